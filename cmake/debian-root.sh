@@ -1,0 +1,108 @@
+#!/usr/bin/env bash
+# A private Debian unstable root with Kokkos 5.2 (OpenMP), Kokkos 4.5 (Serial) and the project's tools, for machines
+# that have no Kokkos. It lives in the cache folder, and nothing outside that folder is changed.
+#
+#   debian-root.sh CMD...   runs CMD inside the root, after making the root if there is none
+set -euo pipefail
+
+packages=(g++ cmake ninja-build libkokkos-dev libgtest-dev libgmock-dev libbenchmark-dev libcli11-dev libblas-dev
+  liblapack-dev clang-format clang-tidy libomp-dev shellcheck ruff mypy python3)
+cache=${VICINAL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vicinal}
+# Named after its recipe, so that a changed package list makes a new root.
+root=$cache/root-$(cksum <<<"${packages[*]}" | cut -d' ' -f1)
+
+give_up() {
+  cat >&2 <<EOF
+dev: no Kokkos was found, and a private Debian root cannot be used: $1.
+Install Kokkos 4.5 to 5.2 (C++20, with OpenMP or Serial), a C++20 compiler, CMake 3.25, Ninja, CLI11, GoogleTest and
+Google Benchmark. Then set Kokkos_ROOT to the Kokkos prefix and run this again.
+EOF
+  exit 1
+}
+
+as_root=()
+[ "$(id -u)" = 0 ] || as_root=(--map-root-user)
+
+# Runs inside a private mount namespace. The root supplies the system folders, and every other folder of the machine
+# appears at its usual path.
+enter() {
+  local folder
+  for folder in /* /var/tmp "${TMPDIR:-/tmp}" "$(pwd -P)" "$(cd "$(dirname "$0")/.." && pwd -P)"; do
+    case $folder in /bin | /boot | /etc | /lib* | /lost+found | /sbin | /usr | /usr/bin | /usr/lib | /var | /) continue ;; esac
+    if [ ! -d "$folder" ] || [ "$root$folder" -ef "$folder" ]; then continue; fi
+    mkdir -p "$root$folder"
+    mount --rbind "$folder" "$root$folder"
+  done
+  export VICINAL_IN_ROOT=1 PATH=/usr/bin:/usr/sbin:$PATH LC_ALL=C.UTF-8
+  unset CC CXX
+  exec chroot "$root" env --chdir="$(pwd -P)" "$@"
+}
+
+# Runs inside the new root. The two Kokkos packages overwrite each other's files, so 4.5 is unpacked beside 5.2.
+finish() {
+  cat <<'EOF'
+set -eu
+cd "$(mktemp -d)"
+runtime=$(apt-cache depends libtrilinos-kokkos-dev | sed -n 's/.*Depends: \(libtrilinos-kokkos-[0-9].*\)/\1/p')
+apt-get -qq -o APT::Sandbox::User=root download libtrilinos-kokkos-dev trilinos-dev $runtime
+for package in *.deb; do dpkg -x "$package" /usr/local/kokkos-4; done
+# The CMake targets of libkokkos-dev name two empty archives that it does not ship.
+for name in algorithms simd; do
+  archive=/usr/lib/$(g++ -dumpmachine)/libkokkos$name.a
+  [ -e "$archive" ] || ar rc "$archive"
+done
+rm -r "$PWD"
+EOF
+}
+
+make_root() {
+  command -v apt-get >/dev/null || give_up "this machine has no apt"
+  unshare --mount "${as_root[@]}" true 2>/dev/null || give_up "mount namespaces are not allowed here"
+  local mode=root
+  if [ "$(id -u)" != 0 ]; then
+    mode=unshare
+    command -v newuidmap >/dev/null || give_up "a user other than root needs the package uidmap for it"
+  fi
+  local keyring=/usr/share/keyrings/debian-archive-keyring.gpg
+  [ -e $keyring ] || give_up "the package debian-archive-keyring is missing"
+
+  echo "dev: no Kokkos found. Setting up a private Debian root in $root (about 2 GB, a few minutes, once)." >&2
+  local work=$cache/unfinished log=$cache/set-up.log
+  rm -rf --one-file-system "$work"
+  mkdir -p "$work/lists/partial" "$work/root"
+  cd "$work"
+  local apt=(apt-get -o Dir::State::Lists="$work/lists" -o Dir::Cache="$work" -o APT::Sandbox::User="$(id -un)")
+  "${apt[@]}" update >"$log" 2>&1 || true # one broken third-party source is no reason to stop
+  local mirror
+  # shellcheck disable=SC2016 # apt expands the field
+  mirror=$("${apt[@]}" indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+  [ -n "$mirror" ] || mirror=http://deb.debian.org/debian
+
+  local mmdebstrap=mmdebstrap
+  if ! command -v mmdebstrap >/dev/null; then
+    "${apt[@]}" download mmdebstrap >>"$log" 2>&1 || give_up "apt could not download mmdebstrap (see $log)"
+    dpkg -x mmdebstrap_*.deb tools
+    mmdebstrap=$work/tools/usr/bin/mmdebstrap
+  fi
+  apt-config dump | grep -iE '^Acquire::(Check-Valid-Until|Check-Date|https?::Proxy) ' >apt.conf || true
+  # Through a tar stream, the root belongs to the caller in either mode, and no mount is ever made in the cache.
+  TMPDIR=$([ $mode = root ] && echo "$work" || echo "${TMPDIR:-/tmp}") FINISH=$(finish) \
+    "$mmdebstrap" --mode=$mode --variant=apt --format=tar --keyring=$keyring --aptopt="$work/apt.conf" \
+    --include="${packages[*]}" --customize-hook="chroot \"\$1\" sh -c \"\$FINISH\"" unstable - "$mirror" 2>>"$log" |
+    tar -x -C root --no-same-owner --exclude='./dev/*' || give_up "mmdebstrap failed (see $log)"
+  mv root "$root" # the one step that makes the root count as complete
+  rm -rf --one-file-system "$work"
+}
+
+if [ "${1:-}" = --enter ]; then
+  shift
+  enter "$@"
+fi
+if [ ! -d "$root" ]; then
+  mkdir -p "$cache"
+  (
+    flock 9
+    [ -d "$root" ] || make_root
+  ) 9>"$cache/lock" </dev/null
+fi
+PATH=$PATH:/usr/sbin exec unshare --mount "${as_root[@]}" "$BASH" "$0" --enter "$@"
