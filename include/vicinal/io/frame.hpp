@@ -1,0 +1,21 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <vicinal/geometry/cell.hpp>
+
+namespace vicinal::io {
+
+/// One configuration from a structure file, in the file's units.
+struct Frame {
+  std::vector<std::array<double, 3>> positions;  ///< Cartesian, in file order, not wrapped, image flags not applied.
+  std::vector<std::string> species;              ///< Each atom's element or type. Empty if the file does not tell.
+  Cell cell;                                     ///< Open space if the file gives none.
+  std::int64_t line = 0;                         ///< The frame's first line, from 1.
+  std::int64_t cell_line = 0;                    ///< The first line that gives the cell, or 0 if there is none.
+};
+
+}  // namespace vicinal::io

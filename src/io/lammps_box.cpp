@@ -1,0 +1,42 @@
+#include "lammps_box.hpp"
+
+namespace vicinal::io::detail {
+
+void Box::set_bounds(const LineSource& source, std::int64_t at, std::size_t axis, double lo, double hi) {
+  const char name = "xyz"[axis];
+  if (hi <= lo) {
+    source.fail_at(at, "the box is singular or inverted: ", name, "hi (", hi, ") must be above ", name, "lo (", lo,
+                   ")");
+  }
+  origin[axis] = lo;
+  cell.vectors[axis][axis] = hi - lo;
+}
+
+void Box::set_tilt(const Vector& tilt) {
+  cell.vectors[1][0] = tilt[0];
+  cell.vectors[2][0] = tilt[1];
+  cell.vectors[2][1] = tilt[2];
+}
+
+bool Box::tilted() const {
+  const auto& [a, b, c] = cell.vectors;
+  return a[1] != 0 || a[2] != 0 || b[0] != 0 || b[2] != 0 || c[0] != 0 || c[1] != 0;
+}
+
+Vector Box::to_cartesian(const Vector& fractions) const {
+  const auto& [a, b, c] = cell.vectors;
+  Vector point{};
+  for (std::size_t k = 0; k < 3; ++k) point[k] = origin[k] + dot(fractions, {a[k], b[k], c[k]});
+  return point;
+}
+
+Vector Box::to_fractions(const Vector& point) const {
+  const Vector a = std::to_array(cell.vectors[0]);
+  const Vector b = std::to_array(cell.vectors[1]);
+  const Vector c = std::to_array(cell.vectors[2]);
+  const Vector offset = {point[0] - origin[0], point[1] - origin[1], point[2] - origin[2]};
+  const double volume = dot(a, cross(b, c));
+  return {dot(offset, cross(b, c)) / volume, dot(offset, cross(c, a)) / volume, dot(offset, cross(a, b)) / volume};
+}
+
+}  // namespace vicinal::io::detail

@@ -1,0 +1,67 @@
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "atom_style.hpp"
+#include "checks.hpp"
+#include "data_header.hpp"
+#include "data_sections.hpp"
+#include "formats.hpp"
+#include "text.hpp"
+
+namespace vicinal::io::detail {
+namespace {
+
+struct IdOnLine {
+  std::int64_t id;
+  std::int64_t line;
+
+  bool operator<(const IdOnLine& other) const { return std::pair(id, line) < std::pair(other.id, other.line); }
+};
+
+void check_unique(const LineSource& source, std::vector<IdOnLine> ids) {
+  // A simulation without atom ids writes 0 for each.
+  if (std::all_of(ids.begin(), ids.end(), [](const IdOnLine& atom) { return atom.id == 0; })) return;
+  std::sort(ids.begin(), ids.end());
+  const auto first = std::adjacent_find(ids.begin(), ids.end(), [](auto a, auto b) { return a.id == b.id; });
+  if (first != ids.end()) {
+    source.fail_at(first[1].line, "duplicate atom id ", first->id, ", first used on line ", first->line);
+  }
+}
+
+std::string_view read_species(const LineSource& source, std::int64_t line, std::string_view type,
+                              const DataSections& sections) {
+  if (!to_integer(type) && !is_type_label(type)) source.fail_at(line, "malformed atom type ", quote(type));
+  const auto label = sections.type_labels.find(type);
+  return label == sections.type_labels.end() ? type : std::string_view(label->second);
+}
+
+}  // namespace
+
+void read_lammps_data(LineSource& source, Frame& frame) {
+  const DataHeader header = read_data_header(source);
+  const DataSections sections = read_data_sections(source, header);
+  frame.cell = header.box.cell;
+  frame.cell_line = header.box.line;
+  if (sections.atoms.lines.empty()) return;
+
+  const AtomColumns columns = find_atom_columns(source, header, sections.atoms);
+  std::vector<IdOnLine> ids;
+  sections.atoms.for_each_row([&](const Words& row, std::int64_t line) {
+    const auto id = to_integer(row[0]);
+    if (!id) source.fail_at(line, "malformed atom id ", quote(row[0]));
+    ids.push_back({*id, line});
+
+    Vector& position = frame.positions.emplace_back();
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      position[axis] = read_coordinate(source, line, row[columns.x + axis], axis);
+    }
+    if (!frame.cell.periodic[2] && position[2] != 0) {
+      source.fail_at(line, "z is not 0, but the header has no 'zlo zhi' or 'cvec' for the box");
+    }
+    if (columns.type) frame.species.emplace_back(read_species(source, line, row[*columns.type], sections));
+  });
+  check_unique(source, std::move(ids));
+}
+
+}  // namespace vicinal::io::detail

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include <vicinal/io/reader.hpp>
+
+namespace vicinal::io::detail {
+
+/// The lines of a text file or a pipe, read in blocks. It knows the place, so errors are raised through it.
+class LineSource {
+ public:
+  /// Opens the file, and refuses it unless it starts like plain text.
+  explicit LineSource(std::filesystem::path path);
+
+  /// Moves to the next line. False at the end of the file.
+  bool next();
+
+  /// Moves to the next line that is not blank. False at the end of the file.
+  bool next_nonblank();
+
+  /// Goes back to before the first line. Until this one call all text is kept, so that it works on a pipe too.
+  void rewind();
+
+  /// The current line without its newline, valid until the next move.
+  std::string_view line() const { return line_; }
+
+  /// The current line's number, from 1.
+  std::int64_t number() const { return number_; }
+
+  /// Whether the file stops in the current line, without a newline.
+  bool unterminated() const { return unterminated_; }
+
+  /// The bytes after the current line. Empty for a pipe.
+  std::optional<std::int64_t> bytes_left() const;
+
+  /// The fraction of the bytes up to the end of the current line. Empty for a pipe.
+  std::optional<double> progress() const;
+
+  /// Throws a FileError for the given line.
+  template <class... Parts>
+  [[noreturn]] void fail_at(std::int64_t line_number, const Parts&... parts) const {
+    throw FileError(path_, line_number, vicinal::detail::concatenate(parts...));
+  }
+
+  /// Throws a FileError for the current line.
+  template <class... Parts>
+  [[noreturn]] void fail(const Parts&... parts) const {
+    fail_at(number_, parts...);
+  }
+
+ private:
+  struct Close {
+    void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
+  std::string_view unread() const { return {buffer_.data() + begin_, end_ - begin_}; }
+  bool read_block();
+  void inspect_start();
+
+  std::filesystem::path path_;
+  std::unique_ptr<std::FILE, Close> file_;
+  std::vector<char> buffer_;
+  std::size_t begin_ = 0;
+  std::size_t end_ = 0;
+  std::string_view line_;
+  std::int64_t number_ = 0;
+  std::int64_t consumed_ = 0;
+  char newline_ = '\n';
+  bool keep_all_ = true;
+  bool exhausted_ = false;
+  bool unterminated_ = false;
+};
+
+}  // namespace vicinal::io::detail
