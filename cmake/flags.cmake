@@ -1,0 +1,26 @@
+# Flags for the project's own targets. None of them reaches code that links to vicinal.
+
+if(VICINAL_CPU STREQUAL "default")
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set(vicinal_cpu_flags -march=x86-64-v3)
+  endif()
+elseif(VICINAL_CPU STREQUAL "native")
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    set(vicinal_cpu_flags -march=native)
+  else()
+    set(vicinal_cpu_flags -mcpu=native)
+  endif()
+elseif(NOT VICINAL_CPU STREQUAL "baseline")
+  message(FATAL_ERROR "VICINAL_CPU is '${VICINAL_CPU}', but must be default, baseline or native.")
+endif()
+
+function(vicinal_set_flags target)
+  # Square roots vectorise only without errno. Fast math, which a parent project may turn on, would break the pair test.
+  target_compile_options(${target} PRIVATE ${vicinal_cpu_flags} -fno-fast-math -fno-math-errno -Wall -Wextra -Wshadow)
+  if(NOT Kokkos_ENABLE_CUDA)
+    target_compile_options(${target} PRIVATE -Wpedantic)
+  endif()
+  if(VICINAL_WARNINGS_AS_ERRORS)
+    target_compile_options(${target} PRIVATE -Werror)
+  endif()
+endfunction()

@@ -1,0 +1,7 @@
+#pragma once
+
+#include <vicinal/core/array.hpp>
+#include <vicinal/core/build_info.hpp>
+#include <vicinal/core/capture.hpp>
+#include <vicinal/core/error.hpp>
+#include <vicinal/core/status.hpp>

@@ -1,0 +1,120 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <concepts>
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+
+#include <vicinal/core/detail/strided.hpp>
+
+namespace vicinal {
+
+/// A Kokkos execution space, such as Kokkos::Serial or Kokkos::Cuda.
+template <class T>
+concept ExecutionSpace = Kokkos::is_execution_space_v<T>;
+
+/// A View of float or double.
+template <class V>
+concept RealView = Kokkos::is_view_v<V> && (std::same_as<typename V::non_const_value_type, float> ||
+                                            std::same_as<typename V::non_const_value_type, double>);
+
+/// A View of signed 32- or 64-bit integers.
+template <class V>
+concept IntegerView = Kokkos::is_view_v<V> && std::signed_integral<typename V::non_const_value_type> &&
+                      (sizeof(typename V::value_type) == 4 || sizeof(typename V::value_type) == 8);
+
+/// A View of bool, or of bytes that are zero for false.
+template <class V>
+concept FlagView =
+    Kokkos::is_view_v<V> && std::integral<typename V::non_const_value_type> && (sizeof(typename V::value_type) == 1);
+
+/// A View whose elements are not const.
+template <class V>
+concept WritableView = Kokkos::is_view_v<V> && !std::is_const_v<typename V::value_type>;
+
+namespace detail {
+
+template <class MemorySpace>
+Placement placement_of() {
+  return {MemorySpace::name(), Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible,
+          Kokkos::SpaceAccessibility<Kokkos::DefaultExecutionSpace, MemorySpace>::accessible};
+}
+
+template <class View>
+Array array_of(const View& view) {
+  constexpr int rank = static_cast<int>(View::rank);
+  static_assert(rank <= 3, "vicinal takes Views of rank 3 at most here");
+  Array array;
+  array.data = const_cast<typename View::non_const_value_type*>(view.data());
+  array.element_size = sizeof(typename View::value_type);
+  array.rank = rank;
+  array.placement = placement_of<typename View::memory_space>();
+  if constexpr (rank > 0) {
+    for (int r = 0; r < rank; ++r) {
+      array.extent[r] = static_cast<std::int64_t>(view.extent(r));
+      array.stride[r] = static_cast<std::int64_t>(view.stride(r));
+    }
+  }
+  return array;
+}
+
+/// The common part of the argument types below.
+struct ArrayArgument {
+  Array array;
+};
+
+}  // namespace detail
+
+// The argument types of vicinal. Each converts from a View in any layout and refers to its memory without owning it, as
+// std::span does. An optional argument is left out by default, and also by passing an unallocated View.
+
+/// An input of float or double.
+struct RealsIn : detail::ArrayArgument {
+  RealsIn() = default;
+  template <RealView View>
+  RealsIn(const View& view) : ArrayArgument{detail::array_of(view)} {}
+};
+
+/// An output of float or double.
+struct RealsOut : detail::ArrayArgument {
+  RealsOut() = default;
+  template <RealView View>
+    requires WritableView<View>
+  RealsOut(const View& view) : ArrayArgument{detail::array_of(view)} {}
+};
+
+/// An input of 32- or 64-bit integers.
+struct IntegersIn : detail::ArrayArgument {
+  IntegersIn() = default;
+  template <IntegerView View>
+  IntegersIn(const View& view) : ArrayArgument{detail::array_of(view)} {}
+};
+
+/// An output of 32- or 64-bit integers.
+struct IntegersOut : detail::ArrayArgument {
+  IntegersOut() = default;
+  template <IntegerView View>
+    requires WritableView<View>
+  IntegersOut(const View& view) : ArrayArgument{detail::array_of(view)} {}
+};
+
+/// An input of flags.
+struct FlagsIn : detail::ArrayArgument {
+  FlagsIn() = default;
+  template <FlagView View>
+  FlagsIn(const View& view) : ArrayArgument{detail::array_of(view)} {}
+};
+
+/// A number given on the host, or as a View of one integer, which every replay reads anew.
+struct Count : detail::ArrayArgument {
+  Count() = default;
+  template <std::integral Integer>
+  Count(Integer number) : on_host(static_cast<std::int64_t>(number)) {}
+  template <IntegerView View>
+  Count(const View& view) : ArrayArgument{detail::array_of(view)} {}
+
+  std::optional<std::int64_t> on_host;
+};
+
+}  // namespace vicinal

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace vicinal {
+
+/// How the linked library was built.
+struct BuildInfo {
+  std::string version;                ///< Such as "0.1.0".
+  std::string kokkos_version;         ///< Such as "4.7.1".
+  std::vector<std::string> backends;  ///< Execution spaces in lower case, fastest first: "cuda", "openmp", "serial".
+  std::string cpu_target;             ///< The build option VICINAL_CPU.
+  std::string cpu_lanes;              ///< "AVX2" or "portable".
+  std::string compiler;
+  std::string build_type;
+};
+
+/// Needs no running Kokkos.
+BuildInfo build_info();
+
+}  // namespace vicinal

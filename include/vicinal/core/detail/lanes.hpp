@@ -1,0 +1,70 @@
+#pragma once
+
+// Lanes are what works in lock step on one task: a warp on CUDA, a SIMD register on a CPU, and width 1 anywhere else.
+// A kernel is written once against this interface, with the same control flow on all lanes.
+//
+// Threads (32 in a warp, else 1) share scratch memory and run ordinary scalar code:
+//   thread(), sync()                      this thread's number; a barrier that orders memory among the threads
+//   sum, running_sum, least, greatest     over the threads' values
+//   any_thread, tally                     over the threads' flags
+//
+// Packs (Float, Int, Mask) hold `width` elements and have the usual operators:
+//   load(p + at)                          the pack that each_pack or a Walk announced with `at`
+//   vote(mask), count(ballot)             which lanes are set, and how many
+//   compress(ballot, pack, to)            stores the set lanes side by side; may overwrite up to `width` elements
+//   compress_positions(ballot, at, to)    the same for the lanes' positions
+//   Walk                                  a resumable loop over the elements of up to 32 index ranges
+
+#include <vicinal/core/detail/lanes_portable.hpp>
+
+#if defined(__CUDA_ARCH__)
+#include <vicinal/core/detail/lanes_warp.hpp>
+#elif defined(__AVX2__) && defined(__FMA__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+#define VICINAL_HAS_AVX2_LANES
+#include <vicinal/core/detail/lanes_avx2.hpp>
+#endif
+
+namespace vicinal::detail {
+
+#ifdef VICINAL_HAS_AVX2_LANES
+using HostLanes = Avx2Lanes;
+#else
+using HostLanes = PortableLanes;
+#endif
+
+/// Calls f(k) for each k in [0, n), spread over the threads.
+template <class Lanes, class Index, class F>
+VICINAL_INLINE void each(Index n, const F& f) {
+#ifdef __CUDA_ARCH__
+#pragma unroll 1  // These loops run a few times, so unrolling only adds a prologue.
+#endif
+  for (Index k = Lanes::thread(); k < n; k += Lanes::threads) f(k);
+}
+
+/// Calls f(at) for each pack of an array of n elements, which is padded to whole packs.
+template <class Lanes, class F>
+VICINAL_INLINE void each_pack(int n, const F& f) {
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
+  for (int base = 0; base < n; base += Lanes::width) f(base + Lanes::thread());
+}
+
+/// Removes from values[0, n) those that fail `keep`, in place and in order, and returns how many are left.
+template <class Lanes, class T, class Keep>
+VICINAL_INLINE int keep_if(T* values, int n, const Keep& keep) {
+  int kept = 0;
+  for (int base = 0; base < n; base += Lanes::threads) {
+    const int k = base + Lanes::thread();
+    const T value = k < n ? values[k] : T{};
+    const bool stays = k < n && keep(value);
+    const Tally tally = Lanes::tally(stays);
+    Lanes::sync();
+    if (stays) values[kept + tally.before] = value;
+    kept += tally.total;
+  }
+  Lanes::sync();
+  return kept;
+}
+
+}  // namespace vicinal::detail

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <immintrin.h>
+
+#include <cstdint>
+
+#include <vicinal/core/detail/lanes_portable.hpp>
+
+namespace vicinal::detail {
+
+/// For each 8-bit ballot, the numbers of its set bits in rising order.
+struct SetBitTable {
+  alignas(16) std::uint16_t lanes[256][8] = {};
+
+  constexpr SetBitTable() {
+    for (int ballot = 0; ballot < 256; ++ballot) {
+      for (int lane = 0, found = 0; lane < 8; ++lane) {
+        if ((ballot >> lane & 1) != 0) lanes[ballot][found++] = static_cast<std::uint16_t>(lane);
+      }
+    }
+  }
+};
+inline constexpr SetBitTable set_bit_table;
+
+/// Eight lanes in one AVX2 register. Kokkos's own SIMD types follow the architecture that Kokkos was configured for,
+/// which in packaged builds means width 1.
+struct Avx2Lanes : OneThread {
+  static constexpr int width = 8;
+  static constexpr const char* name = "AVX2";
+  using Float = float __attribute__((vector_size(32)));
+  using Int = int __attribute__((vector_size(32)));
+  using Mask = Int;
+  using Ballot = unsigned;
+  using Walk = RangeByRangeWalk<Avx2Lanes>;
+
+  static Float load(const float* from) { return _mm256_loadu_ps(from); }
+  static Int load(const int* from) { return Int(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from))); }
+  static Float splat(float value) { return _mm256_set1_ps(value); }
+  static Int splat(int value) { return Int(_mm256_set1_epi32(value)); }
+
+  static Float multiply_add(Float a, Float b, Float c) { return _mm256_fmadd_ps(a, b, c); }
+  static Float max(Float a, Float b) { return _mm256_max_ps(a, b); }
+  static Float abs(Float a) { return _mm256_andnot_ps(splat(-0.0F), a); }
+  static Mask both(Mask a, Mask b) { return a & b; }
+  static Float max_where(Mask mask, Float a, Float b) { return max(a, _mm256_blendv_ps(splat(-1e38F), b, Float(mask))); }
+  static Int increment_where(Mask mask, Int a) { return a - mask; }
+
+  static Mask first(int count) { return Int{0, 1, 2, 3, 4, 5, 6, 7} < splat(count); }
+  static bool any(Mask mask) { return vote(mask) != 0; }
+  static int total(Int a) { return a[0] + a[1] + a[2] + a[3] + a[4] + a[5] + a[6] + a[7]; }
+  static Ballot vote(Mask mask) { return static_cast<Ballot>(_mm256_movemask_ps(Float(mask))); }
+  static int count(Ballot ballot) { return __builtin_popcount(ballot); }
+
+  template <class Pack, class T>
+  static void compress(Ballot ballot, Pack values, T* to) {
+    const __m256i packed = _mm256_permutevar8x32_epi32(__m256i(values), _mm256_cvtepu16_epi32(set_bits(ballot)));
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), packed);
+  }
+  static void compress_positions(Ballot ballot, int at, std::uint16_t* to) {
+    const __m128i positions = _mm_add_epi16(set_bits(ballot), _mm_set1_epi16(static_cast<short>(at)));
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(to), positions);
+  }
+
+ private:
+  static __m128i set_bits(Ballot ballot) {
+    return _mm_load_si128(reinterpret_cast<const __m128i*>(set_bit_table.lanes[ballot]));
+  }
+};
+
+}  // namespace vicinal::detail

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include <vicinal/core/detail/macros.hpp>
+
+namespace vicinal::detail {
+
+/// Of the threads that raised a flag: how many come before this one, and how many there are.
+struct Tally {
+  int before;
+  int total;
+};
+
+/// The thread operations of lanes that belong to one thread. See lanes.hpp.
+struct OneThread {
+  static constexpr int threads = 1;
+
+  VICINAL_INLINE static int thread() { return 0; }
+  VICINAL_INLINE static void sync() {}
+  VICINAL_INLINE static bool any_thread(bool flag) { return flag; }
+  VICINAL_INLINE static Tally tally(bool flag) { return {0, flag ? 1 : 0}; }
+
+  template <class T>
+  VICINAL_INLINE static T sum(T value) {
+    return value;
+  }
+  template <class T>
+  VICINAL_INLINE static T running_sum(T value) {
+    return value;
+  }
+  template <class T>
+  VICINAL_INLINE static T least(T value) {
+    return value;
+  }
+  template <class T>
+  VICINAL_INLINE static T greatest(T value) {
+    return value;
+  }
+};
+
+/// The pack operations of lanes where each thread holds one element of a pack.
+struct ElementPerThread {
+  using Float = float;
+  using Int = int;
+  using Mask = bool;
+
+  template <class T>
+  VICINAL_INLINE static T load(const T* from) {
+    return *from;
+  }
+  template <class T>
+  VICINAL_INLINE static T splat(T value) {
+    return value;
+  }
+  VICINAL_INLINE static Float multiply_add(Float a, Float b, Float c) { return a * b + c; }
+  VICINAL_INLINE static Float max(Float a, Float b) { return Kokkos::fmax(a, b); }
+  VICINAL_INLINE static Float abs(Float a) { return Kokkos::fabs(a); }
+  VICINAL_INLINE static Mask both(Mask a, Mask b) { return a && b; }
+  VICINAL_INLINE static Float max_where(Mask mask, Float a, Float b) { return mask ? max(a, b) : a; }
+  VICINAL_INLINE static Int increment_where(Mask mask, Int a) { return mask ? a + 1 : a; }
+};
+
+/// One pack of a walk over ranges: `at` is where to load it from, and `valid` marks the lanes inside the range.
+template <class Mask>
+struct Strip {
+  int range;
+  int at;
+  Mask valid;
+};
+
+/// Walks over ranges one after another, in packs that never span two of them.
+template <class Lanes>
+class RangeByRangeWalk {
+ public:
+  /// None of the ranges is empty.
+  VICINAL_INLINE void start(const int* begin, const int* size, int ranges) {
+    begin_ = begin;
+    size_ = size;
+    ranges_ = ranges;
+    range_ = done_ = 0;
+  }
+  VICINAL_INLINE bool finished() const { return range_ >= ranges_; }
+  VICINAL_INLINE auto peek(int /*ahead*/) const {
+    return Strip<typename Lanes::Mask>{range_, begin_[range_] + done_, Lanes::first(size_[range_] - done_)};
+  }
+  VICINAL_INLINE void advance() {
+    done_ += Lanes::width;
+    const int next = done_ >= size_[range_] ? 1 : 0;  // Arithmetic, since a branch here is a coin toss.
+    range_ += next;
+    done_ &= next - 1;
+  }
+
+ private:
+  const int* begin_ = nullptr;
+  const int* size_ = nullptr;
+  int ranges_ = 0, range_ = 0, done_ = 0;
+};
+
+/// Width 1: right on any hardware.
+struct PortableLanes : OneThread, ElementPerThread {
+  static constexpr int width = 1;
+  static constexpr const char* name = "portable";
+  using Ballot = bool;
+  using Walk = RangeByRangeWalk<PortableLanes>;
+
+  VICINAL_INLINE static Mask first(int count) { return count > 0; }
+  VICINAL_INLINE static bool any(Mask mask) { return mask; }
+  VICINAL_INLINE static int total(Int value) { return value; }
+  VICINAL_INLINE static Ballot vote(Mask mask) { return mask; }
+  VICINAL_INLINE static int count(Ballot ballot) { return ballot ? 1 : 0; }
+
+  template <class T>
+  VICINAL_INLINE static void compress(Ballot /*ballot*/, T value, T* to) {
+    *to = value;
+  }
+  VICINAL_INLINE static void compress_positions(Ballot /*ballot*/, int at, std::uint16_t* to) {
+    *to = static_cast<std::uint16_t>(at);
+  }
+};
+
+}  // namespace vicinal::detail

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+
+// Kernels are built from many small functions, and one that stayed a call would move the kernel's arguments from
+// constant memory to the stack.
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || !defined(__GNUC__)
+#define VICINAL_INLINE KOKKOS_FORCEINLINE_FUNCTION
+#elif defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+#define VICINAL_INLINE inline __attribute__((always_inline))
+#else
+#define VICINAL_INLINE inline
+#endif
+
+// For short loops that index arrays held in registers.
+#if defined(__CUDA_ARCH__)
+#define VICINAL_UNROLL _Pragma("unroll")
+#elif defined(__GNUC__) && !defined(__CUDACC__)
+#define VICINAL_UNROLL _Pragma("GCC unroll 4")
+#else
+#define VICINAL_UNROLL
+#endif

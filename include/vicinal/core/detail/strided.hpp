@@ -1,0 +1,59 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/core/detail/macros.hpp>
+
+namespace vicinal::detail {
+
+/// A caller's array as a kernel sees it. Layout and element size are run-time values, so that one compiled kernel
+/// serves every View; loops that are hot enough to care test them once, outside the loop.
+struct Strided {
+  void* data = nullptr;
+  std::int64_t stride[3] = {};
+  int element_size = 0;
+
+  VICINAL_INLINE bool given() const { return data != nullptr; }
+  VICINAL_INLINE bool wide() const { return element_size == 8; }
+
+  VICINAL_INLINE std::int64_t offset(std::int64_t i, std::int64_t j = 0, std::int64_t k = 0) const {
+    return i * stride[0] + j * stride[1] + k * stride[2];
+  }
+
+  template <class T>
+  VICINAL_INLINE T* at(std::int64_t i, std::int64_t j = 0, std::int64_t k = 0) const {
+    return static_cast<T*>(data) + offset(i, j, k);
+  }
+
+  VICINAL_INLINE double real(std::int64_t i, std::int64_t j = 0, std::int64_t k = 0) const {
+    return wide() ? *at<double>(i, j, k) : *at<float>(i, j, k);
+  }
+
+  VICINAL_INLINE std::int64_t integer(std::int64_t i = 0, std::int64_t j = 0) const {
+    return wide() ? *at<std::int64_t>(i, j) : *at<std::int32_t>(i, j);
+  }
+
+  VICINAL_INLINE void set_integer(std::int64_t i, std::int64_t value) const {
+    if (wide()) {
+      *at<std::int64_t>(i) = value;
+    } else {
+      *at<std::int32_t>(i) = static_cast<std::int32_t>(value);
+    }
+  }
+};
+
+/// Where an array lives.
+struct Placement {
+  const char* space = "";
+  bool host_can_access = false;
+  bool device_can_access = false;
+};
+
+/// A Strided with what the host needs to check it.
+struct Array : Strided {
+  int rank = -1;  ///< -1 if no View was passed.
+  std::int64_t extent[3] = {1, 1, 1};
+  Placement placement;
+};
+
+}  // namespace vicinal::detail

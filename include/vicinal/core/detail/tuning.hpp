@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+
+// Every constant that was chosen by measurement. None of them changes which pairs are found.
+namespace vicinal::detail {
+
+/// Sizes inside a kernel, by the lanes that run it.
+template <class Lanes>
+struct Tuning {
+  static constexpr bool warp = Lanes::threads > 1;
+
+  /// Candidates a tile. A liquid with 75 neighbours a point leaves about 350; on a GPU, more costs occupancy.
+  static constexpr int tile = warp ? 416 : 1024;
+  /// The most rows that share a tile.
+  static constexpr int group = warp ? 32 : 64;
+  /// Rows that share each load from the tile.
+  static constexpr int sweep_rows = warp ? 4 : 2;
+  /// Packs whose loads are in flight together while a tile is filled.
+  static constexpr int loads_in_flight = warp ? 4 : 1;
+  /// Pairs whose shifts and vectors are staged together on their way to the output.
+  static constexpr int stage = warp ? 96 : 128;
+};
+
+/// How a traversal is cut into tasks: each takes the groups that begin among `span` consecutive sorted points.
+struct TaskSize {
+  int span;
+  int group;
+};
+
+/// A small problem cannot fill a GPU, so there the time is that of the longest task.
+constexpr TaskSize task_size(bool warp, std::int64_t points) {
+  if (!warp) return {points < 16384 ? 64 : 256, 64};
+  if (points <= 12000) return {4, 4};
+  if (points <= 48000) return {12, 12};
+  return {32, 32};
+}
+
+/// Enough tasks of equal cost to fill the hardware.
+constexpr int most_even_tasks(bool warp) { return warp ? 2048 : 64; }
+
+/// Points a block, for bounding boxes.
+inline constexpr int box_block = 256;
+
+}  // namespace vicinal::detail

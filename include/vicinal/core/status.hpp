@@ -1,0 +1,131 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <string>
+
+#include <vicinal/core/array.hpp>
+#include <vicinal/core/detail/launch.hpp>
+#include <vicinal/core/error.hpp>
+
+namespace vicinal {
+
+/// What only the device can see to be wrong. An overflow comes with the capacity needed, and any other fault with the
+/// first offender.
+enum class Fault : int {
+  row_overflow,             ///< A padded row is too narrow. Needed: the width.
+  list_overflow,            ///< A CSR or edge list is too short. Needed: the number of pairs.
+  too_few_rows,             ///< A list has fewer rows than there are live rows. Needed: the number of rows.
+  integer_overflow,         ///< A 32-bit output cannot hold what goes into it. Needed: the value.
+  bad_count,                ///< A live or owned count is negative or past its array. Offender: 0, or 1 for queries.
+  bad_offsets,              ///< Batch offsets start above 0, fall, or pass the end. Offender: a system.
+  batch_out_of_range,       ///< A batch vector names a system that is not there. Offender: a point.
+  unsorted_batch,           ///< A batch vector falls. Offender: a point.
+  non_finite_coordinate,    ///< Offender: a point.
+  coordinate_out_of_range,  ///< A point lies too far from its periodic cell. Offender: a point.
+  bad_image,                ///< An image offset is too large, or not 0 on an open axis. Offender: a point.
+  non_finite_cell,          ///< Offender: a system.
+  singular_cell,            ///< The periodic cell vectors are linearly dependent. Offender: a system.
+  too_many_images,          ///< The cutoff spans too many periodic images. Offender: a system.
+  cell_out_of_range,        ///< The cell is too large or too skewed for the cutoff. Offender: a system.
+};
+
+/// The faults recorded since a status was last cleared.
+class StatusReport {
+ public:
+  KOKKOS_FUNCTION bool ok() const { return faults_ == 0; }
+  KOKKOS_FUNCTION bool has(Fault fault) const { return (faults_ & bit(fault)) != 0; }
+
+  /// The largest capacity that an overflow asked for, or 0.
+  KOKKOS_FUNCTION std::int64_t needed(Fault fault) const { return values_[static_cast<int>(fault)]; }
+
+  /// The lowest index that caused a fault other than an overflow, or -1.
+  KOKKOS_FUNCTION std::int64_t offender(Fault fault) const { return has(fault) ? INT64_MAX - needed(fault) : -1; }
+
+  /// A line for each fault, with its remedy.
+  std::string message() const;
+
+ private:
+  friend class Status;
+  KOKKOS_FUNCTION static std::uint64_t bit(Fault fault) { return std::uint64_t{1} << static_cast<int>(fault); }
+
+  std::uint64_t faults_ = 0;
+  std::int64_t values_[63] = {};  // Offenders count down from the top, so that one atomic maximum serves both kinds.
+};
+
+/// Thrown by Status::check.
+class DeviceFault : public Error {
+ public:
+  explicit DeviceFault(const StatusReport& report) : Error(report.message()), report_(report) {}
+  const StatusReport& report() const noexcept { return report_; }
+
+ private:
+  StatusReport report_;
+};
+
+/// A handle to a StatusReport in device memory, which kernels may capture by value. Faults stay set until clear(). The
+/// handle of a plan is valid while the plan, or the one it was moved to, lives.
+class Status {
+ public:
+  Status() = default;
+  explicit Status(StatusReport* report) : report_(report) {}
+
+  /// Copies the report to the host. Synchronises `exec`.
+  template <ExecutionSpace Exec>
+  StatusReport read(const Exec& exec) const {
+    using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
+    StatusReport report;
+    Kokkos::deep_copy(exec, Kokkos::View<StatusReport, Kokkos::HostSpace, Unmanaged>(&report),
+                      Kokkos::View<StatusReport, typename Exec::memory_space, Unmanaged>(report_));
+    exec.fence("vicinal::status::read");
+    return report;
+  }
+
+  /// Throws DeviceFault if any fault is set. Synchronises `exec`.
+  template <ExecutionSpace Exec>
+  void check(const Exec& exec) const {
+    if (const StatusReport report = read(exec); !report.ok()) throw DeviceFault(report);
+  }
+
+  /// Enqueues the removal of all faults.
+  template <ExecutionSpace Exec>
+  void clear(const Exec& exec) const;
+
+  /// The report, for use inside a kernel.
+  KOKKOS_FUNCTION const StatusReport& report() const { return *report_; }
+
+  /// Inside a kernel, records an overflow.
+  KOKKOS_FUNCTION void record_need(Fault fault, std::int64_t needed) const { record(fault, needed); }
+
+  /// Inside a kernel, records any other fault.
+  KOKKOS_FUNCTION void record_offender(Fault fault, std::int64_t index) const { record(fault, INT64_MAX - index); }
+
+ private:
+  KOKKOS_FUNCTION void record(Fault fault, std::int64_t value) const {
+    std::int64_t* const largest = &report_->values_[static_cast<int>(fault)];
+    if (Kokkos::atomic_load(largest) >= value) return;  // A million overflowing rows must not queue up here.
+    Kokkos::atomic_max(largest, value);
+    Kokkos::atomic_or(&report_->faults_, StatusReport::bit(fault));
+  }
+
+  StatusReport* report_ = nullptr;
+};
+
+namespace detail {
+
+/// The end of a sentence about a cell, for the faults that a cell can have.
+const char* cell_fault_text(Fault fault);
+
+struct ClearStatus {
+  StatusReport* report;
+  VICINAL_INLINE void operator()(std::int64_t /*item*/) const { *report = StatusReport{}; }
+};
+
+}  // namespace detail
+
+template <ExecutionSpace Exec>
+void Status::clear(const Exec& exec) const {
+  detail::launch(detail::Queue<Exec>{exec}, "vicinal::status::clear", 1, detail::ClearStatus{report_});
+}
+
+}  // namespace vicinal

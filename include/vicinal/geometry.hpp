@@ -1,0 +1,5 @@
+#pragma once
+
+#include <vicinal/geometry/cell.hpp>
+#include <vicinal/geometry/cells.hpp>
+#include <vicinal/geometry/points.hpp>

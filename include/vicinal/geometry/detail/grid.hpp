@@ -1,0 +1,201 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/geometry/detail/lattice.hpp>
+
+namespace vicinal::detail {
+
+/// A Cartesian bounding box. NaN is ignored.
+struct Box {
+  Vector low = {{HUGE_VAL, HUGE_VAL, HUGE_VAL}};
+  Vector high = {{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
+
+  VICINAL_INLINE void add(const Box& other) {
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      low[a] = other.low[a] < low[a] ? other.low[a] : low[a];
+      high[a] = other.high[a] > high[a] ? other.high[a] : high[a];
+    }
+  }
+};
+
+enum class AxisKind : std::uint8_t {
+  periodic,
+  open,
+  /// Open, but too long to number its bins. They repeat as on a periodic axis, and the pair test sorts out the rest.
+  folded,
+};
+
+struct Axis {
+  double origin;
+  double width;
+  double inverse_width;
+  int bins;
+  int reach;               ///< How many bins the cutoff spans to either side.
+  std::uint8_t wrap_bits;  ///< Of a wrap code.
+  AxisKind kind;
+};
+
+/// Where a point falls in a Grid.
+struct Location {
+  Shift bin;
+  Triple<float> local;  ///< From the bin's corner, in cutoffs.
+  Vector wrap;          ///< How many short lattice vectors were taken off to get there.
+};
+
+/// The bins of one system. They are only numbered here: a BinTable stores those that hold points.
+struct Grid {
+  Lattice lattice;
+  Triple<Axis> axes;
+  double inverse_cutoff;
+  int far;  ///< Whether lengths pass near_length. Binning sets it when it meets such a point.
+
+  /// `lattice` is set. `box` holds the system's points, and matters only on open axes.
+  KOKKOS_FUNCTION Verdict set(const Box& box, double cutoff) {
+    inverse_cutoff = 1 / cutoff;
+    const double width = cutoff * (1 + bin_margin);
+    Vector extent = {}, bins = {};
+    for (int a = 0; a < 3; ++a) {
+      const bool periodic = a < lattice.periodic_axes;
+      axes[a] = {};
+      axes[a].kind = periodic ? AxisKind::periodic : AxisKind::open;
+      extent[a] = periodic ? lattice.triangle[a][a] : project(box, a);
+      bins[a] = Kokkos::floor(extent[a] / width) + (periodic ? 0 : 1);
+      if (bins[a] < (periodic ? 1 : 3)) bins[a] = 1;  // Two open bins would only split one tile in two.
+    }
+
+    // Bin numbers have 63 bits, and bin coordinates must leave room in an int.
+    const double most = bins[0] * bins[1] * bins[2] <= 8e18 ? 0x1p28 : 2e6;
+    far = 0;
+    for (int a = 0; a < 3; ++a) {
+      Axis& axis = axes[a];
+      if (!(bins[a] <= most)) {
+        bins[a] = most;
+        if (axis.kind == AxisKind::open) axis.kind = AxisKind::folded;
+      }
+      axis.bins = static_cast<int>(bins[a]);
+      if (axis.kind == AxisKind::periodic) {
+        axis.width = extent[a] / bins[a];
+        axis.reach = axis.bins > 1 ? 1 : static_cast<int>(Kokkos::fmin(Kokkos::ceil(width / axis.width), +most_images));
+      } else {
+        axis.width = axis.bins > 1 ? width : Kokkos::fmax(extent[a], width);
+        axis.reach = axis.bins > 1 ? 1 : 0;
+      }
+      axis.inverse_width = 1 / axis.width;
+      if (bins[a] > near_length) far = 1;
+    }
+    return size_wrap_codes();
+  }
+
+  /// Gives the same bits wherever it is inlined, since binning calls it twice for each point.
+  VICINAL_INLINE Location locate(const Vector& x) const {
+    Vector along = {{dot(lattice.frame[0], x), dot(lattice.frame[1], x), dot(lattice.frame[2], x)}};
+    Location location = {};
+    VICINAL_UNROLL
+    for (int a = 2; a >= 0; --a) {
+      const Axis& axis = axes[a];
+      if (axis.kind == AxisKind::periodic) {
+        if (!(along[a] >= 0 && along[a] < lattice.triangle[a][a])) {
+          location.wrap[a] = Kokkos::floor(along[a] / lattice.triangle[a][a]);
+          VICINAL_UNROLL
+          for (int b = 0; b <= a; ++b) along[b] = Kokkos::fma(-location.wrap[a], lattice.triangle[a][b], along[b]);
+        }
+      } else if (axis.kind == AxisKind::open) {
+        along[a] -= axis.origin;
+      } else {
+        along[a] = fold(along[a], axis);
+      }
+      // Rounding can leave a point just outside the grid. It then sticks out of the last bin by as little.
+      const double in_bins = along[a] * axis.inverse_width;
+      location.bin[a] = in_bins >= axis.bins ? axis.bins - 1 : in_bins > 0 ? static_cast<int>(in_bins) : 0;
+      location.local[a] = static_cast<float>(Kokkos::fma(-double(location.bin[a]), axis.width, along[a]) * inverse_cutoff);
+    }
+    return location;
+  }
+
+  VICINAL_INLINE std::uint64_t bin_count() const { return number_of({{0, 0, axes[2].bins}}); }
+
+  VICINAL_INLINE std::uint64_t number_of(const Shift& bin) const {
+    return (std::uint64_t(bin[2]) * unsigned(axes[1].bins) + unsigned(bin[1])) * unsigned(axes[0].bins) + unsigned(bin[0]);
+  }
+
+  VICINAL_INLINE Shift bin_of(std::uint64_t number) const {
+    const std::uint64_t line = number / unsigned(axes[0].bins), plane = line / unsigned(axes[1].bins);
+    return {{int(number - line * unsigned(axes[0].bins)), int(line - plane * unsigned(axes[1].bins)), int(plane)}};
+  }
+
+  /// A wrap code packs how often a stencil went round each axis into wrap_bits() bits, and is 0 if it never did.
+  VICINAL_INLINE int wrap_bits() const { return axes[0].wrap_bits + axes[1].wrap_bits + axes[2].wrap_bits; }
+
+  VICINAL_INLINE int encode(const Shift& wrap) const {
+    int code = 0;
+    VICINAL_UNROLL
+    for (int a = 2; a >= 0; --a) code = code << axes[a].wrap_bits | (wrap[a] & ((1 << axes[a].wrap_bits) - 1));
+    return code;
+  }
+
+  /// The wrap of a code, as a shift of the caller's cell.
+  VICINAL_INLINE Shift decode(int code) const {
+    Shift wrap;
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      const int values = 1 << axes[a].wrap_bits, sign = values >> 1;
+      wrap[a] = ((code & (values - 1)) ^ sign) - sign;
+      code >>= axes[a].wrap_bits;
+    }
+    return lattice.shift_of(wrap);
+  }
+
+  VICINAL_INLINE bool folded() const {
+    return axes[0].kind == AxisKind::folded || axes[1].kind == AxisKind::folded || axes[2].kind == AxisKind::folded;
+  }
+
+  VICINAL_INLINE float error_bound() const {
+    return float_error_bound(magnitude({{axes[0].width, axes[1].width, axes[2].width}}) * inverse_cutoff, far != 0);
+  }
+
+ private:
+  static constexpr double most_images = 0x1p21;
+
+  /// Sets the origin of an open axis, and returns the box's extent along it.
+  KOKKOS_FUNCTION double project(const Box& box, int axis) {
+    double low = 0, high = 0;
+    for (int a = 0; a < 3; ++a) {
+      const double weight = lattice.frame[axis][a];
+      if (weight == 0 || box.low[a] > box.high[a]) continue;
+      low += weight * (weight > 0 ? box.low[a] : box.high[a]);
+      high += weight * (weight > 0 ? box.high[a] : box.low[a]);
+    }
+    axes[axis].origin = low;
+    return high - low;
+  }
+
+  /// The remainder is exact, so this holds for coordinates of any size.
+  KOKKOS_FUNCTION static double fold(double along, const Axis& axis) {
+    const double period = Kokkos::fma(double(axis.bins), axis.width, 0.0), rest = Kokkos::fmod(along, period);
+    return rest < 0 ? rest + period : rest;
+  }
+
+  KOKKOS_FUNCTION Verdict size_wrap_codes() {
+    Vector most_wraps = {};
+    double images = 1, longest = 0, shift = 0;
+    for (int a = lattice.periodic_axes - 1; a >= 0; --a) {
+      double shear = 0;
+      for (int b = a + 1; b < 3; ++b) shear += most_wraps[b] * Kokkos::fabs(lattice.triangle[b][a]);
+      const double bins_beyond = axes[a].reach + (shear > 0 ? shear * axes[a].inverse_width + 1.5 : 0);
+      most_wraps[a] = Kokkos::ceil(bins_beyond / axes[a].bins);
+      images *= 2.0 * axes[a].reach + 1;
+      if (images > most_images) return {false, Fault::too_many_images};
+      while (double(1 << axes[a].wrap_bits) <= 2 * most_wraps[a]) ++axes[a].wrap_bits;
+      longest += most_wraps[a] * lattice.weight[a];
+      shift += most_wraps[a] * magnitude(as_vector(lattice.to_cell[a]));
+    }
+    if (wrap_bits() > 30) return {false, Fault::too_many_images};
+    if (longest > longest_length || shift > largest_shift) return {false, Fault::cell_out_of_range};
+    if (longest > near_length) far = 1;
+    return {};
+  }
+};
+
+}  // namespace vicinal::detail

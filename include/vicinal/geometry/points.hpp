@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vicinal/core/array.hpp>
+
+namespace vicinal {
+
+/// A set of points, or a batch of them. Only `positions` is required, and a bare View of positions stands for that.
+/// Every View here is read on the device at each run or replay.
+struct Points {
+  /// (n, d) with d from 1 to 3, or (n) for d = 1. They need not lie inside the cell.
+  RealsIn positions = {};
+
+  /// How many of the n are live. The rest are never looked at, and their rows are empty.
+  Count count = {};
+
+  /// Only the first `owned` points get a row; the rest are ghosts.
+  Count owned = {};
+
+  /// (systems + 1): system s is the points [offsets(s), offsets(s + 1)). Points past the last offset are not live.
+  IntegersIn offsets = {};
+
+  /// (n): the system of each point, in rising order. An alternative to `offsets`.
+  IntegersIn batch = {};
+
+  /// (n, d): point k stands at positions(k) + images(k) H, and the search adds no periodic images of its own. A pair's
+  /// shift is then images(j) - images(i), and its test is bit for bit that of a periodic search on the same positions.
+  IntegersIn images = {};
+
+  /// (n): global ids, which take the place of indices in the rule for half lists.
+  IntegersIn ids = {};
+};
+
+/// Points, or a View of positions.
+template <class T>
+concept PointSet = std::same_as<T, Points> || RealView<T>;
+
+namespace detail {
+
+template <PointSet Set>
+Points points_of(const Set& set) {
+  if constexpr (std::same_as<Set, Points>) {
+    return set;
+  } else {
+    return {.positions = set};
+  }
+}
+
+}  // namespace detail
+}  // namespace vicinal

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <vicinal/geometry/detail/bins.hpp>
+
+namespace vicinal::detail {
+
+/// An image of point j, as one row sees it.
+struct Candidate {
+  int j;
+  int code;  ///< Twice the wrap code, plus 1 if binning may have moved j.
+};
+
+/// What the pairs of one row have in common.
+struct Anchor {
+  int i;
+  Vector position;
+  Shift image;
+  bool moved;
+};
+
+/// Filled bins, and the rules that say which of the points within the cutoff make a pair.
+struct SearchSpace {
+  Bins bins;
+  Positions points;
+  Positions queries;
+  int systems = 1;
+  double cutoff = 0;
+  bool two_sets = false;
+  bool half = false;  ///< By index.
+  bool self = false;
+
+  /// `entry` is the row's BinnedSet::entry.
+  VICINAL_INLINE Anchor anchor(int entry) const {
+    const int i = entry >> 1;
+    const bool moved = (entry & 1) != 0;
+    return {i, queries[i], moved ? bins.queries.images[i] : Shift{}, moved};
+  }
+
+  /// True for most pairs, and then their shift is zero.
+  VICINAL_INLINE static bool is_direct(const Anchor& row, const Candidate& other) {
+    return other.code == 0 && !row.moved;
+  }
+
+  VICINAL_INLINE Shift shift(const Grid& grid, const Anchor& row, const Candidate& other) const {
+    const Shift wrap = other.code > 1 ? grid.decode(other.code >> 1) : Shift{};
+    const Shift image = (other.code & 1) != 0 ? bins.points.images[other.j] : Shift{};
+    const auto part = [&](int a) { return wrap[a] + row.image[a] - image[a]; };
+    return {{part(0), part(1), part(2)}};
+  }
+
+  VICINAL_INLINE Vector vector(const Grid& grid, const Anchor& row, const Candidate& other) const {
+    return pair_vector(row.position, points[other.j], shift(grid, row, other), grid.lattice.cell);
+  }
+};
+
+}  // namespace vicinal::detail

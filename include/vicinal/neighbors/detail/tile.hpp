@@ -1,0 +1,204 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/core/detail/lanes.hpp>
+#include <vicinal/core/detail/tuning.hpp>
+#include <vicinal/geometry/detail/stencil.hpp>
+#include <vicinal/neighbors/detail/search_space.hpp>
+
+namespace vicinal::detail {
+
+/// Candidates for a group of rows, already shifted to the right image. Positions are in cutoffs from the group's centre.
+///
+/// A key is 2j, plus 1 if the image would count for j's own row. So a row i takes the keys other than 2i in a full
+/// list, and those above 2i in a half list, with no case for self images.
+template <class Lanes>
+struct Tile {
+  static constexpr int capacity = Tuning<Lanes>::tile;
+  static constexpr int room = capacity + (Lanes::threads == 1 ? 8 : 0);  // For what compress() spills.
+
+  alignas(32) float position[3][room];
+  alignas(32) int key[room];
+  alignas(32) int code[room];
+
+  VICINAL_INLINE Candidate operator[](int slot) const { return {key[slot] >> 1, code[slot]}; }
+
+  /// Fills the last pack with candidates that no row reaches.
+  VICINAL_INLINE void pad(int size) {
+    each<Lanes>(-size & (Lanes::width - 1), [&](int k) {
+      position[0][size + k] = 1e15F;
+      position[1][size + k] = position[2][size + k] = 0;
+      key[size + k] = 0;
+    });
+  }
+};
+
+/// The bounding box of a group, in cutoffs from its bin's corner.
+struct Bounds {
+  Triple<float> centre;
+  Triple<float> half_size;
+};
+
+/// Up to 32 bins of a stencil that hold points and are near enough to matter.
+struct BinRanges {
+  static constexpr int capacity = 32;
+
+  struct alignas(16) Placement {
+    float corner[3];  ///< From the group's centre.
+    int tag;          ///< Twice the wrap code, plus the low bit of its candidates' keys.
+  };
+
+  int begin[capacity];
+  int size[capacity];
+  Placement placement[capacity];
+};
+
+/// Copies the candidates around a group into a tile, as often as it takes. It drops those that lie further than the
+/// cutoff from the group's bounding box, which in a liquid is a third of them.
+template <class Lanes>
+class TileFiller {
+ public:
+  /// `reach` is the squared distance beyond which there is certainly no pair. Keys up to `useless_key` are dropped.
+  VICINAL_INLINE TileFiller(const SearchSpace& space, const Grid& grid, int system, const Shift& home, const Bounds& bounds,
+                            float reach, int useless_key)
+      : space_(space),
+        grid_(grid),
+        table_(space.bins.points.table(grid, system)),
+        stencil_(grid, home),
+        bounds_(bounds),
+        reach_(reach),
+        useless_key_(useless_key) {}
+
+  VICINAL_INLINE bool finished() const { return next_bin_ >= stencil_.size() && walk_.finished(); }
+
+  /// Returns the number of candidates.
+  VICINAL_INLINE int fill(Tile<Lanes>& tile, BinRanges& ranges) {
+    constexpr int in_flight = Tuning<Lanes>::loads_in_flight;
+    int size = 0;
+    bool full = false;
+    while (!full && !finished()) {
+      if (walk_.finished()) list_next_bins(ranges);
+      auto walk = walk_;
+      while (!full && !walk.finished()) {
+        Pack packs[in_flight];
+        VICINAL_UNROLL
+        for (int k = 0; k < in_flight; ++k) packs[k] = load(walk.peek(k));
+        VICINAL_UNROLL
+        for (int k = 0; k < in_flight; ++k) {
+          if (k > 0 && (full || walk.finished())) break;
+          full = !append(packs[k], ranges.placement[packs[k].range], tile, size);
+          if (!full) walk.advance();
+        }
+      }
+      walk_ = walk;
+    }
+    tile.pad(size);
+    Lanes::sync();
+    return size;
+  }
+
+ private:
+  using Float = typename Lanes::Float;
+  using Int = typename Lanes::Int;
+  using Mask = typename Lanes::Mask;
+
+  struct Pack {
+    Float local[3];
+    Int entry;
+    Mask valid;
+    int range;
+  };
+
+  template <class Strip>
+  VICINAL_INLINE Pack load(const Strip& strip) const {
+    const BinnedSet& points = space_.bins.points;
+    return {{Lanes::load(points.local[0] + strip.at), Lanes::load(points.local[1] + strip.at),
+             Lanes::load(points.local[2] + strip.at)},
+            Lanes::load(points.entry + strip.at),
+            strip.valid,
+            strip.range};
+  }
+
+  /// Returns false, and leaves the tile as it is, if the pack's candidates do not fit.
+  VICINAL_INLINE bool append(const Pack& pack, const BinRanges::Placement placement, Tile<Lanes>& tile, int& size) const {
+    Float position[3], gap_squared = Lanes::splat(0.0F);
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      position[a] = pack.local[a] + Lanes::splat(placement.corner[a]);
+      const Float gap = Lanes::max(Lanes::abs(position[a]) - Lanes::splat(bounds_.half_size[a]), Lanes::splat(0.0F));
+      gap_squared = Lanes::multiply_add(gap, gap, gap_squared);
+    }
+    // The entry's low bit belongs in the code, and the tag's in the key.
+    const Int tag = Lanes::splat(placement.tag), swap = (pack.entry ^ tag) & Lanes::splat(1), key = pack.entry ^ swap;
+
+    const Mask useful = Lanes::both(gap_squared < Lanes::splat(reach_), key > Lanes::splat(useless_key_));
+    const auto ballot = Lanes::vote(Lanes::both(pack.valid, useful));
+    const int count = Lanes::count(ballot);
+    if (size + count > Tile<Lanes>::capacity) return false;
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) Lanes::compress(ballot, position[a], tile.position[a] + size);
+    Lanes::compress(ballot, key, tile.key + size);
+    Lanes::compress(ballot, tag ^ swap, tile.code + size);
+    size += count;
+    return true;
+  }
+
+  VICINAL_INLINE void list_next_bins(BinRanges& ranges) {
+    const int end = Kokkos::min(next_bin_ + BinRanges::capacity, stencil_.size());
+    int listed = 0;
+    Lanes::sync();
+    for (; next_bin_ < end; next_bin_ += Lanes::threads) {
+      const int index = next_bin_ + Lanes::thread();
+      BinRanges::Placement placement = {};
+      int begin = 0, size = 0;
+      if (index < end) {
+        const NearbyBin nearby = stencil_.at(grid_, index);
+        if (nearby.exists && place(nearby, placement)) {
+          const int* const start = space_.bins.points.sort.start + table_.find(grid_.number_of(nearby.bin));
+          begin = start[0];
+          size = start[1] - begin;
+        }
+      }
+      const Tally tally = Lanes::tally(size > 0);
+      if (size > 0) {
+        ranges.begin[listed + tally.before] = begin;
+        ranges.size[listed + tally.before] = size;
+        ranges.placement[listed + tally.before] = placement;
+      }
+      listed += tally.total;
+    }
+    Lanes::sync();
+    walk_.start(ranges.begin, ranges.size, listed);
+  }
+
+  /// Returns false if all of the bin is out of reach.
+  VICINAL_INLINE bool place(const NearbyBin& nearby, BinRanges::Placement& placement) const {
+    float gap_squared = 0;
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      const float corner = placement.corner[a] = nearby.corner[a] - bounds_.centre[a], half = stencil_.width(a) / 2;
+      const float gap = Kokkos::fabs(corner + half) - half - bounds_.half_size[a];
+      gap_squared += gap > 0 ? gap * gap : 0;
+    }
+    if (nearby.wrap.is_zero()) {
+      placement.tag = space_.self ? 1 : 0;
+    } else {
+      const bool counts_for_itself = !space_.half || leading_sign(grid_.lattice.shift_of(nearby.wrap)) > 0;
+      placement.tag = 2 * grid_.encode(nearby.wrap) + (counts_for_itself ? 1 : 0);
+    }
+    return gap_squared < reach_;
+  }
+
+  const SearchSpace& space_;
+  const Grid& grid_;
+  BinTable table_;
+  Stencil stencil_;
+  Bounds bounds_;
+  float reach_;
+  int useless_key_;
+  int next_bin_ = 0;
+  typename Lanes::Walk walk_;
+};
+
+}  // namespace vicinal::detail

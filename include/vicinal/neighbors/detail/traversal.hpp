@@ -1,0 +1,215 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/core/detail/launch.hpp>
+#include <vicinal/neighbors/detail/sweep.hpp>
+
+// The one traversal of the bins. Rows that share a bin form a group. The group's candidates are copied into a tile, each
+// row is swept against it in float, and the few rows that float cannot decide go through the pair test.
+//
+// A Filter has
+//   active()                                  whether it has anything to say in this run
+//   accepts(space, grid, anchor, candidate)   asked for each pair within the cutoff
+//
+// A Consumer has
+//   record                                    whether it needs the pairs, or only their number
+//   Scratch<Lanes>                            its own fast memory
+//   begin(visit, scratch)                     before a group
+//   prepare(visit, scratch)                   after a tile was filled; it may reorder the tile
+//   add(visit, scratch, row, slots, n)        a row's pairs in this tile, in tile order; it may reorder `slots`
+//   finish(visit, scratch)                    after a group
+//   skip<Lanes>(i)                            for a row of the output that no live query has
+// All lanes make each of these calls together.
+namespace vicinal::detail {
+
+template <class Lanes>
+struct Group {
+  static constexpr int capacity = Tuning<Lanes>::group;
+
+  Probe probe[capacity];
+  int key[capacity];             ///< What the sweep compares the tile's keys with.
+  int entry[capacity];           ///< BinnedSet::entry
+  std::int64_t found[capacity];  ///< Pairs in earlier tiles.
+
+  VICINAL_INLINE int index(int row) const { return entry[row] >> 1; }
+};
+
+/// What a consumer sees of the traversal.
+template <class LanesType>
+struct Visit {
+  using Lanes = LanesType;
+
+  const SearchSpace& space;
+  const Grid& grid;
+  int system;
+  const Group<Lanes>& group;
+  int rows;
+  Tile<Lanes>& tile;
+  int tile_size = 0;
+  bool only_tile = true;  ///< Whether the group has no other tile.
+};
+
+template <class Filter, class Consumer>
+struct Traversal {
+  template <class Lanes>
+  struct Scratch {
+    Tile<Lanes> tile;
+    Group<Lanes> group;
+    BinRanges ranges;
+    Hits<Lanes> hits;
+    typename Consumer::template Scratch<Lanes> consumer;
+  };
+
+  SearchSpace space;
+  Filter filter;
+  Consumer consumer;
+  TaskSize size;
+  std::int64_t output_rows;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
+    const BucketSort& sort = space.bins.queries.sort;
+    const std::int64_t first = task * size.span, last = first + size.span;
+    const int rows = space.bins.state->rows;
+    for (std::int64_t i = Kokkos::max<std::int64_t>(first, rows); i < Kokkos::min(last, output_rows); ++i) {
+      consumer.template skip<Lanes>(i);
+    }
+
+    const int end = static_cast<int>(Kokkos::min<std::int64_t>(last, sort.size->items));
+    for (int position = static_cast<int>(Kokkos::min<std::int64_t>(first, end)); position < end;) {
+      const int bucket = sort.bucket_at[position];
+      const int into_group = (position - sort.start[bucket]) % size.group;
+      const int group_end = Kokkos::min(position - into_group + size.group, sort.start[bucket + 1]);
+      if (into_group == 0) visit_group<Lanes>(bucket, position, group_end - position, rows, scratch);
+      position = group_end;
+    }
+  }
+
+ private:
+  template <class Lanes>
+  VICINAL_INLINE void visit_group(int bucket, int first, int members, int live_rows, Scratch<Lanes>& scratch) const {
+    const int system = space.bins.queries.system_of(first, space.systems);
+    const Grid& grid = space.bins.grids[system];
+    const float error = grid.error_bound(), reach = 1 + error;
+
+    Bounds bounds;
+    const int rows = load_group<Lanes>(first, members, live_rows, reach, scratch.group, bounds);
+    if (rows == 0) return;
+    Visit<Lanes> visit{space, grid, system, scratch.group, rows, scratch.tile};
+    consumer.begin(visit, scratch.consumer);
+
+    const Shift home = grid.bin_of(space.bins.queries.table(grid, system).bin_in(bucket));
+    TileFiller<Lanes> filler(space, grid, system, home, bounds, reach, space.half ? scratch.group.key[0] : -1);
+    const float doubt = grid.folded() ? 1e30F : 2 * error;
+    do {
+      visit.tile_size = filler.fill(scratch.tile, scratch.ranges);
+      visit.only_tile = visit.only_tile && filler.finished();
+      consumer.prepare(visit, scratch.consumer);
+      visit_tile(visit, SweepRules{visit.tile_size, doubt, space.half}, scratch);
+    } while (!filler.finished());
+
+    consumer.finish(visit, scratch.consumer);
+    Lanes::sync();
+  }
+
+  /// Returns how many of the members have a row. Those come first, since a bin is sorted by index.
+  template <class Lanes>
+  VICINAL_INLINE int load_group(int first, int members, int live_rows, float reach, Group<Lanes>& group,
+                                Bounds& bounds) const {
+    const BinnedSet& queries = space.bins.queries;
+    Triple<float> low = {{1e30F, 1e30F, 1e30F}}, high = {{-1e30F, -1e30F, -1e30F}};
+    int rows = 0;
+    each<Lanes>(members, [&](int r) {
+      const int entry = queries.entry[first + r];
+      const Triple<float> p = {{queries.local[0][first + r], queries.local[1][first + r], queries.local[2][first + r]}};
+      if (entry >> 1 >= live_rows) return;
+      ++rows;
+      group.entry[r] = entry;
+      group.key[r] = space.two_sets ? -1 : entry & ~1;
+      group.found[r] = 0;
+      group.probe[r] = {{p[0], p[1], p[2]}, 0};
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) {
+        low[a] = p[a] < low[a] ? p[a] : low[a];
+        high[a] = p[a] > high[a] ? p[a] : high[a];
+      }
+    });
+    rows = Lanes::sum(rows);
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      const float least = Lanes::least(low[a]), greatest = Lanes::greatest(high[a]);
+      bounds.centre[a] = (least + greatest) / 2;
+      bounds.half_size[a] = (greatest - least) / 2;
+    }
+
+    // A sweep may run one row past the last, and its hits are not looked at.
+    each<Lanes>(rows + rows % 2, [&](int r) {
+      Probe probe = {{}, reach};
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) {
+        const float p = r < rows ? group.probe[r].slope[a] - bounds.centre[a] : 0;
+        probe.slope[a] = -2 * p;
+        probe.threshold -= p * p;
+      }
+      group.probe[r] = probe;
+      if (r >= rows) group.key[r] = 0;
+    });
+    Lanes::sync();
+    return rows;
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void visit_tile(const Visit<Lanes>& visit, const SweepRules& rules, Scratch<Lanes>& scratch) const {
+    constexpr int together = Hits<Lanes>::rows;
+    constexpr Record record = Consumer::record;
+    Group<Lanes>& group = scratch.group;
+    Hits<Lanes>& hits = scratch.hits;
+
+    for (int first = 0; first < visit.rows; first += together) {
+      const int rows = Kokkos::min(visit.rows - first, +together);
+      if (rows > together / 2) {
+        sweep<Lanes, record, together>(visit.tile, rules, group.probe + first, group.key + first, hits);
+      } else {
+        sweep<Lanes, record, together / 2>(visit.tile, rules, group.probe + first, group.key + first, hits);
+      }
+      for (int r = 0; r < rows; ++r) {
+        const int row = first + r;
+        int count = hits.count[r];
+        if (count < 0 || filter.active()) {
+          if constexpr (record == Record::count) {
+            sweep<Lanes, Record::slots, 1>(visit.tile, rules, group.probe + row, group.key + row, hits, r);
+          }
+          count = settle(visit, row, hits.slots[r], count);
+        }
+        consumer.add(visit, scratch.consumer, row, hits.slots[r], count);
+        Lanes::sync();
+        if (Lanes::thread() == 0) group.found[row] += count;
+      }
+    }
+    Lanes::sync();
+  }
+
+  /// Removes the hits that fail the pair test or the filter.
+  template <class Lanes>
+  VICINAL_INLINE int settle(const Visit<Lanes>& visit, int row, std::uint16_t* slots, int count) const {
+    const Anchor anchor = space.anchor(visit.group.entry[row]);
+    const bool doubt = count < 0;
+    return keep_if<Lanes>(slots, doubt ? ~count : count, [&](int slot) {
+      const Candidate candidate = visit.tile[slot];
+      return (!doubt || within_cutoff(space.vector(visit.grid, anchor, candidate), space.cutoff)) &&
+             (!filter.active() || filter.accepts(space, visit.grid, anchor, candidate));
+    });
+  }
+};
+
+/// Enqueues the traversal. The host knows of at most `most_queries` live queries, and the output has `output_rows`.
+template <class Exec, class Filter, class Consumer>
+void traverse(const Queue<Exec>& queue, const char* label, const SearchSpace& space, std::int64_t most_queries,
+              std::int64_t output_rows, const Filter& filter, const Consumer& consumer) {
+  const TaskSize size = task_size(is_cuda<Exec>, most_queries);
+  launch_lanes(queue, label, blocks_of(Kokkos::max(most_queries, output_rows), size.span),
+               Traversal<Filter, Consumer>{space, filter, consumer, size, output_rows});
+}
+
+}  // namespace vicinal::detail

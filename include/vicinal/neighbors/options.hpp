@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include <vicinal/core/array.hpp>
+
+namespace vicinal {
+
+enum class ListKind {
+  full,  ///< Each pair stands in both of its rows.
+  half,  ///< Keeps i < j, and for i = j the shift whose first non-zero entry is positive. For one set of points.
+};
+
+/// What becomes of (i, i, 0). Other images of a point, and other points at the same place, are always neighbours.
+enum class SelfPair { exclude, include };
+
+enum class RowOrder {
+  any,     ///< Unspecified, but the same in every run and for any thread count.
+  sorted,  ///< By (j, S).
+};
+
+/// Which pairs a row keeps when it has more than max_neighbors.
+enum class Keep {
+  nearest,       ///< The first by (distance, j, S).
+  lowest_index,  ///< The first by (j, S).
+};
+
+/// The options of a radius search.
+struct RadiusOptions {
+  /// A pair (i, j, S) is kept when the length of x[j] - x[i] + S H is strictly below this.
+  double cutoff = 0;
+
+  ListKind kind = ListKind::full;
+  SelfPair self = SelfPair::exclude;
+  RowOrder order = RowOrder::any;
+
+  /// Truncates longer rows, which is then no fault.
+  std::optional<std::int64_t> max_neighbors = std::nullopt;
+  Keep keep = Keep::nearest;
+
+  /// One integer in device memory. While it is 0, the search does nothing and leaves its outputs as they are.
+  IntegersIn gate = {};
+};
+
+}  // namespace vicinal

@@ -1,0 +1,6 @@
+#pragma once
+
+#include <vicinal/core.hpp>
+#include <vicinal/geometry.hpp>
+#include <vicinal/io.hpp>
+#include <vicinal/neighbors.hpp>

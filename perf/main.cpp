@@ -1,0 +1,26 @@
+#include <benchmark/benchmark.h>
+
+#include <Kokkos_Core.hpp>
+#include <string>
+
+#include <vicinal/core/build_info.hpp>
+
+namespace vicinal::perf {
+void register_radius_search();
+}
+
+int main(int argc, char** argv) {
+  const Kokkos::ScopeGuard kokkos(argc, argv);
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 1;
+
+  const vicinal::BuildInfo build = vicinal::build_info();
+  benchmark::AddCustomContext("vicinal", build.version + ", " + build.build_type + ", " + build.compiler);
+  benchmark::AddCustomContext("kokkos", build.kokkos_version);
+  benchmark::AddCustomContext("cpu_lanes", build.cpu_lanes);
+  benchmark::AddCustomContext("host_threads", std::to_string(Kokkos::DefaultHostExecutionSpace().concurrency()));
+
+  vicinal::perf::register_radius_search();
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+}

@@ -1,0 +1,27 @@
+add_library(vicinal
+  core/build_info.cpp
+  core/checks.cpp
+  core/cuda.cpp
+  core/status.cpp
+  geometry/binning.cpp
+  geometry/inputs.cpp
+  neighbors/list_output.cpp
+  neighbors/ordered_pass.cpp
+  neighbors/radius_search.cpp)
+add_library(vicinal::vicinal ALIAS vicinal)
+add_subdirectory(io)
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
+target_sources(vicinal PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include FILES ${headers})
+target_link_libraries(vicinal PUBLIC Kokkos::kokkos)
+target_compile_features(vicinal PUBLIC cxx_std_20)
+set_target_properties(vicinal PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
+                      SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+vicinal_set_flags(vicinal)
+
+configure_file(core/build_options.hpp.in build_options.hpp)
+target_include_directories(vicinal PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+if(VICINAL_BUILD_CLI)
+  add_subdirectory(cli)
+endif()

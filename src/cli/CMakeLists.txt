@@ -1,0 +1,17 @@
+find_package(CLI11 REQUIRED)
+find_package(Threads REQUIRED)
+
+add_executable(vicinal_cli
+  frame_search.cpp
+  info.cpp
+  limits.cpp
+  main.cpp
+  neighbors.cpp
+  output_file.cpp
+  progress.cpp
+  replicate.cpp
+  report.cpp)
+target_link_libraries(vicinal_cli PRIVATE vicinal::vicinal CLI11::CLI11 Threads::Threads)
+set_target_properties(vicinal_cli PROPERTIES OUTPUT_NAME vicinal INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}"
+                      INSTALL_RPATH_USE_LINK_PATH ON)
+vicinal_set_flags(vicinal_cli)

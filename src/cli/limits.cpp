@@ -1,0 +1,62 @@
+#include "limits.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <fstream>
+#include <iomanip>
+#include <numbers>
+#include <string>
+
+#include <vicinal/core/error.hpp>
+
+namespace vicinal::cli {
+
+std::int64_t available_memory() {
+  std::int64_t bytes = std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE), value = 0;
+  std::ifstream meminfo("/proc/meminfo");
+  for (std::string word; meminfo >> word;) {
+    if (word == "MemAvailable:" && meminfo >> value) bytes = value * 1024;
+  }
+  if (std::ifstream("/sys/fs/cgroup/memory.max") >> value) bytes = std::min(bytes, value);
+  return bytes;
+}
+
+// Put a ball with the cutoff as its diameter around each atom. Only neighbours overlap, and by the Cauchy-Schwarz
+// inequality n balls of volume v within a volume V overlap at least n^2 v / V times, each with itself included.
+double fewest_pairs(const io::Frame& frame, double cutoff) {
+  if (frame.positions.empty()) return 0;
+  std::array<double, 3> low = frame.positions[0], high = low;
+  for (const auto& x : frame.positions) {
+    for (int a = 0; a < 3; ++a) {
+      low[a] = std::min(low[a], x[a]);
+      high[a] = std::max(high[a], x[a]);
+    }
+  }
+  const double diameter = std::hypot(high[0] - low[0], high[1] - low[1], high[2] - low[2]);
+  double filled = std::numbers::pi / 6;
+  for (int axis = 0; axis < 3; ++axis) {
+    const double* const v = frame.cell.vectors[axis];
+    filled *= cutoff / (frame.cell.periodic[axis] ? std::hypot(v[0], v[1], v[2]) : diameter + cutoff);
+  }
+  const auto atoms = static_cast<double>(frame.positions.size());
+  return atoms * (atoms * filled - 1);
+}
+
+void check_list_fits(double pairs, std::int64_t bytes_per_pair, std::int64_t memory) {
+  const double bytes = pairs * static_cast<double>(bytes_per_pair);
+  if (bytes <= static_cast<double>(memory)) return;
+  detail::refuse(std::setprecision(3), "there are at least ", pairs, " pairs, which need ", bytes / 1e9,
+                 " GB, but the memory limit is ", static_cast<double>(memory) / 1e9,
+                 " GB; check that the cutoff is in the file's unit, or lower it");
+}
+
+void check_atoms_fit(double atoms) {
+  constexpr double bytes_per_atom = 24 + 24 + 64 + 16;  // The frame, its copy, the plan, and the arrays by row.
+  const double most = std::min(0x1p30, std::floor(static_cast<double>(available_memory()) / bytes_per_atom));
+  if (atoms <= most) return;
+  detail::refuse(std::setprecision(12), "--replicate makes ", atoms, " atoms, but the limit on this machine is ", most);
+}
+
+}  // namespace vicinal::cli

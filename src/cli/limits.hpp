@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/io/frame.hpp>
+
+// Requests that cannot fit in memory are refused before the work starts, rather than killed in the middle of it.
+namespace vicinal::cli {
+
+/// The bytes of host memory that this process can still take.
+std::int64_t available_memory();
+
+/// A lower bound on the pairs of a full list, found without a search.
+double fewest_pairs(const io::Frame& frame, double cutoff);
+
+/// These throw InvalidArgument if it does not.
+void check_list_fits(double pairs, std::int64_t bytes_per_pair, std::int64_t memory);
+void check_atoms_fit(double atoms);
+
+}  // namespace vicinal::cli

@@ -1,0 +1,100 @@
+#include <CLI/CLI.hpp>
+#include <charconv>
+#include <iostream>
+#include <new>
+
+#include <vicinal/core/build_info.hpp>
+#include <vicinal/core/error.hpp>
+
+#include "commands.hpp"
+
+namespace vicinal::cli {
+namespace {
+
+/// Decimal only: CLI11 would read 010 as 8.
+std::optional<std::int64_t> whole_number(std::string_view text) {
+  std::int64_t value = 0;
+  const char* const end = text.data() + text.size();
+  const auto result = std::from_chars(text.data(), end, value);
+  return result.ec == std::errc{} && result.ptr == end ? std::optional(value) : std::nullopt;
+}
+
+std::int64_t parse_frame(const std::string& text) {
+  const std::int64_t frame = whole_number(text).value_or(-1);
+  if (frame < 0) throw CLI::ValidationError("--frame is '" + text + "', but must be a whole number from 0");
+  return frame;
+}
+
+std::array<std::int64_t, 3> parse_replicate(const std::string& text) {
+  std::array<std::int64_t, 3> copies{};
+  std::string_view rest = text;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    const std::size_t end = axis < 2 ? std::min(rest.find(','), rest.size()) : rest.size();
+    copies[axis] = whole_number(rest.substr(0, end)).value_or(0);
+    if (copies[axis] < 1) {
+      throw CLI::ValidationError("--replicate is '" + text + "', but must be three positive whole numbers, such as 2,2,1");
+    }
+    rest.remove_prefix(std::min(end + 1, rest.size()));
+  }
+  return copies;
+}
+
+void add_neighbors(CLI::App& app, NeighborsArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("neighbors", "Find all pairs of atoms within a cutoff");
+  const auto add_text = [&](const char* name, const char* type, const char* help, const auto& store) {
+    command.add_option_function<std::string>(name, store, help)->type_name(type);
+  };
+  command.add_option("FILE", arguments.file, "XYZ, extended XYZ, LAMMPS data or LAMMPS text dump")->required()->type_name("");
+  command.add_option("--cutoff", arguments.cutoff, "Keep pairs closer than this, in the file's unit")
+      ->required()
+      ->type_name("R");
+  add_text("--frame", "K", "Search only this frame, counted from 0",
+           [&](const std::string& text) { arguments.frame = parse_frame(text); });
+  command.add_flag("--half", arguments.half, "List each pair once");
+  command.add_option("--precision", arguments.precision, "Type of the positions and distances (default: f64)")
+      ->check(CLI::IsMember({"f32", "f64"}))
+      ->type_name("");
+  command.add_option("--backend", arguments.backend, "Where to search (default: the fastest that was built)")
+      ->check(CLI::IsMember({"serial", "openmp", "cuda"}))
+      ->type_name("");
+  add_text("--replicate", "A,B,C", "Repeat the cell along its three vectors first",
+           [&](const std::string& text) { arguments.replicate = parse_replicate(text); });
+  command.add_flag("--json", arguments.json, "Print one JSON object a frame");
+  add_text("--output", "FILE", "Write one frame's pairs as TSV", [&](const std::string& path) { arguments.output = path; });
+  command.callback([&] { run_neighbors(arguments); });
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("The geometry of particle simulations", "vicinal");
+  app.set_version_flag("--version", build_info().version);
+  app.require_subcommand(0, 1);
+  NeighborsArguments neighbors;
+  add_neighbors(app, neighbors);
+  app.add_subcommand("info", "Show the version and the build options")->callback(run_info);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  if (app.get_subcommands().empty()) {
+    std::cerr << app.help();
+    return 2;
+  }
+  if (!std::cout.flush()) throw Error("cannot write to standard output");
+  return 0;
+}
+
+}  // namespace
+}  // namespace vicinal::cli
+
+int main(int argc, char** argv) {
+  try {
+    return vicinal::cli::run(argc, argv);
+  } catch (const std::bad_alloc&) {
+    std::cerr << "vicinal: out of memory\n";
+  } catch (const std::exception& error) {
+    std::cerr << "vicinal: " << error.what() << '\n';
+  }
+  return 1;
+}

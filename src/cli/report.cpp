@@ -1,0 +1,72 @@
+#include "report.hpp"
+
+#include <algorithm>
+#include <iomanip>
+#include <sstream>
+
+#include "number_text.hpp"
+
+namespace vicinal::cli {
+namespace {
+
+std::string boundaries_of(const Cell& cell) {
+  std::string axes;
+  for (int axis = 0; axis < 3; ++axis) {
+    if (cell.periodic[axis]) axes += std::string(axes.empty() ? "" : ", ") + "abc"[axis];
+  }
+  return axes.empty() ? "open" : "periodic along " + axes;
+}
+
+const char* name_of(io::Format format) {
+  return format == io::Format::xyz ? "XYZ" : format == io::Format::lammps_data ? "LAMMPS data" : "LAMMPS dump";
+}
+
+}  // namespace
+
+std::string json_line(const FrameResult& result, const std::string& backend) {
+  return detail::concatenate(R"({"frame": )", result.frame, R"(, "atoms": )", result.atoms, R"(, "pairs": )", result.pairs,
+                             R"(, "sum_distance": )", number_text(result.sum_distance), R"(, "backend": ")", backend,
+                             R"(", "seconds": )", number_text(result.seconds), "}\n");
+}
+
+void Summary::Range::add(std::int64_t value) {
+  least = std::min(least, value);
+  most = std::max(most, value);
+  sum += value;
+}
+
+std::string Summary::Range::text() const {
+  return least == most ? number_text(most) : number_text(least) + " to " + number_text(most);
+}
+
+void Summary::add(const FrameResult& result, const Cell& cell) {
+  ++frames_;
+  atoms_.add(result.atoms);
+  pairs_.add(result.pairs);
+  sum_distance_ += result.sum_distance;
+  seconds_ += result.seconds;
+  boundaries_.insert(boundaries_of(cell));
+}
+
+std::string Summary::text(const NeighborsArguments& arguments, io::Format format, const std::string& backend) const {
+  const char* const each = frames_ > 1 ? " a frame" : "";
+  const auto pairs = static_cast<double>(pairs_.sum);
+  std::ostringstream out;
+  out << std::setprecision(4) << "file           " << arguments.file << " (" << name_of(format);
+  if (arguments.frame) out << ", frame " << *arguments.frame;
+  if (frames_ > 1) out << ", " << frames_ << " frames";
+  out << ")\natoms          " << atoms_.text() << each;
+  out << "\nboundaries     " << (boundaries_.size() == 1 ? *boundaries_.begin() : "differ between frames");
+  out << "\ncutoff         " << number_text(arguments.cutoff);
+  out << "\npairs          " << pairs_.text() << each << (arguments.half ? " (half list)" : " (full list)");
+  if (pairs > 0) {
+    out << ", " << pairs / static_cast<double>(atoms_.sum) << " an atom";
+    out << "\nmean distance  " << sum_distance_ / pairs;
+  }
+  out << "\nsearch         " << std::fixed << std::setprecision(3) << 1e3 * seconds_ / static_cast<double>(frames_) << " ms"
+      << each << " on " << backend << " in " << arguments.precision << '\n';
+  if (arguments.output) out << "written to     " << *arguments.output << '\n';
+  return out.str();
+}
+
+}  // namespace vicinal::cli

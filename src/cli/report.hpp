@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <set>
+#include <string>
+
+#include <vicinal/io/reader.hpp>
+
+#include "commands.hpp"
+#include "frame_search.hpp"
+
+namespace vicinal::cli {
+
+/// One line of --json.
+std::string json_line(const FrameResult& result, const std::string& backend);
+
+/// A few lines about all the frames, for people.
+class Summary {
+ public:
+  void add(const FrameResult& result, const Cell& cell);
+  std::string text(const NeighborsArguments& arguments, io::Format format, const std::string& backend) const;
+
+ private:
+  struct Range {
+    std::int64_t least = INT64_MAX, most = 0, sum = 0;
+
+    void add(std::int64_t value);
+    std::string text() const;
+  };
+
+  std::int64_t frames_ = 0;
+  Range atoms_, pairs_;
+  double sum_distance_ = 0, seconds_ = 0;
+  std::set<std::string> boundaries_;
+};
+
+}  // namespace vicinal::cli

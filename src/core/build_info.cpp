@@ -1,0 +1,34 @@
+#include <algorithm>
+#include <cctype>
+
+#include <vicinal/core/build_info.hpp>
+#include <vicinal/core/detail/lanes.hpp>
+#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/error.hpp>
+
+#include "build_options.hpp"
+
+namespace vicinal {
+namespace {
+
+std::string lower_case(std::string text) {
+  std::transform(text.begin(), text.end(), text.begin(), [](unsigned char c) { return std::tolower(c); });
+  return text;
+}
+
+}  // namespace
+
+BuildInfo build_info() {
+#define VICINAL_NAME(Space) lower_case(Space::name()),
+  return {
+      .version = VICINAL_VERSION,
+      .kokkos_version = detail::concatenate(KOKKOS_VERSION_MAJOR, '.', KOKKOS_VERSION_MINOR, '.', KOKKOS_VERSION_PATCH),
+      .backends = {VICINAL_FOR_EACH_SPACE(VICINAL_NAME)},
+      .cpu_target = VICINAL_CPU_TARGET,
+      .cpu_lanes = detail::HostLanes::name,
+      .compiler = VICINAL_COMPILER,
+      .build_type = VICINAL_BUILD_TYPE,
+  };
+}
+
+}  // namespace vicinal

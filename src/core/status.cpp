@@ -1,0 +1,67 @@
+#include <vicinal/core/status.hpp>
+
+namespace vicinal {
+namespace {
+
+std::string describe(const StatusReport& report, Fault fault) {
+  using detail::concatenate;
+  const std::int64_t needed = report.needed(fault), index = report.offender(fault);
+  switch (fault) {
+    case Fault::row_overflow:
+      return concatenate("a row of the padded list overflowed; give the list a width of at least ", needed);
+    case Fault::list_overflow:
+      return concatenate("the list overflowed; give it room for at least ", needed, " pairs");
+    case Fault::too_few_rows: return concatenate("the list has too few rows; give it at least ", needed);
+    case Fault::integer_overflow:
+      return concatenate("a 32-bit output has to hold the value ", needed, "; use 64-bit integers for it");
+    case Fault::bad_count:
+      return concatenate("the live or owned count of the ", index == 0 ? "points" : "queries",
+                         " is negative or past the end of the positions");
+    case Fault::bad_offsets:
+      return concatenate("the batch offsets are wrong at system ", index,
+                         "; they must start at 0, never fall, and end within the positions");
+    case Fault::batch_out_of_range:
+      return concatenate("the batch vector at point or query ", index,
+                         " is negative or not below the number of systems; pass more cells or raise capacity.systems");
+    case Fault::unsorted_batch:
+      return concatenate("the batch vector falls at point or query ", index, "; sort the points by system");
+    case Fault::non_finite_coordinate:
+      return concatenate("point or query ", index, " has a coordinate that is NaN or infinite");
+    case Fault::coordinate_out_of_range:
+      return concatenate("point or query ", index,
+                         " lies more than 2^36 cutoffs or 2^29 cells from the periodic cell; wrap it into the cell");
+    case Fault::bad_image:
+      return concatenate("the image of point or query ", index, " is past 2^29, or is not 0 on an open axis");
+    case Fault::non_finite_cell:
+    case Fault::singular_cell:
+    case Fault::too_many_images:
+    case Fault::cell_out_of_range: return concatenate("the cell of system ", index, ' ', detail::cell_fault_text(fault));
+  }
+  return "unknown fault";
+}
+
+}  // namespace
+
+const char* detail::cell_fault_text(Fault fault) {
+  switch (fault) {
+    case Fault::non_finite_cell: return "has a periodic vector that is NaN or infinite";
+    case Fault::singular_cell: return "is singular: its periodic vectors are zero or linearly dependent";
+    case Fault::too_many_images:
+      return "has more than 2^21 periodic images within the cutoff; check that both are in the same unit";
+    default:
+      return "is longer than 2^36 cutoffs or skewed by more than 2^29 cells; make the long axis open, or choose shorter "
+             "cell vectors";
+  }
+}
+
+std::string StatusReport::message() const {
+  std::string text;
+  for (int number = 0; faults_ >> number != 0; ++number) {
+    if (!has(static_cast<Fault>(number))) continue;
+    if (!text.empty()) text += '\n';
+    text += describe(*this, static_cast<Fault>(number));
+  }
+  return text.empty() ? "no fault" : text;
+}
+
+}  // namespace vicinal

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/core/detail/lanes.hpp>
+#include <vicinal/core/status.hpp>
+#include <vicinal/geometry/detail/inputs.hpp>
+#include <vicinal/neighbors/detail/request.hpp>
+
+namespace vicinal::detail {
+
+enum class ListShape { padded, packed, counts };
+
+/// Any of the public outputs, in one form. Arrays by pair are indexed (row, entry, axis); where rows are packed end to
+/// end, their stride between rows is 0 and the entry counts from the start of the list.
+struct ListOutput {
+  ListShape shape = ListShape::counts;
+  Strided i, j, shifts, vectors, distances;
+  Strided lengths, counts, offsets, size;
+  std::int64_t rows = 0;
+  std::int64_t capacity = 0;  ///< Of a padded row, or of a whole packed list.
+  std::int64_t max_neighbors = INT64_MAX;
+  int dimensions = 3;
+
+  VICINAL_INLINE bool has_geometry() const { return shifts.given() || vectors.given() || distances.given(); }
+
+  /// Stores a count in a caller's array, if that is given.
+  VICINAL_INLINE static void put(const Strided& array, std::int64_t index, std::int64_t value, const Status& status) {
+    if (!array.given()) return;
+    if (!array.wide() && value > INT32_MAX) {
+      status.record_need(Fault::integer_overflow, value);
+      value = INT32_MAX;
+    }
+    array.set_integer(index, value);
+  }
+};
+
+/// Throws InvalidArgument for whatever the host can see to be wrong with the options or the output.
+ListOutput check_output(const Device& device, const SearchRequest& request, const GeometryInput& input);
+
+/// Stores value(k) as entry first + k of a row, for k in [0, n). `Narrow` and `Wide` are the array's possible types.
+template <class Lanes, class Narrow, class Wide, class Index, class Value>
+VICINAL_INLINE void store_entries(const Strided& array, std::int64_t row, std::int64_t first, int axis, Index n,
+                                  const Value& value) {
+  const auto store = [&]<class T>(T* to) {
+    if (const std::int64_t stride = array.stride[1]; stride == 1) {
+      each<Lanes>(n, [&](Index k) { to[k] = static_cast<T>(value(k)); });
+    } else {
+      each<Lanes>(n, [&](Index k) { to[k * stride] = static_cast<T>(value(k)); });
+    }
+  };
+  if (array.wide()) {
+    store(array.at<Wide>(row, first, axis));
+  } else {
+    store(array.at<Narrow>(row, first, axis));
+  }
+}
+
+template <class Lanes, class Index, class Value>
+VICINAL_INLINE void store_indices(const Strided& array, std::int64_t row, std::int64_t first, Index n, const Value& value) {
+  store_entries<Lanes, std::int32_t, std::int64_t>(array, row, first, 0, n, value);
+}
+
+/// Stores value(3 k + axis) for each entry and axis, with neighbouring threads on neighbouring addresses.
+template <class Lanes, class Narrow, class Wide, class Value>
+VICINAL_INLINE void store_triples(Strided array, std::int64_t row, std::int64_t first, int n, int dimensions,
+                                  const Value& value) {
+  if (dimensions == 3 && array.stride[1] == 3 && array.stride[2] == 1) {
+    array.stride[1] = 1;
+    store_entries<Lanes, Narrow, Wide>(array, row, 3 * first, 0, 3 * n, value);
+    return;
+  }
+  for (int a = 0; a < dimensions; ++a) {
+    store_entries<Lanes, Narrow, Wide>(array, row, first, a, n, [&](int k) { return value(3 * k + a); });
+  }
+}
+
+/// Marks the entries [first, first + n) of a row as unused.
+template <class Lanes, bool Geometry>
+VICINAL_INLINE void store_padding(const ListOutput& list, std::int64_t row, std::int64_t first, int n) {
+  const auto none = [](int /*k*/) { return -1; };
+  store_indices<Lanes>(list.j, row, first, n, none);
+  if (list.i.given()) store_indices<Lanes>(list.i, row, first, n, none);
+  if constexpr (Geometry) {
+    const auto zero = [](int /*k*/) { return 0; };
+    if (list.shifts.given()) {
+      store_triples<Lanes, std::int32_t, std::int64_t>(list.shifts, row, first, n, list.dimensions, zero);
+    }
+    if (list.vectors.given()) store_triples<Lanes, float, double>(list.vectors, row, first, n, list.dimensions, zero);
+    if (list.distances.given()) store_entries<Lanes, float, double>(list.distances, row, first, 0, n, zero);
+  }
+}
+
+}  // namespace vicinal::detail

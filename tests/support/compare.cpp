@@ -1,0 +1,45 @@
+#include <algorithm>
+
+#include "support/backend.hpp"
+#include "support/oracle.hpp"
+
+namespace vicinal::test {
+
+void OnEachBackend::expect_answer(const Problem& problem, const Form& form, const Answer& expected) {
+  SCOPED_TRACE("output " + std::to_string(static_cast<int>(form.output)));
+  Outcome outcome = run(problem, form);
+  ASSERT_EQ(outcome.faults, decltype(outcome.faults){});
+  ASSERT_EQ(outcome.counts, expected.counts);
+  ASSERT_EQ(outcome.total, expected.size());
+  if (form.output == Output::counts) return;
+
+  const bool rounded = form.single_precision && form.output != Output::allocating;
+  const auto stored = [&](double value) { return rounded ? static_cast<float>(value) : value; };
+  for (std::size_t i = 0; i < expected.rows.size(); ++i) {
+    Row &row = outcome.rows[i], wanted = expected.rows[i];
+    if (!problem.sorted) std::sort(row.begin(), row.end());
+    if (!form.geometry) {
+      for (Neighbor& pair : wanted) pair = {pair.j};
+    }
+    ASSERT_EQ(row, wanted) << "row " << i;
+    for (std::size_t k = 0; k < row.size(); ++k) {
+      const auto [x, y, z] = wanted[k].vector;
+      ASSERT_TRUE(row[k].distance == stored(wanted[k].distance) && row[k].vector == (Position{stored(x), stored(y), stored(z)}))
+          << "row " << i << ", pair " << row[k] << " at distance " << row[k].distance;
+    }
+  }
+}
+
+Answer OnEachBackend::check(const Problem& problem, Form form) {
+  Answer expected = brute_force(problem);
+  for (const Output output : {Output::padded, Output::csr, Output::edges, Output::counts, Output::allocating}) {
+    form.output = output;
+    expect_answer(problem, form, expected);
+  }
+  form.output = Output::padded;
+  form.geometry = false;
+  expect_answer(problem, form, expected);
+  return expected;
+}
+
+}  // namespace vicinal::test

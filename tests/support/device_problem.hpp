@@ -1,0 +1,112 @@
+#pragma once
+
+#include <vicinal/neighbors.hpp>
+
+#include "support/backend.hpp"
+#include "support/buffer.hpp"
+
+namespace vicinal::test {
+
+/// A Cloud in device memory.
+template <class Exec>
+class DeviceCloud {
+ public:
+  DeviceCloud(const Cloud& cloud, int dimensions, const Form& form) : form_(form) {
+    const std::int64_t n = std::ssize(cloud.positions);
+    positions_ = {!form.single_precision, form.column_major, {n, dimensions}};
+    if (!cloud.images.empty()) images_ = {form.wide_integers, form.column_major, {n, dimensions}};
+    for (std::int64_t i = 0; i < n; ++i) {
+      for (int a = 0; a < dimensions; ++a) {
+        positions_(i, a) = cloud.positions[i][a];
+        if (images_.given()) images_(i, a) = cloud.images[i][a];
+      }
+    }
+    std::vector<std::int64_t> batch = cloud.raw_batch;
+    for (std::size_t s = 1; form.batch_vector && s < cloud.offsets.size(); ++s) {
+      batch.resize(cloud.offsets[s], static_cast<std::int64_t>(s) - 1);
+    }
+    points = {.positions = positions_.template upload<RealsIn>(),
+              .count = count(cloud.count, count_),
+              .owned = count(cloud.owned, owned_),
+              .offsets = list(batch.empty() ? cloud.offsets : std::vector<std::int64_t>{}, offsets_),
+              .batch = list(batch, batch_),
+              .images = images_.template upload<IntegersIn>(),
+              .ids = list(cloud.ids, ids_)};
+  }
+
+  Points points;
+
+ private:
+  IntegersIn list(const std::vector<std::int64_t>& values, IntegerBuffer<Exec>& buffer) const {
+    if (values.empty()) return {};
+    buffer = {form_.wide_integers, false, {std::ssize(values)}};
+    std::copy(values.begin(), values.end(), &buffer());
+    return buffer.template upload<IntegersIn>();
+  }
+
+  Count count(const std::optional<std::int64_t>& value, IntegerBuffer<Exec>& buffer) const {
+    if (!value) return {};
+    if (!form_.counts_on_device) return *value;
+    buffer = {form_.wide_integers, false, {}};
+    buffer() = *value;
+    return buffer.template upload<Count>();
+  }
+
+  Form form_;
+  RealBuffer<Exec> positions_;
+  IntegerBuffer<Exec> count_, owned_, offsets_, batch_, images_, ids_;
+};
+
+/// The arguments of a search for a Problem.
+template <class Exec>
+class DeviceProblem {
+ public:
+  DeviceProblem(const Problem& problem, const Form& form)
+      : points_(problem.points, problem.dimensions, form),
+        cells_(upload_cells(problem, form)),
+        options_{.cutoff = problem.cutoff,
+                 .kind = problem.half ? ListKind::half : ListKind::full,
+                 .self = problem.self ? SelfPair::include : SelfPair::exclude,
+                 .order = problem.sorted ? RowOrder::sorted : RowOrder::any,
+                 .max_neighbors = problem.max_neighbors,
+                 .keep = problem.keep_nearest ? Keep::nearest : Keep::lowest_index} {
+    if (problem.queries) queries_.emplace(*problem.queries, problem.dimensions, form);
+  }
+
+  /// Calls f with the arguments that follow the execution space.
+  template <class F>
+  auto apply(const F& f) const {
+    return queries_ ? f(queries_->points, points_.points, cells_, options_) : f(points_.points, cells_, options_);
+  }
+
+ private:
+  Cells upload_cells(const Problem& problem, const Form& form) {
+    const std::int64_t systems = std::ssize(problem.cells), d = problem.dimensions;
+    if (systems == 1 && form.cells == CellForm::by_value) return problem.cells[0];
+    if (form.cells != CellForm::matrices) {
+      structs_ = decltype(structs_)(Kokkos::view_alloc("cells", Kokkos::WithoutInitializing), systems);
+      Kokkos::deep_copy(structs_, Kokkos::View<const Cell*, Kokkos::HostSpace>(problem.cells.data(), systems));
+      return structs_;
+    }
+    matrices_ = {true, form.column_major, {systems, d, d}};
+    const auto flags = Kokkos::create_mirror_view(flags_ = decltype(flags_)("flags", systems, d));
+    for (std::int64_t s = 0; s < systems; ++s) {
+      for (int row = 0; row < d; ++row) {
+        flags(s, row) = problem.cells[s].periodic[row];
+        for (int a = 0; a < d; ++a) matrices_(s, row, a) = problem.cells[s].vectors[row][a];
+      }
+    }
+    Kokkos::deep_copy(flags_, flags);
+    return {matrices_.template upload<RealsIn>(), flags_};
+  }
+
+  Kokkos::View<Cell*, typename Exec::memory_space> structs_;
+  Kokkos::View<bool**, typename Exec::memory_space> flags_;
+  RealBuffer<Exec> matrices_;
+  DeviceCloud<Exec> points_;
+  std::optional<DeviceCloud<Exec>> queries_;
+  Cells cells_;
+  RadiusOptions options_;
+};
+
+}  // namespace vicinal::test
