@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 
 add_library(test_options INTERFACE)
 target_include_directories(test_options INTERFACE .)
-target_link_libraries(test_options INTERFACE vicinal::vicinal GTest::gtest)
+target_link_libraries(test_options INTERFACE vicinal::vicinal GTest::gmock)
 cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH beside_project)
 target_compile_definitions(test_options INTERFACE VICINAL_SHARED_DATA="${beside_project}/shared/data")
 
@@ -17,13 +17,14 @@ function(vicinal_add_host_test name)
 endfunction()
 
 # The same for tests that need Kokkos running.
-add_library(kokkos_test_main OBJECT support/main.cpp)
+add_library(kokkos_test_main OBJECT support/contract.cpp support/main.cpp)
 target_link_libraries(kokkos_test_main PRIVATE test_options)
 function(vicinal_add_test name)
   vicinal_add_host_test(${name} ${ARGN} $<TARGET_OBJECTS:kokkos_test_main>)
 endfunction()
 
 add_subdirectory(io)
+vicinal_add_test(core core/checks_test.cpp core/primitives_test.cpp)
 vicinal_add_test(neighbors
   support/backend.cpp
   support/compare.cpp
@@ -31,5 +32,6 @@ vicinal_add_test(neighbors
   neighbors/cases_test.cpp
   neighbors/extremes_test.cpp
   neighbors/faults_test.cpp
+  neighbors/plan_test.cpp
   neighbors/random_test.cpp
   neighbors/real_files_test.cpp)

@@ -3,26 +3,21 @@
 #include <vicinal/core/detail/spaces.hpp>
 #include <vicinal/geometry/detail/bins.hpp>
 
-#include "binning_kernels.hpp"
+#include "assign_bins.hpp"
+#include "make_grids.hpp"
 
 namespace vicinal::detail {
-namespace {
-
-SortSize most_sorted(const PointInput& set, int systems) {
-  return {set.most_live, static_cast<int>(BinTable::first_bucket(set.most_live, systems))};
-}
-
-}  // namespace
 
 template <class Exec>
 void fill_bins(const Queue<Exec>& queue, const Bins& bins, const GeometryInput& input, std::int64_t most_rows,
                const Status& status) {
   const Binning binning{bins, input, status};
-  const SortSize points = most_sorted(input.points, input.systems), queries = most_sorted(input.queries, input.systems);
+  const SortSize points = {input.points.most_live, binning.most_buckets(input.points)};
+  const SortSize queries = {input.queries.most_live, binning.most_buckets(input.queries)};
 
-  const std::int64_t blocks = blocks_of(std::max({points.buckets, queries.buckets, 1}), box_block);
-  launch_lanes(queue, "vicinal::bins::begin", blocks, BeginBinning{binning, most_rows});
-  launch_lanes(queue, "vicinal::bins::make_grids", input.systems, MakeGrids{binning});
+  const std::int64_t blocks = blocks_of(std::max(points.buckets, queries.buckets), box_block);
+  launch_lanes(queue, "vicinal::bins::begin", 1 + blocks, BeginBinning{{binning}, most_rows});
+  if (!binning.makes_grid_at_once()) launch_lanes(queue, "vicinal::bins::make_grids", input.systems, MakeGrids{binning});
 
   // Both sets are checked before either is sorted, since a fault in one cancels the other.
   launch(queue, "vicinal::bins::assign_points", points.items, AssignBins<0>{binning});

@@ -39,14 +39,14 @@ struct ListOutput {
 ListOutput check_output(const Device& device, const SearchRequest& request, const GeometryInput& input);
 
 /// Stores value(k) as entry first + k of a row, for k in [0, n). `Narrow` and `Wide` are the array's possible types.
-template <class Lanes, class Narrow, class Wide, class Index, class Value>
-VICINAL_INLINE void store_entries(const Strided& array, std::int64_t row, std::int64_t first, int axis, Index n,
+template <class Lanes, class Narrow, class Wide, class Value>
+VICINAL_INLINE void store_entries(const Strided& array, std::int64_t row, std::int64_t first, int axis, int n,
                                   const Value& value) {
   const auto store = [&]<class T>(T* to) {
     if (const std::int64_t stride = array.stride[1]; stride == 1) {
-      each<Lanes>(n, [&](Index k) { to[k] = static_cast<T>(value(k)); });
+      generate<Lanes>(to, n, value);
     } else {
-      each<Lanes>(n, [&](Index k) { to[k * stride] = static_cast<T>(value(k)); });
+      each<Lanes>(n, [&](int k) { to[k * stride] = static_cast<T>(value(k)); });
     }
   };
   if (array.wide()) {
@@ -56,8 +56,8 @@ VICINAL_INLINE void store_entries(const Strided& array, std::int64_t row, std::i
   }
 }
 
-template <class Lanes, class Index, class Value>
-VICINAL_INLINE void store_indices(const Strided& array, std::int64_t row, std::int64_t first, Index n, const Value& value) {
+template <class Lanes, class Value>
+VICINAL_INLINE void store_indices(const Strided& array, std::int64_t row, std::int64_t first, int n, const Value& value) {
   store_entries<Lanes, std::int32_t, std::int64_t>(array, row, first, 0, n, value);
 }
 

@@ -12,8 +12,7 @@ namespace vicinal::detail {
 /// The order (j, S). Two images of one point differ in S only by their wraps.
 VICINAL_INLINE bool index_less(const Grid& grid, const Candidate& a, const Candidate& b) {
   if (a.j != b.j) return a.j < b.j;
-  const Shift first = grid.decode(a.code >> 1), second = grid.decode(b.code >> 1);
-  return leading_sign({{first[0] - second[0], first[1] - second[1], first[2] - second[2]}}) < 0;
+  return leading_sign(grid.decode(a.code >> 1) - grid.decode(b.code >> 1)) < 0;
 }
 
 /// The order (distance, j, S).
@@ -35,6 +34,8 @@ struct OrderRows {
     SmallSort<Lanes, Tile<Lanes>::capacity> order;
   };
 
+  
+
   WriteRows<Geometry> writer;
   bool by_index;  ///< Whether the finished rows are in the order (j, S). Always, unless Nearest.
 
@@ -48,56 +49,65 @@ struct OrderRows {
     if (!visit.only_tile && !tags_fit(visit)) {
       writer.status.record_need(Fault::integer_overflow, PendingRow<Lanes>::tag_count(visit));
     }
-    if (!by_index) return;
-    Tile<Lanes>& tile = visit.tile;
-    sort_by_index(visit, scratch, visit.tile_size);
-    VICINAL_UNROLL
-    for (int a = 0; a < 3; ++a) scratch.order.apply(tile.position[a], visit.tile_size);
+    if (by_index) {
+      sort_by_index(visit, scratch, visit.tile_size);
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) scratch.order.apply(visit.tile.position[a], visit.tile_size);
+    }
+    if (!is_pending(visit)) writer.prepare(visit, scratch.writer);
   }
 
   template <class Lanes>
-  VICINAL_INLINE void add(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, int row, std::uint16_t* slots, int n) const {
-    const RowSpace space = scratch.writer.space[row];
+  VICINAL_INLINE void add(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, int first_row, int rows, Hits<Lanes>& hits) const {
     const bool pending = is_pending(visit);
-    if constexpr (Nearest) {
-      if (pending || n > space.room) sort_by_distance(visit, scratch, row, slots, n);
-      if (!pending && n > space.room && by_index) {
-        n = static_cast<int>(space.room);
-        scratch.order.sort(n, [&](int k) { return slots[k]; }, [](int /*a*/, int /*b*/) { return false; });
-        scratch.order.apply(slots, n);
+    for (int r = 0; r < (Nearest || pending ? rows : 0); ++r) {
+      const int row = first_row + r, n = hits.count[r];
+      const RowSpace space = scratch.writer.space[row];
+      const int kept = static_cast<int>(Kokkos::min<std::int64_t>(n, space.room));
+      std::uint16_t* const slots = hits.slots[r];
+      if constexpr (Nearest) {
+        if (pending || kept < n) sort_by_distance(visit, scratch, row, slots, n);
+        if (!pending && kept < n && by_index) {
+          scratch.order.sort(kept, [&](int k) { return slots[k]; }, [](int /*a*/, int /*b*/) { return false; });
+          scratch.order.apply(slots, kept);
+        }
       }
-    }
-    if (!pending) return writer.add(visit, scratch.writer, row, slots, n);
+      if (!pending) continue;
 
-    const Anchor anchor = Nearest ? visit.space.anchor(visit.group.entry[row]) : Anchor{};
-    PendingRow<Lanes>(visit, writer.list.j, row, space)
-        .merge(
-            Kokkos::min(visit.group.found[row], space.room), space.room,
-            static_cast<int>(Kokkos::min<std::int64_t>(n, space.room)), [&](int k) { return visit.tile[slots[k]]; },
-            [&](const Candidate& a, const Candidate& b) {
-              return Nearest ? distance_less(visit.space, visit.grid, anchor, a, b) : index_less(visit.grid, a, b);
-            },
-            scratch.order.keys);
+      const Anchor anchor = Nearest ? visit.space.anchor(visit.group.entry[row]) : Anchor{};
+      const auto less = [&](const Candidate& a, const Candidate& b) {
+        return Nearest ? distance_less(visit.space, visit.grid, anchor, a, b) : index_less(visit.grid, a, b);
+      };
+      PendingRow<Lanes>(visit, writer.list.j, row, space)
+          .merge(Kokkos::min(visit.group.found[row], space.room), space.room, kept, [&](int k) { return visit.tile[slots[k]]; },
+                 less, scratch.order.keys);
+    }
+    if (!pending) writer.add(visit, scratch.writer, first_row, rows, hits);
   }
 
   template <class Lanes>
   VICINAL_INLINE void finish(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {
     constexpr int step = Tile<Lanes>::capacity;
-    for (int row = 0; row < (is_pending(visit) ? visit.rows : 0); ++row) {
-      const RowSpace space = scratch.writer.space[row];
-      const PendingRow<Lanes> pending(visit, writer.list.j, row, space);
-      const std::int64_t stored = Kokkos::min(visit.group.found[row], space.room);
-      if constexpr (Nearest) {
-        for (std::int64_t done = 0; by_index && done < stored; done += step) {
-          merge_by_index(visit, scratch, pending, done, static_cast<int>(Kokkos::min<std::int64_t>(stored - done, +step)));
-        }
+    const int rows = is_pending(visit) ? visit.rows : 0;
+    const auto stored_in = [&](int row) { return Kokkos::min(visit.group.found[row], scratch.writer.space[row].room); };
+    const auto each_step = [&](int row, const auto& f) {
+      const PendingRow<Lanes> pending(visit, writer.list.j, row, scratch.writer.space[row]);
+      for (std::int64_t done = 0; done < stored_in(row); done += step) {
+        f(pending, done, static_cast<int>(Kokkos::min<std::int64_t>(stored_in(row) - done, +step)));
       }
-      for (std::int64_t done = 0; done < stored; done += step) {
-        writer.store(visit, scratch.writer, row, space.first + done,
-                     static_cast<int>(Kokkos::min<std::int64_t>(stored - done, +step)),
-                     [&](int k) { return pending[done + k]; });
+    };
+    if constexpr (Nearest) {
+      for (int row = 0; by_index && row < rows; ++row) {
+        each_step(row, [&](const auto& pending, std::int64_t done, int n) { merge_by_index(visit, scratch, pending, done, n); });
       }
     }
+    each_on_part<typename WriteRows<Geometry>::template RowLanes<Lanes>>(rows, [&](int row) {
+      each_step(row, [&](const auto& pending, std::int64_t done, int n) {
+        writer.store(
+            visit, scratch.writer, row, scratch.writer.space[row].first + done, n, [&](int k) { return pending[done + k].j; },
+            [&](int k) { return writer.exact_image(visit, pending[done + k]); });
+      });
+    });
     writer.finish(visit, scratch.writer);
   }
 

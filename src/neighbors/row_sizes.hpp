@@ -13,6 +13,7 @@ struct CountRows {
   static constexpr Record record = Record::count;
   template <class Lanes>
   using Scratch = NoScratch;
+  
 
   Strided counts;
   std::int64_t max_neighbors;
@@ -24,8 +25,7 @@ struct CountRows {
   template <class Lanes>
   VICINAL_INLINE void prepare(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/) const {}
   template <class Lanes>
-  VICINAL_INLINE void add(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/, int /*row*/, std::uint16_t* /*slots*/,
-                          int /*n*/) const {}
+  VICINAL_INLINE void add(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/, int /*first_row*/, int /*rows*/, const Hits<Lanes>& /*hits*/) const {}
 
   template <class Lanes>
   VICINAL_INLINE void finish(const Visit<Lanes>& visit, NoScratch& /*scratch*/) const {

@@ -18,6 +18,13 @@ struct Stage {
   int shifts[3 * capacity];
 };
 
+/// A candidate in double, as a row that binning did not move sees it.
+struct ExactImage {
+  Vector position;
+  Vector offset;  ///< shift H
+  Shift shift;
+};
+
 /// The part of the output that one row may fill.
 struct alignas(16) RowSpace {
   std::int64_t first;
@@ -33,7 +40,12 @@ struct WriteRows {
   struct Scratch {
     RowSpace space[Group<Lanes>::capacity];
     std::conditional_t<Geometry, Stage<Lanes>, NoScratch> stage;
+    std::conditional_t<Geometry && Tuning<Lanes>::cache_images, ExactImage[Tile<Lanes>::capacity], NoScratch> images;
   };
+
+  /// The threads that store one row. Indices alone are too little work for a whole warp.
+  template <class Lanes>
+  using RowLanes = std::conditional_t<Geometry, Lanes, typename Lanes::Part>;
 
   ListOutput list;
   const std::int64_t* starts;  ///< Of the live rows of a packed list.
@@ -53,16 +65,27 @@ struct WriteRows {
   }
 
   template <class Lanes>
-  VICINAL_INLINE void prepare(const Visit<Lanes>& /*visit*/, Scratch<Lanes>& /*scratch*/) const {}
+  VICINAL_INLINE void prepare(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {
+    if constexpr (Geometry && Tuning<Lanes>::cache_images) {
+      if (!list.has_geometry()) return;
+      each<Lanes>(visit.tile_size, [&](int slot) { scratch.images[slot] = exact_image(visit, visit.tile[slot]); });
+      Lanes::sync();
+    }
+  }
 
   template <class Lanes>
-  VICINAL_INLINE void add(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, int row, const std::uint16_t* slots,
-                          int n) const {
-    const RowSpace space = scratch.space[row];
-    const std::int64_t found = visit.group.found[row], left = space.room - found;
-    if (left <= 0) return;
-    store(visit, scratch, row, space.first + found, left < n ? static_cast<int>(left) : n,
-          [&](int k) { return visit.tile[slots[k]]; });
+  VICINAL_INLINE void add(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, int first_row, int rows,
+                          const Hits<Lanes>& hits) const {
+    each_on_part<RowLanes<Lanes>>(rows, [&](int r) {
+      const int row = first_row + r;
+      const RowSpace space = scratch.space[row];
+      const std::int64_t found = Kokkos::min(visit.group.found[row], space.room);
+      const int n = static_cast<int>(Kokkos::min<std::int64_t>(hits.count[r], space.room - found));
+      const std::uint16_t* const slots = hits.slots[r];
+      store(
+          visit, scratch, row, space.first + found, n, [&](int k) { return visit.tile[slots[k]].j; },
+          [&](int k) { return image_in_slot(visit, scratch, slots[k]); });
+    });
   }
 
   template <class Lanes>
@@ -75,10 +98,11 @@ struct WriteRows {
       ListOutput::put(list.lengths, i, Kokkos::min(wanted, list.capacity), status);
       ListOutput::put(list.counts, i, found, status);
     });
-    for (int row = 0; row < visit.rows; ++row) {
+    using Part = typename Lanes::Part;
+    each_on_part<Part>(visit.rows, [&](int row) {
       const int stored = static_cast<int>(Kokkos::min(visit.group.found[row], scratch.space[row].room));
-      store_padding<Lanes, Geometry>(list, visit.group.index(row), stored, static_cast<int>(list.capacity) - stored);
-    }
+      store_padding<Part, Geometry>(list, visit.group.index(row), stored, static_cast<int>(list.capacity) - stored);
+    });
   }
 
   template <class Lanes>
@@ -90,48 +114,66 @@ struct WriteRows {
     ListOutput::put(list.counts, i, 0, status);
   }
 
-  /// Stores candidate(k) as entry first + k, for k in [0, n). The indices j go last, so `candidate` may read from there.
-  template <class Lanes, class Candidates>
+  /// Stores index(k) and image(k) as entry first + k, for k in [0, n). The indices j go last, so both may read from there.
+  template <class Lanes, class Indices, class Images>
   VICINAL_INLINE void store(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, int row, std::int64_t first, int n,
-                            const Candidates& candidate) const {
+                            const Indices& index, const Images& image) const {
     const int i = visit.group.index(row);
     if constexpr (Geometry) {
       const Anchor anchor = visit.space.anchor(visit.group.entry[row]);
       for (int done = 0; done < n && list.has_geometry(); done += Stage<Lanes>::capacity) {
         const int count = Kokkos::min(n - done, +Stage<Lanes>::capacity);
-        const auto next = [&](int k) { return candidate(done + k); };
-        if (visit.space.points.array.wide()) {
-          fill_stage<double>(visit, anchor, count, next, scratch.stage);
-        } else {
-          fill_stage<float>(visit, anchor, count, next, scratch.stage);
-        }
+        fill_stage(visit, anchor, done, count, image, scratch.stage);
         store_stage(i, first + done, count, scratch.stage);
       }
     }
-    if (list.i.given()) store_indices<Lanes>(list.i, i, first, n, [&](int /*k*/) { return i; });
-    store_indices<Lanes>(list.j, i, first, n, [&](int k) { return candidate(k).j; });
+    if (list.i.given()) store_indices<RowLanes<Lanes>>(list.i, i, first, n, [&](int /*k*/) { return i; });
+    store_indices<RowLanes<Lanes>>(list.j, i, first, n, index);
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE static ExactImage exact_image(const Visit<Lanes>& visit, const Candidate& candidate) {
+    ExactImage image = {visit.space.points[candidate.j], {}, {}};
+    if (candidate.code != 0) {
+      image.shift = visit.space.shift(visit.grid, Anchor{}, candidate);
+      image.offset = combine(image.shift, visit.grid.lattice.cell);
+    }
+    return image;
   }
 
  private:
-  template <class Scalar, class Lanes, class Candidates>
-  VICINAL_INLINE static void fill_stage(const Visit<Lanes>& visit, const Anchor& anchor, int n, const Candidates& candidate,
+  template <class Lanes>
+  VICINAL_INLINE static ExactImage image_in_slot(const Visit<Lanes>& visit, const Scratch<Lanes>& scratch, int slot) {
+    if constexpr (Geometry && Tuning<Lanes>::cache_images) {
+      return scratch.images[slot];
+    } else {
+      return exact_image(visit, visit.tile[slot]);
+    }
+  }
+
+  template <class Lanes, class Images>
+  VICINAL_INLINE static void fill_stage(const Visit<Lanes>& visit, const Anchor& anchor, int first, int n, const Images& image,
                                         Stage<Lanes>& stage) {
-    const Positions points = visit.space.points;
-    each<Lanes>(n, [&](int k) {
-      const Candidate other = candidate(k);
-      const Vector xj = points.read<Scalar>(other.j);
-      Shift shift = {};
-      Vector vector = {{xj[0] - anchor.position[0], xj[1] - anchor.position[1], xj[2] - anchor.position[2]}};
-      if (!SearchSpace::is_direct(anchor, other)) {
-        shift = visit.space.shift(visit.grid, anchor, other);
-        vector = pair_vector(anchor.position, xj, shift, visit.grid.lattice.cell);
-      }
+    const auto put = [&](int k, const Shift& shift, const Vector& vector) {
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) {
         stage.shifts[3 * k + a] = shift[a];
         stage.vectors[3 * k + a] = vector[a];
       }
-    });
+    };
+    if (anchor.moved) {
+      const Matrix cell = visit.grid.lattice.cell;
+      each<Lanes>(n, [&](int k) {
+        const ExactImage& other = image(first + k);
+        const Shift shift = other.shift + anchor.image;
+        put(k, shift, pair_vector(anchor.position, other.position, combine(shift, cell)));
+      });
+    } else {
+      each<Lanes>(n, [&](int k) {
+        const ExactImage& other = image(first + k);
+        put(k, other.shift, pair_vector(anchor.position, other.position, other.offset));
+      });
+    }
     Lanes::sync();
   }
 

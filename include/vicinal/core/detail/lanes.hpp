@@ -7,12 +7,13 @@
 //   thread(), sync()                      this thread's number; a barrier that orders memory among the threads
 //   sum, running_sum, least, greatest     over the threads' values
 //   any_thread, tally                     over the threads' flags
+//   Part                                  a share of the threads that works alone; it has only thread() and part()
 //
 // Packs (Float, Int, Mask) hold `width` elements and have the usual operators:
 //   load(p + at)                          the pack that each_pack or a Walk announced with `at`
 //   vote(mask), count(ballot)             which lanes are set, and how many
 //   compress(ballot, pack, to)            stores the set lanes side by side; may overwrite up to `width` elements
-//   compress_positions(ballot, at, to)    the same for the lanes' positions
+//   Collector                             lists the positions of the set lanes of up to 1024 / width masks
 //   Walk                                  a resumable loop over the elements of up to 32 index ranges
 
 #include <vicinal/core/detail/lanes_portable.hpp>
@@ -39,6 +40,37 @@ VICINAL_INLINE void each(Index n, const F& f) {
 #pragma unroll 1  // These loops run a few times, so unrolling only adds a prologue.
 #endif
   for (Index k = Lanes::thread(); k < n; k += Lanes::threads) f(k);
+}
+
+/// Calls f(k) for each k in [0, n), each on all threads of one Part.
+template <class Part, class F>
+VICINAL_INLINE void each_on_part(int n, const F& f) {
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
+  for (int k = Part::part(); k < n; k += Part::parts) f(k);
+}
+
+/// Sets to[k] = value(k) for each k in [0, n), spread over the threads.
+template <class Lanes, class T, class Value>
+VICINAL_INLINE void generate(T* to, int n, const Value& value) {
+  // A GPU does not run ahead by itself, so it computes several values before it stores one.
+  constexpr int together = Lanes::threads == 1 ? 1 : Lanes::threads == 32 ? 3 : 4;
+  to += Lanes::thread();
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
+  for (int k = Lanes::thread(); k < n; k += together * Lanes::threads, to += together * Lanes::threads) {
+    T values[together];
+    VICINAL_UNROLL
+    for (int u = 0; u < together; ++u) {
+      if (u == 0 || k + u * Lanes::threads < n) values[u] = static_cast<T>(value(k + u * Lanes::threads));
+    }
+    VICINAL_UNROLL
+    for (int u = 0; u < together; ++u) {
+      if (u == 0 || k + u * Lanes::threads < n) to[u * Lanes::threads] = values[u];
+    }
+  }
 }
 
 /// Calls f(at) for each pack of an array of n elements, which is padded to whole packs.

@@ -3,6 +3,7 @@
 #include <immintrin.h>
 
 #include <cstdint>
+#include <cstring>
 
 #include <vicinal/core/detail/lanes_portable.hpp>
 
@@ -29,7 +30,7 @@ struct Avx2Lanes : OneThread {
   static constexpr const char* name = "AVX2";
   using Float = float __attribute__((vector_size(32)));
   using Int = int __attribute__((vector_size(32)));
-  using Mask = Int;
+  using Mask = Int;  ///< Only the sign bits count.
   using Ballot = unsigned;
   using Walk = RangeByRangeWalk<Avx2Lanes>;
 
@@ -42,8 +43,11 @@ struct Avx2Lanes : OneThread {
   static Float max(Float a, Float b) { return _mm256_max_ps(a, b); }
   static Float abs(Float a) { return _mm256_andnot_ps(splat(-0.0F), a); }
   static Mask both(Mask a, Mask b) { return a & b; }
-  static Float max_where(Mask mask, Float a, Float b) { return max(a, _mm256_blendv_ps(splat(-1e38F), b, Float(mask))); }
-  static Int increment_where(Mask mask, Int a) { return a - mask; }
+  static Mask unless(Mask a, Mask b) { return Int(_mm256_andnot_ps(Float(b), Float(a))); }
+  static Int bits(Float a) { return Int(a); }
+  static Mask negative(Int a) { return a; }
+  static Int min(Int a, Int b) { return Int(_mm256_min_epi32(__m256i(a), __m256i(b))); }
+  static Int increment_where(Mask mask, Int a) { return a - (mask >> 31); }
 
   static Mask first(int count) { return Int{0, 1, 2, 3, 4, 5, 6, 7} < splat(count); }
   static bool any(Mask mask) { return vote(mask) != 0; }
@@ -56,10 +60,35 @@ struct Avx2Lanes : OneThread {
     const __m256i packed = _mm256_permutevar8x32_epi32(__m256i(values), _mm256_cvtepu16_epi32(set_bits(ballot)));
     _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), packed);
   }
-  static void compress_positions(Ballot ballot, int at, std::uint16_t* to) {
-    const __m128i positions = _mm_add_epi16(set_bits(ballot), _mm_set1_epi16(static_cast<short>(at)));
-    _mm_storeu_si128(reinterpret_cast<__m128i*>(to), positions);
-  }
+  
+  /// Notes the ballots, and lists their lanes afterwards. A store whose address waits for the arithmetic would hold up
+  /// the loads behind it, wherever speculative store bypass is off, as on many virtual machines.
+  class Collector {
+   public:
+    static constexpr int most = 1024;
+
+    void add(Mask mask, int at, std::uint16_t* /*to*/) { ballots_[unsigned(at) / width] = static_cast<std::uint8_t>(vote(mask)); }
+
+    int finish(int size, std::uint16_t* to) {
+      const int packs = (size + width - 1) / width;
+      std::memset(ballots_ + packs, 0, 4);
+      std::uint16_t* end = to;
+      __m128i at = _mm_setzero_si128();
+      for (int pack = 0; pack < packs; pack += 4) {
+        std::uint32_t four = 0;
+        std::memcpy(&four, ballots_ + pack, 4);
+        for (int k = 0; k < 4; ++k, four >>= 8) {
+          _mm_storeu_si128(reinterpret_cast<__m128i*>(end), _mm_add_epi16(set_bits(four & 255), at));
+          end += count(four & 255);
+          at = _mm_add_epi16(at, _mm_set1_epi16(width));
+        }
+      }
+      return static_cast<int>(end - to);
+    }
+
+   private:
+    std::uint8_t ballots_[most / width + 4];
+  };
 
  private:
   static __m128i set_bits(Ballot ballot) {

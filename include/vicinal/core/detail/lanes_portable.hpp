@@ -17,6 +17,10 @@ struct Tally {
 struct OneThread {
   static constexpr int threads = 1;
 
+  static constexpr int parts = 1;
+  using Part = OneThread;
+
+  VICINAL_INLINE static int part() { return 0; }
   VICINAL_INLINE static int thread() { return 0; }
   VICINAL_INLINE static void sync() {}
   VICINAL_INLINE static bool any_thread(bool flag) { return flag; }
@@ -58,7 +62,10 @@ struct ElementPerThread {
   VICINAL_INLINE static Float max(Float a, Float b) { return Kokkos::fmax(a, b); }
   VICINAL_INLINE static Float abs(Float a) { return Kokkos::fabs(a); }
   VICINAL_INLINE static Mask both(Mask a, Mask b) { return a && b; }
-  VICINAL_INLINE static Float max_where(Mask mask, Float a, Float b) { return mask ? max(a, b) : a; }
+  VICINAL_INLINE static Mask unless(Mask a, Mask b) { return a && !b; }
+  VICINAL_INLINE static Int bits(Float a) { return Kokkos::Experimental::bit_cast_builtin<Int>(a); }
+  VICINAL_INLINE static Mask negative(Int a) { return a < 0; }
+  VICINAL_INLINE static Int min(Int a, Int b) { return a < b ? a : b; }
   VICINAL_INLINE static Int increment_where(Mask mask, Int a) { return mask ? a + 1 : a; }
 };
 
@@ -70,7 +77,7 @@ struct Strip {
   Mask valid;
 };
 
-/// Walks over ranges one after another, in packs that never span two of them.
+/// Walks over ranges one after another, one pack at a time, and no pack spans two of them.
 template <class Lanes>
 class RangeByRangeWalk {
  public:
@@ -85,7 +92,7 @@ class RangeByRangeWalk {
   VICINAL_INLINE auto peek(int /*ahead*/) const {
     return Strip<typename Lanes::Mask>{range_, begin_[range_] + done_, Lanes::first(size_[range_] - done_)};
   }
-  VICINAL_INLINE void advance() {
+  VICINAL_INLINE void advance(int /*packs*/) {
     done_ += Lanes::width;
     const int next = done_ >= size_[range_] ? 1 : 0;  // Arithmetic, since a branch here is a coin toss.
     range_ += next;
@@ -98,12 +105,28 @@ class RangeByRangeWalk {
   int ranges_ = 0, range_ = 0, done_ = 0;
 };
 
+/// Lists the positions of the set lanes as each mask arrives.
+template <class Lanes>
+class EagerCollector {
+ public:
+  VICINAL_INLINE void add(typename Lanes::Mask mask, int at, std::uint16_t* to) {
+    const auto ballot = Lanes::vote(mask);
+    Lanes::compress(ballot, static_cast<std::uint16_t>(at), to + count_);
+    count_ += Lanes::count(ballot);
+  }
+  VICINAL_INLINE int finish(int /*size*/, std::uint16_t* /*to*/) const { return count_; }
+
+ private:
+  int count_ = 0;
+};
+
 /// Width 1: right on any hardware.
 struct PortableLanes : OneThread, ElementPerThread {
   static constexpr int width = 1;
   static constexpr const char* name = "portable";
   using Ballot = bool;
   using Walk = RangeByRangeWalk<PortableLanes>;
+  using Collector = EagerCollector<PortableLanes>;
 
   VICINAL_INLINE static Mask first(int count) { return count > 0; }
   VICINAL_INLINE static bool any(Mask mask) { return mask; }
@@ -115,9 +138,6 @@ struct PortableLanes : OneThread, ElementPerThread {
   VICINAL_INLINE static void compress(Ballot /*ballot*/, T value, T* to) {
     *to = value;
   }
-  VICINAL_INLINE static void compress_positions(Ballot /*ballot*/, int at, std::uint16_t* to) {
-    *to = static_cast<std::uint16_t>(at);
-  }
-};
+  };
 
 }  // namespace vicinal::detail

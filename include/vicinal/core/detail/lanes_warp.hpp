@@ -9,12 +9,25 @@
 
 namespace vicinal::detail {
 
+/// Eight threads of a warp, for work that is too short for all 32 and needs no exchange among them.
+struct QuarterWarp {
+  static constexpr int threads = 8;
+  static constexpr int parts = 4;
+
+  VICINAL_WARP static int part() { return static_cast<int>(threadIdx.x / threads); }
+  VICINAL_WARP static int thread() { return static_cast<int>(threadIdx.x % threads); }
+};
+
 /// The 32 threads of a CUDA warp, which is the whole of its block.
 struct WarpLanes : ElementPerThread {
   static constexpr int threads = 32;
   static constexpr int width = 32;
   static constexpr unsigned all = 0xffffffffU;
 
+  static constexpr int parts = 1;
+  using Part = QuarterWarp;
+
+  VICINAL_WARP static int part() { return 0; }
   VICINAL_WARP static int thread() { return static_cast<int>(threadIdx.x); }
   VICINAL_WARP static void sync() { __syncwarp(); }
   VICINAL_WARP static bool any_thread(bool flag) { return __any_sync(all, flag); }
@@ -42,10 +55,16 @@ struct WarpLanes : ElementPerThread {
   }
   template <class T>
   VICINAL_WARP static T least(T value) {
+    #if __CUDA_ARCH__ >= 800
+    if constexpr (sizeof(T) == 4) return from_ordered<T>(__reduce_min_sync(all, ordered(value)));
+#endif
     return reduce(value, [](T a, T b) { return ::min(a, b); });
   }
   template <class T>
   VICINAL_WARP static T greatest(T value) {
+    #if __CUDA_ARCH__ >= 800
+    if constexpr (sizeof(T) == 4) return from_ordered<T>(__reduce_max_sync(all, ordered(value)));
+#endif
     return reduce(value, [](T a, T b) { return ::max(a, b); });
   }
 
@@ -65,9 +84,8 @@ struct WarpLanes : ElementPerThread {
     T* const place = to + before(ballot);
     if (ballot.mine) *place = value;
   }
-  VICINAL_WARP static void compress_positions(Ballot ballot, int at, std::uint16_t* to) {
-    compress(ballot, static_cast<std::uint16_t>(at), to);
-  }
+  
+  using Collector = EagerCollector<WarpLanes>;
 
   /// Walks over up to 32 ranges laid end to end, so that short ranges share a pack. Each thread keeps one range.
   class Walk {
@@ -76,21 +94,20 @@ struct WarpLanes : ElementPerThread {
       const int mine = thread() < ranges ? size[thread()] : 0;
       end_ = running_sum(static_cast<unsigned>(mine));
       shift_ = mine > 0 ? static_cast<unsigned>(begin[thread()]) - (end_ - mine) : 0;
-      total_ = __shfl_sync(all, end_, threads - 1);
+      total_ = static_cast<unsigned>(sum(mine));
       done_ = 0;
     }
     VICINAL_WARP bool finished() const { return done_ >= total_; }
     VICINAL_WARP Strip<Mask> peek(int ahead) const {
-      const unsigned wanted = done_ + ahead * width + thread();
-      const unsigned position = ::min(wanted, total_ - 1);
-      int range = 0;
-      VICINAL_UNROLL
-      for (int step = threads / 2; step > 0; step /= 2) {
-        if (__shfl_sync(all, end_, range + step - 1) <= position) range += step;
-      }
-      return {range, static_cast<int>(position + __shfl_sync(all, shift_, range)), wanted < total_};
+      // A thread's range is the number of ranges that end at or before its position.
+      const unsigned first = done_ + ahead * width, into_pack = end_ - first - 1;
+      const unsigned ends = any_bits(into_pack < width ? 1U << into_pack : 0);
+      const int range = count(vote(end_ <= first)) + before({ends, false});
+      const bool valid = first + thread() < total_;
+      const unsigned at = first + thread() + __shfl_sync(all, shift_, range);
+      return {valid ? range : 0, valid ? static_cast<int>(at) : 0, valid};
     }
-    VICINAL_WARP void advance() { done_ += width; }
+    VICINAL_WARP void advance(int packs) { done_ += packs * width; }
 
    private:
     unsigned end_ = 0, shift_ = 0, total_ = 0, done_ = 0;
@@ -98,6 +115,27 @@ struct WarpLanes : ElementPerThread {
 
  private:
   VICINAL_WARP static int before(Ballot ballot) { return __popc(ballot.bits & ((1U << thread()) - 1)); }
+
+  VICINAL_WARP static unsigned any_bits(unsigned bits) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_or_sync(all, bits);
+#else
+    return reduce(bits, [](unsigned a, unsigned b) { return a | b; });
+#endif
+  }
+
+  // The hardware reduces only integers, so floats pass through integers of the same order.
+  VICINAL_WARP static int flip_negative(int bits) { return bits ^ (bits >> 31 & INT32_MAX); }
+  VICINAL_WARP static int ordered(int value) { return value; }
+  VICINAL_WARP static int ordered(float value) { return flip_negative(__float_as_int(value)); }
+  template <class T>
+  VICINAL_WARP static T from_ordered(int value) {
+    if constexpr (std::is_same_v<T, float>) {
+      return __int_as_float(flip_negative(value));
+    } else {
+      return value;
+    }
+  }
 
   template <class T, class Combine>
   VICINAL_WARP static T reduce(T value, Combine combine) {

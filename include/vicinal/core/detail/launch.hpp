@@ -6,6 +6,7 @@
 #include <vicinal/core/detail/device.hpp>
 #include <vicinal/core/detail/lanes.hpp>
 #include <vicinal/core/detail/strided.hpp>
+#include <vicinal/core/detail/tuning.hpp>
 
 // Every kernel of the library starts here, which keeps each one labelled, gated, checked and safe to capture.
 namespace vicinal::detail {
@@ -106,7 +107,9 @@ void launch_lanes(const Queue<Exec>& queue, const char* label, std::int64_t task
   if (tasks <= 0) return;
   if constexpr (is_cuda<Exec>) {
 #ifdef KOKKOS_ENABLE_CUDA
-    using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<32, 16>>;
+    // The bound only caps the registers. Asking for many blocks instead would make Kokkos refuse the launch on a GPU
+    // with less shared memory.
+    using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<32 * resident_warps, 1>>;
     enqueue(label, Policy(queue.exec, static_cast<int>(tasks), 1, 32), OnWarps<Kernel>{kernel, queue.gate});
 #endif
   } else {

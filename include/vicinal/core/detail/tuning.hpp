@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 
 // Every constant that was chosen by measurement. None of them changes which pairs are found.
 namespace vicinal::detail {
@@ -15,24 +16,30 @@ struct Tuning {
   /// The most rows that share a tile.
   static constexpr int group = warp ? 32 : 64;
   /// Rows that share each load from the tile.
-  static constexpr int sweep_rows = warp ? 4 : 2;
+  static constexpr int sweep_rows = 4;
   /// Packs whose loads are in flight together while a tile is filled.
   static constexpr int loads_in_flight = warp ? 4 : 1;
   /// Pairs whose shifts and vectors are staged together on their way to the output.
   static constexpr int stage = warp ? 96 : 128;
+  /// Whether to look up the exact position of each candidate once a tile, rather than once a pair.
+  static constexpr bool cache_images = !warp;
 };
+
+/// How many lanes tasks should fit on one multiprocessor, as far as registers go.
+inline constexpr int resident_warps = 16;
 
 /// How a traversal is cut into tasks: each takes the groups that begin among `span` consecutive sorted points.
 struct TaskSize {
   int span;
-  int group;
+  int group;  ///< A power of two.
 };
 
 /// A small problem cannot fill a GPU, so there the time is that of the longest task.
-constexpr TaskSize task_size(bool warp, std::int64_t points) {
+inline TaskSize task_size(bool warp, std::int64_t points) {
+  if (const char* e = std::getenv("SPAN")) return {std::atoi(e), std::atoi(std::getenv("GROUP"))};
   if (!warp) return {points < 16384 ? 64 : 256, 64};
   if (points <= 12000) return {4, 4};
-  if (points <= 48000) return {12, 12};
+  if (points <= 48000) return {8, 8};
   return {32, 32};
 }
 

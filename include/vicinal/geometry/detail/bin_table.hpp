@@ -28,21 +28,16 @@ class BinTable {
 
   VICINAL_INLINE int end_bucket() const { return first_ + size_; }
 
-  VICINAL_INLINE int insert(std::uint64_t bin) const {
-    if (!hashed_) return first_ + static_cast<int>(bin);
-    for (int bucket = home(bin);; bucket = next(bucket)) {
-      std::uint64_t key = Kokkos::atomic_load(&keys_[bucket]);
-      if (key == 0) key = Kokkos::atomic_compare_exchange(&keys_[bucket], std::uint64_t{0}, bin + 1);
-      if (key == 0 || key == bin + 1) return bucket;
-    }
+  VICINAL_INLINE int insert(const Grid& grid, const Shift& bin) const {
+    return probe(grid, bin, [&](int bucket, std::uint64_t key) {
+      const std::uint64_t owner = Kokkos::atomic_load(&keys_[bucket]);
+      return owner != 0 ? owner : Kokkos::atomic_compare_exchange(&keys_[bucket], std::uint64_t{0}, key);
+    });
   }
 
   /// The bucket of a bin, or an empty bucket if the bin holds no point.
-  VICINAL_INLINE int find(std::uint64_t bin) const {
-    if (!hashed_) return first_ + static_cast<int>(bin);
-    int bucket = home(bin);
-    while (keys_[bucket] != 0 && keys_[bucket] != bin + 1) bucket = next(bucket);
-    return bucket;
+  VICINAL_INLINE int find(const Grid& grid, const Shift& bin) const {
+    return probe(grid, bin, [&](int bucket, std::uint64_t /*key*/) { return keys_[bucket]; });
   }
 
   VICINAL_INLINE std::uint64_t bin_in(int bucket) const {
@@ -50,14 +45,23 @@ class BinTable {
   }
 
  private:
-  /// Two rounds of multiplication, since the bins of a lattice form arithmetic progressions that one round keeps.
-  VICINAL_INLINE int home(std::uint64_t bin) const {
-    std::uint64_t hash = bin * 0x9e3779b97f4a7c15U;
-    hash = (hash ^ hash >> 32) * 0x9e3779b97f4a7c15U;
-    return first_ + static_cast<int>((hash >> 32) * static_cast<std::uint32_t>(size_) >> 32);
-  }
+  /// Tries buckets until owner(bucket, key) is 0 or the bin's key. The first is the bin's place in a small grid that
+  /// repeats, which keeps the bins of a droplet together in memory. The rest are pseudo-random.
+  template <class Owner>
+  VICINAL_INLINE int probe(const Grid& grid, const Shift& bin, const Owner& owner) const {
+    const std::uint64_t key = grid.number_of(bin) + 1;
+    if (!hashed_) return first_ + static_cast<int>(key - 1);
 
-  VICINAL_INLINE int next(int bucket) const { return bucket + 1 == end_bucket() ? first_ : bucket + 1; }
+    const int all_bits = static_cast<int>(Kokkos::Experimental::bit_width_builtin(unsigned(size_))) - 1, bits = all_bits / 3;
+    const auto low = [](int value, int count) { return value & ((1 << count) - 1); };
+    int bucket = (low(bin[2], all_bits - 2 * bits) << bits | low(bin[1], bits)) << bits | low(bin[0], bits);
+    constexpr std::uint64_t golden = 0x9e3779b97f4a7c15U;
+    for (std::uint64_t state = key * golden;; state += 0xda942042e4dd58b5U) {
+      const std::uint64_t found = owner(first_ + bucket, key);
+      if (found == 0 || found == key) return first_ + bucket;
+      bucket = static_cast<int>(((state ^ state >> 32) * golden >> 32) * unsigned(size_) >> 32);
+    }
+  }
 
   std::uint64_t* keys_;
   int first_;

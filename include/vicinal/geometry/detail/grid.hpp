@@ -52,22 +52,25 @@ struct Grid {
   int far;  ///< Whether lengths pass near_length. Binning sets it when it meets such a point.
 
   /// `lattice` is set. `box` holds the system's points, and matters only on open axes.
-  KOKKOS_FUNCTION Verdict set(const Box& box, double cutoff) {
+  VICINAL_INLINE Verdict set(const Box& box, double cutoff) {
     inverse_cutoff = 1 / cutoff;
     const double width = cutoff * (1 + bin_margin);
+    const double inverse_width = 1 / width;
     Vector extent = {}, bins = {};
+    VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
       const bool periodic = a < lattice.periodic_axes;
       axes[a] = {};
       axes[a].kind = periodic ? AxisKind::periodic : AxisKind::open;
       extent[a] = periodic ? lattice.triangle[a][a] : project(box, a);
-      bins[a] = Kokkos::floor(extent[a] / width) + (periodic ? 0 : 1);
+      bins[a] = Kokkos::floor(extent[a] * inverse_width) + (periodic ? 0 : 1);
       if (bins[a] < (periodic ? 1 : 3)) bins[a] = 1;  // Two open bins would only split one tile in two.
     }
 
     // Bin numbers have 63 bits, and bin coordinates must leave room in an int.
     const double most = bins[0] * bins[1] * bins[2] <= 8e18 ? 0x1p28 : 2e6;
     far = 0;
+    VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
       Axis& axis = axes[a];
       if (!(bins[a] <= most)) {
@@ -121,8 +124,12 @@ struct Grid {
   }
 
   VICINAL_INLINE Shift bin_of(std::uint64_t number) const {
-    const std::uint64_t line = number / unsigned(axes[0].bins), plane = line / unsigned(axes[1].bins);
-    return {{int(number - line * unsigned(axes[0].bins)), int(line - plane * unsigned(axes[1].bins)), int(plane)}};
+    const auto split = [&](auto whole) {
+      const unsigned across = axes[0].bins, along = axes[1].bins;
+      const auto line = whole / across, plane = line / along;
+      return Shift{{int(whole - line * across), int(line - plane * along), int(plane)}};
+    };
+    return number <= UINT32_MAX ? split(static_cast<std::uint32_t>(number)) : split(number);
   }
 
   /// A wrap code packs how often a stencil went round each axis into wrap_bits() bits, and is 0 if it never did.
@@ -159,8 +166,9 @@ struct Grid {
   static constexpr double most_images = 0x1p21;
 
   /// Sets the origin of an open axis, and returns the box's extent along it.
-  KOKKOS_FUNCTION double project(const Box& box, int axis) {
+  VICINAL_INLINE double project(const Box& box, int axis) {
     double low = 0, high = 0;
+    VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
       const double weight = lattice.frame[axis][a];
       if (weight == 0 || box.low[a] > box.high[a]) continue;
@@ -177,11 +185,14 @@ struct Grid {
     return rest < 0 ? rest + period : rest;
   }
 
-  KOKKOS_FUNCTION Verdict size_wrap_codes() {
+  VICINAL_INLINE Verdict size_wrap_codes() {
     Vector most_wraps = {};
     double images = 1, longest = 0, shift = 0;
-    for (int a = lattice.periodic_axes - 1; a >= 0; --a) {
+    VICINAL_UNROLL
+    for (int a = 2; a >= 0; --a) {
+      if (a >= lattice.periodic_axes) continue;
       double shear = 0;
+      VICINAL_UNROLL
       for (int b = a + 1; b < 3; ++b) shear += most_wraps[b] * Kokkos::fabs(lattice.triangle[b][a]);
       const double bins_beyond = axes[a].reach + (shear > 0 ? shear * axes[a].inverse_width + 1.5 : 0);
       most_wraps[a] = Kokkos::ceil(bins_beyond / axes[a].bins);

@@ -6,7 +6,7 @@
 #include <vicinal/core/detail/strided.hpp>
 #include <vicinal/geometry/cells.hpp>
 #include <vicinal/geometry/detail/capacity.hpp>
-#include <vicinal/geometry/detail/lattice.hpp>
+#include <vicinal/geometry/detail/grid.hpp>
 #include <vicinal/geometry/points.hpp>
 
 // Points and cells after the host has checked them, in the form that kernels read.
@@ -51,17 +51,22 @@ struct CellInput {
   Strided vectors;   ///< (system, row, column). A cell for all systems has stride 0 between them.
   Strided periodic;  ///< (system, axis)
   Cell on_host;
-  Lattice lattice = {};  ///< Ready-made, if the host has the whole cell.
+  Grid grid = {};  ///< If the host has the whole cell, the lattice is ready-made, and with no open axis so is the rest.
   bool may_be_open = true;
 
   VICINAL_INLINE bool is_on_host() const { return !vectors.given(); }
 
+  VICINAL_INLINE bool grid_is_ready() const { return is_on_host() && !may_be_open; }
+
   VICINAL_INLINE Cell read(int system, int dimensions) const {
     Cell cell = on_host;
     if (is_on_host()) return cell;
-    for (int row = 0; row < dimensions; ++row) {
+    VICINAL_UNROLL
+    for (int row = 0; row < 3; ++row) {
+      if (row >= dimensions) break;
       if (periodic.given()) cell.periodic[row] = *periodic.at<unsigned char>(system, row) != 0;
-      for (int a = 0; a < dimensions; ++a) cell.vectors[row][a] = vectors.real(system, row, a);
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) cell.vectors[row][a] = a < dimensions ? vectors.real(system, row, a) : 0;
     }
     return cell;
   }

@@ -9,10 +9,10 @@
 // The one expression that decides a pair, and the bounds within which float arithmetic may decide for it.
 namespace vicinal::detail {
 
-/// x[j] - x[i] + S H. It has the same bits on every backend, and for (j, i, -S) exactly the opposite sign.
-VICINAL_INLINE Vector pair_vector(const Vector& xi, const Vector& xj, const Shift& shift, const Matrix& cell) {
-  const Vector offset = combine(shift, cell);
-  return {{(xj[0] - xi[0]) + offset[0], (xj[1] - xi[1]) + offset[1], (xj[2] - xi[2]) + offset[2]}};
+/// x[j] - x[i] + S H, where `offset` is combine(S, H). It has the same bits on every backend, and for (j, i, -S) exactly
+/// the opposite sign.
+VICINAL_INLINE Vector pair_vector(const Vector& xi, const Vector& xj, const Vector& offset) {
+  return (xj - xi) + offset;
 }
 
 /// Compares lengths rather than squares, so that a reported distance is always below the cutoff.

@@ -15,6 +15,16 @@ struct Triple {
   VICINAL_INLINE bool is_zero() const { return part[0] == 0 && part[1] == 0 && part[2] == 0; }
 };
 
+template <class T>
+VICINAL_INLINE Triple<T> operator+(const Triple<T>& a, const Triple<T>& b) {
+  return {{a[0] + b[0], a[1] + b[1], a[2] + b[2]}};
+}
+
+template <class T>
+VICINAL_INLINE Triple<T> operator-(const Triple<T>& a, const Triple<T>& b) {
+  return {{a[0] - b[0], a[1] - b[1], a[2] - b[2]}};
+}
+
 using Vector = Triple<double>;
 using Shift = Triple<int>;
 using Matrix = Triple<Vector>;

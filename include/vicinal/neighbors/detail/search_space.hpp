@@ -36,20 +36,14 @@ struct SearchSpace {
     return {i, queries[i], moved ? bins.queries.images[i] : Shift{}, moved};
   }
 
-  /// True for most pairs, and then their shift is zero.
-  VICINAL_INLINE static bool is_direct(const Anchor& row, const Candidate& other) {
-    return other.code == 0 && !row.moved;
-  }
-
   VICINAL_INLINE Shift shift(const Grid& grid, const Anchor& row, const Candidate& other) const {
     const Shift wrap = other.code > 1 ? grid.decode(other.code >> 1) : Shift{};
     const Shift image = (other.code & 1) != 0 ? bins.points.images[other.j] : Shift{};
-    const auto part = [&](int a) { return wrap[a] + row.image[a] - image[a]; };
-    return {{part(0), part(1), part(2)}};
+    return wrap + row.image - image;
   }
 
   VICINAL_INLINE Vector vector(const Grid& grid, const Anchor& row, const Candidate& other) const {
-    return pair_vector(row.position, points[other.j], shift(grid, row, other), grid.lattice.cell);
+    return pair_vector(row.position, points[other.j], combine(shift(grid, row, other), grid.lattice.cell));
   }
 };
 

@@ -7,10 +7,10 @@
 // The hot loop of the search: a few rows against a whole tile, in float.
 namespace vicinal::detail {
 
-/// A row at p, prepared so that the squared distance to c is |c|^2 + slope . c + |p|^2.
+/// A row at p, prepared so that |c|^2 + slope . c + offset is negative for a candidate c within reach.
 struct alignas(16) Probe {
   float slope[3];
-  float threshold;  ///< The squared reach, less |p|^2.
+  float offset;  ///< |p|^2, less the squared reach.
 };
 
 /// For each row of one sweep, the candidates within reach.
@@ -18,37 +18,34 @@ template <class Lanes>
 struct Hits {
   static constexpr int rows = Tuning<Lanes>::sweep_rows;
 
-  std::uint16_t slots[rows][Tile<Lanes>::room];
-  int count[rows];  ///< Complemented if one of them is too near the cutoff for float to decide.
+  // The 16 put the rows on different banks of shared memory.
+  std::uint16_t slots[rows][Tile<Lanes>::capacity + 16];
+  int count[rows];
 };
 
 enum class Record { count, slots };
 
 struct SweepRules {
   int tile_size;
-  float doubt;  ///< How far below the reach a hit must lie to be certain.
+  float doubt;  ///< How far below the squared reach a hit must lie to be certain.
   bool half;
 };
 
 template <class Lanes, Record What, int Rows, bool Half>
-VICINAL_INLINE void sweep_rows(const Tile<Lanes>& tile, const SweepRules& rules, const Probe* probes, const int* keys,
-                               Hits<Lanes>& hits, int first_hit_row) {
+VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& rules, const Probe* probes, const int* keys,
+                                   Hits<Lanes>& hits, int first_hit_row) {
   using Float = typename Lanes::Float;
   using Int = typename Lanes::Int;
   struct Row {
-    Float slope[3], threshold, furthest;
-    Int key, count;
-    std::uint16_t* end;
+    Float slope[3], offset;
+    Int key, closest_call, tally;
   } rows[Rows];
+  typename Lanes::Collector collectors[Rows];
   VICINAL_UNROLL
   for (int r = 0; r < Rows; ++r) {
     const Probe probe = probes[r];
     rows[r] = {{Lanes::splat(probe.slope[0]), Lanes::splat(probe.slope[1]), Lanes::splat(probe.slope[2])},
-               Lanes::splat(probe.threshold),
-               Lanes::splat(-1e37F),
-               Lanes::splat(keys[r]),
-               Lanes::splat(0),
-               hits.slots[first_hit_row + r]};
+               Lanes::splat(probe.offset), Lanes::splat(keys[r]), Lanes::splat(0), Lanes::splat(0)};
   }
 
   each_pack<Lanes>(rules.tile_size, [&](int at) {
@@ -59,41 +56,40 @@ VICINAL_INLINE void sweep_rows(const Tile<Lanes>& tile, const SweepRules& rules,
     VICINAL_UNROLL
     for (int r = 0; r < Rows; ++r) {
       Row& row = rows[r];
-      Float value = Lanes::multiply_add(x, row.slope[0], square);
-      value = Lanes::multiply_add(y, row.slope[1], value);
-      value = Lanes::multiply_add(z, row.slope[2], value);
-      const auto hit = Lanes::both(value < row.threshold, Half ? key > row.key : key != row.key);
-      row.furthest = Lanes::max_where(hit, row.furthest, value);
+      const Float linear = Lanes::multiply_add(y, row.slope[1], Lanes::multiply_add(x, row.slope[0], row.offset));
+      const Int excess = Lanes::bits(Lanes::multiply_add(z, row.slope[2], linear) + square);
+      // As integers, the negative floats nearest to zero are the least.
+      row.closest_call = Lanes::min(row.closest_call, excess);
+      const auto hit = Half ? Lanes::both(Lanes::negative(excess), key > row.key)
+                            : Lanes::unless(Lanes::negative(excess), key == row.key);
       if constexpr (What == Record::count) {
-        row.count = Lanes::increment_where(hit, row.count);
+        row.tally = Lanes::increment_where(hit, row.tally);
       } else {
-        const auto ballot = Lanes::vote(hit);
-        Lanes::compress_positions(ballot, at, row.end);
-        row.end += Lanes::count(ballot);
+        collectors[r].add(hit, at, hits.slots[first_hit_row + r]);
       }
     }
   });
 
+  unsigned doubts = 0;
   VICINAL_UNROLL
   for (int r = 0; r < Rows; ++r) {
-    const Row& row = rows[r];
-    const int count = What == Record::count ? Lanes::total(row.count) : int(row.end - hits.slots[first_hit_row + r]);
-    const bool doubt = Lanes::any(row.furthest >= row.threshold - Lanes::splat(rules.doubt));
-    if (Lanes::thread() == 0) hits.count[first_hit_row + r] = doubt ? ~count : count;
+    const int count = What == Record::count ? Lanes::total(rows[r].tally) : collectors[r].finish(rules.tile_size, hits.slots[first_hit_row + r]);
+    if (Lanes::thread() == 0) hits.count[first_hit_row + r] = count;
+    if (Lanes::any(rows[r].closest_call < Lanes::bits(Lanes::splat(-rules.doubt)))) doubts |= 1U << r;
   }
+  return doubts;
 }
 
-/// Sweeps `Rows` rows, into the rows of `hits` from `first_hit_row` on.
+/// Sweeps `Rows` rows, into the rows of `hits` from `first_hit_row` on. Returns a bit for each row with a hit that is too
+/// near the cutoff for float to decide.
 template <class Lanes, Record What, int Rows>
-VICINAL_INLINE void sweep(const Tile<Lanes>& tile, const SweepRules& rules, const Probe* probes, const int* keys,
-                          Hits<Lanes>& hits, int first_hit_row = 0) {
+VICINAL_INLINE unsigned sweep(const Tile<Lanes>& tile, const SweepRules& rules, const Probe* probes, const int* keys,
+                              Hits<Lanes>& hits, int first_hit_row = 0) {
   Lanes::sync();
-  if (rules.half) {
-    sweep_rows<Lanes, What, Rows, true>(tile, rules, probes, keys, hits, first_hit_row);
-  } else {
-    sweep_rows<Lanes, What, Rows, false>(tile, rules, probes, keys, hits, first_hit_row);
-  }
+  const unsigned doubts = rules.half ? sweep_rows<Lanes, What, Rows, true>(tile, rules, probes, keys, hits, first_hit_row)
+                                     : sweep_rows<Lanes, What, Rows, false>(tile, rules, probes, keys, hits, first_hit_row);
   Lanes::sync();
+  return doubts;
 }
 
 }  // namespace vicinal::detail

@@ -74,24 +74,13 @@ class TileFiller {
 
   /// Returns the number of candidates.
   VICINAL_INLINE int fill(Tile<Lanes>& tile, BinRanges& ranges) {
-    constexpr int in_flight = Tuning<Lanes>::loads_in_flight;
     int size = 0;
-    bool full = false;
-    while (!full && !finished()) {
+    while (!finished()) {
       if (walk_.finished()) list_next_bins(ranges);
       auto walk = walk_;
-      while (!full && !walk.finished()) {
-        Pack packs[in_flight];
-        VICINAL_UNROLL
-        for (int k = 0; k < in_flight; ++k) packs[k] = load(walk.peek(k));
-        VICINAL_UNROLL
-        for (int k = 0; k < in_flight; ++k) {
-          if (k > 0 && (full || walk.finished())) break;
-          full = !append(packs[k], ranges.placement[packs[k].range], tile, size);
-          if (!full) walk.advance();
-        }
-      }
+      while (!walk.finished() && append(walk, ranges, tile, size)) walk.advance(in_flight);
       walk_ = walk;
+      if (!walk.finished()) break;
     }
     tile.pad(size);
     Lanes::sync();
@@ -103,45 +92,61 @@ class TileFiller {
   using Int = typename Lanes::Int;
   using Mask = typename Lanes::Mask;
 
+  static constexpr int in_flight = Tuning<Lanes>::loads_in_flight;
+
   struct Pack {
-    Float local[3];
-    Int entry;
-    Mask valid;
-    int range;
+    Float position[3];
+    Int key, code;
+    typename Lanes::Ballot near;
   };
 
-  template <class Strip>
-  VICINAL_INLINE Pack load(const Strip& strip) const {
+  /// Appends the walk's next packs. Returns false, and leaves the tile as it is, if their candidates do not fit.
+  VICINAL_INLINE bool append(const typename Lanes::Walk& walk, const BinRanges& ranges, Tile<Lanes>& tile, int& size) const {
     const BinnedSet& points = space_.bins.points;
-    return {{Lanes::load(points.local[0] + strip.at), Lanes::load(points.local[1] + strip.at),
-             Lanes::load(points.local[2] + strip.at)},
-            Lanes::load(points.entry + strip.at),
-            strip.valid,
-            strip.range};
+    Strip<Mask> strips[in_flight];
+    Pack packs[in_flight];
+    VICINAL_UNROLL
+    for (int k = 0; k < in_flight; ++k) {
+      strips[k] = walk.peek(k);
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) packs[k].position[a] = Lanes::load(points.local[a] + strips[k].at);
+      packs[k].key = Lanes::load(points.entry + strips[k].at);
+    }
+
+    int new_size = size;
+    VICINAL_UNROLL
+    for (int k = 0; k < in_flight; ++k) {
+      sift(packs[k], ranges.placement[strips[k].range], strips[k].valid);
+      new_size += Lanes::count(packs[k].near);
+    }
+    if (new_size > Tile<Lanes>::capacity) return false;
+
+    VICINAL_UNROLL
+    for (const Pack& pack : packs) {
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) Lanes::compress(pack.near, pack.position[a], tile.position[a] + size);
+      Lanes::compress(pack.near, pack.key, tile.key + size);
+      Lanes::compress(pack.near, pack.code, tile.code + size);
+      size += Lanes::count(pack.near);
+    }
+    return true;
   }
 
-  /// Returns false, and leaves the tile as it is, if the pack's candidates do not fit.
-  VICINAL_INLINE bool append(const Pack& pack, const BinRanges::Placement placement, Tile<Lanes>& tile, int& size) const {
-    Float position[3], gap_squared = Lanes::splat(0.0F);
+  /// Turns binned points into candidates, and marks those worth keeping.
+  VICINAL_INLINE void sift(Pack& pack, const BinRanges::Placement placement, Mask valid) const {
+    Float gap_squared = Lanes::splat(0.0F);
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
-      position[a] = pack.local[a] + Lanes::splat(placement.corner[a]);
-      const Float gap = Lanes::max(Lanes::abs(position[a]) - Lanes::splat(bounds_.half_size[a]), Lanes::splat(0.0F));
+      pack.position[a] += Lanes::splat(placement.corner[a]);
+      const Float gap = Lanes::max(Lanes::abs(pack.position[a]) - Lanes::splat(bounds_.half_size[a]), Lanes::splat(0.0F));
       gap_squared = Lanes::multiply_add(gap, gap, gap_squared);
     }
     // The entry's low bit belongs in the code, and the tag's in the key.
-    const Int tag = Lanes::splat(placement.tag), swap = (pack.entry ^ tag) & Lanes::splat(1), key = pack.entry ^ swap;
-
-    const Mask useful = Lanes::both(gap_squared < Lanes::splat(reach_), key > Lanes::splat(useless_key_));
-    const auto ballot = Lanes::vote(Lanes::both(pack.valid, useful));
-    const int count = Lanes::count(ballot);
-    if (size + count > Tile<Lanes>::capacity) return false;
-    VICINAL_UNROLL
-    for (int a = 0; a < 3; ++a) Lanes::compress(ballot, position[a], tile.position[a] + size);
-    Lanes::compress(ballot, key, tile.key + size);
-    Lanes::compress(ballot, tag ^ swap, tile.code + size);
-    size += count;
-    return true;
+    const Int tag = Lanes::splat(placement.tag), swap = (pack.key ^ tag) & Lanes::splat(1);
+    pack.key ^= swap;
+    pack.code = tag ^ swap;
+    const Mask useful = Lanes::both(gap_squared < Lanes::splat(reach_), pack.key > Lanes::splat(useless_key_));
+    pack.near = Lanes::vote(Lanes::both(valid, useful));
   }
 
   VICINAL_INLINE void list_next_bins(BinRanges& ranges) {
@@ -155,7 +160,7 @@ class TileFiller {
       if (index < end) {
         const NearbyBin nearby = stencil_.at(grid_, index);
         if (nearby.exists && place(nearby, placement)) {
-          const int* const start = space_.bins.points.sort.start + table_.find(grid_.number_of(nearby.bin));
+          const int* const start = space_.bins.points.sort.start + table_.find(grid_, nearby.bin);
           begin = start[0];
           size = start[1] - begin;
         }

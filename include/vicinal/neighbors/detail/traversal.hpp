@@ -17,7 +17,7 @@
 //   Scratch<Lanes>                            its own fast memory
 //   begin(visit, scratch)                     before a group
 //   prepare(visit, scratch)                   after a tile was filled; it may reorder the tile
-//   add(visit, scratch, row, slots, n)        a row's pairs in this tile, in tile order; it may reorder `slots`
+//   add(visit, scratch, row, rows, hits)      the pairs of a few rows in this tile, in tile order; it may reorder them
 //   finish(visit, scratch)                    after a group
 //   skip<Lanes>(i)                            for a row of the output that no live query has
 // All lanes make each of these calls together.
@@ -79,7 +79,7 @@ struct Traversal {
     const int end = static_cast<int>(Kokkos::min<std::int64_t>(last, sort.size->items));
     for (int position = static_cast<int>(Kokkos::min<std::int64_t>(first, end)); position < end;) {
       const int bucket = sort.bucket_at[position];
-      const int into_group = (position - sort.start[bucket]) % size.group;
+      const int into_group = (position - sort.start[bucket]) & (size.group - 1);
       const int group_end = Kokkos::min(position - into_group + size.group, sort.start[bucket + 1]);
       if (into_group == 0) visit_group<Lanes>(bucket, position, group_end - position, rows, scratch);
       position = group_end;
@@ -143,14 +143,14 @@ struct Traversal {
       bounds.half_size[a] = (greatest - least) / 2;
     }
 
-    // A sweep may run one row past the last, and its hits are not looked at.
+    // A sweep may run one row past the last, which finds nothing.
     each<Lanes>(rows + rows % 2, [&](int r) {
-      Probe probe = {{}, reach};
+      Probe probe = {{}, r < rows ? -reach : reach};
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) {
         const float p = r < rows ? group.probe[r].slope[a] - bounds.centre[a] : 0;
         probe.slope[a] = -2 * p;
-        probe.threshold -= p * p;
+        probe.offset += p * p;
       }
       group.probe[r] = probe;
       if (r >= rows) group.key[r] = 0;
@@ -168,34 +168,32 @@ struct Traversal {
 
     for (int first = 0; first < visit.rows; first += together) {
       const int rows = Kokkos::min(visit.rows - first, +together);
-      if (rows > together / 2) {
-        sweep<Lanes, record, together>(visit.tile, rules, group.probe + first, group.key + first, hits);
-      } else {
-        sweep<Lanes, record, together / 2>(visit.tile, rules, group.probe + first, group.key + first, hits);
-      }
-      for (int r = 0; r < rows; ++r) {
-        const int row = first + r;
-        int count = hits.count[r];
-        if (count < 0 || filter.active()) {
-          if constexpr (record == Record::count) {
-            sweep<Lanes, Record::slots, 1>(visit.tile, rules, group.probe + row, group.key + row, hits, r);
-          }
-          count = settle(visit, row, hits.slots[r], count);
+      const Probe* const probes = group.probe + first;
+      const int* const keys = group.key + first;
+      const unsigned doubts = rows > together / 2 ? sweep<Lanes, record, together>(visit.tile, rules, probes, keys, hits)
+                                                  : sweep<Lanes, record, together / 2>(visit.tile, rules, probes, keys, hits);
+      if (doubts != 0 || filter.active()) {
+        for (int r = 0; r < rows; ++r) {
+          const bool doubt = (doubts >> r & 1) != 0;
+          if (!doubt && !filter.active()) continue;
+          if constexpr (record == Record::count) sweep<Lanes, Record::slots, 1>(visit.tile, rules, probes + r, keys + r, hits, r);
+          const int count = settle(visit, first + r, hits.slots[r], hits.count[r], doubt);
+          if (Lanes::thread() == 0) hits.count[r] = count;
         }
-        consumer.add(visit, scratch.consumer, row, hits.slots[r], count);
         Lanes::sync();
-        if (Lanes::thread() == 0) group.found[row] += count;
       }
+      consumer.add(visit, scratch.consumer, first, rows, hits);
+      Lanes::sync();
+      each<Lanes>(rows, [&](int r) { group.found[first + r] += hits.count[r]; });
     }
     Lanes::sync();
   }
 
   /// Removes the hits that fail the pair test or the filter.
   template <class Lanes>
-  VICINAL_INLINE int settle(const Visit<Lanes>& visit, int row, std::uint16_t* slots, int count) const {
+  VICINAL_INLINE int settle(const Visit<Lanes>& visit, int row, std::uint16_t* slots, int count, bool doubt) const {
     const Anchor anchor = space.anchor(visit.group.entry[row]);
-    const bool doubt = count < 0;
-    return keep_if<Lanes>(slots, doubt ? ~count : count, [&](int slot) {
+    return keep_if<Lanes>(slots, count, [&](int slot) {
       const Candidate candidate = visit.tile[slot];
       return (!doubt || within_cutoff(space.vector(visit.grid, anchor, candidate), space.cutoff)) &&
              (!filter.active() || filter.accepts(space, visit.grid, anchor, candidate));

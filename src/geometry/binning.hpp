@@ -1,0 +1,102 @@
+#pragma once
+
+#include <vicinal/geometry/detail/bins.hpp>
+
+namespace vicinal::detail {
+
+/// The arguments that the kernels of the binning share.
+struct Binning {
+  template <class Lanes>
+  using Scratch = NoScratch;
+
+  Bins bins;
+  GeometryInput input;
+  Status status;
+
+  /// Calls f(input, binned, number) for the points, and then for the queries if they are a set of their own.
+  template <class F>
+  VICINAL_INLINE void each_set(const F& f) const {
+    f(input.points, bins.points, 0);
+    if (input.two_sets) f(input.queries, bins.queries, 1);
+  }
+
+  VICINAL_INLINE int live(int set) const { return set == 0 ? bins.state->live_points : bins.state->live_queries; }
+
+  /// Makes the rest of the run find nothing.
+  VICINAL_INLINE void give_up() const {
+    Kokkos::atomic_store(&bins.state->rows, 0);
+    Kokkos::atomic_store(&bins.points.sort.size->items, 0);
+    Kokkos::atomic_store(&bins.queries.sort.size->items, 0);
+  }
+
+  VICINAL_INLINE void reject(Fault fault, std::int64_t offender) const {
+    status.record_offender(fault, offender);
+    give_up();
+  }
+
+  VICINAL_INLINE void reject_systems(Fault fault, std::int64_t offender) const {
+    reject(fault, offender);
+    Kokkos::atomic_store(&bins.state->bad_systems, 1);
+  }
+
+  /// Whether whole blocks of a set have their boxes measured ahead, so that no task has to read a large system alone.
+  VICINAL_INLINE bool has_block_boxes(const PointInput& set) const {
+    return input.cells.may_be_open && set.most_live > box_block;
+  }
+
+  /// How many buckets a set can need.
+  VICINAL_INLINE int most_buckets(const PointInput& set) const {
+    const std::int64_t all = BinTable::first_bucket(set.most_live, input.systems);
+    if (input.systems != 1 || !input.cells.grid_is_ready()) return static_cast<int>(all);
+    return static_cast<int>(Kokkos::min<std::uint64_t>(all, input.cells.grid.bin_count()));
+  }
+
+  /// Whether the first kernel can make the grid too, which saves a launch.
+  VICINAL_INLINE bool makes_grid_at_once() const {
+    return input.systems == 1 && !has_block_boxes(input.points) && !has_block_boxes(input.queries);
+  }
+
+  /// Adds this thread's share of the points [first, end) to `box`.
+  template <class Lanes>
+  VICINAL_INLINE void measure(const PointInput& set, int first, int end, Box& box) const {
+    if (!set.images.given()) {
+      const auto add_all = [&]<class Scalar>(Scalar /*type*/) {
+        // Reading the last point again keeps branches out from between the loads.
+        for (int point = first + Lanes::thread(); point < end; point += 4 * Lanes::threads) {
+          VICINAL_UNROLL
+          for (int k = 0; k < 4; ++k) {
+            const Vector x = set.positions.read<Scalar>(Kokkos::min(point + k * Lanes::threads, end - 1));
+            box.add({x, x});
+          }
+        }
+      };
+      return set.positions.array.wide() ? add_all(double{}) : add_all(float{});
+    }
+    const Matrix cell = periodic_vectors(input.cells.read(0, set.positions.dimensions), set.positions.dimensions);
+    for (int point = first + Lanes::thread(); point < end; point += Lanes::threads) {
+      const Vector x = image_position(set, point, cell);
+      box.add({x, x});
+    }
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE static Box merge_threads(Box box) {
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      box.low[a] = Lanes::least(box.low[a]);
+      box.high[a] = Lanes::greatest(box.high[a]);
+    }
+    return box;
+  }
+
+  /// Where a point with a listed image stands.
+  VICINAL_INLINE static Vector image_position(const PointInput& set, int point, const Matrix& cell) {
+    return set.positions[point] + combine(set.image(point), cell);
+  }
+
+  VICINAL_INLINE static Location locate(const PointInput& set, int point, const Grid& grid) {
+    return grid.locate(set.images.given() ? image_position(set, point, grid.lattice.cell) : set.positions[point]);
+  }
+};
+
+}  // namespace vicinal::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <Kokkos_Core.hpp>
+#include <vector>
+
+#include <vicinal/core/detail/spaces.hpp>
+
+namespace vicinal::test {
+
+template <class Unused, class... Spaces>
+using TypesAfterFirst = ::testing::Types<Spaces...>;
+
+#define VICINAL_COMMA_THEN(Space) , Space
+using Spaces = TypesAfterFirst<void VICINAL_FOR_EACH_SPACE(VICINAL_COMMA_THEN)>;
+
+template <class Exec>
+struct OnEachSpace : ::testing::Test {};
+
+#define VICINAL_ON_EACH_SPACE(Suite) \
+  template <class Exec>              \
+  using Suite = OnEachSpace<Exec>;   \
+  TYPED_TEST_SUITE(Suite, Spaces, )
+
+template <class Exec, class T>
+using View = Kokkos::View<T, Kokkos::LayoutRight, typename Exec::memory_space>;
+
+/// An instance other than the default one: on CUDA, a new stream.
+template <class Exec>
+Exec new_instance() {
+  return Kokkos::Experimental::partition_space(Exec(), std::vector<int>{1}).front();
+}
+
+/// Overwrites a contiguous View with `values`.
+template <class Any>
+void assign(const Any& view, const std::vector<typename Any::value_type>& values) {
+  using T = typename Any::value_type;
+  ASSERT_EQ(view.size(), values.size());
+  Kokkos::deep_copy(Kokkos::View<T*, typename Any::memory_space>(view.data(), view.size()),
+                    Kokkos::View<const T*, Kokkos::HostSpace>(values.data(), values.size()));
+}
+
+/// The elements of a contiguous View, once all work has finished.
+template <class Any>
+std::vector<typename Any::value_type> values_of(const Any& view) {
+  using T = typename Any::value_type;
+  std::vector<T> values(view.size());
+  Kokkos::deep_copy(Kokkos::View<T*, Kokkos::HostSpace>(values.data(), values.size()),
+                    Kokkos::View<T*, typename Any::memory_space>(view.data(), view.size()));
+  return values;
+}
+
+}  // namespace vicinal::test
