@@ -6,12 +6,14 @@ target_link_libraries(test_options INTERFACE vicinal::vicinal GTest::gmock)
 cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH beside_project)
 target_compile_definitions(test_options INTERFACE VICINAL_SHARED_DATA="${beside_project}/shared/data")
 
-# Makes the program NAME_test from the sources that follow. Tests compile far faster, and run fast enough, at -O1.
+# Makes the program NAME_test from the sources that follow. Tests run fast enough at -O1, and compile far faster.
 function(vicinal_add_host_test name)
   add_executable(${name}_test ${ARGN})
   target_link_libraries(${name}_test PRIVATE test_options GTest::gtest_main)
   vicinal_set_flags(${name}_test)
-  target_compile_options(${name}_test PRIVATE $<$<NOT:$<BOOL:${Kokkos_ENABLE_CUDA}>>:-O1>)
+  if(NOT Kokkos_ENABLE_CUDA)
+    target_compile_options(${name}_test PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
   add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES TIMEOUT 900)
 endfunction()
@@ -35,3 +37,22 @@ vicinal_add_test(neighbors
   neighbors/plan_test.cpp
   neighbors/random_test.cpp
   neighbors/real_files_test.cpp)
+
+if(VICINAL_BUILD_CLI)
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  add_test(NAME cli COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_neighbors.py)
+  set_tests_properties(cli PROPERTIES TIMEOUT 900 ENVIRONMENT "VICINAL=$<TARGET_FILE:vicinal_cli>")
+endif()
+
+# Installs the project, and builds and runs the examples against the install alone.
+if(VICINAL_BUILD_EXAMPLES)
+  set(prefix ${CMAKE_CURRENT_BINARY_DIR}/install)
+  add_test(NAME install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
+  add_test(NAME installed_examples COMMAND ${CMAKE_CTEST_COMMAND}
+    --build-and-test ${PROJECT_SOURCE_DIR}/examples ${CMAKE_CURRENT_BINARY_DIR}/examples
+    --build-generator ${CMAKE_GENERATOR}
+    --build-options -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+    --test-command ${CMAKE_CTEST_COMMAND} --output-on-failure --no-tests=error)
+  set_tests_properties(install PROPERTIES FIXTURES_SETUP installed)
+  set_tests_properties(installed_examples PROPERTIES FIXTURES_REQUIRED installed)
+endif()

@@ -15,9 +15,11 @@ struct AssignBins : Binning {
     if (set.batch.given()) check_batch(set, point);
 
     const Vector x = set.positions[point];
-    if (!is_finite(x)) return reject(Fault::non_finite_coordinate, point);
+    
     const int system = binned.system_of(point, input.systems);
     Grid& grid = bins.grids[system];
+    prefetch(&grid);
+    if (!is_finite(x)) return reject(Fault::non_finite_coordinate, point);
     const Location location = locate(set, point, grid);
 
     Vector image = {};
@@ -65,7 +67,9 @@ struct PlacePoint {
   int systems;
 
   VICINAL_INLINE void operator()(int point, int position) const {
-    const Location location = Binning::locate(set, point, grids[binned.system_of(position, systems)]);
+    const Grid& grid = grids[binned.system_of(position, systems)];
+    prefetch(&grid);
+    const Location location = Binning::locate(set, point, grid);
     const bool moved = !(set.images.given() ? set.image(point) : location.wrap).is_zero();
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) binned.local[a][position] = location.local[a];

@@ -109,7 +109,7 @@ CellInput check_cells(const Device& device, const CellArrays& cells, const Geome
   if (cells.vectors.rank < 0 && cells.periodic.rank < 0) {
     Grid& grid = checked.grid;
     Verdict verdict = grid.lattice.set(cells.on_host, dimensions, input.cutoff, listed_images);
-    if (verdict.ok) verdict = grid.set(Box{}, input.cutoff);
+    if (verdict.ok) verdict = grid.set(Box{}, input.points.most_live / std::max(input.systems, 1), input.cutoff);
     if (!verdict.ok) {
       refuse("the cell ", periodic_vectors_text(cells.on_host, dimensions), " with cutoff ", input.cutoff, ' ',
              cell_fault_text(verdict.fault));

@@ -41,7 +41,7 @@ struct MakeGrids : Binning {
                             input.points.images.given());
       grid.lattice = lattice;
     }
-    if (verdict.ok && !input.cells.grid_is_ready()) verdict = grid.set(box, input.cutoff);
+    if (verdict.ok && !input.cells.grid_is_ready()) verdict = grid.set(box, end[0] - first[0], input.cutoff);
     if (!verdict.ok) return reject_systems(verdict.fault, system);
     bins.grids[system] = grid;
     if (!last) return;

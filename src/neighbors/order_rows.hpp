@@ -104,7 +104,7 @@ struct OrderRows {
     each_on_part<typename WriteRows<Geometry>::template RowLanes<Lanes>>(rows, [&](int row) {
       each_step(row, [&](const auto& pending, std::int64_t done, int n) {
         writer.store(
-            visit, scratch.writer, row, scratch.writer.space[row].first + done, n, [&](int k) { return pending[done + k].j; },
+            visit, scratch.writer, row, scratch.writer.space[row].first + done, n, [&](auto k) { return pending[done + k].j; },
             [&](int k) { return writer.exact_image(visit, pending[done + k]); });
       });
     });

@@ -83,8 +83,8 @@ struct WriteRows {
       const int n = static_cast<int>(Kokkos::min<std::int64_t>(hits.count[r], space.room - found));
       const std::uint16_t* const slots = hits.slots[r];
       store(
-          visit, scratch, row, space.first + found, n, [&](int k) { return visit.tile[slots[k]].j; },
-          [&](int k) { return image_in_slot(visit, scratch, slots[k]); });
+          visit, scratch, row, space.first + found, n, [&](auto k) { return visit.tile[slots[k]].j; },
+          [&](int k) -> decltype(auto) { return image_in_slot(visit, scratch, slots[k]); });
     });
   }
 
@@ -98,6 +98,7 @@ struct WriteRows {
       ListOutput::put(list.lengths, i, Kokkos::min(wanted, list.capacity), status);
       ListOutput::put(list.counts, i, found, status);
     });
+    if (pads_at_once(visit)) return;
     using Part = typename Lanes::Part;
     each_on_part<Part>(visit.rows, [&](int row) {
       const int stored = static_cast<int>(Kokkos::min(visit.group.found[row], scratch.space[row].room));
@@ -128,7 +129,7 @@ struct WriteRows {
       }
     }
     if (list.i.given()) store_indices<RowLanes<Lanes>>(list.i, i, first, n, [&](int /*k*/) { return i; });
-    store_indices<RowLanes<Lanes>>(list.j, i, first, n, index);
+    store_neighbors<RowLanes<Lanes>>(list.j, i, first, n, pads_at_once(visit) ? static_cast<int>(list.capacity) : n, index);
   }
 
   template <class Lanes>
@@ -142,8 +143,14 @@ struct WriteRows {
   }
 
  private:
+  /// Whether a row's padding is written in the same loop as its indices.
   template <class Lanes>
-  VICINAL_INLINE static ExactImage image_in_slot(const Visit<Lanes>& visit, const Scratch<Lanes>& scratch, int slot) {
+  VICINAL_INLINE bool pads_at_once(const Visit<Lanes>& visit) const {
+    return !Geometry && visit.only_tile && list.shape == ListShape::padded;
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE static decltype(auto) image_in_slot(const Visit<Lanes>& visit, const Scratch<Lanes>& scratch, int slot) {
     if constexpr (Geometry && Tuning<Lanes>::cache_images) {
       return scratch.images[slot];
     } else {
@@ -152,25 +159,26 @@ struct WriteRows {
   }
 
   template <class Lanes, class Images>
-  VICINAL_INLINE static void fill_stage(const Visit<Lanes>& visit, const Anchor& anchor, int first, int n, const Images& image,
-                                        Stage<Lanes>& stage) {
+  VICINAL_INLINE void fill_stage(const Visit<Lanes>& visit, const Anchor& anchor, int first, int n, const Images& image,
+                                 Stage<Lanes>& stage) const {
+    const auto fetch = [&](int k) -> decltype(auto) { return image(first + k); };
+    const bool wants_shifts = list.shifts.given();
     const auto put = [&](int k, const Shift& shift, const Vector& vector) {
       VICINAL_UNROLL
-      for (int a = 0; a < 3; ++a) {
-        stage.shifts[3 * k + a] = shift[a];
-        stage.vectors[3 * k + a] = vector[a];
-      }
+      for (int a = 0; a < 3; ++a) stage.vectors[3 * k + a] = vector[a];
+      if (!wants_shifts) return;
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) stage.shifts[3 * k + a] = shift[a];
     };
     if (anchor.moved) {
       const Matrix cell = visit.grid.lattice.cell;
       each<Lanes>(n, [&](int k) {
-        const ExactImage& other = image(first + k);
+        const ExactImage& other = fetch(k);
         const Shift shift = other.shift + anchor.image;
         put(k, shift, pair_vector(anchor.position, other.position, combine(shift, cell)));
       });
     } else {
-      each<Lanes>(n, [&](int k) {
-        const ExactImage& other = image(first + k);
+      each_fetched<Lanes>(n, fetch, [&](int k, const ExactImage& other) {
         put(k, other.shift, pair_vector(anchor.position, other.position, other.offset));
       });
     }

@@ -16,6 +16,9 @@
 //   Collector                             lists the positions of the set lanes of up to 1024 / width masks
 //   Walk                                  a resumable loop over the elements of up to 32 index ranges
 
+#include <cstdint>
+#include <type_traits>
+
 #include <vicinal/core/detail/lanes_portable.hpp>
 
 #if defined(__CUDA_ARCH__)
@@ -36,49 +39,73 @@ using HostLanes = PortableLanes;
 /// Calls f(k) for each k in [0, n), spread over the threads.
 template <class Lanes, class Index, class F>
 VICINAL_INLINE void each(Index n, const F& f) {
-#ifdef __CUDA_ARCH__
-#pragma unroll 1  // These loops run a few times, so unrolling only adds a prologue.
-#endif
+  VICINAL_ROLLED
   for (Index k = Lanes::thread(); k < n; k += Lanes::threads) f(k);
 }
 
 /// Calls f(k) for each k in [0, n), each on all threads of one Part.
 template <class Part, class F>
 VICINAL_INLINE void each_on_part(int n, const F& f) {
-#ifdef __CUDA_ARCH__
-#pragma unroll 1
-#endif
+  VICINAL_ROLLED
   for (int k = Part::part(); k < n; k += Part::parts) f(k);
 }
 
-/// Sets to[k] = value(k) for each k in [0, n), spread over the threads.
-template <class Lanes, class T, class Value>
-VICINAL_INLINE void generate(T* to, int n, const Value& value) {
-  // A GPU does not run ahead by itself, so it computes several values before it stores one.
-  constexpr int together = Lanes::threads == 1 ? 1 : Lanes::threads == 32 ? 3 : 4;
-  to += Lanes::thread();
-#ifdef __CUDA_ARCH__
-#pragma unroll 1
-#endif
-  for (int k = Lanes::thread(); k < n; k += together * Lanes::threads, to += together * Lanes::threads) {
-    T values[together];
-    VICINAL_UNROLL
-    for (int u = 0; u < together; ++u) {
-      if (u == 0 || k + u * Lanes::threads < n) values[u] = static_cast<T>(value(k + u * Lanes::threads));
-    }
-    VICINAL_UNROLL
-    for (int u = 0; u < together; ++u) {
-      if (u == 0 || k + u * Lanes::threads < n) to[u * Lanes::threads] = values[u];
+/// Calls use(k, fetch(k)) for each k in [0, n), spread over the threads. A GPU does not run ahead by itself, so there
+/// each thread fetches several values before it uses one.
+template <class Lanes, class Fetch, class Use>
+VICINAL_INLINE void each_fetched(int n, const Fetch& fetch, const Use& use) {
+  if constexpr (Lanes::threads == 1) {
+    for (int k = 0; k < n; ++k) use(k, fetch(k));
+  } else {
+    constexpr int together = Lanes::threads == 32 ? 3 : 4;
+    VICINAL_ROLLED
+    for (int k = Lanes::thread(); k < n; k += together * Lanes::threads) {
+      std::remove_cvref_t<decltype(fetch(0))> values[together];
+      VICINAL_UNROLL
+      for (int u = 0; u < together; ++u) {
+        if (u == 0 || k + u * Lanes::threads < n) values[u] = fetch(k + u * Lanes::threads);
+      }
+      VICINAL_UNROLL
+      for (int u = 0; u < together; ++u) {
+        if (u == 0 || k + u * Lanes::threads < n) use(k + u * Lanes::threads, values[u]);
+      }
     }
   }
+}
+
+/// Sets to[k] = look_up(k) for k in [0, n), and to[k] = `fill` from there to `end`.
+template <class Lanes, class T, class LookUp>
+VICINAL_INLINE void gather_and_fill(T* to, int n, const LookUp& look_up, int end, T fill) {
+  if constexpr (Lanes::threads == 1) {
+    VICINAL_UNROLL
+    for (std::int64_t k = 0; k < n; ++k) {
+      T value = look_up(k);
+#if defined(VICINAL_HAS_AVX2_LANES)
+      asm("" : "+r"(value));  // Vectorised by the compiler, the look-ups take twice the instructions.
+#endif
+      to[k] = value;
+    }
+    for (int k = n; k < end; ++k) to[k] = fill;
+  } else {
+    each_fetched<Lanes>(end, [&](int k) -> T { return k < n ? look_up(k) : fill; }, [&](int k, T value) { to[k] = value; });
+  }
+}
+
+/// Asks for an object that the code will read piece by piece, so that its cache misses overlap.
+template <class T>
+VICINAL_INLINE void prefetch([[maybe_unused]] const T* object) {
+#ifdef __CUDA_ARCH__
+  VICINAL_UNROLL
+  for (std::size_t byte = 0; byte < sizeof(T); byte += 128) {
+    asm volatile("prefetch.global.L1 [%0];" ::"l"(reinterpret_cast<const char*>(object) + byte));
+  }
+#endif
 }
 
 /// Calls f(at) for each pack of an array of n elements, which is padded to whole packs.
 template <class Lanes, class F>
 VICINAL_INLINE void each_pack(int n, const F& f) {
-#ifdef __CUDA_ARCH__
-#pragma unroll 1
-#endif
+  VICINAL_ROLLED
   for (int base = 0; base < n; base += Lanes::width) f(base + Lanes::thread());
 }
 

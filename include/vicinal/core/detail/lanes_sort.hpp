@@ -45,7 +45,7 @@ VICINAL_WARP void sort_in_registers(std::uint32_t* keys, int n) {
     exchange_within(run - 1);
     merge_within(run / 4);
   }
-#pragma unroll 1
+  VICINAL_ROLLED
   for (int run = 2; run <= 32; run *= 2) {
     exchange_across(run - 1, PerThread - 1);
     for (int distance = run / 4; distance > 0; distance /= 2) exchange_across(distance, 0);

@@ -20,3 +20,10 @@
 #else
 #define VICINAL_UNROLL
 #endif
+
+// For loops that run a few times on a GPU, where unrolling only adds a prologue.
+#if defined(__CUDA_ARCH__)
+#define VICINAL_ROLLED _Pragma("unroll 1")
+#else
+#define VICINAL_ROLLED
+#endif

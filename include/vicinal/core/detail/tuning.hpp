@@ -38,13 +38,17 @@ struct TaskSize {
 inline TaskSize task_size(bool warp, std::int64_t points) {
   if (const char* e = std::getenv("SPAN")) return {std::atoi(e), std::atoi(std::getenv("GROUP"))};
   if (!warp) return {points < 16384 ? 64 : 256, 64};
-  if (points <= 12000) return {4, 4};
-  if (points <= 48000) return {8, 8};
+  if (points <= 12000) return {1, 4};
+  if (points <= 48000) return {8, 32};
+  if (points <= 200000) return {16, 32};
   return {32, 32};
 }
 
 /// Enough tasks of equal cost to fill the hardware.
 constexpr int most_even_tasks(bool warp) { return warp ? 2048 : 64; }
+
+/// Bins that would hold fewer points than this on average are made wider, since each costs a walk over its stencil.
+inline constexpr double sparse_bin = 6;
 
 /// Points a block, for bounding boxes.
 inline constexpr int box_block = 256;

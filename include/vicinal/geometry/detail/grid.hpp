@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <vicinal/core/detail/tuning.hpp>
 #include <vicinal/geometry/detail/lattice.hpp>
 
 namespace vicinal::detail {
@@ -51,8 +52,8 @@ struct Grid {
   double inverse_cutoff;
   int far;  ///< Whether lengths pass near_length. Binning sets it when it meets such a point.
 
-  /// `lattice` is set. `box` holds the system's points, and matters only on open axes.
-  VICINAL_INLINE Verdict set(const Box& box, double cutoff) {
+  /// `lattice` is set. `box` holds the system's `points`, and matters only on open axes.
+  VICINAL_INLINE Verdict set(const Box& box, std::int64_t points, double cutoff) {
     inverse_cutoff = 1 / cutoff;
     const double width = cutoff * (1 + bin_margin);
     const double inverse_width = 1 / width;
@@ -65,6 +66,16 @@ struct Grid {
       extent[a] = periodic ? lattice.triangle[a][a] : project(box, a);
       bins[a] = Kokkos::floor(extent[a] * inverse_width) + (periodic ? 0 : 1);
       if (bins[a] < (periodic ? 1 : 3)) bins[a] = 1;  // Two open bins would only split one tile in two.
+    }
+
+    // Far fewer points than bins suggest a droplet rather than a thin gas, and wider bins would slow that down.
+    Vector open_width = {{width, width, width}};
+    VICINAL_UNROLL
+    for (int a = 0; a < 2; ++a) {
+      const double total = bins[0] * bins[1] * bins[2];
+      if (double(points) >= sparse_bin * total || 2 * double(points) < total || bins[a] < 6) continue;
+      bins[a] = a < lattice.periodic_axes ? Kokkos::floor(bins[a] / 2) : Kokkos::ceil(bins[a] / 2);
+      open_width[a] *= 2;
     }
 
     // Bin numbers have 63 bits, and bin coordinates must leave room in an int.
@@ -82,7 +93,7 @@ struct Grid {
         axis.width = extent[a] / bins[a];
         axis.reach = axis.bins > 1 ? 1 : static_cast<int>(Kokkos::fmin(Kokkos::ceil(width / axis.width), +most_images));
       } else {
-        axis.width = axis.bins > 1 ? width : Kokkos::fmax(extent[a], width);
+        axis.width = axis.bins > 1 ? open_width[a] : Kokkos::fmax(extent[a], width);
         axis.reach = axis.bins > 1 ? 1 : 0;
       }
       axis.inverse_width = 1 / axis.width;

@@ -26,7 +26,8 @@ class Stencil {
       extent_[a] = 2 * axis.reach + (slides[a] ? 2 : 1);
       width_[a] = static_cast<float>(axis.width * grid.inverse_cutoff);
       const bool at_border = slides[a] || home[a] < axis.reach || home[a] + axis.reach >= axis.bins;
-      interior_ = interior_ && !(at_border && axis.reach > 0);
+      bins_[a] = axis.bins;
+      wraps_ = wraps_ || (at_border && axis.kind != AxisKind::open);
       if (!at_border || axis.kind != AxisKind::periodic) continue;
       VICINAL_UNROLL
       for (int b = 0; b < a; ++b) slides[b] = slides[b] || grid.lattice.triangle[a][b] != 0;
@@ -40,10 +41,11 @@ class Stencil {
   VICINAL_INLINE NearbyBin at(const Grid& grid, int index) const {
     const Shift step = step_of(index);
     NearbyBin nearby = {true, {}, {}, {}};
-    if (interior_) {
+    if (!wraps_) {
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) {
         nearby.bin[a] = home_[a] + step[a];
+        nearby.exists = nearby.exists && unsigned(nearby.bin[a]) < unsigned(bins_[a]);
         nearby.corner[a] = static_cast<float>(step[a]) * width_[a];
       }
       return nearby;
@@ -82,8 +84,9 @@ class Stencil {
   Shift home_;
   Shift reach_ = {};
   Shift extent_ = {};
+  Shift bins_ = {};
   Triple<float> width_ = {};
-  bool interior_ = true;
+  bool wraps_ = false;
 };
 
 }  // namespace vicinal::detail

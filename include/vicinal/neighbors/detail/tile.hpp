@@ -22,7 +22,7 @@ struct Tile {
   alignas(32) int key[room];
   alignas(32) int code[room];
 
-  VICINAL_INLINE Candidate operator[](int slot) const { return {key[slot] >> 1, code[slot]}; }
+  VICINAL_INLINE Candidate operator[](std::int64_t slot) const { return {key[slot] >> 1, code[slot]}; }
 
   /// Fills the last pack with candidates that no row reaches.
   VICINAL_INLINE void pad(int size) {

@@ -71,12 +71,13 @@ struct Traversal {
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
     const BucketSort& sort = space.bins.queries.sort;
     const std::int64_t first = task * size.span, last = first + size.span;
-    const int rows = space.bins.state->rows;
+    if (space.systems == 1) prefetch(space.bins.grids);
+    const int rows = space.bins.state->rows, items = sort.size->items;
     for (std::int64_t i = Kokkos::max<std::int64_t>(first, rows); i < Kokkos::min(last, output_rows); ++i) {
       consumer.template skip<Lanes>(i);
     }
 
-    const int end = static_cast<int>(Kokkos::min<std::int64_t>(last, sort.size->items));
+    const int end = static_cast<int>(Kokkos::min<std::int64_t>(last, items));
     for (int position = static_cast<int>(Kokkos::min<std::int64_t>(first, end)); position < end;) {
       const int bucket = sort.bucket_at[position];
       const int into_group = (position - sort.start[bucket]) & (size.group - 1);
@@ -91,6 +92,7 @@ struct Traversal {
   VICINAL_INLINE void visit_group(int bucket, int first, int members, int live_rows, Scratch<Lanes>& scratch) const {
     const int system = space.bins.queries.system_of(first, space.systems);
     const Grid& grid = space.bins.grids[system];
+    if (space.systems > 1) prefetch(&grid);
     const float error = grid.error_bound(), reach = 1 + error;
 
     Bounds bounds;

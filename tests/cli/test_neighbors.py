@@ -1,0 +1,127 @@
+"""The vicinal command, run as a user runs it. VICINAL names the program."""
+
+import csv
+import json
+import math
+import os
+import resource
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[2]
+DATA = Path(os.environ.get("VICINAL_TEST_DATA", PROJECT.parent / "shared" / "data"))
+ICE = PROJECT / "examples" / "ice.xyz"
+
+
+def frame(*xs, lattice="10 0 0 0 10 0 0 0 10"):
+    comment = f'Lattice="{lattice}"' if lattice else ""
+    return f"{len(xs)}\n{comment}\n" + "".join(f"H {x} 5 5\n" for x in xs)
+
+
+def vicinal(*arguments, **options):
+    command = [os.environ["VICINAL"], *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+
+
+class Neighbors(unittest.TestCase):
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.out = self.folder / "pairs.tsv"
+
+    def file(self, text):
+        path = self.folder / "input"
+        path.write_text(text)
+        return path
+
+    def frames(self, path, cutoff, *arguments, **options):
+        result = vicinal("neighbors", path, "--cutoff", cutoff, "--json", *arguments, **options)
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        return [json.loads(line) for line in result.stdout.splitlines()]
+
+    def refused(self, words, path, cutoff, *arguments, **options):
+        """An older output must survive, and no draft may be left."""
+        self.out.write_text("older")
+        result = vicinal("neighbors", path, "--cutoff", cutoff, "--output", self.out, *arguments, **options)
+        self.assertIn(result.returncode, (1, 2))
+        self.assertIn(words, result.stderr)
+        self.assertEqual((result.stdout, self.out.read_text()), ("", "older"))
+        self.assertLessEqual({entry.name for entry in self.folder.iterdir()}, {"input", "pairs.tsv"})
+
+    def test_summary_of_the_example(self):
+        result = vicinal("neighbors", ICE, "--cutoff", 3.2)
+        self.assertIn("768 (full list), 4 an atom", result.stdout)
+        self.assertIn("periodic along a, b, c", result.stdout)
+
+    def test_every_backend_and_precision(self):
+        lines = vicinal("info").stdout.splitlines()
+        backends = next(line for line in lines if line.startswith("backends")).split()[1:]
+        for backend in ("serial", "openmp", "cuda"):
+            if backend not in backends:
+                self.refused("not in this build", ICE, 3.2, "--backend", backend)
+                continue
+            for precision in ("f32", "f64"):
+                (result,) = self.frames(ICE, 3.2, "--backend", backend, "--precision", precision, "--half")
+                self.assertEqual(list(result), ["frame", "atoms", "pairs", "sum_distance", "backend", "seconds"])
+                self.assertEqual((result["atoms"], result["pairs"], result["backend"]), (192, 384, backend))
+                self.assertAlmostEqual(result["sum_distance"] / 384, 2.765, 2)
+
+    def test_frames_that_grow_and_shrink_from_a_pipe(self):
+        text = frame(0, 1) + frame() + frame(0, 1, 2, 9.5) + frame(0, 0.1, 0.2, 0.3) + frame(0, 9.5, lattice=None)
+        results = self.frames("/dev/stdin", 1.25, input=text)
+        self.assertEqual([(r["frame"], r["pairs"]) for r in results], list(enumerate([2, 0, 6, 12, 0])))
+        (third,) = self.frames(self.file(text), 1.25, "--frame", 2)
+        self.assertEqual((third["frame"], third["sum_distance"]), (2, 5))
+
+    def test_output(self):
+        self.frames(self.file(frame(0.5, 29.5)), 1.5, "--output", self.out)
+        self.assertEqual(self.out.read_text(), "i\tj\tsx\tsy\tsz\tdistance\n0\t1\t-3\t0\t0\t1\n1\t0\t3\t0\t0\t1\n")
+
+    def test_replicate(self):
+        (one,), (many,) = self.frames(ICE, 5), self.frames(ICE, 5, "--replicate", "2,1,3")
+        self.assertEqual((many["atoms"], many["pairs"]), (6 * 192, 6 * one["pairs"]))
+        self.assertTrue(math.isclose(many["sum_distance"], 6 * one["sum_distance"]))
+
+    def test_bad_arguments(self):
+        for cutoff in (0, -1, "nan", "inf"):
+            self.refused("must be positive", ICE, cutoff)
+        self.refused("--frame is 'x'", ICE, 3, "--frame", "x")
+        self.refused("there is no frame 1", ICE, 3, "--frame", 1)
+        for copies in ("2,2", "0,1,1", "1,1,1,1"):
+            self.refused("three positive", ICE, 3, "--replicate", copies)
+        self.refused("not periodic", self.file(frame(0, lattice=None)), 3, "--replicate", "2,1,1")
+        self.refused("choose one with --frame", self.file(frame(0) * 2), 3)
+        self.refused("is the input file", self.out, 3)
+
+    def test_bad_files_are_named_with_their_line(self):
+        self.refused("input:4:", self.file(frame(0, "nan")), 3)
+        self.refused("input:2:", self.file(frame(0, lattice="1 0 0 2 0 0 0 0 1")), 3)
+        self.refused("input:", self.file(frame(0, 1, 2)[:-8]), 3)
+        self.refused("f32 cannot hold", self.file(frame(1e60, lattice=None)), 3, "--precision", "f32")
+        self.refused("absent", self.folder / "absent", 3)
+
+    def test_requests_past_a_limit(self):
+        self.refused("2^21 periodic images", self.file(frame(0)), 1000)
+        self.refused("memory limit", ICE, 1e5)
+        self.refused("but the limit", ICE, 3, "--replicate", "1000,1000,1000")
+
+    def test_failed_write(self):
+        def limit_files():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+
+        self.refused("cannot write", ICE, 5, preexec_fn=limit_files)
+
+    @unittest.skipUnless(DATA.is_dir(), "the public structure files are absent")
+    def test_real_files(self):
+        with open(DATA / "expected.tsv") as table:
+            for row in csv.DictReader(table, delimiter="\t"):
+                result = self.frames(DATA / row["file"], row["cutoff"])[int(row["frame"])]
+                self.assertEqual((result["atoms"], result["pairs"]), (int(row["atoms"]), int(row["pairs"])), row)
+                self.assertTrue(math.isclose(result["sum_distance"], float(row["sum_distance"]), rel_tol=1e-10), row)
+
+
+if __name__ == "__main__":
+    unittest.main()
