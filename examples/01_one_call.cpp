@@ -15,8 +15,8 @@ int main(int argc, char** argv) try {
   const auto pairs = vicinal::radius_neighbors(exec, positions, vicinal::Cell::cubic(10), {.cutoff = 1.5});
 
   for (int k = 0; k < pairs.size(); ++k) {
-    std::cout << pairs.i(k) << " -> " << pairs.j(k) << ", shift " << pairs.shifts(k, 0) << ' ' << pairs.shifts(k, 1) << ' '
-              << pairs.shifts(k, 2) << ", distance " << pairs.distances(k) << '\n';
+    std::cout << pairs.i(k) << " -> " << pairs.j(k) << ", shift " << pairs.shifts(k, 0) << ' ' << pairs.shifts(k, 1)
+              << ' ' << pairs.shifts(k, 2) << ", distance " << pairs.distances(k) << '\n';
   }
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

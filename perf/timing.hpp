@@ -10,28 +10,26 @@
 
 namespace vicinal::perf {
 
-/// Reports the median wall-clock time from replaying `work` until `exec` is idle, after a warm-up.
+/// Reports the median wall-clock time from replaying `work` until `exec` is idle, after a warm-up. On a
+/// GPU, `queued_ms` is the same for each of 20 replays enqueued together, which hides the latency of the launch.
 template <class Exec>
 void time_replays(benchmark::State& state, const Exec& exec, const CapturedWork& work) {
-  const auto replay = [&] {
-    const auto start = std::chrono::steady_clock::now();
-    work.replay();
-    exec.fence("vicinal::perf::wait");
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  };
-  const auto replay_for = [&](double seconds, std::size_t at_least) {
+  const auto median = [&](int replays, double seconds, std::size_t at_least) {
     std::vector<double> times;
-    while (seconds > 0 || times.size() < at_least) seconds -= times.emplace_back(replay());
-    return times;
-  };
-
-  replay_for(0.02, 2);
-  while (state.KeepRunning()) {
-    std::vector<double> times = replay_for(0.2, 11);
+    while (seconds > 0 || times.size() < at_least) {
+      const auto start = std::chrono::steady_clock::now();
+      for (int k = 0; k < replays; ++k) work.replay();
+      exec.fence("vicinal::perf::wait");
+      seconds -= times.emplace_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    }
     const auto middle = times.begin() + std::ssize(times) / 2;
     std::nth_element(times.begin(), middle, times.end());
-    state.SetIterationTime(*middle);
-  }
+    return *middle / replays;
+  };
+
+  median(1, 0.02, 2);
+  while (state.KeepRunning()) state.SetIterationTime(median(1, 0.2, 11));
+  if constexpr (detail::is_cuda<Exec>) state.counters["queued_ms"] = 1e3 * median(20, 0.02, 3);
 }
 
 }  // namespace vicinal::perf

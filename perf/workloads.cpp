@@ -42,7 +42,8 @@ Workload liquid(int nx, int ny, int nz) {
     for (int y = 0; y < ny; ++y) {
       for (int x = 0; x < nx; ++x) {
         for (const auto& site : basis) {
-          workload.positions.push_back({(x + site[0]) * spacing + jitter(random), (y + site[1]) * spacing + jitter(random),
+          workload.positions.push_back({(x + site[0]) * spacing + jitter(random),
+                                        (y + site[1]) * spacing + jitter(random),
                                         (z + site[2]) * spacing + jitter(random)});
         }
       }
@@ -93,7 +94,8 @@ Workload batch(int systems, int points_each, double side, double cutoff) {
   std::uniform_real_distribution<double> inside(0, side);
   Workload workload{{}, {0}, {}, cutoff};
   for (int system = 0; system < systems; ++system) {
-    for (int k = 0; k < points_each; ++k) workload.positions.push_back({inside(random), inside(random), inside(random)});
+    for (int k = 0; k < points_each; ++k)
+      workload.positions.push_back({inside(random), inside(random), inside(random)});
     workload.offsets.push_back(workload.offsets.back() + points_each);
   }
   return workload;

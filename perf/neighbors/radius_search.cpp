@@ -64,7 +64,8 @@ class Run {
     spec_.options.cutoff = workload_.cutoff;
     const auto host = Kokkos::create_mirror_view(positions_ = allocate<Scalar**>(n_, 3));
     for (std::int64_t i = 0; i < n_; ++i) {
-      for (int a = 0; a < 3; ++a) workload_.positions[i][a] = host(i, a) = static_cast<Scalar>(workload_.positions[i][a]);
+      for (int a = 0; a < 3; ++a)
+        workload_.positions[i][a] = host(i, a) = static_cast<Scalar>(workload_.positions[i][a]);
     }
     Kokkos::deep_copy(positions_, host);
     if (!workload_.offsets.empty()) {
@@ -74,7 +75,8 @@ class Run {
   }
 
   void measure(benchmark::State& state) {
-    const SearchCapacity capacity{.points = n_, .systems = std::max<std::int64_t>(std::ssize(workload_.offsets) - 1, 1)};
+    const SearchCapacity capacity{.points = n_,
+                                  .systems = std::max<std::int64_t>(std::ssize(workload_.offsets) - 1, 1)};
     const RadiusSearch search(exec_, capacity);
     const Points points{.positions = positions_, .offsets = batch_offsets_};
     const auto run_into = [&](const auto& list) { search(exec_, points, workload_.cell, spec_.options, list); };
@@ -150,7 +152,8 @@ class Run {
       std::vector<std::int64_t> found(row.data(), row.data() + length), expected = neighbors_of(workload_, i);
       if (spec_.options.order != RowOrder::sorted) std::sort(found.begin(), found.end());
       if (spec_.options.kind == ListKind::half) std::erase_if(expected, [&](std::int64_t j) { return j < i; });
-      if (std::ssize(found) != std::min<std::int64_t>(std::ssize(expected), spec_.options.max_neighbors.value_or(INT64_MAX)) ||
+      if (std::ssize(found) !=
+              std::min<std::int64_t>(std::ssize(expected), spec_.options.max_neighbors.value_or(INT64_MAX)) ||
           !std::includes(expected.begin(), expected.end(), found.begin(), found.end())) {
         state.SkipWithError("a row differs from brute force");
       }
@@ -170,7 +173,8 @@ template <class Exec, class Scalar>
 void register_cases(const std::string& precision) {
   for (const Case& spec : cases()) {
     const std::string name = std::string(Exec::name()) + "/" + precision + "/" + spec.name;
-    benchmark::RegisterBenchmark(name.c_str(), [spec](benchmark::State& state) { Run<Exec, Scalar>(spec).measure(state); })
+    benchmark::RegisterBenchmark(name.c_str(),
+                                 [spec](benchmark::State& state) { Run<Exec, Scalar>(spec).measure(state); })
         ->UseManualTime()
         ->Iterations(1)
         ->Unit(benchmark::kMillisecond);

@@ -32,7 +32,8 @@ std::array<std::int64_t, 3> parse_replicate(const std::string& text) {
     const std::size_t end = axis < 2 ? std::min(rest.find(','), rest.size()) : rest.size();
     copies[axis] = whole_number(rest.substr(0, end)).value_or(0);
     if (copies[axis] < 1) {
-      throw CLI::ValidationError("--replicate is '" + text + "', but must be three positive whole numbers, such as 2,2,1");
+      throw CLI::ValidationError("--replicate is '" + text +
+                                 "', but must be three positive whole numbers, such as 2,2,1");
     }
     rest.remove_prefix(std::min(end + 1, rest.size()));
   }
@@ -44,7 +45,9 @@ void add_neighbors(CLI::App& app, NeighborsArguments& arguments) {
   const auto add_text = [&](const char* name, const char* type, const char* help, const auto& store) {
     command.add_option_function<std::string>(name, store, help)->type_name(type);
   };
-  command.add_option("FILE", arguments.file, "XYZ, extended XYZ, LAMMPS data or LAMMPS text dump")->required()->type_name("");
+  command.add_option("FILE", arguments.file, "XYZ, extended XYZ, LAMMPS data or LAMMPS text dump")
+      ->required()
+      ->type_name("");
   command.add_option("--cutoff", arguments.cutoff, "Keep pairs closer than this, in the file's unit")
       ->required()
       ->type_name("R");
@@ -60,7 +63,8 @@ void add_neighbors(CLI::App& app, NeighborsArguments& arguments) {
   add_text("--replicate", "A,B,C", "Repeat the cell along its three vectors first",
            [&](const std::string& text) { arguments.replicate = parse_replicate(text); });
   command.add_flag("--json", arguments.json, "Print one JSON object a frame");
-  add_text("--output", "FILE", "Write one frame's pairs as TSV", [&](const std::string& path) { arguments.output = path; });
+  add_text("--output", "FILE", "Write one frame's pairs as TSV",
+           [&](const std::string& path) { arguments.output = path; });
   command.callback([&] { run_neighbors(arguments); });
 }
 

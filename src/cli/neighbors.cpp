@@ -19,7 +19,8 @@ void check_arguments(const NeighborsArguments& arguments) {
   if (!(arguments.cutoff > 0) || std::isinf(arguments.cutoff)) {
     detail::refuse("--cutoff is ", arguments.cutoff, ", but must be positive and finite");
   }
-  if (std::error_code absent; arguments.output && std::filesystem::equivalent(arguments.file, *arguments.output, absent)) {
+  if (std::error_code absent;
+      arguments.output && std::filesystem::equivalent(arguments.file, *arguments.output, absent)) {
     detail::refuse("--output is the input file ", arguments.file, ", which would be lost; choose another name");
   }
 }
@@ -32,7 +33,8 @@ std::string activity(const char* verb, std::int64_t frame, const io::Reader& rea
 }
 
 /// Errors name the frame's place in the file.
-FrameResult search_frame(FrameSearch& search, io::Frame& frame, std::int64_t number, const NeighborsArguments& arguments) {
+FrameResult search_frame(FrameSearch& search, io::Frame& frame, std::int64_t number,
+                         const NeighborsArguments& arguments) {
   try {
     replicate(frame, arguments.replicate);
     // Asking the system for its memory takes longer than searching a small frame.

@@ -5,8 +5,8 @@
 
 namespace vicinal::cli {
 
-/// A file that appears whole or not at all. It is written under another name, which an error or an interrupt removes, so
-/// an older file at its path survives those. A pipe or a device is written directly. One may be open at a time.
+/// A file that appears whole or not at all. It is written under another name, which an error or an interrupt removes,
+/// so an older file at its path survives those. A pipe or a device is written directly. One may be open at a time.
 class OutputFile {
  public:
   explicit OutputFile(std::filesystem::path path);

@@ -27,7 +27,8 @@ void replicate(io::Frame& frame, const std::array<std::int64_t, 3>& copies) {
     const std::int64_t steps[3] = {copy / copies[2] / copies[1], copy / copies[2] % copies[1], copy % copies[2]};
     for (int a = 0; a < 3; ++a) {
       double offset = 0;
-      for (int axis = 0; axis < 3; ++axis) offset += steps[axis] > 0 ? static_cast<double>(steps[axis]) * h[axis][a] : 0;
+      for (int axis = 0; axis < 3; ++axis)
+        offset += steps[axis] > 0 ? static_cast<double>(steps[axis]) * h[axis][a] : 0;
       for (std::size_t k = 0; k < n; ++k) frame.positions[first + k][a] = frame.positions[k][a] + offset;
     }
   }

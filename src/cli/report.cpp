@@ -24,9 +24,9 @@ const char* name_of(io::Format format) {
 }  // namespace
 
 std::string json_line(const FrameResult& result, const std::string& backend) {
-  return detail::concatenate(R"({"frame": )", result.frame, R"(, "atoms": )", result.atoms, R"(, "pairs": )", result.pairs,
-                             R"(, "sum_distance": )", number_text(result.sum_distance), R"(, "backend": ")", backend,
-                             R"(", "seconds": )", number_text(result.seconds), "}\n");
+  return detail::concatenate(R"({"frame": )", result.frame, R"(, "atoms": )", result.atoms, R"(, "pairs": )",
+                             result.pairs, R"(, "sum_distance": )", number_text(result.sum_distance),
+                             R"(, "backend": ")", backend, R"(", "seconds": )", number_text(result.seconds), "}\n");
 }
 
 void Summary::Range::add(std::int64_t value) {
@@ -63,8 +63,8 @@ std::string Summary::text(const NeighborsArguments& arguments, io::Format format
     out << ", " << pairs / static_cast<double>(atoms_.sum) << " an atom";
     out << "\nmean distance  " << sum_distance_ / pairs;
   }
-  out << "\nsearch         " << std::fixed << std::setprecision(3) << 1e3 * seconds_ / static_cast<double>(frames_) << " ms"
-      << each << " on " << backend << " in " << arguments.precision << '\n';
+  out << "\nsearch         " << std::fixed << std::setprecision(3) << 1e3 * seconds_ / static_cast<double>(frames_)
+      << " ms" << each << " on " << backend << " in " << arguments.precision << '\n';
   if (arguments.output) out << "written to     " << *arguments.output << '\n';
   return out.str();
 }

@@ -9,8 +9,7 @@ std::string describe(const StatusReport& report, Fault fault) {
   switch (fault) {
     case Fault::row_overflow:
       return concatenate("a row of the padded list overflowed; give the list a width of at least ", needed);
-    case Fault::list_overflow:
-      return concatenate("the list overflowed; give it room for at least ", needed, " pairs");
+    case Fault::list_overflow: return concatenate("the list overflowed; give it room for at least ", needed, " pairs");
     case Fault::too_few_rows: return concatenate("the list has too few rows; give it at least ", needed);
     case Fault::integer_overflow:
       return concatenate("a 32-bit output has to hold the value ", needed, "; use 64-bit integers for it");
@@ -35,7 +34,8 @@ std::string describe(const StatusReport& report, Fault fault) {
     case Fault::non_finite_cell:
     case Fault::singular_cell:
     case Fault::too_many_images:
-    case Fault::cell_out_of_range: return concatenate("the cell of system ", index, ' ', detail::cell_fault_text(fault));
+    case Fault::cell_out_of_range:
+      return concatenate("the cell of system ", index, ' ', detail::cell_fault_text(fault));
   }
   return "unknown fault";
 }
@@ -49,7 +49,8 @@ const char* detail::cell_fault_text(Fault fault) {
     case Fault::too_many_images:
       return "has more than 2^21 periodic images within the cutoff; check that both are in the same unit";
     default:
-      return "is longer than 2^36 cutoffs or skewed by more than 2^29 cells; make the long axis open, or choose shorter "
+      return "is longer than 2^36 cutoffs or skewed by more than 2^29 cells; make the long axis open, or choose "
+             "shorter "
              "cell vectors";
   }
 }

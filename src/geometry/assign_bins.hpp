@@ -15,10 +15,9 @@ struct AssignBins : Binning {
     if (set.batch.given()) check_batch(set, point);
 
     const Vector x = set.positions[point];
-    
+
     const int system = binned.system_of(point, input.systems);
     Grid& grid = bins.grids[system];
-    prefetch(&grid);
     if (!is_finite(x)) return reject(Fault::non_finite_coordinate, point);
     const Location location = locate(set, point, grid);
 
@@ -68,7 +67,6 @@ struct PlacePoint {
 
   VICINAL_INLINE void operator()(int point, int position) const {
     const Grid& grid = grids[binned.system_of(position, systems)];
-    prefetch(&grid);
     const Location location = Binning::locate(set, point, grid);
     const bool moved = !(set.images.given() ? set.image(point) : location.wrap).is_zero();
     VICINAL_UNROLL

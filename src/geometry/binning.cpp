@@ -17,7 +17,8 @@ void fill_bins(const Queue<Exec>& queue, const Bins& bins, const GeometryInput& 
 
   const std::int64_t blocks = blocks_of(std::max(points.buckets, queries.buckets), box_block);
   launch_lanes(queue, "vicinal::bins::begin", 1 + blocks, BeginBinning{{binning}, most_rows});
-  if (!binning.makes_grid_at_once()) launch_lanes(queue, "vicinal::bins::make_grids", input.systems, MakeGrids{binning});
+  if (!binning.makes_grid_at_once())
+    launch_lanes(queue, "vicinal::bins::make_grids", input.systems, MakeGrids{binning});
 
   // Both sets are checked before either is sorted, since a fault in one cancels the other.
   launch(queue, "vicinal::bins::assign_points", points.items, AssignBins<0>{binning});

@@ -22,6 +22,14 @@ struct Binning {
 
   VICINAL_INLINE int live(int set) const { return set == 0 ? bins.state->live_points : bins.state->live_queries; }
 
+  /// Stays within the array, however wrong the device's numbers are.
+  VICINAL_INLINE std::int64_t count_of(const PointInput& set) const {
+    std::int64_t count = set.most_live;
+    if (set.count.given()) count = Kokkos::min(count, set.count.integer());
+    if (set.offsets.given()) count = Kokkos::min(count, set.offsets.integer(input.systems));
+    return Kokkos::max<std::int64_t>(count, 0);
+  }
+
   /// Makes the rest of the run find nothing.
   VICINAL_INLINE void give_up() const {
     Kokkos::atomic_store(&bins.state->rows, 0);

@@ -54,8 +54,8 @@ PointInput check_points(const Device& device, const std::string& name, const Poi
   input.most_live = check_count(device, name + ".count", points.count, input.extent);
   input.most_owned = std::min(input.most_live, check_count(device, name + ".owned", points.owned, input.extent));
   if (input.most_live > capacity) {
-    refuse(name, ".positions has ", input.most_live, " rows, but the plan was made with capacity.", name, " = ", capacity,
-           "; make a larger plan");
+    refuse(name, ".positions has ", input.most_live, " rows, but the plan was made with capacity.", name, " = ",
+           capacity, "; make a larger plan");
   }
 
   if (input.offsets.given() && input.batch.given()) refuse(name, " has both offsets and batch; pass one of them");
@@ -93,7 +93,8 @@ std::string periodic_vectors_text(const Cell& cell, int dimensions) {
   std::string text;
   for (int row = 0; row < dimensions; ++row) {
     if (!cell.periodic[row]) continue;
-    for (int a = 0; a < dimensions; ++a) text += concatenate(a > 0 ? ", " : text.empty() ? "(" : " (", cell.vectors[row][a]);
+    for (int a = 0; a < dimensions; ++a)
+      text += concatenate(a > 0 ? ", " : text.empty() ? "(" : " (", cell.vectors[row][a]);
     text += ")";
   }
   return text;
@@ -103,8 +104,9 @@ CellInput check_cells(const Device& device, const CellArrays& cells, const Geome
   const int dimensions = input.points.positions.dimensions;
   const bool listed_images = input.points.images.given();
   CellInput checked{.vectors = {}, .periodic = {}, .on_host = cells.on_host};
-  checked.may_be_open = listed_images || cells.periodic.rank >= 0 ||
-                        !std::all_of(cells.on_host.periodic, cells.on_host.periodic + dimensions, [](bool p) { return p; });
+  checked.may_be_open =
+      listed_images || cells.periodic.rank >= 0 ||
+      !std::all_of(cells.on_host.periodic, cells.on_host.periodic + dimensions, [](bool p) { return p; });
 
   if (cells.vectors.rank < 0 && cells.periodic.rank < 0) {
     Grid& grid = checked.grid;
@@ -114,7 +116,7 @@ CellInput check_cells(const Device& device, const CellArrays& cells, const Geome
       refuse("the cell ", periodic_vectors_text(cells.on_host, dimensions), " with cutoff ", input.cutoff, ' ',
              cell_fault_text(verdict.fault));
     }
-    
+
     return checked;
   }
 
@@ -175,7 +177,8 @@ GeometryInput check_geometry(const Device& device, const BinCapacity& capacity, 
       refuse("queries.positions has shape ", shape_of(queries->positions.array), " and points.positions has shape ",
              shape_of(points.positions.array), ", but both must have the same number of dimensions");
     }
-    if (input.queries.images.given() != input.points.images.given() && input.queries.extent > 0 && input.points.extent > 0) {
+    if (input.queries.images.given() != input.points.images.given() && input.queries.extent > 0 &&
+        input.points.extent > 0) {
       refuse("only one of queries.images and points.images is given; pass both or neither");
     }
     if (points.owned.on_host || points.owned.array.given()) {

@@ -13,8 +13,8 @@ struct MakeGrids : Binning {
     Box box;
     int first[2] = {}, end[2] = {};
     each_set([&](const PointInput& set, const BinnedSet& binned, int number) {
-      const int begin = first[number] = first_point(set, system, live(number));
-      end[number] = Kokkos::max(begin, first_point(set, system + 1, live(number)));
+      const int count = static_cast<int>(count_of(set)), begin = first[number] = first_point(set, system, count);
+      end[number] = Kokkos::max(begin, first_point(set, system + 1, count));
       if (leader) {
         if (set.offsets.given() && !offsets_are_valid(set, system)) reject_systems(Fault::bad_offsets, system);
         binned.first[system] = begin;
@@ -60,7 +60,8 @@ struct MakeGrids : Binning {
   VICINAL_INLINE int first_point(const PointInput& set, int system, int count) const {
     if (system == 0) return 0;
     if (system == input.systems) return count;
-    if (set.offsets.given()) return static_cast<int>(Kokkos::clamp<std::int64_t>(set.offsets.integer(system), 0, count));
+    if (set.offsets.given())
+      return static_cast<int>(Kokkos::clamp<std::int64_t>(set.offsets.integer(system), 0, count));
     int low = 0, high = count;
     while (low < high) {
       const int middle = (low + high) / 2;
@@ -74,7 +75,8 @@ struct MakeGrids : Binning {
   }
 
   template <class Lanes>
-  VICINAL_INLINE void measure_system(const PointInput& set, const BinnedSet& binned, int first, int end, Box& box) const {
+  VICINAL_INLINE void measure_system(const PointInput& set, const BinnedSet& binned, int first, int end,
+                                     Box& box) const {
     const int first_block = static_cast<int>(blocks_of(first, box_block)), end_block = end / box_block;
     const bool has_blocks = has_block_boxes(set) && first_block < end_block;
     measure<Lanes>(set, first, has_blocks ? first_block * box_block : end, box);
@@ -114,20 +116,14 @@ struct BeginBinning : MakeGrids {
   }
 
  private:
-  /// Stays within the array, however wrong the device's numbers are.
-  VICINAL_INLINE std::int64_t count_of(const PointInput& set) const {
-    std::int64_t count = set.most_live;
-    if (set.count.given()) count = Kokkos::min(count, set.count.integer());
-    if (set.offsets.given()) count = Kokkos::min(count, set.offsets.integer(input.systems));
-    return Kokkos::max<std::int64_t>(count, 0);
-  }
-
   VICINAL_INLINE void read_counts() const {
     const PointInput& queries = input.queries;
     std::int64_t rows = Kokkos::min<std::int64_t>(count_of(queries), queries.most_owned);
     if (queries.owned.given()) rows = Kokkos::clamp<std::int64_t>(queries.owned.integer(), 0, rows);
     *bins.state = {int(count_of(input.points)), int(count_of(queries)), int(rows), 0};
-    each_set([&](const PointInput& /*set*/, const BinnedSet& binned, int number) { *binned.sort.size = {live(number), 0}; });
+    each_set([&](const PointInput& set, const BinnedSet& binned, int /*number*/) {
+      *binned.sort.size = {int(count_of(set)), 0};
+    });
 
     each_set([&](const PointInput& set, const BinnedSet& /*binned*/, int number) {
       const auto outside = [&](const Strided& n) { return n.given() && (n.integer() < 0 || n.integer() > set.extent); };

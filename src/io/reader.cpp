@@ -55,7 +55,8 @@ bool read_frame(LineSource& source, Format format, Frame& frame) {
 }  // namespace detail
 
 FileError::FileError(std::filesystem::path path, std::int64_t line, const std::string& cause)
-    : Error(line > 0 ? vicinal::detail::concatenate(path.string(), ':', line, ": ", cause) : path.string() + ": " + cause),
+    : Error(line > 0 ? vicinal::detail::concatenate(path.string(), ':', line, ": ", cause)
+                     : path.string() + ": " + cause),
       path_(std::move(path)),
       line_(line) {}
 

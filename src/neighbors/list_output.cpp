@@ -58,7 +58,8 @@ class OutputChecker {
   }
 
   ListOutput operator()(const NeighborCounts& list) {
-    if (list.counts.array.rank < 0 && !list.total.array.given()) refuse("counts and total are both missing; pass either");
+    if (list.counts.array.rank < 0 && !list.total.array.given())
+      refuse("counts and total are both missing; pass either");
     if (!list.total.array.given()) check_required(device_, "counts", list.counts.array, {any_extent}, "(rows)");
     set_rows_from_counts(list.counts);
     check_optional_scalar(device_, "total", list.total.array);
@@ -127,7 +128,8 @@ ListOutput check_output(const Device& device, const SearchRequest& request, cons
     refuse("options.kind is half, but queries and points are two sets; use a full list, or one set with `owned`");
   }
   if (options.max_neighbors.value_or(0) < 0) {
-    refuse("options.max_neighbors is ", options.max_neighbors.value_or(0), ", but must not be negative; leave it out to keep all");
+    refuse("options.max_neighbors is ", options.max_neighbors.value_or(0),
+           ", but must not be negative; leave it out to keep all");
   }
   check_optional_scalar(device, "options.gate", options.gate.array);
 

@@ -57,7 +57,8 @@ VICINAL_INLINE void store_entries(const Strided& array, std::int64_t row, std::i
 }
 
 template <class Lanes, class Value>
-VICINAL_INLINE void store_indices(const Strided& array, std::int64_t row, std::int64_t first, int n, const Value& value) {
+VICINAL_INLINE void store_indices(const Strided& array, std::int64_t row, std::int64_t first, int n,
+                                  const Value& value) {
   store_entries<Lanes, std::int32_t, std::int64_t>(array, row, first, 0, n, value);
 }
 

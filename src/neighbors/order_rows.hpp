@@ -34,8 +34,6 @@ struct OrderRows {
     SmallSort<Lanes, Tile<Lanes>::capacity> order;
   };
 
-  
-
   WriteRows<Geometry> writer;
   bool by_index;  ///< Whether the finished rows are in the order (j, S). Always, unless Nearest.
 
@@ -58,7 +56,8 @@ struct OrderRows {
   }
 
   template <class Lanes>
-  VICINAL_INLINE void add(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, int first_row, int rows, Hits<Lanes>& hits) const {
+  VICINAL_INLINE void add(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, int first_row, int rows,
+                          Hits<Lanes>& hits) const {
     const bool pending = is_pending(visit);
     for (int r = 0; r < (Nearest || pending ? rows : 0); ++r) {
       const int row = first_row + r, n = hits.count[r];
@@ -79,8 +78,9 @@ struct OrderRows {
         return Nearest ? distance_less(visit.space, visit.grid, anchor, a, b) : index_less(visit.grid, a, b);
       };
       PendingRow<Lanes>(visit, writer.list.j, row, space)
-          .merge(Kokkos::min(visit.group.found[row], space.room), space.room, kept, [&](int k) { return visit.tile[slots[k]]; },
-                 less, scratch.order.keys);
+          .merge(
+              Kokkos::min(visit.group.found[row], space.room), space.room, kept,
+              [&](int k) { return visit.tile[slots[k]]; }, less, scratch.order.keys);
     }
     if (!pending) writer.add(visit, scratch.writer, first_row, rows, hits);
   }
@@ -90,7 +90,7 @@ struct OrderRows {
     constexpr int step = Tile<Lanes>::capacity;
     const int rows = is_pending(visit) ? visit.rows : 0;
     const auto stored_in = [&](int row) { return Kokkos::min(visit.group.found[row], scratch.writer.space[row].room); };
-    const auto each_step = [&](int row, const auto& f) {
+    const auto each_piece = [&](int row, const auto& f) {
       const PendingRow<Lanes> pending(visit, writer.list.j, row, scratch.writer.space[row]);
       for (std::int64_t done = 0; done < stored_in(row); done += step) {
         f(pending, done, static_cast<int>(Kokkos::min<std::int64_t>(stored_in(row) - done, +step)));
@@ -98,13 +98,16 @@ struct OrderRows {
     };
     if constexpr (Nearest) {
       for (int row = 0; by_index && row < rows; ++row) {
-        each_step(row, [&](const auto& pending, std::int64_t done, int n) { merge_by_index(visit, scratch, pending, done, n); });
+        each_piece(row, [&](const auto& pending, std::int64_t done, int n) {
+          merge_by_index(visit, scratch, pending, done, n);
+        });
       }
     }
     each_on_part<typename WriteRows<Geometry>::template RowLanes<Lanes>>(rows, [&](int row) {
-      each_step(row, [&](const auto& pending, std::int64_t done, int n) {
+      each_piece(row, [&](const auto& pending, std::int64_t done, int n) {
         writer.store(
-            visit, scratch.writer, row, scratch.writer.space[row].first + done, n, [&](auto k) { return pending[done + k].j; },
+            visit, scratch.writer, row, scratch.writer.space[row].first + done, n,
+            [&](auto k) { return pending[done + k].j; },
             [&](int k) { return writer.exact_image(visit, pending[done + k]); });
       });
     });
@@ -155,8 +158,11 @@ struct OrderRows {
     const Anchor anchor = space.anchor(visit.group.entry[row]);
     const double scale = ((1 << scratch.order.rough_bits) - 1) * visit.grid.inverse_cutoff;
     scratch.order.sort(
-        n, [&](int k) { return static_cast<int>(length(space.vector(visit.grid, anchor, visit.tile[slots[k]])) * scale); },
-        [&](int a, int b) { return distance_less(space, visit.grid, anchor, visit.tile[slots[a]], visit.tile[slots[b]]); });
+        n,
+        [&](int k) { return static_cast<int>(length(space.vector(visit.grid, anchor, visit.tile[slots[k]])) * scale); },
+        [&](int a, int b) {
+          return distance_less(space, visit.grid, anchor, visit.tile[slots[a]], visit.tile[slots[b]]);
+        });
     scratch.order.apply(slots, n);
   }
 

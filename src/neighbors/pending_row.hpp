@@ -31,7 +31,8 @@ class PendingRow {
 
   VICINAL_INLINE Candidate operator[](std::int64_t k) const {
     const std::int64_t tag = tags_.wide() ? tags_.integer(k) : static_cast<std::uint32_t>(tags_.integer(k));
-    return {first_point_ + static_cast<int>(tag >> wrap_bits_), 2 * static_cast<int>(tag & ((1 << wrap_bits_) - 1)) + 1};
+    return {first_point_ + static_cast<int>(tag >> wrap_bits_),
+            2 * static_cast<int>(tag & ((1 << wrap_bits_) - 1)) + 1};
   }
 
   /// Merges the ordered candidates incoming(0 .. n - 1) into the first `stored` entries, and keeps the first `room`.
@@ -42,7 +43,8 @@ class PendingRow {
     if (n == 0) return;
     each<Lanes>(n, [&](int k) {
       const Candidate next = incoming(k);
-      places[k] = static_cast<std::uint32_t>(count_while(stored, [&](std::int64_t at) { return less((*this)[at], next); }));
+      places[k] =
+          static_cast<std::uint32_t>(count_while(stored, [&](std::int64_t at) { return less((*this)[at], next); }));
     });
     Lanes::sync();
 

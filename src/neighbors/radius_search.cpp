@@ -20,7 +20,8 @@ struct Layout {
       : status(memory.take<StatusReport>(1)), bins(memory, capacity, warp) {}
 };
 
-Search make_search(const Layout& layout, const GeometryInput& input, const RadiusOptions& options, const ListOutput& list) {
+Search make_search(const Layout& layout, const GeometryInput& input, const RadiusOptions& options,
+                   const ListOutput& list) {
   const bool half = options.kind == ListKind::half, by_id = half && input.points.ids.given();
   Bins bins = layout.bins;
   if (!input.two_sets) bins.queries = bins.points;
@@ -50,7 +51,8 @@ void size_rows(const Queue<Exec>& queue, const Search& search, bool already_coun
     search.space.bins.queries.sort.scan(queue, search.most_queries, rows);
   }
   const std::int64_t entries = list.shape == ListShape::packed ? std::max(list.rows, list.capacity) : 0;
-  const std::int64_t tasks = std::min<std::int64_t>(entries / FinishPackedList::block + 1, most_even_tasks(is_cuda<Exec>));
+  const std::int64_t tasks =
+      std::min<std::int64_t>(entries / FinishPackedList::block + 1, most_even_tasks(is_cuda<Exec>));
   launch_lanes(queue, "vicinal::radius_search::finish_list", tasks, FinishPackedList{list, rows, search.status, tasks});
 }
 

@@ -13,7 +13,6 @@ struct CountRows {
   static constexpr Record record = Record::count;
   template <class Lanes>
   using Scratch = NoScratch;
-  
 
   Strided counts;
   std::int64_t max_neighbors;
@@ -25,7 +24,8 @@ struct CountRows {
   template <class Lanes>
   VICINAL_INLINE void prepare(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/) const {}
   template <class Lanes>
-  VICINAL_INLINE void add(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/, int /*first_row*/, int /*rows*/, const Hits<Lanes>& /*hits*/) const {}
+  VICINAL_INLINE void add(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/, int /*first_row*/, int /*rows*/,
+                          const Hits<Lanes>& /*hits*/) const {}
 
   template <class Lanes>
   VICINAL_INLINE void finish(const Visit<Lanes>& visit, NoScratch& /*scratch*/) const {
@@ -85,7 +85,8 @@ struct FinishPackedList {
       });
     }
     if (list.shape == ListShape::packed) {
-      my_blocks(stored, list.capacity, [&](std::int64_t first, int n) { store_padding<Lanes, true>(list, 0, first, n); });
+      my_blocks(stored, list.capacity,
+                [&](std::int64_t first, int n) { store_padding<Lanes, true>(list, 0, first, n); });
     }
   }
 };

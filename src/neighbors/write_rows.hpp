@@ -53,7 +53,7 @@ struct WriteRows {
 
   template <class Lanes>
   VICINAL_INLINE void begin(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {
-    each<Lanes>(visit.rows, [&](int row) {
+    each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) {
       if (list.shape == ListShape::padded) {
         scratch.space[row] = {0, Kokkos::min(list.capacity, list.max_neighbors)};
       } else {
@@ -76,7 +76,7 @@ struct WriteRows {
   template <class Lanes>
   VICINAL_INLINE void add(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, int first_row, int rows,
                           const Hits<Lanes>& hits) const {
-    each_on_part<RowLanes<Lanes>>(rows, [&](int r) {
+    each_on_part<RowLanes<Lanes>, Hits<Lanes>::rows>(rows, [&](int r) {
       const int row = first_row + r;
       const RowSpace space = scratch.space[row];
       const std::int64_t found = Kokkos::min(visit.group.found[row], space.room);
@@ -91,7 +91,7 @@ struct WriteRows {
   template <class Lanes>
   VICINAL_INLINE void finish(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {
     if (list.shape != ListShape::padded) return;
-    each<Lanes>(visit.rows, [&](int row) {
+    each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) {
       const std::int64_t i = visit.group.index(row), found = visit.group.found[row];
       const std::int64_t wanted = Kokkos::min(found, list.max_neighbors);
       if (wanted > list.capacity) status.record_need(Fault::row_overflow, wanted);
@@ -115,7 +115,8 @@ struct WriteRows {
     ListOutput::put(list.counts, i, 0, status);
   }
 
-  /// Stores index(k) and image(k) as entry first + k, for k in [0, n). The indices j go last, so both may read from there.
+  /// Stores index(k) and image(k) as entry first + k, for k in [0, n). The indices j go last, so both may read from
+  /// there.
   template <class Lanes, class Indices, class Images>
   VICINAL_INLINE void store(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, int row, std::int64_t first, int n,
                             const Indices& index, const Images& image) const {
@@ -129,7 +130,8 @@ struct WriteRows {
       }
     }
     if (list.i.given()) store_indices<RowLanes<Lanes>>(list.i, i, first, n, [&](int /*k*/) { return i; });
-    store_neighbors<RowLanes<Lanes>>(list.j, i, first, n, pads_at_once(visit) ? static_cast<int>(list.capacity) : n, index);
+    store_neighbors<RowLanes<Lanes>>(list.j, i, first, n, pads_at_once(visit) ? static_cast<int>(list.capacity) : n,
+                                     index);
   }
 
   template <class Lanes>
@@ -150,7 +152,8 @@ struct WriteRows {
   }
 
   template <class Lanes>
-  VICINAL_INLINE static decltype(auto) image_in_slot(const Visit<Lanes>& visit, const Scratch<Lanes>& scratch, int slot) {
+  VICINAL_INLINE static decltype(auto) image_in_slot(const Visit<Lanes>& visit, const Scratch<Lanes>& scratch,
+                                                     int slot) {
     if constexpr (Geometry && Tuning<Lanes>::cache_images) {
       return scratch.images[slot];
     } else {

@@ -120,7 +120,8 @@ TYPED_TEST(Primitives, BucketSortIsStableAndKeepsTheContract) {
     using Sort = Carved<TypeParam, detail::BucketSort>;
     const Sort sort(n, buckets), larger(2 * n, 2 * buckets);
     const std::vector<int> key = random_values(n, buckets - 1);
-    expect_contract(exec, {[&] { run(sort.object); }, [&] { assign(keys, key); }, [&] { run(larger.object); }}, Outputs(order));
+    expect_contract(exec, {[&] { run(sort.object); }, [&] { assign(keys, key); }, [&] { run(larger.object); }},
+                    Outputs(order));
 
     std::vector<int> expected(n);
     std::iota(expected.begin(), expected.end(), 0);
@@ -136,7 +137,8 @@ TYPED_TEST(Primitives, LanesSortAndCompactEveryLength) {
   for (const int largest : {20000, INT32_MAX}) {  // With and without ties in the rough key.
     const std::vector<int> before = random_values(rows.size(), largest);
     assign(rows, before);
-    detail::launch_lanes(Queue<TypeParam>{exec}, "vicinal::test::sort", width + 1, SortAndKeepEven{rows.data(), kept.data()});
+    detail::launch_lanes(Queue<TypeParam>{exec}, "vicinal::test::sort", width + 1,
+                         SortAndKeepEven{rows.data(), kept.data()});
     const std::vector<int> after = values_of(rows), counts = values_of(kept);
     for (std::size_t n = 0; n <= width; ++n) {
       std::vector<int> expected(&before[n * width], &before[n * width] + n);
@@ -154,7 +156,9 @@ TYPED_TEST(Primitives, HarnessSeesEachKindOfBreach) {
     const std::vector<std::string> found = breaches(instance, run);
     return std::any_of(found.begin(), found.end(), [&](const std::string& line) { return line.starts_with(breach); });
   };
-  const auto launch = [&](const char* label) { detail::launch(Queue<TypeParam>{exec}, label, 1, detail::LocalKernel{}); };
+  const auto launch = [&](const char* label) {
+    detail::launch(Queue<TypeParam>{exec}, label, 1, detail::LocalKernel{});
+  };
   const std::uint32_t id = Kokkos::Tools::Experimental::device_id(exec);
   EXPECT_TRUE(reports("no kernel", id, [] {}));
   EXPECT_TRUE(reports("allocation", id, [] { const View<TypeParam, int*> scratch("scratch", 5); }));

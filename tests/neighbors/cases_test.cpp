@@ -79,8 +79,8 @@ TEST_P(Cases, HalfListUnderRotation) {
   for (const double angle : {0.0, 0.4, 2.0}) {
     Cell cell = fcc;
     for (auto& v : cell.vectors) {
-      std::tie(v[0], v[1]) = std::pair{std::cos(angle) * v[0] - std::sin(angle) * v[1],
-                                       std::sin(angle) * v[0] + std::cos(angle) * v[1]};
+      std::tie(v[0], v[1]) =
+          std::pair{std::cos(angle) * v[0] - std::sin(angle) * v[1], std::sin(angle) * v[0] + std::cos(angle) * v[1]};
     }
     Problem problem = repeated(cell, 3, 3);
     EXPECT_EQ(check(problem).size(), 324);
@@ -98,7 +98,8 @@ TEST_P(Cases, CountPast32Bits) {
 }
 
 TEST_P(Cases, Truncation) {
-  Problem problem{.points = on_a_line({0.9, 0.8, 0.1, 0.2, 5}), .cutoff = 1, .queries = on_a_line({0}), .max_neighbors = 2};
+  Problem problem{
+      .points = on_a_line({0.9, 0.8, 0.1, 0.2, 5}), .cutoff = 1, .queries = on_a_line({0}), .max_neighbors = 2};
   const Answer nearest = check(problem);
   EXPECT_EQ(nearest.rows[0], (Row{{2}, {3}}));
   EXPECT_EQ(nearest.counts[0], 4);
@@ -168,7 +169,8 @@ TEST_P(Cases, DeadPointsAreNeverLookedAt) {
 
 TEST_P(Cases, ShellsOnTheCutoff) {
   // Exact lattices, so that the strict test leaves the shell out and the next cutoff takes it in.
-  for (const auto& [square, inside, with_shell] : {std::tuple{1, 0, 6}, {2, 6, 18}, {3, 18, 26}, {4, 26, 32}, {9, 92, 122}}) {
+  for (const auto& [square, inside, with_shell] :
+       {std::tuple{1, 0, 6}, {2, 6, 18}, {3, 18, 26}, {4, 26, 32}, {9, 92, 122}}) {
     for (const int times : {1, 2, 7}) {
       const double cutoff = std::sqrt(square);
       const int n = times * times * times;
@@ -181,7 +183,8 @@ TEST_P(Cases, ShellsOnTheCutoff) {
 
 TEST_P(Cases, RoundedShellsOnTheCutoffStaySymmetric) {
   const double a = 0.37;
-  for (const Cell& cell : {Cell::cubic(a), Cell{{{a, 0, 0}, {a / 2, a * std::sqrt(0.75), 0}, {0, 0, a}}, {true, true, true}}}) {
+  for (const Cell& cell :
+       {Cell::cubic(a), Cell{{{a, 0, 0}, {a / 2, a * std::sqrt(0.75), 0}, {0, 0, a}}, {true, true, true}}}) {
     Problem problem = repeated(cell, 6, 2 * a);
     const std::int64_t full = check(problem).size();
     problem.half = true;

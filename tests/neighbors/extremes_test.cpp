@@ -36,7 +36,8 @@ TEST_P(Extremes, OutliersAtAnyDistance) {
 
 TEST_P(Extremes, PointsWhoseFoldedBinsCoincide) {
   const double period = 2e6 * (1 + 0x1p-10);
-  Problem problem{.points = {{{0, 0, 0}, {period, period, period}, {2 * period, 0, 0}, {-0.5, 0, 0}, {1e9, 1e9, 1e9}}}, .cutoff = 1};
+  Problem problem{.points = {{{0, 0, 0}, {period, period, period}, {2 * period, 0, 0}, {-0.5, 0, 0}, {1e9, 1e9, 1e9}}},
+                  .cutoff = 1};
   EXPECT_EQ(check(problem).size(), 2);
 }
 
@@ -69,7 +70,8 @@ TEST_P(Extremes, DistancesWithinRoundingOfTheCutoff) {
     const double excess = std::pow(10, -5 - k % 12) * normal(random);
     const double scale = 3 * (1 + excess) / std::hypot(direction[0], direction[1], direction[2]);
     const Position& x = problem.queries->positions[k % 3];
-    problem.points.positions.push_back({x[0] + scale * direction[0], x[1] + scale * direction[1], x[2] + scale * direction[2]});
+    problem.points.positions.push_back(
+        {x[0] + scale * direction[0], x[1] + scale * direction[1], x[2] + scale * direction[2]});
   }
   EXPECT_GT(check(problem).size(), 900);
 }

@@ -28,7 +28,8 @@ class Faults : public OnEachBackend {
 
   static Problem crowd() {
     Problem problem{.cells = {Cell::cubic(50)}, .cutoff = 1};
-    for (int k = 0; k < 100; ++k) problem.points.positions.push_back({0.05 * std::sin(k), 0.05 * std::cos(k), 0.0005 * k});
+    for (int k = 0; k < 100; ++k)
+      problem.points.positions.push_back({0.05 * std::sin(k), 0.05 * std::cos(k), 0.0005 * k});
     return problem;
   }
 
@@ -45,8 +46,11 @@ TEST_P(Faults, OverflowReportsTheCapacityAndStoresTruePairs) {
   const Answer all = brute_force(problem);
   for (const bool sorted : {false, true}) {
     problem.sorted = sorted;
-    for (const auto& [output, capacity] :
-         {std::pair{Output::padded, 16}, {Output::padded, 0}, {Output::csr, 1000}, {Output::edges, 9899}, {Output::csr, 0}}) {
+    for (const auto& [output, capacity] : {std::pair{Output::padded, 16},
+                                           {Output::padded, 0},
+                                           {Output::csr, 1000},
+                                           {Output::edges, 9899},
+                                           {Output::csr, 0}}) {
       Outcome outcome = run(problem, {.output = output, .capacity = capacity});
       const bool padded = output == Output::padded;
       EXPECT_EQ(outcome.faults, padded ? (Recorded{{"row_overflow", 99}}) : (Recorded{{"list_overflow", 9900}}));
@@ -101,8 +105,10 @@ TEST_P(Faults, BadBatchVector) {
 
 TEST_P(Faults, BadOffsets) {
   Problem problem = batch_of_three();
-  for (const auto& [offsets, system] :
-       {std::pair<std::vector<std::int64_t>, int>{{1, 2, 2, 4}, 0}, {{0, 3, 2, 4}, 1}, {{0, 2, 2, 5}, 2}, {{0, -9, 2, 4}, 0}}) {
+  for (const auto& [offsets, system] : {std::pair<std::vector<std::int64_t>, int>{{1, 2, 2, 4}, 0},
+                                        {{0, 3, 2, 4}, 1},
+                                        {{0, 2, 2, 5}, 2},
+                                        {{0, -9, 2, 4}, 0}}) {
     problem.points.offsets = offsets;
     expect_rejected(problem, {{"bad_offsets", system}});
   }

@@ -52,8 +52,9 @@ struct Scene {
 };
 
 template <class Exec>
-void expect_search_contract(const std::function<void(const Exec&, const RadiusSearch<Exec>&, const Scene<Exec>&)>& search,
-                            const std::function<Outputs(const Scene<Exec>&)>& outputs) {
+void expect_search_contract(
+    const std::function<void(const Exec&, const RadiusSearch<Exec>&, const Scene<Exec>&)>& search,
+    const std::function<Outputs(const Scene<Exec>&)>& outputs) {
   const Exec exec = new_instance<Exec>();
   const Scene<Exec> scene;
   scene.fill(0);
@@ -67,10 +68,14 @@ void expect_search_contract(const std::function<void(const Exec&, const RadiusSe
 }
 
 TYPED_TEST(Plan, PaddedListsKeepTheContract) {
-  for (const RadiusOptions& options : {RadiusOptions{.cutoff = 1}, {.cutoff = 1, .kind = ListKind::half},
-                                       {.cutoff = 1, .order = RowOrder::sorted}, {.cutoff = 2.5, .max_neighbors = 9}}) {
+  for (const RadiusOptions& options : {RadiusOptions{.cutoff = 1},
+                                       {.cutoff = 1, .kind = ListKind::half},
+                                       {.cutoff = 1, .order = RowOrder::sorted},
+                                       {.cutoff = 2.5, .max_neighbors = 9}}) {
     expect_search_contract<TypeParam>(
-        [&](auto& exec, auto& plan, auto& s) { plan(exec, s.points(), s.cells, options, PaddedList{s.neighbors, s.lengths}); },
+        [&](auto& exec, auto& plan, auto& s) {
+          plan(exec, s.points(), s.cells, options, PaddedList{s.neighbors, s.lengths});
+        },
         [](auto& s) { return Outputs(s.neighbors, s.lengths); });
   }
 }
@@ -83,13 +88,17 @@ TYPED_TEST(Plan, PackedListsKeepTheContract) {
       },
       [](auto& s) { return Outputs(s.i, s.j, s.total, s.offsets, s.lengths, s.shifts, s.vectors, s.distances); });
   expect_search_contract<TypeParam>(
-      [](auto& exec, auto& plan, auto& s) { plan(exec, s.points(), s.points(), s.cells, {.cutoff = 1}, CsrList{s.offsets, s.j}); },
+      [](auto& exec, auto& plan, auto& s) {
+        plan(exec, s.points(), s.points(), s.cells, {.cutoff = 1}, CsrList{s.offsets, s.j});
+      },
       [](auto& s) { return Outputs(s.offsets, s.j); });
 }
 
 TYPED_TEST(Plan, CountsKeepTheContract) {
   expect_search_contract<TypeParam>(
-      [](auto& exec, auto& plan, auto& s) { plan(exec, s.points(), s.cells, {.cutoff = 1}, NeighborCounts{s.lengths, s.total}); },
+      [](auto& exec, auto& plan, auto& s) {
+        plan(exec, s.points(), s.cells, {.cutoff = 1}, NeighborCounts{s.lengths, s.total});
+      },
       [](auto& s) { return Outputs(s.lengths, s.total); });
 }
 
@@ -102,7 +111,8 @@ struct TwoPoints {
 
   TwoPoints() { assign(x, {0, 1}); }
 
-  std::vector<int> run(const RadiusSearch<Exec>& plan, const Cells& cells = {}, const RadiusOptions& options = {2}) const {
+  std::vector<int> run(const RadiusSearch<Exec>& plan, const Cells& cells = {},
+                       const RadiusOptions& options = {2}) const {
     plan(exec, x, cells, options, PaddedList{neighbors});
     return values_of(neighbors);
   }
@@ -136,7 +146,8 @@ TYPED_TEST(Plan, StatusStaysSetUntilClearedAndKernelsCanReadIt) {
               ::testing::ThrowsMessage<DeviceFault>(::testing::HasSubstr("a width of at least 5")));
 
   const View<TypeParam, std::int64_t> needed("needed");
-  Kokkos::parallel_for(Kokkos::RangePolicy<TypeParam>(two.exec, 0, 1), CopyOverflow<View<TypeParam, std::int64_t>>{plan.status(), needed});
+  Kokkos::parallel_for(Kokkos::RangePolicy<TypeParam>(two.exec, 0, 1),
+                       CopyOverflow<View<TypeParam, std::int64_t>>{plan.status(), needed});
   EXPECT_EQ(values_of(needed)[0], 5);
   plan.status().clear(two.exec);
   EXPECT_NO_THROW(plan.status().check(two.exec));
@@ -147,10 +158,12 @@ TYPED_TEST(Plan, RunsOnTheCallersMemoryAndMoves) {
   const std::size_t bytes = RadiusSearch<TypeParam>::bytes_needed({.points = 2});
   const View<TypeParam, char*> block("block", bytes + 2);
   Kokkos::deep_copy(block, char{-1});
-  EXPECT_THROW(RadiusSearch(two.exec, {.points = 2}, Kokkos::subview(block, std::pair<std::size_t, std::size_t>{1, bytes})),
-               InvalidArgument);
+  EXPECT_THROW(
+      RadiusSearch(two.exec, {.points = 2}, Kokkos::subview(block, std::pair<std::size_t, std::size_t>{1, bytes})),
+      InvalidArgument);
 
-  RadiusSearch first(two.exec, {.points = 2}, Kokkos::subview(block, std::pair<std::size_t, std::size_t>{1, bytes + 1}));
+  RadiusSearch first(two.exec, {.points = 2},
+                     Kokkos::subview(block, std::pair<std::size_t, std::size_t>{1, bytes + 1}));
   const RadiusSearch second = std::move(first);
   EXPECT_EQ(two.run(second), (std::vector{1, 0}));
   EXPECT_TRUE(second.status().read(two.exec).ok());
@@ -174,7 +187,8 @@ TYPED_TEST(Plan, OrderIsTheSameOnAnotherInstanceWithFewerThreads) {
     return values_of(scene.neighbors);
   };
   const int parts = TypeParam().concurrency() > 1 ? 2 : 1;
-  EXPECT_EQ(run_on(TypeParam()), run_on(Kokkos::Experimental::partition_space(TypeParam(), std::vector(parts, 1)).back()));
+  EXPECT_EQ(run_on(TypeParam()),
+            run_on(Kokkos::Experimental::partition_space(TypeParam(), std::vector(parts, 1)).back()));
 }
 
 TYPED_TEST(Plan, OneLineFormTakesABareView) {
@@ -211,11 +225,13 @@ TYPED_TEST(Plan, RefusesWhatTheHostCanSee) {
   refused("options.gate has shape (900)", x, open, RadiusOptions{.cutoff = 1, .gate = s.lengths}, list);
   refused("kind is half", x, x, open, RadiusOptions{1, ListKind::half}, list);
   refused("positions is missing", Points{}, open, one, list);
-  refused("points.positions has shape (900, 80)", Points{View<TypeParam, float**>(s.vectors.data(), 900, 80)}, open, one, list);
+  refused("points.positions has shape (900, 80)", Points{View<TypeParam, float**>(s.vectors.data(), 900, 80)}, open,
+          one, list);
   refused("capacity.points = 900", Points{s.distances}, open, one, list);
   refused("same number of dimensions", with_shape(0, 2), x, open, one, list);
   refused("points.count is 901", Points{.positions = s.x, .count = 901}, open, one, list);
-  refused("both offsets and batch", Points{.positions = s.x, .offsets = s.systems, .batch = s.lengths}, open, one, list);
+  refused("both offsets and batch", Points{.positions = s.x, .offsets = s.systems, .batch = s.lengths}, open, one,
+          list);
   refused("capacity.systems = 3", Points{.positions = s.x, .offsets = s.offsets}, open, one, list);
   refused("points.batch has shape (4)", Points{.positions = s.x, .batch = s.systems}, open, one, list);
   refused("neither offsets nor batch", x, Cells(s.cells), one, list);
@@ -223,14 +239,16 @@ TYPED_TEST(Plan, RefusesWhatTheHostCanSee) {
   refused("2^21 periodic images", x, Cells(Cell::cubic(0.001)), one, list);
   refused("cells.vectors has shape (900, 3)", x, Cells(s.x, {true, true, true}), one, list);
   refused("list.neighbors is missing", x, open, one, PaddedList{});
-  refused("list.lengths has shape (4), but must have shape (rows) = (900)", x, open, one, PaddedList{s.neighbors, s.systems});
+  refused("list.lengths has shape (4), but must have shape (rows) = (900)", x, open, one,
+          PaddedList{s.neighbors, s.systems});
   refused("room for 3 rows", x, open, one, CsrList{s.systems, s.j});
   refused("list.i has shape (900)", x, open, one, EdgeList{s.lengths, s.j});
   refused("both missing", x, open, one, NeighborCounts{});
   if constexpr (!detail::runs_on_host<TypeParam>) {
     const Kokkos::View<double**, Kokkos::HostSpace> on_host("x", 5, 3);
     refused("Host memory, which Cuda cannot access", Points{on_host}, open, one, list);
-    refused("pointer that CUDA does not know", Points{View<TypeParam, double**>(on_host.data(), 5, 3)}, open, one, list);
+    refused("pointer that CUDA does not know", Points{View<TypeParam, double**>(on_host.data(), 5, 3)}, open, one,
+            list);
   }
   EXPECT_THROW(RadiusSearch(exec, {.points = -1}), InvalidArgument);
   EXPECT_THROW(RadiusSearch(exec, {.points = std::int64_t{1} << 31}), InvalidArgument);

@@ -106,7 +106,8 @@ class Generator {
 
 class Random : public OnEachBackend {
  protected:
-  static void try_seeds(unsigned first, unsigned seeds, int most_systems, int most_points, double shortest, double longest) {
+  static void try_seeds(unsigned first, unsigned seeds, int most_systems, int most_points, double shortest,
+                        double longest) {
     std::int64_t pairs = 0;
     for (unsigned seed = first; seed < first + seeds && !HasFailure(); ++seed) {
       SCOPED_TRACE("seed " + std::to_string(seed));

@@ -39,8 +39,9 @@ class Runner {
         rows_(form.rows.value_or(std::ssize(problem.row_cloud().positions))),
         max_neighbors_(problem.max_neighbors.value_or(INT64_MAX)),
         input_(problem, form),
-        search_(exec_, {std::ssize(problem.points.positions), problem.queries ? std::ssize(problem.queries->positions) : 0,
-                        std::max({std::ssize(problem.cells), std::ssize(problem.points.offsets) - 1})}) {
+        search_(exec_,
+                {std::ssize(problem.points.positions), problem.queries ? std::ssize(problem.queries->positions) : 0,
+                 std::max({std::ssize(problem.cells), std::ssize(problem.points.offsets) - 1})}) {
     outcome_.rows.resize(rows_);
   }
 
@@ -123,7 +124,8 @@ class Runner {
     } else {
       i = integers({capacity});
       size = integers({});
-      search(EdgeList{out(i), out(j_), out(size), out(offsets), out(counts_), out(shifts_), out(vectors_), out(distances_)},
+      search(EdgeList{out(i), out(j_), out(size), out(offsets), out(counts_), out(shifts_), out(vectors_),
+                      out(distances_)},
              i, j_, size, offsets, shifts_, vectors_, distances_);
       ASSERT_EQ(size(), offsets(rows_));
     }

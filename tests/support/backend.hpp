@@ -23,8 +23,9 @@ struct Form {
   bool geometry = true;
   bool batch_vector = false;
   bool counts_on_device = false;
-  CellForm cells = CellForm::by_value;        ///< Several cells are never passed by value.
-  std::optional<std::int64_t> capacity = {};  ///< The width or length of the list. By default a little more than needed.
+  CellForm cells = CellForm::by_value;  ///< Several cells are never passed by value.
+  std::optional<std::int64_t> capacity =
+      {};  ///< The width or length of the list. By default a little more than needed.
   std::optional<std::int64_t> rows = {};
 };
 
@@ -55,8 +56,8 @@ class OnEachBackend : public ::testing::TestWithParam<Backend> {
   static Answer check(const Problem& problem, Form form = {});
 };
 
-#define VICINAL_ON_EACH_BACKEND(Suite)                                                         \
-  class Suite : public OnEachBackend {}; /* NOLINT(bugprone-macro-parentheses) */              \
+#define VICINAL_ON_EACH_BACKEND(Suite)                                            \
+  class Suite : public OnEachBackend {}; /* NOLINT(bugprone-macro-parentheses) */ \
   INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(backends()), ::testing::PrintToStringParamName())
 
 }  // namespace vicinal::test

@@ -24,7 +24,8 @@ void OnEachBackend::expect_answer(const Problem& problem, const Form& form, cons
     ASSERT_EQ(row, wanted) << "row " << i;
     for (std::size_t k = 0; k < row.size(); ++k) {
       const auto [x, y, z] = wanted[k].vector;
-      ASSERT_TRUE(row[k].distance == stored(wanted[k].distance) && row[k].vector == (Position{stored(x), stored(y), stored(z)}))
+      ASSERT_TRUE(row[k].distance == stored(wanted[k].distance) &&
+                  row[k].vector == (Position{stored(x), stored(y), stored(z)}))
           << "row " << i << ", pair " << row[k] << " at distance " << row[k].distance;
     }
   }

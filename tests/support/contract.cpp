@@ -48,10 +48,9 @@ std::vector<std::string> breaches(std::uint32_t instance, const std::function<vo
     // Kokkos itself fences around these callbacks.
     if (!std::string(name).starts_with("Kokkos::Tools::")) watch.breaches.push_back(std::string("fence ") + name);
   });
-  tools::set_begin_deep_copy_callback([](Kokkos::Tools::SpaceHandle, const char* to, const void*, Kokkos::Tools::SpaceHandle,
-                                         const char*, const void*, std::uint64_t) {
-    watch.breaches.push_back(std::string("copy to ") + to);
-  });
+  tools::set_begin_deep_copy_callback([](Kokkos::Tools::SpaceHandle, const char* to, const void*,
+                                         Kokkos::Tools::SpaceHandle, const char*, const void*,
+                                         std::uint64_t) { watch.breaches.push_back(std::string("copy to ") + to); });
 
   run();
   if (watch.kernels == 0) watch.breaches.emplace_back("no kernel");

@@ -14,8 +14,8 @@
 // The harness that holds every operation to the contract in docs/contract.md.
 namespace vicinal::test {
 
-/// Calls `run` under Kokkos Tools callbacks, and returns a line for each allocation, fence or copy, for each kernel that is
-/// not labelled vicinal::operation::phase or runs on another instance, and for a run without any kernel.
+/// Calls `run` under Kokkos Tools callbacks, and returns a line for each allocation, fence or copy, for each kernel
+/// that is not labelled vicinal::operation::phase or runs on another instance, and for a run without any kernel.
 std::vector<std::string> breaches(std::uint32_t instance, const std::function<void()>& run);
 
 /// The bytes of some contiguous Views.
@@ -60,7 +60,8 @@ struct Operation {
   std::function<void()> run_fresh;      ///< The same as `run` on a new plan, larger than the first.
 };
 
-/// 1,000 on a GPU, unless VICINAL_TEST_REPLAYS asks for fewer, as a run under a sanitizer may. A CPU replays by a plain call.
+/// 1,000 on a GPU, unless VICINAL_TEST_REPLAYS asks for fewer, as a run under a sanitizer may. A CPU replays by a plain
+/// call.
 template <class Exec>
 int replays() {
   const char* const wanted = std::getenv("VICINAL_TEST_REPLAYS");

@@ -65,7 +65,8 @@ struct Basis {
     Neighbor pair{j, shift};
     const Position s = {double(shift[0]), double(shift[1]), double(shift[2])};
     for (int a = 0; a < 3; ++a) {
-      pair.vector[a] = (to[a] - from[a]) + std::fma(s[2], vectors[2][a], std::fma(s[1], vectors[1][a], s[0] * vectors[0][a]));
+      pair.vector[a] =
+          (to[a] - from[a]) + std::fma(s[2], vectors[2][a], std::fma(s[1], vectors[1][a], s[0] * vectors[0][a]));
     }
     const auto [x, y, z] = pair.vector;
     pair.distance = std::sqrt(std::fma(z, z, std::fma(y, y, x * x)));

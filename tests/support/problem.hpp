@@ -47,7 +47,9 @@ struct Neighbor {
   double distance = 0;
 
   friend bool operator==(const Neighbor& a, const Neighbor& b) { return a.j == b.j && a.shift == b.shift; }
-  friend bool operator<(const Neighbor& a, const Neighbor& b) { return std::tie(a.j, a.shift) < std::tie(b.j, b.shift); }
+  friend bool operator<(const Neighbor& a, const Neighbor& b) {
+    return std::tie(a.j, a.shift) < std::tie(b.j, b.shift);
+  }
   friend std::ostream& operator<<(std::ostream& out, const Neighbor& n) {
     return out << n.j << "(" << n.shift[0] << "," << n.shift[1] << "," << n.shift[2] << ")";
   }

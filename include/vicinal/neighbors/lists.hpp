@@ -6,9 +6,9 @@
 
 // The outputs of a search: the caller's Views, in any layout, all overwritten by each run.
 //
-// A list has a row for each query, or for each point if there is one set; further rows come out empty. Lengths and offsets
-// describe what is stored, also after an overflow, while `counts` are the true numbers before overflow and truncation.
-// Unused entries hold the index -1, and zero as shift, vector and distance.
+// A list has a row for each query, or for each point if there is one set; further rows come out empty. Lengths and
+// offsets describe what is stored, also after an overflow, while `counts` are the true numbers before overflow and
+// truncation. Unused entries hold the index -1, and zero as shift, vector and distance.
 namespace vicinal {
 
 /// Rows of equal width. The fastest output, if each row is contiguous (Kokkos::LayoutRight).

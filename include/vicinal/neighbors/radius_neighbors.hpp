@@ -18,8 +18,8 @@ struct PairQuantities {
 
 inline constexpr PairQuantities all_quantities = {.shifts = true, .vectors = true, .distances = true};
 
-/// The result of radius_neighbors: pair k is (i(k), j(k), shifts(k)), and row r is the pairs [offsets(r), offsets(r + 1)).
-/// A quantity that was not asked for is unallocated.
+/// The result of radius_neighbors: pair k is (i(k), j(k), shifts(k)), and row r is the pairs [offsets(r), offsets(r +
+/// 1)). A quantity that was not asked for is unallocated.
 template <class Scalar, class MemorySpace>
 struct Pairs {
   template <class T>
@@ -121,8 +121,8 @@ Pairs<Scalar, typename Exec::memory_space> find_pairs(const Exec& exec, const Po
 
 }  // namespace detail
 
-/// All pairs of `points` within the cutoff, in Views of exactly the right size. Allocates, synchronises `exec`, and throws
-/// on any fault. Vectors and distances have the type of a bare View of positions, and are double for Points.
+/// All pairs of `points` within the cutoff, in Views of exactly the right size. Allocates, synchronises `exec`, and
+/// throws on any fault. Vectors and distances have the type of a bare View of positions, and are double for Points.
 template <ExecutionSpace Exec, PointSet Set>
 auto radius_neighbors(const Exec& exec, const Set& points, const Cells& cells, const RadiusOptions& options,
                       const PairQuantities& wanted = all_quantities) {

@@ -30,41 +30,55 @@
 
 namespace vicinal::detail {
 
+/// Lets the host work out the size of a warp's scratch.
+struct WarpShape {
+  static constexpr int threads = 32;
+  static constexpr int width = 32;
+};
+
 #ifdef VICINAL_HAS_AVX2_LANES
 using HostLanes = Avx2Lanes;
 #else
 using HostLanes = PortableLanes;
 #endif
 
+/// Calls f(k) for k = first, first + Step, and so on below n. A known bound on n can save the loop.
+template <int Step, int Most, class F>
+VICINAL_INLINE void each_step(int first, int n, const F& f) {
+  if constexpr (Most <= Step) {
+    if (first < n) f(first);
+  } else {
+    VICINAL_ROLLED
+    for (int k = first; k < n; k += Step) f(k);
+  }
+}
+
 /// Calls f(k) for each k in [0, n), spread over the threads.
-template <class Lanes, class Index, class F>
-VICINAL_INLINE void each(Index n, const F& f) {
-  VICINAL_ROLLED
-  for (Index k = Lanes::thread(); k < n; k += Lanes::threads) f(k);
+template <class Lanes, int Most = INT32_MAX, class F>
+VICINAL_INLINE void each(int n, const F& f) {
+  each_step<Lanes::threads, Most>(Lanes::thread(), n, f);
 }
 
 /// Calls f(k) for each k in [0, n), each on all threads of one Part.
-template <class Part, class F>
+template <class Part, int Most = INT32_MAX, class F>
 VICINAL_INLINE void each_on_part(int n, const F& f) {
-  VICINAL_ROLLED
-  for (int k = Part::part(); k < n; k += Part::parts) f(k);
+  each_step<Part::parts, Most>(Part::part(), n, f);
 }
 
 /// Calls use(k, fetch(k)) for each k in [0, n), spread over the threads. A GPU does not run ahead by itself, so there
-/// each thread fetches several values before it uses one.
+/// each thread fetches several values before it uses one. Past the end it fetches the last again, since a branch would
+/// make each fetch wait for the one before.
 template <class Lanes, class Fetch, class Use>
 VICINAL_INLINE void each_fetched(int n, const Fetch& fetch, const Use& use) {
   if constexpr (Lanes::threads == 1) {
     for (int k = 0; k < n; ++k) use(k, fetch(k));
   } else {
-    constexpr int together = Lanes::threads == 32 ? 3 : 4;
+    constexpr int together = Lanes::threads == 32 ? 3 : 6;
     VICINAL_ROLLED
     for (int k = Lanes::thread(); k < n; k += together * Lanes::threads) {
       std::remove_cvref_t<decltype(fetch(0))> values[together];
       VICINAL_UNROLL
-      for (int u = 0; u < together; ++u) {
-        if (u == 0 || k + u * Lanes::threads < n) values[u] = fetch(k + u * Lanes::threads);
-      }
+      for (int u = 0; u < together; ++u) values[u] = fetch(Kokkos::min(k + u * Lanes::threads, n - 1));
       VICINAL_UNROLL
       for (int u = 0; u < together; ++u) {
         if (u == 0 || k + u * Lanes::threads < n) use(k + u * Lanes::threads, values[u]);
@@ -86,20 +100,13 @@ VICINAL_INLINE void gather_and_fill(T* to, int n, const LookUp& look_up, int end
       to[k] = value;
     }
     for (int k = n; k < end; ++k) to[k] = fill;
+  } else if (n == 0) {
+    each<Lanes>(end, [&](int k) { to[k] = fill; });
   } else {
-    each_fetched<Lanes>(end, [&](int k) -> T { return k < n ? look_up(k) : fill; }, [&](int k, T value) { to[k] = value; });
+    each_fetched<Lanes>(
+        end, [&](int k) -> T { return look_up(Kokkos::min(k, n - 1)); },
+        [&](int k, T value) { to[k] = k < n ? value : fill; });
   }
-}
-
-/// Asks for an object that the code will read piece by piece, so that its cache misses overlap.
-template <class T>
-VICINAL_INLINE void prefetch([[maybe_unused]] const T* object) {
-#ifdef __CUDA_ARCH__
-  VICINAL_UNROLL
-  for (std::size_t byte = 0; byte < sizeof(T); byte += 128) {
-    asm volatile("prefetch.global.L1 [%0];" ::"l"(reinterpret_cast<const char*>(object) + byte));
-  }
-#endif
 }
 
 /// Calls f(at) for each pack of an array of n elements, which is padded to whole packs.

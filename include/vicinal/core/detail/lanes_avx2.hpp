@@ -60,14 +60,16 @@ struct Avx2Lanes : OneThread {
     const __m256i packed = _mm256_permutevar8x32_epi32(__m256i(values), _mm256_cvtepu16_epi32(set_bits(ballot)));
     _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), packed);
   }
-  
+
   /// Notes the ballots, and lists their lanes afterwards. A store whose address waits for the arithmetic would hold up
   /// the loads behind it, wherever speculative store bypass is off, as on many virtual machines.
   class Collector {
    public:
     static constexpr int most = 1024;
 
-    void add(Mask mask, int at, std::uint16_t* /*to*/) { ballots_[unsigned(at) / width] = static_cast<std::uint8_t>(vote(mask)); }
+    void add(Mask mask, int at, std::uint16_t* /*to*/) {
+      ballots_[unsigned(at) / width] = static_cast<std::uint8_t>(vote(mask));
+    }
 
     int finish(int size, std::uint16_t* to) {
       const int packs = (size + width - 1) / width;

@@ -138,6 +138,6 @@ struct PortableLanes : OneThread, ElementPerThread {
   VICINAL_INLINE static void compress(Ballot /*ballot*/, T value, T* to) {
     *to = value;
   }
-  };
+};
 
 }  // namespace vicinal::detail

@@ -61,7 +61,8 @@ VICINAL_WARP void sort_in_registers(std::uint32_t* keys, int n) {
 }
 
 /// Sorts up to 512 keys. It stays a call, since the networks are long.
-inline __device__ __noinline__ void sort_keys(WarpLanes /*lanes*/, std::uint32_t* keys, int n, int /*low_bits*/, std::uint32_t* /*spare*/) {
+inline __device__ __noinline__ void sort_keys(WarpLanes /*lanes*/, std::uint32_t* keys, int n, int /*low_bits*/,
+                                              std::uint32_t* /*spare*/) {
   if (n <= 128) {
     sort_in_registers<4>(keys, n);
   } else {
@@ -71,7 +72,8 @@ inline __device__ __noinline__ void sort_keys(WarpLanes /*lanes*/, std::uint32_t
 #endif
 
 /// Sorts keys whose `low_bits` are in rising order already: a radix sort, or insertion for a few.
-KOKKOS_INLINE_FUNCTION void sort_keys(OneThread /*lanes*/, std::uint32_t* keys, int n, int low_bits, std::uint32_t* spare) {
+KOKKOS_INLINE_FUNCTION void sort_keys(OneThread /*lanes*/, std::uint32_t* keys, int n, int low_bits,
+                                      std::uint32_t* spare) {
   if (n <= 24) {
     for (int k = 1; k < n; ++k) {
       for (int at = k; at > 0 && keys[at] < keys[at - 1]; --at) Kokkos::kokkos_swap(keys[at], keys[at - 1]);

@@ -55,14 +55,14 @@ struct WarpLanes : ElementPerThread {
   }
   template <class T>
   VICINAL_WARP static T least(T value) {
-    #if __CUDA_ARCH__ >= 800
+#if __CUDA_ARCH__ >= 800
     if constexpr (sizeof(T) == 4) return from_ordered<T>(__reduce_min_sync(all, ordered(value)));
 #endif
     return reduce(value, [](T a, T b) { return ::min(a, b); });
   }
   template <class T>
   VICINAL_WARP static T greatest(T value) {
-    #if __CUDA_ARCH__ >= 800
+#if __CUDA_ARCH__ >= 800
     if constexpr (sizeof(T) == 4) return from_ordered<T>(__reduce_max_sync(all, ordered(value)));
 #endif
     return reduce(value, [](T a, T b) { return ::max(a, b); });
@@ -84,7 +84,7 @@ struct WarpLanes : ElementPerThread {
     T* const place = to + before(ballot);
     if (ballot.mine) *place = value;
   }
-  
+
   using Collector = EagerCollector<WarpLanes>;
 
   /// Walks over up to 32 ranges laid end to end, so that short ranges share a pack. Each thread keeps one range.

@@ -64,7 +64,8 @@ struct OnWarps {
   Gate gate;
 
   // Static shared memory, unlike team scratch, lets the compiler use shared-memory instructions with fixed addresses.
-  __device__ __forceinline__ void operator()([[maybe_unused]] const Kokkos::TeamPolicy<Kokkos::Cuda>::member_type& team) const {
+  __device__ __forceinline__ void operator()(
+      [[maybe_unused]] const Kokkos::TeamPolicy<Kokkos::Cuda>::member_type& team) const {
 #ifdef __CUDA_ARCH__
     if (!gate.open()) return;
     __shared__ typename Kernel::template Scratch<WarpLanes> scratch;
@@ -100,8 +101,8 @@ void launch(const Queue<Exec>& queue, const char* label, std::int64_t items, con
   enqueue(label, Policy(queue.exec, 0, items), OnThreads<Kernel>{kernel, queue.gate});
 }
 
-/// Enqueues kernel.run<Lanes>(task, scratch) for each task in [0, tasks), each on one set of lanes with an uninitialised
-/// Kernel::Scratch<Lanes> in fast memory. Tasks may differ in cost.
+/// Enqueues kernel.run<Lanes>(task, scratch) for each task in [0, tasks), each on one set of lanes with an
+/// uninitialised Kernel::Scratch<Lanes> in fast memory. Tasks may differ in cost.
 template <class Exec, class Kernel>
 void launch_lanes(const Queue<Exec>& queue, const char* label, std::int64_t tasks, const Kernel& kernel) {
   if (tasks <= 0) return;
@@ -109,7 +110,8 @@ void launch_lanes(const Queue<Exec>& queue, const char* label, std::int64_t task
 #ifdef KOKKOS_ENABLE_CUDA
     // The bound only caps the registers. Asking for many blocks instead would make Kokkos refuse the launch on a GPU
     // with less shared memory.
-    using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<32 * resident_warps, 1>>;
+    constexpr int warps = resident_warps(sizeof(typename Kernel::template Scratch<WarpShape>));
+    using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<32 * warps, 1>>;
     enqueue(label, Policy(queue.exec, static_cast<int>(tasks), 1, 32), OnWarps<Kernel>{kernel, queue.gate});
 #endif
   } else {

@@ -11,8 +11,8 @@ namespace vicinal::detail {
 /// An exclusive prefix sum of integers, whose length may be known only on the device. Kokkos's own scan borrows the
 /// instance's scratch, which a later, larger call frees under a captured graph.
 ///
-/// A Sequence has a type Value, size(), read(k) for k < size(), and write(k, sum before k) for k <= size(). It may write
-/// where it reads.
+/// A Sequence has a type Value, size(), read(k) for k < size(), and write(k, sum before k) for k <= size(). It may
+/// write where it reads.
 class Scan {
  public:
   Scan() = default;

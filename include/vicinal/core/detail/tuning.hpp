@@ -25,8 +25,9 @@ struct Tuning {
   static constexpr bool cache_images = !warp;
 };
 
-/// How many lanes tasks should fit on one multiprocessor, as far as registers go.
-inline constexpr int resident_warps = 16;
+/// How many lanes tasks should fit on one multiprocessor, as far as registers go. There is no use in
+/// more than its shared memory holds.
+constexpr int resident_warps(std::size_t scratch_bytes) { return scratch_bytes > 17000 ? 12 : 16; }
 
 /// How a traversal is cut into tasks: each takes the groups that begin among `span` consecutive sorted points.
 struct TaskSize {

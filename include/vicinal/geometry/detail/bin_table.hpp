@@ -52,7 +52,8 @@ class BinTable {
     const std::uint64_t key = grid.number_of(bin) + 1;
     if (!hashed_) return first_ + static_cast<int>(key - 1);
 
-    const int all_bits = static_cast<int>(Kokkos::Experimental::bit_width_builtin(unsigned(size_))) - 1, bits = all_bits / 3;
+    const int all_bits = static_cast<int>(Kokkos::Experimental::bit_width_builtin(unsigned(size_))) - 1,
+              bits = all_bits / 3;
     const auto low = [](int value, int count) { return value & ((1 << count) - 1); };
     int bucket = (low(bin[2], all_bits - 2 * bits) << bits | low(bin[1], bits)) << bits | low(bin[0], bits);
     constexpr std::uint64_t golden = 0x9e3779b97f4a7c15U;

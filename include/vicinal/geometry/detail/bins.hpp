@@ -81,8 +81,8 @@ struct Bins {
         queries(capacity.queries > 0 ? BinnedSet(memory, capacity.queries, capacity.systems, warp) : points) {}
 };
 
-/// Enqueues the binning of `input`. With one set, bins.queries must be bins.points. A fault is recorded in `status`, and
-/// leaves the bins without points and rows. So do more rows than `most_rows`.
+/// Enqueues the binning of `input`. With one set, bins.queries must be bins.points. A fault is recorded in `status`,
+/// and leaves the bins without points and rows. So do more rows than `most_rows`.
 template <class Exec>
 void fill_bins(const Queue<Exec>& queue, const Bins& bins, const GeometryInput& input, std::int64_t most_rows,
                const Status& status);

@@ -123,7 +123,8 @@ struct Grid {
       // Rounding can leave a point just outside the grid. It then sticks out of the last bin by as little.
       const double in_bins = along[a] * axis.inverse_width;
       location.bin[a] = in_bins >= axis.bins ? axis.bins - 1 : in_bins > 0 ? static_cast<int>(in_bins) : 0;
-      location.local[a] = static_cast<float>(Kokkos::fma(-double(location.bin[a]), axis.width, along[a]) * inverse_cutoff);
+      location.local[a] =
+          static_cast<float>(Kokkos::fma(-double(location.bin[a]), axis.width, along[a]) * inverse_cutoff);
     }
     return location;
   }
@@ -131,7 +132,8 @@ struct Grid {
   VICINAL_INLINE std::uint64_t bin_count() const { return number_of({{0, 0, axes[2].bins}}); }
 
   VICINAL_INLINE std::uint64_t number_of(const Shift& bin) const {
-    return (std::uint64_t(bin[2]) * unsigned(axes[1].bins) + unsigned(bin[1])) * unsigned(axes[0].bins) + unsigned(bin[0]);
+    return (std::uint64_t(bin[2]) * unsigned(axes[1].bins) + unsigned(bin[1])) * unsigned(axes[0].bins) +
+           unsigned(bin[0]);
   }
 
   VICINAL_INLINE Shift bin_of(std::uint64_t number) const {

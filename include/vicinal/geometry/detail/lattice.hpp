@@ -70,7 +70,9 @@ struct Lattice {
 
   /// A shift of the short basis as one of the caller's.
   VICINAL_INLINE Shift shift_of(const Shift& wrap) const {
-    const auto part = [&](int a) { return wrap[0] * to_cell[0][a] + wrap[1] * to_cell[1][a] + wrap[2] * to_cell[2][a]; };
+    const auto part = [&](int a) {
+      return wrap[0] * to_cell[0][a] + wrap[1] * to_cell[1][a] + wrap[2] * to_cell[2][a];
+    };
     return {{part(0), part(1), part(2)}};
   }
 

@@ -9,8 +9,8 @@
 // The one expression that decides a pair, and the bounds within which float arithmetic may decide for it.
 namespace vicinal::detail {
 
-/// x[j] - x[i] + S H, where `offset` is combine(S, H). It has the same bits on every backend, and for (j, i, -S) exactly
-/// the opposite sign.
+/// x[j] - x[i] + S H, where `offset` is combine(S, H). It has the same bits on every backend, and for (j, i, -S)
+/// exactly the opposite sign.
 VICINAL_INLINE Vector pair_vector(const Vector& xi, const Vector& xj, const Vector& offset) {
   return (xj - xi) + offset;
 }

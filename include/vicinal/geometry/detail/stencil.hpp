@@ -76,9 +76,11 @@ class Stencil {
   VICINAL_INLINE Shift step_of(int index) const {
     const auto split = [&](unsigned across, unsigned along) {
       const unsigned line = unsigned(index) / across, plane = line / along;
-      return Shift{{int(index - line * across) - reach_[0], int(line - plane * along) - reach_[1], int(plane) - reach_[2]}};
+      return Shift{
+          {int(index - line * across) - reach_[0], int(line - plane * along) - reach_[1], int(plane) - reach_[2]}};
     };
-    return extent_[0] == 3 && extent_[1] == 3 ? split(3, 3) : split(extent_[0], extent_[1]);  // Constants need no division.
+    return extent_[0] == 3 && extent_[1] == 3 ? split(3, 3)
+                                              : split(extent_[0], extent_[1]);  // Constants need no division.
   }
 
   Shift home_;

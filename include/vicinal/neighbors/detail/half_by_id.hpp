@@ -10,7 +10,8 @@ struct HalfById {
 
   VICINAL_INLINE bool active() const { return ids.given(); }
 
-  VICINAL_INLINE bool accepts(const SearchSpace& space, const Grid& grid, const Anchor& row, const Candidate& other) const {
+  VICINAL_INLINE bool accepts(const SearchSpace& space, const Grid& grid, const Anchor& row,
+                              const Candidate& other) const {
     const std::int64_t mine = ids.integer(row.i), theirs = ids.integer(other.j);
     if (mine != theirs) return mine < theirs;
     const int sign = leading_sign(space.shift(grid, row, other));

@@ -5,8 +5,8 @@
 
 #include <vicinal/core/detail/workspace.hpp>
 #include <vicinal/core/status.hpp>
-#include <vicinal/geometry/detail/capacity.hpp>
 #include <vicinal/geometry/cells.hpp>
+#include <vicinal/geometry/detail/capacity.hpp>
 #include <vicinal/geometry/points.hpp>
 #include <vicinal/neighbors/lists.hpp>
 #include <vicinal/neighbors/options.hpp>
@@ -30,7 +30,8 @@ struct CompiledSearch {
   static std::size_t bytes_needed(const BinCapacity& capacity);
   static Status status(const Workspace& workspace);
   static void prepare(const Exec& exec, const Workspace& workspace);
-  static void run(const Exec& exec, const Workspace& workspace, const BinCapacity& capacity, const SearchRequest& request);
+  static void run(const Exec& exec, const Workspace& workspace, const BinCapacity& capacity,
+                  const SearchRequest& request);
 };
 
 }  // namespace vicinal::detail

@@ -32,8 +32,8 @@ struct SweepRules {
 };
 
 template <class Lanes, Record What, int Rows, bool Half>
-VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& rules, const Probe* probes, const int* keys,
-                                   Hits<Lanes>& hits, int first_hit_row) {
+VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& rules, const Probe* probes,
+                                   const int* keys, Hits<Lanes>& hits, int first_hit_row) {
   using Float = typename Lanes::Float;
   using Int = typename Lanes::Int;
   struct Row {
@@ -45,7 +45,10 @@ VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& ru
   for (int r = 0; r < Rows; ++r) {
     const Probe probe = probes[r];
     rows[r] = {{Lanes::splat(probe.slope[0]), Lanes::splat(probe.slope[1]), Lanes::splat(probe.slope[2])},
-               Lanes::splat(probe.offset), Lanes::splat(keys[r]), Lanes::splat(0), Lanes::splat(0)};
+               Lanes::splat(probe.offset),
+               Lanes::splat(keys[r]),
+               Lanes::splat(0),
+               Lanes::splat(0)};
   }
 
   each_pack<Lanes>(rules.tile_size, [&](int at) {
@@ -73,21 +76,23 @@ VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& ru
   unsigned doubts = 0;
   VICINAL_UNROLL
   for (int r = 0; r < Rows; ++r) {
-    const int count = What == Record::count ? Lanes::total(rows[r].tally) : collectors[r].finish(rules.tile_size, hits.slots[first_hit_row + r]);
+    const int count = What == Record::count ? Lanes::total(rows[r].tally)
+                                            : collectors[r].finish(rules.tile_size, hits.slots[first_hit_row + r]);
     if (Lanes::thread() == 0) hits.count[first_hit_row + r] = count;
     if (Lanes::any(rows[r].closest_call < Lanes::bits(Lanes::splat(-rules.doubt)))) doubts |= 1U << r;
   }
   return doubts;
 }
 
-/// Sweeps `Rows` rows, into the rows of `hits` from `first_hit_row` on. Returns a bit for each row with a hit that is too
-/// near the cutoff for float to decide.
+/// Sweeps `Rows` rows, into the rows of `hits` from `first_hit_row` on. Returns a bit for each row with a hit that is
+/// too near the cutoff for float to decide.
 template <class Lanes, Record What, int Rows>
 VICINAL_INLINE unsigned sweep(const Tile<Lanes>& tile, const SweepRules& rules, const Probe* probes, const int* keys,
                               Hits<Lanes>& hits, int first_hit_row = 0) {
   Lanes::sync();
-  const unsigned doubts = rules.half ? sweep_rows<Lanes, What, Rows, true>(tile, rules, probes, keys, hits, first_hit_row)
-                                     : sweep_rows<Lanes, What, Rows, false>(tile, rules, probes, keys, hits, first_hit_row);
+  const unsigned doubts = rules.half
+                              ? sweep_rows<Lanes, What, Rows, true>(tile, rules, probes, keys, hits, first_hit_row)
+                              : sweep_rows<Lanes, What, Rows, false>(tile, rules, probes, keys, hits, first_hit_row);
   Lanes::sync();
   return doubts;
 }

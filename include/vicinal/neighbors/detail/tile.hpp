@@ -9,7 +9,8 @@
 
 namespace vicinal::detail {
 
-/// Candidates for a group of rows, already shifted to the right image. Positions are in cutoffs from the group's centre.
+/// Candidates for a group of rows, already shifted to the right image. Positions are in cutoffs from the group's
+/// centre.
 ///
 /// A key is 2j, plus 1 if the image would count for j's own row. So a row i takes the keys other than 2i in a full
 /// list, and those above 2i in a half list, with no case for self images.
@@ -26,7 +27,7 @@ struct Tile {
 
   /// Fills the last pack with candidates that no row reaches.
   VICINAL_INLINE void pad(int size) {
-    each<Lanes>(-size & (Lanes::width - 1), [&](int k) {
+    each<Lanes, Lanes::width>(-size & (Lanes::width - 1), [&](int k) {
       position[0][size + k] = 1e15F;
       position[1][size + k] = position[2][size + k] = 0;
       key[size + k] = 0;
@@ -60,8 +61,8 @@ template <class Lanes>
 class TileFiller {
  public:
   /// `reach` is the squared distance beyond which there is certainly no pair. Keys up to `useless_key` are dropped.
-  VICINAL_INLINE TileFiller(const SearchSpace& space, const Grid& grid, int system, const Shift& home, const Bounds& bounds,
-                            float reach, int useless_key)
+  VICINAL_INLINE TileFiller(const SearchSpace& space, const Grid& grid, int system, const Shift& home,
+                            const Bounds& bounds, float reach, int useless_key)
       : space_(space),
         grid_(grid),
         table_(space.bins.points.table(grid, system)),
@@ -101,7 +102,8 @@ class TileFiller {
   };
 
   /// Appends the walk's next packs. Returns false, and leaves the tile as it is, if their candidates do not fit.
-  VICINAL_INLINE bool append(const typename Lanes::Walk& walk, const BinRanges& ranges, Tile<Lanes>& tile, int& size) const {
+  VICINAL_INLINE bool append(const typename Lanes::Walk& walk, const BinRanges& ranges, Tile<Lanes>& tile,
+                             int& size) const {
     const BinnedSet& points = space_.bins.points;
     Strip<Mask> strips[in_flight];
     Pack packs[in_flight];
@@ -138,14 +140,15 @@ class TileFiller {
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
       pack.position[a] += Lanes::splat(placement.corner[a]);
-      const Float gap = Lanes::max(Lanes::abs(pack.position[a]) - Lanes::splat(bounds_.half_size[a]), Lanes::splat(0.0F));
+      const Float gap =
+          Lanes::max(Lanes::abs(pack.position[a]) - Lanes::splat(bounds_.half_size[a]), Lanes::splat(0.0F));
       gap_squared = Lanes::multiply_add(gap, gap, gap_squared);
     }
     // The entry's low bit belongs in the code, and the tag's in the key.
     const Int tag = Lanes::splat(placement.tag), swap = (pack.key ^ tag) & Lanes::splat(1);
     pack.key ^= swap;
     pack.code = tag ^ swap;
-    const Mask useful = Lanes::both(gap_squared < Lanes::splat(reach_), pack.key > Lanes::splat(useless_key_));
+    const Mask useful = Lanes::both(gap_squared<Lanes::splat(reach_), pack.key> Lanes::splat(useless_key_));
     pack.near = Lanes::vote(Lanes::both(valid, useful));
   }
 

@@ -5,8 +5,8 @@
 #include <vicinal/core/detail/launch.hpp>
 #include <vicinal/neighbors/detail/sweep.hpp>
 
-// The one traversal of the bins. Rows that share a bin form a group. The group's candidates are copied into a tile, each
-// row is swept against it in float, and the few rows that float cannot decide go through the pair test.
+// The one traversal of the bins. Rows that share a bin form a group. The group's candidates are copied into a tile,
+// each row is swept against it in float, and the few rows that float cannot decide go through the pair test.
 //
 // A Filter has
 //   active()                                  whether it has anything to say in this run
@@ -71,7 +71,6 @@ struct Traversal {
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
     const BucketSort& sort = space.bins.queries.sort;
     const std::int64_t first = task * size.span, last = first + size.span;
-    if (space.systems == 1) prefetch(space.bins.grids);
     const int rows = space.bins.state->rows, items = sort.size->items;
     for (std::int64_t i = Kokkos::max<std::int64_t>(first, rows); i < Kokkos::min(last, output_rows); ++i) {
       consumer.template skip<Lanes>(i);
@@ -92,7 +91,6 @@ struct Traversal {
   VICINAL_INLINE void visit_group(int bucket, int first, int members, int live_rows, Scratch<Lanes>& scratch) const {
     const int system = space.bins.queries.system_of(first, space.systems);
     const Grid& grid = space.bins.grids[system];
-    if (space.systems > 1) prefetch(&grid);
     const float error = grid.error_bound(), reach = 1 + error;
 
     Bounds bounds;
@@ -122,7 +120,7 @@ struct Traversal {
     const BinnedSet& queries = space.bins.queries;
     Triple<float> low = {{1e30F, 1e30F, 1e30F}}, high = {{-1e30F, -1e30F, -1e30F}};
     int rows = 0;
-    each<Lanes>(members, [&](int r) {
+    each<Lanes, Group<Lanes>::capacity>(members, [&](int r) {
       const int entry = queries.entry[first + r];
       const Triple<float> p = {{queries.local[0][first + r], queries.local[1][first + r], queries.local[2][first + r]}};
       if (entry >> 1 >= live_rows) return;
@@ -146,7 +144,7 @@ struct Traversal {
     }
 
     // A sweep may run one row past the last, which finds nothing.
-    each<Lanes>(rows + rows % 2, [&](int r) {
+    each<Lanes, Group<Lanes>::capacity>(rows + rows % 2, [&](int r) {
       Probe probe = {{}, r < rows ? -reach : reach};
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) {
@@ -172,13 +170,15 @@ struct Traversal {
       const int rows = Kokkos::min(visit.rows - first, +together);
       const Probe* const probes = group.probe + first;
       const int* const keys = group.key + first;
-      const unsigned doubts = rows > together / 2 ? sweep<Lanes, record, together>(visit.tile, rules, probes, keys, hits)
-                                                  : sweep<Lanes, record, together / 2>(visit.tile, rules, probes, keys, hits);
+      const unsigned doubts = rows > together / 2
+                                  ? sweep<Lanes, record, together>(visit.tile, rules, probes, keys, hits)
+                                  : sweep<Lanes, record, together / 2>(visit.tile, rules, probes, keys, hits);
       if (doubts != 0 || filter.active()) {
         for (int r = 0; r < rows; ++r) {
           const bool doubt = (doubts >> r & 1) != 0;
           if (!doubt && !filter.active()) continue;
-          if constexpr (record == Record::count) sweep<Lanes, Record::slots, 1>(visit.tile, rules, probes + r, keys + r, hits, r);
+          if constexpr (record == Record::count)
+            sweep<Lanes, Record::slots, 1>(visit.tile, rules, probes + r, keys + r, hits, r);
           const int count = settle(visit, first + r, hits.slots[r], hits.count[r], doubt);
           if (Lanes::thread() == 0) hits.count[r] = count;
         }
@@ -186,7 +186,7 @@ struct Traversal {
       }
       consumer.add(visit, scratch.consumer, first, rows, hits);
       Lanes::sync();
-      each<Lanes>(rows, [&](int r) { group.found[first + r] += hits.count[r]; });
+      each<Lanes, together>(rows, [&](int r) { group.found[first + r] += hits.count[r]; });
     }
     Lanes::sync();
   }
