@@ -62,7 +62,7 @@ class Generator {
         for (int a = 0; a < dimensions; ++a) x[a] += along * cell.vectors[r][a];
         if (k >= clumps) x[r] += real(-1.2, 1.2);
       }
-      for (double& part : x) part = single_precision ? static_cast<float>(part) : part;
+      for (double& part : x) part = single_precision ? rounded_to_float(part) : part;
       cloud.positions.push_back(x);
     }
     if (!cloud.offsets.empty()) cloud.offsets.push_back(std::ssize(cloud.positions));

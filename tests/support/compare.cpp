@@ -14,7 +14,7 @@ void OnEachBackend::expect_answer(const Problem& problem, const Form& form, cons
   if (form.output == Output::counts) return;
 
   const bool rounded = form.single_precision && form.output != Output::allocating;
-  const auto stored = [&](double value) { return rounded ? static_cast<float>(value) : value; };
+  const auto stored = [&](double value) { return rounded ? rounded_to_float(value) : value; };
   for (std::size_t i = 0; i < expected.rows.size(); ++i) {
     Row &row = outcome.rows[i], wanted = expected.rows[i];
     if (!problem.sorted) std::sort(row.begin(), row.end());

@@ -68,6 +68,12 @@ struct Answer {
   }
 };
 
+/// Without the volatile, the vectoriser of GCC 12 can drop the rounding.
+inline double rounded_to_float(double value) {
+  const volatile float rounded = static_cast<float>(value);
+  return rounded;
+}
+
 /// Points on the x axis.
 inline Cloud on_a_line(const std::vector<double>& xs) {
   Cloud cloud;

@@ -73,7 +73,7 @@ VICINAL_INLINE void each_fetched(int n, const Fetch& fetch, const Use& use) {
   if constexpr (Lanes::threads == 1) {
     for (int k = 0; k < n; ++k) use(k, fetch(k));
   } else {
-    constexpr int together = Lanes::threads == 32 ? 3 : 6;
+    constexpr int together = Lanes::threads == 32 ? 3 : 4;
     VICINAL_ROLLED
     for (int k = Lanes::thread(); k < n; k += together * Lanes::threads) {
       std::remove_cvref_t<decltype(fetch(0))> values[together];

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 
 // Every constant that was chosen by measurement. None of them changes which pairs are found.
 namespace vicinal::detail {
@@ -18,7 +18,7 @@ struct Tuning {
   /// Rows that share each load from the tile.
   static constexpr int sweep_rows = 4;
   /// Packs whose loads are in flight together while a tile is filled.
-  static constexpr int loads_in_flight = warp ? 4 : 1;
+  static constexpr int loads_in_flight = warp ? 6 : 1;
   /// Pairs whose shifts and vectors are staged together on their way to the output.
   static constexpr int stage = warp ? 96 : 128;
   /// Whether to look up the exact position of each candidate once a tile, rather than once a pair.
@@ -36,11 +36,10 @@ struct TaskSize {
 };
 
 /// A small problem cannot fill a GPU, so there the time is that of the longest task.
-inline TaskSize task_size(bool warp, std::int64_t points) {
-  if (const char* e = std::getenv("SPAN")) return {std::atoi(e), std::atoi(std::getenv("GROUP"))};
+constexpr TaskSize task_size(bool warp, std::int64_t points) {
   if (!warp) return {points < 16384 ? 64 : 256, 64};
   if (points <= 12000) return {1, 4};
-  if (points <= 48000) return {8, 32};
+
   if (points <= 200000) return {16, 32};
   return {32, 32};
 }
