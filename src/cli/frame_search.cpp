@@ -114,7 +114,7 @@ class SearchOn final : public FrameSearch {
 
   template <class Any>
   auto on_host(const Any& view) const {
-    const auto host = Kokkos::create_mirror_view(Kokkos::WithoutInitializing, view);
+    auto host = Kokkos::create_mirror_view(Kokkos::WithoutInitializing, view);
     Kokkos::deep_copy(exec_, host, view);
     exec_.fence("vicinal::cli::copy");
     return host;

@@ -28,6 +28,7 @@ class Outputs {
 
   std::vector<std::vector<char>> read() const {
     std::vector<std::vector<char>> bytes;
+    bytes.reserve(readers_.size());
     for (const auto& read_one : readers_) bytes.push_back(read_one());
     return bytes;
   }

@@ -18,9 +18,9 @@ using Spaces = TypesAfterFirst<void VICINAL_FOR_EACH_SPACE(VICINAL_COMMA_THEN)>;
 template <class Exec>
 struct OnEachSpace : ::testing::Test {};
 
-#define VICINAL_ON_EACH_SPACE(Suite) \
-  template <class Exec>              \
-  using Suite = OnEachSpace<Exec>;   \
+#define VICINAL_ON_EACH_SPACE(Suite)                                        \
+  template <class Exec>                                                     \
+  using Suite = OnEachSpace<Exec>; /* NOLINT(bugprone-macro-parentheses) */ \
   TYPED_TEST_SUITE(Suite, Spaces, )
 
 template <class Exec, class T>
