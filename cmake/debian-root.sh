@@ -28,14 +28,15 @@ as_root=()
 enter() {
   local folder
   for folder in /* /var/tmp "${TMPDIR:-/tmp}" "$(pwd -P)" "$(cd "$(dirname "$0")/.." && pwd -P)"; do
-    case $folder in /bin | /boot | /etc | /lib* | /lost+found | /sbin | /usr | /usr/bin | /usr/lib | /var | /) continue ;; esac
+    case $folder in /bin | /boot | /etc | /lib* | /lost+found | /sbin | /usr | /usr/bin | /usr/lib | /var | / | [!/]*) continue ;; esac
     if [ ! -d "$folder" ] || [ "$root$folder" -ef "$folder" ]; then continue; fi
     mkdir -p "$root$folder"
     mount --rbind "$folder" "$root$folder"
   done
-  export VICINAL_IN_ROOT=1 PATH=/usr/bin:/usr/sbin:$PATH LC_ALL=C.UTF-8
+  export VICINAL_IN_ROOT=$root VICINAL_USER_PATH=$PATH PATH=/usr/bin:/usr/sbin:$PATH LC_ALL=C.UTF-8
   unset CC CXX
-  exec chroot "$root" env --chdir="$(pwd -P)" "$@"
+  # shellcheck disable=SC2016 # the inner shell expands them
+  exec chroot "$root" bash -c 'cd "$1" && shift && exec "$@"' dev "$(pwd -P)" "$@"
 }
 
 # Runs inside the new root. The two Kokkos packages overwrite each other's files, so 4.5 is unpacked beside 5.2.

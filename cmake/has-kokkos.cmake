@@ -1,10 +1,6 @@
-# Run with `cmake -P`: succeeds if find_package would find a Kokkos of 4.5 or later, or if the user has pointed to one.
+# Run with `cmake -P`: succeeds if find_package would find a Kokkos of 4.5 or later.
 # It reads only version files, since a script has no compiler.
-cmake_minimum_required(VERSION 3.25)
-
-if(NOT "$ENV{Kokkos_ROOT}$ENV{Kokkos_DIR}$ENV{KOKKOS_ROOT}" STREQUAL "")
-  return()
-endif()
+cmake_minimum_required(VERSION 3.12)
 
 string(REPLACE ":" ";" prefixes "$ENV{CMAKE_PREFIX_PATH}:/usr/local:/usr:/opt")
 string(REPLACE ":" ";" programs "$ENV{PATH}")

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time vicinal beside LAMMPS and vesin on one CPU core, on a liquid of 32,000 points.
 
-Needs `pip install numpy vesin`, and LAMMPS of 2023 or later (`lmp`). The programs take turns, so that a busy
+Needs `pip install numpy vesin`, and a LAMMPS (`lmp`) whose pair style zero takes `full`. The programs take turns, so that a busy
 machine slows them alike, and each figure is the median of the rounds.
 """
 

@@ -38,9 +38,7 @@ class SearchOn final : public FrameSearch {
       : kokkos_(Kokkos::InitializationSettings().set_disable_warnings(true)),
         backend_(std::move(backend)),
         writes_pairs_(arguments.output.has_value()),
-        options_{.cutoff = arguments.cutoff,
-                 .kind = arguments.half ? ListKind::half : ListKind::full,
-                 .order = writes_pairs_ ? RowOrder::sorted : RowOrder::any} {}
+        options_{.cutoff = arguments.cutoff, .kind = arguments.half ? ListKind::half : ListKind::full} {}
 
   std::string backend() const override { return backend_; }
 
@@ -94,12 +92,17 @@ class SearchOn final : public FrameSearch {
     const auto shifts = on_host(shifts_);
     const auto distances = on_host(distances_);
     std::string text = "i\tj\tsx\tsy\tsz\tdistance\n";
-    for (std::int64_t i = 0; i < atoms_; ++i) {
+    // Sorting here, not in the search, stays quick for the very long rows of a tiny cell.
+    std::vector<std::pair<std::array<int, 5>, Scalar>> row;
+    for (int i = 0; i < atoms_; ++i) {
+      row.clear();
       for (std::int64_t k = offsets(i); k < offsets(i + 1); ++k) {
-        for (const int field : {static_cast<int>(i), neighbors(k), shifts(k, 0), shifts(k, 1), shifts(k, 2)}) {
-          append_number(text, field) += '\t';
-        }
-        append_number(text, distances(k)) += '\n';
+        row.push_back({{i, neighbors(k), shifts(k, 0), shifts(k, 1), shifts(k, 2)}, distances(k)});
+      }
+      std::sort(row.begin(), row.end());
+      for (const auto& [fields, distance] : row) {
+        for (const int field : fields) append_number(text, field) += '\t';
+        append_number(text, distance) += '\n';
         if (text.size() < 1 << 16) continue;
         write(text);
         text.clear();

@@ -40,6 +40,11 @@ double fewest_pairs(const io::Frame& frame, double cutoff) {
     const double* const v = frame.cell.vectors[axis];
     filled *= cutoff / (frame.cell.periodic[axis] ? std::hypot(v[0], v[1], v[2]) : diameter + cutoff);
   }
+  // The pairs without a shift alone bound a droplet in a large box better.
+  double in_open_space = std::numbers::pi / 6;
+  for (int a = 0; a < 3; ++a) in_open_space *= cutoff / (high[a] - low[a] + cutoff);
+  filled = std::max(filled, in_open_space);
+
   const auto atoms = static_cast<double>(frame.positions.size());
   return atoms * (atoms * filled - 1);
 }

@@ -11,16 +11,23 @@
 namespace vicinal::cli {
 namespace {
 
-/// Decimal only: CLI11 would read 010 as 8.
-std::optional<std::int64_t> whole_number(std::string_view text) {
-  std::int64_t value = 0;
-  const char* const end = text.data() + text.size();
+/// Plain decimal only: CLI11 would read 010 as 8, and 3,5 as 35.
+template <class Number>
+std::optional<Number> number_in(std::string_view text) {
+  if (text.starts_with('+')) text.remove_prefix(1);
+  Number value = 0;
   const auto result = std::from_chars(text.data(), text.data() + text.size(), value);
-  return result.ec == std::errc{} && result.ptr == end ? std::optional(value) : std::nullopt;
+  return result.ec == std::errc{} && result.ptr == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
+double parse_cutoff(const std::string& text) {
+  const std::optional<double> cutoff = number_in<double>(text);
+  if (!cutoff) throw CLI::ValidationError("--cutoff is '" + text + "', but must be a positive number, such as 3.5");
+  return *cutoff;
 }
 
 std::int64_t parse_frame(const std::string& text) {
-  const std::int64_t frame = whole_number(text).value_or(-1);
+  const std::int64_t frame = number_in<std::int64_t>(text).value_or(-1);
   if (frame < 0) throw CLI::ValidationError("--frame is '" + text + "', but must be a whole number from 0");
   return frame;
 }
@@ -30,7 +37,7 @@ std::array<std::int64_t, 3> parse_replicate(const std::string& text) {
   std::string_view rest = text;
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const std::size_t end = axis < 2 ? std::min(rest.find(','), rest.size()) : rest.size();
-    copies[axis] = whole_number(rest.substr(0, end)).value_or(0);
+    copies[axis] = number_in<std::int64_t>(rest.substr(0, end)).value_or(0);
     if (copies[axis] < 1) {
       throw CLI::ValidationError("--replicate is '" + text +
                                  "', but must be three positive whole numbers, such as 2,2,1");
@@ -43,14 +50,14 @@ std::array<std::int64_t, 3> parse_replicate(const std::string& text) {
 void add_neighbors(CLI::App& app, NeighborsArguments& arguments) {
   CLI::App& command = *app.add_subcommand("neighbors", "Find all pairs of atoms within a cutoff");
   const auto add_text = [&](const char* name, const char* type, const char* help, const auto& store) {
-    command.add_option_function<std::string>(name, store, help)->type_name(type);
+    return command.add_option_function<std::string>(name, store, help)->type_name(type);
   };
   command.add_option("FILE", arguments.file, "XYZ, extended XYZ, LAMMPS data or LAMMPS text dump")
       ->required()
       ->type_name("");
-  command.add_option("--cutoff", arguments.cutoff, "Keep pairs closer than this, in the file's unit")
-      ->required()
-      ->type_name("R");
+  add_text("--cutoff", "R", "Keep pairs closer than this, in the file's unit", [&](const std::string& text) {
+    arguments.cutoff = parse_cutoff(text);
+  })->required();
   add_text("--frame", "K", "Search only this frame, counted from 0",
            [&](const std::string& text) { arguments.frame = parse_frame(text); });
   command.add_flag("--half", arguments.half, "List each pair once");
@@ -63,8 +70,8 @@ void add_neighbors(CLI::App& app, NeighborsArguments& arguments) {
   add_text("--replicate", "A,B,C", "Repeat the cell along its three vectors first",
            [&](const std::string& text) { arguments.replicate = parse_replicate(text); });
   command.add_flag("--json", arguments.json, "Print one JSON object a frame");
-  add_text("--output", "FILE", "Write one frame's pairs as TSV",
-           [&](const std::string& path) { arguments.output = path; });
+  add_text("--output", "FILE", "Write one frame's pairs as TSV; - is standard output",
+           [&](const std::string& path) { arguments.output = path == "-" ? "/dev/stdout" : path; });
   command.callback([&] { run_neighbors(arguments); });
 }
 

@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <optional>
 
+#include <vicinal/core/status.hpp>
 #include <vicinal/io/reader.hpp>
 
 #include "commands.hpp"
@@ -44,6 +45,14 @@ FrameResult search_frame(FrameSearch& search, io::Frame& frame, std::int64_t num
     FrameResult result = search.search(frame);
     result.frame = number;
     return result;
+  } catch (const DeviceFault& fault) {
+    const std::int64_t atom = fault.report().offender(Fault::coordinate_out_of_range);
+    throw io::FileError(
+        arguments.file, frame.line,
+        detail::concatenate(
+            "in frame ", number, ", which begins here, ",
+            atom < 0 ? fault.what()
+                     : detail::concatenate("atom ", atom, " (from 0) lies too far from the periodic cell; wrap it")));
   } catch (const Error& error) {
     throw io::FileError(arguments.file, frame.cell_line > 0 ? frame.cell_line : frame.line,
                         detail::concatenate("frame ", number, ": ", error.what()));
@@ -87,7 +96,8 @@ void run_neighbors(const NeighborsArguments& arguments) {
     detail::refuse("there is no frame ", arguments.frame.value_or(0), ": ", arguments.file, " has ", number,
                    number == 1 ? " frame" : " frames", ", counted from 0");
   }
-  if (!arguments.json) progress.print(summary.text(arguments, reader.format(), search->backend()));
+  if (arguments.json || (output && output->on_standard_output())) return;
+  progress.print(summary.text(arguments, reader.format(), search->backend()));
 }
 
 }  // namespace vicinal::cli

@@ -25,7 +25,7 @@ void remove_draft_and_die(int number) {
 
 void remove_on_signals(const char* draft) {
   draft_to_remove = draft;
-  for (const int number : {SIGHUP, SIGINT, SIGTERM}) {
+  for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM}) {
     if (std::signal(number, remove_draft_and_die) == SIG_IGN) std::signal(number, SIG_IGN);
   }
   std::signal(SIGXFSZ, SIG_IGN);  // So that a file size limit is an error of write().
@@ -48,7 +48,8 @@ OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)) {
   if (path_.empty()) detail::refuse("--output is empty, but must name a file");
   struct stat existing = {};
   const bool exists = stat(path_.c_str(), &existing) == 0;
-  if (exists && is_standard_output(existing)) {
+  on_standard_output_ = exists && is_standard_output(existing);
+  if (on_standard_output_) {
     descriptor_ = dup(STDOUT_FILENO);
   } else if (exists && !S_ISREG(existing.st_mode)) {
     descriptor_ = open(path_.c_str(), O_WRONLY);

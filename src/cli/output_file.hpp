@@ -14,6 +14,8 @@ class OutputFile {
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
 
+  bool on_standard_output() const { return on_standard_output_; }
+
   void write(const std::string& text);
 
   /// Puts the file in place.
@@ -26,6 +28,7 @@ class OutputFile {
   std::filesystem::path target_;
   std::string draft_;
   int descriptor_ = -1;
+  bool on_standard_output_ = false;
 };
 
 }  // namespace vicinal::cli

@@ -21,7 +21,8 @@ std::string describe(const StatusReport& report, Fault fault) {
                          "; they must start at 0, never fall, and end within the positions");
     case Fault::batch_out_of_range:
       return concatenate("the batch vector at point or query ", index,
-                         " is negative or not below the number of systems; pass more cells or raise capacity.systems");
+                         " is negative or not below the number of systems, which the cells, a plan's capacity.systems "
+                         "or else the last entry give");
     case Fault::unsorted_batch:
       return concatenate("the batch vector falls at point or query ", index, "; sort the points by system");
     case Fault::non_finite_coordinate:
@@ -49,9 +50,8 @@ const char* detail::cell_fault_text(Fault fault) {
     case Fault::too_many_images:
       return "has more than 2^21 periodic images within the cutoff; check that both are in the same unit";
     default:
-      return "is longer than 2^36 cutoffs or skewed by more than 2^29 cells; make the long axis open, or choose "
-             "shorter "
-             "cell vectors";
+      return "is longer than 2^36 cutoffs or skewed by more than 2^29 cells; check that both are in the same unit, or "
+             "make the long axis open";
   }
 }
 

@@ -80,6 +80,12 @@ class Neighbors(unittest.TestCase):
         self.frames(self.file(frame(0.5, 29.5)), 1.5, "--output", self.out)
         self.assertEqual(self.out.read_text(), "i\tj\tsx\tsy\tsz\tdistance\n0\t1\t-3\t0\t0\t1\n1\t0\t3\t0\t0\t1\n")
 
+    def test_output_to_standard_output_is_sorted_and_alone(self):
+        text = vicinal("neighbors", ICE, "--cutoff", 12, "--output", "-").stdout
+        pairs = [tuple(map(int, line.split("\t")[:5])) for line in text.splitlines()[1:]]
+        self.assertEqual(pairs, sorted(set(pairs)))
+        self.assertEqual(len(pairs), self.frames(ICE, 12)[0]["pairs"])
+
     def test_replicate(self):
         (one,), (many,) = self.frames(ICE, 5), self.frames(ICE, 5, "--replicate", "2,1,3")
         self.assertEqual((many["atoms"], many["pairs"]), (6 * 192, 6 * one["pairs"]))
@@ -88,6 +94,8 @@ class Neighbors(unittest.TestCase):
     def test_bad_arguments(self):
         for cutoff in (0, -1, "nan", "inf"):
             self.refused("must be positive", ICE, cutoff)
+        for cutoff in ("3,5", "3_5", "0x10", "3A", ""):
+            self.refused("--cutoff", ICE, cutoff)
         self.refused("--frame is 'x'", ICE, 3, "--frame", "x")
         self.refused("there is no frame 1", ICE, 3, "--frame", 1)
         for copies in ("2,2", "0,1,1", "1,1,1,1"):
@@ -106,6 +114,7 @@ class Neighbors(unittest.TestCase):
     def test_requests_past_a_limit(self):
         self.refused("2^21 periodic images", self.file(frame(0)), 1000)
         self.refused("memory limit", ICE, 1e5)
+        self.refused("atom 1 (from 0) lies too far", self.file(frame(0, 1e30)), 3)
         self.refused("but the limit", ICE, 3, "--replicate", "1000,1000,1000")
 
     def test_failed_write(self):

@@ -120,7 +120,7 @@ struct TwoPoints {
 
 TYPED_TEST(Plan, ReplaySeesAMovedPointAndTheGate) {
   const TwoPoints<TypeParam> two;
-  const RadiusSearch plan(two.exec, {.points = 2});
+  const RadiusSearch plan(two.exec, {.points = two.x.extent(0)});
   const View<TypeParam, int> gate("gate");
   const CapturedWork step =
       capture(two.exec, [&] { plan(two.exec, two.x, {}, {.cutoff = 2, .gate = gate}, PaddedList{two.neighbors}); });

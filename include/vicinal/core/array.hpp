@@ -106,6 +106,17 @@ struct FlagsIn : detail::ArrayArgument {
   FlagsIn(const View& view) : ArrayArgument{detail::array_of(view)} {}
 };
 
+/// A size that takes any integer type without a cast, such as that of View::extent.
+class Size {
+ public:
+  template <std::integral Integer>
+  constexpr Size(Integer number) : value_(static_cast<std::int64_t>(number)) {}
+  constexpr operator std::int64_t() const { return value_; }
+
+ private:
+  std::int64_t value_;
+};
+
 /// A number given on the host, or as a View of one integer, which every replay reads anew.
 struct Count : detail::ArrayArgument {
   Count() = default;

@@ -19,8 +19,8 @@ enum class Fault : int {
   integer_overflow,         ///< A 32-bit output cannot hold what goes into it. Needed: the value.
   bad_count,                ///< A live or owned count is negative or past its array. Offender: 0, or 1 for queries.
   bad_offsets,              ///< Batch offsets start above 0, fall, or pass the end. Offender: a system.
-  batch_out_of_range,       ///< A batch vector names a system that is not there. Offender: a point.
   unsorted_batch,           ///< A batch vector falls. Offender: a point.
+  batch_out_of_range,       ///< A batch vector names a system that is not there. Offender: a point.
   non_finite_coordinate,    ///< Offender: a point.
   coordinate_out_of_range,  ///< A point lies too far from its periodic cell. Offender: a point.
   bad_image,                ///< An image offset is too large, or not 0 on an open axis. Offender: a point.

@@ -9,9 +9,9 @@ namespace vicinal {
 
 /// The largest problem that a plan takes.
 struct SearchCapacity {
-  std::int64_t points = 0;
-  std::int64_t queries = 0;  ///< For searches between two sets.
-  std::int64_t systems = 1;  ///< Also the number of systems of a batch vector, unless there is a cell for each.
+  Size points = 0;
+  Size queries = 0;  ///< For searches between two sets.
+  Size systems = 1;  ///< Also the number of systems of a batch vector, unless there is a cell for each.
 };
 
 /// A plan for radius searches. It holds all scratch memory and the status, and belongs to a device: it runs on any
