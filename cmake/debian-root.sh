@@ -86,8 +86,11 @@ make_root() {
     mmdebstrap=$work/tools/usr/bin/mmdebstrap
   fi
   apt-config dump | grep -iE '^Acquire::(Check-Valid-Until|Check-Date|https?::Proxy) ' >apt.conf || true
-  # Through a tar stream, the root belongs to the caller in either mode, and no mount is ever made in the cache.
-  TMPDIR=$([ $mode = root ] && echo "$work" || echo "${TMPDIR:-/tmp}") FINISH=$(finish) \
+  # For root, a private namespace keeps mmdebstrap's mounts from outliving an interruption; for others it makes its own.
+  local private=()
+  [ $mode = unshare ] || private=(env TMPDIR="$work" unshare --mount)
+  # Through a tar stream, the root belongs to the caller in either mode.
+  FINISH=$(finish) "${private[@]}" \
     "$mmdebstrap" --mode=$mode --variant=apt --format=tar --keyring=$keyring --aptopt="$work/apt.conf" \
     --include="${packages[*]}" --customize-hook="chroot \"\$1\" sh -c \"\$FINISH\"" unstable - "$mirror" 2>>"$log" |
     tar -x -C root --no-same-owner --exclude='./dev/*' || give_up "mmdebstrap failed (see $log)"
