@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Time vicinal beside LAMMPS and vesin on one CPU core, on a liquid of 32,000 points.
 
-Needs `pip install numpy vesin`, and a LAMMPS (`lmp`) whose pair style zero takes `full`. The programs take turns, so that a busy
-machine slows them alike, and each figure is the median of the rounds.
+Needs `pip install numpy vesin`, and a LAMMPS (`lmp`) whose pair style zero takes `full`. The programs take turns, so
+that a busy machine slows them alike, and each figure is the median of the rounds.
 """
 
 import argparse
