@@ -93,6 +93,22 @@ XyzColumns read_properties(const LineSource& source, std::string_view properties
   return {.species = name_column ? name_column : number_column, .x = *x, .count = column};
 }
 
+/// Whether the line has "lattice", an equals sign and nine numbers with no word between them, however they are quoted
+/// and separated. Text from a web page or a word processor has no-break spaces and curly quotes in such places.
+bool shows_a_cell(std::string_view line) {
+  std::string text(line);
+  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  const std::size_t key = text.find("lattice");
+  if (key == std::string::npos) return false;
+  const std::size_t first = key + std::string_view("lattice").size();
+  const std::size_t end = std::min(text.find_first_of("abcfghijklmnopqrstuvwxyz", first), text.size());
+  int numbers = 0;
+  for (std::size_t at = text.find_first_of("0123456789", text.find('=', first)); at < end; ++numbers) {
+    at = text.find_first_of("0123456789", text.find_first_not_of("0123456789.+-de", at));
+  }
+  return numbers >= 9;
+}
+
 }  // namespace
 
 XyzComment read_xyz_comment(const LineSource& source) {
@@ -114,6 +130,8 @@ XyzComment read_xyz_comment(const LineSource& source) {
     std::copy_n(flags.value_or(Flags{true, true, true}).begin(), 3, cell.periodic);
     check_cell(source, source.number(), cell);
     comment.cell = cell;
+  } else if (shows_a_cell(source.line())) {
+    source.fail("the Lattice cannot be read; write it with plain spaces and straight quotes, as Lattice=\"...\"");
   } else if (flags.value_or(Flags{}) != Flags{}) {
     source.fail("pbc makes an axis periodic, but there is no Lattice to give the cell");
   }

@@ -66,6 +66,13 @@ TEST(Xyz, TakesProseAsPlain) {
   }
 }
 
+TEST(Xyz, NeverDropsALatticeWithForeignPunctuation) {
+  for (const char* comment : {"Lattice=\"4\u00a00\u00a00\u00a00\u00a04\u00a00\u00a00\u00a00\u00a04\"",
+                              "Lattice=\u201c4 0 0 0 4 0 0 0 4\u201d", "T=1\u00a0Lattice=\"4 0 0 0 4 0 0 0 4\""}) {
+    EXPECT_TRUE(fails(std::string("1\n") + comment + "\nH 0 0 0\n", 2, "Lattice")) << comment;
+  }
+}
+
 TEST(Xyz, ReadsFortranNumbers) {
   EXPECT_EQ(frame_of("2\n\nH +1.5D+01 -2.5d-1 1.0-100\nH .5 2.0+100 1e-999\n").positions,
             (Points{{15, -0.25, 1e-100}, {0.5, 2e100, 0}}));
