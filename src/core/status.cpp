@@ -37,6 +37,42 @@ std::string describe(const StatusReport& report, Fault fault) {
     case Fault::too_many_images:
     case Fault::cell_out_of_range:
       return concatenate("the cell of system ", index, ' ', detail::cell_fault_text(fault));
+    case Fault::bad_type:
+      return concatenate("the type of point or query ", index,
+                         " is negative or past the end of filter.type_cutoffs; types count from 0");
+    case Fault::bad_type_cutoff:
+      return concatenate("entry ", index, " of filter.type_cutoffs, counted row by row, is NaN, negative or above the ",
+                         "cutoff; set the cutoff to the largest entry");
+    case Fault::bad_radius:
+      return concatenate("the radius of point or query ", index, " is NaN, negative or too large; the cutoff must be ",
+                         "at least the largest radius, and twice that for RadiusRule::sum");
+    case Fault::bad_exclusion:
+      return concatenate("the exclusions of row ", index, " name a point that is not there, or their offsets fall or ",
+                         "pass the end; pad with -1");
+    case Fault::bad_neighbor:
+      return concatenate("row ", index, " of the stored list names a point that is not live or in another system, or ",
+                         "has a shift past 2^29 or along an open axis; pass the ghosts too, and set index_mask if ",
+                         "indices carry tag bits");
+    case Fault::bad_row_length:
+      return concatenate("row ", index, " of the stored list has a negative length, or passes the end of the list");
+    case Fault::bad_row:
+      return concatenate("entry ", index, " of list.rows names no row of the stored list, or is past the end of ",
+                         "list.rows; check list.row_count");
+    case Fault::bad_owner:
+      return concatenate("point ", index, " is not a periodic image of the live point that list.owners names; pass ",
+                         "the cell that the ghosts were made in");
+    case Fault::cell_too_thin:
+      return concatenate("the cell of system ", index, " is thinner than twice the cutoff, so the nearest image is ",
+                         "not the only one; pass list.shifts");
+    case Fault::system_too_large:
+      return concatenate("system ", index, " has too many points times periodic images for a Verlet list; split it, ",
+                         "or trim a list from RadiusSearch");
+    case Fault::stale_list:
+      return "a Verlet list was read with other options or shapes than its last update had; update it first";
+    case Fault::bad_edge: return concatenate("edge ", index, " names a point that is not there, or is out of order");
+    case Fault::missing_reverse:
+      return concatenate("the list lacks the reverse of edge ", index, "; use a full list that is not truncated");
+    case Fault::bad_permutation: return concatenate("entry ", index, " of the permutation is out of range");
   }
   return "unknown fault";
 }

@@ -11,19 +11,12 @@
 namespace vicinal::detail {
 namespace {
 
-/// A plan's memory. The status comes first, so that it can be found without the capacity.
-struct Layout {
-  Status status;
-  Bins bins;
+BinCapacity sizes_of(const SearchCapacity& capacity) { return {capacity.points, capacity.queries, capacity.systems}; }
 
-  Layout(Carver& memory, const BinCapacity& capacity, bool warp)
-      : status(memory.take<StatusReport>(1)), bins(memory, capacity, warp) {}
-};
-
-Search make_search(const Layout& layout, const GeometryInput& input, const RadiusOptions& options,
-                   const ListOutput& list) {
+Search make_search(Bins bins, const GeometryInput& input, const RadiusOptions& options, const ListOutput& list,
+                   const Status& status) {
   const bool half = options.kind == ListKind::half, by_id = half && input.points.ids.given();
-  Bins bins = layout.bins;
+
   if (!input.two_sets) bins.queries = bins.points;
   return {.space = {.bins = bins,
                     .points = input.points.positions,
@@ -37,7 +30,7 @@ Search make_search(const Layout& layout, const GeometryInput& input, const Radiu
           .list = list,
           .most_queries = input.queries.most_live,
           .starts = reinterpret_cast<std::int64_t*>(bins.queries.sort.bucket_of),
-          .status = layout.status};
+          .status = status};
 }
 
 template <class Exec>
@@ -71,40 +64,29 @@ void write_rows(const Queue<Exec>& queue, const Search& search, const RadiusOpti
 }  // namespace
 
 template <class Exec>
-std::size_t CompiledSearch<Exec>::bytes_needed(const BinCapacity& capacity) {
-  check_capacity(capacity);
-  Carver counter;
-  const Layout layout(counter, capacity, is_cuda<Exec>);
-  return counter.bytes();
+void CompiledSearch<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
+  check_capacity(sizes_of(capacity));
+  const Bins bins(memory, sizes_of(capacity), is_cuda<Exec>);
 }
 
 template <class Exec>
-Status CompiledSearch<Exec>::status(const Workspace& workspace) {
-  return Status(Carver(workspace.block()).take<StatusReport>(1));
-}
-
-template <class Exec>
-void CompiledSearch<Exec>::prepare(const Exec& exec, const Workspace& workspace) {
+void CompiledSearch<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
   warm_up_this_file(exec);
   warm_up_binning(exec);
   OrderedPass<Exec>::warm_up(exec);
-  status(workspace).clear(exec);
-  // The plan may run on another instance next, which would not wait for this one.
-  exec.fence("vicinal::radius_search::prepare");
 }
 
 template <class Exec>
-void CompiledSearch<Exec>::run(const Exec& exec, const Workspace& workspace, const BinCapacity& capacity,
-                               const SearchRequest& request) {
-  Carver memory(workspace.block());
+void CompiledSearch<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSearch>& plan, const SearchRequest& request) {
+  Carver memory = memory_for(exec, workspace_of(plan));
   const Device device = device_of(exec);
-  check_same_device(device, workspace.device());
+  const BinCapacity capacity = sizes_of(plan.capacity());
   const RadiusOptions& options = request.options;
   const GeometryInput input =
       check_geometry(device, capacity, request.queries, request.points, request.cells, options.cutoff);
   const ListOutput list = check_output(device, request, input);
 
-  const Search search = make_search(Layout(memory, capacity, is_cuda<Exec>), input, options, list);
+  const Search search = make_search(Bins(memory, capacity, is_cuda<Exec>), input, options, list, plan.status());
   const Queue<Exec> queue{exec, Gate(options.gate.array)};
   if (!request.already_counted) fill_bins(queue, search.space.bins, input, list.rows, search.status);
   if (list.shape != ListShape::padded) size_rows(queue, search, request.already_counted);

@@ -26,6 +26,17 @@ std::map<std::string, std::int64_t> faults_in(const StatusReport& report) {
   VICINAL_NOTE(singular_cell, offender);
   VICINAL_NOTE(too_many_images, offender);
   VICINAL_NOTE(cell_out_of_range, offender);
+  VICINAL_NOTE(bad_type, offender);
+  VICINAL_NOTE(bad_type_cutoff, offender);
+  VICINAL_NOTE(bad_radius, offender);
+  VICINAL_NOTE(bad_exclusion, offender);
+  VICINAL_NOTE(bad_neighbor, offender);
+  VICINAL_NOTE(bad_row_length, offender);
+  VICINAL_NOTE(bad_row, offender);
+  VICINAL_NOTE(bad_owner, offender);
+  VICINAL_NOTE(cell_too_thin, offender);
+  VICINAL_NOTE(system_too_large, offender);
+  VICINAL_NOTE(stale_list, offender);
   EXPECT_EQ(faults.empty(), report.ok());
   return faults;
 }

@@ -28,6 +28,20 @@ enum class Fault : int {
   singular_cell,            ///< The periodic cell vectors are linearly dependent. Offender: a system.
   too_many_images,          ///< The cutoff spans too many periodic images. Offender: a system.
   cell_out_of_range,        ///< The cell is too large or too skewed for the cutoff. Offender: a system.
+  bad_type,                 ///< A type is negative or past the table of cutoffs. Offender: a point.
+  bad_type_cutoff,          ///< A table entry is NaN, negative or above the cutoff. Offender: row * types + column.
+  bad_radius,               ///< A radius is NaN, negative or too large for the cutoff. Offender: a point.
+  bad_exclusion,            ///< An exclusion names no point, or its offsets are wrong. Offender: a row.
+  bad_neighbor,             ///< A stored list names a point that is not live. Offender: a row.
+  bad_row_length,           ///< A row of a stored list has a negative length, or passes the end. Offender: a row.
+  bad_row,                  ///< A subset names a row that is not there. Offender: a place in the subset.
+  bad_owner,                ///< A ghost is no periodic image of its owner. Offender: a point.
+  cell_too_thin,            ///< The nearest image is not the only one within the cutoff. Offender: a system.
+  system_too_large,         ///< A Verlet list cannot number a system's points and images. Offender: a system.
+  stale_list,               ///< A Verlet list was read with other settings than its last update had.
+  bad_edge,                 ///< An edge names no point, or the edges are out of order. Offender: an edge.
+  missing_reverse,          ///< The list lacks the reverse of an edge. Offender: an edge.
+  bad_permutation,          ///< A permutation has an entry out of range. Offender: a place in it.
 };
 
 /// The faults recorded since a status was last cleared.

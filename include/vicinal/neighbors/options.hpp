@@ -7,6 +7,13 @@
 
 namespace vicinal {
 
+/// The largest problem that a search takes.
+struct SearchCapacity {
+  Size points = 0;
+  Size queries = 0;  ///< For searches between two sets.
+  Size systems = 1;  ///< Also the number of systems of a batch vector, unless there is a cell for each.
+};
+
 enum class ListKind {
   full,  ///< Each pair stands in both of its rows.
   half,  ///< Keeps i < j, and for i = j the shift whose first non-zero entry is positive. For one set of points.

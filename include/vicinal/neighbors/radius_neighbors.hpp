@@ -80,14 +80,13 @@ Pairs<Scalar, typename Exec::memory_space> find_pairs(const Exec& exec, const Po
   if (options.gate.array.given()) refuse("options.gate is given, but a closed gate leaves no result; use RadiusSearch");
   const Points& row_set = queries != nullptr ? *queries : points;
   const Array& x = row_set.positions.array;
-  BinCapacity capacity{points.positions.array.extent[0], queries != nullptr ? x.extent[0] : 0,
-                       systems_implied(queries, points, cells)};
+  SearchCapacity capacity{points.positions.array.extent[0], queries != nullptr ? x.extent[0] : 0,
+                          systems_implied(queries, points, cells)};
   if (capacity.systems < 0) {
     capacity.systems = std::max(systems_in_batch(exec, points), systems_in_batch(exec, row_set));
   }
   using Search = CompiledSearch<Exec>;
-  const Workspace workspace(exec, "vicinal::radius_neighbors::workspace", Search::bytes_needed(capacity));
-  Search::prepare(exec, workspace);
+  const Plan<Exec, Search> plan(exec, capacity);
 
   Pairs<Scalar, typename Exec::memory_space> pairs;
   const auto allocate = [&]<class View>(View& view, const char* name, auto... extents) {
@@ -99,8 +98,8 @@ Pairs<Scalar, typename Exec::memory_space> find_pairs(const Exec& exec, const Po
   allocate(pairs.offsets, "offsets", rows + 1);
 
   const IntegersOut total = Kokkos::subview(pairs.offsets, rows);
-  Search::run(exec, workspace, capacity, {queries, points, cells, options, NeighborCounts{pairs.counts, total}});
-  Search::status(workspace).check(exec);
+  Search::run(exec, plan, {queries, points, cells, options, NeighborCounts{pairs.counts, total}});
+  plan.status().check(exec);
   const std::int64_t size = fetch_integer(exec, total.array, 0);
 
   allocate(pairs.i, "i", size);
@@ -114,8 +113,8 @@ Pairs<Scalar, typename Exec::memory_space> find_pairs(const Exec& exec, const Po
                       .shifts = pairs.shifts,
                       .vectors = pairs.vectors,
                       .distances = pairs.distances};
-  Search::run(exec, workspace, capacity, {queries, points, cells, options, list, true});
-  Search::status(workspace).check(exec);
+  Search::run(exec, plan, {queries, points, cells, options, list, true});
+  plan.status().check(exec);
   return pairs;
 }
 

@@ -1,10 +1,8 @@
 #pragma once
 
-#include <cstddef>
 #include <variant>
 
-#include <vicinal/core/detail/workspace.hpp>
-#include <vicinal/core/status.hpp>
+#include <vicinal/core/detail/plan.hpp>
 #include <vicinal/geometry/cells.hpp>
 #include <vicinal/geometry/detail/capacity.hpp>
 #include <vicinal/geometry/points.hpp>
@@ -27,11 +25,12 @@ struct SearchRequest {
 
 template <class Exec>
 struct CompiledSearch {
-  static std::size_t bytes_needed(const BinCapacity& capacity);
-  static Status status(const Workspace& workspace);
-  static void prepare(const Exec& exec, const Workspace& workspace);
-  static void run(const Exec& exec, const Workspace& workspace, const BinCapacity& capacity,
-                  const SearchRequest& request);
+  using Capacity = SearchCapacity;
+  static constexpr const char* label = "vicinal::radius_search::workspace";
+
+  static void lay_out(Carver& memory, const Capacity& capacity);
+  static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
+  static void run(const Exec& exec, const Plan<Exec, CompiledSearch>& plan, const SearchRequest& request);
 };
 
 }  // namespace vicinal::detail
