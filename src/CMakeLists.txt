@@ -5,9 +5,15 @@ add_library(vicinal
   core/status.cpp
   geometry/binning.cpp
   geometry/inputs.cpp
+  neighbors/callbacks.cpp
+  neighbors/check_filter.cpp
   neighbors/list_output.cpp
   neighbors/ordered_pass.cpp
-  neighbors/radius_search.cpp)
+  neighbors/radius_search.cpp
+  neighbors/search.cpp
+  neighbors/trim.cpp
+  neighbors/trim_rows.cpp
+  neighbors/verlet_list.cpp)
 add_library(vicinal::vicinal ALIAS vicinal)
 add_subdirectory(io)
 
@@ -17,6 +23,7 @@ target_link_libraries(vicinal PUBLIC Kokkos::kokkos)
 target_compile_features(vicinal PUBLIC cxx_std_20)
 set_target_properties(vicinal PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_compile_definitions(vicinal PRIVATE VICINAL_COMPILING_LIBRARY)
 vicinal_set_flags(vicinal)
 
 configure_file(core/build_options.hpp.in build_options.hpp)

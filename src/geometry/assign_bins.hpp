@@ -12,7 +12,7 @@ struct AssignBins : Binning {
     const BinnedSet& binned = Set == 0 ? bins.points : bins.queries;
     const int point = static_cast<int>(item);
     if (point >= live(Set) || bins.state->bad_systems != 0) return;
-    if (set.batch.given()) check_batch(set, point);
+    if (const Verdict batch = set.check_batch(point, input.systems); !batch.ok) reject(batch.fault, point);
 
     const Vector x = set.positions[point];
 
@@ -30,9 +30,8 @@ struct AssignBins : Binning {
       for (int a = 0; a < 3; ++a) {
         image[a] = -listed[a];
         longest += Kokkos::fabs(listed[a]) * magnitude(grid.lattice.cell[a]) * grid.inverse_cutoff;
-        if (listed[a] != 0 && grid.lattice.cell[a].is_zero()) return reject(Fault::bad_image, point);
       }
-      if (magnitude(image) > largest_shift) return reject(Fault::bad_image, point);
+      if (!set.is_valid_image(listed, grid.lattice.cell)) return reject(Fault::bad_image, point);
     } else if (!location.wrap.is_zero()) {
       image = combine(location.wrap, grid.lattice.to_cell);
       VICINAL_UNROLL
@@ -43,18 +42,8 @@ struct AssignBins : Binning {
     }
     if (longest > near_length) Kokkos::atomic_store(&grid.far, 1);
 
-    binned.images[point] = {{int(image[0]), int(image[1]), int(image[2])}};
+    binned.images[point] = as_shift(image);
     binned.sort.add(point, binned.table(grid, system).insert(grid, location.bin));
-  }
-
- private:
-  VICINAL_INLINE void check_batch(const PointInput& set, int point) const {
-    const std::int64_t system = set.batch.integer(point);
-    if (system < 0 || system >= input.systems) {
-      reject(Fault::batch_out_of_range, point);
-    } else if (point > 0 && set.batch.integer(point - 1) > system) {
-      reject(Fault::unsorted_batch, point);
-    }
   }
 };
 

@@ -22,24 +22,11 @@ struct Binning {
 
   VICINAL_INLINE int live(int set) const { return set == 0 ? bins.state->live_points : bins.state->live_queries; }
 
-  /// Stays within the array, however wrong the device's numbers are.
-  VICINAL_INLINE std::int64_t count_of(const PointInput& set) const {
-    std::int64_t count = set.most_live;
-    if (set.count.given()) count = Kokkos::min(count, set.count.integer());
-    if (set.offsets.given()) count = Kokkos::min(count, set.offsets.integer(input.systems));
-    return Kokkos::max<std::int64_t>(count, 0);
-  }
-
-  /// Makes the rest of the run find nothing.
-  VICINAL_INLINE void give_up() const {
-    Kokkos::atomic_store(&bins.state->rows, 0);
-    Kokkos::atomic_store(&bins.points.sort.size->items, 0);
-    Kokkos::atomic_store(&bins.queries.sort.size->items, 0);
-  }
+  VICINAL_INLINE std::int64_t count_of(const PointInput& set) const { return set.live(input.systems); }
 
   VICINAL_INLINE void reject(Fault fault, std::int64_t offender) const {
     status.record_offender(fault, offender);
-    give_up();
+    bins.give_up();
   }
 
   VICINAL_INLINE void reject_systems(Fault fault, std::int64_t offender) const {

@@ -13,13 +13,6 @@ namespace {
 constexpr std::int64_t most_points = std::int64_t{1} << 30;
 constexpr std::int64_t most_systems = std::int64_t{1} << 27;
 
-void check_cutoff(double cutoff) {
-  if (!(cutoff > 0)) refuse("cutoff is ", cutoff, ", but must be positive");
-  if (cutoff < 1e-100 || cutoff > 1e100) {
-    refuse("cutoff is ", cutoff, ", but must lie between 1e-100 and 1e100; choose another unit of length");
-  }
-}
-
 int check_count(const Device& device, const std::string& name, const Count& count, int extent) {
   check_optional_scalar(device, name, count.array);
   const std::int64_t number = count.on_host.value_or(extent);
@@ -133,6 +126,13 @@ CellInput check_cells(const Device& device, const CellArrays& cells, const Geome
 }
 
 }  // namespace
+
+void check_cutoff(double cutoff) {
+  if (!(cutoff > 0)) refuse("cutoff is ", cutoff, ", but must be positive");
+  if (cutoff < 1e-100 || cutoff > 1e100) {
+    refuse("cutoff is ", cutoff, ", but must lie between 1e-100 and 1e100; choose another unit of length");
+  }
+}
 
 void check_capacity(const BinCapacity& capacity) {
   const auto check = [](const char* name, std::int64_t value, std::int64_t most) {

@@ -13,10 +13,10 @@ struct MakeGrids : Binning {
     Box box;
     int first[2] = {}, end[2] = {};
     each_set([&](const PointInput& set, const BinnedSet& binned, int number) {
-      const int count = static_cast<int>(count_of(set)), begin = first[number] = first_point(set, system, count);
-      end[number] = Kokkos::max(begin, first_point(set, system + 1, count));
+      const int count = set.live(input.systems), begin = first[number] = set.first_point(system, input.systems, count);
+      end[number] = Kokkos::max(begin, set.first_point(system + 1, input.systems, count));
       if (leader) {
-        if (set.offsets.given() && !offsets_are_valid(set, system)) reject_systems(Fault::bad_offsets, system);
+        if (!set.offsets_are_valid(system)) reject_systems(Fault::bad_offsets, system);
         binned.first[system] = begin;
         if (last) binned.first[system + 1] = end[number];
       }
@@ -51,29 +51,6 @@ struct MakeGrids : Binning {
   }
 
  private:
-  VICINAL_INLINE bool offsets_are_valid(const PointInput& set, int system) const {
-    const std::int64_t begin = set.offsets.integer(system), end = set.offsets.integer(system + 1);
-    return (system > 0 || begin == 0) && begin <= end && end <= set.extent;
-  }
-
-  /// Rises with `system` even if the batch vector is not sorted, so the systems always share out the live points.
-  VICINAL_INLINE int first_point(const PointInput& set, int system, int count) const {
-    if (system == 0) return 0;
-    if (system == input.systems) return count;
-    if (set.offsets.given())
-      return static_cast<int>(Kokkos::clamp<std::int64_t>(set.offsets.integer(system), 0, count));
-    int low = 0, high = count;
-    while (low < high) {
-      const int middle = (low + high) / 2;
-      if (set.batch.integer(middle) < system) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
-  }
-
   template <class Lanes>
   VICINAL_INLINE void measure_system(const PointInput& set, const BinnedSet& binned, int first, int end,
                                      Box& box) const {
@@ -117,21 +94,18 @@ struct BeginBinning : MakeGrids {
 
  private:
   VICINAL_INLINE void read_counts() const {
-    const PointInput& queries = input.queries;
-    std::int64_t rows = Kokkos::min<std::int64_t>(count_of(queries), queries.most_owned);
-    if (queries.owned.given()) rows = Kokkos::clamp<std::int64_t>(queries.owned.integer(), 0, rows);
-    *bins.state = {int(count_of(input.points)), int(count_of(queries)), int(rows), 0};
+    const int rows = input.queries.rows(input.systems);
+    *bins.state = {input.points.live(input.systems), input.queries.live(input.systems), rows, 0};
     each_set([&](const PointInput& set, const BinnedSet& binned, int /*number*/) {
       *binned.sort.size = {int(count_of(set)), 0};
     });
 
     each_set([&](const PointInput& set, const BinnedSet& /*binned*/, int number) {
-      const auto outside = [&](const Strided& n) { return n.given() && (n.integer() < 0 || n.integer() > set.extent); };
-      if (outside(set.count) || outside(set.owned)) reject_systems(Fault::bad_count, number);
+      if (!set.counts_are_valid()) reject_systems(Fault::bad_count, number);
     });
     if (rows > most_rows) {
       status.record_need(Fault::too_few_rows, rows);
-      give_up();
+      bins.give_up();
     }
   }
 };

@@ -11,17 +11,10 @@ namespace {
 // Three times a row's width must fit an int.
 constexpr std::int64_t widest_row = std::int64_t{1} << 29;
 
-/// Gives an array of a packed list the leading axis of rows.
-Strided packed(Strided array) {
-  std::copy_backward(array.stride, array.stride + 2, array.stride + 3);
-  array.stride[0] = 0;
-  return array;
-}
-
 class OutputChecker {
  public:
-  OutputChecker(const Device& device, const GeometryInput& input) : device_(device), queries_(input.queries) {
-    output_.dimensions = queries_.positions.dimensions;
+  OutputChecker(const Device& device, const RowShape& shape) : device_(device), shape_(shape) {
+    output_.dimensions = shape.dimensions;
   }
 
   ListOutput operator()(const PaddedList& list) {
@@ -76,17 +69,13 @@ class OutputChecker {
   }
 
   void set_rows(const char* name, std::int64_t rows) {
-    const bool device_decides = queries_.count.given() || queries_.owned.given() || queries_.offsets.given();
-    if (rows < 0 || (rows < queries_.most_owned && !device_decides)) {
-      refuse(name, " has room for ", rows, " rows, but the search has ", queries_.most_owned,
-             "; enlarge it, or set `owned` to ask for fewer rows");
-    }
+    shape_.check_room(name, rows);
     output_.rows = rows;
   }
 
   void set_rows_from_counts(const IntegersOut& counts) {
     output_.counts = optional("list.counts", counts, {any_extent}, "(rows)");
-    set_rows("list.counts", counts.array.given() ? counts.array.extent[0] : queries_.most_owned);
+    set_rows("list.counts", counts.array.given() ? counts.array.extent[0] : shape_.most_rows);
   }
 
   void check_holds_capacity(const char* name, const Array& array) const {
@@ -116,26 +105,20 @@ class OutputChecker {
   }
 
   const Device& device_;
-  const PointInput& queries_;
+  const RowShape& shape_;
   ListOutput output_;
 };
 
 }  // namespace
 
-ListOutput check_output(const Device& device, const SearchRequest& request, const GeometryInput& input) {
-  const RadiusOptions& options = request.options;
-  if (input.two_sets && options.kind == ListKind::half) {
-    refuse("options.kind is half, but queries and points are two sets; use a full list, or one set with `owned`");
-  }
-  if (options.max_neighbors.value_or(0) < 0) {
-    refuse("options.max_neighbors is ", options.max_neighbors.value_or(0),
-           ", but must not be negative; leave it out to keep all");
-  }
-  check_optional_scalar(device, "options.gate", options.gate.array);
+Strided packed(Strided array) {
+  std::copy_backward(array.stride, array.stride + 2, array.stride + 3);
+  array.stride[0] = 0;
+  return array;
+}
 
-  ListOutput output = std::visit(OutputChecker(device, input), request.output);
-  output.max_neighbors = options.max_neighbors.value_or(INT64_MAX);
-  return output;
+ListOutput check_output(const Device& device, const AnyOutput& output, const RowShape& shape) {
+  return std::visit(OutputChecker(device, shape), output);
 }
 
 }  // namespace vicinal::detail

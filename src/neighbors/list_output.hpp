@@ -4,18 +4,25 @@
 
 #include <vicinal/core/detail/lanes.hpp>
 #include <vicinal/core/status.hpp>
-#include <vicinal/geometry/detail/inputs.hpp>
 #include <vicinal/neighbors/detail/request.hpp>
+#include <vicinal/neighbors/detail/row_shape.hpp>
 
 namespace vicinal::detail {
 
 enum class ListShape { padded, packed, counts };
+
+/// The part of the output that one row may fill.
+struct alignas(16) RowSpace {
+  std::int64_t first;
+  std::int64_t room;
+};
 
 /// Any of the public outputs, in one form. Arrays by pair are indexed (row, entry, axis); where rows are packed end to
 /// end, their stride between rows is 0 and the entry counts from the start of the list.
 struct ListOutput {
   ListShape shape = ListShape::counts;
   Strided i, j, shifts, vectors, distances;
+  Strided entries;  ///< See TrimOptions.
   Strided lengths, counts, offsets, size;
   std::int64_t rows = 0;
   std::int64_t capacity = 0;  ///< Of a padded row, or of a whole packed list.
@@ -23,6 +30,21 @@ struct ListOutput {
   int dimensions = 3;
 
   VICINAL_INLINE bool has_geometry() const { return shifts.given() || vectors.given() || distances.given(); }
+
+  /// `starts` are those of the live rows of a packed list.
+  VICINAL_INLINE RowSpace space_of(int row, const std::int64_t* starts) const {
+    if (shape == ListShape::padded) return {0, Kokkos::min(capacity, max_neighbors)};
+    const std::int64_t first = Kokkos::min(starts[row], capacity);
+    return {first, Kokkos::min(starts[row + 1], capacity) - first};
+  }
+
+  /// Stores the length and the count of a padded row that has so many pairs, and records any overflow.
+  VICINAL_INLINE void put_length(std::int64_t row, std::int64_t found, const Status& status) const {
+    const std::int64_t wanted = Kokkos::min(found, max_neighbors);
+    if (wanted > capacity) status.record_need(Fault::row_overflow, wanted);
+    put(lengths, row, Kokkos::min(wanted, capacity), status);
+    put(counts, row, found, status);
+  }
 
   /// Stores a count in a caller's array, if that is given.
   VICINAL_INLINE static void put(const Strided& array, std::int64_t index, std::int64_t value, const Status& status) {
@@ -35,8 +57,11 @@ struct ListOutput {
   }
 };
 
-/// Throws InvalidArgument for whatever the host can see to be wrong with the options or the output.
-ListOutput check_output(const Device& device, const SearchRequest& request, const GeometryInput& input);
+/// Throws InvalidArgument for whatever the host can see to be wrong with the output.
+ListOutput check_output(const Device& device, const AnyOutput& output, const RowShape& shape);
+
+/// Gives an array of a packed list the leading axis of rows.
+Strided packed(Strided array);
 
 /// Stores value(k) as entry first + k of a row, for k in [0, n). `Narrow` and `Wide` are the array's possible types.
 template <class Lanes, class Narrow, class Wide, class Value>
@@ -96,6 +121,7 @@ VICINAL_INLINE void store_padding(const ListOutput& list, std::int64_t row, std:
   store_indices<Lanes>(list.j, row, first, n, none);
   if (list.i.given()) store_indices<Lanes>(list.i, row, first, n, none);
   if constexpr (Geometry) {
+    if (list.entries.given()) store_indices<Lanes>(list.entries, row, first, n, none);
     const auto zero = [](int /*k*/) { return 0; };
     if (list.shifts.given()) {
       store_triples<Lanes, std::int32_t, std::int64_t>(list.shifts, row, first, n, list.dimensions, zero);

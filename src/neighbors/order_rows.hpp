@@ -107,8 +107,7 @@ struct OrderRows {
       each_piece(row, [&](const auto& pending, std::int64_t done, int n) {
         writer.store(
             visit, scratch.writer, row, scratch.writer.space[row].first + done, n,
-            [&](auto k) { return pending[done + k].j; },
-            [&](int k) { return writer.exact_image(visit, pending[done + k]); });
+            [&](auto k) { return pending[done + k].j; }, [&](int k) { return exact_image(visit, pending[done + k]); });
       });
     });
     writer.finish(visit, scratch.writer);

@@ -6,15 +6,17 @@
 namespace vicinal::detail {
 
 template <class Exec>
-void OrderedPass<Exec>::run(const Queue<Exec>& queue, const Search& search, const RadiusOptions& options) {
+void OrderedPass<Exec>::run(const Exec& exec, const Search& search, const ListOutput& list,
+                            const RadiusOptions& options) {
   const char* const label = "vicinal::radius_search::write_ordered";
-  const WriteRows<true> writer{search.list, search.starts, search.status};
+  const auto* const starts = search.row_scratch<std::int64_t>();
+  const WriteRows<true> writer{list, starts, search.status};
   if (options.max_neighbors && options.keep == Keep::nearest) {
-    search.traverse(queue, label, OrderRows<true, true>{writer, options.order == RowOrder::sorted});
-  } else if (search.list.has_geometry()) {
-    search.traverse(queue, label, OrderRows<true, false>{writer, true});
+    search.traverse(exec, label, list.rows, OrderRows<true, true>{writer, options.order == RowOrder::sorted});
+  } else if (list.has_geometry()) {
+    search.traverse(exec, label, list.rows, OrderRows<true, false>{writer, true});
   } else {
-    search.traverse(queue, label, OrderRows<false, false>{{search.list, search.starts, search.status}, true});
+    search.traverse(exec, label, list.rows, OrderRows<false, false>{{list, starts, search.status}, true});
   }
 }
 

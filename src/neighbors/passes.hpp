@@ -1,34 +1,31 @@
 #pragma once
 
-#include <cstdint>
-
-#include <vicinal/neighbors/detail/half_by_id.hpp>
-#include <vicinal/neighbors/detail/traversal.hpp>
+#include <vicinal/neighbors/detail/search.hpp>
+#include <vicinal/neighbors/detail/stored_rows.hpp>
 
 #include "list_output.hpp"
 
+// Passes with source files of their own, to be compiled beside the others. A plan warms up each file that it uses.
 namespace vicinal::detail {
 
-/// One search over filled bins.
-struct Search {
-  SearchSpace space;
-  HalfById filter;
-  ListOutput list;
-  std::int64_t most_queries;
-  std::int64_t* starts;  ///< Scratch for the live rows and one more.
-  Status status;
-
-  template <class Exec, class Consumer>
-  void traverse(const Queue<Exec>& queue, const char* label, const Consumer& consumer) const {
-    detail::traverse(queue, label, space, most_queries, list.rows, filter, consumer);
-  }
-};
-
-/// The pass that stores sorted or truncated rows. It has a source file of its own, to be compiled beside the others.
+/// Stores sorted or truncated rows.
 template <class Exec>
 struct OrderedPass {
-  static void run(const Queue<Exec>& queue, const Search& search, const RadiusOptions& options);
+  static void run(const Exec& exec, const Search& search, const ListOutput& list, const RadiusOptions& options);
   static void warm_up(const Exec& exec);
 };
+
+/// Stores those entries of stored rows that are pairs.
+template <class Exec>
+struct TrimPass {
+  static void run(const Exec& exec, const StoredRows& stored, const ListOutput& list, bool already_counted);
+  static void warm_up(const Exec& exec);
+};
+
+template <class Exec>
+void warm_up_search(const Exec& exec);
+
+template <class Exec>
+void warm_up_callbacks(const Exec& exec);
 
 }  // namespace vicinal::detail

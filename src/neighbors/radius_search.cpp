@@ -1,63 +1,36 @@
-#include <algorithm>
-
-#include <vicinal/core/detail/checks.hpp>
 #include <vicinal/core/detail/spaces.hpp>
-#include <vicinal/neighbors/detail/request.hpp>
 
+#include "count_rows.hpp"
+#include "make_search.hpp"
+#include "packed_list.hpp"
 #include "passes.hpp"
-#include "row_sizes.hpp"
 #include "write_rows.hpp"
 
 namespace vicinal::detail {
 namespace {
 
-BinCapacity sizes_of(const SearchCapacity& capacity) { return {capacity.points, capacity.queries, capacity.systems}; }
-
-Search make_search(Bins bins, const GeometryInput& input, const RadiusOptions& options, const ListOutput& list,
-                   const Status& status) {
-  const bool half = options.kind == ListKind::half, by_id = half && input.points.ids.given();
-
-  if (!input.two_sets) bins.queries = bins.points;
-  return {.space = {.bins = bins,
-                    .points = input.points.positions,
-                    .queries = input.queries.positions,
-                    .systems = input.systems,
-                    .cutoff = input.cutoff,
-                    .two_sets = input.two_sets,
-                    .half = half && !by_id,
-                    .self = options.self == SelfPair::include},
-          .filter = {by_id ? input.points.ids : Strided{}},
-          .list = list,
-          .most_queries = input.queries.most_live,
-          .starts = reinterpret_cast<std::int64_t*>(bins.queries.sort.bucket_of),
-          .status = status};
-}
-
 template <class Exec>
-void size_rows(const Queue<Exec>& queue, const Search& search, bool already_counted) {
-  const ListOutput& list = search.list;
-  const RowStarts rows{search.space.bins.state, search.starts};
+void size_rows(const Exec& exec, const Search& search, const ListOutput& list, bool already_counted) {
+  const Bins& bins = search.space.bins;
+  auto* const sizes = search.row_scratch<std::int64_t>();
   if (!already_counted) {
-    search.traverse(queue, "vicinal::radius_search::count",
-                    CountRows{list.counts, list.max_neighbors, search.starts, search.status});
-    if (list.shape == ListShape::counts && !list.size.given()) return;
-    search.space.bins.queries.sort.scan(queue, search.most_queries, rows);
+    search.traverse_lean(exec, "vicinal::radius_search::count", list.rows,
+                         CountRows{list.counts, list.max_neighbors, sizes, search.status});
   }
-  const std::int64_t entries = list.shape == ListShape::packed ? std::max(list.rows, list.capacity) : 0;
-  const std::int64_t tasks =
-      std::min<std::int64_t>(entries / FinishPackedList::block + 1, most_even_tasks(is_cuda<Exec>));
-  launch_lanes(queue, "vicinal::radius_search::finish_list", tasks, FinishPackedList{list, rows, search.status, tasks});
+  finish_packed_list(Queue<Exec>{exec, search.gate}, list, RowStarts{&bins.state->rows, sizes}, bins.queries.sort.scan,
+                     search.input.queries.most_live, already_counted, search.status);
 }
 
 template <class Exec>
-void write_rows(const Queue<Exec>& queue, const Search& search, const RadiusOptions& options) {
+void write_rows(const Exec& exec, const Search& search, const ListOutput& list, const RadiusOptions& options) {
   const char* const label = "vicinal::radius_search::write";
+  const auto* const starts = search.row_scratch<std::int64_t>();
   if (options.order == RowOrder::sorted || options.max_neighbors) {
-    OrderedPass<Exec>::run(queue, search, options);
-  } else if (search.list.has_geometry()) {
-    search.traverse(queue, label, WriteRows<true>{search.list, search.starts, search.status});
+    OrderedPass<Exec>::run(exec, search, list, options);
+  } else if (list.has_geometry()) {
+    search.traverse(exec, label, list.rows, WriteRows<true>{list, starts, search.status});
   } else {
-    search.traverse(queue, label, WriteRows<false>{search.list, search.starts, search.status});
+    search.traverse_lean(exec, label, list.rows, WriteRows<false>{list, starts, search.status});
   }
 }
 
@@ -72,25 +45,21 @@ void CompiledSearch<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
 template <class Exec>
 void CompiledSearch<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
   warm_up_this_file(exec);
-  warm_up_binning(exec);
+  warm_up_search(exec);
+  warm_up_callbacks(exec);
   OrderedPass<Exec>::warm_up(exec);
 }
 
 template <class Exec>
-void CompiledSearch<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSearch>& plan, const SearchRequest& request) {
-  Carver memory = memory_for(exec, workspace_of(plan));
-  const Device device = device_of(exec);
-  const BinCapacity capacity = sizes_of(plan.capacity());
-  const RadiusOptions& options = request.options;
-  const GeometryInput input =
-      check_geometry(device, capacity, request.queries, request.points, request.cells, options.cutoff);
-  const ListOutput list = check_output(device, request, input);
+void CompiledSearch<Exec>::run(const Exec& exec, const SearchRequest<Exec>& request, const AnyOutput& output,
+                               bool already_counted) {
+  const Search search = check_search(exec, request);
+  ListOutput list = check_output(device_of(exec), output, search.shape());
+  list.max_neighbors = request.options.max_neighbors.value_or(INT64_MAX);
 
-  const Search search = make_search(Bins(memory, capacity, is_cuda<Exec>), input, options, list, plan.status());
-  const Queue<Exec> queue{exec, Gate(options.gate.array)};
-  if (!request.already_counted) fill_bins(queue, search.space.bins, input, list.rows, search.status);
-  if (list.shape != ListShape::padded) size_rows(queue, search, request.already_counted);
-  if (list.shape != ListShape::counts) write_rows(queue, search, options);
+  if (!already_counted) begin_search(exec, search, list.rows);
+  if (list.shape != ListShape::padded) size_rows(exec, search, list, already_counted);
+  if (list.shape != ListShape::counts) write_rows(exec, search, list, request.options);
 }
 
 #define VICINAL_INSTANTIATE(Exec) template struct CompiledSearch<Exec>;

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <vicinal/neighbors/detail/traversal.hpp>
+#include <vicinal/neighbors/detail/exact_images.hpp>
 
 #include "list_output.hpp"
 
@@ -18,19 +18,6 @@ struct Stage {
   int shifts[3 * capacity];
 };
 
-/// A candidate in double, as a row that binning did not move sees it.
-struct ExactImage {
-  Vector position;
-  Vector offset;  ///< shift H
-  Shift shift;
-};
-
-/// The part of the output that one row may fill.
-struct alignas(16) RowSpace {
-  std::int64_t first;
-  std::int64_t room;
-};
-
 /// The consumer that stores each row's pairs as they come. `Geometry` adds shifts, vectors and distances.
 template <bool Geometry>
 struct WriteRows {
@@ -40,7 +27,7 @@ struct WriteRows {
   struct Scratch {
     RowSpace space[Group<Lanes>::capacity];
     std::conditional_t<Geometry, Stage<Lanes>, NoScratch> stage;
-    std::conditional_t<Geometry && Tuning<Lanes>::cache_images, ExactImage[Tile<Lanes>::capacity], NoScratch> images;
+    std::conditional_t<Geometry, TileImages<Lanes>, NoScratch> images;
   };
 
   /// The threads that store one row. Indices alone are too little work for a whole warp.
@@ -53,23 +40,14 @@ struct WriteRows {
 
   template <class Lanes>
   VICINAL_INLINE void begin(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {
-    each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) {
-      if (list.shape == ListShape::padded) {
-        scratch.space[row] = {0, Kokkos::min(list.capacity, list.max_neighbors)};
-      } else {
-        const int i = visit.group.index(row);
-        const std::int64_t first = Kokkos::min(starts[i], list.capacity);
-        scratch.space[row] = {first, Kokkos::min(starts[i + 1], list.capacity) - first};
-      }
-    });
+    each<Lanes, Group<Lanes>::capacity>(
+        visit.rows, [&](int row) { scratch.space[row] = list.space_of(visit.group.index(row), starts); });
   }
 
   template <class Lanes>
   VICINAL_INLINE void prepare(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {
-    if constexpr (Geometry && Tuning<Lanes>::cache_images) {
-      if (!list.has_geometry()) return;
-      each<Lanes>(visit.tile_size, [&](int slot) { scratch.images[slot] = exact_image(visit, visit.tile[slot]); });
-      Lanes::sync();
+    if constexpr (Geometry) {
+      if (list.has_geometry()) scratch.images.prepare(visit);
     }
   }
 
@@ -91,13 +69,8 @@ struct WriteRows {
   template <class Lanes>
   VICINAL_INLINE void finish(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {
     if (list.shape != ListShape::padded) return;
-    each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) {
-      const std::int64_t i = visit.group.index(row), found = visit.group.found[row];
-      const std::int64_t wanted = Kokkos::min(found, list.max_neighbors);
-      if (wanted > list.capacity) status.record_need(Fault::row_overflow, wanted);
-      ListOutput::put(list.lengths, i, Kokkos::min(wanted, list.capacity), status);
-      ListOutput::put(list.counts, i, found, status);
-    });
+    each<Lanes, Group<Lanes>::capacity>(
+        visit.rows, [&](int row) { list.put_length(visit.group.index(row), visit.group.found[row], status); });
     if (pads_at_once(visit)) return;
     using Part = typename Lanes::Part;
     each_on_part<Part>(visit.rows, [&](int row) {
@@ -110,9 +83,7 @@ struct WriteRows {
   VICINAL_INLINE void skip(std::int64_t i) const {
     if (list.shape != ListShape::padded) return;
     store_padding<Lanes, Geometry>(list, i, 0, static_cast<int>(list.capacity));
-    if (Lanes::thread() != 0) return;
-    ListOutput::put(list.lengths, i, 0, status);
-    ListOutput::put(list.counts, i, 0, status);
+    if (Lanes::thread() == 0) list.put_length(i, 0, status);
   }
 
   /// Stores index(k) and image(k) as entry first + k, for k in [0, n). The indices j go last, so both may read from
@@ -134,16 +105,6 @@ struct WriteRows {
                                      index);
   }
 
-  template <class Lanes>
-  VICINAL_INLINE static ExactImage exact_image(const Visit<Lanes>& visit, const Candidate& candidate) {
-    ExactImage image = {visit.space.points[candidate.j], {}, {}};
-    if (candidate.code != 0) {
-      image.shift = visit.space.shift(visit.grid, Anchor{}, candidate);
-      image.offset = combine(image.shift, visit.grid.lattice.cell);
-    }
-    return image;
-  }
-
  private:
   /// Whether a row's padding is written in the same loop as its indices.
   template <class Lanes>
@@ -154,8 +115,8 @@ struct WriteRows {
   template <class Lanes>
   VICINAL_INLINE static decltype(auto) image_in_slot(const Visit<Lanes>& visit, const Scratch<Lanes>& scratch,
                                                      int slot) {
-    if constexpr (Geometry && Tuning<Lanes>::cache_images) {
-      return scratch.images[slot];
+    if constexpr (Geometry) {
+      return scratch.images.at(visit, slot);
     } else {
       return exact_image(visit, visit.tile[slot]);
     }
@@ -173,18 +134,7 @@ struct WriteRows {
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) stage.shifts[3 * k + a] = shift[a];
     };
-    if (anchor.moved) {
-      const Matrix cell = visit.grid.lattice.cell;
-      each<Lanes>(n, [&](int k) {
-        const ExactImage& other = fetch(k);
-        const Shift shift = other.shift + anchor.image;
-        put(k, shift, pair_vector(anchor.position, other.position, combine(shift, cell)));
-      });
-    } else {
-      each_fetched<Lanes>(n, fetch, [&](int k, const ExactImage& other) {
-        put(k, other.shift, pair_vector(anchor.position, other.position, other.offset));
-      });
-    }
+    each_exact_pair(visit, anchor, n, fetch, put);
     Lanes::sync();
   }
 

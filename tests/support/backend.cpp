@@ -2,44 +2,11 @@
 
 #include <vicinal/core/detail/spaces.hpp>
 
-#include "support/device_problem.hpp"
+#include "support/routes.hpp"
+#include "support/visit_pairs.hpp"
 
 namespace vicinal::test {
 namespace {
-
-std::map<std::string, std::int64_t> faults_in(const StatusReport& report) {
-  std::map<std::string, std::int64_t> faults;
-#define VICINAL_NOTE(fault, value) \
-  if (report.has(Fault::fault)) faults[#fault] = report.value(Fault::fault)
-  VICINAL_NOTE(row_overflow, needed);
-  VICINAL_NOTE(list_overflow, needed);
-  VICINAL_NOTE(too_few_rows, needed);
-  VICINAL_NOTE(integer_overflow, needed);
-  VICINAL_NOTE(bad_count, offender);
-  VICINAL_NOTE(bad_offsets, offender);
-  VICINAL_NOTE(batch_out_of_range, offender);
-  VICINAL_NOTE(unsorted_batch, offender);
-  VICINAL_NOTE(non_finite_coordinate, offender);
-  VICINAL_NOTE(coordinate_out_of_range, offender);
-  VICINAL_NOTE(bad_image, offender);
-  VICINAL_NOTE(non_finite_cell, offender);
-  VICINAL_NOTE(singular_cell, offender);
-  VICINAL_NOTE(too_many_images, offender);
-  VICINAL_NOTE(cell_out_of_range, offender);
-  VICINAL_NOTE(bad_type, offender);
-  VICINAL_NOTE(bad_type_cutoff, offender);
-  VICINAL_NOTE(bad_radius, offender);
-  VICINAL_NOTE(bad_exclusion, offender);
-  VICINAL_NOTE(bad_neighbor, offender);
-  VICINAL_NOTE(bad_row_length, offender);
-  VICINAL_NOTE(bad_row, offender);
-  VICINAL_NOTE(bad_owner, offender);
-  VICINAL_NOTE(cell_too_thin, offender);
-  VICINAL_NOTE(system_too_large, offender);
-  VICINAL_NOTE(stale_list, offender);
-  EXPECT_EQ(faults.empty(), report.ok());
-  return faults;
-}
 
 template <class Exec>
 class Runner {
@@ -49,10 +16,7 @@ class Runner {
         d_(problem.dimensions),
         rows_(form.rows.value_or(std::ssize(problem.row_cloud().positions))),
         max_neighbors_(problem.max_neighbors.value_or(INT64_MAX)),
-        input_(problem, form),
-        search_(exec_,
-                {std::ssize(problem.points.positions), problem.queries ? std::ssize(problem.queries->positions) : 0,
-                 std::max({std::ssize(problem.cells), std::ssize(problem.points.offsets) - 1})}) {
+        source_(problem, form) {
     outcome_.rows.resize(rows_);
   }
 
@@ -67,7 +31,7 @@ class Runner {
     if (form_.output == Output::padded) run_padded();
     if (form_.output == Output::csr || form_.output == Output::edges) run_packed();
     outcome_.counts.assign(&counts_(), &counts_() + rows_);
-    outcome_.faults = faults_in(search_.status().read(exec_));
+    outcome_.faults = source_.faults();
     return outcome_;
   }
 
@@ -80,7 +44,7 @@ class Runner {
 
   template <class List, class... Buffers>
   void search(const List& list, Buffers&... written) {
-    input_.apply([&](const auto&... arguments) { search_(exec_, arguments..., list); });
+    source_.write(list);
     (written.download(), ..., counts_.download());
   }
 
@@ -154,9 +118,7 @@ class Runner {
   }
 
   Outcome run_allocating() {
-    const auto pairs = input_.apply([&](const auto&... arguments) {
-      return radius_neighbors(exec_, arguments..., form_.geometry ? all_quantities : PairQuantities{});
-    });
+    const auto pairs = source_.allocate(form_.geometry ? all_quantities : PairQuantities{});
     const auto fetch = [](const auto& view) { return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view); };
     const auto i = fetch(pairs.i), j = fetch(pairs.j);
     const auto offsets = fetch(pairs.offsets), counts = fetch(pairs.counts);
@@ -178,12 +140,10 @@ class Runner {
     return outcome_;
   }
 
-  Exec exec_;
   Form form_;
   int d_;
   std::int64_t rows_, max_neighbors_;
-  DeviceProblem<Exec> input_;
-  RadiusSearch<Exec> search_;
+  Routes<Exec> source_;
   IntegerBuffer<Exec> j_, counts_, shifts_;
   RealBuffer<Exec> vectors_, distances_;
   Outcome outcome_;
@@ -192,8 +152,9 @@ class Runner {
 }  // namespace
 
 std::vector<Backend> backends() {
-#define VICINAL_BACKEND(Exec) \
-  {Exec::name(), [](const Problem& problem, const Form& form) { return Runner<Exec>(problem, form).run(); }},
+#define VICINAL_BACKEND(Exec)                                                                                \
+  {Exec::name(), [](const Problem& problem, const Form& form) { return Runner<Exec>(problem, form).run(); }, \
+   visit_pairs<Exec>},
   return {VICINAL_FOR_EACH_SPACE(VICINAL_BACKEND)};
 }
 

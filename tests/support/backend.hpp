@@ -14,6 +14,13 @@ namespace vicinal::test {
 enum class Output { padded, csr, edges, counts, allocating };
 enum class CellForm { by_value, structs, matrices };
 
+/// Where the pairs come from. All but the first take one set of points, and neither sort nor truncate.
+enum class Route {
+  search,
+  verlet,
+  trim,  ///< Of a search with a skin and no filter.
+};
+
 /// The ways to put one problem to the library, none of which may change the answer.
 struct Form {
   Output output = Output::csr;
@@ -27,6 +34,8 @@ struct Form {
   std::optional<std::int64_t> capacity =
       {};  ///< The width or length of the list. By default a little more than needed.
   std::optional<std::int64_t> rows = {};
+  Route route = Route::search;
+  bool packed_exclusions = false;
 };
 
 struct Outcome : Answer {
@@ -39,6 +48,9 @@ struct Backend {
 
   /// Also checks that the list is consistent, that its padding is in place, and that nothing around it was written.
   std::function<Outcome(const Problem&, const Form&)> run;
+
+  /// The pairs that for_each_neighbor sees, which have no shifts, and as counts those that reduce_neighbors sees.
+  std::function<Outcome(const Problem&, const Form&)> visit;
 };
 
 inline void PrintTo(const Backend& backend, std::ostream* out) { *out << backend.name; }
@@ -51,6 +63,9 @@ class OnEachBackend : public ::testing::TestWithParam<Backend> {
 
   /// Expects no fault, and the given pairs with the very bits of their vectors and distances.
   static void expect_answer(const Problem& problem, const Form& form, const Answer& expected);
+
+  /// The same for the callbacks.
+  static void expect_visits(const Problem& problem, const Form& form, const Answer& expected);
 
   /// Compares every kind of output with the oracle, and returns the oracle's answer.
   static Answer check(const Problem& problem, Form form = {});

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <set>
 
 #include "support/backend.hpp"
 #include "support/oracle.hpp"
@@ -28,6 +29,21 @@ void OnEachBackend::expect_answer(const Problem& problem, const Form& form, cons
                   row[k].vector == (Position{stored(x), stored(y), stored(z)}))
           << "row " << i << ", pair " << row[k] << " at distance " << row[k].distance;
     }
+  }
+}
+
+void OnEachBackend::expect_visits(const Problem& problem, const Form& form, const Answer& expected) {
+  const Outcome outcome = GetParam().visit(problem, form);
+  ASSERT_EQ(outcome.faults, decltype(outcome.faults){});
+  ASSERT_EQ(outcome.counts, expected.counts);
+  ASSERT_EQ(outcome.total, expected.size());
+  const auto seen = [](const Row& row) {
+    std::multiset<std::tuple<std::int64_t, Position, double>> pairs;
+    for (const Neighbor& pair : row) pairs.emplace(pair.j, pair.vector, pair.distance);
+    return pairs;
+  };
+  for (std::size_t i = 0; i < expected.rows.size(); ++i) {
+    ASSERT_TRUE(seen(outcome.rows[i]) == seen(expected.rows[i])) << "row " << i;
   }
 }
 

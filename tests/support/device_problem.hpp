@@ -31,7 +31,12 @@ class DeviceCloud {
               .offsets = list(batch.empty() ? cloud.offsets : std::vector<std::int64_t>{}, offsets_),
               .batch = list(batch, batch_),
               .images = images_.template upload<IntegersIn>(),
-              .ids = list(cloud.ids, ids_)};
+              .ids = list(cloud.ids, ids_),
+              .types = list(cloud.types, types_)};
+    if (cloud.radii.empty()) return;
+    radii_ = {!form.single_precision, false, {n}};
+    std::copy(cloud.radii.begin(), cloud.radii.end(), &radii_());
+    points.radii = radii_.template upload<RealsIn>();
   }
 
   Points points;
@@ -53,8 +58,8 @@ class DeviceCloud {
   }
 
   Form form_;
-  RealBuffer<Exec> positions_;
-  IntegerBuffer<Exec> count_, owned_, offsets_, batch_, images_, ids_;
+  RealBuffer<Exec> positions_, radii_;
+  IntegerBuffer<Exec> count_, owned_, offsets_, batch_, images_, ids_, types_;
 };
 
 /// The arguments of a search for a Problem.
@@ -69,7 +74,8 @@ class DeviceProblem {
                  .self = problem.self ? SelfPair::include : SelfPair::exclude,
                  .order = problem.sorted ? RowOrder::sorted : RowOrder::any,
                  .max_neighbors = problem.max_neighbors,
-                 .keep = problem.keep_nearest ? Keep::nearest : Keep::lowest_index} {
+                 .keep = problem.keep_nearest ? Keep::nearest : Keep::lowest_index,
+                 .filter = upload_filter(problem, form)} {
     if (problem.queries) queries_.emplace(*problem.queries, problem.dimensions, form);
   }
 
@@ -79,7 +85,43 @@ class DeviceProblem {
     return queries_ ? f(queries_->points, points_.points, cells_, options_) : f(points_.points, cells_, options_);
   }
 
+  const Points& points() const { return points_.points; }
+  const Cells& cells() const { return cells_; }
+  const RadiusOptions& options() const { return options_; }
+
  private:
+  PairFilter upload_filter(const Problem& problem, const Form& form) {
+    const std::int64_t types = std::ssize(problem.type_cutoffs), rows = std::ssize(problem.exclusions);
+    if (types > 0) table_ = {!form.single_precision, form.column_major, {types, types}};
+    for (std::int64_t k = 0; k < types * types; ++k)
+      table_(k / types, k % types) = problem.type_cutoffs[k / types][k % types];
+
+    std::int64_t total = 0, width = 0;
+    for (const auto& row : problem.exclusions) {
+      total += std::ssize(row);
+      width = std::max(width, std::ssize(row));
+    }
+    if (rows > 0 && form.packed_exclusions) {
+      excluded_ = {form.wide_integers, false, {total}};
+      exclusion_offsets_ = {form.wide_integers, false, {rows + 1}};
+      exclusion_offsets_(0) = 0;
+      for (std::int64_t i = 0; i < rows; ++i) {
+        std::ranges::copy(problem.exclusions[i], &excluded_(exclusion_offsets_(i)));
+        exclusion_offsets_(i + 1) = exclusion_offsets_(i) + std::ssize(problem.exclusions[i]);
+      }
+    } else if (rows > 0) {
+      excluded_ = {form.wide_integers, form.column_major, {rows, width}};
+      for (std::int64_t k = 0; k < rows * width; ++k) {
+        const auto& row = problem.exclusions[k / width];
+        excluded_(k / width, k % width) = k % width < std::ssize(row) ? row[k % width] : -1;
+      }
+    }
+    return {problem.lower_cutoff,
+            table_.template upload<RealsIn>(),
+            static_cast<RadiusRule>(problem.radius_rule),
+            {excluded_.template upload<IntegersIn>(), exclusion_offsets_.template upload<IntegersIn>()}};
+  }
+
   Cells upload_cells(const Problem& problem, const Form& form) {
     const std::int64_t systems = std::ssize(problem.cells), d = problem.dimensions;
     if (systems == 1 && form.cells == CellForm::by_value) return problem.cells[0];
@@ -102,7 +144,8 @@ class DeviceProblem {
 
   Kokkos::View<Cell*, typename Exec::memory_space> structs_;
   Kokkos::View<bool**, typename Exec::memory_space> flags_;
-  RealBuffer<Exec> matrices_;
+  RealBuffer<Exec> matrices_, table_;
+  IntegerBuffer<Exec> excluded_, exclusion_offsets_;
   DeviceCloud<Exec> points_;
   std::optional<DeviceCloud<Exec>> queries_;
   Cells cells_;

@@ -88,6 +88,22 @@ bool belongs_in_row(const Problem& problem, std::int64_t i, const Neighbor& pair
   return id(i) != id(pair.j) ? id(i) < id(pair.j) : pair.shift > Image{};
 }
 
+bool passes_filters(const Problem& problem, std::int64_t i, const Neighbor& pair) {
+  const Cloud &rows = problem.row_cloud(), &points = problem.points;
+  if (pair.distance < problem.lower_cutoff) return false;
+  if (!problem.type_cutoffs.empty() && pair.distance >= problem.type_cutoffs[rows.types[i]][points.types[pair.j]]) {
+    return false;
+  }
+  if (!rows.radii.empty()) {
+    double reach = rows.radii[i];
+    if (problem.radius_rule == Radii::sum) reach += points.radii[pair.j];
+    if (problem.radius_rule == Radii::larger) reach = std::max(reach, points.radii[pair.j]);
+    if (pair.distance >= reach) return false;
+  }
+  return problem.exclusions.empty() ||
+         std::ranges::count(problem.exclusions[i], points.ids.empty() ? pair.j : points.ids[pair.j]) == 0;
+}
+
 void truncate(const Problem& problem, Row& row) {
   if (!problem.max_neighbors || std::ssize(row) <= *problem.max_neighbors) return;
   if (problem.keep_nearest) {
@@ -112,7 +128,9 @@ Answer brute_force(const Problem& problem) {
       for (std::int64_t j = first_point; j < end_point; ++j) {
         const auto consider = [&](const Image& shift) {
           const Neighbor pair = basis.measure(queries.positions[i], points.positions[j], j, shift);
-          if (pair.distance < problem.cutoff && belongs_in_row(problem, i, pair)) row.push_back(pair);
+          if (pair.distance < problem.cutoff && belongs_in_row(problem, i, pair) && passes_filters(problem, i, pair)) {
+            row.push_back(pair);
+          }
         };
         if (points.images.empty()) {
           basis.each_shift(queries.positions[i], points.positions[j], problem.cutoff, consider);

@@ -23,7 +23,11 @@ struct Cloud {
   std::optional<std::int64_t> count = {};
   std::optional<std::int64_t> owned = {};
   std::vector<std::int64_t> raw_batch = {};  ///< Passed as it is, for tests of bad input.
+  std::vector<std::int64_t> types = {};
+  std::vector<double> radii = {};
 };
+
+enum class Radii { sum, larger, row };
 
 struct Problem {
   Cloud points = {};
@@ -36,6 +40,10 @@ struct Problem {
   bool sorted = false;
   std::optional<std::int64_t> max_neighbors = {};
   bool keep_nearest = true;
+  double lower_cutoff = 0;
+  std::vector<std::vector<double>> type_cutoffs = {};
+  Radii radius_rule = Radii::sum;
+  std::vector<std::vector<std::int64_t>> exclusions = {};  ///< None, or a list for each row.
 
   const Cloud& row_cloud() const { return queries ? *queries : points; }
 };

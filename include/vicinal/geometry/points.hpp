@@ -26,8 +26,14 @@ struct Points {
   /// shift is then images(j) - images(i), and its test is bit for bit that of a periodic search on the same positions.
   IntegersIn images = {};
 
-  /// (n): global ids, which take the place of indices in the rule for half lists.
+  /// (n): global ids, which take the place of indices in the rule for half lists, and in exclusions.
   IntegersIn ids = {};
+
+  /// (n): counted from 0, for PairFilter::type_cutoffs.
+  IntegersIn types = {};
+
+  /// (n): a pair must be closer than the cutoff that PairFilter::radius_rule makes of these.
+  RealsIn radii = {};
 };
 
 /// Points, or a View of positions.

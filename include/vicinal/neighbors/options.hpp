@@ -4,6 +4,7 @@
 #include <optional>
 
 #include <vicinal/core/array.hpp>
+#include <vicinal/neighbors/filter.hpp>
 
 namespace vicinal {
 
@@ -48,6 +49,8 @@ struct RadiusOptions {
 
   /// One integer in device memory. While it is 0, the search does nothing and leaves its outputs as they are.
   IntegersIn gate = {};
+
+  PairFilter filter = {};
 };
 
 }  // namespace vicinal

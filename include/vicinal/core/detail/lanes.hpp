@@ -7,10 +7,13 @@
 //   thread(), sync()                      this thread's number; a barrier that orders memory among the threads
 //   sum, running_sum, least, greatest     over the threads' values
 //   any_thread, tally                     over the threads' flags
-//   Part                                  a share of the threads that works alone; it has only thread() and part()
+//   fold(value, add)                      adds up the threads' values of any type, for thread 0
+//   copy_soon(to, from), await_copies()   copies 32-bit words into scratch; they have arrived after the wait
+//   Part                                  a share of the threads; it has only thread(), part() and tally()
 //
 // Packs (Float, Int, Mask) hold `width` elements and have the usual operators:
 //   load(p + at)                          the pack that each_pack or a Walk announced with `at`
+//   tabulate(n, f), look_up(pack, index)  a pack with f(k) in lane k < n; for each lane, the lane that `index` names
 //   vote(mask), count(ballot)             which lanes are set, and how many
 //   compress(ballot, pack, to)            stores the set lanes side by side; may overwrite up to `width` elements
 //   Collector                             lists the positions of the set lanes of up to 1024 / width masks
@@ -68,19 +71,18 @@ VICINAL_INLINE void each_on_part(int n, const F& f) {
 /// Calls use(k, fetch(k)) for each k in [0, n), spread over the threads. A GPU does not run ahead by itself, so there
 /// each thread fetches several values before it uses one. Past the end it fetches the last again, since a branch would
 /// make each fetch wait for the one before.
-template <class Lanes, class Fetch, class Use>
+template <class Lanes, int Together = (Lanes::threads == 32 ? 3 : 4), class Fetch, class Use>
 VICINAL_INLINE void each_fetched(int n, const Fetch& fetch, const Use& use) {
   if constexpr (Lanes::threads == 1) {
     for (int k = 0; k < n; ++k) use(k, fetch(k));
   } else {
-    constexpr int together = Lanes::threads == 32 ? 3 : 4;
     VICINAL_ROLLED
-    for (int k = Lanes::thread(); k < n; k += together * Lanes::threads) {
-      std::remove_cvref_t<decltype(fetch(0))> values[together];
+    for (int k = Lanes::thread(); k < n; k += Together * Lanes::threads) {
+      std::remove_cvref_t<decltype(fetch(0))> values[Together];
       VICINAL_UNROLL
-      for (int u = 0; u < together; ++u) values[u] = fetch(Kokkos::min(k + u * Lanes::threads, n - 1));
+      for (int u = 0; u < Together; ++u) values[u] = fetch(Kokkos::min(k + u * Lanes::threads, n - 1));
       VICINAL_UNROLL
-      for (int u = 0; u < together; ++u) {
+      for (int u = 0; u < Together; ++u) {
         if (u == 0 || k + u * Lanes::threads < n) use(k + u * Lanes::threads, values[u]);
       }
     }
@@ -116,20 +118,60 @@ VICINAL_INLINE void each_pack(int n, const F& f) {
   for (int base = 0; base < n; base += Lanes::width) f(base + Lanes::thread());
 }
 
-/// Removes from values[0, n) those that fail `keep`, in place and in order, and returns how many are left.
-template <class Lanes, class T, class Keep>
+/// Removes from values[0, n) those that fail `keep`, in place and in order, and returns how many are left. Each Part
+/// may have values of its own.
+template <class Lanes, class Part = Lanes, class T, class Keep>
 VICINAL_INLINE int keep_if(T* values, int n, const Keep& keep) {
+  const int longest = Part::threads == Lanes::threads ? n : Lanes::greatest(n);
   int kept = 0;
-  for (int base = 0; base < n; base += Lanes::threads) {
-    const int k = base + Lanes::thread();
+  VICINAL_ROLLED
+  for (int base = 0; base < longest; base += Part::threads) {
+    const int k = base + Part::thread();
     const T value = k < n ? values[k] : T{};
     const bool stays = k < n && keep(value);
-    const Tally tally = Lanes::tally(stays);
+    const Tally tally = Part::tally(stays);
     Lanes::sync();
     if (stays) values[kept + tally.before] = value;
     kept += tally.total;
   }
   Lanes::sync();
+  return kept;
+}
+
+/// For each k in [0, n), with 0 < n <= Most, calls judge(k, fetch(k), value). Where that is true it calls
+/// use(place, k, value), with places counted from 0 in the order of k. Returns the number of places.
+template <class Lanes, int Most, class Value, class Fetch, class Judge, class Use>
+VICINAL_INLINE int select(int n, const Fetch& fetch, const Judge& judge, const Use& use) {
+  int kept = 0;
+  if constexpr (Lanes::threads == 1) {
+    // The verdicts go through a word of bits, because a branch on each would be a coin toss.
+    for (int base = 0; base < n; base += 64) {
+      Value values[64];
+      std::uint64_t passed = 0;
+      for (int k = Kokkos::min(n - base, 64) - 1; k >= 0; --k) {
+        passed = 2 * passed + (judge(base + k, fetch(base + k), values[k]) ? 1 : 0);
+      }
+      for (; passed != 0; passed &= passed - 1) {
+        const int k = static_cast<int>(Kokkos::Experimental::countr_zero_builtin(passed));
+        use(kept++, base + k, values[k]);
+      }
+    }
+  } else {
+    constexpr int packs = Most / Lanes::threads;
+    decltype(fetch(0)) fetched[packs];
+    VICINAL_UNROLL
+    for (int u = 0; u < packs; ++u) fetched[u] = fetch(Kokkos::min(u * Lanes::threads + Lanes::thread(), n - 1));
+    VICINAL_UNROLL
+    for (int u = 0; u < packs; ++u) {
+      if (u > 0 && u * Lanes::threads >= n) break;
+      const int k = u * Lanes::threads + Lanes::thread();
+      Value value;
+      const bool passes = judge(Kokkos::min(k, n - 1), fetched[u], value) && k < n;
+      const Tally tally = Lanes::tally(passes);
+      if (passes) use(kept + tally.before, k, value);
+      kept += tally.total;
+    }
+  }
   return kept;
 }
 

@@ -36,6 +36,7 @@ struct Avx2Lanes : OneThread {
 
   static Float load(const float* from) { return _mm256_loadu_ps(from); }
   static Int load(const int* from) { return Int(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from))); }
+  static Int load_bytes(const std::uint8_t* from) { return Int(_mm256_cvtepu8_epi32(_mm_loadu_si64(from))); }
   static Float splat(float value) { return _mm256_set1_ps(value); }
   static Int splat(int value) { return Int(_mm256_set1_epi32(value)); }
 
@@ -48,6 +49,14 @@ struct Avx2Lanes : OneThread {
   static Mask negative(Int a) { return a; }
   static Int min(Int a, Int b) { return Int(_mm256_min_epi32(__m256i(a), __m256i(b))); }
   static Int increment_where(Mask mask, Int a) { return a - (mask >> 31); }
+
+  template <class F>
+  static Float tabulate(int n, const F& f) {
+    Float pack = {};
+    for (int k = 0; k < n; ++k) pack = Int{0, 1, 2, 3, 4, 5, 6, 7} == splat(k) ? splat(f(k)) : pack;
+    return pack;
+  }
+  static Float look_up(Float pack, Int index) { return _mm256_permutevar8x32_ps(pack, __m256i(index)); }
 
   static Mask first(int count) { return Int{0, 1, 2, 3, 4, 5, 6, 7} < splat(count); }
   static bool any(Mask mask) { return vote(mask) != 0; }

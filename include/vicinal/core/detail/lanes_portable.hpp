@@ -42,6 +42,15 @@ struct OneThread {
   VICINAL_INLINE static T greatest(T value) {
     return value;
   }
+  template <class T, class Add>
+  VICINAL_INLINE static void fold(T& /*value*/, const Add& /*add*/) {}
+
+  VICINAL_INLINE static void copy_soon(std::uint32_t* to, const std::uint32_t* from) { *to = *from; }
+  template <int Most>
+  VICINAL_INLINE static void copy_soon(std::uint32_t* to, const std::uint32_t* from, int n) {
+    for (int k = 0; k < n; ++k) to[k] = from[k];
+  }
+  VICINAL_INLINE static void await_copies() {}
 };
 
 /// The pack operations of lanes where each thread holds one element of a pack.
@@ -54,6 +63,7 @@ struct ElementPerThread {
   VICINAL_INLINE static T load(const T* from) {
     return *from;
   }
+  VICINAL_INLINE static Int load_bytes(const std::uint8_t* from) { return *from; }
   template <class T>
   VICINAL_INLINE static T splat(T value) {
     return value;
@@ -127,6 +137,12 @@ struct PortableLanes : OneThread, ElementPerThread {
   using Ballot = bool;
   using Walk = RangeByRangeWalk<PortableLanes>;
   using Collector = EagerCollector<PortableLanes>;
+
+  template <class F>
+  VICINAL_INLINE static Float tabulate(int /*n*/, const F& f) {
+    return f(0);
+  }
+  VICINAL_INLINE static Float look_up(Float pack, Int /*index*/) { return pack; }
 
   VICINAL_INLINE static Mask first(int count) { return count > 0; }
   VICINAL_INLINE static bool any(Mask mask) { return mask; }

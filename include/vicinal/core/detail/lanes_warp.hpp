@@ -1,6 +1,9 @@
 #pragma once
 
+#include <cuda_pipeline_primitives.h>
+
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 #include <vicinal/core/detail/lanes_portable.hpp>
@@ -9,13 +12,19 @@
 
 namespace vicinal::detail {
 
-/// Eight threads of a warp, for work that is too short for all 32 and needs no exchange among them.
+/// Eight threads of a warp, for work that is too short for all 32.
 struct QuarterWarp {
   static constexpr int threads = 8;
   static constexpr int parts = 4;
 
   VICINAL_WARP static int part() { return static_cast<int>(threadIdx.x / threads); }
   VICINAL_WARP static int thread() { return static_cast<int>(threadIdx.x % threads); }
+
+  /// The whole warp calls this together.
+  VICINAL_WARP static Tally tally(bool flag) {
+    const unsigned mine = __ballot_sync(0xffffffffU, flag) & 0xffU << part() * threads;
+    return {__popc(mine & ((1U << threadIdx.x) - 1)), __popc(mine)};
+  }
 };
 
 /// The 32 threads of a CUDA warp, which is the whole of its block.
@@ -67,6 +76,42 @@ struct WarpLanes : ElementPerThread {
 #endif
     return reduce(value, [](T a, T b) { return ::max(a, b); });
   }
+
+  template <class T, class Add>
+  VICINAL_WARP static void fold(T& value, const Add& add) {
+    VICINAL_UNROLL
+    for (int distance = threads / 2; distance > 0; distance /= 2) {
+      unsigned words[(sizeof(T) + 3) / 4] = {};
+      std::memcpy(words, &value, sizeof(T));
+      VICINAL_UNROLL
+      for (unsigned& word : words) word = __shfl_xor_sync(all, word, distance);
+      T other;
+      std::memcpy(static_cast<void*>(&other), words, sizeof(T));
+      add(value, other);
+    }
+  }
+
+  VICINAL_WARP static void copy_soon(std::uint32_t* to, const std::uint32_t* from) {
+    __pipeline_memcpy_async(to, from, sizeof(*to));
+  }
+  template <int Most>
+  VICINAL_WARP static void copy_soon(std::uint32_t* to, const std::uint32_t* from, int n) {
+    VICINAL_UNROLL
+    for (int k = 0; k < Most; k += threads) {
+      if (k + thread() < n) copy_soon(to + thread() + k, from + thread() + k);
+    }
+  }
+  VICINAL_WARP static void await_copies() {
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+    sync();
+  }
+
+  template <class F>
+  VICINAL_WARP static Float tabulate(int n, const F& f) {
+    return f(::min(thread(), n - 1));
+  }
+  VICINAL_WARP static Float look_up(Float pack, Int index) { return __shfl_sync(all, pack, index); }
 
   struct Ballot {
     unsigned bits;

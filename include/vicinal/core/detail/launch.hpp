@@ -76,6 +76,16 @@ struct OnWarps {
 };
 #endif
 
+/// A lanes kernel may state how many of its tasks should fit on a multiprocessor.
+template <class Kernel>
+constexpr int wanted_warps() {
+  if constexpr (requires { Kernel::resident; }) {
+    return Kernel::resident;
+  } else {
+    return resident_warps(sizeof(typename Kernel::template Scratch<WarpShape>));
+  }
+}
+
 template <class Policy, class Functor>
 void enqueue(const char* label, const Policy& policy, const Functor& functor) {
   // Without the hint from 512 bytes, and with it from 4096, Kokkos passes a closure through constant memory and waits
@@ -110,7 +120,7 @@ void launch_lanes(const Queue<Exec>& queue, const char* label, std::int64_t task
 #ifdef KOKKOS_ENABLE_CUDA
     // The bound only caps the registers. Asking for many blocks instead would make Kokkos refuse the launch on a GPU
     // with less shared memory.
-    constexpr int warps = resident_warps(sizeof(typename Kernel::template Scratch<WarpShape>));
+    constexpr int warps = wanted_warps<Kernel>();
     using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<32 * warps, 1>>;
     enqueue(label, Policy(queue.exec, static_cast<int>(tasks), 1, 32), OnWarps<Kernel>{kernel, queue.gate});
 #endif

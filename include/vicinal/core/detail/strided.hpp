@@ -29,8 +29,8 @@ struct Strided {
     return wide() ? *at<double>(i, j, k) : *at<float>(i, j, k);
   }
 
-  VICINAL_INLINE std::int64_t integer(std::int64_t i = 0, std::int64_t j = 0) const {
-    return wide() ? *at<std::int64_t>(i, j) : *at<std::int32_t>(i, j);
+  VICINAL_INLINE std::int64_t integer(std::int64_t i = 0, std::int64_t j = 0, std::int64_t k = 0) const {
+    return wide() ? *at<std::int64_t>(i, j, k) : *at<std::int32_t>(i, j, k);
   }
 
   VICINAL_INLINE void set_integer(std::int64_t i, std::int64_t value) const {

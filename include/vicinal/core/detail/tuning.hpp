@@ -23,11 +23,19 @@ struct Tuning {
   static constexpr int stage = warp ? 96 : 128;
   /// Whether to look up the exact position of each candidate once a tile, rather than once a pair.
   static constexpr bool cache_images = !warp;
+  /// Stored rows whose entries are copied to fast memory together. Eight fill a sector of a column-major list.
+  static constexpr int block_rows = 8;
 };
 
 /// How many lanes tasks should fit on one multiprocessor, as far as registers go. There is no use in
 /// more than its shared memory holds.
 constexpr int resident_warps(std::size_t scratch_bytes) { return scratch_bytes > 17000 ? 12 : 16; }
+
+/// The same for a walk over stored rows, which hides the latency of its gathers behind other warps.
+inline constexpr int walk_warps = 24;
+
+/// Stored rows a task.
+constexpr int walk_span(bool warp, std::int64_t rows) { return !warp ? 128 : rows <= 8000 ? 2 : 8; }
 
 /// How a traversal is cut into tasks: each takes the groups that begin among `span` consecutive sorted points.
 struct TaskSize {

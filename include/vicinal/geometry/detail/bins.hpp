@@ -79,6 +79,13 @@ struct Bins {
         grids(memory.take<Grid>(capacity.systems)),
         points(memory, capacity.points, capacity.systems, warp),
         queries(capacity.queries > 0 ? BinnedSet(memory, capacity.queries, capacity.systems, warp) : points) {}
+
+  /// Makes the rest of the run find nothing.
+  VICINAL_INLINE void give_up() const {
+    Kokkos::atomic_store(&state->rows, 0);
+    Kokkos::atomic_store(&points.sort.size->items, 0);
+    Kokkos::atomic_store(&queries.sort.size->items, 0);
+  }
 };
 
 /// Enqueues the binning of `input`. With one set, bins.queries must be bins.points. A fault is recorded in `status`,

@@ -37,6 +37,63 @@ struct PointInput {
 
   VICINAL_INLINE bool batched() const { return offsets.given() || batch.given(); }
 
+  /// How many points are live. Stays within the array, however wrong the device's numbers are.
+  VICINAL_INLINE int live(int systems) const {
+    std::int64_t number = most_live;
+    if (count.given()) number = Kokkos::min(number, count.integer());
+    if (offsets.given()) number = Kokkos::min(number, offsets.integer(systems));
+    return static_cast<int>(Kokkos::max<std::int64_t>(number, 0));
+  }
+
+  /// How many of them get a row.
+  VICINAL_INLINE int rows(int systems) const {
+    const int most = Kokkos::min(live(systems), most_owned);
+    return owned.given() ? static_cast<int>(Kokkos::clamp<std::int64_t>(owned.integer(), 0, most)) : most;
+  }
+
+  /// Rises with `system` even if the batch vector is not sorted, so the systems always share out the live points.
+  VICINAL_INLINE int first_point(int system, int systems, int live_points) const {
+    if (system == 0) return 0;
+    if (system == systems) return live_points;
+    if (offsets.given()) return static_cast<int>(Kokkos::clamp<std::int64_t>(offsets.integer(system), 0, live_points));
+    int low = 0, high = live_points;
+    while (low < high) {
+      const int middle = (low + high) / 2;
+      if (batch.integer(middle) < system) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  VICINAL_INLINE bool counts_are_valid() const {
+    const auto inside = [&](const Strided& n) { return !n.given() || (n.integer() >= 0 && n.integer() <= extent); };
+    return inside(count) && inside(owned);
+  }
+
+  VICINAL_INLINE bool offsets_are_valid(int system) const {
+    if (!offsets.given()) return true;
+    const std::int64_t begin = offsets.integer(system), end = offsets.integer(system + 1);
+    return (system > 0 || begin == 0) && begin <= end && end <= extent;
+  }
+
+  VICINAL_INLINE Verdict check_batch(int point, int systems) const {
+    if (!batch.given()) return {};
+    const std::int64_t system = batch.integer(point);
+    if (system < 0 || system >= systems) return {false, Fault::batch_out_of_range};
+    return {point == 0 || batch.integer(point - 1) <= system, Fault::unsorted_batch};
+  }
+
+  /// Whether a listed image is small enough, and zero on the open axes of `cell`.
+  VICINAL_INLINE static bool is_valid_image(const Vector& image, const Matrix& cell) {
+    bool valid = magnitude(image) <= largest_shift;
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) valid = valid && (image[a] == 0 || !cell[a].is_zero());
+    return valid;
+  }
+
   VICINAL_INLINE Vector image(std::int64_t point) const {
     Vector image = {};
     VICINAL_UNROLL
@@ -81,6 +138,9 @@ struct GeometryInput {
   int systems = 1;
   double cutoff = 0;
 };
+
+/// Throws InvalidArgument unless the cutoff is within its limits.
+void check_cutoff(double cutoff);
 
 /// Throws InvalidArgument for whatever the host can see to be wrong. `queries` is null if there is one set.
 GeometryInput check_geometry(const Device& device, const BinCapacity& capacity, const Points* queries,

@@ -2,8 +2,11 @@
 
 #include <vicinal/geometry/detail/triple.hpp>
 
+// A user's file compiles the pair test only for a device, and nvcc keeps the host's flags away from that.
+#if defined(VICINAL_COMPILING_LIBRARY) || defined(__HIP__) || defined(__CUDA__) || defined(SYCL_LANGUAGE_VERSION)
 #if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__ > 0)
 #error "vicinal's kernels need IEEE arithmetic; compile them without -ffast-math"
+#endif
 #endif
 
 // The one expression that decides a pair, and the bounds within which float arithmetic may decide for it.
@@ -16,7 +19,8 @@ VICINAL_INLINE Vector pair_vector(const Vector& xi, const Vector& xj, const Vect
 }
 
 /// Compares lengths rather than squares, so that a reported distance is always below the cutoff.
-VICINAL_INLINE bool within_cutoff(const Vector& vector, double cutoff) { return length(vector) < cutoff; }
+/// `square` is dot(vector, vector).
+VICINAL_INLINE bool within_cutoff(double square, double cutoff) { return Kokkos::sqrt(square) < cutoff; }
 
 // Both the pair test and the binning round in double, by less than 2^-48 of the largest length that they handle.
 // Lengths are in cutoffs here.
@@ -33,7 +37,8 @@ inline constexpr double largest_shift = 0x1p29;
 /// A squared distance in float that lies further than this from 1 is on the same side of it as the pair test.
 ///
 /// Positions in a tile are at most w = widest_bin + 1 long. They are rounded at most 6 times, and the expanded square
-/// 8 times, which comes to less than 48 w^2 units of 2^-24. Double rounding adds at most 2^-20 or, if far, 2^-10.
+/// 8 times, which comes to less than 48 w^2 units of 2^-24. A type cutoff adds 2 units. Double rounding adds at most
+/// 2^-20 or, if far, 2^-10.
 VICINAL_INLINE float float_error_bound(double widest_bin, bool far) {
   return static_cast<float>(0x1p-18 * (widest_bin + 1) * (widest_bin + 1) + (far ? 0x1p-8 : 0));
 }

@@ -29,6 +29,17 @@ using Vector = Triple<double>;
 using Shift = Triple<int>;
 using Matrix = Triple<Vector>;
 
+VICINAL_INLINE Vector operator*(const Vector& v, double factor) {
+  return {{v[0] * factor, v[1] * factor, v[2] * factor}};
+}
+
+VICINAL_INLINE Vector cross(const Vector& a, const Vector& b) {
+  return {{a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]}};
+}
+
+/// `v` holds whole numbers that fit.
+VICINAL_INLINE Shift as_shift(const Vector& v) { return {{int(v[0]), int(v[1]), int(v[2])}}; }
+
 template <class T>
 VICINAL_INLINE Vector as_vector(const Triple<T>& t) {
   return {{double(t[0]), double(t[1]), double(t[2])}};

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <optional>
 #include <variant>
 
 #include <vicinal/core/detail/plan.hpp>
 #include <vicinal/geometry/cells.hpp>
-#include <vicinal/geometry/detail/capacity.hpp>
 #include <vicinal/geometry/points.hpp>
 #include <vicinal/neighbors/lists.hpp>
 #include <vicinal/neighbors/options.hpp>
@@ -12,16 +12,10 @@
 // The seam between the public templates and the kernels, which the library holds ready compiled.
 namespace vicinal::detail {
 
-struct SearchRequest {
-  const Points* queries;  ///< Null if there is one set.
-  const Points& points;
-  const Cells& cells;
-  const RadiusOptions& options;
-  std::variant<PaddedList, CsrList, EdgeList, NeighborCounts> output;
+using AnyOutput = std::variant<PaddedList, CsrList, EdgeList, NeighborCounts>;
 
-  /// The plan's last run put out a total for the same input, so its bins and row sizes still hold.
-  bool already_counted = false;
-};
+template <class Exec>
+struct SearchRequest;
 
 template <class Exec>
 struct CompiledSearch {
@@ -30,7 +24,20 @@ struct CompiledSearch {
 
   static void lay_out(Carver& memory, const Capacity& capacity);
   static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
-  static void run(const Exec& exec, const Plan<Exec, CompiledSearch>& plan, const SearchRequest& request);
+
+  /// With `already_counted`, the plan's last run put out a total for the same request, so its bins and row sizes hold.
+  static void run(const Exec& exec, const SearchRequest<Exec>& request, const AnyOutput& output,
+                  bool already_counted = false);
+};
+
+/// A search that has not run yet.
+template <class Exec>
+struct SearchRequest {
+  const Plan<Exec, CompiledSearch<Exec>>& plan;
+  std::optional<Points> queries;  ///< None if there is one set.
+  Points points;
+  Cells cells;
+  RadiusOptions options;
 };
 
 }  // namespace vicinal::detail

@@ -31,9 +31,20 @@ struct SweepRules {
   bool half;
 };
 
-template <class Lanes, Record What, int Rows, bool Half>
+/// The Limits of a sweep in which all pairs have the same cutoff. Other Limits load() something for each pack, and
+/// narrow() a row's reach by raising the candidates' squares.
+struct OneCutoff {
+  VICINAL_INLINE int load(int /*at*/) const { return 0; }
+
+  template <class Float>
+  VICINAL_INLINE Float narrow(int /*row*/, int /*loaded*/, Float square) const {
+    return square;
+  }
+};
+
+template <class Lanes, Record What, int Rows, bool Half, class Limits>
 VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& rules, const Probe* probes,
-                                   const int* keys, Hits<Lanes>& hits, int first_hit_row) {
+                                   const int* keys, const Limits& limits, Hits<Lanes>& hits, int first_hit_row) {
   using Float = typename Lanes::Float;
   using Int = typename Lanes::Int;
   struct Row {
@@ -55,12 +66,13 @@ VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& ru
     const Float x = Lanes::load(tile.position[0] + at), y = Lanes::load(tile.position[1] + at),
                 z = Lanes::load(tile.position[2] + at);
     const Int key = Lanes::load(tile.key + at);
+    const auto loaded = limits.load(at);
     const Float square = Lanes::multiply_add(z, z, Lanes::multiply_add(y, y, x * x));
     VICINAL_UNROLL
     for (int r = 0; r < Rows; ++r) {
       Row& row = rows[r];
       const Float linear = Lanes::multiply_add(y, row.slope[1], Lanes::multiply_add(x, row.slope[0], row.offset));
-      const Int excess = Lanes::bits(Lanes::multiply_add(z, row.slope[2], linear) + square);
+      const Int excess = Lanes::bits(Lanes::multiply_add(z, row.slope[2], linear) + limits.narrow(r, loaded, square));
       // As integers, the negative floats nearest to zero are the least.
       row.closest_call = Lanes::min(row.closest_call, excess);
       const auto hit = Half ? Lanes::both(Lanes::negative(excess), key > row.key)
@@ -86,13 +98,13 @@ VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& ru
 
 /// Sweeps `Rows` rows, into the rows of `hits` from `first_hit_row` on. Returns a bit for each row with a hit that is
 /// too near the cutoff for float to decide.
-template <class Lanes, Record What, int Rows>
+template <class Lanes, Record What, int Rows, class Limits>
 VICINAL_INLINE unsigned sweep(const Tile<Lanes>& tile, const SweepRules& rules, const Probe* probes, const int* keys,
-                              Hits<Lanes>& hits, int first_hit_row = 0) {
+                              const Limits& limits, Hits<Lanes>& hits, int first_hit_row = 0) {
   Lanes::sync();
-  const unsigned doubts = rules.half
-                              ? sweep_rows<Lanes, What, Rows, true>(tile, rules, probes, keys, hits, first_hit_row)
-                              : sweep_rows<Lanes, What, Rows, false>(tile, rules, probes, keys, hits, first_hit_row);
+  const unsigned doubts =
+      rules.half ? sweep_rows<Lanes, What, Rows, true>(tile, rules, probes, keys, limits, hits, first_hit_row)
+                 : sweep_rows<Lanes, What, Rows, false>(tile, rules, probes, keys, limits, hits, first_hit_row);
   Lanes::sync();
   return doubts;
 }

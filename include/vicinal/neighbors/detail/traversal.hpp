@@ -9,8 +9,12 @@
 // each row is swept against it in float, and the few rows that float cannot decide go through the pair test.
 //
 // A Filter has
-//   active()                                  whether it has anything to say in this run
-//   accepts(space, grid, anchor, candidate)   asked for each pair within the cutoff
+//   Scratch<Lanes>                            its own fast memory
+//   prepare(visit, scratch)                   after a tile was filled and ordered
+//   with_limits<Rows>(visit, scratch, row, f) calls f with the Limits of a sweep from that row on
+//   drops_hits(), drop_hits(visit, row, rows, hits)   whether it removes hits after a sweep, and the removal
+//   accepts(space, grid, anchor, candidate, square)   the whole filter, for a pair that passed the pair test
+//   judges_each_pair<Lanes>()                 whether all pairs need that, and not only those in doubt
 //
 // A Consumer has
 //   record                                    whether it needs the pairs, or only their number
@@ -50,6 +54,30 @@ struct Visit {
   bool only_tile = true;  ///< Whether the group has no other tile.
 };
 
+struct NoFilter {
+  template <class Lanes>
+  using Scratch = NoScratch;
+
+  template <class Lanes>
+  VICINAL_INLINE bool judges_each_pair() const {
+    return false;
+  }
+  VICINAL_INLINE bool drops_hits() const { return false; }
+  template <class... Arguments>
+  VICINAL_INLINE void prepare(const Arguments&... /*unused*/) const {}
+  template <class... Arguments>
+  VICINAL_INLINE void drop_hits(const Arguments&... /*unused*/) const {}
+  template <class... Arguments>
+  VICINAL_INLINE bool accepts(const Arguments&... /*unused*/) const {
+    return true;
+  }
+  template <int Rows, class Lanes, class Sweep>
+  VICINAL_INLINE unsigned with_limits(const Visit<Lanes>& /*visit*/, const NoScratch& /*scratch*/, int /*first_row*/,
+                                      const Sweep& sweep) const {
+    return sweep(OneCutoff{});
+  }
+};
+
 template <class Filter, class Consumer>
 struct Traversal {
   template <class Lanes>
@@ -59,6 +87,7 @@ struct Traversal {
     BinRanges ranges;
     Hits<Lanes> hits;
     typename Consumer::template Scratch<Lanes> consumer;
+    typename Filter::template Scratch<Lanes> filter;
   };
 
   SearchSpace space;
@@ -106,6 +135,7 @@ struct Traversal {
       visit.tile_size = filler.fill(scratch.tile, scratch.ranges);
       visit.only_tile = visit.only_tile && filler.finished();
       consumer.prepare(visit, scratch.consumer);
+      filter.prepare(visit, scratch.filter);
       visit_tile(visit, SweepRules{visit.tile_size, doubt, space.half}, scratch);
     } while (!filler.finished());
 
@@ -162,24 +192,24 @@ struct Traversal {
   template <class Lanes>
   VICINAL_INLINE void visit_tile(const Visit<Lanes>& visit, const SweepRules& rules, Scratch<Lanes>& scratch) const {
     constexpr int together = Hits<Lanes>::rows;
-    constexpr Record record = Consumer::record;
     Group<Lanes>& group = scratch.group;
     Hits<Lanes>& hits = scratch.hits;
+    const bool judges = filter.template judges_each_pair<Lanes>();
+    const bool lists_slots = Consumer::record == Record::slots || judges || filter.drops_hits();
 
     for (int first = 0; first < visit.rows; first += together) {
       const int rows = Kokkos::min(visit.rows - first, +together);
-      const Probe* const probes = group.probe + first;
-      const int* const keys = group.key + first;
-      const unsigned doubts = rows > together / 2
-                                  ? sweep<Lanes, record, together>(visit.tile, rules, probes, keys, hits)
-                                  : sweep<Lanes, record, together / 2>(visit.tile, rules, probes, keys, hits);
-      if (doubts != 0 || filter.active()) {
+      const unsigned doubts = lists_slots ? sweep_next<Record::slots>(visit, rules, first, rows, scratch)
+                                          : sweep_next<Consumer::record>(visit, rules, first, rows, scratch);
+      if (filter.drops_hits()) filter.drop_hits(visit, first, rows, hits);
+      if (doubts != 0 || judges) {
         for (int r = 0; r < rows; ++r) {
-          const bool doubt = (doubts >> r & 1) != 0;
-          if (!doubt && !filter.active()) continue;
-          if constexpr (record == Record::count)
-            sweep<Lanes, Record::slots, 1>(visit.tile, rules, probes + r, keys + r, hits, r);
-          const int count = settle(visit, first + r, hits.slots[r], hits.count[r], doubt);
+          if ((doubts >> r & 1) == 0 && !judges) continue;
+          if (!lists_slots) {
+            sweep<Lanes, Record::slots, 1>(visit.tile, rules, group.probe + first + r, group.key + first + r,
+                                           OneCutoff{}, hits, r);
+          }
+          const int count = settle(visit, first + r, hits.slots[r], hits.count[r]);
           if (Lanes::thread() == 0) hits.count[r] = count;
         }
         Lanes::sync();
@@ -191,14 +221,28 @@ struct Traversal {
     Lanes::sync();
   }
 
+  template <Record What, class Lanes>
+  VICINAL_INLINE unsigned sweep_next(const Visit<Lanes>& visit, const SweepRules& rules, int first, int rows,
+                                     Scratch<Lanes>& scratch) const {
+    constexpr int together = Hits<Lanes>::rows;
+    const Probe* const probes = scratch.group.probe + first;
+    const int* const keys = scratch.group.key + first;
+    return filter.template with_limits<together>(visit, scratch.filter, first, [&](const auto& limits) {
+      return rows > together / 2
+                 ? sweep<Lanes, What, together>(visit.tile, rules, probes, keys, limits, scratch.hits)
+                 : sweep<Lanes, What, together / 2>(visit.tile, rules, probes, keys, limits, scratch.hits);
+    });
+  }
+
   /// Removes the hits that fail the pair test or the filter.
   template <class Lanes>
-  VICINAL_INLINE int settle(const Visit<Lanes>& visit, int row, std::uint16_t* slots, int count, bool doubt) const {
+  VICINAL_INLINE int settle(const Visit<Lanes>& visit, int row, std::uint16_t* slots, int count) const {
     const Anchor anchor = space.anchor(visit.group.entry[row]);
     return keep_if<Lanes>(slots, count, [&](int slot) {
       const Candidate candidate = visit.tile[slot];
-      return (!doubt || within_cutoff(space.vector(visit.grid, anchor, candidate), space.cutoff)) &&
-             (!filter.active() || filter.accepts(space, visit.grid, anchor, candidate));
+      const Vector vector = space.vector(visit.grid, anchor, candidate);
+      const double square = dot(vector, vector);
+      return within_cutoff(square, space.cutoff) && filter.accepts(space, visit.grid, anchor, candidate, square);
     });
   }
 };

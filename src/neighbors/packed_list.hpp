@@ -1,55 +1,23 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
-#include <vicinal/neighbors/detail/traversal.hpp>
+#include <vicinal/core/detail/scan.hpp>
 
 #include "list_output.hpp"
 
-// The first pass of a packed list: count each row, and turn the counts into offsets.
+// What lies between the two passes of a packed list: turning the rows' sizes into offsets.
 namespace vicinal::detail {
-
-struct CountRows {
-  static constexpr Record record = Record::count;
-  template <class Lanes>
-  using Scratch = NoScratch;
-
-  Strided counts;
-  std::int64_t max_neighbors;
-  std::int64_t* sizes;  ///< By live row.
-  Status status;
-
-  template <class Lanes>
-  VICINAL_INLINE void begin(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/) const {}
-  template <class Lanes>
-  VICINAL_INLINE void prepare(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/) const {}
-  template <class Lanes>
-  VICINAL_INLINE void add(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/, int /*first_row*/, int /*rows*/,
-                          const Hits<Lanes>& /*hits*/) const {}
-
-  template <class Lanes>
-  VICINAL_INLINE void finish(const Visit<Lanes>& visit, NoScratch& /*scratch*/) const {
-    each<Lanes>(visit.rows, [&](int row) {
-      const std::int64_t i = visit.group.index(row), found = visit.group.found[row];
-      ListOutput::put(counts, i, found, status);
-      sizes[i] = Kokkos::min(found, max_neighbors);
-    });
-  }
-
-  template <class Lanes>
-  VICINAL_INLINE void skip(std::int64_t i) const {
-    if (Lanes::thread() == 0) ListOutput::put(counts, i, 0, status);
-  }
-};
 
 /// The Sequence that turns the sizes of the live rows into their starts, in place.
 struct RowStarts {
   using Value = std::int64_t;
 
-  const BinState* state;
+  const int* live;
   std::int64_t* starts;
 
-  VICINAL_INLINE std::int64_t size() const { return state->rows; }
+  VICINAL_INLINE std::int64_t size() const { return *live; }
   VICINAL_INLINE std::int64_t read(std::int64_t row) const { return starts[row]; }
   VICINAL_INLINE void write(std::int64_t row, std::int64_t sum) const { starts[row] = sum; }
 };
@@ -90,5 +58,17 @@ struct FinishPackedList {
     }
   }
 };
+
+/// Enqueues the scan of the rows' sizes, unless they are starts already, and then FinishPackedList.
+template <class Exec>
+void finish_packed_list(const Queue<Exec>& queue, const ListOutput& list, const RowStarts& rows, const Scan& scan,
+                        std::int64_t most_rows, bool scanned, const Status& status) {
+  if (list.shape == ListShape::counts && !list.size.given()) return;
+  if (!scanned) scan(queue, most_rows, rows);
+  const std::int64_t entries = list.shape == ListShape::packed ? std::max(list.rows, list.capacity) : 0;
+  const std::int64_t tasks =
+      std::min<std::int64_t>(entries / FinishPackedList::block + 1, most_even_tasks(is_cuda<Exec>));
+  launch_lanes(queue, "vicinal::list::finish", tasks, FinishPackedList{list, rows, status, tasks});
+}
 
 }  // namespace vicinal::detail

@@ -1,0 +1,132 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/neighbors/detail/exact_images.hpp>
+#include <vicinal/neighbors/detail/row_walk.hpp>
+#include <vicinal/neighbors/detail/search.hpp>
+#include <vicinal/neighbors/detail/sinks.hpp>
+
+// The consumers that feed a Sink, from the bins and from stored rows.
+namespace vicinal::detail {
+
+template <class Sink>
+struct FeedFromBins {
+  static constexpr Record record = Record::slots;
+
+  template <class Lanes>
+  struct Scratch {
+    typename Sink::Slot sums[Group<Lanes>::capacity];
+    TileImages<Lanes> images;
+  };
+
+  template <class Lanes>
+  struct RowPairs {
+    const Visit<Lanes>& visit;
+    const TileImages<Lanes>& images;
+    Anchor anchor;
+    const std::uint16_t* slots;
+    int size;
+
+    template <class Use>
+    VICINAL_INLINE int each(const Use& use) const {
+      each_exact_pair(
+          visit, anchor, size, [&](int k) -> decltype(auto) { return images.at(visit, slots[k]); },
+          [&](int k, const Shift& /*shift*/, const Vector& v) {
+            use(k, visit.tile[slots[k]].j, PublicVector{v[0], v[1], v[2]}, dot(v, v));
+          });
+      return size;
+    }
+  };
+
+  Sink sink;
+
+  template <class Lanes>
+  VICINAL_INLINE void begin(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {
+    each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) { sink.start(scratch.sums[row]); });
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void prepare(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {
+    scratch.images.prepare(visit);
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void add(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, int first_row, int rows,
+                          const Hits<Lanes>& hits) const {
+    VICINAL_ROLLED
+    for (int r = 0; r < rows; ++r) {
+      const RowPairs<Lanes> pairs{visit, scratch.images, visit.space.anchor(visit.group.entry[first_row + r]),
+                                  hits.slots[r], hits.count[r]};
+      sink.template add<Lanes>(scratch.sums[first_row + r], pairs.anchor.i, pairs);
+    }
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void finish(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {
+    each<Lanes, Group<Lanes>::capacity>(visit.rows,
+                                        [&](int row) { sink.finish(scratch.sums[row], visit.group.index(row)); });
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void skip(std::int64_t i) const {
+    if (Lanes::thread() == 0) sink.skip(i);
+  }
+};
+
+template <class Sink>
+struct FeedFromRows {
+  template <class Lanes>
+  struct Scratch {
+    typename Sink::Slot sums[RowBlock<Lanes>::rows];
+  };
+
+  template <class Chunk>
+  struct RowPairs {
+    const Chunk& chunk;
+
+    template <class Use>
+    VICINAL_INLINE int each(const Use& use) const {
+      return chunk.each([&](int place, int /*k*/, const StoredPair& pair) {
+        use(place, pair.j, PublicVector{pair.vector[0], pair.vector[1], pair.vector[2]}, pair.square);
+      });
+    }
+  };
+
+  Sink sink;
+
+  template <class Lanes>
+  VICINAL_INLINE void begin(Scratch<Lanes>& scratch, int r, int /*i*/) const {
+    sink.start(scratch.sums[r]);
+  }
+
+  /// No count is wanted.
+  template <class Lanes, class Chunk>
+  VICINAL_INLINE int add(Scratch<Lanes>& scratch, int r, int i, std::int64_t /*found*/, const Chunk& chunk) const {
+    sink.template add<Lanes>(scratch.sums[r], i, RowPairs<Chunk>{chunk});
+    return 0;
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void finish(Scratch<Lanes>& scratch, int first, int rows, const std::int64_t* /*found*/) const {
+    each<Lanes, RowBlock<Lanes>::rows>(rows, [&](int r) { sink.finish(scratch.sums[r], first + r); });
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void skip(std::int64_t i) const {
+    if (Lanes::thread() == 0) sink.skip(i);
+  }
+};
+
+/// `output_rows` is negative if the sink has room for any row, and need not hear of those that are not live.
+template <class Exec, class Sink>
+void feed(const Exec& exec, const Search& search, std::int64_t output_rows, const Sink& sink) {
+  search.traverse(exec, "vicinal::callbacks::bins", output_rows, FeedFromBins<Sink>{sink});
+}
+
+template <class Exec, class Sink>
+void feed(const Exec& exec, const StoredRows& stored, std::int64_t output_rows, const Sink& sink) {
+  walk_rows(exec, "vicinal::callbacks::rows", stored, output_rows, FeedFromRows<Sink>{sink});
+}
+
+}  // namespace vicinal::detail

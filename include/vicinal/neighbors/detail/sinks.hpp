@@ -1,0 +1,156 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include <vicinal/core/detail/lanes.hpp>
+#include <vicinal/core/detail/tuning.hpp>
+
+// A Sink holds the user's functions. The traversal and the walk feed it alike. It has
+//   Slot                           plain bytes in which a row's sum waits between pieces of the row
+//   start(slot), finish(slot, i)   on one thread, around a row
+//   add<Lanes>(slot, i, pairs)     on all lanes; pairs.each(f) calls f(place, j, vector, square) on each thread's share
+//   skip(i)                        on one thread, for a row of the output that is not live
+namespace vicinal::detail {
+
+using PublicVector = Kokkos::Array<double, 3>;
+
+inline constexpr std::size_t largest_sum = 256;
+
+template <class T>
+inline constexpr bool is_kokkos_array = false;
+template <class T, std::size_t N>
+inline constexpr bool is_kokkos_array<Kokkos::Array<T, N>> = true;
+
+template <class Value>
+VICINAL_INLINE void add_to(Value& sum, const Value& term) {
+  if constexpr (is_kokkos_array<Value>) {
+    VICINAL_UNROLL
+    for (std::size_t k = 0; k < Value::size(); ++k) add_to(sum[k], term[k]);
+  } else {
+    sum += term;
+  }
+}
+
+template <class Function>
+struct EachSink {
+  struct Slot {};
+  Function function;
+
+  VICINAL_INLINE void start(Slot& /*slot*/) const {}
+  VICINAL_INLINE void finish(const Slot& /*slot*/, int /*i*/) const {}
+  VICINAL_INLINE void skip(std::int64_t /*i*/) const {}
+
+  template <class Lanes, class RowPairs>
+  VICINAL_INLINE void add(Slot& /*slot*/, int i, const RowPairs& pairs) const {
+    pairs.each(
+        [&](int /*place*/, int j, const PublicVector& vector, double square) { function(i, j, vector, square); });
+  }
+};
+
+template <class Value, class Term, class Store>
+struct SumSink {
+  // Bytes, because shared memory cannot hold a type with initialisers.
+  struct Slot {
+    alignas(Value) unsigned char bytes[sizeof(Value)];
+  };
+  Term term;
+  Store store;
+
+  VICINAL_INLINE void start(Slot& slot) const { write(slot, Value{}); }
+  VICINAL_INLINE void finish(const Slot& slot, int i) const { store(i, read(slot)); }
+  VICINAL_INLINE void skip(std::int64_t i) const { store(static_cast<int>(i), Value{}); }
+
+  template <class Lanes, class RowPairs>
+  VICINAL_INLINE void add(Slot& slot, int i, const RowPairs& pairs) const {
+    Value sum{};
+    pairs.each([&](int /*place*/, int j, const PublicVector& vector, double square) {
+      add_to<Value>(sum, term(i, j, vector, square));
+    });
+    Lanes::fold(sum, [](Value& a, const Value& b) { add_to(a, b); });
+    if (Lanes::thread() != 0) return;
+    add_to(sum, read(slot));
+    write(slot, sum);
+  }
+
+ private:
+  VICINAL_INLINE static Value read(const Slot& slot) {
+    Value value;
+    std::memcpy(static_cast<void*>(&value), &slot, sizeof(Value));
+    return value;
+  }
+  VICINAL_INLINE static void write(Slot& slot, const Value& value) { std::memcpy(&slot, &value, sizeof(Value)); }
+};
+
+/// Pairs that the library has measured, on their way to the user's function.
+struct PairBatch {
+  static constexpr int capacity = 1024;
+  struct Geometry {
+    PublicVector vector;
+    double square;
+  };
+
+  int size;
+  int j[capacity];
+  Geometry geometry[capacity];
+
+  template <class Use>
+  VICINAL_INLINE void each(const Use& use) const {
+    for (int k = 0, n = size; k < n; ++k) use(k, j[k], geometry[k].vector, geometry[k].square);
+  }
+};
+
+/// Any Sink, called through pointers for a whole row at a time. So on a CPU the search stays in the library, where the
+/// user's compiler flags change neither its speed nor its pairs.
+class HostSink {
+ public:
+  struct Slot {
+    alignas(32) unsigned char bytes[largest_sum];
+  };
+
+  template <class Sink>
+  explicit HostSink(const Sink* sink)
+      : sink_(sink),
+        start_([](const void* s, void* slot) { as<Sink>(s).start(slot_of<Sink>(slot)); }),
+        add_([](const void* s, void* slot, int i, const PairBatch& batch) {
+          as<Sink>(s).template add<OneThread>(slot_of<Sink>(slot), i, batch);
+        }),
+        finish_([](const void* s, void* slot, int i) { as<Sink>(s).finish(slot_of<Sink>(slot), i); }),
+        skip_([](const void* s, std::int64_t i) { as<Sink>(s).skip(i); }) {}
+
+  VICINAL_INLINE void start(Slot& slot) const { start_(sink_, &slot); }
+  VICINAL_INLINE void finish(Slot& slot, int i) const { finish_(sink_, &slot, i); }
+  VICINAL_INLINE void skip(std::int64_t i) const { skip_(sink_, i); }
+
+  template <class Lanes, class RowPairs>
+  VICINAL_INLINE void add(Slot& slot, int i, const RowPairs& pairs) const {
+    static_assert(Tuning<Lanes>::tile <= PairBatch::capacity && Tuning<Lanes>::stage <= PairBatch::capacity);
+    PairBatch batch;
+    batch.size = pairs.each([&](int place, int j, const PublicVector& vector, double square) {
+      batch.j[place] = j;
+      batch.geometry[place] = {vector, square};
+    });
+    add_(sink_, &slot, i, batch);
+  }
+
+ private:
+  template <class Sink>
+  static const Sink& as(const void* sink) {
+    return *static_cast<const Sink*>(sink);
+  }
+  template <class Sink>
+  static typename Sink::Slot& slot_of(void* slot) {
+    return *static_cast<typename Sink::Slot*>(slot);
+  }
+
+  const void* sink_;
+  void (*start_)(const void*, void*);
+  void (*add_)(const void*, void*, int, const PairBatch&);
+  void (*finish_)(const void*, void*, int);
+  void (*skip_)(const void*, std::int64_t);
+};
+
+}  // namespace vicinal::detail

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <optional>
+
+#include <vicinal/neighbors/detail/request.hpp>
+#include <vicinal/neighbors/detail/stored_rows.hpp>
+#include <vicinal/neighbors/pairs.hpp>
+#include <vicinal/neighbors/verlet_options.hpp>
+#include <vicinal/neighbors/verlet_rows.hpp>
+
+namespace vicinal {
+namespace detail {
+
+template <class Exec>
+struct CompiledVerlet {
+  using Capacity = VerletCapacity;
+  using Owner = Plan<Exec, CompiledVerlet>;
+  static constexpr const char* label = "vicinal::verlet::workspace";
+
+  static void lay_out(Carver& memory, const Capacity& capacity);
+  static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
+  static StoredRows update(const Exec& exec, const Owner& plan, const Points& points, const Cells& cells,
+                           const VerletOptions& options);
+  static void trim(const Exec& exec, const StoredRows& rows, const AnyOutput& output, bool already_counted = false);
+  static const VerletStatistics* statistics(const Owner& plan);
+};
+
+}  // namespace detail
+
+/// A neighbour list with a skin, which decides on the device when to rebuild itself. It has the constructors,
+/// bytes_needed(), status() and capacity() of every plan.
+///
+/// trim(), rows() and the callbacks see the points and the cell as the last update() saw them.
+template <ExecutionSpace Exec>
+class VerletList : public detail::Plan<Exec, detail::CompiledVerlet<Exec>> {
+  using Compiled = detail::CompiledVerlet<Exec>;
+
+ public:
+  using detail::Plan<Exec, Compiled>::Plan;
+
+  /// Enqueues a look at the points, and a rebuild that runs only if a pair could be missing otherwise. Points may have
+  /// been wrapped and the cell strained since the last update. Does not allocate or synchronise, so it can be captured.
+  ///
+  /// After a fault, each update rebuilds until one succeeds. Types, radii and type cutoffs must stay in place for as
+  /// long as the list is read.
+  template <PointSet Set>
+  void update(const Exec& exec, const Set& points, const Cells& cells, const VerletOptions& options) {
+    stored_ = Compiled::update(exec, *this, detail::points_of(points), cells, options);
+  }
+
+  /// Enqueues the writing of the pairs within the cutoff. They are those of a radius search, bit for bit.
+  template <NeighborOutput Output>
+  void trim(const Exec& exec, const Output& output) const {
+    Compiled::trim(exec, stored_rows(exec, *this), output);
+  }
+
+  /// The stored rows, skin included, for use inside your own kernels.
+  VerletRows rows() const { return {stored(), Compiled::statistics(*this)}; }
+
+  /// Synchronises `exec`.
+  VerletStatistics statistics(const Exec& exec) const { return detail::fetch(exec, Compiled::statistics(*this)); }
+
+  friend const detail::StoredRows& stored_rows(const Exec& exec, const VerletList& list) {
+    detail::check_same_device(detail::device_of(exec), workspace_of(list).device());
+    return list.stored();
+  }
+
+ private:
+  const detail::StoredRows& stored() const {
+    workspace_of(*this).block();
+    if (!stored_) detail::refuse("this Verlet list has never been updated; call update() first");
+    return *stored_;
+  }
+
+  std::optional<detail::StoredRows> stored_;
+};
+
+template <ExecutionSpace Exec, class... Memory>
+VerletList(const Exec&, const VerletCapacity&, const Memory&...) -> VerletList<Exec>;
+
+/// An updated Verlet list, with room for rows a quarter longer than today's longest. Allocates, synchronises `exec`,
+/// and throws on any fault.
+template <ExecutionSpace Exec, PointSet Set>
+VerletList<Exec> make_verlet_list(const Exec& exec, const Set& points, const Cells& cells,
+                                  const VerletOptions& options) {
+  const SearchCapacity sizes = detail::capacity_for(exec, nullptr, detail::points_of(points), cells);
+  const auto with_width = [&](std::int64_t width) {
+    VerletList<Exec> list(exec, {sizes.points, width, sizes.systems});
+    list.update(exec, points, cells, options);
+    return list;
+  };
+  const std::int64_t longest = with_width(0).status().read(exec).needed(Fault::row_overflow);
+  VerletList<Exec> list = with_width((longest + longest / 4 + 15) / 8 * 8);
+  list.status().check(exec);
+  return list;
+}
+
+/// The pairs of a Verlet list within its cutoff, in Views of exactly the right size, with vectors and distances in
+/// double. Allocates, synchronises `exec`, and throws on any fault in the list's status.
+template <ExecutionSpace Exec>
+auto trim_neighbors(const Exec& exec, const VerletList<Exec>& list, const PairQuantities& wanted = all_quantities) {
+  const detail::StoredRows& rows = stored_rows(exec, list);
+  return detail::collect_pairs<double>(exec, list.status(), rows.shape.most_rows, rows.shape.dimensions, wanted,
+                                       [&](const detail::AnyOutput& output, bool counted) {
+                                         detail::CompiledVerlet<Exec>::trim(exec, rows, output, counted);
+                                       });
+}
+
+}  // namespace vicinal

@@ -1,0 +1,67 @@
+#include <vicinal/core/detail/checks.hpp>
+#include <vicinal/core/detail/spaces.hpp>
+
+#include "check_filter.hpp"
+#include "make_search.hpp"
+#include "passes.hpp"
+
+namespace vicinal::detail {
+namespace {
+
+void check_options(const Device& device, const RadiusOptions& options, const GeometryInput& input) {
+  if (input.two_sets && options.kind == ListKind::half) {
+    refuse("options.kind is half, but queries and points are two sets; use a full list, or one set with `owned`");
+  }
+  if (options.max_neighbors.value_or(0) < 0) {
+    refuse("options.max_neighbors is ", options.max_neighbors.value_or(0),
+           ", but must not be negative; leave it out to keep all");
+  }
+  check_optional_scalar(device, "options.gate", options.gate.array);
+}
+
+}  // namespace
+
+struct CancelBins {
+  Bins bins;
+  VICINAL_INLINE void operator()() const { bins.give_up(); }
+};
+
+template <class Exec>
+Search check_search(const Exec& exec, const SearchRequest<Exec>& request) {
+  Carver memory = memory_for(exec, workspace_of(request.plan));
+  const Device device = device_of(exec);
+  const BinCapacity capacity = sizes_of(request.plan.capacity());
+  const RadiusOptions& options = request.options;
+  const Points* const queries = request.queries ? &*request.queries : nullptr;
+
+  const GeometryInput input = check_geometry(device, capacity, queries, request.points, request.cells, options.cutoff);
+  check_options(device, options, input);
+  const PairRules rules =
+      check_filter(device, options.filter, queries, request.points, input.queries.most_owned, options.cutoff);
+  Search search = make_search(Bins(memory, capacity, is_cuda<Exec>), input, options.kind, options.self, rules,
+                              options.cutoff, request.plan.status());
+  search.gate = Gate(options.gate.array);
+  return search;
+}
+
+template <class Exec>
+void begin_search(const Exec& exec, const Search& search, std::int64_t most_rows) {
+  const Queue<Exec> queue{exec, search.gate};
+  const GeometryInput& input = search.input;
+  fill_bins(queue, search.space.bins, input, most_rows, search.status);
+  check_rules(queue, search.filter.rules, input, search.rule_cutoff, search.status, CancelBins{search.space.bins});
+}
+
+template <class Exec>
+void warm_up_search(const Exec& exec) {
+  warm_up_this_file(exec);
+  warm_up_binning(exec);
+}
+
+#define VICINAL_INSTANTIATE(Exec)                                        \
+  template Search check_search(const Exec&, const SearchRequest<Exec>&); \
+  template void begin_search(const Exec&, const Search&, std::int64_t);  \
+  template void warm_up_search(const Exec&);
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail

@@ -1,0 +1,182 @@
+#include <algorithm>
+
+#include <vicinal/core/detail/checks.hpp>
+#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/neighbors/trim.hpp>
+
+#include "check_filter.hpp"
+#include "passes.hpp"
+#include "stored_layout.hpp"
+#include "trim_snapshot.hpp"
+
+namespace vicinal::detail {
+namespace {
+
+BinCapacity sizes_of(const TrimCapacity& capacity) { return {capacity.points, 0, capacity.systems}; }
+
+struct Layout {
+  StoredLayout stored;
+  bool* chosen;
+
+  Layout(Carver& memory, const TrimCapacity& capacity, bool warp)
+      : stored(memory, sizes_of(capacity), warp), chosen(memory.take<bool>(capacity.points)) {}
+};
+
+/// Also lowers the rows of `set` to those of the list.
+Entries check_entries(const Device& device, const StoredList& list, PointInput& set) {
+  const Array &neighbors = list.neighbors.array, &offsets = list.offsets.array;
+  const std::int64_t d = set.positions.dimensions;
+  Entries entries{neighbors, list.lengths.array, offsets, list.shifts.array, neighbors.extent[1], list.index_mask};
+  std::int64_t rows = neighbors.extent[0];
+  if (offsets.given()) {
+    if (entries.lengths.given()) refuse("the stored list has both lengths and offsets; pass one of them");
+    check_required(device, "list.offsets", offsets, {any_extent}, "(rows + 1)");
+    check_required(device, "list.neighbors", neighbors, {any_extent}, "(capacity)");
+    check_optional(device, "list.shifts", list.shifts.array, {neighbors.extent[0], d}, "(capacity, d)");
+    rows = std::max<std::int64_t>(offsets.extent[0] - 1, 0);
+    entries.extent = neighbors.extent[0];
+    entries.neighbors = packed(neighbors);
+    entries.shifts = packed(entries.shifts);
+  } else {
+    check_required(device, "list.neighbors", neighbors, {any_extent, any_extent}, "(rows, width)");
+    check_optional(device, "list.lengths", list.lengths.array, {any_extent}, "(rows)");
+    check_optional(device, "list.shifts", list.shifts.array, {rows, entries.extent, d}, "(rows, width, d)");
+    // Other codes grow the two arrays apart.
+    if (entries.lengths.given()) rows = std::min(rows, list.lengths.array.extent[0]);
+  }
+  set.most_owned = static_cast<int>(std::min<std::int64_t>(set.most_owned, rows));
+  if (list.index_mask != -1 && (list.index_mask <= 0 || (list.index_mask & (list.index_mask + 1ULL)) != 0)) {
+    refuse("list.index_mask is ", list.index_mask, ", but must have only its low bits set, such as 0x1FFFFFFF");
+  }
+  return entries;
+}
+
+ShiftSource check_images(const Device& device, const StoredList& list, const GeometryInput& input, bool has_entries) {
+  check_optional(device, "list.owners", list.owners.array, {input.points.extent}, "(n)");
+  const bool nearest = list.image == EntryImage::nearest, listed = list.shifts.array.given();
+  const int ways = int{nearest} + int{listed} + int{list.owners.array.given()} + int{input.points.images.given()};
+  const CellInput& cells = input.cells;
+  const bool may_be_periodic =
+      cells.periodic.given() ||
+      std::any_of(cells.on_host.periodic, cells.on_host.periodic + input.points.positions.dimensions,
+                  [](bool periodic) { return periodic; });
+  if (ways > 1 || (ways == 0 && may_be_periodic && has_entries && input.points.extent > 0)) {
+    refuse("a periodic cell needs exactly one of list.shifts, list.owners, points.images and EntryImage::nearest, but ",
+           ways, " are given; for ghosts that stand where their coordinates say, pass {} as the cell");
+  }
+  return nearest ? ShiftSource::nearest : listed ? ShiftSource::listed : ShiftSource::none;
+}
+
+/// Returns what the host knows of the size of the subset.
+std::int64_t check_subset(const Device& device, const StoredList& list) {
+  const bool counted = list.row_count.on_host || list.row_count.array.given();
+  if (counted) {
+    check_required(device, "list.rows", list.rows.array, {any_extent}, "(subset)");
+  } else {
+    check_optional(device, "list.rows", list.rows.array, {any_extent}, "(subset)");
+  }
+  check_optional_scalar(device, "list.row_count", list.row_count.array);
+  const std::int64_t extent = list.rows.array.extent[0], count = list.row_count.on_host.value_or(extent);
+  if (count < 0 || count > extent) {
+    refuse("list.row_count is ", count, ", but must lie between 0 and the ", extent, " entries of list.rows");
+  }
+  return counted || list.rows.array.given() ? count : -1;
+}
+
+struct CheckedTrim {
+  StoredRows rows;
+  TrimInput input;
+  std::int64_t subset;  ///< Negative if all rows are used.
+};
+
+template <class Exec>
+CheckedTrim check_trim(const Exec& exec, const TrimRequest<Exec>& request) {
+  Carver memory = memory_for(exec, workspace_of(request.plan));
+  const Layout layout(memory, request.plan.capacity(), is_cuda<Exec>);
+  const Device device = device_of(exec);
+  const StoredList& list = request.list;
+  const double cutoff = request.options.cutoff;
+
+  GeometryInput input =
+      check_geometry(device, sizes_of(request.plan.capacity()), nullptr, request.points, request.cells, cutoff);
+  Entries entries = check_entries(device, list, input.points);
+  input.queries = input.points;
+  entries.shift_source = check_images(device, list, input, entries.extent > 0 && input.points.most_owned > 0);
+  const std::int64_t subset = check_subset(device, list);
+  bool* const chosen = subset < 0 ? nullptr : layout.chosen;
+  entries.chosen = chosen;
+  const PairRules rules =
+      check_filter(device, request.options.filter, nullptr, request.points, input.points.most_owned, cutoff);
+
+  const StoredRows rows = layout.stored.rows(input, entries, rules, cutoff, request.plan.status());
+  return {
+      rows, {input, rows.snapshot, list.owners.array, chosen, list.image == EntryImage::nearest, rows.status}, subset};
+}
+
+template <class Exec>
+void snapshot(const Exec& exec, const CheckedTrim& trim, const StoredList& list) {
+  const Queue<Exec> queue{exec};
+  const GeometryInput& geometry = trim.input.geometry;
+  launch(queue, "vicinal::trim::begin", 1, SnapshotSystems{trim.input, 0});
+  launch(queue, "vicinal::trim::systems", geometry.systems - 1, SnapshotSystems{trim.input, 1});
+  launch(queue, "vicinal::trim::points", geometry.points.most_live, SnapshotPoints{trim.input});
+  if (trim.subset >= 0) {
+    launch(queue, "vicinal::trim::choose_rows", std::max<std::int64_t>(trim.subset, 1),
+           ChooseRows{trim.input, list.rows.array, list.row_count.array, trim.subset});
+  }
+  check_rules(queue, trim.rows.rules, geometry, geometry.cutoff, trim.rows.status,
+              CancelRows{trim.rows.snapshot.state});
+}
+
+Strided check_entry_output(const Device& device, const Array& entries, const ListOutput& list) {
+  if (list.shape == ListShape::padded) {
+    check_optional(device, "options.entries", entries, {list.rows, list.capacity}, "(rows, width)");
+    return entries;
+  }
+  if (list.shape == ListShape::counts && entries.given()) refuse("options.entries is given, but the output is counts");
+  check_optional(device, "options.entries", entries, {list.capacity}, "(capacity)");
+  return packed(entries);
+}
+
+}  // namespace
+
+template <class Exec>
+void CompiledTrim<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
+  check_capacity(sizes_of(capacity));
+  const Layout layout(memory, capacity, is_cuda<Exec>);
+}
+
+template <class Exec>
+void CompiledTrim<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
+  warm_up_this_file(exec);
+  warm_up_callbacks(exec);
+  TrimPass<Exec>::warm_up(exec);
+}
+
+template <class Exec>
+StoredRows CompiledTrim<Exec>::check(const Exec& exec, const TrimRequest<Exec>& request) {
+  return check_trim(exec, request).rows;
+}
+
+template <class Exec>
+void CompiledTrim<Exec>::take_snapshot(const Exec& exec, const TrimRequest<Exec>& request) {
+  snapshot(exec, check_trim(exec, request), request.list);
+}
+
+template <class Exec>
+void CompiledTrim<Exec>::run(const Exec& exec, const TrimRequest<Exec>& request, const AnyOutput& output,
+                             bool already_counted) {
+  const CheckedTrim trim = check_trim(exec, request);
+  ListOutput list = check_output(device_of(exec), output, trim.rows.shape);
+  list.entries = check_entry_output(device_of(exec), request.options.entries.array, list);
+  if (list.j.given() && list.j.data == trim.rows.entries.neighbors.data) {
+    refuse("the output's neighbours are those of the stored list, but a trim cannot work in place; pass another View");
+  }
+  if (!already_counted) snapshot(exec, trim, request.list);
+  TrimPass<Exec>::run(exec, trim.rows, list, already_counted);
+}
+
+#define VICINAL_INSTANTIATE(Exec) template struct CompiledTrim<Exec>;
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail

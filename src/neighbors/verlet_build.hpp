@@ -1,0 +1,128 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/neighbors/detail/traversal.hpp>
+
+#include "verlet_state.hpp"
+
+// The kernels that rebuild a Verlet list from filled bins, and those around an update.
+namespace vicinal::detail {
+
+/// The consumer that stores each pair as a tag. See ShiftSource::tag.
+struct WriteTags {
+  static constexpr Record record = Record::slots;
+  template <class Lanes>
+  using Scratch = NoScratch;
+
+  std::uint32_t* tags;
+  int* lengths;
+  std::int64_t width;
+  int* failed;
+  Status status;
+
+  template <class Lanes>
+  VICINAL_INLINE void begin(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/) const {}
+
+  template <class Lanes>
+  VICINAL_INLINE void prepare(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/) const {}
+
+  template <class Lanes>
+  VICINAL_INLINE void add(const Visit<Lanes>& visit, NoScratch& /*scratch*/, int first_row, int rows,
+                          const Hits<Lanes>& hits) const {
+    using Part = typename Lanes::Part;
+    const int* const first = visit.space.bins.points.first + visit.system;
+    const int base = first[0], bits = index_bits(first[1] - base);
+    each_on_part<Part, Hits<Lanes>::rows>(rows, [&](int r) {
+      const std::int64_t found = Kokkos::min(visit.group.found[first_row + r], width);
+      const int n = static_cast<int>(Kokkos::min<std::int64_t>(hits.count[r], width - found));
+      const auto tag = [&](auto k) {
+        const Candidate other = visit.tile[hits.slots[r][k]];
+        return static_cast<std::uint32_t>(other.j - base) | static_cast<std::uint32_t>(other.code >> 1) << bits;
+      };
+      gather_and_fill<Part>(tags + visit.group.index(first_row + r) * width + found, n, tag, n, 0U);
+    });
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void finish(const Visit<Lanes>& visit, NoScratch& /*scratch*/) const {
+    each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) {
+      const std::int64_t found = visit.group.found[row];
+      lengths[visit.group.index(row)] = static_cast<int>(Kokkos::min(found, width));
+      if (found <= width) return;
+      status.record_need(Fault::row_overflow, found);
+      Kokkos::atomic_store(failed, 1);
+    });
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void skip(std::int64_t /*i*/) const {}
+};
+
+/// Notes how things stand at a rebuild, and copies the points into the snapshot.
+struct RememberPoints : VerletUpdate {
+  Status status;
+
+  VICINAL_INLINE void operator()(std::int64_t item) const {
+    const BinnedSet& binned = list.bins.points;
+    const int point = static_cast<int>(item);
+    if (point >= Kokkos::atomic_load(&binned.sort.size->items)) return;
+    const int system = binned.system_of(point, systems);
+    const Grid& grid = list.bins.grids[system];
+    const Vector x = set.positions[point];
+    const Shift image = binned.images[point];
+    const Vector home = image.is_zero() ? x : x - combine(image, grid.lattice.cell);
+
+    snapshot.set(point, x, point, image);
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) list.anchors[a][point] = home[a];
+    if (snapshot.system_by_point != nullptr) snapshot.system_by_point[point] = system;
+    if (rules.distances.radii.given()) list.radii[point] = rules.distances.radii.real(point);
+    if (has_traits()) list.traits[point] = traits_of(point, set.rows(systems));
+    if (point != binned.first[system]) return;
+
+    SystemCell& cell = snapshot.systems[system];
+    cell.vectors = grid.lattice.cell;
+    cell.first = point;
+    cell.size = binned.first[system + 1] - point;
+    if (index_bits(cell.size) + grid.wrap_bits() > 32) {
+      status.record_offender(Fault::system_too_large, system);
+      list.bins.give_up();
+    }
+  }
+};
+
+/// Keeps the books, and shuts the gate.
+struct FinishUpdate : VerletUpdate {
+  VICINAL_INLINE void operator()(std::int64_t /*item*/) const {
+    VerletState& state = *list.state;
+    if (state.rebuild != 0) {
+      const BinState& bins = *list.bins.state;
+      state.usable = state.failed == 0 && bins.bad_systems == 0 &&
+                     list.bins.points.sort.size->items == bins.live_points && bins.live_points > 0;
+      snapshot.state->rows = bins.rows;
+      snapshot.state->settings = settings;
+      ++state.statistics.rebuilds;
+    } else if (state.outgrown != 0) {
+      ++state.statistics.unsafe;
+    }
+    ++state.statistics.updates;
+    state.statistics.just_rebuilt = state.rebuild != 0;
+    state.rebuild = state.outgrown = state.failed = 0;
+  }
+};
+
+/// Gives a new list its first state.
+struct ResetVerlet {
+  VerletLayout list;
+  std::int64_t systems;
+
+  VICINAL_INLINE void operator()(std::int64_t system) const {
+    if (system < systems) list.motions[system] = {};
+    if (system > 0) return;
+    *list.state = {};
+    *list.stored.snapshot.state = {};
+  }
+};
+
+}  // namespace vicinal::detail

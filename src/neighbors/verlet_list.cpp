@@ -1,0 +1,126 @@
+#include <algorithm>
+
+#include <vicinal/core/detail/checks.hpp>
+#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/neighbors/verlet_list.hpp>
+
+#include "check_filter.hpp"
+#include "make_search.hpp"
+#include "passes.hpp"
+#include "verlet_build.hpp"
+#include "verlet_watch.hpp"
+
+namespace vicinal::detail {
+namespace {
+
+constexpr std::int64_t widest_row = std::int64_t{1} << 29;
+
+BinCapacity sizes_of(const VerletCapacity& capacity) { return {capacity.points, 0, capacity.systems}; }
+
+template <class Exec>
+VerletLayout layout_in(Carver& memory, const VerletCapacity& capacity) {
+  return {memory, sizes_of(capacity), capacity.width, is_cuda<Exec>};
+}
+
+void check_options(const Device& device, const VerletOptions& options) {
+  check_cutoff(options.cutoff);
+  if (!(options.skin >= 0 && options.skin <= 1e100)) {
+    refuse("options.skin is ", options.skin, ", but must be finite and not negative");
+  }
+  check_optional_scalar(device, "options.rebuild", options.rebuild.array);
+}
+
+/// Of all that the host passes and the stored rows depend on. What the device reads has fingerprints of its own.
+std::uint64_t settings_of(const GeometryInput& input, const VerletOptions& options, const PairRules& rules) {
+  const PointInput& set = input.points;
+  const DistanceRules& d = rules.distances;
+  return Fingerprint()
+      .add(options.cutoff, options.skin, options.kind, options.self, input.systems, set.most_live, set.most_owned)
+      .add(set.positions.dimensions, set.positions.array.wide(), set.batch.given(), set.images.given(), set.ids.given())
+      .add(d.type_count, d.radii.given(), d.radius_rule, rules.exclusions.any())
+      .value();
+}
+
+}  // namespace
+
+template <class Exec>
+void CompiledVerlet<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
+  check_capacity(sizes_of(capacity));
+  if (capacity.width < 0 || capacity.width > widest_row) {
+    refuse("capacity.width is ", std::int64_t{capacity.width}, ", but must lie between 0 and ", widest_row);
+  }
+  layout_in<Exec>(memory, capacity);
+}
+
+template <class Exec>
+void CompiledVerlet<Exec>::prepare(const Exec& exec, Carver memory, const Capacity& capacity) {
+  warm_up_search(exec);
+  warm_up_callbacks(exec);
+  TrimPass<Exec>::warm_up(exec);
+  launch(Queue<Exec>{exec}, "vicinal::verlet::reset", capacity.systems + 1,
+         ResetVerlet{layout_in<Exec>(memory, capacity), capacity.systems});
+}
+
+template <class Exec>
+StoredRows CompiledVerlet<Exec>::update(const Exec& exec, const Owner& plan, const Points& points, const Cells& cells,
+                                        const VerletOptions& options) {
+  Carver memory = memory_for(exec, workspace_of(plan));
+  const VerletLayout list = layout_in<Exec>(memory, plan.capacity());
+  const Device device = device_of(exec);
+  const Status status = plan.status();
+  check_options(device, options);
+  const GeometryInput input =
+      check_geometry(device, sizes_of(plan.capacity()), nullptr, points, cells, options.cutoff + options.skin);
+  const PairRules rules =
+      check_filter(device, options.filter, nullptr, points, input.points.most_owned, options.cutoff);
+
+  // Exclusions are settled when the rows are built, and the lower cutoff when they are read. Other rules act in both.
+  PairRules build_rules = rules;
+  build_rules.distances.lower = 0;
+  build_rules.distances.skin = options.skin;
+  Search search = make_search(list.bins, input, options.kind, options.self, build_rules, options.cutoff, status);
+  search.gate = Gate(Strided{&list.state->rebuild, {}, sizeof(int)});
+  StoredRows stored = list.stored.rows(input, list.entries(), {rules.distances, {}}, options.cutoff, status);
+  stored.settings = settings_of(input, options, rules);
+
+  const bool uses_ids = options.kind == ListKind::half || rules.exclusions.any();
+  const VerletUpdate update{.list = list,
+                            .snapshot = stored.snapshot,
+                            .set = input.points,
+                            .rules = rules,
+                            .ids = uses_ids ? input.points.ids : Strided{},
+                            .systems = input.systems,
+                            .cutoff = options.cutoff,
+                            .skin = options.skin,
+                            .settings = stored.settings,
+                            .rule_on_device = options.rebuild.array,
+                            .rule_on_host = options.rebuild.on_host};
+  const Queue<Exec> always{exec}, gated{exec, search.gate};
+  const int most_live = input.points.most_live;
+  launch_lanes(always, "vicinal::verlet::watch_systems", std::max(input.systems, 1), WatchSystems{update, input.cells});
+  launch(always, "vicinal::verlet::watch_points", most_live, WatchPoints{update});
+  begin_search(exec, search, INT64_MAX);
+  launch(gated, "vicinal::verlet::remember", most_live, RememberPoints{update, status});
+  search.traverse_lean(exec, "vicinal::verlet::build", 0,
+                       WriteTags{list.tags, list.lengths, list.width, &list.state->failed, status});
+  launch(always, "vicinal::verlet::finish", 1, FinishUpdate{update});
+  return stored;
+}
+
+template <class Exec>
+void CompiledVerlet<Exec>::trim(const Exec& exec, const StoredRows& rows, const AnyOutput& output,
+                                bool already_counted) {
+  TrimPass<Exec>::run(exec, rows, check_output(device_of(exec), output, rows.shape), already_counted);
+}
+
+template <class Exec>
+const VerletStatistics* CompiledVerlet<Exec>::statistics(const Owner& plan) {
+  Carver memory(workspace_of(plan).block());
+  memory.take<StatusReport>(1);
+  return &layout_in<Exec>(memory, plan.capacity()).state->statistics;
+}
+
+#define VICINAL_INSTANTIATE(Exec) template struct CompiledVerlet<Exec>;
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail

@@ -1,0 +1,146 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/geometry/detail/bins.hpp>
+#include <vicinal/neighbors/verlet_options.hpp>
+
+#include "stored_layout.hpp"
+
+namespace vicinal::detail {
+
+/// Stands for a sequence of values, to tell when one of them changes.
+class Fingerprint {
+ public:
+  template <class... Values>
+  VICINAL_INLINE Fingerprint& add(Values... values) {
+    (mix(bits_of(values)), ...);
+    return *this;
+  }
+
+  VICINAL_INLINE std::uint64_t value() const { return state_; }
+
+  /// Puts the value in `place`, and returns whether that changed it.
+  VICINAL_INLINE bool replaces(std::uint64_t& place) const {
+    const bool differs = place != state_;
+    place = state_;
+    return differs;
+  }
+
+ private:
+  VICINAL_INLINE static std::uint64_t bits_of(double value) {
+    return Kokkos::Experimental::bit_cast_builtin<std::uint64_t>(value);
+  }
+  template <class T>
+  VICINAL_INLINE static std::uint64_t bits_of(T value) {
+    return static_cast<std::uint64_t>(value);
+  }
+
+  // Each step is one to one, so a change of a single value always shows.
+  VICINAL_INLINE void mix(std::uint64_t bits) {
+    state_ = (state_ ^ bits) * 0x9e3779b97f4a7c15U;
+    state_ = (state_ ^ state_ >> 32) * 0xda942042e4dd58b5U;
+    state_ ^= state_ >> 29;
+  }
+
+  std::uint64_t state_ = 0x243f6a8885a308d3U;
+};
+
+struct VerletState {
+  int rebuild;                ///< The gate of the rebuild. The update's last kernel shuts it.
+  int outgrown;               ///< Whether a pair could be missing, by motion or strain.
+  int failed;                 ///< Whether the rebuild met a fault.
+  int usable;                 ///< Whether the last rebuild succeeded.
+  std::uint64_t fingerprint;  ///< Of the counts and the type cutoffs.
+  VerletStatistics statistics;
+};
+
+/// How one system has changed since the list was built.
+struct SystemMotion {
+  Matrix strain;              ///< The cell has carried a point at p to p + p . strain.
+  Vector drift;               ///< An estimate of how far all points have moved beyond that.
+  double leeway;              ///< How far each point may move, from either of the two.
+  unsigned exceeded;          ///< Bit 0: some point has moved further without the drift. Bit 1: with it.
+  std::uint64_t fingerprint;  ///< Of its offsets and periodic axes.
+};
+
+/// The memory of a Verlet list.
+struct VerletLayout {
+  StoredLayout stored;
+  Bins bins;  ///< Of the last rebuild.
+  VerletState* state;
+  SystemMotion* motions;
+  Triple<double*> anchors;  ///< Where each point stood at the rebuild, in the image that was binned.
+  double* radii;            ///< At the rebuild.
+  std::uint64_t* traits;    ///< A fingerprint of each point's type, id and exclusions.
+  int* lengths;
+  std::uint32_t* tags;
+  std::int64_t width;
+
+  VerletLayout(Carver& memory, const BinCapacity& capacity, std::int64_t row_width, bool warp)
+      : stored(memory, capacity, warp),
+        bins(memory, capacity, warp),
+        state(memory.take<VerletState>(1)),
+        motions(memory.take<SystemMotion>(capacity.systems)),
+        anchors{{memory.take<double>(capacity.points), memory.take<double>(capacity.points),
+                 memory.take<double>(capacity.points)}},
+        radii(memory.take<double>(capacity.points)),
+        traits(memory.take<std::uint64_t>(capacity.points)),
+        lengths(memory.take<int>(capacity.points)),
+        tags(memory.take<std::uint32_t>(capacity.points * row_width)),
+        width(row_width) {}
+
+  Entries entries() const {
+    Entries entries;
+    entries.neighbors = {tags, {width, 1}, sizeof(*tags)};
+    entries.lengths = {lengths, {1}, sizeof(*lengths)};
+    entries.extent = width;
+    entries.grids = bins.grids;
+    entries.shift_source = ShiftSource::tag;
+    return entries;
+  }
+};
+
+/// The arguments that the kernels of an update share.
+struct VerletUpdate {
+  VerletLayout list;
+  Snapshot snapshot;
+  PointInput set;
+  PairRules rules;
+  Strided ids;  ///< If the rows depend on them.
+  int systems;
+  double cutoff, skin;
+  std::uint64_t settings;  ///< A fingerprint of the host's arguments.
+  Strided rule_on_device;
+  Rebuild rule_on_host;
+
+  /// Negative to skip, and positive to force.
+  VICINAL_INLINE std::int64_t rule() const {
+    return rule_on_device.given() ? rule_on_device.integer() : static_cast<int>(rule_on_host);
+  }
+
+  VICINAL_INLINE void require_rebuild() const { Kokkos::atomic_store(&list.state->rebuild, 1); }
+
+  VICINAL_INLINE Vector anchor(int point) const {
+    return {{list.anchors[0][point], list.anchors[1][point], list.anchors[2][point]}};
+  }
+
+  VICINAL_INLINE bool has_traits() const {
+    return rules.distances.table.given() || rules.exclusions.any() || ids.given();
+  }
+
+  VICINAL_INLINE std::uint64_t traits_of(int point, int rows) const {
+    Fingerprint traits;
+    if (rules.distances.table.given()) traits.add(rules.distances.types.integer(point));
+    if (ids.given()) traits.add(ids.integer(point));
+    if (rules.exclusions.any() && point < rows) {
+      const ExclusionRules::Range range = rules.exclusions.range(point);
+      const bool valid = range.begin >= 0 && range.begin <= range.end && range.end <= rules.exclusions.extent;
+      traits.add(valid);
+      for (auto k = range.begin; valid && k < range.end; ++k) traits.add(rules.exclusions.entries.integer(point, k));
+    }
+    return traits.value();
+  }
+};
+
+}  // namespace vicinal::detail

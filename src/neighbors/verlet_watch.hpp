@@ -1,0 +1,195 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/core/detail/launch.hpp>
+
+#include "verlet_state.hpp"
+
+// The decision to rebuild a Verlet list.
+//
+// Let A be the linear map from the cell of the last rebuild to today's, s its smallest stretch, and u how far a point's
+// nearest image lies from where A carried it. A pair that was not listed is now at least s (cutoff + skin) - |u_j -
+// u_i| apart. So the list holds while each |u - c| is below half of s (cutoff + skin) - cutoff, for any c that a system
+// shares. Two are tried: zero, and the mean of a sample, which takes out a drift or a strain about another origin.
+namespace vicinal::detail {
+
+/// A lower bound on how much the map 1 + strain stretches any vector, and at most 1.
+KOKKOS_INLINE_FUNCTION double least_stretch(const Matrix& strain) {
+  Matrix e;  // A A^T - 1
+  for (int a = 0; a < 3; ++a) {
+    for (int b = 0; b < 3; ++b) e[a][b] = strain[a][b] + strain[b][a] + dot(strain[a], strain[b]);
+  }
+  const double mean = (e[0][0] + e[1][1] + e[2][2]) / 3;
+  for (int a = 0; a < 3; ++a) e[a][a] -= mean;
+  const double spread = Kokkos::sqrt((dot(e[0], e[0]) + dot(e[1], e[1]) + dot(e[2], e[2])) / 6);
+  double least = mean - 2 * spread;
+  if (spread > 1e-9) {
+    // The trigonometric roots of a cubic, which lose half their digits where two of them meet.
+    const double cosine = dot(e[0], cross(e[1], e[2])) / (2 * spread * spread * spread);
+    least = mean - 2 * spread * (Kokkos::cos(Kokkos::acos(Kokkos::clamp(-cosine, -1.0, 1.0)) / 3) + 1e-6);
+  }
+  return least >= 0 ? 1 : least > -1 ? Kokkos::sqrt(1 + least) : 0;
+}
+
+struct Displacement {
+  Vector position;
+  Vector image;
+  Vector u;
+  double rounding;  ///< A bound on the error of u, and of the pair test.
+};
+
+VICINAL_INLINE Displacement displacement(const VerletUpdate& update, int point, const SystemCell& cell,
+                                         const Matrix& strain) {
+  const Vector x = update.set.positions[point], anchor = update.anchor(point);
+  Displacement moved = {x, {}, x - anchor - combine(anchor, strain), magnitude(x)};
+  moved.image = update.set.images.given() ? Vector{} - update.set.image(point) : cell.nearest_shift(moved.u);
+  if (!moved.image.is_zero()) {
+    moved.u = moved.u - combine(moved.image, cell.vectors);
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) moved.rounding += Kokkos::fabs(moved.image[a]) * magnitude(cell.vectors[a]);
+  }
+  moved.rounding *= 0x1p-46;
+  return moved;
+}
+
+/// A task for each system. Task 0 also looks at what all systems share.
+struct WatchSystems : VerletUpdate {
+  template <class Lanes>
+  using Scratch = NoScratch;
+  static constexpr int samples = 32;
+
+  CellInput cells;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+    const bool leader = Lanes::thread() == 0,
+               comparable = list.state->usable != 0 && snapshot.state->settings == settings;
+    if (task == 0) {
+      const Fingerprint shared = fingerprint_of_all<Lanes>();
+      if (leader && (shared.replaces(list.state->fingerprint) || !comparable || rule() > 0)) require_rebuild();
+    }
+    const int system = static_cast<int>(task);
+    if (system == systems) return;
+
+    const Cell given = cells.read(system, set.positions.dimensions);
+    const Matrix vectors = periodic_vectors(given, set.positions.dimensions);
+    SystemMotion& motion = list.motions[system];
+    if (leader) {
+      Fingerprint own;
+      own.add(given.periodic[0], given.periodic[1], given.periodic[2]);
+      if (set.offsets.given()) own.add(set.offsets.integer(system), set.offsets.integer(system + 1));
+      if (own.replaces(motion.fingerprint)) require_rebuild();
+    }
+    if (!comparable) return;
+
+    SystemCell cell;
+    cell.first = list.bins.points.first[system];
+    cell.size = list.bins.points.first[system + 1] - cell.first;
+    if (cell.size == 0) return;
+    const Grid& grid = list.bins.grids[system];
+    const Lattice lattice = translations(grid);
+    cell.set(lattice, vectors);
+    const Matrix strain = strain_of(lattice, vectors);
+    const Vector drift = sample_drift<Lanes>(cell, strain);
+    if (!leader) return;
+
+    // A cell that is not finite, or has collapsed, is for the rebuild to report.
+    if (!is_finite(cell.duals[0] + cell.duals[1] + cell.duals[2]) || !is_finite(strain[0] + strain[1] + strain[2])) {
+      require_rebuild();
+    }
+    const double rounding = grid.far != 0 ? 0x1p-9 : 0x1p-19;  // Of the pair tests of the rebuild.
+    snapshot.systems[system] = cell;
+    motion.strain = strain;
+    motion.drift = drift;
+    motion.leeway = ((least_stretch(strain) - rounding) * (cutoff + skin) - cutoff) / 2;
+    motion.exceeded = 0;
+  }
+
+ private:
+  template <class Lanes>
+  VICINAL_INLINE Fingerprint fingerprint_of_all() const {
+    const int types = rules.distances.type_count;
+    std::uint64_t table = 0;
+    each<Lanes>(types * types, [&](int k) {
+      table += Fingerprint().add(k, rules.distances.table.real(k / types, k % types)).value();
+    });
+    return Fingerprint().add(Lanes::sum(table), set.counts_are_valid(), set.live(systems), set.rows(systems));
+  }
+
+  /// Where the caller lists the images, the grid's lattice has no translations, but the strain needs them.
+  VICINAL_INLINE Lattice translations(const Grid& grid) const {
+    if (!set.images.given()) return grid.lattice;
+    Cell built;
+    for (int row = 0; row < 3; ++row) {
+      built.periodic[row] = !grid.lattice.cell[row].is_zero();
+      for (int a = 0; a < 3; ++a) built.vectors[row][a] = grid.lattice.cell[row][a];
+    }
+    Lattice lattice;
+    return lattice.set(built, 3, cutoff + skin, false).ok ? lattice : grid.lattice;
+  }
+
+  /// Exactly zero for a cell that has not changed.
+  VICINAL_INLINE static Matrix strain_of(const Lattice& lattice, const Matrix& vectors) {
+    const Matrix change = vectors - lattice.cell;
+    Matrix strain = {};
+    if (change[0].is_zero() && change[1].is_zero() && change[2].is_zero()) return strain;
+    const Matrix duals = dual_vectors(lattice, lattice.cell);
+    VICINAL_UNROLL
+    for (int k = 0; k < 3; ++k) {
+      const Vector step = combine(lattice.to_cell[k], change);
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) strain[a] = strain[a] + step * duals[k][a];
+    }
+    return strain;
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE Vector sample_drift(const SystemCell& cell, const Matrix& strain) const {
+    const int n = Kokkos::min(cell.size, +samples);
+    Vector sum = {};
+    each<Lanes, samples>(n, [&](int k) {
+      // Spread by the golden ratio, since even steps can all land in one corner of a lattice.
+      const auto place =
+          cell.size == n ? k : static_cast<int>(std::uint64_t{0x9e3779b9U * unsigned(k)} * cell.size >> 32);
+      sum = sum + displacement(*this, cell.first + place, cell, strain).u;
+    });
+    return Vector{{Lanes::sum(sum[0]), Lanes::sum(sum[1]), Lanes::sum(sum[2])}} * (1.0 / n);
+  }
+};
+
+/// Measures each point's motion, and copies it into the snapshot.
+struct WatchPoints : VerletUpdate {
+  VICINAL_INLINE void operator()(std::int64_t item) const {
+    const int point = static_cast<int>(item);
+    if (*static_cast<volatile int*>(&list.state->rebuild) != 0 || point >= list.bins.state->live_points) return;
+    const int system = snapshot.system_of(point);
+    const SystemCell& cell = snapshot.systems[system];
+    SystemMotion& motion = list.motions[system];
+    const Displacement moved = displacement(*this, point, cell, motion.strain);
+
+    // A grown radius uses up the skin as motion does.
+    double leeway = motion.leeway - moved.rounding;
+    if (const Strided& radii = rules.distances.radii; radii.given()) {
+      const double radius = radii.real(point);
+      if (!(radius >= 0 && radius <= rules.distances.largest_radius(cutoff))) return require_rebuild();
+      leeway -= Kokkos::max(radius - list.radii[point], 0.0);
+    }
+    if (!is_finite(moved.u) || !(magnitude(moved.image) <= largest_shift) ||
+        (set.images.given() && !set.is_valid_image(moved.image, cell.vectors)) ||
+        (set.batch.given() && set.batch.integer(point) != system) ||
+        (has_traits() && traits_of(point, list.bins.state->rows) != list.traits[point])) {
+      return require_rebuild();
+    }
+    snapshot.set(point, moved.position, point, as_shift(moved.image));
+
+    const auto exceeds = [&](const Vector& u) { return !(leeway > 0 && dot(u, u) < leeway * leeway); };
+    const unsigned exceeded = (exceeds(moved.u) ? 1 : 0) | (exceeds(moved.u - motion.drift) ? 2 : 0);
+    if (exceeded == 0 || (exceeded & ~*static_cast<volatile unsigned*>(&motion.exceeded)) == 0) return;
+    if ((Kokkos::atomic_fetch_or(&motion.exceeded, exceeded) | exceeded) != 3) return;
+    Kokkos::atomic_store(&list.state->outgrown, 1);
+    if (rule() >= 0) require_rebuild();
+  }
+};
+
+}  // namespace vicinal::detail
