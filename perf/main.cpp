@@ -7,7 +7,8 @@
 
 namespace vicinal::perf {
 void register_radius_search();
-}
+void register_stored_lists();
+}  // namespace vicinal::perf
 
 int main(int argc, char** argv) {
   const Kokkos::ScopeGuard kokkos(argc, argv);
@@ -21,6 +22,7 @@ int main(int argc, char** argv) {
   benchmark::AddCustomContext("host_threads", std::to_string(Kokkos::DefaultHostExecutionSpace().concurrency()));
 
   vicinal::perf::register_radius_search();
+  vicinal::perf::register_stored_lists();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }

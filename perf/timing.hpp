@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <chrono>
+#include <functional>
+#include <string>
 #include <vector>
 
 #include <vicinal/core/capture.hpp>
@@ -30,6 +32,11 @@ void time_replays(benchmark::State& state, const Exec& exec, const CapturedWork&
   median(1, 0.02, 2);
   while (state.KeepRunning()) state.SetIterationTime(median(1, 0.2, 11));
   if constexpr (detail::is_cuda<Exec>) state.counters["queued_ms"] = 1e3 * median(20, 0.02, 3);
+}
+
+/// Registers a benchmark that calls time_replays once.
+inline void register_timed(const std::string& name, const std::function<void(benchmark::State&)>& body) {
+  benchmark::RegisterBenchmark(name.c_str(), body)->UseManualTime()->Iterations(1)->Unit(benchmark::kMillisecond);
 }
 
 }  // namespace vicinal::perf

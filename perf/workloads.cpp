@@ -57,6 +57,14 @@ Workload shuffled(Workload workload) {
   return workload;
 }
 
+Workload unwrapped(Workload workload) {
+  std::mt19937_64 random(5);
+  for (Position& x : workload.positions) {
+    for (int a = 0; a < 3; ++a) x[a] += std::uniform_int_distribution(-2, 2)(random) * workload.cell.vectors[a][a];
+  }
+  return workload;
+}
+
 Workload triclinic(Workload workload) {
   auto& h = workload.cell.vectors;
   h[1][0] = h[2][0] = h[0][0] / 2;
@@ -101,7 +109,7 @@ Workload batch(int systems, int points_each, double side, double cutoff) {
   return workload;
 }
 
-std::vector<std::int64_t> neighbors_of(const Workload& workload, std::int64_t point) {
+std::vector<std::int64_t> neighbors_of(const Workload& workload, std::int64_t point, const KeepPair& keep) {
   std::int64_t first = 0, end = std::ssize(workload.positions);
   if (!workload.offsets.empty()) {
     const auto next = std::upper_bound(workload.offsets.begin(), workload.offsets.end(), point);
@@ -117,7 +125,8 @@ std::vector<std::int64_t> neighbors_of(const Workload& workload, std::int64_t po
     const Position d = nearest_image({y[0] - x[0], y[1] - x[1], y[2] - x[2]}, workload.cell);
     for (int image = -z_images; image <= z_images; ++image) {
       const double z = d[2] + image * workload.cell.vectors[2][2];
-      if (other != point && std::sqrt(d[0] * d[0] + d[1] * d[1] + z * z) < workload.cutoff) found.push_back(other);
+      const double distance = std::sqrt(d[0] * d[0] + d[1] * d[1] + z * z);
+      if (other != point && distance < workload.cutoff && (!keep || keep(other, distance))) found.push_back(other);
     }
   }
   return found;

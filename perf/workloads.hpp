@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 #include <vicinal/geometry/cell.hpp>
@@ -26,6 +27,9 @@ Workload shuffled(Workload workload);
 /// The same liquid in a cell with all three tilts at half a side, wrapped into that cell.
 Workload triclinic(Workload workload);
 
+/// The same liquid with each point up to two cells outside the box, as after a long run that never wraps.
+Workload unwrapped(Workload workload);
+
 /// The same points in a periodic box 1,000 times as wide.
 Workload droplet(Workload workload);
 
@@ -38,7 +42,9 @@ Workload with_clump(Workload workload);
 /// Uniform random points in open cubes.
 Workload batch(int systems, int points_each, double side, double cutoff);
 
+using KeepPair = std::function<bool(std::int64_t j, double distance)>;
+
 /// The neighbours of one point, by brute force. Along x and y, the cell must be wider than twice the cutoff.
-std::vector<std::int64_t> neighbors_of(const Workload& workload, std::int64_t point);
+std::vector<std::int64_t> neighbors_of(const Workload& workload, std::int64_t point, const KeepPair& keep = {});
 
 }  // namespace vicinal::perf

@@ -34,9 +34,16 @@ vicinal_add_test(neighbors
   neighbors/cases_test.cpp
   neighbors/extremes_test.cpp
   neighbors/faults_test.cpp
+  neighbors/filters_test.cpp
   neighbors/plan_test.cpp
   neighbors/random_test.cpp
   neighbors/real_files_test.cpp)
+
+vicinal_add_test(lists
+  support/oracle.cpp
+  neighbors/callbacks_test.cpp
+  neighbors/trim_test.cpp
+  neighbors/verlet_test.cpp)
 
 if(VICINAL_BUILD_CLI)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)

@@ -10,8 +10,9 @@
 #include <vicinal/core/detail/spaces.hpp>
 #include <vicinal/vicinal.hpp>
 
+#include "device_workload.hpp"
+#include "filters.hpp"
 #include "timing.hpp"
-#include "workloads.hpp"
 
 namespace vicinal::perf {
 namespace {
@@ -24,10 +25,19 @@ struct Case {
   Output output = Output::padded;
   PairQuantities quantities = {};
   RadiusOptions options = {};
+  Filters filters = {};
 };
 
 std::vector<Case> cases() {
   const auto of = [](int n) { return [n] { return liquid(n); }; };
+  const auto filtered = [](const std::string& name, int n, const Filters& filters, Output output = Output::padded) {
+    const auto make = [n] {
+      Workload workload = liquid(n);
+      workload.cutoff = 2.5;
+      return workload;
+    };
+    return Case{"filter/liquid" + std::to_string(n) + "_" + name, make, output, {}, {}, filters};
+  };
   const PairQuantities geometry = {.shifts = true, .vectors = true};
   return {
       {"liquid10", of(10)},
@@ -54,6 +64,19 @@ std::vector<Case> cases() {
       {"batch1024x64", [] { return batch(1024, 64, 8.6, 5); }},
       {"batch32x4096", [] { return batch(32, 4096, 1, 0.1); }},
       {"batch1x131072", [] { return batch(1, 131072, 53.75, 2.8); }},
+      filtered("none", 20, {}),
+      filtered("types4", 20, {.types = 4}),
+      filtered("exclusions4", 20, {.exclusions = 4}),
+      filtered("none", 64, {}),
+      filtered("types4", 64, {.types = 4}),
+      filtered("types100", 64, {.types = 100}),
+      filtered("exclusions4", 64, {.exclusions = 4}),
+      filtered("exclusions16", 64, {.exclusions = 16}),
+      filtered("radii", 64, {.radii = true}),
+      filtered("lower", 64, {.lower_cutoff = 1}),
+      filtered("none_csr", 64, {}, Output::csr),
+      filtered("types4_csr", 64, {.types = 4}, Output::csr),
+      filtered("exclusions4_csr", 64, {.exclusions = 4}, Output::csr),
   };
 }
 
@@ -62,12 +85,7 @@ class Run {
  public:
   explicit Run(const Case& spec) : spec_(spec), workload_(spec.make()), n_(std::ssize(workload_.positions)) {
     spec_.options.cutoff = workload_.cutoff;
-    const auto host = Kokkos::create_mirror_view(positions_ = allocate<Scalar**>(n_, 3));
-    for (std::int64_t i = 0; i < n_; ++i) {
-      for (int a = 0; a < 3; ++a)
-        workload_.positions[i][a] = host(i, a) = static_cast<Scalar>(workload_.positions[i][a]);
-    }
-    Kokkos::deep_copy(positions_, host);
+    positions_ = upload_positions<Exec, Scalar>(workload_);
     if (!workload_.offsets.empty()) {
       const Kokkos::View<std::int64_t*, Kokkos::HostSpace> offsets(workload_.offsets.data(), workload_.offsets.size());
       Kokkos::deep_copy(batch_offsets_ = allocate<std::int64_t*>(offsets.size()), offsets);
@@ -78,7 +96,8 @@ class Run {
     const SearchCapacity capacity{.points = n_,
                                   .systems = std::max<std::int64_t>(std::ssize(workload_.offsets) - 1, 1)};
     const RadiusSearch search(exec_, capacity);
-    const Points points{.positions = positions_, .offsets = batch_offsets_};
+    Points points{.positions = positions_, .offsets = batch_offsets_};
+    const DeviceFilters<Exec> filters(spec_.filters, n_, workload_.cutoff, points, spec_.options.filter);
     const auto run_into = [&](const auto& list) { search(exec_, points, workload_.cell, spec_.options, list); };
 
     const auto counts = allocate<int*>(n_);
@@ -138,18 +157,16 @@ class Run {
     return wanted ? allocate<T>(extents...) : View<T>();
   }
 
-  template <class Any>
-  static auto on_host(const Any& view) {
-    return Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), view);
-  }
-
   /// Compares some rows with brute force. place(i) gives the first entry and the length of a row.
   template <class Indices, class Place>
   void check(benchmark::State& state, const Indices& indices, const Place& place) const {
     for (const std::int64_t i : {std::int64_t{0}, n_ / 7, n_ / 3, n_ / 2, n_ - 2, n_ - 1}) {
       const auto [first, length] = place(i);
       const auto row = on_host(View<int*>(indices.data() + first, length));
-      std::vector<std::int64_t> found(row.data(), row.data() + length), expected = neighbors_of(workload_, i);
+      std::vector<std::int64_t> found(row.data(), row.data() + length),
+          expected = neighbors_of(workload_, i, [&](std::int64_t j, double distance) {
+            return spec_.filters.keep(i, j, distance, workload_.cutoff);
+          });
       if (spec_.options.order != RowOrder::sorted) std::sort(found.begin(), found.end());
       if (spec_.options.kind == ListKind::half) std::erase_if(expected, [&](std::int64_t j) { return j < i; });
       if (std::ssize(found) !=
@@ -173,11 +190,7 @@ template <class Exec, class Scalar>
 void register_cases(const std::string& precision) {
   for (const Case& spec : cases()) {
     const std::string name = std::string(Exec::name()) + "/" + precision + "/" + spec.name;
-    benchmark::RegisterBenchmark(name.c_str(),
-                                 [spec](benchmark::State& state) { Run<Exec, Scalar>(spec).measure(state); })
-        ->UseManualTime()
-        ->Iterations(1)
-        ->Unit(benchmark::kMillisecond);
+    register_timed(name, [spec](benchmark::State& state) { Run<Exec, Scalar>(spec).measure(state); });
   }
 }
 

@@ -98,8 +98,9 @@ struct FinishUpdate : VerletUpdate {
     VerletState& state = *list.state;
     if (state.rebuild != 0) {
       const BinState& bins = *list.bins.state;
-      state.usable = state.failed == 0 && bins.bad_systems == 0 &&
-                     list.bins.points.sort.size->items == bins.live_points && bins.live_points > 0;
+      state.usable =
+          state.failed == 0 && bins.bad_systems == 0 && list.bins.points.sort.size->items == bins.live_points;
+      if (state.usable == 0) ++state.statistics.failed;
       snapshot.state->rows = bins.rows;
       snapshot.state->settings = settings;
       ++state.statistics.rebuilds;

@@ -50,6 +50,7 @@ struct VerletOptions {
 struct VerletStatistics {
   std::int64_t updates = 0;
   std::int64_t rebuilds = 0;  ///< The first build included.
+  std::int64_t failed = 0;    ///< Those of the rebuilds that met a fault.
   std::int64_t unsafe = 0;    ///< Updates that needed a rebuild, and were told to skip it.
   bool just_rebuilt = false;  ///< By the last update.
 };

@@ -34,7 +34,7 @@ class VerletRows {
     const std::uint32_t tag = *entries_.neighbors.at<std::uint32_t>(i, k);
     const int bits = detail::index_bits(cell.size), j = cell.first + static_cast<int>(tag & ((1U << bits) - 1));
     const detail::Site mine = snapshot_[i], theirs = snapshot_[j];
-    detail::Shift s = snapshot_.image(i, mine) - snapshot_.image(j, theirs);
+    detail::Shift s = snapshot_.image(i, mine.entry) - snapshot_.image(j, theirs.entry);
     if (tag >> bits != 0) s = s + entries_.grids[system].decode(static_cast<int>(tag >> bits));
     detail::Vector v = theirs.position - mine.position;
     if (!s.is_zero()) v = v + combine(s, cell.vectors);

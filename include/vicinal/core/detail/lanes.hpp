@@ -11,9 +11,11 @@
 //   copy_soon(to, from), await_copies()   copies 32-bit words into scratch; they have arrived after the wait
 //   Part                                  a share of the threads; it has only thread(), part() and tally()
 //
-// Packs (Float, Int, Mask) hold `width` elements and have the usual operators:
+// Packs (Float, Double, Int, Mask) hold `width` elements and have the usual operators:
 //   load(p + at)                          the pack that each_pack or a Walk announced with `at`
 //   tabulate(n, f), look_up(pack, index)  a pack with f(k) in lane k < n; for each lane, the lane that `index` names
+//   widen(bits), join(low, high)          a Double, from the bits of floats, or from its two words
+//   gather(records, index)                for each lane, the four words of a 16-byte record
 //   vote(mask), count(ballot)             which lanes are set, and how many
 //   compress(ballot, pack, to)            stores the set lanes side by side; may overwrite up to `width` elements
 //   Collector                             lists the positions of the set lanes of up to 1024 / width masks
@@ -135,43 +137,6 @@ VICINAL_INLINE int keep_if(T* values, int n, const Keep& keep) {
     kept += tally.total;
   }
   Lanes::sync();
-  return kept;
-}
-
-/// For each k in [0, n), with 0 < n <= Most, calls judge(k, fetch(k), value). Where that is true it calls
-/// use(place, k, value), with places counted from 0 in the order of k. Returns the number of places.
-template <class Lanes, int Most, class Value, class Fetch, class Judge, class Use>
-VICINAL_INLINE int select(int n, const Fetch& fetch, const Judge& judge, const Use& use) {
-  int kept = 0;
-  if constexpr (Lanes::threads == 1) {
-    // The verdicts go through a word of bits, because a branch on each would be a coin toss.
-    for (int base = 0; base < n; base += 64) {
-      Value values[64];
-      std::uint64_t passed = 0;
-      for (int k = Kokkos::min(n - base, 64) - 1; k >= 0; --k) {
-        passed = 2 * passed + (judge(base + k, fetch(base + k), values[k]) ? 1 : 0);
-      }
-      for (; passed != 0; passed &= passed - 1) {
-        const int k = static_cast<int>(Kokkos::Experimental::countr_zero_builtin(passed));
-        use(kept++, base + k, values[k]);
-      }
-    }
-  } else {
-    constexpr int packs = Most / Lanes::threads;
-    decltype(fetch(0)) fetched[packs];
-    VICINAL_UNROLL
-    for (int u = 0; u < packs; ++u) fetched[u] = fetch(Kokkos::min(u * Lanes::threads + Lanes::thread(), n - 1));
-    VICINAL_UNROLL
-    for (int u = 0; u < packs; ++u) {
-      if (u > 0 && u * Lanes::threads >= n) break;
-      const int k = u * Lanes::threads + Lanes::thread();
-      Value value;
-      const bool passes = judge(Kokkos::min(k, n - 1), fetched[u], value) && k < n;
-      const Tally tally = Lanes::tally(passes);
-      if (passes) use(kept + tally.before, k, value);
-      kept += tally.total;
-    }
-  }
   return kept;
 }
 

@@ -34,13 +34,57 @@ struct Avx2Lanes : OneThread {
   using Ballot = unsigned;
   using Walk = RangeByRangeWalk<Avx2Lanes>;
 
+  struct Double {
+    __m256d low, high;
+
+    friend Double operator-(Double a, Double b) { return {a.low - b.low, a.high - b.high}; }
+    friend Double operator*(Double a, Double b) { return {a.low * b.low, a.high * b.high}; }
+    friend Mask operator<(Double a, Double b) {
+      const __m256 halves = _mm256_shuffle_ps(__m256(_mm256_cmp_pd(a.low, b.low, _CMP_LT_OQ)),
+                                              __m256(_mm256_cmp_pd(a.high, b.high, _CMP_LT_OQ)), 0x88);
+      return Mask(_mm256_permute4x64_pd(__m256d(halves), 0xd8));
+    }
+  };
+
   static Float load(const float* from) { return _mm256_loadu_ps(from); }
   static Int load(const int* from) { return Int(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from))); }
   static Int load_bytes(const std::uint8_t* from) { return Int(_mm256_cvtepu8_epi32(_mm_loadu_si64(from))); }
   static Float splat(float value) { return _mm256_set1_ps(value); }
   static Int splat(int value) { return Int(_mm256_set1_epi32(value)); }
 
+  static Double splat(double value) { return {_mm256_set1_pd(value), _mm256_set1_pd(value)}; }
+  static void store(int* to, Int pack) { _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), __m256i(pack)); }
+  static void store(double* to, Double pack) {
+    _mm256_storeu_pd(to, pack.low);
+    _mm256_storeu_pd(to + 4, pack.high);
+  }
+
+  /// Whole records and a transposition, since the gather instructions are slow on many CPUs.
+  [[gnu::always_inline]] static Quad<Int> gather(const Quad<int>* records, const int* index) {
+    const auto two = [&](int lane) {
+      return _mm256_loadu2_m128(reinterpret_cast<const float*>(records + unsigned(index[lane + 4])),
+                                reinterpret_cast<const float*>(records + unsigned(index[lane])));
+    };
+    const __m256 a = two(0), b = two(1), c = two(2), d = two(3);
+    const __m256 ab_low = _mm256_unpacklo_ps(a, b), ab_high = _mm256_unpackhi_ps(a, b);
+    const __m256 cd_low = _mm256_unpacklo_ps(c, d), cd_high = _mm256_unpackhi_ps(c, d);
+    return {{Int(_mm256_shuffle_ps(ab_low, cd_low, 0x44)), Int(_mm256_shuffle_ps(ab_low, cd_low, 0xee)),
+             Int(_mm256_shuffle_ps(ab_high, cd_high, 0x44)), Int(_mm256_shuffle_ps(ab_high, cd_high, 0xee))}};
+  }
+  static Double widen(Int bits) {
+    return {_mm256_cvtps_pd(_mm256_castps256_ps128(Float(bits))),
+            _mm256_cvtps_pd(_mm256_extractf128_ps(Float(bits), 1))};
+  }
+  static Double join(Int low, Int high) {
+    const __m256 even = _mm256_unpacklo_ps(Float(low), Float(high)), odd = _mm256_unpackhi_ps(Float(low), Float(high));
+    return {__m256d(_mm256_permute2f128_ps(even, odd, 0x20)), __m256d(_mm256_permute2f128_ps(even, odd, 0x31))};
+  }
+
   static Float multiply_add(Float a, Float b, Float c) { return _mm256_fmadd_ps(a, b, c); }
+  static Double multiply_add(Double a, Double b, Double c) {
+    return {_mm256_fmadd_pd(a.low, b.low, c.low), _mm256_fmadd_pd(a.high, b.high, c.high)};
+  }
+  static Int where(Mask mask, Int a, Int b) { return Int(_mm256_blendv_ps(Float(b), Float(a), Float(mask))); }
   static Float max(Float a, Float b) { return _mm256_max_ps(a, b); }
   static Float abs(Float a) { return _mm256_andnot_ps(splat(-0.0F), a); }
   static Mask both(Mask a, Mask b) { return a & b; }
@@ -53,7 +97,7 @@ struct Avx2Lanes : OneThread {
   template <class F>
   static Float tabulate(int n, const F& f) {
     Float pack = {};
-    for (int k = 0; k < n; ++k) pack = Int{0, 1, 2, 3, 4, 5, 6, 7} == splat(k) ? splat(f(k)) : pack;
+    for (int k = 0; k < n; ++k) pack = _mm256_blendv_ps(splat(f(k)), pack, Float(first(k)));
     return pack;
   }
   static Float look_up(Float pack, Int index) { return _mm256_permutevar8x32_ps(pack, __m256i(index)); }

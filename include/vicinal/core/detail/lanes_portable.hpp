@@ -13,6 +13,12 @@ struct Tally {
   int total;
 };
 
+/// Four words, or four packs of them.
+template <class Int>
+struct Quad {
+  alignas(16) alignas(Int) Int word[4];
+};
+
 /// The thread operations of lanes that belong to one thread. See lanes.hpp.
 struct OneThread {
   static constexpr int threads = 1;
@@ -45,9 +51,9 @@ struct OneThread {
   template <class T, class Add>
   VICINAL_INLINE static void fold(T& /*value*/, const Add& /*add*/) {}
 
-  VICINAL_INLINE static void copy_soon(std::uint32_t* to, const std::uint32_t* from) { *to = *from; }
+  VICINAL_INLINE static void copy_soon(int* to, const int* from) { *to = *from; }
   template <int Most>
-  VICINAL_INLINE static void copy_soon(std::uint32_t* to, const std::uint32_t* from, int n) {
+  VICINAL_INLINE static void copy_soon(int* to, const int* from, int n) {
     for (int k = 0; k < n; ++k) to[k] = from[k];
   }
   VICINAL_INLINE static void await_copies() {}
@@ -56,6 +62,7 @@ struct OneThread {
 /// The pack operations of lanes where each thread holds one element of a pack.
 struct ElementPerThread {
   using Float = float;
+  using Double = double;
   using Int = int;
   using Mask = bool;
 
@@ -68,7 +75,22 @@ struct ElementPerThread {
   VICINAL_INLINE static T splat(T value) {
     return value;
   }
+  template <class T>
+  VICINAL_INLINE static void store(T* to, T value) {
+    *to = value;
+  }
+  VICINAL_INLINE static Quad<Int> gather(const Quad<int>* records, const int* index) {
+    return records[static_cast<unsigned>(*index)];
+  }
+  VICINAL_INLINE static Double widen(Int bits) { return Kokkos::Experimental::bit_cast_builtin<float>(bits); }
+  VICINAL_INLINE static Double join(Int low, Int high) {
+    return Kokkos::Experimental::bit_cast_builtin<double>(std::uint64_t{unsigned(high)} << 32 | unsigned(low));
+  }
+
   VICINAL_INLINE static Float multiply_add(Float a, Float b, Float c) { return a * b + c; }
+  /// Rounds once.
+  VICINAL_INLINE static Double multiply_add(Double a, Double b, Double c) { return Kokkos::fma(a, b, c); }
+  VICINAL_INLINE static Int where(Mask mask, Int a, Int b) { return mask ? a : b; }
   VICINAL_INLINE static Float max(Float a, Float b) { return Kokkos::fmax(a, b); }
   VICINAL_INLINE static Float abs(Float a) { return Kokkos::fabs(a); }
   VICINAL_INLINE static Mask both(Mask a, Mask b) { return a && b; }

@@ -91,11 +91,9 @@ struct WarpLanes : ElementPerThread {
     }
   }
 
-  VICINAL_WARP static void copy_soon(std::uint32_t* to, const std::uint32_t* from) {
-    __pipeline_memcpy_async(to, from, sizeof(*to));
-  }
+  VICINAL_WARP static void copy_soon(int* to, const int* from) { __pipeline_memcpy_async(to, from, sizeof(*to)); }
   template <int Most>
-  VICINAL_WARP static void copy_soon(std::uint32_t* to, const std::uint32_t* from, int n) {
+  VICINAL_WARP static void copy_soon(int* to, const int* from, int n) {
     VICINAL_UNROLL
     for (int k = 0; k < Most; k += threads) {
       if (k + thread() < n) copy_soon(to + thread() + k, from + thread() + k);

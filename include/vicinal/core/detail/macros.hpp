@@ -12,6 +12,13 @@
 #define VICINAL_INLINE inline
 #endif
 
+// The same for a hot lambda, after its parameters.
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+#define VICINAL_HOT __attribute__((always_inline))
+#else
+#define VICINAL_HOT
+#endif
+
 // For short loops that index arrays held in registers.
 #if defined(__CUDA_ARCH__)
 #define VICINAL_UNROLL _Pragma("unroll")

@@ -88,9 +88,10 @@ struct PointInput {
 
   /// Whether a listed image is small enough, and zero on the open axes of `cell`.
   VICINAL_INLINE static bool is_valid_image(const Vector& image, const Matrix& cell) {
-    bool valid = magnitude(image) <= largest_shift;
+    bool valid = true;
     VICINAL_UNROLL
-    for (int a = 0; a < 3; ++a) valid = valid && (image[a] == 0 || !cell[a].is_zero());
+    for (int a = 0; a < 3; ++a)
+      valid = valid && (image[a] == 0 || (Kokkos::fabs(image[a]) <= largest_shift && !cell[a].is_zero()));
     return valid;
   }
 

@@ -3,19 +3,20 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <vicinal/core/detail/lanes.hpp>
 #include <vicinal/core/detail/workspace.hpp>
 #include <vicinal/geometry/detail/system_cell.hpp>
 
 namespace vicinal::detail {
 
-/// A point of a Snapshot.
-struct Site {
-  Vector position;
-  int entry;  ///< Twice the index that pairs report, plus 1 if the point has an image.
-
-  VICINAL_INLINE int index() const { return entry >> 1; }
-  VICINAL_INLINE bool moved() const { return (entry & 1) != 0; }
+/// A pack of points of a Snapshot.
+template <class Lanes>
+struct Sites {
+  Triple<typename Lanes::Double> position;
+  typename Lanes::Int entry;  ///< Twice the index that pairs report, plus 1 if the point has an image.
 };
+
+using Site = Sites<PortableLanes>;
 
 struct SnapshotState {
   int rows;                ///< 0 after a fault.
@@ -26,30 +27,10 @@ struct SnapshotState {
 /// The points and cells of one moment, laid out for stored lists to gather from. A float point takes one load of 16
 /// bytes, and a double point two.
 struct Snapshot {
-  struct alignas(16) Narrow {
-    float x, y, z;
-    int entry;
-  };
-  struct alignas(16) Head {
-    double x, y;
-  };
-  struct alignas(16) Tail {
-    double z;
-    std::int64_t entry;
-  };
-
-  /// A Site as it is stored, so that loading it does not wait for the value.
-  template <class Scalar>
-  struct Record {
-    Head head;
-    Tail tail;
-    VICINAL_INLINE Site site() const { return {{{head.x, head.y, tail.z}}, static_cast<int>(tail.entry)}; }
-  };
-
   SnapshotState* state = nullptr;
   SystemCell* systems = nullptr;
-  void* heads = nullptr;
-  Tail* tails = nullptr;
+  Quad<int>* heads = nullptr;      ///< x, y, z and the entry in float, or x and y in double.
+  Quad<int>* tails = nullptr;      ///< z and the entry in double.
   Shift* images = nullptr;         ///< Of the points that moved. Such a point stands at x - image H.
   int* system_by_point = nullptr;  ///< Null if there is one system.
   bool wide = false;
@@ -58,8 +39,8 @@ struct Snapshot {
   Snapshot(Carver& memory, std::int64_t points, std::int64_t most_systems)
       : state(memory.take<SnapshotState>(1)),
         systems(memory.take<SystemCell>(most_systems)),
-        heads(memory.take<Head>(points)),
-        tails(memory.take<Tail>(points)),
+        heads(memory.take<Quad<int>>(points)),
+        tails(memory.take<Quad<int>>(points)),
         images(memory.take<Shift>(points)),
         system_by_point(memory.take<int>(most_systems > 1 ? points : 0)) {}
 
@@ -76,36 +57,37 @@ struct Snapshot {
   VICINAL_INLINE void set(int point, const Vector& x, int index, const Shift& image) const {
     const int entry = 2 * index + (image.is_zero() ? 0 : 1);
     if (!image.is_zero()) images[point] = image;
+    using Kokkos::Experimental::bit_cast_builtin;
     if (wide) {
-      static_cast<Head*>(heads)[point] = {x[0], x[1]};
-      tails[point] = {x[2], entry};
+      const auto word = [&](int a, int half) {
+        return static_cast<int>(bit_cast_builtin<std::uint64_t>(x[a]) >> 32 * half);
+      };
+      heads[point] = {{word(0, 0), word(0, 1), word(1, 0), word(1, 1)}};
+      tails[point] = {{word(2, 0), word(2, 1), entry, 0}};
     } else {
-      static_cast<Narrow*>(heads)[point] = {float(x[0]), float(x[1]), float(x[2]), entry};
+      const auto word = [&](int a) { return bit_cast_builtin<int>(static_cast<float>(x[a])); };
+      heads[point] = {{word(0), word(1), word(2), entry}};
     }
   }
 
-  template <class Scalar>
-  VICINAL_INLINE Record<Scalar> load(unsigned point) const {
+  template <class Lanes, class Scalar>
+  VICINAL_INLINE Sites<Lanes> gather(const int* points) const {
+    const auto head = Lanes::gather(heads, points);
     if constexpr (std::is_same_v<Scalar, float>) {
-      return {static_cast<const Narrow*>(heads)[point]};
+      return {{{Lanes::widen(head.word[0]), Lanes::widen(head.word[1]), Lanes::widen(head.word[2])}}, head.word[3]};
     } else {
-      return {static_cast<const Head*>(heads)[point], tails[point]};
+      const auto tail = Lanes::gather(tails, points);
+      return {{{Lanes::join(head.word[0], head.word[1]), Lanes::join(head.word[2], head.word[3]),
+                Lanes::join(tail.word[0], tail.word[1])}},
+              tail.word[2]};
     }
   }
 
-  VICINAL_INLINE Site operator[](int point) const;
+  VICINAL_INLINE Site operator[](int point) const {
+    return wide ? gather<PortableLanes, double>(&point) : gather<PortableLanes, float>(&point);
+  }
 
-  VICINAL_INLINE Shift image(int point, const Site& site) const { return site.moved() ? images[point] : Shift{}; }
+  VICINAL_INLINE Shift image(int point, int entry) const { return (entry & 1) != 0 ? images[point] : Shift{}; }
 };
-
-template <>
-struct Snapshot::Record<float> {
-  Narrow all;
-  VICINAL_INLINE Site site() const { return {{{all.x, all.y, all.z}}, all.entry}; }
-};
-
-VICINAL_INLINE Site Snapshot::operator[](int point) const {
-  return wide ? load<double>(point).site() : load<float>(point).site();
-}
 
 }  // namespace vicinal::detail

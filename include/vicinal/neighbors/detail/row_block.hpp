@@ -11,10 +11,10 @@ namespace vicinal::detail {
 /// What the entries of one stored row have in common.
 struct alignas(16) RowHead {
   Vector position;
-  std::uint32_t index_mask;
+  int index_mask;
   int base;  ///< Added to a masked entry, gives its point.
   int first_point;
-  int system_size;
+  int end_point;
   int length;
   int system;
   Shift image;
@@ -30,8 +30,8 @@ struct RowBlock {
   static constexpr int chunk = Tuning<Lanes>::stage;
 
   RowHead head[rows];
-  std::uint32_t words[rows][chunk + 32 / rows];  // The extra puts the rows on different banks of shared memory.
-  std::int64_t found[rows];                      ///< Pairs in earlier chunks.
+  int words[rows][chunk + 32 / rows];  // The extra puts the rows on different banks of shared memory.
+  std::int64_t found[rows];            ///< Pairs in earlier chunks.
 
   /// Takes up the rows from `first` on, and returns the length of the longest.
   VICINAL_INLINE int open(const StoredRows& stored, int first, int count) {
@@ -58,8 +58,7 @@ struct RowBlock {
       }
     } else {
       for (int r = 0; r < count; ++r) {
-        Lanes::template copy_soon<chunk>(words[r], from.at<std::uint32_t>(first + r) + head[r].begin + done,
-                                         size(r, done));
+        Lanes::template copy_soon<chunk>(words[r], from.at<int>(first + r) + head[r].begin + done, size(r, done));
       }
     }
     Lanes::await_copies();
@@ -71,14 +70,14 @@ struct RowBlock {
     const int n = size(r, done);
     const std::int64_t begin = head[r].begin + done;
     if (!from.wide()) {
-      for (int k = first; k < n; k += step) Lanes::copy_soon(&words[r][k], from.at<std::uint32_t>(i, begin + k));
+      for (int k = first; k < n; k += step) Lanes::copy_soon(&words[r][k], from.at<int>(i, begin + k));
       return;
     }
     VICINAL_UNROLL_BY_4
     for (int k = first; k < n; k += step) {
       const std::int64_t entry = *from.at<std::int64_t>(i, begin + k);
       const auto index = static_cast<std::uint64_t>(entry & entries.index_mask);
-      words[r][k] = entry == -1 ? ~0U : static_cast<std::uint32_t>(Kokkos::min<std::uint64_t>(index, INT32_MAX));
+      words[r][k] = entry == -1 ? -1 : static_cast<int>(Kokkos::min<std::uint64_t>(index, INT32_MAX));
     }
   }
 
@@ -98,20 +97,20 @@ struct RowBlock {
     const int system = stored.snapshot.system_of(i);
     const SystemCell& cell = stored.snapshot.systems[system];
     const bool tags = entries.shift_source == ShiftSource::tag;
-    const auto caller_mask = entries.neighbors.wide() ? ~0U : static_cast<std::uint32_t>(entries.index_mask);
+    const auto caller_mask = entries.neighbors.wide() ? -1 : static_cast<int>(entries.index_mask);
     if (begin < 0 || end < begin || end > entries.extent || end - begin > 1 << 30) {
       stored.status.record_offender(Fault::bad_row_length, i);
       begin = end = 0;
     }
     return {.position = site.position,
-            .index_mask = tags ? (1U << index_bits(cell.size)) - 1 : caller_mask,
+            .index_mask = tags ? static_cast<int>((1U << index_bits(cell.size)) - 1) : caller_mask,
             .base = tags ? cell.first : 0,
             .first_point = cell.first,
-            .system_size = cell.size,
+            .end_point = cell.first + cell.size,
             .length = static_cast<int>(end - begin),
             .system = system,
-            .image = stored.snapshot.image(i, site),
-            .plain = !site.moved() && (tags || entries.shift_source == ShiftSource::none),
+            .image = stored.snapshot.image(i, site.entry),
+            .plain = (site.entry & 1) == 0 && (tags || entries.shift_source == ShiftSource::none),
             .begin = begin};
   }
 };

@@ -28,7 +28,6 @@ inline constexpr bool is_kokkos_array<Kokkos::Array<T, N>> = true;
 template <class Value>
 VICINAL_INLINE void add_to(Value& sum, const Value& term) {
   if constexpr (is_kokkos_array<Value>) {
-    VICINAL_UNROLL
     for (std::size_t k = 0; k < Value::size(); ++k) add_to(sum[k], term[k]);
   } else {
     sum += term;

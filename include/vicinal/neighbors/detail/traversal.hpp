@@ -227,7 +227,7 @@ struct Traversal {
     constexpr int together = Hits<Lanes>::rows;
     const Probe* const probes = scratch.group.probe + first;
     const int* const keys = scratch.group.key + first;
-    return filter.template with_limits<together>(visit, scratch.filter, first, [&](const auto& limits) {
+    return filter.template with_limits<together>(visit, scratch.filter, first, [&](const auto& limits) VICINAL_HOT {
       return rows > together / 2
                  ? sweep<Lanes, What, together>(visit.tile, rules, probes, keys, limits, scratch.hits)
                  : sweep<Lanes, What, together / 2>(visit.tile, rules, probes, keys, limits, scratch.hits);

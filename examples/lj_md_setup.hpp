@@ -1,0 +1,156 @@
+#pragma once
+
+// What lj_md needs around its engine: arguments, a starting state and a report.
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <cstdint>
+#include <cstdlib>
+#include <iostream>
+#include <random>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include <vicinal/io.hpp>
+
+inline constexpr const char* usage = R"(usage: lj_md [FILE] [OPTION...]
+
+Runs the first frame of FILE, or else the melt of an fcc crystal of density 0.8442.
+
+  --cutoff R       truncation, with no shift and no tail (2.5)
+  --skin S         of the Verlet list (0.3)
+  --steps N        (100)
+  --time-step DT   (0.005)
+  --temperature T  of the random starting velocities (1.44)
+  --cells N        of the crystal along each axis, with 4 atoms each (20)
+  --width N        start with rows this wide, and grow them as needed
+  --no-graph       launch each kernel by itself
+  --json           print one JSON object
+)";
+
+struct Settings {
+  std::string file;
+  double cutoff = 2.5, skin = 0.3, time_step = 0.005, temperature = 1.44;
+  std::int64_t steps = 100, cells = 20, width = 0;
+  bool graph = true, json = false;
+};
+
+inline Settings parse_arguments(int argc, char** argv) {
+  Settings settings;
+  for (int k = 1; k < argc; ++k) {
+    const std::string name = argv[k];
+    const auto number = [&](const char* option, auto& value) {
+      if (name != option) return false;
+      const std::string text = ++k < argc ? argv[k] : "";
+      const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+      if (error == std::errc{} && *end == '\0' && value >= 0 && std::isfinite(static_cast<double>(value))) return true;
+      throw std::invalid_argument(name + " is '" + text + "', but must be a number of its kind from 0 on");
+    };
+    if (number("--cutoff", settings.cutoff) || number("--skin", settings.skin) || number("--steps", settings.steps) ||
+        number("--time-step", settings.time_step) || number("--temperature", settings.temperature) ||
+        number("--cells", settings.cells) || number("--width", settings.width)) {
+      continue;
+    }
+    if (name == "--json") {
+      settings.json = true;
+    } else if (name == "--no-graph") {
+      settings.graph = false;
+    } else if (name == "--help" || name == "-h") {
+      std::cout << usage;
+      std::exit(0);
+    } else if (name.starts_with('-') || !settings.file.empty()) {
+      throw std::invalid_argument("unexpected argument '" + name + "'\n" + usage);
+    } else {
+      settings.file = name;
+    }
+  }
+  if (settings.time_step == 0) throw std::invalid_argument("--time-step is 0, but must be positive");
+  if (settings.cells < 1 || settings.cells > 500) throw std::invalid_argument("--cells must lie between 1 and 500");
+  return settings;
+}
+
+struct System : vicinal::io::Frame {
+  std::vector<std::array<double, 3>> velocities;
+
+  double atoms() const { return static_cast<double>(positions.size()); }
+  double degrees_of_freedom() const { return std::max(3 * atoms() - 3, 1.0); }
+};
+
+inline System make_system(const Settings& settings) {
+  System system;
+  if (settings.file.empty()) {
+    const double half = std::cbrt(4 / 0.8442) / 2;
+    const std::int64_t n = settings.cells;
+    system.cell = vicinal::Cell::cubic(2 * half * static_cast<double>(n));
+    for (std::int64_t site = 0; site < 4 * n * n * n; ++site) {
+      const std::int64_t c = site / 4, a = site % 2, b = site / 2 % 2;
+      const std::int64_t x = 2 * (c % n) + a, y = 2 * (c / n % n) + b, z = 2 * (c / n / n) + (a ^ b);
+      system.positions.push_back({half * double(x), half * double(y), half * double(z)});
+    }
+  } else if (!vicinal::io::Reader(settings.file).read(system) || system.positions.empty()) {
+    throw std::invalid_argument(settings.file + " has no atoms");
+  }
+
+  // Uniform random velocities, without momentum and at exactly the temperature.
+  std::mt19937_64 random(87287);
+  std::array<double, 3> mean{};
+  system.velocities.resize(system.positions.size());
+  for (auto& v : system.velocities) {
+    for (int a = 0; a < 3; ++a) mean[a] += (v[a] = static_cast<double>(random() >> 11) * 0x1p-53) / system.atoms();
+  }
+  double squares = 0;
+  for (auto& v : system.velocities) {
+    for (int a = 0; a < 3; ++a) squares += std::pow(v[a] -= mean[a], 2);
+  }
+  const double scale = squares > 0 ? std::sqrt(settings.temperature * system.degrees_of_freedom() / squares) : 0;
+  for (auto& v : system.velocities) {
+    for (double& part : v) part *= scale;
+  }
+  return system;
+}
+
+/// Totals over all atoms.
+struct Thermo {
+  double potential = 0, virial = 0, kinetic = 0;
+};
+
+inline void report(const Settings& settings, const System& system, const Thermo& first, const Thermo& last,
+                   std::int64_t rebuilds, double seconds) {
+  if (!std::isfinite(first.virial + last.virial + last.kinetic)) {
+    throw std::runtime_error("the energy is not finite; atoms overlap, or the time step is too long");
+  }
+  const double steps = static_cast<double>(settings.steps);
+  std::vector<std::pair<std::string, double>> figures = {
+      {"atoms", system.atoms()},
+      {"steps", steps},
+      {"potential_energy", last.potential},
+      {"virial", last.virial},
+      {"kinetic_energy", last.kinetic},
+      {"total_energy", last.potential + last.kinetic},
+      {"initial_total_energy", first.potential + first.kinetic},
+      {"temperature", 2 * last.kinetic / system.degrees_of_freedom()},
+      {"rebuilds", static_cast<double>(rebuilds)},
+      {"seconds", seconds},
+      {"atom_steps_per_second", steps > 0 ? system.atoms() * steps / seconds : 0}};
+  if (const auto& [h, periodic] = system.cell; periodic[0] && periodic[1] && periodic[2]) {
+    double volume = 0;
+    for (int a = 0; a < 3; ++a)
+      volume += h[0][a] * (h[1][(a + 1) % 3] * h[2][(a + 2) % 3] - h[1][(a + 2) % 3] * h[2][(a + 1) % 3]);
+    figures.emplace_back("pressure", (2 * last.kinetic + last.virial) / (3 * std::abs(volume)));
+  }
+
+  std::cout.precision(settings.json ? 17 : 10);
+  const char* before = "{";
+  for (const auto& [name, value] : figures) {
+    if (settings.json) {
+      std::cout << std::exchange(before, ", ") << '"' << name << "\": " << value;
+    } else {
+      std::cout << name << std::string(23 - name.size(), ' ') << value << '\n';
+    }
+  }
+  if (settings.json) std::cout << "}\n";
+}
