@@ -1,15 +1,13 @@
 #!/usr/bin/env bash
-# A private Debian unstable root with Kokkos 5.2 (OpenMP), Kokkos 4.5 (Serial) and the project's tools, for machines
-# that have no Kokkos. It lives in the cache folder, and nothing outside that folder is changed.
+# A private Debian unstable root with Kokkos 5.2 (OpenMP), Kokkos and Kokkos Kernels 4.5 (Serial), LAMMPS and the
+# project's tools, for machines that have no Kokkos. It lives in the cache folder, and nothing outside that is changed.
 #
 #   debian-root.sh CMD...   runs CMD inside the root, after making the root if there is none
 set -euo pipefail
 
 packages=(g++ cmake ninja-build libkokkos-dev libgtest-dev libgmock-dev libbenchmark-dev libcli11-dev libblas-dev
-  liblapack-dev clang-format clang-tidy libomp-dev shellcheck ruff mypy python3)
+  liblapack-dev libopenmpi-dev clang-format clang-tidy libomp-dev shellcheck ruff mypy python3)
 cache=${VICINAL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vicinal}
-# Named after its recipe, so that a changed package list makes a new root.
-root=$cache/root-$(cksum <<<"${packages[*]}" | cut -d' ' -f1)
 
 give_up() {
   cat >&2 <<EOF
@@ -39,17 +37,37 @@ enter() {
   exec chroot "$root" bash -c 'cd "$1" && shift && exec "$@"' dev "$(pwd -P)" "$@"
 }
 
-# Runs inside the new root. The two Kokkos packages overwrite each other's files, so 4.5 is unpacked beside 5.2.
+# Runs inside the new root.
 finish() {
   cat <<'EOF'
 set -eu
 cd "$(mktemp -d)"
-runtime=$(apt-cache depends libtrilinos-kokkos-dev | sed -n 's/.*Depends: \(libtrilinos-kokkos-[0-9].*\)/\1/p')
-apt-get -qq -o APT::Sandbox::User=root download libtrilinos-kokkos-dev trilinos-dev $runtime
-for package in *.deb; do dpkg -x "$package" /usr/local/kokkos-4; done
+libraries=lib/$(g++ -dumpmachine)
+needs() { apt-cache depends "$@" | sed -n 's/^ *|\?Depends: \([^<]\)/\1/p'; }
+unpack() {
+  folder=$1 && shift
+  apt-get -qq -o APT::Sandbox::User=root download "$@"
+  for package in *.deb; do dpkg -x "$package" "$folder" && rm "$package"; done
+}
+
+# The two Kokkos packages overwrite each other's files, so 4.5 is unpacked beside 5.2.
+old="libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev"
+unpack /usr/local/kokkos-4 $old trilinos-dev $(needs $old | grep '^libtrilinos-kokkos.*[0-9]')
+echo "/usr/local/kokkos-4/usr/$libraries" >/etc/ld.so.conf.d/kokkos-4.conf
+
+# Installing LAMMPS would bring 1 GB of VTK and its dependencies. It loads only a few of VTK's libraries.
+lammps=$(needs liblammps-dev | grep ^liblammps)
+vtk=$(needs $lammps | grep ^libvtk)
+apt-get -qq install --no-install-recommends $(needs $lammps | grep -v ^libvtk) $(needs $vtk | grep ^libtbb)
+unpack / liblammps-dev $lammps
+unpack vtk $vtk
+cp $(LD_LIBRARY_PATH=$PWD/vtk/usr/$libraries ldd "/usr/$libraries/liblammps.so" | grep -o "$PWD/[^ ]*") "/usr/$libraries"
+ldconfig
+if ldd "/usr/$libraries/liblammps.so" | grep 'not found' >&2; then exit 1; fi
+
 # The CMake targets of libkokkos-dev name two empty archives that it does not ship.
 for name in algorithms simd; do
-  archive=/usr/lib/$(g++ -dumpmachine)/libkokkos$name.a
+  archive=/usr/$libraries/libkokkos$name.a
   [ -e "$archive" ] || ar rc "$archive"
 done
 rm -r "$PWD"
@@ -67,7 +85,7 @@ make_root() {
   local keyring=/usr/share/keyrings/debian-archive-keyring.gpg
   [ -e $keyring ] || give_up "the package debian-archive-keyring is missing"
 
-  echo "dev: no Kokkos found. Setting up a private Debian root in $root (about 1.2 GB, a few minutes, once)." >&2
+  echo "dev: no Kokkos found. Setting up a private Debian root in $root (about 1.4 GB, a few minutes, once)." >&2
   local work=$cache/unfinished log=$cache/set-up.log
   rm -rf --one-file-system "$work"
   mkdir -p "$work/lists/partial" "$work/root"
@@ -93,10 +111,14 @@ make_root() {
   FINISH=$(finish) "${private[@]}" \
     "$mmdebstrap" --mode=$mode --variant=apt --format=tar --keyring=$keyring --aptopt="$work/apt.conf" \
     --include="${packages[*]}" --customize-hook="chroot \"\$1\" sh -c \"\$FINISH\"" unstable - "$mirror" 2>>"$log" |
-    tar -x -C root --no-same-owner --exclude='./dev/*' || give_up "mmdebstrap failed (see $log)"
+    tar -x -C root --no-same-owner --exclude=./{dev,usr/share/{doc,info,locale,man}}/'*' ||
+    give_up "mmdebstrap failed (see $log)"
   mv root "$root" # the one step that makes the root count as complete
   rm -rf --one-file-system "$work"
 }
+
+# Named after its recipe, so that any change to that makes a new root.
+root=$cache/root-$({ echo "${packages[*]}" && declare -f finish make_root; } | cksum | cut -d' ' -f1)
 
 if [ "${1:-}" = --enter ]; then
   shift
