@@ -3,11 +3,14 @@ project(vicinal VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "The geometry of particl
 
 option(VICINAL_BUILD_CLI "Build the vicinal command (needs CLI11)" ${PROJECT_IS_TOP_LEVEL})
 option(VICINAL_BUILD_EXAMPLES "Build the examples" OFF)
+set(VICINAL_EXAMPLES "" CACHE STRING "Build only the examples whose names match this regular expression")
 option(VICINAL_BUILD_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(VICINAL_BUILD_PERF "Build the benchmarks (needs Google Benchmark)" OFF)
 option(VICINAL_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
 set(VICINAL_CPU default CACHE STRING "CPU to compile for: default (x86-64-v3 on x86), baseline or native")
 set_property(CACHE VICINAL_CPU PROPERTY STRINGS default baseline native)
+set(VICINAL_WITH_KOKKOS_KERNELS AUTO CACHE STRING "Build vicinal::graph: AUTO (if Kokkos Kernels is found), ON or OFF")
+set_property(CACHE VICINAL_WITH_KOKKOS_KERNELS PROPERTY STRINGS AUTO ON OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -26,6 +29,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/flags.cmake)
+include(cmake/kokkos-kernels.cmake)
 add_subdirectory(src)
 include(cmake/install.cmake)
 

@@ -44,6 +44,10 @@ vicinal_add_test(lists
   neighbors/callbacks_test.cpp
   neighbors/trim_test.cpp
   neighbors/verlet_test.cpp)
+if(TARGET vicinal::graph)
+  vicinal_add_test(graph graph/aggregation_test.cpp graph/crs_test.cpp)
+  target_link_libraries(graph_test PRIVATE vicinal::graph)
+endif()
 
 if(VICINAL_BUILD_CLI)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
@@ -59,6 +63,7 @@ if(VICINAL_BUILD_EXAMPLES)
     --build-and-test ${PROJECT_SOURCE_DIR}/examples ${CMAKE_CURRENT_BINARY_DIR}/examples
     --build-generator ${CMAKE_GENERATOR}
     --build-options -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
+                    "-DVICINAL_EXAMPLES=${VICINAL_EXAMPLES}"
     --test-command ${CMAKE_CTEST_COMMAND} --output-on-failure --no-tests=error)
   set_tests_properties(install PROPERTIES FIXTURES_SETUP installed)
   set_tests_properties(installed_examples PROPERTIES FIXTURES_REQUIRED installed)

@@ -15,9 +15,8 @@ struct Watch {
 void on_kernel(const char* name, std::uint32_t instance, std::uint64_t* /*handle*/) {
   const std::string label = name;
   ++watch.kernels;
-  if (!label.starts_with("vicinal::") || std::count(label.begin(), label.end(), ':') != 4) {
-    watch.breaches.push_back("unlabelled kernel " + label);
-  }
+  const bool ours = label.starts_with("vicinal::") && std::count(label.begin(), label.end(), ':') == 4;
+  if (!ours && !label.starts_with("KokkosSparse::spmv<")) watch.breaches.push_back("unlabelled kernel " + label);
   if (instance != watch.instance) watch.breaches.push_back("kernel on another instance " + label);
 }
 

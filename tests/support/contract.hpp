@@ -15,7 +15,8 @@
 namespace vicinal::test {
 
 /// Calls `run` under Kokkos Tools callbacks, and returns a line for each allocation, fence or copy, for each kernel
-/// that is not labelled vicinal::operation::phase or runs on another instance, and for a run without any kernel.
+/// that runs on another instance or is neither labelled vicinal::operation::phase nor Kokkos Kernels' spmv, and for a
+/// run without any kernel.
 std::vector<std::string> breaches(std::uint32_t instance, const std::function<void()>& run);
 
 /// The bytes of some contiguous Views.

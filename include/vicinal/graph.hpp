@@ -1,0 +1,6 @@
+#pragma once
+
+#include <vicinal/graph/aggregate.hpp>
+#include <vicinal/graph/aggregation.hpp>
+#include <vicinal/graph/checked.hpp>
+#include <vicinal/graph/crs.hpp>

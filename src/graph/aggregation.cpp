@@ -1,0 +1,99 @@
+#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/graph/detail/request.hpp>
+
+#include "arguments.hpp"
+#include "check_rows.hpp"
+#include "transpose.hpp"
+
+namespace vicinal::detail {
+namespace {
+
+struct AggregationMemory {
+  int* faulty;
+  int* safe_offsets;
+  BucketSort sort;
+  int* row_of;
+  std::int64_t* neighbors;  // This and the weights have room for either width.
+  double* weights;
+
+  AggregationMemory(Carver& memory, const AggregationCapacity& capacity, bool warp)
+      : faulty(memory.take<int>(1)),
+        safe_offsets(memory.take<int>(capacity.points + 1)),
+        sort(memory, capacity.pairs, capacity.points, warp),
+        row_of(memory.take<int>(capacity.pairs)),
+        neighbors(memory.take<std::int64_t>(capacity.pairs)),
+        weights(memory.take<double>(capacity.pairs)) {}
+};
+
+struct ZeroFeatures {
+  Strided out;
+  std::int64_t channels;
+
+  VICINAL_INLINE void operator()(std::int64_t item) const {
+    if (out.wide()) {
+      *out.at<double>(item / channels, item % channels) = 0;
+    } else {
+      *out.at<float>(item / channels, item % channels) = 0;
+    }
+  }
+};
+
+template <class Exec>
+SafeMatrix make_safe(const Queue<Exec>& queue, const AggregationMemory& memory, const AggregationRequest& request,
+                     const Status& status) {
+  const MatrixInput& matrix = request.matrix;
+  const Rows list{matrix.offsets,    matrix.neighbors,    matrix.weights, matrix.rows(), matrix.columns,
+                  matrix.capacity(), memory.safe_offsets, memory.faulty,  status};
+  check_rows(queue, list);
+
+  SafeMatrix safe{list.safe_offsets, list.neighbors.data, list.weights.data, list.rows, list.columns, list.capacity};
+  const Strided neighbors{memory.neighbors, {1}, list.neighbors.element_size};
+  const Strided weights{memory.weights, {1}, list.weights.element_size};
+  if (request.form == MatrixForm::transposed) {
+    transpose(queue, list, {memory.sort, memory.row_of, neighbors, weights});
+    safe = {memory.sort.start, neighbors.data, weights.data, list.columns, list.rows, list.capacity};
+  } else if (request.form == MatrixForm::reversed) {
+    reverse_weights(queue, list, request.reverse, weights);
+    safe.weights = weights.data;
+  }
+  return safe;
+}
+
+}  // namespace
+
+template <class Exec>
+void CompiledAggregation<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
+  check_capacity(capacity);
+  [[maybe_unused]] const AggregationMemory parts(memory, capacity, is_cuda<Exec>);
+}
+
+template <class Exec>
+void CompiledAggregation<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
+  warm_up_this_file(exec);
+}
+
+template <class Exec>
+SafeMatrix CompiledAggregation<Exec>::run(const Exec& exec, const Plan<Exec, CompiledAggregation>& plan,
+                                          const AggregationRequest& request) {
+  Carver carver = memory_for(exec, workspace_of(plan));
+  const AggregationMemory memory(carver, plan.capacity(), is_cuda<Exec>);
+  check_request(device_of(exec), plan.capacity(), request);
+  const MatrixInput& matrix = request.matrix;
+  if (request.form != MatrixForm::as_given && matrix.capacity() > 0 &&
+      (matrix.neighbors.data == memory.neighbors || matrix.weights.data == memory.weights)) {
+    refuse("the matrix is this plan's own transpose, which the call would overwrite; use the original matrix");
+  }
+
+  const Queue<Exec> queue{exec};
+  const SafeMatrix safe = make_safe(queue, memory, request, plan.status());
+  // For an empty matrix spmv would call deep_copy, which may fence.
+  if (const Array& out = request.out; out.given() && safe.empty()) {
+    launch(queue, "vicinal::aggregation::zero", out.extent[0] * out.extent[1], ZeroFeatures{out, out.extent[1]});
+  }
+  return safe;
+}
+
+#define VICINAL_INSTANTIATE(Exec) template struct CompiledAggregation<Exec>;
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/core/detail/bucket_sort.hpp>
+
+#include "check_rows.hpp"
+
+// Two ways to an adjoint that is a forward product, and so needs no atomics on reals. Both follow check_rows.
+namespace vicinal::detail {
+
+/// Calls visit(row, edge) for each edge, with the threads of a task side by side along a row.
+template <class Visit>
+struct EachEdge {
+  template <class Lanes>
+  using Scratch = NoScratch;
+
+  Visit visit;
+  int rows_per_task;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+    const Rows& list = visit.list;
+    for (std::int64_t row = task * rows_per_task; row < Kokkos::min((task + 1) * rows_per_task, list.rows); ++row) {
+      const std::int64_t first = list.safe_offsets[row], end = list.safe_offsets[row + 1];
+      for (std::int64_t edge = first + Lanes::thread(); edge < end; edge += Lanes::threads) {
+        visit(static_cast<int>(row), static_cast<int>(edge));
+      }
+    }
+  }
+};
+
+template <class Exec, class Visit>
+void each_edge(const Queue<Exec>& queue, const char* label, const Visit& visit) {
+  const int rows_per_task = is_cuda<Exec> ? 4 : 256;
+  launch_lanes(queue, label, blocks_of(visit.list.rows, rows_per_task), EachEdge<Visit>{visit, rows_per_task});
+}
+
+VICINAL_INLINE void set_real(const Strided& array, std::int64_t index, double value) {
+  if (array.wide()) {
+    *array.at<double>(index) = value;
+  } else {
+    *array.at<float>(index) = static_cast<float>(value);
+  }
+}
+
+/// The edges, sorted stably by column. Its offsets are sort.start.
+struct Transposed {
+  BucketSort sort;
+  int* row_of;
+  Strided neighbors, weights;
+};
+
+struct ClearColumns {
+  Rows list;
+  Transposed to;
+
+  VICINAL_INLINE void operator()(std::int64_t item) const {
+    const int edges = list.safe_offsets[list.rows] - list.safe_offsets[0];
+    if (item == 0) *to.sort.size = {edges, static_cast<int>(list.columns)};
+    if (item < list.columns) to.sort.clear(item);
+    if (item >= edges && item < list.capacity) {
+      to.neighbors.set_integer(item, -1);
+      set_real(to.weights, item, 0);
+    }
+  }
+};
+
+struct CountColumns {
+  Rows list;
+  Transposed to;
+
+  VICINAL_INLINE void operator()(int row, int edge) const {
+    const int item = edge - list.safe_offsets[0];
+    to.row_of[item] = row;
+    to.sort.add(item, static_cast<int>(list.neighbors.integer(edge)));
+  }
+};
+
+struct PlaceEdge {
+  Rows list;
+  Transposed to;
+
+  VICINAL_INLINE void operator()(int item, int position) const {
+    to.neighbors.set_integer(position, to.row_of[item]);
+    set_real(to.weights, position, list.weights.real(list.safe_offsets[0] + item));
+  }
+};
+
+template <class Exec>
+void transpose(const Queue<Exec>& queue, const Rows& list, const Transposed& to) {
+  launch(queue, "vicinal::aggregation::clear_columns", Kokkos::max(list.columns + 1, list.capacity),
+         ClearColumns{list, to});
+  each_edge(queue, "vicinal::aggregation::count_columns", CountColumns{list, to});
+  to.sort.finish(queue, {static_cast<int>(list.capacity), static_cast<int>(list.columns)}, PlaceEdge{list, to});
+}
+
+struct ReverseWeight {
+  Rows list;
+  Strided reverse, weights;
+
+  // If every edge passes, the reverses pair the edges off, and each lies in the row that its partner names.
+  VICINAL_INLINE void operator()(int row, int edge) const {
+    const std::int64_t other = reverse.integer(edge);
+    if (other < list.safe_offsets[0] || other >= list.safe_offsets[list.rows] || reverse.integer(other) != edge ||
+        list.neighbors.integer(other) != row) {
+      list.reject(Fault::missing_reverse, edge);
+    } else {
+      set_real(weights, edge, list.weights.real(other));
+    }
+  }
+};
+
+/// Gives each edge the weight of its reverse, which transposes a full list.
+template <class Exec>
+void reverse_weights(const Queue<Exec>& queue, const Rows& list, const Strided& reverse, const Strided& weights) {
+  each_edge(queue, "vicinal::aggregation::reverse_weights", ReverseWeight{list, reverse, weights});
+  copy_offsets(queue, list);
+}
+
+}  // namespace vicinal::detail
