@@ -46,7 +46,7 @@ TYPED_TEST(Aggregate, MatchesTheOracleForEveryShape) {
   const auto exec = new_instance<TypeParam>();
   const Aggregation plan(exec, {.points = 3000, .pairs = 200000});
   for (const auto& [rows, columns, longest] :
-       {std::array{0, 0, 0}, {0, 5, 0}, {5, 0, 0}, {5, 5, 0}, {1, 1, 9}, {3000, 70, 9}, {70, 3000, 500}}) {
+       {std::array<int, 3>{0, 0, 0}, {0, 5, 0}, {5, 0, 0}, {5, 5, 0}, {1, 1, 9}, {3000, 70, 9}, {70, 3000, 500}}) {
     for (const int padding : {0, 100}) {
       HostList list = random_list(rows, columns, longest, 1);
       list.pad_to(list.neighbors.size() + padding);
