@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# lint.sh lint|format BUILD_FOLDER: the body of `./dev lint` and `./dev format`.
+# lint.sh lint|format BUILD_FOLDER...: the body of `./dev lint` and `./dev format`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -14,6 +14,17 @@ shellcheck dev .ci/run cmake/*.sh perf/*.sh
 ruff format --no-cache --check perf tests
 ruff check --no-cache perf tests
 mypy --strict --ignore-missing-imports --cache-dir "$2/mypy" perf
-printf '%s\n' "${sources[@]}" | grep '\.cpp$' |
-  xargs -P "$(getconf _NPROCESSORS_ONLN)" -n 1 clang-tidy -p "$2" --quiet --extra-arg=-fno-caret-diagnostics
+
+# clang-tidy takes each source from the first build that compiles it. In the Debian root, one of them must.
+jobs=()
+for source in "${sources[@]}"; do
+  [[ $source = *.cpp ]] || continue
+  for folder in "${@:2}"; do
+    if grep -qF "/$source\"" "$folder/compile_commands.json"; then jobs+=("-p=$folder" "$source") && continue 2; fi
+  done
+  echo "lint: no build compiles $source, so clang-tidy cannot check it" >&2
+  [ -z "${VICINAL_IN_ROOT:-}" ] || exit 1
+done
+printf '%s\0' "${jobs[@]}" |
+  xargs -0 -P "$(getconf _NPROCESSORS_ONLN)" -n 2 clang-tidy --quiet --extra-arg=-fno-caret-diagnostics
 echo "lint: clean"
