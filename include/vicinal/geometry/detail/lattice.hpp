@@ -77,11 +77,11 @@ struct Lattice {
   }
 
  private:
-  /// What is left of `v` without its parts along the first `axes` of the frame.
+  /// What is left of `v` without its parts along the first `axes` of the frame, with the same bits on every backend.
   KOKKOS_FUNCTION Vector remainder(Vector v, int axes) const {
     for (int k = 0; k < axes; ++k) {
       const double along = dot(v, frame[k]);
-      for (int a = 0; a < 3; ++a) v[a] -= along * frame[k][a];
+      for (int a = 0; a < 3; ++a) v[a] = Kokkos::fma(-along, frame[k][a], v[a]);
     }
     return v;
   }
