@@ -32,6 +32,11 @@ struct OneThread {
   VICINAL_INLINE static bool any_thread(bool flag) { return flag; }
   VICINAL_INLINE static Tally tally(bool flag) { return {0, flag ? 1 : 0}; }
 
+  template <int Bits>
+  VICINAL_INLINE static Tally tally_equal(int /*value*/) {
+    return {0, 1};
+  }
+
   template <class T>
   VICINAL_INLINE static T sum(T value) {
     return value;

@@ -24,6 +24,13 @@ struct QuarterWarp {
   VICINAL_WARP static Tally tally(bool flag) {
     const unsigned mine = __ballot_sync(0xffffffffU, flag) & 0xffU << part() * threads;
     return {__popc(mine & ((1U << threadIdx.x) - 1)), __popc(mine)};
+  template <class T>
+  VICINAL_WARP static T sum(T value) {
+    VICINAL_UNROLL
+    for (int distance = threads / 2; distance > 0; distance /= 2) {
+      value += __shfl_xor_sync(0xffU << threads * part(), value, distance);
+    }
+    return value;
   }
 };
 
@@ -44,6 +51,17 @@ struct WarpLanes : ElementPerThread {
   VICINAL_WARP static Tally tally(bool flag) {
     const Ballot ballot = vote(flag);
     return {before(ballot), count(ballot)};
+  }
+
+  template <int Bits>
+  VICINAL_WARP static Tally tally_equal(int value) {
+    Ballot equal = {all, true};
+    VICINAL_UNROLL
+    for (int bit = 0; bit < Bits; ++bit) {
+      const Ballot set = vote((value >> bit & 1) != 0);
+      equal.bits &= set.mine ? set.bits : ~set.bits;
+    }
+    return {before(equal), count(equal)};
   }
 
   template <class T>
