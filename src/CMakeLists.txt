@@ -2,11 +2,13 @@ add_library(vicinal
   core/build_info.cpp
   core/checks.cpp
   core/cuda.cpp
+  core/reorder.cpp
   core/status.cpp
   geometry/binning.cpp
   geometry/inputs.cpp
   neighbors/callbacks.cpp
   neighbors/check_filter.cpp
+  geometry/spatial_sort.cpp
   neighbors/list_output.cpp
   neighbors/ordered_pass.cpp
   neighbors/radius_search.cpp

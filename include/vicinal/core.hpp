@@ -4,4 +4,5 @@
 #include <vicinal/core/build_info.hpp>
 #include <vicinal/core/capture.hpp>
 #include <vicinal/core/error.hpp>
+#include <vicinal/core/permute.hpp>
 #include <vicinal/core/status.hpp>

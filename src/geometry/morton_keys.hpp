@@ -1,0 +1,154 @@
+#pragma once
+
+#include <vicinal/core/detail/bisect.hpp>
+#include <vicinal/core/detail/radix_sort.hpp>
+#include <vicinal/geometry/detail/inputs.hpp>
+
+namespace vicinal::detail {
+
+/// The place of a position on a Morton curve through cubic bins, which repeats after 2^21 of them along each axis. It
+/// needs no bounding box, so outliers and empty space change nothing. Each rounding is spelled out, so that all
+/// backends agree.
+VICINAL_INLINE std::uint64_t morton_code(const Lattice& lattice, const Vector& x, double inverse_width) {
+  // The 512 bins to either side of the origin share the upper half of their codes.
+  constexpr std::int64_t origin = (1 << 20) + 512;
+  Vector along = {{dot(lattice.frame[0], x), dot(lattice.frame[1], x), dot(lattice.frame[2], x)}};
+  std::uint64_t code = 0;
+  VICINAL_UNROLL
+  for (int a = 2; a >= 0; --a) {
+    if (a < lattice.periodic_axes && !(along[a] >= 0 && along[a] < lattice.triangle[a][a])) {
+      const double wrap = Kokkos::floor(along[a] / lattice.triangle[a][a]);
+      VICINAL_UNROLL
+      for (int b = 0; b <= a; ++b) along[b] = Kokkos::fma(-wrap, lattice.triangle[a][b], along[b]);
+    }
+    const double bin = Kokkos::floor(along[a] * inverse_width);
+    std::uint64_t bits = (origin + (Kokkos::fabs(bin) < 0x1p62 ? static_cast<std::int64_t>(bin) : 0)) & 0x1fffff;
+    bits = (bits | bits << 32) & 0x001f00000000ffff;
+    bits = (bits | bits << 16) & 0x001f0000ff0000ff;
+    bits = (bits | bits << 8) & 0x100f00f00f00f00f;
+    bits = (bits | bits << 4) & 0x10c30c30c30c30c3;
+    bits = (bits | bits << 2) & 0x1249249249249249;
+    code |= bits << a;
+  }
+  return code;
+}
+
+/// The scratch of a spatial sort. A point's key has three words: its segment, and the two halves of its Morton code.
+struct SortMemory {
+  struct State {
+    int live, owned;
+    int spread;  ///< Whether the upper halves differ, and so need sorting.
+    int failed;
+  };
+
+  /// A bad cell counts only once a point turns up in its system.
+  struct System {
+    Lattice lattice;
+    Verdict verdict;
+  };
+
+  State* state;
+  System* systems;
+  std::uint32_t* upper;
+  std::uint32_t* segment;  ///< Rises with each system, at the first ghost, and after the last live point.
+  RadixSort sort;
+
+  SortMemory(Carver& memory, const BinCapacity& capacity, bool warp)
+      : state(memory.take<State>(1)),
+        systems(memory.take<System>(capacity.systems)),
+        upper(memory.take<std::uint32_t>(capacity.points)),
+        segment(memory.take<std::uint32_t>(capacity.points)),
+        sort(memory, capacity.points, warp) {}
+};
+
+/// The arguments that the kernels which make the keys share.
+struct Keying {
+  SortMemory memory;
+  GeometryInput input;
+  Status status;
+
+  VICINAL_INLINE void reject(Fault fault, std::int64_t offender) const {
+    status.record_offender(fault, offender);
+    Kokkos::atomic_store(&memory.state->failed, 1);
+  }
+};
+
+struct ReadSortCounts : Keying {
+  VICINAL_INLINE void operator()(std::int64_t /*item*/) const {
+    const PointInput& set = input.points;
+    *memory.state = {};
+    const auto read = [&](const Strided& count, int most) {
+      const std::int64_t number = count.given() ? count.integer() : most;
+      if (number < 0 || number > set.extent) reject(Fault::bad_count, 0);
+      return Kokkos::clamp<std::int64_t>(number, 0, most);
+    };
+    std::int64_t live = read(set.count, set.most_live);
+    if (set.offsets.given()) live = Kokkos::clamp<std::int64_t>(set.offsets.integer(input.systems), 0, live);
+    memory.state->live = static_cast<int>(live);
+    memory.state->owned = static_cast<int>(read(set.owned, set.most_owned));
+  }
+};
+
+struct ReadSortSystems : Keying {
+  VICINAL_INLINE void operator()(std::int64_t system) const {
+    const PointInput& set = input.points;
+    if (set.offsets.given()) {
+      const std::int64_t begin = set.offsets.integer(system), end = set.offsets.integer(system + 1);
+      if ((system == 0 && begin != 0) || begin > end || end > set.extent) reject(Fault::bad_offsets, system);
+    }
+    SortMemory::System found = {input.cells.grid.lattice, {}};
+    if (!input.cells.is_on_host()) {
+      const int dimensions = set.positions.dimensions;
+      const Cell cell = input.cells.read(static_cast<int>(system), dimensions);
+      found.verdict = found.lattice.set(cell, dimensions, input.cutoff, set.images.given());
+    }
+    memory.systems[system] = found;
+  }
+};
+
+struct MakeSortKeys : Keying {
+  double inverse_width;
+
+  VICINAL_INLINE void operator()(std::int64_t point) const {
+    const bool live = point < memory.state->live;
+    const int system = live ? system_of(point) : input.systems;
+    const std::uint64_t code = live ? code_of(point, system) : home;
+    memory.sort.input.items[point] = static_cast<int>(point);
+    memory.sort.input.keys[point] = static_cast<std::uint32_t>(code);
+    memory.upper[point] = static_cast<std::uint32_t>(code >> 32);
+    memory.segment[point] = system + (live && point < memory.state->owned ? 0 : 1);
+    if ((code ^ home) >> 32 != 0 && Kokkos::atomic_load(&memory.state->spread) == 0) {
+      Kokkos::atomic_store(&memory.state->spread, 1);
+    }
+  }
+
+ private:
+  static constexpr std::uint64_t home = std::uint64_t{7} << 60;  ///< Has the upper half of the origin's code.
+
+  VICINAL_INLINE int system_of(std::int64_t point) const {
+    const PointInput& set = input.points;
+    if (set.offsets.given()) {
+      return static_cast<int>(bisect(input.systems - 1, [&](auto s) { return set.offsets.integer(s + 1) <= point; }));
+    }
+    if (!set.batch.given()) return 0;
+    const std::int64_t system = set.batch.integer(point);
+    if (system < 0 || system >= input.systems) {
+      reject(Fault::batch_out_of_range, point);
+      return 0;
+    }
+    if (point > 0 && set.batch.integer(point - 1) > system) reject(Fault::unsorted_batch, point);
+    return static_cast<int>(system);
+  }
+
+  VICINAL_INLINE std::uint64_t code_of(std::int64_t point, int system) const {
+    const PointInput& set = input.points;
+    const SortMemory::System& own = memory.systems[system];
+    Vector x = set.positions[point];
+    if (!is_finite(x)) reject(Fault::non_finite_coordinate, point);
+    if (!own.verdict.ok) reject(own.verdict.fault, system);
+    if (set.images.given()) x = x + combine(set.image(point), own.lattice.cell);
+    return morton_code(own.lattice, x, inverse_width);
+  }
+};
+
+}  // namespace vicinal::detail
