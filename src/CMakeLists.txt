@@ -9,6 +9,7 @@ add_library(vicinal
   neighbors/callbacks.cpp
   neighbors/check_filter.cpp
   geometry/spatial_sort.cpp
+  neighbors/edge_helpers.cpp
   neighbors/list_output.cpp
   neighbors/ordered_pass.cpp
   neighbors/radius_search.cpp

@@ -38,6 +38,7 @@ vicinal_add_test(neighbors
   neighbors/plan_test.cpp
   neighbors/random_test.cpp
   neighbors/real_files_test.cpp)
+vicinal_add_test(helpers geometry/spatial_sort_test.cpp neighbors/edge_helpers_test.cpp)
 
 vicinal_add_test(lists
   support/oracle.cpp

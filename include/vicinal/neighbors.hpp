@@ -1,9 +1,11 @@
 #pragma once
 
 #include <vicinal/neighbors/callbacks.hpp>
+#include <vicinal/neighbors/edge_forces.hpp>
 #include <vicinal/neighbors/lists.hpp>
 #include <vicinal/neighbors/options.hpp>
 #include <vicinal/neighbors/radius_neighbors.hpp>
 #include <vicinal/neighbors/radius_search.hpp>
 #include <vicinal/neighbors/trim.hpp>
 #include <vicinal/neighbors/verlet_list.hpp>
+#include <vicinal/neighbors/reverse_edges.hpp>

@@ -1,0 +1,150 @@
+#pragma once
+
+#include <vicinal/geometry/detail/triple.hpp>
+
+#include "edge_rows.hpp"
+
+namespace vicinal::detail {
+
+/// A hash table for each row, from (j, S) to the edge, with two slots an edge. So the time is linear in the edges,
+/// however long and in whatever order the rows are. Timing decides which slot an edge gets, but not what is found.
+struct EdgeTables {
+  /// From the top: the key's tag (32 bits), whether the edge has a twin (1), and the edge (31).
+  using Slot = std::uint64_t;
+  static constexpr Slot vacant = UINT64_MAX, repeated = Slot{1} << 31;
+
+  VICINAL_INLINE static std::int64_t edge_in(Slot slot) { return static_cast<std::int64_t>(slot % repeated); }
+
+  /// Unsigned, so that any shift can be negated.
+  struct Key {
+    std::int64_t j;
+    Triple<std::uint64_t> shift;
+
+    /// Most edges have no shift. Their tag tells all, which saves a look-up its scattered reads of the list.
+    VICINAL_INLINE Slot tag() const { return static_cast<Slot>(2 * j + (shift.is_zero() ? 0 : 1)); }
+  };
+
+  EdgeRows rows;
+  Slot* slots;
+  Strided j, shifts;
+  int dimensions;  ///< 0 without shifts.
+  Status status;
+
+  VICINAL_INLINE Key key_of(std::int64_t edge) const {
+    Key key = {j.integer(edge), {}};
+    const auto read = [&]<class Index>(Index /*type*/) {
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) {
+        if (a < dimensions) key.shift[a] = static_cast<std::uint64_t>(*shifts.at<Index>(edge, a));
+      }
+    };
+    shifts.wide() ? read(std::int64_t{}) : read(std::int32_t{});
+    return key;
+  }
+
+  VICINAL_INLINE bool holds(Slot slot, const Key& key) const {
+    return slot >> 32 == key.tag() && (key.shift.is_zero() || (key_of(edge_in(slot)).shift - key.shift).is_zero());
+  }
+
+  VICINAL_INLINE static std::uint32_t first_slot(const Key& key, std::uint32_t size) {
+    auto hash = static_cast<std::uint32_t>(key.j * 0x9e3779b1U + key.shift[0] * 0x85ebca77U +
+                                           key.shift[1] * 0xc2b2ae3dU + key.shift[2] * 0x27d4eb2fU);
+    hash = (hash ^ hash >> 15) * 0x2c1b3c6dU;
+    return static_cast<std::uint32_t>(std::uint64_t{hash} * size >> 32);
+  }
+
+  VICINAL_INLINE static std::uint32_t next_slot(std::uint32_t at, std::uint32_t size) {
+    return at + 1 < size ? at + 1 : 0;
+  }
+};
+
+struct FillEdgeTables : EdgeTables {
+  static constexpr int staged = 512;
+
+  /// A warp fills a short table in fast memory, where atomics are cheap.
+  template <class Lanes>
+  struct Scratch {
+    Slot slots[Lanes::threads > 1 ? staged : 1];
+  };
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
+    rows.each_row<Lanes>(task, [&](std::int64_t point) {
+      const std::int64_t begin = rows.start[point], end = rows.start[point + 1], size = 2 * (end - begin);
+      Slot* const home = slots + 2 * begin;
+      Slot* const table = Lanes::threads > 1 && size <= staged ? scratch.slots : home;
+      for (std::int64_t at = Lanes::thread(); at < size; at += Lanes::threads) table[at] = vacant;
+      Lanes::sync();
+      for (std::int64_t edge = begin + Lanes::thread(); edge < end; edge += Lanes::threads) {
+        insert<Lanes>(table, static_cast<std::uint32_t>(size), edge);
+      }
+      Lanes::sync();
+      if (table != home) each<Lanes>(static_cast<int>(size), [&](int at) { home[at] = table[at]; });
+    });
+  }
+
+ private:
+  template <class Lanes>
+  VICINAL_INLINE void insert(Slot* table, std::uint32_t size, std::int64_t edge) const {
+    const Key key = key_of(edge);
+    if (!rows.is_point(key.j)) {
+      if (key.j != -1) status.record_offender(Fault::bad_edge, edge);
+      return;
+    }
+    for (std::uint32_t at = first_slot(key, size);; at = next_slot(at, size)) {
+      const Slot other = claim<Lanes>(table + at, key.tag() << 32 | edge);
+      if (other == vacant) return;
+      if (!holds(other, key)) continue;
+      Kokkos::atomic_or(table + at, +repeated);
+      return status.record_offender(Fault::bad_edge, Kokkos::min(edge, edge_in(other)));
+    }
+  }
+
+  /// Takes a slot if it is vacant, and returns what it held.
+  template <class Lanes>
+  VICINAL_INLINE static Slot claim(Slot* slot, Slot entry) {
+    if (Lanes::threads > 1) return Kokkos::atomic_compare_exchange(slot, +vacant, entry);
+    const Slot held = *slot;
+    if (held == vacant) *slot = entry;
+    return held;
+  }
+};
+
+/// Each task looks up the edges of a block of rows, and pads its share of the tail.
+struct MatchEdges : EdgeTables {
+  template <class Lanes>
+  using Scratch = NoScratch;
+
+  Strided reverse;
+  std::int64_t capacity;
+  std::int64_t tasks;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+    using Part = typename Lanes::Part;
+    rows.each_row<Part>(task, [&](std::int64_t point) {
+      const std::int64_t end = rows.start[point + 1];
+      for (std::int64_t edge = rows.start[point] + Part::thread(); edge < end; edge += Part::threads) {
+        reverse.set_integer(edge, reverse_of(point, edge));
+      }
+    });
+    const std::int64_t share = blocks_of(capacity - rows.stored(), tasks), first = rows.stored() + task * share;
+    each<Lanes>(static_cast<int>(Kokkos::min(share, capacity - first)),
+                [&](int k) { reverse.set_integer(first + k, -1); });
+  }
+
+ private:
+  VICINAL_INLINE std::int64_t reverse_of(std::int64_t point, std::int64_t edge) const {
+    const Key own = key_of(edge), key = {point, Triple<std::uint64_t>{} - own.shift};
+    if (!rows.is_point(own.j)) return -1;
+    const Slot* const table = slots + 2 * rows.start[own.j];
+    const auto size = static_cast<std::uint32_t>(2 * (rows.start[own.j + 1] - rows.start[own.j]));
+    for (std::uint32_t at = first_slot(key, size); size > 0 && table[at] != vacant; at = next_slot(at, size)) {
+      if (holds(table[at], key)) return (table[at] & repeated) == 0 ? edge_in(table[at]) : -1;
+    }
+    status.record_offender(Fault::missing_reverse, edge);
+    return -1;
+  }
+};
+
+}  // namespace vicinal::detail
