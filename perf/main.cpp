@@ -6,6 +6,7 @@
 #include <vicinal/core/build_info.hpp>
 
 namespace vicinal::perf {
+void register_edge_helpers();
 void register_radius_search();
 void register_stored_lists();
 }  // namespace vicinal::perf
@@ -23,6 +24,7 @@ int main(int argc, char** argv) {
 
   vicinal::perf::register_radius_search();
   vicinal::perf::register_stored_lists();
+  vicinal::perf::register_edge_helpers();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }
