@@ -93,6 +93,13 @@ VICINAL_INLINE void each_fetched(int n, const Fetch& fetch, const Use& use) {
   }
 }
 
+/// Asks a CPU to bring memory into its cache.
+VICINAL_INLINE void prefetch([[maybe_unused]] const void* address) {
+#ifdef __GNUC__
+  KOKKOS_IF_ON_HOST((__builtin_prefetch(address);))
+#endif
+}
+
 /// Sets to[k] = look_up(k) for k in [0, n), and to[k] = `fill` from there to `end`.
 template <class Lanes, class T, class LookUp>
 VICINAL_INLINE void gather_and_fill(T* to, int n, const LookUp& look_up, int end, T fill) {
