@@ -17,7 +17,7 @@ constexpr std::int64_t most_points = std::int64_t{1} << 30;
 constexpr std::int64_t most_edges = INT32_MAX;
 constexpr std::int64_t most_systems = std::int64_t{1} << 27;
 
-const EdgeCapacity& checked(const EdgeCapacity& capacity) {
+EdgeCapacity checked(const EdgeCapacity& capacity) {
   const auto check = [](const char* name, std::int64_t value, std::int64_t most) {
     if (value < 0 || value > most) refuse("capacity.", name, " is ", value, ", but must lie between 0 and ", most);
   };
