@@ -29,6 +29,7 @@ add_example(05_verlet_edges "step 20: 6 edges an atom, 1 built\nstep 40: 18 edge
 add_example(06_lj_md "total_energy +-1479[0-9][0-9]\\.")
 if(TARGET 06_lj_md)
   set_target_properties(06_lj_md PROPERTIES OUTPUT_NAME lj_md)
+endif()
 
 list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_SOURCE_DIR})
 find_package(LAMMPS)

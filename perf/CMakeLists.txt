@@ -1,7 +1,11 @@
 find_package(benchmark REQUIRED)
 
-add_executable(vicinal_perf main.cpp workloads.cpp neighbors/radius_search.cpp neighbors/stored_lists.cpp)
-add_executable(vicinal_perf main.cpp workloads.cpp neighbors/edge_helpers.cpp neighbors/radius_search.cpp)
+add_executable(vicinal_perf
+  main.cpp
+  workloads.cpp
+  neighbors/edge_helpers.cpp
+  neighbors/radius_search.cpp
+  neighbors/stored_lists.cpp)
 target_include_directories(vicinal_perf PRIVATE .)
 target_link_libraries(vicinal_perf PRIVATE vicinal::vicinal benchmark::benchmark)
 vicinal_set_flags(vicinal_perf)

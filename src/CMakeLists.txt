@@ -6,9 +6,9 @@ add_library(vicinal
   core/status.cpp
   geometry/binning.cpp
   geometry/inputs.cpp
+  geometry/spatial_sort.cpp
   neighbors/callbacks.cpp
   neighbors/check_filter.cpp
-  geometry/spatial_sort.cpp
   neighbors/edge_helpers.cpp
   neighbors/list_output.cpp
   neighbors/ordered_pass.cpp

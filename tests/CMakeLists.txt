@@ -39,7 +39,6 @@ vicinal_add_test(neighbors
   neighbors/random_test.cpp
   neighbors/real_files_test.cpp)
 vicinal_add_test(helpers geometry/spatial_sort_test.cpp neighbors/edge_helpers_test.cpp)
-
 vicinal_add_test(lists
   support/oracle.cpp
   neighbors/callbacks_test.cpp

@@ -69,9 +69,12 @@ std::string describe(const StatusReport& report, Fault fault) {
                          "or trim a list from RadiusSearch");
     case Fault::stale_list:
       return "a Verlet list was read with other options or shapes than its last update had; update it first";
-    case Fault::bad_edge: return concatenate("edge ", index, " names a point that is not there, or is out of order");
+    case Fault::bad_edge:
+      return concatenate("edge ", index, " names a point that is not there, is out of order, or occurs twice; ",
+                         "periodic images need their shifts");
     case Fault::missing_reverse:
-      return concatenate("the list lacks the reverse of edge ", index, "; use a full list that is not truncated");
+      return concatenate("the list lacks the reverse of edge ", index, ", or the reverse index is another list's; ",
+                         "use a full list that is not truncated");
     case Fault::bad_permutation: return concatenate("entry ", index, " of the permutation is out of range");
   }
   return "unknown fault";

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <vicinal/core/detail/bisect.hpp>
 #include <vicinal/core/detail/radix_sort.hpp>
 #include <vicinal/geometry/detail/inputs.hpp>
 
@@ -76,26 +75,15 @@ struct Keying {
 struct ReadSortCounts : Keying {
   VICINAL_INLINE void operator()(std::int64_t /*item*/) const {
     const PointInput& set = input.points;
-    *memory.state = {};
-    const auto read = [&](const Strided& count, int most) {
-      const std::int64_t number = count.given() ? count.integer() : most;
-      if (number < 0 || number > set.extent) reject(Fault::bad_count, 0);
-      return Kokkos::clamp<std::int64_t>(number, 0, most);
-    };
-    std::int64_t live = read(set.count, set.most_live);
-    if (set.offsets.given()) live = Kokkos::clamp<std::int64_t>(set.offsets.integer(input.systems), 0, live);
-    memory.state->live = static_cast<int>(live);
-    memory.state->owned = static_cast<int>(read(set.owned, set.most_owned));
+    *memory.state = {set.live(input.systems), set.rows(input.systems), 0, 0};
+    if (!set.counts_are_valid()) reject(Fault::bad_count, 0);
   }
 };
 
 struct ReadSortSystems : Keying {
   VICINAL_INLINE void operator()(std::int64_t system) const {
     const PointInput& set = input.points;
-    if (set.offsets.given()) {
-      const std::int64_t begin = set.offsets.integer(system), end = set.offsets.integer(system + 1);
-      if ((system == 0 && begin != 0) || begin > end || end > set.extent) reject(Fault::bad_offsets, system);
-    }
+    if (!set.offsets_are_valid(static_cast<int>(system))) reject(Fault::bad_offsets, system);
     SortMemory::System found = {input.cells.grid.lattice, {}};
     if (!input.cells.is_on_host()) {
       const int dimensions = set.positions.dimensions;
@@ -126,18 +114,9 @@ struct MakeSortKeys : Keying {
   static constexpr std::uint64_t home = std::uint64_t{7} << 60;  ///< Has the upper half of the origin's code.
 
   VICINAL_INLINE int system_of(std::int64_t point) const {
-    const PointInput& set = input.points;
-    if (set.offsets.given()) {
-      return static_cast<int>(bisect(input.systems - 1, [&](auto s) { return set.offsets.integer(s + 1) <= point; }));
-    }
-    if (!set.batch.given()) return 0;
-    const std::int64_t system = set.batch.integer(point);
-    if (system < 0 || system >= input.systems) {
-      reject(Fault::batch_out_of_range, point);
-      return 0;
-    }
-    if (point > 0 && set.batch.integer(point - 1) > system) reject(Fault::unsorted_batch, point);
-    return static_cast<int>(system);
+    const Verdict batch = input.points.check_batch(static_cast<int>(point), input.systems);
+    if (!batch.ok) reject(batch.fault, point);
+    return batch.ok ? input.points.system_of(static_cast<int>(point), input.systems) : 0;
   }
 
   VICINAL_INLINE std::uint64_t code_of(std::int64_t point, int system) const {

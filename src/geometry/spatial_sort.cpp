@@ -77,20 +77,6 @@ void CompiledSort<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSort>& p
          WriteOrder{memory.state, sorted.items, order.permutation.array, order.inverse.array});
 }
 
-template <class Exec>
-SortCapacity CompiledSort<Exec>::capacity_for(const Exec& exec, const Points& points, const Cells& cells) {
-  const std::int64_t n = points.positions.array.extent[0], systems = systems_implied(nullptr, points, cells);
-  if (systems >= 0) return {n, systems};
-
-  // The last live entry of the batch vector tells. Whatever is wrong with it is left for the sort to report.
-  const Count& count = points.count;
-  check_required(device_of(exec), "points.batch", points.batch.array, {n}, "(n)");
-  check_optional_scalar(device_of(exec), "points.count", count.array);
-  const std::int64_t live = count.array.given() ? read_integer(exec, count.array, 0) : count.on_host.value_or(n);
-  if (live < 1 || live > n) return {n, 1};
-  return {n, std::clamp<std::int64_t>(read_integer(exec, points.batch.array, live - 1), 0, INT32_MAX) + 1};
-}
-
 #define VICINAL_INSTANTIATE(Exec) template struct CompiledSort<Exec>;
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 

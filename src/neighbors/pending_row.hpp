@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <vicinal/core/detail/bisect.hpp>
 #include <vicinal/neighbors/detail/traversal.hpp>
 
 #include "write_rows.hpp"
@@ -43,8 +44,7 @@ class PendingRow {
     if (n == 0) return;
     each<Lanes>(n, [&](int k) {
       const Candidate next = incoming(k);
-      places[k] =
-          static_cast<std::uint32_t>(count_while(stored, [&](std::int64_t at) { return less((*this)[at], next); }));
+      places[k] = static_cast<std::uint32_t>(bisect(stored, [&](std::int64_t at) { return less((*this)[at], next); }));
     });
     Lanes::sync();
 
@@ -53,7 +53,7 @@ class PendingRow {
       const std::int64_t from = end - 1 - Lanes::thread();
       const bool moves = from >= places[0];
       const std::int64_t tag = moves ? tags_.integer(from) : 0;
-      const std::int64_t to = from + count_while(n, [&](std::int64_t k) { return places[k] <= from; });
+      const std::int64_t to = from + bisect(n, [&](std::int64_t k) { return places[k] <= from; });
       Lanes::sync();
       if (moves && to < room) tags_.set_integer(to, tag);
     }
@@ -68,21 +68,6 @@ class PendingRow {
   }
 
  private:
-  /// How many of [0, n) pass a test that those which pass it lead.
-  template <class Test>
-  VICINAL_INLINE static std::int64_t count_while(std::int64_t n, const Test& test) {
-    std::int64_t low = 0;
-    while (low < n) {
-      const std::int64_t middle = (low + n) / 2;
-      if (test(middle)) {
-        low = middle + 1;
-      } else {
-        n = middle;
-      }
-    }
-    return low;
-  }
-
   Strided tags_;
   int first_point_;
   int wrap_bits_;

@@ -69,7 +69,7 @@ struct SnapshotPoints : TrimInput {
     const Vector x = set.positions[point];
     if (!is_finite(x)) return reject(Fault::non_finite_coordinate, point);
 
-    const int system = system_of(point);
+    const int system = set.system_of(point, geometry.systems);
     if (snapshot.system_by_point != nullptr) snapshot.system_by_point[point] = system;
     const SystemCell& cell = snapshot.systems[system];
     if (owners.given() && owners.integer(point) != point) return set_ghost(point, x, cell);
@@ -83,20 +83,6 @@ struct SnapshotPoints : TrimInput {
   }
 
  private:
-  VICINAL_INLINE int system_of(int point) const {
-    if (geometry.points.batch.given()) return static_cast<int>(geometry.points.batch.integer(point));
-    int low = 0, high = geometry.systems - 1;
-    while (low < high) {
-      const int middle = (low + high + 1) / 2;
-      if (snapshot.systems[middle].first <= point) {
-        low = middle;
-      } else {
-        high = middle - 1;
-      }
-    }
-    return low;
-  }
-
   /// A ghost takes its owner's coordinates, so that its pairs round as those of a periodic search do.
   VICINAL_INLINE void set_ghost(int point, const Vector& x, const SystemCell& cell) const {
     const std::int64_t owner = owners.integer(point);

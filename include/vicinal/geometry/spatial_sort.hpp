@@ -6,6 +6,7 @@
 #include <vicinal/core/detail/one_call.hpp>
 #include <vicinal/core/detail/plan.hpp>
 #include <vicinal/geometry/cells.hpp>
+#include <vicinal/geometry/detail/capacity.hpp>
 #include <vicinal/geometry/points.hpp>
 
 namespace vicinal {
@@ -40,7 +41,6 @@ struct CompiledSort {
                   const SortOptions& options, const SortOrder& order);
 
   /// Synchronises if it has to read a batch vector.
-  static Capacity capacity_for(const Exec& exec, const Points& points, const Cells& cells);
 };
 
 }  // namespace detail
@@ -70,7 +70,8 @@ SpatialSort(const Exec&, const SortCapacity&, const Memory&...) -> SpatialSort<E
 template <ExecutionSpace Exec, PointSet Set>
 auto spatial_order(const Exec& exec, const Set& points, const Cells& cells, const SortOptions& options) {
   using Permutation = Kokkos::View<std::int32_t*, typename Exec::memory_space>;
-  const SpatialSort<Exec> sort(exec, detail::CompiledSort<Exec>::capacity_for(exec, detail::points_of(points), cells));
+  const Points set = detail::points_of(points);
+  const SpatialSort<Exec> sort(exec, {set.positions.array.extent[0], detail::count_systems(exec, nullptr, set, cells)});
   const std::int64_t n = sort.capacity().points;
   auto permutation = detail::uninitialized<Permutation>(exec, "vicinal::spatial_order::permutation", n);
   sort(exec, points, cells, options, {permutation});

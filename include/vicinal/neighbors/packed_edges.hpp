@@ -2,7 +2,7 @@
 
 #include <vicinal/core/array.hpp>
 #include <vicinal/neighbors/lists.hpp>
-#include <vicinal/neighbors/radius_neighbors.hpp>
+#include <vicinal/neighbors/pairs.hpp>
 
 namespace vicinal {
 

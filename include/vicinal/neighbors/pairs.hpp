@@ -54,7 +54,7 @@ Pairs<Scalar, typename Exec::memory_space> collect_pairs(const Exec& exec, const
   const IntegersOut total = Kokkos::subview(pairs.offsets, rows);
   run(NeighborCounts{pairs.counts, total}, false);
   status.check(exec);
-  const std::int64_t size = fetch_integer(exec, total.array, 0);
+  const std::int64_t size = read_integer(exec, total.array, 0);
 
   allocate(pairs.i, "i", size);
   allocate(pairs.j, "j", size);

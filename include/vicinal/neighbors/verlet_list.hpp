@@ -60,7 +60,7 @@ class VerletList : public detail::Plan<Exec, detail::CompiledVerlet<Exec>> {
   VerletRows rows() const { return {stored(), Compiled::statistics(*this)}; }
 
   /// Synchronises `exec`.
-  VerletStatistics statistics(const Exec& exec) const { return detail::fetch(exec, Compiled::statistics(*this)); }
+  VerletStatistics statistics(const Exec& exec) const { return detail::read_value(exec, Compiled::statistics(*this)); }
 
   friend const detail::StoredRows& stored_rows(const Exec& exec, const VerletList& list) {
     detail::check_same_device(detail::device_of(exec), workspace_of(list).device());

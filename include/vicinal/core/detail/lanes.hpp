@@ -9,9 +9,8 @@
 //   any_thread, tally                     over the threads' flags
 //   fold(value, add)                      adds up the threads' values of any type, for thread 0
 //   copy_soon(to, from), await_copies()   copies 32-bit words into scratch; they have arrived after the wait
-//   Part                                  a share of the threads; it has only thread(), part() and tally()
 //   tally_equal<Bits>(value)              the tally of the threads that hold the same value, which is below 2^Bits
-//   Part                                  a share of the threads that works alone; it has only thread(), part() and sum
+//   Part                                  a share of the threads; it has only thread(), part(), sum and tally
 //
 // Packs (Float, Double, Int, Mask) hold `width` elements and have the usual operators:
 //   load(p + at)                          the pack that each_pack or a Walk announced with `at`

@@ -24,6 +24,8 @@ struct QuarterWarp {
   VICINAL_WARP static Tally tally(bool flag) {
     const unsigned mine = __ballot_sync(0xffffffffU, flag) & 0xffU << part() * threads;
     return {__popc(mine & ((1U << threadIdx.x) - 1)), __popc(mine)};
+  }
+
   template <class T>
   VICINAL_WARP static T sum(T value) {
     VICINAL_UNROLL

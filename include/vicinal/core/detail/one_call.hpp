@@ -14,17 +14,21 @@ View uninitialized(const Exec& exec, const char* label, Extents... extents) {
   return View(Kokkos::view_alloc(exec, std::string(label), Kokkos::WithoutInitializing), extents...);
 }
 
-/// Copies one integer from the device. Synchronises `exec`.
+/// Copies one value from the device. Synchronises `exec`.
+template <class Exec, class T>
+T read_value(const Exec& exec, const T* address) {
+  using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
+  T value{};
+  Kokkos::deep_copy(exec, Kokkos::View<T, Kokkos::HostSpace, Unmanaged>(&value),
+                    Kokkos::View<const T, typename Exec::memory_space, Unmanaged>(address));
+  exec.fence("vicinal::one_call::read");
+  return value;
+}
+
 template <class Exec>
 std::int64_t read_integer(const Exec& exec, const Strided& array, std::int64_t index) {
-  const auto read = [&]<class T>(T value) -> std::int64_t {
-    using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
-    Kokkos::deep_copy(exec, Kokkos::View<T, Kokkos::HostSpace, Unmanaged>(&value),
-                      Kokkos::View<T, typename Exec::memory_space, Unmanaged>(array.at<T>(index)));
-    exec.fence("vicinal::one_call::read");
-    return value;
-  };
-  return array.wide() ? read(std::int64_t{}) : read(std::int32_t{});
+  return array.wide() ? read_value(exec, array.at<std::int64_t>(index))
+                      : read_value(exec, array.at<std::int32_t>(index));
 }
 
 }  // namespace vicinal::detail

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <vicinal/core/detail/bisect.hpp>
 #include <vicinal/core/detail/device.hpp>
 #include <vicinal/core/detail/strided.hpp>
 #include <vicinal/geometry/cells.hpp>
@@ -56,16 +57,13 @@ struct PointInput {
     if (system == 0) return 0;
     if (system == systems) return live_points;
     if (offsets.given()) return static_cast<int>(Kokkos::clamp<std::int64_t>(offsets.integer(system), 0, live_points));
-    int low = 0, high = live_points;
-    while (low < high) {
-      const int middle = (low + high) / 2;
-      if (batch.integer(middle) < system) {
-        low = middle + 1;
-      } else {
-        high = middle;
-      }
-    }
-    return low;
+    return static_cast<int>(bisect(live_points, [&](std::int64_t point) { return batch.integer(point) < system; }));
+  }
+
+  /// For a point that passed check_batch.
+  VICINAL_INLINE int system_of(int point, int systems) const {
+    if (!offsets.given()) return batch.given() ? static_cast<int>(batch.integer(point)) : 0;
+    return static_cast<int>(bisect(systems - 1, [&](std::int64_t s) { return offsets.integer(s + 1) <= point; }));
   }
 
   VICINAL_INLINE bool counts_are_valid() const {

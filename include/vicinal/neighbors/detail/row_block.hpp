@@ -58,6 +58,7 @@ struct RowBlock {
       }
     } else {
       for (int r = 0; r < count; ++r) {
+        if constexpr (Lanes::threads == 1) prefetch_next_block(from, first + r, head[r]);
         Lanes::template copy_soon<chunk>(words[r], from.at<int>(first + r) + head[r].begin + done, size(r, done));
       }
     }
@@ -65,6 +66,15 @@ struct RowBlock {
   }
 
  private:
+  /// A CPU's own prefetcher loses the trail at the gaps between padded rows.
+  VICINAL_INLINE static void prefetch_next_block(const Strided& from, int i, const RowHead& like) {
+    const auto next = reinterpret_cast<std::uintptr_t>(from.data) + sizeof(int) * from.offset(i + rows);
+    for (int k = 0; k < Kokkos::min(like.length + 16, +chunk); k += 16) {
+      prefetch(reinterpret_cast<const void*>(next + sizeof(int) *
+                                                        k));  // NOLINT(performance-no-int-to-ptr): may lie past the end
+    }
+  }
+
   VICINAL_INLINE void copy_strided(const Entries& entries, int i, int r, int done, int first, int step) {
     const Strided& from = entries.neighbors;
     const int n = size(r, done);
