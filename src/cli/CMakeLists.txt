@@ -3,6 +3,7 @@ find_package(Threads REQUIRED)
 
 add_executable(vicinal_cli
   frame_search.cpp
+  frames.cpp
   info.cpp
   limits.cpp
   main.cpp

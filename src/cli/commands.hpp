@@ -8,13 +8,17 @@
 // The subcommands. Each prints its result on standard output, and throws if it fails.
 namespace vicinal::cli {
 
-struct NeighborsArguments {
+/// What every subcommand that searches a file takes.
+struct SearchArguments {
   std::string file;
   double cutoff = 0;
   std::optional<std::int64_t> frame;
+  std::string backend;  ///< Empty for the fastest that was built.
+};
+
+struct NeighborsArguments : SearchArguments {
   bool half = false;
   std::string precision = "f64";
-  std::string backend;  ///< Empty for the fastest that was built.
   std::array<std::int64_t, 3> replicate = {1, 1, 1};
   bool json = false;
   std::optional<std::string> output;

@@ -6,10 +6,9 @@
 #include <numeric>
 #include <optional>
 
-#include <vicinal/core.hpp>
-#include <vicinal/core/detail/spaces.hpp>
 #include <vicinal/neighbors.hpp>
 
+#include "backend.hpp"
 #include "limits.hpp"
 #include "number_text.hpp"
 
@@ -35,8 +34,7 @@ template <class Exec, class Scalar>
 class SearchOn final : public FrameSearch {
  public:
   SearchOn(const NeighborsArguments& arguments, std::string backend)
-      : kokkos_(Kokkos::InitializationSettings().set_disable_warnings(true)),
-        backend_(std::move(backend)),
+      : backend_(std::move(backend)),
         writes_pairs_(arguments.output.has_value()),
         options_{.cutoff = arguments.cutoff, .kind = arguments.half ? ListKind::half : ListKind::full} {}
 
@@ -54,43 +52,44 @@ class SearchOn final : public FrameSearch {
 
   FrameResult search(const io::Frame& frame) override {
     load(frame);
-    const Points points{.positions = positions_, .count = atoms_};
+    const Exec& exec = device_.exec();
+    const RadiusSearch<Exec>& plan = device_.plan();
     const auto run = [&](const auto& output) {
       const auto start = std::chrono::steady_clock::now();
-      plan_(exec_, points, frame.cell, options_, output);
-      exec_.fence("vicinal::cli::search");
+      plan(exec, device_.points(), frame.cell, options_, output);
+      exec.fence("vicinal::cli::search");
       return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     };
 
     if (!neighbors_.is_allocated()) {
       const auto total = Kokkos::subview(offsets_, 0);
       run(NeighborCounts{.total = total});
-      plan_.status().check(exec_);
-      make_room(on_host(total)());
+      plan.status().check(exec);
+      make_room(device_.on_host(total)());
     }
     FrameResult result{.atoms = atoms_};
     while (true) {
       result.seconds = run(CsrList{offsets_, neighbors_, {}, shifts_, {}, distances_});
-      const StatusReport report = plan_.status().read(exec_);
+      const StatusReport report = plan.status().read(exec);
       if (report.ok()) break;
       if (!report.has(Fault::list_overflow)) throw DeviceFault(report);
       make_room(report.needed(Fault::list_overflow));
-      plan_.status().clear(exec_);
+      plan.status().clear(exec);
     }
 
-    Kokkos::parallel_for("vicinal::cli::sum_rows", Kokkos::RangePolicy<Exec>(exec_, 0, atoms_),
+    Kokkos::parallel_for("vicinal::cli::sum_rows", Kokkos::RangePolicy<Exec>(exec, 0, atoms_),
                          SumRow<View<std::int64_t*>, View<Scalar*>, View<double*>>{offsets_, distances_, sums_});
-    const auto sums = on_host(sums_);
+    const auto sums = device_.on_host(sums_);
     result.sum_distance = static_cast<double>(std::accumulate(sums.data(), sums.data() + atoms_, 0.0L));
-    result.pairs = on_host(Kokkos::subview(offsets_, atoms_))();
+    result.pairs = device_.on_host(Kokkos::subview(offsets_, atoms_))();
     return result;
   }
 
   void write_pairs(const std::function<void(const std::string&)>& write) const override {
-    const auto offsets = on_host(offsets_);
-    const auto neighbors = on_host(neighbors_);
-    const auto shifts = on_host(shifts_);
-    const auto distances = on_host(distances_);
+    const auto offsets = device_.on_host(offsets_);
+    const auto neighbors = device_.on_host(neighbors_);
+    const auto shifts = device_.on_host(shifts_);
+    const auto distances = device_.on_host(distances_);
     std::string text = "i\tj\tsx\tsy\tsz\tdistance\n";
     // Sorting here, not in the search, stays quick for the very long rows of a tiny cell.
     std::vector<std::pair<std::array<int, 5>, Scalar>> row;
@@ -113,42 +112,14 @@ class SearchOn final : public FrameSearch {
 
  private:
   template <class T>
-  using View = Kokkos::View<T, Kokkos::LayoutRight, typename Exec::memory_space>;
-
-  template <class Any>
-  auto on_host(const Any& view) const {
-    auto host = Kokkos::create_mirror_view(Kokkos::WithoutInitializing, view);
-    Kokkos::deep_copy(exec_, host, view);
-    exec_.fence("vicinal::cli::copy");
-    return host;
-  }
-
-  /// Filling a new array also maps its pages, which keeps that cost out of the search's time.
-  template <class T>
-  void allocate(View<T>& view, std::int64_t size) const {
-    view = {};
-    view = View<T>(Kokkos::view_alloc(exec_, "vicinal::cli::array"), size);
-  }
+  using View = ViewOn<Exec, T>;
 
   void load(const io::Frame& frame) {
+    device_.load(frame);
     atoms_ = std::ssize(frame.positions);
-    if (!positions_.is_allocated() || atoms_ > plan_.capacity().points) {
-      plan_ = RadiusSearch(exec_, {.points = atoms_});
-      allocate(positions_, atoms_);
-      allocate(offsets_, atoms_ + 1);
-      allocate(sums_, atoms_);
-      host_positions_ = Kokkos::create_mirror_view(positions_);
-    }
-    for (std::int64_t i = 0; i < atoms_; ++i) {
-      for (int a = 0; a < 3; ++a) {
-        host_positions_(i, a) = static_cast<Scalar>(frame.positions[i][a]);
-        if (std::isinf(host_positions_(i, a))) {
-          detail::refuse("atom ", i, " has the coordinate ", frame.positions[i][a], ", which f32 cannot hold");
-        }
-      }
-    }
-    Kokkos::deep_copy(exec_, positions_, host_positions_);
-    exec_.fence("vicinal::cli::load");
+    if (atoms_ < static_cast<std::int64_t>(offsets_.size())) return;
+    device_.allocate(offsets_, atoms_ + 1);
+    device_.allocate(sums_, atoms_);
   }
 
   void make_room(std::int64_t pairs) {
@@ -156,20 +127,16 @@ class SearchOn final : public FrameSearch {
     check_list_fits(static_cast<double>(pairs), bytes_per_pair(), memory);
     // A list that had to grow once gets some slack for the frames to come.
     if (neighbors_.is_allocated()) pairs = std::min(pairs + pairs / 16, memory / bytes_per_pair());
-    allocate(neighbors_, pairs);
-    allocate(distances_, pairs);
-    if (writes_pairs_) allocate(shifts_, pairs);
+    device_.allocate(neighbors_, pairs);
+    device_.allocate(distances_, pairs);
+    if (writes_pairs_) device_.allocate(shifts_, pairs);
   }
 
-  Kokkos::ScopeGuard kokkos_;
+  Backend<Exec, Scalar> device_;
   std::string backend_;
   bool writes_pairs_;
   RadiusOptions options_;
-  Exec exec_;
-  RadiusSearch<Exec> plan_{exec_, {}};
   std::int64_t atoms_ = 0;
-  View<Scalar* [3]> positions_;
-  decltype(Kokkos::create_mirror_view(positions_)) host_positions_;
   View<std::int64_t*> offsets_;
   View<double*> sums_;
   View<int*> neighbors_;
@@ -177,26 +144,14 @@ class SearchOn final : public FrameSearch {
   View<Scalar*> distances_;
 };
 
-template <class Exec>
-std::unique_ptr<FrameSearch> start_on(const NeighborsArguments& arguments, const std::string& backend) {
-  if (arguments.precision == "f32") return std::make_unique<SearchOn<Exec, float>>(arguments, backend);
-  return std::make_unique<SearchOn<Exec, double>>(arguments, backend);
-}
-
 }  // namespace
 
 std::unique_ptr<FrameSearch> FrameSearch::start(const NeighborsArguments& arguments) {
-#define VICINAL_STARTER(Exec) start_on<Exec>,
-  const std::array starters = {VICINAL_FOR_EACH_SPACE(VICINAL_STARTER)};
-  const std::vector<std::string> built = build_info().backends;  // In the same order.
-  std::string names;
-  for (std::size_t k = 0; k < built.size(); ++k) {
-    if (arguments.backend.empty() || arguments.backend == built[k]) return starters.at(k)(arguments, built[k]);
-    names += (k > 0 ? ", " : "") + built[k];
-  }
-  detail::refuse("the backend ", arguments.backend, " is not in this build, which has: ", names,
-                 arguments.backend == "serial" ? ". For one thread, set OMP_NUM_THREADS=1"
-                                               : ". Build vicinal with a Kokkos that has it");
+  return with_backend(arguments.backend, [&](auto space, const std::string& name) -> std::unique_ptr<FrameSearch> {
+    using Exec = typename decltype(space)::type;
+    if (arguments.precision == "f32") return std::make_unique<SearchOn<Exec, float>>(arguments, name);
+    return std::make_unique<SearchOn<Exec, double>>(arguments, name);
+  });
 }
 
 }  // namespace vicinal::cli

@@ -13,6 +13,10 @@
 
 namespace vicinal::cli {
 
+void check_positive(const char* option, double value) {
+  if (!(value > 0) || std::isinf(value)) detail::refuse(option, " is ", value, ", but must be positive and finite");
+}
+
 std::int64_t available_memory() {
   std::int64_t bytes = std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE), value = 0;
   std::ifstream meminfo("/proc/meminfo");

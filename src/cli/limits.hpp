@@ -4,8 +4,12 @@
 
 #include <vicinal/io/frame.hpp>
 
-// Requests that cannot fit in memory are refused before the work starts, rather than killed in the middle of it.
+// Requests that make no sense or cannot fit in memory are refused before the work starts, rather than killed in the
+// middle of it.
 namespace vicinal::cli {
+
+/// Throws InvalidArgument unless the value is positive and finite.
+void check_positive(const char* option, double value);
 
 /// The bytes of host memory that this process can still take.
 std::int64_t available_memory();

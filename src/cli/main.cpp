@@ -1,5 +1,6 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <functional>
 #include <iostream>
 #include <new>
 
@@ -20,10 +21,11 @@ std::optional<Number> number_in(std::string_view text) {
   return result.ec == std::errc{} && result.ptr == text.data() + text.size() ? std::optional(value) : std::nullopt;
 }
 
-double parse_cutoff(const std::string& text) {
-  const std::optional<double> cutoff = number_in<double>(text);
-  if (!cutoff) throw CLI::ValidationError("--cutoff is '" + text + "', but must be a positive number, such as 3.5");
-  return *cutoff;
+double parse_real(const std::string& option, const std::string& text, const char* example) {
+  const std::optional<double> real = number_in<double>(text);
+  if (!real)
+    throw CLI::ValidationError(option + " is '" + text + "', but must be a positive number, such as " + example);
+  return *real;
 }
 
 std::int64_t parse_frame(const std::string& text) {
@@ -47,31 +49,39 @@ std::array<std::int64_t, 3> parse_replicate(const std::string& text) {
   return copies;
 }
 
-void add_neighbors(CLI::App& app, NeighborsArguments& arguments) {
-  CLI::App& command = *app.add_subcommand("neighbors", "Find all pairs of atoms within a cutoff");
-  const auto add_text = [&](const char* name, const char* type, const char* help, const auto& store) {
-    return command.add_option_function<std::string>(name, store, help)->type_name(type);
-  };
+std::string parse_output(const std::string& text) { return text == "-" ? "/dev/stdout" : text; }
+
+CLI::Option* add_text(CLI::App& command, const char* name, const char* type, const char* help,
+                      const std::function<void(const std::string&)>& store) {
+  return command.add_option_function<std::string>(name, store, help)->type_name(type);
+}
+
+void add_search_options(CLI::App& command, SearchArguments& arguments) {
   command.add_option("FILE", arguments.file, "XYZ, extended XYZ, LAMMPS data or LAMMPS text dump")
       ->required()
       ->type_name("");
-  add_text("--cutoff", "R", "Keep pairs closer than this, in the file's unit", [&](const std::string& text) {
-    arguments.cutoff = parse_cutoff(text);
+  add_text(command, "--cutoff", "R", "Keep pairs closer than this, in the file's unit", [&](const std::string& text) {
+    arguments.cutoff = parse_real("--cutoff", text, "3.5");
   })->required();
-  add_text("--frame", "K", "Search only this frame, counted from 0",
+  add_text(command, "--frame", "K", "Search only this frame, counted from 0",
            [&](const std::string& text) { arguments.frame = parse_frame(text); });
+  command.add_option("--backend", arguments.backend, "Where to search (default: the fastest that was built)")
+      ->check(CLI::IsMember({"serial", "openmp", "cuda"}))
+      ->type_name("");
+}
+
+void add_neighbors(CLI::App& app, NeighborsArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("neighbors", "Find all pairs of atoms within a cutoff");
+  add_search_options(command, arguments);
   command.add_flag("--half", arguments.half, "List each pair once");
   command.add_option("--precision", arguments.precision, "Type of the positions and distances (default: f64)")
       ->check(CLI::IsMember({"f32", "f64"}))
       ->type_name("");
-  command.add_option("--backend", arguments.backend, "Where to search (default: the fastest that was built)")
-      ->check(CLI::IsMember({"serial", "openmp", "cuda"}))
-      ->type_name("");
-  add_text("--replicate", "A,B,C", "Repeat the cell along its three vectors first",
+  add_text(command, "--replicate", "A,B,C", "Repeat the cell along its three vectors first",
            [&](const std::string& text) { arguments.replicate = parse_replicate(text); });
   command.add_flag("--json", arguments.json, "Print one JSON object a frame");
-  add_text("--output", "FILE", "Write one frame's pairs as TSV; - is standard output",
-           [&](const std::string& path) { arguments.output = path == "-" ? "/dev/stdout" : path; });
+  add_text(command, "--output", "FILE", "Write one frame's pairs as TSV; - is standard output",
+           [&](const std::string& path) { arguments.output = parse_output(path); });
   command.callback([&] { run_neighbors(arguments); });
 }
 

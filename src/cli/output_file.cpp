@@ -15,25 +15,37 @@
 namespace vicinal::cli {
 namespace {
 
-std::atomic<const char*> draft_to_remove = nullptr;
+std::atomic<const char*> drafts_to_remove[2] = {};
 
-void remove_draft_and_die(int number) {
-  if (const char* const draft = draft_to_remove) unlink(draft);
+/// Returns false if no entry was `from`.
+bool replace_draft(const char* from, const char* to) {
+  for (std::atomic<const char*>& entry : drafts_to_remove) {
+    if (const char* expected = from; entry.compare_exchange_strong(expected, to)) return true;
+  }
+  return false;
+}
+
+void remove_drafts_and_die(int number) {
+  for (const std::atomic<const char*>& entry : drafts_to_remove) {
+    if (const char* const draft = entry) unlink(draft);
+  }
   std::signal(number, SIG_DFL);
   raise(number);
 }
 
 void remove_on_signals(const char* draft) {
-  draft_to_remove = draft;
-  for (const int number : {SIGHUP, SIGINT, SIGQUIT, SIGTERM}) {
-    if (std::signal(number, remove_draft_and_die) == SIG_IGN) std::signal(number, SIG_IGN);
+  replace_draft(nullptr, draft);
+  for (const int number : {SIGHUP, SIGINT, SIGPIPE, SIGQUIT, SIGTERM}) {
+    if (std::signal(number, remove_drafts_and_die) == SIG_IGN) std::signal(number, SIG_IGN);
   }
   std::signal(SIGXFSZ, SIG_IGN);  // So that a file size limit is an error of write().
 }
 
+bool same_inode(const struct stat& a, const struct stat& b) { return a.st_dev == b.st_dev && a.st_ino == b.st_ino; }
+
 bool is_standard_output(const struct stat& file) {
   struct stat out = {};
-  return fstat(STDOUT_FILENO, &out) == 0 && out.st_dev == file.st_dev && out.st_ino == file.st_ino;
+  return fstat(STDOUT_FILENO, &out) == 0 && same_inode(out, file);
 }
 
 mode_t mode_of_new_files() {
@@ -44,8 +56,24 @@ mode_t mode_of_new_files() {
 
 }  // namespace
 
+bool same_file(const std::filesystem::path& a, const std::filesystem::path& b) {
+  // Not std::filesystem::equivalent, which will not compare pipes or terminals.
+  struct stat first = {}, second = {};
+  if (stat(a.c_str(), &first) == 0 && stat(b.c_str(), &second) == 0) return same_inode(first, second);
+  std::error_code absent;
+  return a.filename() == b.filename() &&
+         std::filesystem::equivalent(("." / a).parent_path(), ("." / b).parent_path(), absent);
+}
+
+void check_output_path(const char* option, const std::optional<std::string>& path, const std::string& input) {
+  if (!path) return;
+  if (path->empty()) detail::refuse(option, " is empty, but must name a file");
+  if (std::error_code absent; std::filesystem::equivalent(input, *path, absent)) {
+    detail::refuse(option, " is the input file ", input, ", which would be lost; choose another name");
+  }
+}
+
 OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)) {
-  if (path_.empty()) detail::refuse("--output is empty, but must name a file");
   struct stat existing = {};
   const bool exists = stat(path_.c_str(), &existing) == 0;
   on_standard_output_ = exists && is_standard_output(existing);
@@ -53,7 +81,7 @@ OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)) {
     descriptor_ = dup(STDOUT_FILENO);
   } else if (exists && !S_ISREG(existing.st_mode)) {
     descriptor_ = open(path_.c_str(), O_WRONLY);
-  } else if (!exists || access(path_.c_str(), W_OK) == 0) {
+  } else if (exists ? access(path_.c_str(), W_OK) == 0 : errno == ENOENT) {
     target_ = exists ? std::filesystem::canonical(path_) : path_;  // Writes through a link, not over it.
     draft_ = (target_.parent_path() / ".vicinal-XXXXXX").string();
     descriptor_ = mkstemp(draft_.data());
@@ -67,7 +95,7 @@ OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)) {
 
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0) close(descriptor_);
-  if (const char* const draft = draft_to_remove.exchange(nullptr)) unlink(draft);
+  if (replace_draft(draft_.c_str(), nullptr)) unlink(draft_.c_str());
 }
 
 void OutputFile::write(const std::string& text) {
@@ -82,7 +110,7 @@ void OutputFile::commit() {
   const int closed = close(descriptor_);
   descriptor_ = -1;
   if (closed != 0 || (!draft_.empty() && rename(draft_.c_str(), target_.c_str()) != 0)) fail();
-  draft_to_remove = nullptr;
+  replace_draft(draft_.c_str(), nullptr);
 }
 
 void OutputFile::fail() const {

@@ -1,12 +1,19 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 
 namespace vicinal::cli {
 
+/// Whether both paths lead to one file, which need not exist yet.
+bool same_file(const std::filesystem::path& a, const std::filesystem::path& b);
+
+/// Throws InvalidArgument if the option's path is empty or leads to the input.
+void check_output_path(const char* option, const std::optional<std::string>& path, const std::string& input);
+
 /// A file that appears whole or not at all. It is written under another name, which an error or an interrupt removes,
-/// so an older file at its path survives those. A pipe or a device is written directly. One may be open at a time.
+/// so an older file at its path survives those. A pipe or a device is written directly. Two may be open at a time.
 class OutputFile {
  public:
   explicit OutputFile(std::filesystem::path path);

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cmath>
+#include <cstdint>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include <vicinal/core.hpp>
+#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/io/frame.hpp>
+#include <vicinal/neighbors/radius_search.hpp>
+
+namespace vicinal::cli {
+
+/// Returns use(std::type_identity<Exec>, name) for the backend that --backend names. Throws if that was not built.
+template <class Use>
+auto with_backend(const std::string& wanted, const Use& use) {
+  const std::vector<std::string> built = build_info().backends;  // In the order of the spaces.
+  std::size_t k = 0;
+#define VICINAL_USE_IF_WANTED(Exec)                                              \
+  if (const std::string& name = built.at(k++); wanted.empty() || wanted == name) \
+    return use(std::type_identity<Exec>{}, name);
+  VICINAL_FOR_EACH_SPACE(VICINAL_USE_IF_WANTED)
+#undef VICINAL_USE_IF_WANTED
+
+  std::string names;
+  for (const std::string& name : built) names += (names.empty() ? "" : ", ") + name;
+  throw InvalidArgument(detail::concatenate(
+      "the backend ", wanted, " is not in this build, which has: ", names,
+      wanted == "serial" ? ". For one thread, set OMP_NUM_THREADS=1" : ". Build vicinal with a Kokkos that has it"));
+}
+
+template <class Exec, class T>
+using ViewOn = Kokkos::View<T, Kokkos::LayoutRight, typename Exec::memory_space>;
+
+/// Runs Kokkos while it lives, so it must be declared before any View. It holds one frame's positions and a plan to
+/// search them, which grow as needed.
+template <class Exec, class Scalar>
+class Backend {
+ public:
+  const Exec& exec() const { return exec_; }
+  const RadiusSearch<Exec>& plan() const { return plan_; }
+  Points points() const { return {.positions = positions_, .count = atoms_}; }
+
+  void load(const io::Frame& frame) {
+    atoms_ = std::ssize(frame.positions);
+    if (!positions_.is_allocated() || atoms_ > plan_.capacity().points) {
+      plan_ = RadiusSearch(exec_, {.points = atoms_});
+      allocate(positions_, atoms_);
+      host_positions_ = Kokkos::create_mirror_view(positions_);
+    }
+    for (std::int64_t i = 0; i < atoms_; ++i) {
+      for (int a = 0; a < 3; ++a) {
+        host_positions_(i, a) = static_cast<Scalar>(frame.positions[i][a]);
+        if (std::isinf(host_positions_(i, a))) {
+          detail::refuse("atom ", i, " has the coordinate ", frame.positions[i][a], ", which f32 cannot hold");
+        }
+      }
+    }
+    Kokkos::deep_copy(exec_, positions_, host_positions_);
+    exec_.fence("vicinal::cli::load");
+  }
+
+  /// Filling a new array with zeros also maps its pages, which keeps that cost out of the search's time.
+  template <class View>
+  void allocate(View& view, std::int64_t size) const {
+    view = {};
+    view = View(Kokkos::view_alloc(exec_, "vicinal::cli::array"), size);
+  }
+
+  template <class View>
+  auto on_host(const View& view) const {
+    auto host = Kokkos::create_mirror_view(Kokkos::WithoutInitializing, view);
+    Kokkos::deep_copy(exec_, host, view);
+    exec_.fence("vicinal::cli::copy");
+    return host;
+  }
+
+ private:
+  Kokkos::ScopeGuard kokkos_{Kokkos::InitializationSettings().set_disable_warnings(true)};
+  Exec exec_;
+  RadiusSearch<Exec> plan_{exec_, {}};
+  std::int64_t atoms_ = 0;
+  ViewOn<Exec, Scalar* [3]> positions_;
+  decltype(Kokkos::create_mirror_view(positions_)) host_positions_;
+};
+
+}  // namespace vicinal::cli
