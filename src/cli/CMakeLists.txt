@@ -9,9 +9,14 @@ add_executable(vicinal_cli
   main.cpp
   neighbors.cpp
   output_file.cpp
+  pair_histogram.cpp
   progress.cpp
+  radial_distribution.cpp
+  rdf.cpp
+  rdf_plot.cpp
   replicate.cpp
-  report.cpp)
+  report.cpp
+  xml_text.cpp)
 target_link_libraries(vicinal_cli PRIVATE vicinal::vicinal CLI11::CLI11 Threads::Threads)
 set_target_properties(vicinal_cli PROPERTIES OUTPUT_NAME vicinal INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}"
                       INSTALL_RPATH_USE_LINK_PATH ON)

@@ -26,6 +26,17 @@ struct NeighborsArguments : SearchArguments {
 
 void run_neighbors(const NeighborsArguments& arguments);
 
+struct RdfArguments : SearchArguments {
+  static constexpr int most_bins = 1'000'000;
+
+  int bins = 200;
+  std::optional<double> density;  ///< In place of each frame's own.
+  std::optional<std::string> output;
+  std::optional<std::string> plot;
+};
+
+void run_rdf(const RdfArguments& arguments);
+
 void run_info();
 
 }  // namespace vicinal::cli

@@ -34,6 +34,13 @@ std::int64_t parse_frame(const std::string& text) {
   return frame;
 }
 
+int parse_bins(const std::string& text) {
+  const int bins = number_in<int>(text).value_or(0);
+  if (bins >= 1 && bins <= RdfArguments::most_bins) return bins;
+  throw CLI::ValidationError(
+      detail::concatenate("--bins is '", text, "', but must be a whole number from 1 to ", RdfArguments::most_bins));
+}
+
 std::array<std::int64_t, 3> parse_replicate(const std::string& text) {
   std::array<std::int64_t, 3> copies{};
   std::string_view rest = text;
@@ -85,12 +92,29 @@ void add_neighbors(CLI::App& app, NeighborsArguments& arguments) {
   command.callback([&] { run_neighbors(arguments); });
 }
 
+void add_rdf(CLI::App& app, RdfArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("rdf", "Average the radial distribution function g(r) over the frames");
+  add_search_options(command, arguments);
+  add_text(command, "--bins", "N", "Equal bins from 0 to the cutoff (default: 200)",
+           [&](const std::string& text) { arguments.bins = parse_bins(text); });
+  add_text(command, "--density", "RHO",
+           "Atoms per volume at which g is 1; open axes need it (default: each frame's own)",
+           [&](const std::string& text) { arguments.density = parse_real("--density", text, "0.05"); });
+  add_text(command, "--output", "FILE", "Write the TSV here, not to standard output",
+           [&](const std::string& path) { arguments.output = parse_output(path); });
+  add_text(command, "--plot", "FILE.svg", "Also draw g(r) as SVG",
+           [&](const std::string& path) { arguments.plot = parse_output(path); });
+  command.callback([&] { run_rdf(arguments); });
+}
+
 int run(int argc, char** argv) {
   CLI::App app("The geometry of particle simulations", "vicinal");
   app.set_version_flag("--version", build_info().version);
   app.require_subcommand(0, 1);
   NeighborsArguments neighbors;
   add_neighbors(app, neighbors);
+  RdfArguments rdf;
+  add_rdf(app, rdf);
   app.add_subcommand("info", "Show the version and the build options")->callback(run_info);
 
   try {
