@@ -1,55 +1,21 @@
-"""The vicinal command, run as a user runs it. VICINAL names the program."""
+"""vicinal neighbors."""
 
-import csv
 import json
 import math
-import os
 import resource
-import subprocess
-import tempfile
 import unittest
-from pathlib import Path
 
-PROJECT = Path(__file__).resolve().parents[2]
-DATA = Path(os.environ.get("VICINAL_TEST_DATA", PROJECT.parent / "shared" / "data"))
-ICE = PROJECT / "examples" / "ice.xyz"
+from support import DATA, ICE, CommandTest, built_backends, expected_rows, frame, needs_data, vicinal
 
 
-def frame(*xs, lattice="10 0 0 0 10 0 0 0 10"):
-    comment = f'Lattice="{lattice}"' if lattice else ""
-    return f"{len(xs)}\n{comment}\n" + "".join(f"H {x} 5 5\n" for x in xs)
-
-
-def vicinal(*arguments, **options):
-    command = [os.environ["VICINAL"], *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
-
-
-class Neighbors(unittest.TestCase):
-    def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.folder = Path(folder.name)
-        self.out = self.folder / "pairs.tsv"
-
-    def file(self, text):
-        path = self.folder / "input"
-        path.write_text(text)
-        return path
-
+class Neighbors(CommandTest):
     def frames(self, path, cutoff, *arguments, **options):
-        result = vicinal("neighbors", path, "--cutoff", cutoff, "--json", *arguments, **options)
-        self.assertEqual((result.returncode, result.stderr), (0, ""))
-        return [json.loads(line) for line in result.stdout.splitlines()]
+        text = self.succeeds("neighbors", path, "--cutoff", cutoff, "--json", *arguments, **options)
+        return [json.loads(line) for line in text.splitlines()]
 
     def refused(self, words, path, cutoff, *arguments, **options):
-        """An older output must survive, and no draft may be left."""
         self.out.write_text("older")
-        result = vicinal("neighbors", path, "--cutoff", cutoff, "--output", self.out, *arguments, **options)
-        self.assertIn(result.returncode, (1, 2))
-        self.assertIn(words, result.stderr)
-        self.assertEqual((result.stdout, self.out.read_text()), ("", "older"))
-        self.assertLessEqual({entry.name for entry in self.folder.iterdir()}, {"input", "pairs.tsv"})
+        self.fails(words, "neighbors", path, "--cutoff", cutoff, "--output", self.out, *arguments, **options)
 
     def test_summary_of_the_example(self):
         result = vicinal("neighbors", ICE, "--cutoff", 3.2)
@@ -57,8 +23,7 @@ class Neighbors(unittest.TestCase):
         self.assertIn("periodic along a, b, c", result.stdout)
 
     def test_every_backend_and_precision(self):
-        lines = vicinal("info").stdout.splitlines()
-        backends = next(line for line in lines if line.startswith("backends")).split()[1:]
+        backends = built_backends()
         for backend in ("serial", "openmp", "cuda"):
             if backend not in backends:
                 self.refused("not in this build", ICE, 3.2, "--backend", backend)
@@ -123,13 +88,12 @@ class Neighbors(unittest.TestCase):
 
         self.refused("cannot write", ICE, 5, preexec_fn=limit_files)
 
-    @unittest.skipUnless(DATA.is_dir(), "the public structure files are absent")
+    @needs_data
     def test_real_files(self):
-        with open(DATA / "expected.tsv") as table:
-            for row in csv.DictReader(table, delimiter="\t"):
-                result = self.frames(DATA / row["file"], row["cutoff"])[int(row["frame"])]
-                self.assertEqual((result["atoms"], result["pairs"]), (int(row["atoms"]), int(row["pairs"])), row)
-                self.assertTrue(math.isclose(result["sum_distance"], float(row["sum_distance"]), rel_tol=1e-10), row)
+        for row in expected_rows():
+            result = self.frames(DATA / row["file"], row["cutoff"])[int(row["frame"])]
+            self.assertEqual((result["atoms"], result["pairs"]), (int(row["atoms"]), int(row["pairs"])), row)
+            self.assertTrue(math.isclose(result["sum_distance"], float(row["sum_distance"]), rel_tol=1e-10), row)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,66 @@
+"""What the tests of the vicinal command share. They run it as a user does, and VICINAL names the program."""
+
+import csv
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+PROJECT = Path(__file__).resolve().parents[2]
+DATA = Path(os.environ.get("VICINAL_TEST_DATA", PROJECT.parent / "shared" / "data"))
+ICE = PROJECT / "examples" / "ice.xyz"
+
+needs_data = unittest.skipUnless(DATA.is_dir(), "the public structure files are absent")
+
+
+def expected_rows():
+    with open(DATA / "expected.tsv") as table:
+        return list(csv.DictReader(table, delimiter="\t"))
+
+
+def frame(*xs, lattice="10 0 0 0 10 0 0 0 10"):
+    comment = f'Lattice="{lattice}"' if lattice else ""
+    return f"{len(xs)}\n{comment}\n" + "".join(f"H {x} 5 5\n" for x in xs)
+
+
+def vicinal(*arguments, **options):
+    command = [os.environ["VICINAL"], *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120, **options)
+
+
+def built_backends():
+    lines = vicinal("info").stdout.splitlines()
+    return next(line for line in lines if line.startswith("backends")).split()[1:]
+
+
+class CommandTest(unittest.TestCase):
+    """Gives each test a folder of its own."""
+
+    def setUp(self):
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.out = self.folder / "out.tsv"
+
+    def file(self, text, name="input"):
+        path = self.folder / name
+        path.write_text(text)
+        return path
+
+    def succeeds(self, *arguments, **options):
+        result = vicinal(*arguments, **options)
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        return result.stdout
+
+    def fails(self, words, *arguments, **options):
+        """Older files must survive, and no draft may be left."""
+
+        def contents():
+            return {entry.name: entry.read_bytes() for entry in self.folder.iterdir()}
+
+        before = contents()
+        result = vicinal(*arguments, **options)
+        self.assertIn(result.returncode, (1, 2))
+        self.assertIn(words, result.stderr)
+        self.assertEqual((result.stdout, contents()), ("", before))
