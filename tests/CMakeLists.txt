@@ -57,6 +57,12 @@ if(VICINAL_BUILD_CLI)
   endforeach()
 endif()
 
+if(TARGET 06_lj_md)
+  find_package(Python3 REQUIRED COMPONENTS Interpreter)
+  add_test(NAME lj_md COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/examples/test_lj_md.py)
+  set_tests_properties(lj_md PROPERTIES TIMEOUT 900 ENVIRONMENT "LJ_MD=$<TARGET_FILE:06_lj_md>")
+endif()
+
 # Installs the project, and builds and runs the examples against the install alone.
 if(VICINAL_BUILD_EXAMPLES)
   set(prefix ${CMAKE_CURRENT_BINARY_DIR}/install)

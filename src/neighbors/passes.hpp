@@ -16,9 +16,9 @@ struct OrderedPass {
 };
 
 /// Stores those entries of stored rows that are pairs.
-template <class Exec>
+template <class Exec, EntryKind Kind>
 struct TrimPass {
-  static void run(const Exec& exec, const StoredRows& stored, const ListOutput& list, bool already_counted);
+  static void run(const Exec& exec, const RowsOf<Kind>& stored, const ListOutput& list, bool already_counted);
   static void warm_up(const Exec& exec);
 };
 

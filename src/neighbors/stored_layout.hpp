@@ -17,16 +17,21 @@ struct StoredLayout {
         row_scratch(memory.take<std::int64_t>(capacity.points + 1)),
         scan(memory, capacity.points, warp) {}
 
-  StoredRows rows(const GeometryInput& input, const Entries& entries, const PairRules& rules, double cutoff,
-                  const Status& status) const {
-    return {.snapshot = snapshot.shaped(input.points.positions.array, input.systems),
-            .entries = entries,
-            .rules = rules,
-            .square_cutoff = least_square_beyond(cutoff),
-            .shape = row_shape(input.points),
-            .row_scratch = row_scratch,
-            .scan = scan,
-            .status = status};
+  template <EntryKind Kind>
+  RowsOf<Kind> rows(const GeometryInput& input, Entries entries, const PairRules& rules, double cutoff,
+                    const Status& status) const {
+    // Packed rows are taken to be as long as a liquid's.
+    const Strided& neighbors = entries.neighbors;
+    entries.look_ahead = rows_ahead * (entries.offsets.given() ? 80 : neighbors.stride[0]) * neighbors.element_size;
+    return {{.snapshot = snapshot.shaped(input.points.positions.array, input.systems),
+             .entries = entries,
+             .rules = rules,
+             .has_rules = rules.any(),
+             .square_cutoff = least_square_beyond(cutoff),
+             .shape = row_shape(input.points),
+             .row_scratch = row_scratch,
+             .scan = scan,
+             .status = status}};
   }
 };
 

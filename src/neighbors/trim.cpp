@@ -51,7 +51,7 @@ Entries check_entries(const Device& device, const StoredList& list, PointInput& 
   return entries;
 }
 
-ShiftSource check_images(const Device& device, const StoredList& list, const GeometryInput& input, bool has_entries) {
+void check_images(const Device& device, const StoredList& list, const GeometryInput& input, bool has_entries) {
   check_optional(device, "list.owners", list.owners.array, {input.points.extent}, "(n)");
   const bool nearest = list.image == EntryImage::nearest, listed = list.shifts.array.given();
   const int ways = int{nearest} + int{listed} + int{list.owners.array.given()} + int{input.points.images.given()};
@@ -64,7 +64,6 @@ ShiftSource check_images(const Device& device, const StoredList& list, const Geo
     refuse("a periodic cell needs exactly one of list.shifts, list.owners, points.images and EntryImage::nearest, but ",
            ways, " are given; for ghosts that stand where their coordinates say, pass {} as the cell");
   }
-  return nearest ? ShiftSource::nearest : listed ? ShiftSource::listed : ShiftSource::none;
 }
 
 /// Returns what the host knows of the size of the subset.
@@ -84,7 +83,7 @@ std::int64_t check_subset(const Device& device, const StoredList& list) {
 }
 
 struct CheckedTrim {
-  StoredRows rows;
+  RowsOf<EntryKind::indices> rows;
   TrimInput input;
   std::int64_t subset;  ///< Negative if all rows are used.
 };
@@ -101,16 +100,16 @@ CheckedTrim check_trim(const Exec& exec, const TrimRequest<Exec>& request) {
       check_geometry(device, sizes_of(request.plan.capacity()), nullptr, request.points, request.cells, cutoff);
   Entries entries = check_entries(device, list, input.points);
   input.queries = input.points;
-  entries.shift_source = check_images(device, list, input, entries.extent > 0 && input.points.most_owned > 0);
+  entries.nearest = list.image == EntryImage::nearest;
+  check_images(device, list, input, entries.extent > 0 && input.points.most_owned > 0);
   const std::int64_t subset = check_subset(device, list);
   bool* const chosen = subset < 0 ? nullptr : layout.chosen;
   entries.chosen = chosen;
   const PairRules rules =
       check_filter(device, request.options.filter, nullptr, request.points, input.points.most_owned, cutoff);
 
-  const StoredRows rows = layout.stored.rows(input, entries, rules, cutoff, request.plan.status());
-  return {
-      rows, {input, rows.snapshot, list.owners.array, chosen, list.image == EntryImage::nearest, rows.status}, subset};
+  const auto rows = layout.stored.rows<EntryKind::indices>(input, entries, rules, cutoff, request.plan.status());
+  return {rows, {input, rows.snapshot, list.owners.array, chosen, entries.nearest, rows.status}, subset};
 }
 
 template <class Exec>
@@ -150,11 +149,11 @@ template <class Exec>
 void CompiledTrim<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
   warm_up_this_file(exec);
   warm_up_callbacks(exec);
-  TrimPass<Exec>::warm_up(exec);
+  TrimPass<Exec, EntryKind::indices>::warm_up(exec);
 }
 
 template <class Exec>
-StoredRows CompiledTrim<Exec>::check(const Exec& exec, const TrimRequest<Exec>& request) {
+RowsOf<EntryKind::indices> CompiledTrim<Exec>::check(const Exec& exec, const TrimRequest<Exec>& request) {
   return check_trim(exec, request).rows;
 }
 
@@ -173,7 +172,7 @@ void CompiledTrim<Exec>::run(const Exec& exec, const TrimRequest<Exec>& request,
     refuse("the output's neighbours are those of the stored list, but a trim cannot work in place; pass another View");
   }
   if (!already_counted) snapshot(exec, trim, request.list);
-  TrimPass<Exec>::run(exec, trim.rows, list, already_counted);
+  TrimPass<Exec, EntryKind::indices>::run(exec, trim.rows, list, already_counted);
 }
 
 #define VICINAL_INSTANTIATE(Exec) template struct CompiledTrim<Exec>;

@@ -10,6 +10,7 @@
 namespace vicinal::detail {
 
 struct CountKept {
+  static constexpr int resident = walk_warps.count;
   template <class Lanes>
   using Scratch = NoScratch;
 
@@ -17,21 +18,15 @@ struct CountKept {
   std::int64_t* sizes;  ///< By live row.
   Status status;
 
-  template <class Lanes>
-  VICINAL_INLINE void begin(NoScratch& /*scratch*/, int /*r*/, int /*i*/) const {}
-
-  template <class Lanes, class Chunk>
-  VICINAL_INLINE int add(NoScratch& /*scratch*/, int /*r*/, int /*i*/, std::int64_t /*found*/,
-                         const Chunk& chunk) const {
-    return chunk.each([](int /*place*/, int /*k*/, const StoredPair& /*pair*/) {});
-  }
-
-  template <class Lanes>
-  VICINAL_INLINE void finish(NoScratch& /*scratch*/, int first, int rows, const std::int64_t* found) const {
-    each<Lanes, RowBlock<Lanes>::rows>(rows, [&](int r) {
-      ListOutput::put(counts, first + r, found[r], status);
-      sizes[first + r] = found[r];
-    });
+  template <class Lanes, class Row>
+  VICINAL_INLINE void take(NoScratch& /*scratch*/, const Row& row, bool live, int longest) const {
+    using Part = typename Lanes::Part;
+    int count = 0;
+    row.each(0, longest, [&](const StoredPair& /*pair*/) { ++count; });
+    Part::fold(count, [](int& sum, int other) { sum += other; });
+    if (!live || Part::thread() != 0) return;
+    ListOutput::put(counts, row.index(), count, status);
+    sizes[row.index()] = count;
   }
 
   template <class Lanes>
@@ -40,92 +35,117 @@ struct CountKept {
   }
 };
 
-/// Stages each chunk's pairs, so that each output is written in its own layout's order. `Real` is wide enough for both
-/// the vectors and the distances.
-template <class Real>
+/// Stages the pairs of a chunk of each row, so that each output is written in its own layout's order. Rows that follow
+/// each other in a packed list go out as one run.
+///
+/// A `Lean` writer is for the usual list of indices and float vectors, and needs less than half the fast memory.
+template <bool Lean>
 struct WriteKept {
+  static constexpr int resident = Lean ? walk_warps.write : 16;
+
   template <class Lanes>
   struct Scratch {
-    static constexpr int chunk = RowBlock<Lanes>::chunk;
+    static constexpr int parts = Lanes::threads == 1 ? 1 : 4, chunk = Tuning<Lanes>::stage, capacity = parts * chunk;
 
-    RowSpace space[RowBlock<Lanes>::rows];
-    Real vectors[3 * chunk];
-    Real distances[chunk];
-    int j[chunk];
-    int shifts[3 * chunk];
-    std::uint8_t entries[chunk];
+    struct Run {
+      std::int64_t first;
+      int row, size;
+    } runs[parts];
+    std::conditional_t<Lean, float, double> vectors[3 * capacity];
+    int j[capacity];
+    std::uint8_t part[capacity];
+    std::uint8_t entries[Lean ? 1 : capacity];
+    int shifts[Lean ? 1 : 3 * capacity];
   };
 
   ListOutput list;
-
   const std::int64_t* starts;  ///< Of the live rows of a packed list.
   Status status;
 
-  template <class Lanes>
-  VICINAL_INLINE void begin(Scratch<Lanes>& scratch, int r, int i) const {
-    scratch.space[r] = list.space_of(i, starts);
-  }
-
-  template <class Lanes, class Chunk>
-  VICINAL_INLINE int add(Scratch<Lanes>& scratch, int r, int i, std::int64_t found, const Chunk& chunk) const {
-    const bool has_extras = list.shifts.given() || list.distances.given() || list.entries.given();
-    const int count = chunk.each([&](int place, int k, const StoredPair& pair) {
-      scratch.j[place] = pair.j;
-      VICINAL_UNROLL
-      for (int a = 0; a < 3; ++a) scratch.vectors[3 * place + a] = static_cast<Real>(pair.vector[a]);
-      if (!has_extras) return;
-      VICINAL_UNROLL
-      for (int a = 0; a < 3; ++a) scratch.shifts[3 * place + a] = pair.shift[a];
-      scratch.entries[place] = static_cast<std::uint8_t>(k);
-      if (list.distances.given()) scratch.distances[place] = static_cast<Real>(Kokkos::sqrt(pair.square));
-    });
-    Lanes::sync();
-
-    const RowSpace space = scratch.space[r];
-    const std::int64_t stored = Kokkos::min(found, space.room), first = space.first + stored;
-    const int n = static_cast<int>(Kokkos::min<std::int64_t>(count, space.room - stored));
-    store_indices<Lanes>(list.j, i, first, n, [&](int k) { return scratch.j[k]; });
-    if (list.i.given()) store_indices<Lanes>(list.i, i, first, n, [&](int /*k*/) { return i; });
-    if (list.vectors.given()) {
-      store_triples<Lanes, float, double>(list.vectors, i, first, n, list.dimensions,
-                                          [&](int k) { return scratch.vectors[k]; });
-    }
-    if (has_extras) store_extras(scratch, i, first, n, chunk.done);
-    return count;
-  }
-
-  template <class Lanes>
-  VICINAL_INLINE void finish(Scratch<Lanes>& /*scratch*/, int first, int rows, const std::int64_t* found) const {
-    if (list.shape != ListShape::padded) return;
-    each<Lanes, RowBlock<Lanes>::rows>(rows, [&](int r) { list.put_length(first + r, found[r], status); });
+  template <class Lanes, class Row>
+  VICINAL_INLINE void take(Scratch<Lanes>& scratch, const Row& row, bool live, int longest) const {
     using Part = typename Lanes::Part;
-    each_on_part<Part>(rows, [&](int r) { pad<Part>(first + r, Kokkos::min(found[r], list.capacity)); });
+    constexpr int chunk = Scratch<Lanes>::chunk;
+    const RowSpace space = list.space_of(row.index(), starts);
+    const int room = live ? static_cast<int>(Kokkos::min<std::int64_t>(space.room, INT32_MAX)) : 0;
+    const bool one_run = Part::parts > 1 && list.shape == ListShape::packed && longest <= chunk;
+    // The sizes were counted from the same entries, unless the caller has changed those meanwhile.
+    const int most = Kokkos::min(room, +chunk);
+    const int offset = one_run ? Lanes::running_sum(Part::thread() == 0 ? most : 0) - most : Part::part() * chunk;
+
+    int found = 0;
+    VICINAL_ROLLED
+    for (int done = 0; done < longest; done += chunk) {
+      const int stored = Kokkos::min(found, room), left = room - stored;
+      const auto stage = [&](const StoredPair& pair, int place) VICINAL_HOT {
+        if (place < left) put(scratch, offset + place, pair, done);
+      };
+      const int count = row.each_in_order(done, Kokkos::min(done + chunk, longest), stage);
+      found += count;
+
+      const int size = Kokkos::min(count, left), run = one_run ? Lanes::greatest(offset + size) : size;
+      if (Part::thread() == 0) scratch.runs[Part::part()] = {space.first + stored, row.index(), run};
+      Lanes::sync();
+      VICINAL_ROLLED
+      for (int p = 0; p < (one_run ? 1 : Part::parts); ++p) store_run(scratch, p, done);
+      Lanes::sync();
+    }
+    if (live && list.shape == ListShape::padded) finish_padded<Part>(row.index(), found);
   }
 
   template <class Lanes>
   VICINAL_INLINE void skip(std::int64_t i) const {
-    if (list.shape != ListShape::padded) return;
-    pad<Lanes>(i, 0);
-    if (Lanes::thread() == 0) list.put_length(i, 0, status);
+    if (list.shape == ListShape::padded) finish_padded<Lanes>(i, 0);
   }
 
  private:
   template <class Lanes>
-  VICINAL_INLINE void pad(std::int64_t i, std::int64_t stored) const {
-    store_padding<Lanes, true>(list, i, stored, static_cast<int>(list.capacity - stored));
+  VICINAL_INLINE void put(Scratch<Lanes>& scratch, int place, const StoredPair& pair, int done) const {
+    using Real = std::remove_extent_t<decltype(scratch.vectors)>;
+    scratch.j[place] = pair.j;
+    scratch.part[place] = static_cast<std::uint8_t>(Lanes::Part::part());
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) scratch.vectors[3 * place + a] = static_cast<Real>(pair.vector[a]);
+    if constexpr (!Lean) {
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) scratch.shifts[3 * place + a] = pair.shift[a];
+      scratch.entries[place] = static_cast<std::uint8_t>(pair.entry - done);
+    }
   }
 
   template <class Lanes>
-  VICINAL_INLINE void store_extras(const Scratch<Lanes>& scratch, int i, std::int64_t first, int n, int done) const {
-    if (list.shifts.given()) {
-      store_triples<Lanes, std::int32_t, std::int64_t>(list.shifts, i, first, n, list.dimensions,
-                                                       [&](int k) { return scratch.shifts[k]; });
+  VICINAL_INLINE void store_run(const Scratch<Lanes>& scratch, int part, int done) const {
+    const std::int64_t first = scratch.runs[part].first;
+    const int i = scratch.runs[part].row, n = scratch.runs[part].size, at = part * Scratch<Lanes>::chunk;
+    const auto* const vectors = scratch.vectors + 3 * at;
+    store_indices<Lanes>(list.j, i, first, n, [&](int k) { return scratch.j[at + k]; });
+    if (list.i.given())
+      store_indices<Lanes>(list.i, i, first, n, [&](int k) { return i - part + scratch.part[at + k]; });
+    if (list.vectors.given()) {
+      store_triples<Lanes, float, double>(list.vectors, i, first, n, list.dimensions,
+                                          [&](int k) { return vectors[k]; });
     }
-    if (list.distances.given()) {
-      store_entries<Lanes, float, double>(list.distances, i, first, 0, n, [&](int k) { return scratch.distances[k]; });
+    if constexpr (!Lean) {
+      if (list.shifts.given()) {
+        store_triples<Lanes, std::int32_t, std::int64_t>(list.shifts, i, first, n, list.dimensions,
+                                                         [&](int k) { return scratch.shifts[3 * at + k]; });
+      }
+      if (list.distances.given()) {
+        store_entries<Lanes, float, double>(list.distances, i, first, 0, n, [&](int k) {
+          return length({{vectors[3 * k], vectors[3 * k + 1], vectors[3 * k + 2]}});
+        });
+      }
+      if (list.entries.given()) {
+        store_indices<Lanes>(list.entries, i, first, n, [&](int k) { return done + scratch.entries[at + k]; });
+      }
     }
-    if (list.entries.given())
-      store_indices<Lanes>(list.entries, i, first, n, [&](int k) { return done + scratch.entries[k]; });
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void finish_padded(std::int64_t i, std::int64_t found) const {
+    const std::int64_t stored = Kokkos::min(found, list.capacity);
+    store_padding<Lanes, true>(list, i, stored, static_cast<int>(list.capacity - stored));
+    if (Lanes::thread() == 0) list.put_length(i, found, status);
   }
 };
 

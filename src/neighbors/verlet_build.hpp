@@ -9,7 +9,7 @@
 // The kernels that rebuild a Verlet list from filled bins, and those around an update.
 namespace vicinal::detail {
 
-/// The consumer that stores each pair as a tag. See ShiftSource::tag.
+/// The consumer that stores each pair as a tag. See EntryKind::tags.
 struct WriteTags {
   static constexpr Record record = Record::slots;
   template <class Lanes>
@@ -66,7 +66,7 @@ struct RememberPoints : VerletUpdate {
   VICINAL_INLINE void operator()(std::int64_t item) const {
     const BinnedSet& binned = list.bins.points;
     const int point = static_cast<int>(item);
-    if (point >= Kokkos::atomic_load(&binned.sort.size->items)) return;
+    if (point >= binned.sort.size->items) return;
     const int system = binned.system_of(point, systems);
     const Grid& grid = list.bins.grids[system];
     const Vector x = set.positions[point];
@@ -87,7 +87,8 @@ struct RememberPoints : VerletUpdate {
     cell.size = binned.first[system + 1] - point;
     if (index_bits(cell.size) + grid.wrap_bits() > 32) {
       status.record_offender(Fault::system_too_large, system);
-      list.bins.give_up();
+      Kokkos::atomic_store(&list.state->failed, 1);
+      Kokkos::atomic_store(&list.bins.state->rows, 0);
     }
   }
 };

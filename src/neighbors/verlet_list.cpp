@@ -56,14 +56,14 @@ template <class Exec>
 void CompiledVerlet<Exec>::prepare(const Exec& exec, Carver memory, const Capacity& capacity) {
   warm_up_search(exec);
   warm_up_callbacks(exec);
-  TrimPass<Exec>::warm_up(exec);
+  TrimPass<Exec, EntryKind::tags>::warm_up(exec);
   launch(Queue<Exec>{exec}, "vicinal::verlet::reset", capacity.systems + 1,
          ResetVerlet{layout_in<Exec>(memory, capacity), capacity.systems});
 }
 
 template <class Exec>
-StoredRows CompiledVerlet<Exec>::update(const Exec& exec, const Owner& plan, const Points& points, const Cells& cells,
-                                        const VerletOptions& options) {
+VerletStorage CompiledVerlet<Exec>::update(const Exec& exec, const Owner& plan, const Points& points,
+                                           const Cells& cells, const VerletOptions& options) {
   Carver memory = memory_for(exec, workspace_of(plan));
   const VerletLayout list = layout_in<Exec>(memory, plan.capacity());
   const Device device = device_of(exec);
@@ -80,7 +80,7 @@ StoredRows CompiledVerlet<Exec>::update(const Exec& exec, const Owner& plan, con
   build_rules.distances.skin = options.skin;
   Search search = make_search(list.bins, input, options.kind, options.self, build_rules, options.cutoff, status);
   search.gate = Gate(Strided{&list.state->rebuild, {}, sizeof(int)});
-  StoredRows stored = list.stored.rows(input, list.entries(), {rules.distances, {}}, options.cutoff, status);
+  auto stored = list.stored.rows<EntryKind::tags>(input, list.entries(), {rules.distances, {}}, options.cutoff, status);
   stored.settings = settings_of(input, options, rules);
 
   const bool uses_ids = options.kind == ListKind::half || rules.exclusions.any();
@@ -108,9 +108,9 @@ StoredRows CompiledVerlet<Exec>::update(const Exec& exec, const Owner& plan, con
 }
 
 template <class Exec>
-void CompiledVerlet<Exec>::trim(const Exec& exec, const StoredRows& rows, const AnyOutput& output,
+void CompiledVerlet<Exec>::trim(const Exec& exec, const VerletStorage& rows, const AnyOutput& output,
                                 bool already_counted) {
-  TrimPass<Exec>::run(exec, rows, check_output(device_of(exec), output, rows.shape), already_counted);
+  TrimPass<Exec, EntryKind::tags>::run(exec, rows, check_output(device_of(exec), output, rows.shape), already_counted);
 }
 
 template <class Exec>

@@ -96,7 +96,7 @@ struct VerletLayout {
     entries.lengths = {lengths, {1}, sizeof(*lengths)};
     entries.extent = width;
     entries.grids = bins.grids;
-    entries.shift_source = ShiftSource::tag;
+
     return entries;
   }
 };

@@ -198,7 +198,7 @@ TEST_P(Cases, ListedImagesGiveThePairsOfThePeriodicSearch) {
   const Answer expected = check(periodic);
 
   Problem listed = periodic;
-  listed.points = {.owned = 64};
+  listed.points = Cloud{.owned = 64};
   for (int image = 0; image < 27; ++image) {
     for (int k = 0; k < 64; ++k) {
       listed.points.positions.push_back(periodic.points.positions[k]);

@@ -61,14 +61,14 @@ struct ForeignList {
     }
     chosen = subset;
     subset.push_back(-7);
-    list = {.neighbors = neighbors.template upload<IntegersIn>(),
-            .lengths = views[0] = upload<Exec>(lengths),
-            .shifts = images == Images::shifts ? shifts.template upload<IntegersIn>() : IntegersIn{},
-            .rows = views[1] = upload<Exec>(subset),
-            .row_count = views[2] = upload<Exec, int>({static_cast<int>(chosen.size())}),
-            .index_mask = 0x1FFFFFFF,
-            .owners = images == Images::owners ? views[3] = upload<Exec>(owners) : IntegersIn{},
-            .image = images == Images::nearest ? EntryImage::nearest : EntryImage::stated};
+    list = StoredList{.neighbors = neighbors.template upload<IntegersIn>(),
+                      .lengths = views[0] = upload<Exec>(lengths),
+                      .shifts = images == Images::shifts ? shifts.template upload<IntegersIn>() : IntegersIn{},
+                      .rows = views[1] = upload<Exec>(subset),
+                      .row_count = views[2] = upload<Exec, int>({static_cast<int>(chosen.size())}),
+                      .index_mask = 0x1FFFFFFF,
+                      .owners = images == Images::owners ? views[3] = upload<Exec>(owners) : IntegersIn{},
+                      .image = images == Images::nearest ? EntryImage::nearest : EntryImage::stated};
   }
 
   Cloud points;
@@ -201,7 +201,7 @@ TYPED_TEST(Trims, MisuseIsRefused) {
               refused("in place"));
   line.list.index_mask = 0x30;
   EXPECT_THAT([&] { line.run(); }, refused("list.index_mask is 48"));
-  line.list = {.neighbors = line.neighbors, .rows = line.i, .row_count = 8};
+  line.list = StoredList{.neighbors = line.neighbors, .rows = line.i, .row_count = 8};
   EXPECT_THAT([&] { line.run(); }, refused("list.row_count is 8"));
   line.list = {};
   EXPECT_THAT([&] { line.run(); }, refused("list.neighbors is missing"));

@@ -25,14 +25,14 @@ class DeviceCloud {
     for (std::size_t s = 1; form.batch_vector && s < cloud.offsets.size(); ++s) {
       batch.resize(cloud.offsets[s], static_cast<std::int64_t>(s) - 1);
     }
-    points = {.positions = positions_.template upload<RealsIn>(),
-              .count = count(cloud.count, count_),
-              .owned = count(cloud.owned, owned_),
-              .offsets = list(batch.empty() ? cloud.offsets : std::vector<std::int64_t>{}, offsets_),
-              .batch = list(batch, batch_),
-              .images = images_.template upload<IntegersIn>(),
-              .ids = list(cloud.ids, ids_),
-              .types = list(cloud.types, types_)};
+    points = Points{.positions = positions_.template upload<RealsIn>(),
+                    .count = count(cloud.count, count_),
+                    .owned = count(cloud.owned, owned_),
+                    .offsets = list(batch.empty() ? cloud.offsets : std::vector<std::int64_t>{}, offsets_),
+                    .batch = list(batch, batch_),
+                    .images = images_.template upload<IntegersIn>(),
+                    .ids = list(cloud.ids, ids_),
+                    .types = list(cloud.types, types_)};
     if (cloud.radii.empty()) return;
     radii_ = {!form.single_precision, false, {n}};
     std::copy(cloud.radii.begin(), cloud.radii.end(), &radii_());

@@ -63,7 +63,7 @@ class Routes {
       plain.radii = {};
       skinned_ = radius_neighbors(exec_, plain, input_.cells(), {options.cutoff + skin, options.kind, options.self},
                                   {.shifts = !plain.images.array.given()});
-      stored_ = {.neighbors = skinned_.j, .offsets = skinned_.offsets, .shifts = skinned_.shifts};
+      stored_ = StoredList{.neighbors = skinned_.j, .offsets = skinned_.offsets, .shifts = skinned_.shifts};
       trim_options_ = {options.cutoff, options.filter};
       trim_.emplace(exec_, TrimCapacity{n, systems});
     }

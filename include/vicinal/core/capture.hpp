@@ -12,6 +12,13 @@
 
 namespace vicinal {
 
+class CapturedWork;
+
+// ThisFile keeps two files that capture the same type of work from sharing one warm-up.
+
+template <ExecutionSpace Exec, std::invocable Work, class ThisFile = detail::LocalKernel>
+CapturedWork capture(const Exec& exec, Work work);
+
 /// Work recorded by capture(). The plans and Views that it uses must outlive it.
 class CapturedWork {
  public:
@@ -24,7 +31,7 @@ class CapturedWork {
   }
 
  private:
-  template <ExecutionSpace Exec, std::invocable Work>
+  template <ExecutionSpace Exec, std::invocable Work, class ThisFile>
   friend CapturedWork capture(const Exec& exec, Work work);
 
   explicit CapturedWork(std::function<void()> replay)
@@ -44,7 +51,8 @@ std::function<void()> record_graph(const Kokkos::Cuda& exec, const std::function
 
 /// Records `work` without running its kernels: as a CUDA graph on a GPU, and as a plain call elsewhere. `work` may only
 /// enqueue on `exec`. What changes between replays must be read from Views, since a graph freezes host values.
-template <ExecutionSpace Exec, std::invocable Work>
+
+template <ExecutionSpace Exec, std::invocable Work, class ThisFile>
 CapturedWork capture([[maybe_unused]] const Exec& exec, Work work) {
   const auto shared = std::make_shared<Work>(std::move(work));
   const auto call = [shared] { (*shared)(); };

@@ -13,6 +13,8 @@
 namespace vicinal {
 namespace detail {
 
+using VerletStorage = RowsOf<EntryKind::tags>;
+
 template <class Exec>
 struct CompiledVerlet {
   using Capacity = VerletCapacity;
@@ -21,9 +23,9 @@ struct CompiledVerlet {
 
   static void lay_out(Carver& memory, const Capacity& capacity);
   static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
-  static StoredRows update(const Exec& exec, const Owner& plan, const Points& points, const Cells& cells,
-                           const VerletOptions& options);
-  static void trim(const Exec& exec, const StoredRows& rows, const AnyOutput& output, bool already_counted = false);
+  static VerletStorage update(const Exec& exec, const Owner& plan, const Points& points, const Cells& cells,
+                              const VerletOptions& options);
+  static void trim(const Exec& exec, const VerletStorage& rows, const AnyOutput& output, bool already_counted = false);
   static const VerletStatistics* statistics(const Owner& plan);
 };
 
@@ -62,19 +64,19 @@ class VerletList : public detail::Plan<Exec, detail::CompiledVerlet<Exec>> {
   /// Synchronises `exec`.
   VerletStatistics statistics(const Exec& exec) const { return detail::read_value(exec, Compiled::statistics(*this)); }
 
-  friend const detail::StoredRows& stored_rows(const Exec& exec, const VerletList& list) {
+  friend const detail::VerletStorage& stored_rows(const Exec& exec, const VerletList& list) {
     detail::check_same_device(detail::device_of(exec), workspace_of(list).device());
     return list.stored();
   }
 
  private:
-  const detail::StoredRows& stored() const {
+  const detail::VerletStorage& stored() const {
     workspace_of(*this).block();
     if (!stored_) detail::refuse("this Verlet list has never been updated; call update() first");
     return *stored_;
   }
 
-  std::optional<detail::StoredRows> stored_;
+  std::optional<detail::VerletStorage> stored_;
 };
 
 template <ExecutionSpace Exec, class... Memory>
@@ -101,7 +103,7 @@ VerletList<Exec> make_verlet_list(const Exec& exec, const Set& points, const Cel
 /// double. Allocates, synchronises `exec`, and throws on any fault in the list's status.
 template <ExecutionSpace Exec>
 auto trim_neighbors(const Exec& exec, const VerletList<Exec>& list, const PairQuantities& wanted = all_quantities) {
-  const detail::StoredRows& rows = stored_rows(exec, list);
+  const detail::VerletStorage& rows = stored_rows(exec, list);
   return detail::collect_pairs<double>(exec, list.status(), rows.shape.most_rows, rows.shape.dimensions, wanted,
                                        [&](const detail::AnyOutput& output, bool counted) {
                                          detail::CompiledVerlet<Exec>::trim(exec, rows, output, counted);

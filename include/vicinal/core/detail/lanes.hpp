@@ -8,9 +8,9 @@
 //   sum, running_sum, least, greatest     over the threads' values
 //   any_thread, tally                     over the threads' flags
 //   fold(value, add)                      adds up the threads' values of any type, for thread 0
-//   copy_soon(to, from), await_copies()   copies 32-bit words into scratch; they have arrived after the wait
+
 //   tally_equal<Bits>(value)              the tally of the threads that hold the same value, which is below 2^Bits
-//   Part                                  a share of the threads; it has only thread(), part(), sum and tally
+//   Part                                  a share of the threads; it has only thread(), part(), sum, fold and tally
 //
 // Packs (Float, Double, Int, Mask) hold `width` elements and have the usual operators:
 //   load(p + at)                          the pack that each_pack or a Walk announced with `at`
@@ -92,10 +92,13 @@ VICINAL_INLINE void each_fetched(int n, const Fetch& fetch, const Use& use) {
   }
 }
 
-/// Asks a CPU to bring memory into its cache.
-VICINAL_INLINE void prefetch([[maybe_unused]] const void* address) {
-#ifdef __GNUC__
-  KOKKOS_IF_ON_HOST((__builtin_prefetch(address);))
+/// Asks for the memory `ahead` bytes past `address` to be brought into a cache. It need not exist.
+VICINAL_INLINE void prefetch([[maybe_unused]] const void* address, [[maybe_unused]] std::int64_t ahead = 0) {
+  [[maybe_unused]] const std::uintptr_t wanted = reinterpret_cast<std::uintptr_t>(address) + ahead;
+#if defined(__CUDA_ARCH__)
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(wanted));
+#elif defined(__GNUC__)
+  KOKKOS_IF_ON_HOST((__builtin_prefetch(reinterpret_cast<const void*>(wanted));))  // NOLINT(performance-no-int-to-ptr)
 #endif
 }
 

@@ -55,13 +55,6 @@ struct OneThread {
   }
   template <class T, class Add>
   VICINAL_INLINE static void fold(T& /*value*/, const Add& /*add*/) {}
-
-  VICINAL_INLINE static void copy_soon(int* to, const int* from) { *to = *from; }
-  template <int Most>
-  VICINAL_INLINE static void copy_soon(int* to, const int* from, int n) {
-    for (int k = 0; k < n; ++k) to[k] = from[k];
-  }
-  VICINAL_INLINE static void await_copies() {}
 };
 
 /// The pack operations of lanes where each thread holds one element of a pack.

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cuda_pipeline_primitives.h>
-
 #include <cstdint>
 #include <cstring>
 #include <type_traits>
@@ -12,6 +10,21 @@
 
 namespace vicinal::detail {
 
+/// Adds up `value` within each run of so many threads. The whole warp calls this together.
+template <int Threads, class T, class Add>
+VICINAL_WARP void fold_threads(T& value, const Add& add) {
+  VICINAL_UNROLL
+  for (int distance = Threads / 2; distance > 0; distance /= 2) {
+    unsigned words[(sizeof(T) + 3) / 4] = {};
+    std::memcpy(words, &value, sizeof(T));
+    VICINAL_UNROLL
+    for (unsigned& word : words) word = __shfl_xor_sync(0xffffffffU, word, distance);
+    T other;
+    std::memcpy(static_cast<void*>(&other), words, sizeof(T));
+    add(value, other);
+  }
+}
+
 /// Eight threads of a warp, for work that is too short for all 32.
 struct QuarterWarp {
   static constexpr int threads = 8;
@@ -20,7 +33,12 @@ struct QuarterWarp {
   VICINAL_WARP static int part() { return static_cast<int>(threadIdx.x / threads); }
   VICINAL_WARP static int thread() { return static_cast<int>(threadIdx.x % threads); }
 
-  /// The whole warp calls this together.
+  /// The whole warp calls fold and tally together.
+  template <class T, class Add>
+  VICINAL_WARP static void fold(T& value, const Add& add) {
+    fold_threads<threads>(value, add);
+  }
+
   VICINAL_WARP static Tally tally(bool flag) {
     const unsigned mine = __ballot_sync(0xffffffffU, flag) & 0xffU << part() * threads;
     return {__popc(mine & ((1U << threadIdx.x) - 1)), __popc(mine)};
@@ -99,30 +117,7 @@ struct WarpLanes : ElementPerThread {
 
   template <class T, class Add>
   VICINAL_WARP static void fold(T& value, const Add& add) {
-    VICINAL_UNROLL
-    for (int distance = threads / 2; distance > 0; distance /= 2) {
-      unsigned words[(sizeof(T) + 3) / 4] = {};
-      std::memcpy(words, &value, sizeof(T));
-      VICINAL_UNROLL
-      for (unsigned& word : words) word = __shfl_xor_sync(all, word, distance);
-      T other;
-      std::memcpy(static_cast<void*>(&other), words, sizeof(T));
-      add(value, other);
-    }
-  }
-
-  VICINAL_WARP static void copy_soon(int* to, const int* from) { __pipeline_memcpy_async(to, from, sizeof(*to)); }
-  template <int Most>
-  VICINAL_WARP static void copy_soon(int* to, const int* from, int n) {
-    VICINAL_UNROLL
-    for (int k = 0; k < Most; k += threads) {
-      if (k + thread() < n) copy_soon(to + thread() + k, from + thread() + k);
-    }
-  }
-  VICINAL_WARP static void await_copies() {
-    __pipeline_commit();
-    __pipeline_wait_prior(0);
-    sync();
+    fold_threads<threads>(value, add);
   }
 
   template <class F>

@@ -34,10 +34,3 @@
 #else
 #define VICINAL_ROLLED
 #endif
-
-// For long loops whose loads a GPU should overlap.
-#if defined(__CUDA_ARCH__)
-#define VICINAL_UNROLL_BY_4 _Pragma("unroll 4")
-#else
-#define VICINAL_UNROLL_BY_4
-#endif

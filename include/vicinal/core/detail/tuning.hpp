@@ -23,8 +23,8 @@ struct Tuning {
   static constexpr int stage = warp ? 96 : 128;
   /// Whether to look up the exact position of each candidate once a tile, rather than once a pair.
   static constexpr bool cache_images = !warp;
-  /// Stored rows whose entries are copied to fast memory together. Eight fill a sector of a column-major list.
-  static constexpr int block_rows = 8;
+  /// Entries of a stored row whose gathers are in flight together.
+  static constexpr int step = warp ? 16 : 128;
 };
 
 /// How many lanes tasks should fit on one multiprocessor, as far as registers go. There is no use in
@@ -32,10 +32,15 @@ struct Tuning {
 constexpr int resident_warps(std::size_t scratch_bytes) { return scratch_bytes > 17000 ? 12 : 16; }
 
 /// The same for a walk over stored rows, which hides the latency of its gathers behind other warps.
-inline constexpr int walk_warps = 24;
+inline constexpr struct {
+  int count = 32, write = 24, callback = 24;
+} walk_warps;
 
 /// Stored rows a task.
-constexpr int walk_span(bool warp, std::int64_t rows) { return !warp ? 128 : rows <= 8000 ? 2 : 8; }
+constexpr int walk_span(bool warp, std::int64_t rows) { return !warp ? 128 : rows <= 100000 ? 4 : 32; }
+
+/// How many rows ahead a walk asks for entries.
+inline constexpr int rows_ahead = 4;
 
 /// How a traversal is cut into tasks: each takes the groups that begin among `span` consecutive sorted points.
 struct TaskSize {

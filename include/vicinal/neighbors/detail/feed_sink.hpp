@@ -29,13 +29,12 @@ struct FeedFromBins {
     int size;
 
     template <class Use>
-    VICINAL_INLINE int each(const Use& use) const {
+    VICINAL_INLINE void each(const Use& use) const {
+      static_assert(Tile<Lanes>::capacity <= PairBatch::capacity);
       each_exact_pair(
           visit, anchor, size, [&](int k) -> decltype(auto) { return images.at(visit, slots[k]); },
-          [&](int k, const Shift& /*shift*/, const Vector& v) {
-            use(k, visit.tile[slots[k]].j, PublicVector{v[0], v[1], v[2]}, dot(v, v));
-          });
-      return size;
+          [&](int k, const Shift& /*shift*/, const Vector& v)
+              VICINAL_HOT { use(visit.tile[slots[k]].j, PublicVector{v[0], v[1], v[2]}, dot(v, v)); });
     }
   };
 
@@ -76,40 +75,36 @@ struct FeedFromBins {
 
 template <class Sink>
 struct FeedFromRows {
+  static constexpr int resident = walk_warps.callback;
   template <class Lanes>
-  struct Scratch {
-    typename Sink::Slot sums[RowBlock<Lanes>::rows];
-  };
+  using Scratch = NoScratch;
 
-  template <class Chunk>
+  template <class Row>
   struct RowPairs {
-    const Chunk& chunk;
+    const Row& row;
+    int begin, end;
 
     template <class Use>
-    VICINAL_INLINE int each(const Use& use) const {
-      return chunk.each([&](int place, int /*k*/, const StoredPair& pair) {
-        use(place, pair.j, PublicVector{pair.vector[0], pair.vector[1], pair.vector[2]}, pair.square);
+    VICINAL_INLINE void each(const Use& use) const {
+      row.each(begin, end, [&](const StoredPair& pair) VICINAL_HOT {
+        use(pair.j, PublicVector{pair.vector[0], pair.vector[1], pair.vector[2]}, pair.square);
       });
     }
   };
 
   Sink sink;
 
-  template <class Lanes>
-  VICINAL_INLINE void begin(Scratch<Lanes>& scratch, int r, int /*i*/) const {
-    sink.start(scratch.sums[r]);
-  }
-
-  /// No count is wanted.
-  template <class Lanes, class Chunk>
-  VICINAL_INLINE int add(Scratch<Lanes>& scratch, int r, int i, std::int64_t /*found*/, const Chunk& chunk) const {
-    sink.template add<Lanes>(scratch.sums[r], i, RowPairs<Chunk>{chunk});
-    return 0;
-  }
-
-  template <class Lanes>
-  VICINAL_INLINE void finish(Scratch<Lanes>& scratch, int first, int rows, const std::int64_t* /*found*/) const {
-    each<Lanes, RowBlock<Lanes>::rows>(rows, [&](int r) { sink.finish(scratch.sums[r], first + r); });
+  template <class Lanes, class Row>
+  VICINAL_INLINE void take(NoScratch& /*scratch*/, const Row& row, bool live, int longest) const {
+    using Part = typename Lanes::Part;
+    typename Sink::Slot sum;
+    sink.start(sum);
+    VICINAL_ROLLED
+    for (int done = 0; done < longest; done += PairBatch::capacity) {
+      sink.template add<Part>(sum, row.index(),
+                              RowPairs<Row>{row, done, Kokkos::min(done + PairBatch::capacity, longest)});
+    }
+    if (live && Part::thread() == 0) sink.finish(sum, row.index());
   }
 
   template <class Lanes>
@@ -124,8 +119,8 @@ void feed(const Exec& exec, const Search& search, std::int64_t output_rows, cons
   search.traverse(exec, "vicinal::callbacks::bins", output_rows, FeedFromBins<Sink>{sink});
 }
 
-template <class Exec, class Sink>
-void feed(const Exec& exec, const StoredRows& stored, std::int64_t output_rows, const Sink& sink) {
+template <class Exec, EntryKind Kind, class Sink>
+void feed(const Exec& exec, const RowsOf<Kind>& stored, std::int64_t output_rows, const Sink& sink) {
   walk_rows(exec, "vicinal::callbacks::rows", stored, output_rows, FeedFromRows<Sink>{sink});
 }
 

@@ -47,7 +47,7 @@ void begin_source(const Exec& exec, const SearchRequest<Exec>& /*request*/, cons
 }
 
 template <class Exec>
-StoredRows check_source(const Exec& exec, const TrimRequest<Exec>& request) {
+RowsOf<EntryKind::indices> check_source(const Exec& exec, const TrimRequest<Exec>& request) {
   if (request.options.entries.array.given()) refuse("options.entries is given, but a callback stores no list");
   return CompiledTrim<Exec>::check(exec, request);
 }
@@ -59,7 +59,7 @@ void begin_source(const Exec& exec, const TrimRequest<Exec>& request, const Stor
 }
 
 template <class Exec>
-StoredRows check_source(const Exec& exec, const VerletList<Exec>& list) {
+VerletStorage check_source(const Exec& exec, const VerletList<Exec>& list) {
   return stored_rows(exec, list);
 }
 

@@ -7,12 +7,12 @@
 #include <type_traits>
 
 #include <vicinal/core/detail/lanes.hpp>
-#include <vicinal/core/detail/tuning.hpp>
 
 // A Sink holds the user's functions. The traversal and the walk feed it alike. It has
 //   Slot                           plain bytes in which a row's sum waits between pieces of the row
 //   start(slot), finish(slot, i)   on one thread, around a row
-//   add<Lanes>(slot, i, pairs)     on all lanes; pairs.each(f) calls f(place, j, vector, square) on each thread's share
+//   add<Lanes>(slot, i, pairs)     on all lanes, for one row on these Lanes or one on each Part; pairs.each(f)
+//                                  calls f(j, vector, square) for this thread's share of at most 1,024 pairs
 //   skip(i)                        on one thread, for a row of the output that is not live
 namespace vicinal::detail {
 
@@ -45,8 +45,7 @@ struct EachSink {
 
   template <class Lanes, class RowPairs>
   VICINAL_INLINE void add(Slot& /*slot*/, int i, const RowPairs& pairs) const {
-    pairs.each(
-        [&](int /*place*/, int j, const PublicVector& vector, double square) { function(i, j, vector, square); });
+    pairs.each([&](int j, const PublicVector& vector, double square) VICINAL_HOT { function(i, j, vector, square); });
   }
 };
 
@@ -66,9 +65,8 @@ struct SumSink {
   template <class Lanes, class RowPairs>
   VICINAL_INLINE void add(Slot& slot, int i, const RowPairs& pairs) const {
     Value sum{};
-    pairs.each([&](int /*place*/, int j, const PublicVector& vector, double square) {
-      add_to<Value>(sum, term(i, j, vector, square));
-    });
+    pairs.each([&](int j, const PublicVector& vector, double square)
+                   VICINAL_HOT { add_to<Value>(sum, term(i, j, vector, square)); });
     Lanes::fold(sum, [](Value& a, const Value& b) { add_to(a, b); });
     if (Lanes::thread() != 0) return;
     add_to(sum, read(slot));
@@ -98,7 +96,7 @@ struct PairBatch {
 
   template <class Use>
   VICINAL_INLINE void each(const Use& use) const {
-    for (int k = 0, n = size; k < n; ++k) use(k, j[k], geometry[k].vector, geometry[k].square);
+    for (int k = 0, n = size; k < n; ++k) use(j[k], geometry[k].vector, geometry[k].square);
   }
 };
 
@@ -126,12 +124,13 @@ class HostSink {
 
   template <class Lanes, class RowPairs>
   VICINAL_INLINE void add(Slot& slot, int i, const RowPairs& pairs) const {
-    static_assert(Tuning<Lanes>::tile <= PairBatch::capacity && Tuning<Lanes>::stage <= PairBatch::capacity);
     PairBatch batch;
-    batch.size = pairs.each([&](int place, int j, const PublicVector& vector, double square) {
-      batch.j[place] = j;
-      batch.geometry[place] = {vector, square};
+    int size = 0;
+    pairs.each([&](int j, const PublicVector& vector, double square) VICINAL_HOT {
+      batch.j[size] = j;
+      batch.geometry[size++] = {vector, square};
     });
+    batch.size = size;
     add_(sink_, &slot, i, batch);
   }
 

@@ -11,12 +11,11 @@
 // A Verlet list or a StoredList, in the one form that kernels read.
 namespace vicinal::detail {
 
-/// Where an entry's shift comes from, beside the images of its two points.
-enum class ShiftSource {
-  none,
-  tag,  ///< The entry is a tag: the index within its system in the low index_bits(), and a Grid's wrap code above.
-  listed,
-  nearest,
+enum class EntryKind {
+  /// A Verlet list's: the index within its system in the low index_bits(), and a Grid's wrap code above.
+  tags,
+  /// The caller's, which have to be checked.
+  indices,
 };
 
 VICINAL_INLINE int index_bits(int points) {
@@ -30,13 +29,18 @@ struct Entries {
   std::int64_t index_mask = -1;
   const bool* chosen = nullptr;  ///< By row, if there is a subset.
   const Grid* grids = nullptr;   ///< For tags.
-  ShiftSource shift_source = ShiftSource::none;
+  bool nearest = false;
+  std::int64_t look_ahead = 0;  ///< Bytes to the entries that are wanted next.
+
+  /// Whether an entry may have a shift beside the images of its two points.
+  VICINAL_INLINE bool adds_shifts() const { return nearest || shifts.given(); }
 };
 
 struct StoredRows {
   Snapshot snapshot;
   Entries entries;
   PairRules rules;
+  bool has_rules = false;
   double square_cutoff = 0;  ///< See least_square_beyond.
   RowShape shape;
   std::uint64_t settings = 0;   ///< What the snapshot must have been taken with.
@@ -44,6 +48,9 @@ struct StoredRows {
   Scan scan;
   Status status;
 };
+
+template <EntryKind Kind>
+struct RowsOf : StoredRows {};
 
 /// The number below which a squared distance passes the pair test. It saves a square root for each entry.
 inline double least_square_beyond(double cutoff) {

@@ -18,8 +18,8 @@ template <class Lanes>
 struct Hits {
   static constexpr int rows = Tuning<Lanes>::sweep_rows;
 
-  // The 16 put the rows on different banks of shared memory.
-  std::uint16_t slots[rows][Tile<Lanes>::capacity + 16];
+  // The extra takes what a CPU's collector spills, and puts the rows on different banks of shared memory.
+  std::uint16_t slots[rows][Tile<Lanes>::capacity + (Lanes::threads == 1 ? 16 : 4)];
   int count[rows];
 };
 
@@ -29,6 +29,10 @@ struct SweepRules {
   int tile_size;
   float doubt;  ///< How far below the squared reach a hit must lie to be certain.
   bool half;
+  int two_sets;  ///< -1 if the rows are no candidates themselves, and else 0.
+
+  /// What a row with this BinnedSet::entry compares the tile's keys with.
+  VICINAL_INLINE int key(int entry) const { return (entry & ~1) | two_sets; }
 };
 
 /// The Limits of a sweep in which all pairs have the same cutoff. Other Limits load() something for each pack, and
@@ -44,7 +48,7 @@ struct OneCutoff {
 
 template <class Lanes, Record What, int Rows, bool Half, class Limits>
 VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& rules, const Probe* probes,
-                                   const int* keys, const Limits& limits, Hits<Lanes>& hits, int first_hit_row) {
+                                   const int* entries, const Limits& limits, Hits<Lanes>& hits, int first_hit_row) {
   using Float = typename Lanes::Float;
   using Int = typename Lanes::Int;
   struct Row {
@@ -57,7 +61,7 @@ VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& ru
     const Probe probe = probes[r];
     rows[r] = {{Lanes::splat(probe.slope[0]), Lanes::splat(probe.slope[1]), Lanes::splat(probe.slope[2])},
                Lanes::splat(probe.offset),
-               Lanes::splat(keys[r]),
+               Lanes::splat(rules.key(entries[r])),
                Lanes::splat(0),
                Lanes::splat(0)};
   }
@@ -99,12 +103,12 @@ VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& ru
 /// Sweeps `Rows` rows, into the rows of `hits` from `first_hit_row` on. Returns a bit for each row with a hit that is
 /// too near the cutoff for float to decide.
 template <class Lanes, Record What, int Rows, class Limits>
-VICINAL_INLINE unsigned sweep(const Tile<Lanes>& tile, const SweepRules& rules, const Probe* probes, const int* keys,
+VICINAL_INLINE unsigned sweep(const Tile<Lanes>& tile, const SweepRules& rules, const Probe* probes, const int* entries,
                               const Limits& limits, Hits<Lanes>& hits, int first_hit_row = 0) {
   Lanes::sync();
   const unsigned doubts =
-      rules.half ? sweep_rows<Lanes, What, Rows, true>(tile, rules, probes, keys, limits, hits, first_hit_row)
-                 : sweep_rows<Lanes, What, Rows, false>(tile, rules, probes, keys, limits, hits, first_hit_row);
+      rules.half ? sweep_rows<Lanes, What, Rows, true>(tile, rules, probes, entries, limits, hits, first_hit_row)
+                 : sweep_rows<Lanes, What, Rows, false>(tile, rules, probes, entries, limits, hits, first_hit_row);
   Lanes::sync();
   return doubts;
 }

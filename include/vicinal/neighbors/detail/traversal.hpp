@@ -32,7 +32,6 @@ struct Group {
   static constexpr int capacity = Tuning<Lanes>::group;
 
   Probe probe[capacity];
-  int key[capacity];             ///< What the sweep compares the tile's keys with.
   int entry[capacity];           ///< BinnedSet::entry
   std::int64_t found[capacity];  ///< Pairs in earlier tiles.
 
@@ -129,14 +128,14 @@ struct Traversal {
     consumer.begin(visit, scratch.consumer);
 
     const Shift home = grid.bin_of(space.bins.queries.table(grid, system).bin_in(bucket));
-    TileFiller<Lanes> filler(space, grid, system, home, bounds, reach, space.half ? scratch.group.key[0] : -1);
+    TileFiller<Lanes> filler(space, grid, system, home, bounds, reach, space.half ? scratch.group.entry[0] & ~1 : -1);
     const float doubt = grid.folded() ? 1e30F : 2 * error;
     do {
       visit.tile_size = filler.fill(scratch.tile, scratch.ranges);
       visit.only_tile = visit.only_tile && filler.finished();
       consumer.prepare(visit, scratch.consumer);
       filter.prepare(visit, scratch.filter);
-      visit_tile(visit, SweepRules{visit.tile_size, doubt, space.half}, scratch);
+      visit_tile(visit, SweepRules{visit.tile_size, doubt, space.half, space.two_sets ? -1 : 0}, scratch);
     } while (!filler.finished());
 
     consumer.finish(visit, scratch.consumer);
@@ -156,7 +155,7 @@ struct Traversal {
       if (entry >> 1 >= live_rows) return;
       ++rows;
       group.entry[r] = entry;
-      group.key[r] = space.two_sets ? -1 : entry & ~1;
+
       group.found[r] = 0;
       group.probe[r] = {{p[0], p[1], p[2]}, 0};
       VICINAL_UNROLL
@@ -183,7 +182,7 @@ struct Traversal {
         probe.offset += p * p;
       }
       group.probe[r] = probe;
-      if (r >= rows) group.key[r] = 0;
+      if (r >= rows) group.entry[r] = 0;
     });
     Lanes::sync();
     return rows;
@@ -206,7 +205,7 @@ struct Traversal {
         for (int r = 0; r < rows; ++r) {
           if ((doubts >> r & 1) == 0 && !judges) continue;
           if (!lists_slots) {
-            sweep<Lanes, Record::slots, 1>(visit.tile, rules, group.probe + first + r, group.key + first + r,
+            sweep<Lanes, Record::slots, 1>(visit.tile, rules, group.probe + first + r, group.entry + first + r,
                                            OneCutoff{}, hits, r);
           }
           const int count = settle(visit, first + r, hits.slots[r], hits.count[r]);
@@ -226,11 +225,11 @@ struct Traversal {
                                      Scratch<Lanes>& scratch) const {
     constexpr int together = Hits<Lanes>::rows;
     const Probe* const probes = scratch.group.probe + first;
-    const int* const keys = scratch.group.key + first;
+    const int* const entries = scratch.group.entry + first;
     return filter.template with_limits<together>(visit, scratch.filter, first, [&](const auto& limits) VICINAL_HOT {
       return rows > together / 2
-                 ? sweep<Lanes, What, together>(visit.tile, rules, probes, keys, limits, scratch.hits)
-                 : sweep<Lanes, What, together / 2>(visit.tile, rules, probes, keys, limits, scratch.hits);
+                 ? sweep<Lanes, What, together>(visit.tile, rules, probes, entries, limits, scratch.hits)
+                 : sweep<Lanes, What, together / 2>(visit.tile, rules, probes, entries, limits, scratch.hits);
     });
   }
 

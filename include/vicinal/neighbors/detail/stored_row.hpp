@@ -1,0 +1,235 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/core/detail/lanes_held.hpp>
+#include <vicinal/neighbors/detail/stored_rows.hpp>
+
+namespace vicinal::detail {
+
+struct StoredPair {
+  int entry;  ///< Its place in the stored row.
+  int j;
+  Vector vector;
+  double square;
+  Shift shift;
+};
+
+/// One stored row, on one Part of the lanes. Its entries go through the pair test a pack at a time, as if they had no
+/// shift. Those that may have one, or that rules apply to, are then settled one by one.
+template <class Lanes, class Scalar, EntryKind Kind>
+class StoredRow {
+ public:
+  /// A Part without a row of its own passes a live one that it does not `want`.
+  VICINAL_INLINE StoredRow(const StoredRows& stored, int i, bool want)
+      : stored_(stored),
+        i_(i),
+        site_(stored.snapshot.gather<PortableLanes, Scalar>(&i)),
+        system_(stored.snapshot.system_of(i)),
+        first_point_(stored.snapshot.systems[system_].first),
+        points_(stored.snapshot.systems[system_].size) {
+    if constexpr (tagged) {
+      length_ = static_cast<const int*>(stored.entries.lengths.data)[i];
+    } else if (want) {
+      find_entries();
+    }
+    if (!want) length_ = 0;
+  }
+
+  VICINAL_INLINE int index() const { return i_; }
+  VICINAL_INLINE int length() const { return length_; }
+
+  /// Calls use(pair) for the pairs among the entries [begin, end), spread over the Part.
+  template <class Use>
+  VICINAL_INLINE void each(int begin, int end, const Use& use) const {
+    each_step(begin, end, [&](const Step& step, const Flags& passed) VICINAL_HOT {
+      passed.each([&](int slot) VICINAL_HOT { use(step.pair(slot)); });
+    });
+  }
+
+  /// The same as use(pair, place), with places counted from 0 in the row's order. Returns their number.
+  template <class Use>
+  VICINAL_INLINE int each_in_order(int begin, int end, const Use& use) const {
+    int places = 0;
+    each_step(begin, end, [&](const Step& step, const Flags& passed) VICINAL_HOT {
+      passed.each_in_order(places, [&](int slot, int place) VICINAL_HOT { use(step.pair(slot), place); });
+    });
+    return places;
+  }
+
+ private:
+  static constexpr bool tagged = Kind == EntryKind::tags;
+  static constexpr int slots = Held<Lanes>::slots;
+  using Flags = typename Held<Lanes>::Flags;
+  using Int = typename Lanes::Int;
+  using Double = typename Lanes::Double;
+
+  struct alignas(Double) Step {
+    double part[3][slots], square[slots];
+    int word[slots], site_entry[slots], shift[3][slots];
+    int first;
+
+    VICINAL_INLINE Vector vector(int slot) const { return {{part[0][slot], part[1][slot], part[2][slot]}}; }
+    VICINAL_INLINE StoredPair pair(int slot) const {
+      return {first + Held<Lanes>::element(slot),
+              site_entry[slot] >> 1,
+              vector(slot),
+              square[slot],
+              {{shift[0][slot], shift[1][slot], shift[2][slot]}}};
+    }
+  };
+
+  /// All lanes take the same steps, up to an `end` that they share.
+  template <class Finish>
+  VICINAL_INLINE void each_step(int begin, int end, const Finish& finish) const {
+    VICINAL_ROLLED
+    for (; begin < end; begin += Held<Lanes>::step) {
+      const int n = Kokkos::min(Kokkos::min(length_, end) - begin, +Held<Lanes>::step);
+      Step step;
+      Flags passed, unsettled;
+      step.first = begin;
+      load(step, n);
+      measure(step, n, passed, unsettled);
+      unsettled.each([&](int slot) VICINAL_HOT { passed.set(slot, settle(step, slot)); });
+      finish(step, passed);
+    }
+  }
+
+  VICINAL_INLINE void find_entries() {
+    const Entries& entries = stored_.entries;
+    if (entries.chosen != nullptr && !entries.chosen[i_]) return;
+    const bool packed = entries.offsets.given();
+    const std::int64_t begin = packed ? entries.offsets.integer(i_) : 0;
+    const std::int64_t end = packed                    ? entries.offsets.integer(i_ + 1)
+                             : entries.lengths.given() ? entries.lengths.integer(i_)
+                                                       : entries.extent;
+    if (begin < 0 || end < begin || end > entries.extent || end - begin > 1 << 30) {
+      return stored_.status.record_offender(Fault::bad_row_length, i_);
+    }
+    begin_ = begin;
+    length_ = static_cast<int>(end - begin);
+  }
+
+  VICINAL_INLINE int index_mask() const {
+    if constexpr (tagged) return static_cast<int>((1U << index_bits(points_)) - 1);
+    return stored_.entries.neighbors.wide() ? -1 : static_cast<int>(stored_.entries.index_mask);
+  }
+
+  VICINAL_INLINE void load(Step& step, int n) const {
+    const Entries& entries = stored_.entries;
+    const Strided& from = entries.neighbors;
+    if (!tagged && from.wide()) {
+      const std::int64_t* const row = from.at<std::int64_t>(i_, begin_ + step.first);
+      return Held<Lanes>::fill(step.word, n, [&](int k) {
+        const std::int64_t entry = row[k * from.stride[1]];
+        const auto index = static_cast<std::uint64_t>(entry & entries.index_mask);
+        return entry == -1 ? -1 : static_cast<int>(Kokkos::min<std::uint64_t>(index, INT32_MAX));
+      });
+    }
+    const std::int64_t stride = tagged ? 1 : from.stride[1];
+    const int* const row = static_cast<const int*>(from.data) + i_ * from.stride[0] + (begin_ + step.first) * stride;
+    Held<Lanes>::fill(step.word, n, [&](int k) { return row[k * stride]; });
+    if (stride != 1) return;
+    // Rows are too short for a CPU's own prefetcher, and a GPU has none.
+    for (int k = 0; k < (Lanes::threads == 1 ? n : 1); k += 16) prefetch(row + k, entries.look_ahead);
+  }
+
+  VICINAL_INLINE void measure(Step& step, int n, Flags& passed, Flags& unsettled) const {
+    const Int zero = Lanes::splat(0), one = Lanes::splat(1), mask = Lanes::splat(index_mask());
+    const Int first = Lanes::splat(first_point_), end = Lanes::splat(first_point_ + points_);
+    const Int row_shifts = Lanes::splat((site_.entry & 1) | (!tagged && stored_.entries.adds_shifts() ? 1 : 0));
+
+    // Two loops, since a CPU cannot overlap the turns of one with so long a chain.
+    int points[slots], odd[slots];
+    Held<Lanes>::each_pack(n, [&](int slot, auto /*valid*/) VICINAL_HOT {
+      const Int word = Lanes::load(step.word + slot), index = word & mask;
+      if constexpr (tagged) {
+        Lanes::store(points + slot, first + index);
+        Lanes::store(odd + slot, (word ^ index) | row_shifts);
+      } else {
+        const auto known = Lanes::both(index >= first, index < end);
+        Lanes::store(points + slot, Lanes::where(known, index, first));
+        Lanes::store(odd + slot, Lanes::where(known, row_shifts, one));
+      }
+    });
+
+    const Vector& x = site_.position;
+    const Triple<Double> origin = {{Lanes::splat(x[0]), Lanes::splat(x[1]), Lanes::splat(x[2])}};
+    const Double square_cutoff = Lanes::splat(stored_.square_cutoff);
+    const auto has_rules = Lanes::splat(stored_.has_rules ? 1 : 0) == one;
+    const Snapshot snapshot = stored_.snapshot;
+    Held<Lanes>::each_pack(n, [&](int slot, auto valid) VICINAL_HOT {
+      const Sites<Lanes> sites = snapshot.gather<Lanes, Scalar>(points + slot);
+      const Triple<Double> v = sites.position - origin;
+      const Double square = Lanes::multiply_add(v[2], v[2], Lanes::multiply_add(v[1], v[1], v[0] * v[0]));
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) {
+        Lanes::store(step.part[a] + slot, v[a]);
+        Lanes::store(step.shift[a] + slot, zero);
+      }
+      Lanes::store(step.square + slot, square);
+      Lanes::store(step.site_entry + slot, sites.entry);
+
+      const auto near = square < square_cutoff;
+      const auto unshifted = (Lanes::load(odd + slot) | (sites.entry & one)) == zero;
+      const auto settled = Lanes::unless(unshifted, Lanes::both(near, has_rules));
+      passed.set_pack(slot, Lanes::both(valid, Lanes::both(settled, near)));
+      unsettled.set_pack(slot, Lanes::unless(valid, settled));
+    });
+  }
+
+  /// Gives an entry its shift, and returns whether it is a pair.
+  VICINAL_INLINE bool settle(Step& step, int slot) const {
+    const Entries& entries = stored_.entries;
+    const SystemCell& cell = stored_.snapshot.systems[system_];
+    const int word = step.word[slot], point = (word & index_mask()) + (tagged ? first_point_ : 0);
+    Vector vector = step.vector(slot);
+    Shift shift = {};
+    if constexpr (tagged) {
+      const auto code = static_cast<int>(static_cast<unsigned>(word) >> index_bits(points_));
+      if (code != 0) shift = entries.grids[system_].decode(code);
+    } else if (point < first_point_ || point - first_point_ >= points_) {
+      const bool padding = word == -1 && !entries.lengths.given() && !entries.offsets.given();
+      return padding ? false : reject();
+    } else if (entries.adds_shifts()) {
+      const Vector own = entries.nearest ? Vector{} - cell.nearest_shift(vector) : listed_shift(step.pair(slot).entry);
+      if (!PointInput::is_valid_image(own, cell.vectors)) return reject();
+      shift = as_shift(own);
+    }
+    shift = shift + stored_.snapshot.image(i_, site_.entry) - stored_.snapshot.image(point, step.site_entry[slot]);
+    if (!shift.is_zero()) vector = vector + combine(shift, cell.vectors);
+
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      step.part[a][slot] = vector[a];
+      step.shift[a][slot] = shift[a];
+    }
+    const double square = step.square[slot] = dot(vector, vector);
+    if (!stored_.has_rules || !(square < stored_.square_cutoff)) return square < stored_.square_cutoff;
+    const int j = step.site_entry[slot] >> 1;
+    return tagged ? stored_.rules.distances.admit(i_, j, Kokkos::sqrt(square)) : stored_.rules.admit(i_, j, square);
+  }
+
+  VICINAL_INLINE Vector listed_shift(int k) const {
+    Vector shift = {};
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      if (a < stored_.shape.dimensions) shift[a] = double(stored_.entries.shifts.integer(i_, begin_ + k, a));
+    }
+    return shift;
+  }
+
+  VICINAL_INLINE bool reject() const {
+    stored_.status.record_offender(Fault::bad_neighbor, i_);
+    return false;
+  }
+
+  const StoredRows& stored_;
+  int i_;
+  Site site_;
+  int system_, first_point_, points_;
+  int length_ = 0;
+  std::int64_t begin_ = 0;
+};
+
+}  // namespace vicinal::detail
