@@ -72,6 +72,7 @@ std::vector<Case> cases() {
       filtered("types100", 64, {.types = 100}),
       filtered("exclusions4", 64, {.exclusions = 4}),
       filtered("exclusions16", 64, {.exclusions = 16}),
+      filtered("types4_exclusions4", 64, {.types = 4, .exclusions = 4}),
       filtered("radii", 64, {.radii = true}),
       filtered("lower", 64, {.lower_cutoff = 1}),
       filtered("none_csr", 64, {}, Output::csr),

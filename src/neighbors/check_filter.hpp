@@ -27,10 +27,7 @@ struct CheckRules {
 
   VICINAL_INLINE void operator()(std::int64_t k) const {
     const DistanceRules& d = rules.distances;
-    if (k < std::int64_t{d.type_count} * d.type_count) {
-      const double entry = d.table.real(k / d.type_count, k % d.type_count);
-      if (!(entry >= 0 && entry <= cutoff)) reject(Fault::bad_type_cutoff, k);
-    }
+    if (k < std::int64_t{d.type_count} * d.type_count) take_table_entry(k);
     if (k < points.live(systems)) check_point(d.types, d.radii, k);
     if (k >= queries.rows(systems)) return;
     if (two_sets) check_point(d.row_types, d.row_radii, k);
@@ -41,6 +38,14 @@ struct CheckRules {
   VICINAL_INLINE void reject(Fault fault, std::int64_t offender) const {
     status.record_offender(fault, offender);
     cancel();
+  }
+
+  VICINAL_INLINE void take_table_entry(std::int64_t k) const {
+    const DistanceRules& d = rules.distances;
+    const double entry = d.table.real(k / d.type_count, k % d.type_count);
+    if (!(entry >= 0 && entry <= cutoff)) return reject(Fault::bad_type_cutoff, k);
+    const double reach = (entry + d.skin) / (cutoff + d.skin);
+    if (d.shortfalls != nullptr) d.shortfalls[k] = static_cast<float>(1 - reach * reach);
   }
 
   VICINAL_INLINE void check_point(const Strided& types, const Strided& radii, std::int64_t k) const {

@@ -69,7 +69,7 @@ VICINAL_INLINE void store_entries(const Strided& array, std::int64_t row, std::i
                                   const Value& value) {
   const auto store = [&]<class T>(T* to) {
     if (const std::int64_t stride = array.stride[1]; stride == 1) {
-      each_fetched<Lanes>(n, value, [&](int k, auto entry) { to[k] = static_cast<T>(entry); });
+      store_run<Lanes>(to, n, value);
     } else {
       each<Lanes>(n, [&](int k) { to[k * stride] = static_cast<T>(value(k)); });
     }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include <vicinal/neighbors/detail/search.hpp>
 
 namespace vicinal::detail {
@@ -8,10 +10,25 @@ inline BinCapacity sizes_of(const SearchCapacity& capacity) {
   return {capacity.points, capacity.queries, capacity.systems};
 }
 
+/// The memory of a search.
+struct SearchLayout {
+  Bins bins;
+  std::int64_t table_room;  ///< Entries of DistanceRules::shortfalls. Small problems do without the largest tables.
+  float* shortfalls;
+
+  SearchLayout(Carver& memory, const BinCapacity& capacity, bool warp)
+      : bins(memory, capacity, warp),
+        table_room(std::clamp<std::int64_t>(capacity.points / 8, 1 << 10, 1 << 16)),
+        shortfalls(memory.take<float>(table_room + 8)) {}
+};
+
 /// A search without a gate. `rules` hold for pairs up to `rule_cutoff`.
-inline Search make_search(Bins bins, const GeometryInput& input, ListKind kind, SelfPair self, const PairRules& rules,
-                          double rule_cutoff, const Status& status) {
+inline Search make_search(const SearchLayout& layout, const GeometryInput& input, ListKind kind, SelfPair self,
+                          PairRules rules, double rule_cutoff, const Status& status) {
   const bool half = kind == ListKind::half, by_id = half && input.points.ids.given();
+  const std::int64_t types = rules.distances.type_count;
+  if (types > 0 && types * types <= layout.table_room) rules.distances.shortfalls = layout.shortfalls;
+  Bins bins = layout.bins;
   if (!input.two_sets) bins.queries = bins.points;
   return {.input = input,
           .space = {.bins = bins,

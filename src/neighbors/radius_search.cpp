@@ -39,7 +39,7 @@ void write_rows(const Exec& exec, const Search& search, const ListOutput& list, 
 template <class Exec>
 void CompiledSearch<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
   check_capacity(sizes_of(capacity));
-  const Bins bins(memory, sizes_of(capacity), is_cuda<Exec>);
+  const SearchLayout layout(memory, sizes_of(capacity), is_cuda<Exec>);
 }
 
 template <class Exec>

@@ -38,7 +38,7 @@ Search check_search(const Exec& exec, const SearchRequest<Exec>& request) {
   check_options(device, options, input);
   const PairRules rules =
       check_filter(device, options.filter, queries, request.points, input.queries.most_owned, options.cutoff);
-  Search search = make_search(Bins(memory, capacity, is_cuda<Exec>), input, options.kind, options.self, rules,
+  Search search = make_search(SearchLayout(memory, capacity, is_cuda<Exec>), input, options.kind, options.self, rules,
                               options.cutoff, request.plan.status());
   search.gate = Gate(options.gate.array);
   return search;

@@ -87,7 +87,7 @@ struct WriteKept {
       if (Part::thread() == 0) scratch.runs[Part::part()] = {space.first + stored, row.index(), run};
       Lanes::sync();
       VICINAL_ROLLED
-      for (int p = 0; p < (one_run ? 1 : Part::parts); ++p) store_run(scratch, p, done);
+      for (int p = 0; p < (one_run ? 1 : Part::parts); ++p) store_staged(scratch, p, done);
       Lanes::sync();
     }
     if (live && list.shape == ListShape::padded) finish_padded<Part>(row.index(), found);
@@ -114,7 +114,7 @@ struct WriteKept {
   }
 
   template <class Lanes>
-  VICINAL_INLINE void store_run(const Scratch<Lanes>& scratch, int part, int done) const {
+  VICINAL_INLINE void store_staged(const Scratch<Lanes>& scratch, int part, int done) const {
     const std::int64_t first = scratch.runs[part].first;
     const int i = scratch.runs[part].row, n = scratch.runs[part].size, at = part * Scratch<Lanes>::chunk;
     const auto* const vectors = scratch.vectors + 3 * at;

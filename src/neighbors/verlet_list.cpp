@@ -78,7 +78,7 @@ VerletStorage CompiledVerlet<Exec>::update(const Exec& exec, const Owner& plan, 
   PairRules build_rules = rules;
   build_rules.distances.lower = 0;
   build_rules.distances.skin = options.skin;
-  Search search = make_search(list.bins, input, options.kind, options.self, build_rules, options.cutoff, status);
+  Search search = make_search(list, input, options.kind, options.self, build_rules, options.cutoff, status);
   search.gate = Gate(Strided{&list.state->rebuild, {}, sizeof(int)});
   auto stored = list.stored.rows<EntryKind::tags>(input, list.entries(), {rules.distances, {}}, options.cutoff, status);
   stored.settings = settings_of(input, options, rules);

@@ -5,6 +5,7 @@
 #include <vicinal/geometry/detail/bins.hpp>
 #include <vicinal/neighbors/verlet_options.hpp>
 
+#include "make_search.hpp"
 #include "stored_layout.hpp"
 
 namespace vicinal::detail {
@@ -64,10 +65,9 @@ struct SystemMotion {
   std::uint64_t fingerprint;  ///< Of its offsets and periodic axes.
 };
 
-/// The memory of a Verlet list.
-struct VerletLayout {
+/// The memory of a Verlet list. Its bins are those of the last rebuild.
+struct VerletLayout : SearchLayout {
   StoredLayout stored;
-  Bins bins;  ///< Of the last rebuild.
   VerletState* state;
   SystemMotion* motions;
   Triple<double*> anchors;  ///< Where each point stood at the rebuild, in the image that was binned.
@@ -78,8 +78,8 @@ struct VerletLayout {
   std::int64_t width;
 
   VerletLayout(Carver& memory, const BinCapacity& capacity, std::int64_t row_width, bool warp)
-      : stored(memory, capacity, warp),
-        bins(memory, capacity, warp),
+      : SearchLayout(memory, capacity, warp),
+        stored(memory, capacity, warp),
         state(memory.take<VerletState>(1)),
         motions(memory.take<SystemMotion>(capacity.systems)),
         anchors{{memory.take<double>(capacity.points), memory.take<double>(capacity.points),

@@ -14,7 +14,7 @@
 //
 // Packs (Float, Double, Int, Mask) hold `width` elements and have the usual operators:
 //   load(p + at)                          the pack that each_pack or a Walk announced with `at`
-//   tabulate(n, f), look_up(pack, index)  a pack with f(k) in lane k < n; for each lane, the lane that `index` names
+//   look_up(table, size, index)           for each lane, a float of a table that is padded to whole packs
 //   widen(bits), join(low, high)          a Double, from the bits of floats, or from its two words
 //   gather(records, index)                for each lane, the four words of a 16-byte record
 //   vote(mask), count(ballot)             which lanes are set, and how many
@@ -92,6 +92,31 @@ VICINAL_INLINE void each_fetched(int n, const Fetch& fetch, const Use& use) {
   }
 }
 
+/// Sets to[k] = value(k) for k in [0, n), where a value is cheap. A warp's stores each stay within one cache line,
+/// which halves the requests that a long run makes of the cache.
+template <class Lanes, class T, class Value>
+VICINAL_INLINE void store_run(T* to, int n, const Value& value) {
+  if constexpr (Lanes::threads == 1) {
+    for (int k = 0; k < n; ++k) to[k] = static_cast<T>(value(k));
+  } else {
+    const auto lead = static_cast<int>(reinterpret_cast<std::uintptr_t>(to) / sizeof(T) % Lanes::threads);
+    VICINAL_ROLLED
+    for (int first = Lanes::thread() - lead; first < n; first += 4 * Lanes::threads) {
+      T values[4];
+      VICINAL_UNROLL
+      for (int u = 0; u < 4; ++u) {
+        const int k = first + u * Lanes::threads;
+        values[u] = static_cast<unsigned>(k) < static_cast<unsigned>(n) ? static_cast<T>(value(k)) : T{};
+      }
+      VICINAL_UNROLL
+      for (int u = 0; u < 4; ++u) {
+        const int k = first + u * Lanes::threads;
+        if (static_cast<unsigned>(k) < static_cast<unsigned>(n)) (to + first)[u * Lanes::threads] = values[u];
+      }
+    }
+  }
+}
+
 /// Asks for the memory `ahead` bytes past `address` to be brought into a cache. It need not exist.
 VICINAL_INLINE void prefetch([[maybe_unused]] const void* address, [[maybe_unused]] std::int64_t ahead = 0) {
   [[maybe_unused]] const std::uintptr_t wanted = reinterpret_cast<std::uintptr_t>(address) + ahead;
@@ -132,20 +157,27 @@ VICINAL_INLINE void each_pack(int n, const F& f) {
 }
 
 /// Removes from values[0, n) those that fail `keep`, in place and in order, and returns how many are left. Each Part
-/// may have values of its own.
+/// may have values of its own. `keep` must also take T{}, unless all have none.
 template <class Lanes, class Part = Lanes, class T, class Keep>
 VICINAL_INLINE int keep_if(T* values, int n, const Keep& keep) {
   const int longest = Part::threads == Lanes::threads ? n : Lanes::greatest(n);
   int kept = 0;
+  constexpr int together = Part::threads == Lanes::threads ? 1 : 3;
   VICINAL_ROLLED
-  for (int base = 0; base < longest; base += Part::threads) {
-    const int k = base + Part::thread();
-    const T value = k < n ? values[k] : T{};
-    const bool stays = k < n && keep(value);
-    const Tally tally = Part::tally(stays);
+  for (int base = Part::thread(); base < longest + Part::thread(); base += together * Part::threads) {
+    T held[together];
+    bool stays[together];
+    VICINAL_UNROLL
+    for (int u = 0; u < together; ++u) held[u] = base + u * Part::threads < n ? values[base + u * Part::threads] : T{};
+    VICINAL_UNROLL
+    for (int u = 0; u < together; ++u) stays[u] = keep(held[u]) && base + u * Part::threads < n;
     Lanes::sync();
-    if (stays) values[kept + tally.before] = value;
-    kept += tally.total;
+    VICINAL_UNROLL
+    for (int u = 0; u < together; ++u) {
+      const Tally tally = Part::tally(stays[u]);
+      if (stays[u]) values[kept + tally.before] = held[u];
+      kept += tally.total;
+    }
   }
   Lanes::sync();
   return kept;

@@ -94,13 +94,10 @@ struct Avx2Lanes : OneThread {
   static Int min(Int a, Int b) { return Int(_mm256_min_epi32(__m256i(a), __m256i(b))); }
   static Int increment_where(Mask mask, Int a) { return a - (mask >> 31); }
 
-  template <class F>
-  static Float tabulate(int n, const F& f) {
-    Float pack = {};
-    for (int k = 0; k < n; ++k) pack = _mm256_blendv_ps(splat(f(k)), pack, Float(first(k)));
-    return pack;
+  static Float look_up(const float* table, int size, Int index) {
+    return size <= width ? _mm256_permutevar8x32_ps(load(table), __m256i(index))
+                         : _mm256_i32gather_ps(table, __m256i(index), 4);
   }
-  static Float look_up(Float pack, Int index) { return _mm256_permutevar8x32_ps(pack, __m256i(index)); }
 
   static Mask first(int count) { return Int{0, 1, 2, 3, 4, 5, 6, 7} < splat(count); }
   static bool any(Mask mask) { return vote(mask) != 0; }

@@ -31,7 +31,7 @@ struct Held {
   template <class Fetch>
   VICINAL_INLINE static void fill(int (&to)[slots], int n, const Fetch& fetch) {
     if constexpr (Lanes::threads == 1) {
-      Lanes::store(to + ((n - 1) & -Lanes::width), Lanes::splat(0));
+      if (n > 0) Lanes::store(to + ((n - 1) & -Lanes::width), Lanes::splat(0));
       for (int k = 0; k < n; ++k) to[k] = fetch(k);
     } else {
       VICINAL_UNROLL

@@ -80,6 +80,9 @@ struct ElementPerThread {
   VICINAL_INLINE static Quad<Int> gather(const Quad<int>* records, const int* index) {
     return records[static_cast<unsigned>(*index)];
   }
+  VICINAL_INLINE static Float look_up(const float* table, int /*size*/, Int index) {
+    return table[static_cast<unsigned>(index)];
+  }
   VICINAL_INLINE static Double widen(Int bits) { return Kokkos::Experimental::bit_cast_builtin<float>(bits); }
   VICINAL_INLINE static Double join(Int low, Int high) {
     return Kokkos::Experimental::bit_cast_builtin<double>(std::uint64_t{unsigned(high)} << 32 | unsigned(low));
@@ -157,12 +160,6 @@ struct PortableLanes : OneThread, ElementPerThread {
   using Ballot = bool;
   using Walk = RangeByRangeWalk<PortableLanes>;
   using Collector = EagerCollector<PortableLanes>;
-
-  template <class F>
-  VICINAL_INLINE static Float tabulate(int /*n*/, const F& f) {
-    return f(0);
-  }
-  VICINAL_INLINE static Float look_up(Float pack, Int /*index*/) { return pack; }
 
   VICINAL_INLINE static Mask first(int count) { return count > 0; }
   VICINAL_INLINE static bool any(Mask mask) { return mask; }

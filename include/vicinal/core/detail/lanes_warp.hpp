@@ -120,12 +120,6 @@ struct WarpLanes : ElementPerThread {
     fold_threads<threads>(value, add);
   }
 
-  template <class F>
-  VICINAL_WARP static Float tabulate(int n, const F& f) {
-    return f(::min(thread(), n - 1));
-  }
-  VICINAL_WARP static Float look_up(Float pack, Int index) { return __shfl_sync(all, pack, index); }
-
   struct Ballot {
     unsigned bits;
     bool mine;

@@ -19,6 +19,9 @@ struct DistanceRules {
   double lower = 0;
   double skin = 0;  ///< Added to the table's and the radii's cutoffs.
 
+  /// For a sweep, if the plan has room: how far each entry's square lies below 1, in cutoffs, at the skin's far side.
+  float* shortfalls = nullptr;
+
   VICINAL_INLINE bool any() const { return lower > 0 || table.given() || row_radii.given(); }
 
   /// Stays within the table, even if the type has changed since it was checked.

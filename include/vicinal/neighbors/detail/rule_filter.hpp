@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include <vicinal/neighbors/detail/pair_rules.hpp>
@@ -7,24 +8,41 @@
 
 namespace vicinal::detail {
 
-/// The Limits of a sweep with a cutoff for each pair of types. Lane t of a row's pack holds the value for type t.
-template <class Lanes, int Rows>
-struct TypeLimits {
-  const std::uint8_t* types;              ///< By slot.
-  typename Lanes::Float shortfall[Rows];  ///< How far the squared cutoff lies below 1.
+/// How many of a row's exclusions its sweep applies.
+inline constexpr int swept_exclusions = 4;
 
-  VICINAL_INLINE typename Lanes::Int load(int at) const { return Lanes::load_bytes(types + at); }
+/// The Limits of a sweep with type cutoffs, exclusions, or both.
+template <class Lanes, bool Types, bool Excludes>
+struct RuleLimits {
+  using Int = typename Lanes::Int;
+  static constexpr int rows = Hits<Lanes>::rows;
 
-  VICINAL_INLINE typename Lanes::Float narrow(int row, typename Lanes::Int type, typename Lanes::Float square) const {
-    return square + Lanes::look_up(shortfall[row], type);
+  const std::uint8_t* types;  ///< By slot.
+  int type_count;
+  const float* shortfalls[rows];
+  Int excluded[rows][swept_exclusions];
+
+  VICINAL_INLINE Int load(int at) const { return Types ? Lanes::load_bytes(types + at) : Lanes::splat(0); }
+
+  VICINAL_INLINE typename Lanes::Float narrow(int row, Int type, typename Lanes::Float square) const {
+    if constexpr (Types) return square + Lanes::look_up(shortfalls[row], type_count, type);
+    return square;
+  }
+
+  VICINAL_INLINE typename Lanes::Mask allow(int row, Int key, typename Lanes::Mask hit) const {
+    VICINAL_UNROLL
+    for (int k = 0; k < (Excludes ? swept_exclusions : 0); ++k)
+      hit = Lanes::unless(hit, (key >> 1) == excluded[row][k]);
+    return hit;
   }
 };
 
-/// The Filter for PairRules, and for half lists by global id. A table with no more types than there are lanes is
-/// applied in the sweep, and exclusions by index right after it. Everything else takes each pair through accepts().
+/// The Filter for PairRules, and for half lists by global id. Type cutoffs and a row's first exclusions by index act in
+/// the sweep, and its further exclusions right after. Everything else takes each pair through accepts().
 struct RuleFilter {
   template <class Lanes>
   struct Scratch {
+    alignas(16) int excluded[Hits<Lanes>::rows][swept_exclusions];
     std::uint8_t types[Tile<Lanes>::capacity];
     std::uint8_t row_types[Group<Lanes>::capacity];
   };
@@ -37,43 +55,55 @@ struct RuleFilter {
   template <class Lanes>
   VICINAL_INLINE bool judges_each_pair() const {
     const DistanceRules& d = rules.distances;
-    return d.lower > 0 || d.row_radii.given() || d.type_count > Lanes::width || half_ids.given() ||
+    return d.lower > 0 || d.row_radii.given() || (d.table.given() && !sweeps_types()) || half_ids.given() ||
            rules.exclusions.ids.given();
   }
 
-  VICINAL_INLINE bool drops_hits() const { return rules.exclusions.any() && !rules.exclusions.ids.given(); }
-
   template <class Lanes>
   VICINAL_INLINE void prepare(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {
-    if (!sweeps_types<Lanes>()) return;
+    if (!sweeps_types()) return;
     const DistanceRules& d = rules.distances;
-    each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) {
-      scratch.row_types[row] = static_cast<std::uint8_t>(d.row_types.integer(visit.group.index(row)));
-    });
-    const auto copy = [&]<class T>(const T* types) {
-      each_fetched<Lanes, 7>((visit.tile_size + Lanes::width - 1) & -Lanes::width,
-                             [&](int slot) { return types[visit.tile[slot].j * d.types.stride[0]]; },
-                             [&](int slot, T type) { scratch.types[slot] = static_cast<std::uint8_t>(type); });
+    // Types are below 256 here, so one byte of either width holds them. All loads go out before any is used.
+    const auto type_of = [](const Strided& types, int point) {
+      const int low_byte = std::endian::native == std::endian::little ? 0 : types.element_size - 1;
+      return static_cast<const std::uint8_t*>(types.data)[point * (types.stride[0] * types.element_size) + low_byte];
     };
-    d.types.wide() ? copy(d.types.at<std::int64_t>(0)) : copy(d.types.at<std::int32_t>(0));
+    const std::uint8_t first_row_type =
+        type_of(d.row_types, visit.group.index(Kokkos::min(Lanes::thread(), visit.rows - 1)));
+    each_fetched<Lanes, Tile<Lanes>::capacity / 32>((visit.tile_size + Lanes::width - 1) & -Lanes::width,
+                                                    [&](int slot) { return type_of(d.types, visit.tile[slot].j); },
+                                                    [&](int slot, std::uint8_t type) { scratch.types[slot] = type; });
+    each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) {
+      scratch.row_types[row] = row == Lanes::thread() ? first_row_type : type_of(d.row_types, visit.group.index(row));
+    });
     Lanes::sync();
   }
 
-  template <int Rows, class Lanes, class Sweep>
+  template <class Lanes>
+  VICINAL_INLINE bool begin_rows(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, int first_row, int rows) const {
+    if (!sweeps_exclusions()) return false;
+    constexpr int all = Hits<Lanes>::rows * swept_exclusions;
+    bool more = false;
+    each<Lanes, all>(all, [&](int at) {
+      const int r = at / swept_exclusions, k = at % swept_exclusions;
+      const int i = visit.group.index(first_row + Kokkos::min(r, rows - 1));
+      const ExclusionRules::Range range = rules.exclusions.range(i);
+      const bool listed = range.begin + k < range.end;
+      scratch.excluded[r][k] = listed ? static_cast<int>(rules.exclusions.entries.integer(i, range.begin + k)) : -1;
+      more |= range.begin + swept_exclusions < range.end;
+    });
+    Lanes::sync();
+    return Lanes::any_thread(more);
+  }
+
+  template <class Lanes, class Sweep>
   VICINAL_INLINE unsigned with_limits(const Visit<Lanes>& visit, const Scratch<Lanes>& scratch, int first_row,
                                       const Sweep& sweep) const {
-    if (!sweeps_types<Lanes>()) return sweep(OneCutoff{});
-    const DistanceRules& d = rules.distances;
-    TypeLimits<Lanes, Rows> limits{scratch.types, {}};
-    VICINAL_UNROLL
-    for (int r = 0; r < Rows; ++r) {
-      const int row_type = scratch.row_types[Kokkos::min(first_row + r, visit.rows - 1)];
-      limits.shortfall[r] = Lanes::tabulate(d.type_count, [&](int type) {
-        const double limit = d.type_cutoff(row_type, type) * visit.grid.inverse_cutoff;
-        return static_cast<float>(1 - limit * limit);
-      });
+    if (sweeps_types()) {
+      return sweeps_exclusions() ? sweep(limits<true, true>(visit, scratch, first_row))
+                                 : sweep(limits<true, false>(visit, scratch, first_row));
     }
-    return sweep(limits);
+    return sweeps_exclusions() ? sweep(limits<false, true>(visit, scratch, first_row)) : sweep(NoLimits{});
   }
 
   template <class Lanes>
@@ -84,9 +114,9 @@ struct RuleFilter {
       const int r = first + Part::part(), i = visit.group.index(first_row + Kokkos::min(r, rows - 1));
       ExclusionRules::Range range = rules.exclusions.range(i);
       int count = r < rows ? hits.count[r] : 0;
-      while (Lanes::any_thread(range.begin < range.end)) {
-        count = Lanes::any_thread(range.begin + 4 < range.end) ? drop_next<8>(visit, i, range, hits.slots[r], count)
-                                                               : drop_next<4>(visit, i, range, hits.slots[r], count);
+      for (range.begin += swept_exclusions; Lanes::any_thread(range.begin < range.end);
+           range.begin += dropped_together) {
+        count = drop_next(visit, i, range, hits.slots[r], count);
       }
       if (Part::thread() == 0) hits.count[r] = count;
     }
@@ -104,21 +134,40 @@ struct RuleFilter {
   }
 
  private:
-  template <class Lanes>
-  VICINAL_INLINE bool sweeps_types() const {
-    return rules.distances.table.given() && rules.distances.type_count <= Lanes::width;
+  static constexpr int dropped_together = 12;
+
+  VICINAL_INLINE bool sweeps_types() const { return rules.distances.shortfalls != nullptr; }
+  VICINAL_INLINE bool sweeps_exclusions() const { return rules.exclusions.any() && !rules.exclusions.ids.given(); }
+
+  template <bool Types, bool Excludes, class Lanes>
+  VICINAL_INLINE RuleLimits<Lanes, Types, Excludes> limits(const Visit<Lanes>& visit, const Scratch<Lanes>& scratch,
+                                                           int first_row) const {
+    const DistanceRules& d = rules.distances;
+    RuleLimits<Lanes, Types, Excludes> made{scratch.types, d.type_count, {}, {}};
+    VICINAL_UNROLL
+    for (int r = 0; r < Hits<Lanes>::rows; ++r) {
+      if constexpr (Types) {
+        made.shortfalls[r] =
+            d.shortfalls + d.type_count * scratch.row_types[Kokkos::min(first_row + r, visit.rows - 1)];
+      }
+      VICINAL_UNROLL
+      for (int k = 0; k < (Excludes ? swept_exclusions : 0); ++k)
+        made.excluded[r][k] = Lanes::splat(scratch.excluded[r][k]);
+    }
+    return made;
   }
 
-  /// Removes the hits that the next N exclusions of row i name, and takes those off the range.
-  template <int N, class Lanes>
-  VICINAL_INLINE int drop_next(const Visit<Lanes>& visit, int i, ExclusionRules::Range& range, std::uint16_t* slots,
-                               int count) const {
+  /// Removes the hits that the first exclusions of a range name.
+  template <class Lanes>
+  VICINAL_INLINE int drop_next(const Visit<Lanes>& visit, int i, const ExclusionRules::Range& range,
+                               std::uint16_t* slots, int count) const {
     const Strided& entries = rules.exclusions.entries;
-    const int left = static_cast<int>(Kokkos::clamp<std::int64_t>(range.end - range.begin, 0, N));
-    int banned[N];
+    const int left = static_cast<int>(Kokkos::clamp<std::int64_t>(range.end - range.begin, 0, +dropped_together));
+    int banned[dropped_together];
     const auto read = [&]<class T>(const T* next) {
       VICINAL_UNROLL
-      for (int k = 0; k < N; ++k) banned[k] = static_cast<int>(next[Kokkos::min(k, left - 1) * entries.stride[1]]);
+      for (int k = 0; k < dropped_together; ++k)
+        banned[k] = static_cast<int>(next[Kokkos::min(k, left - 1) * entries.stride[1]]);
     };
     if (left > 0) {
       entries.wide() ? read(entries.at<std::int64_t>(i, range.begin)) : read(entries.at<std::int32_t>(i, range.begin));
@@ -126,7 +175,7 @@ struct RuleFilter {
       VICINAL_UNROLL
       for (int& j : banned) j = -1;
     }
-    range.begin += left;
+
     return keep_if<Lanes, typename Lanes::Part>(slots, count, [&](int slot) {
       const int j = visit.tile[slot].j;
       bool listed = false;

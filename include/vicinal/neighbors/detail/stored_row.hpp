@@ -30,10 +30,12 @@ class StoredRow {
         points_(stored.snapshot.systems[system_].size) {
     if constexpr (tagged) {
       length_ = static_cast<const int*>(stored.entries.lengths.data)[i];
+      row_ = static_cast<const int*>(stored.entries.neighbors.data) + i * stored.entries.neighbors.stride[0];
     } else if (want) {
       find_entries();
     }
     if (!want) length_ = 0;
+    look_ahead();
   }
 
   VICINAL_INLINE int index() const { return i_; }
@@ -82,13 +84,25 @@ class StoredRow {
   /// All lanes take the same steps, up to an `end` that they share.
   template <class Finish>
   VICINAL_INLINE void each_step(int begin, int end, const Finish& finish) const {
+    // Each step asks for the next one's entries, so that a GPU waits for them and for its points at once.
+    constexpr int size = Held<Lanes>::step;
+    constexpr bool early = Lanes::threads > 1;
+    const int last = Kokkos::min(length_, end);
+    int next[slots];
+    if constexpr (early) load(next, begin, last - begin);
     VICINAL_ROLLED
-    for (; begin < end; begin += Held<Lanes>::step) {
-      const int n = Kokkos::min(Kokkos::min(length_, end) - begin, +Held<Lanes>::step);
+    for (; begin < end; begin += size) {
+      const int n = Kokkos::min(last - begin, +size);
       Step step;
       Flags passed, unsettled;
       step.first = begin;
-      load(step, n);
+      if constexpr (early) {
+        VICINAL_UNROLL
+        for (int slot = 0; slot < slots; ++slot) step.word[slot] = next[slot];
+        load(next, begin + size, last - begin - size);
+      } else {
+        load(step.word, begin, n);
+      }
       measure(step, n, passed, unsettled);
       unsettled.each([&](int slot) VICINAL_HOT { passed.set(slot, settle(step, slot)); });
       finish(step, passed);
@@ -106,7 +120,8 @@ class StoredRow {
     if (begin < 0 || end < begin || end > entries.extent || end - begin > 1 << 30) {
       return stored_.status.record_offender(Fault::bad_row_length, i_);
     }
-    begin_ = begin;
+    row_ = static_cast<const char*>(entries.neighbors.data) +
+           entries.neighbors.offset(i_, begin) * entries.neighbors.element_size;
     length_ = static_cast<int>(end - begin);
   }
 
@@ -115,29 +130,32 @@ class StoredRow {
     return stored_.entries.neighbors.wide() ? -1 : static_cast<int>(stored_.entries.index_mask);
   }
 
-  VICINAL_INLINE void load(Step& step, int n) const {
+  VICINAL_INLINE void load(int (&words)[slots], int first, int n) const {
     const Entries& entries = stored_.entries;
-    const Strided& from = entries.neighbors;
-    if (!tagged && from.wide()) {
-      const std::int64_t* const row = from.at<std::int64_t>(i_, begin_ + step.first);
-      return Held<Lanes>::fill(step.word, n, [&](int k) {
-        const std::int64_t entry = row[k * from.stride[1]];
+    const std::int64_t stride = tagged ? 1 : entries.neighbors.stride[1];
+    if (!tagged && entries.neighbors.wide()) {
+      return Held<Lanes>::fill(words, n, [&](int k) {
+        const std::int64_t entry = static_cast<const std::int64_t*>(row_)[(first + k) * stride];
         const auto index = static_cast<std::uint64_t>(entry & entries.index_mask);
         return entry == -1 ? -1 : static_cast<int>(Kokkos::min<std::uint64_t>(index, INT32_MAX));
       });
     }
-    const std::int64_t stride = tagged ? 1 : from.stride[1];
-    const int* const row = static_cast<const int*>(from.data) + i_ * from.stride[0] + (begin_ + step.first) * stride;
-    Held<Lanes>::fill(step.word, n, [&](int k) { return row[k * stride]; });
-    if (stride != 1) return;
-    // Rows are too short for a CPU's own prefetcher, and a GPU has none.
-    for (int k = 0; k < (Lanes::threads == 1 ? n : 1); k += 16) prefetch(row + k, entries.look_ahead);
+    Held<Lanes>::fill(words, n, [&](int k) { return (static_cast<const int*>(row_) + first * stride)[k * stride]; });
+  }
+
+  /// Rows are too short for a CPU's own prefetcher, and a GPU has none.
+  VICINAL_INLINE void look_ahead() const {
+    using Part = typename Lanes::Part;
+    constexpr int line = Lanes::threads == 1 ? 16 : 32;
+    if (!tagged && stored_.entries.neighbors.stride[1] != 1) return;
+    detail::each<Part, 8>(Kokkos::min((length_ + line - 1) / line, 8),
+                          [&](int k) { prefetch(row_, stored_.entries.look_ahead + k * line * int{sizeof(int)}); });
   }
 
   VICINAL_INLINE void measure(Step& step, int n, Flags& passed, Flags& unsettled) const {
     const Int zero = Lanes::splat(0), one = Lanes::splat(1), mask = Lanes::splat(index_mask());
     const Int first = Lanes::splat(first_point_), end = Lanes::splat(first_point_ + points_);
-    const Int row_shifts = Lanes::splat((site_.entry & 1) | (!tagged && stored_.entries.adds_shifts() ? 1 : 0));
+    const Int odd_row = Lanes::splat((site_.entry & 1) | (stored_.settles_all ? 1 : 0));
 
     // Two loops, since a CPU cannot overlap the turns of one with so long a chain.
     int points[slots], odd[slots];
@@ -145,18 +163,18 @@ class StoredRow {
       const Int word = Lanes::load(step.word + slot), index = word & mask;
       if constexpr (tagged) {
         Lanes::store(points + slot, first + index);
-        Lanes::store(odd + slot, (word ^ index) | row_shifts);
+        Lanes::store(odd + slot, (word ^ index) | odd_row);
       } else {
         const auto known = Lanes::both(index >= first, index < end);
         Lanes::store(points + slot, Lanes::where(known, index, first));
-        Lanes::store(odd + slot, Lanes::where(known, row_shifts, one));
+        Lanes::store(odd + slot, Lanes::where(known, odd_row, one));
       }
     });
 
     const Vector& x = site_.position;
     const Triple<Double> origin = {{Lanes::splat(x[0]), Lanes::splat(x[1]), Lanes::splat(x[2])}};
     const Double square_cutoff = Lanes::splat(stored_.square_cutoff);
-    const auto has_rules = Lanes::splat(stored_.has_rules ? 1 : 0) == one;
+
     const Snapshot snapshot = stored_.snapshot;
     Held<Lanes>::each_pack(n, [&](int slot, auto valid) VICINAL_HOT {
       const Sites<Lanes> sites = snapshot.gather<Lanes, Scalar>(points + slot);
@@ -170,10 +188,8 @@ class StoredRow {
       Lanes::store(step.square + slot, square);
       Lanes::store(step.site_entry + slot, sites.entry);
 
-      const auto near = square < square_cutoff;
-      const auto unshifted = (Lanes::load(odd + slot) | (sites.entry & one)) == zero;
-      const auto settled = Lanes::unless(unshifted, Lanes::both(near, has_rules));
-      passed.set_pack(slot, Lanes::both(valid, Lanes::both(settled, near)));
+      const auto settled = (Lanes::load(odd + slot) | (sites.entry & one)) == zero;
+      passed.set_pack(slot, Lanes::both(Lanes::both(valid, settled), square < square_cutoff));
       unsettled.set_pack(slot, Lanes::unless(valid, settled));
     });
   }
@@ -211,10 +227,12 @@ class StoredRow {
   }
 
   VICINAL_INLINE Vector listed_shift(int k) const {
+    const Entries& entries = stored_.entries;
+    const std::int64_t place = k + (entries.offsets.given() ? entries.offsets.integer(i_) : 0);
     Vector shift = {};
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
-      if (a < stored_.shape.dimensions) shift[a] = double(stored_.entries.shifts.integer(i_, begin_ + k, a));
+      if (a < stored_.shape.dimensions) shift[a] = double(entries.shifts.integer(i_, place, a));
     }
     return shift;
   }
@@ -229,7 +247,7 @@ class StoredRow {
   Site site_;
   int system_, first_point_, points_;
   int length_ = 0;
-  std::int64_t begin_ = 0;
+  const void* row_ = nullptr;
 };
 
 }  // namespace vicinal::detail

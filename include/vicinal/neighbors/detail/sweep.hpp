@@ -35,14 +35,19 @@ struct SweepRules {
   VICINAL_INLINE int key(int entry) const { return (entry & ~1) | two_sets; }
 };
 
-/// The Limits of a sweep in which all pairs have the same cutoff. Other Limits load() something for each pack, and
-/// narrow() a row's reach by raising the candidates' squares.
-struct OneCutoff {
+/// The Limits of a sweep that has no filter. Others load() something for each pack, narrow() a row's reach by raising
+/// the candidates' squares, and allow() only some of its hits.
+struct NoLimits {
   VICINAL_INLINE int load(int /*at*/) const { return 0; }
 
   template <class Float>
   VICINAL_INLINE Float narrow(int /*row*/, int /*loaded*/, Float square) const {
     return square;
+  }
+
+  template <class Int, class Mask>
+  VICINAL_INLINE Mask allow(int /*row*/, Int /*key*/, Mask hit) const {
+    return hit;
   }
 };
 
@@ -79,8 +84,8 @@ VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& ru
       const Int excess = Lanes::bits(Lanes::multiply_add(z, row.slope[2], linear) + limits.narrow(r, loaded, square));
       // As integers, the negative floats nearest to zero are the least.
       row.closest_call = Lanes::min(row.closest_call, excess);
-      const auto hit = Half ? Lanes::both(Lanes::negative(excess), key > row.key)
-                            : Lanes::unless(Lanes::negative(excess), key == row.key);
+      const auto near = limits.allow(r, key, Lanes::negative(excess));
+      const auto hit = Half ? Lanes::both(near, key > row.key) : Lanes::unless(near, key == row.key);
       if constexpr (What == Record::count) {
         row.tally = Lanes::increment_where(hit, row.tally);
       } else {

@@ -11,8 +11,9 @@
 // A Filter has
 //   Scratch<Lanes>                            its own fast memory
 //   prepare(visit, scratch)                   after a tile was filled and ordered
-//   with_limits<Rows>(visit, scratch, row, f) calls f with the Limits of a sweep from that row on
-//   drops_hits(), drop_hits(visit, row, rows, hits)   whether it removes hits after a sweep, and the removal
+//   begin_rows(visit, scratch, row, rows)     before a sweep; returns whether drop_hits must follow it
+//   with_limits(visit, scratch, row, f)       calls f with the Limits of that sweep
+//   drop_hits(visit, row, rows, hits)         removes hits
 //   accepts(space, grid, anchor, candidate, square)   the whole filter, for a pair that passed the pair test
 //   judges_each_pair<Lanes>()                 whether all pairs need that, and not only those in doubt
 //
@@ -61,7 +62,10 @@ struct NoFilter {
   VICINAL_INLINE bool judges_each_pair() const {
     return false;
   }
-  VICINAL_INLINE bool drops_hits() const { return false; }
+  template <class... Arguments>
+  VICINAL_INLINE bool begin_rows(const Arguments&... /*unused*/) const {
+    return false;
+  }
   template <class... Arguments>
   VICINAL_INLINE void prepare(const Arguments&... /*unused*/) const {}
   template <class... Arguments>
@@ -70,10 +74,10 @@ struct NoFilter {
   VICINAL_INLINE bool accepts(const Arguments&... /*unused*/) const {
     return true;
   }
-  template <int Rows, class Lanes, class Sweep>
+  template <class Lanes, class Sweep>
   VICINAL_INLINE unsigned with_limits(const Visit<Lanes>& /*visit*/, const NoScratch& /*scratch*/, int /*first_row*/,
                                       const Sweep& sweep) const {
-    return sweep(OneCutoff{});
+    return sweep(NoLimits{});
   }
 };
 
@@ -194,19 +198,20 @@ struct Traversal {
     Group<Lanes>& group = scratch.group;
     Hits<Lanes>& hits = scratch.hits;
     const bool judges = filter.template judges_each_pair<Lanes>();
-    const bool lists_slots = Consumer::record == Record::slots || judges || filter.drops_hits();
 
     for (int first = 0; first < visit.rows; first += together) {
       const int rows = Kokkos::min(visit.rows - first, +together);
+      const bool drops = filter.begin_rows(visit, scratch.filter, first, rows);
+      const bool lists_slots = Consumer::record == Record::slots || judges || drops;
       const unsigned doubts = lists_slots ? sweep_next<Record::slots>(visit, rules, first, rows, scratch)
                                           : sweep_next<Consumer::record>(visit, rules, first, rows, scratch);
-      if (filter.drops_hits()) filter.drop_hits(visit, first, rows, hits);
+      if (drops) filter.drop_hits(visit, first, rows, hits);
       if (doubts != 0 || judges) {
         for (int r = 0; r < rows; ++r) {
           if ((doubts >> r & 1) == 0 && !judges) continue;
           if (!lists_slots) {
             sweep<Lanes, Record::slots, 1>(visit.tile, rules, group.probe + first + r, group.entry + first + r,
-                                           OneCutoff{}, hits, r);
+                                           NoLimits{}, hits, r);
           }
           const int count = settle(visit, first + r, hits.slots[r], hits.count[r]);
           if (Lanes::thread() == 0) hits.count[r] = count;
@@ -226,7 +231,7 @@ struct Traversal {
     constexpr int together = Hits<Lanes>::rows;
     const Probe* const probes = scratch.group.probe + first;
     const int* const entries = scratch.group.entry + first;
-    return filter.template with_limits<together>(visit, scratch.filter, first, [&](const auto& limits) VICINAL_HOT {
+    return filter.with_limits(visit, scratch.filter, first, [&](const auto& limits) VICINAL_HOT {
       return rows > together / 2
                  ? sweep<Lanes, What, together>(visit.tile, rules, probes, entries, limits, scratch.hits)
                  : sweep<Lanes, What, together / 2>(visit.tile, rules, probes, entries, limits, scratch.hits);
