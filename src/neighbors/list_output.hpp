@@ -64,12 +64,17 @@ ListOutput check_output(const Device& device, const AnyOutput& output, const Row
 Strided packed(Strided array);
 
 /// Stores value(k) as entry first + k of a row, for k in [0, n). `Narrow` and `Wide` are the array's possible types.
-template <class Lanes, class Narrow, class Wide, class Value>
+/// `Long` is for runs of several rows.
+template <class Lanes, class Narrow, class Wide, bool Long = false, class Value>
 VICINAL_INLINE void store_entries(const Strided& array, std::int64_t row, std::int64_t first, int axis, int n,
                                   const Value& value) {
   const auto store = [&]<class T>(T* to) {
     if (const std::int64_t stride = array.stride[1]; stride == 1) {
-      store_run<Lanes>(to, n, value);
+      if constexpr (Long) {
+        store_run<Lanes>(to, n, value);
+      } else {
+        each_fetched<Lanes>(n, value, [&](int k, auto entry) { to[k] = static_cast<T>(entry); });
+      }
     } else {
       each<Lanes>(n, [&](int k) { to[k * stride] = static_cast<T>(value(k)); });
     }
@@ -81,10 +86,10 @@ VICINAL_INLINE void store_entries(const Strided& array, std::int64_t row, std::i
   }
 }
 
-template <class Lanes, class Value>
+template <class Lanes, bool Long = false, class Value>
 VICINAL_INLINE void store_indices(const Strided& array, std::int64_t row, std::int64_t first, int n,
                                   const Value& value) {
-  store_entries<Lanes, std::int32_t, std::int64_t>(array, row, first, 0, n, value);
+  store_entries<Lanes, std::int32_t, std::int64_t, Long>(array, row, first, 0, n, value);
 }
 
 /// Stores look_up(k) for k in [0, n), and -1 from there to `end`.
@@ -101,16 +106,16 @@ VICINAL_INLINE void store_neighbors(const Strided& array, std::int64_t row, std:
 }
 
 /// Stores value(3 k + axis) for each entry and axis, with neighbouring threads on neighbouring addresses.
-template <class Lanes, class Narrow, class Wide, class Value>
+template <class Lanes, class Narrow, class Wide, bool Long = false, class Value>
 VICINAL_INLINE void store_triples(Strided array, std::int64_t row, std::int64_t first, int n, int dimensions,
                                   const Value& value) {
   if (dimensions == 3 && array.stride[1] == 3 && array.stride[2] == 1) {
     array.stride[1] = 1;
-    store_entries<Lanes, Narrow, Wide>(array, row, 3 * first, 0, 3 * n, value);
+    store_entries<Lanes, Narrow, Wide, Long>(array, row, 3 * first, 0, 3 * n, value);
     return;
   }
   for (int a = 0; a < dimensions; ++a) {
-    store_entries<Lanes, Narrow, Wide>(array, row, first, a, n, [&](int k) { return value(3 * k + a); });
+    store_entries<Lanes, Narrow, Wide, Long>(array, row, first, a, n, [&](int k) { return value(3 * k + a); });
   }
 }
 

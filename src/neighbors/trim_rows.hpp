@@ -18,8 +18,10 @@ struct CountKept {
   std::int64_t* sizes;  ///< By live row.
   Status status;
 
+  VICINAL_INLINE int open(int /*i*/) const { return 0; }
+
   template <class Lanes, class Row>
-  VICINAL_INLINE void take(NoScratch& /*scratch*/, const Row& row, bool live, int longest) const {
+  VICINAL_INLINE void take(NoScratch& /*scratch*/, int /*opened*/, const Row& row, bool live, int longest) const {
     using Part = typename Lanes::Part;
     int count = 0;
     row.each(0, longest, [&](const StoredPair& /*pair*/) { ++count; });
@@ -51,40 +53,49 @@ struct WriteKept {
       std::int64_t first;
       int row, size;
     } runs[parts];
-    std::conditional_t<Lean, float, double> vectors[3 * capacity];
-    int j[capacity];
-    std::uint8_t part[capacity];
-    std::uint8_t entries[Lean ? 1 : capacity];
-    int shifts[Lean ? 1 : 3 * capacity];
+    // One more place takes what has no room.
+    std::conditional_t<Lean, float, double> vectors[3 * (capacity + 1)];
+    unsigned j[capacity + 1];  ///< Times `parts`, plus the Part.
+    std::uint8_t entries[Lean ? 1 : capacity + 1];
+    int shifts[Lean ? 1 : 3 * (capacity + 1)];
   };
 
   ListOutput list;
   const std::int64_t* starts;  ///< Of the live rows of a packed list.
   Status status;
 
+  struct Bounds {
+    std::int64_t begin, end;
+  };
+
+  VICINAL_INLINE Bounds open(int i) const {
+    return list.shape == ListShape::packed ? Bounds{starts[i], starts[i + 1]} : Bounds{0, list.capacity};
+  }
+
   template <class Lanes, class Row>
-  VICINAL_INLINE void take(Scratch<Lanes>& scratch, const Row& row, bool live, int longest) const {
+  VICINAL_INLINE void take(Scratch<Lanes>& scratch, const Bounds& bounds, const Row& row, bool live,
+                           int longest) const {
     using Part = typename Lanes::Part;
     constexpr int chunk = Scratch<Lanes>::chunk;
-    const RowSpace space = list.space_of(row.index(), starts);
-    const int room = live ? static_cast<int>(Kokkos::min<std::int64_t>(space.room, INT32_MAX)) : 0;
-    const bool one_run = Part::parts > 1 && list.shape == ListShape::packed && longest <= chunk;
-    // The sizes were counted from the same entries, unless the caller has changed those meanwhile.
-    const int most = Kokkos::min(room, +chunk);
-    const int offset = one_run ? Lanes::running_sum(Part::thread() == 0 ? most : 0) - most : Part::part() * chunk;
+    const std::int64_t first = Kokkos::min(bounds.begin, list.capacity);
+    const int room = live ? static_cast<int>(Kokkos::min(bounds.end, list.capacity) - first) : 0;
+    const bool one_run =
+        Part::parts > 1 && list.shape == ListShape::packed && longest <= chunk && !Lanes::any_thread(room > chunk);
+    const auto low = static_cast<unsigned>(first);
+    const int offset = one_run ? static_cast<int>(low - Lanes::broadcast(int(low))) : Part::part() * chunk;
 
     int found = 0;
     VICINAL_ROLLED
     for (int done = 0; done < longest; done += chunk) {
       const int stored = Kokkos::min(found, room), left = room - stored;
       const auto stage = [&](const StoredPair& pair, int place) VICINAL_HOT {
-        if (place < left) put(scratch, offset + place, pair, done);
+        put(scratch, place < left ? offset + place : Scratch<Lanes>::capacity, pair, done);
       };
       const int count = row.each_in_order(done, Kokkos::min(done + chunk, longest), stage);
       found += count;
 
       const int size = Kokkos::min(count, left), run = one_run ? Lanes::greatest(offset + size) : size;
-      if (Part::thread() == 0) scratch.runs[Part::part()] = {space.first + stored, row.index(), run};
+      if (Part::thread() == 0) scratch.runs[Part::part()] = {first + stored, row.index(), run};
       Lanes::sync();
       VICINAL_ROLLED
       for (int p = 0; p < (one_run ? 1 : Part::parts); ++p) store_staged(scratch, p, done);
@@ -102,8 +113,7 @@ struct WriteKept {
   template <class Lanes>
   VICINAL_INLINE void put(Scratch<Lanes>& scratch, int place, const StoredPair& pair, int done) const {
     using Real = std::remove_extent_t<decltype(scratch.vectors)>;
-    scratch.j[place] = pair.j;
-    scratch.part[place] = static_cast<std::uint8_t>(Lanes::Part::part());
+    scratch.j[place] = static_cast<unsigned>(pair.j) * Scratch<Lanes>::parts + Lanes::Part::part();
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) scratch.vectors[3 * place + a] = static_cast<Real>(pair.vector[a]);
     if constexpr (!Lean) {
@@ -115,28 +125,30 @@ struct WriteKept {
 
   template <class Lanes>
   VICINAL_INLINE void store_staged(const Scratch<Lanes>& scratch, int part, int done) const {
+    constexpr unsigned parts = Scratch<Lanes>::parts;
     const std::int64_t first = scratch.runs[part].first;
     const int i = scratch.runs[part].row, n = scratch.runs[part].size, at = part * Scratch<Lanes>::chunk;
     const auto* const vectors = scratch.vectors + 3 * at;
-    store_indices<Lanes>(list.j, i, first, n, [&](int k) { return scratch.j[at + k]; });
+    store_indices<Lanes, true>(list.j, i, first, n, [&](int k) { return scratch.j[at + k] / parts; });
     if (list.i.given())
-      store_indices<Lanes>(list.i, i, first, n, [&](int k) { return i - part + scratch.part[at + k]; });
+      store_indices<Lanes, true>(list.i, i, first, n,
+                                 [&](int k) { return i - part + static_cast<int>(scratch.j[at + k] % parts); });
     if (list.vectors.given()) {
-      store_triples<Lanes, float, double>(list.vectors, i, first, n, list.dimensions,
-                                          [&](int k) { return vectors[k]; });
+      store_triples<Lanes, float, double, true>(list.vectors, i, first, n, list.dimensions,
+                                                [&](int k) { return vectors[k]; });
     }
     if constexpr (!Lean) {
       if (list.shifts.given()) {
-        store_triples<Lanes, std::int32_t, std::int64_t>(list.shifts, i, first, n, list.dimensions,
-                                                         [&](int k) { return scratch.shifts[3 * at + k]; });
+        store_triples<Lanes, std::int32_t, std::int64_t, true>(list.shifts, i, first, n, list.dimensions,
+                                                               [&](int k) { return scratch.shifts[3 * at + k]; });
       }
       if (list.distances.given()) {
-        store_entries<Lanes, float, double>(list.distances, i, first, 0, n, [&](int k) {
+        store_entries<Lanes, float, double, true>(list.distances, i, first, 0, n, [&](int k) {
           return length({{vectors[3 * k], vectors[3 * k + 1], vectors[3 * k + 2]}});
         });
       }
       if (list.entries.given()) {
-        store_indices<Lanes>(list.entries, i, first, n, [&](int k) { return done + scratch.entries[at + k]; });
+        store_indices<Lanes, true>(list.entries, i, first, n, [&](int k) { return done + scratch.entries[at + k]; });
       }
     }
   }

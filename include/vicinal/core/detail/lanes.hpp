@@ -6,6 +6,7 @@
 // Threads (32 in a warp, else 1) share scratch memory and run ordinary scalar code:
 //   thread(), sync()                      this thread's number; a barrier that orders memory among the threads
 //   sum, running_sum, least, greatest     over the threads' values
+//   broadcast(value)                      thread 0's
 //   any_thread, tally                     over the threads' flags
 //   fold(value, add)                      adds up the threads' values of any type, for thread 0
 
@@ -17,6 +18,7 @@
 //   look_up(table, size, index)           for each lane, a float of a table that is padded to whole packs
 //   widen(bits), join(low, high)          a Double, from the bits of floats, or from its two words
 //   gather(records, index)                for each lane, the four words of a 16-byte record
+//   permute(pack, index)                  on a warp only: for each lane, the lane that `index` names
 //   vote(mask), count(ballot)             which lanes are set, and how many
 //   compress(ballot, pack, to)            stores the set lanes side by side; may overwrite up to `width` elements
 //   Collector                             lists the positions of the set lanes of up to 1024 / width masks
@@ -92,6 +94,25 @@ VICINAL_INLINE void each_fetched(int n, const Fetch& fetch, const Use& use) {
   }
 }
 
+/// A load and a store for memory that is used once, so that a GPU's caches keep what is used again.
+template <class T>
+VICINAL_INLINE T load_once(const T* from) {
+#ifdef __CUDA_ARCH__
+  return __ldcs(from);
+#else
+  return *from;
+#endif
+}
+
+template <class T>
+VICINAL_INLINE void store_once(T* to, T value) {
+#ifdef __CUDA_ARCH__
+  __stcs(to, value);
+#else
+  *to = value;
+#endif
+}
+
 /// Sets to[k] = value(k) for k in [0, n), where a value is cheap. A warp's stores each stay within one cache line,
 /// which halves the requests that a long run makes of the cache.
 template <class Lanes, class T, class Value>
@@ -111,7 +132,7 @@ VICINAL_INLINE void store_run(T* to, int n, const Value& value) {
       VICINAL_UNROLL
       for (int u = 0; u < 4; ++u) {
         const int k = first + u * Lanes::threads;
-        if (static_cast<unsigned>(k) < static_cast<unsigned>(n)) (to + first)[u * Lanes::threads] = values[u];
+        if (static_cast<unsigned>(k) < static_cast<unsigned>(n)) store_once(to + first + u * Lanes::threads, values[u]);
       }
     }
   }

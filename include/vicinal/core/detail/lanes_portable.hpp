@@ -53,6 +53,7 @@ struct OneThread {
   VICINAL_INLINE static T greatest(T value) {
     return value;
   }
+  VICINAL_INLINE static int broadcast(int value) { return value; }
   template <class T, class Add>
   VICINAL_INLINE static void fold(T& /*value*/, const Add& /*add*/) {}
 };

@@ -120,6 +120,9 @@ struct WarpLanes : ElementPerThread {
     fold_threads<threads>(value, add);
   }
 
+  VICINAL_WARP static int broadcast(int value) { return __shfl_sync(all, value, 0); }
+  VICINAL_WARP static Float permute(Float pack, Int index) { return __shfl_sync(all, pack, index); }
+
   struct Ballot {
     unsigned bits;
     bool mine;

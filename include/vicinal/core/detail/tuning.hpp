@@ -33,7 +33,7 @@ constexpr int resident_warps(std::size_t scratch_bytes) { return scratch_bytes >
 
 /// The same for a walk over stored rows, which hides the latency of its gathers behind other warps.
 inline constexpr struct {
-  int count = 32, write = 24, callback = 24;
+  int count = 24, write = 20, callback = 20;
 } walk_warps;
 
 /// Stored rows a task.

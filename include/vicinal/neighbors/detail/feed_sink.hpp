@@ -94,8 +94,10 @@ struct FeedFromRows {
 
   Sink sink;
 
+  VICINAL_INLINE int open(int /*i*/) const { return 0; }
+
   template <class Lanes, class Row>
-  VICINAL_INLINE void take(NoScratch& /*scratch*/, const Row& row, bool live, int longest) const {
+  VICINAL_INLINE void take(NoScratch& /*scratch*/, int /*opened*/, const Row& row, bool live, int longest) const {
     using Part = typename Lanes::Part;
     typename Sink::Slot sum;
     sink.start(sum);

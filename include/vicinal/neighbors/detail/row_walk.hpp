@@ -10,7 +10,8 @@
 //
 // A Consumer has
 //   Scratch<Lanes>                            its own fast memory
-//   take<Lanes>(scratch, row, live, longest)  `live` is false on a Part past the last row, and `longest` is of them all
+//   open(i)                                   loads what it needs for row i, along with the row's own loads
+//   take<Lanes>(scratch, opened, row, live, longest)   `live` is false past the last row; `longest` is of all Parts
 //   skip<Lanes>(i)                            for a row of the output that is not live
 // All lanes make each of these calls together.
 namespace vicinal::detail {
@@ -38,8 +39,10 @@ struct RowWalk {
     VICINAL_ROLLED
     for (int base = static_cast<int>(Kokkos::min(first, rows)); base < end; base += Part::parts) {
       const bool live = base + Part::part() < end;
-      const StoredRow<Lanes, Scalar, Kind> row(stored, live ? base + Part::part() : end - 1, live);
-      consumer.template take<Lanes>(scratch, row, live, Lanes::greatest(row.length()));
+      const int i = live ? base + Part::part() : end - 1;
+      const auto opened = consumer.open(i);
+      const StoredRow<Lanes, Scalar, Kind> row(stored, i, live);
+      consumer.template take<Lanes>(scratch, opened, row, live, Lanes::greatest(row.length()));
     }
   }
 

@@ -3,43 +3,17 @@
 #include <bit>
 #include <cstdint>
 
-#include <vicinal/neighbors/detail/pair_rules.hpp>
+#include <vicinal/neighbors/detail/rule_limits.hpp>
 #include <vicinal/neighbors/detail/traversal.hpp>
 
 namespace vicinal::detail {
 
-/// How many of a row's exclusions its sweep applies.
-inline constexpr int swept_exclusions = 4;
-
-/// The Limits of a sweep with type cutoffs, exclusions, or both.
-template <class Lanes, bool Types, bool Excludes>
-struct RuleLimits {
-  using Int = typename Lanes::Int;
-  static constexpr int rows = Hits<Lanes>::rows;
-
-  const std::uint8_t* types;  ///< By slot.
-  int type_count;
-  const float* shortfalls[rows];
-  Int excluded[rows][swept_exclusions];
-
-  VICINAL_INLINE Int load(int at) const { return Types ? Lanes::load_bytes(types + at) : Lanes::splat(0); }
-
-  VICINAL_INLINE typename Lanes::Float narrow(int row, Int type, typename Lanes::Float square) const {
-    if constexpr (Types) return square + Lanes::look_up(shortfalls[row], type_count, type);
-    return square;
-  }
-
-  VICINAL_INLINE typename Lanes::Mask allow(int row, Int key, typename Lanes::Mask hit) const {
-    VICINAL_UNROLL
-    for (int k = 0; k < (Excludes ? swept_exclusions : 0); ++k)
-      hit = Lanes::unless(hit, (key >> 1) == excluded[row][k]);
-    return hit;
-  }
-};
-
 /// The Filter for PairRules, and for half lists by global id. Type cutoffs and a row's first exclusions by index act in
 /// the sweep, and its further exclusions right after. Everything else takes each pair through accepts().
-struct RuleFilter {
+///
+/// `Known` fixes at compile time what a run has, since a GPU's instruction cache only just holds the traversal.
+template <Rules Known = Rules::unknown>
+struct RuleFilter : SearchRules {
   template <class Lanes>
   struct Scratch {
     alignas(16) int excluded[Hits<Lanes>::rows][swept_exclusions];
@@ -47,32 +21,31 @@ struct RuleFilter {
     std::uint8_t row_types[Group<Lanes>::capacity];
   };
 
-  PairRules rules;
-  Strided half_ids;
-
-  VICINAL_INLINE bool any() const { return rules.any() || half_ids.given(); }
-
   template <class Lanes>
   VICINAL_INLINE bool judges_each_pair() const {
-    const DistanceRules& d = rules.distances;
-    return d.lower > 0 || d.row_radii.given() || (d.table.given() && !sweeps_types()) || half_ids.given() ||
-           rules.exclusions.ids.given();
+    return Known == Rules::unknown && has_others();
   }
 
   template <class Lanes>
   VICINAL_INLINE void prepare(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {
+    if (sweeps_exclusions() && !rules.exclusions.offsets.given()) {
+      const Strided& entries = rules.exclusions.entries;
+      each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) {
+        prefetch(entries.data, entries.offset(visit.group.index(row)) * entries.element_size);
+      });
+    }
     if (!sweeps_types()) return;
     const DistanceRules& d = rules.distances;
-    // Types are below 256 here, so one byte of either width holds them. All loads go out before any is used.
+    // Types are below 256 here, so one byte of either width holds them.
     const auto type_of = [](const Strided& types, int point) {
       const int low_byte = std::endian::native == std::endian::little ? 0 : types.element_size - 1;
       return static_cast<const std::uint8_t*>(types.data)[point * (types.stride[0] * types.element_size) + low_byte];
     };
     const std::uint8_t first_row_type =
         type_of(d.row_types, visit.group.index(Kokkos::min(Lanes::thread(), visit.rows - 1)));
-    each_fetched<Lanes, Tile<Lanes>::capacity / 32>((visit.tile_size + Lanes::width - 1) & -Lanes::width,
-                                                    [&](int slot) { return type_of(d.types, visit.tile[slot].j); },
-                                                    [&](int slot, std::uint8_t type) { scratch.types[slot] = type; });
+    each_fetched<Lanes, 5>((visit.tile_size + Lanes::width - 1) & -Lanes::width,
+                           [&](int slot) { return type_of(d.types, visit.tile[slot].j); },
+                           [&](int slot, std::uint8_t type) { scratch.types[slot] = type; });
     each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) {
       scratch.row_types[row] = row == Lanes::thread() ? first_row_type : type_of(d.row_types, visit.group.index(row));
     });
@@ -99,11 +72,15 @@ struct RuleFilter {
   template <class Lanes, class Sweep>
   VICINAL_INLINE unsigned with_limits(const Visit<Lanes>& visit, const Scratch<Lanes>& scratch, int first_row,
                                       const Sweep& sweep) const {
-    if (sweeps_types()) {
-      return sweeps_exclusions() ? sweep(limits<true, true>(visit, scratch, first_row))
-                                 : sweep(limits<true, false>(visit, scratch, first_row));
+    if constexpr (Known != Rules::unknown) {
+      constexpr TypeLookUp types = Known == Rules::exclusions ? TypeLookUp::none : TypeLookUp::in_lanes;
+      return sweep(limits<types, Known != Rules::few_types>(visit, scratch, first_row));
+    } else if (sweeps_types()) {
+      return sweeps_exclusions() ? sweep(limits<TypeLookUp::in_memory, true>(visit, scratch, first_row))
+                                 : sweep(limits<TypeLookUp::in_memory, false>(visit, scratch, first_row));
+    } else {
+      return sweeps_exclusions() ? sweep(limits<TypeLookUp::none, true>(visit, scratch, first_row)) : sweep(NoLimits{});
     }
-    return sweeps_exclusions() ? sweep(limits<false, true>(visit, scratch, first_row)) : sweep(NoLimits{});
   }
 
   template <class Lanes>
@@ -136,19 +113,28 @@ struct RuleFilter {
  private:
   static constexpr int dropped_together = 12;
 
-  VICINAL_INLINE bool sweeps_types() const { return rules.distances.shortfalls != nullptr; }
-  VICINAL_INLINE bool sweeps_exclusions() const { return rules.exclusions.any() && !rules.exclusions.ids.given(); }
+  VICINAL_INLINE bool sweeps_types() const {
+    return Known == Rules::unknown ? has_swept_types() : Known != Rules::exclusions;
+  }
+  VICINAL_INLINE bool sweeps_exclusions() const {
+    return Known == Rules::unknown ? has_swept_exclusions() : Known != Rules::few_types;
+  }
 
-  template <bool Types, bool Excludes, class Lanes>
+  template <TypeLookUp Types, bool Excludes, class Lanes>
   VICINAL_INLINE RuleLimits<Lanes, Types, Excludes> limits(const Visit<Lanes>& visit, const Scratch<Lanes>& scratch,
                                                            int first_row) const {
     const DistanceRules& d = rules.distances;
     RuleLimits<Lanes, Types, Excludes> made{scratch.types, d.type_count, {}, {}};
     VICINAL_UNROLL
     for (int r = 0; r < Hits<Lanes>::rows; ++r) {
-      if constexpr (Types) {
-        made.shortfalls[r] =
+      if constexpr (Types != TypeLookUp::none) {
+        const float* const row =
             d.shortfalls + d.type_count * scratch.row_types[Kokkos::min(first_row + r, visit.rows - 1)];
+        if constexpr (Types == TypeLookUp::in_lanes) {
+          made.shortfalls[r] = row[Kokkos::min(Lanes::thread(), d.type_count - 1)];
+        } else {
+          made.shortfalls[r] = row;
+        }
       }
       VICINAL_UNROLL
       for (int k = 0; k < (Excludes ? swept_exclusions : 0); ++k)

@@ -31,6 +31,8 @@ class StoredRow {
     if constexpr (tagged) {
       length_ = static_cast<const int*>(stored.entries.lengths.data)[i];
       row_ = static_cast<const int*>(stored.entries.neighbors.data) + i * stored.entries.neighbors.stride[0];
+      // A Verlet list's memory goes on past its last row, so this need not wait for the length.
+      if constexpr (early) load(first_words_, 0, Held<Lanes>::step);
     } else if (want) {
       find_entries();
     }
@@ -61,6 +63,7 @@ class StoredRow {
 
  private:
   static constexpr bool tagged = Kind == EntryKind::tags;
+  static constexpr bool early = Lanes::threads > 1;
   static constexpr int slots = Held<Lanes>::slots;
   using Flags = typename Held<Lanes>::Flags;
   using Int = typename Lanes::Int;
@@ -86,10 +89,15 @@ class StoredRow {
   VICINAL_INLINE void each_step(int begin, int end, const Finish& finish) const {
     // Each step asks for the next one's entries, so that a GPU waits for them and for its points at once.
     constexpr int size = Held<Lanes>::step;
-    constexpr bool early = Lanes::threads > 1;
+
     const int last = Kokkos::min(length_, end);
     int next[slots];
-    if constexpr (early) load(next, begin, last - begin);
+    if (early && tagged && begin == 0) {
+      VICINAL_UNROLL
+      for (int slot = 0; slot < slots; ++slot) next[slot] = Held<Lanes>::element(slot) < last ? first_words_[slot] : 0;
+    } else if (early) {
+      load(next, begin, last - begin);
+    }
     VICINAL_ROLLED
     for (; begin < end; begin += size) {
       const int n = Kokkos::min(last - begin, +size);
@@ -140,7 +148,10 @@ class StoredRow {
         return entry == -1 ? -1 : static_cast<int>(Kokkos::min<std::uint64_t>(index, INT32_MAX));
       });
     }
-    Held<Lanes>::fill(words, n, [&](int k) { return (static_cast<const int*>(row_) + first * stride)[k * stride]; });
+    Held<Lanes>::fill(words, n, [&](int k) {
+      const int* const word = static_cast<const int*>(row_) + first * stride + k * stride;
+      return tagged ? load_once(word) : *word;
+    });
   }
 
   /// Rows are too short for a CPU's own prefetcher, and a GPU has none.
@@ -248,6 +259,7 @@ class StoredRow {
   int system_, first_point_, points_;
   int length_ = 0;
   const void* row_ = nullptr;
+  int first_words_[slots];
 };
 
 }  // namespace vicinal::detail
