@@ -11,12 +11,6 @@ namespace vicinal::detail {
 
 enum class ListShape { padded, packed, counts };
 
-/// The part of the output that one row may fill.
-struct alignas(16) RowSpace {
-  std::int64_t first;
-  std::int64_t room;
-};
-
 /// Any of the public outputs, in one form. Arrays by pair are indexed (row, entry, axis); where rows are packed end to
 /// end, their stride between rows is 0 and the entry counts from the start of the list.
 struct ListOutput {
@@ -30,13 +24,6 @@ struct ListOutput {
   int dimensions = 3;
 
   VICINAL_INLINE bool has_geometry() const { return shifts.given() || vectors.given() || distances.given(); }
-
-  /// `starts` are those of the live rows of a packed list.
-  VICINAL_INLINE RowSpace space_of(int row, const std::int64_t* starts) const {
-    if (shape == ListShape::padded) return {0, Kokkos::min(capacity, max_neighbors)};
-    const std::int64_t first = Kokkos::min(starts[row], capacity);
-    return {first, Kokkos::min(starts[row + 1], capacity) - first};
-  }
 
   /// Stores the length and the count of a padded row that has so many pairs, and records any overflow.
   VICINAL_INLINE void put_length(std::int64_t row, std::int64_t found, const Status& status) const {

@@ -87,7 +87,7 @@ struct VerletLayout : SearchLayout {
         radii(memory.take<double>(capacity.points)),
         traits(memory.take<std::uint64_t>(capacity.points)),
         lengths(memory.take<int>(capacity.points)),
-        tags(memory.take<std::uint32_t>(capacity.points * row_width + Tuning<WarpShape>::step)),
+        tags(memory.take<std::uint32_t>(capacity.points * row_width)),
         width(row_width) {}
 
   Entries entries() const {

@@ -18,6 +18,12 @@ struct Stage {
   int shifts[3 * capacity];
 };
 
+/// The part of the output that one row may fill.
+struct alignas(16) RowSpace {
+  std::int64_t first;
+  std::int64_t room;
+};
+
 /// The consumer that stores each row's pairs as they come. `Geometry` adds shifts, vectors and distances.
 template <bool Geometry>
 struct WriteRows {
@@ -40,8 +46,15 @@ struct WriteRows {
 
   template <class Lanes>
   VICINAL_INLINE void begin(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {
-    each<Lanes, Group<Lanes>::capacity>(
-        visit.rows, [&](int row) { scratch.space[row] = list.space_of(visit.group.index(row), starts); });
+    each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) {
+      if (list.shape == ListShape::padded) {
+        scratch.space[row] = {0, Kokkos::min(list.capacity, list.max_neighbors)};
+      } else {
+        const int i = visit.group.index(row);
+        const std::int64_t first = Kokkos::min(starts[i], list.capacity);
+        scratch.space[row] = {first, Kokkos::min(starts[i + 1], list.capacity) - first};
+      }
+    });
   }
 
   template <class Lanes>

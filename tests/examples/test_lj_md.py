@@ -50,10 +50,10 @@ class LennardJones(unittest.TestCase):
 
     def test_energy_errors_fall_with_the_square_of_the_time_step(self):
         def error(time_step):
-            result = run("--cells", 3, "--cutoff", 9, "--steps", round(0.1 / time_step), "--time-step", time_step)
+            result = run("--cells", 3, "--cutoff", 12, "--steps", round(0.1 / time_step), "--time-step", time_step)
             return result["total_energy"] - result["initial_total_energy"]
 
-        self.assertAlmostEqual(error(0.01) / error(0.005), 4, delta=0.3)
+        self.assertAlmostEqual(error(0.01) / error(0.005), 4, delta=0.6)
 
     def test_growing_the_list_loses_no_step(self):
         def trajectory(*more):

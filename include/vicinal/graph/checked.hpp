@@ -24,7 +24,7 @@ Graph checked(const Exec& exec, const Graph& graph, std::optional<Size> columns 
   const detail::Plan<Exec, Compiled> plan(exec, {.points = std::max(input.rows(), input.columns)});
   Compiled::run(exec, plan, {input});
   plan.status().check(exec);
-  const std::size_t size = input.offsets.given() ? detail::fetch_integer(exec, input.offsets, input.rows()) : 0;
+  const std::size_t size = input.offsets.given() ? detail::read_integer(exec, input.offsets, input.rows()) : 0;
   return Graph(Kokkos::subview(graph.entries, Kokkos::pair<std::size_t, std::size_t>(0, size)), graph.row_map);
 }
 

@@ -94,25 +94,6 @@ VICINAL_INLINE void each_fetched(int n, const Fetch& fetch, const Use& use) {
   }
 }
 
-/// A load and a store for memory that is used once, so that a GPU's caches keep what is used again.
-template <class T>
-VICINAL_INLINE T load_once(const T* from) {
-#ifdef __CUDA_ARCH__
-  return __ldcs(from);
-#else
-  return *from;
-#endif
-}
-
-template <class T>
-VICINAL_INLINE void store_once(T* to, T value) {
-#ifdef __CUDA_ARCH__
-  __stcs(to, value);
-#else
-  *to = value;
-#endif
-}
-
 /// Sets to[k] = value(k) for k in [0, n), where a value is cheap. A warp's stores each stay within one cache line,
 /// which halves the requests that a long run makes of the cache.
 template <class Lanes, class T, class Value>
@@ -132,7 +113,7 @@ VICINAL_INLINE void store_run(T* to, int n, const Value& value) {
       VICINAL_UNROLL
       for (int u = 0; u < 4; ++u) {
         const int k = first + u * Lanes::threads;
-        if (static_cast<unsigned>(k) < static_cast<unsigned>(n)) store_once(to + first + u * Lanes::threads, values[u]);
+        if (static_cast<unsigned>(k) < static_cast<unsigned>(n)) (to + first)[u * Lanes::threads] = values[u];
       }
     }
   }

@@ -37,7 +37,7 @@ inline constexpr struct {
 } walk_warps;
 
 /// Stored rows a task.
-constexpr int walk_span(bool warp, std::int64_t rows) { return !warp ? 128 : rows <= 100000 ? 4 : 32; }
+constexpr int walk_span(bool warp, std::int64_t rows) { return !warp ? 128 : rows <= 100000 ? 4 : 16; }
 
 /// How many rows ahead a walk asks for entries.
 inline constexpr int rows_ahead = 4;

@@ -31,8 +31,6 @@ class StoredRow {
     if constexpr (tagged) {
       length_ = static_cast<const int*>(stored.entries.lengths.data)[i];
       row_ = static_cast<const int*>(stored.entries.neighbors.data) + i * stored.entries.neighbors.stride[0];
-      // A Verlet list's memory goes on past its last row, so this need not wait for the length.
-      if constexpr (early) load(first_words_, 0, Held<Lanes>::step);
     } else if (want) {
       find_entries();
     }
@@ -91,13 +89,8 @@ class StoredRow {
     constexpr int size = Held<Lanes>::step;
 
     const int last = Kokkos::min(length_, end);
-    int next[slots];
-    if (early && tagged && begin == 0) {
-      VICINAL_UNROLL
-      for (int slot = 0; slot < slots; ++slot) next[slot] = Held<Lanes>::element(slot) < last ? first_words_[slot] : 0;
-    } else if (early) {
-      load(next, begin, last - begin);
-    }
+    [[maybe_unused]] int next[slots];
+    if constexpr (early) load(next, begin, last - begin);
     VICINAL_ROLLED
     for (; begin < end; begin += size) {
       const int n = Kokkos::min(last - begin, +size);
@@ -148,10 +141,7 @@ class StoredRow {
         return entry == -1 ? -1 : static_cast<int>(Kokkos::min<std::uint64_t>(index, INT32_MAX));
       });
     }
-    Held<Lanes>::fill(words, n, [&](int k) {
-      const int* const word = static_cast<const int*>(row_) + first * stride + k * stride;
-      return tagged ? load_once(word) : *word;
-    });
+    Held<Lanes>::fill(words, n, [&](int k) { return (static_cast<const int*>(row_) + first * stride)[k * stride]; });
   }
 
   /// Rows are too short for a CPU's own prefetcher, and a GPU has none.
@@ -259,7 +249,6 @@ class StoredRow {
   int system_, first_point_, points_;
   int length_ = 0;
   const void* row_ = nullptr;
-  int first_words_[slots];
 };
 
 }  // namespace vicinal::detail
