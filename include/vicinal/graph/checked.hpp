@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 
+#include <vicinal/core/detail/one_call.hpp>
 #include <vicinal/graph/crs.hpp>
 #include <vicinal/graph/detail/request.hpp>
 

@@ -10,7 +10,7 @@
 #include <vicinal/core/array.hpp>
 #include <vicinal/core/detail/checks.hpp>
 #include <vicinal/graph/detail/request.hpp>
-#include <vicinal/neighbors/radius_neighbors.hpp>
+#include <vicinal/neighbors/pairs.hpp>
 
 // A packed list in the types of Kokkos Kernels. These share the list's memory, so they follow each run that rewrites
 // it. Nothing here reads the list, allocates or synchronises; checked() does that for Kokkos Kernels' own algorithms.

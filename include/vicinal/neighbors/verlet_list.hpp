@@ -71,7 +71,7 @@ class VerletList : public detail::Plan<Exec, detail::CompiledVerlet<Exec>> {
 
  private:
   const detail::VerletStorage& stored() const {
-    workspace_of(*this).block();
+    workspace_of(*this).block();  // Throws if the list was moved from.
     if (!stored_) detail::refuse("this Verlet list has never been updated; call update() first");
     return *stored_;
   }
