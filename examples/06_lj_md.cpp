@@ -113,6 +113,8 @@ class Engine {
     return thermo;
   }
 
+  std::int64_t width() const { return list_.capacity().width; }
+
   /// After the first build.
   std::int64_t rebuilds() const { return earlier_rebuilds_ + list_.statistics(exec_).rebuilds - 1; }
 
@@ -131,7 +133,7 @@ class Engine {
   void until_it_fits(const Work& work) {
     for (work(); const std::int64_t needed = list_.status().read(exec_).needed(vicinal::Fault::row_overflow); work()) {
       const vicinal::VerletStatistics old = list_.statistics(exec_);
-      earlier_rebuilds_ += old.rebuilds - old.failed;
+      earlier_rebuilds_ += old.rebuilds - old.failed_rebuilds;
       list_ = vicinal::VerletList(exec_, {x_.extent(0), needed + needed / 8});
     }
     list_.status().check(exec_);
@@ -173,7 +175,7 @@ int main(int argc, char** argv) try {
   engine.run(settings.steps);
   const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
   const Thermo last = engine.measure();
-  report(settings, system, first, last, engine.rebuilds(), seconds.count());
+  report(settings, system, first, last, engine.rebuilds(), engine.width(), seconds.count());
 } catch (const std::exception& error) {
   std::cerr << "lj_md: " << error.what() << '\n';
   return 1;

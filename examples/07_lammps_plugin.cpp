@@ -77,7 +77,7 @@ double pair_energy(const LAMMPS& lammps) {
   trim(exec, View<const double* [3]>(atom.x[0], nall), cell,
        vicinal::StoredList{.neighbors = padded,
                            .lengths = View<const int*>(list.numneigh, nlocal),
-                           .rows = View<const int*>(list.ilist, list.inum),
+                           .subset = View<const int*>(list.ilist, list.inum),
                            .index_mask = NEIGHMASK,
                            .owners = owners},
        {.cutoff = cutoff, .entries = entries}, vicinal::EdgeList{.i = i, .j = j, .size = size, .vectors = vectors});

@@ -44,8 +44,8 @@ int main(int argc, char** argv) try {
          vicinal::CsrList{.offsets = offsets, .neighbors = neighbors});
   search.status().check(exec);
 
-  // The list ends in -1s, which the edge-based colouring would take for edges. `checked` leaves them out.
-  const auto graph = vicinal::checked(exec, vicinal::crs_graph(exec, offsets, neighbors));
+  // The list ends in -1s, which the edge-based colouring would take for edges. `crs_checked` leaves them out.
+  const auto graph = vicinal::crs_checked(exec, vicinal::crs_graph(exec, offsets, neighbors));
 
   KokkosKernels::Experimental::KokkosKernelsHandle<int, int, double, Exec, Memory, Memory> handle;
   handle.create_graph_coloring_handle(KokkosGraph::COLORING_VBBIT);

@@ -62,7 +62,7 @@ inline Settings parse_arguments(int argc, char** argv) {
     } else if (name == "--help" || name == "-h") {
       std::cout << usage;
       std::exit(0);
-    } else if (name.starts_with('-') || !settings.file.empty()) {
+    } else if (name.empty() || name.starts_with('-') || !settings.file.empty()) {
       throw std::invalid_argument("unexpected argument '" + name + "'\n" + usage);
     } else {
       settings.file = name;
@@ -119,7 +119,7 @@ struct Thermo {
 };
 
 inline void report(const Settings& settings, const System& system, const Thermo& first, const Thermo& last,
-                   std::int64_t rebuilds, double seconds) {
+                   std::int64_t rebuilds, std::int64_t width, double seconds) {
   if (!std::isfinite(first.virial + last.virial + last.kinetic)) {
     throw std::runtime_error("the energy is not finite; atoms overlap, or the time step is too long");
   }
@@ -134,6 +134,7 @@ inline void report(const Settings& settings, const System& system, const Thermo&
       {"initial_total_energy", first.potential + first.kinetic},
       {"temperature", 2 * last.kinetic / system.degrees_of_freedom()},
       {"rebuilds", static_cast<double>(rebuilds)},
+      {"list_width", static_cast<double>(width)},
       {"seconds", seconds},
       {"atom_steps_per_second", steps > 0 ? system.atoms() * steps / seconds : 0}};
   if (const auto& [h, periodic] = system.cell; periodic[0] && periodic[1] && periodic[2]) {

@@ -15,7 +15,7 @@ std::string describe(const StatusReport& report, Fault fault) {
       return concatenate("a 32-bit output has to hold the value ", needed, "; use 64-bit integers for it");
     case Fault::bad_count:
       return concatenate("the live or owned count of the ", index == 0 ? "points" : "queries",
-                         " is negative or past the end of the positions");
+                         " is negative or past the end of the positions, or of a stored list's rows");
     case Fault::bad_offsets:
       return concatenate("the batch offsets are wrong at system ", index,
                          "; they must start at 0, never fall, and end within the positions");
@@ -42,7 +42,7 @@ std::string describe(const StatusReport& report, Fault fault) {
                          " is negative or past the end of filter.type_cutoffs; types count from 0");
     case Fault::bad_type_cutoff:
       return concatenate("entry ", index, " of filter.type_cutoffs, counted row by row, is NaN, negative or above the ",
-                         "cutoff; set the cutoff to the largest entry");
+                         "cutoff; set the cutoff to the largest entry, as rounded to the table's type");
     case Fault::bad_radius:
       return concatenate("the radius of point or query ", index, " is NaN, negative or too large; the cutoff must be ",
                          "at least the largest radius, and twice that for RadiusRule::sum");
@@ -55,15 +55,16 @@ std::string describe(const StatusReport& report, Fault fault) {
                          "indices carry tag bits");
     case Fault::bad_row_length:
       return concatenate("row ", index, " of the stored list has a negative length, or passes the end of the list");
-    case Fault::bad_row:
-      return concatenate("entry ", index, " of list.rows names no row of the stored list, or is past the end of ",
-                         "list.rows; check list.row_count");
+    case Fault::bad_subset:
+      return concatenate("entry ", index, " of list.subset names no row of the stored list, or is past the end of ",
+                         "list.subset; check list.subset_size");
     case Fault::bad_owner:
-      return concatenate("point ", index, " is not a periodic image of the live point that list.owners names; pass ",
-                         "the cell that the ghosts were made in");
+      return concatenate("point ", index,
+                         " is no periodic image of the point that list.owners names, or that is a ghost ",
+                         "too, or it has a row of its own; pass the ghosts' cell, and set points.owned");
     case Fault::cell_too_thin:
-      return concatenate("the cell of system ", index, " is thinner than twice the cutoff, so the nearest image is ",
-                         "not the only one; pass list.shifts");
+      return concatenate("the cell of system ", index, " is thinner than twice list.nearest_image_within, so ",
+                         "the nearest image is not the only one; pass list.shifts");
     case Fault::system_too_large:
       return concatenate("system ", index, " has too many points times periodic images for a Verlet list; split it, ",
                          "or trim a list from RadiusSearch");

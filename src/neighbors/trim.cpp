@@ -23,7 +23,7 @@ struct Layout {
 };
 
 /// Also lowers the rows of `set` to those of the list.
-Entries check_entries(const Device& device, const StoredList& list, PointInput& set) {
+Entries check_entries(const Device& device, const StoredList& list, const Count& owned, PointInput& set) {
   const Array &neighbors = list.neighbors.array, &offsets = list.offsets.array;
   const std::int64_t d = set.positions.dimensions;
   Entries entries{neighbors, list.lengths.array, offsets, list.shifts.array, neighbors.extent[1], list.index_mask};
@@ -44,6 +44,10 @@ Entries check_entries(const Device& device, const StoredList& list, PointInput& 
     // Other codes grow the two arrays apart.
     if (entries.lengths.given()) rows = std::min(rows, list.lengths.array.extent[0]);
   }
+  if (owned.on_host && set.most_owned > rows) {
+    refuse("points.owned is ", set.most_owned, ", but list.neighbors and its lengths or offsets have only ", rows,
+           " rows");
+  }
   set.most_owned = static_cast<int>(std::min<std::int64_t>(set.most_owned, rows));
   if (list.index_mask != -1 && (list.index_mask <= 0 || (list.index_mask & (list.index_mask + 1ULL)) != 0)) {
     refuse("list.index_mask is ", list.index_mask, ", but must have only its low bits set, such as 0x1FFFFFFF");
@@ -53,7 +57,12 @@ Entries check_entries(const Device& device, const StoredList& list, PointInput& 
 
 void check_images(const Device& device, const StoredList& list, const GeometryInput& input, bool has_entries) {
   check_optional(device, "list.owners", list.owners.array, {input.points.extent}, "(n)");
-  const bool nearest = list.image == EntryImage::nearest, listed = list.shifts.array.given();
+  const double reach = list.nearest_image_within;
+  if (reach != 0 && !(reach >= input.cutoff)) {
+    refuse("list.nearest_image_within is ", reach, ", but must be the list's cutoff plus its skin, so at least ",
+           input.cutoff);
+  }
+  const bool nearest = reach != 0, listed = list.shifts.array.given();
   const int ways = int{nearest} + int{listed} + int{list.owners.array.given()} + int{input.points.images.given()};
   const CellInput& cells = input.cells;
   const bool may_be_periodic =
@@ -61,25 +70,27 @@ void check_images(const Device& device, const StoredList& list, const GeometryIn
       std::any_of(cells.on_host.periodic, cells.on_host.periodic + input.points.positions.dimensions,
                   [](bool periodic) { return periodic; });
   if (ways > 1 || (ways == 0 && may_be_periodic && has_entries && input.points.extent > 0)) {
-    refuse("a periodic cell needs exactly one of list.shifts, list.owners, points.images and EntryImage::nearest, but ",
-           ways, " are given; for ghosts that stand where their coordinates say, pass {} as the cell");
+    refuse(
+        "a periodic cell needs exactly one of list.shifts, list.owners, list.nearest_image_within and points.images, "
+        "but ",
+        ways, " are given; for ghosts that stand where their coordinates say, pass {} as the cell");
   }
 }
 
 /// Returns what the host knows of the size of the subset.
 std::int64_t check_subset(const Device& device, const StoredList& list) {
-  const bool counted = list.row_count.on_host || list.row_count.array.given();
+  const bool counted = list.subset_size.on_host || list.subset_size.array.given();
   if (counted) {
-    check_required(device, "list.rows", list.rows.array, {any_extent}, "(subset)");
+    check_required(device, "list.subset", list.subset.array, {any_extent}, "(subset)");
   } else {
-    check_optional(device, "list.rows", list.rows.array, {any_extent}, "(subset)");
+    check_optional(device, "list.subset", list.subset.array, {any_extent}, "(subset)");
   }
-  check_optional_scalar(device, "list.row_count", list.row_count.array);
-  const std::int64_t extent = list.rows.array.extent[0], count = list.row_count.on_host.value_or(extent);
+  check_optional_scalar(device, "list.subset_size", list.subset_size.array);
+  const std::int64_t extent = list.subset.array.extent[0], count = list.subset_size.on_host.value_or(extent);
   if (count < 0 || count > extent) {
-    refuse("list.row_count is ", count, ", but must lie between 0 and the ", extent, " entries of list.rows");
+    refuse("list.subset_size is ", count, ", but must lie between 0 and the ", extent, " entries of list.subset");
   }
-  return counted || list.rows.array.given() ? count : -1;
+  return counted || list.subset.array.given() ? count : -1;
 }
 
 struct CheckedTrim {
@@ -98,9 +109,9 @@ CheckedTrim check_trim(const Exec& exec, const TrimRequest<Exec>& request) {
 
   GeometryInput input =
       check_geometry(device, sizes_of(request.plan.capacity()), nullptr, request.points, request.cells, cutoff);
-  Entries entries = check_entries(device, list, input.points);
+  Entries entries = check_entries(device, list, request.points.owned, input.points);
   input.queries = input.points;
-  entries.nearest = list.image == EntryImage::nearest;
+  entries.nearest = list.nearest_image_within != 0;
   check_images(device, list, input, entries.extent > 0 && input.points.most_owned > 0);
   const std::int64_t subset = check_subset(device, list);
   bool* const chosen = subset < 0 ? nullptr : layout.chosen;
@@ -109,7 +120,7 @@ CheckedTrim check_trim(const Exec& exec, const TrimRequest<Exec>& request) {
       check_filter(device, request.options.filter, nullptr, request.points, input.points.most_owned, cutoff);
 
   const auto rows = layout.stored.rows<EntryKind::indices>(input, entries, rules, cutoff, request.plan.status());
-  return {rows, {input, rows.snapshot, list.owners.array, chosen, entries.nearest, rows.status}, subset};
+  return {rows, {input, rows.snapshot, list.owners.array, chosen, list.nearest_image_within, rows.status}, subset};
 }
 
 template <class Exec>
@@ -121,10 +132,20 @@ void snapshot(const Exec& exec, const CheckedTrim& trim, const StoredList& list)
   launch(queue, "vicinal::trim::points", geometry.points.most_live, SnapshotPoints{trim.input});
   if (trim.subset >= 0) {
     launch(queue, "vicinal::trim::choose_rows", std::max<std::int64_t>(trim.subset, 1),
-           ChooseRows{trim.input, list.rows.array, list.row_count.array, trim.subset});
+           ChooseRows{trim.input, list.subset.array, list.subset_size.array, trim.subset});
   }
   check_rules(queue, trim.rows.rules, geometry, geometry.cutoff, trim.rows.status,
               CancelRows{trim.rows.snapshot.state});
+}
+
+void check_not_in_place(const Entries& stored, const ListOutput& list) {
+  for (const Strided& in : {stored.neighbors, stored.lengths, stored.offsets, stored.shifts}) {
+    for (const Strided& out : {list.i, list.j, list.shifts, list.entries, list.lengths, list.counts, list.offsets}) {
+      if (in.given() && in.data == out.data) {
+        refuse("the output shares a View with the stored list, but a trim cannot work in place; pass another View");
+      }
+    }
+  }
 }
 
 Strided check_entry_output(const Device& device, const Array& entries, const ListOutput& list) {
@@ -168,9 +189,7 @@ void CompiledTrim<Exec>::run(const Exec& exec, const TrimRequest<Exec>& request,
   const CheckedTrim trim = check_trim(exec, request);
   ListOutput list = check_output(device_of(exec), output, trim.rows.shape);
   list.entries = check_entry_output(device_of(exec), request.options.entries.array, list);
-  if (list.j.given() && list.j.data == trim.rows.entries.neighbors.data) {
-    refuse("the output's neighbours are those of the stored list, but a trim cannot work in place; pass another View");
-  }
+  check_not_in_place(trim.rows.entries, list);
   if (!already_counted) snapshot(exec, trim, request.list);
   TrimPass<Exec, EntryKind::indices>::run(exec, trim.rows, list, already_counted);
 }

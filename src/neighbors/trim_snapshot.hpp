@@ -17,7 +17,7 @@ struct TrimInput {
   Snapshot snapshot;
   Strided owners;
   bool* chosen;  ///< Null unless there is a subset of rows.
-  bool nearest;
+  double nearest_image_within;
   Status status;
 
   VICINAL_INLINE void reject(Fault fault, std::int64_t offender) const {
@@ -35,7 +35,9 @@ struct SnapshotSystems : TrimInput {
     const int system = first_system + static_cast<int>(item), systems = geometry.systems, live = set.live(systems);
     if (system == 0) {
       *snapshot.state = {set.rows(systems), 0, 0};
-      if (!set.counts_are_valid()) reject(Fault::bad_count, 0);
+      const bool lacks_rows =
+          set.owned.given() && Kokkos::min<std::int64_t>(set.owned.integer(), live) > set.most_owned;
+      if (!set.counts_are_valid() || lacks_rows) reject(Fault::bad_count, 0);
     }
     if (system == systems) return;
     if (!set.offsets_are_valid(system)) reject(Fault::bad_offsets, system);
@@ -53,7 +55,7 @@ struct SnapshotSystems : TrimInput {
     if (verdict.ok) cell.set(lattice, lattice.cell);
     snapshot.systems[system] = cell;
     if (!verdict.ok) return reject(verdict.fault, system);
-    if (nearest && cell.size > 0 && cell.thickness() < 2 * geometry.cutoff * (1 - 0x1p-50)) {
+    if (cell.size > 0 && cell.thickness() < 2 * nearest_image_within * (1 - 0x1p-50)) {
       reject(Fault::cell_too_thin, system);
     }
   }
@@ -86,7 +88,8 @@ struct SnapshotPoints : TrimInput {
   /// A ghost takes its owner's coordinates, so that its pairs round as those of a periodic search do.
   VICINAL_INLINE void set_ghost(int point, const Vector& x, const SystemCell& cell) const {
     const std::int64_t owner = owners.integer(point);
-    if (owner < cell.first || owner >= cell.first + cell.size) return reject(Fault::bad_owner, point);
+    if (owner < cell.first || owner >= cell.first + cell.size || owners.integer(owner) != owner)
+      return reject(Fault::bad_owner, point);
     const Vector home = geometry.points.positions[owner], image = cell.nearest_shift(home - x);
     const double misfit = length(home - x - combine(image, cell.vectors));
     const double rounding = (snapshot.wide ? 0x1p-46 : 0x1p-21) * (magnitude(x) + magnitude(home));
@@ -104,10 +107,10 @@ struct ChooseRows : TrimInput {
 
   VICINAL_INLINE void operator()(std::int64_t place) const {
     const std::int64_t listed = count.given() ? count.integer() : most;
-    if (place == 0 && (listed < 0 || listed > most)) reject(Fault::bad_row, listed < 0 ? 0 : most);
+    if (place == 0 && (listed < 0 || listed > most)) reject(Fault::bad_subset, listed < 0 ? 0 : most);
     if (place >= Kokkos::min(listed, most)) return;
     const std::int64_t row = rows.integer(place);
-    if (row < 0 || row >= geometry.points.rows(geometry.systems)) return reject(Fault::bad_row, place);
+    if (row < 0 || row >= geometry.points.rows(geometry.systems)) return reject(Fault::bad_subset, place);
     chosen[row] = true;
   }
 };

@@ -101,12 +101,12 @@ struct FinishUpdate : VerletUpdate {
       const BinState& bins = *list.bins.state;
       state.usable =
           state.failed == 0 && bins.bad_systems == 0 && list.bins.points.sort.size->items == bins.live_points;
-      if (state.usable == 0) ++state.statistics.failed;
+      if (state.usable == 0) ++state.statistics.failed_rebuilds;
       snapshot.state->rows = bins.rows;
       snapshot.state->settings = settings;
       ++state.statistics.rebuilds;
     } else if (state.outgrown != 0) {
-      ++state.statistics.unsafe;
+      ++state.statistics.unsafe_skips;
     }
     ++state.statistics.updates;
     state.statistics.just_rebuilt = state.rebuild != 0;

@@ -60,6 +60,7 @@ class LennardJones(unittest.TestCase):
             result = run("--cells", 6, "--steps", 150, *more)
             return [result[name] for name in ("potential_energy", "kinetic_energy", "rebuilds")]
 
+        self.assertGreater(run("--cells", 6, "--steps", 150, "--width", 78)["list_width"], 78)
         roomy = trajectory("--width", 128)
         self.assertEqual(trajectory("--width", 78), roomy)  # The crystal's rows just fit, and the liquid's do not.
         self.assertEqual(trajectory("--width", 1), roomy)

@@ -155,7 +155,7 @@ TYPED_TEST(Aggregate, TransposeKeepsTheOrderOfTheEdges) {
   const Aggregation plan(exec, {.points = 4000, .pairs = 30000});
   const auto matrix = matrix_of(exec, list);
   const auto transposed = plan.transpose(exec, matrix);
-  EXPECT_EQ(checked(exec, transposed).nnz(), list.offsets.back());
+  EXPECT_EQ(crs_checked(exec, transposed).nnz(), list.offsets.back());
   EXPECT_EQ(values_of(View<TypeParam, double*>(const_cast<double*>(transposed.values.data()), 30000)), expected);
   EXPECT_THAT([&] { plan.transpose(exec, transposed); }, refused("this plan's own transpose"));
 }

@@ -25,11 +25,11 @@ TYPED_TEST(Crs, SharesTheMemoryOfPairs) {
   EXPECT_EQ(matrix.values.data(), pairs.distances.data());
   EXPECT_EQ(matrix.numRows(), 2);
   EXPECT_EQ(matrix.numCols(), 3);
-  EXPECT_EQ(checked(exec, matrix).nnz(), 3);
+  EXPECT_EQ(crs_checked(exec, matrix).nnz(), 3);
   EXPECT_EQ(pairs.distances.use_count(), 2) << "the matrix must keep its Views alive";
 
-  EXPECT_THAT([&] { checked(exec, graph); }, faults(Fault::bad_edge, 2)) << "the graph is not square";
-  EXPECT_EQ(checked(exec, graph, 3).entries.extent(0), 3U);
+  EXPECT_THAT([&] { crs_checked(exec, graph); }, faults(Fault::bad_edge, 2)) << "the graph is not square";
+  EXPECT_EQ(crs_checked(exec, graph, 3).entries.extent(0), 3U);
 }
 
 TYPED_TEST(Crs, TakesConstantUnmanagedAndUnitStrideViews) {
@@ -41,7 +41,7 @@ TYPED_TEST(Crs, TakesConstantUnmanagedAndUnitStrideViews) {
   const Kokkos::View<const int*, Kokkos::LayoutStride, Memory> neighbors(numbers.data() + 3,
                                                                          Kokkos::LayoutStride(2, 1));
 
-  const auto matrix = checked(exec, crs_matrix(exec, offsets, neighbors, View<TypeParam, const float*>(reals)));
+  const auto matrix = crs_checked(exec, crs_matrix(exec, offsets, neighbors, View<TypeParam, const float*>(reals)));
   EXPECT_EQ(matrix.numCols(), 2);
   EXPECT_EQ(matrix.graph.entries.data(), neighbors.data());
   EXPECT_EQ(matrix.values.data(), reals.data());
@@ -52,14 +52,14 @@ TYPED_TEST(Crs, CheckedLeavesOutThePadding) {
   for (const int rows : {0, 1, 300}) {
     HostList list = random_list(rows, 40, 30, 1);
     list.pad_to(10000);
-    const auto padded = matrix_of(exec, list), exact = checked(exec, padded);
+    const auto padded = matrix_of(exec, list), exact = crs_checked(exec, padded);
     EXPECT_EQ(padded.nnz(), 10000);
     EXPECT_EQ(exact.nnz(), list.offsets.back());
     EXPECT_EQ(exact.values.extent(0), exact.graph.entries.extent(0));
     EXPECT_EQ(exact.graph.entries.data(), padded.graph.entries.data());
     EXPECT_EQ(exact.values.data(), padded.values.data());
   }
-  EXPECT_EQ(checked(exec, decltype(matrix_of(exec, {}))()).nnz(), 0);
+  EXPECT_EQ(crs_checked(exec, decltype(matrix_of(exec, {}))()).nnz(), 0);
 }
 
 TYPED_TEST(Crs, CheckedNamesTheFirstOffender) {
@@ -68,13 +68,15 @@ TYPED_TEST(Crs, CheckedNamesTheFirstOffender) {
   for (const int index : {-1, 40, INT32_MIN}) {
     HostList list = good;
     list.neighbors[4100] = list.neighbors.back() = index;
-    EXPECT_THAT([&] { checked(exec, matrix_of(exec, list)); }, faults(Fault::bad_edge, 4100));
-    EXPECT_THAT([&] { checked(exec, matrix_of<float, std::int64_t, int>(exec, list)); }, faults(Fault::bad_edge, 4100));
+    EXPECT_THAT([&] { crs_checked(exec, matrix_of(exec, list)); }, faults(Fault::bad_edge, 4100));
+    EXPECT_THAT([&] { crs_checked(exec, matrix_of<float, std::int64_t, int>(exec, list)); },
+                faults(Fault::bad_edge, 4100));
   }
   for (const auto& [place, offset] : {std::pair<int, std::int64_t>{0, -1}, {2049, 0}, {5000, INT64_MAX}, {5000, -5}}) {
     HostList list = good;
     list.offsets[place] = offset;
-    EXPECT_THAT([&] { checked(exec, matrix_of(exec, list)); }, faults(Fault::bad_row_length, std::max(place - 1, 0)));
+    EXPECT_THAT([&] { crs_checked(exec, matrix_of(exec, list)); },
+                faults(Fault::bad_row_length, std::max(place - 1, 0)));
   }
 }
 

@@ -22,6 +22,10 @@ struct Square {
   KOKKOS_FUNCTION double operator()(int /*i*/, int /*j*/, const Vector& /*r*/, double square) const { return square; }
 };
 
+struct IsPair {
+  KOKKOS_FUNCTION bool operator()(int /*i*/, int /*j*/, const Vector& /*r*/, double /*square*/) const { return true; }
+};
+
 /// A sum of the user's own, whose zero is not all zeros.
 struct Nearest {
   double square = 1e9;
@@ -96,6 +100,8 @@ TYPED_TEST(Callbacks, EachFormOfResultMatchesTheOracle) {
       ASSERT_EQ(found[i], i >= gas.owned ? 77 : row.empty() ? -1 : std::ranges::min(row, {}, &Neighbor::distance).j);
     }
     EXPECT_NEAR(values_of(gas.total)[0], total, 1e-11 * total);
+    reduce_neighbors(gas.exec, source, IsPair{}, gas.total);
+    EXPECT_EQ(values_of(gas.total)[0], answer.size());
   };
   const RadiusSearch search(gas.exec, {gas.n});
   check(search.pairs(gas.points, gas.problem.cells[0], {.cutoff = 1}));

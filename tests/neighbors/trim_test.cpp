@@ -64,11 +64,11 @@ struct ForeignList {
     list = StoredList{.neighbors = neighbors.template upload<IntegersIn>(),
                       .lengths = views[0] = upload<Exec>(lengths),
                       .shifts = images == Images::shifts ? shifts.template upload<IntegersIn>() : IntegersIn{},
-                      .rows = views[1] = upload<Exec>(subset),
-                      .row_count = views[2] = upload<Exec, int>({static_cast<int>(chosen.size())}),
+                      .subset = views[1] = upload<Exec>(subset),
+                      .subset_size = views[2] = upload<Exec, int>({static_cast<int>(chosen.size())}),
                       .index_mask = 0x1FFFFFFF,
                       .owners = images == Images::owners ? views[3] = upload<Exec>(owners) : IntegersIn{},
-                      .image = images == Images::nearest ? EntryImage::nearest : EntryImage::stated};
+                      .nearest_image_within = images == Images::nearest ? skinned.cutoff : 0};
   }
 
   Cloud points;
@@ -137,6 +137,7 @@ struct Line {
 TYPED_TEST(Trims, RowsKeepTheirOrderAndLeadBackToTheirEntries) {
   Line<TypeParam> line;
   assign(line.neighbors, {-1, 2, 1, 0, 2, 3, 3, -1, 1, 2, 1, 0});
+  line.list.index_mask = 3;  // Padding is no index, whatever the mask leaves of it.
   EXPECT_THAT(line.run(), IsEmpty());
   EXPECT_THAT(values_of(line.i), ElementsAre(0, 1, 1, 2, 2, 3, -1));
   EXPECT_THAT(values_of(line.j), ElementsAre(1, 0, 2, 3, 1, 2, -1));
@@ -174,15 +175,21 @@ TYPED_TEST(Trims, OtherBadInputIsReported) {
     EXPECT_THAT(line.run(cell), ElementsAre(Pair(fault, offender)));
   };
   const auto lengths = [](L& line, const auto& view) { line.list.lengths = view; };
-  const auto rows = [](L& line, const auto& view) { line.list.rows = view; };
+  const auto rows = [](L& line, const auto& view) { line.list.subset = view; };
   const auto owners = [](L& line, const auto& view) { line.list.owners = view; };
   expect_fault("bad_row_length", 1, {3, 4, 3, 3}, lengths);
   expect_fault("bad_row_length", 2, {3, 3, -1, 3}, lengths);
-  expect_fault("bad_row", 1, {0, 4}, rows);
-  expect_fault("bad_row", 0, {-1}, rows);
-  expect_fault("bad_row", 1, {2}, [](L& line, const auto& view) { line.list.row_count = view, line.list.rows = view; });
+  expect_fault("bad_subset", 1, {0, 4}, rows);
+  expect_fault("bad_subset", 0, {-1}, rows);
+  expect_fault("bad_subset", 1, {2},
+               [](L& line, const auto& view) { line.list.subset_size = view, line.list.subset = view; });
   expect_fault("bad_owner", 3, {0, 1, 2, 4}, owners, Cell::cubic(3));
   expect_fault("bad_owner", 3, {0, 1, 2, 1}, owners, Cell::cubic(3));
+  expect_fault("bad_owner", 3, {0, 1, 2, 0}, owners, Cell::cubic(3));  // A ghost with a row.
+  expect_fault(
+      "bad_owner", 3, {0, 1, 1, 2}, [&](L& line, const auto& view) { owners(line, view), line.points.owned = 2; },
+      Cell::cubic(1));
+  expect_fault("bad_count", 0, {3}, [&](L& line, const auto& view) { lengths(line, view), line.points.owned = view; });
   expect_fault("bad_neighbor", 0, {3}, [](L& line, const auto& view) { line.points.count = view; });
   expect_fault("bad_count", 0, {5}, [](L& line, const auto& view) { line.points.count = view; });
   expect_fault("bad_neighbor", 0, {0, 2, 4}, [](L& line, const auto& view) { line.points.offsets = view; });
@@ -190,7 +197,7 @@ TYPED_TEST(Trims, OtherBadInputIsReported) {
   expect_fault("unsorted_batch", 2, {0, 1, 0, 1}, [](L& line, const auto& view) { line.points.batch = view; });
   expect_fault("non_finite_coordinate", 2, {}, [](L& line, const auto&) { assign(line.x, {0, 1, NAN, 3}); });
   expect_fault(
-      "cell_too_thin", 0, {}, [](L& line, const auto&) { line.list.image = EntryImage::nearest; }, Cell::cubic(2.9));
+      "cell_too_thin", 0, {}, [](L& line, const auto&) { line.list.nearest_image_within = 2; }, Cell::cubic(3.9));
 }
 
 TYPED_TEST(Trims, MisuseIsRefused) {
@@ -199,10 +206,16 @@ TYPED_TEST(Trims, MisuseIsRefused) {
   EXPECT_THAT([&] { line.run(Cell::cubic(9)); }, refused("exactly one of list.shifts"));
   EXPECT_THAT([&] { line.trim(line.exec, line.x, {}, line.list, {1}, PaddedList{line.neighbors}); },
               refused("in place"));
+  line.list.lengths = line.i;
+  EXPECT_THAT([&] { line.run(); }, refused("in place"));
+  line.list.lengths = Kokkos::subview(line.entries, std::pair{1, 3});
+  line.points.owned = 4;
+  EXPECT_THAT([&] { line.run(); }, refused("points.owned is 4, but"));
+  line.list.lengths = {};
   line.list.index_mask = 0x30;
   EXPECT_THAT([&] { line.run(); }, refused("list.index_mask is 48"));
-  line.list = StoredList{.neighbors = line.neighbors, .rows = line.i, .row_count = 8};
-  EXPECT_THAT([&] { line.run(); }, refused("list.row_count is 8"));
+  line.list = StoredList{.neighbors = line.neighbors, .subset = line.i, .subset_size = 8};
+  EXPECT_THAT([&] { line.run(); }, refused("list.subset_size is 8"));
   line.list = {};
   EXPECT_THAT([&] { line.run(); }, refused("list.neighbors is missing"));
 }
@@ -210,7 +223,7 @@ TYPED_TEST(Trims, MisuseIsRefused) {
 TYPED_TEST(Trims, KeepsTheContract) {
   Line<TypeParam> line;
   const auto rows = upload<TypeParam, int>({3, 1, 0});
-  line.list.rows = rows;
+  line.list.subset = rows;
   const auto run = [&](const Trim<TypeParam>& trim) {
     trim(line.exec, line.points, {}, line.list, {.cutoff = 1.5}, EdgeList{.i = line.i, .j = line.j});
   };

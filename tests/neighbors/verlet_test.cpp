@@ -259,7 +259,8 @@ TYPED_TEST(Verlet, TheCallerForcesOrSkipsFromTheHostOrTheDevice) {
   assign(rule, {Rebuild::when_needed});
   EXPECT_TRUE(follower.follow(problem, rule));
   const VerletStatistics done = follower.list.statistics(follower.exec);
-  EXPECT_THAT((std::array{done.updates, done.rebuilds, done.unsafe, done.failed}), ElementsAre(6, 4, 2, 0));
+  EXPECT_THAT((std::array{done.updates, done.rebuilds, done.unsafe_skips, done.failed_rebuilds}),
+              ElementsAre(6, 4, 2, 0));
 }
 
 TYPED_TEST(Verlet, AnOverflowStaysReportedUntilTheRowsFit) {
@@ -274,7 +275,7 @@ TYPED_TEST(Verlet, AnOverflowStaysReportedUntilTheRowsFit) {
   }
   problem.points.positions[3][0] = 9;
   EXPECT_TRUE(follower.follow(problem));
-  EXPECT_EQ(follower.list.statistics(follower.exec).failed, 2);
+  EXPECT_EQ(follower.list.statistics(follower.exec).failed_rebuilds, 2);
 }
 
 TYPED_TEST(Verlet, BadInputInTheMiddleOfARunIsReportedAndLeavesNoPairs) {

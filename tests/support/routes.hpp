@@ -31,7 +31,7 @@ inline std::map<std::string, std::int64_t> faults_in(const StatusReport& report)
   VICINAL_NOTE(bad_exclusion, offender);
   VICINAL_NOTE(bad_neighbor, offender);
   VICINAL_NOTE(bad_row_length, offender);
-  VICINAL_NOTE(bad_row, offender);
+  VICINAL_NOTE(bad_subset, offender);
   VICINAL_NOTE(bad_owner, offender);
   VICINAL_NOTE(cell_too_thin, offender);
   VICINAL_NOTE(system_too_large, offender);

@@ -34,9 +34,9 @@ enum class Fault : int {
   bad_exclusion,            ///< An exclusion names no point, or its offsets are wrong. Offender: a row.
   bad_neighbor,             ///< A stored list names a point that is not live. Offender: a row.
   bad_row_length,           ///< A row of a stored list has a negative length, or passes the end. Offender: a row.
-  bad_row,                  ///< A subset names a row that is not there. Offender: a place in the subset.
-  bad_owner,                ///< A ghost is no periodic image of its owner. Offender: a point.
-  cell_too_thin,            ///< The nearest image is not the only one within the cutoff. Offender: a system.
+  bad_subset,               ///< A subset names a row that is not there. Offender: a place in the subset.
+  bad_owner,                ///< A ghost is no image of its owner, or has a row. Offender: a point.
+  cell_too_thin,            ///< The nearest image is not the only one within a list's reach. Offender: a system.
   system_too_large,         ///< A Verlet list cannot number a system's points and images. Offender: a system.
   stale_list,               ///< A Verlet list was read with other settings than its last update had.
   bad_edge,                 ///< An edge names no point, or the edges are out of order. Offender: an edge.

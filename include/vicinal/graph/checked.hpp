@@ -19,7 +19,7 @@ concept CrsGraph = IntegerView<typename G::entries_type> && Kokkos::is_view_v<ty
 /// DeviceFault unless all offsets are in order and all indices are below `columns`, by default the number of rows.
 /// Allocates and synchronises `exec`. The result holds until the list is rewritten.
 template <ExecutionSpace Exec, CrsGraph Graph>
-Graph checked(const Exec& exec, const Graph& graph, std::optional<Size> columns = {}) {
+Graph crs_checked(const Exec& exec, const Graph& graph, std::optional<Size> columns = {}) {
   using Compiled = detail::CompiledAggregation<Exec>;
   const detail::MatrixInput input = detail::input_of(graph, columns.value_or(graph.numRows()));
   const detail::Plan<Exec, Compiled> plan(exec, {.points = std::max(input.rows(), input.columns)});
@@ -31,8 +31,8 @@ Graph checked(const Exec& exec, const Graph& graph, std::optional<Size> columns 
 
 /// The same for a matrix, whose nnz() is then the number of pairs.
 template <ExecutionSpace Exec, RealMatrix Matrix>
-Matrix checked(const Exec& exec, const Matrix& matrix) {
-  const auto graph = checked(exec, matrix.graph, matrix.numCols());
+Matrix crs_checked(const Exec& exec, const Matrix& matrix) {
+  const auto graph = crs_checked(exec, matrix.graph, matrix.numCols());
   const Kokkos::pair<std::size_t, std::size_t> stored(0, graph.entries.extent(0));
   return Matrix("vicinal::checked", matrix.numCols(), Kokkos::subview(matrix.values, stored), graph);
 }

@@ -13,7 +13,8 @@
 #include <vicinal/neighbors/pairs.hpp>
 
 // A packed list in the types of Kokkos Kernels. These share the list's memory, so they follow each run that rewrites
-// it. Nothing here reads the list, allocates or synchronises; checked() does that for Kokkos Kernels' own algorithms.
+// it. Nothing here reads the list, allocates or synchronises; crs_checked() does that for Kokkos Kernels' own
+// algorithms.
 namespace vicinal {
 
 /// A KokkosSparse::CrsMatrix of float or double, with 32- or 64-bit indices.

@@ -18,6 +18,13 @@ concept PairSource = std::same_as<T, VerletList<Exec>> || std::same_as<T, detail
 
 namespace detail {
 
+/// A sum of bools or bytes would saturate or wrap.
+template <class Term>
+using SumOf = std::conditional_t<std::is_integral_v<Term> && sizeof(Term) < sizeof(int), int, Term>;
+
+template <class From, class To>
+inline constexpr bool keeps_fraction = !(std::is_floating_point_v<From> && std::is_integral_v<To>);
+
 /// Stores a row's sum in a View of rank 1, or a Kokkos::Array in a row of a View of rank 2.
 template <class View>
 struct StoreInView {
@@ -26,8 +33,11 @@ struct StoreInView {
   template <class Value>
   VICINAL_INLINE void operator()(int i, const Value& sum) const {
     if constexpr (View::rank == 1) {
+      static_assert(keeps_fraction<Value, typename View::value_type>, "a sum of reals needs a View of reals");
       view(i) = sum;
     } else {
+      static_assert(keeps_fraction<typename Value::value_type, typename View::value_type>,
+                    "a sum of reals needs a View of reals");
       for (std::size_t k = 0; k < Value::size(); ++k) view(i, k) = static_cast<typename View::value_type>(sum[k]);
     }
   }
@@ -55,7 +65,7 @@ void for_each_neighbor(const Exec& exec, const Source& source, const Function& f
 ///   - a device function result(i, sum), which is called once for each live row.
 template <ExecutionSpace Exec, PairSource<Exec> Source, class Term, class Result>
 void reduce_neighbors(const Exec& exec, const Source& source, const Term& term, const Result& result) {
-  using Value = std::remove_cvref_t<decltype(term(0, 0, detail::PublicVector{}, 0.0))>;
+  using Value = detail::SumOf<std::remove_cvref_t<decltype(term(0, 0, detail::PublicVector{}, 0.0))>>;
   static_assert(std::is_trivially_copyable_v<Value> && sizeof(Value) <= detail::largest_sum && alignof(Value) <= 32,
                 "a term must be trivially copyable, and at most 256 bytes");
   const auto checked = detail::check_source(exec, source);

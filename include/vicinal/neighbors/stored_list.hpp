@@ -6,14 +6,10 @@
 
 namespace vicinal {
 
-/// Which periodic image of point j an entry of a StoredList means.
-enum class EntryImage {
-  stated,   ///< The one that `shifts`, `owners` or Points::images state. A periodic cell needs one of them.
-  nearest,  ///< The one nearest to i. The cell must be at least twice the cutoff thick.
-};
-
 /// A neighbour list that already exists, from vicinal or from another code, and usually with a skin. Row i belongs to
 /// point i. All Views may have any layout, and are read at each run or replay.
+///
+/// A periodic cell needs exactly one of `shifts`, `owners`, `nearest_image_within` and Points::images.
 struct StoredList {
   /// (rows, width), or (capacity) with `offsets`. Required.
   IntegersIn neighbors = {};
@@ -28,19 +24,21 @@ struct StoredList {
   IntegersIn shifts = {};
 
   /// The rows to use, in any order. The others are never read, and come out empty.
-  IntegersIn rows = {};
+  IntegersIn subset = {};
 
-  /// How many entries of `rows` count. By default all.
-  Count row_count = {};
+  /// How many entries of `subset` count; by default all. Pass it if there may be none, since a null View is left out.
+  Count subset_size = {};
 
   /// The bits of an entry that are its index. The rest are the other code's tags.
   std::int64_t index_mask = -1;
 
   /// (n): for each ghost, the point that it is a periodic image of, and for any other point itself. An entry that names
-  /// a ghost then comes out as that owner, with the ghost's shift.
+  /// a ghost then comes out as that owner, with the ghost's shift. A ghost's own row must then be empty.
   IntegersIn owners = {};
 
-  EntryImage image = EntryImage::stated;
+  /// If not 0, each entry means the image of j that is nearest to i. The value is the reach that the list was built
+  /// with, skin included. The cell must be at least twice that thick, or a row could name one point twice.
+  double nearest_image_within = 0;
 };
 
 }  // namespace vicinal

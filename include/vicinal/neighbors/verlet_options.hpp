@@ -49,10 +49,10 @@ struct VerletOptions {
 /// What a Verlet list has done since it was made.
 struct VerletStatistics {
   std::int64_t updates = 0;
-  std::int64_t rebuilds = 0;  ///< The first build included.
-  std::int64_t failed = 0;    ///< Those of the rebuilds that met a fault.
-  std::int64_t unsafe = 0;    ///< Updates that needed a rebuild, and were told to skip it.
-  bool just_rebuilt = false;  ///< By the last update.
+  std::int64_t rebuilds = 0;         ///< The first build included.
+  std::int64_t failed_rebuilds = 0;  ///< Those of the rebuilds that met a fault.
+  std::int64_t unsafe_skips = 0;     ///< Updates that needed a rebuild, and were told to skip it.
+  bool just_rebuilt = false;         ///< By the last update.
 };
 
 }  // namespace vicinal

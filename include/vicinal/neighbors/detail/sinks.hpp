@@ -30,6 +30,7 @@ VICINAL_INLINE void add_to(Value& sum, const Value& term) {
   if constexpr (is_kokkos_array<Value>) {
     for (std::size_t k = 0; k < Value::size(); ++k) add_to(sum[k], term[k]);
   } else {
+    static_assert(!std::is_same_v<Value, bool>, "a sum of bool saturates; use an array of int");
     sum += term;
   }
 }

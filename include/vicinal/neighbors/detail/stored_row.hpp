@@ -166,7 +166,7 @@ class StoredRow {
         Lanes::store(points + slot, first + index);
         Lanes::store(odd + slot, (word ^ index) | odd_row);
       } else {
-        const auto known = Lanes::both(index >= first, index < end);
+        const auto known = Lanes::unless(Lanes::both(index >= first, index < end), word == Lanes::splat(-1));
         Lanes::store(points + slot, Lanes::where(known, index, first));
         Lanes::store(odd + slot, Lanes::where(known, odd_row, one));
       }
@@ -205,9 +205,11 @@ class StoredRow {
     if constexpr (tagged) {
       const auto code = static_cast<int>(static_cast<unsigned>(word) >> index_bits(points_));
       if (code != 0) shift = entries.grids[system_].decode(code);
-    } else if (point < first_point_ || point - first_point_ >= points_) {
+    } else if (word == -1 || point < first_point_ || point - first_point_ >= points_) {
       const bool padding = word == -1 && !entries.lengths.given() && !entries.offsets.given();
       return padding ? false : reject();
+    } else if (site_.entry >> 1 != i_) {
+      return reject(Fault::bad_owner);  // The shift would be that of the row's owner.
     } else if (entries.adds_shifts()) {
       const Vector own = entries.nearest ? Vector{} - cell.nearest_shift(vector) : listed_shift(step.pair(slot).entry);
       if (!PointInput::is_valid_image(own, cell.vectors)) return reject();
@@ -238,8 +240,8 @@ class StoredRow {
     return shift;
   }
 
-  VICINAL_INLINE bool reject() const {
-    stored_.status.record_offender(Fault::bad_neighbor, i_);
+  VICINAL_INLINE bool reject(Fault fault = Fault::bad_neighbor) const {
+    stored_.status.record_offender(fault, i_);
     return false;
   }
 
