@@ -8,6 +8,7 @@
 #include <vector>
 
 #include <vicinal/graph/crs.hpp>
+#include <vicinal/neighbors/radius_neighbors.hpp>
 
 #include "support/spaces.hpp"
 
