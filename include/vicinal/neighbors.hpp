@@ -6,6 +6,6 @@
 #include <vicinal/neighbors/options.hpp>
 #include <vicinal/neighbors/radius_neighbors.hpp>
 #include <vicinal/neighbors/radius_search.hpp>
+#include <vicinal/neighbors/reverse_edges.hpp>
 #include <vicinal/neighbors/trim.hpp>
 #include <vicinal/neighbors/verlet_list.hpp>
-#include <vicinal/neighbors/reverse_edges.hpp>

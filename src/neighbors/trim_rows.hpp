@@ -53,11 +53,11 @@ struct WriteKept {
       std::int64_t first;
       int row, size;
     } runs[parts];
-    // One more place takes what has no room.
-    std::conditional_t<Lean, float, double> vectors[3 * (capacity + 1)];
-    unsigned j[capacity + 1];  ///< Times `parts`, plus the Part.
-    std::uint8_t entries[Lean ? 1 : capacity + 1];
-    int shifts[Lean ? 1 : 3 * (capacity + 1)];
+
+    std::conditional_t<Lean, float, double> vectors[3 * capacity];
+    unsigned j[capacity];  ///< Times `parts`, plus the Part.
+    std::uint8_t entries[Lean ? 1 : capacity];
+    int shifts[Lean ? 1 : 3 * capacity];
   };
 
   ListOutput list;
@@ -89,7 +89,7 @@ struct WriteKept {
     for (int done = 0; done < longest; done += chunk) {
       const int stored = Kokkos::min(found, room), left = room - stored;
       const auto stage = [&](const StoredPair& pair, int place) VICINAL_HOT {
-        put(scratch, place < left ? offset + place : Scratch<Lanes>::capacity, pair, done);
+        if (place < left) put(scratch, offset + place, pair, done);
       };
       const int count = row.each_in_order(done, Kokkos::min(done + chunk, longest), stage);
       found += count;
