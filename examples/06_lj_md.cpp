@@ -131,7 +131,10 @@ class Engine {
   /// Runs `work`. After an overflow, makes a wider list and runs it again from where it stood still.
   template <class Work>
   void until_it_fits(const Work& work) {
-    for (work(); const std::int64_t needed = list_.status().read(exec_).needed(vicinal::Fault::row_overflow); work()) {
+    for (;;) {
+      work();
+      const std::int64_t needed = list_.status().read(exec_).needed(vicinal::Fault::row_overflow);
+      if (needed == 0) break;
       const vicinal::VerletStatistics old = list_.statistics(exec_);
       earlier_rebuilds_ += old.rebuilds - old.failed_rebuilds;
       list_ = vicinal::VerletList(exec_, {x_.extent(0), needed + needed / 8});

@@ -150,8 +150,8 @@ struct WatchSystems : VerletUpdate {
     Vector sum = {};
     each<Lanes, samples>(n, [&](int k) {
       // Spread by the golden ratio, since even steps can all land in one corner of a lattice.
-      const auto place =
-          cell.size == n ? k : static_cast<int>(std::uint64_t{0x9e3779b9U * unsigned(k)} * cell.size >> 32);
+      const std::uint32_t fraction = 0x9e3779b9U * static_cast<std::uint32_t>(k);
+      const int place = cell.size == n ? k : static_cast<int>(std::uint64_t{fraction} * cell.size >> 32);
       sum = sum + displacement(*this, cell.first + place, cell, strain).u;
     });
     return Vector{{Lanes::sum(sum[0]), Lanes::sum(sum[1]), Lanes::sum(sum[2])}} * (1.0 / n);

@@ -149,8 +149,9 @@ class StoredRow {
     using Part = typename Lanes::Part;
     constexpr int line = Lanes::threads == 1 ? 16 : 32;
     if (!tagged && stored_.entries.neighbors.stride[1] != 1) return;
-    detail::each<Part, 8>(Kokkos::min((length_ + line - 1) / line, 8),
-                          [&](int k) { prefetch(row_, stored_.entries.look_ahead + k * line * int{sizeof(int)}); });
+    detail::each<Part, 8>(Kokkos::min((length_ + line - 1) / line, 8), [&](int k) {
+      prefetch(row_, stored_.entries.look_ahead + std::int64_t{k} * line * int{sizeof(int)});
+    });
   }
 
   VICINAL_INLINE void measure(Step& step, int n, Flags& passed, Flags& unsettled) const {
