@@ -37,7 +37,7 @@ struct ForeignList {
     Problem skinned = problem;
     skinned.cutoff *= 1.2;
     const std::vector<Row> rows = brute_force(skinned).rows;
-    const std::int64_t n = std::ssize(rows), width = std::ranges::max(rows, {}, &Row::size).size() + 2;
+    const std::int64_t n = std::ssize(rows), width = std::ssize(std::ranges::max(rows, {}, &Row::size)) + 2;
     neighbors = {form.wide_integers, form.column_major, {n, width}};
     shifts = {form.wide_integers, form.column_major, {n, width, 3}};
     std::vector<int> lengths(n, -5), subset, owners(n);
@@ -120,7 +120,7 @@ struct Line {
   /// Returns the faults, and clears them.
   auto run(const Cells& cells = {}) {
     trim(exec, points, cells, list, {.cutoff = 1.5, .entries = entries}, EdgeList{.i = i, .j = j});
-    const auto faults = faults_in(trim.status().read(exec));
+    auto faults = faults_in(trim.status().read(exec));
     trim.status().clear(exec);
     return faults;
   }
