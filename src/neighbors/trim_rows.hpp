@@ -128,7 +128,7 @@ struct WriteKept {
     constexpr unsigned parts = Scratch<Lanes>::parts;
     const std::int64_t first = scratch.runs[part].first;
     const int i = scratch.runs[part].row, n = scratch.runs[part].size, at = part * Scratch<Lanes>::chunk;
-    const auto* const vectors = &scratch.vectors[3 * at];
+    const auto* const vectors = scratch.vectors + std::int64_t{3} * at;
     store_indices<Lanes, true>(list.j, i, first, n, [&](int k) { return scratch.j[at + k] / parts; });
     if (list.i.given())
       store_indices<Lanes, true>(list.i, i, first, n,
