@@ -144,7 +144,8 @@ struct WriteKept {
       }
       if (list.distances.given()) {
         store_entries<Lanes, float, double, true>(list.distances, i, first, 0, n, [&](int k) {
-          return length({{vectors[3 * k], vectors[3 * k + 1], vectors[3 * k + 2]}});
+          const double* const v = vectors + std::int64_t{3} * k;
+          return length({{v[0], v[1], v[2]}});
         });
       }
       if (list.entries.given()) {
