@@ -11,6 +11,8 @@ set(VICINAL_CPU default CACHE STRING "CPU to compile for: default (x86-64-v3 on 
 set_property(CACHE VICINAL_CPU PROPERTY STRINGS default baseline native)
 set(VICINAL_WITH_KOKKOS_KERNELS AUTO CACHE STRING "Build vicinal::graph: AUTO (if Kokkos Kernels is found), ON or OFF")
 set_property(CACHE VICINAL_WITH_KOKKOS_KERNELS PROPERTY STRINGS AUTO ON OFF)
+set(VICINAL_WITH_MPI AUTO CACHE STRING "Build vicinal::distributed: AUTO (if MPI is found), ON or OFF")
+set_property(CACHE VICINAL_WITH_MPI PROPERTY STRINGS AUTO ON OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -30,6 +32,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/flags.cmake)
 include(cmake/kokkos-kernels.cmake)
+include(cmake/mpi.cmake)
 add_subdirectory(src)
 include(cmake/install.cmake)
 

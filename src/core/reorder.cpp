@@ -4,13 +4,13 @@
 #include <bit>
 #include <string>
 #include <utility>
-#include <vector>
+
 
 #include <vicinal/core/detail/checks.hpp>
 #include <vicinal/core/detail/spaces.hpp>
 #include <vicinal/core/permute.hpp>
 
-#include "gather_rows.hpp"
+#include "copy_rows.hpp"
 #include "radix_pass.hpp"
 
 namespace vicinal::detail {
@@ -18,7 +18,7 @@ namespace {
 
 std::string shape_of(const AnyView& view) {
   std::string text;
-  for (const std::int64_t extent : view.extents) text += concatenate(text.empty() ? "(" : ", ", extent);
+  for (const std::int64_t extent : view.shape()) text += concatenate(text.empty() ? "(" : ", ", extent);
   return text + ")";
 }
 
@@ -26,7 +26,7 @@ std::uintptr_t begin_of(const AnyView& view) { return reinterpret_cast<std::uint
 
 std::uintptr_t end_of(const AnyView& view) {
   std::uintptr_t end = begin_of(view) + view.first_axis.element_size;
-  for (std::size_t r = 0; r < view.extents.size(); ++r) end += (view.extents[r] - 1) * view.strides[r];
+  for (int r = 0; r < view.rank; ++r) end += (view.extents[r] - 1) * view.strides[r];
   return end;
 }
 
@@ -36,19 +36,18 @@ void check_apart(const char* name, std::uintptr_t begin, std::uintptr_t end, con
   }
 }
 
-/// Cuts values into units, and merges the axes that run on in both Views.
-RowCopy shape_copy(const AnyView& from, const AnyView& to, std::int64_t unit) {
-  std::vector<CopyAxis> axes = {{from.first_axis.element_size / unit, unit, unit}};
-  for (std::size_t r = 1; r < to.extents.size(); ++r) axes.push_back({to.extents[r], from.strides[r], to.strides[r]});
-  std::erase_if(axes, [](const CopyAxis& axis) { return axis.extent == 1; });
-  std::sort(axes.begin(), axes.end(), [](const CopyAxis& a, const CopyAxis& b) { return a.to < b.to; });
+}  // namespace
 
-  RowCopy copy{.from = static_cast<const char*>(from.first_axis.data),
-               .to = static_cast<char*>(to.first_axis.data),
-               .rows = {to.extents[0], from.strides[0], to.strides[0]}};
+RowCopy shape_copy(const AnyView& from, const AnyView& to, std::int64_t rows, std::int64_t unit) {
+  CopyAxis axes[RowCopy::most_axes] = {{from.element_size() / unit, unit, unit}};
+  for (int r = 1; r < to.rank; ++r) axes[r] = {to.extents[r], from.strides[r], to.strides[r]};
+  std::ranges::sort(axes, {}, &CopyAxis::to);
+
+  RowCopy copy{.from = from.data(), .to = to.data(), .rows = {rows, from.strides[0], to.strides[0]}};
   std::int64_t units = 1;
   CopyAxis* last = copy.axes;
   for (const CopyAxis& axis : axes) {
+    if (axis.extent == 1) continue;
     units *= axis.extent;
     if (last->extent == 1) {
       *last = axis;
@@ -63,7 +62,18 @@ RowCopy shape_copy(const AnyView& from, const AnyView& to, std::int64_t unit) {
   return copy;
 }
 
-}  // namespace
+struct Permutation {
+  Strided entries;
+  std::int64_t rows;
+  Status status;
+
+  VICINAL_INLINE RowPair operator()(std::int64_t row) const {
+    const std::int64_t source = entries.integer(row);
+    if (source >= 0 && source < rows) return {source, row};
+    status.record_offender(Fault::bad_permutation, row);
+    return {-1, row};
+  }
+};
 
 template <class Exec>
 void CompiledPermute<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
@@ -75,26 +85,18 @@ void CompiledPermute<Exec>::run(const Exec& exec, const Array& permutation, cons
                                 const Status& status) {
   const Device device = device_of(exec);
   const std::int64_t rows = from.extents[0];
-  if (from.extents != to.extents) {
+  if (!std::ranges::equal(from.shape(), to.shape())) {
     refuse("`to` has shape ", shape_of(to), ", but must have the shape of `from`, ", shape_of(from));
   }
   check_required(device, "permutation", permutation, {rows}, "(rows)");
-  if (std::count(to.extents.begin(), to.extents.end(), 0) > 0) return;
+  if (rows == 0 || to.width() == 0) return;
   check_required(device, "`from`", from.first_axis, {rows}, "(rows, ...)");
   check_required(device, "`to`", to.first_axis, {rows}, "(rows, ...)");
   check_apart("`from`", begin_of(from), end_of(from), to);
   const auto entries = reinterpret_cast<std::uintptr_t>(permutation.data);
   check_apart("the permutation", entries, entries + (permutation.offset(rows - 1) + 1) * permutation.element_size, to);
 
-  const auto gather = [&]<class Unit>(Unit /*type*/) {
-    const RowCopy copy = shape_copy(from, to, sizeof(Unit));
-    launch_lanes(Queue<Exec>{exec}, "vicinal::permute::gather", blocks_of(rows, copy.block),
-                 GatherRows<Unit>{copy, permutation, status});
-  };
-  const std::uintptr_t alignment = begin_of(from) | begin_of(to) | to.first_axis.element_size;
-  if (alignment % 8 == 0) return gather(std::uint64_t{});
-  if (alignment % 4 == 0) return gather(std::uint32_t{});
-  gather(std::uint8_t{});
+  copy_rows(exec, "vicinal::permute::gather", from, to, rows, Permutation{permutation, rows, status});
 }
 
 template <class Exec>

@@ -77,6 +77,9 @@ std::string describe(const StatusReport& report, Fault fault) {
       return concatenate("the list lacks the reverse of edge ", index, ", or the reverse index is another list's; ",
                          "use a full list that is not truncated");
     case Fault::bad_permutation: return concatenate("entry ", index, " of the permutation is out of range");
+    case Fault::outside_subdomain:
+      return concatenate("point ", index, " lies outside this rank's subdomain; migrate the points first");
+    case Fault::bad_weight: return concatenate("the weight of point ", index, " is negative, NaN or infinite");
   }
   return "unknown fault";
 }

@@ -8,6 +8,7 @@
 #include "make_search.hpp"
 #include "passes.hpp"
 #include "verlet_build.hpp"
+#include "verlet_update.hpp"
 #include "verlet_watch.hpp"
 
 namespace vicinal::detail {
@@ -62,8 +63,8 @@ void CompiledVerlet<Exec>::prepare(const Exec& exec, Carver memory, const Capaci
 }
 
 template <class Exec>
-VerletStorage CompiledVerlet<Exec>::update(const Exec& exec, const Owner& plan, const Points& points,
-                                           const Cells& cells, const VerletOptions& options) {
+CheckedUpdate check_update(const Exec& exec, const Plan<Exec, CompiledVerlet<Exec>>& plan, const Points& points,
+                           const Cells& cells, const VerletOptions& options) {
   Carver memory = memory_for(exec, workspace_of(plan));
   const VerletLayout list = layout_in<Exec>(memory, plan.capacity());
   const Device device = device_of(exec);
@@ -83,18 +84,28 @@ VerletStorage CompiledVerlet<Exec>::update(const Exec& exec, const Owner& plan, 
   auto stored = list.stored.rows<EntryKind::tags>(input, list.entries(), {rules.distances, {}}, options.cutoff, status);
   stored.settings = settings_of(input, options, rules);
 
-  const bool uses_ids = options.kind == ListKind::half || rules.exclusions.any();
+  
   const VerletUpdate update{.list = list,
                             .snapshot = stored.snapshot,
                             .set = input.points,
                             .rules = rules,
-                            .ids = uses_ids ? input.points.ids : Strided{},
+                            
                             .systems = input.systems,
                             .cutoff = options.cutoff,
                             .skin = options.skin,
                             .settings = stored.settings,
                             .rule_on_device = options.rebuild.array,
                             .rule_on_host = options.rebuild.on_host};
+  return {update, search, stored};
+}
+
+template <class Exec>
+VerletStorage CompiledVerlet<Exec>::update(const Exec& exec, const Owner& plan, const Points& points,
+                                           const Cells& cells, const VerletOptions& options) {
+  const auto [update, search, stored] = check_update(exec, plan, points, cells, options);
+  const GeometryInput& input = search.input;
+  const VerletLayout& list = update.list;
+  const Status status = plan.status();
   const Queue<Exec> always{exec}, gated{exec, search.gate};
   const int most_live = input.points.most_live;
   launch_lanes(always, "vicinal::verlet::watch_systems", std::max(input.systems, 1), WatchSystems{update, input.cells});
@@ -120,7 +131,9 @@ const VerletStatistics* CompiledVerlet<Exec>::statistics(const Owner& plan) {
   return &layout_in<Exec>(memory, plan.capacity()).state->statistics;
 }
 
-#define VICINAL_INSTANTIATE(Exec) template struct CompiledVerlet<Exec>;
+#define VICINAL_INSTANTIATE(Exec) \
+  template struct CompiledVerlet<Exec>; \
+  template CheckedUpdate check_update(const Exec&, const Plan<Exec, CompiledVerlet<Exec>>&, const Points&, const Cells&, const VerletOptions&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 
 }  // namespace vicinal::detail

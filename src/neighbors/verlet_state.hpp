@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <vicinal/core/detail/fingerprint.hpp>
 #include <vicinal/geometry/detail/bins.hpp>
 #include <vicinal/neighbors/verlet_options.hpp>
 
@@ -9,43 +10,6 @@
 #include "stored_layout.hpp"
 
 namespace vicinal::detail {
-
-/// Stands for a sequence of values, to tell when one of them changes.
-class Fingerprint {
- public:
-  template <class... Values>
-  VICINAL_INLINE Fingerprint& add(Values... values) {
-    (mix(bits_of(values)), ...);
-    return *this;
-  }
-
-  VICINAL_INLINE std::uint64_t value() const { return state_; }
-
-  /// Puts the value in `place`, and returns whether that changed it.
-  VICINAL_INLINE bool replaces(std::uint64_t& place) const {
-    const bool differs = place != state_;
-    place = state_;
-    return differs;
-  }
-
- private:
-  VICINAL_INLINE static std::uint64_t bits_of(double value) {
-    return Kokkos::Experimental::bit_cast_builtin<std::uint64_t>(value);
-  }
-  template <class T>
-  VICINAL_INLINE static std::uint64_t bits_of(T value) {
-    return static_cast<std::uint64_t>(value);
-  }
-
-  // Each step is one to one, so a change of a single value always shows.
-  VICINAL_INLINE void mix(std::uint64_t bits) {
-    state_ = (state_ ^ bits) * 0x9e3779b97f4a7c15U;
-    state_ = (state_ ^ state_ >> 32) * 0xda942042e4dd58b5U;
-    state_ ^= state_ >> 29;
-  }
-
-  std::uint64_t state_ = 0x243f6a8885a308d3U;
-};
 
 struct VerletState {
   int rebuild;                ///< The gate of the rebuild. The update's last kernel shuts it.
@@ -107,7 +71,7 @@ struct VerletUpdate {
   Snapshot snapshot;
   PointInput set;
   PairRules rules;
-  Strided ids;  ///< If the rows depend on them.
+  
   int systems;
   double cutoff, skin;
   std::uint64_t settings;  ///< A fingerprint of the host's arguments.
@@ -126,13 +90,13 @@ struct VerletUpdate {
   }
 
   VICINAL_INLINE bool has_traits() const {
-    return rules.distances.table.given() || rules.exclusions.any() || ids.given();
+    return rules.distances.table.given() || rules.exclusions.any() || set.ids.given();
   }
 
   VICINAL_INLINE std::uint64_t traits_of(int point, int rows) const {
     Fingerprint traits;
     if (rules.distances.table.given()) traits.add(rules.distances.types.integer(point));
-    if (ids.given()) traits.add(ids.integer(point));
+    if (set.ids.given()) traits.add(set.ids.integer(point));
     if (rules.exclusions.any() && point < rows) {
       const ExclusionRules::Range range = rules.exclusions.range(point);
       const bool valid = range.begin >= 0 && range.begin <= range.end && range.end <= rules.exclusions.extent;

@@ -53,13 +53,30 @@ VICINAL_INLINE Displacement displacement(const VerletUpdate& update, int point, 
   return moved;
 }
 
+/// The mean displacement of a few points of a system that is not empty.
+  template <class Lanes>
+  VICINAL_INLINE Vector sample_drift(const VerletUpdate& update, const SystemCell& cell, const Matrix& strain) {
+constexpr int samples = 32;
+    const int n = Kokkos::min(cell.size, +samples);
+    Vector sum = {};
+    each<Lanes, samples>(n, [&](int k) {
+      // Spread by the golden ratio, since even steps can all land in one corner of a lattice.
+      const std::uint32_t fraction = 0x9e3779b9U * static_cast<std::uint32_t>(k);
+      const int place = cell.size == n ? k : static_cast<int>(std::uint64_t{fraction} * cell.size >> 32);
+      sum = sum + displacement(update, cell.first + place, cell, strain).u;
+    });
+    return Vector{{Lanes::sum(sum[0]), Lanes::sum(sum[1]), Lanes::sum(sum[2])}} * (1.0 / n);
+  }
+
 /// A task for each system. Task 0 also looks at what all systems share.
 struct WatchSystems : VerletUpdate {
   template <class Lanes>
   using Scratch = NoScratch;
-  static constexpr int samples = 32;
+  
 
   CellInput cells;
+  bool drift_is_given = false;  ///< Ranks that share a system must use the same.
+  Vector given_drift = {};
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
@@ -91,7 +108,7 @@ struct WatchSystems : VerletUpdate {
     const Lattice lattice = translations(grid);
     cell.set(lattice, vectors);
     const Matrix strain = strain_of(lattice, vectors);
-    const Vector drift = sample_drift<Lanes>(cell, strain);
+    const Vector drift = drift_is_given ? given_drift : sample_drift<Lanes>(*this, cell, strain);
     if (!leader) return;
 
     // A cell that is not finite, or has collapsed, is for the rebuild to report.
@@ -142,19 +159,6 @@ struct WatchSystems : VerletUpdate {
       for (int a = 0; a < 3; ++a) strain[a] = strain[a] + step * duals[k][a];
     }
     return strain;
-  }
-
-  template <class Lanes>
-  VICINAL_INLINE Vector sample_drift(const SystemCell& cell, const Matrix& strain) const {
-    const int n = Kokkos::min(cell.size, +samples);
-    Vector sum = {};
-    each<Lanes, samples>(n, [&](int k) {
-      // Spread by the golden ratio, since even steps can all land in one corner of a lattice.
-      const std::uint32_t fraction = 0x9e3779b9U * static_cast<std::uint32_t>(k);
-      const int place = cell.size == n ? k : static_cast<int>(std::uint64_t{fraction} * cell.size >> 32);
-      sum = sum + displacement(*this, cell.first + place, cell, strain).u;
-    });
-    return Vector{{Lanes::sum(sum[0]), Lanes::sum(sum[1]), Lanes::sum(sum[2])}} * (1.0 / n);
   }
 };
 

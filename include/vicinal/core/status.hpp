@@ -42,6 +42,8 @@ enum class Fault : int {
   bad_edge,                 ///< An edge names no point, or the edges are out of order. Offender: an edge.
   missing_reverse,          ///< The list lacks the reverse of an edge. Offender: an edge.
   bad_permutation,          ///< A permutation has an entry out of range. Offender: a place in it.
+  outside_subdomain,        ///< An owned point is not in its rank's subdomain. Offender: a point.
+  bad_weight,               ///< A weight is negative, NaN or infinite. Offender: a point.
 };
 
 /// The faults recorded since a status was last cleared.
@@ -70,7 +72,8 @@ class StatusReport {
 /// Thrown by Status::check.
 class DeviceFault : public Error {
  public:
-  explicit DeviceFault(const StatusReport& report) : Error(report.message()), report_(report) {}
+  explicit DeviceFault(const StatusReport& report) : DeviceFault(report, report.message()) {}
+  DeviceFault(const StatusReport& report, const std::string& message) : Error(message), report_(report) {}
   const StatusReport& report() const noexcept { return report_; }
 
  private:

@@ -69,6 +69,8 @@ class VerletList : public detail::Plan<Exec, detail::CompiledVerlet<Exec>> {
     return list.stored();
   }
 
+  friend void set_stored_rows(VerletList& list, const detail::VerletStorage& rows) { list.stored_ = rows; }
+
  private:
   const detail::VerletStorage& stored() const {
     workspace_of(*this).block();  // Throws if the list was moved from.

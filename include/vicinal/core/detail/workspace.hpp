@@ -35,20 +35,24 @@ class Carver {
   std::size_t used_ = 0;
 };
 
+template <class Space, class Exec>
+std::shared_ptr<void> allocate_block(const Exec& exec, const char* label, std::size_t bytes) {
+  using View = Kokkos::View<char*, Space>;
+  // Kokkos aborts when a View outlives it, which a plan in static storage would.
+  const auto release = [](View* view) {
+    if (!Kokkos::is_finalized()) delete view;
+  };
+  const std::shared_ptr<View> view(
+      new View(Kokkos::view_alloc(exec, std::string(label), Kokkos::WithoutInitializing), bytes), release);
+  return {view, view->data()};
+}
+
 /// The memory of a plan: its own, or the caller's.
 class Workspace {
  public:
   template <class Exec>
-  Workspace(const Exec& exec, const char* label, std::size_t bytes) : device_(device_of(exec)) {
-    using View = Kokkos::View<char*, typename Exec::memory_space>;
-    // Kokkos aborts when a View outlives it, which a plan in static storage would.
-    const auto release = [](View* view) {
-      if (!Kokkos::is_finalized()) delete view;
-    };
-    const std::shared_ptr<View> view(
-        new View(Kokkos::view_alloc(exec, std::string(label), Kokkos::WithoutInitializing), bytes), release);
-    block_ = std::shared_ptr<void>(view, view->data());
-  }
+  Workspace(const Exec& exec, const char* label, std::size_t bytes)
+      : device_(device_of(exec)), block_(allocate_block<typename Exec::memory_space>(exec, label, bytes)) {}
 
   Workspace(const Device& device, const Array& memory, std::size_t bytes) : device_(device) {
     check_required(device, "memory", memory, {any_extent}, "(bytes)");

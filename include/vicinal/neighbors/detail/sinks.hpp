@@ -6,6 +6,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include <vicinal/core/detail/add_to.hpp>
 #include <vicinal/core/detail/lanes.hpp>
 
 // A Sink holds the user's functions. The traversal and the walk feed it alike. It has
@@ -19,21 +20,6 @@ namespace vicinal::detail {
 using PublicVector = Kokkos::Array<double, 3>;
 
 inline constexpr std::size_t largest_sum = 256;
-
-template <class T>
-inline constexpr bool is_kokkos_array = false;
-template <class T, std::size_t N>
-inline constexpr bool is_kokkos_array<Kokkos::Array<T, N>> = true;
-
-template <class Value>
-VICINAL_INLINE void add_to(Value& sum, const Value& term) {
-  if constexpr (is_kokkos_array<Value>) {
-    for (std::size_t k = 0; k < Value::size(); ++k) add_to(sum[k], term[k]);
-  } else {
-    static_assert(!std::is_same_v<Value, bool>, "a sum of bool saturates; use an array of int");
-    sum += term;
-  }
-}
 
 template <class Function>
 struct EachSink {

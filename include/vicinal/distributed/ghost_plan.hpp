@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include <vicinal/distributed/decomposition.hpp>
+#include <vicinal/distributed/detail/rank_plan.hpp>
+#include <vicinal/distributed/ghosts.hpp>
+
+namespace vicinal {
+namespace detail {
+
+template <class Exec>
+struct GhostPlanState;
+
+}  // namespace detail
+
+/// A plan that gives each rank copies of the points around its subdomain, and remembers where they came from.
+template <ExecutionSpace Exec>
+class GhostPlan : public detail::RankPlan<Exec, detail::GhostPlanState<Exec>> {
+ public:
+  using detail::RankPlan<Exec, detail::GhostPlanState<Exec>>::RankPlan;
+
+  /// Writes ghosts behind the `owned` rows of `points` and of each of `views`: every image of every point within the
+  /// decomposition's ghost width of this subdomain, and some beyond its edges. The owned points must lie in the
+  /// subdomain, as after a Migration. Collective, and synchronises `exec`.
+  template <FieldView... Views>
+  void build(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t owned,
+             const Views&... views) {
+    run(exec, decomposition, points, owned, std::array<detail::Field, sizeof...(Views)>{detail::field_of(views)...});
+  }
+
+  Ghosts<Exec> ghosts() const;
+
+ private:
+  void run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t owned,
+           detail::Fields fields);
+};
+
+template <ExecutionSpace Exec, class... Memory>
+GhostPlan(const Exec&, const Ranks&, const RankCapacity&, const Memory&...) -> GhostPlan<Exec>;
+
+}  // namespace vicinal

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include <vicinal/distributed/detail/field.hpp>
+#include <vicinal/distributed/rank_points.hpp>
+#include <vicinal/geometry/points.hpp>
+
+namespace vicinal {
+namespace detail {
+
+template <class Exec>
+class GhostState;
+
+enum class Direction { forward, reverse };
+
+}  // namespace detail
+
+/// What one forward copy exchanges with other ranks. Periodic images of a rank's own points need no message.
+struct GhostTraffic {
+  int destinations = 0;  ///< Ranks, each of which gets one message.
+  int sources = 0;
+  std::int64_t sent = 0;  ///< Rows.
+  std::int64_t received = 0;
+};
+
+/// A handle to the ghosts of a GhostPlan, DistributedSearch or DistributedVerletList. It follows each new build, and
+/// throws once its plan is gone.
+template <ExecutionSpace Exec>
+class Ghosts {
+ public:
+  using Images = Kokkos::View<const std::int32_t* [3], Kokkos::LayoutRight, typename Exec::memory_space,
+                              Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+  explicit Ghosts(std::weak_ptr<detail::GhostState<Exec>> state) : state_(std::move(state)) {}
+
+  /// The rows from owned() up to count() are ghosts.
+  std::int64_t owned() const;
+  std::int64_t count() const;
+
+  /// Row k, owned or ghost, stands at positions(k) + images(k) H. It has a row for each of capacity.points.
+  Images images() const;
+
+  /// The owned points and the ghosts, with their images and ids, for any local operation. The counts are in device
+  /// memory, so a captured graph stays right through later builds into the same Views.
+  Points points() const;
+
+  GhostTraffic traffic() const;
+
+  /// Overwrites each ghost's row with its owner's. Collective, and synchronises `exec`. All ranks compare their
+  /// arguments first; a GhostExchange does without that.
+  template <FieldView... Views>
+  void forward(const Exec& exec, const Views&... views) const {
+    run(exec, detail::Direction::forward, std::array<detail::Field, sizeof...(Views)>{detail::field_of(views)...});
+  }
+
+  /// Adds each ghost's row to its owner's, in the same order in every run. The ghosts' rows keep their values. Values
+  /// need +=, or are a Kokkos::Array of such. Otherwise as forward().
+  template <FieldView... Views>
+    requires(detail::is_summable<typename Views::value_type> && ...)
+  void reverse(const Exec& exec, const Views&... views) const {
+    run(exec, detail::Direction::reverse,
+        std::array<detail::Field, sizeof...(Views)>{detail::summed_field_of<Exec>(views)...});
+  }
+
+  friend const std::weak_ptr<detail::GhostState<Exec>>& state_of(const Ghosts& ghosts) { return ghosts.state_; }
+
+ private:
+  void run(const Exec& exec, detail::Direction direction, detail::Fields fields) const;
+
+  std::weak_ptr<detail::GhostState<Exec>> state_;
+};
+
+}  // namespace vicinal

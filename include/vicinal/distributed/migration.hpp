@@ -1,0 +1,54 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <tuple>
+
+#include <vicinal/distributed/decomposition.hpp>
+#include <vicinal/distributed/detail/field.hpp>
+#include <vicinal/distributed/detail/rank_plan.hpp>
+
+namespace vicinal {
+namespace detail {
+
+template <class Exec>
+struct MigrationState;
+
+}  // namespace detail
+
+/// A plan that sends each point to the rank whose subdomain holds it, however far away that is.
+template <ExecutionSpace Exec>
+class Migration : public detail::RankPlan<Exec, detail::MigrationState<Exec>> {
+ public:
+  using detail::RankPlan<Exec, detail::MigrationState<Exec>>::RankPlan;
+
+  /// Moves the first `owned` rows of `points` and of each of `views`, in place, and sets `owned` to their new number.
+  /// Arrivals and the last rows fill the gaps, in the same way in every run; other rows stay where they are. After an
+  /// error nothing has moved. Collective, and synchronises `exec`.
+  template <FieldView... Views>
+  void operator()(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t& owned,
+                  const Views&... views) {
+    run(exec, decomposition, points, owned, std::array<detail::Field, sizeof...(Views)>{detail::field_of(views)...});
+  }
+
+ private:
+  void run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t& owned,
+           detail::Fields fields);
+};
+
+template <ExecutionSpace Exec, class... Memory>
+Migration(const Exec&, const Ranks&, const RankCapacity&, const Memory&...) -> Migration<Exec>;
+
+/// Migrates all rows of the Views, which have one length, and resizes them to the points that this rank then owns.
+/// Collective. Allocates, and synchronises `exec`.
+template <ExecutionSpace Exec, RealView Positions, IntegerView Ids, FieldView... Views>
+void migrate(const Exec& exec, const Decomposition& decomposition, Positions& positions, Ids& ids, Views&... views) {
+  auto owned = static_cast<std::int64_t>(positions.extent(0));
+  const auto all = std::tie(positions, ids, views...);
+  Migration<Exec> migration(exec, decomposition.communicator(), {.points = owned, .bytes_per_point = 0});
+  make_room(exec, migration, all, [&] { migration(exec, decomposition, {positions, ids}, owned, views...); });
+  share_errors(decomposition.communicator(),
+               [&] { std::apply([&](auto&... view) { (detail::resize_rows(exec, view, owned), ...); }, all); });
+}
+
+}  // namespace vicinal

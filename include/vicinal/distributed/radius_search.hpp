@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/distributed/decomposition.hpp>
+#include <vicinal/distributed/detail/rank_plan.hpp>
+#include <vicinal/distributed/ghosts.hpp>
+#include <vicinal/neighbors/radius_search.hpp>
+
+namespace vicinal {
+namespace detail {
+
+template <class Exec>
+struct DistributedSearchState;
+
+}  // namespace detail
+
+/// A plan for radius searches across ranks. Each owned point gets a row, whose entries are rows of this rank, ghosts
+/// included. As (ids(i), ids(j), shift), the pairs of all ranks are those of a search on one.
+template <ExecutionSpace Exec>
+class DistributedSearch : public detail::RankPlan<Exec, detail::DistributedSearchState<Exec>> {
+ public:
+  using detail::RankPlan<Exec, detail::DistributedSearchState<Exec>>::RankPlan;
+
+  /// Builds ghosts as GhostPlan::build does, and searches. A fault on any rank, such as an overflow of `output`, throws
+  /// on all. Collective, and synchronises `exec`.
+  template <NeighborOutput Output>
+  void operator()(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t owned,
+                  const RadiusOptions& options, const Output& output) {
+    run(exec, decomposition, points, owned, options, output);
+  }
+
+  /// Those of the last search.
+  Ghosts<Exec> ghosts() const;
+
+ private:
+  void run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t owned,
+           const RadiusOptions& options, const detail::AnyOutput& output);
+};
+
+template <ExecutionSpace Exec, class... Memory>
+DistributedSearch(const Exec&, const Ranks&, const RankCapacity&, const Memory&...) -> DistributedSearch<Exec>;
+
+}  // namespace vicinal

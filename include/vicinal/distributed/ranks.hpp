@@ -1,0 +1,47 @@
+#pragma once
+
+#include <mpi.h>
+
+#include <functional>
+
+#include <vicinal/core/status.hpp>
+
+// A collective call is one that all ranks of the communicator make, in the same order. If it fails on one of them, all
+// throw the same error.
+namespace vicinal {
+
+/// How messages in device memory reach MPI.
+enum class Transport {
+  automatic,  ///< What VICINAL_MPI_TRANSPORT says, or else direct if MPI can read the memory.
+  direct,     ///< MPI gets the device's buffers.
+  staged,     ///< They are copied through pinned host memory.
+};
+
+/// Where a distributed plan runs. A bare communicator converts to it. The plan works on a duplicate, so its messages
+/// never meet yours.
+struct Ranks {
+  Ranks(MPI_Comm on, Transport by = Transport::automatic) : communicator(on), transport(by) {}
+
+  MPI_Comm communicator;
+  Transport transport;
+};
+
+/// Whether the MPI library says that it takes CUDA memory. MPI must be initialised.
+bool mpi_is_cuda_aware();
+
+/// The GPU for this rank, for Kokkos::InitializationSettings::set_device_id: its rank on its node, modulo the GPUs that
+/// it sees. 0 in a build without GPUs. Collective, and needs no running Kokkos.
+int pick_device(MPI_Comm communicator);
+
+/// Runs `work`, which must not communicate. If it throws on any rank, all throw the error of the lowest such rank: as
+/// InvalidArgument, DeviceFault or BackendError if it is one, and else as Error. Collective.
+void share_errors(MPI_Comm communicator, const std::function<void()>& work);
+
+/// Throws DeviceFault on all ranks if the status of any has a fault. An overflow comes with the largest need of any
+/// rank. Collective, and synchronises `exec`.
+template <ExecutionSpace Exec>
+void check_on_all_ranks(const Exec& exec, MPI_Comm communicator, const Status& status) {
+  share_errors(communicator, [&] { status.check(exec); });
+}
+
+}  // namespace vicinal

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <tuple>
+#include <utility>
+
+#include <vicinal/distributed/rank_points.hpp>
+#include <vicinal/distributed/ranks.hpp>
+
+namespace vicinal {
+
+/// The largest problem that a distributed plan takes on this rank. Ranks may differ in it.
+struct RankCapacity {
+  Size points = 0;  ///< Owned points and ghosts together.
+  Size width = 0;   ///< Of a Verlet list: the most neighbours of one point within the cutoff plus the skin.
+
+  /// The most bytes of one point, over all Views, that travel together. Positions and ids take 32 in double, and the
+  /// image of a ghost 12 more.
+  Size bytes_per_point = 64;
+
+  /// The most rows that leave, or that arrive, in one exchange. The default is `points`; less saves buffers.
+  std::optional<std::int64_t> traffic = std::nullopt;
+};
+
+/// Thrown on all ranks if a plan's capacity, or a View, is too small on any. Every point is still owned once.
+class OutOfRoom : public Error {
+ public:
+  explicit OutOfRoom(const RankCapacity& needed);
+
+  /// The most that any rank needs, so far as the call got. The plan's needed() has this rank's own figures.
+  const RankCapacity& needed() const noexcept { return needed_; }
+
+ private:
+  RankCapacity needed_;
+};
+
+namespace detail {
+
+/// The capacity that follows `old`, with an eighth to spare in whatever fell short.
+RankCapacity grown(const RankCapacity& old, const RankCapacity& needed);
+
+/// Collective.
+bool grows_on_any_rank(MPI_Comm communicator, const RankCapacity& old, const RankCapacity& next);
+
+template <class Exec, class View>
+void resize_rows(const Exec& exec, View& view, std::int64_t rows) {
+  const auto resize = [&]<std::size_t... Axis>(std::index_sequence<Axis...> /*axes*/) {
+    Kokkos::resize(Kokkos::view_alloc(exec), view, (Axis == 0 ? static_cast<std::size_t>(rows) : view.extent(Axis))...);
+  };
+  resize(std::make_index_sequence<static_cast<std::size_t>(View::rank_dynamic)>());
+}
+
+}  // namespace detail
+
+/// Runs `work`, a collective call of `plan`. After an OutOfRoom it replaces the plan by a larger one with memory of its
+/// own, resizes the tied Views to its capacity, and runs `work` again. Returns whether it did: exchanges, handles and
+/// graphs must then be made anew. Collective.
+template <ExecutionSpace Exec, class RankPlan, FieldView... Views, std::invocable Work>
+bool make_room(const Exec& exec, RankPlan& plan, const std::tuple<Views&...>& views, const Work& work) {
+  for (bool grew = false;; grew = true) {
+    try {
+      work();
+      return grew;
+    } catch (const OutOfRoom&) {
+      const RankCapacity capacity = detail::grown(plan.capacity(), plan.needed());
+      // If the last round left nothing to enlarge, a View is too short that is not among those tied.
+      if (!detail::grows_on_any_rank(plan.ranks().communicator, plan.capacity(), capacity) && grew) throw;
+      plan = RankPlan(exec, plan.ranks(), capacity);
+      const auto enlarge = [&](auto& view) {
+        if (std::cmp_less(view.extent(0), +capacity.points)) detail::resize_rows(exec, view, capacity.points);
+      };
+      share_errors(plan.ranks().communicator, [&] { std::apply([&](auto&... all) { (enlarge(all), ...); }, views); });
+      
+    }
+  }
+}
+
+}  // namespace vicinal

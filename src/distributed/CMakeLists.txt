@@ -1,0 +1,25 @@
+add_library(vicinal_distributed
+  agreement.cpp
+  axes.cpp
+  balance.cpp
+  cargo.cpp
+  communicator.cpp
+  decomposition.cpp
+  ghost_exchange.cpp
+  ghost_plan.cpp
+  messages.cpp
+  migration.cpp
+  partition.cpp
+  radius_search.cpp
+  ranks.cpp
+  routes.cpp
+  verlet_list.cpp)
+add_library(vicinal::distributed ALIAS vicinal_distributed)
+
+target_sources(vicinal_distributed PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include
+               FILES ${distributed_headers})
+target_link_libraries(vicinal_distributed PUBLIC vicinal MPI::MPI_CXX PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(vicinal_distributed PROPERTIES EXPORT_NAME distributed POSITION_INDEPENDENT_CODE ON
+                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+target_compile_definitions(vicinal_distributed PRIVATE VICINAL_COMPILING_LIBRARY)
+vicinal_set_flags(vicinal_distributed)

@@ -1,0 +1,145 @@
+#include "agreement.hpp"
+
+#include <algorithm>
+#include <new>
+#include <string>
+#include <string_view>
+
+#include <vicinal/core/detail/fingerprint.hpp>
+
+namespace vicinal::detail {
+namespace {
+
+std::uint64_t fingerprint_of(std::string_view text) {
+  Fingerprint fingerprint;
+  for (const char letter : text) fingerprint.add(letter);
+  return fingerprint.value();
+}
+
+/// Under a maximum, tells whether all ranks hold one value.
+struct Spread {
+  std::int64_t greatest, greatest_complement;
+
+  Spread() : Spread(0) {}
+  explicit Spread(std::uint64_t value)
+      : greatest(static_cast<std::int64_t>(value)), greatest_complement(static_cast<std::int64_t>(~value)) {}
+  bool is_one_value() const { return greatest == ~greatest_complement; }
+};
+
+/// `words` consists of 64-bit integers alone.
+template <class Words>
+void take_greatest(const Group& group, Words& words) {
+  group.reduce({reinterpret_cast<std::int64_t*>(&words), sizeof(Words) / sizeof(std::int64_t)}, MPI_MAX);
+}
+
+struct Failure {
+  enum class Kind { argument, fault, backend, other };
+
+  Kind kind = Kind::other;
+  StatusReport report;
+  std::size_t length = 0;
+};
+
+std::string describe(const std::exception_ptr& error, Failure& failure) {
+  try {
+    std::rethrow_exception(error);
+  } catch (const DeviceFault& fault) {
+    failure = {Failure::Kind::fault, fault.report()};
+    return fault.what();
+  } catch (const InvalidArgument& argument) {
+    failure.kind = Failure::Kind::argument;
+    return argument.what();
+  } catch (const BackendError& backend) {
+    failure.kind = Failure::Kind::backend;
+    return backend.what();
+  } catch (const std::bad_alloc&) {
+    return "out of memory";
+  } catch (const std::exception& other) {
+    return other.what();
+  } catch (...) {
+    return "an exception of an unknown type";
+  }
+}
+
+/// Throws the error of rank `first` on all ranks, with the largest needs of any.
+[[noreturn]] void throw_on_all(const Group& group, int first, const std::exception_ptr& error) {
+  constexpr Fault overflows[] = {Fault::row_overflow, Fault::list_overflow, Fault::too_few_rows,
+                                 Fault::integer_overflow};
+  Failure failure;
+  std::string message = error ? describe(error, failure) : "";
+  struct {
+    Spread message;
+    std::int64_t needs[std::size(overflows)];
+  } all = {Spread(fingerprint_of(message) + (error ? 1 : 0)), {}};
+  std::ranges::transform(overflows, all.needs, [&](Fault fault) { return failure.report.needed(fault); });
+  take_greatest(group, all);
+
+  failure.length = message.size();
+  check_mpi(MPI_Bcast(&failure, sizeof(failure), MPI_BYTE, first, group.get()), "MPI_Bcast");
+  message.resize(failure.length);
+  check_mpi(MPI_Bcast(message.data(), static_cast<int>(message.size()), MPI_CHAR, first, group.get()), "MPI_Bcast");
+
+  std::string prefix = all.message.is_one_value() ? "" : concatenate("rank ", first, ": ");
+  switch (failure.kind) {
+    case Failure::Kind::argument: throw InvalidArgument(prefix + message);
+    case Failure::Kind::backend: throw BackendError(prefix + message);
+    case Failure::Kind::other: throw Error(prefix + message);
+    case Failure::Kind::fault: break;
+  }
+  const std::string own = failure.report.message();
+  for (std::size_t k = 0; k < std::size(overflows); ++k) {
+    if (all.needs[k] > 0) Status(&failure.report).record_need(overflows[k], all.needs[k]);
+  }
+  if (const std::string merged = failure.report.message(); merged != own) {
+    prefix = concatenate("rank ", first, " and others: ");
+    message = merged;
+  }
+  throw DeviceFault(failure.report, prefix + message);
+}
+
+}  // namespace
+
+Terms::Terms(const char* call) : call_(call) { votes.fill(INT64_MIN); }
+
+void Terms::same(const char* what, std::uint64_t fingerprint) { settings_.at(setting_count_++) = {what, fingerprint}; }
+
+void Terms::need(const RankCapacity& needed, bool is_short) {
+  needed_ = larger_of(needed_, needed);
+  is_short_ = is_short_ || is_short;
+}
+
+void Terms::settle(const Group& group, const std::exception_ptr& error) {
+  struct {
+    std::int64_t first_failure;  ///< Counted down from the size.
+    std::int64_t is_short, points, width, bytes_per_point, traffic;
+    decltype(votes) greatest;
+    Spread call, settings[most_settings];
+  } all = {.first_failure = error ? group.size() - group.rank() : 0,
+           .is_short = is_short_ ? 1 : 0,
+           .points = needed_.points,
+           .width = needed_.width,
+           .bytes_per_point = needed_.bytes_per_point,
+           .traffic = needed_.traffic.value_or(0),
+           .greatest = votes,
+           .call = Spread(fingerprint_of(call_)),
+           .settings = {}};
+  std::ranges::transform(settings_, all.settings, [](const Setting& setting) { return Spread(setting.fingerprint); });
+  take_greatest(group, all);
+
+  if (!all.call.is_one_value()) refuse("the ranks are in different collective calls; make them in the same order");
+  if (all.first_failure > 0) throw_on_all(group, group.size() - static_cast<int>(all.first_failure), error);
+  for (int k = 0; k < setting_count_; ++k) {
+    if (all.settings[k].is_one_value()) continue;
+    refuse("the ranks differ in ", settings_[k].what, "; pass the same on all of them");
+  }
+  if (all.is_short != 0) throw OutOfRoom({all.points, all.width, all.bytes_per_point, all.traffic});
+  votes = all.greatest;
+}
+
+RankCapacity larger_of(const RankCapacity& a, const RankCapacity& b) {
+  using Figure = std::int64_t;
+  return {std::max<Figure>(a.points, b.points), std::max<Figure>(a.width, b.width),
+          std::max<Figure>(a.bytes_per_point, b.bytes_per_point), std::max(a.traffic, b.traffic)};
+}
+
+}  // namespace vicinal::detail

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <exception>
+
+#include <vicinal/distributed/room.hpp>
+
+#include "communicator.hpp"
+
+// How ranks come to one outcome. Each does its own part of a call, and one reduction then tells all of them whether any
+// failed, was passed other settings, or ran out of room. Messages flow only after that, so none is left waiting.
+namespace vicinal::detail {
+
+/// What a rank brings to an agreement.
+class Terms {
+ public:
+  static constexpr int most_settings = 6;
+  static constexpr int most_votes = 9;
+
+  explicit Terms(const char* call);
+
+  /// All ranks must have the same of `what`.
+  void same(const char* what, std::uint64_t fingerprint);
+
+  /// Throws OutOfRoom on all ranks if any is short.
+  void need(const RankCapacity& needed, bool is_short);
+
+  /// After the agreement, each is the greatest of all ranks. They start as the least integer.
+  std::array<std::int64_t, most_votes> votes;
+
+  /// Collective. Returns only if all is well on all ranks. `error` is what this rank's part threw, if anything.
+  void settle(const Group& group, const std::exception_ptr& error);
+
+ private:
+  struct Setting {
+    const char* what = "";
+    std::uint64_t fingerprint = 0;
+  };
+
+  const char* call_;
+  std::array<Setting, most_settings> settings_;
+  int setting_count_ = 0;
+  RankCapacity needed_ = {.bytes_per_point = 0, .traffic = 0};
+  bool is_short_ = false;
+};
+
+/// Runs part(terms), which must not communicate, and returns the terms once all ranks agree. `call` names the operation.
+template <class Part>
+Terms agree(const Group& group, const char* call, const Part& part) {
+  Terms terms(call);
+  std::exception_ptr error;
+  try {
+    part(terms);
+  } catch (...) {
+    error = std::current_exception();
+  }
+  terms.settle(group, error);
+  return terms;
+}
+
+/// The larger of each figure.
+RankCapacity larger_of(const RankCapacity& a, const RankCapacity& b);
+
+}  // namespace vicinal::detail

@@ -1,0 +1,107 @@
+#include "cargo.hpp"
+
+#include <algorithm>
+
+#include <vicinal/core/detail/checks.hpp>
+#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/error.hpp>
+
+#include "../core/copy_rows.hpp"
+
+namespace vicinal::detail {
+
+struct RowLists {
+  RowList from, to;
+
+  VICINAL_INLINE RowPair operator()(std::int64_t k) const { return {from[k], to[k]}; }
+};
+
+template <class Exec>
+void move_rows(const Exec& exec, const AnyView& from, const RowList& from_rows, const AnyView& to,
+               const RowList& to_rows, std::int64_t rows) {
+  copy_rows(exec, "vicinal::distributed::copy", from, to, rows, RowLists{from_rows, to_rows});
+}
+
+void Cargo::add(const Device& device, const std::string& name, const Field& field) {
+  const AnyView& view = field.view;
+  if (view.width() > 0) check_required(device, name, view.first_axis, {any_extent}, "(room, ...)");
+  fingerprint_.add(view.element_size(), field.alignment, field.integral, view.width());
+  for (const std::int64_t extent : view.shape().subspan(1)) {
+    if (extent > 1) fingerprint_.add(extent);
+  }
+  items_.push_back({field, place(view.width() * view.element_size(), field.alignment)});
+  if (view.extents[0] >= room_) return;
+  room_ = view.extents[0];
+  shortest_ = name;
+}
+
+void Cargo::add(const Device& device, const char* name, const Array& array, bool integral) {
+  add(device, name, {AnyView(array), array.element_size, integral});
+}
+
+void Cargo::add(const Device& device, Fields fields) {
+  for (std::size_t k = 0; k < fields.size(); ++k) add(device, "views[" + std::to_string(k) + "]", fields[k]);
+}
+
+void Cargo::add(const Device& device, const RankPoints& points, int dimensions) {
+  const Array& x = points.positions.array;
+  if (x.rank == 1 && dimensions == 1) {
+    check_required(device, "points.positions", x, {any_extent}, "(room)");
+  } else {
+    check_required(device, "points.positions", x, {any_extent, dimensions}, "(room, the decomposition's dimensions)");
+  }
+  add(device, "points.positions", x, false);
+  const auto add_column = [&](const char* name, const Array& array, bool integral) {
+    check_required(device, name, array, {any_extent}, "(room)");
+    add(device, name, array, integral);
+  };
+  add_column("points.ids", points.ids.array, true);
+  if (is_passed(points.radii.array, points)) add_column("points.radii", points.radii.array, false);
+  if (is_passed(points.types.array, points)) add_column("points.types", points.types.array, true);
+}
+
+std::int64_t Cargo::place(std::int64_t bytes, std::int64_t alignment) {
+  const std::int64_t offset = blocks_of(end_, alignment) * alignment;
+  end_ = offset + bytes;
+  alignment_ = std::max(alignment_, alignment);
+  return offset;
+}
+
+void Cargo::check_rows(const char* name, std::int64_t rows) const {
+  if (rows < 0) refuse(name, " is ", rows, ", but must not be negative");
+  if (rows > room_) refuse(name, " is ", rows, ", but ", shortest_, " has only ", room_, " rows; enlarge it");
+}
+
+AnyView Cargo::packed(const AnyView& view, std::int64_t offset, char* buffer) const {
+  AnyView rows = view;
+  rows.first_axis.data = buffer + offset;
+  std::int64_t stride = view.element_size();
+  for (int r = view.rank - 1; r > 0; --r) {
+    rows.strides[r] = stride;
+    stride *= view.extents[r];
+  }
+  rows.strides[0] = row_bytes();
+  return rows;
+}
+
+void Cargo::check_summable() const {
+  for (std::size_t k = 0; k < items_.size(); ++k) {
+    if (items_[k].field.add_returns == nullptr) refuse("the values of views[", k, "] have no +=, so they have no sum");
+  }
+}
+
+void Cargo::add_returns(const void* exec, const Copies& copies, const char* buffer, std::int64_t count) const {
+  for (const auto& [field, offset] : items_) {
+    const AnyView& view = field.view;
+    Returns returns = {copies, count, buffer + offset, row_bytes(), view.data(), view.rank, {}, {}, view.width()};
+    std::ranges::copy(view.extents, returns.extents.data());
+    std::ranges::copy(view.strides, returns.strides.data());
+    field.add_returns(exec, returns);
+  }
+}
+
+#define VICINAL_INSTANTIATE(Exec) \
+  template void move_rows(const Exec&, const AnyView&, const RowList&, const AnyView&, const RowList&, std::int64_t);
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <vicinal/core/detail/fingerprint.hpp>
+#include <vicinal/distributed/detail/field.hpp>
+#include <vicinal/distributed/rank_points.hpp>
+
+namespace vicinal::detail {
+
+/// Row k of a copy is list[k], or first + k without a list.
+struct RowList {
+  const int* list = nullptr;
+  std::int64_t first = 0;
+
+  VICINAL_INLINE std::int64_t operator[](std::int64_t k) const { return list != nullptr ? list[k] : first + k; }
+};
+
+/// Enqueues the copy of `rows` rows. One that goes to a negative row is left out.
+template <class Exec>
+void move_rows(const Exec& exec, const AnyView& from, const RowList& from_rows, const AnyView& to,
+               const RowList& to_rows, std::int64_t rows);
+
+/// The Views that travel together, and their places in a packed row. Those do not depend on the Views' layouts.
+class Cargo {
+ public:
+  struct Item {
+    Field field;
+    std::int64_t offset;
+  };
+
+  /// Each throws InvalidArgument for a View that the device cannot use.
+  void add(const Device& device, const char* name, const Array& array, bool integral);
+  void add(const Device& device, Fields fields);
+  void add(const Device& device, const RankPoints& points, int dimensions);
+
+  /// Sets aside bytes of a packed row for ints that no View holds, and returns their offset.
+  std::int64_t add_ints(int count) { return place(count * std::int64_t{sizeof(int)}, sizeof(int)); }
+
+  const std::vector<Item>& items() const { return items_; }
+  std::int64_t row_bytes() const { return blocks_of(end_, alignment_) * alignment_; }
+
+  /// The rows of the shortest View.
+  std::int64_t room() const { return room_; }
+
+  /// Throws InvalidArgument unless all Views have so many rows.
+  void check_rows(const char* name, std::int64_t rows) const;
+
+  /// Of the value types and the shapes of a row.
+  std::uint64_t fingerprint() const { return fingerprint_.value(); }
+
+  /// An item's part of the packed rows in `buffer`.
+  AnyView packed(const AnyView& view, std::int64_t offset, char* buffer) const;
+
+  template <class Exec>
+  void pack(const Exec& exec, const RowList& from, char* buffer, std::int64_t first, std::int64_t rows) const {
+    for (const auto& [field, offset] : items_) {
+      move_rows(exec, field.view, from, packed(field.view, offset, buffer), {.first = first}, rows);
+    }
+  }
+
+  template <class Exec>
+  void unpack(const Exec& exec, char* buffer, const RowList& to, std::int64_t rows) const {
+    for (const auto& [field, offset] : items_) move_rows(exec, packed(field.view, offset, buffer), {}, field.view, to, rows);
+  }
+
+  /// Within each View.
+  template <class Exec>
+  void copy(const Exec& exec, const RowList& from, const RowList& to, std::int64_t rows) const {
+    for (const Item& item : items_) move_rows(exec, item.field.view, from, item.field.view, to, rows);
+  }
+
+ /// Throws InvalidArgument unless add_returns can take all Views.
+  void check_summable() const;
+
+  /// Enqueues the sum of the packed rows of `count` copies into their points' rows, on the fields' execution space.
+  void add_returns(const void* exec, const Copies& copies, const char* buffer, std::int64_t count) const;
+
+ private:
+  void add(const Device& device, const std::string& name, const Field& field);
+  std::int64_t place(std::int64_t bytes, std::int64_t alignment);
+
+  std::vector<Item> items_;
+  std::int64_t end_ = 0, alignment_ = 1;
+  std::int64_t room_ = INT64_MAX;
+  std::string shortest_;
+  Fingerprint fingerprint_;
+};
+
+/// What Terms::same calls a Cargo.
+inline constexpr const char* cargo_setting = "the number, value types or row shapes of their Views";
+
+/// Whether an optional View of RankPoints counts as passed. Where there are no rows, it need not have memory.
+inline bool is_passed(const Array& array, const RankPoints& points) {
+  return array.given() || (array.rank >= 0 && points.positions.array.extent[0] == 0);
+}
+
+}  // namespace vicinal::detail

@@ -1,0 +1,135 @@
+// The handle to a plan's ghosts, and the exchanges over them.
+
+#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/distributed/ghost_exchange.hpp>
+
+#include "ghost_state.hpp"
+
+namespace vicinal {
+namespace detail {
+namespace {
+
+/// A View that stood twice in an exchange would be summed twice.
+void check_distinct(Fields fields) {
+  for (std::size_t k = 0; k < fields.size(); ++k) {
+    const AnyView& view = fields[k].view;
+    for (std::size_t other = 0; other < k && view.extents[0] * view.width() > 0; ++other) {
+      if (fields[other].view.data() != view.data()) continue;
+      refuse("views[", other, "] and views[", k, "] begin at the same address; pass each View once");
+    }
+  }
+}
+
+}  // namespace
+
+template <class Exec>
+class ExchangeState {
+ public:
+  ExchangeState(const std::weak_ptr<GhostState<Exec>>& its_ghosts, int its_number)
+      : ghosts(its_ghosts), number(its_number) {}
+  ExchangeState(const ExchangeState&) = delete;
+  ExchangeState& operator=(const ExchangeState&) = delete;
+  ~ExchangeState() {
+    if (const auto state = ghosts.lock()) state->abandon(cargo);
+  }
+
+  std::weak_ptr<GhostState<Exec>> ghosts;
+  int number;
+  Cargo cargo;
+  std::int64_t admitted = -1;  ///< The generation of the ghosts for which the ranks last compared their Views.
+};
+
+template <class Exec>
+ExchangeState<Exec>& state_in(const std::shared_ptr<ExchangeState<Exec>>& state) {
+  if (!state) refuse("this exchange was moved from; use the one that it was moved to");
+  return *state;
+}
+
+}  // namespace detail
+
+template <ExecutionSpace Exec>
+std::int64_t Ghosts<Exec>::owned() const {
+  return detail::lock(state_)->layout().owned;
+}
+
+template <ExecutionSpace Exec>
+std::int64_t Ghosts<Exec>::count() const {
+  return detail::lock(state_)->layout().count();
+}
+
+template <ExecutionSpace Exec>
+typename Ghosts<Exec>::Images Ghosts<Exec>::images() const {
+  const auto ghosts = detail::lock(state_);
+  return Images(ghosts->images->part, +ghosts->link.capacity.points);
+}
+
+template <ExecutionSpace Exec>
+Points Ghosts<Exec>::points() const {
+  return detail::lock(state_)->points();
+}
+
+template <ExecutionSpace Exec>
+GhostTraffic Ghosts<Exec>::traffic() const {
+  const auto ghosts = detail::lock(state_);
+  const detail::GhostLayout& layout = ghosts->layout();
+  return {static_cast<int>(layout.destinations.size()), static_cast<int>(layout.sources.size()), layout.sent,
+          layout.received};
+}
+
+template <ExecutionSpace Exec>
+void Ghosts<Exec>::run(const Exec& exec, detail::Direction direction, detail::Fields fields) const {
+  const auto ghosts = detail::lock(state_);
+  detail::Cargo cargo;
+  agree(ghosts->link.ranks(), direction == detail::Direction::forward ? "a forward copy" : "a reverse sum",
+        [&](detail::Terms& terms) {
+          cargo.add(detail::device_of(exec), fields);
+          detail::check_distinct(fields);
+          ghosts->admit(exec, cargo, terms);
+        });
+  ghosts->begin(exec, cargo, direction);
+  ghosts->finish(exec, cargo);
+  exec.fence("vicinal::ghosts::exchange");
+}
+
+template <ExecutionSpace Exec>
+std::shared_ptr<detail::ExchangeState<Exec>> GhostExchange<Exec>::make(const Exec& exec, const Ghosts<Exec>& ghosts,
+                                                                       detail::Fields fields) {
+  const auto owner = detail::lock(state_of(ghosts));
+  auto state = std::make_shared<detail::ExchangeState<Exec>>(owner, owner->next_exchange());
+  agree(owner->link.ranks(), "making an exchange", [&](detail::Terms& terms) {
+    owner->link.check_device(exec);
+    state->cargo.add(detail::device_of(exec), fields);
+    detail::check_distinct(fields);
+    terms.same(detail::cargo_setting, state->cargo.fingerprint());
+    owner->link.require(terms, {.bytes_per_point = state->cargo.row_bytes()}, 0);
+  });
+  return state;
+}
+
+template <ExecutionSpace Exec>
+void GhostExchange<Exec>::begin(const Exec& exec, detail::Direction direction) {
+  detail::ExchangeState<Exec>& state = detail::state_in(state_);
+  const auto ghosts = detail::lock(state.ghosts);
+  if (direction == detail::Direction::reverse) state.cargo.check_summable();
+  if (state.admitted != ghosts->generation()) {
+    agree(ghosts->link.ranks(), "beginning an exchange",
+          [&](detail::Terms& terms) { ghosts->admit(exec, state.cargo, terms); });
+    state.admitted = ghosts->generation();
+  }
+  ghosts->check_idle();
+  ghosts->link.check_device(exec);
+  ghosts->begin(exec, state.cargo, direction, state.number);
+}
+
+template <ExecutionSpace Exec>
+void GhostExchange<Exec>::finish(const Exec& exec) {
+  const detail::ExchangeState<Exec>& state = detail::state_in(state_);
+  detail::lock(state.ghosts)->finish(exec, state.cargo);
+}
+
+#define VICINAL_INSTANTIATE(Exec) \
+  template class Ghosts<Exec>;    \
+  template class GhostExchange<Exec>;
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal

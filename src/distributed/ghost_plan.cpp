@@ -1,0 +1,202 @@
+#include <algorithm>
+
+#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/distributed/ghost_plan.hpp>
+
+#include "ghost_state.hpp"
+#include "rank_plan.hpp"
+
+namespace vicinal {
+namespace detail {
+namespace {
+
+template <class Exec, class T>
+using Unmanaged =
+    Kokkos::View<T, Kokkos::LayoutRight, typename Exec::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+
+}  // namespace
+
+template <class Exec>
+void GhostState<Exec>::set_routes(const Exec& exec, const Domain& domain, double width) {
+  const std::uint64_t fingerprint = Fingerprint().add(domain.fingerprint, width).value();
+  if (routes_fingerprint_ == fingerprint) return;
+  routes_fingerprint_.reset();
+  routes_ = Routes(domain, link.ranks().rank(), width);
+  Carver counter;
+  table_ = RouteTable(counter, routes_, is_cuda<Exec>);
+  tables_.reserve(exec, "vicinal::ghosts::routes", counter.bytes());
+  Carver memory(tables_.data());
+  table_ = RouteTable(memory, routes_, is_cuda<Exec>);
+  upload(exec, table_.shifts, routes_.shifts);
+  upload(exec, table_.first_target, routes_.first_target);
+  for (int a = 0; a < 3; ++a) {
+    upload(exec, table_.edges[a], routes_.edges[a]);
+    upload(exec, table_.masks[a], routes_.masks[a]);
+  }
+  routes_fingerprint_ = fingerprint;
+}
+
+template <class Exec>
+int GhostState<Exec>::tasks_for(std::int64_t owned) const {
+  return static_cast<int>(std::clamp<std::int64_t>(owned / 128, 1, table_.most_tasks));
+}
+
+template <class Exec>
+void GhostState<Exec>::count_copies(const Exec& exec, const Domain& domain, const Array& positions) {
+  const Queue<Exec> queue{exec};
+  const int owned = static_cast<int>(layout_.owned), tasks = tasks_for(owned);
+  const std::int64_t entries = std::int64_t{table_.targets} * tasks;
+  launch(queue, "vicinal::ghosts::locate", owned,
+         LocateOwned{{positions, domain.axes.basis.dimensions}, domain.axes, table_, routes_.lower, routes_.upper,
+                     routes_.centre, routes_.longest, images, zones_, link.status});
+  launch_lanes(queue, "vicinal::ghosts::count", tasks, ListCopies<false>{table_, zones_, owned, tasks});
+  table_.scan(queue, entries, CopyStarts{table_.counts, entries});
+  first_copy_.resize(routes_.first_target.size());
+  launch(queue, "vicinal::ghosts::sum", std::ssize(first_copy_), NeighborStarts{table_, tasks});
+  download(exec, first_copy_.data(), table_.first_copy, std::ssize(first_copy_));
+  throw_faults(exec, link.status);
+}
+
+template <class Exec>
+void GhostState<Exec>::share_counts() {
+  const std::size_t others = routes_.neighbors.size() - 1;
+  std::vector<Peer> peers;
+  std::vector<std::int64_t> out(others), in(others);
+  for (std::size_t k = 0; k < others; ++k) {
+    peers.push_back({routes_.neighbors[k], std::ssize(peers), 1});
+    out[k] = first_copy_[k + 1] - first_copy_[k];
+  }
+  link.messages.post(link.ranks(), {reinterpret_cast<char*>(out.data()), peers},
+                     {reinterpret_cast<char*>(in.data()), peers}, sizeof(std::int64_t), 0);
+  link.messages.wait();
+
+  for (std::size_t k = 0; k < others; ++k) {
+    if (out[k] > 0) layout_.destinations.push_back({routes_.neighbors[k], layout_.sent, out[k]});
+    if (in[k] > 0) layout_.sources.push_back({routes_.neighbors[k], layout_.received, in[k]});
+    layout_.sent += out[k];
+    layout_.received += in[k];
+  }
+  layout_.own_copies = first_copy_.back() - layout_.sent;
+}
+
+template <class Exec>
+void GhostState<Exec>::build(const Exec& exec, const Decomposition& decomposition, const RankPoints& points,
+                             std::int64_t owned, Fields fields, const std::function<double(Terms&)>& width) {
+  if (under_way_ == nullptr) invalidate();
+  Cargo cargo;
+  std::int64_t image_offset = 0;
+  agree(link.ranks(), "building ghosts", [&](Terms& terms) {
+    check_idle();
+    link.check_device(exec);
+    const Domain domain = check_domain(link.ranks(), decomposition, terms);
+    const double reach = width(terms);
+    basis_ = domain.axes.basis;
+    cargo.add(device_of(exec), points, basis_.dimensions);
+    cargo.add(device_of(exec), fields);
+    cargo.check_rows("owned", owned);
+    image_offset = cargo.add_ints(3);
+    terms.same(cargo_setting, cargo.fingerprint());
+    set_routes(exec, domain, reach);
+    layout_ = {};
+    layout_.owned = owned;
+    if (link.require(terms, {.points = owned, .bytes_per_point = cargo.row_bytes()}, cargo.room())) {
+      count_copies(exec, domain, points.positions.array);
+    }
+  });
+
+  share_counts();
+  const GhostLayout& l = layout_;
+  agree(link.ranks(), "building ghosts", [&](Terms& terms) {
+    const std::int64_t messages = std::max(l.sent, l.received);
+    if (link.require(terms, {.points = l.count(), .bytes_per_point = 0, .traffic = messages + l.own_copies},
+                     cargo.room())) {
+      link.reserve(exec, messages * cargo.row_bytes());
+    }
+  });
+
+  const Queue<Exec> queue{exec};
+  const int tasks = tasks_for(owned);
+  const CopyImages copy_images{link.outbox + image_offset, cargo.row_bytes(), l.sent, images + l.first_own_ghost()};
+  launch_lanes(queue, "vicinal::ghosts::list", tasks,
+               ListCopies<true>{table_, zones_, static_cast<int>(owned), tasks, images, copies_, copy_images});
+  launch(queue, "vicinal::ghosts::set_counts", 1,
+         SetGhostCounts{counts_, {static_cast<int>(owned), static_cast<int>(l.count())}});
+  begin(exec, cargo, Direction::forward);
+  finish(exec, cargo);
+  const AnyView all_images(Unmanaged<Exec, int* [3]>(images->part, l.count()));
+  move_rows(exec, cargo.packed(all_images, image_offset, link.inbox), {}, all_images, {.first = owned}, l.received);
+  views_ = points;
+  built_ = true;
+}
+
+template <class Exec>
+const GhostLayout& GhostState<Exec>::layout() const {
+  if (!built_) refuse("there are no ghosts, since they were never built or the last build failed; build them first");
+  return layout_;
+}
+
+template <class Exec>
+Points GhostState<Exec>::points_of(const RankPoints& views, const Basis& basis) const {
+  std::int64_t rows = link.capacity.points;
+  const auto each_array = [&](Points& points, const auto& use) {
+    for (Array* array : {&points.positions.array, &points.ids.array, &points.types.array, &points.radii.array}) {
+      if (is_passed(*array, views)) use(*array);
+    }
+  };
+  Points points;
+  points.positions.array = views.positions.array;
+  points.ids.array = views.ids.array;
+  points.types.array = views.types.array;
+  points.radii.array = views.radii.array;
+  each_array(points, [&](const Array& array) { rows = std::min(rows, array.extent[0]); });
+  each_array(points, [&](Array& array) { array.extent[0] = rows; });
+
+  points.owned = Unmanaged<Exec, int>(&counts_->owned);
+  points.count = Unmanaged<Exec, int>(&counts_->count);
+  // An open cell has no images, and without them a search takes coordinates of any size.
+  if (basis.any_periodic()) {
+    points.images = Unmanaged<Exec, int* [3]>(images->part, rows);
+    points.images.array.extent[1] = basis.dimensions;
+  }
+  return points;
+}
+
+template <class Exec>
+Points GhostState<Exec>::points() const {
+  layout();
+  return points_of(views_, basis_);
+}
+
+template <class Exec>
+struct GhostPlanState {
+  Link<Exec> link;
+  GhostState<Exec> ghosts;
+
+  GhostPlanState(Carver& memory, const RankCapacity& capacity) : link(memory, capacity), ghosts(link, memory) {}
+};
+
+}  // namespace detail
+
+template <ExecutionSpace Exec>
+void GhostPlan<Exec>::run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points,
+                          std::int64_t owned, detail::Fields fields) {
+  this->state()->ghosts.build(exec, decomposition, points, owned, fields, [&](detail::Terms& /*terms*/) {
+    const double width = decomposition.ghost_width();
+    if (width < 1e-100) detail::refuse("the ghost width is ", width, "; set a positive one in the decomposition");
+    return width;
+  });
+  exec.fence("vicinal::ghosts::build");
+}
+
+template <ExecutionSpace Exec>
+Ghosts<Exec> GhostPlan<Exec>::ghosts() const {
+  return detail::ghosts_in<Exec>(this->state());
+}
+
+#define VICINAL_INSTANTIATE(Exec)                                      \
+  template class detail::GhostState<Exec>;                             \
+  template class detail::RankPlan<Exec, detail::GhostPlanState<Exec>>; \
+  template class GhostPlan<Exec>;
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal

@@ -1,0 +1,154 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include <vicinal/distributed/ghosts.hpp>
+
+#include "cargo.hpp"
+#include "link.hpp"
+#include "list_copies.hpp"
+
+namespace vicinal::detail {
+
+/// Who sends what to whom. A rank's copies for others come before those for itself, and so do its ghosts.
+struct GhostLayout {
+  std::vector<Peer> destinations, sources;
+  std::int64_t owned = 0, sent = 0, received = 0, own_copies = 0;
+
+  std::int64_t first_own_ghost() const { return owned + received; }
+  std::int64_t count() const { return owned + received + own_copies; }
+};
+
+/// The ghosts of any plan that has some.
+template <class Exec>
+class GhostState {
+ public:
+  GhostState(Link<Exec>& its_link, Carver& memory)
+      : link(its_link),
+        images(memory.take<Shift>(link.capacity.points)),
+        zones_(memory.take<std::uint64_t>(link.capacity.points)),
+        copies_{memory.take<int>(traffic_of(link.capacity)), memory.take<int>(traffic_of(link.capacity)),
+                memory.take<int>(link.capacity.points)},
+        counts_(memory.take<GhostCounts>(1)) {}
+
+  /// Collective. `width` is a part of the first agreement: it checks the caller's own arguments, and returns the width.
+  void build(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t owned,
+             Fields fields, const std::function<double(Terms&)>& width);
+
+  /// Throws InvalidArgument unless the last build succeeded.
+  const GhostLayout& layout() const;
+
+  /// The points are about to move to other rows.
+  void invalidate() {
+    built_ = false;
+    ++generation_;
+  }
+
+  /// For Views that hold the same rows as those of the last build.
+  void set_views(const RankPoints& views) { views_ = views; }
+
+  /// Changes with each build, on all ranks alike.
+  std::int64_t generation() const { return generation_; }
+
+  /// These Views as a local operation takes them, with the counts of the last build.
+  Points points_of(const RankPoints& views, const Basis& basis) const;
+  Points points() const;
+
+  /// Throws InvalidArgument while an exchange is under way.
+  void check_idle() const {
+    if (under_way_ != nullptr) refuse("an exchange of these ghosts is under way; finish it first");
+  }
+
+  /// A part of an agreement, after which `cargo` can be exchanged until the next build.
+  void admit(const Exec& exec, const Cargo& cargo, Terms& terms) {
+    check_idle();
+    link.check_device(exec);
+    cargo.check_rows("the number of owned points and ghosts", layout().count());
+    terms.same(cargo_setting, cargo.fingerprint());
+    if (link.require(terms, {.bytes_per_point = cargo.row_bytes()}, 0)) {
+      link.reserve(exec, std::max(layout_.sent, layout_.received) * cargo.row_bytes());
+    }
+  }
+
+  /// `cargo` must stay in place until finish() or abandon().
+  void begin(const Exec& exec, const Cargo& cargo, Direction direction, int exchange = 0) {
+    const GhostLayout& l = layout_;
+    const RowList own_ghosts = {.first = l.first_own_ghost()};
+    if (direction == Direction::forward) {
+      cargo.pack(exec, {copies_.point}, link.outbox, 0, l.sent);
+      link.send(exec, l.destinations, l.sources, cargo.row_bytes(), 2 * exchange);
+      cargo.copy(exec, {copies_.point + l.sent}, own_ghosts, l.own_copies);
+    } else {
+      cargo.pack(exec, {.first = l.owned}, link.outbox, 0, l.received);
+      link.send(exec, l.sources, l.destinations, cargo.row_bytes(), 2 * exchange + 1);
+      cargo.pack(exec, own_ghosts, link.inbox, l.sent, l.own_copies);
+    }
+    under_way_ = &cargo;
+    direction_ = direction;
+  }
+
+  void finish(const Exec& exec, const Cargo& cargo) {
+    if (under_way_ != &cargo) refuse("this exchange is not under way; call begin_forward or begin_reverse first");
+    link.check_device(exec);
+    under_way_ = nullptr;
+    link.receive(exec);
+    if (direction_ == Direction::forward) {
+      cargo.unpack(exec, link.inbox, {.first = layout_.owned}, layout_.received);
+    } else {
+      cargo.add_returns(&exec, copies_, link.inbox, layout_.sent + layout_.own_copies);
+    }
+  }
+
+  void abandon(const Cargo& cargo) noexcept {
+    if (under_way_ != &cargo) return;
+    under_way_ = nullptr;
+    link.messages.drain();
+  }
+
+  /// A number for a new GhostExchange, the same on all ranks.
+  int next_exchange() { return 1 + exchanges_++ % 16000; }
+
+  Link<Exec>& link;
+  Shift* const images;
+
+ private:
+  void set_routes(const Exec& exec, const Domain& domain, double width);
+  int tasks_for(std::int64_t owned) const;
+  void count_copies(const Exec& exec, const Domain& domain, const Array& positions);
+  void share_counts();
+
+  std::uint64_t* zones_;
+  Copies copies_;
+  GhostCounts* counts_;
+
+  Routes routes_;
+  std::optional<std::uint64_t> routes_fingerprint_;
+  GrowingBlock<typename Exec::memory_space> tables_;
+  RouteTable table_;
+  std::vector<std::int64_t> first_copy_;
+
+  GhostLayout layout_;
+  RankPoints views_;
+  Basis basis_;
+  bool built_ = false;
+  std::int64_t generation_ = 0;
+  int exchanges_ = 0;
+  const Cargo* under_way_ = nullptr;
+  Direction direction_ = Direction::forward;
+};
+
+/// A handle to the ghosts in a plan's state.
+template <class Exec, class State>
+Ghosts<Exec> ghosts_in(const std::shared_ptr<State>& state) {
+  return Ghosts<Exec>(std::shared_ptr<GhostState<Exec>>(state, &state->ghosts));
+}
+
+template <class Exec>
+std::shared_ptr<GhostState<Exec>> lock(const std::weak_ptr<GhostState<Exec>>& ghosts) {
+  std::shared_ptr<GhostState<Exec>> state = ghosts.lock();
+  if (!state) refuse("the plan of these ghosts is gone; take the ghosts, and make any exchange, from the new plan");
+  return state;
+}
+
+}  // namespace vicinal::detail

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/core/detail/bisect.hpp>
+#include <vicinal/core/detail/radix_sort.hpp>
+#include <vicinal/core/status.hpp>
+#include <vicinal/geometry/detail/inputs.hpp>
+
+#include "partition.hpp"
+
+// The kernels of a migration.
+namespace vicinal::detail {
+
+struct FindOwners {
+  Positions positions;
+  Axes axes;
+  Vector lower, upper;  ///< Of this rank's subdomain.
+  const Cut* cuts;      ///< Null on one rank.
+  int rank;
+  int* owners;
+  Status status;
+
+  VICINAL_INLINE void operator()(std::int64_t point) const {
+    const Vector x = positions[point], u = axes.wrapped(x);
+    bool inside = true;
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) inside &= lower[a] < u[a] && u[a] < upper[a];
+    if (!inside && !is_finite(u)) {
+      status.record_offender(is_finite(x) ? Fault::coordinate_out_of_range : Fault::non_finite_coordinate, point);
+    }
+    owners[point] = inside || cuts == nullptr ? rank : descend(cuts, u);
+  }
+};
+
+/// A Sequence that lists the points which leave, once in place and once to be sorted by rank.
+struct ListLeavers {
+  using Value = int;
+
+  const int* owners;
+  std::int64_t owned;
+  int rank;
+  int* count;
+  int* gaps;
+  KeyedItems by_rank;
+
+  VICINAL_INLINE std::int64_t size() const { return owned; }
+  VICINAL_INLINE int read(std::int64_t point) const { return owners[point] != rank ? 1 : 0; }
+
+  VICINAL_INLINE void write(std::int64_t point, int before) const {
+    if (point == owned) {
+      *count = before;
+    } else if (owners[point] != rank) {
+      gaps[before] = by_rank.items[before] = static_cast<int>(point);
+      by_rank.keys[before] = owners[point];
+    }
+  }
+};
+
+struct CountByRank {
+  const std::uint32_t* sorted_ranks;
+  int leaving;
+  int* rows;
+
+  VICINAL_INLINE void operator()(std::int64_t rank) const {
+    const auto before = [&](std::int64_t r) { return bisect(leaving, [&](std::int64_t k) { return sorted_ranks[k] < r; }); };
+    rows[rank] = static_cast<int>(before(rank + 1) - before(rank));
+  }
+};
+
+/// Item k < `arriving` is an arrival, which takes the next gap or else a new row. The other items are the rows past the
+/// new end, which take the gaps that are left unless they are gaps themselves.
+struct FillGaps {
+  const int* gaps;
+  int leaving, arriving, owned;
+  int* targets;
+
+  VICINAL_INLINE void operator()(std::int64_t item) const {
+    const int k = static_cast<int>(item), end = owned - leaving + arriving;
+    if (k < arriving) {
+      targets[k] = k < leaving ? gaps[k] : owned + (k - leaving);
+      return;
+    }
+    const auto gaps_before = [&](int row) { return bisect(leaving, [&](std::int64_t g) { return gaps[g] < row; }); };
+    const int row = end + (k - arriving);
+    const std::int64_t before = gaps_before(row);
+    targets[k] = before < leaving && gaps[before] == row ? -1 : gaps[k - (before - gaps_before(end))];
+  }
+};
+
+}  // namespace vicinal::detail

@@ -1,0 +1,160 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include <vicinal/core/detail/workspace.hpp>
+
+#include "agreement.hpp"
+#include "messages.hpp"
+
+namespace vicinal::detail {
+
+inline constexpr std::int64_t most_rank_points = std::int64_t{1} << 30;
+
+inline std::int64_t traffic_of(const RankCapacity& capacity) { return capacity.traffic.value_or(capacity.points); }
+
+/// Never Transport::automatic.
+Transport settle_transport(Transport wanted, bool on_host);
+
+/// Enqueues a copy between two memory spaces.
+template <class To, class From, class Exec, class T>
+void copy_values(const Exec& exec, T* to, const T* from, std::int64_t count) {
+  using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
+  if (count == 0) return;
+  const std::size_t bytes = count * sizeof(T);
+  Kokkos::deep_copy(exec, Kokkos::View<char*, To, Unmanaged>(reinterpret_cast<char*>(to), bytes),
+                    Kokkos::View<const char*, From, Unmanaged>(reinterpret_cast<const char*>(from), bytes));
+}
+
+template <class Exec, class T>
+void upload(const Exec& exec, T* to, const std::vector<T>& from) {
+  copy_values<typename Exec::memory_space, Kokkos::HostSpace>(exec, to, from.data(), std::ssize(from));
+}
+
+/// The values are there after a fence.
+template <class Exec, class T>
+void download(const Exec& exec, T* to, const T* from, std::int64_t count) {
+  copy_values<Kokkos::HostSpace, typename Exec::memory_space>(exec, to, from, count);
+}
+
+/// Throws DeviceFault for what a status holds, and clears it. Synchronises `exec`.
+template <class Exec>
+void throw_faults(const Exec& exec, const Status& status) {
+  const StatusReport report = status.read(exec);
+  if (report.ok()) return;
+  status.clear(exec);
+  throw DeviceFault(report);
+}
+
+/// Memory that only grows, and then loses its contents.
+template <class Space>
+class GrowingBlock {
+ public:
+  char* data() const { return static_cast<char*>(block_.get()); }
+
+  template <class Exec>
+  void reserve(const Exec& exec, const char* label, std::size_t bytes) {
+    if (bytes <= bytes_) return;
+    exec.fence("vicinal::distributed::grow");
+    block_ = allocate_block<Space>(exec, label, bytes + bytes / 4);
+    bytes_ = bytes + bytes / 4;
+  }
+
+ private:
+  std::shared_ptr<void> block_;
+  std::size_t bytes_ = 0;
+};
+
+/// What ties a plan to the other ranks: its communicator, its capacity, and its buffers for one exchange at a time.
+template <class Exec>
+class Link {
+ public:
+  /// Only lays out the memory.
+  Link(Carver& memory, const RankCapacity& wanted)
+      : capacity(checked(wanted)),
+        status(memory.take<StatusReport>(1)),
+        outbox(memory.take<char>(traffic_of(capacity) * capacity.bytes_per_point)),
+        inbox(memory.take<char>(traffic_of(capacity) * capacity.bytes_per_point)) {}
+
+  void connect(std::shared_ptr<const Communicator> communicator, Transport wanted, Workspace workspace) {
+    communicator_ = std::move(communicator);
+    workspace_.emplace(std::move(workspace));
+    transport = settle_transport(wanted, runs_on_host<Exec>);
+  }
+
+  const Communicator& ranks() const { return *communicator_; }
+
+  void check_device(const Exec& exec) const { check_same_device(device_of(exec), workspace_.value().device()); }
+
+  /// Notes what a call needs, and returns whether that fits the plan and Views of `room` rows.
+  bool require(Terms& terms, const RankCapacity& wanted, std::int64_t room) {
+    needed = larger_of(needed, wanted);
+    const bool fits = wanted.points <= std::min<std::int64_t>(capacity.points, room) && wanted.width <= capacity.width &&
+                      wanted.bytes_per_point <= capacity.bytes_per_point && wanted.traffic <= traffic_of(capacity);
+    terms.need(needed, !fits);
+    return fits;
+  }
+
+  /// Makes room to stage so many bytes each way.
+  void reserve(const Exec& exec, std::int64_t bytes) {
+    if (transport != Transport::staged) return;
+    staged_out_.reserve(exec, "vicinal::distributed::staged", bytes);
+    staged_in_.reserve(exec, "vicinal::distributed::staged", bytes);
+  }
+
+  /// Sends the outbox once the work on `exec` is done.
+  void send(const Exec& exec, std::span<const Peer> to, std::span<const Peer> from, std::int64_t row_bytes, int tag) {
+    const bool staged = transport == Transport::staged;
+    const Batch out{staged ? staged_out_.data() : outbox, to}, in{staged ? staged_in_.data() : inbox, from};
+    staged_bytes_ = staged ? in.rows() * row_bytes : 0;
+    if (to.empty() && from.empty()) return;
+    if (staged) copy_values<Pinned, Memory>(exec, out.buffer, outbox, out.rows() * row_bytes);
+    exec.fence("vicinal::distributed::send");  // The last exchange's unpacking is done then too.
+    messages.post(ranks(), out, in, row_bytes, tag);
+  }
+
+  /// Work enqueued after this finds the messages in the inbox.
+  void receive(const Exec& exec) {
+    messages.wait();
+    copy_values<Memory, Pinned>(exec, inbox, staged_in_.data(), staged_bytes_);
+  }
+
+  const RankCapacity capacity;
+  RankCapacity needed = {.bytes_per_point = 0, .traffic = 0};
+  Transport transport = Transport::direct;
+  const Status status;
+  char* const outbox;
+  char* const inbox;
+
+ private:
+  using Memory = typename Exec::memory_space;
+  using Pinned = std::conditional_t<runs_on_host<Exec>, Kokkos::HostSpace, Kokkos::SharedHostPinnedSpace>;
+
+  static const RankCapacity& checked(const RankCapacity& wanted) {
+    const auto check = [](const char* name, std::int64_t value) {
+      if (value >= 0 && value <= most_rank_points) return;
+      refuse("capacity.", name, " is ", value, ", but must lie between 0 and ", most_rank_points);
+    };
+    check("points", wanted.points);
+    check("width", wanted.width);
+    check("bytes_per_point", wanted.bytes_per_point);
+    check("traffic", traffic_of(wanted));
+    return wanted;
+  }
+
+  std::shared_ptr<const Communicator> communicator_;
+  std::optional<Workspace> workspace_;
+  GrowingBlock<Pinned> staged_out_, staged_in_;
+  std::int64_t staged_bytes_ = 0;
+
+ public:
+  Messages messages;  ///< Last, so that it drains before the buffers go.
+};
+
+}  // namespace vicinal::detail

@@ -1,0 +1,210 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/core/detail/scan.hpp>
+#include <vicinal/core/status.hpp>
+#include <vicinal/geometry/detail/inputs.hpp>
+
+#include <vicinal/distributed/detail/field.hpp>
+
+#include "routes.hpp"
+
+// The kernels that choose the points which become ghosts. The copies are ordered by target, and then by point.
+namespace vicinal::detail {
+
+/// Routes in device memory, with the scratch whose size follows theirs.
+struct RouteTable {
+  Triple<double*> edges = {};
+  Shift edge_count = {};
+  Triple<std::uint32_t*> masks = {};
+  Shift* shifts = nullptr;
+  int* first_target = nullptr;
+  int targets = 0, chunks = 0;
+
+  int most_tasks = 1;
+  std::int64_t* counts = nullptr;      ///< By target and then task. The scan makes them the first copies.
+  std::int64_t* first_copy = nullptr;  ///< By neighbour, and one more.
+  Scan scan;
+
+  RouteTable() = default;
+  RouteTable(Carver& memory, const Routes& routes, bool warp)
+      : shifts(memory.take<Shift>(std::ssize(routes.shifts))),
+        first_target(memory.take<int>(std::ssize(routes.first_target))),
+        targets(static_cast<int>(routes.shifts.size())),
+        chunks(routes.chunks()),
+        most_tasks(Kokkos::clamp((1 << 17) / (targets + 1), 1, most_even_tasks(warp))),
+        counts(memory.take<std::int64_t>(std::int64_t{targets} * most_tasks + 1)),
+        first_copy(memory.take<std::int64_t>(std::ssize(routes.first_target))),
+        scan(memory, std::int64_t{targets} * most_tasks, warp) {
+    for (int a = 0; a < 3; ++a) {
+      edge_count[a] = static_cast<int>(routes.edges[a].size());
+      edges[a] = memory.take<double>(edge_count[a]);
+      masks[a] = memory.take<std::uint32_t>(std::ssize(routes.masks[a]));
+    }
+  }
+
+  /// A point's three zones, packed.
+  VICINAL_INLINE std::uint64_t zones_of(const Vector& u) const {
+    std::uint64_t zones = 0;
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      unsigned zone = 0;
+      VICINAL_ROLLED
+      for (int k = 0; k < edge_count[a]; ++k) zone += edges[a][k] <= u[a] ? 1 : 0;
+      zones |= std::uint64_t{zone} << zone_bits * a;
+    }
+    return zones;
+  }
+
+  VICINAL_INLINE std::uint32_t mask_of(std::uint64_t zones, int chunk) const {
+    const auto along = [&](int a) { return masks[a][(zones >> zone_bits * a & ((1 << zone_bits) - 1)) * chunks + chunk]; };
+    return along(0) & along(1) & along(2);
+  }
+
+ private:
+  static constexpr int zone_bits = 21;  ///< Each rank adds four edges at most.
+};
+
+/// Gives each owned point the image that lies in the subdomain, and its zones.
+struct LocateOwned {
+  Positions positions;
+  Axes axes;
+  RouteTable routes;
+  Vector lower, upper, centre;
+  double longest;
+  Shift* images;
+  std::uint64_t* zones;
+  Status status;
+
+  VICINAL_INLINE void operator()(std::int64_t point) const {
+    const Vector x = positions[point];
+    Vector u = axes.coordinates(x), wraps = {}, image = {};
+    bool inside = true;
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      if (axes.basis.periodic[a]) wraps[a] = Kokkos::floor(u[a] + (0.5 - centre[a]));
+      u[a] -= wraps[a];
+      inside &= lower[a] <= u[a] && u[a] <= upper[a];
+    }
+    double terms = magnitude(x);
+    if (!wraps.is_zero()) {
+      image = Vector{} - combine(wraps, axes.basis.vectors);
+      terms += dot({{Kokkos::fabs(wraps[0]), Kokkos::fabs(wraps[1]), Kokkos::fabs(wraps[2])}}, axes.weight);
+    }
+    const bool in_range = terms <= longest && magnitude(image) <= largest_shift;
+    if (!inside || !in_range || terms == HUGE_VAL) {
+      status.record_offender(!is_finite(x) ? Fault::non_finite_coordinate
+                             : in_range    ? Fault::outside_subdomain
+                                           : Fault::coordinate_out_of_range,
+                             point);
+      image = {};
+    }
+    images[point] = as_shift(image);
+    zones[point] = routes.zones_of(u);
+  }
+};
+
+/// Where the images of the copies go: into the packed rows for other ranks, and straight to the own ghosts.
+struct CopyImages {
+  char* packed = nullptr;
+  std::int64_t row_bytes = 0, sent = 0;
+  Shift* own = nullptr;
+
+  VICINAL_INLINE Shift& operator[](int copy) const {
+    return copy < sent ? *reinterpret_cast<Shift*>(packed + copy * row_bytes) : own[copy - sent];
+  }
+};
+
+/// Each task takes a block of points in order, and first counts and then lists their copies.
+template <bool Lists>
+struct ListCopies {
+  template <class Lanes>
+  struct Scratch {
+    int next[Routes::chunk];
+  };
+
+  RouteTable routes;
+  const std::uint64_t* zones;
+  int owned, tasks;
+  const Shift* images = nullptr;
+  Copies copies = {};
+  CopyImages copy_images = {};
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
+    const std::int64_t block = blocks_of(owned, std::int64_t{tasks} * Lanes::threads) * Lanes::threads;
+    const std::int64_t end = Kokkos::min<std::int64_t>((task + 1) * block, owned);
+    for (int chunk = 0; chunk < routes.chunks; ++chunk) {
+      const int first_target = chunk * Routes::chunk, targets = Kokkos::min(routes.targets - first_target, +Routes::chunk);
+      const auto entry = [&](std::int64_t bit) -> std::int64_t& { return routes.counts[(first_target + bit) * tasks + task]; };
+      each<Lanes, Routes::chunk>(targets, [&](int bit) { scratch.next[bit] = Lists ? static_cast<int>(entry(bit)) : 0; });
+      Lanes::sync();
+      for (std::int64_t base = task * block; base < end; base += Lanes::threads) {
+        const std::int64_t point = base + Lanes::thread();
+        const std::uint32_t mask = point < end ? routes.mask_of(zones[point], chunk) : 0;
+        if (Lists && chunk == 0 && point < end) copies.last[point] = -1;
+        add_copies<Lanes>(static_cast<int>(point), mask, first_target, scratch.next);
+      }
+      if (!Lists) each<Lanes, Routes::chunk>(targets, [&](int bit) { entry(bit) = scratch.next[bit]; });
+      Lanes::sync();
+    }
+  }
+
+ private:
+  template <class Lanes>
+  VICINAL_INLINE void add_copies(int point, std::uint32_t mask, int first_target, int* next) const {
+    if (!Lanes::any_thread(mask != 0)) return;
+    const bool writes = Lists && mask != 0;
+    const Shift image = writes ? images[point] : Shift{};
+    int last = writes && first_target > 0 ? copies.last[point] : -1;
+    do {
+      const int bit = Lanes::least(static_cast<int>(Kokkos::Experimental::countr_zero_builtin(mask)));
+      const bool goes = (mask >> bit & 1) != 0;
+      mask &= ~(1U << bit);
+      const Tally tally = Lanes::tally(goes);
+      const int copy = next[bit] + tally.before;
+      Lanes::sync();
+      if (Lanes::thread() == 0) next[bit] = copy + tally.total;
+      Lanes::sync();
+      if (!Lists || !goes) continue;
+      copies.point[copy] = point;
+      copies.earlier[copy] = last;
+      copy_images[copy] = image + routes.shifts[first_target + bit];
+      last = copy;
+    } while (Lanes::any_thread(mask != 0));
+    if (writes) copies.last[point] = last;
+  }
+};
+
+struct CopyStarts {
+  using Value = std::int64_t;
+  std::int64_t* counts;
+  std::int64_t entries;
+
+  VICINAL_INLINE std::int64_t size() const { return entries; }
+  VICINAL_INLINE std::int64_t read(std::int64_t entry) const { return counts[entry]; }
+  VICINAL_INLINE void write(std::int64_t entry, std::int64_t sum) const { counts[entry] = sum; }
+};
+
+struct NeighborStarts {
+  RouteTable routes;
+  int tasks;
+
+  VICINAL_INLINE void operator()(std::int64_t neighbor) const {
+    routes.first_copy[neighbor] = routes.counts[std::int64_t{routes.first_target[neighbor]} * tasks];
+  }
+};
+
+struct GhostCounts {
+  int owned, count;
+};
+
+struct SetGhostCounts {
+  GhostCounts* to;
+  GhostCounts counts;
+
+  VICINAL_INLINE void operator()(std::int64_t /*item*/) const { *to = counts; }
+};
+
+}  // namespace vicinal::detail

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include <vicinal/core/detail/radix_sort.hpp>
+
+#include "cargo.hpp"
+#include "domain.hpp"
+#include "link.hpp"
+
+namespace vicinal::detail {
+
+/// The migration of a Migration or a DistributedVerletList.
+template <class Exec>
+class Migrator {
+ public:
+  Migrator(Link<Exec>& link, Carver& memory)
+      : link_(link),
+        destinations_(memory.take<int>(link.capacity.points)),
+        gaps_(memory.take<int>(link.capacity.points + 1)),
+        scan_(memory, link.capacity.points, is_cuda<Exec>),
+        sort_(memory, link.capacity.points, is_cuda<Exec>) {}
+
+  /// Collective.
+  void run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t& owned,
+           Fields fields);
+
+ private:
+  /// Sets `leaving_` and the rows for each rank. Returns the points that leave, in the order of their ranks.
+  const int* list_leavers(const Exec& exec, const Domain& domain, const Array& positions, std::int64_t owned,
+                          std::vector<int>& rows_by_rank);
+
+  Link<Exec>& link_;
+  int* destinations_;  ///< By point. Later the rows that arrivals and the last points move to.
+  int* gaps_;          ///< The number of points that leave, and then those points in rising order.
+  Scan scan_;
+  RadixSort sort_;
+  GrowingBlock<typename Exec::memory_space> tables_;
+  int leaving_ = 0;
+};
+
+}  // namespace vicinal::detail

@@ -1,0 +1,106 @@
+#include <algorithm>
+
+#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/distributed/radius_neighbors.hpp>
+
+#include "ghost_state.hpp"
+#include "pair_settings.hpp"
+#include "rank_plan.hpp"
+
+namespace vicinal {
+namespace detail {
+namespace {
+
+void check_search_options(const RadiusOptions& options, Terms& terms) {
+  if (options.max_neighbors) {
+    refuse("options.max_neighbors is set, but which pairs it keeps would depend on the number of ranks; leave it out");
+  }
+  if (options.gate.array.given()) refuse("options.gate is given, but messages cannot be gated; leave it out");
+  compare_options(options, 0, terms);
+}
+
+}  // namespace
+
+Decomposition for_one_search(Decomposition decomposition, const RadiusOptions& options) {
+  const Group group(decomposition.communicator());
+  agree(group, "radius_neighbors", [&](Terms& terms) {
+    check_domain(group, decomposition, terms);
+    check_search_options(options, terms);
+    if (options.filter.exclusions.neighbors.array.given()) {
+      refuse("filter.exclusions is given, but its rows would not follow the points; use a DistributedSearch");
+    }
+  });
+  decomposition.set_ghost_width(options.cutoff);
+  return decomposition;
+}
+
+struct CopyPoints {
+  Strided positions, ids, to_positions, to_ids;
+  int dimensions;
+
+  VICINAL_INLINE void operator()(std::int64_t point) const {
+    to_ids.set_integer(point, ids.integer(point));
+    for (int a = 0; a < dimensions; ++a) {
+      if (positions.wide()) {
+        *to_positions.at<double>(point, a) = *positions.at<double>(point, a);
+      } else {
+        *to_positions.at<float>(point, a) = *positions.at<float>(point, a);
+      }
+    }
+  }
+};
+
+template <class Exec>
+void copy_points(const Exec& exec, const RealsIn& positions, const IntegersIn& ids, const RankPoints& to) {
+  const std::int64_t n = positions.array.extent[0];
+  const Points points = {.positions = positions};
+  const int dimensions = check_geometry(device_of(exec), {.points = n}, nullptr, points, {}, 1).points.positions.dimensions;
+  check_required(device_of(exec), "ids", ids.array, {n}, "(n)");
+  launch(Queue<Exec>{exec}, "vicinal::pairs::copy", n,
+         CopyPoints{positions.array, ids.array, to.positions.array, to.ids.array, dimensions});
+  exec.fence("vicinal::pairs::copy");
+}
+
+template <class Exec>
+struct DistributedSearchState {
+  Link<Exec> link;
+  GhostState<Exec> ghosts;
+  InnerPlan<Exec, RadiusSearch<Exec>> search;
+
+  DistributedSearchState(Carver& memory, const RankCapacity& capacity)
+      : link(memory, capacity), ghosts(link, memory), search(memory, {.points = capacity.points}) {}
+
+  void prepare(const Exec& exec) { search.prepare(exec); }
+};
+
+}  // namespace detail
+
+template <ExecutionSpace Exec>
+void DistributedSearch<Exec>::run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points,
+                                  std::int64_t owned, const RadiusOptions& options, const detail::AnyOutput& output) {
+  detail::DistributedSearchState<Exec>& state = *this->state();
+  state.ghosts.build(exec, decomposition, points, owned, {}, [&](detail::Terms& terms) {
+    detail::check_search_options(options, terms);
+    return std::max(decomposition.ghost_width(), options.cutoff);
+  });
+  agree(state.link.ranks(), "searching", [&](detail::Terms& /*terms*/) {
+    Points local = state.ghosts.points();
+    local.owned = owned;
+    local.count = state.ghosts.layout().count();
+    detail::CompiledSearch<Exec>::run(exec, state.search->pairs(local, decomposition.cell(), options), output);
+    detail::throw_faults(exec, state.search->status());
+  });
+}
+
+template <ExecutionSpace Exec>
+Ghosts<Exec> DistributedSearch<Exec>::ghosts() const {
+  return detail::ghosts_in<Exec>(this->state());
+}
+
+#define VICINAL_INSTANTIATE(Exec)                                                                      \
+  template void detail::copy_points(const Exec&, const RealsIn&, const IntegersIn&, const RankPoints&); \
+  template class detail::RankPlan<Exec, detail::DistributedSearchState<Exec>>;                         \
+  template class DistributedSearch<Exec>;
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal

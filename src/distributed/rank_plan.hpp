@@ -1,0 +1,80 @@
+#pragma once
+
+#include <vicinal/distributed/detail/rank_plan.hpp>
+
+#include "link.hpp"
+
+// The members of RankPlan. A State is made from (Carver&, const RankCapacity&), which only lays out its memory. It has
+// a Link `link`, and may have prepare(exec).
+namespace vicinal::detail {
+
+template <class Exec, class State>
+std::size_t RankPlan<Exec, State>::bytes_needed(const RankCapacity& capacity) {
+  Carver counter;
+  const State state(counter, capacity);
+  return counter.bytes();
+}
+
+template <class Exec, class State>
+std::shared_ptr<State> RankPlan<Exec, State>::make(const Exec& exec, const Ranks& ranks, const RankCapacity& capacity,
+                                                   const std::optional<Array>& memory) {
+  const auto communicator = std::make_shared<const Communicator>(ranks.communicator);
+  std::shared_ptr<State> state;
+  agree(*communicator, "making a plan", [&](Terms& /*terms*/) {
+    const std::size_t bytes = bytes_needed(capacity);
+    Workspace workspace =
+        memory ? Workspace(device_of(exec), *memory, bytes) : Workspace(exec, "vicinal::distributed::workspace", bytes);
+    Carver carver(workspace.block());
+    state = std::make_shared<State>(carver, capacity);
+    state->link.connect(communicator, ranks.transport, std::move(workspace));
+    state->link.status.clear(exec);
+    if constexpr (requires { state->prepare(exec); }) state->prepare(exec);
+    exec.fence("vicinal::plan::prepare");
+  });
+  return state;
+}
+
+template <class Exec, class State>
+const std::shared_ptr<State>& RankPlan<Exec, State>::state() const {
+  if (!state_) refuse("this plan was moved from; use the plan that it was moved to");
+  return state_;
+}
+
+template <class Exec, class State>
+const RankCapacity& RankPlan<Exec, State>::capacity() const {
+  return state()->link.capacity;
+}
+
+template <class Exec, class State>
+const RankCapacity& RankPlan<Exec, State>::needed() const {
+  return state()->link.needed;
+}
+
+template <class Exec, class State>
+Ranks RankPlan<Exec, State>::ranks() const {
+  return {state()->link.ranks().get(), state()->link.transport};
+}
+
+/// A local plan that lives in a distributed plan's memory.
+template <class Exec, class Local>
+class InnerPlan {
+ public:
+  InnerPlan(Carver& memory, const typename Local::Capacity& capacity)
+      : capacity_(capacity), bytes_(Local::bytes_needed(capacity)), memory_(memory.take<char>(std::int64_t(bytes_))) {}
+
+  void prepare(const Exec& exec) {
+    using Bytes = Kokkos::View<char*, typename Exec::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
+    plan_ = std::make_unique<Local>(exec, capacity_, Bytes(memory_, bytes_));
+  }
+
+  Local& operator*() const { return *plan_; }
+  Local* operator->() const { return plan_.get(); }
+
+ private:
+  typename Local::Capacity capacity_;
+  std::size_t bytes_;
+  char* memory_;
+  std::unique_ptr<Local> plan_;
+};
+
+}  // namespace vicinal::detail

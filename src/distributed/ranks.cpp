@@ -1,0 +1,91 @@
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <string_view>
+
+#include <vicinal/distributed/ranks.hpp>
+#include <vicinal/distributed/room.hpp>
+
+#include "agreement.hpp"
+#include "link.hpp"
+
+namespace vicinal {
+
+bool mpi_is_cuda_aware() {
+  // Open MPI and MPICH have this function. Looking it up here lets the library of the node that runs decide.
+  if (void* const query = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support")) {
+    if (reinterpret_cast<int (*)()>(query)() == 1) return true;
+  }
+  // Cray's MPICH has a switch, which other libraries ignore.
+  char version[MPI_MAX_LIBRARY_VERSION_STRING] = {};
+  int length = 0;
+  detail::check_mpi(MPI_Get_library_version(version, &length), "MPI_Get_library_version");
+  const char* const enabled = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
+  return std::string_view(version).find("CRAY MPICH") != std::string_view::npos && enabled != nullptr &&
+         std::string_view(enabled) == "1";
+}
+
+int pick_device(MPI_Comm communicator) {
+  const detail::Group group(communicator);
+  MPI_Comm node = MPI_COMM_NULL;
+  detail::check_mpi(MPI_Comm_split_type(communicator, MPI_COMM_TYPE_SHARED, group.rank(), MPI_INFO_NULL, &node),
+                    "MPI_Comm_split_type");
+  const int rank_on_node = detail::Group(node).rank();
+  detail::check_mpi(MPI_Comm_free(&node), "MPI_Comm_free");
+
+  int devices = 0;
+  share_errors(communicator, [&] {
+#ifdef KOKKOS_ENABLE_CUDA
+    detail::check_cuda(cudaGetDeviceCount(&devices), "counting the GPUs");  // Kokkos would abort.
+#endif
+    devices = Kokkos::num_devices();
+  });
+  return rank_on_node % std::max(devices, 1);
+}
+
+void share_errors(MPI_Comm communicator, const std::function<void()>& work) {
+  detail::agree(detail::Group(communicator), "share_errors", [&](detail::Terms& /*terms*/) { work(); });
+}
+
+OutOfRoom::OutOfRoom(const RankCapacity& needed)
+    : Error(detail::concatenate("a rank is out of room; the most that any needs is capacity.points = ", +needed.points,
+                                " and as many rows in each View, width = ", +needed.width,
+                                ", bytes_per_point = ", +needed.bytes_per_point,
+                                " and traffic = ", needed.traffic.value_or(0), "; enlarge them, or use make_room")),
+      needed_(needed) {}
+
+namespace detail {
+
+Transport settle_transport(Transport wanted, bool on_host) {
+  if (wanted != Transport::automatic) return wanted;
+  const char* const variable = std::getenv("VICINAL_MPI_TRANSPORT");
+  const std::string_view name = variable != nullptr ? variable : "";
+  if (name == "direct") return Transport::direct;
+  if (name == "staged") return Transport::staged;
+  if (!name.empty()) refuse("VICINAL_MPI_TRANSPORT is '", name, "', but must be direct, staged or empty");
+#ifdef KOKKOS_ENABLE_CUDA
+  if (mpi_is_cuda_aware()) return Transport::direct;
+#endif
+  return on_host ? Transport::direct : Transport::staged;
+}
+
+RankCapacity grown(const RankCapacity& old, const RankCapacity& needed) {
+  const auto enough = [](std::int64_t has, std::int64_t needs) {
+    return needs <= has ? has : std::max(needs, std::min(needs + needs / 8, most_rank_points));
+  };
+  RankCapacity next = {enough(old.points, needed.points), enough(old.width, needed.width),
+                       std::max<std::int64_t>(old.bytes_per_point, needed.bytes_per_point), old.traffic};
+  if (needed.traffic > traffic_of(next)) next.traffic = enough(0, needed.traffic.value_or(0));
+  return next;
+}
+
+bool grows_on_any_rank(MPI_Comm communicator, const RankCapacity& old, const RankCapacity& next) {
+  std::int64_t grows = next.points > old.points || next.width > old.width ||
+                       next.bytes_per_point > old.bytes_per_point || traffic_of(next) > traffic_of(old);
+  Group(communicator).reduce({&grows, 1}, MPI_MAX);
+  return grows != 0;
+}
+
+}  // namespace detail
+}  // namespace vicinal

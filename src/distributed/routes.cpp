@@ -1,0 +1,123 @@
+#include "routes.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <vicinal/geometry/detail/pair_test.hpp>
+
+namespace vicinal::detail {
+namespace {
+
+// Shares of the ghost width. Up to longest_length, coordinates and the pair test round by less than 2^-11 of it.
+constexpr double allowance = 0x1p-10;
+constexpr double margin = 0x1p-8;
+
+constexpr double most_targets = 0x1p24;
+
+/// The translations along each axis that bring `mine` within `distance` of `theirs`. The two ranks get exactly opposite
+/// ranges, since a negation does not round.
+struct Steps {
+  Vector least = {}, greatest = {};
+
+  Steps(const Basis& basis, const Subdomain& mine, const Subdomain& theirs, const Vector& distance) {
+    for (int a = 0; a < 3; ++a) {
+      const double from = (theirs.lower[a] - mine.upper[a]) - distance[a];
+      const double to = (theirs.upper[a] - mine.lower[a]) + distance[a];
+      least[a] = basis.periodic[a] ? std::ceil(from) : from <= 0 ? 0 : 1;
+      greatest[a] = basis.periodic[a] ? std::floor(to) : to >= 0 ? 0 : -1;
+    }
+  }
+
+  double count() const {
+    const auto along = [&](int a) { return std::max(greatest[a] - least[a] + 1, 0.0); };
+    return along(0) * along(1) * along(2);
+  }
+
+  template <class Use>
+  void each(const Use& use) const {
+    const Shift first = as_shift(least), last = as_shift(greatest);
+    for (int x = first[0]; x <= last[0]; ++x) {
+      for (int y = first[1]; y <= last[1]; ++y) {
+        for (int z = first[2]; z <= last[2]; ++z) use(Shift{{x, y, z}});
+      }
+    }
+  }
+};
+
+/// The coordinates [begin, end) that lie near a target along one axis.
+struct Interval {
+  double begin, end;
+};
+
+void cut_into_zones(Routes& routes, int axis, const std::vector<Interval>& intervals) {
+  std::vector<double>& edges = routes.edges[axis];
+  for (const Interval& interval : intervals) {
+    for (const double edge : {interval.begin, interval.end}) {
+      if (edge > routes.lower[axis] && edge <= routes.upper[axis] && std::isfinite(edge)) edges.push_back(edge);
+    }
+  }
+  std::ranges::sort(edges);
+  edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+
+  const std::size_t chunks = routes.chunks();
+  routes.masks[axis].assign((edges.size() + 1) * chunks, 0);
+  for (std::size_t zone = 0; zone <= edges.size(); ++zone) {
+    const double start = zone == 0 ? routes.lower[axis] : edges[zone - 1];
+    for (std::size_t target = 0; target < intervals.size(); ++target) {
+      if (start < intervals[target].begin || start >= intervals[target].end) continue;
+      routes.masks[axis][zone * chunks + target / Routes::chunk] |= 1U << target % Routes::chunk;
+    }
+  }
+}
+
+[[noreturn]] void refuse_width(double width) {
+  refuse("ghosts of width ", width, " span more than 2^24 periodic images of subdomains, or lie more than 2^29 cells ",
+         "away; check that the cell and the cutoff are in the same unit");
+}
+
+}  // namespace
+
+Routes::Routes(const Domain& domain, int rank, double width) {
+  const Basis& basis = domain.axes.basis;
+  const std::vector<Subdomain>& boxes = domain.partition->boxes;
+  const Subdomain& mine = boxes[rank];
+  Vector reach = {}, distance = {};
+  for (int a = 0; a < 3; ++a) {
+    const double whole = width / domain.axes.unit(a);
+    reach[a] = whole * (1 + margin);
+    distance[a] = whole * (1 + 2 * margin);
+    lower[a] = mine.lower[a] - whole * allowance;
+    upper[a] = mine.upper[a] + whole * allowance;
+    centre[a] = basis.periodic[a] ? (mine.lower[a] + mine.upper[a]) / 2 : 0;
+  }
+  longest = basis.any_periodic() ? longest_length * width * std::min(1.0, 8 / domain.axes.skew) : HUGE_VAL;
+
+  std::array<std::vector<Interval>, 3> intervals;
+  const auto add_neighbor = [&](int other) {
+    const Subdomain& theirs = boxes[other];
+    const Steps steps(basis, mine, theirs, distance);
+    if (!(steps.count() + static_cast<double>(shifts.size()) <= most_targets)) refuse_width(width);
+    if (steps.count() == 0) return;
+    neighbors.push_back(other);
+    first_target.push_back(static_cast<int>(shifts.size()));
+    steps.each([&](const Shift& step) {
+      if (other == rank && step.is_zero()) return;
+      const Vector shift = combine(step, basis.vectors);
+      if (magnitude(shift) > largest_shift) refuse_width(width);
+      shifts.push_back(as_shift(shift));
+      for (int a = 0; a < 3; ++a) {
+        // Far out on an open axis, the reach is lost in rounding.
+        intervals[a].push_back({std::nextafter(theirs.lower[a] - step[a] - reach[a], -HUGE_VAL),
+                                std::nextafter(theirs.upper[a] - step[a] + reach[a], HUGE_VAL)});
+      }
+    });
+  };
+  for (int other = 0; other < std::ssize(boxes); ++other) {
+    if (other != rank) add_neighbor(other);
+  }
+  add_neighbor(rank);
+  first_target.push_back(static_cast<int>(shifts.size()));
+  for (int a = 0; a < 3; ++a) cut_into_zones(*this, a, intervals[a]);
+}
+
+}  // namespace vicinal::detail

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "../neighbors/verlet_build.hpp"
+#include "../neighbors/verlet_watch.hpp"
+
+// The decision to rebuild, across ranks. The proof in verlet_watch.hpp holds for the whole system if each point's owner
+// watches it, and all ranks subtract the same drift. So ghosts need no watching, only a fresh snapshot.
+namespace vicinal::detail {
+
+/// Keeps a point's listed image in step with the snapshot's, which follows a point that was wrapped.
+VICINAL_INLINE void follow_image(const Snapshot& snapshot, int point, Shift* images) {
+  if (images == nullptr) return;
+  const Shift image = Shift{} - snapshot.image(point, snapshot[point].entry);
+  if (!(image - images[point]).is_zero()) images[point] = image;
+}
+
+struct WatchOwned : WatchPoints {
+  Shift* images;
+
+  VICINAL_INLINE void operator()(std::int64_t point) const {
+    WatchPoints::operator()(point);
+    follow_image(snapshot, static_cast<int>(point), images);
+  }
+};
+
+/// What one rank has seen of its points.
+struct Findings {
+  bool changed;       ///< Whether anything but motion calls for a rebuild.
+  unsigned exceeded;  ///< See SystemMotion.
+  std::int64_t rule;
+  Vector drift;
+};
+
+struct ReportFindings : VerletUpdate {
+  template <class Lanes>
+  using Scratch = NoScratch;
+
+  int owned;
+  Findings* findings;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t /*task*/, NoScratch& /*scratch*/) const {
+    Findings found = {list.state->rebuild != 0, 0, rule(), {}};
+    if (!found.changed && owned > 0) {
+      SystemCell cell = snapshot.systems[0];
+      cell.size = owned;
+      found.exceeded = list.motions[0].exceeded;
+      found.drift = sample_drift<Lanes>(*this, cell, list.motions[0].strain);
+    }
+    if (Lanes::thread() == 0) *findings = found;
+  }
+};
+
+struct FollowGhosts : VerletUpdate {
+  int owned;
+  Shift* images;
+
+  VICINAL_INLINE void operator()(std::int64_t ghost) const {
+    const int point = owned + static_cast<int>(ghost);
+    const Displacement moved = displacement(*this, point, snapshot.systems[0], list.motions[0].strain);
+    snapshot.set(point, moved.position, point, as_shift(moved.image));
+    follow_image(snapshot, point, images);
+  }
+};
+
+struct FinishSharedUpdate : FinishUpdate {
+  bool outgrown;
+
+  VICINAL_INLINE void operator()(std::int64_t item) const {
+    list.state->outgrown = outgrown ? 1 : 0;
+    FinishUpdate::operator()(item);
+  }
+};
+
+}  // namespace vicinal::detail

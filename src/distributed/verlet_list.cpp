@@ -1,0 +1,185 @@
+#include <algorithm>
+
+#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/distributed/verlet_list.hpp>
+
+#include "../neighbors/verlet_update.hpp"
+#include "ghost_state.hpp"
+#include "migrator.hpp"
+#include "pair_settings.hpp"
+#include "rank_plan.hpp"
+#include "shared_watch.hpp"
+
+namespace vicinal {
+namespace detail {
+namespace {
+
+/// Places in Terms::votes. The drift takes three, and its negative three more.
+enum Vote { rebuild_rule, outgrown_from_rest, outgrown_from_drift, drift_upper, drift_lower = drift_upper + 3 };
+
+/// Of all that the ghosts depend on, apart from the positions. Their ids and types stay where a build put them.
+std::uint64_t arrangement_of(const Domain& domain, double ghost_width, const RankPoints& points, const Cargo& cargo,
+                             std::int64_t owned) {
+  Fingerprint all;
+  all.add(domain.partition->fingerprint, ghost_width, owned, cargo.fingerprint(), cargo.room());
+  for (const Array* array : {&points.ids.array, &points.types.array}) {
+    all.add(reinterpret_cast<std::uintptr_t>(array->data), array->stride[0]);
+  }
+  return all.value();
+}
+
+}  // namespace
+
+template <class Exec>
+struct DistributedVerletState {
+  Link<Exec> link;
+  Migrator<Exec> migrator;
+  GhostState<Exec> ghosts;
+  InnerPlan<Exec, VerletList<Exec>> list;
+
+  DistributedVerletState(Carver& memory, const RankCapacity& capacity)
+      : link(memory, capacity),
+        migrator(link, memory),
+        ghosts(link, memory),
+        list(memory, {capacity.points, capacity.width}),
+        findings_(memory.take<Findings>(1)) {}
+
+  void prepare(const Exec& exec) { list.prepare(exec); }
+
+  bool update(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t& owned,
+              const VerletOptions& options, Fields fields) {
+    const std::optional<std::uint64_t> built = std::exchange(arrangement_, std::nullopt);
+    Domain domain;
+    Cargo cargo;
+    std::optional<CheckedUpdate> checked;
+    const auto arrangement = [&] { return arrangement_of(domain, decomposition.ghost_width(), points, cargo, owned); };
+    const auto votes = agree(link.ranks(), "updating a Verlet list", [&](Terms& terms) {
+      ghosts.check_idle();
+      link.check_device(exec);
+      domain = check_domain(link.ranks(), decomposition, terms);
+      compare_options(options, options.skin, terms);
+      cargo.add(device_of(exec), points, domain.axes.basis.dimensions);
+      cargo.check_rows("owned", owned);
+      checked.emplace(check_update(exec, *list, ghosts.points_of(points, domain.axes.basis), domain.cell, options));
+      Findings found = {.changed = true, .exceeded = 0, .rule = 0, .drift = {}};
+      if (built == arrangement()) watch(exec, *checked, domain, owned, found);
+      throw_faults(exec, list->status());
+      cast_votes(found, owned > 0, terms);
+    }).votes;
+
+    const bool outgrown = votes[outgrown_from_rest] > 0 && votes[outgrown_from_drift] > 0;
+    const bool rebuilds = votes[rebuild_rule] > 0 || (outgrown && votes[rebuild_rule] == 0);
+    if (rebuilds) {
+      rebuild(exec, decomposition, points, owned, options, fields);
+    } else {
+      keep(exec, checked.value(), domain, points, outgrown);
+    }
+    // A drift is right whatever its value, so the ranks can use this update's estimate in the next.
+    for (int a = 0; a < 3; ++a) {
+      const bool known = !rebuilds && votes[drift_upper + a] != INT64_MIN;
+      drift_[a] = known ? (value_of(votes[drift_upper + a]) - value_of(votes[drift_lower + a])) / 2 : 0;
+    }
+    arrangement_ = arrangement();
+    return rebuilds;
+  }
+
+ private:
+  /// The update as the kernels for points take it, and the images that they keep up to date. In a cell so thin that the
+  /// copies of a point could differ about its nearest image, wrapping counts as motion.
+  std::pair<VerletUpdate, Shift*> following(VerletUpdate update, const Domain& domain) const {
+    bool thick = update.set.images.given();
+    for (int a = 0; a < 3; ++a) {
+      thick = thick && (!domain.axes.basis.periodic[a] || 8 * (update.skin / 2 + length(drift_)) < domain.axes.unit(a));
+    }
+    if (thick) update.set.images = {};
+    return {update, thick ? ghosts.images : nullptr};
+  }
+
+  void watch(const Exec& exec, const CheckedUpdate& checked, const Domain& domain, std::int64_t owned, Findings& found) {
+    const Queue<Exec> queue{exec};
+    auto [update, images] = following(checked.update, domain);
+    const ReportFindings report{update, static_cast<int>(owned), findings_};
+    update.rule_on_device = {};
+    update.rule_on_host = Rebuild::skip;  // Motion is for all ranks to judge.
+    launch_lanes(queue, "vicinal::verlet::watch_systems", 1,
+                 WatchSystems{checked.update, checked.search.input.cells, true, drift_});
+    launch(queue, "vicinal::verlet::watch_points", owned, WatchOwned{{update}, images});
+    launch_lanes(queue, "vicinal::verlet::report", 1, report);
+    download(exec, &found, findings_, 1);
+  }
+
+  static void cast_votes(const Findings& found, bool has_points, Terms& terms) {
+    terms.votes[rebuild_rule] = found.changed ? 1 : std::clamp<std::int64_t>(found.rule, -1, 1);
+    terms.votes[outgrown_from_rest] = found.exceeded & 1;
+    terms.votes[outgrown_from_drift] = found.exceeded & 2;
+    for (int a = 0; a < 3 && has_points && is_finite(found.drift); ++a) {
+      terms.votes[drift_upper + a] = key_of(found.drift[a]);
+      terms.votes[drift_lower + a] = key_of(-found.drift[a]);
+    }
+  }
+
+  void keep(const Exec& exec, const CheckedUpdate& checked, const Domain& domain, const RankPoints& points,
+            bool outgrown) {
+    Cargo moving;
+    moving.add(device_of(exec), "points.positions", points.positions.array, false);
+    if (is_passed(points.radii.array, points)) moving.add(device_of(exec), "points.radii", points.radii.array, false);
+    ghosts.begin(exec, moving, Direction::forward);
+    ghosts.finish(exec, moving);
+    ghosts.set_views(points);
+
+    const Queue<Exec> queue{exec};
+    const GhostLayout& layout = ghosts.layout();
+    const auto [update, images] = following(checked.update, domain);
+    launch(queue, "vicinal::verlet::follow_ghosts", layout.count() - layout.owned,
+           FollowGhosts{update, static_cast<int>(layout.owned), images});
+    launch(queue, "vicinal::verlet::finish", 1, FinishSharedUpdate{{update}, outgrown});
+    set_stored_rows(*list, checked.stored);
+  }
+
+  void rebuild(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t& owned,
+               VerletOptions options, Fields fields) {
+    ghosts.invalidate();
+    migrator.run(exec, decomposition, points, owned, fields);
+    ghosts.build(exec, decomposition, points, owned, {},
+                 [&](Terms& /*terms*/) { return std::max(decomposition.ghost_width(), options.cutoff) + options.skin; });
+    options.rebuild = Rebuild::force;
+    agree(link.ranks(), "rebuilding a Verlet list", [&](Terms& terms) {
+      list->update(exec, ghosts.points(), decomposition.cell(), options);
+      try {
+        throw_faults(exec, list->status());
+      } catch (const DeviceFault& fault) {
+        if (!fault.report().has(Fault::row_overflow)) throw;
+        link.require(terms, {.width = fault.report().needed(Fault::row_overflow), .bytes_per_point = 0}, 0);
+      }
+    });
+  }
+
+  Findings* findings_;
+  std::optional<std::uint64_t> arrangement_;  ///< After an update that succeeded.
+  Vector drift_ = {};
+};
+
+}  // namespace detail
+
+template <ExecutionSpace Exec>
+bool DistributedVerletList<Exec>::run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points,
+                                      std::int64_t& owned, const VerletOptions& options, detail::Fields fields) {
+  return this->state()->update(exec, decomposition, points, owned, options, fields);
+}
+
+template <ExecutionSpace Exec>
+const VerletList<Exec>& DistributedVerletList<Exec>::local() const {
+  return *this->state()->list;
+}
+
+template <ExecutionSpace Exec>
+Ghosts<Exec> DistributedVerletList<Exec>::ghosts() const {
+  return detail::ghosts_in<Exec>(this->state());
+}
+
+#define VICINAL_INSTANTIATE(Exec)                                              \
+  template class detail::RankPlan<Exec, detail::DistributedVerletState<Exec>>; \
+  template class DistributedVerletList<Exec>;
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal
