@@ -19,7 +19,7 @@
 namespace vicinal::perf {
 namespace {
 
-constexpr double cutoff = 2.5;
+constexpr double edge_cutoff = 2.5;
 
 struct ForceCase {
   const char* name;
@@ -46,9 +46,9 @@ double bytes_of(const Views&... views) {
 }
 
 template <class Exec>
-class Run {
+class HelperRun {
  public:
-  Run(benchmark::State& state, const Workload& workload)
+  HelperRun(benchmark::State& state, const Workload& workload)
       : state_(state), cell_(workload.cell), n_(std::ssize(workload.positions)), x_(allocate<float**>(n_, 3)) {
     const auto host = Kokkos::create_mirror_view(x_);
     for (std::int64_t i = 0; i < n_; ++i) {
@@ -62,7 +62,7 @@ class Run {
     const auto order = allocate<int*>(n_);
     const auto sorted = allocate<float**>(n_, 3);
     const SpatialSort plan(exec_, {n_});
-    const std::function<void()> find = [&] { plan(exec_, x_, cell_, {cutoff}, {order}); };
+    const std::function<void()> find = [&] { plan(exec_, x_, cell_, {edge_cutoff}, {order}); };
     const std::function<void()> move = [&] { permute(exec_, order, x_, sorted, plan.status()); };
     find();
     time(times_permute ? move : find, bytes_of(x_, order) + (times_permute ? bytes_of(sorted) : 0));
@@ -79,11 +79,11 @@ class Run {
       const auto step = [&](int a) { return std::remainder(x(k, a) - x(k - 1, a), cell_.vectors[a][a]); };
       path += std::hypot(step(0), step(1), step(2));
     }
-    expect(std::count(seen.begin(), seen.end(), true) == n_ && path < cutoff * static_cast<double>(n_));
+    expect(std::count(seen.begin(), seen.end(), true) == n_ && path < edge_cutoff * static_cast<double>(n_));
   }
 
   void reverse() {
-    const auto pairs = radius_neighbors(exec_, x_, cell_, {cutoff}, {.shifts = true});
+    const auto pairs = radius_neighbors(exec_, x_, cell_, {edge_cutoff}, {.shifts = true});
     const auto reverse = allocate<int*>(pairs.size());
     const ReverseEdges plan(exec_, {n_, pairs.size()});
     time([&] { plan(exec_, pairs, reverse); }, bytes_of(pairs.offsets, pairs.j, pairs.shifts, reverse));
@@ -95,7 +95,7 @@ class Run {
   }
 
   void forces(const ForceCase& spec) {
-    const auto pairs = radius_neighbors(exec_, x_, cell_, {cutoff, spec.kind}, {.vectors = true});
+    const auto pairs = radius_neighbors(exec_, x_, cell_, {edge_cutoff, spec.kind}, {.vectors = true});
     const auto gradients = allocate<float**>(pairs.size(), 3), forces = allocate<float**>(n_, 3);
     Kokkos::deep_copy(exec_, gradients, pairs.vectors);  // Springs.
     const auto reverse = spec.reverse ? reverse_edges(exec_, pairs) : decltype(reverse_edges(exec_, pairs))();
@@ -149,19 +149,19 @@ class Run {
 
 template <class Exec>
 void register_cases(int size) {
-  using Measure = std::function<void(Run<Exec>&)>;
+  using Measure = std::function<void(HelperRun<Exec>&)>;
   const auto add = [&](const std::string& job, bool shuffle, const Measure& measure) {
     const std::string name = std::string(Exec::name()) + "/f32/helpers/liquid" + std::to_string(size) + "_" + job;
     const auto run_case = [=](benchmark::State& state) {
-      Run<Exec> run(state, shuffle ? shuffled(liquid(size)) : liquid(size));
+      HelperRun<Exec> run(state, shuffle ? shuffled(liquid(size)) : liquid(size));
       measure(run);
     };
     benchmark::RegisterBenchmark(name.c_str(), run_case)->UseManualTime()->Iterations(1)->Unit(benchmark::kMillisecond);
   };
-  add("spatial_sort", true, [](Run<Exec>& run) { run.sort(false); });
-  add("permute", true, [](Run<Exec>& run) { run.sort(true); });
-  add("reverse", false, [](Run<Exec>& run) { run.reverse(); });
-  for (const ForceCase& spec : force_cases) add(spec.name, false, [spec](Run<Exec>& run) { run.forces(spec); });
+  add("spatial_sort", true, [](HelperRun<Exec>& run) { run.sort(false); });
+  add("permute", true, [](HelperRun<Exec>& run) { run.sort(true); });
+  add("reverse", false, [](HelperRun<Exec>& run) { run.reverse(); });
+  for (const ForceCase& spec : force_cases) add(spec.name, false, [spec](HelperRun<Exec>& run) { run.forces(spec); });
 }
 
 }  // namespace

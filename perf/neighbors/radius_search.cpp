@@ -82,9 +82,9 @@ std::vector<Case> cases() {
 }
 
 template <class Exec, class Scalar>
-class Run {
+class SearchRun {
  public:
-  explicit Run(const Case& spec) : spec_(spec), workload_(spec.make()), n_(std::ssize(workload_.positions)) {
+  explicit SearchRun(const Case& spec) : spec_(spec), workload_(spec.make()), n_(std::ssize(workload_.positions)) {
     spec_.options.cutoff = workload_.cutoff;
     positions_ = upload_positions<Exec, Scalar>(workload_);
     if (!workload_.offsets.empty()) {
@@ -191,7 +191,7 @@ template <class Exec, class Scalar>
 void register_cases(const std::string& precision) {
   for (const Case& spec : cases()) {
     const std::string name = std::string(Exec::name()) + "/" + precision + "/" + spec.name;
-    register_timed(name, [spec](benchmark::State& state) { Run<Exec, Scalar>(spec).measure(state); });
+    register_timed(name, [spec](benchmark::State& state) { SearchRun<Exec, Scalar>(spec).measure(state); });
   }
 }
 

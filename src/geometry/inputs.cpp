@@ -10,8 +10,8 @@ namespace vicinal::detail {
 namespace {
 
 // An index shares an int with one flag, and the buckets of all systems are numbered by an int.
-constexpr std::int64_t most_points = std::int64_t{1} << 30;
-constexpr std::int64_t most_systems = std::int64_t{1} << 27;
+constexpr std::int64_t point_limit = std::int64_t{1} << 30;
+constexpr std::int64_t system_limit = std::int64_t{1} << 27;
 
 int check_count(const Device& device, const std::string& name, const Count& count, int extent) {
   check_optional_scalar(device, name, count.array);
@@ -34,7 +34,7 @@ PointInput check_points(const Device& device, const std::string& name, const Poi
   if (dimensions < 1 || dimensions > 3) {
     refuse(name, ".positions has shape ", shape_of(x), ", but must be (n, d) with d from 1 to 3");
   }
-  if (n > most_points) refuse(name, ".positions has ", n, " rows, but the limit is 2^30; split the system");
+  if (n > point_limit) refuse(name, ".positions has ", n, " rows, but the limit is 2^30; split the system");
 
   PointInput input{{x, static_cast<int>(dimensions)},
                    points.count.array,
@@ -138,9 +138,9 @@ void check_capacity(const BinCapacity& capacity) {
   const auto check = [](const char* name, std::int64_t value, std::int64_t most) {
     if (value < 0 || value > most) refuse("capacity.", name, " is ", value, ", but must lie between 0 and ", most);
   };
-  check("points", capacity.points, most_points);
-  check("queries", capacity.queries, most_points);
-  check("systems", capacity.systems, most_systems);
+  check("points", capacity.points, point_limit);
+  check("queries", capacity.queries, point_limit);
+  check("systems", capacity.systems, system_limit);
 }
 
 std::int64_t systems_implied(const Points* queries, const Points& points, const Cells& cells) {

@@ -13,15 +13,15 @@
 namespace vicinal::detail {
 namespace {
 
-constexpr std::int64_t most_points = std::int64_t{1} << 30;
+constexpr std::int64_t most_edge_points = std::int64_t{1} << 30;
 constexpr std::int64_t most_edges = INT32_MAX;
-constexpr std::int64_t most_systems = std::int64_t{1} << 27;
+constexpr std::int64_t most_virials = std::int64_t{1} << 27;
 
 EdgeCapacity checked(const EdgeCapacity& capacity) {
   const auto check = [](const char* name, std::int64_t value, std::int64_t most) {
     if (value < 0 || value > most) refuse("capacity.", name, " is ", value, ", but must lie between 0 and ", most);
   };
-  check("points", capacity.points, most_points);
+  check("points", capacity.points, most_edge_points);
   check("edges", capacity.edges, most_edges);
   return capacity;
 }
@@ -67,7 +67,7 @@ Array check_virial(const Device& device, Array virial, const ForceOptions& optio
   }
   const std::int64_t systems = virial.extent[0];
   const Array &offsets = options.offsets.array, &batch = options.batch.array;
-  if (systems > most_systems) refuse("output.virial has ", systems, " systems, but the limit is 2^27");
+  if (systems > most_virials) refuse("output.virial has ", systems, " systems, but the limit is 2^27");
   if (offsets.given() && batch.given()) refuse("options has both offsets and batch; pass one of them");
   if (systems != 1 && n > 0 && !offsets.given() && !batch.given()) {
     refuse("output.virial has ", systems, " systems, but options has neither offsets nor batch; pass one of them");
@@ -169,7 +169,7 @@ EdgeCapacity CompiledReverse<Exec>::capacity_for(const Exec& exec, const PackedE
       high = middle;
     } else {
       low = middle + 1;
-      if (i < most_points) last = std::max(last, i);
+      if (i < most_edge_points) last = std::max(last, i);
     }
   }
   return {last + 1, input.capacity};

@@ -9,7 +9,7 @@ namespace vicinal::detail {
 namespace {
 
 // Three times a row's width must fit an int.
-constexpr std::int64_t widest_row = std::int64_t{1} << 29;
+constexpr std::int64_t widest_list_row = std::int64_t{1} << 29;
 
 class OutputChecker {
  public:
@@ -21,7 +21,7 @@ class OutputChecker {
     const Array& neighbors = list.neighbors.array;
     check_required(device_, "list.neighbors", neighbors, {any_extent, any_extent}, "(rows, width)");
     const std::int64_t rows = neighbors.extent[0], width = neighbors.extent[1], d = output_.dimensions;
-    if (width > widest_row) refuse("list.neighbors has width ", width, ", but the limit is 2^29; use a CsrList");
+    if (width > widest_list_row) refuse("list.neighbors has width ", width, ", but the limit is 2^29; use a CsrList");
     set_rows("list.neighbors", rows);
     output_.shape = ListShape::padded;
     output_.capacity = width;
