@@ -14,12 +14,24 @@ elseif(NOT VICINAL_CPU STREQUAL "baseline")
   message(FATAL_ERROR "VICINAL_CPU is '${VICINAL_CPU}', but must be default, baseline or native.")
 endif()
 
+# Unity builds have not been tried with nvcc.
+if(Kokkos_ENABLE_CUDA)
+  set(CMAKE_UNITY_BUILD OFF)
+endif()
+
 function(vicinal_set_flags target)
   # Square roots vectorise only without errno. Fast math, which a parent project may turn on, would break the pair test.
   target_compile_options(${target} PRIVATE ${vicinal_cpu_flags} -fno-fast-math -fno-math-errno -Wall -Wextra -Wshadow)
   if(NOT Kokkos_ENABLE_CUDA)
     target_compile_options(${target} PRIVATE -Wpedantic)
   endif()
+  # Clang has this in -Wall, but only for the main file, so clang-tidy misses it in a unity source.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT Kokkos_ENABLE_CUDA AND NOT CMAKE_UNITY_BUILD)
+    target_compile_options(${target} PRIVATE -Wunused-const-variable=1)
+  endif()
+  # Each source defines these for itself.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_CODE_AFTER_INCLUDE
+                        "#undef VICINAL_INSTANTIATE\n#undef VICINAL_REGISTER")
   if(VICINAL_WARNINGS_AS_ERRORS)
     target_compile_options(${target} PRIVATE -Werror)
   endif()

@@ -15,16 +15,35 @@ ruff format --no-cache --check perf tests
 ruff check --no-cache perf tests
 mypy --strict --ignore-missing-imports --cache-dir "$2/mypy" perf
 
+# Prints the translation unit through which the build in $1 compiles the source $2: itself, or a unity source.
+unit_of() {
+  local unit
+  while read -r unit; do
+    if [[ $unit = */"$2" ]] || grep -qF "/$2\"" "$unit"; then echo "$unit" && return; fi
+  done < <(sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' "$1/compile_commands.json")
+  return 1
+}
+
 # clang-tidy takes each source from the first build that compiles it. In the Debian root, one of them must.
 jobs=()
+declare -A seen
 for source in "${sources[@]}"; do
   [[ $source = *.cpp ]] || continue
   for folder in "${@:2}"; do
-    if grep -qF "/$source\"" "$folder/compile_commands.json"; then jobs+=("-p=$folder" "$source") && continue 2; fi
+    unit=$(unit_of "$folder" "$source") || continue
+    [ -n "${seen[$unit]:-}" ] || jobs+=("-p=$folder" --checks= "$unit")
+    seen[$unit]=1
+    # This check sees only the main file, so the source is parsed again, alone, with the flags of its unit.
+    if grep -qE '^ *using [^ =]*::[^ =]*;' "$source"; then
+      mkdir -p "$folder/alone/$source"
+      sed "s|$unit|$PWD/$source|" "$folder/compile_commands.json" >"$folder/alone/$source/compile_commands.json"
+      jobs+=("-p=$folder/alone/$source" '--checks=-*,misc-unused-using-decls' "$source")
+    fi
+    continue 2
   done
   echo "lint: no build compiles $source, so clang-tidy cannot check it" >&2
   [ -z "${VICINAL_IN_ROOT:-}" ] || exit 1
 done
 printf '%s\0' "${jobs[@]}" |
-  xargs -0 -P "$(getconf _NPROCESSORS_ONLN)" -n 2 clang-tidy --quiet --extra-arg=-fno-caret-diagnostics
+  xargs -0 -P "$(getconf _NPROCESSORS_ONLN)" -n 3 clang-tidy --quiet --extra-arg=-fno-caret-diagnostics
 echo "lint: clean"

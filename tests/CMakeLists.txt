@@ -25,6 +25,9 @@ function(vicinal_add_test name)
   vicinal_add_host_test(${name} ${ARGN} $<TARGET_OBJECTS:kokkos_test_main>)
 endfunction()
 
+# The brute-force answers and their comparison are long loops, and are not what one debugs.
+set_source_files_properties(support/compare.cpp support/oracle.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)
+
 add_subdirectory(io)
 vicinal_add_test(core core/checks_test.cpp core/primitives_test.cpp)
 vicinal_add_test(neighbors
