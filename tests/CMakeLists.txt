@@ -66,6 +66,10 @@ if(TARGET 06_lj_md)
   set_tests_properties(lj_md PROPERTIES TIMEOUT 900 ENVIRONMENT "LJ_MD=$<TARGET_FILE:06_lj_md>")
 endif()
 
+if(TARGET vicinal::distributed)
+  add_subdirectory(distributed)
+endif()
+
 # Installs the project, and builds and runs the examples against the install alone.
 if(VICINAL_BUILD_EXAMPLES)
   set(prefix ${CMAKE_CURRENT_BINARY_DIR}/install)

@@ -28,7 +28,7 @@ struct Spread {
 
 /// `words` consists of 64-bit integers alone.
 template <class Words>
-void take_greatest(const Group& group, Words& words) {
+void take_greatest(const RankGroup& group, Words& words) {
   group.reduce({reinterpret_cast<std::int64_t*>(&words), sizeof(Words) / sizeof(std::int64_t)}, MPI_MAX);
 }
 
@@ -62,7 +62,7 @@ std::string describe(const std::exception_ptr& error, Failure& failure) {
 }
 
 /// Throws the error of rank `first` on all ranks, with the largest needs of any.
-[[noreturn]] void throw_on_all(const Group& group, int first, const std::exception_ptr& error) {
+[[noreturn]] void throw_on_all(const RankGroup& group, int first, const std::exception_ptr& error) {
   constexpr Fault overflows[] = {Fault::row_overflow, Fault::list_overflow, Fault::too_few_rows,
                                  Fault::integer_overflow};
   Failure failure;
@@ -108,7 +108,7 @@ void Terms::need(const RankCapacity& needed, bool is_short) {
   is_short_ = is_short_ || is_short;
 }
 
-void Terms::settle(const Group& group, const std::exception_ptr& error) {
+void Terms::settle(const RankGroup& group, const std::exception_ptr& error) {
   struct {
     std::int64_t first_failure;  ///< Counted down from the size.
     std::int64_t is_short, points, width, bytes_per_point, traffic;

@@ -30,7 +30,7 @@ class Terms {
   std::array<std::int64_t, most_votes> votes;
 
   /// Collective. Returns only if all is well on all ranks. `error` is what this rank's part threw, if anything.
-  void settle(const Group& group, const std::exception_ptr& error);
+  void settle(const RankGroup& group, const std::exception_ptr& error);
 
  private:
   struct Setting {
@@ -47,7 +47,7 @@ class Terms {
 
 /// Runs part(terms), which must not communicate, and returns the terms once all ranks agree. `call` names the operation.
 template <class Part>
-Terms agree(const Group& group, const char* call, const Part& part) {
+Terms agree(const RankGroup& group, const char* call, const Part& part) {
   Terms terms(call);
   std::exception_ptr error;
   try {

@@ -122,7 +122,7 @@ class Survey {
   std::int64_t threads() const { return blocks_of(loads_.size, Loads::span); }
 
   const Exec& exec_;
-  Group group_;
+  RankGroup group_;
   std::shared_ptr<void> memory_;
   Loads loads_;
   Cut* cuts_ = nullptr;

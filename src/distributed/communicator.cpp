@@ -19,7 +19,7 @@ bool mpi_has_finalized() {
   return MPI_Finalized(&finalized) != MPI_SUCCESS || finalized != 0;
 }
 
-Group::Group(MPI_Comm communicator) : communicator_(communicator) {
+RankGroup::RankGroup(MPI_Comm communicator) : communicator_(communicator) {
   int running = 0, joins_two_groups = 0;
   check_mpi(MPI_Initialized(&running), "MPI_Initialized");
   if (running == 0 || mpi_has_finalized()) refuse("MPI is not running; call this between MPI_Init and MPI_Finalize");
@@ -30,13 +30,13 @@ Group::Group(MPI_Comm communicator) : communicator_(communicator) {
   check_mpi(MPI_Comm_size(communicator, &size_), "MPI_Comm_size");
 }
 
-void Group::reduce(std::span<std::int64_t> values, MPI_Op operation) const {
+void RankGroup::reduce(std::span<std::int64_t> values, MPI_Op operation) const {
   check_mpi(
       MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T, operation, communicator_),
       "MPI_Allreduce");
 }
 
-Communicator::Communicator(MPI_Comm original) : Group(original) {
+Communicator::Communicator(MPI_Comm original) : RankGroup(original) {
   check_mpi(MPI_Comm_dup(original, &communicator_), "MPI_Comm_dup");
   check_mpi(MPI_Comm_set_errhandler(communicator_, MPI_ERRORS_RETURN), "MPI_Comm_set_errhandler");
 }

@@ -13,10 +13,10 @@ void check_mpi(int result, const char* call);
 bool mpi_has_finalized();
 
 /// The caller's communicator, which is only good for collective operations.
-class Group {
+class RankGroup {
  public:
   /// Throws InvalidArgument unless MPI is running and the communicator is an ordinary one.
-  explicit Group(MPI_Comm communicator);
+  explicit RankGroup(MPI_Comm communicator);
 
   MPI_Comm get() const { return communicator_; }
   int rank() const { return rank_; }
@@ -33,7 +33,7 @@ class Group {
 };
 
 /// A duplicate of the caller's communicator, whose errors come back as results. Collective.
-class Communicator : public Group {
+class Communicator : public RankGroup {
  public:
   explicit Communicator(MPI_Comm original);
   Communicator(const Communicator&) = delete;

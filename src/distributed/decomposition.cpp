@@ -35,7 +35,7 @@ const Partition& partition_of(const DecompositionParts& parts) {
 
 }  // namespace
 
-Domain check_domain(const Group& group, const Decomposition& decomposition, Terms& terms) {
+Domain check_domain(const RankGroup& group, const Decomposition& decomposition, Terms& terms) {
   const DecompositionParts& parts = parts_of(decomposition);
   const Partition& partition = partition_of(parts);
   if (partition.ranks() != group.size() || parts.communicator->rank() != group.rank()) {
@@ -140,7 +140,7 @@ Decomposition planar_decomposition(MPI_Comm communicator, const Cell& cell, cons
                                    const DecompositionOptions& options) {
   return detail::make_decomposition(communicator, cell, options, [&](int ranks) {
     const detail::Basis basis = basis_for(detail::Cutting::planar, cell, options.dimensions, options);
-    check_planes(basis, planes, ranks);
+    detail::check_planes(basis, planes, ranks);
     return detail::Partition(basis, detail::cuts_of(planes));
   });
 }

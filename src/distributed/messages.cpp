@@ -6,7 +6,7 @@
 
 namespace vicinal::detail {
 
-void Messages::post(const Group& group, const Batch& out, const Batch& in, std::int64_t row_bytes, int tag) {
+void Messages::post(const RankGroup& group, const Batch& out, const Batch& in, std::int64_t row_bytes, int tag) {
   const auto each_piece = [&](const Batch& batch, const auto& use) {
     for (const Peer& peer : batch.peers) {
       const std::int64_t end = (peer.first + peer.rows) * row_bytes;

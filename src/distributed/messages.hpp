@@ -32,7 +32,7 @@ class Messages {
   ~Messages() { drain(); }
 
   /// Both sides know the sizes. `tag` is below 2^15, and names the exchange.
-  void post(const Group& group, const Batch& out, const Batch& in, std::int64_t row_bytes, int tag);
+  void post(const RankGroup& group, const Batch& out, const Batch& in, std::int64_t row_bytes, int tag);
 
   /// Throws if a peer was in another exchange.
   void wait();

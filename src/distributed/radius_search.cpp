@@ -22,7 +22,7 @@ void check_search_options(const RadiusOptions& options, Terms& terms) {
 }  // namespace
 
 Decomposition for_one_search(Decomposition decomposition, const RadiusOptions& options) {
-  const Group group(decomposition.communicator());
+  const RankGroup group(decomposition.communicator());
   agree(group, "radius_neighbors", [&](Terms& terms) {
     check_domain(group, decomposition, terms);
     check_search_options(options, terms);

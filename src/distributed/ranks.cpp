@@ -27,11 +27,11 @@ bool mpi_is_cuda_aware() {
 }
 
 int pick_device(MPI_Comm communicator) {
-  const detail::Group group(communicator);
+  const detail::RankGroup group(communicator);
   MPI_Comm node = MPI_COMM_NULL;
   detail::check_mpi(MPI_Comm_split_type(communicator, MPI_COMM_TYPE_SHARED, group.rank(), MPI_INFO_NULL, &node),
                     "MPI_Comm_split_type");
-  const int rank_on_node = detail::Group(node).rank();
+  const int rank_on_node = detail::RankGroup(node).rank();
   detail::check_mpi(MPI_Comm_free(&node), "MPI_Comm_free");
 
   int devices = 0;
@@ -45,7 +45,7 @@ int pick_device(MPI_Comm communicator) {
 }
 
 void share_errors(MPI_Comm communicator, const std::function<void()>& work) {
-  detail::agree(detail::Group(communicator), "share_errors", [&](detail::Terms& /*terms*/) { work(); });
+  detail::agree(detail::RankGroup(communicator), "share_errors", [&](detail::Terms& /*terms*/) { work(); });
 }
 
 OutOfRoom::OutOfRoom(const RankCapacity& needed)
@@ -83,7 +83,7 @@ RankCapacity grown(const RankCapacity& old, const RankCapacity& needed) {
 bool grows_on_any_rank(MPI_Comm communicator, const RankCapacity& old, const RankCapacity& next) {
   std::int64_t grows = next.points > old.points || next.width > old.width ||
                        next.bytes_per_point > old.bytes_per_point || traffic_of(next) > traffic_of(old);
-  Group(communicator).reduce({&grows, 1}, MPI_MAX);
+  RankGroup(communicator).reduce({&grows, 1}, MPI_MAX);
   return grows != 0;
 }
 

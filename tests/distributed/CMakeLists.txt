@@ -1,0 +1,30 @@
+set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
+list(JOIN launcher " " launcher_text)
+
+# More ranks than cores, perhaps as root in a container. MPI libraries keep memory until exit, which is no leak of ours.
+set(environment
+  "MPIEXEC=${launcher_text}" OMP_NUM_THREADS=1 ASAN_OPTIONS=detect_leaks=0
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
+  OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_hwloc_default_binding_policy=none)
+
+# add_mpi_test(NAME [ENVIRONMENT VARIABLE=VALUE...] COMMAND WORD...). A hang is a failure like any other.
+function(add_mpi_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "COMMAND;ENVIRONMENT")
+  add_test(NAME ${name} COMMAND ${test_COMMAND})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 600 PROCESSORS 2 ENVIRONMENT "${environment};${test_ENVIRONMENT}")
+endfunction()
+
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+if(TARGET vicinal_cli)
+  add_mpi_test(cli_ranks ENVIRONMENT VICINAL=$<TARGET_FILE:vicinal_cli>
+               COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/cli/test_ranks.py)
+endif()
+if(TARGET 06_lj_md)
+  add_mpi_test(lj_md_ranks ENVIRONMENT LJ_MD=$<TARGET_FILE:06_lj_md>
+               COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/examples/test_lj_md_ranks.py)
+endif()
+if(VICINAL_BUILD_PERF AND EXISTS ${PROJECT_SOURCE_DIR}/perf/distributed/CMakeLists.txt)
+  add_mpi_test(scaling_driver ENVIRONMENT VICINAL_SCALING=$<TARGET_FILE:vicinal_scaling>
+               COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_scaling.py)
+endif()
