@@ -9,3 +9,7 @@ add_executable(vicinal_perf
 target_include_directories(vicinal_perf PRIVATE .)
 target_link_libraries(vicinal_perf PRIVATE vicinal::vicinal benchmark::benchmark)
 vicinal_set_flags(vicinal_perf)
+
+if(vicinal_mpi)
+  add_subdirectory(distributed)
+endif()

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <concepts>
+#include <iomanip>
+#include <sstream>
+#include <string>
+
+namespace vicinal::perf {
+
+/// A flat JSON object.
+class JsonLine {
+ public:
+  template <class Number>
+    requires std::integral<Number> || std::floating_point<Number>
+  void add(const std::string& key, Number value) {
+    begin(key) << value;
+  }
+
+  void add(const std::string& key, std::string value) {
+    for (char& letter : value) {
+      if (letter < ' ' || letter > '~') letter = ' ';
+    }
+    begin(key) << std::quoted(value);
+  }
+
+  std::string text() const { return members_.str() + "}"; }
+
+ private:
+  std::ostream& begin(const std::string& key) {
+    return members_ << (members_.tellp() > 0 ? ", " : "{") << std::quoted(key) << ": ";
+  }
+
+  std::ostringstream members_;
+};
+
+}  // namespace vicinal::perf
