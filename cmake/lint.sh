@@ -10,7 +10,7 @@ if [ "$1" = format ]; then
 fi
 
 clang-format --dry-run --Werror "${sources[@]}"
-shellcheck dev .ci/run cmake/*.sh perf/*.sh
+shellcheck dev .ci/run cmake/*.sh perf/*.sh perf/distributed/*.sbatch
 ruff format --no-cache --check perf tests
 ruff check --no-cache perf tests
 mypy --strict --ignore-missing-imports --cache-dir "$2/mypy" perf
