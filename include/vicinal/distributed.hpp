@@ -11,3 +11,4 @@
 #include <vicinal/distributed/ranks.hpp>
 #include <vicinal/distributed/room.hpp>
 #include <vicinal/distributed/verlet_list.hpp>
+#include <vicinal/vicinal.hpp>

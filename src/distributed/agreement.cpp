@@ -97,30 +97,41 @@ std::string describe(const std::exception_ptr& error, Failure& failure) {
   throw DeviceFault(failure.report, prefix + message);
 }
 
+[[noreturn]] void throw_out_of_room(std::span<const std::int64_t, 4> needed, std::span<const std::int64_t, 4> lacking) {
+  constexpr const char* names[] = {"points", "width", "bytes_per_point", "traffic"};
+  std::string message;
+  for (std::size_t k = 0; k < lacking.size(); ++k) {
+    if (lacking[k] == 0) continue;
+    message += concatenate(message.empty() ? "a rank is out of room: it needs" : ", and", " capacity.", names[k], " = ",
+                           lacking[k], k == 0 ? " with as many rows in each View" : "");
+  }
+  throw OutOfRoom(message + "; enlarge the plan, or call it through make_room", {needed[0], needed[1], needed[2], needed[3]});
+}
+
 }  // namespace
 
 Terms::Terms(const char* call) : call_(call) { votes.fill(INT64_MIN); }
 
 void Terms::same(const char* what, std::uint64_t fingerprint) { settings_.at(setting_count_++) = {what, fingerprint}; }
 
-void Terms::need(const RankCapacity& needed, bool is_short) {
-  needed_ = larger_of(needed_, needed);
-  is_short_ = is_short_ || is_short;
+bool Terms::need(const RankCapacity& wanted, const RankCapacity& available) {
+  const auto figures = [](const RankCapacity& c) { return Figures{c.points, c.width, c.bytes_per_point, c.traffic.value_or(0)}; };
+  needed_ = figures(wanted);
+  std::ranges::transform(needed_, figures(available), lacking_.begin(),
+                         [](std::int64_t needs, std::int64_t has) { return needs > has ? needs : 0; });
+  return lacking_ == Figures{};
 }
 
 void Terms::settle(const RankGroup& group, const std::exception_ptr& error) {
   struct {
     std::int64_t first_failure;  ///< Counted down from the size.
-    std::int64_t is_short, points, width, bytes_per_point, traffic;
+    Figures needed, lacking;
     decltype(votes) greatest;
     Spread call, settings[most_settings];
   } all = {.first_failure = error ? group.size() - group.rank() : 0,
-           .is_short = is_short_ ? 1 : 0,
-           .points = needed_.points,
-           .width = needed_.width,
-           .bytes_per_point = needed_.bytes_per_point,
-           .traffic = needed_.traffic.value_or(0),
-           .greatest = votes,
+           .needed = needed_,
+ .lacking = lacking_,
+.greatest = votes,
            .call = Spread(fingerprint_of(call_)),
            .settings = {}};
   std::ranges::transform(settings_, all.settings, [](const Setting& setting) { return Spread(setting.fingerprint); });
@@ -132,7 +143,7 @@ void Terms::settle(const RankGroup& group, const std::exception_ptr& error) {
     if (all.settings[k].is_one_value()) continue;
     refuse("the ranks differ in ", settings_[k].what, "; pass the same on all of them");
   }
-  if (all.is_short != 0) throw OutOfRoom({all.points, all.width, all.bytes_per_point, all.traffic});
+  if (all.lacking != Figures{}) throw_out_of_room(all.needed, all.lacking);
   votes = all.greatest;
 }
 

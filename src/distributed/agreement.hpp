@@ -23,8 +23,8 @@ class Terms {
   /// All ranks must have the same of `what`.
   void same(const char* what, std::uint64_t fingerprint);
 
-  /// Throws OutOfRoom on all ranks if any is short.
-  void need(const RankCapacity& needed, bool is_short);
+  /// Returns whether all that is `wanted` is `available`. If not on some rank, all throw OutOfRoom.
+  bool need(const RankCapacity& wanted, const RankCapacity& available);
 
   /// After the agreement, each is the greatest of all ranks. They start as the least integer.
   std::array<std::int64_t, most_votes> votes;
@@ -38,11 +38,13 @@ class Terms {
     std::uint64_t fingerprint = 0;
   };
 
+  using Figures = std::array<std::int64_t, 4>;
+
   const char* call_;
   std::array<Setting, most_settings> settings_;
   int setting_count_ = 0;
-  RankCapacity needed_ = {.bytes_per_point = 0, .traffic = 0};
-  bool is_short_ = false;
+  Figures needed_ = {};
+  Figures lacking_ = {};  ///< Those of the needs that are not met.
 };
 
 /// Runs part(terms), which must not communicate, and returns the terms once all ranks agree. `call` names the operation.

@@ -95,10 +95,8 @@ class Link {
   /// Notes what a call needs, and returns whether that fits the plan and Views of `room` rows.
   bool require(Terms& terms, const RankCapacity& wanted, std::int64_t room) {
     needed = larger_of(needed, wanted);
-    const bool fits = wanted.points <= std::min<std::int64_t>(capacity.points, room) && wanted.width <= capacity.width &&
-                      wanted.bytes_per_point <= capacity.bytes_per_point && wanted.traffic <= traffic_of(capacity);
-    terms.need(needed, !fits);
-    return fits;
+    return terms.need(wanted, {std::min<std::int64_t>(capacity.points, room), capacity.width, capacity.bytes_per_point,
+                               traffic_of(capacity)});
   }
 
   /// Makes room to stage so many bytes each way.

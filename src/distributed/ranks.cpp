@@ -48,13 +48,6 @@ void share_errors(MPI_Comm communicator, const std::function<void()>& work) {
   detail::agree(detail::RankGroup(communicator), "share_errors", [&](detail::Terms& /*terms*/) { work(); });
 }
 
-OutOfRoom::OutOfRoom(const RankCapacity& needed)
-    : Error(detail::concatenate("a rank is out of room; the most that any needs is capacity.points = ", +needed.points,
-                                " and as many rows in each View, width = ", +needed.width,
-                                ", bytes_per_point = ", +needed.bytes_per_point,
-                                " and traffic = ", needed.traffic.value_or(0), "; enlarge them, or use make_room")),
-      needed_(needed) {}
-
 namespace detail {
 
 Transport settle_transport(Transport wanted, bool on_host) {

@@ -15,6 +15,30 @@ function(add_mpi_test name)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600 PROCESSORS 2 ENVIRONMENT "${environment};${test_ENVIRONMENT}")
 endfunction()
 
+add_executable(distributed_test
+  ../support/contract.cpp
+  ../support/oracle.cpp
+  decomposition_test.cpp
+  ghosts_test.cpp
+  migration_test.cpp
+  ranks_test.cpp
+  search_test.cpp
+  share.cpp
+  verlet_test.cpp
+  world.cpp)
+target_link_libraries(distributed_test PRIVATE test_options vicinal::distributed)
+vicinal_set_flags(distributed_test)
+if(NOT Kokkos_ENABLE_CUDA)
+  target_compile_options(distributed_test PRIVATE $<$<CONFIG:Release>:-O1>)
+endif()
+
+set(program $<TARGET_FILE:distributed_test> --gtest_brief=1)
+foreach(ranks IN ITEMS 1 3 4 8)
+  add_mpi_test(distributed_${ranks} COMMAND ${launcher} ${ranks} ${program})
+endforeach()
+add_mpi_test(distributed_2 ENVIRONMENT OMP_NUM_THREADS=2 COMMAND ${launcher} 2 ${program})
+add_mpi_test(distributed_split COMMAND ${launcher} 5 ${program} --split)
+
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 if(TARGET vicinal_cli)
   add_mpi_test(cli_ranks ENVIRONMENT VICINAL=$<TARGET_FILE:vicinal_cli>

@@ -45,6 +45,12 @@ template <ExecutionSpace Exec, RealView Positions, IntegerView Ids, FieldView...
 void migrate(const Exec& exec, const Decomposition& decomposition, Positions& positions, Ids& ids, Views&... views) {
   auto owned = static_cast<std::int64_t>(positions.extent(0));
   const auto all = std::tie(positions, ids, views...);
+  share_errors(decomposition.communicator(), [&] {
+    for (const std::size_t rows : {ids.extent(0), views.extent(0)...}) {
+      if (rows == positions.extent(0)) continue;
+      detail::refuse("there are ", owned, " positions, but a View has ", rows, " rows; give all the same number of rows");
+    }
+  });
   Migration<Exec> migration(exec, decomposition.communicator(), {.points = owned, .bytes_per_point = 0});
   make_room(exec, migration, all, [&] { migration(exec, decomposition, {positions, ids}, owned, views...); });
   share_errors(decomposition.communicator(),

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <tuple>
 #include <utility>
 
@@ -18,8 +19,8 @@ struct RankCapacity {
   Size points = 0;  ///< Owned points and ghosts together.
   Size width = 0;   ///< Of a Verlet list: the most neighbours of one point within the cutoff plus the skin.
 
-  /// The most bytes of one point, over all Views, that travel together. Positions and ids take 32 in double, and the
-  /// image of a ghost 12 more.
+  /// The most bytes of one point, over all Views, that travel together. Positions, ids and the image of a
+  /// ghost take 48 in double and 40 in float, padding included.
   Size bytes_per_point = 64;
 
   /// The most rows that leave, or that arrive, in one exchange. The default is `points`; less saves buffers.
@@ -29,9 +30,10 @@ struct RankCapacity {
 /// Thrown on all ranks if a plan's capacity, or a View, is too small on any. Every point is still owned once.
 class OutOfRoom : public Error {
  public:
-  explicit OutOfRoom(const RankCapacity& needed);
+  OutOfRoom(const std::string& message, const RankCapacity& needed) : Error(message), needed_(needed) {}
 
-  /// The most that any rank needs, so far as the call got. The plan's needed() has this rank's own figures.
+  /// The most that any rank needs in the part of the call that failed, and 0 where that part needs nothing.
+  /// The plan's needed() has this rank's own figures.
   const RankCapacity& needed() const noexcept { return needed_; }
 
  private:

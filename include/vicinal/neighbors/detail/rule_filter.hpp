@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 
+#include <vicinal/neighbors/detail/id_filter.hpp>
 #include <vicinal/neighbors/detail/rule_limits.hpp>
 #include <vicinal/neighbors/detail/traversal.hpp>
 
@@ -102,12 +103,7 @@ struct RuleFilter : SearchRules {
 
   VICINAL_INLINE bool accepts(const SearchSpace& space, const Grid& grid, const Anchor& row, const Candidate& other,
                               double square) const {
-    if (!rules.admit(row.i, other.j, square)) return false;
-    if (!half_ids.given()) return true;
-    const std::int64_t mine = half_ids.integer(row.i), theirs = half_ids.integer(other.j);
-    if (mine != theirs) return mine < theirs;
-    const int sign = leading_sign(space.shift(grid, row, other));
-    return sign != 0 ? sign > 0 : row.i <= other.j;
+    return rules.admit(row.i, other.j, square) && (!half_ids.given() || is_in_half(half_ids, space, grid, row, other));
   }
 
  private:

@@ -64,7 +64,7 @@ struct RuleLimits {
     return square;
   }
 
-  VICINAL_INLINE typename Lanes::Mask allow(int row, Int key, typename Lanes::Mask hit) const {
+  VICINAL_INLINE typename Lanes::Mask allow(int row, Int /*type*/, Int key, typename Lanes::Mask hit) const {
     VICINAL_UNROLL
     for (int k = 0; k < (Excludes ? swept_exclusions : 0); ++k)
       hit = Lanes::unless(hit, (key >> 1) == excluded[row][k]);

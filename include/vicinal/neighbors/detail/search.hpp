@@ -40,6 +40,7 @@ struct Search {
   void traverse_lean(const Exec& exec, const char* label, std::int64_t output_rows, const Consumer& consumer) const {
     const auto with = [&](const auto& chosen) { traverse_with(exec, label, output_rows, chosen, consumer); };
     if (!filter.any()) return with(NoFilter{});
+    if (!filter.rules.any()) return with(IdFilter{{}, filter.half_ids});
     if constexpr (is_cuda<Exec>) {
       switch (filter.known()) {
         case Rules::few_types: return with(RuleFilter<Rules::few_types>{filter});

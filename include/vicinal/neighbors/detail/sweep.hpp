@@ -46,7 +46,7 @@ struct NoLimits {
   }
 
   template <class Int, class Mask>
-  VICINAL_INLINE Mask allow(int /*row*/, Int /*key*/, Mask hit) const {
+  VICINAL_INLINE Mask allow(int /*row*/, int /*loaded*/, Int /*key*/, Mask hit) const {
     return hit;
   }
 };
@@ -84,7 +84,7 @@ VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& ru
       const Int excess = Lanes::bits(Lanes::multiply_add(z, row.slope[2], linear) + limits.narrow(r, loaded, square));
       // As integers, the negative floats nearest to zero are the least.
       row.closest_call = Lanes::min(row.closest_call, excess);
-      const auto near = limits.allow(r, key, Lanes::negative(excess));
+      const auto near = limits.allow(r, loaded, key, Lanes::negative(excess));
       const auto hit = Half ? Lanes::both(near, key > row.key) : Lanes::unless(near, key == row.key);
       if constexpr (What == Record::count) {
         row.tally = Lanes::increment_where(hit, row.tally);
