@@ -5,19 +5,29 @@ add_executable(vicinal_cli
   frame_search.cpp
   frames.cpp
   info.cpp
+  launch.cpp
   limits.cpp
   main.cpp
   neighbors.cpp
   output_file.cpp
   pair_histogram.cpp
+  pair_table.cpp
   progress.cpp
   radial_distribution.cpp
   rdf.cpp
   rdf_plot.cpp
-  replicate.cpp
   report.cpp
+  share.cpp
+  team.cpp
   xml_text.cpp)
 target_link_libraries(vicinal_cli PRIVATE vicinal::vicinal CLI11::CLI11 Threads::Threads)
+if(vicinal_mpi)
+  target_sources(vicinal_cli PRIVATE team_mpi.cpp)
+  target_link_libraries(vicinal_cli PRIVATE vicinal::distributed)
+  target_compile_definitions(vicinal_cli PRIVATE VICINAL_CLI_WITH_MPI)
+else()
+  target_sources(vicinal_cli PRIVATE team_no_mpi.cpp)
+endif()
 set_target_properties(vicinal_cli PROPERTIES OUTPUT_NAME vicinal INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}"
                       INSTALL_RPATH_USE_LINK_PATH ON)
 vicinal_set_flags(vicinal_cli)

@@ -5,12 +5,16 @@
 #include <cstdint>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include <vicinal/core.hpp>
 #include <vicinal/core/detail/spaces.hpp>
-#include <vicinal/io/frame.hpp>
 #include <vicinal/neighbors/radius_search.hpp>
+
+#include "atom_error.hpp"
+#include "share.hpp"
+#include "team.hpp"
 
 namespace vicinal::cli {
 
@@ -35,32 +39,50 @@ auto with_backend(const std::string& wanted, const Use& use) {
 template <class Exec, class T>
 using ViewOn = Kokkos::View<T, Kokkos::LayoutRight, typename Exec::memory_space>;
 
+inline Kokkos::InitializationSettings kokkos_settings(const Placement& placement) {
+  Kokkos::InitializationSettings settings;
+  settings.set_disable_warnings(true);
+  if (placement.device) settings.set_device_id(*placement.device);
+  if (placement.threads) settings.set_num_threads(*placement.threads);
+  return settings;
+}
+
 /// Runs Kokkos while it lives, so it must be declared before any View. It holds one frame's positions and a plan to
 /// search them, which grow as needed.
 template <class Exec, class Scalar>
 class Backend {
  public:
+  explicit Backend(const Placement& placement = {}) : kokkos_(kokkos_settings(placement)) {}
+
   const Exec& exec() const { return exec_; }
   const RadiusSearch<Exec>& plan() const { return plan_; }
   Points points() const { return {.positions = positions_, .count = atoms_}; }
 
-  void load(const io::Frame& frame) {
-    atoms_ = std::ssize(frame.positions);
+  void load(const Share& share) {
+    atoms_ = share.size();
     if (!positions_.is_allocated() || atoms_ > plan_.capacity().points) {
       plan_ = RadiusSearch(exec_, {.points = atoms_});
       allocate(positions_, atoms_);
       host_positions_ = Kokkos::create_mirror_view(positions_);
     }
-    for (std::int64_t i = 0; i < atoms_; ++i) {
+    share.for_each([&](std::int64_t index, std::int64_t atom) {
+      const Position x = share.position(atom);
       for (int a = 0; a < 3; ++a) {
-        host_positions_(i, a) = static_cast<Scalar>(frame.positions[i][a]);
-        if (std::isinf(host_positions_(i, a))) {
-          detail::refuse("atom ", i, " has the coordinate ", frame.positions[i][a], ", which f32 cannot hold");
-        }
+        host_positions_(index, a) = static_cast<Scalar>(x[a]);
+        if (!std::isinf(host_positions_(index, a))) continue;
+        throw AtomError(atom,
+                        detail::concatenate("atom ", atom, " has the coordinate ", x[a], ", which f32 cannot hold"));
       }
-    }
+    });
     Kokkos::deep_copy(exec_, positions_, host_positions_);
     exec_.fence("vicinal::cli::load");
+  }
+
+  /// Gives the positions away, and frees the plan. After the next load they have exactly a row for each atom.
+  ViewOn<Exec, Scalar* [3]> release() {
+    plan_ = RadiusSearch<Exec>(exec_, {});
+    host_positions_ = {};
+    return std::exchange(positions_, {});
   }
 
   /// Filling a new array with zeros also maps its pages, which keeps that cost out of the search's time.
@@ -79,7 +101,7 @@ class Backend {
   }
 
  private:
-  Kokkos::ScopeGuard kokkos_{Kokkos::InitializationSettings().set_disable_warnings(true)};
+  Kokkos::ScopeGuard kokkos_;
   Exec exec_;
   RadiusSearch<Exec> plan_{exec_, {}};
   std::int64_t atoms_ = 0;

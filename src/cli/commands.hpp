@@ -8,6 +8,8 @@
 // The subcommands. Each prints its result on standard output, and throws if it fails.
 namespace vicinal::cli {
 
+class Team;
+
 /// What every subcommand that searches a file takes.
 struct SearchArguments {
   std::string file;
@@ -24,7 +26,8 @@ struct NeighborsArguments : SearchArguments {
   std::optional<std::string> output;
 };
 
-void run_neighbors(const NeighborsArguments& arguments);
+/// Collective. The other subcommands are for one process.
+void run_neighbors(const NeighborsArguments& arguments, const Team& team);
 
 struct RdfArguments : SearchArguments {
   static constexpr int most_bins = 1'000'000;

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <string>
 
-#include <vicinal/io/frame.hpp>
-
 #include "commands.hpp"
+#include "pair_table.hpp"
+#include "share.hpp"
+#include "team.hpp"
 
 namespace vicinal::cli {
 
@@ -22,22 +22,19 @@ struct FrameResult {
 /// Searches one frame after another, with one plan and one list that grow as needed.
 class FrameSearch {
  public:
-  /// Starts Kokkos, which runs until the search is destroyed. Throws if the backend was not built.
-  static std::unique_ptr<FrameSearch> start(const NeighborsArguments& arguments);
+  /// Starts Kokkos, which runs until the search is destroyed. Throws if the backend was not built. Collective.
+  static std::unique_ptr<FrameSearch> start(const NeighborsArguments& arguments, const Team& team);
 
   virtual ~FrameSearch() = default;
 
   /// In lower case, as --backend takes it.
   virtual std::string backend() const = 0;
 
-  /// The bytes that a list may take.
-  virtual std::int64_t memory_for_pairs() const = 0;
-  virtual std::int64_t bytes_per_pair() const = 0;
+  /// The result is that of all ranks. Collective.
+  virtual FrameResult search(const Share& share) = 0;
 
-  virtual FrameResult search(const io::Frame& frame) = 0;
-
-  /// Passes the last frame's pairs to `write` as TSV, piece by piece.
-  virtual void write_pairs(const std::function<void(const std::string&)>& write) const = 0;
+  /// This rank's pairs of the last frame.
+  virtual NextRow rows() const = 0;
 };
 
 }  // namespace vicinal::cli

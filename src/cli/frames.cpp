@@ -3,7 +3,7 @@
 #include <cmath>
 #include <optional>
 
-#include <vicinal/core/status.hpp>
+#include "atom_error.hpp"
 
 namespace vicinal::cli {
 namespace {
@@ -17,36 +17,33 @@ std::string activity(const char* verb, std::int64_t frame, const io::Reader& rea
 
 }  // namespace
 
-void for_each_frame(io::Reader& reader, const SearchArguments& arguments, Progress& progress,
-                    const std::function<void(io::Frame&, std::int64_t)>& use) {
-  const std::int64_t first = arguments.frame.value_or(0);
-  io::Frame frame;
-  std::int64_t number = 0;
-  for (;; ++number) {
-    progress.set(activity("reading", number, reader));
-    if (!reader.read(frame)) break;
-    if (number < first) continue;
-    progress.set(activity("searching", number, reader));
-    use(frame, number);
-    if (arguments.frame) return;
+bool Frames::next(io::Frame& frame) {
+  const std::int64_t first = arguments_.frame.value_or(0);
+  if (arguments_.frame && read_ > first) return false;
+  while (true) {
+    progress_.set(activity("reading", read_, reader_));
+    if (!reader_.read(frame)) break;
+    if (read_++ < first) continue;
+    progress_.set(activity("searching", number(), reader_));
+    return true;
   }
-  if (number > first) return;
-  detail::refuse("there is no frame ", first, ": ", arguments.file, " has ", number, number == 1 ? " frame" : " frames",
+  if (read_ > first) return false;
+  detail::refuse("there is no frame ", first, ": ", arguments_.file, " has ", read_, read_ == 1 ? " frame" : " frames",
                  ", counted from 0");
 }
 
 void locate_errors(const std::string& file, const io::Frame& frame, std::int64_t number,
                    const std::function<void()>& work) {
+  const auto in_frame = [&](const AtomError& error) {
+    return io::FileError(file, frame.line,
+                         detail::concatenate("in frame ", number, ", which begins here, ", error.what()));
+  };
   try {
     work();
   } catch (const DeviceFault& fault) {
-    const std::int64_t atom = fault.report().offender(Fault::coordinate_out_of_range);
-    throw io::FileError(
-        file, frame.line,
-        detail::concatenate(
-            "in frame ", number, ", which begins here, ",
-            atom < 0 ? fault.what()
-                     : detail::concatenate("atom ", atom, " (from 0) lies too far from the periodic cell; wrap it")));
+    throw in_frame(AtomError(fault.report().offender(Fault::coordinate_out_of_range), fault));
+  } catch (const AtomError& error) {
+    throw in_frame(error);
   } catch (const Error& error) {
     throw io::FileError(file, frame.cell_line > 0 ? frame.cell_line : frame.line,
                         detail::concatenate("frame ", number, ": ", error.what()));

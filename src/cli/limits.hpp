@@ -2,7 +2,8 @@
 
 #include <cstdint>
 
-#include <vicinal/io/frame.hpp>
+#include "share.hpp"
+#include "team.hpp"
 
 // Requests that make no sense or cannot fit in memory are refused before the work starts, rather than killed in the
 // middle of it.
@@ -11,14 +12,15 @@ namespace vicinal::cli {
 /// Throws InvalidArgument unless the value is positive and finite.
 void check_positive(const char* option, double value);
 
-/// The bytes of host memory that this process can still take.
-std::int64_t available_memory();
+/// The bytes of host memory that this process can still take. The ranks on a node get equal parts.
+std::int64_t available_memory(const Team& team);
 
 /// A lower bound on the pairs of a full list, found without a search.
-double fewest_pairs(const io::Frame& frame, double cutoff);
+double fewest_pairs(const Outline& frame, double cutoff);
 
-/// These throw InvalidArgument if it does not.
-void check_list_fits(double pairs, std::int64_t bytes_per_pair, std::int64_t memory);
-void check_atoms_fit(double atoms);
+/// These throw InvalidArgument if it does not. The pairs and the points are this rank's, and the atoms those of all.
+void check_list_fits(double pairs, std::int64_t bytes_per_pair, std::int64_t memory, const Team& team);
+void check_atoms_fit(double atoms, const Team& team);
+void check_ghosts_fit(std::int64_t points, std::int64_t allocated, const Team& team);
 
 }  // namespace vicinal::cli

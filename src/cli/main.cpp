@@ -1,13 +1,16 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
+#include <chrono>
 #include <functional>
 #include <iostream>
 #include <new>
+#include <thread>
 
 #include <vicinal/core/build_info.hpp>
 #include <vicinal/core/error.hpp>
 
 #include "commands.hpp"
+#include "team.hpp"
 
 namespace vicinal::cli {
 namespace {
@@ -77,7 +80,7 @@ void add_search_options(CLI::App& command, SearchArguments& arguments) {
       ->type_name("");
 }
 
-void add_neighbors(CLI::App& app, NeighborsArguments& arguments) {
+void add_neighbors(CLI::App& app, NeighborsArguments& arguments, const Team& team) {
   CLI::App& command = *app.add_subcommand("neighbors", "Find all pairs of atoms within a cutoff");
   add_search_options(command, arguments);
   command.add_flag("--half", arguments.half, "List each pair once");
@@ -89,10 +92,10 @@ void add_neighbors(CLI::App& app, NeighborsArguments& arguments) {
   command.add_flag("--json", arguments.json, "Print one JSON object a frame");
   add_text(command, "--output", "FILE", "Write one frame's pairs as TSV; - is standard output",
            [&](const std::string& path) { arguments.output = parse_output(path); });
-  command.callback([&] { run_neighbors(arguments); });
+  command.callback([&] { run_neighbors(arguments, team); });
 }
 
-void add_rdf(CLI::App& app, RdfArguments& arguments) {
+void add_rdf(CLI::App& app, RdfArguments& arguments, Team& team) {
   CLI::App& command = *app.add_subcommand("rdf", "Average the radial distribution function g(r) over the frames");
   add_search_options(command, arguments);
   add_text(command, "--bins", "N", "Equal bins from 0 to the cutoff (default: 200)",
@@ -104,42 +107,86 @@ void add_rdf(CLI::App& app, RdfArguments& arguments) {
            [&](const std::string& path) { arguments.output = parse_output(path); });
   add_text(command, "--plot", "FILE.svg", "Also draw g(r) as SVG",
            [&](const std::string& path) { arguments.plot = parse_output(path); });
-  command.callback([&] { run_rdf(arguments); });
+  command.callback([&] {
+    team.dismiss();
+    if (team.leads()) run_rdf(arguments);
+  });
 }
 
-int run(int argc, char** argv) {
+/// Ranks with different arguments would wait for each other in different places.
+bool all_have_these_arguments(int argc, char** argv, const Team& team) {
+  std::string mine;
+  for (int k = 1; k < argc; ++k) mine.append(argv[k]).push_back('\0');
+  std::string leaders = mine;
+  team.broadcast_items(leaders);
+  std::int64_t others = mine == leaders ? 0 : 1;
+  team.reduce({&others, 1}, Team::Reduction::sum);
+  return others == 0;
+}
+
+int run(int argc, char** argv, Team& team) {
+  if (!all_have_these_arguments(argc, argv, team)) {
+    team.report_failure(
+        "vicinal: the ranks have different arguments; give all the same, or set VICINAL_MPI=0 to run each process on "
+        "its own\n");
+    return 2;
+  }
   CLI::App app("The geometry of particle simulations", "vicinal");
   app.set_version_flag("--version", build_info().version);
   app.require_subcommand(0, 1);
   NeighborsArguments neighbors;
-  add_neighbors(app, neighbors);
+  add_neighbors(app, neighbors, team);
   RdfArguments rdf;
-  add_rdf(app, rdf);
-  app.add_subcommand("info", "Show the version and the build options")->callback(run_info);
+  add_rdf(app, rdf, team);
+  app.add_subcommand("info", "Show the version and the build options")->callback([&] {
+    if (team.leads()) run_info();
+  });
 
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : 2;
+    if (team.leads()) app.exit(error);
+    std::cout.flush();
+    return error.get_exit_code() == 0 ? 0 : 2;
   }
   if (app.get_subcommands().empty()) {
-    std::cerr << app.help();
+    if (team.leads()) std::cerr << app.help();
     return 2;
   }
-  if (!std::cout.flush()) throw Error("cannot write to standard output");
+  team.on_leader([] {
+    if (!std::cout.flush()) throw Error("cannot write to standard output");
+  });
   return 0;
+}
+
+std::string message_of(const std::exception& error) {
+  const bool out_of_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+  return std::string("vicinal: ") + (out_of_memory ? "out of memory" : error.what()) + '\n';
+}
+
+int run_as_team(int argc, char** argv, const Launch& launch) {
+  Team team(launch);
+  try {
+    return run(argc, argv, team);
+  } catch (const std::exception& error) {
+    team.report_failure(message_of(error));
+  }
+  return 1;
 }
 
 }  // namespace
 }  // namespace vicinal::cli
 
 int main(int argc, char** argv) {
+  const auto launch = vicinal::cli::Launch::detect();
   try {
-    return vicinal::cli::run(argc, argv);
-  } catch (const std::bad_alloc&) {
-    std::cerr << "vicinal: out of memory\n";
+    return vicinal::cli::run_as_team(argc, argv, launch);
   } catch (const std::exception& error) {
-    std::cerr << "vicinal: " << error.what() << '\n';
+    if (launch.speaks()) {
+      std::cerr << vicinal::cli::message_of(error);
+    } else {
+      std::this_thread::sleep_for(std::chrono::seconds(2));  // Or the launcher might end the one that speaks first.
+    }
   }
   return 1;
 }

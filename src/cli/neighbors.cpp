@@ -1,6 +1,4 @@
-#include <optional>
-
-#include <vicinal/io/reader.hpp>
+#include <memory>
 
 #include "commands.hpp"
 #include "frame_search.hpp"
@@ -8,51 +6,88 @@
 #include "limits.hpp"
 #include "output_file.hpp"
 #include "progress.hpp"
-#include "replicate.hpp"
 #include "report.hpp"
 
 namespace vicinal::cli {
 namespace {
 
-FrameResult search_frame(FrameSearch& search, io::Frame& frame, const NeighborsArguments& arguments) {
-  replicate(frame, arguments.replicate);
-  // Asking the system for its memory takes longer than searching a small frame.
-  if (const double pairs = fewest_pairs(frame, arguments.cutoff) / (arguments.half ? 2 : 1); pairs > 1e7) {
-    check_list_fits(pairs, search.bytes_per_pair(), search.memory_for_pairs());
+/// The leader's part of the command: all that is read and written.
+class NeighborsFiles {
+ public:
+  explicit NeighborsFiles(const NeighborsArguments& arguments) : arguments_(arguments) {}
+
+  void open_input() {
+    check_positive("--cutoff", arguments_.cutoff);
+    check_output_path("--output", arguments_.output, arguments_.file);
+    progress_ = std::make_unique<Progress>();
+    frames_ = std::make_unique<Frames>(arguments_, *progress_);
   }
-  return search.search(frame);
-}
+
+  void open_output() {
+    if (arguments_.output) output_ = std::make_unique<OutputFile>(*arguments_.output);
+  }
+
+  /// Returns the frame's number, or -1 after the last.
+  std::int64_t read(io::Frame& frame) {
+    if (!frames_->next(frame)) return -1;
+    if (io::Frame next; output_ && !arguments_.frame && frames_->reader().read(next)) {
+      detail::refuse("--output writes one frame, but ", arguments_.file, " has several; choose one with --frame");
+    }
+    return frames_->number();
+  }
+
+  void begin_writing(const FrameResult& result) {
+    progress_->set(detail::concatenate("writing ", result.pairs, " pairs"));
+  }
+
+  void write(const std::string& text) { output_->write(text); }
+
+  void finish_frame(const FrameResult& result, const Cell& cell, const std::string& backend) {
+    if (output_) output_->commit();
+    if (arguments_.json) progress_->print(json_line(result, backend));
+    summary_.add(result, cell);
+  }
+
+  void finish(const std::string& backend, int ranks) {
+    if (arguments_.json || (output_ && output_->on_standard_output())) return;
+    progress_->print(summary_.text(arguments_, frames_->reader().format(), backend, ranks));
+  }
+
+ private:
+  const NeighborsArguments& arguments_;
+  std::unique_ptr<Progress> progress_;
+  std::unique_ptr<Frames> frames_;
+  std::unique_ptr<OutputFile> output_;
+  Summary summary_;
+};
 
 }  // namespace
 
-void run_neighbors(const NeighborsArguments& arguments) {
-  check_positive("--cutoff", arguments.cutoff);
-  check_output_path("--output", arguments.output, arguments.file);
-  io::Reader reader(arguments.file);
-  const std::unique_ptr<FrameSearch> search = FrameSearch::start(arguments);
-  std::optional<OutputFile> output;
-  if (arguments.output) output.emplace(*arguments.output);
+void run_neighbors(const NeighborsArguments& arguments, const Team& team) {
+  NeighborsFiles files(arguments);
+  team.on_leader([&] { files.open_input(); });
+  const std::unique_ptr<FrameSearch> search = FrameSearch::start(arguments, team);
+  team.on_leader([&] { files.open_output(); });
 
-  Progress progress;
-  Summary summary;
-  for_each_frame(reader, arguments, progress, [&](io::Frame& frame, std::int64_t number) {
-    if (io::Frame next; output && !arguments.frame && reader.read(next)) {
-      detail::refuse("--output writes one frame, but ", arguments.file, " has several; choose one with --frame");
-    }
+  for (io::Frame frame;;) {
+    std::int64_t number = -1;
+    team.on_leader([&] { number = files.read(frame); });
+    team.broadcast(number);
+    if (number < 0) break;
+
     FrameResult result;
-    locate_errors(arguments.file, frame, number, [&] { result = search_frame(*search, frame, arguments); });
+    locate_errors(arguments.file, frame, number,
+                  [&] { result = search->search(Share(team, frame, arguments.replicate)); });
     result.frame = number;
-    if (output) {
-      progress.set(detail::concatenate("writing ", result.pairs, " pairs"));
-      search->write_pairs([&](const std::string& text) { output->write(text); });
-      output->commit();
+    if (arguments.output) {
+      NextRow rows;
+      team.on_leader([&] { files.begin_writing(result); });
+      team.together([&] { rows = search->rows(); });
+      write_pair_table(team, rows, arguments.precision, [&](const std::string& text) { files.write(text); });
     }
-    if (arguments.json) progress.print(json_line(result, search->backend()));
-    summary.add(result, frame.cell);
-  });
-
-  if (arguments.json || (output && output->on_standard_output())) return;
-  progress.print(summary.text(arguments, reader.format(), search->backend()));
+    team.on_leader([&] { files.finish_frame(result, frame.cell, search->backend()); });
+  }
+  team.on_leader([&] { files.finish(search->backend(), team.size()); });
 }
 
 }  // namespace vicinal::cli

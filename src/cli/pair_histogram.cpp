@@ -91,7 +91,7 @@ class HistogramOn final : public PairHistogram {
   }
 
   std::vector<std::int64_t> count(const io::Frame& frame) override {
-    device_.load(frame);
+    device_.load(Share(frame));
     const Exec& exec = device_.exec();
     const RadiusSearch<Exec>& plan = device_.plan();
     for_each_neighbor(exec, plan.pairs(device_.points(), frame.cell, options_),

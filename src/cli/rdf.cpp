@@ -1,8 +1,6 @@
 #include <filesystem>
 #include <optional>
 
-#include <vicinal/io/reader.hpp>
-
 #include "commands.hpp"
 #include "frames.hpp"
 #include "limits.hpp"
@@ -37,20 +35,20 @@ std::string caption(const RdfArguments& arguments, std::int64_t frames) {
 
 void run_rdf(const RdfArguments& arguments) {
   check_arguments(arguments);
-  io::Reader reader(arguments.file);
+  Progress progress;
+  Frames frames(arguments, progress);
   const std::unique_ptr<PairHistogram> histogram = PairHistogram::start(arguments);
   std::optional<OutputFile> output, plot;
   if (arguments.output) output.emplace(*arguments.output);
   if (arguments.plot) plot.emplace(*arguments.plot);
 
-  Progress progress;
   RadialDistribution rdf(arguments);
-  for_each_frame(reader, arguments, progress, [&](const io::Frame& frame, std::int64_t number) {
-    locate_errors(arguments.file, frame, number, [&] {
+  for (io::Frame frame; frames.next(frame);) {
+    locate_errors(arguments.file, frame, frames.number(), [&] {
       rdf.check(frame);
       rdf.add(frame, histogram->count(frame));
     });
-  });
+  }
 
   // No file is replaced until both are written. Standard output comes last, because its reader may stop early.
   progress.set("writing");

@@ -48,7 +48,8 @@ void Summary::add(const FrameResult& result, const Cell& cell) {
   boundaries_.insert(boundaries_of(cell));
 }
 
-std::string Summary::text(const NeighborsArguments& arguments, io::Format format, const std::string& backend) const {
+std::string Summary::text(const NeighborsArguments& arguments, io::Format format, const std::string& backend,
+                          int ranks) const {
   const char* const each = frames_ > 1 ? " a frame" : "";
   const auto pairs = static_cast<double>(pairs_.sum);
   std::ostringstream out;
@@ -64,7 +65,9 @@ std::string Summary::text(const NeighborsArguments& arguments, io::Format format
     out << "\nmean distance  " << sum_distance_ / pairs;
   }
   out << "\nsearch         " << std::fixed << std::setprecision(3) << 1e3 * seconds_ / static_cast<double>(frames_)
-      << " ms" << each << " on " << backend << " in " << arguments.precision << '\n';
+      << " ms" << each << " on " << backend << " in " << arguments.precision;
+  if (ranks > 1) out << ", " << ranks << " ranks";
+  out << '\n';
   if (arguments.output) out << "written to     " << *arguments.output << '\n';
   return out.str();
 }

@@ -18,7 +18,7 @@ std::string json_line(const FrameResult& result, const std::string& backend);
 class Summary {
  public:
   void add(const FrameResult& result, const Cell& cell);
-  std::string text(const NeighborsArguments& arguments, io::Format format, const std::string& backend) const;
+  std::string text(const NeighborsArguments& arguments, io::Format format, const std::string& backend, int ranks) const;
 
  private:
   struct Range {
