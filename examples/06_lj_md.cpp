@@ -1,71 +1,28 @@
 // A Lennard-Jones engine in reduced units. A whole time step, the decision to rebuild included, is one captured graph.
+// Under mpirun, the engine in lj_md_ranks.hpp takes its place.
 
 #include <Kokkos_Core.hpp>
-#include <chrono>
 #include <iostream>
 
 #include <vicinal/vicinal.hpp>
 
+#include "lj_md_forces.hpp"
 #include "lj_md_setup.hpp"
+#ifdef LJ_MD_WITH_MPI
+#include "lj_md_launch.hpp"
+#include "lj_md_ranks.hpp"
+#endif
 
-using Exec = Kokkos::DefaultExecutionSpace;
-using Vector = Kokkos::Array<double, 3>;
-using Vectors = Kokkos::View<double* [3], Kokkos::LayoutRight>;
-
-struct Force {
-  KOKKOS_FUNCTION Vector operator()(int /*i*/, int /*j*/, const Vector& r, double square) const {
-    const double r2 = 1 / square, r6 = r2 * r2 * r2, pull = r2 * r6 * (24 - 48 * r6);
-    return {pull * r[0], pull * r[1], pull * r[2]};
-  }
-};
-
-/// For a half list on one thread, where nothing races: each pair acts on its other atom too.
-struct ForceOnBoth {
-  Vectors reactions;
-
-  KOKKOS_FUNCTION Vector operator()(int i, int j, const Vector& r, double square) const {
-    const Vector force = Force{}(i, j, r, square);
-    for (int a = 0; a < 3; ++a) reactions(j, a) -= force[a];
-    return force;
-  }
-};
-
-struct EnergyAndVirial {
-  KOKKOS_FUNCTION Kokkos::Array<double, 2> operator()(int /*i*/, int /*j*/, const Vector& /*r*/, double square) const {
-    const double r6 = 1 / (square * square * square);
-    return {4 * r6 * (r6 - 1), 24 * r6 * (2 * r6 - 1)};
-  }
-};
-
-/// Kicks and drifts an atom once its force is known. It may move at once, since the list has its own copy of positions.
-struct Advance {
-  Vectors x, v;
+/// Counts the steps on the device, and stands still after a fault until the host has dealt with it.
+struct AdvanceUntilFault {
+  Advance advance;
   Kokkos::View<std::int64_t> steps;
   vicinal::Status status;
-  double kick, drift;
 
   KOKKOS_FUNCTION void operator()(int i, const Vector& force) const {
-    if (!status.report().ok()) return;  // The run stands still until the host has dealt with the fault.
-    for (int a = 0; a < 3; ++a) {
-      v(i, a) += kick * force[a];
-      x(i, a) += drift * v(i, a);
-    }
-    if (i == 0 && drift != 0) ++steps();
-  }
-};
-
-/// Advances an atom by its own row's force plus its reactions, and clears those.
-struct AdvanceBoth {
-  Vectors forces, reactions;
-  Advance advance;
-
-  KOKKOS_FUNCTION void operator()(int i) const {
-    Vector force;
-    for (int a = 0; a < 3; ++a) {
-      force[a] = forces(i, a) + reactions(i, a);
-      reactions(i, a) = 0;
-    }
+    if (!status.report().ok()) return;
     advance(i, force);
+    if (i == 0 && advance.drift != 0) ++steps();
   }
 };
 
@@ -99,18 +56,8 @@ class Engine {
   }
 
   Thermo measure() {
-    const Kokkos::View<double* [2]> by_atom("by atom", x_.extent(0));
     until_it_fits([&] { list_.update(exec_, x_, cell_, options_); });
-    vicinal::reduce_neighbors(exec_, list_, EnergyAndVirial{}, by_atom);
-    const auto sums = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), by_atom);
-    const auto v = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), v_);
-    Thermo thermo;
-    for (std::size_t i = 0; i < v.extent(0); ++i) {
-      thermo.potential += sums(i, 0) / (half_ ? 1 : 2);
-      thermo.virial += sums(i, 1) / (half_ ? 1 : 2);
-      for (int a = 0; a < 3; ++a) thermo.kinetic += v(i, a) * v(i, a) / 2;
-    }
-    return thermo;
+    return thermo_of(exec_, list_, options_.kind, v_, x_.extent_int(0));
   }
 
   std::int64_t width() const { return list_.capacity().width; }
@@ -121,11 +68,11 @@ class Engine {
  private:
   void advance(double kick, double drift) {
     list_.update(exec_, x_, cell_, options_);
-    const Advance move{x_, v_, steps_, list_.status(), kick, drift};
+    const AdvanceUntilFault move{{x_, v_, kick, drift}, steps_, list_.status()};
     if (!half_) return vicinal::reduce_neighbors(exec_, list_, Force{}, move);
     vicinal::reduce_neighbors(exec_, list_, ForceOnBoth{reactions_}, forces_);
     Kokkos::parallel_for("advance", Kokkos::RangePolicy<>(exec_, 0, x_.extent_int(0)),
-                         AdvanceBoth{forces_, reactions_, move});
+                         AdvanceBoth<AdvanceUntilFault>{forces_, reactions_, move});
   }
 
   /// Runs `work`. After an overflow, makes a wider list and runs it again from where it stood still.
@@ -148,13 +95,6 @@ class Engine {
     return steps;
   }
 
-  static Vectors upload(const std::vector<std::array<double, 3>>& values) {
-    const Vectors view("vectors", values.size());
-    Kokkos::deep_copy(
-        view, Kokkos::View<const double* [3], Kokkos::LayoutRight, Kokkos::HostSpace>(values[0].data(), values.size()));
-    return view;
-  }
-
   Exec exec_;
   bool half_ = exec_.concurrency() == 1;
   Settings settings_;
@@ -167,19 +107,22 @@ class Engine {
   std::int64_t earlier_rebuilds_ = 0;
 };
 
-int main(int argc, char** argv) try {
+void run_alone(int argc, char** argv) {
   const Settings settings = parse_arguments(argc, argv);
+  if (settings.help) return print_usage();
   const System system = make_system(settings);
   const Kokkos::ScopeGuard kokkos(Kokkos::InitializationSettings().set_disable_warnings(true));
-
   Engine engine(settings, system);
-  const Thermo first = engine.measure();
-  const auto start = std::chrono::steady_clock::now();
-  engine.run(settings.steps);
-  const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
-  const Thermo last = engine.measure();
-  report(settings, system, first, last, engine.rebuilds(), engine.width(), seconds.count());
+  report(settings, system, simulate(engine, settings.steps));
+}
+
+int main(int argc, char** argv) try {
+#ifdef LJ_MD_WITH_MPI
+  const Launch launch(argc, argv);
+  if (launch.ranks() > 1) return launch.exit_code_of([&] { run_on_ranks(MPI_COMM_WORLD, argc, argv); });
+#endif
+  run_alone(argc, argv);
 } catch (const std::exception& error) {
-  std::cerr << "lj_md: " << error.what() << '\n';
+  print_error(error);
   return 1;
 }

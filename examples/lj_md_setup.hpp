@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <chrono>
 #include <cmath>
 #include <cstdint>
-#include <cstdlib>
 #include <iostream>
 #include <random>
 #include <stdexcept>
@@ -20,6 +20,7 @@
 inline constexpr const char* usage = R"(usage: lj_md [FILE] [OPTION...]
 
 Runs the first frame of FILE, or else the melt of an fcc crystal of density 0.8442.
+If built with MPI, `mpirun -n P lj_md ...` shares the atoms among P ranks.
 
   --cutoff R       truncation, with no shift and no tail (2.5)
   --skin S         of the Verlet list (0.3)
@@ -32,11 +33,15 @@ Runs the first frame of FILE, or else the melt of an fcc crystal of density 0.84
   --json           print one JSON object
 )";
 
+inline void print_usage() { std::cout << usage; }
+
+inline void print_error(const std::exception& error) { std::cerr << "lj_md: " + std::string(error.what()) + '\n'; }
+
 struct Settings {
   std::string file;
   double cutoff = 2.5, skin = 0.3, time_step = 0.005, temperature = 1.44;
   std::int64_t steps = 100, cells = 20, width = 0;
-  bool graph = true, json = false;
+  bool graph = true, json = false, help = false;
 };
 
 inline Settings parse_arguments(int argc, char** argv) {
@@ -60,8 +65,8 @@ inline Settings parse_arguments(int argc, char** argv) {
     } else if (name == "--no-graph") {
       settings.graph = false;
     } else if (name == "--help" || name == "-h") {
-      std::cout << usage;
-      std::exit(0);
+      settings.help = true;
+      return settings;
     } else if (name.empty() || name.starts_with('-') || !settings.file.empty()) {
       throw std::invalid_argument("unexpected argument '" + name + "'\n" + usage);
     } else {
@@ -73,43 +78,63 @@ inline Settings parse_arguments(int argc, char** argv) {
   return settings;
 }
 
-struct System : vicinal::io::Frame {
-  std::vector<std::array<double, 3>> velocities;
+/// A run of consecutive atoms, or all of them.
+struct System {
+  vicinal::Cell cell;
+  std::int64_t total = 0;  ///< The atoms of all ranks.
+  std::int64_t first = 0;  ///< The number of the first one here.
+  std::vector<std::array<double, 3>> positions, velocities;
 
-  double atoms() const { return static_cast<double>(positions.size()); }
+  double atoms() const { return static_cast<double>(total); }
   double degrees_of_freedom() const { return std::max(3 * atoms() - 3, 1.0); }
 };
 
-inline System make_system(const Settings& settings) {
-  System system;
-  if (settings.file.empty()) {
-    const double half = std::cbrt(4 / 0.8442) / 2;
-    const std::int64_t n = settings.cells;
-    system.cell = vicinal::Cell::cubic(2 * half * static_cast<double>(n));
-    for (std::int64_t site = 0; site < 4 * n * n * n; ++site) {
-      const std::int64_t c = site / 4, a = site % 2, b = site / 2 % 2;
-      const std::int64_t x = 2 * (c % n) + a, y = 2 * (c / n % n) + b, z = 2 * (c / n / n) + (a ^ b);
-      system.positions.push_back({half * double(x), half * double(y), half * double(z)});
+/// Uniform random velocities, without momentum and at exactly the temperature. Each rank draws the whole sequence and
+/// keeps only its part, so that the bits do not depend on the number of ranks.
+inline void draw_velocities(System& system, double temperature) {
+  const auto draw_all = [&](const auto& use) {
+    std::mt19937_64 random(87287);
+    for (std::int64_t atom = 0; atom < system.total; ++atom) {
+      for (int a = 0; a < 3; ++a) use(atom - system.first, a, static_cast<double>(random() >> 11) * 0x1p-53);
     }
-  } else if (!vicinal::io::Reader(settings.file).read(system) || system.positions.empty()) {
-    throw std::invalid_argument(settings.file + " has no atoms");
-  }
-
-  // Uniform random velocities, without momentum and at exactly the temperature.
-  std::mt19937_64 random(87287);
+  };
   std::array<double, 3> mean{};
-  system.velocities.resize(system.positions.size());
-  for (auto& v : system.velocities) {
-    for (int a = 0; a < 3; ++a) mean[a] += (v[a] = static_cast<double>(random() >> 11) * 0x1p-53) / system.atoms();
-  }
+  draw_all([&](std::int64_t /*row*/, int a, double value) { mean[a] += value / system.atoms(); });
   double squares = 0;
-  for (auto& v : system.velocities) {
-    for (int a = 0; a < 3; ++a) squares += std::pow(v[a] -= mean[a], 2);
-  }
-  const double scale = squares > 0 ? std::sqrt(settings.temperature * system.degrees_of_freedom() / squares) : 0;
+  system.velocities.resize(system.positions.size());
+  draw_all([&](std::int64_t row, int a, double value) {
+    squares += std::pow(value - mean[a], 2);
+    if (row >= 0 && row < std::ssize(system.velocities)) system.velocities[row][a] = value - mean[a];
+  });
+  const double scale = squares > 0 ? std::sqrt(temperature * system.degrees_of_freedom() / squares) : 0;
   for (auto& v : system.velocities) {
     for (double& part : v) part *= scale;
   }
+}
+
+/// One rank's equal share of the atoms, wherever they lie. Only a file is held whole for a moment.
+inline System make_system(const Settings& settings, int rank = 0, int ranks = 1) {
+  vicinal::io::Frame frame;
+  const bool crystal = settings.file.empty();
+  if (!crystal && (!vicinal::io::Reader(settings.file).read(frame) || frame.positions.empty())) {
+    throw std::invalid_argument(settings.file + " has no atoms");
+  }
+  const double half = std::cbrt(4 / 0.8442) / 2;
+  const std::int64_t n = settings.cells;
+  const auto lattice_site = [&](std::int64_t site) -> std::array<double, 3> {
+    const std::int64_t c = site / 4, a = site % 2, b = site / 2 % 2;
+    const std::int64_t x = 2 * (c % n) + a, y = 2 * (c / n % n) + b, z = 2 * (c / n / n) + (a ^ b);
+    return {half * double(x), half * double(y), half * double(z)};
+  };
+
+  System system;
+  system.cell = crystal ? vicinal::Cell::cubic(2 * half * static_cast<double>(n)) : frame.cell;
+  system.total = crystal ? 4 * n * n * n : std::ssize(frame.positions);
+  system.first = system.total * rank / ranks;
+  for (std::int64_t atom = system.first; atom < system.total * (rank + 1) / ranks; ++atom) {
+    system.positions.push_back(crystal ? lattice_site(atom) : frame.positions[atom]);
+  }
+  draw_velocities(system, settings.temperature);
   return system;
 }
 
@@ -118,8 +143,24 @@ struct Thermo {
   double potential = 0, virial = 0, kinetic = 0;
 };
 
-inline void report(const Settings& settings, const System& system, const Thermo& first, const Thermo& last,
-                   std::int64_t rebuilds, std::int64_t width, double seconds) {
+struct Outcome {
+  Thermo first, last;
+  std::int64_t rebuilds = 0, width = 0;
+  double seconds = 0;
+};
+
+template <class AnyEngine>
+Outcome simulate(AnyEngine& engine, std::int64_t steps) {
+  const Thermo first = engine.measure();
+  const auto start = std::chrono::steady_clock::now();
+  engine.run(steps);
+  const std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
+  const Thermo last = engine.measure();
+  return {first, last, engine.rebuilds(), engine.width(), seconds.count()};
+}
+
+inline void report(const Settings& settings, const System& system, const Outcome& outcome) {
+  const auto& [first, last, rebuilds, width, seconds] = outcome;
   if (!std::isfinite(first.virial + last.virial + last.kinetic)) {
     throw std::runtime_error("the energy is not finite; atoms overlap, or the time step is too long");
   }
