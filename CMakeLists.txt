@@ -51,7 +51,7 @@ endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   add_custom_target(programs)
-  foreach(program IN ITEMS vicinal_cli vicinal_perf examples)
+  foreach(program IN ITEMS vicinal_cli vicinal_perf vicinal_scaling examples)
     if(TARGET ${program})
       add_dependencies(programs ${program})
     endif()

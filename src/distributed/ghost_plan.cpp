@@ -42,19 +42,18 @@ int GhostState<Exec>::tasks_for(std::int64_t owned) const {
 }
 
 template <class Exec>
-void GhostState<Exec>::count_copies(const Exec& exec, const Domain& domain, const Array& positions) {
+void GhostState<Exec>::count_copies(const Exec& exec, const Domain& domain, const RankPoints& points) {
   const Queue<Exec> queue{exec};
   const int owned = static_cast<int>(layout_.owned), tasks = tasks_for(owned);
   const std::int64_t entries = std::int64_t{table_.targets} * tasks;
   launch(queue, "vicinal::ghosts::locate", owned,
-         LocateOwned{{positions, domain.axes.basis.dimensions}, domain.axes, table_, routes_.lower, routes_.upper,
-                     routes_.centre, routes_.longest, images, zones_, link.status});
+         LocateOwned{{points.positions.array, domain.axes.basis.dimensions}, domain.axes, table_, routes_.region, images, zones_, link.status});
   launch_lanes(queue, "vicinal::ghosts::count", tasks, ListCopies<false>{table_, zones_, owned, tasks});
   table_.scan(queue, entries, CopyStarts{table_.counts, entries});
   first_copy_.resize(routes_.first_target.size());
   launch(queue, "vicinal::ghosts::sum", std::ssize(first_copy_), NeighborStarts{table_, tasks});
   download(exec, first_copy_.data(), table_.first_copy, std::ssize(first_copy_));
-  throw_faults(exec, link.status);
+  throw_faults(exec, link.status, points.ids.array);
 }
 
 template <class Exec>
@@ -100,7 +99,7 @@ void GhostState<Exec>::build(const Exec& exec, const Decomposition& decompositio
     layout_ = {};
     layout_.owned = owned;
     if (link.require(terms, {.points = owned, .bytes_per_point = cargo.row_bytes()}, cargo.room())) {
-      count_copies(exec, domain, points.positions.array);
+      count_copies(exec, domain, points);
     }
   });
 

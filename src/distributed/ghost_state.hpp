@@ -115,7 +115,7 @@ class GhostState {
  private:
   void set_routes(const Exec& exec, const Domain& domain, double width);
   int tasks_for(std::int64_t owned) const;
-  void count_copies(const Exec& exec, const Domain& domain, const Array& positions);
+  void count_copies(const Exec& exec, const Domain& domain, const RankPoints& points);
   void share_counts();
 
   std::uint64_t* zones_;

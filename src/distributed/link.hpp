@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include <vicinal/core/detail/one_call.hpp>
 #include <vicinal/core/detail/workspace.hpp>
 
 #include "agreement.hpp"
@@ -43,13 +44,21 @@ void download(const Exec& exec, T* to, const T* from, std::int64_t count) {
   copy_values<Kokkos::HostSpace, typename Exec::memory_space>(exec, to, from, count);
 }
 
-/// Throws DeviceFault for what a status holds, and clears it. Synchronises `exec`.
+/// Throws DeviceFault for what a status holds, and clears it. A point's row means little once points migrate, so the
+/// message adds its id. Synchronises `exec`.
 template <class Exec>
-void throw_faults(const Exec& exec, const Status& status) {
+void throw_faults(const Exec& exec, const Status& status, const Array& ids) {
   const StatusReport report = status.read(exec);
   if (report.ok()) return;
   status.clear(exec);
-  throw DeviceFault(report);
+  std::string message = report.message();
+  for (const Fault fault : {Fault::non_finite_coordinate, Fault::coordinate_out_of_range, Fault::outside_subdomain,
+                            Fault::bad_type, Fault::bad_radius}) {
+    const std::int64_t row = report.offender(fault);
+    if (row < 0 || row >= ids.extent[0]) continue;
+    message += concatenate("; point ", row, " has the id ", read_integer(exec, ids, row));
+  }
+  throw DeviceFault(report, message);
 }
 
 /// Memory that only grows, and then loses its contents.
@@ -140,7 +149,7 @@ class Link {
       refuse("capacity.", name, " is ", value, ", but must lie between 0 and ", most_rank_points);
     };
     check("points", wanted.points);
-    check("width", wanted.width);
+    
     check("bytes_per_point", wanted.bytes_per_point);
     check("traffic", traffic_of(wanted));
     return wanted;

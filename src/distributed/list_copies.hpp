@@ -44,17 +44,15 @@ struct RouteTable {
     }
   }
 
-  /// A point's three zones, packed.
-  VICINAL_INLINE std::uint64_t zones_of(const Vector& u) const {
-    std::uint64_t zones = 0;
-    VICINAL_UNROLL
-    for (int a = 0; a < 3; ++a) {
-      unsigned zone = 0;
-      VICINAL_ROLLED
-      for (int k = 0; k < edge_count[a]; ++k) zone += edges[a][k] <= u[a] ? 1 : 0;
-      zones |= std::uint64_t{zone} << zone_bits * a;
-    }
-    return zones;
+  VICINAL_INLINE int zone_of(int axis, double u) const {
+    int zone = 0;
+    VICINAL_ROLLED
+    for (int k = 0; k < edge_count[axis]; ++k) zone += edges[axis][k] <= u ? 1 : 0;
+    return zone;
+  }
+
+  VICINAL_INLINE static std::uint64_t packed(const Shift& zones) {
+    return (std::uint64_t(zones[2]) << zone_bits | std::uint64_t(zones[1])) << zone_bits | std::uint64_t(zones[0]);
   }
 
   VICINAL_INLINE std::uint32_t mask_of(std::uint64_t zones, int chunk) const {
@@ -71,37 +69,40 @@ struct LocateOwned {
   Positions positions;
   Axes axes;
   RouteTable routes;
-  Vector lower, upper, centre;
-  double longest;
+  Region region;
   Shift* images;
   std::uint64_t* zones;
   Status status;
 
   VICINAL_INLINE void operator()(std::int64_t point) const {
     const Vector x = positions[point];
-    Vector u = axes.coordinates(x), wraps = {}, image = {};
+    const Vector u = axes.coordinates(x);
+    Vector wraps = {}, image = {};
+    Shift zone = region.core_zone;
     bool inside = true;
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
-      if (axes.basis.periodic[a]) wraps[a] = Kokkos::floor(u[a] + (0.5 - centre[a]));
-      u[a] -= wraps[a];
-      inside &= lower[a] <= u[a] && u[a] <= upper[a];
+      if (region.core_lower[a] < u[a] && u[a] < region.core_upper[a]) continue;
+      if (axes.basis.periodic[a]) wraps[a] = Kokkos::floor(u[a] + (0.5 - region.centre[a]));
+      const double wrapped = u[a] - wraps[a];
+      inside &= region.lower[a] <= wrapped && wrapped <= region.upper[a];
+      zone[a] = routes.zone_of(a, wrapped);
     }
+    images[point] = {};
+    zones[point] = routes.packed(zone);
     double terms = magnitude(x);
+    bool in_range = terms <= region.longest;
     if (!wraps.is_zero()) {
       image = Vector{} - combine(wraps, axes.basis.vectors);
       terms += dot({{Kokkos::fabs(wraps[0]), Kokkos::fabs(wraps[1]), Kokkos::fabs(wraps[2])}}, axes.weight);
+      in_range = terms <= region.longest && magnitude(image) <= largest_shift;
+      if (in_range) images[point] = as_shift(image);
     }
-    const bool in_range = terms <= longest && magnitude(image) <= largest_shift;
-    if (!inside || !in_range || terms == HUGE_VAL) {
-      status.record_offender(!is_finite(x) ? Fault::non_finite_coordinate
-                             : in_range    ? Fault::outside_subdomain
-                                           : Fault::coordinate_out_of_range,
-                             point);
-      image = {};
-    }
-    images[point] = as_shift(image);
-    zones[point] = routes.zones_of(u);
+    if (inside && in_range) return;
+    status.record_offender(!is_finite(x) ? Fault::non_finite_coordinate
+                           : in_range    ? Fault::outside_subdomain
+                                         : Fault::coordinate_out_of_range,
+                           point);
   }
 };
 

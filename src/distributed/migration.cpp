@@ -23,7 +23,7 @@ std::vector<Peer> peers_of(const std::vector<int>& rows_by_rank) {
 }  // namespace
 
 template <class Exec>
-const int* Migrator<Exec>::list_leavers(const Exec& exec, const Domain& domain, const Array& positions,
+const int* Migrator<Exec>::list_leavers(const Exec& exec, const Domain& domain, const RankPoints& points,
                                         std::int64_t owned, std::vector<int>& rows_by_rank) {
   const Queue<Exec> queue{exec};
   const Partition& partition = *domain.partition;
@@ -35,11 +35,11 @@ const int* Migrator<Exec>::list_leavers(const Exec& exec, const Domain& domain, 
 
   const Subdomain& box = partition.boxes[rank];
   launch(queue, "vicinal::migration::find_owners", owned,
-         FindOwners{{positions, partition.basis.dimensions}, domain.axes, vector_of(box.lower), vector_of(box.upper),
+         FindOwners{{points.positions.array, partition.basis.dimensions}, domain.axes, vector_of(box.lower), vector_of(box.upper),
                     ranks > 1 ? cuts : nullptr, rank, destinations_, link_.status});
   scan_(queue, owned, ListLeavers{destinations_, owned, rank, gaps_, gaps_ + 1, sort_.input});
   download(exec, &leaving_, gaps_, 1);
-  throw_faults(exec, link_.status);
+  throw_faults(exec, link_.status, points.ids.array);
   if (leaving_ == 0) return nullptr;
 
   const KeyedItems sorted = sort_by_key(queue, sort_, leaving_, ranks - 1);
@@ -64,7 +64,7 @@ void Migrator<Exec>::run(const Exec& exec, const Decomposition& decomposition, c
     cargo.check_rows("owned", owned);
     terms.same(cargo_setting, cargo.fingerprint());
     if (!link_.require(terms, {.points = owned, .bytes_per_point = cargo.row_bytes()}, cargo.room())) return;
-    leavers = list_leavers(exec, domain, points.positions.array, owned, rows_out);
+    leavers = list_leavers(exec, domain, points, owned, rows_out);
   });
 
   check_mpi(MPI_Alltoall(rows_out.data(), 1, MPI_INT, rows_in.data(), 1, MPI_INT, ranks.get()), "MPI_Alltoall");

@@ -27,7 +27,7 @@ class Migrator {
 
  private:
   /// Sets `leaving_` and the rows for each rank. Returns the points that leave, in the order of their ranks.
-  const int* list_leavers(const Exec& exec, const Domain& domain, const Array& positions, std::int64_t owned,
+  const int* list_leavers(const Exec& exec, const Domain& domain, const RankPoints& points, std::int64_t owned,
                           std::vector<int>& rows_by_rank);
 
   Link<Exec>& link_;

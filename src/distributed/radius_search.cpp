@@ -88,7 +88,7 @@ void DistributedSearch<Exec>::run(const Exec& exec, const Decomposition& decompo
     local.owned = owned;
     local.count = state.ghosts.layout().count();
     detail::CompiledSearch<Exec>::run(exec, state.search->pairs(local, decomposition.cell(), options), output);
-    detail::throw_faults(exec, state.search->status());
+    detail::throw_faults(exec, state.search->status(), points.ids.array);
   });
 }
 

@@ -1,6 +1,7 @@
 #include "routes.hpp"
 
 #include <algorithm>
+#include <cfloat>
 #include <cmath>
 
 #include <vicinal/geometry/detail/pair_test.hpp>
@@ -49,11 +50,12 @@ struct Interval {
   double begin, end;
 };
 
+/// Sets an axis's edges and masks.
 void cut_into_zones(Routes& routes, int axis, const std::vector<Interval>& intervals) {
   std::vector<double>& edges = routes.edges[axis];
   for (const Interval& interval : intervals) {
     for (const double edge : {interval.begin, interval.end}) {
-      if (edge > routes.lower[axis] && edge <= routes.upper[axis] && std::isfinite(edge)) edges.push_back(edge);
+      if (edge > routes.region.lower[axis] && edge <= routes.region.upper[axis] && std::isfinite(edge)) edges.push_back(edge);
     }
   }
   std::ranges::sort(edges);
@@ -62,12 +64,26 @@ void cut_into_zones(Routes& routes, int axis, const std::vector<Interval>& inter
   const std::size_t chunks = routes.chunks();
   routes.masks[axis].assign((edges.size() + 1) * chunks, 0);
   for (std::size_t zone = 0; zone <= edges.size(); ++zone) {
-    const double start = zone == 0 ? routes.lower[axis] : edges[zone - 1];
+    const double start = zone == 0 ? routes.region.lower[axis] : edges[zone - 1];
     for (std::size_t target = 0; target < intervals.size(); ++target) {
       if (start < intervals[target].begin || start >= intervals[target].end) continue;
       routes.masks[axis][zone * chunks + target / Routes::chunk] |= 1U << target % Routes::chunk;
     }
   }
+}
+
+void find_core(Routes& routes, int axis, const Subdomain& mine) {
+  double start = mine.lower[axis];
+  const auto consider = [&](double end) {
+    if (end - start > routes.region.core_upper[axis] - routes.region.core_lower[axis]) {
+      routes.region.core_lower[axis] = start;
+      routes.region.core_upper[axis] = end;
+      routes.region.core_zone[axis] = static_cast<int>(std::ranges::upper_bound(routes.edges[axis], start) - routes.edges[axis].begin());
+    }
+    start = std::max(start, end);
+  };
+  for (const double edge : routes.edges[axis]) consider(std::min(edge, mine.upper[axis]));
+  consider(mine.upper[axis]);
 }
 
 [[noreturn]] void refuse_width(double width) {
@@ -86,11 +102,11 @@ Routes::Routes(const Domain& domain, int rank, double width) {
     const double whole = width / domain.axes.unit(a);
     reach[a] = whole * (1 + margin);
     distance[a] = whole * (1 + 2 * margin);
-    lower[a] = mine.lower[a] - whole * allowance;
-    upper[a] = mine.upper[a] + whole * allowance;
-    centre[a] = basis.periodic[a] ? (mine.lower[a] + mine.upper[a]) / 2 : 0;
+    region.lower[a] = mine.lower[a] - whole * allowance;
+    region.upper[a] = mine.upper[a] + whole * allowance;
+    region.centre[a] = basis.periodic[a] ? (mine.lower[a] + mine.upper[a]) / 2 : 0;
   }
-  longest = basis.any_periodic() ? longest_length * width * std::min(1.0, 8 / domain.axes.skew) : HUGE_VAL;
+  region.longest = basis.any_periodic() ? longest_length * width * std::min(1.0, 8 / domain.axes.skew) : DBL_MAX;
 
   std::array<std::vector<Interval>, 3> intervals;
   const auto add_neighbor = [&](int other) {
@@ -117,7 +133,10 @@ Routes::Routes(const Domain& domain, int rank, double width) {
   }
   add_neighbor(rank);
   first_target.push_back(static_cast<int>(shifts.size()));
-  for (int a = 0; a < 3; ++a) cut_into_zones(*this, a, intervals[a]);
+  for (int a = 0; a < 3; ++a) {
+    cut_into_zones(*this, a, intervals[a]);
+    find_core(*this, a, mine);
+  }
 }
 
 }  // namespace vicinal::detail

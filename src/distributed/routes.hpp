@@ -8,6 +8,17 @@
 
 namespace vicinal::detail {
 
+/// A rank's subdomain, as its points are placed in it.
+struct Region {
+  Vector lower = {}, upper = {};  ///< What owned points must lie within, with an allowance for rounding.
+  Vector centre = {};             ///< On periodic axes.
+  double longest = 0;             ///< The length up to which the allowance holds.
+
+  /// The widest zone of each axis, where most points lie.
+  Vector core_lower = {}, core_upper = {};
+  Shift core_zone = {};
+};
+
 /// Where one rank's points go as ghosts. A target is a periodic image of a subdomain that lies within reach.
 ///
 /// The planes at which a target's reach begins or ends cut each axis of the own subdomain into zones. A zone has a bit
@@ -21,9 +32,7 @@ struct Routes {
   std::array<std::vector<double>, 3> edges;
   std::array<std::vector<std::uint32_t>, 3> masks;  ///< By zone and then chunk.
 
-  Vector lower = {}, upper = {};  ///< What owned points must lie within: the subdomain, with an allowance for rounding.
-  Vector centre = {};             ///< On periodic axes.
-  double longest = 0;             ///< The length up to which that allowance holds.
+  Region region;
 
   Routes() = default;
 

@@ -63,7 +63,7 @@ struct DistributedVerletState {
       checked.emplace(check_update(exec, *list, ghosts.points_of(points, domain.axes.basis), domain.cell, options));
       Findings found = {.changed = true, .exceeded = 0, .rule = 0, .drift = {}};
       if (built == arrangement()) watch(exec, *checked, domain, owned, found);
-      throw_faults(exec, list->status());
+      throw_faults(exec, list->status(), points.ids.array);
       cast_votes(found, owned > 0, terms);
     }).votes;
 
@@ -146,7 +146,7 @@ struct DistributedVerletState {
     agree(link.ranks(), "rebuilding a Verlet list", [&](Terms& terms) {
       list->update(exec, ghosts.points(), decomposition.cell(), options);
       try {
-        throw_faults(exec, list->status());
+        throw_faults(exec, list->status(), points.ids.array);
       } catch (const DeviceFault& fault) {
         if (!fault.report().has(Fault::row_overflow)) throw;
         link.require(terms, {.width = fault.report().needed(Fault::row_overflow), .bytes_per_point = 0}, 0);

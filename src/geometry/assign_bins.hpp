@@ -19,13 +19,13 @@ struct AssignBins : Binning {
     const int system = binned.system_of(point, input.systems);
     Grid& grid = bins.grids[system];
     if (!is_finite(x)) return reject(Fault::non_finite_coordinate, point);
-    const Location location = locate(set, point, grid);
+    const bool shifted = set.is_shifted(point);
+    const Vector listed = shifted ? set.image(point) : Vector{};
+    const Location location = grid.locate(shifted ? x + combine(listed, grid.lattice.cell) : x);
 
     Vector image = {};
-    double longest = grid.lattice.periodic_axes > 0 ? magnitude(x) * grid.inverse_cutoff : 0;
-    if (set.images.given()) {
-      const Vector listed = set.image(point);
-      longest = magnitude(x) * grid.inverse_cutoff;
+    double longest = grid.lattice.periodic_axes > 0 || set.images.given() ? magnitude(x) * grid.inverse_cutoff : 0;
+    if (shifted) {
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) {
         image[a] = -listed[a];
@@ -56,8 +56,10 @@ struct PlacePoint {
 
   VICINAL_INLINE void operator()(int point, int position) const {
     const Grid& grid = grids[binned.system_of(position, systems)];
-    const Location location = Binning::locate(set, point, grid);
-    const bool moved = !(set.images.given() ? set.image(point) : location.wrap).is_zero();
+    const bool shifted = set.is_shifted(point);
+    const Vector x = set.positions[point];
+    const Location location = grid.locate(shifted ? x + combine(set.image(point), grid.lattice.cell) : x);
+    const bool moved = shifted || !location.wrap.is_zero();
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) binned.local[a][position] = location.local[a];
     binned.entry[position] = 2 * point + (moved ? 1 : 0);

@@ -54,23 +54,28 @@ struct Binning {
   /// Adds this thread's share of the points [first, end) to `box`.
   template <class Lanes>
   VICINAL_INLINE void measure(const PointInput& set, int first, int end, Box& box) const {
-    if (!set.images.given()) {
-      const auto add_all = [&]<class Scalar>(Scalar /*type*/) {
-        // Reading the last point again keeps branches out from between the loads.
-        for (int point = first + Lanes::thread(); point < end; point += 4 * Lanes::threads) {
-          VICINAL_UNROLL
-          for (int k = 0; k < 4; ++k) {
-            const Vector x = set.positions.read<Scalar>(Kokkos::min(point + k * Lanes::threads, end - 1));
-            box.add({x, x});
-          }
+    const auto add_all = [&](const auto& position) {
+      // Reading the last point again keeps branches out from between the loads.
+      Box own = box;
+      for (int point = first + Lanes::thread(); point < end; point += 4 * Lanes::threads) {
+        VICINAL_UNROLL
+        for (int k = 0; k < 4; ++k) {
+          const Vector x = position(Kokkos::min(point + k * Lanes::threads, end - 1));
+          own.add({x, x});
         }
-      };
-      return set.positions.array.wide() ? add_all(double{}) : add_all(float{});
-    }
-    const Matrix cell = periodic_vectors(input.cells.read(0, set.positions.dimensions), set.positions.dimensions);
-    for (int point = first + Lanes::thread(); point < end; point += Lanes::threads) {
-      const Vector x = image_position(set, point, cell);
-      box.add({x, x});
+      }
+      box = own;
+    };
+    const Positions& positions = set.positions;
+    if (set.images.given()) {
+      const Matrix cell = periodic_vectors(input.cells.read(0, positions.dimensions), positions.dimensions);
+      add_all([&](int point) VICINAL_HOT {
+        return set.is_shifted(point) ? positions[point] + combine(set.image(point), cell) : positions[point];
+      });
+    } else if (positions.array.wide()) {
+      add_all([&](int point) VICINAL_HOT { return positions.read<double>(point); });
+    } else {
+      add_all([&](int point) VICINAL_HOT { return positions.read<float>(point); });
     }
   }
 
@@ -82,15 +87,6 @@ struct Binning {
       box.high[a] = Lanes::greatest(box.high[a]);
     }
     return box;
-  }
-
-  /// Where a point with a listed image stands.
-  VICINAL_INLINE static Vector image_position(const PointInput& set, int point, const Matrix& cell) {
-    return set.positions[point] + combine(set.image(point), cell);
-  }
-
-  VICINAL_INLINE static Location locate(const PointInput& set, int point, const Grid& grid) {
-    return grid.locate(set.images.given() ? image_position(set, point, grid.lattice.cell) : set.positions[point]);
   }
 };
 

@@ -83,7 +83,7 @@ TEST(Migration, MovesNothingAfterAFaultOnOneRank) {
   const auto run = [&] { migration(exec, decomposition, share.points(), share.owned); };
 
   if (is_last_rank()) edit(share.x, [](const auto& x) { x(200, 1) = NAN; });
-  expect_on_all_ranks<DeviceFault>("200 has a coordinate that is NaN", run);
+  expect_on_all_ranks<DeviceFault>("NaN or infinite; point 200 has the id " + std::to_string(id_of(200)), run);
   share.load(problem);
   std::int64_t too_many = is_last_rank() ? 9999 : 0;
   expect_on_all_ranks<InvalidArgument>("owned is 9999", [&] { migration(exec, decomposition, share.points(), too_many); });

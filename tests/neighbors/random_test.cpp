@@ -43,6 +43,27 @@ TEST_P(Random, Batches) { try_seeds(6000, 60, 12, 70, 0.8, 10); }
 TEST_P(Random, ManyTinySystems) { try_seeds(7000, 20, 400, 3, 0.7, 3); }
 TEST_P(Random, BatchesOfLargeSystems) { try_seeds(8000, 6, 3, 1200, 4, 12); }
 
+TEST_P(Random, HalfListsByIdsOfAnySpread) {
+  for (unsigned seed = 9000; seed < 9060 && !HasFailure(); ++seed) {
+    SCOPED_TRACE("seed " + std::to_string(seed));
+    Generator generator(seed);
+    Form form = generator.form();
+    form.wide_integers = true;
+    form.geometry = false;
+    Problem problem = seed % 3 == 0 ? generator.problem(form, 1, 300, 0.9, 1.6) : generator.problem(form, 2, 300, 1.5, 8);
+    problem = {.points = problem.points, .cells = problem.cells, .cutoff = 1, .dimensions = problem.dimensions,
+               .half = true, .self = problem.self};
+    generator.choose_route(problem, form);
+    // Ids stay distinct. Some lie within 32 bits of each other and some do not.
+    const std::int64_t step = std::int64_t{1} << generator.integer(10, 50);
+    problem.points.ids.clear();
+    for (std::int64_t k = 0; k < std::ssize(problem.points.positions); ++k) {
+      problem.points.ids.push_back(generator.integer(-4000, 4000) * step + k);
+    }
+    expect_answer(problem, form, brute_force(problem));
+  }
+}
+
 constexpr Variety all = Variety::filters_and_routes;
 TEST_P(Random, FiltersAndRoutesInCellsOfAFewCutoffs) { try_seeds(11000, 150, 1, 200, 1.5, 8, all); }
 TEST_P(Random, FiltersAndRoutesInSmallCells) { try_seeds(12000, 100, 1, 12, 0.2, 1.5, all); }

@@ -43,9 +43,8 @@ auto radius_neighbors(const Exec& exec, const Decomposition& decomposition, cons
   typename Result::template View<Scalar**> x;
   share_errors(communicator, [&] {
     const detail::Array shape = detail::array_of(positions);
- const std::int64_t n = shape.extent[0], d = shape.extent[1];
-    x = detail::uninitialized<decltype(x)>(exec, "vicinal::pairs::positions", n, d);
-    result.ids = detail::uninitialized<decltype(result.ids)>(exec, "vicinal::pairs::ids", n);
+    x = detail::uninitialized<decltype(x)>(exec, "vicinal::pairs::positions", shape.extent[0], shape.extent[1]);
+    result.ids = detail::uninitialized<decltype(result.ids)>(exec, "vicinal::pairs::ids", shape.extent[0]);
     detail::copy_points(exec, positions, ids, {x, result.ids});
   });
   migrate(exec, domains, x, result.ids);

@@ -93,6 +93,16 @@ struct PointInput {
     return valid;
   }
 
+  /// Whether a point has a listed image other than zero. Most have none, and asking is cheaper than applying it.
+  VICINAL_INLINE bool is_shifted(std::int64_t point) const {
+    if (!images.given()) return false;
+    const auto any = [&](const auto* image) {
+      const int last = positions.dimensions - 1;
+      return (image[0] | image[(last >> 1) * images.stride[1]] | image[last * images.stride[1]]) != 0;
+    };
+    return images.wide() ? any(images.at<std::int64_t>(point)) : any(images.at<std::int32_t>(point));
+  }
+
   VICINAL_INLINE Vector image(std::int64_t point) const {
     Vector image = {};
     VICINAL_UNROLL

@@ -16,7 +16,7 @@ VICINAL_INLINE bool is_in_half(const Strided& ids, const SearchSpace& space, con
 }
 
 /// The Filter for a half list by global id with no other rule. The sweep compares ids cut down to 32 bits, and a row
-/// that ties with any candidate but itself is in doubt.
+/// that ties with any candidate but itself is in doubt. It shortens the tile, so its consumer must keep nothing by slot.
 struct IdFilter : NoFilter {
   template <class Lanes>
   struct Scratch {
@@ -47,9 +47,10 @@ struct IdFilter : NoFilter {
   Strided ids;
 
   template <class Lanes>
-  VICINAL_INLINE void prepare(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {
+  VICINAL_INLINE void prepare(Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {
     ids.wide() ? read_orders<std::int64_t>(visit, scratch) : read_orders<std::int32_t>(visit, scratch);
     Lanes::sync();
+    visit.tile_size = drop_lower(visit, scratch);
   }
 
   template <class Lanes, class Sweep>
@@ -74,6 +75,33 @@ struct IdFilter : NoFilter {
   }
 
  private:
+  /// Removes the candidates that come before every row, which is half of them where ids follow space.
+  template <class Lanes>
+  VICINAL_INLINE static int drop_lower(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) {
+    int lowest = INT32_MAX, size = 0;
+    each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) { lowest = Kokkos::min(lowest, scratch.row_orders[row]); });
+    const auto bar = Lanes::splat(Lanes::least(lowest));
+    Tile<Lanes>& tile = visit.tile;
+    each_pack<Lanes>(visit.tile_size, [&](int at) VICINAL_HOT {
+      const auto x = Lanes::load(tile.position[0] + at), y = Lanes::load(tile.position[1] + at), z = Lanes::load(tile.position[2] + at);
+      const auto key = Lanes::load(tile.key + at), code = Lanes::load(tile.code + at), order = Lanes::load(scratch.orders + at);
+      const auto kept = Lanes::vote(order >= bar);
+      Lanes::sync();
+      Lanes::compress(kept, x, tile.position[0] + size);
+      Lanes::compress(kept, y, tile.position[1] + size);
+      Lanes::compress(kept, z, tile.position[2] + size);
+      Lanes::compress(kept, key, tile.key + size);
+      Lanes::compress(kept, code, tile.code + size);
+      Lanes::compress(kept, order, scratch.orders + size);
+      size += Lanes::count(kept);
+    });
+    Lanes::sync();
+    tile.pad(size);
+    each<Lanes, Lanes::width>(-size & (Lanes::width - 1), [&](int k) { scratch.orders[size + k] = INT32_MIN; });
+    Lanes::sync();
+    return size;
+  }
+
   /// An order never falls as the id rises, and is exact within 2^31 of the group's first id.
   template <class Id, class Lanes>
   VICINAL_INLINE void read_orders(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {

@@ -10,7 +10,7 @@
 //
 // A Filter has
 //   Scratch<Lanes>                            its own fast memory
-//   prepare(visit, scratch)                   after a tile was filled and ordered
+//   prepare(visit, scratch)                   after a tile was filled and ordered; it may shorten the tile
 //   begin_rows(visit, scratch, row, rows)     before a sweep; returns whether drop_hits must follow it
 //   with_limits(visit, scratch, row, f)       calls f with the Limits of that sweep
 //   drop_hits(visit, row, rows, hits)         removes hits
