@@ -43,7 +43,7 @@ inline RankCapacity capacity_for(const Lattice& lattice, const std::array<int, 3
   }
   return {.points = static_cast<std::int64_t>(held) + 1,
           .bytes_per_point = 48,
-          .traffic = static_cast<std::int64_t>(copies - fewest_owned) + 1};
+          .message_rows = static_cast<std::int64_t>(copies - fewest_owned) + 1};
 }
 
 /// One rank's part of the liquid, and its list. All but place() is collective over `group`.
@@ -152,7 +152,7 @@ class RankLiquid {
   RankCapacity capacity;
   RadiusOptions options;
   Migration<Exec> migration;
-  DistributedSearch<Exec> search;
+  DistributedRadiusSearch<Exec> search;
   View<Exec, Scalar**> positions;
   View<Exec, std::int64_t*> ids;
   std::int64_t owned = 0;

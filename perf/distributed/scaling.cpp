@@ -154,7 +154,7 @@ void measure(const Settings& settings, JsonLine& report) {
   const Ghosts<Exec> found = liquid.search.ghosts();
   const std::int64_t sent = most_of_any_rank(found.traffic().sent);
   const std::size_t plan_bytes =
-      Migration<Exec>::bytes_needed(liquid.capacity) + DistributedSearch<Exec>::bytes_needed(liquid.capacity);
+      Migration<Exec>::bytes_needed(liquid.capacity) + DistributedRadiusSearch<Exec>::bytes_needed(liquid.capacity);
   report.add("pairs", pairs * copies);
   report.add("owned", most_of_any_rank(liquid.owned));
   report.add("ghosts", most_of_any_rank(found.count() - found.owned()));
@@ -164,7 +164,7 @@ void measure(const Settings& settings, JsonLine& report) {
   report.add("ghost_bytes", sent * liquid.search.needed().bytes_per_point);
   report.add("forward_bytes", sent * 3 * std::int64_t{sizeof(Scalar)});
   report.add("plan_bytes", plan_bytes);
-  report.add("transport", liquid.search.ranks().transport == Transport::staged ? "staged" : "direct");
+  report.add("transport", liquid.search.mpi().transport == MpiTransport::staged ? "staged" : "direct");
 }
 
 template <class Exec>

@@ -45,7 +45,7 @@ class RankSearch final : public PointSearch<Exec> {
     owned_ = static_cast<std::int64_t>(ids_.size());
 
     // The plan starts empty, and grows to what the ghosts turn out to need.
-    if (!plan_) plan_.emplace(exec, MPI_COMM_WORLD, RankCapacity{.bytes_per_point = 0, .traffic = 0});
+    if (!plan_) plan_.emplace(exec, MPI_COMM_WORLD, RankCapacity{.bytes_per_point = 0, .message_rows = 0});
     const auto rows = static_cast<std::size_t>(std::max<std::int64_t>(owned_, plan_->capacity().points));
     team_.together([&] {
       Kokkos::resize(Kokkos::view_alloc(exec), positions_, rows);
@@ -89,7 +89,7 @@ class RankSearch final : public PointSearch<Exec> {
   template <class Output>
   double search(const Output& output) {
     if (!plan_ || !domains_) throw Error("no frame is loaded");
-    DistributedSearch<Exec>& plan = *plan_;
+    DistributedRadiusSearch<Exec>& plan = *plan_;
     const Decomposition& domains = *domains_;
     double seconds = 0;
     const auto attempt = [&] {
@@ -110,7 +110,7 @@ class RankSearch final : public PointSearch<Exec> {
   Backend<Exec, Scalar>& device_;
   RadiusOptions options_;
   std::optional<Decomposition> domains_;
-  std::optional<DistributedSearch<Exec>> plan_;
+  std::optional<DistributedRadiusSearch<Exec>> plan_;
   ViewOn<Exec, Scalar* [3]> positions_;
   ViewOn<Exec, std::int64_t*> ids_;
   std::int64_t owned_ = 0;

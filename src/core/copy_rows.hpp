@@ -41,6 +41,13 @@ struct RowCopy {
       if (pair.to < 0) return;
       const char* __restrict__ const in = from + Kokkos::max<std::int64_t>(pair.from, 0) * rows.from;
       char* __restrict__ const out = to + pair.to * rows.to;
+      if (axis.extent == 3 && step == 1 && pair.from >= 0) {  // Most rows are vectors.
+        const auto at = [&](int k) { return *reinterpret_cast<const Unit*>(in + k * axis.from); };
+        const Unit values[] = {at(0), at(1), at(2)};
+        VICINAL_UNROLL
+        for (int k = 0; k < 3; ++k) *reinterpret_cast<Unit*>(out + k * axis.to) = values[k];
+        return;
+      }
       for (std::int64_t k = first; k < axis.extent; k += step) {
         *reinterpret_cast<Unit*>(out + k * axis.to) =
             pair.from >= 0 ? *reinterpret_cast<const Unit*>(in + k * axis.from) : Unit{};
@@ -81,7 +88,8 @@ struct CopyRows : RowCopy {
     for (std::int64_t number = 0; number < lines; ++number) {
       const Line line = line_at(number);
       if (share_rows) {
-        each_on_part<Part>(size, [&](int k) { line.template copy<Unit>(pairing(first + k), Part::thread(), Part::threads); });
+        each_on_part<Part>(size,
+                           [&](int k) { line.template copy<Unit>(pairing(first + k), Part::thread(), Part::threads); });
       } else {
         each<Lanes>(size, [&](int k) { line.template copy<Unit>(pairing(first + k), 0, 1); });
       }

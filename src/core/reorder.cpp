@@ -5,7 +5,6 @@
 #include <string>
 #include <utility>
 
-
 #include <vicinal/core/detail/checks.hpp>
 #include <vicinal/core/detail/spaces.hpp>
 #include <vicinal/core/permute.hpp>

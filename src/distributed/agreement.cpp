@@ -18,12 +18,13 @@ std::uint64_t fingerprint_of(std::string_view text) {
 
 /// Under a maximum, tells whether all ranks hold one value.
 struct Spread {
-  std::int64_t greatest, greatest_complement;
+  std::int64_t greatest = INT64_MIN, greatest_complement = INT64_MIN;
 
-  Spread() : Spread(0) {}
+  /// Goes along with any value.
+  Spread() = default;
   explicit Spread(std::uint64_t value)
       : greatest(static_cast<std::int64_t>(value)), greatest_complement(static_cast<std::int64_t>(~value)) {}
-  bool is_one_value() const { return greatest == ~greatest_complement; }
+  bool is_one_value() const { return greatest <= ~greatest_complement; }
 };
 
 /// `words` consists of 64-bit integers alone.
@@ -31,6 +32,9 @@ template <class Words>
 void take_greatest(const RankGroup& group, Words& words) {
   group.reduce({reinterpret_cast<std::int64_t*>(&words), sizeof(Words) / sizeof(std::int64_t)}, MPI_MAX);
 }
+
+constexpr std::array overflows = {Fault::row_overflow, Fault::list_overflow, Fault::too_few_rows,
+                                  Fault::integer_overflow};
 
 struct Failure {
   enum class Kind { argument, fault, backend, other };
@@ -63,13 +67,11 @@ std::string describe(const std::exception_ptr& error, Failure& failure) {
 
 /// Throws the error of rank `first` on all ranks, with the largest needs of any.
 [[noreturn]] void throw_on_all(const RankGroup& group, int first, const std::exception_ptr& error) {
-  constexpr Fault overflows[] = {Fault::row_overflow, Fault::list_overflow, Fault::too_few_rows,
-                                 Fault::integer_overflow};
   Failure failure;
   std::string message = error ? describe(error, failure) : "";
   struct {
     Spread message;
-    std::int64_t needs[std::size(overflows)];
+    std::int64_t needs[overflows.size()];
   } all = {Spread(fingerprint_of(message) + (error ? 1 : 0)), {}};
   std::ranges::transform(overflows, all.needs, [&](Fault fault) { return failure.report.needed(fault); });
   take_greatest(group, all);
@@ -87,7 +89,7 @@ std::string describe(const std::exception_ptr& error, Failure& failure) {
     case Failure::Kind::fault: break;
   }
   const std::string own = failure.report.message();
-  for (std::size_t k = 0; k < std::size(overflows); ++k) {
+  for (std::size_t k = 0; k < overflows.size(); ++k) {
     if (all.needs[k] > 0) Status(&failure.report).record_need(overflows[k], all.needs[k]);
   }
   if (const std::string merged = failure.report.message(); merged != own) {
@@ -98,24 +100,29 @@ std::string describe(const std::exception_ptr& error, Failure& failure) {
 }
 
 [[noreturn]] void throw_out_of_room(std::span<const std::int64_t, 4> needed, std::span<const std::int64_t, 4> lacking) {
-  constexpr const char* names[] = {"points", "width", "bytes_per_point", "traffic"};
+  constexpr const char* names[] = {"points", "width", "bytes_per_point", "message_rows"};
   std::string message;
   for (std::size_t k = 0; k < lacking.size(); ++k) {
     if (lacking[k] == 0) continue;
     message += concatenate(message.empty() ? "a rank is out of room: it needs" : ", and", " capacity.", names[k], " = ",
                            lacking[k], k == 0 ? " with as many rows in each View" : "");
   }
-  throw OutOfRoom(message + "; enlarge the plan, or call it through make_room", {needed[0], needed[1], needed[2], needed[3]});
+  throw OutOfRoom(message + "; enlarge the plan, or call it through make_room",
+                  {needed[0], needed[1], needed[2], needed[3]});
 }
 
 }  // namespace
 
 Terms::Terms(const char* call) : call_(call) { votes.fill(INT64_MIN); }
 
-void Terms::same(const char* what, std::uint64_t fingerprint) { settings_.at(setting_count_++) = {what, fingerprint}; }
+void Terms::same(const char* what, std::optional<std::uint64_t> fingerprint) {
+  settings_.at(setting_count_++) = {what, fingerprint};
+}
 
 bool Terms::need(const RankCapacity& wanted, const RankCapacity& available) {
-  const auto figures = [](const RankCapacity& c) { return Figures{c.points, c.width, c.bytes_per_point, c.traffic.value_or(0)}; };
+  const auto figures = [](const RankCapacity& c) {
+    return Figures{c.points, c.width, c.bytes_per_point, c.message_rows.value_or(0)};
+  };
   needed_ = figures(wanted);
   std::ranges::transform(needed_, figures(available), lacking_.begin(),
                          [](std::int64_t needs, std::int64_t has) { return needs > has ? needs : 0; });
@@ -130,11 +137,13 @@ void Terms::settle(const RankGroup& group, const std::exception_ptr& error) {
     Spread call, settings[most_settings];
   } all = {.first_failure = error ? group.size() - group.rank() : 0,
            .needed = needed_,
- .lacking = lacking_,
-.greatest = votes,
+           .lacking = lacking_,
+           .greatest = votes,
            .call = Spread(fingerprint_of(call_)),
            .settings = {}};
-  std::ranges::transform(settings_, all.settings, [](const Setting& setting) { return Spread(setting.fingerprint); });
+  std::ranges::transform(settings_, all.settings, [](const Setting& setting) {
+    return setting.fingerprint ? Spread(*setting.fingerprint) : Spread();
+  });
   take_greatest(group, all);
 
   if (!all.call.is_one_value()) refuse("the ranks are in different collective calls; make them in the same order");
@@ -150,7 +159,7 @@ void Terms::settle(const RankGroup& group, const std::exception_ptr& error) {
 RankCapacity larger_of(const RankCapacity& a, const RankCapacity& b) {
   using Figure = std::int64_t;
   return {std::max<Figure>(a.points, b.points), std::max<Figure>(a.width, b.width),
-          std::max<Figure>(a.bytes_per_point, b.bytes_per_point), std::max(a.traffic, b.traffic)};
+          std::max<Figure>(a.bytes_per_point, b.bytes_per_point), std::max(a.message_rows, b.message_rows)};
 }
 
 }  // namespace vicinal::detail

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <exception>
+#include <optional>
 
 #include <vicinal/distributed/room.hpp>
 
@@ -20,8 +21,8 @@ class Terms {
 
   explicit Terms(const char* call);
 
-  /// All ranks must have the same of `what`.
-  void same(const char* what, std::uint64_t fingerprint);
+  /// All ranks that have a fingerprint of `what` must have the same.
+  void same(const char* what, std::optional<std::uint64_t> fingerprint);
 
   /// Returns whether all that is `wanted` is `available`. If not on some rank, all throw OutOfRoom.
   bool need(const RankCapacity& wanted, const RankCapacity& available);
@@ -35,7 +36,7 @@ class Terms {
  private:
   struct Setting {
     const char* what = "";
-    std::uint64_t fingerprint = 0;
+    std::optional<std::uint64_t> fingerprint;
   };
 
   using Figures = std::array<std::int64_t, 4>;
@@ -47,7 +48,8 @@ class Terms {
   Figures lacking_ = {};  ///< Those of the needs that are not met.
 };
 
-/// Runs part(terms), which must not communicate, and returns the terms once all ranks agree. `call` names the operation.
+/// Runs part(terms), which must not communicate, and returns the terms once all ranks agree. `call` names the
+/// operation.
 template <class Part>
 Terms agree(const RankGroup& group, const char* call, const Part& part) {
   Terms terms(call);

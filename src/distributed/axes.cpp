@@ -59,7 +59,8 @@ void add_open_axes(const Basis& basis, Matrix& directions) {
 
 }  // namespace
 
-Axes Axes::of(const Basis& basis, const Cell& cell) {
+Axes Axes::of(const Basis& basis, const Cell& cell, const std::array<double, 3>& origin) {
+  if (!is_finite(vector_of(origin))) refuse("the origin is NaN or infinite");
   for (int a = 0; a < basis.dimensions; ++a) {
     if (cell.periodic[a] == basis.periodic[a]) continue;
     refuse("the cell is ", cell.periodic[a] ? "periodic" : "open", " along axis ", a,
@@ -82,7 +83,8 @@ Axes Axes::of(const Basis& basis, const Cell& cell) {
     const Vector normal = fused_cross(directions[(a + 1) % 3], directions[(a + 2) % 3]);
     const Vector dual = divided(normal, dot(normal, directions[a]));
     axes.duals[a] = divided(dual, lengths[a]);
-    axes.offset[a] = dot(axes.duals[a], basis.origin);
+    axes.offset[a] = dot(axes.duals[a], vector_of(origin));
+
     axes.skew *= length(dual);
   }
   if (!std::isfinite(axes.skew)) refuse("the cell ", cell_fault_text(Fault::singular_cell));
@@ -91,15 +93,15 @@ Axes Axes::of(const Basis& basis, const Cell& cell) {
 
 double Axes::unit(int axis) const { return basis.periodic[axis] ? 1 / safe_length(duals[axis]) : 1; }
 
-Basis basis_of(const Cell& cell, int dimensions, const Vector& origin, bool may_shorten) {
+Basis basis_of(const Cell& cell, int dimensions, bool may_shorten) {
   if (dimensions < 1 || dimensions > 3) refuse("options.dimensions is ", dimensions, ", but must be 1, 2 or 3");
-  if (!is_finite(origin)) refuse("options.origin is NaN or infinite");
-  Basis basis = {.dimensions = dimensions, .origin = origin};
+
+  Basis basis = {.dimensions = dimensions};
   for (int a = 0; a < dimensions; ++a) {
     basis.periodic[a] = cell.periodic[a];
     basis.vectors[a][a] = cell.periodic[a] ? 1 : 0;
   }
-  if (Axes::of(basis, cell).skew <= most_skew || !may_shorten) return basis;
+  if (Axes::of(basis, cell, {}).skew <= most_skew || !may_shorten) return basis;
 
   const Lattice lattice = checked_lattice(cell, dimensions, true);
   for (int a = 0, k = 0; a < dimensions; ++a) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include <vicinal/geometry/cell.hpp>
@@ -13,7 +14,6 @@ struct Basis {
   int dimensions = 3;
   Triple<bool> periodic = {};
   Triple<Shift> vectors = {};  ///< For each periodic axis, a shift of the caller's cell.
-  Vector origin = {};
 
   bool any_periodic() const { return periodic[0] || periodic[1] || periodic[2]; }
 };
@@ -27,7 +27,7 @@ struct Axes {
   double skew;    ///< At least 1: how much rounding and ghosts grow over those of an orthogonal cell.
 
   /// Throws InvalidArgument for a cell that is not valid, or has other periodic axes.
-  static Axes of(const Basis& basis, const Cell& cell);
+  static Axes of(const Basis& basis, const Cell& cell, const std::array<double, 3>& origin);
 
   VICINAL_INLINE Vector coordinates(const Vector& x) const {
     return Vector{{dot(duals[0], x), dot(duals[1], x), dot(duals[2], x)}} - offset;
@@ -46,7 +46,9 @@ struct Axes {
 };
 
 /// The caller's vectors or, if it `may_shorten` them and they are very skewed, a short basis of their lattice.
-Basis basis_of(const Cell& cell, int dimensions, const Vector& origin, bool may_shorten);
+Basis basis_of(const Cell& cell, int dimensions, bool may_shorten);
+
+inline Vector vector_of(const std::array<double, 3>& parts) { return {{parts[0], parts[1], parts[2]}}; }
 
 /// An integer that sorts as the number does.
 VICINAL_INLINE std::int64_t key_of(double value) {

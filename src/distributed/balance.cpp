@@ -63,7 +63,7 @@ class Survey {
       const std::int64_t n = points.positions.array.extent[0];
       const PointInput set = check_geometry(device, {.points = n}, nullptr, points, {}, 1).points;
       check_optional(device, "options.weights", options.weights.array, {n}, "(n)");
-      axes = Axes::of(basis_for(cutting, cell, set.positions.dimensions, options), cell);
+      axes = Axes::of(basis_for(cutting, cell, set.positions.dimensions, options), cell, options.origin);
       terms.same("the dimensions of their points", set.positions.dimensions);
 
       Carver counter;
@@ -93,7 +93,8 @@ class Survey {
     std::vector<std::int64_t> weights(cuts.size() * Digit::values);
     upload(exec_, histograms_, weights);
     upload(exec_, cuts_, cuts);
-    launch(queue(), "vicinal::decomposition::weigh", threads(), WeighDigits{loads_, cuts_, digit, heaviest, histograms_});
+    launch(queue(), "vicinal::decomposition::weigh", threads(),
+           WeighDigits{loads_, cuts_, digit, heaviest, histograms_});
     download(exec_, weights.data(), histograms_, std::ssize(weights));
     exec_.fence("vicinal::decomposition::weigh");
     group_.reduce(weights, MPI_SUM);

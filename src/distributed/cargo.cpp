@@ -56,8 +56,8 @@ void Cargo::add(const Device& device, const RankPoints& points, int dimensions) 
     add(device, name, array, integral);
   };
   add_column("points.ids", points.ids.array, true);
-  if (is_passed(points.radii.array, points)) add_column("points.radii", points.radii.array, false);
-  if (is_passed(points.types.array, points)) add_column("points.types", points.types.array, true);
+  if (points.radii.array.given()) add_column("points.radii", points.radii.array, false);
+  if (points.types.array.given()) add_column("points.types", points.types.array, true);
 }
 
 std::int64_t Cargo::place(std::int64_t bytes, std::int64_t alignment) {

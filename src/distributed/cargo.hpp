@@ -8,6 +8,8 @@
 #include <vicinal/distributed/detail/field.hpp>
 #include <vicinal/distributed/rank_points.hpp>
 
+#include "agreement.hpp"
+
 namespace vicinal::detail {
 
 /// Row k of a copy is list[k], or first + k without a list.
@@ -51,6 +53,13 @@ class Cargo {
   /// Of the value types and the shapes of a row.
   std::uint64_t fingerprint() const { return fingerprint_.value(); }
 
+  /// Has the ranks compare that. Views without rows may be unallocated and lack their shape, but then no row can
+  /// travel.
+  void compare(Terms& terms) const {
+    terms.same("the number, value types or row shapes of their Views",
+               room_ > 0 ? std::optional(fingerprint()) : std::nullopt);
+  }
+
   /// An item's part of the packed rows in `buffer`.
   AnyView packed(const AnyView& view, std::int64_t offset, char* buffer) const;
 
@@ -63,7 +72,8 @@ class Cargo {
 
   template <class Exec>
   void unpack(const Exec& exec, char* buffer, const RowList& to, std::int64_t rows) const {
-    for (const auto& [field, offset] : items_) move_rows(exec, packed(field.view, offset, buffer), {}, field.view, to, rows);
+    for (const auto& [field, offset] : items_)
+      move_rows(exec, packed(field.view, offset, buffer), {}, field.view, to, rows);
   }
 
   /// Within each View.
@@ -72,7 +82,7 @@ class Cargo {
     for (const Item& item : items_) move_rows(exec, item.field.view, from, item.field.view, to, rows);
   }
 
- /// Throws InvalidArgument unless add_returns can take all Views.
+  /// Throws InvalidArgument unless add_returns can take all Views.
   void check_summable() const;
 
   /// Enqueues the sum of the packed rows of `count` copies into their points' rows, on the fields' execution space.
@@ -88,13 +98,5 @@ class Cargo {
   std::string shortest_;
   Fingerprint fingerprint_;
 };
-
-/// What Terms::same calls a Cargo.
-inline constexpr const char* cargo_setting = "the number, value types or row shapes of their Views";
-
-/// Whether an optional View of RankPoints counts as passed. Where there are no rows, it need not have memory.
-inline bool is_passed(const Array& array, const RankPoints& points) {
-  return array.given() || (array.rank >= 0 && points.positions.array.extent[0] == 0);
-}
 
 }  // namespace vicinal::detail

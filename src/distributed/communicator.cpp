@@ -31,9 +31,9 @@ RankGroup::RankGroup(MPI_Comm communicator) : communicator_(communicator) {
 }
 
 void RankGroup::reduce(std::span<std::int64_t> values, MPI_Op operation) const {
-  check_mpi(
-      MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T, operation, communicator_),
-      "MPI_Allreduce");
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T, operation,
+                          communicator_),
+            "MPI_Allreduce");
 }
 
 Communicator::Communicator(MPI_Comm original) : RankGroup(original) {

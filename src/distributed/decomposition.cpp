@@ -46,20 +46,22 @@ Domain check_domain(const RankGroup& group, const Decomposition& decomposition, 
     refuse("the ghost width is ", parts.ghost_width, ", but must be finite and not negative");
   }
   Fingerprint all;
-  all.add(partition.fingerprint);
+  all.add(partition.fingerprint, key_of(parts.origin[0]), key_of(parts.origin[1]), key_of(parts.origin[2]));
   for (int row = 0; row < partition.basis.dimensions; ++row) {
     for (int a = 0; a < partition.basis.dimensions && parts.cell.periodic[row]; ++a) {
       all.add(key_of(parts.cell.vectors[row][a]));
     }
   }
-  const Domain domain = {&partition, Axes::of(partition.basis, parts.cell), parts.cell, all.value()};
-  terms.same("the subdomains, cell or ghost width of their decomposition", all.add(key_of(parts.ghost_width)).value());
+  const Domain domain = {&partition, Axes::of(partition.basis, parts.cell, parts.origin), parts.cell, all.value()};
+  terms.same("the subdomains, cell, origin or ghost width of their decomposition",
+             all.add(key_of(parts.ghost_width)).value());
   return domain;
 }
 
 Decomposition make_decomposition(MPI_Comm communicator, const Cell& cell, const DecompositionOptions& options,
                                  const std::function<Partition(int ranks)>& partition) {
-  DecompositionParts parts = {std::make_shared<const Communicator>(communicator), nullptr, cell, options.ghost_width};
+  DecompositionParts parts = {std::make_shared<const Communicator>(communicator), nullptr, cell, options.origin,
+                              options.ghost_width};
   agree(*parts.communicator, "making a decomposition", [&](Terms& terms) {
     parts.partition = std::make_shared<const Partition>(partition(parts.communicator->size()));
     check_domain(*parts.communicator, Decomposition(parts), terms);
@@ -73,8 +75,8 @@ Basis basis_for(Cutting cutting, const Cell& cell, int dimensions, const Decompo
   if (options.weights.array.given() && cutting != Cutting::balanced) {
     refuse("options.weights is given, but only balanced_decomposition takes it");
   }
-  
-  return basis_of(cell, dimensions, vector_of(options.origin), !has_grid && cutting != Cutting::planar);
+
+  return basis_of(cell, dimensions, !has_grid && cutting != Cutting::planar);
 }
 
 Partition regular_partition(int ranks, const Axes& axes, const std::array<int, 3>& wanted, const Subdomain* span) {
@@ -116,7 +118,7 @@ int Decomposition::owner(const std::array<double, 3>& position) const {
   const detail::Partition& partition = detail::partition_of(parts_);
   detail::Vector x = {};
   std::copy_n(position.begin(), partition.basis.dimensions, x.part);
-  const detail::Vector u = detail::Axes::of(partition.basis, parts_.cell).wrapped(x);
+  const detail::Vector u = detail::Axes::of(partition.basis, parts_.cell, parts_.origin).wrapped(x);
   if (!is_finite(u)) detail::refuse("the position (", x[0], ", ", x[1], ", ", x[2], ") is NaN or out of range");
   return partition.cuts.empty() ? 0 : descend(partition.cuts.data(), u);
 }
@@ -132,7 +134,7 @@ Subdomain Decomposition::subdomain(int rank) const {
 Decomposition regular_decomposition(MPI_Comm communicator, const Cell& cell, const DecompositionOptions& options) {
   return detail::make_decomposition(communicator, cell, options, [&](int ranks) {
     const detail::Basis basis = basis_for(detail::Cutting::regular, cell, options.dimensions, options);
-    return regular_partition(ranks, detail::Axes::of(basis, cell), options.grid, nullptr);
+    return regular_partition(ranks, detail::Axes::of(basis, cell, options.origin), options.grid, nullptr);
   });
 }
 

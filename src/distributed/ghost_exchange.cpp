@@ -58,6 +58,13 @@ std::int64_t Ghosts<Exec>::count() const {
 }
 
 template <ExecutionSpace Exec>
+double Ghosts<Exec>::width() const {
+  const auto ghosts = detail::lock(state_);
+  ghosts->layout();  // Throws if there are none.
+  return ghosts->width();
+}
+
+template <ExecutionSpace Exec>
 typename Ghosts<Exec>::Images Ghosts<Exec>::images() const {
   const auto ghosts = detail::lock(state_);
   return Images(ghosts->images->part, +ghosts->link.capacity.points);
@@ -100,7 +107,7 @@ std::shared_ptr<detail::ExchangeState<Exec>> GhostExchange<Exec>::make(const Exe
     owner->link.check_device(exec);
     state->cargo.add(detail::device_of(exec), fields);
     detail::check_distinct(fields);
-    terms.same(detail::cargo_setting, state->cargo.fingerprint());
+    state->cargo.compare(terms);
     owner->link.require(terms, {.bytes_per_point = state->cargo.row_bytes()}, 0);
   });
   return state;

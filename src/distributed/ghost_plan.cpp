@@ -47,7 +47,13 @@ void GhostState<Exec>::count_copies(const Exec& exec, const Domain& domain, cons
   const int owned = static_cast<int>(layout_.owned), tasks = tasks_for(owned);
   const std::int64_t entries = std::int64_t{table_.targets} * tasks;
   launch(queue, "vicinal::ghosts::locate", owned,
-         LocateOwned{{points.positions.array, domain.axes.basis.dimensions}, domain.axes, table_, routes_.region, images, zones_, link.status});
+         LocateOwned{{points.positions.array, domain.axes.basis.dimensions},
+                     domain.axes,
+                     table_,
+                     routes_.region,
+                     images,
+                     zones_,
+                     link.status});
   launch_lanes(queue, "vicinal::ghosts::count", tasks, ListCopies<false>{table_, zones_, owned, tasks});
   table_.scan(queue, entries, CopyStarts{table_.counts, entries});
   first_copy_.resize(routes_.first_target.size());
@@ -80,22 +86,22 @@ void GhostState<Exec>::share_counts() {
 
 template <class Exec>
 void GhostState<Exec>::build(const Exec& exec, const Decomposition& decomposition, const RankPoints& points,
-                             std::int64_t owned, Fields fields, const std::function<double(Terms&)>& width) {
-  if (under_way_ == nullptr) invalidate();
+                             std::int64_t owned, Fields fields, const std::function<Reach(Terms&)>& reach) {
+  invalidate();
   Cargo cargo;
   std::int64_t image_offset = 0;
   agree(link.ranks(), "building ghosts", [&](Terms& terms) {
     check_idle();
     link.check_device(exec);
     const Domain domain = check_domain(link.ranks(), decomposition, terms);
-    const double reach = width(terms);
+    reach_ = reach(terms);
     basis_ = domain.axes.basis;
     cargo.add(device_of(exec), points, basis_.dimensions);
     cargo.add(device_of(exec), fields);
     cargo.check_rows("owned", owned);
     image_offset = cargo.add_ints(3);
-    terms.same(cargo_setting, cargo.fingerprint());
-    set_routes(exec, domain, reach);
+    cargo.compare(terms);
+    set_routes(exec, domain, reach_.width + reach_.skin);
     layout_ = {};
     layout_.owned = owned;
     if (link.require(terms, {.points = owned, .bytes_per_point = cargo.row_bytes()}, cargo.room())) {
@@ -107,7 +113,7 @@ void GhostState<Exec>::build(const Exec& exec, const Decomposition& decompositio
   const GhostLayout& l = layout_;
   agree(link.ranks(), "building ghosts", [&](Terms& terms) {
     const std::int64_t messages = std::max(l.sent, l.received);
-    if (link.require(terms, {.points = l.count(), .bytes_per_point = 0, .traffic = messages + l.own_copies},
+    if (link.require(terms, {.points = l.count(), .bytes_per_point = 0, .message_rows = messages + l.own_copies},
                      cargo.room())) {
       link.reserve(exec, messages * cargo.row_bytes());
     }
@@ -139,7 +145,7 @@ Points GhostState<Exec>::points_of(const RankPoints& views, const Basis& basis) 
   std::int64_t rows = link.capacity.points;
   const auto each_array = [&](Points& points, const auto& use) {
     for (Array* array : {&points.positions.array, &points.ids.array, &points.types.array, &points.radii.array}) {
-      if (is_passed(*array, views)) use(*array);
+      if (array->given() || array == &points.positions.array) use(*array);
     }
   };
   Points points;
@@ -182,7 +188,7 @@ void GhostPlan<Exec>::run(const Exec& exec, const Decomposition& decomposition, 
   this->state()->ghosts.build(exec, decomposition, points, owned, fields, [&](detail::Terms& /*terms*/) {
     const double width = decomposition.ghost_width();
     if (width < 1e-100) detail::refuse("the ghost width is ", width, "; set a positive one in the decomposition");
-    return width;
+    return detail::Reach{width};
   });
   exec.fence("vicinal::ghosts::build");
 }

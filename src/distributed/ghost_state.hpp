@@ -20,6 +20,11 @@ struct GhostLayout {
   std::int64_t count() const { return owned + received + own_copies; }
 };
 
+/// Ghosts are complete up to `width`, also while the points use up a Verlet list's `skin`.
+struct Reach {
+  double width = 0, skin = 0;
+};
+
 /// The ghosts of any plan that has some.
 template <class Exec>
 class GhostState {
@@ -28,16 +33,19 @@ class GhostState {
       : link(its_link),
         images(memory.take<Shift>(link.capacity.points)),
         zones_(memory.take<std::uint64_t>(link.capacity.points)),
-        copies_{memory.take<int>(traffic_of(link.capacity)), memory.take<int>(traffic_of(link.capacity)),
+        copies_{memory.take<int>(message_rows_of(link.capacity)), memory.take<int>(message_rows_of(link.capacity)),
                 memory.take<int>(link.capacity.points)},
         counts_(memory.take<GhostCounts>(1)) {}
 
-  /// Collective. `width` is a part of the first agreement: it checks the caller's own arguments, and returns the width.
+  /// Collective. `reach` is a part of the first agreement, in which the caller can check its own arguments.
   void build(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t owned,
-             Fields fields, const std::function<double(Terms&)>& width);
+             Fields fields, const std::function<Reach(Terms&)>& reach);
 
   /// Throws InvalidArgument unless the last build succeeded.
   const GhostLayout& layout() const;
+
+  double width() const { return reach_.width; }
+  const Routes& routes() const { return routes_; }
 
   /// The points are about to move to other rows.
   void invalidate() {
@@ -65,7 +73,7 @@ class GhostState {
     check_idle();
     link.check_device(exec);
     cargo.check_rows("the number of owned points and ghosts", layout().count());
-    terms.same(cargo_setting, cargo.fingerprint());
+    cargo.compare(terms);
     if (link.require(terms, {.bytes_per_point = cargo.row_bytes()}, 0)) {
       link.reserve(exec, std::max(layout_.sent, layout_.received) * cargo.row_bytes());
     }
@@ -129,6 +137,7 @@ class GhostState {
   std::vector<std::int64_t> first_copy_;
 
   GhostLayout layout_;
+  Reach reach_;
   RankPoints views_;
   Basis basis_;
   bool built_ = false;

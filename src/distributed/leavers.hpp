@@ -63,7 +63,9 @@ struct CountByRank {
   int* rows;
 
   VICINAL_INLINE void operator()(std::int64_t rank) const {
-    const auto before = [&](std::int64_t r) { return bisect(leaving, [&](std::int64_t k) { return sorted_ranks[k] < r; }); };
+    const auto before = [&](std::int64_t r) {
+      return bisect(leaving, [&](std::int64_t k) { return sorted_ranks[k] < r; });
+    };
     rows[rank] = static_cast<int>(before(rank + 1) - before(rank));
   }
 };

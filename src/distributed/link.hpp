@@ -18,10 +18,12 @@ namespace vicinal::detail {
 
 inline constexpr std::int64_t most_rank_points = std::int64_t{1} << 30;
 
-inline std::int64_t traffic_of(const RankCapacity& capacity) { return capacity.traffic.value_or(capacity.points); }
+inline std::int64_t message_rows_of(const RankCapacity& capacity) {
+  return capacity.message_rows.value_or(capacity.points);
+}
 
-/// Never Transport::automatic.
-Transport settle_transport(Transport wanted, bool on_host);
+/// Never MpiTransport::automatic.
+MpiTransport settle_transport(MpiTransport wanted, bool on_host);
 
 /// Enqueues a copy between two memory spaces.
 template <class To, class From, class Exec, class T>
@@ -88,10 +90,10 @@ class Link {
   Link(Carver& memory, const RankCapacity& wanted)
       : capacity(checked(wanted)),
         status(memory.take<StatusReport>(1)),
-        outbox(memory.take<char>(traffic_of(capacity) * capacity.bytes_per_point)),
-        inbox(memory.take<char>(traffic_of(capacity) * capacity.bytes_per_point)) {}
+        outbox(memory.take<char>(message_rows_of(capacity) * capacity.bytes_per_point)),
+        inbox(memory.take<char>(message_rows_of(capacity) * capacity.bytes_per_point)) {}
 
-  void connect(std::shared_ptr<const Communicator> communicator, Transport wanted, Workspace workspace) {
+  void connect(std::shared_ptr<const Communicator> communicator, MpiTransport wanted, Workspace workspace) {
     communicator_ = std::move(communicator);
     workspace_.emplace(std::move(workspace));
     transport = settle_transport(wanted, runs_on_host<Exec>);
@@ -103,21 +105,25 @@ class Link {
 
   /// Notes what a call needs, and returns whether that fits the plan and Views of `room` rows.
   bool require(Terms& terms, const RankCapacity& wanted, std::int64_t room) {
+    if (const auto rows = std::max<std::int64_t>(wanted.points, wanted.message_rows.value_or(0));
+        rows > most_rank_points) {
+      refuse("a rank would hold or send ", rows, " points and ghosts, but the limit is 2^30; use more ranks");
+    }
     needed = larger_of(needed, wanted);
     return terms.need(wanted, {std::min<std::int64_t>(capacity.points, room), capacity.width, capacity.bytes_per_point,
-                               traffic_of(capacity)});
+                               message_rows_of(capacity)});
   }
 
   /// Makes room to stage so many bytes each way.
   void reserve(const Exec& exec, std::int64_t bytes) {
-    if (transport != Transport::staged) return;
+    if (transport != MpiTransport::staged) return;
     staged_out_.reserve(exec, "vicinal::distributed::staged", bytes);
     staged_in_.reserve(exec, "vicinal::distributed::staged", bytes);
   }
 
   /// Sends the outbox once the work on `exec` is done.
   void send(const Exec& exec, std::span<const Peer> to, std::span<const Peer> from, std::int64_t row_bytes, int tag) {
-    const bool staged = transport == Transport::staged;
+    const bool staged = transport == MpiTransport::staged;
     const Batch out{staged ? staged_out_.data() : outbox, to}, in{staged ? staged_in_.data() : inbox, from};
     staged_bytes_ = staged ? in.rows() * row_bytes : 0;
     if (to.empty() && from.empty()) return;
@@ -133,8 +139,8 @@ class Link {
   }
 
   const RankCapacity capacity;
-  RankCapacity needed = {.bytes_per_point = 0, .traffic = 0};
-  Transport transport = Transport::direct;
+  RankCapacity needed = {.bytes_per_point = 0, .message_rows = 0};
+  MpiTransport transport = MpiTransport::direct;
   const Status status;
   char* const outbox;
   char* const inbox;
@@ -149,9 +155,9 @@ class Link {
       refuse("capacity.", name, " is ", value, ", but must lie between 0 and ", most_rank_points);
     };
     check("points", wanted.points);
-    
+
     check("bytes_per_point", wanted.bytes_per_point);
-    check("traffic", traffic_of(wanted));
+    check("message_rows", message_rows_of(wanted));
     return wanted;
   }
 

@@ -56,7 +56,9 @@ struct RouteTable {
   }
 
   VICINAL_INLINE std::uint32_t mask_of(std::uint64_t zones, int chunk) const {
-    const auto along = [&](int a) { return masks[a][(zones >> zone_bits * a & ((1 << zone_bits) - 1)) * chunks + chunk]; };
+    const auto along = [&](int a) {
+      return masks[a][(zones >> zone_bits * a & ((1 << zone_bits) - 1)) * chunks + chunk];
+    };
     return along(0) & along(1) & along(2);
   }
 
@@ -137,9 +139,13 @@ struct ListCopies {
     const std::int64_t block = blocks_of(owned, std::int64_t{tasks} * Lanes::threads) * Lanes::threads;
     const std::int64_t end = Kokkos::min<std::int64_t>((task + 1) * block, owned);
     for (int chunk = 0; chunk < routes.chunks; ++chunk) {
-      const int first_target = chunk * Routes::chunk, targets = Kokkos::min(routes.targets - first_target, +Routes::chunk);
-      const auto entry = [&](std::int64_t bit) -> std::int64_t& { return routes.counts[(first_target + bit) * tasks + task]; };
-      each<Lanes, Routes::chunk>(targets, [&](int bit) { scratch.next[bit] = Lists ? static_cast<int>(entry(bit)) : 0; });
+      const int first_target = chunk * Routes::chunk,
+                targets = Kokkos::min(routes.targets - first_target, +Routes::chunk);
+      const auto entry = [&](std::int64_t bit) -> std::int64_t& {
+        return routes.counts[(first_target + bit) * tasks + task];
+      };
+      each<Lanes, Routes::chunk>(targets,
+                                 [&](int bit) { scratch.next[bit] = Lists ? static_cast<int>(entry(bit)) : 0; });
       Lanes::sync();
       for (std::int64_t base = task * block; base < end; base += Lanes::threads) {
         const std::int64_t point = base + Lanes::thread();

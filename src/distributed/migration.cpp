@@ -35,8 +35,14 @@ const int* Migrator<Exec>::list_leavers(const Exec& exec, const Domain& domain, 
 
   const Subdomain& box = partition.boxes[rank];
   launch(queue, "vicinal::migration::find_owners", owned,
-         FindOwners{{points.positions.array, partition.basis.dimensions}, domain.axes, vector_of(box.lower), vector_of(box.upper),
-                    ranks > 1 ? cuts : nullptr, rank, destinations_, link_.status});
+         FindOwners{{points.positions.array, partition.basis.dimensions},
+                    domain.axes,
+                    vector_of(box.lower),
+                    vector_of(box.upper),
+                    ranks > 1 ? cuts : nullptr,
+                    rank,
+                    destinations_,
+                    link_.status});
   scan_(queue, owned, ListLeavers{destinations_, owned, rank, gaps_, gaps_ + 1, sort_.input});
   download(exec, &leaving_, gaps_, 1);
   throw_faults(exec, link_.status, points.ids.array);
@@ -62,7 +68,7 @@ void Migrator<Exec>::run(const Exec& exec, const Decomposition& decomposition, c
     cargo.add(device_of(exec), points, domain.partition->basis.dimensions);
     cargo.add(device_of(exec), fields);
     cargo.check_rows("owned", owned);
-    terms.same(cargo_setting, cargo.fingerprint());
+    cargo.compare(terms);
     if (!link_.require(terms, {.points = owned, .bytes_per_point = cargo.row_bytes()}, cargo.room())) return;
     leavers = list_leavers(exec, domain, points, owned, rows_out);
   });
@@ -72,7 +78,7 @@ void Migrator<Exec>::run(const Exec& exec, const Decomposition& decomposition, c
   const std::int64_t arriving = Batch{nullptr, from}.rows(), end = owned - leaving_ + arriving;
   const std::int64_t traffic = std::max<std::int64_t>(leaving_, arriving);
   agree(ranks, "migrating", [&](Terms& terms) {
-    if (link_.require(terms, {.points = end, .bytes_per_point = 0, .traffic = traffic}, cargo.room())) {
+    if (link_.require(terms, {.points = end, .bytes_per_point = 0, .message_rows = traffic}, cargo.room())) {
       link_.reserve(exec, traffic * cargo.row_bytes());
     }
   });
@@ -104,8 +110,8 @@ void Migration<Exec>::run(const Exec& exec, const Decomposition& decomposition, 
   this->state()->migrator.run(exec, decomposition, points, owned, fields);
 }
 
-#define VICINAL_INSTANTIATE(Exec)                                        \
-  template class detail::Migrator<Exec>;                                 \
+#define VICINAL_INSTANTIATE(Exec)                                      \
+  template class detail::Migrator<Exec>;                               \
   template class detail::RankPlan<Exec, detail::MigrationState<Exec>>; \
   template class Migration<Exec>;
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)

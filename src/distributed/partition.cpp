@@ -50,7 +50,7 @@ Partition::Partition(const Basis& its_basis, std::vector<Cut> its_cuts)
   Fingerprint all;
   all.add(basis.dimensions);
   for (int a = 0; a < 3; ++a) {
-    all.add(basis.periodic[a], basis.vectors[a][0], basis.vectors[a][1], basis.vectors[a][2], key_of(basis.origin[a]));
+    all.add(basis.periodic[a], basis.vectors[a][0], basis.vectors[a][1], basis.vectors[a][2]);
   }
   for (const Cut& cut : cuts) all.add(cut.axis, cut.keys[0], cut.keys[1], cut.keys[2], cut.takes_equal, cut.below);
   fingerprint = all.value();

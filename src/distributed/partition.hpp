@@ -19,7 +19,9 @@ struct Cut {
 
   /// A point's keys in the order in which this cut compares them.
   VICINAL_INLINE Triple<std::int64_t> keys_of(const Vector& u) const {
-    const auto from = [&](int a, int b, int c) { return Triple<std::int64_t>{{key_of(u[a]), key_of(u[b]), key_of(u[c])}}; };
+    const auto from = [&](int a, int b, int c) {
+      return Triple<std::int64_t>{{key_of(u[a]), key_of(u[b]), key_of(u[c])}};
+    };
     return axis == 0 ? from(0, 1, 2) : axis == 1 ? from(1, 2, 0) : from(2, 0, 1);
   }
 
@@ -53,8 +55,6 @@ struct Partition {
 
   int ranks() const { return static_cast<int>(boxes.size()); }
 };
-
-inline Vector vector_of(const std::array<double, 3>& parts) { return {{parts[0], parts[1], parts[2]}}; }
 
 /// All of space.
 Subdomain whole_space(const Basis& basis);

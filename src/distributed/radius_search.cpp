@@ -27,7 +27,7 @@ Decomposition for_one_search(Decomposition decomposition, const RadiusOptions& o
     check_domain(group, decomposition, terms);
     check_search_options(options, terms);
     if (options.filter.exclusions.neighbors.array.given()) {
-      refuse("filter.exclusions is given, but its rows would not follow the points; use a DistributedSearch");
+      refuse("filter.exclusions is given, but its rows would not follow the points; use a DistributedRadiusSearch");
     }
   });
   decomposition.set_ghost_width(options.cutoff);
@@ -54,7 +54,8 @@ template <class Exec>
 void copy_points(const Exec& exec, const RealsIn& positions, const IntegersIn& ids, const RankPoints& to) {
   const std::int64_t n = positions.array.extent[0];
   const Points points = {.positions = positions};
-  const int dimensions = check_geometry(device_of(exec), {.points = n}, nullptr, points, {}, 1).points.positions.dimensions;
+  const int dimensions =
+      check_geometry(device_of(exec), {.points = n}, nullptr, points, {}, 1).points.positions.dimensions;
   check_required(device_of(exec), "ids", ids.array, {n}, "(n)");
   launch(Queue<Exec>{exec}, "vicinal::pairs::copy", n,
          CopyPoints{positions.array, ids.array, to.positions.array, to.ids.array, dimensions});
@@ -76,31 +77,34 @@ struct DistributedSearchState {
 }  // namespace detail
 
 template <ExecutionSpace Exec>
-void DistributedSearch<Exec>::run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points,
-                                  std::int64_t owned, const RadiusOptions& options, const detail::AnyOutput& output) {
+void DistributedRadiusSearch<Exec>::run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points,
+                                        std::int64_t owned, const RadiusOptions& options,
+                                        const detail::AnyOutput& output) {
   detail::DistributedSearchState<Exec>& state = *this->state();
   state.ghosts.build(exec, decomposition, points, owned, {}, [&](detail::Terms& terms) {
     detail::check_search_options(options, terms);
-    return std::max(decomposition.ghost_width(), options.cutoff);
+    return detail::Reach{std::max(decomposition.ghost_width(), options.cutoff)};
   });
   agree(state.link.ranks(), "searching", [&](detail::Terms& /*terms*/) {
     Points local = state.ghosts.points();
     local.owned = owned;
     local.count = state.ghosts.layout().count();
-    detail::CompiledSearch<Exec>::run(exec, state.search->pairs(local, decomposition.cell(), options), output);
+    auto request = state.search->pairs(local, decomposition.cell(), options);
+    if (const std::optional<detail::Box>& bounds = state.ghosts.routes().bounds) request.bounds = &*bounds;
+    detail::CompiledSearch<Exec>::run(exec, request, output);
     detail::throw_faults(exec, state.search->status(), points.ids.array);
   });
 }
 
 template <ExecutionSpace Exec>
-Ghosts<Exec> DistributedSearch<Exec>::ghosts() const {
+Ghosts<Exec> DistributedRadiusSearch<Exec>::ghosts() const {
   return detail::ghosts_in<Exec>(this->state());
 }
 
-#define VICINAL_INSTANTIATE(Exec)                                                                      \
+#define VICINAL_INSTANTIATE(Exec)                                                                       \
   template void detail::copy_points(const Exec&, const RealsIn&, const IntegersIn&, const RankPoints&); \
-  template class detail::RankPlan<Exec, detail::DistributedSearchState<Exec>>;                         \
-  template class DistributedSearch<Exec>;
+  template class detail::RankPlan<Exec, detail::DistributedSearchState<Exec>>;                          \
+  template class DistributedRadiusSearch<Exec>;
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 
 }  // namespace vicinal

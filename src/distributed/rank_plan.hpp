@@ -16,9 +16,9 @@ std::size_t RankPlan<Exec, State>::bytes_needed(const RankCapacity& capacity) {
 }
 
 template <class Exec, class State>
-std::shared_ptr<State> RankPlan<Exec, State>::make(const Exec& exec, const Ranks& ranks, const RankCapacity& capacity,
-                                                   const std::optional<Array>& memory) {
-  const auto communicator = std::make_shared<const Communicator>(ranks.communicator);
+std::shared_ptr<State> RankPlan<Exec, State>::make(const Exec& exec, const MpiOptions& mpi,
+                                                   const RankCapacity& capacity, const std::optional<Array>& memory) {
+  const auto communicator = std::make_shared<const Communicator>(mpi.communicator);
   std::shared_ptr<State> state;
   agree(*communicator, "making a plan", [&](Terms& /*terms*/) {
     const std::size_t bytes = bytes_needed(capacity);
@@ -26,7 +26,7 @@ std::shared_ptr<State> RankPlan<Exec, State>::make(const Exec& exec, const Ranks
         memory ? Workspace(device_of(exec), *memory, bytes) : Workspace(exec, "vicinal::distributed::workspace", bytes);
     Carver carver(workspace.block());
     state = std::make_shared<State>(carver, capacity);
-    state->link.connect(communicator, ranks.transport, std::move(workspace));
+    state->link.connect(communicator, mpi.transport, std::move(workspace));
     state->link.status.clear(exec);
     if constexpr (requires { state->prepare(exec); }) state->prepare(exec);
     exec.fence("vicinal::plan::prepare");
@@ -51,7 +51,7 @@ const RankCapacity& RankPlan<Exec, State>::needed() const {
 }
 
 template <class Exec, class State>
-Ranks RankPlan<Exec, State>::ranks() const {
+MpiOptions RankPlan<Exec, State>::mpi() const {
   return {state()->link.ranks().get(), state()->link.transport};
 }
 

@@ -50,17 +50,17 @@ void share_errors(MPI_Comm communicator, const std::function<void()>& work) {
 
 namespace detail {
 
-Transport settle_transport(Transport wanted, bool on_host) {
-  if (wanted != Transport::automatic) return wanted;
+MpiTransport settle_transport(MpiTransport wanted, bool on_host) {
+  if (wanted != MpiTransport::automatic) return wanted;
   const char* const variable = std::getenv("VICINAL_MPI_TRANSPORT");
   const std::string_view name = variable != nullptr ? variable : "";
-  if (name == "direct") return Transport::direct;
-  if (name == "staged") return Transport::staged;
+  if (name == "direct") return MpiTransport::direct;
+  if (name == "staged") return MpiTransport::staged;
   if (!name.empty()) refuse("VICINAL_MPI_TRANSPORT is '", name, "', but must be direct, staged or empty");
 #ifdef KOKKOS_ENABLE_CUDA
-  if (mpi_is_cuda_aware()) return Transport::direct;
+  if (mpi_is_cuda_aware()) return MpiTransport::direct;
 #endif
-  return on_host ? Transport::direct : Transport::staged;
+  return on_host ? MpiTransport::direct : MpiTransport::staged;
 }
 
 RankCapacity grown(const RankCapacity& old, const RankCapacity& needed) {
@@ -68,14 +68,14 @@ RankCapacity grown(const RankCapacity& old, const RankCapacity& needed) {
     return needs <= has ? has : std::max(needs, std::min(needs + needs / 8, most_rank_points));
   };
   RankCapacity next = {enough(old.points, needed.points), enough(old.width, needed.width),
-                       std::max<std::int64_t>(old.bytes_per_point, needed.bytes_per_point), old.traffic};
-  if (needed.traffic > traffic_of(next)) next.traffic = enough(0, needed.traffic.value_or(0));
+                       std::max<std::int64_t>(old.bytes_per_point, needed.bytes_per_point), old.message_rows};
+  if (needed.message_rows > message_rows_of(next)) next.message_rows = enough(0, needed.message_rows.value_or(0));
   return next;
 }
 
 bool grows_on_any_rank(MPI_Comm communicator, const RankCapacity& old, const RankCapacity& next) {
   std::int64_t grows = next.points > old.points || next.width > old.width ||
-                       next.bytes_per_point > old.bytes_per_point || traffic_of(next) > traffic_of(old);
+                       next.bytes_per_point > old.bytes_per_point || message_rows_of(next) > message_rows_of(old);
   RankGroup(communicator).reduce({&grows, 1}, MPI_MAX);
   return grows != 0;
 }

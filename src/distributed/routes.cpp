@@ -55,7 +55,8 @@ void cut_into_zones(Routes& routes, int axis, const std::vector<Interval>& inter
   std::vector<double>& edges = routes.edges[axis];
   for (const Interval& interval : intervals) {
     for (const double edge : {interval.begin, interval.end}) {
-      if (edge > routes.region.lower[axis] && edge <= routes.region.upper[axis] && std::isfinite(edge)) edges.push_back(edge);
+      if (edge > routes.region.lower[axis] && edge <= routes.region.upper[axis] && std::isfinite(edge))
+        edges.push_back(edge);
     }
   }
   std::ranges::sort(edges);
@@ -78,12 +79,38 @@ void find_core(Routes& routes, int axis, const Subdomain& mine) {
     if (end - start > routes.region.core_upper[axis] - routes.region.core_lower[axis]) {
       routes.region.core_lower[axis] = start;
       routes.region.core_upper[axis] = end;
-      routes.region.core_zone[axis] = static_cast<int>(std::ranges::upper_bound(routes.edges[axis], start) - routes.edges[axis].begin());
+      routes.region.core_zone[axis] =
+          static_cast<int>(std::ranges::upper_bound(routes.edges[axis], start) - routes.edges[axis].begin());
     }
     start = std::max(start, end);
   };
   for (const double edge : routes.edges[axis]) consider(std::min(edge, mine.upper[axis]));
   consider(mine.upper[axis]);
+}
+
+/// Refuses what a search on one rank would, before any time or memory is spent on it.
+void check_images(const Domain& domain, double width) {
+  Grid grid = {};
+  Verdict verdict = grid.lattice.set(domain.cell, domain.axes.basis.dimensions, width, false);
+  if (verdict.ok) verdict = grid.set(Box{}, 0, width);
+  if (!verdict.ok) refuse("the cell with a cutoff or ghost width of ", width, ' ', cell_fault_text(verdict.fault));
+}
+
+std::optional<Box> bounds_of(const Domain& domain, const Subdomain& box, const Vector& distance) {
+  const Basis& basis = domain.axes.basis;
+  const Matrix cell = periodic_vectors(domain.cell, basis.dimensions);
+  Box bounds = {{}, {}};
+  for (int a = 0; a < basis.dimensions; ++a) {
+    if (!basis.periodic[a]) return std::nullopt;
+    const Vector v = combine(basis.vectors[a], cell);
+    for (int c = 0; c < 3; ++c) {
+      const double first = (domain.axes.offset[a] + box.lower[a] - distance[a]) * v[c];
+      const double last = (domain.axes.offset[a] + box.upper[a] + distance[a]) * v[c];
+      bounds.low[c] += std::min(first, last);
+      bounds.high[c] += std::max(first, last);
+    }
+  }
+  return bounds;
 }
 
 [[noreturn]] void refuse_width(double width) {
@@ -94,6 +121,7 @@ void find_core(Routes& routes, int axis, const Subdomain& mine) {
 }  // namespace
 
 Routes::Routes(const Domain& domain, int rank, double width) {
+  check_images(domain, width);
   const Basis& basis = domain.axes.basis;
   const std::vector<Subdomain>& boxes = domain.partition->boxes;
   const Subdomain& mine = boxes[rank];
@@ -107,6 +135,8 @@ Routes::Routes(const Domain& domain, int rank, double width) {
     region.centre[a] = basis.periodic[a] ? (mine.lower[a] + mine.upper[a]) / 2 : 0;
   }
   region.longest = basis.any_periodic() ? longest_length * width * std::min(1.0, 8 / domain.axes.skew) : DBL_MAX;
+
+  bounds = bounds_of(domain, mine, distance);
 
   std::array<std::vector<Interval>, 3> intervals;
   const auto add_neighbor = [&](int other) {

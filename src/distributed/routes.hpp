@@ -2,7 +2,10 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <vector>
+
+#include <vicinal/geometry/detail/grid.hpp>
 
 #include "domain.hpp"
 
@@ -33,6 +36,7 @@ struct Routes {
   std::array<std::vector<std::uint32_t>, 3> masks;  ///< By zone and then chunk.
 
   Region region;
+  std::optional<Box> bounds;  ///< Of the owned points and the ghosts, in their images, if no axis is open.
 
   Routes() = default;
 

@@ -4,7 +4,7 @@
 #include "../neighbors/verlet_watch.hpp"
 
 // The decision to rebuild, across ranks. The proof in verlet_watch.hpp holds for the whole system if each point's owner
-// watches it, and all ranks subtract the same drift. So ghosts need no watching, only a fresh snapshot.
+// watches it, and all ranks subtract the same drift. So the motion of ghosts needs no watching.
 namespace vicinal::detail {
 
 /// Keeps a point's listed image in step with the snapshot's, which follows a point that was wrapped.
@@ -14,12 +14,18 @@ VICINAL_INLINE void follow_image(const Snapshot& snapshot, int point, Shift* ima
   if (!(image - images[point]).is_zero()) images[point] = image;
 }
 
-struct WatchOwned : WatchPoints {
+struct WatchRows : WatchPoints {
+  int owned;
   Shift* images;
 
-  VICINAL_INLINE void operator()(std::int64_t point) const {
-    WatchPoints::operator()(point);
-    follow_image(snapshot, static_cast<int>(point), images);
+  VICINAL_INLINE void operator()(std::int64_t row) const {
+    const int point = static_cast<int>(row);
+    if (point < owned) {
+      WatchPoints::operator()(point);
+      follow_image(snapshot, point, images);
+    } else if (traits_of(point, owned) != list.traits[point]) {
+      require_rebuild();  // The caller, or another plan, has written over the ghosts' ids or types.
+    }
   }
 };
 

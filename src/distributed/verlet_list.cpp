@@ -28,6 +28,31 @@ std::uint64_t arrangement_of(const Domain& domain, double ghost_width, const Ran
   return all.value();
 }
 
+void check_exclusions_migrate(const Exclusions& exclusions, Fields fields) {
+  const Array& neighbors = exclusions.neighbors.array;
+  const auto holds_them = [&](const Field& field) { return field.view.data() == neighbors.data; };
+  if (exclusions.offsets.array.given() || (neighbors.given() && std::ranges::none_of(fields, holds_them))) {
+    refuse(
+        "filter.exclusions would not migrate with the points; pad them to (room, width), and pass that View among "
+        "the update's views too");
+  }
+}
+
+/// A drift that all ranks share. Any value is right, so it is extrapolated from the last updates, which saves a second
+/// reduction.
+class DriftForecast {
+ public:
+  Vector next() const { return measured_ + step_; }
+
+  void note(const Vector& measured, bool rebuilt) {
+    step_ = measured - measured_;
+    measured_ = rebuilt ? Vector{} : measured;
+  }
+
+ private:
+  Vector measured_ = {}, step_ = {};
+};
+
 }  // namespace
 
 template <class Exec>
@@ -53,19 +78,21 @@ struct DistributedVerletState {
     Cargo cargo;
     std::optional<CheckedUpdate> checked;
     const auto arrangement = [&] { return arrangement_of(domain, decomposition.ghost_width(), points, cargo, owned); };
-    const auto votes = agree(link.ranks(), "updating a Verlet list", [&](Terms& terms) {
-      ghosts.check_idle();
-      link.check_device(exec);
-      domain = check_domain(link.ranks(), decomposition, terms);
-      compare_options(options, options.skin, terms);
-      cargo.add(device_of(exec), points, domain.axes.basis.dimensions);
-      cargo.check_rows("owned", owned);
-      checked.emplace(check_update(exec, *list, ghosts.points_of(points, domain.axes.basis), domain.cell, options));
-      Findings found = {.changed = true, .exceeded = 0, .rule = 0, .drift = {}};
-      if (built == arrangement()) watch(exec, *checked, domain, owned, found);
-      throw_faults(exec, list->status(), points.ids.array);
-      cast_votes(found, owned > 0, terms);
-    }).votes;
+    const auto votes =
+        agree(link.ranks(), "updating a Verlet list", [&](Terms& terms) {
+          ghosts.check_idle();
+          link.check_device(exec);
+          domain = check_domain(link.ranks(), decomposition, terms);
+          compare_options(options, options.skin, terms);
+          cargo.add(device_of(exec), points, domain.axes.basis.dimensions);
+          cargo.check_rows("owned", owned);
+          check_exclusions_migrate(options.filter.exclusions, fields);
+          checked.emplace(check_update(exec, *list, ghosts.points_of(points, domain.axes.basis), domain.cell, options));
+          Findings found = {.changed = true, .exceeded = 0, .rule = 0, .drift = {}};
+          if (built == arrangement()) watch(exec, *checked, domain, owned, found);
+          throw_faults(exec, list->status(), points.ids.array);
+          cast_votes(found, owned > 0, terms);
+        }).votes;
 
     const bool outgrown = votes[outgrown_from_rest] > 0 && votes[outgrown_from_drift] > 0;
     const bool rebuilds = votes[rebuild_rule] > 0 || (outgrown && votes[rebuild_rule] == 0);
@@ -74,10 +101,13 @@ struct DistributedVerletState {
     } else {
       keep(exec, checked.value(), domain, points, outgrown);
     }
-    // A drift is right whatever its value, so the ranks can use this update's estimate in the next.
-    for (int a = 0; a < 3; ++a) {
-      const bool known = !rebuilds && votes[drift_upper + a] != INT64_MIN;
-      drift_[a] = known ? (value_of(votes[drift_upper + a]) - value_of(votes[drift_lower + a])) / 2 : 0;
+    if (votes[rebuild_rule] > 0 || votes[drift_upper] == INT64_MIN) {
+      drift_ = {};
+    } else {
+      const auto middle = [&](int a) {
+        return (value_of(votes[drift_upper + a]) - value_of(votes[drift_lower + a])) / 2;
+      };
+      drift_.note({{middle(0), middle(1), middle(2)}}, rebuilds);
     }
     arrangement_ = arrangement();
     return rebuilds;
@@ -89,21 +119,25 @@ struct DistributedVerletState {
   std::pair<VerletUpdate, Shift*> following(VerletUpdate update, const Domain& domain) const {
     bool thick = update.set.images.given();
     for (int a = 0; a < 3; ++a) {
-      thick = thick && (!domain.axes.basis.periodic[a] || 8 * (update.skin / 2 + length(drift_)) < domain.axes.unit(a));
+      thick = thick &&
+              (!domain.axes.basis.periodic[a] || 8 * (update.skin / 2 + length(drift_.next())) < domain.axes.unit(a));
     }
     if (thick) update.set.images = {};
     return {update, thick ? ghosts.images : nullptr};
   }
 
-  void watch(const Exec& exec, const CheckedUpdate& checked, const Domain& domain, std::int64_t owned, Findings& found) {
+  void watch(const Exec& exec, const CheckedUpdate& checked, const Domain& domain, std::int64_t owned,
+             Findings& found) {
     const Queue<Exec> queue{exec};
     auto [update, images] = following(checked.update, domain);
     const ReportFindings report{update, static_cast<int>(owned), findings_};
     update.rule_on_device = {};
     update.rule_on_host = Rebuild::skip;  // Motion is for all ranks to judge.
-    launch_lanes(queue, "vicinal::verlet::watch_systems", 1,
-                 WatchSystems{checked.update, checked.search.input.cells, true, drift_});
-    launch(queue, "vicinal::verlet::watch_points", owned, WatchOwned{{update}, images});
+    WatchSystems systems{checked.update, checked.search.input.cells, true, drift_.next()};
+    systems.cutoff = ghosts.width();  // Compression uses up the skin of the ghosts before that of the list.
+    launch_lanes(queue, "vicinal::verlet::watch_systems", 1, systems);
+    launch(queue, "vicinal::verlet::watch_points", ghosts.layout().count(),
+           WatchRows{{update}, static_cast<int>(owned), images});
     launch_lanes(queue, "vicinal::verlet::report", 1, report);
     download(exec, &found, findings_, 1);
   }
@@ -122,7 +156,7 @@ struct DistributedVerletState {
             bool outgrown) {
     Cargo moving;
     moving.add(device_of(exec), "points.positions", points.positions.array, false);
-    if (is_passed(points.radii.array, points)) moving.add(device_of(exec), "points.radii", points.radii.array, false);
+    if (points.radii.array.given()) moving.add(device_of(exec), "points.radii", points.radii.array, false);
     ghosts.begin(exec, moving, Direction::forward);
     ghosts.finish(exec, moving);
     ghosts.set_views(points);
@@ -140,8 +174,9 @@ struct DistributedVerletState {
                VerletOptions options, Fields fields) {
     ghosts.invalidate();
     migrator.run(exec, decomposition, points, owned, fields);
-    ghosts.build(exec, decomposition, points, owned, {},
-                 [&](Terms& /*terms*/) { return std::max(decomposition.ghost_width(), options.cutoff) + options.skin; });
+    ghosts.build(exec, decomposition, points, owned, {}, [&](Terms& /*terms*/) {
+      return Reach{std::max(decomposition.ghost_width(), options.cutoff), options.skin};
+    });
     options.rebuild = Rebuild::force;
     agree(link.ranks(), "rebuilding a Verlet list", [&](Terms& terms) {
       list->update(exec, ghosts.points(), decomposition.cell(), options);
@@ -156,7 +191,7 @@ struct DistributedVerletState {
 
   Findings* findings_;
   std::optional<std::uint64_t> arrangement_;  ///< After an update that succeeded.
-  Vector drift_ = {};
+  DriftForecast drift_;
 };
 
 }  // namespace detail

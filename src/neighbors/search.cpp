@@ -19,6 +19,15 @@ void check_options(const Device& device, const RadiusOptions& options, const Geo
   check_optional_scalar(device, "options.gate", options.gate.array);
 }
 
+/// Saves measuring the points, unless they fill so little of the box that their own would be the better one.
+void lay_grid_over(const Box& bounds, GeometryInput& input) {
+  Grid grid = input.cells.grid;
+  const int points = input.points.most_live;
+  if (!grid.set(bounds, points, input.cutoff).ok || grid.bin_count() > static_cast<std::uint64_t>(points)) return;
+  input.cells.grid = grid;
+  input.cells.may_be_open = false;
+}
+
 }  // namespace
 
 struct CancelBins {
@@ -34,7 +43,8 @@ Search check_search(const Exec& exec, const SearchRequest<Exec>& request) {
   const RadiusOptions& options = request.options;
   const Points* const queries = request.queries ? &*request.queries : nullptr;
 
-  const GeometryInput input = check_geometry(device, capacity, queries, request.points, request.cells, options.cutoff);
+  GeometryInput input = check_geometry(device, capacity, queries, request.points, request.cells, options.cutoff);
+  if (request.bounds != nullptr) lay_grid_over(*request.bounds, input);
   check_options(device, options, input);
   const PairRules rules =
       check_filter(device, options.filter, queries, request.points, input.queries.most_owned, options.cutoff);

@@ -84,12 +84,11 @@ CheckedUpdate check_update(const Exec& exec, const Plan<Exec, CompiledVerlet<Exe
   auto stored = list.stored.rows<EntryKind::tags>(input, list.entries(), {rules.distances, {}}, options.cutoff, status);
   stored.settings = settings_of(input, options, rules);
 
-  
   const VerletUpdate update{.list = list,
                             .snapshot = stored.snapshot,
                             .set = input.points,
                             .rules = rules,
-                            
+
                             .systems = input.systems,
                             .cutoff = options.cutoff,
                             .skin = options.skin,
@@ -131,9 +130,10 @@ const VerletStatistics* CompiledVerlet<Exec>::statistics(const Owner& plan) {
   return &layout_in<Exec>(memory, plan.capacity()).state->statistics;
 }
 
-#define VICINAL_INSTANTIATE(Exec) \
-  template struct CompiledVerlet<Exec>; \
-  template CheckedUpdate check_update(const Exec&, const Plan<Exec, CompiledVerlet<Exec>>&, const Points&, const Cells&, const VerletOptions&);
+#define VICINAL_INSTANTIATE(Exec)                                                                          \
+  template struct CompiledVerlet<Exec>;                                                                    \
+  template CheckedUpdate check_update(const Exec&, const Plan<Exec, CompiledVerlet<Exec>>&, const Points&, \
+                                      const Cells&, const VerletOptions&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 
 }  // namespace vicinal::detail

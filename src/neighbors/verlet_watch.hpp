@@ -54,25 +54,24 @@ VICINAL_INLINE Displacement displacement(const VerletUpdate& update, int point, 
 }
 
 /// The mean displacement of a few points of a system that is not empty.
-  template <class Lanes>
-  VICINAL_INLINE Vector sample_drift(const VerletUpdate& update, const SystemCell& cell, const Matrix& strain) {
-constexpr int samples = 32;
-    const int n = Kokkos::min(cell.size, +samples);
-    Vector sum = {};
-    each<Lanes, samples>(n, [&](int k) {
-      // Spread by the golden ratio, since even steps can all land in one corner of a lattice.
-      const std::uint32_t fraction = 0x9e3779b9U * static_cast<std::uint32_t>(k);
-      const int place = cell.size == n ? k : static_cast<int>(std::uint64_t{fraction} * cell.size >> 32);
-      sum = sum + displacement(update, cell.first + place, cell, strain).u;
-    });
-    return Vector{{Lanes::sum(sum[0]), Lanes::sum(sum[1]), Lanes::sum(sum[2])}} * (1.0 / n);
-  }
+template <class Lanes>
+VICINAL_INLINE Vector sample_drift(const VerletUpdate& update, const SystemCell& cell, const Matrix& strain) {
+  constexpr int samples = 32;
+  const int n = Kokkos::min(cell.size, +samples);
+  Vector sum = {};
+  each<Lanes, samples>(n, [&](int k) {
+    // Spread by the golden ratio, since even steps can all land in one corner of a lattice.
+    const std::uint32_t fraction = 0x9e3779b9U * static_cast<std::uint32_t>(k);
+    const int place = cell.size == n ? k : static_cast<int>(std::uint64_t{fraction} * cell.size >> 32);
+    sum = sum + displacement(update, cell.first + place, cell, strain).u;
+  });
+  return Vector{{Lanes::sum(sum[0]), Lanes::sum(sum[1]), Lanes::sum(sum[2])}} * (1.0 / n);
+}
 
 /// A task for each system. Task 0 also looks at what all systems share.
 struct WatchSystems : VerletUpdate {
   template <class Lanes>
   using Scratch = NoScratch;
-  
 
   CellInput cells;
   bool drift_is_given = false;  ///< Ranks that share a system must use the same.

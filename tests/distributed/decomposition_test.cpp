@@ -54,7 +54,8 @@ void expect_balanced(const Problem& problem) {
   const Exec exec;
   Share dealt(problem), piled(problem, 0, Spread::all_on_last);
   const auto balance = [&](const Share<>& share) {
-    return balanced_decomposition(exec, world(), share.x, problem.cells[0], {.weights = share.has_radii ? share.radii : RealsIn{}});
+    return balanced_decomposition(exec, world(), share.x, problem.cells[0],
+                                  {.weights = share.has_radii ? share.radii : RealsIn{}});
   };
   const Decomposition decomposition = balance(dealt), again = balance(piled);
   EXPECT_EQ(decomposition.subdomain(my_rank()).lower, again.subdomain(my_rank()).lower);
@@ -105,7 +106,8 @@ TEST(Decomposition, RefusesBadInputOfOneRankOnAll) {
   const Cell cube = Cell::cubic(3);
   refused("singular", [&] { regular_decomposition(world(), is_last_rank() ? Cell::orthogonal(1, 0, 1) : cube); });
   refused("NaN", [&] { regular_decomposition(world(), is_last_rank() ? Cell::cubic(NAN) : cube); });
-  refused("ghost width is -1", [&] { regular_decomposition(world(), cube, {.ghost_width = is_last_rank() ? -1.0 : 1}); });
+  refused("ghost width is -1",
+          [&] { regular_decomposition(world(), cube, {.ghost_width = is_last_rank() ? -1.0 : 1}); });
   refused("no grid of", [&] { regular_decomposition(world(), cube, {.grid = {11, 0, 0}}); });
   refused("planes[1] has 1.5", [&] { planar_decomposition(world(), cube, {{{}, {1.5}, {}}}); });
   refused("make 9 boxes", [&] { planar_decomposition(world(), cube, {{{0.2, 0.4}, {0.1, 0.3}, {}}}); });
@@ -113,9 +115,8 @@ TEST(Decomposition, RefusesBadInputOfOneRankOnAll) {
 
   Share share(crystal(2, 1.5, 1));
   if (is_last_rank()) edit(share.radii, [](const auto& weights) { weights(2) = -1; });
-  expect_on_all_ranks<DeviceFault>("weight of point 2", [&] {
-    balanced_decomposition(Exec(), world(), share.x, cube, {.weights = share.radii});
-  });
+  expect_on_all_ranks<DeviceFault>(
+      "weight of point 2", [&] { balanced_decomposition(Exec(), world(), share.x, cube, {.weights = share.radii}); });
   if (rank_count() == 1) return;
   refused("ranks differ in the subdomains, cell", [&] { regular_decomposition(world(), Cell::cubic(3 + my_rank())); });
   refused("pass the points too", [&] { regular_decomposition(world(), Cell{}); });

@@ -14,7 +14,7 @@ struct Ghosted {
   Share<> share;
   GhostPlan<Exec> plan;
 
-  Ghosted(const Problem& problem, Transport transport = Transport::automatic)
+  Ghosted(const Problem& problem, MpiTransport transport = MpiTransport::automatic)
       : share(problem), plan(exec, {world(), transport}, {.bytes_per_point = 256}) {}
 
   void build(const Decomposition& decomposition) {
@@ -42,7 +42,8 @@ TEST(Ghosts, ReachAsFarAsTheirWidth) {
 
     const auto images = on_host(local.plan.ghosts().images());
     std::set<std::array<std::int64_t, 4>> distinct;
-    for (int k = 0; k < std::ssize(indices); ++k) distinct.insert({indices[k], images(k, 0), images(k, 1), images(k, 2)});
+    for (int k = 0; k < std::ssize(indices); ++k)
+      distinct.insert({indices[k], images(k, 0), images(k, 1), images(k, 2)});
     EXPECT_EQ(distinct.size(), indices.size());
   }
 }
@@ -65,14 +66,16 @@ TEST(Ghosts, ReverseIsTheAdjointOfForward) {
     SCOPED_TRACE(seed);
     Generator random(200 + seed), own(seed * 100 + my_rank());
     const Problem problem = random_problem(random, 400, 1.5, 8, false);
-    Ghosted local(problem, seed % 2 == 0 ? Transport::staged : Transport::automatic);
+    Ghosted local(problem, seed % 2 == 0 ? MpiTransport::staged : MpiTransport::automatic);
     local.build(random_decomposition(random, local.exec, problem, {local.share.x}, random.real(0.3, 2.5)));
     const std::int64_t n = local.count(), owned = local.share.owned;
 
     // Small whole numbers, so that both products are exact.
     const DeviceView<double* [2][3], Kokkos::LayoutLeft> a("a", n);
     const DeviceView<double* [2][3]> b("b", n);
-    const auto fill = [&](const auto& to) { std::generate_n(to.data(), to.size(), [&] { return own.integer(-99, 99); }); };
+    const auto fill = [&](const auto& to) {
+      std::generate_n(to.data(), to.size(), [&] { return own.integer(-99, 99); });
+    };
     edit(a, fill);
     edit(b, fill);
     const auto product = [&](std::int64_t rows) {
@@ -188,12 +191,13 @@ TEST(GhostPlan, SendsStraightFromTheCallersMemory) {
   // A GPU and any MPI can both reach pinned memory.
   const RankCapacity capacity = {.points = 1000};
   const Kokkos::View<char*, Kokkos::SharedHostPinnedSpace> memory("memory", GhostPlan<Exec>::bytes_needed(capacity));
-  GhostPlan plan(exec, {world(), Transport::direct}, capacity, memory);
+  GhostPlan plan(exec, {world(), MpiTransport::direct}, capacity, memory);
   plan.build(exec, decomposition, share.points(), share.owned);
-  EXPECT_EQ(plan.ranks().transport, Transport::direct);
+  EXPECT_EQ(plan.mpi().transport, MpiTransport::direct);
   const auto pairs = radius_neighbors(exec, plan.ghosts().points(), problem.cells[0], {.cutoff = 0.9});
   EXPECT_EQ(expect_rows(problem, share.indices(plan.ghosts().count()), share.owned, pairs), 256 * 12);
-  expect_on_all_ranks<InvalidArgument>("bytes_needed", [&] { GhostPlan(exec, world(), {.points = is_last_rank() ? 2000 : 5}, memory); });
+  expect_on_all_ranks<InvalidArgument>(
+      "bytes_needed", [&] { GhostPlan(exec, world(), {.points = is_last_rank() ? 2000 : 5}, memory); });
 }
 
 TEST(GhostPlan, ThrowsOneRanksFaultOnAll) {
@@ -204,32 +208,42 @@ TEST(GhostPlan, ThrowsOneRanksFaultOnAll) {
   refused("never built", [&] { local.plan.ghosts().forward(exec, local.share.x); });
   local.build(slabs(problem, 0.4));
   const Ghosts<Exec> ghosts = local.plan.ghosts();
-  const auto build = [&](double width) { local.plan.build(exec, slabs(problem, width), local.share.points(), local.share.owned); };
+  const auto build = [&](double width) {
+    local.plan.build(exec, slabs(problem, width), local.share.points(), local.share.owned);
+  };
 
   const DeviceView<float*> short_on_one("short", is_last_rank() ? 1 : local.count());
   refused("views[0] has only 1 rows", [&] { ghosts.forward(exec, short_on_one); });
   refused("views[0] has only 1 rows", [&] { GhostExchange(exec, ghosts, short_on_one).reverse(exec); });
   refused("pass each View once", [&] { ghosts.reverse(exec, local.share.x, local.share.x); });
   refused("have no +=", [&] { GhostExchange(exec, ghosts, DeviceView<bool*>("flags", 9999)).reverse(exec); });
-  expect_on_all_ranks<OutOfRoom>("bytes_per_point = 800", [&] { ghosts.forward(exec, DeviceView<double* [100]>("wide", 9999)); });
+  expect_on_all_ranks<OutOfRoom>("bytes_per_point = 800",
+                                 [&] { ghosts.forward(exec, DeviceView<double* [100]>("wide", 9999)); });
 
   GhostExchange exchange(exec, ghosts, local.share.x);
   refused("not under way", [&] { exchange.finish(exec); });
   exchange.begin_forward(exec);
   refused("finish it first", [&] { build(0.4); });
   exchange.finish(exec);
+  build(0.4);
+  exchange.begin_forward(exec);
+  if (!is_last_rank()) exchange.finish(exec);
+  refused("finish it first", [&] { build(0.4); });
+  if (is_last_rank()) exchange.finish(exec);
+  refused("last build failed", [&] { exchange.forward(exec); });
+  build(0.4);
+  EXPECT_EQ(ghosts.width(), 0.4);
   GhostExchange(exec, ghosts, local.share.x).begin_forward(exec);  // Its destructor frees the plan again.
 
   refused("ghost width is 0", [&] { build(0); });
   refused("last build failed", [&] { exchange.forward(exec); });
-  refused("periodic images", [&] { build(1e6); });
+  refused("more than 2^21 periodic images", [&] { build(400); });
   expect_on_all_ranks<OutOfRoom>("out of room", [&] { build(9); });
   if (rank_count() > 1) {
     if (my_rank() == 0) edit(local.share.x, [](const auto& x) { x(3, 0) = -0.1; });
     expect_on_all_ranks<DeviceFault>("rank 0: point 3 lies outside", [&] { build(0.4); });
-    refused("different collective calls", [&] {
-      is_last_rank() ? ghosts.forward(exec, local.share.x) : ghosts.reverse(exec, local.share.x);
-    });
+    refused("different collective calls",
+            [&] { is_last_rank() ? ghosts.forward(exec, local.share.x) : ghosts.reverse(exec, local.share.x); });
   }
   local.plan = GhostPlan(exec, world(), {});
   refused("plan of these ghosts is gone", [&] { exchange.forward(exec); });

@@ -25,11 +25,12 @@ TEST(Migration, CarriesAnyViewsAnyDistance) {
       const std::vector<std::int64_t> indices = share.indices(share.owned);
       for (std::int64_t k = 0; k < share.owned; ++k) use(k, static_cast<int>(indices[k]));
     };
-    edit(blocks, [&](const auto& to) { each_owned([&](auto k, int index) { to(k, 1, 2) = -(to(k, 0, 1) = float(index)); }); });
+    edit(blocks,
+         [&](const auto& to) { each_owned([&](auto k, int index) { to(k, 1, 2) = -(to(k, 0, 1) = float(index)); }); });
     edit(bytes, [&](const auto& to) { each_owned([&](auto k, int index) { to(k).byte[2] = char(index % 100); }); });
     edit(wide, [&](const auto& to) { each_owned([&](auto k, int index) { to(k, 2) = std::int16_t(index); }); });
 
-    Migration migration(exec, {world(), seed % 3 == 0 ? Transport::staged : Transport::automatic},
+    Migration migration(exec, {world(), seed % 3 == 0 ? MpiTransport::staged : MpiTransport::automatic},
                         {.points = n, .bytes_per_point = 80});
     for (int round = 0; round < 3; ++round) {
       const Decomposition decomposition =
@@ -70,7 +71,19 @@ TEST(Migration, InOneLineResizesTheViews) {
   expect_each_once(share.indices(share.ids.extent_int(0)), 256);
 
   DeviceView<int*> uneven("uneven", share.x.extent(0) + (is_last_rank() ? 1 : 0));
-  expect_on_all_ranks<InvalidArgument>("same number of rows", [&] { migrate(Exec(), decomposition, share.x, share.ids, uneven); });
+  expect_on_all_ranks<InvalidArgument>("same number of rows",
+                                       [&] { migrate(Exec(), decomposition, share.x, share.ids, uneven); });
+}
+
+TEST(Migration, LeavesOutAnUnallocatedViewOnEmptyRanksToo) {
+  const Exec exec;
+  const Problem problem = crystal(2, 1, 1);
+  const Decomposition decomposition = regular_decomposition(world(), problem.cells[0]);
+  Share share(problem, 0, Spread::all_on_last);
+  Migration migration(exec, world(), {});
+  make_room(exec, migration, share.views(),
+            [&] { migration(exec, decomposition, {share.x, share.ids, DeviceView<int*>()}, share.owned); });
+  expect_each_once(share.indices(share.owned), 32);
 }
 
 TEST(Migration, MovesNothingAfterAFaultOnOneRank) {
@@ -86,8 +99,10 @@ TEST(Migration, MovesNothingAfterAFaultOnOneRank) {
   expect_on_all_ranks<DeviceFault>("NaN or infinite; point 200 has the id " + std::to_string(id_of(200)), run);
   share.load(problem);
   std::int64_t too_many = is_last_rank() ? 9999 : 0;
-  expect_on_all_ranks<InvalidArgument>("owned is 9999", [&] { migration(exec, decomposition, share.points(), too_many); });
-  expect_on_all_ranks<InvalidArgument>("capacity.points is -1", [&] { Migration(exec, world(), {.points = is_last_rank() ? -1 : 5}); });
+  expect_on_all_ranks<InvalidArgument>("owned is 9999",
+                                       [&] { migration(exec, decomposition, share.points(), too_many); });
+  expect_on_all_ranks<InvalidArgument>("capacity.points is -1",
+                                       [&] { Migration(exec, world(), {.points = is_last_rank() ? -1 : 5}); });
 
   if (rank_count() > 1) {
     const DeviceView<int**> field("field", 512, 1 + my_rank());
@@ -96,8 +111,8 @@ TEST(Migration, MovesNothingAfterAFaultOnOneRank) {
     migration = Migration(exec, world(), {.points = my_rank() == 0 ? 3 : 256});
     expect_on_all_ranks<OutOfRoom>("capacity.points = ", run);
     EXPECT_EQ(migration.needed().points == 256, is_last_rank());
-    migration = Migration(exec, world(), {.points = 256, .traffic = 5});
-    expect_on_all_ranks<OutOfRoom>("traffic", run);
+    migration = Migration(exec, world(), {.points = 256, .message_rows = 5});
+    expect_on_all_ranks<OutOfRoom>("message_rows", run);
   }
   EXPECT_EQ(share.indices(share.owned), before);
   make_room(exec, migration, share.views(), run);

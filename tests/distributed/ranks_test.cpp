@@ -35,18 +35,18 @@ TEST(Ranks, ReportAFailureOfMpi) {
 }
 
 TEST(Ranks, TakeTheTransportFromTheEnvironment) {
-  const auto transport = [](Transport wanted) { return Migration(Exec(), {world(), wanted}, {}).ranks().transport; };
+  const auto transport = [](MpiTransport wanted) { return Migration(Exec(), {world(), wanted}, {}).mpi().transport; };
   const char* const variable = "VICINAL_MPI_TRANSPORT";
   const char* const value = std::getenv(variable);
   const std::string earlier = value != nullptr ? value : "";
   setenv(variable, "", 1);
   const bool reachable = detail::runs_on_host<Exec> || mpi_is_cuda_aware();
-  EXPECT_EQ(transport(Transport::automatic), reachable ? Transport::direct : Transport::staged);
+  EXPECT_EQ(transport(MpiTransport::automatic), reachable ? MpiTransport::direct : MpiTransport::staged);
   setenv(variable, "staged", 1);
-  EXPECT_EQ(transport(Transport::automatic), Transport::staged);
-  EXPECT_EQ(transport(Transport::direct), Transport::direct);
+  EXPECT_EQ(transport(MpiTransport::automatic), MpiTransport::staged);
+  EXPECT_EQ(transport(MpiTransport::direct), MpiTransport::direct);
   setenv(variable, is_last_rank() ? "fast" : "direct", 1);
-  expect_on_all_ranks<InvalidArgument>("VICINAL_MPI_TRANSPORT is 'fast'", [&] { transport(Transport::automatic); });
+  expect_on_all_ranks<InvalidArgument>("VICINAL_MPI_TRANSPORT is 'fast'", [&] { transport(MpiTransport::automatic); });
   setenv(variable, earlier.c_str(), 1);
 }
 
@@ -66,8 +66,8 @@ TEST(Messages, GoInPiecesAndNoticeAnotherExchange) {
   const detail::Peer to = {up, 0, 1000}, from = {down, 0, 1000};
   detail::Messages messages(333);
   const auto exchange = [&](int tag) {
-    messages.post(ranks, {reinterpret_cast<char*>(out.data()), {&to, 1}}, {reinterpret_cast<char*>(in.data()), {&from, 1}},
-                  sizeof(int), tag);
+    messages.post(ranks, {reinterpret_cast<char*>(out.data()), {&to, 1}},
+                  {reinterpret_cast<char*>(in.data()), {&from, 1}}, sizeof(int), tag);
     messages.wait();
   };
   exchange(1);

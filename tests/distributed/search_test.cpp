@@ -37,11 +37,10 @@ std::int64_t expect_search(const Problem& problem, unsigned seed) {
     options.filter.exclusions = {exclusions};
   }
 
-  DistributedSearch search(exec, world(), {});
+  DistributedRadiusSearch search(exec, world(), {});
   const DeviceView<std::int64_t> total("total");
-  make_room(exec, search, share.views(), [&] {
-    search(exec, decomposition, share.points(), share.owned, options, NeighborCounts{.total = total});
-  });
+  make_room(exec, search, share.views(),
+            [&] { search(exec, decomposition, share.points(), share.owned, options, NeighborCounts{.total = total}); });
   const std::int64_t size = on_host(total)();
   Pairs<double, Exec::memory_space> pairs;
   pairs.offsets = decltype(pairs.offsets)("offsets", share.owned + 1);
@@ -53,17 +52,18 @@ std::int64_t expect_search(const Problem& problem, unsigned seed) {
   return expect_rows(problem, share.indices(search.ghosts().count()), share.owned, pairs);
 }
 
-TEST(DistributedSearch, MatchesTheOracleInRandomCells) {
+TEST(DistributedRadiusSearch, MatchesTheOracleInRandomCells) {
   for (unsigned seed = 0; seed < 40; ++seed) {
     SCOPED_TRACE(seed);
     Generator random(seed);
     const bool single = seed % 4 == 0, tiny = seed % 5 == 0;
-    const Problem problem = tiny ? random_problem(random, 12, 0.3, 3, single) : random_problem(random, 300, 1.5, 12, single);
+    const Problem problem =
+        tiny ? random_problem(random, 12, 0.3, 3, single) : random_problem(random, 300, 1.5, 12, single);
     single ? expect_search<float>(problem, seed) : expect_search(problem, seed);
   }
 }
 
-TEST(DistributedSearch, TakesACellOfFourAtoms) {
+TEST(DistributedRadiusSearch, TakesACellOfFourAtoms) {
   for (unsigned seed = 0; seed < 6; ++seed) {
     Problem problem = crystal(1, std::cbrt(4 / 0.8442), 2.8);
     problem.half = seed % 2 == 1;
@@ -71,7 +71,7 @@ TEST(DistributedSearch, TakesACellOfFourAtoms) {
   }
 }
 
-TEST(DistributedSearch, DecidesShellsOnTheCutoffAsOneRankDoes) {
+TEST(DistributedRadiusSearch, DecidesShellsOnTheCutoffAsOneRankDoes) {
   unsigned seed = 0;
   for (const double side : {1.0, 0.1, 3.615}) {
     for (const double shell : {std::sqrt(0.5), 1.0, std::sqrt(2.0)}) {
@@ -83,7 +83,7 @@ TEST(DistributedSearch, DecidesShellsOnTheCutoffAsOneRankDoes) {
   }
 }
 
-TEST(DistributedSearch, TakesExtremeCellsAndCoordinates) {
+TEST(DistributedRadiusSearch, TakesExtremeCellsAndCoordinates) {
   Problem far_out = crystal(2, 1, 1.1);
   for (std::size_t k = 0; k < 32; k += 2) far_out.points.positions[k][k % 3] += 2e8;
   Problem open = far_out;
@@ -101,13 +101,13 @@ TEST(DistributedSearch, TakesExtremeCellsAndCoordinates) {
   }
 }
 
-TEST(DistributedSearch, ExcludesById) {
+TEST(DistributedRadiusSearch, ExcludesById) {
   Problem problem = crystal(3, 1, 0.8);
   for (std::int64_t k = 0; k < 108; ++k) problem.exclusions.push_back({id_of(k ^ 1)});
   EXPECT_EQ(expect_search(problem, 1), 108 * 11);
 }
 
-TEST(DistributedSearch, MatchesThePublishedAnswersOfRealFiles) {
+TEST(DistributedRadiusSearch, MatchesThePublishedAnswersOfRealFiles) {
   if (!std::filesystem::exists(shared_data())) GTEST_SKIP() << shared_data() << " is absent";
   const Exec exec;
   int number = 0;
@@ -133,19 +133,19 @@ TEST(DistributedSearch, MatchesThePublishedAnswersOfRealFiles) {
     const auto ids = on_host(pairs.ids);
     std::vector<std::int64_t> indices(ids.size());
     std::transform(ids.data(), ids.data() + ids.size(), indices.begin(), index_of);
-    expect_rows(problem, indices, pairs.offsets.extent_int(0) - 1, pairs);
+    expect_rows(problem, indices, pairs.owned(), pairs);
   }
   EXPECT_GT(number, 0);
 }
 
-TEST(DistributedSearch, ThrowsOneRanksFaultOnAll) {
+TEST(DistributedRadiusSearch, ThrowsOneRanksFaultOnAll) {
   const auto refused = expect_on_all_ranks<InvalidArgument>;
   const Exec exec;
   const Problem problem = crystal(4, 1, 0.8);
   const Decomposition decomposition = regular_decomposition(world(), problem.cells[0]);
   Share share(problem, 1000);
   share.migrate_to(exec, decomposition);
-  DistributedSearch search(exec, world(), {.points = 1000});
+  DistributedRadiusSearch search(exec, world(), {.points = 1000});
   const auto run = [&](const RadiusOptions& options, int width) {
     const DeviceView<int**> neighbors("neighbors", share.owned, width);
     search(exec, decomposition, share.points(), share.owned, options, PaddedList{neighbors});
@@ -156,7 +156,8 @@ TEST(DistributedSearch, ThrowsOneRanksFaultOnAll) {
   refused("depend on the number of ranks", [&] { run({.cutoff = 0.8, .max_neighbors = 3}, 12); });
   refused("neighbors is missing", [&] {
     const DeviceView<int**> neighbors("neighbors", share.owned, 12);
-    search(exec, decomposition, share.points(), share.owned, {.cutoff = 0.8}, is_last_rank() ? PaddedList{} : PaddedList{neighbors});
+    search(exec, decomposition, share.points(), share.owned, {.cutoff = 0.8},
+           is_last_rank() ? PaddedList{} : PaddedList{neighbors});
   });
   if (rank_count() > 1) refused("ranks differ in the cutoff", [&] { run({.cutoff = 0.8 + 0.01 * my_rank()}, 12); });
   EXPECT_NO_THROW(run({.cutoff = 0.8}, 12));

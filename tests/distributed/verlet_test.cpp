@@ -85,7 +85,8 @@ void follow_random_motion(unsigned seed, int& kept, int& rebuilt) {
 TEST(DistributedVerletList, NeverLosesAPair) {
   int kept = 0, rebuilt = 0;
   for (unsigned seed = 0; seed < 15; ++seed) {
-    seed % 3 == 0 ? follow_random_motion<float>(seed, kept, rebuilt) : follow_random_motion<double>(seed, kept, rebuilt);
+    seed % 3 == 0 ? follow_random_motion<float>(seed, kept, rebuilt)
+                  : follow_random_motion<double>(seed, kept, rebuilt);
   }
   EXPECT_GT(kept, 50);
   EXPECT_GT(rebuilt, 30);
@@ -120,7 +121,61 @@ TEST(DistributedVerletList, RebuildsOnlyWhenItMust) {
     if (is_last_rank()) edit(view, [](const auto& ids) { std::swap(ids(0), ids(1)); });
   }
   EXPECT_TRUE(run.checked_update(decomposition)) << "reordered on one rank";
-  EXPECT_TRUE(run.checked_update(regular_decomposition(world(), run.problem.cells[0], {.origin = {0.3, 0, 0}})));
+
+  edit(run.share.ids, [&](const auto& ids) { ids(run.share.owned) += is_last_rank() ? 1 : 0; });
+  EXPECT_TRUE(run.checked_update(decomposition)) << "a ghost's id was overwritten";
+  Decomposition moved = decomposition;
+  moved.set_origin({0.3, 0, 0});
+  EXPECT_FALSE(run.checked_update(moved));
+  moved.set_ghost_width(1);
+  EXPECT_TRUE(run.checked_update(moved));
+}
+
+TEST(DistributedVerletList, LearnsAFastFlow) {
+  Follower run(crystal(4, 1, 0.8), 0.1);
+  const Decomposition decomposition = regular_decomposition(world(), run.problem.cells[0]);
+  for (int step = 0; step < 6; ++step) {
+    EXPECT_EQ(run.checked_update(decomposition), step < 2);
+    for (Position& x : run.problem.points.positions) x[1] += 0.08;
+  }
+}
+
+TEST(DistributedVerletList, KeepsWideGhostsWholeUnderCompression) {
+  Generator random(5);
+  Problem problem{.cells = {Cell::cubic(6)}, .cutoff = 0.5};
+  for (int k = 0; k < 300; ++k)
+    problem.points.positions.push_back({random.real(0, 6), random.real(0, 6), random.real(0, 6)});
+  Follower run(problem, 0.1);
+  Decomposition decomposition = regular_decomposition(world(), problem.cells[0], {.ghost_width = 2});
+  for (int step = 0; step < 5; ++step) {
+    run.update(decomposition);
+    Problem wide = run.problem;
+    wide.cutoff = run.list.ghosts().width();
+    EXPECT_EQ(wide.cutoff, 2);
+    const auto pairs = radius_neighbors(run.exec, run.list.ghosts().points(), wide.cells[0], {.cutoff = 2});
+    expect_rows(wide, run.share.indices(run.list.ghosts().count()), run.share.owned, pairs);
+    for (Position& x : run.problem.points.positions) x = {0.96 * x[0], 0.96 * x[1], 0.96 * x[2]};
+    decomposition.set_cell(run.problem.cells[0] = Cell::cubic(0.96 * wide.cells[0].vectors[0][0]));
+  }
+}
+
+TEST(DistributedVerletList, TakesOnlyExclusionsThatMigrate) {
+  const Exec exec;
+  Problem problem = crystal(3, 1, 0.8);
+  for (std::int64_t k = 0; k < 108; ++k) problem.exclusions.push_back({id_of(k ^ 1)});
+  const Decomposition decomposition = regular_decomposition(world(), problem.cells[0]);
+  Share share(problem, 1000);
+  const DeviceView<std::int64_t**> bonds("bonds", share.x.extent(0), 1);
+  const std::vector<std::int64_t> indices = share.indices(share.owned);
+  edit(bonds, [&](const auto& to) { std::ranges::transform(indices, to.data(), [](auto k) { return id_of(k ^ 1); }); });
+  const VerletOptions options = {.cutoff = 0.8, .skin = 0.1, .filter = {.exclusions = {bonds}}};
+  DistributedVerletList list(exec, world(), {.points = 1000, .width = 16});
+
+  expect_on_all_ranks<InvalidArgument>("would not migrate",
+                                       [&] { list.update(exec, decomposition, share.points(), share.owned, options); });
+  list.update(exec, decomposition, share.points(), share.owned, options, bonds);
+  const auto pairs = trim_neighbors(exec, list.local());
+  EXPECT_EQ(expect_rows(problem, share.indices(list.ghosts().count()), share.owned, pairs), 108 * 11);
 }
 
 // Each rank sees only a drift of its own points, and no ghost.
@@ -165,7 +220,9 @@ TEST(DistributedVerletList, KeepsEveryPointThroughAFault) {
   Follower run(crystal(4, 1, 0.8), 0.1);
   const Exec& exec = run.exec;
   const Decomposition decomposition = regular_decomposition(world(), run.problem.cells[0]);
-  const auto update = [&] { run.list.update(exec, decomposition, run.share.points(), run.share.owned, run.options, run.carried); };
+  const auto update = [&] {
+    run.list.update(exec, decomposition, run.share.points(), run.share.owned, run.options, run.carried);
+  };
   run.checked_update(decomposition);
 
   run.problem.points.positions[100][2] = NAN;

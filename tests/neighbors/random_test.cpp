@@ -50,9 +50,14 @@ TEST_P(Random, HalfListsByIdsOfAnySpread) {
     Form form = generator.form();
     form.wide_integers = true;
     form.geometry = false;
-    Problem problem = seed % 3 == 0 ? generator.problem(form, 1, 300, 0.9, 1.6) : generator.problem(form, 2, 300, 1.5, 8);
-    problem = {.points = problem.points, .cells = problem.cells, .cutoff = 1, .dimensions = problem.dimensions,
-               .half = true, .self = problem.self};
+    Problem problem =
+        seed % 3 == 0 ? generator.problem(form, 1, 300, 0.9, 1.6) : generator.problem(form, 2, 300, 1.5, 8);
+    problem = {.points = problem.points,
+               .cells = problem.cells,
+               .cutoff = 1,
+               .dimensions = problem.dimensions,
+               .half = true,
+               .self = problem.self};
     generator.choose_route(problem, form);
     // Ids stay distinct. Some lie within 32 bits of each other and some do not.
     const std::int64_t step = std::int64_t{1} << generator.integer(10, 50);

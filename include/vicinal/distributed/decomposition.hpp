@@ -47,6 +47,7 @@ struct DecompositionParts {
   std::shared_ptr<const Communicator> communicator;
   std::shared_ptr<const Partition> partition;
   Cell cell;
+  std::array<double, 3> origin = {};
   double ghost_width = 0;
 };
 
@@ -77,6 +78,11 @@ class Decomposition {
   /// Keeps the subdomains' fractions, as a barostat needs. The periodic axes must stay the same. The next collective
   /// call that takes the decomposition checks the cell, and that all ranks have set the same.
   void set_cell(const Cell& cell) { parts_.cell = cell; }
+
+  const std::array<double, 3>& origin() const { return parts_.origin; }
+
+  /// For a cell that is scaled about another point than its corner. It is checked as the cell is.
+  void set_origin(const std::array<double, 3>& origin) { parts_.origin = origin; }
 
   double ghost_width() const { return parts_.ghost_width; }
 
@@ -109,8 +115,8 @@ Decomposition regular_decomposition(const Exec& exec, MPI_Comm communicator, con
 /// For each axis, the rising coordinates of the planes between subdomains.
 using CutPlanes = std::array<std::vector<double>, 3>;
 
-/// The grid that your own planes make, which must have a box for each rank. A point on a plane goes to the box above
-/// it. Collective.
+/// The grid that your own planes make, which must have a box for each rank. A point whose rounded coordinate is
+/// that of a plane goes to the box above. Collective.
 Decomposition planar_decomposition(MPI_Comm communicator, const Cell& cell, const CutPlanes& planes,
                                    const DecompositionOptions& options = {});
 

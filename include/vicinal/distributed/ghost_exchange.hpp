@@ -24,8 +24,8 @@ class GhostExchange {
   /// Collective. The ghosts need not be built yet.
   template <FieldView... Views>
   GhostExchange(const Exec& exec, const Ghosts<Exec>& ghosts, const Views&... views)
-      : state_(make(exec, ghosts,
-                    std::array<detail::Field, sizeof...(Views)>{detail::summed_field_of<Exec>(views)...})) {}
+      : state_(
+            make(exec, ghosts, std::array<detail::Field, sizeof...(Views)>{detail::summed_field_of<Exec>(views)...})) {}
 
   GhostExchange(GhostExchange&&) noexcept = default;
   GhostExchange& operator=(GhostExchange&&) noexcept = default;

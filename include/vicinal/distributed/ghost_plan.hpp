@@ -38,6 +38,6 @@ class GhostPlan : public detail::RankPlan<Exec, detail::GhostPlanState<Exec>> {
 };
 
 template <ExecutionSpace Exec, class... Memory>
-GhostPlan(const Exec&, const Ranks&, const RankCapacity&, const Memory&...) -> GhostPlan<Exec>;
+GhostPlan(const Exec&, const MpiOptions&, const RankCapacity&, const Memory&...) -> GhostPlan<Exec>;
 
 }  // namespace vicinal

@@ -28,8 +28,8 @@ struct GhostTraffic {
   std::int64_t received = 0;
 };
 
-/// A handle to the ghosts of a GhostPlan, DistributedSearch or DistributedVerletList. It follows each new build, and
-/// throws once its plan is gone.
+/// A handle to the ghosts of a GhostPlan, DistributedRadiusSearch or DistributedVerletList. It follows each new build,
+/// and throws once its plan is gone.
 template <ExecutionSpace Exec>
 class Ghosts {
  public:
@@ -42,11 +42,14 @@ class Ghosts {
   std::int64_t owned() const;
   std::int64_t count() const;
 
+  /// How far from an owned point the ghosts are complete.
+  double width() const;
+
   /// Row k, owned or ghost, stands at positions(k) + images(k) H. It has a row for each of capacity.points.
   Images images() const;
 
-  /// The owned points and the ghosts, with their images and ids, for any local operation. The counts are in device
-  /// memory, so a captured graph stays right through later builds into the same Views.
+  /// The owned points and the ghosts, with their images and ids, for a local operation whose cutoff is at most width().
+  /// The counts are in device memory, so a captured graph stays right through later builds into the same Views.
   Points points() const;
 
   GhostTraffic traffic() const;

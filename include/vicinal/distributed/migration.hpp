@@ -37,7 +37,7 @@ class Migration : public detail::RankPlan<Exec, detail::MigrationState<Exec>> {
 };
 
 template <ExecutionSpace Exec, class... Memory>
-Migration(const Exec&, const Ranks&, const RankCapacity&, const Memory&...) -> Migration<Exec>;
+Migration(const Exec&, const MpiOptions&, const RankCapacity&, const Memory&...) -> Migration<Exec>;
 
 /// Migrates all rows of the Views, which have one length, and resizes them to the points that this rank then owns.
 /// Collective. Allocates, and synchronises `exec`.
@@ -48,13 +48,21 @@ void migrate(const Exec& exec, const Decomposition& decomposition, Positions& po
   share_errors(decomposition.communicator(), [&] {
     for (const std::size_t rows : {ids.extent(0), views.extent(0)...}) {
       if (rows == positions.extent(0)) continue;
-      detail::refuse("there are ", owned, " positions, but a View has ", rows, " rows; give all the same number of rows");
+      detail::refuse("there are ", owned, " positions, but a View has ", rows,
+                     " rows; give all the same number of rows");
     }
   });
   Migration<Exec> migration(exec, decomposition.communicator(), {.points = owned, .bytes_per_point = 0});
-  make_room(exec, migration, all, [&] { migration(exec, decomposition, {positions, ids}, owned, views...); });
-  share_errors(decomposition.communicator(),
-               [&] { std::apply([&](auto&... view) { (detail::resize_rows(exec, view, owned), ...); }, all); });
+  const auto cut_to_owned = [&] {
+    std::apply([&](auto&... view) { (detail::resize_rows(exec, view, owned), ...); }, all);
+  };
+  try {
+    make_room(exec, migration, all, [&] { migration(exec, decomposition, {positions, ids}, owned, views...); });
+  } catch (const Error&) {
+    cut_to_owned();  // The Views' length is all that tells the caller which rows are points.
+    throw;
+  }
+  share_errors(decomposition.communicator(), cut_to_owned);
 }
 
 }  // namespace vicinal

@@ -15,6 +15,9 @@ namespace vicinal {
 template <class Scalar, class MemorySpace>
 struct RankPairs : Pairs<Scalar, MemorySpace> {
   Kokkos::View<std::int64_t*, Kokkos::LayoutRight, MemorySpace> ids;  ///< Of the points with a row, and then of ghosts.
+
+  /// How many points have a row.
+  std::int64_t owned() const { return static_cast<std::int64_t>(this->counts.extent(0)); }
 };
 
 namespace detail {
@@ -50,7 +53,7 @@ auto radius_neighbors(const Exec& exec, const Decomposition& decomposition, cons
   migrate(exec, domains, x, result.ids);
 
   const auto owned = static_cast<std::int64_t>(x.extent(0));
-  GhostPlan<Exec> plan(exec, communicator, {.points = owned, .traffic = 0});
+  GhostPlan<Exec> plan(exec, communicator, {.points = owned, .message_rows = 0});
   make_room(exec, plan, std::tie(x, result.ids), [&] { plan.build(exec, domains, {x, result.ids}, owned); });
   share_errors(communicator, [&] {
     Points points = plan.ghosts().points();

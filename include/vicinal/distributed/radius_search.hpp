@@ -18,7 +18,7 @@ struct DistributedSearchState;
 /// A plan for radius searches across ranks. Each owned point gets a row, whose entries are rows of this rank, ghosts
 /// included. As (ids(i), ids(j), shift), the pairs of all ranks are those of a search on one.
 template <ExecutionSpace Exec>
-class DistributedSearch : public detail::RankPlan<Exec, detail::DistributedSearchState<Exec>> {
+class DistributedRadiusSearch : public detail::RankPlan<Exec, detail::DistributedSearchState<Exec>> {
  public:
   using detail::RankPlan<Exec, detail::DistributedSearchState<Exec>>::RankPlan;
 
@@ -39,6 +39,7 @@ class DistributedSearch : public detail::RankPlan<Exec, detail::DistributedSearc
 };
 
 template <ExecutionSpace Exec, class... Memory>
-DistributedSearch(const Exec&, const Ranks&, const RankCapacity&, const Memory&...) -> DistributedSearch<Exec>;
+DistributedRadiusSearch(const Exec&, const MpiOptions&, const RankCapacity&, const Memory&...)
+    -> DistributedRadiusSearch<Exec>;
 
 }  // namespace vicinal

@@ -11,7 +11,7 @@
 namespace vicinal {
 
 /// How messages in device memory reach MPI.
-enum class Transport {
+enum class MpiTransport {
   automatic,  ///< What VICINAL_MPI_TRANSPORT says, or else direct if MPI can read the memory.
   direct,     ///< MPI gets the device's buffers.
   staged,     ///< They are copied through pinned host memory.
@@ -19,11 +19,11 @@ enum class Transport {
 
 /// Where a distributed plan runs. A bare communicator converts to it. The plan works on a duplicate, so its messages
 /// never meet yours.
-struct Ranks {
-  Ranks(MPI_Comm on, Transport by = Transport::automatic) : communicator(on), transport(by) {}
+struct MpiOptions {
+  MpiOptions(MPI_Comm on, MpiTransport by = MpiTransport::automatic) : communicator(on), transport(by) {}
 
   MPI_Comm communicator;
-  Transport transport;
+  MpiTransport transport;
 };
 
 /// Whether the MPI library says that it takes CUDA memory. MPI must be initialised.

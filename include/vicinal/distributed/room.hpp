@@ -24,7 +24,7 @@ struct RankCapacity {
   Size bytes_per_point = 64;
 
   /// The most rows that leave, or that arrive, in one exchange. The default is `points`; less saves buffers.
-  std::optional<std::int64_t> traffic = std::nullopt;
+  std::optional<std::int64_t> message_rows = std::nullopt;
 };
 
 /// Thrown on all ranks if a plan's capacity, or a View, is too small on any. Every point is still owned once.
@@ -58,9 +58,9 @@ void resize_rows(const Exec& exec, View& view, std::int64_t rows) {
 
 }  // namespace detail
 
-/// Runs `work`, a collective call of `plan`. After an OutOfRoom it replaces the plan by a larger one with memory of its
-/// own, resizes the tied Views to its capacity, and runs `work` again. Returns whether it did: exchanges, handles and
-/// graphs must then be made anew. Collective.
+/// Runs `work`, which begins with the migration, build, search or update of `plan`. After an OutOfRoom it replaces the
+/// plan by a larger one with memory of its own, resizes the tied Views to its capacity, and runs `work` again. Returns
+/// whether it did: exchanges, handles and graphs must then be made anew. Collective.
 template <ExecutionSpace Exec, class RankPlan, FieldView... Views, std::invocable Work>
 bool make_room(const Exec& exec, RankPlan& plan, const std::tuple<Views&...>& views, const Work& work) {
   for (bool grew = false;; grew = true) {
@@ -70,13 +70,12 @@ bool make_room(const Exec& exec, RankPlan& plan, const std::tuple<Views&...>& vi
     } catch (const OutOfRoom&) {
       const RankCapacity capacity = detail::grown(plan.capacity(), plan.needed());
       // If the last round left nothing to enlarge, a View is too short that is not among those tied.
-      if (!detail::grows_on_any_rank(plan.ranks().communicator, plan.capacity(), capacity) && grew) throw;
-      plan = RankPlan(exec, plan.ranks(), capacity);
+      if (!detail::grows_on_any_rank(plan.mpi().communicator, plan.capacity(), capacity) && grew) throw;
+      plan = RankPlan(exec, plan.mpi(), capacity);
       const auto enlarge = [&](auto& view) {
         if (std::cmp_less(view.extent(0), +capacity.points)) detail::resize_rows(exec, view, capacity.points);
       };
-      share_errors(plan.ranks().communicator, [&] { std::apply([&](auto&... all) { (enlarge(all), ...); }, views); });
-      
+      share_errors(plan.mpi().communicator, [&] { std::apply([&](auto&... all) { (enlarge(all), ...); }, views); });
     }
   }
 }

@@ -27,7 +27,8 @@ class DistributedVerletList : public detail::RankPlan<Exec, detail::DistributedV
   /// `views` are left to you. Returns whether it rebuilt.
   ///
   /// The first update takes points in any distribution. After an error, `owned` still counts this rank's points, and
-  /// the next update rebuilds. Collective, and synchronises `exec`.
+  /// the next update rebuilds. Collective. Waits for `exec` before it decides, and may leave
+  /// kernels enqueued. Exclusions must be padded, and among the `views`.
   template <FieldView... Views>
   bool update(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t& owned,
               const VerletOptions& options, const Views&... views) {
@@ -47,6 +48,7 @@ class DistributedVerletList : public detail::RankPlan<Exec, detail::DistributedV
 };
 
 template <ExecutionSpace Exec, class... Memory>
-DistributedVerletList(const Exec&, const Ranks&, const RankCapacity&, const Memory&...) -> DistributedVerletList<Exec>;
+DistributedVerletList(const Exec&, const MpiOptions&, const RankCapacity&, const Memory&...)
+    -> DistributedVerletList<Exec>;
 
 }  // namespace vicinal

@@ -17,14 +17,14 @@ class RankPlan {
   using Capacity = RankCapacity;
 
   /// Allocates on the device of `exec`, and synchronises. Collective.
-  RankPlan(const Exec& exec, const Ranks& ranks, const RankCapacity& capacity)
-      : state_(make(exec, ranks, capacity, std::nullopt)) {}
+  RankPlan(const Exec& exec, const MpiOptions& mpi, const RankCapacity& capacity)
+      : state_(make(exec, mpi, capacity, std::nullopt)) {}
 
   /// Runs on the caller's memory: a contiguous View of at least bytes_needed() bytes, which must outlive the plan.
   template <WritableView Bytes>
     requires(sizeof(typename Bytes::value_type) == 1)
-  RankPlan(const Exec& exec, const Ranks& ranks, const RankCapacity& capacity, const Bytes& memory)
-      : state_(make(exec, ranks, capacity, array_of(memory))) {}
+  RankPlan(const Exec& exec, const MpiOptions& mpi, const RankCapacity& capacity, const Bytes& memory)
+      : state_(make(exec, mpi, capacity, array_of(memory))) {}
 
   RankPlan(RankPlan&&) noexcept = default;
   RankPlan& operator=(RankPlan&&) noexcept = default;
@@ -39,14 +39,14 @@ class RankPlan {
   const RankCapacity& needed() const;
 
   /// The plan's own communicator, and the transport that it has settled on.
-  Ranks ranks() const;
+  MpiOptions mpi() const;
 
  protected:
   /// Throws if the plan was moved from.
   const std::shared_ptr<State>& state() const;
 
  private:
-  static std::shared_ptr<State> make(const Exec& exec, const Ranks& ranks, const RankCapacity& capacity,
+  static std::shared_ptr<State> make(const Exec& exec, const MpiOptions& mpi, const RankCapacity& capacity,
                                      const std::optional<Array>& memory);
 
   std::shared_ptr<State> state_;

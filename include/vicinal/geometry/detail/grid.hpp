@@ -104,7 +104,9 @@ struct Grid {
 
   /// Gives the same bits wherever it is inlined, since binning calls it twice for each point.
   VICINAL_INLINE Location locate(const Vector& x) const {
-    Vector along = {{dot(lattice.frame[0], x), dot(lattice.frame[1], x), dot(lattice.frame[2], x)}};
+    Vector along = x;
+    if (lattice.periodic_axes > 0)
+      along = {{dot(lattice.frame[0], x), dot(lattice.frame[1], x), dot(lattice.frame[2], x)}};
     Location location = {};
     VICINAL_UNROLL
     for (int a = 2; a >= 0; --a) {

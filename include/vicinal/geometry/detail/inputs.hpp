@@ -118,7 +118,7 @@ struct CellInput {
   Strided periodic;  ///< (system, axis)
   Cell on_host;
   Grid grid = {};  ///< If the host has the whole cell, the lattice is ready-made, and with no open axis so is the rest.
-  bool may_be_open = true;
+  bool may_be_open = true;  ///< Whether the grid depends on where the points are.
 
   VICINAL_INLINE bool is_on_host() const { return !vectors.given(); }
 

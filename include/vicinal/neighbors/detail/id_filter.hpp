@@ -16,7 +16,8 @@ VICINAL_INLINE bool is_in_half(const Strided& ids, const SearchSpace& space, con
 }
 
 /// The Filter for a half list by global id with no other rule. The sweep compares ids cut down to 32 bits, and a row
-/// that ties with any candidate but itself is in doubt. It shortens the tile, so its consumer must keep nothing by slot.
+/// that ties with any candidate but itself is in doubt. It shortens the tile, so its consumer must keep nothing by
+/// slot.
 struct IdFilter : NoFilter {
   template <class Lanes>
   struct Scratch {
@@ -79,12 +80,15 @@ struct IdFilter : NoFilter {
   template <class Lanes>
   VICINAL_INLINE static int drop_lower(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) {
     int lowest = INT32_MAX, size = 0;
-    each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) { lowest = Kokkos::min(lowest, scratch.row_orders[row]); });
+    each<Lanes, Group<Lanes>::capacity>(visit.rows,
+                                        [&](int row) { lowest = Kokkos::min(lowest, scratch.row_orders[row]); });
     const auto bar = Lanes::splat(Lanes::least(lowest));
     Tile<Lanes>& tile = visit.tile;
     each_pack<Lanes>(visit.tile_size, [&](int at) VICINAL_HOT {
-      const auto x = Lanes::load(tile.position[0] + at), y = Lanes::load(tile.position[1] + at), z = Lanes::load(tile.position[2] + at);
-      const auto key = Lanes::load(tile.key + at), code = Lanes::load(tile.code + at), order = Lanes::load(scratch.orders + at);
+      const auto x = Lanes::load(tile.position[0] + at), y = Lanes::load(tile.position[1] + at),
+                 z = Lanes::load(tile.position[2] + at);
+      const auto key = Lanes::load(tile.key + at), code = Lanes::load(tile.code + at),
+                 order = Lanes::load(scratch.orders + at);
       const auto kept = Lanes::vote(order >= bar);
       Lanes::sync();
       Lanes::compress(kept, x, tile.position[0] + size);
@@ -107,14 +111,17 @@ struct IdFilter : NoFilter {
   VICINAL_INLINE void read_orders(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {
     const Id* const all = ids.at<Id>(0);
     const std::int64_t stride = ids.stride[0];
-    const std::int64_t base = Kokkos::clamp<std::int64_t>(all[visit.group.index(0) * stride], INT64_MIN / 2, INT64_MAX / 2);
+    const std::int64_t base =
+        Kokkos::clamp<std::int64_t>(all[visit.group.index(0) * stride], INT64_MIN / 2, INT64_MAX / 2);
     const auto order = [&](int point) {
-      return static_cast<int>(Kokkos::clamp<std::int64_t>(all[point * stride], base + INT32_MIN, base + INT32_MAX) - base);
+      return static_cast<int>(Kokkos::clamp<std::int64_t>(all[point * stride], base + INT32_MIN, base + INT32_MAX) -
+                              base);
     };
     each_fetched<Lanes, 5>((visit.tile_size + Lanes::width - 1) & -Lanes::width,
                            [&](int slot) { return order(visit.tile[slot].j); },
                            [&](int slot, int value) { scratch.orders[slot] = value; });
-    each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) { scratch.row_orders[row] = order(visit.group.index(row)); });
+    each<Lanes, Group<Lanes>::capacity>(visit.rows,
+                                        [&](int row) { scratch.row_orders[row] = order(visit.group.index(row)); });
   }
 };
 

@@ -14,6 +14,8 @@ namespace vicinal::detail {
 
 using AnyOutput = std::variant<PaddedList, CsrList, EdgeList, NeighborCounts>;
 
+struct Box;
+
 template <class Exec>
 struct SearchRequest;
 
@@ -38,6 +40,7 @@ struct SearchRequest {
   Points points;
   Cells cells;
   RadiusOptions options;
+  const Box* bounds = nullptr;  ///< Where points with listed images are certain to stand, in a cell given on the host.
 };
 
 }  // namespace vicinal::detail
