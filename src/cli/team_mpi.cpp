@@ -3,6 +3,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdlib>
 #include <iostream>
@@ -17,7 +18,7 @@
 #include <omp.h>
 #endif
 
-// These communicators keep MPI's default error handler, so a call that fails ends all ranks with MPI's own message.
+// These communicators have MPI_ERRORS_ARE_FATAL, so a call that fails ends all ranks with MPI's own message.
 namespace vicinal::cli {
 namespace {
 
@@ -36,15 +37,17 @@ void in_messages(std::span<Byte> bytes, const Use& use) {
 /// The ranks that may run on one of this rank's CPUs, itself included.
 [[maybe_unused]] int ranks_on_my_cpus(int size_on_node) {
 #ifdef __linux__
-  cpu_set_t mine;
-  if (sched_getaffinity(0, sizeof(mine), &mine) != 0)
-    std::ranges::fill(std::as_writable_bytes(std::span(&mine, 1)), std::byte{0xFF});
-  std::vector<cpu_set_t> all(size_on_node);
-  MPI_Allgather(&mine, sizeof(mine), MPI_BYTE, all.data(), sizeof(mine), MPI_BYTE, node_ranks);
+  // As plain words, since nvcc 13 fails on a vector of cpu_set_t.
+  constexpr int words = sizeof(cpu_set_t) / sizeof(std::uint64_t);
+  std::array<std::uint64_t, words> mine = {};
+  if (sched_getaffinity(0, sizeof(mine), reinterpret_cast<cpu_set_t*>(mine.data())) != 0) mine.fill(UINT64_MAX);
+  std::vector<std::uint64_t> all(mine.size() * size_on_node);
+  MPI_Allgather(mine.data(), words, MPI_UINT64_T, all.data(), words, MPI_UINT64_T, node_ranks);
   int ranks = 0;
-  for (cpu_set_t& other : all) {
-    CPU_AND(&other, &other, &mine);
-    ranks += CPU_COUNT(&other) > 0 ? 1 : 0;
+  for (std::size_t first = 0; first < all.size(); first += words) {
+    std::uint64_t shared = 0;
+    for (std::size_t k = 0; k < mine.size(); ++k) shared |= mine[k] & all[first + k];
+    ranks += shared != 0 ? 1 : 0;
   }
   return ranks;
 #else
@@ -69,6 +72,7 @@ void Team::start_mpi() {
   int provided = 0;
   if (MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS) throw Error("cannot start MPI");
   uses_mpi_ = true;
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_ARE_FATAL);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank_);
   MPI_Comm_size(MPI_COMM_WORLD, &size_);
   MPI_Comm_dup(MPI_COMM_WORLD, &failed_ranks);
