@@ -10,10 +10,10 @@ three launches, each of which checks its list:
   weak         The weak size on each rank of a near-cubic grid.
   strong       The strong size, shared by all ranks.
 
-A step moves all points by 0.1 along each axis (not timed), migrates them, and calls DistributedRadiusSearch, which builds
+A step moves all points by 0.1 along each axis (not timed), migrates them, and calls the search, which builds
 the ghosts and fills a padded list. Each phase starts at a barrier and lasts as long as on the slowest rank. Times are
 medians over the steps, after two for warm-up. Among the columns:
-  total_ms                   The DistributedRadiusSearch call. rate is points a second by this time, so without migration.
+  total_ms                   The search call. rate is points a second by this time, so without migration.
   ghosts_ms, search_ms       GhostPlan::build, timed apart on the same points, and the rest of total_ms.
   forward_ms, forward_bytes  One forward copy of the positions.
   local_ms, local_rate       The local RadiusSearch with the same output.
