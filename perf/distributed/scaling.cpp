@@ -48,13 +48,22 @@ class PhaseTimes {
 
   /// In seconds. Independent ranks each have a median; their harmonic mean is the time that gives the summed rate.
   double median(const std::string& phase) {
-    std::vector<double>& times = times_.at(phase);
-    std::ranges::sort(times);
-    const double middle = (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
-    return size_of(MPI_COMM_WORLD) / reduced(MPI_COMM_WORLD, MPI_SUM, 1 / middle);
+    return size_of(MPI_COMM_WORLD) / reduced(MPI_COMM_WORLD, MPI_SUM, 1 / median_of(times_.at(phase)));
+  }
+
+  /// What independent ranks would take if each step waited for the slowest, as in a distributed run.
+  double median_of_slowest(const std::string& phase) {
+    std::vector<double> times = times_.at(phase);
+    for (double& time : times) time = reduced(MPI_COMM_WORLD, MPI_MAX, time);
+    return median_of(times);
   }
 
  private:
+  static double median_of(std::vector<double> times) {
+    std::ranges::sort(times);
+    return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+  }
+
   MPI_Comm group_;
   std::map<std::string, std::vector<double>> times_;
 };
@@ -138,6 +147,7 @@ void measure(const Settings& settings, JsonLine& report) {
     const double seconds = phases.median("local");
     report.add("local_ms", 1e3 * seconds);
     report.add("local_rate", points / seconds);
+    report.add("slowest_local_ms", 1e3 * phases.median_of_slowest("local"));
   }
   report.add("peak_rss_bytes", most_of_any_rank(peak_resident_bytes()));  // Before the checks copy the list.
 

@@ -17,6 +17,8 @@ medians over the steps, after two for warm-up. Among the columns:
   ghosts_ms, search_ms       GhostPlan::build, timed apart on the same points, and the rest of total_ms.
   forward_ms, forward_bytes  One forward copy of the positions.
   local_ms, local_rate       The local RadiusSearch with the same output.
+  slowest_local_ms           Its time on the slowest of the independent ranks. Well above local_ms, it shows that the
+                             cores are uneven or busy, which no distributed run can make up for.
   of_local, of_distributed   rate over each of the two baselines.
   owned ... plan_bytes       The most on any rank, as is peak_rss_bytes. ghost_bytes is what a build sends.
 """

@@ -155,7 +155,6 @@ class Link {
       refuse("capacity.", name, " is ", value, ", but must lie between 0 and ", most_rank_points);
     };
     check("points", wanted.points);
-
     check("bytes_per_point", wanted.bytes_per_point);
     check("message_rows", message_rows_of(wanted));
     return wanted;

@@ -88,7 +88,6 @@ CheckedUpdate check_update(const Exec& exec, const Plan<Exec, CompiledVerlet<Exe
                             .snapshot = stored.snapshot,
                             .set = input.points,
                             .rules = rules,
-
                             .systems = input.systems,
                             .cutoff = options.cutoff,
                             .skin = options.skin,

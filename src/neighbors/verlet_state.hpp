@@ -71,7 +71,6 @@ struct VerletUpdate {
   Snapshot snapshot;
   PointInput set;
   PairRules rules;
-
   int systems;
   double cutoff, skin;
   std::uint64_t settings;  ///< A fingerprint of the host's arguments.

@@ -48,7 +48,7 @@ if(TARGET 06_lj_md)
   add_mpi_test(lj_md_ranks ENVIRONMENT LJ_MD=$<TARGET_FILE:06_lj_md>
                COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/examples/test_lj_md_ranks.py)
 endif()
-if(VICINAL_BUILD_PERF AND EXISTS ${PROJECT_SOURCE_DIR}/perf/distributed/CMakeLists.txt)
+if(VICINAL_BUILD_PERF)
   add_mpi_test(scaling_driver ENVIRONMENT VICINAL_SCALING=$<TARGET_FILE:vicinal_scaling>
                COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_scaling.py)
 endif()
