@@ -7,6 +7,21 @@
 // watches it, and all ranks subtract the same drift. So the motion of ghosts needs no watching.
 namespace vicinal::detail {
 
+/// A drift that all ranks share. Any value is right, so it is extrapolated from the last updates, which saves a second
+/// reduction.
+class DriftForecast {
+ public:
+  Vector next() const { return measured_ + step_; }
+
+  void note(const Vector& measured, bool rebuilt) {
+    step_ = measured - measured_;
+    measured_ = rebuilt ? Vector{} : measured;
+  }
+
+ private:
+  Vector measured_ = {}, step_ = {};
+};
+
 /// Keeps a point's listed image in step with the snapshot's, which follows a point that was wrapped.
 VICINAL_INLINE void follow_image(const Snapshot& snapshot, int point, Shift* images) {
   if (images == nullptr) return;

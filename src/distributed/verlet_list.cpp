@@ -38,21 +38,6 @@ void check_exclusions_migrate(const Exclusions& exclusions, Fields fields) {
   }
 }
 
-/// A drift that all ranks share. Any value is right, so it is extrapolated from the last updates, which saves a second
-/// reduction.
-class DriftForecast {
- public:
-  Vector next() const { return measured_ + step_; }
-
-  void note(const Vector& measured, bool rebuilt) {
-    step_ = measured - measured_;
-    measured_ = rebuilt ? Vector{} : measured;
-  }
-
- private:
-  Vector measured_ = {}, step_ = {};
-};
-
 }  // namespace
 
 template <class Exec>
