@@ -107,12 +107,12 @@ void Share::add_runs(const Repeats& corner, const Repeats& sides, std::int64_t f
     }
   } else {
     const auto axis = std::ranges::max_element(sides) - sides.begin();
-    Repeats lower = sides, upper = sides, middle = corner;
+    Repeats lower = sides, upper = sides, upper_corner = corner;
     lower[axis] /= 2;
     upper[axis] -= lower[axis];
-    middle[axis] += lower[axis];
+    upper_corner[axis] += lower[axis];
     add_runs(corner, lower, first, wanted);
-    add_runs(middle, upper, first + atoms / sides[axis] * lower[axis], wanted);
+    add_runs(upper_corner, upper, first + atoms / sides[axis] * lower[axis], wanted);
   }
 }
 

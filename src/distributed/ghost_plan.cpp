@@ -198,9 +198,9 @@ Ghosts<Exec> GhostPlan<Exec>::ghosts() const {
   return detail::ghosts_in<Exec>(this->state());
 }
 
-#define VICINAL_INSTANTIATE(Exec)                                      \
-  template class detail::GhostState<Exec>;                             \
-  template class detail::RankPlan<Exec, detail::GhostPlanState<Exec>>; \
+#define VICINAL_INSTANTIATE(Exec)                                \
+  template class detail::GhostState<Exec>;                       \
+  template class detail::RankPlan<Exec, detail::GhostPlanState>; \
   template class GhostPlan<Exec>;
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 

@@ -95,13 +95,13 @@ class Link {
 
   void connect(std::shared_ptr<const Communicator> communicator, MpiTransport wanted, Workspace workspace) {
     communicator_ = std::move(communicator);
-    workspace_.emplace(std::move(workspace));
+    workspace_ = std::make_unique<Workspace>(std::move(workspace));
     transport = settle_transport(wanted, runs_on_host<Exec>);
   }
 
   const Communicator& ranks() const { return *communicator_; }
 
-  void check_device(const Exec& exec) const { check_same_device(device_of(exec), workspace_.value().device()); }
+  void check_device(const Exec& exec) const { check_same_device(device_of(exec), workspace_->device()); }
 
   /// Notes what a call needs, and returns whether that fits the plan and Views of `room` rows.
   bool require(Terms& terms, const RankCapacity& wanted, std::int64_t room) {
@@ -149,7 +149,7 @@ class Link {
   using Memory = typename Exec::memory_space;
   using Pinned = std::conditional_t<runs_on_host<Exec>, Kokkos::HostSpace, Kokkos::SharedHostPinnedSpace>;
 
-  static const RankCapacity& checked(const RankCapacity& wanted) {
+  static RankCapacity checked(const RankCapacity& wanted) {
     const auto check = [](const char* name, std::int64_t value) {
       if (value >= 0 && value <= most_rank_points) return;
       refuse("capacity.", name, " is ", value, ", but must lie between 0 and ", most_rank_points);
@@ -161,7 +161,7 @@ class Link {
   }
 
   std::shared_ptr<const Communicator> communicator_;
-  std::optional<Workspace> workspace_;
+  std::unique_ptr<Workspace> workspace_;
   GrowingBlock<Pinned> staged_out_, staged_in_;
   std::int64_t staged_bytes_ = 0;
 

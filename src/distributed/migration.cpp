@@ -110,9 +110,9 @@ void Migration<Exec>::run(const Exec& exec, const Decomposition& decomposition, 
   this->state()->migrator.run(exec, decomposition, points, owned, fields);
 }
 
-#define VICINAL_INSTANTIATE(Exec)                                      \
-  template class detail::Migrator<Exec>;                               \
-  template class detail::RankPlan<Exec, detail::MigrationState<Exec>>; \
+#define VICINAL_INSTANTIATE(Exec)                                \
+  template class detail::Migrator<Exec>;                         \
+  template class detail::RankPlan<Exec, detail::MigrationState>; \
   template class Migration<Exec>;
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 

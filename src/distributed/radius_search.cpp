@@ -103,7 +103,7 @@ Ghosts<Exec> DistributedRadiusSearch<Exec>::ghosts() const {
 
 #define VICINAL_INSTANTIATE(Exec)                                                                       \
   template void detail::copy_points(const Exec&, const RealsIn&, const IntegersIn&, const RankPoints&); \
-  template class detail::RankPlan<Exec, detail::DistributedSearchState<Exec>>;                          \
+  template class detail::RankPlan<Exec, detail::DistributedSearchState>;                                \
   template class DistributedRadiusSearch<Exec>;
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 

@@ -8,24 +8,25 @@
 // a Link `link`, and may have prepare(exec).
 namespace vicinal::detail {
 
-template <class Exec, class State>
+template <class Exec, template <class> class State>
 std::size_t RankPlan<Exec, State>::bytes_needed(const RankCapacity& capacity) {
   Carver counter;
-  const State state(counter, capacity);
+  const State<Exec> state(counter, capacity);
   return counter.bytes();
 }
 
-template <class Exec, class State>
-std::shared_ptr<State> RankPlan<Exec, State>::make(const Exec& exec, const MpiOptions& mpi,
-                                                   const RankCapacity& capacity, const std::optional<Array>& memory) {
+template <class Exec, template <class> class State>
+std::shared_ptr<State<Exec>> RankPlan<Exec, State>::make(const Exec& exec, const MpiOptions& mpi,
+                                                         const RankCapacity& capacity,
+                                                         const std::optional<Array>& memory) {
   const auto communicator = std::make_shared<const Communicator>(mpi.communicator);
-  std::shared_ptr<State> state;
+  std::shared_ptr<State<Exec>> state;
   agree(*communicator, "making a plan", [&](Terms& /*terms*/) {
     const std::size_t bytes = bytes_needed(capacity);
     Workspace workspace =
         memory ? Workspace(device_of(exec), *memory, bytes) : Workspace(exec, "vicinal::distributed::workspace", bytes);
     Carver carver(workspace.block());
-    state = std::make_shared<State>(carver, capacity);
+    state = std::make_shared<State<Exec>>(carver, capacity);
     state->link.connect(communicator, mpi.transport, std::move(workspace));
     state->link.status.clear(exec);
     if constexpr (requires { state->prepare(exec); }) state->prepare(exec);
@@ -34,23 +35,23 @@ std::shared_ptr<State> RankPlan<Exec, State>::make(const Exec& exec, const MpiOp
   return state;
 }
 
-template <class Exec, class State>
-const std::shared_ptr<State>& RankPlan<Exec, State>::state() const {
+template <class Exec, template <class> class State>
+const std::shared_ptr<State<Exec>>& RankPlan<Exec, State>::state() const {
   if (!state_) refuse("this plan was moved from; use the plan that it was moved to");
   return state_;
 }
 
-template <class Exec, class State>
+template <class Exec, template <class> class State>
 const RankCapacity& RankPlan<Exec, State>::capacity() const {
   return state()->link.capacity;
 }
 
-template <class Exec, class State>
+template <class Exec, template <class> class State>
 const RankCapacity& RankPlan<Exec, State>::needed() const {
   return state()->link.needed;
 }
 
-template <class Exec, class State>
+template <class Exec, template <class> class State>
 MpiOptions RankPlan<Exec, State>::mpi() const {
   return {state()->link.ranks().get(), state()->link.transport};
 }

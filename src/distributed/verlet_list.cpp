@@ -61,30 +61,31 @@ struct DistributedVerletState {
     const std::optional<std::uint64_t> built = std::exchange(arrangement_, std::nullopt);
     Domain domain;
     Cargo cargo;
-    std::optional<CheckedUpdate> checked;
+    std::unique_ptr<CheckedUpdate> checked;
     const auto arrangement = [&] { return arrangement_of(domain, decomposition.ghost_width(), points, cargo, owned); };
-    const auto votes =
-        agree(link.ranks(), "updating a Verlet list", [&](Terms& terms) {
-          ghosts.check_idle();
-          link.check_device(exec);
-          domain = check_domain(link.ranks(), decomposition, terms);
-          compare_options(options, options.skin, terms);
-          cargo.add(device_of(exec), points, domain.axes.basis.dimensions);
-          cargo.check_rows("owned", owned);
-          check_exclusions_migrate(options.filter.exclusions, fields);
-          checked.emplace(check_update(exec, *list, ghosts.points_of(points, domain.axes.basis), domain.cell, options));
-          Findings found = {.changed = true, .exceeded = 0, .rule = 0, .drift = {}};
-          if (built == arrangement()) watch(exec, *checked, domain, owned, found);
-          throw_faults(exec, list->status(), points.ids.array);
-          cast_votes(found, owned > 0, terms);
-        }).votes;
+    const Terms agreed = agree(link.ranks(), "updating a Verlet list", [&](Terms& terms) {
+      ghosts.check_idle();
+      link.check_device(exec);
+      domain = check_domain(link.ranks(), decomposition, terms);
+      compare_options(options, options.skin, terms);
+      cargo.add(device_of(exec), points, domain.axes.basis.dimensions);
+      cargo.check_rows("owned", owned);
+      check_exclusions_migrate(options.filter.exclusions, fields);
+      checked = std::make_unique<CheckedUpdate>(
+          check_update(exec, *list, ghosts.points_of(points, domain.axes.basis), domain.cell, options));
+      Findings found = {.changed = true, .exceeded = 0, .rule = 0, .drift = {}};
+      if (built == arrangement()) watch(exec, *checked, domain, owned, found);
+      throw_faults(exec, list->status(), points.ids.array);
+      cast_votes(found, owned > 0, terms);
+    });
+    const auto& votes = agreed.votes;
 
     const bool outgrown = votes[outgrown_from_rest] > 0 && votes[outgrown_from_drift] > 0;
     const bool rebuilds = votes[rebuild_rule] > 0 || (outgrown && votes[rebuild_rule] == 0);
     if (rebuilds) {
       rebuild(exec, decomposition, points, owned, options, fields);
     } else {
-      keep(exec, checked.value(), domain, points, outgrown);
+      keep(exec, *checked, domain, points, outgrown);
     }
     if (votes[rebuild_rule] > 0 || votes[drift_upper] == INT64_MIN) {
       drift_ = {};
@@ -197,8 +198,8 @@ Ghosts<Exec> DistributedVerletList<Exec>::ghosts() const {
   return detail::ghosts_in<Exec>(this->state());
 }
 
-#define VICINAL_INSTANTIATE(Exec)                                              \
-  template class detail::RankPlan<Exec, detail::DistributedVerletState<Exec>>; \
+#define VICINAL_INSTANTIATE(Exec)                                        \
+  template class detail::RankPlan<Exec, detail::DistributedVerletState>; \
   template class DistributedVerletList<Exec>;
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 

@@ -129,10 +129,10 @@ const VerletStatistics* CompiledVerlet<Exec>::statistics(const Owner& plan) {
   return &layout_in<Exec>(memory, plan.capacity()).state->statistics;
 }
 
-#define VICINAL_INSTANTIATE(Exec)                                                                          \
-  template struct CompiledVerlet<Exec>;                                                                    \
-  template CheckedUpdate check_update(const Exec&, const Plan<Exec, CompiledVerlet<Exec>>&, const Points&, \
-                                      const Cells&, const VerletOptions&);
+#define VICINAL_INSTANTIATE(Exec)                                                                                   \
+  template struct CompiledVerlet<Exec>;                                                                             \
+  template CheckedUpdate check_update(const Exec&, const CompiledVerlet<Exec>::Owner&, const Points&, const Cells&, \
+                                      const VerletOptions&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 
 }  // namespace vicinal::detail

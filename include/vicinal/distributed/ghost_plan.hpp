@@ -17,9 +17,9 @@ struct GhostPlanState;
 
 /// A plan that gives each rank copies of the points around its subdomain, and remembers where they came from.
 template <ExecutionSpace Exec>
-class GhostPlan : public detail::RankPlan<Exec, detail::GhostPlanState<Exec>> {
+class GhostPlan : public detail::RankPlan<Exec, detail::GhostPlanState> {
  public:
-  using detail::RankPlan<Exec, detail::GhostPlanState<Exec>>::RankPlan;
+  using detail::RankPlan<Exec, detail::GhostPlanState>::RankPlan;
 
   /// Writes ghosts behind the `owned` rows of `points` and of each of `views`: every image of every point within the
   /// decomposition's ghost width of this subdomain, and some beyond its edges. The owned points must lie in the

@@ -18,9 +18,9 @@ struct DistributedSearchState;
 /// A plan for radius searches across ranks. Each owned point gets a row, whose entries are rows of this rank, ghosts
 /// included. As (ids(i), ids(j), shift), the pairs of all ranks are those of a search on one.
 template <ExecutionSpace Exec>
-class DistributedRadiusSearch : public detail::RankPlan<Exec, detail::DistributedSearchState<Exec>> {
+class DistributedRadiusSearch : public detail::RankPlan<Exec, detail::DistributedSearchState> {
  public:
-  using detail::RankPlan<Exec, detail::DistributedSearchState<Exec>>::RankPlan;
+  using detail::RankPlan<Exec, detail::DistributedSearchState>::RankPlan;
 
   /// Builds ghosts as GhostPlan::build does, and searches. A fault on any rank, such as an overflow of `output`, throws
   /// on all. Collective, and synchronises `exec`.

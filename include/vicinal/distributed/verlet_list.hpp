@@ -18,9 +18,9 @@ struct DistributedVerletState;
 
 /// A Verlet list across ranks, which all rebuild at the same updates. It migrates the points and keeps their ghosts.
 template <ExecutionSpace Exec>
-class DistributedVerletList : public detail::RankPlan<Exec, detail::DistributedVerletState<Exec>> {
+class DistributedVerletList : public detail::RankPlan<Exec, detail::DistributedVerletState> {
  public:
-  using detail::RankPlan<Exec, detail::DistributedVerletState<Exec>>::RankPlan;
+  using detail::RankPlan<Exec, detail::DistributedVerletState>::RankPlan;
 
   /// If a pair could be missing on any rank, migrates the rows of `points` and `views`, which changes `owned`, and
   /// rebuilds the ghosts and the list. Otherwise copies the positions and radii to the ghosts. The ghosts' rows of

@@ -11,7 +11,7 @@ namespace vicinal::detail {
 
 /// What all distributed plans share. Such a plan belongs to a device and a communicator, and can be moved but not
 /// copied. `State` is its half in the library.
-template <class Exec, class State>
+template <class Exec, template <class> class State>
 class RankPlan {
  public:
   using Capacity = RankCapacity;
@@ -43,13 +43,13 @@ class RankPlan {
 
  protected:
   /// Throws if the plan was moved from.
-  const std::shared_ptr<State>& state() const;
+  const std::shared_ptr<State<Exec>>& state() const;
 
  private:
-  static std::shared_ptr<State> make(const Exec& exec, const MpiOptions& mpi, const RankCapacity& capacity,
-                                     const std::optional<Array>& memory);
+  static std::shared_ptr<State<Exec>> make(const Exec& exec, const MpiOptions& mpi, const RankCapacity& capacity,
+                                           const std::optional<Array>& memory);
 
-  std::shared_ptr<State> state_;
+  std::shared_ptr<State<Exec>> state_;
 };
 
 }  // namespace vicinal::detail
