@@ -75,7 +75,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--output", type=Path, default="scaling", metavar="STEM", help="writes STEM.csv and STEM.svg (%(default)s)")
     add("--weak-cells", type=positive, default=32, metavar="N", help="4 N^3 points a rank (32: 131,072)")
     add("--strong-cells", type=positive, default=50, metavar="N", help="4 N^3 points in all (50: 500,000)")
-    add("--backend", default="serial", help="serial, openmp or cuda (%(default)s)")
+    add("--backend", help="serial, openmp or cuda (the first of these that was built)")
     add("--threads", type=positive, default=1, metavar="N", help="OpenMP threads a rank (%(default)s)")
     add("--precision", choices=["f32", "f64"], default="f32", help="(%(default)s)")
     add("--list", choices=["full", "half"], default="full", help="(%(default)s)")
@@ -104,7 +104,8 @@ def command_for(arguments: argparse.Namespace, mode: str, ranks: int) -> list[st
     else:
         command += ["--cells", str(arguments.weak_cells), f"--{mode}"]
     for option in ("backend", "precision", "list", "repeats", "seconds"):
-        command += [f"--{option}", str(getattr(arguments, option))]
+        if getattr(arguments, option) is not None:
+            command += [f"--{option}", str(getattr(arguments, option))]
     return command
 
 

@@ -15,7 +15,7 @@ scaling.py runs it over several rank counts, and its --help gives the method.
   --cells N | X,Y,Z   fcc cells of 4 points along each axis, in all (32)
   --weak              --cells is for each rank of a near-cubic grid
   --independent       each rank runs the whole problem alone, through the distributed path and the local search
-  --backend NAME      serial, openmp or cuda (serial)
+  --backend NAME      serial, openmp or cuda (the first of these that was built)
   --precision NAME    f32 or f64 (f32)
   --list KIND         full or half (full)
   --repeats N         time at least this many steps (11)
@@ -84,6 +84,7 @@ Settings parse_settings(const std::vector<std::string>& words) {
       throw std::invalid_argument("there is no option '" + option + "'; see --help");
     }
   }
+  if (settings.backend.empty()) settings.backend = build_info().backends.back();
   if (!settings.help) one_of("--backend", settings.backend, build_info().backends);
   return settings;
 }

@@ -12,7 +12,7 @@ struct Settings {
   std::array<int, 3> cells = {32, 32, 32};
   bool weak = false;
   bool independent = false;
-  std::string backend = "serial";
+  std::string backend;
   std::string precision = "f32";
   std::string list = "full";
   int repeats = 11;
