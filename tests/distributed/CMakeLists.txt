@@ -1,12 +1,14 @@
 set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
 list(JOIN launcher " " launcher_text)
 
-# More ranks than cores, perhaps as root in a container. MPI libraries keep memory until exit, which is no leak of ours.
+# More ranks than cores, perhaps as root in a container. MPI libraries keep memory until exit, which is no leak of ours,
+# and Open MPI's patches of mmap crash under AddressSanitizer. Open MPI 4, 5 and 6 each have names of their own.
 set(environment
   "MPIEXEC=${launcher_text}" OMP_NUM_THREADS=1 OMP_WAIT_POLICY=passive ASAN_OPTIONS=detect_leaks=0
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_mpi_yield_when_idle=1
   OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
-  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_hwloc_default_binding_policy=none)
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe PRTE_MCA_hwloc_default_binding_policy=none
+  PRTE_MCA_mapby=:oversubscribe PRTE_MCA_bindto=none OMPI_MCA_memory=^patcher)
 
 # add_mpi_test(NAME [ENVIRONMENT VARIABLE=VALUE...] COMMAND WORD...). A hang is a failure like any other.
 function(add_mpi_test name)
