@@ -5,7 +5,8 @@ add_executable(vicinal_perf
   workloads.cpp
   neighbors/edge_helpers.cpp
   neighbors/radius_search.cpp
-  neighbors/stored_lists.cpp)
+  neighbors/stored_lists.cpp
+  scatter/scatter.cpp)
 target_include_directories(vicinal_perf PRIVATE .)
 target_link_libraries(vicinal_perf PRIVATE vicinal::vicinal benchmark::benchmark)
 vicinal_set_flags(vicinal_perf)

@@ -8,6 +8,7 @@
 namespace vicinal::perf {
 void register_edge_helpers();
 void register_radius_search();
+void register_scatter();
 void register_stored_lists();
 }  // namespace vicinal::perf
 
@@ -25,6 +26,7 @@ int main(int argc, char** argv) {
   vicinal::perf::register_radius_search();
   vicinal::perf::register_stored_lists();
   vicinal::perf::register_edge_helpers();
+  vicinal::perf::register_scatter();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }
