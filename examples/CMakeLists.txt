@@ -50,3 +50,4 @@ if(TARGET 09_ranks)
   # MPI libraries keep memory until exit, which is no leak of ours.
   set_tests_properties(09_ranks PROPERTIES TIMEOUT 120 ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 endif()
+add_example(10_scatter "spacing 1.4: attended distance 1.4\nspacing 1: attended distance 1.235")
