@@ -20,8 +20,10 @@ if(Kokkos_ENABLE_CUDA)
 endif()
 
 function(vicinal_set_flags target)
-  # Square roots vectorise only without errno. Fast math, which a parent project may turn on, would break the pair test.
-  target_compile_options(${target} PRIVATE ${vicinal_cpu_flags} -fno-fast-math -fno-math-errno -Wall -Wextra -Wshadow)
+  # Square roots vectorise only without errno, and choices between floats only without traps. Neither changes a value.
+  # Fast math, which a parent project may turn on, would break the pair test.
+  target_compile_options(${target} PRIVATE ${vicinal_cpu_flags} -fno-fast-math -fno-math-errno -fno-trapping-math)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)
   if(NOT Kokkos_ENABLE_CUDA)
     target_compile_options(${target} PRIVATE -Wpedantic)
   endif()

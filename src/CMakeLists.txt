@@ -16,7 +16,18 @@ add_library(vicinal
   neighbors/search.cpp
   neighbors/trim.cpp
   neighbors/trim_rows.cpp
-  neighbors/verlet_list.cpp)
+  neighbors/verlet_list.cpp
+  scatter/arguments.cpp
+  scatter/atomic_scatter.cpp
+  scatter/box.cpp
+  scatter/group_shape.cpp
+  scatter/grouping.cpp
+  scatter/layout.cpp
+  scatter/operations.cpp
+  scatter/walk_doubles.cpp
+  scatter/walk_floats.cpp
+  scatter/walk_integers.cpp
+  scatter/walk_plan.cpp)
 add_library(vicinal::vicinal ALIAS vicinal)
 add_subdirectory(io)
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <vicinal/neighbors/by_rows.hpp>
 #include <vicinal/neighbors/callbacks.hpp>
 #include <vicinal/neighbors/edge_forces.hpp>
 #include <vicinal/neighbors/lists.hpp>

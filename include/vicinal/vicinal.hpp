@@ -4,3 +4,4 @@
 #include <vicinal/geometry.hpp>
 #include <vicinal/io.hpp>
 #include <vicinal/neighbors.hpp>
+#include <vicinal/scatter.hpp>

@@ -11,21 +11,22 @@ struct RadixPass {
 
   template <class Lanes>
   struct Scratch {
-    int next[radix + 1];  ///< The last is for threads past the end.
+    std::uint32_t next[radix + 1];  ///< The last is for threads past the end.
   };
 
   KeyedItems from, to;
-  int* table;
+  std::uint32_t* table;
   std::int64_t size;
   int tasks;
   int shift;
+  std::uint32_t mask;
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
     constexpr int together = Lanes::threads > 1 ? 8 : 1;
     const std::int64_t block = blocks_of(size, std::int64_t{tasks} * Lanes::threads) * Lanes::threads;
     const std::int64_t end = Kokkos::min((task + 1) * block, size);
-    const auto entry = [&](std::int64_t digit) -> int& { return table[digit * tasks + task]; };
+    const auto entry = [&](std::int64_t digit) -> std::uint32_t& { return table[digit * tasks + task]; };
 
     each<Lanes>(radix + 1, [&](int digit) { scratch.next[digit] = Moves && digit < radix ? entry(digit) : 0; });
     Lanes::sync();
@@ -40,8 +41,8 @@ struct RadixPass {
       }
       VICINAL_UNROLL
       for (int u = 0; u < together; ++u) {
-        const int digit = at(u) < end ? static_cast<int>((keys[u] >> shift) % radix) : radix;
-        const int place = take_place<Lanes>(scratch.next, digit);
+        const int digit = at(u) < end ? static_cast<int>(keys[u] >> shift & mask) : radix;
+        const std::uint32_t place = take_place<Lanes>(scratch.next, digit);
         if (!Moves || digit == radix) continue;
         to.keys[place] = keys[u];
         to.items[place] = items[u];
@@ -53,9 +54,9 @@ struct RadixPass {
  private:
   /// next[digit]++, as if the threads took turns.
   template <class Lanes>
-  VICINAL_INLINE static int take_place(int* next, int digit) {
+  VICINAL_INLINE static std::uint32_t take_place(std::uint32_t* next, int digit) {
     const Tally equal = Lanes::template tally_equal<RadixSort::digit_bits + 1>(digit);
-    const int first = next[digit];
+    const std::uint32_t first = next[digit];
     Lanes::sync();
     if (equal.before == 0) next[digit] = first + equal.total;
     Lanes::sync();
@@ -64,13 +65,13 @@ struct RadixPass {
 };
 
 struct DigitStarts {
-  using Value = int;
-  int* table;
+  using Value = std::uint32_t;
+  std::uint32_t* table;
   std::int64_t entries;
 
   VICINAL_INLINE std::int64_t size() const { return entries; }
-  VICINAL_INLINE int read(std::int64_t entry) const { return table[entry]; }
-  VICINAL_INLINE void write(std::int64_t entry, int sum) const { table[entry] = sum; }
+  VICINAL_INLINE Value read(std::int64_t entry) const { return table[entry]; }
+  VICINAL_INLINE void write(std::int64_t entry, Value sum) const { table[entry] = sum; }
 };
 
 }  // namespace vicinal::detail

@@ -103,11 +103,14 @@ KeyedItems sort_by_key(const Queue<Exec>& queue, const RadixSort& sort, std::int
   const int tasks = RadixSort::tasks_for(size, sort.most_tasks), bits = static_cast<int>(std::bit_width(largest));
   const std::int64_t entries = std::int64_t{RadixSort::radix} * tasks;
   KeyedItems from = sort.input, to = sort.spare;
-  for (int shift = 0; shift < bits && size > 1; shift += RadixSort::digit_bits) {
+  // Digits of equal width keep the fewest places open for writing.
+  const auto width = static_cast<int>(blocks_of(bits, std::max<std::int64_t>(blocks_of(bits, RadixSort::digit_bits), 1)));
+  const std::uint32_t mask = (1U << width) - 1;
+  for (int shift = 0; shift < bits && size > 1; shift += width) {
     launch_lanes(queue, "vicinal::radix_sort::count", tasks,
-                 RadixPass<false>{from, to, sort.table, size, tasks, shift});
+                 RadixPass<false>{from, to, sort.table, size, tasks, shift, mask});
     sort.scan(queue, entries, DigitStarts{sort.table, entries});
-    launch_lanes(queue, "vicinal::radix_sort::move", tasks, RadixPass<true>{from, to, sort.table, size, tasks, shift});
+    launch_lanes(queue, "vicinal::radix_sort::move", tasks, RadixPass<true>{from, to, sort.table, size, tasks, shift, mask});
     std::swap(from, to);
   }
   return from;

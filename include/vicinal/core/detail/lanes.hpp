@@ -9,7 +9,8 @@
 //   broadcast(value)                      thread 0's
 //   any_thread, tally                     over the threads' flags
 //   fold(value, add)                      adds up the threads' values of any type, for thread 0
-
+//   from_thread(value, other)             the value of any type that thread `other` holds
+//   flagged(flag), equal_to(value)        a bit for each thread that raised the flag, or that holds the same value
 //   tally_equal<Bits>(value)              the tally of the threads that hold the same value, which is below 2^Bits
 //   Part                                  a share of the threads; it has only thread(), part(), sum, fold and tally
 //

@@ -54,6 +54,12 @@ struct OneThread {
     return value;
   }
   VICINAL_INLINE static int broadcast(int value) { return value; }
+  VICINAL_INLINE static unsigned flagged(bool flag) { return flag ? 1U : 0U; }
+  VICINAL_INLINE static unsigned equal_to(std::int64_t /*value*/) { return 1U; }
+  template <class T>
+  VICINAL_INLINE static T from_thread(T value, int /*other*/) {
+    return value;
+  }
   template <class T, class Add>
   VICINAL_INLINE static void fold(T& /*value*/, const Add& /*add*/) {}
 };

@@ -121,6 +121,19 @@ struct WarpLanes : ElementPerThread {
   }
 
   VICINAL_WARP static int broadcast(int value) { return __shfl_sync(all, value, 0); }
+  VICINAL_WARP static unsigned flagged(bool flag) { return __ballot_sync(all, flag); }
+  VICINAL_WARP static unsigned equal_to(std::int64_t value) { return __match_any_sync(all, value); }
+
+  template <class T>
+  VICINAL_WARP static T from_thread(T value, int other) {
+    unsigned words[(sizeof(T) + 3) / 4] = {};
+    std::memcpy(words, &value, sizeof(T));
+    VICINAL_UNROLL
+    for (unsigned& word : words) word = __shfl_sync(all, word, other);
+    std::memcpy(static_cast<void*>(&value), words, sizeof(T));
+    return value;
+  }
+
   VICINAL_WARP static Float permute(Float pack, Int index) { return __shfl_sync(all, pack, index); }
 
   struct Ballot {

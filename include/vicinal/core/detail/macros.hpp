@@ -34,3 +34,19 @@
 #else
 #define VICINAL_ROLLED
 #endif
+
+// For a CPU's vectoriser: a short loop that it must see as a loop, and one whose iterations do not depend on each other.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDA_ARCH__) && defined(__OPTIMIZE__)
+#define VICINAL_AS_LOOP _Pragma("GCC unroll 1")
+#define VICINAL_INDEPENDENT _Pragma("GCC ivdep")
+#else
+#define VICINAL_AS_LOOP
+#define VICINAL_INDEPENDENT
+#endif
+
+// For a function that many kernels share.
+#if defined(__GNUC__)
+#define VICINAL_OUT_OF_LINE KOKKOS_FUNCTION __attribute__((noinline))
+#else
+#define VICINAL_OUT_OF_LINE KOKKOS_FUNCTION
+#endif

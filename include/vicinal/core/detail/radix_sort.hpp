@@ -14,7 +14,7 @@ struct KeyedItems {
   int* items = nullptr;
 };
 
-/// A stable sort of fewer than 2^31 items by key. Unlike a BucketSort, it takes linear time however the keys are
+/// A stable sort of up to 4 * 10^9 items by key. Unlike a BucketSort, it takes linear time however the keys are
 /// spread.
 struct RadixSort {
   static constexpr int digit_bits = 8;
@@ -23,14 +23,14 @@ struct RadixSort {
   KeyedItems input;  ///< The caller fills it.
   KeyedItems spare;
   int most_tasks = 1;
-  int* table = nullptr;  ///< By digit and then task.
+  std::uint32_t* table = nullptr;  ///< By digit and then task.
   Scan scan;
 
   RadixSort(Carver& memory, std::int64_t capacity, bool warp)
       : input{memory.take<std::uint32_t>(capacity), memory.take<int>(capacity)},
         spare{memory.take<std::uint32_t>(capacity), memory.take<int>(capacity)},
         most_tasks(tasks_for(capacity, 2 * most_even_tasks(warp))),
-        table(memory.take<int>(std::int64_t{radix} * most_tasks + 1)),
+        table(memory.take<std::uint32_t>(std::int64_t{radix} * most_tasks + 1)),
         scan(memory, std::int64_t{radix} * most_tasks, warp) {}
 
   /// With fewer items, a task would spend more on its column of the table than on them.

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <vicinal/scatter/detail/compiled.hpp>
+
+namespace vicinal {
+
+/// Reductions straight from an index that is used once, for 32- and 64-bit values. Nothing is grouped, and this object
+/// holds only a status. No member but the constructors allocates or synchronises, so all can be captured.
+///
+/// `index` and options.axis (by default 0) are as in ByIndex, and `out` gives the number of groups. A sum is kept in
+/// the type of `out`: integers wrap around without a fault, and on a GPU the rounding of floats varies from run to run.
+template <ExecutionSpace Exec>
+class AtomicScatter : public detail::Plan<Exec, detail::CompiledAtomicScatter<Exec>> {
+  using Compiled = detail::CompiledAtomicScatter<Exec>;
+  using Base = detail::Plan<Exec, Compiled>;
+
+ public:
+  using Base::Base;
+  explicit AtomicScatter(const Exec& exec) : Base(exec, {}) {}
+
+  void sum(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
+           const ScatterOptions& options = {}) const {
+    Compiled::reduce(exec, *this, detail::Reduction::sum, source.tensor, index.tensor, out.tensor, options);
+  }
+
+  /// NaN propagates, and -0 counts as less than +0.
+  void min(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
+           const ScatterOptions& options = {}) const {
+    Compiled::reduce(exec, *this, detail::Reduction::min, source.tensor, index.tensor, out.tensor, options);
+  }
+
+  /// As min.
+  void max(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
+           const ScatterOptions& options = {}) const {
+    Compiled::reduce(exec, *this, detail::Reduction::max, source.tensor, index.tensor, out.tensor, options);
+  }
+};
+
+}  // namespace vicinal

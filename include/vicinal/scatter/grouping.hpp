@@ -1,0 +1,86 @@
+#pragma once
+
+#include <optional>
+
+#include <vicinal/scatter/values.hpp>
+
+// The ways to say which entries of a source belong together. The entries are the source's positions along one axis,
+// and an output has the source's shape with the groups in their place.
+//
+// An index or offsets of rank 1 lie along `axis` of each source, which counts from the source's last axis if negative.
+// With a higher rank, their axes are the source's leading ones, and `axis` is one of their own. They are shared along
+// the source's further axes, and along those of their own that have extent 1. Each position on their other axes is a
+// line, with groups of its own.
+namespace vicinal {
+
+/// Entry e belongs to group index(e), or to none if that is -1. Any other value outside [0, groups) is
+/// Fault::index_out_of_range, and is skipped too.
+struct ByIndex {
+  IndicesIn index = {};
+  std::optional<Size> groups = {};  ///< Only an allocating form can find it by itself.
+  int axis = 0;
+};
+
+/// The same for an index that never falls, apart from any -1. It needs no sort. If it falls, that is
+/// Fault::unsorted_index and all groups are empty.
+struct BySortedIndex {
+  IndicesIn index = {};
+  std::optional<Size> groups = {};
+  int axis = 0;
+};
+
+/// Group g is the entries [offsets(g), offsets(g + 1)), and the others are skipped. If an offset is negative, falls or
+/// passes the end, that is Fault::bad_segment and all groups are empty.
+struct ByOffsets {
+  IndicesIn offsets = {};
+  /// The source's extent along the axis. An allocating form takes it from the source, or else from the offsets.
+  std::optional<Size> length = {};
+  int axis = 0;
+};
+
+/// The rows of a padded list. Sources have shape (rows, width, ...), and outputs (rows, ...).
+struct ByRows {
+  IndicesIn neighbors = {};  ///< (rows, width). Without `lengths`, the entries where it is -1 are skipped.
+  IndicesIn lengths = {};    ///< (rows): how many entries of each row count. They are checked as offsets are.
+};
+
+/// The kinds of grouping, from the least plan memory to the most.
+enum class GroupedBy {
+  offsets,       ///< ByOffsets, and ByRows with lengths: 4 bytes an entry.
+  sorted_index,  ///< Those, BySortedIndex and any ByRows: 8 bytes an entry.
+  index,         ///< Any grouping: 20 bytes an entry.
+};
+
+namespace detail {
+
+struct GroupRequest {
+  GroupedBy kind = GroupedBy::index;
+  Tensor array = {};              ///< The index, the offsets, or a list's neighbours.
+  std::optional<Size> size = {};  ///< The extent that `array` does not show: the groups, or for offsets the length.
+  int axis = 0;
+  bool rows = false;
+  Tensor lengths = {};
+};
+
+inline GroupRequest group_request(const ByIndex& by) { return {GroupedBy::index, by.index.tensor, by.groups, by.axis}; }
+
+inline GroupRequest group_request(const BySortedIndex& by) {
+  return {GroupedBy::sorted_index, by.index.tensor, by.groups, by.axis};
+}
+
+inline GroupRequest group_request(const ByOffsets& by) {
+  return {GroupedBy::offsets, by.offsets.tensor, by.length, by.axis};
+}
+
+inline GroupRequest group_request(const ByRows& by) {
+  const GroupedBy kind = by.lengths.tensor.data != nullptr ? GroupedBy::offsets : GroupedBy::sorted_index;
+  return {kind, by.neighbors.tensor, 1, 1, true, by.lengths.tensor};
+}
+
+}  // namespace detail
+
+/// ByIndex, BySortedIndex, ByOffsets or ByRows.
+template <class T>
+concept Grouping = requires(const T& grouping) { detail::group_request(grouping); };
+
+}  // namespace vicinal

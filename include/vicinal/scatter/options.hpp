@@ -1,0 +1,50 @@
+#pragma once
+
+#include <concepts>
+#include <cstdint>
+#include <optional>
+
+#include <vicinal/scatter/grouping.hpp>
+
+namespace vicinal {
+
+/// What a reduction does with the values that its output already holds.
+enum class OutputMode {
+  overwrite,
+  combine,  ///< Each is one more member of its group, and the last. An empty group keeps it.
+};
+
+/// An integer or a real number, which keeps a 64-bit integer exact.
+struct Number {
+  template <std::signed_integral Integer>
+  constexpr Number(Integer value) : real(static_cast<double>(value)), integer(value) {}
+  constexpr Number(double value) : real(value) {}
+
+  double real;
+  std::optional<std::int64_t> integer;
+};
+
+/// The same options may be passed to an operation and to its backward.
+struct ScatterOptions {
+  /// The axis of this source, if it is not the one that a grouping of rank 1 was given.
+  std::optional<int> axis = {};
+
+  /// Only reductions can combine. Of their backwards, only those of sum, min and max accept that.
+  OutputMode mode = OutputMode::overwrite;
+
+  /// The result for an empty group, or from a softmax or a gather for a skipped entry. By default 0, but 1 for a
+  /// product and -infinity for logsumexp and log_softmax. The gradient of a skipped entry is always 0.
+  std::optional<Number> fill = {};
+
+  /// The variance of n members divides by max(n - correction, 1). Use 0 for that of a population.
+  int correction = 1;
+};
+
+/// The most that a Scatter will be asked to group. The number of features is free.
+struct ScatterCapacity {
+  Size entries = 0;  ///< In all lines together, skipped ones included.
+  Size groups = 0;   ///< In all lines together.
+  GroupedBy by = GroupedBy::index;
+};
+
+}  // namespace vicinal

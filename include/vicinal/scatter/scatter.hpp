@@ -1,0 +1,186 @@
+#pragma once
+
+#include <optional>
+
+#include <vicinal/scatter/detail/compiled.hpp>
+
+namespace vicinal {
+
+/// A plan that groups entries once, and then reduces any number of sources through those groups. Results repeat bit for
+/// bit, for any thread count. No member but the constructors allocates or synchronises, so all can be captured.
+///
+/// The values of one call have one type. An output must not overlap an input, except that a softmax, or a backward that
+/// reads entries, may write to the very View that it reads. NaN propagates. An integer result that does not fit wraps
+/// around, and is Fault::result_overflow.
+template <ExecutionSpace Exec>
+class Scatter : public detail::Plan<Exec, detail::CompiledScatter<Exec>> {
+  using Compiled = detail::CompiledScatter<Exec>;
+  using Base = detail::Plan<Exec, Compiled>;
+  using Options = ScatterOptions;
+  using Reduction = detail::Reduction;
+  using Spread = detail::Spread;
+
+ public:
+  using Base::Base;
+
+  /// A plan just large enough for `grouping`, which it groups. Allocates and synchronises.
+  template <Grouping By>
+  Scatter(const Exec& exec, const By& grouping) : Scatter(detail::group_request(grouping), exec) {}
+
+  /// Enqueues the grouping that later calls use. Only this reads the index or offsets.
+  template <Grouping By>
+  void group(const Exec& exec, const By& grouping) {
+    shape_ = Compiled::group(exec, *this, detail::group_request(grouping));
+  }
+
+  /// The size of each group, in the shape of the index with the groups along its axis.
+  void counts(const Exec& exec, const IndicesOut& out) const { Compiled::counts(call(exec, {}), out.tensor); }
+
+  // Reductions: `out` has the shape of `source`, with the groups in place of the entries.
+
+  void sum(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
+    Compiled::reduce(call(exec, options), Reduction::sum, source.tensor, out.tensor, {});
+  }
+
+  void product(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
+    Compiled::reduce(call(exec, options), Reduction::product, source.tensor, out.tensor, {});
+  }
+
+  /// The mean of integers is rounded down.
+  void mean(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
+    Compiled::reduce(call(exec, options), Reduction::mean, source.tensor, out.tensor, {});
+  }
+
+  /// `arg` is optional and has the shape of `out`. It takes the lowest position along the axis that holds the result,
+  /// or the axis's length if none does.
+  void min(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const IndicesOut& arg = {},
+           const Options& options = {}) const {
+    Compiled::reduce(call(exec, options), Reduction::min, source.tensor, out.tensor, arg.tensor);
+  }
+
+  /// As min.
+  void max(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const IndicesOut& arg = {},
+           const Options& options = {}) const {
+    Compiled::reduce(call(exec, options), Reduction::max, source.tensor, out.tensor, arg.tensor);
+  }
+
+  /// This and the next two take floats only.
+  void variance(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
+    Compiled::reduce(call(exec, options), Reduction::variance, source.tensor, out.tensor, {});
+  }
+
+  void stddev(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
+    Compiled::reduce(call(exec, options), Reduction::stddev, source.tensor, out.tensor, {});
+  }
+
+  void logsumexp(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
+    Compiled::reduce(call(exec, options), Reduction::logsumexp, source.tensor, out.tensor, {});
+  }
+
+  // Operations whose `out` has a value for each entry.
+
+  /// Floats only. A group that holds +infinity or NaN, or nothing but -infinity, comes out as NaN.
+  void softmax(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
+    Compiled::spread(call(exec, options), Spread::softmax, source.tensor, {}, out.tensor);
+  }
+
+  /// As softmax.
+  void log_softmax(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
+    Compiled::spread(call(exec, options), Spread::log_softmax, source.tensor, {}, out.tensor);
+  }
+
+  /// Gives each entry the value that `source` has for its group.
+  void gather(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
+    Compiled::look_up(call(exec, options), detail::Lookup::gather, source.tensor, out.tensor);
+  }
+
+  // Backwards: from the gradient by an operation's `out` to that by its `source`, of floats. Where one needs an array
+  // of the forward call, that comes first.
+
+  void sum_backward(const Exec& exec, const ValuesIn& out_gradient, const ValuesOut& source_gradient,
+                    const Options& options = {}) const {
+    Compiled::look_up(call(exec, options), detail::Lookup::sum_backward, out_gradient.tensor, source_gradient.tensor);
+  }
+
+  /// Right where factors are zero, too.
+  void product_backward(const Exec& exec, const ValuesIn& source, const ValuesIn& out_gradient,
+                        const ValuesOut& source_gradient, const Options& options = {}) const {
+    Compiled::spread(call(exec, options), Spread::product_backward, source.tensor, out_gradient.tensor,
+                     source_gradient.tensor);
+  }
+
+  void mean_backward(const Exec& exec, const ValuesIn& out_gradient, const ValuesOut& source_gradient,
+                     const Options& options = {}) const {
+    Compiled::look_up(call(exec, options), detail::Lookup::mean_backward, out_gradient.tensor, source_gradient.tensor);
+  }
+
+  /// The entry that `arg` names takes the whole gradient. One outside the group is Fault::bad_arg.
+  void min_backward(const Exec& exec, const IndicesIn& arg, const ValuesIn& out_gradient,
+                    const ValuesOut& source_gradient, const Options& options = {}) const {
+    Compiled::route(call(exec, options), arg.tensor, out_gradient.tensor, source_gradient.tensor);
+  }
+
+  /// As min_backward.
+  void max_backward(const Exec& exec, const IndicesIn& arg, const ValuesIn& out_gradient,
+                    const ValuesOut& source_gradient, const Options& options = {}) const {
+    min_backward(exec, arg, out_gradient, source_gradient, options);
+  }
+
+  void variance_backward(const Exec& exec, const ValuesIn& source, const ValuesIn& out_gradient,
+                         const ValuesOut& source_gradient, const Options& options = {}) const {
+    Compiled::spread(call(exec, options), Spread::variance_backward, source.tensor, out_gradient.tensor,
+                     source_gradient.tensor);
+  }
+
+  /// 0 in a group of equal values.
+  void stddev_backward(const Exec& exec, const ValuesIn& source, const ValuesIn& out_gradient,
+                       const ValuesOut& source_gradient, const Options& options = {}) const {
+    Compiled::spread(call(exec, options), Spread::stddev_backward, source.tensor, out_gradient.tensor,
+                     source_gradient.tensor);
+  }
+
+  void logsumexp_backward(const Exec& exec, const ValuesIn& source, const ValuesIn& out_gradient,
+                          const ValuesOut& source_gradient, const Options& options = {}) const {
+    Compiled::spread(call(exec, options), Spread::logsumexp_backward, source.tensor, out_gradient.tensor,
+                     source_gradient.tensor);
+  }
+
+  void softmax_backward(const Exec& exec, const ValuesIn& out, const ValuesIn& out_gradient,
+                        const ValuesOut& source_gradient, const Options& options = {}) const {
+    Compiled::spread(call(exec, options), Spread::softmax_backward, out.tensor, out_gradient.tensor,
+                     source_gradient.tensor);
+  }
+
+  void log_softmax_backward(const Exec& exec, const ValuesIn& out, const ValuesIn& out_gradient,
+                            const ValuesOut& source_gradient, const Options& options = {}) const {
+    Compiled::spread(call(exec, options), Spread::log_softmax_backward, out.tensor, out_gradient.tensor,
+                     source_gradient.tensor);
+  }
+
+  void gather_backward(const Exec& exec, const ValuesIn& out_gradient, const ValuesOut& source_gradient,
+                       const Options& options = {}) const {
+    Compiled::gather_backward(call(exec, options), out_gradient.tensor, source_gradient.tensor);
+  }
+
+ private:
+  Scatter(const detail::GroupRequest& request, const Exec& exec) : Base(exec, capacity_for(exec, request)) {
+    shape_ = Compiled::group(exec, *this, request);
+    exec.fence("vicinal::scatter::group");
+  }
+
+  static ScatterCapacity capacity_for(const Exec& exec, const detail::GroupRequest& request) {
+    const detail::GroupShape shape = detail::shape_of_groups(detail::device_of(exec), request);
+    return {shape.lines * shape.length, shape.lines * shape.groups, shape.kind};
+  }
+
+  typename Compiled::Call call(const Exec& exec, const Options& options) const {
+    return {exec, *this, shape_, options};
+  }
+
+  std::optional<detail::GroupShape> shape_;
+};
+
+template <ExecutionSpace Exec, class... Memory>
+Scatter(const Exec&, const ScatterCapacity&, const Memory&...) -> Scatter<Exec>;
+
+}  // namespace vicinal

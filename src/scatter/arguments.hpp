@@ -1,0 +1,95 @@
+#pragma once
+
+#include <optional>
+
+#include <vicinal/scatter/detail/compiled.hpp>
+
+#include "layout.hpp"
+
+// The host's checks of a call.
+namespace vicinal::detail::scatter {
+
+/// What an array has along the axis.
+enum class Side { entries, groups };
+
+struct Argument {
+  const char* name;
+  const Tensor& tensor;
+  Side side;
+};
+
+/// Checks the arrays of one call against the grouping and against each other, and gives them all the same axes.
+class Arguments {
+ public:
+  /// The first input sets the features and the type.
+  Arguments(const Device& device, const std::optional<GroupShape>& shape, const ScatterOptions& options,
+            const Argument& first);
+
+  const GroupShape& shape() const { return shape_; }
+  const Frame& frame() const { return frame_; }
+  const Tensor& first() const { return seen_[0].tensor; }
+
+  /// Inputs come before outputs.
+  Tensor values_in(const Argument& argument);
+  Tensor indices_in(const Argument& argument);
+  Tensor values_out(const Argument& argument);
+  Tensor indices_out(const Argument& argument);
+
+  /// As values_out, but it may be the very same array as an input on its side.
+  Tensor values_in_place(const Argument& argument);
+
+  /// An input that is checked elsewhere, and that no output may overlap.
+  void keep_apart(const char* name, const Tensor& tensor);
+
+  /// The last array must be able to hold any position on the axis.
+  void check_positions_fit() const;
+
+  /// Refuses integers.
+  void need_floats() const;
+
+  /// Whether there is nothing to write on that side.
+  bool none_of(Side side) const;
+
+ private:
+  struct Seen {
+    const char* name = "";
+    Tensor tensor;
+    Side side = Side::entries;
+  };
+
+  Tensor take(const Argument& argument);
+  void check_type(const Argument& argument) const;
+  void check_apart(bool may_coincide) const;
+
+  Device device_;
+  GroupShape shape_;
+  Frame frame_;
+  Seen seen_[roles];
+  int count_ = 0;
+};
+
+/// The array must be passed and reachable.
+void check_reachable(const Device& device, const char* name, const Tensor& tensor);
+
+/// The axes of the index or offsets themselves.
+Frame frame_of(const GroupShape& shape);
+
+/// options.fill or else `usual`, which must be a value of the output's type.
+Number fill_for(Storage storage, const ScatterOptions& options, Number usual);
+
+template <class Value>
+Value value_of(const Number& number) {
+  if constexpr (std::is_integral_v<Value>) {
+    return number.integer.value_or(0);
+  } else {
+    return static_cast<Value>(number.real);
+  }
+}
+
+/// Refuses OutputMode::combine.
+void need_overwrite(const ScatterOptions& options);
+
+/// Refuses a negative correction.
+void check_correction(const ScatterOptions& options);
+
+}  // namespace vicinal::detail::scatter

@@ -1,0 +1,230 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <type_traits>
+
+#include "box.hpp"
+#include "fill.hpp"
+#include "stored.hpp"
+
+// Reductions that go straight from an index into the output.
+namespace vicinal::detail::scatter {
+
+/// Integers are added as unsigned, which wraps.
+template <class T>
+struct AddTo {
+  using Value = T;
+
+  VICINAL_INLINE T operator()(T a, T b) const { return a + b; }
+
+  template <int N>
+  VICINAL_INLINE void atomically(Pack<T, N>& target, const Pack<T, N>& pack) const {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    if constexpr (std::is_same_v<Pack<T, N>, Pack<float, 4>>) {
+      atomicAdd(reinterpret_cast<float4*>(&target), float4{pack.at[0], pack.at[1], pack.at[2], pack.at[3]});
+      return;
+    }
+#endif
+    for (int k = 0; k < N; ++k) Kokkos::atomic_add(&target.at[k], pack.at[k]);
+  }
+};
+
+/// Orders all values, signed zeros too, so that the result does not depend on who comes first.
+template <class T>
+struct KeepExtreme {
+  using Value = T;
+  using Bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+  bool minimum;
+
+  VICINAL_INLINE T operator()(T a, T b) const { return merit(b) > merit(a) ? b : a; }
+
+  VICINAL_INLINE void atomically(Pack<T, 1>& target, const Pack<T, 1>& pack) const {
+    auto* const bits = reinterpret_cast<Bits*>(target.at);
+    // A stale read costs one more try at most, since the target only ever improves.
+    for (Bits seen = *bits; merit(pack.at[0]) > merit(Kokkos::Experimental::bit_cast_builtin<T>(seen));) {
+      const Bits found = Kokkos::atomic_compare_exchange(bits, seen, Kokkos::Experimental::bit_cast_builtin<Bits>(pack.at[0]));
+      if (found == seen) return;
+      seen = found;
+    }
+  }
+
+ private:
+  VICINAL_INLINE Bits merit(T value) const {
+    constexpr Bits highest = Kokkos::Experimental::finite_max_v<Bits>;
+    auto bits = Kokkos::Experimental::bit_cast_builtin<Bits>(value);
+    if (std::is_floating_point_v<T> && bits < 0) bits ^= highest;
+    return value != value ? highest : minimum ? ~bits : bits;
+  }
+};
+
+/// The index, and where it points in the output.
+struct Targets {
+  enum Track { source_track, out_track, index_track, position_track };
+
+  Operand index;
+  char* out;
+  std::int64_t along, groups;
+  Status status;
+
+  template <class Integer>
+  VICINAL_INLINE std::int64_t group(const Strand& strand, int k) const {
+    return object_at<Integer>(index.data + strand.at(index_track, k));
+  }
+
+  /// Whether an element has a group. It reports one that should have.
+  VICINAL_INLINE bool names_group(std::int64_t group, const Strand& strand, int k) const {
+    if (static_cast<std::uint64_t>(group) < static_cast<std::uint64_t>(groups)) return true;
+    if (group != -1) status.record_offender(Fault::index_out_of_range, strand.at(position_track, k));
+    return false;
+  }
+
+  VICINAL_INLINE std::int64_t offset(std::int64_t group, const Strand& strand, int k) const {
+    return strand.at(out_track, k) + group * along;
+  }
+};
+
+/// Sets the results that have members to the reduction's identity, which tells them from those that keep the fill.
+struct MarkTargets {
+  Targets targets;
+  Pattern identity;
+
+  VICINAL_INLINE bool needed() const { return true; }
+
+  template <class Lanes>
+  VICINAL_INLINE void run(const Strand& strand) const {
+    identity.with_store([&](const auto& store) VICINAL_HOT {
+      with_stored<std::int64_t>(targets.index.storage, [&]<class Integer>(Integer) VICINAL_HOT {
+        std::int64_t last = -1;
+        for (int k = 0; k < strand.count; ++k) {
+          const std::int64_t group = targets.group<Integer>(strand, k);
+          if (!targets.names_group(group, strand, k) || targets.offset(group, strand, k) == last) continue;
+          last = targets.offset(group, strand, k);
+          store(targets.out + last);
+        }
+      });
+    });
+  }
+};
+
+/// For GPUs. A thread holds on to a run of values for one target, and threads that let go of the same target combine
+/// their values first, so that a crowded group takes few atomics.
+template <class Combine, int N>
+struct ScatterAtomically {
+  using Values = Pack<typename Combine::Value, N>;
+  static constexpr int together = 4;
+  static constexpr std::int64_t nowhere = -1;
+
+  Targets targets;
+  char* source;
+  Combine combine;
+  bool lanes_may_meet;
+
+  VICINAL_INLINE bool needed() const { return true; }
+
+  template <class Lanes>
+  VICINAL_INLINE void run(const Strand& strand) const {
+    std::int64_t held_for = nowhere;
+    Values held = {};
+    const int longest = Lanes::greatest(strand.count);
+    VICINAL_ROLLED
+    for (int first = 0; first < longest; first += together) {
+      std::int64_t groups[together] = {};
+      Values values[together] = {};
+      if (first < strand.count) load(strand, first, groups, values);
+      VICINAL_UNROLL
+      for (int u = 0; u < together; ++u) {
+        const int k = first + u;
+        const bool counts = k < strand.count && targets.names_group(groups[u], strand, k);
+        const std::int64_t target = counts ? targets.offset(groups[u], strand, k) : held_for;
+        release<Lanes>(target != held_for ? held_for : nowhere, held);
+        if (counts) held = target == held_for ? combined(held, values[u]) : values[u];
+        held_for = target;
+      }
+    }
+    release<Lanes>(held_for, held);
+  }
+
+ private:
+  VICINAL_INLINE void load(const Strand& strand, int first, std::int64_t (&groups)[together], Values (&values)[together]) const {
+    const auto step = [&](int u) { return Kokkos::min(first + u, strand.count - 1); };
+    VICINAL_UNROLL
+    for (int u = 0; u < together; ++u) values[u] = object_at<Values>(source + strand.at(Targets::source_track, step(u)));
+    with_stored<std::int64_t>(targets.index.storage, [&]<class Integer>(Integer) {
+      VICINAL_UNROLL
+      for (int u = 0; u < together; ++u) groups[u] = targets.group<Integer>(strand, step(u));
+    });
+  }
+
+  VICINAL_INLINE Values combined(Values a, const Values& b) const {
+    VICINAL_UNROLL
+    for (int k = 0; k < N; ++k) a.at[k] = combine(a.at[k], b.at[k]);
+    return a;
+  }
+
+  /// All threads call this together.
+  template <class Lanes>
+  VICINAL_INLINE void release(std::int64_t target, Values values) const {
+    bool writes = target != nowhere;
+    if (lanes_may_meet && Lanes::any_thread(writes)) {
+      // Each takes in the next of its equals, and then every second of them drops out.
+      const unsigned own = 1U << Lanes::thread(), equals = Lanes::equal_to(target);
+      unsigned later = writes ? equals & ~(own | (own - 1)) : 0;
+      int turn = Kokkos::Experimental::popcount_builtin(equals & (own - 1));
+      writes = writes && turn == 0;
+      for (; Lanes::any_thread(later != 0); turn /= 2) {
+        const Values next = Lanes::from_thread(values, Kokkos::Experimental::countr_zero_builtin(later) % 32);
+        if (later != 0) values = combined(values, next);
+        later &= ~Lanes::flagged(turn % 2 != 0);
+      }
+    }
+    if (writes) combine.atomically(object_at<Values>(targets.out + target), values);
+  }
+};
+
+/// For CPUs, whose atomics cost more than reading the index again: each task has a share of the groups to itself.
+template <class Combine>
+struct ScatterToShare {
+  using Value = typename Combine::Value;
+  template <class Lanes>
+  using Scratch = NoScratch;
+
+  Box box;
+  Targets targets;
+  char* source;
+  Combine combine;
+  std::int64_t share;
+
+  template <class Lanes>
+  KOKKOS_INLINE_FUNCTION void run(std::int64_t task, NoScratch& /*scratch*/) const {
+    const ScatterToShare local = *this;
+    with_stored<std::int64_t>(targets.index.storage, [&]<class Integer>(Integer) VICINAL_HOT {
+      for (std::int64_t tile = 0; tile < box.tile_count(); ++tile) {
+        local.box.template each_strand<Lanes>(static_cast<Position>(tile), [&](const Strand& strand) VICINAL_HOT {
+          if (strand.count > 0) local.template add<Integer>(strand, task * share);
+        });
+      }
+    });
+  }
+
+ private:
+  template <class Integer>
+  VICINAL_INLINE void add(const Strand& strand, std::int64_t first_group) const {
+    const bool row = strand.step[Targets::index_track] == 0 && strand.step[Targets::source_track] == sizeof(Value) &&
+                     strand.step[Targets::out_track] == sizeof(Value);
+    for (int k = 0; k < (row ? 1 : strand.count); ++k) {
+      const std::int64_t group = targets.group<Integer>(strand, k);
+      if (!targets.names_group(group, strand, k) || group < first_group || group >= first_group + share) continue;
+      Value* const to = &object_at<Value>(targets.out + targets.offset(group, strand, k));
+      const Value* const from = &object_at<Value>(source + strand.at(Targets::source_track, k));
+      if (!row) {
+        *to = combine(*to, *from);
+        continue;
+      }
+      VICINAL_INDEPENDENT
+      for (int feature = 0; feature < strand.count; ++feature) to[feature] = combine(to[feature], from[feature]);
+    }
+  }
+};
+
+}  // namespace vicinal::detail::scatter

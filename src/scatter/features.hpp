@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstdint>
+
+#include "layout.hpp"
+#include "stored.hpp"
+
+namespace vicinal::detail::scatter {
+
+/// Where one feature, and those next to it, lie in each operand.
+class FeatureBase {
+ public:
+  VICINAL_INLINE FeatureBase(const Layout& layout, std::int64_t feature) : layout_(layout), feature_(feature) {
+    const Place<std::int64_t> place(layout.features, feature);
+    VICINAL_UNROLL
+    for (int role = 0; role < roles; ++role) {
+      // The layout gives no strides to an operand that was left out.
+      base_[role] = layout.operand[role].data + place.offset(layout.operand[role].feature);
+    }
+  }
+
+  VICINAL_INLINE std::int64_t feature() const { return feature_; }
+  VICINAL_INLINE const Operand& operand(Role role) const { return layout_.operand[role]; }
+
+  /// The first entry or group of a line.
+  VICINAL_INLINE char* line(Role role, Position number) const { return base_[role] + layout_.line_offset(role, number); }
+
+  VICINAL_INLINE char* of_group(Role role, const Group& group) const {
+    return line(role, group.line) + group.index * operand(role).along;
+  }
+
+ private:
+  const Layout& layout_;
+  std::int64_t feature_;
+  char* base_[roles];
+};
+
+/// The features that a thread works on, each in a slot. All kinds of features offer:
+///   each_slot(f)                              calls f(slot)
+///   read<Value>(role, group, use)             calls use(slot, value) with the group's values in an operand
+///   write<Value>(role, group, make)           sets them to make(slot)
+/// These are N features for a thread's registers.
+template <int N>
+class FewFeatures : public FeatureBase {
+ public:
+  static constexpr int slots = N;
+  using FeatureBase::FeatureBase;
+
+  template <class F>
+  VICINAL_INLINE void each_slot(const F& f) const {
+    VICINAL_UNROLL
+    for (int slot = 0; slot < N; ++slot) f(slot);
+  }
+
+  template <class Value, class Use>
+  VICINAL_INLINE void read(Role role, const Group& group, const Use& use) const {
+    char* const first = of_group(role, group);
+    each_slot([&](int slot) VICINAL_HOT {
+      use(slot, load_value<Value>(operand(role).storage, first + slot * operand(role).feature[0]));
+    });
+  }
+
+  template <class Value, class Make>
+  VICINAL_INLINE void write(Role role, const Group& group, const Make& make) const {
+    char* const first = of_group(role, group);
+    each_slot([&](int slot) VICINAL_HOT {
+      store_value<Value>(operand(role).storage, first + slot * operand(role).feature[0], make(slot));
+    });
+  }
+};
+
+}  // namespace vicinal::detail::scatter

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include "arguments.hpp"
+
+#include "stored.hpp"
+
+namespace vicinal::detail::scatter {
+
+/// The bytes of one value, or of a pack of them, so that one kernel can fill arrays of any type.
+class Pattern {
+ public:
+  Pattern(Storage storage, const Number& number, int pack) : bytes_(pack * bytes_of(storage)) {
+    with_value(storage, [&]<class Value>(Value) {
+      for (int byte = 0; byte < bytes_; byte += bytes_of(storage)) {
+        with_stored<Value>(storage, [&]<class Stored>(Stored) {
+          const auto stored = static_cast<Stored>(value_of<Value>(number));
+          std::memcpy(reinterpret_cast<char*>(words_.at) + byte, &stored, sizeof stored);
+        });
+      }
+    });
+  }
+
+  /// Calls f(store), where store(address) writes the pattern.
+  template <class F>
+  VICINAL_INLINE void with_store(const F& f) const {
+    const auto store_of = [&]<class Word>(Word word) VICINAL_HOT {
+      f([word](char* address) VICINAL_HOT { object_at<Word>(address) = word; });
+    };
+    if (bytes_ == 16) return store_of(words_);
+    if (bytes_ == 8) return store_of(Pack<std::uint32_t, 2>{words_.at[0], words_.at[1]});
+    bytes_ == 4 ? store_of(words_.at[0]) : store_of(static_cast<std::uint16_t>(words_.at[0]));
+  }
+
+ private:
+  Pack<std::uint32_t, 4> words_ = {};
+  int bytes_;
+};
+
+inline int pack_of(Storage storage) { return storage == Storage::float32 || bytes_of(storage) == 2 ? 4 : 2; }
+
+/// Enqueues the filling of an array that is not empty.
+template <class Exec>
+void fill_all(const Exec& exec, const Tensor& out, const Number& value);
+
+}  // namespace vicinal::detail::scatter

@@ -1,0 +1,253 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/core/detail/bisect.hpp>
+#include <vicinal/core/detail/radix_sort.hpp>
+
+#include "layout.hpp"
+#include "stored.hpp"
+
+// The kernels that turn an index or offsets into Groups.
+namespace vicinal::detail::scatter {
+
+/// Shares [0, size) among few enough tasks that a closed gate costs little.
+struct InBlocks {
+  template <class Lanes>
+  using Scratch = NoScratch;
+  static constexpr int resident = 32;
+
+  std::int64_t size;
+  int block;
+
+  InBlocks(std::int64_t items, bool warp)
+      : size(items), block(static_cast<int>(256 * blocks_of(items + 1, std::int64_t{512} * most_even_tasks(warp)))) {}
+
+  std::int64_t tasks() const { return blocks_of(size, block); }
+
+  /// Calls use(item, fetch(item)) for each item of a task.
+  template <class Lanes, class Fetch, class Use>
+  VICINAL_INLINE void each_item(std::int64_t task, const Fetch& fetch, const Use& use) const {
+    const auto first = static_cast<Position>(task * block);
+    each_fetched<Lanes, 4>(
+        static_cast<int>(Kokkos::min<std::int64_t>(block, size - first)),
+        [&](int k) VICINAL_HOT { return fetch(first + k); },
+        [&](int k, const auto& value) VICINAL_HOT { use(first + k, value); });
+  }
+};
+
+/// The caller's index, offsets or lengths.
+struct GivenIntegers {
+  Layout layout;
+
+  VICINAL_INLINE std::int64_t operator()(Position line, Position k) const {
+    const Operand& array = layout.operand[input];
+    return load_value<std::int64_t>(array.storage, array.data + layout.line_offset(input, line) + k * array.along);
+  }
+};
+
+VICINAL_INLINE Position line_of(const GroupSizes& sizes, Position entry) {
+  return sizes.lines == 1 ? 0 : entry / sizes.length;
+}
+
+/// An entry's place in Groups::starts. The skipped ones come last in their line.
+VICINAL_INLINE Position key_of(const Groups& groups, Position entry) {
+  const auto group = static_cast<Position>(groups.group_of[entry]);
+  return line_of(groups.sizes, entry) * (groups.sizes.groups + 1) + Kokkos::min(group, groups.sizes.groups);
+}
+
+/// A default GroupState with no lines matches no grouping that has anything to compute.
+struct ResetGroups {
+  GroupState* state;
+  GroupState fresh;
+
+  VICINAL_INLINE void operator()(std::int64_t /*item*/) const { *state = fresh; }
+};
+
+/// Fills group_of, and finds out whether the entries are in order.
+struct ReadIndex : InBlocks {
+  Groups groups;
+  GivenIntegers index;
+  bool rows;
+
+  struct Neighbors {
+    std::int64_t before, own;
+  };
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+    const GroupSizes sizes = groups.sizes;
+    const auto position = [&](Position entry) VICINAL_HOT { return entry - line_of(sizes, entry) * sizes.length; };
+    const auto group = [&](std::int64_t value) VICINAL_HOT {
+      if (rows) return value == -1 ? no_position : 0;
+      return static_cast<std::uint64_t>(value) < sizes.groups ? static_cast<Position>(value) : no_position;
+    };
+    bool falls = false;
+    Position skipped = no_position, offender = no_position;
+    each_item<Lanes>(
+        task,
+        [&](Position entry) VICINAL_HOT {
+          const Position line = line_of(sizes, entry), k = position(entry);
+          return Neighbors{index(line, k == 0 ? 0 : k - 1), index(line, k)};
+        },
+        [&](Position entry, const Neighbors& values) VICINAL_HOT {
+          const Position own = group(values.own);
+          groups.group_of[entry] = static_cast<int>(own);
+          falls |= own < group(values.before);
+          if (own != no_position) return;
+          skipped = Kokkos::min(skipped, entry);
+          if (values.own != -1) offender = Kokkos::min(offender, position(entry));
+        });
+    if (offender != no_position) groups.status.record_offender(Fault::index_out_of_range, offender);
+    if (Lanes::any_thread(falls) && Lanes::thread() == 0) Kokkos::atomic_store(&groups.state->permuted, 1);
+    const auto first = static_cast<Position>(Lanes::least(std::int64_t{skipped}));
+    if (first != no_position && Lanes::thread() == 0) Kokkos::atomic_min(&groups.state->first_skipped, first);
+  }
+};
+
+struct FillKeys : InBlocks {
+  Groups groups;
+  KeyedItems to;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+    each_item<Lanes>(
+        task, [&](Position entry) VICINAL_HOT { return key_of(groups, entry); },
+        [&](Position entry, Position key) VICINAL_HOT {
+          to.keys[entry] = key;
+          to.items[entry] = static_cast<int>(entry);
+        });
+  }
+};
+
+/// A sorted index is out of order only by its skipped entries, so it is enough to leave those out.
+struct CloseGaps {
+  using Value = Position;
+  Groups groups;
+  Position* order;
+
+  VICINAL_INLINE std::int64_t size() const { return groups.sizes.all_entries(); }
+  VICINAL_INLINE Position read(std::int64_t entry) const { return groups.group_of[entry] < 0 ? 0 : 1; }
+  VICINAL_INLINE void write(std::int64_t entry, Position before) const {
+    if (entry == size()) {
+      groups.state->ordered = before;
+    } else if (read(entry) != 0) {
+      order[before] = static_cast<Position>(entry);
+    }
+  }
+};
+
+struct CheckSorted : InBlocks {
+  Groups groups;
+  const Position* order;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+    const Position ordered = groups.state->ordered;
+    Position offender = no_position;
+    each_item<Lanes>(
+        task, [&](Position k) { return k > 0 && k < ordered && key_of(groups, order[k]) < key_of(groups, order[k - 1]); },
+        [&](Position k, bool falls) {
+          if (falls) offender = Kokkos::min(offender, order[k] % groups.sizes.length);
+        });
+    if (offender == no_position) return;
+    groups.status.record_offender(Fault::unsorted_index, offender);
+    Kokkos::atomic_store(&groups.state->broken, 1);
+  }
+};
+
+/// Offsets, or lengths as the offsets of one group a line.
+struct GivenOffsets {
+  GivenIntegers array;
+  bool lengths;
+
+  VICINAL_INLINE std::int64_t operator()(Position line, Position k) const {
+    return !lengths ? array(line, k) : k == 0 ? 0 : array(line, 0);
+  }
+};
+
+/// Both of these have an item for each element of Groups::starts.
+struct CheckOffsets {
+  Groups groups;
+  GivenOffsets offsets;
+
+  VICINAL_INLINE void operator()(std::int64_t item) const {
+    const GroupSizes sizes = groups.sizes;
+    const Position line = static_cast<Position>(item) / (sizes.groups + 1);
+    const Position k = static_cast<Position>(item) % (sizes.groups + 1), before = k == 0 ? 0 : k - 1;
+    const std::int64_t offset = offsets(line, k);
+    if (offset < 0 || offset > sizes.length || offset < offsets(line, before)) {
+      groups.status.record_offender(Fault::bad_segment, std::int64_t{line} * sizes.groups + before);
+      Kokkos::atomic_store(&groups.state->broken, 1);
+    } else if ((k == 0 && offset > 0) || (k == sizes.groups && offset < sizes.length)) {
+      const Position skipped = line * sizes.length + (k == 0 ? 0 : static_cast<Position>(offset));
+      // The plain read spares a million padded rows their turn at one address.
+      if (skipped < groups.state->first_skipped) Kokkos::atomic_min(&groups.state->first_skipped, skipped);
+    }
+  }
+};
+
+struct CopyOffsets {
+  Groups groups;
+  GivenOffsets offsets;
+
+  VICINAL_INLINE void operator()(std::int64_t item) const {
+    const Position line = static_cast<Position>(item) / (groups.sizes.groups + 1);
+    const Position k = static_cast<Position>(item) % (groups.sizes.groups + 1);
+    groups.starts[item] =
+        groups.state->broken != 0 ? 0 : line * groups.sizes.length + static_cast<Position>(offsets(line, k));
+  }
+};
+
+/// The first k in [from, size) for which before(k) is false, or `size`. If that is likely near, the steps start small.
+template <class Before>
+VICINAL_INLINE std::int64_t search_from(std::int64_t from, std::int64_t size, bool near, const Before& before) {
+  std::int64_t step = near ? 1 : size + 1;
+  for (; from + step <= size && before(from + step - 1); step *= 2) from += step;
+  return from + bisect(Kokkos::min(step - 1, size - from), [&](std::int64_t ahead) { return before(from + ahead); });
+}
+
+/// For each k of one item's `run` numbers below `targets`, calls found(k, the first place in [0, size) whose value is
+/// at least k). The values rise.
+template <class Values, class Found>
+VICINAL_INLINE void find_each(std::int64_t item, int run, std::int64_t targets, std::int64_t size, const Values& value,
+                              const Found& found) {
+  std::int64_t place = 0;
+  for (std::int64_t k = item * run; k < Kokkos::min((item + 1) * run, targets); ++k) {
+    place = search_from(place, size, k > item * run, [&](std::int64_t at) { return value(at) < k; });
+    found(k, static_cast<Position>(place));
+  }
+}
+
+struct FindStarts {
+  Groups groups;
+  const Position* order;
+  const Position* keys;  ///< Those of `order`, or null.
+  int run;
+
+  VICINAL_INLINE void operator()(std::int64_t item) const {
+    const bool permuted = groups.state->permuted != 0;
+    if (item == 0 && permuted) groups.state->order = order;
+    find_each(
+        item, run, groups.sizes.all_groups() + groups.sizes.lines, groups.state->broken != 0 ? 0 : groups.state->ordered,
+        [&](std::int64_t k) -> std::int64_t {
+          if (!permuted) return key_of(groups, static_cast<Position>(k));
+          return keys != nullptr ? keys[k] : key_of(groups, order[k]);
+        },
+        [&](std::int64_t key, Position start) { groups.starts[key] = start; });
+  }
+};
+
+struct FillDirectory {
+  Groups groups;
+  int run;
+
+  VICINAL_INLINE void operator()(std::int64_t item) const {
+    find_each(
+        item, run, groups.directory_size(), groups.sizes.all_groups(),
+        [&](std::int64_t k) { return Groups::cost(groups.at(static_cast<Position>(k))) >> groups.granule_bits; },
+        [&](std::int64_t granule, Position group) { groups.directory[granule] = group; });
+  }
+};
+
+}  // namespace vicinal::detail::scatter

@@ -1,0 +1,155 @@
+#include <algorithm>
+
+#include <vicinal/core/detail/one_call.hpp>
+#include <vicinal/core/detail/spaces.hpp>
+
+#include "arguments.hpp"
+#include "find_groups.hpp"
+#include "plan_memory.hpp"
+
+namespace vicinal::detail {
+namespace scatter {
+namespace {
+
+void check_fits(const GroupShape& shape, const ScatterCapacity& capacity) {
+  if (shape.lines * shape.length > capacity.entries) {
+    refuse("the grouping has ", shape.lines * shape.length, " entries, but capacity.entries is ",
+           std::int64_t{capacity.entries}, "; make a larger plan");
+  }
+  if (shape.lines * shape.groups > capacity.groups) {
+    refuse("the grouping has ", shape.lines * shape.groups, " groups, but capacity.groups is ",
+           std::int64_t{capacity.groups}, "; make a larger plan");
+  }
+  if (shape.kind > capacity.by) {
+    refuse("capacity.by leaves no room for this grouping; make the plan with GroupedBy::",
+           shape.kind == GroupedBy::index ? "index" : "sorted_index");
+  }
+}
+
+void check_capacity_range(const char* name, std::int64_t value, std::int64_t most) {
+  if (value < 0 || value > most) refuse(name, " is ", value, "; pass a number from 0 to ", most);
+}
+
+/// A GPU has a thread for each search. A CPU goes on from where the last one ended.
+template <class Exec>
+constexpr int searches_an_item = runs_on_host<Exec> ? 256 : 1;
+
+template <class Exec>
+void order_by_index(const Exec& exec, const PlanMemory& memory, const GivenIntegers& index, bool rows) {
+  const Groups& groups = memory.groups;
+  const Queue<Exec> always{exec}, if_permuted{exec, gate_at(&groups.state->permuted)};
+  const InBlocks entries(groups.sizes.all_entries(), is_cuda<Exec>);
+  launch_lanes(always, "vicinal::scatter::read_index", entries.tasks(), ReadIndex{entries, groups, index, rows});
+  if (groups.sizes.all_groups() == 0) return;
+
+  const std::int64_t keys = groups.sizes.all_groups() + groups.sizes.lines;
+  FindStarts find{groups, memory.order, nullptr, searches_an_item<Exec>};
+  if (groups.sizes.kind == GroupedBy::index) {
+    launch_lanes(if_permuted, "vicinal::scatter::fill_keys", entries.tasks(),
+                 FillKeys{entries, groups, memory.sort.input});
+    const KeyedItems sorted = sort_by_key(if_permuted, memory.sort, entries.size, static_cast<Position>(keys - 1));
+    find.order = reinterpret_cast<const Position*>(sorted.items);
+    find.keys = sorted.keys;
+  } else {
+    memory.scan(if_permuted, entries.size, CloseGaps{groups, memory.order});
+    launch_lanes(if_permuted, "vicinal::scatter::check_sorted", entries.tasks(),
+                 CheckSorted{entries, groups, memory.order});
+  }
+  launch(always, "vicinal::scatter::find_starts", blocks_of(keys, find.run), find);
+}
+
+template <class Exec>
+void order_by_offsets(const Exec& exec, const Groups& groups, const GivenOffsets& offsets) {
+  const Queue<Exec> queue{exec};
+  const std::int64_t starts = groups.sizes.all_groups() + groups.sizes.lines;
+  launch(queue, "vicinal::scatter::check_offsets", starts, CheckOffsets{groups, offsets});
+  if (groups.sizes.groups > 0) launch(queue, "vicinal::scatter::copy_offsets", starts, CopyOffsets{groups, offsets});
+}
+
+}  // namespace
+
+struct LargestElement : InBlocks {
+  GivenIntegers array;
+  Position length;
+  std::int64_t* largest;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+    std::int64_t most = -1;
+    each_item<Lanes>(
+        task, [&](Position k) { return array(k / length, k % length); },
+        [&](Position /*k*/, std::int64_t value) { most = Kokkos::max(most, value); });
+    most = Lanes::greatest(most);
+    if (Lanes::thread() == 0) Kokkos::atomic_max(largest, most);
+  }
+};
+
+}  // namespace scatter
+
+template <class Exec>
+void CompiledScatter<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
+  scatter::check_capacity_range("capacity.entries", capacity.entries, scatter::most_entries);
+  scatter::check_capacity_range("capacity.groups", capacity.groups, scatter::most_groups);
+  scatter::PlanMemory(memory, capacity, is_cuda<Exec>);
+}
+
+template <class Exec>
+void CompiledScatter<Exec>::prepare(const Exec& exec, Carver memory, const Capacity& capacity) {
+  using namespace scatter;
+  warm_up_reordering(exec);
+  warm_up_lookups(exec);
+  warm_up_walks<Exec, float>(exec);
+  warm_up_walks<Exec, double>(exec);
+  warm_up_walks<Exec, std::int64_t>(exec);
+  launch(Queue<Exec>{exec}, "vicinal::scatter::reset", 1,
+         ResetGroups{PlanMemory(memory, capacity, is_cuda<Exec>).groups.state, {}});
+}
+
+template <class Exec>
+GroupShape CompiledScatter<Exec>::group(const Exec& exec, const ScatterPlan<Exec>& plan,
+                                        const GroupRequest& request) {
+  using namespace scatter;
+  const GroupShape shape = shape_of_groups(device_of(exec), request);
+  const PlanMemory memory = PlanMemory::of(exec, plan, shape);
+  check_fits(shape, plan.capacity());
+  const Groups& groups = memory.groups;
+  const bool by_offsets = shape.kind == GroupedBy::offsets;
+  const Tensor array = request.rows && by_offsets ? request.lengths : request.array;
+  const GivenIntegers given{layout_of(frame_of(shape), {&array, 1})};
+
+  // Without groups there are no starts, so all entries count as skipped from the outset.
+  GroupState fresh{groups.sizes};
+  fresh.broken = shape.groups == 0 ? 1 : 0;
+  fresh.unexpanded = by_offsets ? 1 : 0;
+  fresh.ordered = static_cast<Position>(groups.sizes.all_entries());
+  const Queue<Exec> queue{exec};
+  launch(queue, "vicinal::scatter::reset", 1, ResetGroups{groups.state, fresh});
+  by_offsets ? order_by_offsets(exec, groups, {given, request.rows}) : order_by_index(exec, memory, given, request.rows);
+  launch(queue, "vicinal::scatter::fill_directory", blocks_of(groups.directory_size(), searches_an_item<Exec>),
+         FillDirectory{groups, searches_an_item<Exec>});
+  return shape;
+}
+
+template <class Exec>
+std::int64_t CompiledScatter<Exec>::largest(const Exec& exec, const GroupRequest& request) {
+  using namespace scatter;
+  const GroupShape shape = shape_of_groups(device_of(exec), request);
+  const std::int64_t length = shape.kind == GroupedBy::offsets ? shape.groups + 1 : shape.length;
+  const auto result =
+      uninitialized<Kokkos::View<std::int64_t, typename Exec::memory_space>>(exec, "vicinal::scatter::largest");
+  Kokkos::deep_copy(exec, result, -1);
+  const InBlocks elements(shape.lines * length, is_cuda<Exec>);
+  const GivenIntegers given{layout_of(frame_of(shape), {&request.array, 1})};
+  launch_lanes(Queue<Exec>{exec}, "vicinal::scatter::find_largest", elements.tasks(),
+               LargestElement{elements, given, static_cast<Position>(length), result.data()});
+  return read_value(exec, result.data());
+}
+
+#define VICINAL_INSTANTIATE(Exec)                                                                                 \
+  template void CompiledScatter<Exec>::lay_out(Carver&, const ScatterCapacity&);                                  \
+  template void CompiledScatter<Exec>::prepare(const Exec&, Carver, const ScatterCapacity&);                      \
+  template GroupShape CompiledScatter<Exec>::group(const Exec&, const ScatterPlan<Exec>&, const GroupRequest&);   \
+  template std::int64_t CompiledScatter<Exec>::largest(const Exec&, const GroupRequest&);
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail

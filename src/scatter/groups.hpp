@@ -1,0 +1,106 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/core/detail/launch.hpp>
+#include <vicinal/core/status.hpp>
+#include <vicinal/scatter/detail/compiled.hpp>
+
+#include "tuning.hpp"
+
+// A grouping as kernels see it. Entries and groups are numbered through all lines.
+namespace vicinal::detail::scatter {
+
+using Position = std::uint32_t;
+inline constexpr Position no_position = UINT32_MAX;
+
+/// Leaves room above for a loop to step past the end.
+inline constexpr std::int64_t most_entries = 4'000'000'000;
+inline constexpr std::int64_t most_groups = INT32_MAX - 1;
+
+struct GroupSizes {
+  Position lines = 0, length = 0, groups = 0;  ///< The last two are those of one line.
+  GroupedBy kind = GroupedBy::index;
+
+  VICINAL_INLINE std::int64_t all_entries() const { return std::int64_t{lines} * length; }
+  VICINAL_INLINE std::int64_t all_groups() const { return std::int64_t{lines} * groups; }
+  VICINAL_INLINE std::int64_t all_cost() const { return all_entries() + group_cost * all_groups(); }
+};
+
+/// What only the device knows of a grouping.
+struct GroupState {
+  GroupSizes sizes;
+  int permuted = 0;    ///< Whether the entries are out of order.
+  int broken = 0;      ///< Whether a fault has emptied all groups.
+  int unexpanded = 0;  ///< Whether group_of has yet to be made from offsets.
+  Position first_skipped = no_position;
+  Position ordered = 0;             ///< How many entries `order` lists.
+  const Position* order = nullptr;  ///< The entries by group and then by position. Null if they are in that order.
+};
+
+struct Group {
+  Position number, line, index;
+  Position start, size;  ///< Its range of the order.
+};
+
+struct Groups {
+  GroupSizes sizes;  ///< As the host knows them.
+  int granule_bits;
+  Status status;
+  GroupState* state;
+  Position* starts;     ///< (lines, groups + 1)
+  Position* directory;  ///< For each k, the first group whose cost is at least k granules.
+  int* group_of;        ///< For each entry, the group in its line, or -1.
+
+  /// Whether the plan holds the grouping that the host took it to hold, which a graph cannot know in advance.
+  VICINAL_INLINE bool current() const {
+    const GroupSizes held = state->sizes;
+    const bool same = (held.lines == sizes.lines) & (held.length == sizes.length) & (held.groups == sizes.groups) &
+                      (held.kind == sizes.kind);
+    if (!same) status.record_offender(Fault::stale_grouping, 0);
+    return same;
+  }
+
+  VICINAL_INLINE Group at(Position line, Position index) const {
+    const Position number = line * sizes.groups + index;
+    const Position* const range = starts + (std::int64_t{number} + line);
+    return {number, line, index, range[0], range[1] - range[0]};
+  }
+
+  VICINAL_INLINE Group at(Position number) const {
+    const Position line = sizes.lines == 1 ? 0 : number / sizes.groups;
+    return at(line, number - line * sizes.groups);
+  }
+
+  /// The work that comes before a group.
+  VICINAL_INLINE static std::int64_t cost(const Group& group) {
+    return group.start + std::int64_t{group_cost} * group.number;
+  }
+
+  VICINAL_INLINE std::int64_t directory_size() const { return (sizes.all_cost() >> granule_bits) + 2; }
+
+  /// The first group that has at least this cost, which is in whole granules.
+  VICINAL_INLINE Position first_from(std::int64_t least_cost) const {
+    return directory[Kokkos::min(least_cost >> granule_bits, directory_size() - 1)];
+  }
+
+  VICINAL_INLINE bool skips(Position line, Position entry) const {
+    if (state->broken != 0) return true;
+    if (sizes.kind != GroupedBy::offsets) return group_of[entry] < 0;
+    const Position* const range = starts + std::int64_t{line} * (sizes.groups + 1);
+    return entry < range[0] || entry >= range[sizes.groups];
+  }
+
+  VICINAL_INLINE bool holds(const Group& group, Position entry) const {
+    if (sizes.kind == GroupedBy::offsets) return entry - group.start < group.size;
+    return group_of[entry] == static_cast<int>(group.index);
+  }
+};
+
+inline Gate gate_at(const int* flag) {
+  Gate gate;
+  gate.flag = flag;
+  return gate;
+}
+
+}  // namespace vicinal::detail::scatter

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include <vicinal/core/detail/macros.hpp>
+
+#include "groups.hpp"
+
+// Where kernels find the values of a line, an entry or group, and a feature.
+namespace vicinal::detail::scatter {
+
+/// Up to three axes of an array that count as one. The first moves fastest.
+struct Axes {
+  std::int64_t extent[3] = {1, 1, 1};
+
+  VICINAL_INLINE std::int64_t size() const { return extent[0] * extent[1] * extent[2]; }
+};
+
+/// A place on Axes.
+template <class Integer>
+struct Place {
+  Integer at[3] = {};
+
+  VICINAL_INLINE Place(const Axes& axes, Integer number) {
+    at[0] = number;
+    if (axes.extent[1] == 1) return;
+    const Integer rest = number / static_cast<Integer>(axes.extent[0]);
+    at[0] = number - rest * static_cast<Integer>(axes.extent[0]);
+    at[2] = rest / static_cast<Integer>(axes.extent[1]);
+    at[1] = rest - at[2] * static_cast<Integer>(axes.extent[1]);
+  }
+
+  VICINAL_INLINE std::int64_t offset(const std::int64_t (&stride)[3]) const {
+    return at[0] * stride[0] + at[1] * stride[1] + at[2] * stride[2];
+  }
+};
+
+/// One array of a call. Strides are in bytes.
+struct Operand {
+  char* data = nullptr;
+  Storage storage = Storage::none;
+  std::int64_t along = 0;  ///< From one entry or group to the next.
+  std::int64_t line[3] = {};
+  std::int64_t feature[3] = {};
+};
+
+/// What an operand is to an operation. A gradient or an output may be by entry or by group.
+enum Role { input, gradient, output, winners, roles };
+
+struct Layout {
+  Axes lines, features;
+  Operand operand[roles];
+
+  VICINAL_INLINE std::int64_t line_offset(Role role, Position line) const {
+    return line == 0 ? 0 : Place<Position>(lines, line).offset(operand[role].line);
+  }
+};
+
+/// The axes of a call, which all its arrays share. One of them has entries or groups.
+struct Frame {
+  int rank = 0;
+  int axis = 0;
+  std::int64_t extent[most_tensor_axes] = {1, 1, 1, 1};  ///< With the entries on the axis.
+  bool varies[most_tensor_axes] = {};                     ///< The axes of the lines. The rest are features.
+};
+
+/// Takes a tensor for each role, or one without data. Features come in the order that the first has in memory.
+Layout layout_of(const Frame& frame, std::span<const Tensor> tensors);
+
+}  // namespace vicinal::detail::scatter

@@ -1,0 +1,174 @@
+#pragma once
+
+#include <cstdint>
+
+
+
+#include "box.hpp"
+#include "fill.hpp"
+#include "find_groups.hpp"
+
+// The kernels that use a grouping without reducing.
+namespace vicinal::detail::scatter {
+
+/// Makes group_of from offsets. That is left to the first gather, since no reduction needs it.
+struct ExpandOffsets : InBlocks {
+  Groups groups;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+    if (!groups.current()) return;
+    const std::int64_t slots = groups.state->broken != 0 ? 0 : groups.sizes.all_groups() + groups.sizes.lines;
+    const std::int64_t end = Kokkos::min((task + 1) * block, size);
+    std::int64_t passed = 0, next_start = 0;  // How many starts are at or before the entry, and the one after.
+    int group = -1;
+    for (std::int64_t entry = task * block + Lanes::thread(); entry < end; entry += Lanes::threads) {
+      if (entry >= next_start) {
+        passed = search_from(passed, slots, passed > 0, [&](std::int64_t k) { return groups.starts[k] <= entry; });
+        next_start = passed < slots ? groups.starts[passed] : size;
+        group = static_cast<int>(static_cast<Position>(passed) % (groups.sizes.groups + 1)) - 1;
+      }
+      groups.group_of[entry] = group;
+    }
+  }
+};
+
+/// Gives each entry its group's value, or that divided by the group's size.
+template <class Value, int N>
+struct GatherValues {
+  enum Track { to_track, from_track, entry_track, line_track };
+
+  Groups groups;
+  Storage storage;
+  char *to, *from;
+  std::int64_t along;  ///< Of `from`.
+  Value fill;
+  bool divides;
+
+  VICINAL_INLINE bool needed() const {
+    if (!groups.current()) return false;
+    if (groups.state->unexpanded != 0) Kokkos::atomic_store(&groups.state->unexpanded, 0);
+    return true;
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void run(const Strand& strand) const {
+    with_stored<Value>(storage, [&]<class Stored>(Stored) VICINAL_HOT { copy<Stored, Lanes::threads == 1 ? 1 : loads_in_flight(N)>(strand); });
+  }
+
+ private:
+  template <class Stored, int Together>
+  VICINAL_INLINE void copy(const Strand& strand) const {
+    Pack<Stored, N> filler;
+    for (Stored& value : filler.at) value = static_cast<Stored>(fill);
+    VICINAL_ROLLED
+    for (int first = 0; first < strand.count; first += Together) {
+      int group[Together];
+      Pack<Stored, N> packs[Together];
+      VICINAL_UNROLL
+      for (int u = 0; u < Together; ++u) group[u] = groups.group_of[strand.at(entry_track, Kokkos::min(first + u, strand.count - 1))];
+      VICINAL_UNROLL
+      for (int u = 0; u < Together; ++u) {
+        const std::int64_t offset = strand.at(from_track, Kokkos::min(first + u, strand.count - 1)) + group[u] * along;
+        packs[u] = group[u] < 0 ? filler : object_at<Pack<Stored, N>>(from + offset);
+      }
+      VICINAL_UNROLL
+      for (int u = 0; u < Together; ++u) {
+        if (u > 0 && first + u >= strand.count) break;
+        if constexpr (std::is_floating_point_v<Value>) {
+          if (divides && group[u] >= 0) {
+            const Position size = groups.at(static_cast<Position>(strand.at(line_track, first + u)), group[u]).size;
+            for (Stored& value : packs[u].at) value = static_cast<Stored>(value / static_cast<Value>(size));
+          }
+        }
+        object_at<Pack<Stored, N>>(to + strand.at(to_track, first + u)) = packs[u];
+      }
+    }
+  }
+};
+
+struct FillAll {
+  char* out;
+  Pattern pattern;
+
+  VICINAL_INLINE bool needed() const { return true; }
+
+  template <class Lanes>
+  VICINAL_INLINE void run(const Strand& strand) const {
+    pattern.with_store([&](const auto& store) VICINAL_HOT {
+      for (int k = 0; k < strand.count; ++k) store(out + strand.at(0, k));
+    });
+  }
+};
+
+struct FillSkipped {
+  enum Track { out_track, entry_track, line_track };
+
+  Groups groups;
+  char* out;
+  Pattern pattern;
+
+  VICINAL_INLINE Position first_skipped() const { return groups.state->broken != 0 ? 0 : groups.state->first_skipped; }
+  VICINAL_INLINE bool needed() const { return groups.current() && first_skipped() != no_position; }
+
+  template <class Lanes>
+  VICINAL_INLINE void run(const Strand& strand) const {
+    if (strand.count == 0 || strand.at(entry_track, strand.count - 1) < first_skipped()) return;
+    pattern.with_store([&](const auto& store) VICINAL_HOT {
+      for (int k = 0; k < strand.count; ++k) {
+        const auto line = static_cast<Position>(strand.at(line_track, k));
+        if (groups.skips(line, static_cast<Position>(strand.at(entry_track, k)))) store(out + strand.at(out_track, k));
+      }
+    });
+  }
+};
+
+/// Moves each group's value to the entry that its arg names.
+struct RouteToWinners {
+  enum Track { from_track, arg_track, to_track, group_track };
+
+  Groups groups;
+  Operand from, arg, to;
+
+  VICINAL_INLINE bool needed() const { return groups.current(); }
+
+  template <class Lanes>
+  VICINAL_INLINE void run(const Strand& strand) const {
+    const Position length = groups.sizes.length;
+    for (int k = 0; k < strand.count; ++k) {
+      const auto winner = load_value<std::int64_t>(arg.storage, arg.data + strand.at(arg_track, k));
+      const Group group = groups.at(static_cast<Position>(strand.at(group_track, k)));
+      if (winner == length) continue;
+      if (winner < 0 || winner > length || !groups.holds(group, group.line * length + static_cast<Position>(winner))) {
+        groups.status.record_offender(Fault::bad_arg, group.number);
+        continue;
+      }
+      char* const source = from.data + strand.at(from_track, k);
+      char* const target = to.data + strand.at(to_track, k) + winner * to.along;
+      if (from.storage == Storage::float64) {
+        object_at<double>(target) = object_at<double>(source);
+      } else {
+        store_value(to.storage, target, load_value<float>(from.storage, source));
+      }
+    }
+  }
+};
+
+struct WriteCounts {
+  enum Track { out_track, group_track };
+
+  Groups groups;
+  Operand out;
+
+  VICINAL_INLINE bool needed() const { return groups.current(); }
+
+  template <class Lanes>
+  VICINAL_INLINE void run(const Strand& strand) const {
+    for (int k = 0; k < strand.count; ++k) {
+      const Group group = groups.at(static_cast<Position>(strand.at(group_track, k)));
+      store_value<std::int64_t>(out.storage, out.data + strand.at(out_track, k), group.size);
+    }
+  }
+};
+
+}  // namespace vicinal::detail::scatter

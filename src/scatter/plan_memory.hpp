@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/core/detail/radix_sort.hpp>
+#include <vicinal/core/detail/scan.hpp>
+#include <vicinal/scatter/detail/compiled.hpp>
+
+#include "groups.hpp"
+
+namespace vicinal::detail::scatter {
+
+/// The scratch of a Scatter.
+struct PlanMemory {
+  Groups groups;
+  RadixSort sort;
+  Position* order;  ///< For a sorted index with skipped entries inside.
+  Scan scan;
+  char* partials;  ///< Last, so that a look ahead past the end of an order stays within the plan.
+
+  PlanMemory(Carver& memory, const ScatterCapacity& capacity, bool warp)
+      : groups(carve_groups(memory, capacity, warp)),
+        sort(memory, capacity.by == GroupedBy::index ? std::int64_t{capacity.entries} : 0, warp),
+        order(capacity.by == GroupedBy::sorted_index ? memory.take<Position>(capacity.entries)
+                                                     : reinterpret_cast<Position*>(sort.input.items)),
+        scan(memory, capacity.entries, warp),
+        partials(memory.take<char>(partial_bytes(cost_of(capacity)))) {}
+
+  template <class Exec>
+  static PlanMemory of(const Exec& exec, const ScatterPlan<Exec>& plan, const GroupShape& shape) {
+    Carver carver = memory_for(exec, workspace_of(plan));
+    PlanMemory memory(carver, plan.capacity(), is_cuda<Exec>);
+    memory.groups.status = plan.status();
+    memory.groups.sizes = GroupSizes{static_cast<Position>(shape.lines), static_cast<Position>(shape.length),
+                                     static_cast<Position>(shape.groups), shape.kind};
+    return memory;
+  }
+
+ private:
+  static std::int64_t cost_of(const ScatterCapacity& capacity) {
+    return capacity.entries + group_cost * capacity.groups;
+  }
+
+  static Groups carve_groups(Carver& memory, const ScatterCapacity& capacity, bool warp) {
+    // Each line has one start more than groups, and at least one group.
+    return {{},
+            granule_bits(warp),
+            {},
+            memory.take<GroupState>(1),
+            memory.take<Position>(2 * capacity.groups),
+            memory.take<Position>((cost_of(capacity) >> granule_bits(warp)) + 2),
+            memory.take<int>(capacity.entries)};
+  }
+};
+
+/// Each source file that launches kernels has one of these, for CompiledScatter::prepare.
+template <class Exec, class Value>
+void warm_up_walks(const Exec& exec);
+
+template <class Exec>
+void warm_up_lookups(const Exec& exec);
+
+}  // namespace vicinal::detail::scatter

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include "reductions.hpp"
+
+namespace vicinal::detail::scatter {
+
+/// Members are not multiplied in order, so a plain product could overflow on the way to a result that does not. This
+/// one keeps its own exponent, and counts the factors that could not be divided out again.
+template <class Real>
+struct Product : Operation<Real> {
+  struct State {
+    double fraction = 1;  ///< Within 2^-256 and 2^256 in size, or NaN.
+    double scale = 0;     ///< The power of 2^512 that goes with it.
+    double zeros = 0, infinities = 0;
+    using Fields = Members<&State::fraction, &State::scale, &State::zeros, &State::infinities>;
+  };
+
+  VICINAL_INLINE State add(State state, Member<Real> member) const { return merge(state, factor(member.value)); }
+
+  VICINAL_INLINE State merge(State a, State b) const {
+    return rescaled({a.fraction * b.fraction, a.scale + b.scale, a.zeros + b.zeros, a.infinities + b.infinities});
+  }
+
+  VICINAL_INLINE Real result(State state, Position /*count*/) const { return static_cast<Real>(value(state)); }
+
+  VICINAL_INLINE static State factor(Real member) {
+    const bool zero = member == 0, endless = Kokkos::fabs(member) == infinite<Real>;
+    const State state = {zero | endless ? Kokkos::copysign(Real{1}, member) : member, 0, zero ? 1. : 0., endless ? 1. : 0.};
+    return sizeof(Real) == 4 ? state : rescaled(rescaled(state));
+  }
+
+  VICINAL_INLINE static State rescaled(State state) {
+    const bool large = Kokkos::fabs(state.fraction) > 0x1p256, small = Kokkos::fabs(state.fraction) < 0x1p-256;
+    state.fraction *= large ? 0x1p-512 : small ? 0x1p512 : 1.;
+    state.scale += large ? 1. : small ? -1. : 0.;
+    return state;
+  }
+
+  VICINAL_INLINE static double value(State state) {
+    const double special = state.fraction * (state.zeros > 0 ? 0. : 1.) * (state.infinities > 0 ? infinite<double> : 1.);
+    const double step = state.scale > 0 ? 0x1p512 : 0x1p-512, steps = Kokkos::fabs(state.scale);
+    return special * (steps >= 1 ? step : 1.) * (steps >= 2 ? step : 1.) * (steps >= 3 ? step : 1.);
+  }
+};
+
+/// A rough product beside the wrapped one shows whether that is the true one.
+template <>
+struct Product<std::int64_t> : Operation<std::int64_t> {
+  static constexpr bool can_overflow = true;
+
+  struct State {
+    std::uint64_t wrapped = 1;
+    double rough = 1;
+    using Fields = Members<&State::wrapped, &State::rough>;
+  };
+
+  VICINAL_INLINE State add(State state, Member<Value> member) const {
+    return merge(state, {static_cast<std::uint64_t>(member.value), static_cast<double>(member.value)});
+  }
+  VICINAL_INLINE State merge(State a, State b) const {
+    const double rough = a.rough * b.rough;
+    return {a.wrapped * b.wrapped, Kokkos::fabs(rough) > 0x1p100 ? 0x1p100 : rough};
+  }
+  VICINAL_INLINE Value result(State state, Position /*count*/) const { return static_cast<Value>(state.wrapped); }
+  VICINAL_INLINE bool overflows(State state) const {
+    return Kokkos::fabs(state.rough - static_cast<double>(result(state, 0))) > 0x1p62;
+  }
+};
+
+}  // namespace vicinal::detail::scatter

@@ -1,0 +1,213 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <type_traits>
+
+#include "columns.hpp"
+#include "exponential.hpp"
+#include "groups.hpp"
+
+// The reductions, each for one feature of one group. They know nothing of groupings or hardware. Each has:
+//   State                    what is known of some members; by default of none
+//   add(state, member)       with one more member, whose rank is above those before
+//   merge(a, b)              of two sets of members
+//   result(state, count)
+// Floats are accumulated in double.
+namespace vicinal::detail::scatter {
+
+template <class Value>
+struct Member {
+  Value value;
+  Value gradient;  ///< For an operation that reads_gradients.
+  Position rank;   ///< In its group.
+};
+
+template <class Real>
+inline constexpr Real infinite = Kokkos::Experimental::infinity_v<Real>;
+
+/// The defaults of what kernels ask of an operation.
+template <class T>
+struct Operation {
+  using Value = T;
+  static constexpr bool spreads = false, reads_gradients = false, has_winner = false, can_overflow = false;
+};
+
+template <class Real>
+struct Sum : Operation<Real> {
+  bool mean = false;
+
+  struct State {
+    double sum = 0;
+    using Fields = Members<&State::sum>;
+  };
+
+  VICINAL_INLINE State add(State state, Member<Real> member) const { return {state.sum + member.value}; }
+  VICINAL_INLINE State merge(State a, State b) const { return {a.sum + b.sum}; }
+  VICINAL_INLINE Real result(State state, Position count) const {
+    return static_cast<Real>(mean ? state.sum / count : state.sum);
+  }
+};
+
+/// Adds up the two halves of each value apart, which is exact.
+template <>
+struct Sum<std::int64_t> : Operation<std::int64_t> {
+  static constexpr bool can_overflow = true;
+  bool mean = false;
+
+  struct State {
+    std::int64_t high = 0;
+    std::uint64_t low = 0;
+    using Fields = Members<&State::high, &State::low>;
+  };
+
+  VICINAL_INLINE State add(State state, Member<Value> member) const {
+    return merge(state, {member.value >> 32, static_cast<std::uint32_t>(member.value)});
+  }
+  VICINAL_INLINE State merge(State a, State b) const { return {a.high + b.high, a.low + b.low}; }
+
+  VICINAL_INLINE Value result(State state, Position count) const {
+    auto [high, low] = carried(state);
+    if (mean) {
+      const std::int64_t remainder = (high % count + count) % count;
+      high = (high - remainder) / count;
+      low = (static_cast<std::uint64_t>(remainder) << 32 | low) / count;
+    }
+    return static_cast<Value>(static_cast<std::uint64_t>(high) << 32 | low);
+  }
+
+  VICINAL_INLINE bool overflows(State state) const {
+    return !mean && carried(state).high != static_cast<std::int32_t>(carried(state).high);
+  }
+
+ private:
+  VICINAL_INLINE static State carried(State state) {
+    return {state.high + static_cast<std::int64_t>(state.low >> 32), state.low & UINT32_MAX};
+  }
+};
+
+/// The maximum, or the minimum as the maximum of the mirrored values.
+template <class Value>
+struct Extremum : Operation<Value> {
+  static constexpr bool has_winner = true, integers = std::is_integral_v<Value>;
+  Value mirror;
+
+  explicit Extremum(bool minimum) : mirror(minimum ? -1 : integers ? 0 : 1) {}
+
+  /// If no member is above the lowest value then the first wins, so an empty state may pose as that.
+  struct State {
+    Value best = lowest();
+    Position rank = 0;
+    using Fields = Members<&State::best, &State::rank>;
+  };
+
+  VICINAL_INLINE State add(State state, Member<Value> member) const {
+    const Value value = mirrored(member.value);
+    const bool wins = beats(value, state.best);
+    return {wins ? value : state.best, wins ? member.rank : state.rank};
+  }
+  VICINAL_INLINE State merge(State a, State b) const {
+    const bool wins = beats(b.best, a.best) | (!beats(a.best, b.best) & (b.rank < a.rank));
+    return {wins ? b.best : a.best, wins ? b.rank : a.rank};
+  }
+  VICINAL_INLINE Value result(State state, Position /*count*/) const { return mirrored(state.best); }
+
+  /// NaN beats every number.
+  VICINAL_INLINE static bool beats(Value a, Value b) { return !(a <= b) & (b == b); }
+
+  VICINAL_INLINE static constexpr Value lowest() {
+    if constexpr (integers) {
+      return INT64_MIN;
+    } else {
+      return -infinite<Value>;
+    }
+  }
+
+  VICINAL_INLINE Value mirrored(Value value) const {
+    if constexpr (integers) {
+      return value ^ mirror;
+    } else {
+      return value * mirror;
+    }
+  }
+};
+
+/// One pass over the differences from a member, which is near enough to the mean that little cancels.
+template <class Real>
+struct Variance : Operation<Real> {
+  bool root = false;
+  int correction = 0;
+
+  struct State {
+    double origin = 0, count = 0, sum = 0, squares = 0;
+    using Fields = Members<&State::origin, &State::count, &State::sum, &State::squares>;
+  };
+
+  VICINAL_INLINE State add(State state, Member<Real> member) const {
+    const double origin = state.count == 0 ? member.value : state.origin, step = member.value - origin;
+    return {origin, state.count + 1, state.sum + step, state.squares + step * step};
+  }
+
+  /// The formula of Chan, Golub and LeVeque, with the origin moved to the mean.
+  VICINAL_INLINE State merge(State a, State b) const {
+    if (a.count == 0) return b;
+    if (b.count == 0) return a;
+    const double count = a.count + b.count, gap = (b.origin - a.origin) + (offset(b) - offset(a));
+    const double mean = offset(a) + gap * (b.count / count), origin = a.origin + mean;
+    const double rest = mean - (origin - a.origin);
+    const double spread = deviations(a) + deviations(b) + gap * gap * (a.count * b.count / count);
+    return {origin, count, rest * count, spread + rest * rest * count};
+  }
+
+  VICINAL_INLINE Real result(State state, Position /*count*/) const {
+    const double variance = deviations(state) / divisor(state);
+    return static_cast<Real>(root ? Kokkos::sqrt(variance) : variance);
+  }
+
+  /// Of the mean from the origin.
+  VICINAL_INLINE static double offset(State state) { return state.sum / state.count; }
+
+  /// The sum of their squares.
+  VICINAL_INLINE static double deviations(State state) {
+    const double sum = state.squares - state.sum * offset(state);
+    return sum < 0 ? 0 : sum;
+  }
+
+  VICINAL_INLINE double divisor(State state) const { return state.count > correction ? state.count - correction : 1; }
+};
+
+/// One pass with one exponential a member.
+template <class Real>
+struct LogSumExp : Operation<Real> {
+  /// The sum of exp(value - origin). The origin is a member within 1 of the largest. If it followed every new largest
+  /// member, the errors of rescaling would pile up over rising values.
+  struct State {
+    Real origin = -infinite<Real>;
+    double sum = 0;
+    using Fields = Members<&State::origin, &State::sum>;
+  };
+
+  VICINAL_INLINE State add(State state, Member<Real> member) const {
+    const Real step = difference(member.value, state.origin);
+    const bool moves = step > 1;
+    const double factor = exponential(moves ? -step : step);
+    return {moves ? member.value : state.origin, moves ? state.sum * factor + 1 : state.sum + factor};
+  }
+
+  VICINAL_INLINE State merge(State a, State b) const {
+    const Real step = difference(b.origin, a.origin);
+    const bool moves = step > 0;
+    const double factor = exponential(moves ? -step : step);
+    return {moves ? b.origin : a.origin, (moves ? a.sum : b.sum) * factor + (moves ? b.sum : a.sum)};
+  }
+
+  VICINAL_INLINE Real result(State state, Position /*count*/) const { return state.origin + logarithm(state); }
+
+  VICINAL_INLINE static Real logarithm(State state) { return Kokkos::log1p(static_cast<Real>(state.sum - 1)); }
+
+ private:
+  /// 0 for equal infinities.
+  VICINAL_INLINE static Real difference(Real a, Real b) { return a == b ? 0 : a - b; }
+};
+
+}  // namespace vicinal::detail::scatter

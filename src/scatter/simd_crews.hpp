@@ -1,0 +1,178 @@
+#pragma once
+
+#include <cstdint>
+
+#include "features.hpp"
+#include "pieces.hpp"
+#include "reductions.hpp"
+#include "staging.hpp"
+#include "thread_crew.hpp"
+#include "walk_plan.hpp"
+
+// The crews of a CPU, where one thread has a task to itself and the compiler vectorises the loops over slots.
+namespace vicinal::detail::scatter {
+
+/// Vectorises across a row of features, which all lie on the first feature axis.
+template <class Lanes>
+class RowCrew : public FeatureBase {
+ public:
+  static constexpr int slots = row_slots, together = 1;
+
+  VICINAL_INLINE RowCrew(const Layout& layout, const Groups& groups, std::int64_t tile, int /*column_bits*/)
+      : FeatureBase(layout, first_feature(layout.features.extent[0], tile)),
+        width_(static_cast<int>(Kokkos::min<std::int64_t>(layout.features.extent[0] - feature() % layout.features.extent[0], slots))),
+        length_(groups.sizes.length),
+        order_(groups.state->order) {}
+
+  VICINAL_INLINE bool idle() const { return false; }
+  VICINAL_INLINE bool leads(Teams<Lanes> /*teams*/) const { return true; }
+
+  template <class F>
+  VICINAL_INLINE void each_slot(const F& f) const {
+    for (int slot = 0, width = width_; slot < width; ++slot) f(slot);
+  }
+
+  template <class Value, class Use>
+  VICINAL_INLINE void read(Role role, const Group& group, const Use& use) const {
+    Value buffer[slots];
+    const Value* const values = fetch(row(role, of_group(role, group)), width_, buffer);
+    each_slot([&](int slot) VICINAL_HOT { use(slot, values[slot]); });
+  }
+
+  template <class Value, class Make>
+  VICINAL_INLINE void write(Role role, const Group& group, const Make& make) const {
+    deliver<Value, slots>(row(role, of_group(role, group)), width_, make);
+  }
+
+  template <class Op, class States>
+  VICINAL_INLINE void reduce(const Op op, const Piece& piece, Teams<Lanes> /*teams*/, States& states) const {
+    each_slot([&](int slot) VICINAL_HOT { states.set(slot, {}); });
+    each_member<Op>(piece, input, [&](Position /*entry*/, const auto& member) VICINAL_HOT {
+      each_slot([&](int slot) VICINAL_HOT { states.set(slot, op.add(states.get(slot), member(slot))); });
+    });
+  }
+
+  template <class Op, class Summaries>
+  VICINAL_INLINE void spread(const Op op, const Piece& piece, Teams<Lanes> /*teams*/, const Summaries& summaries) const {
+    char* const first = line(output, piece.group.line);
+    each_member<Op>(piece, output, [&](Position entry, const auto& member) VICINAL_HOT {
+      deliver<typename Op::Value, slots>(row(output, first + entry * operand(output).along), width_,
+                                         [&](int slot) VICINAL_HOT { return op.emit(summaries.get(slot), member(slot)); });
+    });
+  }
+
+ private:
+  VICINAL_INLINE static std::int64_t first_feature(std::int64_t row, std::int64_t tile) {
+    return tile / blocks_of(row, slots) * row + tile % blocks_of(row, slots) * slots;
+  }
+
+  VICINAL_INLINE Run row(Role role, char* first) const { return {operand(role).storage, first, operand(role).feature[0]}; }
+
+  /// As that of a ThreadCrew. It asks early for the rows of the operand that is not yet in the cache.
+  template <class Op, class Use>
+  VICINAL_INLINE void each_member(const Piece& piece, Role cold, const Use& use) const {
+    using Value = typename Op::Value;
+    const Position before_line = piece.group.line * length_;
+    const auto entry_at = [&](Position k) VICINAL_HOT {
+      return (order_ != nullptr ? order_[piece.start() + k] : piece.start() + k) - before_line;
+    };
+    const auto row_of = [&](Role role, Position entry) VICINAL_HOT {
+      return row(role, line(role, piece.group.line) + entry * operand(role).along);
+    };
+    const std::int64_t cold_bytes = Kokkos::min<std::int64_t>(width_ * operand(cold).feature[0], slots * sizeof(Value));
+    for (Position k = 0; k < piece.size; ++k) {
+      const std::int64_t ahead = entry_at(k + scattered_rows_ahead) * operand(cold).along;
+      for (std::int64_t byte = 0; byte < cold_bytes; byte += 64) prefetch(line(cold, piece.group.line), ahead + byte);
+
+      Value value_buffer[slots], gradient_buffer[slots];
+      const Position entry = entry_at(k);
+      const Value* const values = fetch(row_of(input, entry), width_, value_buffer);
+      const Value* const gradients = Op::reads_gradients ? fetch(row_of(gradient, entry), width_, gradient_buffer) : values;
+      use(entry, [&](int slot) VICINAL_HOT { return Member<Value>{values[slot], gradients[slot], piece.rank + k}; });
+    }
+  }
+
+  int width_;
+  Position length_;
+  const Position* order_;
+};
+
+/// Vectorises along the members of one feature.
+template <class Lanes>
+class RunCrew : public FewFeatures<1> {
+ public:
+  static constexpr int together = 1;
+
+  VICINAL_INLINE RunCrew(const Layout& layout, const Groups& groups, std::int64_t tile, int /*column_bits*/)
+      : FewFeatures<1>(layout, tile), length_(groups.sizes.length), order_(groups.state->order) {}
+
+  VICINAL_INLINE bool idle() const { return false; }
+  VICINAL_INLINE bool leads(Teams<Lanes> /*teams*/) const { return true; }
+
+  template <class Op, class States>
+  VICINAL_INLINE void reduce(const Op op, const Piece& piece, Teams<Lanes> /*teams*/, States& states) const {
+    typename Op::State total;
+    each_block<Op>(piece, [&](Position /*k*/, int n, const auto& member) VICINAL_HOT {
+      int done = 0;
+      if (n >= ways) {
+        Columns<typename Op::State, ways> partial;
+        each_way<ways>([&](int way) VICINAL_HOT { partial.set(way, {}); });
+        for (; done + ways <= n; done += ways) {
+          each_way<ways>([&](int way) VICINAL_HOT { partial.set(way, op.add(partial.get(way), member(done + way))); });
+        }
+        each_way<4>([&](int way) VICINAL_HOT { partial.set(way, op.merge(partial.get(way), partial.get(way + 4))); });
+        each_way<2>([&](int way) VICINAL_HOT { partial.set(way, op.merge(partial.get(way), partial.get(way + 2))); });
+        total = op.merge(total, op.merge(partial.get(0), partial.get(1)));
+      }
+      for (int rest = 0; rest < n % ways; ++rest) total = op.add(total, member(done + rest));
+    });
+    states.set(0, total);
+  }
+
+  template <class Op, class Summaries>
+  VICINAL_INLINE void spread(const Op op, const Piece& piece, Teams<Lanes> /*teams*/, const Summaries& summaries) const {
+    const typename Op::Summary summary = summaries.get(0);
+    each_block<Op>(piece, [&](Position k, int n, const auto& member) VICINAL_HOT {
+      deliver<typename Op::Value, block>(run(output, piece, k), n,
+                                         [&](int m) VICINAL_HOT { return op.emit(summary, member(m)); });
+    });
+  }
+
+ private:
+  static constexpr int ways = 8, block = 1024;
+
+  /// Left to itself, the compiler would unroll the loop and then fail to vectorise it.
+  template <int N, class F>
+  VICINAL_INLINE static void each_way(const F& f) {
+    VICINAL_AS_LOOP
+    for (int way = 0; way < N; ++way) f(way);
+  }
+
+  /// The members of a piece from the k-th on.
+  VICINAL_INLINE Run run(Role role, const Piece& piece, Position k) const {
+    const Operand& array = operand(role);
+    char* const first = line(role, piece.group.line);
+    const Position start = piece.start() + k, before_line = piece.group.line * length_;
+    if (order_ != nullptr) return {array.storage, first, array.along, order_ + start, before_line};
+    return {array.storage, first + (start - before_line) * array.along, array.along};
+  }
+
+  /// Calls use(k, n, member) for the blocks [k, k + n) of a piece, where member(m) gives the Member k + m.
+  template <class Op, class Use>
+  VICINAL_INLINE void each_block(const Piece& piece, const Use& use) const {
+    using Value = typename Op::Value;
+    for (Position k = 0; k < piece.size; k += block) {
+      const auto n = static_cast<int>(Kokkos::min<Position>(piece.size - k, block));
+      Value value_buffer[block], gradient_buffer[block];
+      const Value* const values = fetch(run(input, piece, k), n, value_buffer);
+      const Value* const gradients = Op::reads_gradients ? fetch(run(gradient, piece, k), n, gradient_buffer) : values;
+      const Position rank = piece.rank + k;
+      use(k, n, [=](int m) VICINAL_HOT { return Member<Value>{values[m], gradients[m], rank + m}; });
+    }
+  }
+
+  Position length_;
+  const Position* order_;
+};
+
+}  // namespace vicinal::detail::scatter

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <cstdint>
+
+#include "features.hpp"
+#include "pieces.hpp"
+#include "reductions.hpp"
+
+// A crew is the lanes that work on one piece, for one tile of features. It is the features, and also:
+//   reduce(op, piece, team, states)           the state of each slot, over the piece's members
+//   spread(op, piece, team, summaries)        writes what the operation emits for each member
+//   leads(team)                               whether this thread is the one to write its slots' results
+namespace vicinal::detail::scatter {
+
+/// The threads of a task stand in columns, by feature, and are split into teams, by piece. The threads of one column
+/// and team are its ways, and take turns at the piece's members. All three numbers are powers of two.
+template <class Lanes>
+struct Teams {
+  static constexpr int thread_bits = Lanes::threads == 32 ? 5 : 0;
+  int column_bits, way_bits;
+
+  VICINAL_INLINE int size_bits() const { return thread_bits == 0 ? 0 : column_bits + way_bits; }
+  VICINAL_INLINE int count() const { return Lanes::threads >> size_bits(); }
+  VICINAL_INLINE int own() const { return Lanes::thread() >> size_bits(); }
+  VICINAL_INLINE int ways() const { return thread_bits == 0 ? 1 : 1 << way_bits; }
+  VICINAL_INLINE int way() const { return Lanes::thread() >> column_bits & (ways() - 1); }
+};
+
+/// For GPUs: each thread holds N neighbouring features, which it moves as one pack.
+template <class Lanes, int N>
+class ThreadCrew : public FewFeatures<N> {
+ public:
+  static constexpr int together = loads_in_flight(N);
+
+  VICINAL_INLINE ThreadCrew(const Layout& layout, const Groups& groups, std::int64_t tile, int column_bits)
+      : FewFeatures<N>(layout, ((tile << column_bits) + (Lanes::thread() & ((1 << column_bits) - 1))) * N),
+        length_(groups.sizes.length),
+        order_(groups.state->order),
+        idle_(this->feature() >= layout.features.size()) {}
+
+  VICINAL_INLINE bool idle() const { return idle_; }
+  VICINAL_INLINE bool leads(Teams<Lanes> teams) const { return teams.way() == 0; }
+
+  /// All threads call this together.
+  template <class Op, class States>
+  VICINAL_INLINE void reduce(const Op& op, const Piece& piece, Teams<Lanes> teams, States& states) const {
+    this->each_slot([&](int slot) { states.set(slot, {}); });
+    each_member<Op>(piece, teams, [&](Position /*entry*/, const auto& member) {
+      this->each_slot([&](int slot) { states.set(slot, op.add(states.get(slot), member(slot))); });
+    });
+    VICINAL_ROLLED
+    for (int bit = teams.column_bits; bit < teams.size_bits(); ++bit) {
+      this->each_slot([&](int slot) {
+        const auto own = states.get(slot);
+        states.set(slot, op.merge(own, Lanes::from_thread(own, Lanes::thread() ^ 1 << bit)));
+      });
+    }
+  }
+
+  template <class Op, class Summaries>
+  VICINAL_INLINE void spread(const Op& op, const Piece& piece, Teams<Lanes> teams, const Summaries& summaries) const {
+    using Value = typename Op::Value;
+    const Operand& out = this->operand(output);
+    char* const line = this->line(output, piece.group.line);
+    each_member<Op>(piece, teams, [&](Position entry, const auto& member) {
+      Value values[N];
+      this->each_slot([&](int slot) { values[slot] = op.emit(summaries.get(slot), member(slot)); });
+      with_stored<Value>(out.storage, [&]<class Stored>(Stored) {
+        Pack<Stored, N> pack;
+        this->each_slot([&](int slot) { pack.at[slot] = static_cast<Stored>(values[slot]); });
+        object_at<Pack<Stored, N>>(line + entry * out.along) = pack;
+      });
+    });
+  }
+
+ private:
+  /// Calls use(entry, member) for this thread's share, where member(slot) gives a Member. Past the end the last member
+  /// is loaded again, since a branch would make each load wait for the one before.
+  template <class Op, class Use>
+  VICINAL_INLINE void each_member(const Piece& piece, Teams<Lanes> teams, const Use& use) const {
+    using Value = typename Op::Value;
+    const Position ways = teams.ways(), size = idle_ ? 0 : piece.size, before_line = piece.group.line * length_;
+    char* const values_line = this->line(input, piece.group.line);
+    char* const gradients_line = Op::reads_gradients ? this->line(gradient, piece.group.line) : nullptr;
+    VICINAL_ROLLED
+    for (Position k = teams.way(); k < size; k += together * ways) {
+      Position entries[together];
+      each_load([&](int u) { entries[u] = piece.start() + Kokkos::min(k + u * ways, size - 1); });
+      if (order_ != nullptr) each_load([&](int u) { entries[u] = order_[entries[u]]; });
+      each_load([&](int u) { entries[u] -= before_line; });
+
+      Value values[together][N], gradients[together][N] = {};
+      load(this->operand(input), values_line, entries, values);
+      if (Op::reads_gradients) load(this->operand(gradient), gradients_line, entries, gradients);
+      each_load([&](int u) {
+        if (u > 0 && k + u * ways >= size) return;
+        use(entries[u], [&](int slot) { return Member<Value>{values[u][slot], gradients[u][slot], piece.rank + k + u * ways}; });
+      });
+    }
+  }
+
+  template <class Value>
+  VICINAL_INLINE void load(const Operand& operand, char* line, const Position (&entries)[together],
+                           Value (&values)[together][N]) const {
+    with_stored<Value>(operand.storage, [&]<class Stored>(Stored) {
+      Pack<Stored, N> packs[together];
+      each_load([&](int u) { packs[u] = object_at<Pack<Stored, N>>(line + entries[u] * operand.along); });
+      each_load([&](int u) { this->each_slot([&](int slot) { values[u][slot] = packs[u].at[slot]; }); });
+    });
+  }
+
+  template <class F>
+  VICINAL_INLINE static void each_load(const F& f) {
+    VICINAL_UNROLL
+    for (int u = 0; u < together; ++u) f(u);
+  }
+
+  Position length_;
+  const Position* order_;
+  bool idle_;
+};
+
+}  // namespace vicinal::detail::scatter

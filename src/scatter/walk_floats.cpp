@@ -1,0 +1,13 @@
+#include <vicinal/core/detail/spaces.hpp>
+
+#include "enqueue_walk.hpp"
+
+namespace vicinal::detail::scatter {
+
+#define VICINAL_INSTANTIATE(Exec) \
+  template void walk_reduction<Exec, float>(const Exec&, Reduction, const WalkRequest&); \
+  template void walk_spread<Exec, float>(const Exec&, Spread, const WalkRequest&); \
+  template void warm_up_walks<Exec, float>(const Exec&);
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail::scatter

@@ -1,0 +1,58 @@
+#include "walk_plan.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "stored.hpp"
+
+namespace vicinal::detail::scatter {
+namespace {
+
+bool moves_packs(const Operand& operand, const Axes& features, int pack_size) {
+  const int element = bytes_of(operand.storage);
+  auto bits = reinterpret_cast<std::intptr_t>(operand.data) | operand.along | operand.feature[1] | operand.feature[2];
+  for (const std::int64_t stride : operand.line) bits |= stride;
+  return operand.feature[0] == element && features.extent[0] % pack_size == 0 && bits % (std::int64_t{pack_size} * element) == 0;
+}
+
+int bits_to_hold(std::int64_t count) { return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count - 1))); }
+
+}  // namespace
+
+Tiling tiling_of(const WalkRequest& request, const WalkTraits& traits) {
+  const Layout& layout = request.layout;
+  const GroupSizes& sizes = request.groups.sizes;
+  const std::int64_t features = layout.features.size(), row = layout.features.extent[0];
+  const Operand& source = layout.operand[input];
+
+  Tiling tiling{};
+  tiling.across = features > 1 && (source.feature[0] < source.along || sizes.length < 32);
+  std::int64_t tiles = features;
+  int columns = 1;
+  if (tiling.across && traits.on_host) {
+    tiles = features / row * blocks_of(row, row_slots);
+    columns = static_cast<int>(std::min<std::int64_t>(row, row_slots));
+  } else if (tiling.across) {
+    const auto packs = [&](Role role) { return moves_packs(layout.operand[role], layout.features, traits.pack_size); };
+    tiling.packed = packs(input) && (!traits.spreads || packs(output)) && (!traits.reads_gradients || packs(gradient));
+    const std::int64_t threads = tiling.packed ? features / traits.pack_size : features;
+    tiling.column_bits = traits.warp ? std::min(bits_to_hold(threads), 5) : 0;
+    columns = 1 << tiling.column_bits;
+    tiles = blocks_of(threads, columns);
+  }
+
+  const auto cells = [&] { return blocks_of(sizes.all_cost(), std::int64_t{1} << tiling.cell_bits); };
+  const auto has_long_groups = [&] { return sizes.length >> tiling.cell_bits > 1; };
+  const std::int64_t states = partial_bytes(sizes.all_cost()) / static_cast<std::int64_t>(traits.state_bytes);
+  tiling.cell_bits = std::max(bits_to_hold(task_cost(traits.warp, columns)), request.groups.granule_bits);
+  while (tiling.cell_bits > request.groups.granule_bits && cells() * tiles < enough_tasks(traits.warp)) --tiling.cell_bits;
+  while (has_long_groups() && cells() * features > states) ++tiling.cell_bits;
+
+  if (tiles > INT32_MAX / cells()) refuse("the arrays have ", features, " features, which is too many; split them");
+  tiling.cells = static_cast<Position>(cells());
+  tiling.tiles = static_cast<Position>(tiles);
+  tiling.way_shift = knob("WAY", 3), tiling.most_rounds = knob("ROUNDS", 4), tiling.ahead = knob("AHEAD", 0);  // KNOB
+  return tiling;
+}
+
+}  // namespace vicinal::detail::scatter
