@@ -47,6 +47,20 @@ vicinal_add_test(lists
   neighbors/callbacks_test.cpp
   neighbors/trim_test.cpp
   neighbors/verlet_test.cpp)
+vicinal_add_test(scatter
+  core/float16_test.cpp
+  scatter/allocating_test.cpp
+  scatter/backend.cpp
+  scatter/cases_test.cpp
+  scatter/compare.cpp
+  scatter/faults_test.cpp
+  scatter/generator.cpp
+  scatter/large_test.cpp
+  scatter/numerics_test.cpp
+  scatter/oracle.cpp
+  scatter/plan_test.cpp
+  scatter/problem.cpp
+  scatter/random_test.cpp)
 if(TARGET vicinal::graph)
   vicinal_add_test(graph graph/aggregation_test.cpp graph/crs_test.cpp)
   target_link_libraries(graph_test PRIVATE vicinal::graph)

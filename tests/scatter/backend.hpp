@@ -1,0 +1,77 @@
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include "scatter/oracle.hpp"
+#include "scatter/problem.hpp"
+
+// Runs a Call through the public interface on each execution space. Tests that use it need no Kokkos header.
+namespace vicinal::test {
+
+/// The offenders, by the name of the fault.
+using Faults = std::map<std::string, std::int64_t>;
+
+struct Outcome {
+  Reals out, arg;
+  std::vector<char> bits;  ///< Of `out`.
+  Faults faults;           ///< Since the last call, so those of the grouping come with the first.
+};
+
+/// The ways to hold a plan, none of which may change the answer.
+struct Holding {
+  bool roomy = false;  ///< With capacity to spare, on poisoned memory of the test's.
+  int threads = 0;     ///< For OpenMP. By default, all.
+};
+
+/// A plan with its grouping. Each call also checks that nothing but the outputs was written.
+using Runner = std::function<Outcome(const Call&)>;
+
+struct Backend {
+  std::string name;
+  bool on_host = false;
+  std::function<Runner(const Groups&, const Holding&)> open;
+
+  /// Holds the grouping and the call to the contract. The second pair differs from the first only in its values.
+  std::function<void(const Groups&, const Call&, const Groups&, const Call&)> expect_contract;
+};
+
+inline void PrintTo(const Backend& backend, std::ostream* out) { *out << backend.name; }
+
+std::vector<Backend> backends();
+
+/// Equal, where NaN equals NaN, or within a relative tolerance.
+::testing::AssertionResult same(const Reals& actual, const Reals& expected, Real tolerance = 0);
+
+/// No fault, the oracle's arg, and its values to within their slack and one rounding.
+::testing::AssertionResult agrees(const Call& call, const Outcome& outcome, const Expected& expected);
+
+class OnEachBackend : public ::testing::TestWithParam<Backend> {
+ protected:
+  static Runner open(const Groups& groups, const Holding& holding = {}) { return GetParam().open(groups, holding); }
+  static Outcome run(const Groups& groups, const Call& call) { return open(groups)(call); }
+
+  static Outcome run(Op op, const Groups& groups, const Array& first, const Array& second = {},
+                     const Options& options = {}) {
+    return run(groups, call_of(op, groups, first, second, options));
+  }
+
+  static Outcome combine(Op op, const Groups& groups, const Array& source, const Reals& old) {
+    Call call = call_of(op, groups, source, {}, {.combine = true});
+    call.out.values = old;
+    return run(groups, call);
+  }
+
+  static void check(const Groups& groups, const Call& call) {
+    EXPECT_TRUE(agrees(call, run(groups, call), oracle(groups, call))) << describe(groups);
+  }
+};
+
+#define VICINAL_ON_EACH_BACKEND(Suite)                                            \
+  class Suite : public OnEachBackend {}; /* NOLINT(bugprone-macro-parentheses) */ \
+  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(backends()), ::testing::PrintToStringParamName())
+
+}  // namespace vicinal::test
