@@ -1,18 +1,14 @@
 #pragma once
 
+#include <cstdint>
+
 #include <vicinal/core/detail/radix_sort.hpp>
 
 namespace vicinal::detail {
 
 /// One digit of a RadixSort. Each task takes a block of items in order, and first counts and then moves them.
-template <bool Moves>
 struct RadixPass {
   static constexpr int radix = RadixSort::radix;
-
-  template <class Lanes>
-  struct Scratch {
-    std::uint32_t next[radix + 1];  ///< The last is for threads past the end.
-  };
 
   KeyedItems from, to;
   std::uint32_t* table;
@@ -21,37 +17,120 @@ struct RadixPass {
   int shift;
   std::uint32_t mask;
 
+  VICINAL_INLINE std::int64_t block_start(std::int64_t task) const {
+    return Kokkos::min(task * blocks_of(size, std::int64_t{tasks} * 32) * 32, size);
+  }
+  VICINAL_INLINE int digit_of(std::uint32_t key) const { return static_cast<int>(key >> shift & mask); }
+  VICINAL_INLINE std::uint32_t& entry(std::int64_t digit, std::int64_t task) const { return table[digit * tasks + task]; }
+
+  /// The counts of the digits of n items.
+  template <class Lanes>
+  VICINAL_INLINE void count(std::int64_t first, int n, std::uint32_t* counts) const {
+    each<Lanes>(radix, [&](int digit) { counts[digit] = 0; });
+    Lanes::sync();
+    each_fetched<Lanes, 16>(
+        n, [&](int k) { return from.keys[first + k]; },
+        [&](int /*k*/, std::uint32_t key) {
+#ifdef __CUDA_ARCH__
+          atomicAdd(counts + digit_of(key), 1U);
+#else
+          ++counts[digit_of(key)];
+#endif
+        });
+    Lanes::sync();
+  }
+};
+
+struct CountDigits : RadixPass {
+  static constexpr int resident = 32;
+
+  template <class Lanes>
+  struct Scratch {
+    std::uint32_t counts[radix];
+  };
+
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
-    constexpr int together = Lanes::threads > 1 ? 8 : 1;
-    const std::int64_t block = blocks_of(size, std::int64_t{tasks} * Lanes::threads) * Lanes::threads;
-    const std::int64_t end = Kokkos::min((task + 1) * block, size);
-    const auto entry = [&](std::int64_t digit) -> std::uint32_t& { return table[digit * tasks + task]; };
+    count<Lanes>(block_start(task), static_cast<int>(block_start(task + 1) - block_start(task)), scratch.counts);
+    each<Lanes>(radix, [&](int digit) { entry(digit, task) = scratch.counts[digit]; });
+  }
+};
 
-    each<Lanes>(radix + 1, [&](int digit) { scratch.next[digit] = Moves && digit < radix ? entry(digit) : 0; });
-    Lanes::sync();
-    for (std::int64_t base = task * block; base < end; base += together * Lanes::threads) {
-      const auto at = [&](int u) { return base + (u * Lanes::threads + Lanes::thread()); };
-      std::uint32_t keys[together];
-      int items[together] = {};
-      VICINAL_UNROLL
-      for (int u = 0; u < together; ++u) {
-        keys[u] = from.keys[Kokkos::min(at(u), end - 1)];
-        if (Moves) items[u] = from.items[Kokkos::min(at(u), end - 1)];
+/// A warp orders a tile of items in fast memory first, so that it writes runs. Item by item, the places that all warps
+/// have open would not fit the cache, and each would go to memory several times.
+struct MoveByDigit : RadixPass {
+  static constexpr int tile = 2048;
+
+  template <class Lanes>
+  struct Scratch {
+    static constexpr int staged = Lanes::threads > 1 ? tile : 1;
+    std::uint32_t next[radix];         ///< In `to`.
+    std::uint32_t in_tile[radix + 1];  ///< The last is for threads past the end.
+    std::uint32_t keys[staged];
+    int items[staged];
+  };
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
+    const std::int64_t end = block_start(task + 1);
+    each<Lanes>(radix, [&](int digit) { scratch.next[digit] = entry(digit, task); });
+    if constexpr (Lanes::threads == 1) {
+      for (std::int64_t k = block_start(task); k < end; ++k) {
+        const std::uint32_t place = scratch.next[digit_of(from.keys[k])]++;
+        to.keys[place] = from.keys[k];
+        to.items[place] = from.items[k];
       }
-      VICINAL_UNROLL
-      for (int u = 0; u < together; ++u) {
-        const int digit = at(u) < end ? static_cast<int>(keys[u] >> shift & mask) : radix;
-        const std::uint32_t place = take_place<Lanes>(scratch.next, digit);
-        if (!Moves || digit == radix) continue;
-        to.keys[place] = keys[u];
-        to.items[place] = items[u];
+    } else {
+      for (std::int64_t first = block_start(task); first < end; first += tile) {
+        move_tile<Lanes>(first, static_cast<int>(Kokkos::min<std::int64_t>(end - first, tile)), scratch);
       }
     }
-    if (!Moves) each<Lanes>(radix, [&](int digit) { entry(digit) = scratch.next[digit]; });
   }
 
  private:
+  template <class Lanes>
+  VICINAL_INLINE void move_tile(std::int64_t first, int n, Scratch<Lanes>& scratch) const {
+    // From here until the tile is written, `next` is how far a digit's places in `to` are from those in the tile.
+    count<Lanes>(first, n, scratch.in_tile);
+    std::uint32_t before = 0;
+    for (int digit = Lanes::thread(); digit < radix; digit += Lanes::threads) {
+      const std::uint32_t own = scratch.in_tile[digit], start = before + Lanes::running_sum(own) - own;
+      scratch.in_tile[digit] = start;
+      scratch.next[digit] -= start;
+      before += Lanes::sum(static_cast<int>(own));
+    }
+    Lanes::sync();
+
+    constexpr int together = 16;
+    for (int base = Lanes::thread(); base < n + Lanes::thread(); base += together * Lanes::threads) {
+      std::uint32_t keys[together];
+      int items[together];
+      VICINAL_UNROLL
+      for (int u = 0; u < together; ++u) {
+        keys[u] = from.keys[first + Kokkos::min(base + u * Lanes::threads, n - 1)];
+        items[u] = from.items[first + Kokkos::min(base + u * Lanes::threads, n - 1)];
+      }
+      VICINAL_UNROLL
+      for (int u = 0; u < together; ++u) {
+        const int digit = base + u * Lanes::threads < n ? digit_of(keys[u]) : radix;
+        const std::uint32_t place = take_place<Lanes>(scratch.in_tile, digit);
+        if (digit == radix) continue;
+        scratch.keys[place] = keys[u];
+        scratch.items[place] = items[u];
+      }
+    }
+    Lanes::sync();
+
+    each_fetched<Lanes, 8>(
+        n, [&](int k) { return scratch.next[digit_of(scratch.keys[k])] + k; },
+        [&](int k, std::uint32_t place) {
+          to.keys[place] = scratch.keys[k];
+          to.items[place] = scratch.items[k];
+        });
+    Lanes::sync();
+    each<Lanes>(radix, [&](int digit) { scratch.next[digit] += scratch.in_tile[digit]; });
+  }
+
   /// next[digit]++, as if the threads took turns.
   template <class Lanes>
   VICINAL_INLINE static std::uint32_t take_place(std::uint32_t* next, int digit) {

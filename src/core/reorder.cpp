@@ -107,10 +107,10 @@ KeyedItems sort_by_key(const Queue<Exec>& queue, const RadixSort& sort, std::int
   const auto width = static_cast<int>(blocks_of(bits, std::max<std::int64_t>(blocks_of(bits, RadixSort::digit_bits), 1)));
   const std::uint32_t mask = (1U << width) - 1;
   for (int shift = 0; shift < bits && size > 1; shift += width) {
-    launch_lanes(queue, "vicinal::radix_sort::count", tasks,
-                 RadixPass<false>{from, to, sort.table, size, tasks, shift, mask});
+    const RadixPass pass{from, to, sort.table, size, tasks, shift, mask};
+    launch_lanes(queue, "vicinal::radix_sort::count", tasks, CountDigits{pass});
     sort.scan(queue, entries, DigitStarts{sort.table, entries});
-    launch_lanes(queue, "vicinal::radix_sort::move", tasks, RadixPass<true>{from, to, sort.table, size, tasks, shift, mask});
+    launch_lanes(queue, "vicinal::radix_sort::move", tasks, MoveByDigit{pass});
     std::swap(from, to);
   }
   return from;

@@ -80,7 +80,7 @@ Number fill_for(Storage storage, const ScatterOptions& options, Number usual);
 template <class Value>
 Value value_of(const Number& number) {
   if constexpr (std::is_integral_v<Value>) {
-    return number.integer.value_or(0);
+    return static_cast<Value>(number.integer.value_or(0));
   } else {
     return static_cast<Value>(number.real);
   }

@@ -20,14 +20,14 @@ struct AddTo {
 
   template <int N>
   VICINAL_INLINE void atomically(Pack<T, N>& target, const Pack<T, N>& pack) const {
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-    if constexpr (std::is_same_v<Pack<T, N>, Pack<float, 4>>) {
-      atomicAdd(reinterpret_cast<float4*>(&target), float4{pack.at[0], pack.at[1], pack.at[2], pack.at[3]});
-      return;
-    }
-#endif
     for (int k = 0; k < N; ++k) Kokkos::atomic_add(&target.at[k], pack.at[k]);
   }
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  __device__ void atomically(Pack<float, 4>& target, const Pack<float, 4>& pack) const {
+    atomicAdd(reinterpret_cast<float4*>(&target), float4{pack.at[0], pack.at[1], pack.at[2], pack.at[3]});
+  }
+#endif
 };
 
 /// Orders all values, signed zeros too, so that the result does not depend on who comes first.
@@ -69,7 +69,7 @@ struct Targets {
 
   template <class Integer>
   VICINAL_INLINE std::int64_t group(const Strand& strand, int k) const {
-    return object_at<Integer>(index.data + strand.at(index_track, k));
+    return load_once<Integer>(index.data + strand.at(index_track, k));
   }
 
   /// Whether an element has a group. It reports one that should have.
@@ -112,13 +112,13 @@ struct MarkTargets {
 template <class Combine, int N>
 struct ScatterAtomically {
   using Values = Pack<typename Combine::Value, N>;
-  static constexpr int together = 4;
+  static constexpr int together = 4, resident = N == 1 ? 32 : 24;
   static constexpr std::int64_t nowhere = -1;
 
   Targets targets;
   char* source;
   Combine combine;
-  bool lanes_may_meet;
+  int neighbor;  ///< How many threads on the next entry of the same feature is, or 0 if too few threads could meet.
 
   VICINAL_INLINE bool needed() const { return true; }
 
@@ -126,6 +126,7 @@ struct ScatterAtomically {
   VICINAL_INLINE void run(const Strand& strand) const {
     std::int64_t held_for = nowhere;
     Values held = {};
+    bool crowded = false;
     const int longest = Lanes::greatest(strand.count);
     VICINAL_ROLLED
     for (int first = 0; first < longest; first += together) {
@@ -137,19 +138,19 @@ struct ScatterAtomically {
         const int k = first + u;
         const bool counts = k < strand.count && targets.names_group(groups[u], strand, k);
         const std::int64_t target = counts ? targets.offset(groups[u], strand, k) : held_for;
-        release<Lanes>(target != held_for ? held_for : nowhere, held);
+        release<Lanes>(target != held_for ? held_for : nowhere, held, crowded);
         if (counts) held = target == held_for ? combined(held, values[u]) : values[u];
         held_for = target;
       }
     }
-    release<Lanes>(held_for, held);
+    release<Lanes>(held_for, held, crowded);
   }
 
  private:
   VICINAL_INLINE void load(const Strand& strand, int first, std::int64_t (&groups)[together], Values (&values)[together]) const {
     const auto step = [&](int u) { return Kokkos::min(first + u, strand.count - 1); };
     VICINAL_UNROLL
-    for (int u = 0; u < together; ++u) values[u] = object_at<Values>(source + strand.at(Targets::source_track, step(u)));
+    for (int u = 0; u < together; ++u) values[u] = load_once<Values>(source + strand.at(Targets::source_track, step(u)));
     with_stored<std::int64_t>(targets.index.storage, [&]<class Integer>(Integer) {
       VICINAL_UNROLL
       for (int u = 0; u < together; ++u) groups[u] = targets.group<Integer>(strand, step(u));
@@ -162,11 +163,15 @@ struct ScatterAtomically {
     return a;
   }
 
-  /// All threads call this together.
+  /// All threads call this together. To find equal targets is slow, so they only try once two neighbours had one.
   template <class Lanes>
-  VICINAL_INLINE void release(std::int64_t target, Values values) const {
+  VICINAL_INLINE void release(std::int64_t target, Values values, bool& crowded) const {
     bool writes = target != nowhere;
-    if (lanes_may_meet && Lanes::any_thread(writes)) {
+    if (neighbor != 0 && !crowded) {
+      const auto low = static_cast<unsigned>(target);
+      crowded = Lanes::any_thread((Lanes::from_thread(low, Lanes::thread() ^ neighbor) == low) & writes);
+    }
+    if (crowded && Lanes::any_thread(writes)) {
       // Each takes in the next of its equals, and then every second of them drops out.
       const unsigned own = 1U << Lanes::thread(), equals = Lanes::equal_to(target);
       unsigned later = writes ? equals & ~(own | (own - 1)) : 0;
@@ -209,20 +214,24 @@ struct ScatterToShare {
 
  private:
   template <class Integer>
-  VICINAL_INLINE void add(const Strand& strand, std::int64_t first_group) const {
-    const bool row = strand.step[Targets::index_track] == 0 && strand.step[Targets::source_track] == sizeof(Value) &&
-                     strand.step[Targets::out_track] == sizeof(Value);
-    for (int k = 0; k < (row ? 1 : strand.count); ++k) {
+  VICINAL_INLINE void add(const Strand strand, std::int64_t first_group) const {
+    const std::int64_t own_groups = Kokkos::clamp<std::int64_t>(targets.groups - first_group, 0, share);
+    const auto with_own = [&](int k, const auto& f) VICINAL_HOT {
       const std::int64_t group = targets.group<Integer>(strand, k);
-      if (!targets.names_group(group, strand, k) || group < first_group || group >= first_group + share) continue;
-      Value* const to = &object_at<Value>(targets.out + targets.offset(group, strand, k));
-      const Value* const from = &object_at<Value>(source + strand.at(Targets::source_track, k));
-      if (!row) {
-        *to = combine(*to, *from);
-        continue;
+      if (static_cast<std::uint64_t>(group) - first_group < static_cast<std::uint64_t>(own_groups)) {
+        f(&object_at<Value>(targets.out + targets.offset(group, strand, k)), &object_at<Value>(source + strand.at(Targets::source_track, k)));
+      } else {
+        targets.names_group(group, strand, k);
       }
-      VICINAL_INDEPENDENT
-      for (int feature = 0; feature < strand.count; ++feature) to[feature] = combine(to[feature], from[feature]);
+    };
+    if (strand.step[Targets::index_track] == 0 && strand.step[Targets::source_track] == sizeof(Value) &&
+        strand.step[Targets::out_track] == sizeof(Value)) {
+      with_own(0, [&](Value* to, const Value* from) VICINAL_HOT {
+        VICINAL_INDEPENDENT
+        for (int k = 0; k < strand.count; ++k) to[k] = combine(to[k], from[k]);
+      });
+    } else {
+      for (int k = 0; k < strand.count; ++k) with_own(k, [&](Value* to, const Value* from) VICINAL_HOT { *to = combine(*to, *from); });
     }
   }
 };

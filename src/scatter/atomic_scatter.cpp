@@ -47,7 +47,7 @@ struct AtomicCall {
   Box box(int pack) const {
     return box_of({frame,
                    {strides_of(values[0]), strides_beside_axis(frame, values[1]), index_strides(frame, index), numbering(frame, 0, 1)},
-                   is_cuda<Exec>, pack, values, true});
+                   is_cuda<Exec>, pack, values, true, bytes_in(values[1])});
   }
 
   void mark(const Number& identity) const {
@@ -68,7 +68,7 @@ struct AtomicCall {
     } else {
       constexpr int pack = adds_packs && std::is_same_v<Combine, AddTo<float>> ? 4 : 1;
       const Box tiles = box(pack);
-      const bool meet = tiles.axis_bits >= knob("MEET", 2);
+      const int meet = tiles.axis_lanes > 2 ? tiles.axis_lane_step : 0;
       if (tiles.pack == 1) return launch_box(exec, label, tiles, ScatterAtomically<Combine, 1>{targets, source, combine, meet});
       launch_box(exec, label, tiles, ScatterAtomically<Combine, pack>{targets, source, combine, meet});
     }

@@ -20,11 +20,8 @@ using Strides = std::array<std::int64_t, most_tensor_axes>;
 inline constexpr int most_tracks = 4;
 
 struct Strand {
-  std::int64_t first[most_tracks];
+  std::int64_t first[most_tracks], step[most_tracks];
   int count;
-
-  /// The box itself has the steps, which are the same for all strands.
-  const std::int64_t (&step)[most_tracks];
 
   VICINAL_INLINE std::int64_t at(int track, int k) const { return first[track] + k * step[track]; }
 };
@@ -38,7 +35,8 @@ struct Box {
   int step_axis, step_bits, steps;
   Position tiles[most_tensor_axes];
   int pack;          ///< Features an element.
-  int axis_bits;     ///< As lane_bits, for the frame's own axis.
+  int axis_lanes, axis_lane_step;  ///< How many strands lie side by side on the frame's own axis, and how far apart.
+  bool slabs;  ///< Whether the first axis is the slowest to change from tile to tile.
 
   VICINAL_INLINE std::int64_t tile_count() const { return std::int64_t{tiles[0]} * tiles[1] * tiles[2] * tiles[3]; }
 
@@ -46,6 +44,10 @@ struct Box {
   template <class Lanes, class F>
   VICINAL_INLINE void each_strand(Position tile, const F& f) const {
     std::int64_t corner[most_tensor_axes];
+    if (slabs) {
+      const Position slab = tiles[1] * tiles[2] * tiles[3];
+      tile = tile % slab * tiles[0] + tile / slab;
+    }
     VICINAL_UNROLL
     for (int r = 0; r < most_tensor_axes; ++r) {
       const Position rest = tile < tiles[r] ? 0 : tile / tiles[r];
@@ -53,7 +55,7 @@ struct Box {
       tile = rest;
     }
     for (int lane = Lanes::thread(); lane < 1 << (lane_bits[0] + lane_bits[1]); lane += Lanes::threads) {
-      Strand strand = {{}, steps, step};
+      Strand strand = {{}, {step[0], step[1], step[2], step[3]}, steps};
       VICINAL_UNROLL
       for (int r = 0; r < most_tensor_axes; ++r) {
         const std::int64_t at = corner[r] + (r == 0 ? lane & ((1 << lane_bits[0]) - 1) : r == 1 ? lane >> lane_bits[0] : 0);
@@ -82,6 +84,9 @@ struct BoxRequest {
 
   /// Whether a GPU's strands must run along the frame's axis.
   bool along_axis = false;
+
+  /// The bytes of an array by group that the kernel uses in any order.
+  std::int64_t table_bytes = 0;
 };
 
 /// The frame must not be empty.
@@ -100,7 +105,10 @@ template <class Body>
 struct OverBox {
   template <class Lanes>
   using Scratch = NoScratch;
-  static constexpr int resident = 32;
+  static constexpr int resident = [] {
+    if constexpr (requires { Body::resident; }) return Body::resident;
+    return 32;
+  }();
 
   Box box;
   Body body;

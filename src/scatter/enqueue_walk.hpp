@@ -1,14 +1,14 @@
 #pragma once
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
 
 #include "arguments.hpp"
+#include "emit_in_order.hpp"
 #include "plan_memory.hpp"
 #include "product.hpp"
 #include "simd_crews.hpp"
 #include "spreads.hpp"
+#include "stream.hpp"
 #include "walk.hpp"
 #include "walk_plan.hpp"
 
@@ -21,10 +21,10 @@ struct ThreadsWith {
 };
 
 template <class Exec, class Op>
-void launch_walk(const Queue<Exec>& queue, const char* label, const Job<Op>& job, const Tiling& tiling, bool merged) {
+void launch_walk(const Queue<Exec>& queue, const char* label, const Job<Op>& job, const Tiling& tiling, bool second) {
   const std::int64_t tasks = std::int64_t{tiling.cells} * tiling.tiles;
   const auto launch_with = [&]<template <class> class Crew>() {
-    launch_lanes(queue, label, tasks, WalkGroups<Op, Crew>{job, tiling, merged});
+    launch_lanes(queue, label, tasks, WalkGroups<Op, Crew>{job, tiling, second});
   };
   if constexpr (runs_on_host<Exec>) {
     tiling.across ? launch_with.template operator()<RowCrew>() : launch_with.template operator()<RunCrew>();
@@ -34,19 +34,40 @@ void launch_walk(const Queue<Exec>& queue, const char* label, const Job<Op>& job
   }
 }
 
-/// Two levels with equal fans keep the longest chain of merges short.
+/// Where a GPU keeps the summaries for an EmitInOrder, or null if the job should or can have none.
+template <class Op>
+char* room_for_summaries(const Job<Op>& job, const Tiling& tiling) {
+  const GroupSizes sizes = job.cells.groups.sizes;
+  const std::int64_t features = job.layout.features.size();
+  const bool short_rows = features * bytes_of(job.layout.operand[output].storage) < short_row_bytes;
+  if (sizes.kind != GroupedBy::index || !short_rows || features != job.layout.features.extent[0]) return nullptr;
+  if (features * sizes.all_entries() > most_entries) return nullptr;
+
+  const std::int64_t taken = 32 * blocks_of(tiling.cells * features * std::int64_t{sizeof(typename Op::State)}, 32);
+  const std::int64_t needed = sizes.all_groups() * features * std::int64_t{sizeof(typename Op::Summary)};
+  return taken + needed <= partial_bytes(sizes.all_cost()) ? reinterpret_cast<char*>(job.partials) + taken : nullptr;
+}
+
+/// Returns whether the job will be streamed if its entries turn out to be permuted.
 template <class Exec, class Op>
-void launch_merges(const Queue<Exec>& queue, const Job<Op>& job) {
-  const Position pieces = job.cells.most_pieces();
-  const Position fan = pieces <= 32 ? 1 : static_cast<Position>(std::ceil(std::sqrt(pieces)));
-  int feature_bits = 0;
-  while (!runs_on_host<Exec> && std::int64_t{1} << feature_bits < job.layout.features.size() &&
-         job.cells.count() << feature_bits < merge_threads) {
-    ++feature_bits;
+bool launch_stream(const Exec& exec, Job<Op> job) {
+  const GroupSizes sizes = job.cells.groups.sizes;
+  const std::int64_t room = partial_bytes(sizes.all_cost()) / static_cast<std::int64_t>(sizeof(typename Op::State));
+  if (sizes.kind != GroupedBy::index || job.layout.features.size() > 1 || sizes.all_groups() > room) return false;
+
+  job.by_entry = true;
+  const std::int64_t blocks = std::min(stream_blocks(sizes.all_entries(), sizes.all_groups()), room / sizes.all_groups());
+  const Queue<Exec> queue{exec, gate_at(&job.cells.groups.state->permuted)};
+  const auto launch_phase = [&](const char* label, StreamPhase phase, std::int64_t items, std::int64_t tasks) {
+    launch_lanes(queue, label, tasks, StreamEntries<Op>{job, blocks, phase, items, blocks_of(items, tasks)});
+  };
+  const auto tasks_for = [](std::int64_t items) { return std::min(blocks_of(items + 1, 4096), enough_tasks(false)); };
+  launch_phase("vicinal::scatter::stream", StreamPhase::add, sizes.all_entries(), blocks);
+  launch_phase("vicinal::scatter::merge_streams", StreamPhase::merge, sizes.all_groups(), tasks_for(sizes.all_groups()));
+  if (Op::spreads) {
+    launch_phase("vicinal::scatter::emit", StreamPhase::emit, sizes.all_entries(), tasks_for(sizes.all_entries()));
   }
-  const std::int64_t items = job.cells.count() << feature_bits;
-  if (fan > 1) launch(queue, "vicinal::scatter::merge_pieces", items, MergePieces<Op>{job, 1, fan, false, feature_bits});
-  launch(queue, "vicinal::scatter::merge_groups", items, MergePieces<Op>{job, fan, pieces, true, feature_bits});
+  return true;
 }
 
 template <class Exec, class Op>
@@ -55,17 +76,28 @@ void enqueue_walk(const Exec& exec, const Op& op, const WalkRequest& request) {
   using State = typename Op::State;
   const Tiling tiling = tiling_of(
       request, {runs_on_host<Exec>, is_cuda<Exec>, pack_size<Value>, sizeof(State), Op::spreads, Op::reads_gradients});
-  const Job<Op> job{op,
+  Job<Op> job{op,
                     request.layout,
                     {request.groups, tiling.cell_bits},
                     value_of<Value>(request.fill),
                     request.options.mode == OutputMode::combine,
-                    reinterpret_cast<State*>(request.partials)};
-  const Queue<Exec> queue{exec};
+                    request.arrivals,
+ reinterpret_cast<State*>(request.partials)};
+  Queue<Exec> queue{exec};
+  if constexpr (runs_on_host<Exec>) {
+    if (launch_stream(exec, job)) queue.gate = gate_at(&request.groups.state->in_order);
+  } else if constexpr (Op::spreads) {
+    job.summaries = room_for_summaries(job, tiling);
+  }
   launch_walk(queue, "vicinal::scatter::walk", job, tiling, false);
-  if (job.cells.most_pieces() <= 1) return;
-  launch_merges(queue, job);
-  if (Op::spreads) launch_walk(queue, "vicinal::scatter::walk_long_groups", job, tiling, true);
+  if (Op::spreads && tiling.long_groups) launch_walk(queue, "vicinal::scatter::walk_long_groups", job, tiling, true);
+
+  if constexpr (Op::spreads && !runs_on_host<Exec>) {
+    if (job.summaries == nullptr) return;
+    const InBlocks items(request.groups.sizes.all_entries() * request.layout.features.size(), is_cuda<Exec>);
+    launch_lanes(Queue<Exec>{exec, gate_at(&request.groups.state->permuted)}, "vicinal::scatter::emit", items.tasks(),
+                 EmitInOrder<Op>{items, job});
+  }
 }
 
 template <class Exec, class Value>

@@ -1,7 +1,8 @@
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
-#include <cstring>
 
 #include "arguments.hpp"
 
@@ -13,14 +14,14 @@ namespace vicinal::detail::scatter {
 class Pattern {
  public:
   Pattern(Storage storage, const Number& number, int pack) : bytes_(pack * bytes_of(storage)) {
-    with_value(storage, [&]<class Value>(Value) {
-      for (int byte = 0; byte < bytes_; byte += bytes_of(storage)) {
-        with_stored<Value>(storage, [&]<class Stored>(Stored) {
-          const auto stored = static_cast<Stored>(value_of<Value>(number));
-          std::memcpy(reinterpret_cast<char*>(words_.at) + byte, &stored, sizeof stored);
-        });
-      }
-    });
+    switch (storage) {
+      case Storage::float16: repeat(Float16(value_of<float>(number))); break;
+      case Storage::bfloat16: repeat(BFloat16(value_of<float>(number))); break;
+      case Storage::float32: repeat(value_of<float>(number)); break;
+      case Storage::float64: repeat(value_of<double>(number)); break;
+      case Storage::int32: repeat(value_of<std::int32_t>(number)); break;
+      default: repeat(value_of<std::int64_t>(number));
+    }
   }
 
   /// Calls f(store), where store(address) writes the pattern.
@@ -35,6 +36,13 @@ class Pattern {
   }
 
  private:
+  template <class Stored>
+  void repeat(Stored value) {
+    std::array<Stored, sizeof words_ / sizeof value> values;
+    values.fill(value);
+    words_ = std::bit_cast<decltype(words_)>(values);
+  }
+
   Pack<std::uint32_t, 4> words_ = {};
   int bytes_;
 };

@@ -5,36 +5,12 @@
 #include <vicinal/core/detail/bisect.hpp>
 #include <vicinal/core/detail/radix_sort.hpp>
 
+#include "in_blocks.hpp"
 #include "layout.hpp"
 #include "stored.hpp"
 
 // The kernels that turn an index or offsets into Groups.
 namespace vicinal::detail::scatter {
-
-/// Shares [0, size) among few enough tasks that a closed gate costs little.
-struct InBlocks {
-  template <class Lanes>
-  using Scratch = NoScratch;
-  static constexpr int resident = 32;
-
-  std::int64_t size;
-  int block;
-
-  InBlocks(std::int64_t items, bool warp)
-      : size(items), block(static_cast<int>(256 * blocks_of(items + 1, std::int64_t{512} * most_even_tasks(warp)))) {}
-
-  std::int64_t tasks() const { return blocks_of(size, block); }
-
-  /// Calls use(item, fetch(item)) for each item of a task.
-  template <class Lanes, class Fetch, class Use>
-  VICINAL_INLINE void each_item(std::int64_t task, const Fetch& fetch, const Use& use) const {
-    const auto first = static_cast<Position>(task * block);
-    each_fetched<Lanes, 4>(
-        static_cast<int>(Kokkos::min<std::int64_t>(block, size - first)),
-        [&](int k) VICINAL_HOT { return fetch(first + k); },
-        [&](int k, const auto& value) VICINAL_HOT { use(first + k, value); });
-  }
-};
 
 /// The caller's index, offsets or lengths.
 struct GivenIntegers {
@@ -46,22 +22,22 @@ struct GivenIntegers {
   }
 };
 
-VICINAL_INLINE Position line_of(const GroupSizes& sizes, Position entry) {
-  return sizes.lines == 1 ? 0 : entry / sizes.length;
-}
-
 /// An entry's place in Groups::starts. The skipped ones come last in their line.
 VICINAL_INLINE Position key_of(const Groups& groups, Position entry) {
   const auto group = static_cast<Position>(groups.group_of[entry]);
-  return line_of(groups.sizes, entry) * (groups.sizes.groups + 1) + Kokkos::min(group, groups.sizes.groups);
+  return groups.sizes.line_of(entry) * (groups.sizes.groups + 1) + Kokkos::min(group, groups.sizes.groups);
 }
 
 /// A default GroupState with no lines matches no grouping that has anything to compute.
 struct ResetGroups {
   GroupState* state;
   GroupState fresh;
+  Position* arrivals;  ///< One for each item.
 
-  VICINAL_INLINE void operator()(std::int64_t /*item*/) const { *state = fresh; }
+  VICINAL_INLINE void operator()(std::int64_t item) const {
+    if (item == 0) *state = fresh;
+    arrivals[item] = 0;
+  }
 };
 
 /// Fills group_of, and finds out whether the entries are in order.
@@ -77,7 +53,7 @@ struct ReadIndex : InBlocks {
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
     const GroupSizes sizes = groups.sizes;
-    const auto position = [&](Position entry) VICINAL_HOT { return entry - line_of(sizes, entry) * sizes.length; };
+    const auto position = [&](Position entry) VICINAL_HOT { return entry - sizes.line_of(entry) * sizes.length; };
     const auto group = [&](std::int64_t value) VICINAL_HOT {
       if (rows) return value == -1 ? no_position : 0;
       return static_cast<std::uint64_t>(value) < sizes.groups ? static_cast<Position>(value) : no_position;
@@ -87,7 +63,7 @@ struct ReadIndex : InBlocks {
     each_item<Lanes>(
         task,
         [&](Position entry) VICINAL_HOT {
-          const Position line = line_of(sizes, entry), k = position(entry);
+          const Position line = sizes.line_of(entry), k = position(entry);
           return Neighbors{index(line, k == 0 ? 0 : k - 1), index(line, k)};
         },
         [&](Position entry, const Neighbors& values) VICINAL_HOT {
@@ -227,7 +203,10 @@ struct FindStarts {
 
   VICINAL_INLINE void operator()(std::int64_t item) const {
     const bool permuted = groups.state->permuted != 0;
-    if (item == 0 && permuted) groups.state->order = order;
+    if (item == 0 && permuted) {
+      groups.state->order = order;
+      groups.state->in_order = 0;
+    }
     find_each(
         item, run, groups.sizes.all_groups() + groups.sizes.lines, groups.state->broken != 0 ? 0 : groups.state->ordered,
         [&](std::int64_t k) -> std::int64_t {

@@ -101,8 +101,8 @@ void CompiledScatter<Exec>::prepare(const Exec& exec, Carver memory, const Capac
   warm_up_walks<Exec, float>(exec);
   warm_up_walks<Exec, double>(exec);
   warm_up_walks<Exec, std::int64_t>(exec);
-  launch(Queue<Exec>{exec}, "vicinal::scatter::reset", 1,
-         ResetGroups{PlanMemory(memory, capacity, is_cuda<Exec>).groups.state, {}});
+  const PlanMemory arrays(memory, capacity, is_cuda<Exec>);
+  launch(Queue<Exec>{exec}, "vicinal::scatter::reset", 1, ResetGroups{arrays.groups.state, {}, arrays.arrivals});
 }
 
 template <class Exec>
@@ -123,7 +123,7 @@ GroupShape CompiledScatter<Exec>::group(const Exec& exec, const ScatterPlan<Exec
   fresh.unexpanded = by_offsets ? 1 : 0;
   fresh.ordered = static_cast<Position>(groups.sizes.all_entries());
   const Queue<Exec> queue{exec};
-  launch(queue, "vicinal::scatter::reset", 1, ResetGroups{groups.state, fresh});
+  launch(queue, "vicinal::scatter::reset", arrival_counters(groups.sizes.all_cost()), ResetGroups{groups.state, fresh, memory.arrivals});
   by_offsets ? order_by_offsets(exec, groups, {given, request.rows}) : order_by_index(exec, memory, given, request.rows);
   launch(queue, "vicinal::scatter::fill_directory", blocks_of(groups.directory_size(), searches_an_item<Exec>),
          FillDirectory{groups, searches_an_item<Exec>});

@@ -22,6 +22,7 @@ struct GroupSizes {
   Position lines = 0, length = 0, groups = 0;  ///< The last two are those of one line.
   GroupedBy kind = GroupedBy::index;
 
+  VICINAL_INLINE Position line_of(Position entry) const { return lines == 1 ? 0 : entry / length; }
   VICINAL_INLINE std::int64_t all_entries() const { return std::int64_t{lines} * length; }
   VICINAL_INLINE std::int64_t all_groups() const { return std::int64_t{lines} * groups; }
   VICINAL_INLINE std::int64_t all_cost() const { return all_entries() + group_cost * all_groups(); }
@@ -31,6 +32,7 @@ struct GroupSizes {
 struct GroupState {
   GroupSizes sizes;
   int permuted = 0;    ///< Whether the entries are out of order.
+  int in_order = 1;    ///< The opposite, for a gate.
   int broken = 0;      ///< Whether a fault has emptied all groups.
   int unexpanded = 0;  ///< Whether group_of has yet to be made from offsets.
   Position first_skipped = no_position;

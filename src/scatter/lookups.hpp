@@ -53,14 +53,41 @@ struct GatherValues {
 
   template <class Lanes>
   VICINAL_INLINE void run(const Strand& strand) const {
-    with_stored<Value>(storage, [&]<class Stored>(Stored) VICINAL_HOT { copy<Stored, Lanes::threads == 1 ? 1 : loads_in_flight(N)>(strand); });
+    with_stored<Value>(storage, [&]<class Stored>(Stored) VICINAL_HOT {
+      if (Lanes::threads == 1 && !divides) return copy_on_cpu<Stored>(strand);
+      copy<Stored, Lanes::threads == 1 ? 1 : loads_in_flight(N)>(strand);
+    });
   }
 
  private:
+  template <class Stored>
+  VICINAL_INLINE Pack<Stored, N> fill_pack() const {
+    Pack<Stored, N> pack;
+    for (Stored& value : pack.at) value = static_cast<Stored>(fill);
+    return pack;
+  }
+
+  /// A strand is a row of features, or else runs over entries.
+  template <class Stored>
+  VICINAL_INLINE void copy_on_cpu(const Strand strand) const {
+    using Values = Pack<Stored, N>;
+    const Values filler = fill_pack<Stored>();
+    const int* const group_of = groups.group_of + strand.first[entry_track];
+    const auto copy_one = [&](int k, std::int64_t group) VICINAL_HOT {
+      object_at<Values>(to + strand.at(to_track, k)) = group < 0 ? filler : object_at<Values>(from + strand.at(from_track, k) + group * along);
+    };
+    if (strand.step[entry_track] != 0) {
+      for (int k = 0; k < strand.count; ++k) copy_one(k, group_of[k * strand.step[entry_track]]);
+    } else if (strand.count > 0) {
+      const std::int64_t group = group_of[0], ahead = strand.first[from_track] + group_of[scattered_rows_ahead] * along;
+      for (int k = 0; k < strand.count; k += 64 / sizeof(Values)) prefetch(from, ahead + k * strand.step[from_track]);
+      for (int k = 0; k < strand.count; ++k) copy_one(k, group);
+    }
+  }
+
   template <class Stored, int Together>
   VICINAL_INLINE void copy(const Strand& strand) const {
-    Pack<Stored, N> filler;
-    for (Stored& value : filler.at) value = static_cast<Stored>(fill);
+    const Pack<Stored, N> filler = fill_pack<Stored>();
     VICINAL_ROLLED
     for (int first = 0; first < strand.count; first += Together) {
       int group[Together];
@@ -81,7 +108,7 @@ struct GatherValues {
             for (Stored& value : packs[u].at) value = static_cast<Stored>(value / static_cast<Value>(size));
           }
         }
-        object_at<Pack<Stored, N>>(to + strand.at(to_track, first + u)) = packs[u];
+        store_once(to + strand.at(to_track, first + u), packs[u]);
       }
     }
   }

@@ -32,7 +32,7 @@ struct CheckedCall {
         memory(PlanMemory::of(exec, call.plan, arguments.shape())) {}
 
   WalkRequest walk(const std::array<Tensor, roles>& tensors, const Number& fill) const {
-    return {memory.groups, memory.partials, layout_of(arguments.frame(), tensors), options, fill};
+    return {memory.groups, memory.arrivals, memory.partials, layout_of(arguments.frame(), tensors), options, fill};
   }
 
   Strides entry_numbers() const { return numbering(arguments.frame(), arguments.shape().length, 1); }
@@ -69,7 +69,7 @@ struct CheckedCall {
     const Tensor& from = arguments.first();
     const std::array packed = {to, from};
     const Box box = box_of({frame, {strides_of(to), strides_beside_axis(frame, from), entry_numbers(), line_numbers()},
-                            is_cuda<Exec>, pack_of(to.storage), packed});
+                            is_cuda<Exec>, pack_of(to.storage), packed, false, bytes_in(from)});
     with_value(to.storage, [&]<class Value>(Value) {
       const auto launch_with = [&]<int N>() {
         launch_box(exec, "vicinal::scatter::gather", box,
@@ -182,7 +182,9 @@ void CompiledScatter<Exec>::route(const Call& call, const Tensor& arg, const Ten
 template <class Exec>
 void CompiledScatter<Exec>::counts(const Call& call, const Tensor& out) {
   using namespace scatter;
-  CheckedCall<Exec> checked(call, {"out", out, Side::groups});
+  // The axis of a grouping of rank 1 is that of its sources, which the counts do not have.
+  const ScatterOptions options = call.shape && call.shape->rank == 1 ? ScatterOptions{.axis = 0} : ScatterOptions{};
+  CheckedCall<Exec> checked({call.exec, call.plan, call.shape, options}, {"out", out, Side::groups});
   checked.arguments.check_positions_fit();
   if (checked.arguments.none_of(Side::groups)) return;
   const Frame frame = checked.frame_of_groups();

@@ -29,8 +29,7 @@ struct Cells {
   Groups groups;
   int bits;  ///< A cell's cost is 2 to this power, which is at most 31.
 
-  VICINAL_INLINE std::int64_t count() const { return blocks_of(groups.sizes.all_cost(), std::int64_t{1} << bits); }
-  VICINAL_INLINE Position most_pieces() const { return groups.sizes.length >> bits; }
+  
 
   VICINAL_INLINE Candidates candidates(Position cell) const {
     const Position first = groups.first_from(std::int64_t{cell} << bits);
@@ -44,13 +43,6 @@ struct Cells {
     return {group, number, pieces, rank, number + 1 == pieces ? group.size - rank : Position{1} << bits};
   }
 
-  /// The cell's piece of a long group. It reaches to the end of the cell, so it is of the last candidate.
-  VICINAL_INLINE bool find_long_piece(Position cell, Piece& found) const {
-    const Position end = groups.first_from((std::int64_t{cell} + 1) << bits);
-    if (end == 0) return false;
-    found = piece(cell, end - 1);
-    return found.exists() && found.of_long_group();
-  }
-};
+  };
 
 }  // namespace vicinal::detail::scatter

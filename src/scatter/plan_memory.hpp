@@ -16,6 +16,7 @@ struct PlanMemory {
   RadixSort sort;
   Position* order;  ///< For a sorted index with skipped entries inside.
   Scan scan;
+  Position* arrivals;
   char* partials;  ///< Last, so that a look ahead past the end of an order stays within the plan.
 
   PlanMemory(Carver& memory, const ScatterCapacity& capacity, bool warp)
@@ -24,6 +25,7 @@ struct PlanMemory {
         order(capacity.by == GroupedBy::sorted_index ? memory.take<Position>(capacity.entries)
                                                      : reinterpret_cast<Position*>(sort.input.items)),
         scan(memory, capacity.entries, warp),
+        arrivals(memory.take<Position>(arrival_counters(cost_of(capacity)))),
         partials(memory.take<char>(partial_bytes(cost_of(capacity)))) {}
 
   template <class Exec>

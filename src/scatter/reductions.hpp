@@ -190,8 +190,8 @@ struct LogSumExp : Operation<Real> {
   VICINAL_INLINE State add(State state, Member<Real> member) const {
     const Real step = difference(member.value, state.origin);
     const bool moves = step > 1;
-    const double factor = exponential(moves ? -step : step);
-    return {moves ? member.value : state.origin, moves ? state.sum * factor + 1 : state.sum + factor};
+    const Real factor = exponential(moves ? -step : step);
+    return {moves ? member.value : state.origin, state.sum * (moves ? factor : 1) + (moves ? 1 : factor)};
   }
 
   VICINAL_INLINE State merge(State a, State b) const {

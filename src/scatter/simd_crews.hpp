@@ -16,7 +16,7 @@ namespace vicinal::detail::scatter {
 template <class Lanes>
 class RowCrew : public FeatureBase {
  public:
-  static constexpr int slots = row_slots, together = 1;
+  static constexpr int slots = row_slots;
 
   VICINAL_INLINE RowCrew(const Layout& layout, const Groups& groups, std::int64_t tile, int /*column_bits*/)
       : FeatureBase(layout, first_feature(layout.features.extent[0], tile)),
@@ -25,7 +25,6 @@ class RowCrew : public FeatureBase {
         order_(groups.state->order) {}
 
   VICINAL_INLINE bool idle() const { return false; }
-  VICINAL_INLINE bool leads(Teams<Lanes> /*teams*/) const { return true; }
 
   template <class F>
   VICINAL_INLINE void each_slot(const F& f) const {
@@ -52,12 +51,12 @@ class RowCrew : public FeatureBase {
     });
   }
 
-  template <class Op, class Summaries>
-  VICINAL_INLINE void spread(const Op op, const Piece& piece, Teams<Lanes> /*teams*/, const Summaries& summaries) const {
+  template <class Op, class Emit, class Summaries>
+  VICINAL_INLINE void spread(Emit emit, const Piece& piece, Teams<Lanes> /*teams*/, const Summaries& summaries) const {
     char* const first = line(output, piece.group.line);
     each_member<Op>(piece, output, [&](Position entry, const auto& member) VICINAL_HOT {
       deliver<typename Op::Value, slots>(row(output, first + entry * operand(output).along), width_,
-                                         [&](int slot) VICINAL_HOT { return op.emit(summaries.get(slot), member(slot)); });
+                                         [&](int slot) VICINAL_HOT { return emit(summaries.get(slot), member(slot)); });
     });
   }
 
@@ -101,18 +100,15 @@ class RowCrew : public FeatureBase {
 template <class Lanes>
 class RunCrew : public FewFeatures<1> {
  public:
-  static constexpr int together = 1;
-
   VICINAL_INLINE RunCrew(const Layout& layout, const Groups& groups, std::int64_t tile, int /*column_bits*/)
       : FewFeatures<1>(layout, tile), length_(groups.sizes.length), order_(groups.state->order) {}
 
   VICINAL_INLINE bool idle() const { return false; }
-  VICINAL_INLINE bool leads(Teams<Lanes> /*teams*/) const { return true; }
 
   template <class Op, class States>
   VICINAL_INLINE void reduce(const Op op, const Piece& piece, Teams<Lanes> /*teams*/, States& states) const {
     typename Op::State total;
-    each_block<Op>(piece, [&](Position /*k*/, int n, const auto& member) VICINAL_HOT {
+    each_block<Op>(piece, [&](Position k, int n, const auto& member) VICINAL_HOT {
       int done = 0;
       if (n >= ways) {
         Columns<typename Op::State, ways> partial;
@@ -122,19 +118,20 @@ class RunCrew : public FewFeatures<1> {
         }
         each_way<4>([&](int way) VICINAL_HOT { partial.set(way, op.merge(partial.get(way), partial.get(way + 4))); });
         each_way<2>([&](int way) VICINAL_HOT { partial.set(way, op.merge(partial.get(way), partial.get(way + 2))); });
-        total = op.merge(total, op.merge(partial.get(0), partial.get(1)));
+        const auto of_block = op.merge(partial.get(0), partial.get(1));
+        total = k == 0 ? of_block : op.merge(total, of_block);
       }
       for (int rest = 0; rest < n % ways; ++rest) total = op.add(total, member(done + rest));
     });
     states.set(0, total);
   }
 
-  template <class Op, class Summaries>
-  VICINAL_INLINE void spread(const Op op, const Piece& piece, Teams<Lanes> /*teams*/, const Summaries& summaries) const {
+  template <class Op, class Emit, class Summaries>
+  VICINAL_INLINE void spread(Emit emit, const Piece& piece, Teams<Lanes> /*teams*/, const Summaries& summaries) const {
     const typename Op::Summary summary = summaries.get(0);
     each_block<Op>(piece, [&](Position k, int n, const auto& member) VICINAL_HOT {
       deliver<typename Op::Value, block>(run(output, piece, k), n,
-                                         [&](int m) VICINAL_HOT { return op.emit(summary, member(m)); });
+                                         [&](int m) VICINAL_HOT { return emit(summary, member(m)); });
     });
   }
 

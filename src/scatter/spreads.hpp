@@ -6,7 +6,8 @@
 // Operations that reduce a group and then give each member a value. In place of result(), each has:
 //   Summary                       what the members need to know of their group
 //   summarize(state, gradient)    `gradient` is the group's, or 1 if none was passed
-//   emit(summary, member)
+//   with_emit(f)                  calls f(emit), where emit(summary, member) gives that value. Choices that hold for
+//                                 all members are made out here, where they cannot stop a loop from vectorising.
 namespace vicinal::detail::scatter {
 
 /// Times the group's gradient, this is also the backward of logsumexp.
@@ -15,7 +16,7 @@ struct Softmax : LogSumExp<Real> {
   static constexpr bool spreads = true;
   bool log = false;
 
-  struct Summary {
+  struct alignas(2 * sizeof(Real)) Summary {
     Real origin, norm;
     using Fields = Members<&Summary::origin, &Summary::norm>;
   };
@@ -25,9 +26,10 @@ struct Softmax : LogSumExp<Real> {
     return {state.origin + nan_unless_finite, log ? this->logarithm(state) : gradient / static_cast<Real>(state.sum)};
   }
 
-  VICINAL_INLINE Real emit(Summary summary, Member<Real> member) const {
-    const Real step = member.value - summary.origin;
-    return log ? step - summary.norm : exponential(step) * summary.norm;
+  template <class F>
+  VICINAL_INLINE void with_emit(const F& f) const {
+    log ? f([](Summary s, Member<Real> member) VICINAL_HOT { return (member.value - s.origin) - s.norm; })
+        : f([](Summary s, Member<Real> member) VICINAL_HOT { return exponential(member.value - s.origin) * s.norm; });
   }
 };
 
@@ -38,16 +40,21 @@ struct SoftmaxBackward : Sum<Real> {
   bool log = false;
 
   using State = typename Sum<Real>::State;
-  using Summary = State;
+  
+  struct Summary {
+    Real sum;
+    using Fields = Members<&Summary::sum>;
+  };
 
   VICINAL_INLINE State add(State state, Member<Real> member) const {
     return {state.sum + double{member.gradient} * (log ? 1 : member.value)};
   }
-  VICINAL_INLINE Summary summarize(State state, Real /*gradient*/) const { return state; }
+  VICINAL_INLINE Summary summarize(State state, Real /*gradient*/) const { return {static_cast<Real>(state.sum)}; }
 
-  VICINAL_INLINE Real emit(Summary summary, Member<Real> member) const {
-    const auto sum = static_cast<Real>(summary.sum);
-    return log ? member.gradient - exponential(member.value) * sum : member.value * (member.gradient - sum);
+  template <class F>
+  VICINAL_INLINE void with_emit(const F& f) const {
+    log ? f([](Summary s, Member<Real> member) VICINAL_HOT { return member.gradient - exponential(member.value) * s.sum; })
+        : f([](Summary s, Member<Real> member) VICINAL_HOT { return member.value * (member.gradient - s.sum); });
   }
 };
 
@@ -66,8 +73,9 @@ struct VarianceBackward : Variance<Real> {
     return {state.origin, this->offset(state), slope * gradient};
   }
 
-  VICINAL_INLINE Real emit(Summary summary, Member<Real> member) const {
-    return static_cast<Real>(((member.value - summary.origin) - summary.offset) * summary.slope);
+  template <class F>
+  VICINAL_INLINE void with_emit(const F& f) const {
+    f([](Summary s, Member<Real> member) VICINAL_HOT { return static_cast<Real>(((member.value - s.origin) - s.offset) * s.slope); });
   }
 };
 
@@ -76,14 +84,19 @@ template <class Real>
 struct ProductBackward : Product<Real> {
   static constexpr bool spreads = true;
 
-  using Summary = typename Product<Real>::State;
+  using Base = Product<Real>;
+  using Summary = typename Base::State;
 
   VICINAL_INLINE Summary summarize(Summary state, Real gradient) const { return this->merge(state, this->factor(gradient)); }
 
-  VICINAL_INLINE Real emit(Summary all, Member<Real> member) const {
-    const Summary own = this->factor(member.value);
-    return static_cast<Real>(this->value(this->rescaled(
-        {all.fraction / own.fraction, all.scale - own.scale, all.zeros - own.zeros, all.infinities - own.infinities})));
+  template <class F>
+  VICINAL_INLINE void with_emit(const F& f) const {
+    f([](Summary all, Member<Real> member) VICINAL_HOT {
+      const Summary own = Base::factor(member.value);
+      const Summary others = {all.fraction / own.fraction, all.scale - own.scale, all.zeros - own.zeros,
+                              all.infinities - own.infinities};
+      return static_cast<Real>(Base::value(Base::rescaled(others)));
+    });
   }
 };
 

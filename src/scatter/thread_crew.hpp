@@ -8,8 +8,8 @@
 
 // A crew is the lanes that work on one piece, for one tile of features. It is the features, and also:
 //   reduce(op, piece, team, states)           the state of each slot, over the piece's members
-//   spread(op, piece, team, summaries)        writes what the operation emits for each member
-//   leads(team)                               whether this thread is the one to write its slots' results
+//   spread<Op>(emit, piece, team, summaries)  writes emit(summary, member) for each member
+//   idle()                                    whether this thread is past the last feature
 namespace vicinal::detail::scatter {
 
 /// The threads of a task stand in columns, by feature, and are split into teams, by piece. The threads of one column
@@ -24,6 +24,23 @@ struct Teams {
   VICINAL_INLINE int own() const { return Lanes::thread() >> size_bits(); }
   VICINAL_INLINE int ways() const { return thread_bits == 0 ? 1 : 1 << way_bits; }
   VICINAL_INLINE int way() const { return Lanes::thread() >> column_bits & (ways() - 1); }
+
+  /// Whether this thread is the one to write its column's results.
+  VICINAL_INLINE bool leads() const { return way() == 0; }
+
+  /// Gives every way the merged states of all. All threads call this together.
+  template <class Op, class Features, class States>
+  VICINAL_INLINE void fold(const Op& op, const Features& features, States& states) const {
+    if constexpr (Lanes::threads > 1) {
+      VICINAL_ROLLED
+      for (int bit = column_bits; bit < size_bits(); ++bit) {
+        features.each_slot([&](int slot) {
+          const auto own = states.get(slot);
+          states.set(slot, op.merge(own, Lanes::from_thread(own, Lanes::thread() ^ 1 << bit)));
+        });
+      }
+    }
+  }
 };
 
 /// For GPUs: each thread holds N neighbouring features, which it moves as one pack.
@@ -39,7 +56,6 @@ class ThreadCrew : public FewFeatures<N> {
         idle_(this->feature() >= layout.features.size()) {}
 
   VICINAL_INLINE bool idle() const { return idle_; }
-  VICINAL_INLINE bool leads(Teams<Lanes> teams) const { return teams.way() == 0; }
 
   /// All threads call this together.
   template <class Op, class States>
@@ -48,23 +64,17 @@ class ThreadCrew : public FewFeatures<N> {
     each_member<Op>(piece, teams, [&](Position /*entry*/, const auto& member) {
       this->each_slot([&](int slot) { states.set(slot, op.add(states.get(slot), member(slot))); });
     });
-    VICINAL_ROLLED
-    for (int bit = teams.column_bits; bit < teams.size_bits(); ++bit) {
-      this->each_slot([&](int slot) {
-        const auto own = states.get(slot);
-        states.set(slot, op.merge(own, Lanes::from_thread(own, Lanes::thread() ^ 1 << bit)));
-      });
-    }
+    teams.fold(op, *this, states);
   }
 
-  template <class Op, class Summaries>
-  VICINAL_INLINE void spread(const Op& op, const Piece& piece, Teams<Lanes> teams, const Summaries& summaries) const {
+  template <class Op, class Emit, class Summaries>
+  VICINAL_INLINE void spread(Emit emit, const Piece& piece, Teams<Lanes> teams, const Summaries& summaries) const {
     using Value = typename Op::Value;
     const Operand& out = this->operand(output);
     char* const line = this->line(output, piece.group.line);
     each_member<Op>(piece, teams, [&](Position entry, const auto& member) {
       Value values[N];
-      this->each_slot([&](int slot) { values[slot] = op.emit(summaries.get(slot), member(slot)); });
+      this->each_slot([&](int slot) { values[slot] = emit(summaries.get(slot), member(slot)); });
       with_stored<Value>(out.storage, [&]<class Stored>(Stored) {
         Pack<Stored, N> pack;
         this->each_slot([&](int slot) { pack.at[slot] = static_cast<Stored>(values[slot]); });

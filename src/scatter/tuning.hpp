@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <cstdlib>
 
+#include <vicinal/core/detail/macros.hpp>
+
 // The constants of scatter that were chosen by measurement. Those that cut or share out a group affect the rounding of
 // its sum, so none may depend on the thread count or on a plan's capacity.
 namespace vicinal::detail::scatter {
@@ -27,23 +29,37 @@ constexpr std::int64_t enough_tasks(bool warp) { return warp ? 4096 : 64; }
 /// The room for the partial results of long groups. With too many features for it, tasks grow.
 constexpr std::int64_t partial_bytes(std::int64_t cost) { return std::min<std::int64_t>(4096 + 64 * cost, 40 << 20); }
 
+/// The same for the counters that tell which task is the last of a long group.
+constexpr std::int64_t arrival_counters(std::int64_t cost) { return std::min<std::int64_t>(1024 + cost / 8, 1 << 18); }
+
 /// The loads that each thread of a GPU keeps in flight.
-constexpr int loads_in_flight(int values_a_load) { return values_a_load == 1 ? 8 : 4; }
+VICINAL_INLINE constexpr int loads_in_flight(int values_a_load) { return values_a_load == 1 ? 8 : 4; }
+
+/// The members that a thread of a GPU should take of an average piece, as a power of two. With more there is less to
+/// merge, but a team's stores then fill less of a sector.
+inline int share_bits(bool spreads) { return knob("WAY", spreads ? 3 : 4); }
 
 /// How many walks should fit on a multiprocessor, by the bytes of state that each thread holds.
-constexpr int walk_resident(std::size_t state_bytes, bool spreads) {
-  return state_bytes > 64 ? 16 : spreads && state_bytes > 16 ? 20 : 32;
+constexpr int walk_resident(std::size_t state_bytes, bool spreads, bool has_winner) {
+  return state_bytes > 64 ? 16 : state_bytes <= 16 ? 32 : spreads ? 20 : has_winner ? 24 : 32;
 }
 
-/// The threads that a GPU starts to merge partial states, and the states that each keeps in flight.
-inline constexpr std::int64_t merge_threads = 1 << 18;
-constexpr int merges_in_flight(std::size_t state_bytes) { return state_bytes > 16 ? 2 : 8; }
+/// Rows of fewer bytes are written in the order of the entries.
+inline constexpr int short_row_bytes = 32;
 
 /// The steps of each thread of a GPU, in a kernel that goes over entries without regard to groups.
 inline constexpr int strand_steps = 32;
 
+/// The largest array that stays in a GPU's cache while others stream past it.
+inline constexpr std::int64_t cached_table_bytes = 16 << 20;
+
 /// The elements that a CPU takes at a time there.
 inline constexpr int thread_tile = 8192;
+
+/// The blocks that a CPU streams a scattered source in. Each has a state for every group, so more are seldom worth it.
+constexpr std::int64_t stream_blocks(std::int64_t entries, std::int64_t groups) {
+  return std::clamp<std::int64_t>(entries / std::max<std::int64_t>(8 * groups, 1 << 15), 1, 32);
+}
 
 /// How many entries ahead a CPU asks for scattered values, and for rows.
 inline constexpr int values_ahead = 48, scattered_rows_ahead = 12;

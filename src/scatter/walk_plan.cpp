@@ -46,12 +46,13 @@ Tiling tiling_of(const WalkRequest& request, const WalkTraits& traits) {
   const std::int64_t states = partial_bytes(sizes.all_cost()) / static_cast<std::int64_t>(traits.state_bytes);
   tiling.cell_bits = std::max(bits_to_hold(task_cost(traits.warp, columns)), request.groups.granule_bits);
   while (tiling.cell_bits > request.groups.granule_bits && cells() * tiles < enough_tasks(traits.warp)) --tiling.cell_bits;
-  while (has_long_groups() && cells() * features > states) ++tiling.cell_bits;
+  while (has_long_groups() && (cells() * features > states || cells() * tiles > arrival_counters(sizes.all_cost()))) ++tiling.cell_bits;
 
   if (tiles > INT32_MAX / cells()) refuse("the arrays have ", features, " features, which is too many; split them");
   tiling.cells = static_cast<Position>(cells());
   tiling.tiles = static_cast<Position>(tiles);
-  tiling.way_shift = knob("WAY", 3), tiling.most_rounds = knob("ROUNDS", 4), tiling.ahead = knob("AHEAD", 0);  // KNOB
+  tiling.share_bits = share_bits(traits.spreads);
+  tiling.long_groups = has_long_groups();
   return tiling;
 }
 

@@ -14,6 +14,7 @@ namespace vicinal::detail::scatter {
 /// A checked call.
 struct WalkRequest {
   Groups groups;
+  Position* arrivals;
   char* partials;
   Layout layout;
   ScatterOptions options;
@@ -27,7 +28,8 @@ struct Tiling {
   int column_bits;
   bool across;  ///< Whether lanes lie across features. The tiles of one cell are then consecutive tasks.
   bool packed;  ///< Whether each thread of a GPU moves a pack of features.
-  int way_shift, most_rounds, ahead;  // KNOB
+  int share_bits;  ///< The members that a thread should take of an average piece, as a power of two.
+  bool long_groups;  ///< Whether there can be any.
 };
 
 struct WalkTraits {

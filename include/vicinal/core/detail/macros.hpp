@@ -37,6 +37,9 @@
 
 // For a CPU's vectoriser: a short loop that it must see as a loop, and one whose iterations do not depend on each other.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDA_ARCH__) && defined(__OPTIMIZE__)
+#ifdef __NVCC__
+#pragma nv_diag_suppress 1675  // It passes on the pragmas that it does not know.
+#endif
 #define VICINAL_AS_LOOP _Pragma("GCC unroll 1")
 #define VICINAL_INDEPENDENT _Pragma("GCC ivdep")
 #else

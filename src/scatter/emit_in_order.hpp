@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+
+#include "in_blocks.hpp"
+#include "job.hpp"
+
+namespace vicinal::detail::scatter {
+
+/// A GPU writes scattered short rows at a fraction of the speed at which it reads them. So for those a walk only keeps
+/// each group's summary, and this goes over the entries in their own order. An item is an entry and a feature.
+template <class Op>
+struct EmitInOrder : InBlocks {
+  using Value = typename Op::Value;
+  Job<Op> job;
+
+  struct Fetched {
+    typename Op::Summary summary;
+    Member<Value> member;
+    char* out;
+  };
+
+  /// What this writes for a skipped entry is replaced later.
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+    if (!job.cells.groups.current()) return;
+    job.op.with_emit([&](auto emit) {
+      each_item<Lanes>(
+          task, [&](Position item) { return fetch(item); },
+          [&](Position /*item*/, const Fetched& fetched) {
+            store_value(job.layout.operand[output].storage, fetched.out, emit(fetched.summary, fetched.member));
+          });
+    });
+  }
+
+ private:
+  VICINAL_INLINE Fetched fetch(Position item) const {
+    const Groups& groups = job.cells.groups;
+    const auto features = static_cast<Position>(job.layout.features.extent[0]);
+    const Position entry = features == 1 ? item : item / features, feature = item - entry * features;
+    const Position line = groups.sizes.line_of(entry), place = entry - line * groups.sizes.length;
+    const auto address = [&](Role role) {
+      const Operand& array = job.layout.operand[role];
+      return array.data + job.layout.line_offset(role, line) + place * array.along + feature * array.feature[0];
+    };
+    const auto value = [&](Role role) { return load_value<Value>(job.layout.operand[role].storage, address(role)); };
+    const Position group = line * groups.sizes.groups + Kokkos::max(groups.group_of[entry], 0);
+    return {job.summary(group, feature), {value(input), Op::reads_gradients ? value(gradient) : 0, 0}, address(output)};
+  }
+};
+
+}  // namespace vicinal::detail::scatter

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+
+#include "job.hpp"
+#include "staging.hpp"
+
+namespace vicinal::detail::scatter {
+
+enum class StreamPhase { add, merge, emit };
+
+/// A CPU that walked a permuted source of one feature would miss its caches at every entry. So it reads the source in
+/// order instead, in a fixed number of blocks, each of which adds to a state of its own for every group.
+template <class Op>
+struct StreamEntries {
+  using Value = typename Op::Value;
+  using State = typename Op::State;
+  template <class Lanes>
+  using Scratch = NoScratch;
+
+  Job<Op> job;  ///< Its partials are (blocks, groups).
+  std::int64_t blocks;
+  StreamPhase phase;
+  std::int64_t items, items_a_task;
+
+  template <class Lanes>
+  KOKKOS_INLINE_FUNCTION void run(std::int64_t task, NoScratch& /*scratch*/) const {
+    if (!job.cells.groups.current()) return;
+    const auto first = static_cast<Position>(Kokkos::min(task * items_a_task, items));
+    const auto end = static_cast<Position>(Kokkos::min((task + 1) * items_a_task, items));
+    if (phase == StreamPhase::add) add(first, end, job.partials + task * job.cells.groups.sizes.all_groups());
+    if (phase == StreamPhase::merge) merge(first, end);
+    if constexpr (Op::spreads) {
+      if (phase == StreamPhase::emit) emit(first, end);
+    }
+  }
+
+ private:
+  static constexpr int chunk = 256;
+
+  VICINAL_INLINE void add(Position first, Position end, State* states) const {
+    const Op op = job.op;
+    for (std::int64_t group = 0; group < job.cells.groups.sizes.all_groups(); ++group) states[group] = {};
+    each_chunk(first, end, states, [&](const Run& /*out*/, int n, const int* group_of, State* of_line, const auto& member) VICINAL_HOT {
+      for (int k = 0; k < n; ++k) {
+        prefetch(of_line, group_of[k + values_ahead] * std::int64_t{sizeof(State)});
+        if (group_of[k] >= 0) of_line[group_of[k]] = op.add(of_line[group_of[k]], member(k));
+      }
+    });
+  }
+
+  /// An operation that spreads leaves each summary in the place of the first block's state.
+  VICINAL_INLINE void merge(Position first, Position end) const {
+    const FewFeatures<1> feature(job.layout, 0);
+    for (Position number = first; number < end; ++number) {
+      Columns<State, 1> total;
+      total.set(0, job.partials[number]);
+      for (std::int64_t block = 1; block < blocks; ++block) {
+        total.set(0, job.op.merge(total.get(0), job.partials[block * items + number]));
+      }
+      if constexpr (Op::spreads) {
+        const auto summary = job.summarize(feature, job.cells.groups.at(number), total).get(0);
+        static_assert(sizeof summary <= sizeof(State));
+        std::memcpy(static_cast<void*>(job.partials + number), &summary, sizeof summary);
+      } else {
+        job.finish(feature, job.cells.groups.at(number), total);
+      }
+    }
+  }
+
+  /// What this writes for a skipped entry is replaced later.
+  VICINAL_INLINE void emit(Position first, Position end) const {
+    each_chunk(first, end, job.partials, [&](const Run& out, int n, const int* group_of, State* of_line, const auto& member) VICINAL_HOT {
+      Columns<typename Op::Summary, chunk> summaries;
+      for (int k = 0; k < n; ++k) {
+        prefetch(of_line, group_of[k + values_ahead] * std::int64_t{sizeof(State)});
+        typename Op::Summary summary;
+        std::memcpy(static_cast<void*>(&summary), of_line + Kokkos::max(group_of[k], 0), sizeof summary);
+        summaries.set(k, summary);
+      }
+      job.op.with_emit([&](auto value) VICINAL_HOT {
+        deliver<Value, chunk>(out, n, [&](int k) VICINAL_HOT { return value(summaries.get(k), member(k)); });
+      });
+    });
+  }
+
+  /// Calls use(output, n, group_of, the line's states, member) for runs of n entries that lie in one line.
+  template <class Use>
+  VICINAL_INLINE void each_chunk(Position first, Position end, State* states, const Use& use) const {
+    const GroupSizes sizes = job.cells.groups.sizes;
+    const FewFeatures<1> feature(job.layout, 0);
+    for (Position entry = first; entry < end;) {
+      const Position line = entry / sizes.length, place = entry % sizes.length;
+      const auto n = static_cast<int>(Kokkos::min(Kokkos::min(end - entry, sizes.length - place), Position{chunk}));
+      const auto run = [&](Role role) VICINAL_HOT {
+        const Operand& array = feature.operand(role);
+        return Run{array.storage, feature.line(role, line) + place * array.along, array.along};
+      };
+      Value value_buffer[chunk], gradient_buffer[chunk];
+      const Value* const values = fetch(run(input), n, value_buffer);
+      const Value* const gradients = Op::reads_gradients ? fetch(run(gradient), n, gradient_buffer) : values;
+      use(Op::spreads ? run(output) : Run{}, n, job.cells.groups.group_of + entry, states + std::int64_t{line} * sizes.groups,
+          [=](int k) VICINAL_HOT { return Member<Value>{values[k], gradients[k], entry + k + 1}; });
+      entry += n;
+    }
+  }
+};
+
+}  // namespace vicinal::detail::scatter
