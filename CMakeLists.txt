@@ -7,6 +7,7 @@ set(VICINAL_EXAMPLES "" CACHE STRING "Build only the examples whose names match 
 option(VICINAL_BUILD_TESTS "Build the tests (needs GoogleTest)" OFF)
 option(VICINAL_BUILD_PERF "Build the benchmarks (needs Google Benchmark)" OFF)
 option(VICINAL_WARNINGS_AS_ERRORS "Fail on compiler warnings" OFF)
+option(VICINAL_PRECOMPILE_HEADERS "Precompile Kokkos and GoogleTest (GCC only, and not with CUDA or unity builds)" OFF)
 set(VICINAL_CPU default CACHE STRING "CPU to compile for: default (x86-64-v3 on x86), baseline or native")
 set_property(CACHE VICINAL_CPU PROPERTY STRINGS default baseline native)
 set(VICINAL_WITH_KOKKOS_KERNELS AUTO CACHE STRING "Build vicinal::graph: AUTO (if Kokkos Kernels is found), ON or OFF")

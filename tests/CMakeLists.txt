@@ -6,16 +6,42 @@ target_link_libraries(test_options INTERFACE vicinal::vicinal GTest::gmock)
 cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH beside_project)
 target_compile_definitions(test_options INTERFACE VICINAL_SHARED_DATA="${beside_project}/shared/data")
 
-# Makes the program NAME_test from the sources that follow. Tests run fast enough at -O1, and compile far faster.
-function(vicinal_add_host_test name)
-  add_executable(${name}_test ${ARGN})
-  target_link_libraries(${name}_test PRIVATE test_options GTest::gtest_main)
-  vicinal_set_flags(${name}_test)
+# Tests run fast enough at -O1, and compile far faster.
+set(test_optimization $<$<CONFIG:Release>:-O1>)
+if(TARGET vicinal_pch_programs)
+  vicinal_add_precompiled(vicinal_pch_tests <Kokkos_Core.hpp> <gmock/gmock.h>)
+  target_link_libraries(vicinal_pch_tests PRIVATE GTest::gmock)
+  target_compile_options(vicinal_pch_tests PRIVATE ${test_optimization})
+endif()
+
+function(vicinal_set_test_flags target)
+  vicinal_set_compile_options(${target})
   if(NOT Kokkos_ENABLE_CUDA)
-    target_compile_options(${name}_test PRIVATE $<$<CONFIG:Release>:-O1>)
+    target_compile_options(${target} PRIVATE ${test_optimization})
   endif()
-  add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+  if(TARGET vicinal_pch_tests)
+    target_precompile_headers(${target} REUSE_FROM vicinal_pch_tests)
+  endif()
+endfunction()
+
+# Makes the program NAME_test from the sources that follow, and the test NAME. With SHARDS N, the tests NAME_1 to NAME_N
+# share its cases instead, and can run side by side.
+function(vicinal_add_host_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" SHARDS "")
+  add_executable(${name}_test ${test_UNPARSED_ARGUMENTS})
+  target_link_libraries(${name}_test PRIVATE test_options GTest::gtest_main)
+  vicinal_set_test_flags(${name}_test)
+  if(NOT test_SHARDS)
+    add_test(NAME ${name} COMMAND ${name}_test --gtest_brief=1)
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900)
+    return()
+  endif()
+  foreach(shard RANGE 1 ${test_SHARDS})
+    math(EXPR index "${shard} - 1")
+    add_test(NAME ${name}_${shard} COMMAND ${name}_test --gtest_brief=1)
+    set_tests_properties(${name}_${shard} PROPERTIES TIMEOUT 900
+                         ENVIRONMENT "GTEST_TOTAL_SHARDS=${test_SHARDS};GTEST_SHARD_INDEX=${index}")
+  endforeach()
 endfunction()
 
 # The same for tests that need Kokkos running.
@@ -30,7 +56,7 @@ set_source_files_properties(support/compare.cpp support/oracle.cpp PROPERTIES CO
 
 add_subdirectory(io)
 vicinal_add_test(core core/checks_test.cpp core/primitives_test.cpp)
-vicinal_add_test(neighbors
+vicinal_add_test(neighbors SHARDS 4
   support/backend.cpp
   support/compare.cpp
   support/oracle.cpp

@@ -29,15 +29,13 @@ add_executable(distributed_test
   verlet_test.cpp
   world.cpp)
 target_link_libraries(distributed_test PRIVATE test_options vicinal::distributed)
-vicinal_set_flags(distributed_test)
-if(NOT Kokkos_ENABLE_CUDA)
-  target_compile_options(distributed_test PRIVATE $<$<CONFIG:Release>:-O1>)
-endif()
+vicinal_set_test_flags(distributed_test)
 
 set(program $<TARGET_FILE:distributed_test> --gtest_brief=1)
 foreach(ranks IN ITEMS 1 3 4 8)
   add_mpi_test(distributed_${ranks} COMMAND ${launcher} ${ranks} ${program})
 endforeach()
+set_tests_properties(distributed_1 PROPERTIES PROCESSORS 1)
 add_mpi_test(distributed_2 ENVIRONMENT OMP_NUM_THREADS=2 COMMAND ${launcher} 2 ${program})
 add_mpi_test(distributed_split COMMAND ${launcher} 5 ${program} --split)
 
