@@ -6,6 +6,7 @@
 
 #include "box.hpp"
 #include "fill.hpp"
+#include "staging.hpp"
 #include "stored.hpp"
 
 // Reductions that go straight from an index into the output.
@@ -143,6 +144,7 @@ struct ScatterAtomically {
         held_for = target;
       }
     }
+    crowded = neighbor != 0;
     release<Lanes>(held_for, held, crowded);
   }
 
@@ -216,22 +218,42 @@ struct ScatterToShare {
   template <class Integer>
   VICINAL_INLINE void add(const Strand strand, std::int64_t first_group) const {
     const std::int64_t own_groups = Kokkos::clamp<std::int64_t>(targets.groups - first_group, 0, share);
-    const auto with_own = [&](int k, const auto& f) VICINAL_HOT {
-      const std::int64_t group = targets.group<Integer>(strand, k);
-      if (static_cast<std::uint64_t>(group) - first_group < static_cast<std::uint64_t>(own_groups)) {
-        f(&object_at<Value>(targets.out + targets.offset(group, strand, k)), &object_at<Value>(source + strand.at(Targets::source_track, k)));
-      } else {
-        targets.names_group(group, strand, k);
-      }
+    const auto owns = [&](std::int64_t group, int k) VICINAL_HOT {
+      if (static_cast<std::uint64_t>(group) - first_group < static_cast<std::uint64_t>(own_groups)) return true;
+      targets.names_group(group, strand, k);
+      return false;
     };
-    if (strand.step[Targets::index_track] == 0 && strand.step[Targets::source_track] == sizeof(Value) &&
-        strand.step[Targets::out_track] == sizeof(Value)) {
-      with_own(0, [&](Value* to, const Value* from) VICINAL_HOT {
-        VICINAL_INDEPENDENT
-        for (int k = 0; k < strand.count; ++k) to[k] = combine(to[k], from[k]);
-      });
+    const auto* const index = &object_at<Integer>(targets.index.data + strand.first[Targets::index_track]);
+    const auto* const values = &object_at<Value>(source + strand.first[Targets::source_track]);
+    char* const out = targets.out + strand.first[Targets::out_track];
+    const auto steps_are = [&](std::int64_t in_index, std::int64_t in_out) {
+      return strand.step[Targets::source_track] == sizeof(Value) && strand.step[Targets::index_track] == in_index &&
+             strand.step[Targets::out_track] == in_out;
+    };
+
+    if (steps_are(0, sizeof(Value))) {  // A row of features.
+      if (!owns(index[0], 0)) return;
+      Value* const row = &object_at<Value>(out + index[0] * targets.along);
+      VICINAL_INDEPENDENT
+      for (int k = 0; k < strand.count; ++k) row[k] = combine(row[k], values[k]);
+    } else if (steps_are(sizeof(Integer), 0) && targets.along == sizeof(Value)) {  // One feature. Every instruction counts.
+      auto* const results = reinterpret_cast<Value*>(out);
+      for (int first = 0; first < strand.count; first += 64) {
+        read_ahead(index + first, 64 * sizeof(Integer));
+        read_ahead(values + first, 64 * sizeof(Value));
+        const int end = Kokkos::min(first + 64, strand.count);
+        VICINAL_UNROLL
+        for (int k = first; k < end; ++k) {
+          if (owns(index[k], k)) results[index[k]] = combine(results[index[k]], values[k]);
+        }
+      }
     } else {
-      for (int k = 0; k < strand.count; ++k) with_own(k, [&](Value* to, const Value* from) VICINAL_HOT { *to = combine(*to, *from); });
+      for (int k = 0; k < strand.count; ++k) {
+        const std::int64_t group = targets.group<Integer>(strand, k);
+        if (!owns(group, k)) continue;
+        auto& result = object_at<Value>(targets.out + targets.offset(group, strand, k));
+        result = combine(result, object_at<Value>(source + strand.at(Targets::source_track, k)));
+      }
     }
   }
 };

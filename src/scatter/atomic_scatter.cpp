@@ -47,7 +47,7 @@ struct AtomicCall {
   Box box(int pack) const {
     return box_of({frame,
                    {strides_of(values[0]), strides_beside_axis(frame, values[1]), index_strides(frame, index), numbering(frame, 0, 1)},
-                   is_cuda<Exec>, pack, values, true, bytes_in(values[1])});
+                   is_cuda<Exec>, pack, values, true});
   }
 
   void mark(const Number& identity) const {

@@ -56,11 +56,8 @@ bool can_pack(const BoxRequest& request, const BoxAxis& first) {
 
 int bits_to_cover(std::int64_t count) { return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count - 1))); }
 
-void shape_for_warp(Box& box, BoxAxes& axes, const BoxRequest& request) {
-  // A table that is too large for the cache is taken in slabs of one cache line's width.
-  const int line_bits = bits_to_cover(knob("SLAB", 128) / std::max<std::int64_t>(axes[0].stride[0], 1) + 0);
-  box.slabs = request.table_bytes > cached_table_bytes && !axes[0].of_entries && axes[0].stride[0] <= 16 && axes[0].extent % (1 << line_bits) == 0 && knob("SLAB", 128) <= 128;
-  box.lane_bits[0] = std::min(bits_to_cover(axes[0].extent), box.slabs ? std::min(line_bits, 5) : 5);
+void shape_for_warp(Box& box, BoxAxes& axes, bool along_axis) {
+  box.lane_bits[0] = std::min(bits_to_cover(axes[0].extent), 5);
   box.lane_bits[1] = 5 - box.lane_bits[0];
   if (axes[1].extent < 1 << box.lane_bits[1]) {
     std::swap(axes[1], *std::ranges::max_element(axes.begin() + 1, axes.end(), {}, &BoxAxis::extent));
@@ -70,7 +67,7 @@ void shape_for_warp(Box& box, BoxAxes& axes, const BoxRequest& request) {
     if (room(box.step_axis) < 8 && room(r) > room(box.step_axis)) box.step_axis = r;
   }
   for (int r = 0; r < most_tensor_axes; ++r) {
-    if (request.along_axis && axes[r].of_entries && room(r) >= 8) box.step_axis = r;
+    if (along_axis && axes[r].of_entries && room(r) >= 8) box.step_axis = r;
   }
   const std::int64_t rows_of_lanes = axes[0].extent * axes[1].extent * axes[2].extent * axes[3].extent / 32;
   box.steps = static_cast<int>(std::clamp<std::int64_t>(rows_of_lanes / enough_tasks(true), 4, knob("STEPS", strand_steps)));
@@ -95,7 +92,7 @@ Box box_of(const BoxRequest& request) {
   box.pack = request.pack > 1 && can_pack(request, axes[0]) ? request.pack : 1;
   axes[0].extent /= box.pack;
   for (std::int64_t& stride : axes[0].stride) stride *= box.pack;
-  request.warp ? shape_for_warp(box, axes, request) : shape_for_thread(box, axes);
+  request.warp ? shape_for_warp(box, axes, request.along_axis) : shape_for_thread(box, axes);
 
   std::int64_t all_tiles = 1;
   for (int r = 0; r < most_tensor_axes; ++r) {

@@ -36,7 +36,7 @@ struct Box {
   Position tiles[most_tensor_axes];
   int pack;          ///< Features an element.
   int axis_lanes, axis_lane_step;  ///< How many strands lie side by side on the frame's own axis, and how far apart.
-  bool slabs;  ///< Whether the first axis is the slowest to change from tile to tile.
+  
 
   VICINAL_INLINE std::int64_t tile_count() const { return std::int64_t{tiles[0]} * tiles[1] * tiles[2] * tiles[3]; }
 
@@ -44,31 +44,40 @@ struct Box {
   template <class Lanes, class F>
   VICINAL_INLINE void each_strand(Position tile, const F& f) const {
     std::int64_t corner[most_tensor_axes];
-    if (slabs) {
-      const Position slab = tiles[1] * tiles[2] * tiles[3];
-      tile = tile % slab * tiles[0] + tile / slab;
-    }
     VICINAL_UNROLL
     for (int r = 0; r < most_tensor_axes; ++r) {
       const Position rest = tile < tiles[r] ? 0 : tile / tiles[r];
       corner[r] = (std::int64_t{tile - rest * tiles[r]} << (r < 2 ? lane_bits[r] : 0)) * (r == step_axis ? steps : 1);
       tile = rest;
     }
-    for (int lane = Lanes::thread(); lane < 1 << (lane_bits[0] + lane_bits[1]); lane += Lanes::threads) {
-      Strand strand = {{}, {step[0], step[1], step[2], step[3]}, steps};
-      VICINAL_UNROLL
-      for (int r = 0; r < most_tensor_axes; ++r) {
-        const std::int64_t at = corner[r] + (r == 0 ? lane & ((1 << lane_bits[0]) - 1) : r == 1 ? lane >> lane_bits[0] : 0);
-        const std::int64_t left = extent[r] - at;
-        if (left <= 0) strand.count = 0;
-        if (r == step_axis && left > 0) {
-          strand.count = static_cast<int>(Kokkos::min<std::int64_t>(strand.count, ((left - 1) >> step_bits) + 1));
-        }
-        VICINAL_UNROLL
-        for (int track = 0; track < most_tracks; ++track) strand.first[track] += at * stride[r][track];
+    if constexpr (Lanes::threads > 1) {
+      f(strand_at(corner, Lanes::thread()));
+    } else {
+      // These strands lie side by side on one axis.
+      const int r = lane_bits[0] > 0 ? 0 : 1;
+      const std::int64_t lanes = Kokkos::min(std::int64_t{1} << lane_bits[r], extent[r] - corner[r]);
+      Strand strand = strand_at(corner, 0);
+      for (std::int64_t lane = 0; lane < lanes; ++lane) {
+        f(strand);
+        for (int track = 0; track < most_tracks; ++track) strand.first[track] += stride[r][track];
       }
-      f(strand);
     }
+  }
+
+  VICINAL_INLINE Strand strand_at(const std::int64_t (&corner)[most_tensor_axes], int lane) const {
+    Strand strand = {{}, {step[0], step[1], step[2], step[3]}, steps};
+    VICINAL_UNROLL
+    for (int r = 0; r < most_tensor_axes; ++r) {
+      const std::int64_t at = corner[r] + (r == 0 ? lane & ((1 << lane_bits[0]) - 1) : r == 1 ? lane >> lane_bits[0] : 0);
+      const std::int64_t left = extent[r] - at;
+      if (left <= 0) strand.count = 0;
+      if (r == step_axis && left > 0) {
+        strand.count = static_cast<int>(Kokkos::min<std::int64_t>(strand.count, ((left - 1) >> step_bits) + 1));
+      }
+      VICINAL_UNROLL
+      for (int track = 0; track < most_tracks; ++track) strand.first[track] += at * stride[r][track];
+    }
+    return strand;
   }
 };
 
@@ -85,8 +94,7 @@ struct BoxRequest {
   /// Whether a GPU's strands must run along the frame's axis.
   bool along_axis = false;
 
-  /// The bytes of an array by group that the kernel uses in any order.
-  std::int64_t table_bytes = 0;
+  
 };
 
 /// The frame must not be empty.

@@ -1,10 +1,24 @@
 #pragma once
 
+#include <Kokkos_Core.hpp>
+#include <cstdint>
 #include <type_traits>
 
 #include <vicinal/core/detail/macros.hpp>
 
 namespace vicinal::detail::scatter {
+
+/// first ? a : b, for a choice that a CPU could not predict and that its compiler would make a branch of.
+template <class T>
+VICINAL_INLINE T choose(bool first, T a, T b) {
+#ifdef __CUDA_ARCH__
+  return first ? a : b;
+#else
+  using Word = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  const Word mask = Word{0} - first;
+  return Kokkos::bit_cast<T>((Kokkos::bit_cast<Word>(a) & mask) | (Kokkos::bit_cast<Word>(b) & ~mask));
+#endif
+}
 
 /// A struct lists all its data members as `using Fields = Members<&S::a, &S::b>`.
 template <auto... Member>
@@ -28,6 +42,11 @@ struct Columns<Record, N, Members<Member...>> : Column<Record, N, Member>... {
   }
 
   VICINAL_INLINE void set(int k, const Record& record) { ((Column<Record, N, Member>::values[k] = record.*Member), ...); }
+
+  VICINAL_INLINE void set_if(bool wanted, int k, Record record) {
+    ((record.*Member = choose(wanted, record.*Member, get(k).*Member)), ...);
+    set(k, record);
+  }
 };
 
 }  // namespace vicinal::detail::scatter

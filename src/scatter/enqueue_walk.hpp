@@ -22,12 +22,12 @@ struct ThreadsWith {
 
 template <class Exec, class Op>
 void launch_walk(const Queue<Exec>& queue, const char* label, const Job<Op>& job, const Tiling& tiling, bool second) {
-  const std::int64_t tasks = std::int64_t{tiling.cells} * tiling.tiles;
+  const std::int64_t tasks = std::int64_t{tiling.cells} * (tiling.tiles / tiling.bundle);
   const auto launch_with = [&]<template <class> class Crew>() {
     launch_lanes(queue, label, tasks, WalkGroups<Op, Crew>{job, tiling, second});
   };
   if constexpr (runs_on_host<Exec>) {
-    tiling.across ? launch_with.template operator()<RowCrew>() : launch_with.template operator()<RunCrew>();
+    tiling.packed ? launch_with.template operator()<RowCrew>() : launch_with.template operator()<RunCrew>();
   } else {
     tiling.packed ? launch_with.template operator()<ThreadsWith<pack_size<typename Op::Value>>::template Crew>()
                   : launch_with.template operator()<ThreadsWith<1>::template Crew>();
@@ -56,7 +56,8 @@ bool launch_stream(const Exec& exec, Job<Op> job) {
   if (sizes.kind != GroupedBy::index || job.layout.features.size() > 1 || sizes.all_groups() > room) return false;
 
   job.by_entry = true;
-  const std::int64_t blocks = std::min(stream_blocks(sizes.all_entries(), sizes.all_groups()), room / sizes.all_groups());
+  std::int64_t blocks = std::min(stream_blocks(sizes.all_entries(), sizes.all_groups()), room / sizes.all_groups());
+  if (Op::exact) blocks = std::min<std::int64_t>(blocks, exec.concurrency());
   const Queue<Exec> queue{exec, gate_at(&job.cells.groups.state->permuted)};
   const auto launch_phase = [&](const char* label, StreamPhase phase, std::int64_t items, std::int64_t tasks) {
     launch_lanes(queue, label, tasks, StreamEntries<Op>{job, blocks, phase, items, blocks_of(items, tasks)});

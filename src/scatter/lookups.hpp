@@ -1,12 +1,14 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 
 
 
 #include "box.hpp"
 #include "fill.hpp"
 #include "find_groups.hpp"
+#include "staging.hpp"
 
 // The kernels that use a grouping without reducing.
 namespace vicinal::detail::scatter {
@@ -81,7 +83,12 @@ struct GatherValues {
     } else if (strand.count > 0) {
       const std::int64_t group = group_of[0], ahead = strand.first[from_track] + group_of[scattered_rows_ahead] * along;
       for (int k = 0; k < strand.count; k += 64 / sizeof(Values)) prefetch(from, ahead + k * strand.step[from_track]);
-      for (int k = 0; k < strand.count; ++k) copy_one(k, group);
+      if (group < 0 || strand.step[from_track] != sizeof(Values) || strand.step[to_track] != sizeof(Values)) {
+        for (int k = 0; k < strand.count; ++k) copy_one(k, group);
+      } else {
+        read_ahead(to + strand.first[to_track], strand.count * strand.step[to_track]);
+        std::memcpy(to + strand.first[to_track], from + strand.first[from_track] + group * along, strand.count * sizeof(Values));
+      }
     }
   }
 

@@ -69,7 +69,7 @@ struct CheckedCall {
     const Tensor& from = arguments.first();
     const std::array packed = {to, from};
     const Box box = box_of({frame, {strides_of(to), strides_beside_axis(frame, from), entry_numbers(), line_numbers()},
-                            is_cuda<Exec>, pack_of(to.storage), packed, false, bytes_in(from)});
+                            is_cuda<Exec>, pack_of(to.storage), packed});
     with_value(to.storage, [&]<class Value>(Value) {
       const auto launch_with = [&]<int N>() {
         launch_box(exec, "vicinal::scatter::gather", box,

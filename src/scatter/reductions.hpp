@@ -30,7 +30,8 @@ inline constexpr Real infinite = Kokkos::Experimental::infinity_v<Real>;
 template <class T>
 struct Operation {
   using Value = T;
-  static constexpr bool spreads = false, reads_gradients = false, has_winner = false, can_overflow = false;
+  static constexpr bool spreads = false, reads_gradients = false, has_winner = false, can_overflow = false, has_two_passes = false;
+  static constexpr bool exact = std::is_integral_v<T>;  ///< Whether any order of merges gives the same bits.
 };
 
 template <class Real>
@@ -89,7 +90,7 @@ struct Sum<std::int64_t> : Operation<std::int64_t> {
 /// The maximum, or the minimum as the maximum of the mirrored values.
 template <class Value>
 struct Extremum : Operation<Value> {
-  static constexpr bool has_winner = true, integers = std::is_integral_v<Value>;
+  static constexpr bool has_winner = true, exact = true, integers = std::is_integral_v<Value>;
   Value mirror;
 
   explicit Extremum(bool minimum) : mirror(minimum ? -1 : integers ? 0 : 1) {}
@@ -104,13 +105,15 @@ struct Extremum : Operation<Value> {
   VICINAL_INLINE State add(State state, Member<Value> member) const {
     const Value value = mirrored(member.value);
     const bool wins = beats(value, state.best);
-    return {wins ? value : state.best, wins ? member.rank : state.rank};
+    return {choose(wins, value, state.best), choose(wins, member.rank, state.rank)};
   }
   VICINAL_INLINE State merge(State a, State b) const {
     const bool wins = beats(b.best, a.best) | (!beats(a.best, b.best) & (b.rank < a.rank));
-    return {wins ? b.best : a.best, wins ? b.rank : a.rank};
+    return {choose(wins, b.best, a.best), choose(wins, b.rank, a.rank)};
   }
   VICINAL_INLINE Value result(State state, Position /*count*/) const { return mirrored(state.best); }
+
+  VICINAL_INLINE bool changes(State state, Member<Value> member) const { return beats(mirrored(member.value), state.best); }
 
   /// NaN beats every number.
   VICINAL_INLINE static bool beats(Value a, Value b) { return !(a <= b) & (b == b); }
@@ -179,6 +182,8 @@ struct Variance : Operation<Real> {
 /// One pass with one exponential a member.
 template <class Real>
 struct LogSumExp : Operation<Real> {
+  static constexpr bool has_two_passes = true;
+
   /// The sum of exp(value - origin). The origin is a member within 1 of the largest. If it followed every new largest
   /// member, the errors of rescaling would pile up over rising values.
   struct State {
@@ -190,15 +195,26 @@ struct LogSumExp : Operation<Real> {
   VICINAL_INLINE State add(State state, Member<Real> member) const {
     const Real step = difference(member.value, state.origin);
     const bool moves = step > 1;
-    const Real factor = exponential(moves ? -step : step);
-    return {moves ? member.value : state.origin, state.sum * (moves ? factor : 1) + (moves ? 1 : factor)};
+    const Real factor = exponential(choose(moves, -step, step));
+    return {choose(moves, member.value, state.origin), state.sum * choose<Real>(moves, factor, 1) + choose<Real>(moves, 1, factor)};
   }
 
   VICINAL_INLINE State merge(State a, State b) const {
     const Real step = difference(b.origin, a.origin);
     const bool moves = step > 0;
-    const double factor = exponential(moves ? -step : step);
-    return {moves ? b.origin : a.origin, (moves ? a.sum : b.sum) * factor + (moves ? b.sum : a.sum)};
+    const Real factor = exponential(-Kokkos::fabs(step));
+    return {choose(moves, b.origin, a.origin), choose(moves, a.sum, b.sum) * factor + choose(moves, b.sum, a.sum)};
+  }
+
+  /// The same for members that are cheap to read twice, where reduce(op) gives their state under another reduction. A
+  /// CPU is bound by the long chain of steps in add(), and this one is half as long.
+  template <class Reduce>
+  VICINAL_INLINE State in_two_passes(const Reduce& reduce) const {
+    const Real origin = reduce(Largest{}).value;
+    // Below an infinite origin only NaN matters, which any finite one lets through.
+    const bool finite = Kokkos::fabs(origin) < infinite<Real>;
+    const double sum = reduce(SumBelow{{}, finite ? origin : 0}).sum;
+    return {origin, finite || sum != sum ? sum : 1};
   }
 
   VICINAL_INLINE Real result(State state, Position /*count*/) const { return state.origin + logarithm(state); }
@@ -206,6 +222,21 @@ struct LogSumExp : Operation<Real> {
   VICINAL_INLINE static Real logarithm(State state) { return Kokkos::log1p(static_cast<Real>(state.sum - 1)); }
 
  private:
+  struct Largest {
+    struct State {
+      Real value = -infinite<Real>;
+      using Fields = Members<&State::value>;
+    };
+    VICINAL_INLINE State add(State state, Member<Real> member) const { return merge(state, {member.value}); }
+    VICINAL_INLINE State merge(State a, State b) const { return {b.value > a.value ? b.value : a.value}; }
+  };
+
+  struct SumBelow : Sum<Real> {
+    Real origin;
+    using State = typename Sum<Real>::State;
+    VICINAL_INLINE State add(State state, Member<Real> member) const { return {state.sum + exponential(member.value - origin)}; }
+  };
+
   /// 0 for equal infinities.
   VICINAL_INLINE static Real difference(Real a, Real b) { return a == b ? 0 : a - b; }
 };

@@ -79,10 +79,15 @@ class RowCrew : public FeatureBase {
       return row(role, line(role, piece.group.line) + entry * operand(role).along);
     };
     const std::int64_t cold_bytes = Kokkos::min<std::int64_t>(width_ * operand(cold).feature[0], slots * sizeof(Value));
+    const Position burst = order_ != nullptr ? row_burst : 1;
     for (Position k = 0; k < piece.size; ++k) {
-      const std::int64_t ahead = entry_at(k + scattered_rows_ahead) * operand(cold).along;
-      for (std::int64_t byte = 0; byte < cold_bytes; byte += 64) prefetch(line(cold, piece.group.line), ahead + byte);
-
+      if (((piece.start() + k) & (burst - 1)) == 0) {
+        for (std::int64_t byte = 0; byte < cold_bytes; byte += 64) {
+          for (Position later = k + scattered_rows_ahead; later < k + scattered_rows_ahead + burst; ++later) {
+            prefetch(line(cold, piece.group.line), entry_at(later) * operand(cold).along + byte);
+          }
+        }
+      }
       Value value_buffer[slots], gradient_buffer[slots];
       const Position entry = entry_at(k);
       const Value* const values = fetch(row_of(input, entry), width_, value_buffer);
@@ -109,19 +114,13 @@ class RunCrew : public FewFeatures<1> {
   VICINAL_INLINE void reduce(const Op op, const Piece& piece, Teams<Lanes> /*teams*/, States& states) const {
     typename Op::State total;
     each_block<Op>(piece, [&](Position k, int n, const auto& member) VICINAL_HOT {
-      int done = 0;
-      if (n >= ways) {
-        Columns<typename Op::State, ways> partial;
-        each_way<ways>([&](int way) VICINAL_HOT { partial.set(way, {}); });
-        for (; done + ways <= n; done += ways) {
-          each_way<ways>([&](int way) VICINAL_HOT { partial.set(way, op.add(partial.get(way), member(done + way))); });
-        }
-        each_way<4>([&](int way) VICINAL_HOT { partial.set(way, op.merge(partial.get(way), partial.get(way + 4))); });
-        each_way<2>([&](int way) VICINAL_HOT { partial.set(way, op.merge(partial.get(way), partial.get(way + 2))); });
-        const auto of_block = op.merge(partial.get(0), partial.get(1));
-        total = k == 0 ? of_block : op.merge(total, of_block);
+      typename Op::State of_block;
+      if constexpr (Op::has_two_passes) {
+        of_block = op.in_two_passes([&](const auto& pass) VICINAL_HOT { return reduce_block(pass, n, member); });
+      } else {
+        of_block = reduce_block(op, n, member);
       }
-      for (int rest = 0; rest < n % ways; ++rest) total = op.add(total, member(done + rest));
+      total = k == 0 ? of_block : op.merge(total, of_block);
     });
     states.set(0, total);
   }
@@ -136,13 +135,28 @@ class RunCrew : public FewFeatures<1> {
   }
 
  private:
-  static constexpr int ways = 8, block = 1024;
+  static constexpr int ways = vector_ways, block = 1024;
 
-  /// Left to itself, the compiler would unroll the loop and then fail to vectorise it.
-  template <int N, class F>
-  VICINAL_INLINE static void each_way(const F& f) {
-    VICINAL_AS_LOOP
-    for (int way = 0; way < N; ++way) f(way);
+  template <class Op, class Members>
+  VICINAL_INLINE static typename Op::State reduce_block(const Op op, int n, const Members& member) {
+    if (n < ways) {
+      typename Op::State state;
+      for (int m = 0; m < n % ways; ++m) state = op.add(state, member(m));
+      return state;
+    }
+    Columns<typename Op::State, ways> partial;
+    each_way([&](int way) VICINAL_HOT { partial.set(way, {}); });
+    int done = 0;
+    for (; done < n - ways; done += ways) {
+      each_way([&](int way) VICINAL_HOT { partial.set(way, op.add(partial.get(way), member(done + way))); });
+    }
+    // The last vector overlaps the one before, which saves a loop whose length a CPU could not predict.
+    each_way([&](int way) VICINAL_HOT {
+      partial.set_if(n - ways + way >= done, way, op.add(partial.get(way), member(n - ways + way)));
+    });
+    each_way<4>([&](int way) VICINAL_HOT { partial.set(way, op.merge(partial.get(way), partial.get(way + 4))); });
+    each_way<2>([&](int way) VICINAL_HOT { partial.set(way, op.merge(partial.get(way), partial.get(way + 2))); });
+    return op.merge(partial.get(0), partial.get(1));
   }
 
   /// The members of a piece from the k-th on.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+
 #include <vicinal/core/detail/lanes.hpp>
 
 #include "groups.hpp"
@@ -10,6 +11,23 @@
 // A CPU's loops vectorise over contiguous Values. Anything else passes through a buffer, by way of functions that all
 // kernels share.
 namespace vicinal::detail::scatter {
+
+
+
+/// Calls f(way) for ways that do not depend on each other, as one vector. Left to itself, the compiler would unroll the
+/// loop and then fail to vectorise it.
+template <int N = vector_ways, class F>
+VICINAL_INLINE void each_way(const F& f) {
+  VICINAL_AS_LOOP
+  VICINAL_INDEPENDENT
+  for (int way = 0; way < N; ++way) f(way);
+}
+
+/// Asks for what follows so many bytes of an array that is read in order. A CPU's own prefetcher falls behind while it
+/// is busy with scattered accesses.
+VICINAL_INLINE void read_ahead(const void* first, std::int64_t bytes) {
+  for (std::int64_t byte = 0; byte < bytes; byte += 64) prefetch(first, stream_bytes_ahead + byte);
+}
 
 /// Element k lies at first + stride * k, or with an order at first + stride * (order[k] - origin).
 struct Run {
@@ -65,8 +83,18 @@ template <class Value, int Most, class Make>
 VICINAL_INLINE void deliver(const Run& run, int n, const Make& make) {
   Value buffer[Most];
   Value* const to = run.is_plain<Value>() ? reinterpret_cast<Value*>(run.first) : buffer;
-  VICINAL_INDEPENDENT
-  for (int k = 0; k < n; ++k) to[k] = make(k);
+  if (n < vector_ways) {
+    VICINAL_AS_LOOP
+    for (int k = 0; k < n % vector_ways; ++k) to[k] = make(k);
+  } else {
+    // The last vector may overlap the one before, so it is made before that is written.
+    Value last[vector_ways];
+    each_way([&](int way) VICINAL_HOT { last[way] = make(n - vector_ways + way); });
+    for (int k = 0; k < n - vector_ways; k += vector_ways) {
+      each_way([&](int way) VICINAL_HOT { to[k + way] = make(k + way); });
+    }
+    each_way([&](int way) VICINAL_HOT { to[n - vector_ways + way] = last[way]; });
+  }
   if (to == buffer) copy_out(run, n, buffer);
 }
 

@@ -15,10 +15,6 @@ VICINAL_INLINE constexpr int bytes_of(Storage storage) {
   return storage == Storage::float32 || storage == Storage::int32 ? 4 : 8;
 }
 
-inline std::int64_t bytes_in(const Tensor& tensor) {
-  return tensor.extent[0] * tensor.extent[1] * tensor.extent[2] * tensor.extent[3] * bytes_of(tensor.storage);
-}
-
 constexpr bool holds_integers(Storage storage) { return storage == Storage::int32 || storage == Storage::int64; }
 
 /// Calls f with a value of the type that kernels compute in.

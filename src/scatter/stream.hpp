@@ -37,17 +37,54 @@ struct StreamEntries {
   }
 
  private:
-  static constexpr int chunk = 256;
+  static constexpr int chunk = 128, ways = vector_ways;
 
   VICINAL_INLINE void add(Position first, Position end, State* states) const {
     const Op op = job.op;
     for (std::int64_t group = 0; group < job.cells.groups.sizes.all_groups(); ++group) states[group] = {};
     each_chunk(first, end, states, [&](const Run& /*out*/, int n, const int* group_of, State* of_line, const auto& member) VICINAL_HOT {
-      for (int k = 0; k < n; ++k) {
-        prefetch(of_line, group_of[k + values_ahead] * std::int64_t{sizeof(State)});
-        if (group_of[k] >= 0) of_line[group_of[k]] = op.add(of_line[group_of[k]], member(k));
+      const auto add_each = [&](int from, int count) VICINAL_HOT {
+        VICINAL_UNROLL
+        for (int k = from; k < from + count; ++k) {
+          if (group_of[k] < 0) continue;
+          State& state = of_line[group_of[k]];
+          if constexpr (Op::has_winner) {
+            prefetch(of_line, group_of[k + values_ahead] * std::int64_t{sizeof(State)});
+            if (!op.changes(state, member(k))) continue;
+          }
+          state = op.add(state, member(k));
+        }
+      };
+      if constexpr (sizeof(State) <= 8 || Op::exact) return add_each(0, n);
+
+      // An operation with more state also has more arithmetic, which pays for gathering the states into vectors.
+      for (int k = 0; k < n; k += ways) {
+        if (k + ways > n || !all_differ(group_of + k)) {
+          add_each(k, Kokkos::min(n - k, int{ways}));
+          continue;
+        }
+        Columns<State, ways> own;
+        State* places[ways];
+        for (int way = 0; way < ways; ++way) {
+          prefetch(of_line, group_of[k + way + values_ahead] * std::int64_t{sizeof(State)});
+          places[way] = of_line + group_of[k + way];
+        }
+        for (int way = 0; way < ways; ++way) own.set(way, *places[way]);
+        each_way([&](int way) VICINAL_HOT { own.set(way, op.add(own.get(way), member(k + way))); });
+        for (int way = 0; way < ways; ++way) *places[way] = own.get(way);
       }
     });
+  }
+
+  /// Whether a vector's entries all have groups, and no two the same.
+  VICINAL_INLINE static bool all_differ(const int* group_of) {
+    int clashes = 0;
+    each_way([&](int way) VICINAL_HOT {
+      int own = group_of[way] < 0 ? 1 : 0;
+      for (int other = 0; other < ways; ++other) own += group_of[way] == group_of[other] ? 1 : 0;
+      clashes |= own - 1;
+    });
+    return clashes == 0;
   }
 
   /// An operation that spreads leaves each summary in the place of the first block's state.
@@ -100,6 +137,8 @@ struct StreamEntries {
       Value value_buffer[chunk], gradient_buffer[chunk];
       const Value* const values = fetch(run(input), n, value_buffer);
       const Value* const gradients = Op::reads_gradients ? fetch(run(gradient), n, gradient_buffer) : values;
+      read_ahead(run(input).first, n * Kokkos::min<std::int64_t>(run(input).stride, sizeof(Value)));
+      read_ahead(job.cells.groups.group_of + entry, n * std::int64_t{sizeof(int)});
       use(Op::spreads ? run(output) : Run{}, n, job.cells.groups.group_of + entry, states + std::int64_t{line} * sizes.groups,
           [=](int k) VICINAL_HOT { return Member<Value>{values[k], gradients[k], entry + k + 1}; });
       entry += n;

@@ -32,6 +32,9 @@ constexpr std::int64_t partial_bytes(std::int64_t cost) { return std::min<std::i
 /// The same for the counters that tell which task is the last of a long group.
 constexpr std::int64_t arrival_counters(std::int64_t cost) { return std::min<std::int64_t>(1024 + cost / 8, 1 << 18); }
 
+/// The values in a vector of a CPU.
+inline constexpr int vector_ways = 8;
+
 /// The loads that each thread of a GPU keeps in flight.
 VICINAL_INLINE constexpr int loads_in_flight(int values_a_load) { return values_a_load == 1 ? 8 : 4; }
 
@@ -50,18 +53,17 @@ inline constexpr int short_row_bytes = 32;
 /// The steps of each thread of a GPU, in a kernel that goes over entries without regard to groups.
 inline constexpr int strand_steps = 32;
 
-/// The largest array that stays in a GPU's cache while others stream past it.
-inline constexpr std::int64_t cached_table_bytes = 16 << 20;
-
 /// The elements that a CPU takes at a time there.
 inline constexpr int thread_tile = 8192;
 
 /// The blocks that a CPU streams a scattered source in. Each has a state for every group, so more are seldom worth it.
 constexpr std::int64_t stream_blocks(std::int64_t entries, std::int64_t groups) {
-  return std::clamp<std::int64_t>(entries / std::max<std::int64_t>(8 * groups, 1 << 15), 1, 32);
+  return std::clamp<std::int64_t>(entries / std::max<std::int64_t>(16 * groups, 1 << 15), 1, 32);
 }
 
-/// How many entries ahead a CPU asks for scattered values, and for rows.
-inline constexpr int values_ahead = 48, scattered_rows_ahead = 12;
+/// How far ahead a CPU asks for scattered values, for rows, and for an array in order.
+inline constexpr int values_ahead = 48, scattered_rows_ahead = 12, stream_bytes_ahead = 2048;
 
+/// Scattered rows are asked for in bursts, so that their misses of the page tables overlap.
+inline constexpr int row_burst = 8;
 }  // namespace vicinal::detail::scatter

@@ -27,9 +27,15 @@ struct WalkGroups {
 
   template <class Lanes>
   KOKKOS_INLINE_FUNCTION void run(std::int64_t task, NoScratch& /*scratch*/) const {
-    const Position inner = tiling.across ? tiling.tiles : tiling.cells, number = static_cast<Position>(task);
+    const Position bundle = Lanes::threads > 1 ? 1 : tiling.bundle;
+    const Position inner = tiling.across ? tiling.tiles / bundle : tiling.cells, number = static_cast<Position>(task);
     const Position slow = number / inner, fast = number - slow * inner;
-    const Position cell = tiling.across ? slow : fast, tile = tiling.across ? fast : slow;
+    for (Position k = 0; k < bundle; ++k) walk<Lanes>(tiling.across ? slow : fast, tiling.across ? fast * bundle + k : slow);
+  }
+
+ private:
+  template <class Lanes>
+  VICINAL_INLINE void walk(Position cell, Position tile) const {
     const Candidates candidates = job.cells.candidates(cell);
     const Crew<Lanes> crew(job.layout, job.cells.groups, tile, tiling.column_bits);
     if (!job.cells.groups.current() || candidates.end == 0) return;
@@ -42,8 +48,7 @@ struct WalkGroups {
     }
   }
 
- private:
-  template <class Lanes>
+ template <class Lanes>
   VICINAL_INLINE Teams<Lanes> one_team() const {
     return {tiling.column_bits, Teams<Lanes>::thread_bits - tiling.column_bits};
   }

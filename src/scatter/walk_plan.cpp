@@ -26,10 +26,16 @@ Tiling tiling_of(const WalkRequest& request, const WalkTraits& traits) {
   const Operand& source = layout.operand[input];
 
   Tiling tiling{};
+  tiling.bundle = 1;
   tiling.across = features > 1 && (source.feature[0] < source.along || sizes.length < 32);
   std::int64_t tiles = features;
   int columns = 1;
-  if (tiling.across && traits.on_host) {
+  if (tiling.across && traits.on_host && row < vector_ways) {
+    // Too few to fill a vector, so one task takes them in turn while the rows are in its cache.
+    tiling.bundle = static_cast<Position>(row);
+    columns = 16;
+  } else if (tiling.across && traits.on_host) {
+    tiling.packed = true;
     tiles = features / row * blocks_of(row, row_slots);
     columns = static_cast<int>(std::min<std::int64_t>(row, row_slots));
   } else if (tiling.across) {
@@ -45,7 +51,7 @@ Tiling tiling_of(const WalkRequest& request, const WalkTraits& traits) {
   const auto has_long_groups = [&] { return sizes.length >> tiling.cell_bits > 1; };
   const std::int64_t states = partial_bytes(sizes.all_cost()) / static_cast<std::int64_t>(traits.state_bytes);
   tiling.cell_bits = std::max(bits_to_hold(task_cost(traits.warp, columns)), request.groups.granule_bits);
-  while (tiling.cell_bits > request.groups.granule_bits && cells() * tiles < enough_tasks(traits.warp)) --tiling.cell_bits;
+  while (tiling.cell_bits > request.groups.granule_bits && cells() * tiles / tiling.bundle < enough_tasks(traits.warp)) --tiling.cell_bits;
   while (has_long_groups() && (cells() * features > states || cells() * tiles > arrival_counters(sizes.all_cost()))) ++tiling.cell_bits;
 
   if (tiles > INT32_MAX / cells()) refuse("the arrays have ", features, " features, which is too many; split them");

@@ -25,9 +25,10 @@ struct WalkRequest {
 struct Tiling {
   int cell_bits;
   Position cells, tiles;
+  Position bundle;  ///< The tiles that a task takes in turn.
   int column_bits;
-  bool across;  ///< Whether lanes lie across features. The tiles of one cell are then consecutive tasks.
-  bool packed;  ///< Whether each thread of a GPU moves a pack of features.
+  bool across;  ///< Whether features lie together. The tiles of one cell are then consecutive tasks.
+  bool packed;  ///< Whether a thread moves several features at once: a pack on a GPU, or a row on a CPU.
   int share_bits;  ///< The members that a thread should take of an average piece, as a power of two.
   bool long_groups;  ///< Whether there can be any.
 };
