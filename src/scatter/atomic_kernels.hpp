@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "box.hpp"
+#include "cache_hints.hpp"
 #include "fill.hpp"
 #include "staging.hpp"
 #include "stored.hpp"

@@ -6,6 +6,7 @@
 
 
 #include "box.hpp"
+#include "cache_hints.hpp"
 #include "fill.hpp"
 #include "find_groups.hpp"
 #include "staging.hpp"

@@ -50,30 +50,6 @@ VICINAL_INLINE T& object_at(char* address) {
   return *reinterpret_cast<T*>(address);
 }
 
-#ifdef __CUDA_ARCH__
-template <int Bytes>
-using CudaWord = std::conditional_t<Bytes == 2, short, std::conditional_t<Bytes == 4, int, std::conditional_t<Bytes == 8, int2, int4>>>;
-#endif
-
-/// These two are for memory that is used once, which a GPU should drop from its caches first.
-template <class T>
-VICINAL_INLINE T load_once(char* address) {
-#ifdef __CUDA_ARCH__
-  return Kokkos::bit_cast<T>(__ldcs(reinterpret_cast<const CudaWord<sizeof(T)>*>(address)));
-#else
-  return object_at<T>(address);
-#endif
-}
-
-template <class T>
-VICINAL_INLINE void store_once(char* address, const T& value) {
-#ifdef __CUDA_ARCH__
-  __stcs(reinterpret_cast<CudaWord<sizeof(T)>*>(address), Kokkos::bit_cast<CudaWord<sizeof(T)>>(value));
-#else
-  object_at<T>(address) = value;
-#endif
-}
-
 template <class Value>
 VICINAL_INLINE Value load_value(Storage storage, char* address) {
   Value value;
