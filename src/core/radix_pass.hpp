@@ -21,7 +21,9 @@ struct RadixPass {
     return Kokkos::min(task * blocks_of(size, std::int64_t{tasks} * 32) * 32, size);
   }
   VICINAL_INLINE int digit_of(std::uint32_t key) const { return static_cast<int>(key >> shift & mask); }
-  VICINAL_INLINE std::uint32_t& entry(std::int64_t digit, std::int64_t task) const { return table[digit * tasks + task]; }
+  VICINAL_INLINE std::uint32_t& entry(std::int64_t digit, std::int64_t task) const {
+    return table[digit * tasks + task];
+  }
 
   /// The counts of the digits of n items.
   template <class Lanes>

@@ -104,7 +104,8 @@ KeyedItems sort_by_key(const Queue<Exec>& queue, const RadixSort& sort, std::int
   const std::int64_t entries = std::int64_t{RadixSort::radix} * tasks;
   KeyedItems from = sort.input, to = sort.spare;
   // Digits of equal width keep the fewest places open for writing.
-  const auto width = static_cast<int>(blocks_of(bits, std::max<std::int64_t>(blocks_of(bits, RadixSort::digit_bits), 1)));
+  const auto width =
+      static_cast<int>(blocks_of(bits, std::max<std::int64_t>(blocks_of(bits, RadixSort::digit_bits), 1)));
   const std::uint32_t mask = (1U << width) - 1;
   for (int shift = 0; shift < bits && size > 1; shift += width) {
     const RadixPass pass{from, to, sort.table, size, tasks, shift, mask};

@@ -81,14 +81,18 @@ std::string describe(const StatusReport& report, Fault fault) {
       return concatenate("point ", index, " lies outside this rank's subdomain; migrate the points first");
     case Fault::bad_weight: return concatenate("the weight of point ", index, " is negative, NaN or infinite");
     case Fault::index_out_of_range:
-      return concatenate("the index at position ", index, " is below -1, or not below the number of groups");
+      return concatenate("entry ", index,
+                         " of the index, counted line by line, is below -1 or not below the number of ",
+                         "groups; pass more groups, or -1 to skip it");
     case Fault::unsorted_index:
-      return concatenate("the sorted index falls at position ", index, "; sort it, or group with ByIndex");
+      return concatenate("the sorted index falls at entry ", index,
+                         ", counted line by line; sort it, or group with ByIndex");
     case Fault::bad_segment:
-      return concatenate("the offsets or length of group ", index, " are negative, fall, or pass the end of the source");
+      return concatenate("the offsets or length of group ", index,
+                         " are negative, fall, or pass the end of the source");
     case Fault::bad_arg:
-      return concatenate("the arg of group ", index, " names no entry of that group; pass the arg that min or max gave ",
-                         "for this grouping");
+      return concatenate("the arg of group ", index,
+                         " names no entry of that group; pass the arg that min or max gave ", "for this grouping");
     case Fault::result_overflow:
       return concatenate("the result of group ", index, " does not fit its integer type; use a wider type");
     case Fault::stale_grouping:

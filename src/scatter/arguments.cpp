@@ -1,6 +1,7 @@
 #include "arguments.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 #include <string>
@@ -42,6 +43,18 @@ std::uintptr_t past_last_byte(const Tensor& tensor) {
   std::uintptr_t end = first_byte(tensor) + bytes_of(tensor.storage);
   for (int r = 0; r < tensor.rank; ++r) end += (tensor.extent[r] - 1) * tensor.stride[r];
   return end;
+}
+
+/// Each axis must step over all that the finer ones span.
+bool overlaps_itself(const Tensor& tensor) {
+  std::array<int, most_tensor_axes> axes = {0, 1, 2, 3};
+  std::ranges::sort(axes, {}, [&](int r) { return tensor.stride[r]; });
+  std::int64_t span = 1;
+  for (const int r : axes) {
+    if (tensor.extent[r] > 1 && tensor.stride[r] < span) return true;
+    span += (tensor.extent[r] - 1) * tensor.stride[r];
+  }
+  return false;
 }
 
 const GroupShape& grouped(const std::optional<GroupShape>& shape) {
@@ -94,8 +107,9 @@ Tensor Arguments::take(const Argument& argument) {
 
   const Tensor& tensor = argument.tensor;
   if (tensor.rank != rank || !std::equal(wanted, wanted + rank, tensor.extent)) {
-    const std::string why = lacks_axis ? "a result for each row"
-                                       : concatenate(by_group ? "the groups" : "the entries", " on axis ", frame_.axis);
+    const std::string why =
+        lacks_axis ? "a result for each row"
+                   : concatenate("the grouping's ", by_group ? "groups" : "entries", " on axis ", frame_.axis);
     refuse(argument.name, " has shape ", extents_text(tensor.extent, tensor.rank), ", but must have shape ",
            extents_text(wanted, rank), ", with ", why);
   }
@@ -112,13 +126,12 @@ void Arguments::check_type(const Argument& argument) const {
 void Arguments::check_apart(bool may_coincide) const {
   const auto& [name, out, side] = seen_[count_ - 1];
   if (has_no_elements(out)) return;
-  for (int r = 0; r < out.rank; ++r) {
-    if (out.extent[r] > 1 && out.stride[r] == 0) refuse(name, " has a stride of 0; give each element its own memory");
-  }
+  if (overlaps_itself(out)) refuse(name, " has strides that make its elements overlap; give each its own memory");
   for (const Seen& other : std::span(seen_, count_ - 1)) {
     const Tensor& in = other.tensor;
     if (has_no_elements(in) || first_byte(in) >= past_last_byte(out) || first_byte(out) >= past_last_byte(in)) continue;
-    if (may_coincide && other.side == side && in.data == out.data && std::ranges::equal(in.stride, out.stride)) continue;
+    if (may_coincide && other.side == side && in.data == out.data && std::ranges::equal(in.stride, out.stride))
+      continue;
     refuse(name, " overlaps ", other.name, " in memory; pass a separate View");
   }
 }
@@ -144,14 +157,14 @@ Tensor Arguments::values_in_place(const Argument& argument) {
 
 Tensor Arguments::indices_out(const Argument& argument) {
   const Tensor tensor = take(argument);
-  check_positions_fit();
-  check_apart(false);
+  check_as_indices_out();
   return tensor;
 }
 
 void Arguments::keep_apart(const char* name, const Tensor& tensor) { seen_[count_++] = Seen{name, tensor}; }
 
-void Arguments::check_positions_fit() const {
+void Arguments::check_as_indices_out() const {
+  check_apart(false);
   const Seen& last = seen_[count_ - 1];
   if (last.tensor.storage != Storage::int32 || shape_.length <= INT32_MAX) return;
   refuse(last.name, " has 32 bits, but the axis has ", shape_.length, " entries; use 64-bit integers");

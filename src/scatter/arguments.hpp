@@ -41,8 +41,8 @@ class Arguments {
   /// An input that is checked elsewhere, and that no output may overlap.
   void keep_apart(const char* name, const Tensor& tensor);
 
-  /// The last array must be able to hold any position on the axis.
-  void check_positions_fit() const;
+  /// For a call whose first array is an output of positions or counts.
+  void check_as_indices_out() const;
 
   /// Refuses integers.
   void need_floats() const;

@@ -2,112 +2,12 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <type_traits>
 
-#include "box.hpp"
-#include "cache_hints.hpp"
-#include "fill.hpp"
+#include "atomic_targets.hpp"
 #include "staging.hpp"
-#include "stored.hpp"
 
 // Reductions that go straight from an index into the output.
 namespace vicinal::detail::scatter {
-
-/// Integers are added as unsigned, which wraps.
-template <class T>
-struct AddTo {
-  using Value = T;
-
-  VICINAL_INLINE T operator()(T a, T b) const { return a + b; }
-
-  template <int N>
-  VICINAL_INLINE void atomically(Pack<T, N>& target, const Pack<T, N>& pack) const {
-    for (int k = 0; k < N; ++k) Kokkos::atomic_add(&target.at[k], pack.at[k]);
-  }
-
-#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  __device__ void atomically(Pack<float, 4>& target, const Pack<float, 4>& pack) const {
-    atomicAdd(reinterpret_cast<float4*>(&target), float4{pack.at[0], pack.at[1], pack.at[2], pack.at[3]});
-  }
-#endif
-};
-
-/// Orders all values, signed zeros too, so that the result does not depend on who comes first.
-template <class T>
-struct KeepExtreme {
-  using Value = T;
-  using Bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
-  bool minimum;
-
-  VICINAL_INLINE T operator()(T a, T b) const { return merit(b) > merit(a) ? b : a; }
-
-  VICINAL_INLINE void atomically(Pack<T, 1>& target, const Pack<T, 1>& pack) const {
-    auto* const bits = reinterpret_cast<Bits*>(target.at);
-    // A stale read costs one more try at most, since the target only ever improves.
-    for (Bits seen = *bits; merit(pack.at[0]) > merit(Kokkos::Experimental::bit_cast_builtin<T>(seen));) {
-      const Bits found = Kokkos::atomic_compare_exchange(bits, seen, Kokkos::Experimental::bit_cast_builtin<Bits>(pack.at[0]));
-      if (found == seen) return;
-      seen = found;
-    }
-  }
-
- private:
-  VICINAL_INLINE Bits merit(T value) const {
-    constexpr Bits highest = Kokkos::Experimental::finite_max_v<Bits>;
-    auto bits = Kokkos::Experimental::bit_cast_builtin<Bits>(value);
-    if (std::is_floating_point_v<T> && bits < 0) bits ^= highest;
-    return value != value ? highest : minimum ? ~bits : bits;
-  }
-};
-
-/// The index, and where it points in the output.
-struct Targets {
-  enum Track { source_track, out_track, index_track, position_track };
-
-  Operand index;
-  char* out;
-  std::int64_t along, groups;
-  Status status;
-
-  template <class Integer>
-  VICINAL_INLINE std::int64_t group(const Strand& strand, int k) const {
-    return load_once<Integer>(index.data + strand.at(index_track, k));
-  }
-
-  /// Whether an element has a group. It reports one that should have.
-  VICINAL_INLINE bool names_group(std::int64_t group, const Strand& strand, int k) const {
-    if (static_cast<std::uint64_t>(group) < static_cast<std::uint64_t>(groups)) return true;
-    if (group != -1) status.record_offender(Fault::index_out_of_range, strand.at(position_track, k));
-    return false;
-  }
-
-  VICINAL_INLINE std::int64_t offset(std::int64_t group, const Strand& strand, int k) const {
-    return strand.at(out_track, k) + group * along;
-  }
-};
-
-/// Sets the results that have members to the reduction's identity, which tells them from those that keep the fill.
-struct MarkTargets {
-  Targets targets;
-  Pattern identity;
-
-  VICINAL_INLINE bool needed() const { return true; }
-
-  template <class Lanes>
-  VICINAL_INLINE void run(const Strand& strand) const {
-    identity.with_store([&](const auto& store) VICINAL_HOT {
-      with_stored<std::int64_t>(targets.index.storage, [&]<class Integer>(Integer) VICINAL_HOT {
-        std::int64_t last = -1;
-        for (int k = 0; k < strand.count; ++k) {
-          const std::int64_t group = targets.group<Integer>(strand, k);
-          if (!targets.names_group(group, strand, k) || targets.offset(group, strand, k) == last) continue;
-          last = targets.offset(group, strand, k);
-          store(targets.out + last);
-        }
-      });
-    });
-  }
-};
 
 /// For GPUs. A thread holds on to a run of values for one target, and threads that let go of the same target combine
 /// their values first, so that a crowded group takes few atomics.
@@ -150,10 +50,12 @@ struct ScatterAtomically {
   }
 
  private:
-  VICINAL_INLINE void load(const Strand& strand, int first, std::int64_t (&groups)[together], Values (&values)[together]) const {
+  VICINAL_INLINE void load(const Strand& strand, int first, std::int64_t (&groups)[together],
+                           Values (&values)[together]) const {
     const auto step = [&](int u) { return Kokkos::min(first + u, strand.count - 1); };
     VICINAL_UNROLL
-    for (int u = 0; u < together; ++u) values[u] = load_once<Values>(source + strand.at(Targets::source_track, step(u)));
+    for (int u = 0; u < together; ++u)
+      values[u] = load_once<Values>(source + strand.at(Targets::source_track, step(u)));
     with_stored<std::int64_t>(targets.index.storage, [&]<class Integer>(Integer) {
       VICINAL_UNROLL
       for (int u = 0; u < together; ++u) groups[u] = targets.group<Integer>(strand, step(u));
@@ -237,7 +139,8 @@ struct ScatterToShare {
       Value* const row = &object_at<Value>(out + index[0] * targets.along);
       VICINAL_INDEPENDENT
       for (int k = 0; k < strand.count; ++k) row[k] = combine(row[k], values[k]);
-    } else if (steps_are(sizeof(Integer), 0) && targets.along == sizeof(Value)) {  // One feature. Every instruction counts.
+    } else if (steps_are(sizeof(Integer), 0) &&
+               targets.along == sizeof(Value)) {  // One feature. Every instruction counts.
       auto* const results = reinterpret_cast<Value*>(out);
       for (int first = 0; first < strand.count; first += 64) {
         read_ahead(index + first, 64 * sizeof(Integer));

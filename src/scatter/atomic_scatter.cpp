@@ -5,6 +5,7 @@
 #include <vicinal/core/detail/spaces.hpp>
 
 #include "arguments.hpp"
+#include "atomic_combine.hpp"
 #include "atomic_kernels.hpp"
 #include "plan_memory.hpp"
 
@@ -46,13 +47,18 @@ struct AtomicCall {
 
   Box box(int pack) const {
     return box_of({frame,
-                   {strides_of(values[0]), strides_beside_axis(frame, values[1]), index_strides(frame, index), numbering(frame, 0, 1)},
-                   is_cuda<Exec>, pack, values, true});
+                   {strides_of(values[0]), strides_beside_axis(frame, values[1]), index_strides(frame, index),
+                    numbering(frame, frame.extent[frame.axis], 1)},
+                   is_cuda<Exec>,
+                   pack,
+                   values,
+                   true});
   }
 
   void mark(const Number& identity) const {
     const Box packs = box(pack_of(values[1].storage));
-    launch_box(exec, "vicinal::atomic_scatter::mark", packs, MarkTargets{targets, Pattern(values[1].storage, identity, packs.pack)});
+    launch_box(exec, "vicinal::atomic_scatter::mark", packs,
+               MarkTargets{targets, Pattern(values[1].storage, identity, packs.pack)});
   }
 
   template <class Combine>
@@ -69,7 +75,8 @@ struct AtomicCall {
       constexpr int pack = adds_packs && std::is_same_v<Combine, AddTo<float>> ? 4 : 1;
       const Box tiles = box(pack);
       const int meet = tiles.axis_lanes > 2 ? tiles.axis_lane_step : 0;
-      if (tiles.pack == 1) return launch_box(exec, label, tiles, ScatterAtomically<Combine, 1>{targets, source, combine, meet});
+      if (tiles.pack == 1)
+        return launch_box(exec, label, tiles, ScatterAtomically<Combine, 1>{targets, source, combine, meet});
       launch_box(exec, label, tiles, ScatterAtomically<Combine, pack>{targets, source, combine, meet});
     }
   }
@@ -100,7 +107,8 @@ void CompiledAtomicScatter<Exec>::reduce(const Exec& exec, const Plan<Exec, Comp
   GroupShape shape = shape_of_groups(device, {.array = index, .size = 0, .axis = options.axis.value_or(0)});
   shape.groups = out.extent[entry_axis(shape, source.rank, {})];
   Arguments arguments(device, shape, {}, {"source", source, Side::entries});
-  if (bytes_of(source.storage) == 2) refuse("source holds 16-bit floats, which atomics would round at each step; use a Scatter");
+  if (bytes_of(source.storage) == 2)
+    refuse("source holds 16-bit floats, which atomics would round at each step; use a Scatter");
   arguments.keep_apart("index", index);
   arguments.values_out({"out", out, Side::groups});
   const Number fill = fill_for(out.storage, options, 0);
@@ -110,8 +118,12 @@ void CompiledAtomicScatter<Exec>::reduce(const Exec& exec, const Plan<Exec, Comp
   if (arguments.none_of(Side::entries)) return;
 
   const Frame& frame = arguments.frame();
-  const AtomicCall<Exec> call{exec, frame, {source, out}, index,
-                              {{index.data, index.storage}, out.data, out.stride[frame.axis], shape.groups, plan.status()}};
+  const AtomicCall<Exec> call{
+      exec,
+      frame,
+      {source, out},
+      index,
+      {{index.data, index.storage}, out.data, out.stride[frame.axis], shape.groups, plan.status()}};
   if (overwrites && (reduction != Reduction::sum || fill.real != 0)) call.mark(identity_of(reduction, out.storage));
   switch (out.storage) {
     case Storage::int32: return call.template reduce_as<std::uint32_t, std::int32_t>(reduction);

@@ -54,7 +54,9 @@ bool can_pack(const BoxRequest& request, const BoxAxis& first) {
   return can;
 }
 
-int bits_to_cover(std::int64_t count) { return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count - 1))); }
+int bits_to_cover(std::int64_t count) {
+  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count - 1)));
+}
 
 void shape_for_warp(Box& box, BoxAxes& axes, bool along_axis) {
   box.lane_bits[0] = std::min(bits_to_cover(axes[0].extent), 5);
@@ -70,11 +72,12 @@ void shape_for_warp(Box& box, BoxAxes& axes, bool along_axis) {
     if (along_axis && axes[r].of_entries && room(r) >= 8) box.step_axis = r;
   }
   const std::int64_t rows_of_lanes = axes[0].extent * axes[1].extent * axes[2].extent * axes[3].extent / 32;
-  box.steps = static_cast<int>(std::clamp<std::int64_t>(rows_of_lanes / enough_tasks(true), 4, knob("STEPS", strand_steps)));
+  box.steps = static_cast<int>(std::clamp<std::int64_t>(rows_of_lanes / enough_tasks(true), 4, strand_steps));
 }
 
 void shape_for_thread(Box& box, BoxAxes& axes) {
-  if (axes[1].extent < 8) std::swap(axes[1], *std::ranges::max_element(axes.begin() + 1, axes.end(), {}, &BoxAxis::extent));
+  if (axes[1].extent < 8)
+    std::swap(axes[1], *std::ranges::max_element(axes.begin() + 1, axes.end(), {}, &BoxAxis::extent));
   box.step_axis = axes[0].extent < 8 && axes[1].extent > axes[0].extent ? 1 : 0;
   box.steps = thread_tile >> (3 * box.step_axis);
   if (box.step_axis == 1) {
@@ -103,9 +106,9 @@ Box box_of(const BoxRequest& request) {
     box.tiles[r] = static_cast<Position>(tiles);
     std::ranges::copy(axes[r].stride, box.stride[r]);
     if (axes[r].of_entries) {
- box.axis_lanes = 1 << bits;
- box.axis_lane_step = r == 0 ? 1 : 1 << box.lane_bits[0];
-}
+      box.axis_lanes = 1 << bits;
+      box.axis_lane_step = r == 0 ? 1 : 1 << box.lane_bits[0];
+    }
     if (r == box.step_axis) box.step_bits = bits;
   }
   if (all_tiles > UINT32_MAX) refuse("the arrays have too many elements for one call; split them");

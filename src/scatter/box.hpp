@@ -34,9 +34,8 @@ struct Box {
   int lane_bits[2];  ///< A tile's strands begin on so many places of the first two axes, as powers of two.
   int step_axis, step_bits, steps;
   Position tiles[most_tensor_axes];
-  int pack;          ///< Features an element.
+  int pack;                        ///< Features an element.
   int axis_lanes, axis_lane_step;  ///< How many strands lie side by side on the frame's own axis, and how far apart.
-  
 
   VICINAL_INLINE std::int64_t tile_count() const { return std::int64_t{tiles[0]} * tiles[1] * tiles[2] * tiles[3]; }
 
@@ -68,7 +67,9 @@ struct Box {
     Strand strand = {{}, {step[0], step[1], step[2], step[3]}, steps};
     VICINAL_UNROLL
     for (int r = 0; r < most_tensor_axes; ++r) {
-      const std::int64_t at = corner[r] + (r == 0 ? lane & ((1 << lane_bits[0]) - 1) : r == 1 ? lane >> lane_bits[0] : 0);
+      const std::int64_t at = corner[r] + (r == 0   ? lane & ((1 << lane_bits[0]) - 1)
+                                           : r == 1 ? lane >> lane_bits[0]
+                                                    : 0);
       const std::int64_t left = extent[r] - at;
       if (left <= 0) strand.count = 0;
       if (r == step_axis && left > 0) {
@@ -93,8 +94,6 @@ struct BoxRequest {
 
   /// Whether a GPU's strands must run along the frame's axis.
   bool along_axis = false;
-
-  
 };
 
 /// The frame must not be empty.
@@ -127,14 +126,16 @@ struct OverBox {
     if (!body.needed()) return;
     const Body local = body;
     for (std::int64_t tile = task; tile < box.tile_count(); tile += tasks) {
-      box.each_strand<Lanes>(static_cast<Position>(tile), [&](const Strand& strand) VICINAL_HOT { local.template run<Lanes>(strand); });
+      box.each_strand<Lanes>(static_cast<Position>(tile),
+                             [&](const Strand& strand) VICINAL_HOT { local.template run<Lanes>(strand); });
     }
   }
 };
 
 /// Fewer tasks suit a kernel that usually has nothing to do.
 template <class Exec, class Body>
-void launch_box(const Exec& exec, const char* label, const Box& box, const Body& body, std::int64_t most_tasks = INT32_MAX) {
+void launch_box(const Exec& exec, const char* label, const Box& box, const Body& body,
+                std::int64_t most_tasks = INT32_MAX) {
   const std::int64_t tasks = std::min(box.tile_count(), most_tasks);
   launch_lanes(Queue<Exec>{exec}, label, tasks, OverBox<Body>{box, body, tasks});
 }

@@ -41,7 +41,9 @@ struct Columns<Record, N, Members<Member...>> : Column<Record, N, Member>... {
     return record;
   }
 
-  VICINAL_INLINE void set(int k, const Record& record) { ((Column<Record, N, Member>::values[k] = record.*Member), ...); }
+  VICINAL_INLINE void set(int k, const Record& record) {
+    ((Column<Record, N, Member>::values[k] = record.*Member), ...);
+  }
 
   VICINAL_INLINE void set_if(bool wanted, int k, Record record) {
     ((record.*Member = choose(wanted, record.*Member, get(k).*Member)), ...);

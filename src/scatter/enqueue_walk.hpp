@@ -7,6 +7,7 @@
 #include "plan_memory.hpp"
 #include "product.hpp"
 #include "simd_crews.hpp"
+#include "slabs.hpp"
 #include "spreads.hpp"
 #include "stream.hpp"
 #include "walk.hpp"
@@ -34,70 +35,79 @@ void launch_walk(const Queue<Exec>& queue, const char* label, const Job<Op>& job
   }
 }
 
-/// Where a GPU keeps the summaries for an EmitInOrder, or null if the job should or can have none.
-template <class Op>
-char* room_for_summaries(const Job<Op>& job, const Tiling& tiling) {
-  const GroupSizes sizes = job.cells.groups.sizes;
-  const std::int64_t features = job.layout.features.size();
-  const bool short_rows = features * bytes_of(job.layout.operand[output].storage) < short_row_bytes;
-  if (sizes.kind != GroupedBy::index || !short_rows || features != job.layout.features.extent[0]) return nullptr;
-  if (features * sizes.all_entries() > most_entries) return nullptr;
-
-  const std::int64_t taken = 32 * blocks_of(tiling.cells * features * std::int64_t{sizeof(typename Op::State)}, 32);
-  const std::int64_t needed = sizes.all_groups() * features * std::int64_t{sizeof(typename Op::Summary)};
-  return taken + needed <= partial_bytes(sizes.all_cost()) ? reinterpret_cast<char*>(job.partials) + taken : nullptr;
-}
-
-/// Returns whether the job will be streamed if its entries turn out to be permuted.
 template <class Exec, class Op>
-bool launch_stream(const Exec& exec, Job<Op> job) {
-  const GroupSizes sizes = job.cells.groups.sizes;
-  const std::int64_t room = partial_bytes(sizes.all_cost()) / static_cast<std::int64_t>(sizeof(typename Op::State));
-  if (sizes.kind != GroupedBy::index || job.layout.features.size() > 1 || sizes.all_groups() > room) return false;
-
+void launch_stream(const Exec& exec, Job<Op> job, std::int64_t blocks) {
   job.by_entry = true;
-  std::int64_t blocks = std::min(stream_blocks(sizes.all_entries(), sizes.all_groups()), room / sizes.all_groups());
-  if (Op::exact) blocks = std::min<std::int64_t>(blocks, exec.concurrency());
+  const GroupSizes sizes = job.cells.groups.sizes;
   const Queue<Exec> queue{exec, gate_at(&job.cells.groups.state->permuted)};
   const auto launch_phase = [&](const char* label, StreamPhase phase, std::int64_t items, std::int64_t tasks) {
     launch_lanes(queue, label, tasks, StreamEntries<Op>{job, blocks, phase, items, blocks_of(items, tasks)});
   };
   const auto tasks_for = [](std::int64_t items) { return std::min(blocks_of(items + 1, 4096), enough_tasks(false)); };
   launch_phase("vicinal::scatter::stream", StreamPhase::add, sizes.all_entries(), blocks);
-  launch_phase("vicinal::scatter::merge_streams", StreamPhase::merge, sizes.all_groups(), tasks_for(sizes.all_groups()));
+  launch_phase("vicinal::scatter::merge_streams", StreamPhase::merge, sizes.all_groups(),
+               tasks_for(sizes.all_groups()));
   if (Op::spreads) {
     launch_phase("vicinal::scatter::emit", StreamPhase::emit, sizes.all_entries(), tasks_for(sizes.all_entries()));
   }
-  return true;
 }
 
 template <class Exec, class Op>
+void launch_slabs(const Exec& exec, const Job<Op>& job, const ScatteredPlan& plan) {
+  const GroupSizes sizes = job.cells.groups.sizes;
+  const auto tasks = static_cast<Position>(std::min(blocks_of(sizes.groups, 32 >> plan.way_bits), slab_tasks));
+  const auto border = [&](std::int64_t slab) { return static_cast<Position>(sizes.length * slab / plan.slabs); };
+  for (std::int64_t slab = 0; slab < plan.slabs; ++slab) {
+    launch_lanes(Queue<Exec>{exec}, "vicinal::scatter::reduce_slab", tasks,
+                 ReduceSlab<Op>{job, plan.done, border(slab), border(slab + 1), plan.way_bits, tasks});
+  }
+}
+
+template <class Op, class Exec>
+WalkTraits traits_of(const Exec& exec) {
+  WalkTraits traits{runs_on_host<Exec>,
+                    is_cuda<Exec>,
+                    exec.concurrency(),
+                    pack_size<typename Op::Value>,
+                    sizeof(typename Op::State),
+                    0,
+                    Op::exact,
+                    Op::spreads,
+                    Op::reads_gradients};
+  if constexpr (Op::spreads) traits.summary_bytes = sizeof(typename Op::Summary);
+  return traits;
+}
+
+/// Only the device knows whether the entries are permuted, so the kernels for both cases are enqueued.
+template <class Exec, class Op>
 void enqueue_walk(const Exec& exec, const Op& op, const WalkRequest& request) {
-  using Value = typename Op::Value;
-  using State = typename Op::State;
-  const Tiling tiling = tiling_of(
-      request, {runs_on_host<Exec>, is_cuda<Exec>, pack_size<Value>, sizeof(State), Op::spreads, Op::reads_gradients});
-  Job<Op> job{op,
+  const WalkTraits traits = traits_of<Op>(exec);
+  const Tiling tiling = tiling_of(request, traits);
+  const ScatteredPlan scattered = scattered_plan_of(request, traits, tiling);
+  const Job<Op> job{op,
                     request.layout,
                     {request.groups, tiling.cell_bits},
-                    value_of<Value>(request.fill),
+                    value_of<typename Op::Value>(request.fill),
                     request.options.mode == OutputMode::combine,
                     request.arrivals,
- reinterpret_cast<State*>(request.partials)};
-  Queue<Exec> queue{exec};
-  if constexpr (runs_on_host<Exec>) {
-    if (launch_stream(exec, job)) queue.gate = gate_at(&request.groups.state->in_order);
-  } else if constexpr (Op::spreads) {
-    job.summaries = room_for_summaries(job, tiling);
-  }
+                    reinterpret_cast<typename Op::State*>(request.partials),
+                    scattered.summaries,
+                    scattered.slabs > 0 ? slab_group_limit(scattered.way_bits) : 0};
+
+  const Queue<Exec> queue{exec, scattered.blocks > 0 ? gate_at(&request.groups.state->in_order) : Gate{}};
   launch_walk(queue, "vicinal::scatter::walk", job, tiling, false);
   if (Op::spreads && tiling.long_groups) launch_walk(queue, "vicinal::scatter::walk_long_groups", job, tiling, true);
 
-  if constexpr (Op::spreads && !runs_on_host<Exec>) {
-    if (job.summaries == nullptr) return;
-    const InBlocks items(request.groups.sizes.all_entries() * request.layout.features.size(), is_cuda<Exec>);
-    launch_lanes(Queue<Exec>{exec, gate_at(&request.groups.state->permuted)}, "vicinal::scatter::emit", items.tasks(),
-                 EmitInOrder<Op>{items, job});
+  if constexpr (runs_on_host<Exec>) {
+    if (scattered.blocks > 0) launch_stream(exec, job, scattered.blocks);
+  } else {
+    launch_slabs(exec, job, scattered);
+    if constexpr (Op::spreads) {
+      if (job.summaries == nullptr) return;
+      const InBlocks items(request.groups.sizes.all_entries() * request.layout.features.size(), is_cuda<Exec>);
+      launch_lanes(Queue<Exec>{exec, gate_at(&request.groups.state->permuted)}, "vicinal::scatter::emit", items.tasks(),
+                   EmitInOrder<Op>{items, job});
+    }
   }
 }
 
@@ -121,7 +131,8 @@ void walk_spread(const Exec& exec, Spread spread, const WalkRequest& request) {
   switch (spread) {
     case Spread::softmax:
     case Spread::log_softmax:
-    case Spread::logsumexp_backward: return enqueue_walk(exec, Softmax<Value>{{}, spread == Spread::log_softmax}, request);
+    case Spread::logsumexp_backward:
+      return enqueue_walk(exec, Softmax<Value>{{}, spread == Spread::log_softmax}, request);
     case Spread::softmax_backward:
     case Spread::log_softmax_backward:
       return enqueue_walk(exec, SoftmaxBackward<Value>{{}, spread == Spread::log_softmax_backward}, request);

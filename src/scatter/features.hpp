@@ -23,7 +23,9 @@ class FeatureBase {
   VICINAL_INLINE const Operand& operand(Role role) const { return layout_.operand[role]; }
 
   /// The first entry or group of a line.
-  VICINAL_INLINE char* line(Role role, Position number) const { return base_[role] + layout_.line_offset(role, number); }
+  VICINAL_INLINE char* line(Role role, Position number) const {
+    return base_[role] + layout_.line_offset(role, number);
+  }
 
   VICINAL_INLINE char* of_group(Role role, const Group& group) const {
     return line(role, group.line) + group.index * operand(role).along;

@@ -2,14 +2,13 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/bisect.hpp>
 #include <vicinal/core/detail/radix_sort.hpp>
 
 #include "in_blocks.hpp"
 #include "layout.hpp"
 #include "stored.hpp"
 
-// The kernels that turn an index or offsets into Groups.
+// The kernels that read and check an index or offsets.
 namespace vicinal::detail::scatter {
 
 /// The caller's index, offsets or lengths.
@@ -21,12 +20,6 @@ struct GivenIntegers {
     return load_value<std::int64_t>(array.storage, array.data + layout.line_offset(input, line) + k * array.along);
   }
 };
-
-/// An entry's place in Groups::starts. The skipped ones come last in their line.
-VICINAL_INLINE Position key_of(const Groups& groups, Position entry) {
-  const auto group = static_cast<Position>(groups.group_of[entry]);
-  return groups.sizes.line_of(entry) * (groups.sizes.groups + 1) + Kokkos::min(group, groups.sizes.groups);
-}
 
 /// A default GroupState with no lines matches no grouping that has anything to compute.
 struct ResetGroups {
@@ -53,7 +46,7 @@ struct ReadIndex : InBlocks {
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
     const GroupSizes sizes = groups.sizes;
-    const auto position = [&](Position entry) VICINAL_HOT { return entry - sizes.line_of(entry) * sizes.length; };
+
     const auto group = [&](std::int64_t value) VICINAL_HOT {
       if (rows) return value == -1 ? no_position : 0;
       return static_cast<std::uint64_t>(value) < sizes.groups ? static_cast<Position>(value) : no_position;
@@ -63,7 +56,7 @@ struct ReadIndex : InBlocks {
     each_item<Lanes>(
         task,
         [&](Position entry) VICINAL_HOT {
-          const Position line = sizes.line_of(entry), k = position(entry);
+          const Position line = sizes.line_of(entry), k = entry - line * sizes.length;
           return Neighbors{index(line, k == 0 ? 0 : k - 1), index(line, k)};
         },
         [&](Position entry, const Neighbors& values) VICINAL_HOT {
@@ -72,7 +65,7 @@ struct ReadIndex : InBlocks {
           falls |= own < group(values.before);
           if (own != no_position) return;
           skipped = Kokkos::min(skipped, entry);
-          if (values.own != -1) offender = Kokkos::min(offender, position(entry));
+          if (values.own != -1) offender = Kokkos::min(offender, entry);
         });
     if (offender != no_position) groups.status.record_offender(Fault::index_out_of_range, offender);
     if (Lanes::any_thread(falls) && Lanes::thread() == 0) Kokkos::atomic_store(&groups.state->permuted, 1);
@@ -88,7 +81,7 @@ struct FillKeys : InBlocks {
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
     each_item<Lanes>(
-        task, [&](Position entry) VICINAL_HOT { return key_of(groups, entry); },
+        task, [&](Position entry) VICINAL_HOT { return groups.key_of(entry); },
         [&](Position entry, Position key) VICINAL_HOT {
           to.keys[entry] = key;
           to.items[entry] = static_cast<int>(entry);
@@ -122,9 +115,9 @@ struct CheckSorted : InBlocks {
     const Position ordered = groups.state->ordered;
     Position offender = no_position;
     each_item<Lanes>(
-        task, [&](Position k) { return k > 0 && k < ordered && key_of(groups, order[k]) < key_of(groups, order[k - 1]); },
+        task, [&](Position k) { return k > 0 && k < ordered && groups.key_of(order[k]) < groups.key_of(order[k - 1]); },
         [&](Position k, bool falls) {
-          if (falls) offender = Kokkos::min(offender, order[k] % groups.sizes.length);
+          if (falls) offender = Kokkos::min(offender, order[k]);
         });
     if (offender == no_position) return;
     groups.status.record_offender(Fault::unsorted_index, offender);
@@ -172,60 +165,6 @@ struct CopyOffsets {
     const Position k = static_cast<Position>(item) % (groups.sizes.groups + 1);
     groups.starts[item] =
         groups.state->broken != 0 ? 0 : line * groups.sizes.length + static_cast<Position>(offsets(line, k));
-  }
-};
-
-/// The first k in [from, size) for which before(k) is false, or `size`. If that is likely near, the steps start small.
-template <class Before>
-VICINAL_INLINE std::int64_t search_from(std::int64_t from, std::int64_t size, bool near, const Before& before) {
-  std::int64_t step = near ? 1 : size + 1;
-  for (; from + step <= size && before(from + step - 1); step *= 2) from += step;
-  return from + bisect(Kokkos::min(step - 1, size - from), [&](std::int64_t ahead) { return before(from + ahead); });
-}
-
-/// For each k of one item's `run` numbers below `targets`, calls found(k, the first place in [0, size) whose value is
-/// at least k). The values rise.
-template <class Values, class Found>
-VICINAL_INLINE void find_each(std::int64_t item, int run, std::int64_t targets, std::int64_t size, const Values& value,
-                              const Found& found) {
-  std::int64_t place = 0;
-  for (std::int64_t k = item * run; k < Kokkos::min((item + 1) * run, targets); ++k) {
-    place = search_from(place, size, k > item * run, [&](std::int64_t at) { return value(at) < k; });
-    found(k, static_cast<Position>(place));
-  }
-}
-
-struct FindStarts {
-  Groups groups;
-  const Position* order;
-  const Position* keys;  ///< Those of `order`, or null.
-  int run;
-
-  VICINAL_INLINE void operator()(std::int64_t item) const {
-    const bool permuted = groups.state->permuted != 0;
-    if (item == 0 && permuted) {
-      groups.state->order = order;
-      groups.state->in_order = 0;
-    }
-    find_each(
-        item, run, groups.sizes.all_groups() + groups.sizes.lines, groups.state->broken != 0 ? 0 : groups.state->ordered,
-        [&](std::int64_t k) -> std::int64_t {
-          if (!permuted) return key_of(groups, static_cast<Position>(k));
-          return keys != nullptr ? keys[k] : key_of(groups, order[k]);
-        },
-        [&](std::int64_t key, Position start) { groups.starts[key] = start; });
-  }
-};
-
-struct FillDirectory {
-  Groups groups;
-  int run;
-
-  VICINAL_INLINE void operator()(std::int64_t item) const {
-    find_each(
-        item, run, groups.directory_size(), groups.sizes.all_groups(),
-        [&](std::int64_t k) { return Groups::cost(groups.at(static_cast<Position>(k))) >> groups.granule_bits; },
-        [&](std::int64_t granule, Position group) { groups.directory[granule] = group; });
   }
 };
 

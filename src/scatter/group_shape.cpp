@@ -15,7 +15,8 @@ int counted_axis(const char* name, int axis, int rank) {
 }
 
 void check_padded_rows(const Device& device, const GroupRequest& request) {
-  if (request.array.rank != 2) refuse("neighbors has rank ", request.array.rank, "; pass a View of shape (rows, width)");
+  if (request.array.rank != 2)
+    refuse("neighbors has rank ", request.array.rank, "; pass a View of shape (rows, width)");
   if (request.kind != GroupedBy::offsets) return;
   scatter::check_reachable(device, "lengths", request.lengths);
   if (request.lengths.rank != 1 || request.lengths.extent[0] != request.array.extent[0]) {
@@ -47,7 +48,7 @@ GroupShape shape_of_groups(const Device& device, const GroupRequest& request) {
 
   GroupShape shape{.kind = request.kind, .rows = request.rows, .rank = array.rank, .axis = request.axis};
   const int own_axis = array.rank == 1 ? 0 : counted_axis("axis", request.axis, array.rank);
-  if (array.rank > 1) shape.axis = own_axis;
+
   if (by_offsets && array.extent[own_axis] == 0) refuse("offsets is empty; pass one more than there are groups");
   shape.length = by_offsets ? size : array.extent[own_axis];
   shape.groups = by_offsets ? array.extent[own_axis] - 1 : size;
@@ -67,9 +68,13 @@ GroupShape shape_of_groups(const Device& device, const GroupRequest& request) {
 }
 
 int entry_axis(const GroupShape& shape, int rank, const ScatterOptions& options) {
+  if (shape.rank > 1 && shape.axis < 0 && rank != shape.rank) {
+    refuse("axis is ", shape.axis, ", which is ambiguous for a grouping of rank ", shape.rank, " and values of rank ",
+           rank, "; count it from 0");
+  }
   if (!options.axis) return counted_axis("axis", shape.axis, rank);
   const int axis = counted_axis("options.axis", *options.axis, rank);
-  if (shape.rank > 1 && axis != shape.axis) {
+  if (shape.rank > 1 && axis != counted_axis("axis", shape.axis, rank)) {
     refuse("options.axis is ", *options.axis, ", but the grouping has rank ", shape.rank, " and lies along axis ",
            shape.axis, "; leave it out");
   }
@@ -77,7 +82,7 @@ int entry_axis(const GroupShape& shape, int rank, const ScatterOptions& options)
 }
 
 scatter::Frame scatter::frame_of(const GroupShape& shape) {
-  Frame frame{.rank = shape.rank, .axis = shape.rank == 1 ? 0 : shape.axis};
+  Frame frame{.rank = shape.rank, .axis = shape.rank == 1 ? 0 : counted_axis("axis", shape.axis, shape.rank)};
   std::ranges::copy(shape.extent, frame.extent);
   std::ranges::copy(shape.varies, frame.varies);
   frame.extent[frame.axis] = shape.length;

@@ -6,6 +6,7 @@
 #include "arguments.hpp"
 #include "find_groups.hpp"
 #include "plan_memory.hpp"
+#include "search_starts.hpp"
 
 namespace vicinal::detail {
 namespace scatter {
@@ -50,12 +51,17 @@ void order_by_index(const Exec& exec, const PlanMemory& memory, const GivenInteg
     const KeyedItems sorted = sort_by_key(if_permuted, memory.sort, entries.size, static_cast<Position>(keys - 1));
     find.order = reinterpret_cast<const Position*>(sorted.items);
     find.keys = sorted.keys;
+    find.finds_longest = !runs_on_host<Exec>;
   } else {
     memory.scan(if_permuted, entries.size, CloseGaps{groups, memory.order});
     launch_lanes(if_permuted, "vicinal::scatter::check_sorted", entries.tasks(),
                  CheckSorted{entries, groups, memory.order});
+    expand_starts(exec, groups, &groups.state->broken);
   }
   launch(always, "vicinal::scatter::find_starts", blocks_of(keys, find.run), find);
+  if (!find.finds_longest) return;
+  const InBlocks all(groups.sizes.all_groups(), is_cuda<Exec>);
+  launch_lanes(if_permuted, "vicinal::scatter::find_longest", all.tasks(), FindLongest{all, groups});
 }
 
 template <class Exec>
@@ -67,6 +73,13 @@ void order_by_offsets(const Exec& exec, const Groups& groups, const GivenOffsets
 }
 
 }  // namespace
+
+template <class Exec>
+void expand_starts(const Exec& exec, const Groups& groups, const int* flag) {
+  const InBlocks entries(groups.sizes.all_entries(), is_cuda<Exec>);
+  launch_lanes(Queue<Exec>{exec, gate_at(flag)}, "vicinal::scatter::expand_starts", entries.tasks(),
+               ExpandStarts{entries, groups});
+}
 
 struct LargestElement : InBlocks {
   GivenIntegers array;
@@ -106,8 +119,7 @@ void CompiledScatter<Exec>::prepare(const Exec& exec, Carver memory, const Capac
 }
 
 template <class Exec>
-GroupShape CompiledScatter<Exec>::group(const Exec& exec, const ScatterPlan<Exec>& plan,
-                                        const GroupRequest& request) {
+GroupShape CompiledScatter<Exec>::group(const Exec& exec, const ScatterPlan<Exec>& plan, const GroupRequest& request) {
   using namespace scatter;
   const GroupShape shape = shape_of_groups(device_of(exec), request);
   const PlanMemory memory = PlanMemory::of(exec, plan, shape);
@@ -123,8 +135,10 @@ GroupShape CompiledScatter<Exec>::group(const Exec& exec, const ScatterPlan<Exec
   fresh.unexpanded = by_offsets ? 1 : 0;
   fresh.ordered = static_cast<Position>(groups.sizes.all_entries());
   const Queue<Exec> queue{exec};
-  launch(queue, "vicinal::scatter::reset", arrival_counters(groups.sizes.all_cost()), ResetGroups{groups.state, fresh, memory.arrivals});
-  by_offsets ? order_by_offsets(exec, groups, {given, request.rows}) : order_by_index(exec, memory, given, request.rows);
+  launch(queue, "vicinal::scatter::reset", arrival_counters(groups.sizes.all_cost()),
+         ResetGroups{groups.state, fresh, memory.arrivals});
+  by_offsets ? order_by_offsets(exec, groups, {given, request.rows})
+             : order_by_index(exec, memory, given, request.rows);
   launch(queue, "vicinal::scatter::fill_directory", blocks_of(groups.directory_size(), searches_an_item<Exec>),
          FillDirectory{groups, searches_an_item<Exec>});
   return shape;
@@ -142,13 +156,20 @@ std::int64_t CompiledScatter<Exec>::largest(const Exec& exec, const GroupRequest
   const GivenIntegers given{layout_of(frame_of(shape), {&request.array, 1})};
   launch_lanes(Queue<Exec>{exec}, "vicinal::scatter::find_largest", elements.tasks(),
                LargestElement{elements, given, static_cast<Position>(length), result.data()});
-  return read_value(exec, result.data());
+  const std::int64_t largest = read_value(exec, result.data());
+  const bool by_offsets = shape.kind == GroupedBy::offsets;
+  if (const std::int64_t most = by_offsets ? most_entries : most_groups - 1; largest > most) {
+    refuse(by_offsets ? "offsets" : "index", " holds ", largest, ", which would size the result, but the limit is ",
+           most, "; correct that value");
+  }
+  return largest;
 }
 
-#define VICINAL_INSTANTIATE(Exec)                                                                                 \
-  template void CompiledScatter<Exec>::lay_out(Carver&, const ScatterCapacity&);                                  \
-  template void CompiledScatter<Exec>::prepare(const Exec&, Carver, const ScatterCapacity&);                      \
-  template GroupShape CompiledScatter<Exec>::group(const Exec&, const ScatterPlan<Exec>&, const GroupRequest&);   \
+#define VICINAL_INSTANTIATE(Exec)                                                                               \
+  template void scatter::expand_starts(const Exec&, const scatter::Groups&, const int*);                        \
+  template void CompiledScatter<Exec>::lay_out(Carver&, const ScatterCapacity&);                                \
+  template void CompiledScatter<Exec>::prepare(const Exec&, Carver, const ScatterCapacity&);                    \
+  template GroupShape CompiledScatter<Exec>::group(const Exec&, const ScatterPlan<Exec>&, const GroupRequest&); \
   template std::int64_t CompiledScatter<Exec>::largest(const Exec&, const GroupRequest&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 

@@ -36,6 +36,7 @@ struct GroupState {
   int broken = 0;      ///< Whether a fault has emptied all groups.
   int unexpanded = 0;  ///< Whether group_of has yet to be made from offsets.
   Position first_skipped = no_position;
+  Position longest = no_position;   ///< The size of the longest group. Known only on a GPU, after a sort.
   Position ordered = 0;             ///< How many entries `order` lists.
   const Position* order = nullptr;  ///< The entries by group and then by position. Null if they are in that order.
 };
@@ -74,6 +75,12 @@ struct Groups {
     return at(line, number - line * sizes.groups);
   }
 
+  /// The place of an entry's group in `starts`. Skipped entries come last in their line.
+  VICINAL_INLINE Position key_of(Position entry) const {
+    return sizes.line_of(entry) * (sizes.groups + 1) +
+           Kokkos::min(static_cast<Position>(group_of[entry]), sizes.groups);
+  }
+
   /// The work that comes before a group.
   VICINAL_INLINE static std::int64_t cost(const Group& group) {
     return group.start + std::int64_t{group_cost} * group.number;
@@ -87,8 +94,8 @@ struct Groups {
   }
 
   VICINAL_INLINE bool skips(Position line, Position entry) const {
-    if (state->broken != 0) return true;
     if (sizes.kind != GroupedBy::offsets) return group_of[entry] < 0;
+    if (state->broken != 0) return true;
     const Position* const range = starts + std::int64_t{line} * (sizes.groups + 1);
     return entry < range[0] || entry >= range[sizes.groups];
   }

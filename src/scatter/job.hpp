@@ -19,10 +19,11 @@ struct Job {
   Cells cells;
   Value fill;
   bool combine;
-  Position* arrivals;  ///< (tiles, cells), all zero between walks.
-  State* partials;  ///< (cells, features)
+  Position* arrivals;         ///< (tiles, cells), all zero between walks.
+  State* partials;            ///< (cells, features)
   char* summaries = nullptr;  ///< (groups, features), if permuted entries are to be written by an EmitInOrder.
-  bool by_entry = false;  ///< Whether any rank above 0 is really the number of an entry, plus 1.
+  Position slab_limit = 0;    ///< The longest group with which permuted entries are left to ReduceSlab.
+  bool by_entry = false;      ///< Whether any rank above 0 is really the number of an entry, plus 1.
 
   template <class Features>
   VICINAL_INLINE State& partial(const Features& features, Position cell, int slot) const {
@@ -34,6 +35,7 @@ struct Job {
     features.each_slot([&](int slot) VICINAL_HOT { partial(features, cell, slot) = states.get(slot); });
   }
 
+  VICINAL_INLINE bool takes_slabs() const { return slab_limit > 0 && cells.groups.state->longest <= slab_limit; }
   VICINAL_INLINE bool keeps_summaries() const { return summaries != nullptr && cells.groups.state->permuted != 0; }
 
   VICINAL_INLINE auto& summary(Position group, std::int64_t feature) const {
@@ -73,16 +75,19 @@ struct Job {
     Value gradients[Features::slots];
     features.each_slot([&](int slot) VICINAL_HOT { gradients[slot] = 1; });
     if (!Op::reads_gradients && layout.operand[gradient].data != nullptr) {
-      features.template read<Value>(gradient, group, [&](int slot, Value value) VICINAL_HOT { gradients[slot] = value; });
+      features.template read<Value>(gradient, group,
+                                    [&](int slot, Value value) VICINAL_HOT { gradients[slot] = value; });
     }
     Columns<typename Op::Summary, Features::slots> own;
-    features.each_slot([&](int slot) VICINAL_HOT { own.set(slot, local.summarize(states.get(slot), gradients[slot])); });
+    features.each_slot([&](int slot)
+                           VICINAL_HOT { own.set(slot, local.summarize(states.get(slot), gradients[slot])); });
     return own;
   }
 
  private:
   template <class Features, class States>
-  VICINAL_INLINE void check_fit(const Features& features, const Group& group, const States& states, Position count) const {
+  VICINAL_INLINE void check_fit(const Features& features, const Group& group, const States& states,
+                                Position count) const {
     const bool narrow = layout.operand[output].storage == Storage::int32;
     bool overflows = false;
     features.each_slot([&](int slot) VICINAL_HOT {

@@ -62,7 +62,7 @@ struct Frame {
   int rank = 0;
   int axis = 0;
   std::int64_t extent[most_tensor_axes] = {1, 1, 1, 1};  ///< With the entries on the axis.
-  bool varies[most_tensor_axes] = {};                     ///< The axes of the lines. The rest are features.
+  bool varies[most_tensor_axes] = {};                    ///< The axes of the lines. The rest are features.
 };
 
 /// Takes a tensor for each role, or one without data. Features come in the order that the first has in memory.

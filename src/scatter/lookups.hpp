@@ -3,38 +3,13 @@
 #include <cstdint>
 #include <cstring>
 
-
-
 #include "box.hpp"
 #include "cache_hints.hpp"
 #include "fill.hpp"
-#include "find_groups.hpp"
 #include "staging.hpp"
 
 // The kernels that use a grouping without reducing.
 namespace vicinal::detail::scatter {
-
-/// Makes group_of from offsets. That is left to the first gather, since no reduction needs it.
-struct ExpandOffsets : InBlocks {
-  Groups groups;
-
-  template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
-    if (!groups.current()) return;
-    const std::int64_t slots = groups.state->broken != 0 ? 0 : groups.sizes.all_groups() + groups.sizes.lines;
-    const std::int64_t end = Kokkos::min((task + 1) * block, size);
-    std::int64_t passed = 0, next_start = 0;  // How many starts are at or before the entry, and the one after.
-    int group = -1;
-    for (std::int64_t entry = task * block + Lanes::thread(); entry < end; entry += Lanes::threads) {
-      if (entry >= next_start) {
-        passed = search_from(passed, slots, passed > 0, [&](std::int64_t k) { return groups.starts[k] <= entry; });
-        next_start = passed < slots ? groups.starts[passed] : size;
-        group = static_cast<int>(static_cast<Position>(passed) % (groups.sizes.groups + 1)) - 1;
-      }
-      groups.group_of[entry] = group;
-    }
-  }
-};
 
 /// Gives each entry its group's value, or that divided by the group's size.
 template <class Value, int N>
@@ -77,7 +52,8 @@ struct GatherValues {
     const Values filler = fill_pack<Stored>();
     const int* const group_of = groups.group_of + strand.first[entry_track];
     const auto copy_one = [&](int k, std::int64_t group) VICINAL_HOT {
-      object_at<Values>(to + strand.at(to_track, k)) = group < 0 ? filler : object_at<Values>(from + strand.at(from_track, k) + group * along);
+      object_at<Values>(to + strand.at(to_track, k)) =
+          group < 0 ? filler : object_at<Values>(from + strand.at(from_track, k) + group * along);
     };
     if (strand.step[entry_track] != 0) {
       for (int k = 0; k < strand.count; ++k) copy_one(k, group_of[k * strand.step[entry_track]]);
@@ -88,7 +64,8 @@ struct GatherValues {
         for (int k = 0; k < strand.count; ++k) copy_one(k, group);
       } else {
         read_ahead(to + strand.first[to_track], strand.count * strand.step[to_track]);
-        std::memcpy(to + strand.first[to_track], from + strand.first[from_track] + group * along, strand.count * sizeof(Values));
+        std::memcpy(to + strand.first[to_track], from + strand.first[from_track] + group * along,
+                    strand.count * sizeof(Values));
       }
     }
   }
@@ -101,7 +78,8 @@ struct GatherValues {
       int group[Together];
       Pack<Stored, N> packs[Together];
       VICINAL_UNROLL
-      for (int u = 0; u < Together; ++u) group[u] = groups.group_of[strand.at(entry_track, Kokkos::min(first + u, strand.count - 1))];
+      for (int u = 0; u < Together; ++u)
+        group[u] = groups.group_of[strand.at(entry_track, Kokkos::min(first + u, strand.count - 1))];
       VICINAL_UNROLL
       for (int u = 0; u < Together; ++u) {
         const std::int64_t offset = strand.at(from_track, Kokkos::min(first + u, strand.count - 1)) + group[u] * along;

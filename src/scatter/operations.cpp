@@ -52,24 +52,26 @@ struct CheckedCall {
   }
 
   void fill_skipped(const Tensor& out, const Number& fill) const {
-    const Box box = box_of({arguments.frame(), {strides_of(out), entry_numbers(), line_numbers()}, is_cuda<Exec>,
-                            pack_of(out.storage), {&out, 1}});
+    const Box box = box_of({arguments.frame(),
+                            {strides_of(out), entry_numbers(), line_numbers()},
+                            is_cuda<Exec>,
+                            pack_of(out.storage),
+                            {&out, 1}});
     launch_box(exec, "vicinal::scatter::fill_skipped", box,
                FillSkipped{memory.groups, out.data, Pattern(out.storage, fill, box.pack)}, enough_tasks(is_cuda<Exec>));
   }
 
   void gather(const Tensor& to, const Number& fill, bool divides) const {
     const Groups& groups = memory.groups;
-    if (groups.sizes.kind == GroupedBy::offsets) {
-      const InBlocks entries(groups.sizes.all_entries(), is_cuda<Exec>);
-      launch_lanes(Queue<Exec>{exec, gate_at(&groups.state->unexpanded)}, "vicinal::scatter::expand_offsets",
-                   entries.tasks(), ExpandOffsets{entries, groups});
-    }
+    if (groups.sizes.kind == GroupedBy::offsets) expand_starts(exec, groups, &groups.state->unexpanded);
     const Frame& frame = arguments.frame();
     const Tensor& from = arguments.first();
     const std::array packed = {to, from};
-    const Box box = box_of({frame, {strides_of(to), strides_beside_axis(frame, from), entry_numbers(), line_numbers()},
-                            is_cuda<Exec>, pack_of(to.storage), packed});
+    const Box box = box_of({frame,
+                            {strides_of(to), strides_beside_axis(frame, from), entry_numbers(), line_numbers()},
+                            is_cuda<Exec>,
+                            pack_of(to.storage),
+                            packed});
     with_value(to.storage, [&]<class Value>(Value) {
       const auto launch_with = [&]<int N>() {
         launch_box(exec, "vicinal::scatter::gather", box,
@@ -113,12 +115,14 @@ void CompiledScatter<Exec>::reduce(const Call& call, Reduction reduction, const 
 }
 
 template <class Exec>
-void CompiledScatter<Exec>::gather_backward(const Call& call, const Tensor& out_gradient, const Tensor& source_gradient) {
+void CompiledScatter<Exec>::gather_backward(const Call& call, const Tensor& out_gradient,
+                                            const Tensor& source_gradient) {
   using namespace scatter;
   CheckedCall<Exec> checked(call, {"out_gradient", out_gradient, Side::entries});
   checked.arguments.need_floats();
   need_overwrite(call.options);
-  checked.reduce(Reduction::sum, checked.arguments.values_out({"source_gradient", source_gradient, Side::groups}), {}, 0);
+  checked.reduce(Reduction::sum, checked.arguments.values_out({"source_gradient", source_gradient, Side::groups}), {},
+                 0);
 }
 
 template <class Exec>
@@ -133,7 +137,8 @@ void CompiledScatter<Exec>::spread(const Call& call, Spread spread, const Tensor
   need_overwrite(call.options);
   if (spread == Spread::variance_backward || spread == Spread::stddev_backward) check_correction(call.options);
   const Tensor gradients =
-      forward ? Tensor{} : arguments.values_in({"out_gradient", out_gradient, of_softmax ? Side::entries : Side::groups});
+      forward ? Tensor{}
+              : arguments.values_in({"out_gradient", out_gradient, of_softmax ? Side::entries : Side::groups});
   const Tensor results = arguments.values_in_place({forward ? "out" : "source_gradient", out, Side::entries});
   const Number fill = forward ? fill_for(out.storage, call.options, spread == Spread::softmax ? 0 : minus_infinity) : 0;
   if (arguments.none_of(Side::entries)) return;
@@ -172,10 +177,14 @@ void CompiledScatter<Exec>::route(const Call& call, const Tensor& arg, const Ten
 
   const Frame frame = checked.frame_of_groups();
   const Tensor& from = arguments.first();
-  const Box box = box_of({frame, {strides_of(from), strides_of(positions), strides_beside_axis(frame, to), checked.group_numbers()},
-                          is_cuda<Exec>});
+  const Box box =
+      box_of({frame,
+              {strides_of(from), strides_of(positions), strides_beside_axis(frame, to), checked.group_numbers()},
+              is_cuda<Exec>});
   launch_box(call.exec, "vicinal::scatter::route", box,
-             RouteToWinners{checked.memory.groups, {from.data, from.storage}, {arg.data, arg.storage},
+             RouteToWinners{checked.memory.groups,
+                            {from.data, from.storage},
+                            {arg.data, arg.storage},
                             {to.data, to.storage, to.stride[frame.axis]}});
 }
 
@@ -185,21 +194,21 @@ void CompiledScatter<Exec>::counts(const Call& call, const Tensor& out) {
   // The axis of a grouping of rank 1 is that of its sources, which the counts do not have.
   const ScatterOptions options = call.shape && call.shape->rank == 1 ? ScatterOptions{.axis = 0} : ScatterOptions{};
   CheckedCall<Exec> checked({call.exec, call.plan, call.shape, options}, {"out", out, Side::groups});
-  checked.arguments.check_positions_fit();
+  checked.arguments.check_as_indices_out();
   if (checked.arguments.none_of(Side::groups)) return;
   const Frame frame = checked.frame_of_groups();
   const Box box = box_of({frame, {strides_of(checked.arguments.first()), checked.group_numbers()}, is_cuda<Exec>});
   launch_box(call.exec, "vicinal::scatter::counts", box, WriteCounts{checked.memory.groups, {out.data, out.storage}});
 }
 
-#define VICINAL_INSTANTIATE(Exec) \
-  template void scatter::warm_up_lookups(const Exec&); \
-  template void scatter::fill_all(const Exec&, const Tensor&, const Number&); \
+#define VICINAL_INSTANTIATE(Exec)                                                                                   \
+  template void scatter::warm_up_lookups(const Exec&);                                                              \
+  template void scatter::fill_all(const Exec&, const Tensor&, const Number&);                                       \
   template void CompiledScatter<Exec>::reduce(const Call&, Reduction, const Tensor&, const Tensor&, const Tensor&); \
-  template void CompiledScatter<Exec>::gather_backward(const Call&, const Tensor&, const Tensor&); \
-  template void CompiledScatter<Exec>::spread(const Call&, Spread, const Tensor&, const Tensor&, const Tensor&); \
-  template void CompiledScatter<Exec>::look_up(const Call&, Lookup, const Tensor&, const Tensor&); \
-  template void CompiledScatter<Exec>::route(const Call&, const Tensor&, const Tensor&, const Tensor&); \
+  template void CompiledScatter<Exec>::gather_backward(const Call&, const Tensor&, const Tensor&);                  \
+  template void CompiledScatter<Exec>::spread(const Call&, Spread, const Tensor&, const Tensor&, const Tensor&);    \
+  template void CompiledScatter<Exec>::look_up(const Call&, Lookup, const Tensor&, const Tensor&);                  \
+  template void CompiledScatter<Exec>::route(const Call&, const Tensor&, const Tensor&, const Tensor&);             \
   template void CompiledScatter<Exec>::counts(const Call&, const Tensor&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 

@@ -29,8 +29,6 @@ struct Cells {
   Groups groups;
   int bits;  ///< A cell's cost is 2 to this power, which is at most 31.
 
-  
-
   VICINAL_INLINE Candidates candidates(Position cell) const {
     const Position first = groups.first_from(std::int64_t{cell} << bits);
     return {first == 0 ? 0 : first - 1, groups.first_from((std::int64_t{cell} + 1) << bits)};
@@ -42,7 +40,6 @@ struct Cells {
     const Position pieces = Kokkos::max(group.size >> bits, Position{1}), rank = number << bits;
     return {group, number, pieces, rank, number + 1 == pieces ? group.size - rank : Position{1} << bits};
   }
-
-  };
+};
 
 }  // namespace vicinal::detail::scatter

@@ -55,6 +55,10 @@ struct PlanMemory {
   }
 };
 
+/// Enqueues the making of group_of, if the flag is set.
+template <class Exec>
+void expand_starts(const Exec& exec, const Groups& groups, const int* flag);
+
 /// Each source file that launches kernels has one of these, for CompiledScatter::prepare.
 template <class Exec, class Value>
 void warm_up_walks(const Exec& exec);

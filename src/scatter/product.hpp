@@ -12,7 +12,7 @@ namespace vicinal::detail::scatter {
 template <class Real>
 struct Product : Operation<Real> {
   struct State {
-    double fraction = 1;  ///< Within 2^-256 and 2^256 in size, or NaN.
+    double fraction = 1;  ///< Within 2^-256 and 2^256 in size.
     double scale = 0;     ///< The power of 2^512 that goes with it.
     double zeros = 0, infinities = 0;
     using Fields = Members<&State::fraction, &State::scale, &State::zeros, &State::infinities>;
@@ -27,8 +27,10 @@ struct Product : Operation<Real> {
   VICINAL_INLINE Real result(State state, Position /*count*/) const { return static_cast<Real>(value(state)); }
 
   VICINAL_INLINE static State factor(Real member) {
-    const bool zero = member == 0, endless = Kokkos::fabs(member) == infinite<Real>;
-    const State state = {zero | endless ? Kokkos::copysign(Real{1}, member) : member, 0, zero ? 1. : 0., endless ? 1. : 0.};
+    // NaN counts as zero times infinity.
+    const bool zero = !(Kokkos::fabs(member) > 0), endless = !(Kokkos::fabs(member) < infinite<Real>);
+    const State state = {zero | endless ? Kokkos::copysign(Real{1}, member) : member, 0, zero ? 1. : 0.,
+                         endless ? 1. : 0.};
     return sizeof(Real) == 4 ? state : rescaled(rescaled(state));
   }
 
@@ -40,7 +42,8 @@ struct Product : Operation<Real> {
   }
 
   VICINAL_INLINE static double value(State state) {
-    const double special = state.fraction * (state.zeros > 0 ? 0. : 1.) * (state.infinities > 0 ? infinite<double> : 1.);
+    const double special =
+        state.fraction * (state.zeros > 0 ? 0. : 1.) * (state.infinities > 0 ? infinite<double> : 1.);
     const double step = state.scale > 0 ? 0x1p512 : 0x1p-512, steps = Kokkos::fabs(state.scale);
     return special * (steps >= 1 ? step : 1.) * (steps >= 2 ? step : 1.) * (steps >= 3 ? step : 1.);
   }

@@ -30,7 +30,8 @@ inline constexpr Real infinite = Kokkos::Experimental::infinity_v<Real>;
 template <class T>
 struct Operation {
   using Value = T;
-  static constexpr bool spreads = false, reads_gradients = false, has_winner = false, can_overflow = false, has_two_passes = false;
+  static constexpr bool spreads = false, reads_gradients = false, has_winner = false, can_overflow = false,
+                        has_two_passes = false;
   static constexpr bool exact = std::is_integral_v<T>;  ///< Whether any order of merges gives the same bits.
 };
 
@@ -113,7 +114,9 @@ struct Extremum : Operation<Value> {
   }
   VICINAL_INLINE Value result(State state, Position /*count*/) const { return mirrored(state.best); }
 
-  VICINAL_INLINE bool changes(State state, Member<Value> member) const { return beats(mirrored(member.value), state.best); }
+  VICINAL_INLINE bool changes(State state, Member<Value> member) const {
+    return beats(mirrored(member.value), state.best);
+  }
 
   /// NaN beats every number.
   VICINAL_INLINE static bool beats(Value a, Value b) { return !(a <= b) & (b == b); }
@@ -135,48 +138,53 @@ struct Extremum : Operation<Value> {
   }
 };
 
-/// One pass over the differences from a member, which is near enough to the mean that little cancels.
+/// Welford's update, on the differences from a member, so that a large mean costs no digits.
 template <class Real>
 struct Variance : Operation<Real> {
   bool root = false;
   int correction = 0;
 
   struct State {
-    double origin = 0, count = 0, sum = 0, squares = 0;
-    using Fields = Members<&State::origin, &State::count, &State::sum, &State::squares>;
+    double origin = 0, count = 0;
+    double offset = 0;   ///< Of the mean from the origin.
+    double squares = 0;  ///< Of the deviations from the mean, summed.
+    using Fields = Members<&State::origin, &State::count, &State::offset, &State::squares>;
   };
 
   VICINAL_INLINE State add(State state, Member<Real> member) const {
-    const double origin = state.count == 0 ? member.value : state.origin, step = member.value - origin;
-    return {origin, state.count + 1, state.sum + step, state.squares + step * step};
+    const double origin = state.count == 0 ? member.value : state.origin, count = state.count + 1;
+    const double deviation = (member.value - origin) - state.offset, step = deviation * reciprocal(count);
+    return {origin, count, state.offset + step, state.squares + deviation * (deviation - step)};
   }
 
-  /// The formula of Chan, Golub and LeVeque, with the origin moved to the mean.
+  /// The formula of Chan, Golub and LeVeque.
   VICINAL_INLINE State merge(State a, State b) const {
     if (a.count == 0) return b;
     if (b.count == 0) return a;
-    const double count = a.count + b.count, gap = (b.origin - a.origin) + (offset(b) - offset(a));
-    const double mean = offset(a) + gap * (b.count / count), origin = a.origin + mean;
-    const double rest = mean - (origin - a.origin);
-    const double spread = deviations(a) + deviations(b) + gap * gap * (a.count * b.count / count);
-    return {origin, count, rest * count, spread + rest * rest * count};
+    const double count = a.count + b.count, gap = (b.origin - a.origin) + (b.offset - a.offset);
+    const double step = gap * (b.count * reciprocal(count));
+    return {a.origin, count, a.offset + step, a.squares + b.squares + gap * (step * a.count)};
   }
 
   VICINAL_INLINE Real result(State state, Position /*count*/) const {
-    const double variance = deviations(state) / divisor(state);
+    const double variance = state.squares / divisor(state);
     return static_cast<Real>(root ? Kokkos::sqrt(variance) : variance);
   }
 
-  /// Of the mean from the origin.
-  VICINAL_INLINE static double offset(State state) { return state.sum / state.count; }
-
-  /// The sum of their squares.
-  VICINAL_INLINE static double deviations(State state) {
-    const double sum = state.squares - state.sum * offset(state);
-    return sum < 0 ? 0 : sum;
-  }
-
   VICINAL_INLINE double divisor(State state) const { return state.count > correction ? state.count - correction : 1; }
+
+ private:
+  /// A GPU's division spends most of its time on cases that a count cannot be.
+  VICINAL_INLINE static double reciprocal(double count) {
+#ifdef __CUDA_ARCH__
+    double rough;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(count));
+    const double error = Kokkos::fma(-count, rough, 1.);
+    return Kokkos::fma(rough, Kokkos::fma(error, error, error), rough);
+#else
+    return 1 / count;
+#endif
+  }
 };
 
 /// One pass with one exponential a member.
@@ -196,7 +204,8 @@ struct LogSumExp : Operation<Real> {
     const Real step = difference(member.value, state.origin);
     const bool moves = step > 1;
     const Real factor = exponential(choose(moves, -step, step));
-    return {choose(moves, member.value, state.origin), state.sum * choose<Real>(moves, factor, 1) + choose<Real>(moves, 1, factor)};
+    return {choose(moves, member.value, state.origin),
+            state.sum * choose<Real>(moves, factor, 1) + choose<Real>(moves, 1, factor)};
   }
 
   VICINAL_INLINE State merge(State a, State b) const {
@@ -234,7 +243,9 @@ struct LogSumExp : Operation<Real> {
   struct SumBelow : Sum<Real> {
     Real origin;
     using State = typename Sum<Real>::State;
-    VICINAL_INLINE State add(State state, Member<Real> member) const { return {state.sum + exponential(member.value - origin)}; }
+    VICINAL_INLINE State add(State state, Member<Real> member) const {
+      return {state.sum + exponential(member.value - origin)};
+    }
   };
 
   /// 0 for equal infinities.

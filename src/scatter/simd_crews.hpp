@@ -20,7 +20,8 @@ class RowCrew : public FeatureBase {
 
   VICINAL_INLINE RowCrew(const Layout& layout, const Groups& groups, std::int64_t tile, int /*column_bits*/)
       : FeatureBase(layout, first_feature(layout.features.extent[0], tile)),
-        width_(static_cast<int>(Kokkos::min<std::int64_t>(layout.features.extent[0] - feature() % layout.features.extent[0], slots))),
+        width_(static_cast<int>(
+            Kokkos::min<std::int64_t>(layout.features.extent[0] - feature() % layout.features.extent[0], slots))),
         length_(groups.sizes.length),
         order_(groups.state->order) {}
 
@@ -65,7 +66,9 @@ class RowCrew : public FeatureBase {
     return tile / blocks_of(row, slots) * row + tile % blocks_of(row, slots) * slots;
   }
 
-  VICINAL_INLINE Run row(Role role, char* first) const { return {operand(role).storage, first, operand(role).feature[0]}; }
+  VICINAL_INLINE Run row(Role role, char* first) const {
+    return {operand(role).storage, first, operand(role).feature[0]};
+  }
 
   /// As that of a ThreadCrew. It asks early for the rows of the operand that is not yet in the cache.
   template <class Op, class Use>
@@ -91,7 +94,8 @@ class RowCrew : public FeatureBase {
       Value value_buffer[slots], gradient_buffer[slots];
       const Position entry = entry_at(k);
       const Value* const values = fetch(row_of(input, entry), width_, value_buffer);
-      const Value* const gradients = Op::reads_gradients ? fetch(row_of(gradient, entry), width_, gradient_buffer) : values;
+      const Value* const gradients =
+          Op::reads_gradients ? fetch(row_of(gradient, entry), width_, gradient_buffer) : values;
       use(entry, [&](int slot) VICINAL_HOT { return Member<Value>{values[slot], gradients[slot], piece.rank + k}; });
     }
   }

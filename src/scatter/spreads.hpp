@@ -40,7 +40,7 @@ struct SoftmaxBackward : Sum<Real> {
   bool log = false;
 
   using State = typename Sum<Real>::State;
-  
+
   struct Summary {
     Real sum;
     using Fields = Members<&Summary::sum>;
@@ -53,7 +53,8 @@ struct SoftmaxBackward : Sum<Real> {
 
   template <class F>
   VICINAL_INLINE void with_emit(const F& f) const {
-    log ? f([](Summary s, Member<Real> member) VICINAL_HOT { return member.gradient - exponential(member.value) * s.sum; })
+    log ? f([](Summary s, Member<Real> member)
+                VICINAL_HOT { return member.gradient - exponential(member.value) * s.sum; })
         : f([](Summary s, Member<Real> member) VICINAL_HOT { return member.value * (member.gradient - s.sum); });
   }
 };
@@ -68,14 +69,17 @@ struct VarianceBackward : Variance<Real> {
   };
 
   VICINAL_INLINE Summary summarize(typename Variance<Real>::State state, Real gradient) const {
-    const double divisor = this->divisor(state), deviations = this->deviations(state);
-    const double slope = !this->root ? 2 / divisor : deviations == 0 ? 0 : 1 / Kokkos::sqrt(divisor * deviations);
-    return {state.origin, this->offset(state), slope * gradient};
+    const double divisor = this->divisor(state);
+    const double slope = !this->root          ? 2 / divisor
+                         : state.squares == 0 ? 0
+                                              : 1 / (Kokkos::sqrt(divisor) * Kokkos::sqrt(state.squares));
+    return {state.origin, state.offset, slope * gradient};
   }
 
   template <class F>
   VICINAL_INLINE void with_emit(const F& f) const {
-    f([](Summary s, Member<Real> member) VICINAL_HOT { return static_cast<Real>(((member.value - s.origin) - s.offset) * s.slope); });
+    f([](Summary s, Member<Real> member)
+          VICINAL_HOT { return static_cast<Real>(((member.value - s.origin) - s.offset) * s.slope); });
   }
 };
 
@@ -87,7 +91,9 @@ struct ProductBackward : Product<Real> {
   using Base = Product<Real>;
   using Summary = typename Base::State;
 
-  VICINAL_INLINE Summary summarize(Summary state, Real gradient) const { return this->merge(state, this->factor(gradient)); }
+  VICINAL_INLINE Summary summarize(Summary state, Real gradient) const {
+    return this->merge(state, this->factor(gradient));
+  }
 
   template <class F>
   VICINAL_INLINE void with_emit(const F& f) const {

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 
-
 #include <vicinal/core/detail/lanes.hpp>
 
 #include "groups.hpp"
@@ -11,8 +10,6 @@
 // A CPU's loops vectorise over contiguous Values. Anything else passes through a buffer, by way of functions that all
 // kernels share.
 namespace vicinal::detail::scatter {
-
-
 
 /// Calls f(way) for ways that do not depend on each other, as one vector. Left to itself, the compiler would unroll the
 /// loop and then fail to vectorise it.

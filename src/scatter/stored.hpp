@@ -59,8 +59,8 @@ VICINAL_INLINE Value load_value(Storage storage, char* address) {
 
 template <class Value>
 VICINAL_INLINE void store_value(Storage storage, char* address, Value value) {
-  with_stored<Value>(storage,
-                     [&]<class Stored>(Stored) VICINAL_HOT { object_at<Stored>(address) = static_cast<Stored>(value); });
+  with_stored<Value>(
+      storage, [&]<class Stored>(Stored) VICINAL_HOT { object_at<Stored>(address) = static_cast<Stored>(value); });
 }
 
 }  // namespace vicinal::detail::scatter

@@ -42,38 +42,40 @@ struct StreamEntries {
   VICINAL_INLINE void add(Position first, Position end, State* states) const {
     const Op op = job.op;
     for (std::int64_t group = 0; group < job.cells.groups.sizes.all_groups(); ++group) states[group] = {};
-    each_chunk(first, end, states, [&](const Run& /*out*/, int n, const int* group_of, State* of_line, const auto& member) VICINAL_HOT {
-      const auto add_each = [&](int from, int count) VICINAL_HOT {
-        VICINAL_UNROLL
-        for (int k = from; k < from + count; ++k) {
-          if (group_of[k] < 0) continue;
-          State& state = of_line[group_of[k]];
-          if constexpr (Op::has_winner) {
-            prefetch(of_line, group_of[k + values_ahead] * std::int64_t{sizeof(State)});
-            if (!op.changes(state, member(k))) continue;
-          }
-          state = op.add(state, member(k));
-        }
-      };
-      if constexpr (sizeof(State) <= 8 || Op::exact) return add_each(0, n);
+    each_chunk(first, end, states,
+               [&](const Run& /*out*/, int n, const int* group_of, State* of_line, const auto& member) VICINAL_HOT {
+                 const auto add_each = [&](int from, int count) VICINAL_HOT {
+                   VICINAL_UNROLL
+                   for (int k = from; k < from + count; ++k) {
+                     if (group_of[k] < 0) continue;
+                     State& state = of_line[group_of[k]];
+                     if constexpr (Op::has_winner) {
+                       prefetch(of_line, group_of[k + values_ahead] * std::int64_t{sizeof(State)});
+                       if (!op.changes(state, member(k))) continue;
+                     }
+                     state = op.add(state, member(k));
+                   }
+                 };
+                 if constexpr (sizeof(State) <= 8 || Op::exact) return add_each(0, n);
 
-      // An operation with more state also has more arithmetic, which pays for gathering the states into vectors.
-      for (int k = 0; k < n; k += ways) {
-        if (k + ways > n || !all_differ(group_of + k)) {
-          add_each(k, Kokkos::min(n - k, int{ways}));
-          continue;
-        }
-        Columns<State, ways> own;
-        State* places[ways];
-        for (int way = 0; way < ways; ++way) {
-          prefetch(of_line, group_of[k + way + values_ahead] * std::int64_t{sizeof(State)});
-          places[way] = of_line + group_of[k + way];
-        }
-        for (int way = 0; way < ways; ++way) own.set(way, *places[way]);
-        each_way([&](int way) VICINAL_HOT { own.set(way, op.add(own.get(way), member(k + way))); });
-        for (int way = 0; way < ways; ++way) *places[way] = own.get(way);
-      }
-    });
+                 // An operation with more state also has more arithmetic, which pays for gathering the states into
+                 // vectors.
+                 for (int k = 0; k < n; k += ways) {
+                   if (k + ways > n || !all_differ(group_of + k)) {
+                     add_each(k, Kokkos::min(n - k, int{ways}));
+                     continue;
+                   }
+                   Columns<State, ways> own;
+                   State* places[ways];
+                   for (int way = 0; way < ways; ++way) {
+                     prefetch(of_line, group_of[k + way + values_ahead] * std::int64_t{sizeof(State)});
+                     places[way] = of_line + group_of[k + way];
+                   }
+                   for (int way = 0; way < ways; ++way) own.set(way, *places[way]);
+                   each_way([&](int way) VICINAL_HOT { own.set(way, op.add(own.get(way), member(k + way))); });
+                   for (int way = 0; way < ways; ++way) *places[way] = own.get(way);
+                 }
+               });
   }
 
   /// Whether a vector's entries all have groups, and no two the same.
@@ -108,18 +110,19 @@ struct StreamEntries {
 
   /// What this writes for a skipped entry is replaced later.
   VICINAL_INLINE void emit(Position first, Position end) const {
-    each_chunk(first, end, job.partials, [&](const Run& out, int n, const int* group_of, State* of_line, const auto& member) VICINAL_HOT {
-      Columns<typename Op::Summary, chunk> summaries;
-      for (int k = 0; k < n; ++k) {
-        prefetch(of_line, group_of[k + values_ahead] * std::int64_t{sizeof(State)});
-        typename Op::Summary summary;
-        std::memcpy(static_cast<void*>(&summary), of_line + Kokkos::max(group_of[k], 0), sizeof summary);
-        summaries.set(k, summary);
-      }
-      job.op.with_emit([&](auto value) VICINAL_HOT {
-        deliver<Value, chunk>(out, n, [&](int k) VICINAL_HOT { return value(summaries.get(k), member(k)); });
-      });
-    });
+    each_chunk(first, end, job.partials,
+               [&](const Run& out, int n, const int* group_of, State* of_line, const auto& member) VICINAL_HOT {
+                 Columns<typename Op::Summary, chunk> summaries;
+                 for (int k = 0; k < n; ++k) {
+                   prefetch(of_line, group_of[k + values_ahead] * std::int64_t{sizeof(State)});
+                   typename Op::Summary summary;
+                   std::memcpy(static_cast<void*>(&summary), of_line + Kokkos::max(group_of[k], 0), sizeof summary);
+                   summaries.set(k, summary);
+                 }
+                 job.op.with_emit([&](auto value) VICINAL_HOT {
+                   deliver<Value, chunk>(out, n, [&](int k) VICINAL_HOT { return value(summaries.get(k), member(k)); });
+                 });
+               });
   }
 
   /// Calls use(output, n, group_of, the line's states, member) for runs of n entries that lie in one line.
@@ -139,7 +142,8 @@ struct StreamEntries {
       const Value* const gradients = Op::reads_gradients ? fetch(run(gradient), n, gradient_buffer) : values;
       read_ahead(run(input).first, n * Kokkos::min<std::int64_t>(run(input).stride, sizeof(Value)));
       read_ahead(job.cells.groups.group_of + entry, n * std::int64_t{sizeof(int)});
-      use(Op::spreads ? run(output) : Run{}, n, job.cells.groups.group_of + entry, states + std::int64_t{line} * sizes.groups,
+      use(Op::spreads ? run(output) : Run{}, n, job.cells.groups.group_of + entry,
+          states + std::int64_t{line} * sizes.groups,
           [=](int k) VICINAL_HOT { return Member<Value>{values[k], gradients[k], entry + k + 1}; });
       entry += n;
     }

@@ -104,7 +104,8 @@ class ThreadCrew : public FewFeatures<N> {
       if (Op::reads_gradients) load(this->operand(gradient), gradients_line, entries, gradients);
       each_load([&](int u) {
         if (u > 0 && k + u * ways >= size) return;
-        use(entries[u], [&](int slot) { return Member<Value>{values[u][slot], gradients[u][slot], piece.rank + k + u * ways}; });
+        use(entries[u],
+            [&](int slot) { return Member<Value>{values[u][slot], gradients[u][slot], piece.rank + k + u * ways}; });
       });
     }
   }

@@ -1,16 +1,14 @@
 #pragma once
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
-#include <cstdlib>
 
 #include <vicinal/core/detail/macros.hpp>
 
 // The constants of scatter that were chosen by measurement. Those that cut or share out a group affect the rounding of
 // its sum, so none may depend on the thread count or on a plan's capacity.
 namespace vicinal::detail::scatter {
-
-inline int knob(const char* name, int usual) { return std::getenv(name) ? std::atoi(std::getenv(name)) : usual; }  // KNOB
 
 /// What a group costs beside its entries, in entries.
 inline constexpr int group_cost = 2;
@@ -19,8 +17,8 @@ inline constexpr int group_cost = 2;
 constexpr int granule_bits(bool warp) { return warp ? 5 : 8; }
 
 /// The cost that a task should take if each entry takes so many threads of a warp, or so many slots on a CPU.
-inline std::int64_t task_cost(bool warp, int columns) {
-  return warp ? knob("COST", 2048) / columns : std::min(16384, 65536 / columns);
+constexpr std::int64_t task_cost(bool warp, int columns) {
+  return warp ? 2048 / columns : std::min(16384, 65536 / columns);
 }
 
 /// Tasks are made smaller until there are this many.
@@ -40,7 +38,7 @@ VICINAL_INLINE constexpr int loads_in_flight(int values_a_load) { return values_
 
 /// The members that a thread of a GPU should take of an average piece, as a power of two. With more there is less to
 /// merge, but a team's stores then fill less of a sector.
-inline int share_bits(bool spreads) { return knob("WAY", spreads ? 3 : 4); }
+constexpr int share_bits(bool spreads) { return spreads ? 3 : 4; }
 
 /// How many walks should fit on a multiprocessor, by the bytes of state that each thread holds.
 constexpr int walk_resident(std::size_t state_bytes, bool spreads, bool has_winner) {
@@ -49,6 +47,18 @@ constexpr int walk_resident(std::size_t state_bytes, bool spreads, bool has_winn
 
 /// Rows of fewer bytes are written in the order of the entries.
 inline constexpr int short_row_bytes = 32;
+
+/// The part of a permuted source that a GPU's cache holds.
+inline constexpr std::int64_t slab_bytes = 22 << 20;
+inline constexpr std::int64_t slab_tasks = 16384;
+
+/// Each slab visits all groups, and needs enough of them to fill the GPU.
+constexpr bool slabs_pay(std::int64_t slabs, std::int64_t groups, std::int64_t members_a_group) {
+  return slabs >= 3 && slabs <= 256 && groups >= 4096 && members_a_group >= 3 * slabs;
+}
+
+/// With a longer group, its team would hold up each slab.
+constexpr std::uint32_t slab_group_limit(int way_bits) { return 512U << way_bits; }
 
 /// The steps of each thread of a GPU, in a kernel that goes over entries without regard to groups.
 inline constexpr int strand_steps = 32;

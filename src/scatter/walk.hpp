@@ -30,7 +30,8 @@ struct WalkGroups {
     const Position bundle = Lanes::threads > 1 ? 1 : tiling.bundle;
     const Position inner = tiling.across ? tiling.tiles / bundle : tiling.cells, number = static_cast<Position>(task);
     const Position slow = number / inner, fast = number - slow * inner;
-    for (Position k = 0; k < bundle; ++k) walk<Lanes>(tiling.across ? slow : fast, tiling.across ? fast * bundle + k : slow);
+    for (Position k = 0; k < bundle; ++k)
+      walk<Lanes>(tiling.across ? slow : fast, tiling.across ? fast * bundle + k : slow);
   }
 
  private:
@@ -38,17 +39,18 @@ struct WalkGroups {
   VICINAL_INLINE void walk(Position cell, Position tile) const {
     const Candidates candidates = job.cells.candidates(cell);
     const Crew<Lanes> crew(job.layout, job.cells.groups, tile, tiling.column_bits);
-    if (!job.cells.groups.current() || candidates.end == 0) return;
+    if (!job.cells.groups.current() || candidates.end == 0 || job.takes_slabs()) return;
 
     // A piece of a long group reaches to the end of its cell, so it is of the last candidate.
     share_out(crew, cell, second ? candidates.end - 1 : candidates.first, candidates.end);
     const Piece last = job.cells.piece(cell, candidates.end - 1);
     if (!second && last.exists() && last.of_long_group()) {
-      merge_tree(job, crew, one_team<Lanes>(), cell - last.number, last, job.arrivals + std::int64_t{tile} * tiling.cells);
+      merge_tree(job, crew, one_team<Lanes>(), cell - last.number, last,
+                 job.arrivals + std::int64_t{tile} * tiling.cells);
     }
   }
 
- template <class Lanes>
+  template <class Lanes>
   VICINAL_INLINE Teams<Lanes> one_team() const {
     return {tiling.column_bits, Teams<Lanes>::thread_bits - tiling.column_bits};
   }
@@ -83,12 +85,14 @@ struct WalkGroups {
         takes = takes && !waits;
       }
       if (!takes) piece.size = 0;
-      if (Lanes::any_thread(takes)) work_on(crew, alone ? one_team<Lanes>() : teams, cell, piece, takes && !crew.idle());
+      if (Lanes::any_thread(takes))
+        work_on(crew, alone ? one_team<Lanes>() : teams, cell, piece, takes && !crew.idle());
     }
   }
 
   template <class Lanes>
-  VICINAL_INLINE void work_on(const Crew<Lanes>& crew, Teams<Lanes> teams, Position cell, const Piece& piece, bool takes) const {
+  VICINAL_INLINE void work_on(const Crew<Lanes>& crew, Teams<Lanes> teams, Position cell, const Piece& piece,
+                              bool takes) const {
     States<Lanes> states;
     if (!Op::spreads || !second) crew.reduce(job.op, piece, teams, states);
     if (!takes) return;
@@ -96,7 +100,8 @@ struct WalkGroups {
     if (piece.of_long_group() && !second) {
       if (teams.leads()) job.store_partials(crew, cell, states);
     } else if constexpr (Op::spreads) {
-      if (second) crew.each_slot([&](int slot) VICINAL_HOT { states.set(slot, job.partial(crew, cell - piece.number, slot)); });
+      if (second)
+        crew.each_slot([&](int slot) VICINAL_HOT { states.set(slot, job.partial(crew, cell - piece.number, slot)); });
       const auto summaries = job.summarize(crew, piece.group, states);
       if (job.keeps_summaries()) {
         if (teams.leads() && piece.number == 0) job.store_summaries(crew, piece.group, summaries);

@@ -4,9 +4,9 @@
 
 namespace vicinal::detail::scatter {
 
-#define VICINAL_INSTANTIATE(Exec) \
+#define VICINAL_INSTANTIATE(Exec)                                                        \
   template void walk_reduction<Exec, float>(const Exec&, Reduction, const WalkRequest&); \
-  template void walk_spread<Exec, float>(const Exec&, Spread, const WalkRequest&); \
+  template void walk_spread<Exec, float>(const Exec&, Spread, const WalkRequest&);       \
   template void warm_up_walks<Exec, float>(const Exec&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 

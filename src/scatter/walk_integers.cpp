@@ -4,7 +4,7 @@
 
 namespace vicinal::detail::scatter {
 
-#define VICINAL_INSTANTIATE(Exec) \
+#define VICINAL_INSTANTIATE(Exec)                                                               \
   template void walk_reduction<Exec, std::int64_t>(const Exec&, Reduction, const WalkRequest&); \
   template void warm_up_walks<Exec, std::int64_t>(const Exec&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 
 #include <vicinal/scatter/detail/compiled.hpp>
@@ -27,16 +26,18 @@ struct Tiling {
   Position cells, tiles;
   Position bundle;  ///< The tiles that a task takes in turn.
   int column_bits;
-  bool across;  ///< Whether features lie together. The tiles of one cell are then consecutive tasks.
-  bool packed;  ///< Whether a thread moves several features at once: a pack on a GPU, or a row on a CPU.
-  int share_bits;  ///< The members that a thread should take of an average piece, as a power of two.
+  bool across;       ///< Whether features lie together. The tiles of one cell are then consecutive tasks.
+  bool packed;       ///< Whether a thread moves several features at once: a pack on a GPU, or a row on a CPU.
+  int share_bits;    ///< The members that a thread should take of an average piece, as a power of two.
   bool long_groups;  ///< Whether there can be any.
 };
 
 struct WalkTraits {
   bool on_host, warp;
+  int threads;
   int pack_size;
-  std::size_t state_bytes;
+  std::int64_t state_bytes, summary_bytes;
+  bool exact;
   bool spreads, reads_gradients;
 };
 
@@ -44,6 +45,18 @@ struct WalkTraits {
 inline constexpr int row_slots = 256;
 
 Tiling tiling_of(const WalkRequest& request, const WalkTraits& traits);
+
+/// How entries that turn out to be permuted are taken, where that is not by a walk alone.
+struct ScatteredPlan {
+  char* summaries = nullptr;  ///< For an EmitInOrder.
+  std::int64_t blocks = 0;    ///< Of a StreamEntries.
+
+  std::int64_t slabs = 0;  ///< These three are for a ReduceSlab.
+  int way_bits = 0;
+  Position* done = nullptr;
+};
+
+ScatteredPlan scattered_plan_of(const WalkRequest& request, const WalkTraits& traits, const Tiling& tiling);
 
 // These are compiled in one file for each Value.
 

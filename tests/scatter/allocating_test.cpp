@@ -91,6 +91,23 @@ TYPED_TEST(Allocating, ThrowsOnAnyFault) {
   EXPECT_TRUE(refuses("index", [&] { scatter_sum(exec, x, ByIndex{}); }));
 }
 
+TYPED_TEST(Allocating, RefusesWhatCouldBeMisread) {
+  const TypeParam exec;
+  const View<TypeParam, float***> source("source", 2, 5, 3);
+  const View<TypeParam, std::int64_t**> index("index", 2, 5);
+  EXPECT_TRUE(refuses("ambiguous", [&] { scatter_sum(exec, source, ByIndex{index, 4, -2}); }));
+
+  const Scatter scatter(exec, ByIndex{index, 2, 1});
+  using Strided = Kokkos::View<std::int64_t**, Kokkos::LayoutStride, typename TypeParam::memory_space>;
+  for (const int stride : {0, 1}) {
+    const Strided counts(index.data(), Kokkos::LayoutStride(2, stride, 2, 1));
+    EXPECT_TRUE(refuses("overlap", [&] { scatter.counts(exec, counts); }));
+  }
+
+  Kokkos::deep_copy(index, std::int64_t{1} << 40);
+  EXPECT_TRUE(refuses("index holds", [&] { scatter_sum(exec, source, ByIndex{.index = index, .axis = 1}); }));
+}
+
 TYPED_TEST(Allocating, GroupsByTheRowsOfEveryKindOfList) {
   using Exec = TypeParam;
   constexpr int n = 5, width = 4, capacity = 13;

@@ -30,14 +30,14 @@ TEST_P(DeviceFaults, AnIndexOutOfRangeIsReportedAndSkipped) {
   }
 }
 
-TEST_P(DeviceFaults, OffendersArePositionsAlongTheAxis) {
+TEST_P(DeviceFaults, OffendersAreNumberedThroughAllLines) {
   const Array source{Type::f32, {2, 3}, Reals(6, 1)};
   for (const Kind kind : {Kind::index, Kind::sorted_index, Kind::atomic}) {
-    const Groups groups{kind, {Type::i32, {2, 3}, {0, 0, 2, 0, 2, 1}}, 2, 1};
-    EXPECT_EQ(run(Op::sum, groups, source).faults, (Faults{{"index_out_of_range", 1}})) << describe(groups);
+    const Groups groups{kind, {Type::i32, {2, 3}, {0, 0, 1, 0, 2, 1}}, 2, 1};
+    EXPECT_EQ(run(Op::sum, groups, source).faults, (Faults{{"index_out_of_range", 4}})) << describe(groups);
   }
   const Groups falling{Kind::sorted_index, {Type::i32, {2, 3}, {0, 1, 1, 0, 1, 0}}, 2, 1};
-  EXPECT_EQ(run(Op::sum, falling, source).faults, (Faults{{"unsorted_index", 2}}));
+  EXPECT_EQ(run(Op::sum, falling, source).faults, (Faults{{"unsorted_index", 5}}));
   EXPECT_EQ(run(Op::sum, indexed({-1, 0}, 0), vector_of(Type::f32, {1, 1})).faults,
             (Faults{{"index_out_of_range", 1}}));
 }
@@ -56,8 +56,14 @@ TEST_P(DeviceFaults, AnUnsortedIndexIsReported) {
     const Runner runner = open(groups, {.roomy = true});
     const Array source = vector_of(Type::f32, Reals(index.size(), 1));
     EXPECT_EQ(runner(call_of(Op::max, groups, source)).faults, (Faults{{"unsorted_index", offender}}));
-    runner(call_of(Op::softmax, groups, source));
-    runner(call_of(Op::gather, groups, vector_of(Type::f32, {1, 2, 3})));
+    const Array by_group = vector_of(Type::f32, {1, 2, 3});
+    const Reals zeros(index.size(), 0);
+    EXPECT_TRUE(same(runner(call_of(Op::softmax, groups, source)).out, zeros));
+    for (const Op op : {Op::gather, Op::sum_backward, Op::mean_backward}) {
+      EXPECT_TRUE(same(runner(call_of(op, groups, by_group)).out, zeros));
+    }
+    const Array arg = vector_of(Type::i64, {0, 1, 3});
+    EXPECT_TRUE(same(runner(call_of(Op::max_backward, groups, arg, by_group)).out, zeros));
   }
 }
 

@@ -173,7 +173,7 @@ Scene random_scene(Random& random, Kind kind, std::int64_t elements) {
     for (int a = 0; a < std::ssize(own); ++a) own[a] = a != axis && random.chance(0.4) ? 1 : own[a];
   }
   int stated = axis;
-  if (!rows && random.chance(0.3)) stated -= static_cast<int>(own.size() == 1 ? shape.size() : own.size());
+  if (!rows && random.chance(0.3) && (own.size() == 1 || own.size() == shape.size())) stated -= last + 1;
   if (own.size() == 1 && random.chance(0.25)) scene.axis = std::exchange(stated, 0);
 
   const double mean = random.pick({0.7, 2.0, 5.0, 12.0, 40.0, 300.0, 2500.0});

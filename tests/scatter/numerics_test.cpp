@@ -1,5 +1,6 @@
 // Accuracy, the edges of each type's range, and the backwards against finite differences.
 
+#include <algorithm>
 #include <cmath>
 
 #include "scatter/backend.hpp"
@@ -72,6 +73,24 @@ TEST_P(Numerics, VarianceSurvivesALargeMean) {
     const Outcome outcome = run(Op::variance, one_group(3 * times), source, {}, {.correction = 0});
     EXPECT_TRUE(same(outcome.out, {2.0L / 3}, 1e-3)) << times;
   }
+}
+
+TEST_P(Numerics, VarianceSurvivesAnOutlierThatComesFirst) {
+  constexpr std::int64_t n = 30000;
+  for (const std::int64_t features : {1, 8}) {
+    Reals index(n + 1);
+    index[1] = 1;  // Out of order, and with so many groups that a CPU reads them in one block.
+    Array source{Type::f64, {n + 1, features}, Reals((n + 1) * features, 0.1)};
+    std::fill_n(source.values.begin(), features, 1000.3);
+    const Real gap = Real{1000.3} - Real{0.1};
+    EXPECT_TRUE(same({run(Op::variance, indexed(index, n / 16), source).out[0]}, {gap * gap / n}, 1e-12));
+  }
+}
+
+TEST_P(Numerics, ANaNFactorIsLeftOutOfItsOwnGradient) {
+  const Array source = vector_of(Type::f32, {2, not_a_number, 3});
+  EXPECT_TRUE(same(run(Op::product_backward, one_group(3), source, vector_of(Type::f32, {1})).out,
+                   {not_a_number, 6, not_a_number}));
 }
 
 TEST_P(Numerics, EqualValuesHaveNoSpread) {

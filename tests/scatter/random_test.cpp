@@ -108,6 +108,26 @@ TEST(RandomCases, GroupSizesAroundPowersOfTwo) {
   });
 }
 
+TEST(RandomCases, SourcesThatOutgrowTheCacheOfAGpu) {
+  const Backend device = backends().front();
+  if (device.on_host) GTEST_SKIP() << "only a GPU takes them in slabs";
+  constexpr std::int64_t length = 1400000;
+  Random random(6000000);
+  for (const Profile profile : {Profile::even, Profile::giant}) {
+    const Scene scene{random_groups(random, Kind::index, {length}, 0, 9001, profile), {length, 1}};
+    const Runner runner = device.open(scene.groups, {});
+    for (const Op op : profile == Profile::even ? value_ops() : std::vector{Op::max, Op::softmax}) {
+      const Type type =
+          takes_integers(op) ? random.pick({Type::f32, Type::i32, Type::i64}) : random.pick({Type::f32, Type::f64});
+      Call call = varied_call(random, scene, op, type);
+      call.input.layout = Layout::padded;  // Which spreads it over more than 48 MB.
+      const Outcome outcome = runner(call);
+      EXPECT_TRUE(agrees(call, outcome, oracle(scene.groups, call))) << describe(call);
+      EXPECT_TRUE(outcome.bits == runner(call).bits) << describe(call);
+    }
+  }
+}
+
 TEST(RandomCases, AtomicScatter) {
   for_seeds(5000000, seeds(100), [](int /*seed*/, Random& random) {
     const Scene scene = random_scene(random, Kind::atomic, random.pick({20, 300, 1500, 1500, 20000}));

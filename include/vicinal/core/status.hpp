@@ -44,8 +44,8 @@ enum class Fault : int {
   bad_permutation,          ///< A permutation has an entry out of range. Offender: a place in it.
   outside_subdomain,        ///< An owned point is not in its rank's subdomain. Offender: a point.
   bad_weight,               ///< A weight is negative, NaN or infinite. Offender: a point.
-  index_out_of_range,       ///< A scatter's index names no group. Offender: a position along the axis.
-  unsorted_index,           ///< An index that was passed as sorted falls. Offender: a position along the axis.
+  index_out_of_range,       ///< A scatter's index names no group. Offender: an entry.
+  unsorted_index,           ///< An index that was passed as sorted falls. Offender: an entry.
   bad_segment,              ///< A group's offsets are negative, fall, or pass the end. Offender: a group.
   bad_arg,                  ///< The arg of a minimum or maximum names no entry of its group. Offender: a group.
   result_overflow,          ///< The sum or product of integers does not fit their type. Offender: a group.

@@ -18,8 +18,13 @@ struct Extrema {
 
 namespace detail {
 
-template <class Exec, class Source, class By, class Member>
-auto extrema_once(const Exec& exec, Member member, const Source& source, const By& by, const ScatterOptions& options) {
+template <class Exec>
+using ExtremumWithArg = void (Scatter<Exec>::*)(const Exec&, const ValuesIn&, const ValuesOut&, const IndicesOut&,
+                                                const ScatterOptions&) const;
+
+template <class Exec, class Source, class By>
+auto extrema_once(const Exec& exec, ExtremumWithArg<Exec> member, const Source& source, const By& by,
+                  const ScatterOptions& options) {
   using Once = OneScatter<Exec, Source, By, Towards::groups>;
   const Once once(exec, source, by, options);
   const auto arg = once.template allocate<std::int64_t>();
@@ -75,7 +80,8 @@ auto scatter_softmax(const Exec& exec, const Source& source, const By& grouping,
 }
 
 template <ExecutionSpace Exec, ValueView Source, Grouping By>
-auto scatter_log_softmax(const Exec& exec, const Source& source, const By& grouping, const ScatterOptions& options = {}) {
+auto scatter_log_softmax(const Exec& exec, const Source& source, const By& grouping,
+                         const ScatterOptions& options = {}) {
   return detail::scatter_once<detail::Towards::same>(exec, &Scatter<Exec>::log_softmax, source, grouping, options);
 }
 

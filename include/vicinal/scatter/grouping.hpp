@@ -7,10 +7,10 @@
 // The ways to say which entries of a source belong together. The entries are the source's positions along one axis,
 // and an output has the source's shape with the groups in their place.
 //
-// An index or offsets of rank 1 lie along `axis` of each source, which counts from the source's last axis if negative.
-// With a higher rank, their axes are the source's leading ones, and `axis` is one of their own. They are shared along
-// the source's further axes, and along those of their own that have extent 1. Each position on their other axes is a
-// line, with groups of its own.
+// An index or offsets of rank 1 lie along `axis` of each source. With a higher rank, their axes are the source's
+// leading ones. They are shared along its further axes, and along those of their own that have extent 1. Each position
+// on their other axes is a line, with groups of its own. A negative `axis` counts from the source's last, and needs a
+// grouping of rank 1 or of the source's rank.
 namespace vicinal {
 
 /// Entry e belongs to group index(e), or to none if that is -1. Any other value outside [0, groups) is
@@ -73,8 +73,10 @@ inline GroupRequest group_request(const ByOffsets& by) {
 }
 
 inline GroupRequest group_request(const ByRows& by) {
-  const GroupedBy kind = by.lengths.tensor.data != nullptr ? GroupedBy::offsets : GroupedBy::sorted_index;
-  return {kind, by.neighbors.tensor, 1, 1, true, by.lengths.tensor};
+  const Tensor& lengths = by.lengths.tensor;
+  const bool given = lengths.data != nullptr || (lengths.rank >= 0 && by.neighbors.tensor.extent[0] == 0);
+  const GroupedBy kind = given ? GroupedBy::offsets : GroupedBy::sorted_index;
+  return {kind, by.neighbors.tensor, 1, 1, true, lengths};
 }
 
 }  // namespace detail

@@ -51,15 +51,23 @@ class Scatter : public detail::Plan<Exec, detail::CompiledScatter<Exec>> {
     Compiled::reduce(call(exec, options), Reduction::mean, source.tensor, out.tensor, {});
   }
 
-  /// `arg` is optional and has the shape of `out`. It takes the lowest position along the axis that holds the result,
-  /// or the axis's length if none does.
-  void min(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const IndicesOut& arg = {},
+  void min(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
+    min(exec, source, out, {}, options);
+  }
+
+  void max(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
+    max(exec, source, out, {}, options);
+  }
+
+  /// `arg` has the shape of `out`. It takes the lowest position along the axis that holds the result, or the axis's
+  /// length if none does.
+  void min(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const IndicesOut& arg,
            const Options& options = {}) const {
     Compiled::reduce(call(exec, options), Reduction::min, source.tensor, out.tensor, arg.tensor);
   }
 
   /// As min.
-  void max(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const IndicesOut& arg = {},
+  void max(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const IndicesOut& arg,
            const Options& options = {}) const {
     Compiled::reduce(call(exec, options), Reduction::max, source.tensor, out.tensor, arg.tensor);
   }

@@ -35,7 +35,8 @@
 #define VICINAL_ROLLED
 #endif
 
-// For a CPU's vectoriser: a short loop that it must see as a loop, and one whose iterations do not depend on each other.
+// For a CPU's vectoriser: a short loop that it must see as a loop, and one whose iterations do not depend on each
+// other.
 #if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDA_ARCH__) && defined(__OPTIMIZE__)
 #ifdef __NVCC__
 #pragma nv_diag_suppress 1675  // It passes on the pragmas that it does not know.

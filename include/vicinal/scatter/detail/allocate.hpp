@@ -87,7 +87,7 @@ class OneScatter {
       size = 0;
       const GroupRequest request = group_request(grouping);
       if (by_offsets == (To == Towards::entries)) {
-        const std::int64_t largest = std::min(CompiledScatter<Exec>::largest(exec, request), INT64_MAX - 1);
+        const std::int64_t largest = CompiledScatter<Exec>::largest(exec, request);
         size = by_offsets ? std::max<std::int64_t>(largest, 0) : largest + 1;
       } else {
         size = source.extent[entry_axis(shape_of_groups(device_of(exec), request), rank, options)];

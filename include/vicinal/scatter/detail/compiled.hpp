@@ -32,10 +32,10 @@ struct GroupShape {
   GroupedBy kind = GroupedBy::index;
   bool rows = false;  ///< Outputs lack the axis.
   int rank = 0;
-  int axis = 0;                                           ///< May be negative if the rank is 1.
+  int axis = 0;                                          ///< As it was given.
   std::int64_t extent[most_tensor_axes] = {1, 1, 1, 1};  ///< Of the index or offsets.
-  bool varies[most_tensor_axes] = {};                     ///< The axes that make lines.
-  std::int64_t lines = 1, length = 0, groups = 0;         ///< The last two are those of one line.
+  bool varies[most_tensor_axes] = {};                    ///< The axes that make lines.
+  std::int64_t lines = 1, length = 0, groups = 0;        ///< The last two are those of one line.
 };
 
 /// Checks a grouping as far as the host can.

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <type_traits>
+
+#include "stored.hpp"
+
+// How two values combine, in registers and atomically in memory.
+namespace vicinal::detail::scatter {
+
+/// Integers are added as unsigned, which wraps.
+template <class T>
+struct AddTo {
+  using Value = T;
+
+  VICINAL_INLINE T operator()(T a, T b) const { return a + b; }
+
+  template <int N>
+  VICINAL_INLINE void atomically(Pack<T, N>& target, const Pack<T, N>& pack) const {
+    for (int k = 0; k < N; ++k) Kokkos::atomic_add(&target.at[k], pack.at[k]);
+  }
+
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  __device__ void atomically(Pack<float, 4>& target, const Pack<float, 4>& pack) const {
+    atomicAdd(reinterpret_cast<float4*>(&target), float4{pack.at[0], pack.at[1], pack.at[2], pack.at[3]});
+  }
+#endif
+};
+
+/// Orders all values, signed zeros too, so that the result does not depend on who comes first.
+template <class T>
+struct KeepExtreme {
+  using Value = T;
+  using Bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+  bool minimum;
+
+  VICINAL_INLINE T operator()(T a, T b) const { return merit(b) > merit(a) ? b : a; }
+
+  VICINAL_INLINE void atomically(Pack<T, 1>& target, const Pack<T, 1>& pack) const {
+    auto* const bits = reinterpret_cast<Bits*>(target.at);
+    // A stale read costs one more try at most, since the target only ever improves.
+    for (Bits seen = *bits; merit(pack.at[0]) > merit(Kokkos::Experimental::bit_cast_builtin<T>(seen));) {
+      const Bits found =
+          Kokkos::atomic_compare_exchange(bits, seen, Kokkos::Experimental::bit_cast_builtin<Bits>(pack.at[0]));
+      if (found == seen) return;
+      seen = found;
+    }
+  }
+
+ private:
+  VICINAL_INLINE Bits merit(T value) const {
+    constexpr Bits highest = Kokkos::Experimental::finite_max_v<Bits>;
+    auto bits = Kokkos::Experimental::bit_cast_builtin<Bits>(value);
+    if (std::is_floating_point_v<T> && bits < 0) bits ^= highest;
+    return value != value ? highest : minimum ? ~bits : bits;
+  }
+};
+
+}  // namespace vicinal::detail::scatter
