@@ -20,10 +20,10 @@ add_library(vicinal
   scatter/arguments.cpp
   scatter/atomic_scatter.cpp
   scatter/box.cpp
+  scatter/calls.cpp
   scatter/group_shape.cpp
   scatter/grouping.cpp
   scatter/layout.cpp
-  scatter/operations.cpp
   scatter/walk_doubles.cpp
   scatter/walk_floats.cpp
   scatter/walk_integers.cpp

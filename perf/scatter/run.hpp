@@ -59,7 +59,8 @@ class ScatterRun {
     draw_values(exec_, Stream::noise, by_group_);  // So that an earlier case's result cannot pass for this one's.
     if (operation.starts_with("atomic")) return atomic(operation == "atomic_max");
 
-    const GroupedBy by_index = shape_.is_sorted() ? GroupedBy::sorted_index : GroupedBy::index;
+    const GroupedBy by_index =
+        shape_.is_sorted() && operation != "sum_by_index" ? GroupedBy::sorted_index : GroupedBy::index;
     const GroupedBy by = operation == "plan_offsets" ? GroupedBy::offsets : by_index;
     Scatter<Exec> plan(exec_, ScatterCapacity{shape_.entries, shape_.groups, by});
     if (operation.starts_with("plan")) {
@@ -68,7 +69,7 @@ class ScatterRun {
       check_sums();
     } else {
       group(plan);
-      if (operation == "sum") sum(plan);
+      if (operation.starts_with("sum")) sum(plan);
       if (operation == "mean") mean(plan);
       if (operation == "max") max(plan);
       if (operation == "variance") variance(plan);

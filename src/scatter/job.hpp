@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "features.hpp"
+#include "operations/operation.hpp"
 #include "pieces.hpp"
-#include "reductions.hpp"
 
 namespace vicinal::detail::scatter {
 

@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "features.hpp"
+#include "operations/operation.hpp"
 #include "pieces.hpp"
-#include "reductions.hpp"
 
 // A crew is the lanes that work on one piece, for one tile of features. It is the features, and also:
 //   reduce(op, piece, team, states)           the state of each slot, over the piece's members

@@ -50,7 +50,9 @@ inline constexpr int short_row_bytes = 32;
 
 /// The part of a permuted source that a GPU's cache holds.
 inline constexpr std::int64_t slab_bytes = 22 << 20;
-inline constexpr std::int64_t slab_tasks = 16384;
+
+/// More would be a little faster, but would cost an index that turns out to be in order more at each slab.
+inline constexpr std::int64_t slab_tasks = 4096;
 
 /// Each slab visits all groups, and needs enough of them to fill the GPU.
 constexpr bool slabs_pay(std::int64_t slabs, std::int64_t groups, std::int64_t members_a_group) {
@@ -76,4 +78,5 @@ inline constexpr int values_ahead = 48, scattered_rows_ahead = 12, stream_bytes_
 
 /// Scattered rows are asked for in bursts, so that their misses of the page tables overlap.
 inline constexpr int row_burst = 8;
+
 }  // namespace vicinal::detail::scatter

@@ -52,10 +52,12 @@ Tiling tiling_of(const WalkRequest& request, const WalkTraits& traits) {
   const auto has_long_groups = [&] { return sizes.length >> tiling.cell_bits > 1; };
   const std::int64_t states = partial_bytes(sizes.all_cost()) / traits.state_bytes;
   tiling.cell_bits = std::max(bits_to_hold(task_cost(traits.warp, columns)), request.groups.granule_bits);
-  while (tiling.cell_bits > request.groups.granule_bits && cells() * tiles / tiling.bundle < enough_tasks(traits.warp))
-    --tiling.cell_bits;
-  while (has_long_groups() && (cells() * features > states || cells() * tiles > arrival_counters(sizes.all_cost())))
-    ++tiling.cell_bits;
+  const auto too_few_tasks = [&] { return cells() * tiles / tiling.bundle < enough_tasks(traits.warp); };
+  const auto lacks_room = [&] {
+    return cells() * features > states || cells() * tiles > arrival_counters(sizes.all_cost());
+  };
+  while (tiling.cell_bits > request.groups.granule_bits && too_few_tasks()) --tiling.cell_bits;
+  while (has_long_groups() && lacks_room()) ++tiling.cell_bits;
 
   if (tiles > INT32_MAX / cells()) refuse("the arrays have ", features, " features, which is too many; split them");
   tiling.cells = static_cast<Position>(cells());
@@ -71,12 +73,12 @@ ScatteredPlan scattered_plan_of(const WalkRequest& request, const WalkTraits& tr
   const std::int64_t features = layout.features.size(), groups = sizes.all_groups();
   std::int64_t room = partial_bytes(sizes.all_cost());
   ScatteredPlan plan;
-  if (sizes.kind != GroupedBy::index || features * bytes_of(layout.operand[output].storage) >= short_row_bytes)
-    return plan;
+  const bool short_rows = features * bytes_of(layout.operand[output].storage) < short_row_bytes;
+  if (sizes.kind != GroupedBy::index || !short_rows) return plan;
 
   if (traits.on_host) {
-    if (features == 1)
-      plan.blocks = std::min(stream_blocks(sizes.all_entries(), groups), room / (groups * traits.state_bytes));
+    if (features > 1) return plan;
+    plan.blocks = std::min(stream_blocks(sizes.all_entries(), groups), room / (groups * traits.state_bytes));
     if (traits.exact) plan.blocks = std::min<std::int64_t>(plan.blocks, traits.threads);
     return plan;
   }

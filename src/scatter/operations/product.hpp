@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include "reductions.hpp"
+#include "operation.hpp"
 
 namespace vicinal::detail::scatter {
 
@@ -70,6 +70,29 @@ struct Product<std::int64_t> : Operation<std::int64_t> {
   VICINAL_INLINE Value result(State state, Position /*count*/) const { return static_cast<Value>(state.wrapped); }
   VICINAL_INLINE bool overflows(State state) const {
     return Kokkos::fabs(state.rough - static_cast<double>(result(state, 0))) > 0x1p62;
+  }
+};
+
+/// The gradient is one more factor, and each member takes its own out again.
+template <class Real>
+struct ProductBackward : Product<Real> {
+  static constexpr bool spreads = true;
+
+  using Base = Product<Real>;
+  using Summary = typename Base::State;
+
+  VICINAL_INLINE Summary summarize(Summary state, Real gradient) const {
+    return this->merge(state, this->factor(gradient));
+  }
+
+  template <class F>
+  VICINAL_INLINE void with_emit(const F& f) const {
+    f([](Summary all, Member<Real> member) VICINAL_HOT {
+      const Summary own = Base::factor(member.value);
+      const Summary others = {all.fraction / own.fraction, all.scale - own.scale, all.zeros - own.zeros,
+                              all.infinities - own.infinities};
+      return static_cast<Real>(Base::value(Base::rescaled(others)));
+    });
   }
 };
 

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <type_traits>
+
+#include "operation.hpp"
+
+namespace vicinal::detail::scatter {
+
+/// The maximum, or the minimum as the maximum of the mirrored values.
+template <class Value>
+struct Extremum : Operation<Value> {
+  static constexpr bool has_winner = true, exact = true, integers = std::is_integral_v<Value>;
+  Value mirror;
+
+  explicit Extremum(bool minimum) : mirror(minimum ? -1 : integers ? 0 : 1) {}
+
+  /// If no member is above the lowest value then the first wins, so an empty state may pose as that.
+  struct State {
+    Value best = lowest();
+    Position rank = 0;
+    using Fields = Members<&State::best, &State::rank>;
+  };
+
+  VICINAL_INLINE State add(State state, Member<Value> member) const {
+    const Value value = mirrored(member.value);
+    const bool wins = beats(value, state.best);
+    return {choose(wins, value, state.best), choose(wins, member.rank, state.rank)};
+  }
+  VICINAL_INLINE State merge(State a, State b) const {
+    const bool wins = beats(b.best, a.best) | (!beats(a.best, b.best) & (b.rank < a.rank));
+    return {choose(wins, b.best, a.best), choose(wins, b.rank, a.rank)};
+  }
+  VICINAL_INLINE Value result(State state, Position /*count*/) const { return mirrored(state.best); }
+
+  VICINAL_INLINE bool changes(State state, Member<Value> member) const {
+    return beats(mirrored(member.value), state.best);
+  }
+
+  /// NaN beats every number.
+  VICINAL_INLINE static bool beats(Value a, Value b) { return !(a <= b) & (b == b); }
+
+  VICINAL_INLINE static constexpr Value lowest() {
+    if constexpr (integers) {
+      return INT64_MIN;
+    } else {
+      return -infinite<Value>;
+    }
+  }
+
+  VICINAL_INLINE Value mirrored(Value value) const {
+    if constexpr (integers) {
+      return value ^ mirror;
+    } else {
+      return value * mirror;
+    }
+  }
+};
+
+}  // namespace vicinal::detail::scatter
