@@ -53,7 +53,7 @@ struct KeepExtreme {
     constexpr Bits highest = Kokkos::Experimental::finite_max_v<Bits>;
     auto bits = Kokkos::Experimental::bit_cast_builtin<Bits>(value);
     if (std::is_floating_point_v<T> && bits < 0) bits ^= highest;
-    return value != value ? highest : minimum ? ~bits : bits;
+    return is_nan(value) ? highest : minimum ? ~bits : bits;
   }
 };
 

@@ -52,11 +52,11 @@ struct CheckedCall {
   }
 
   void fill_skipped(const Tensor& out, const Number& fill) const {
-    const Box box = box_of({arguments.frame(),
-                            {strides_of(out), entry_numbers(), line_numbers()},
-                            is_cuda<Exec>,
-                            pack_of(out.storage),
-                            {&out, 1}});
+    const auto box = box_of({arguments.frame(),
+                             {strides_of(out), entry_numbers(), line_numbers()},
+                             is_cuda<Exec>,
+                             pack_of(out.storage),
+                             {&out, 1}});
     launch_box(exec, "vicinal::scatter::fill_skipped", box,
                FillSkipped{memory.groups, out.data, Pattern(out.storage, fill, box.pack)}, enough_tasks(is_cuda<Exec>));
   }
@@ -67,11 +67,11 @@ struct CheckedCall {
     const Frame& frame = arguments.frame();
     const Tensor& from = arguments.first();
     const std::array packed = {to, from};
-    const Box box = box_of({frame,
-                            {strides_of(to), strides_beside_axis(frame, from), entry_numbers(), line_numbers()},
-                            is_cuda<Exec>,
-                            pack_of(to.storage),
-                            packed});
+    const auto box = box_of({frame,
+                             {strides_of(to), strides_beside_axis(frame, from), entry_numbers(), line_numbers()},
+                             is_cuda<Exec>,
+                             pack_of(to.storage),
+                             packed});
     with_value(to.storage, [&]<class Value>(Value) {
       const auto launch_with = [&]<int N>() {
         launch_box(exec, "vicinal::scatter::gather", box,
@@ -89,7 +89,7 @@ template <class Exec>
 void fill_all(const Exec& exec, const Tensor& out, const Number& value) {
   Frame frame{.rank = out.rank, .axis = -1};
   std::ranges::copy(out.extent, frame.extent);
-  const Box box = box_of({frame, {strides_of(out)}, is_cuda<Exec>, pack_of(out.storage), {&out, 1}});
+  const auto box = box_of({frame, {strides_of(out)}, is_cuda<Exec>, pack_of(out.storage), {&out, 1}});
   launch_box(exec, "vicinal::scatter::fill", box, FillAll{out.data, Pattern(out.storage, value, box.pack)});
 }
 
@@ -177,7 +177,7 @@ void CompiledScatter<Exec>::route(const Call& call, const Tensor& arg, const Ten
 
   const Frame frame = checked.frame_of_groups();
   const Tensor& from = arguments.first();
-  const Box box =
+  const auto box =
       box_of({frame,
               {strides_of(from), strides_of(positions), strides_beside_axis(frame, to), checked.group_numbers()},
               is_cuda<Exec>});
@@ -197,7 +197,7 @@ void CompiledScatter<Exec>::counts(const Call& call, const Tensor& out) {
   checked.arguments.check_as_indices_out();
   if (checked.arguments.none_of(Side::groups)) return;
   const Frame frame = checked.frame_of_groups();
-  const Box box = box_of({frame, {strides_of(checked.arguments.first()), checked.group_numbers()}, is_cuda<Exec>});
+  const auto box = box_of({frame, {strides_of(checked.arguments.first()), checked.group_numbers()}, is_cuda<Exec>});
   launch_box(call.exec, "vicinal::scatter::counts", box, WriteCounts{checked.memory.groups, {out.data, out.storage}});
 }
 

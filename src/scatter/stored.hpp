@@ -1,5 +1,6 @@
 #pragma once
 
+#include <Kokkos_Core.hpp>
 #include <cstdint>
 #include <type_traits>
 
@@ -33,6 +34,15 @@ VICINAL_INLINE void with_stored([[maybe_unused]] Storage storage, const F& f) {
     storage == Storage::float32 ? f(float{}) : storage == Storage::float16 ? f(Float16{}) : f(BFloat16{});
   } else {
     storage == Storage::int64 ? f(std::int64_t{}) : f(std::int32_t{});
+  }
+}
+
+template <class T>
+VICINAL_INLINE bool is_nan([[maybe_unused]] T value) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return Kokkos::isnan(value);
+  } else {
+    return false;
   }
 }
 

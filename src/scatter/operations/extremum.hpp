@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include "../stored.hpp"
 #include "operation.hpp"
 
 namespace vicinal::detail::scatter {
@@ -28,7 +29,8 @@ struct Extremum : Operation<Value> {
     return {choose(wins, value, state.best), choose(wins, member.rank, state.rank)};
   }
   VICINAL_INLINE State merge(State a, State b) const {
-    const bool wins = beats(b.best, a.best) | (!beats(a.best, b.best) & (b.rank < a.rank));
+    const bool better = beats(b.best, a.best), worse = beats(a.best, b.best), earlier = b.rank < a.rank;
+    const bool wins = better | (earlier & !worse);
     return {choose(wins, b.best, a.best), choose(wins, b.rank, a.rank)};
   }
   VICINAL_INLINE Value result(State state, Position /*count*/) const { return mirrored(state.best); }
@@ -38,7 +40,10 @@ struct Extremum : Operation<Value> {
   }
 
   /// NaN beats every number.
-  VICINAL_INLINE static bool beats(Value a, Value b) { return !(a <= b) & (b == b); }
+  VICINAL_INLINE static bool beats(Value a, Value b) {
+    const bool number = !is_nan(b);
+    return !(a <= b) & number;
+  }
 
   VICINAL_INLINE static constexpr Value lowest() {
     if constexpr (integers) {

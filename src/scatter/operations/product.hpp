@@ -29,7 +29,7 @@ struct Product : Operation<Real> {
   VICINAL_INLINE static State factor(Real member) {
     // NaN counts as zero times infinity.
     const bool zero = !(Kokkos::fabs(member) > 0), endless = !(Kokkos::fabs(member) < infinite<Real>);
-    const State state = {zero | endless ? Kokkos::copysign(Real{1}, member) : member, 0, zero ? 1. : 0.,
+    const State state = {(zero | endless) ? Kokkos::copysign(Real{1}, member) : member, 0, zero ? 1. : 0.,
                          endless ? 1. : 0.};
     return sizeof(Real) == 4 ? state : rescaled(rescaled(state));
   }

@@ -44,7 +44,7 @@ struct LogSumExp : Operation<Real> {
     // Below an infinite origin only NaN matters, which any finite one lets through.
     const bool finite = Kokkos::fabs(origin) < infinite<Real>;
     const double sum = reduce(SumBelow{{}, finite ? origin : 0}).sum;
-    return {origin, finite || sum != sum ? sum : 1};
+    return {origin, finite || Kokkos::isnan(sum) ? sum : 1};
   }
 
   VICINAL_INLINE Real result(State state, Position /*count*/) const { return state.origin + logarithm(state); }
