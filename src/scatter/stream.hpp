@@ -42,40 +42,48 @@ struct StreamEntries {
   VICINAL_INLINE void add(Position first, Position end, State* states) const {
     const Op op = job.op;
     for (std::int64_t group = 0; group < job.cells.groups.sizes.all_groups(); ++group) states[group] = {};
-    each_chunk(first, end, states,
-               [&](const Run& /*out*/, int n, const int* group_of, State* of_line, const auto& member) VICINAL_HOT {
-                 const auto add_each = [&](int from, int count) VICINAL_HOT {
-                   VICINAL_UNROLL
-                   for (int k = from; k < from + count; ++k) {
-                     if (group_of[k] < 0) continue;
-                     State& state = of_line[group_of[k]];
-                     if constexpr (Op::has_winner) {
-                       prefetch(of_line, group_of[k + values_ahead] * std::int64_t{sizeof(State)});
-                       if (!op.changes(state, member(k))) continue;
-                     }
-                     state = op.add(state, member(k));
-                   }
-                 };
-                 if constexpr (sizeof(State) <= 8 || Op::exact) return add_each(0, n);
+    const auto add_chunk = [&](const Run& /*out*/, int n, const int* group_of, State* of_line, const auto& member)
+                               VICINAL_HOT {
+                                 // An operation with more state also has more arithmetic, which pays for gathering the
+                                 // states into vectors.
+                                 constexpr bool in_vectors = sizeof(State) > 8 && !Op::exact;
+                                 int k = 0;
+                                 for (; in_vectors && k + ways <= n; k += ways) {
+                                   all_differ(group_of + k) ? add_vector(op, k, group_of, of_line, member)
+                                                            : add_each(op, k, k + ways, group_of, of_line, member);
+                                 }
+                                 add_each(op, k, n, group_of, of_line, member);
+                               };
+    each_chunk(first, end, states, add_chunk);
+  }
 
-                 // An operation with more state also has more arithmetic, which pays for gathering the states into
-                 // vectors.
-                 for (int k = 0; k < n; k += ways) {
-                   if (k + ways > n || !all_differ(group_of + k)) {
-                     add_each(k, Kokkos::min(n - k, int{ways}));
-                     continue;
-                   }
-                   Columns<State, ways> own;
-                   State* places[ways];
-                   for (int way = 0; way < ways; ++way) {
-                     prefetch(of_line, group_of[k + way + values_ahead] * std::int64_t{sizeof(State)});
-                     places[way] = of_line + group_of[k + way];
-                   }
-                   for (int way = 0; way < ways; ++way) own.set(way, *places[way]);
-                   each_way([&](int way) VICINAL_HOT { own.set(way, op.add(own.get(way), member(k + way))); });
-                   for (int way = 0; way < ways; ++way) *places[way] = own.get(way);
-                 }
-               });
+  template <class Members>
+  VICINAL_INLINE static void add_each(const Op& op, int first, int end, const int* group_of, State* states,
+                                      const Members& member) {
+    VICINAL_UNROLL
+    for (int k = first; k < end; ++k) {
+      if (group_of[k] < 0) continue;
+      State& state = states[group_of[k]];
+      if constexpr (Op::has_winner) {
+        prefetch(states, group_of[k + values_ahead] * std::int64_t{sizeof(State)});
+        if (!op.changes(state, member(k))) continue;
+      }
+      state = op.add(state, member(k));
+    }
+  }
+
+  template <class Members>
+  VICINAL_INLINE static void add_vector(const Op& op, int first, const int* group_of, State* states,
+                                        const Members& member) {
+    Columns<State, ways> own;
+    State* places[ways];
+    for (int way = 0; way < ways; ++way) {
+      prefetch(states, group_of[first + way + values_ahead] * std::int64_t{sizeof(State)});
+      places[way] = states + group_of[first + way];
+    }
+    for (int way = 0; way < ways; ++way) own.set(way, *places[way]);
+    each_way([&](int way) VICINAL_HOT { own.set(way, op.add(own.get(way), member(first + way))); });
+    for (int way = 0; way < ways; ++way) *places[way] = own.get(way);
   }
 
   /// Whether a vector's entries all have groups, and no two the same.
