@@ -2,6 +2,7 @@
 
 #include <vicinal/core.hpp>
 #include <vicinal/geometry.hpp>
+#include <vicinal/harmonics.hpp>
 #include <vicinal/io.hpp>
 #include <vicinal/neighbors.hpp>
 #include <vicinal/scatter.hpp>

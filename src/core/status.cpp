@@ -98,6 +98,8 @@ std::string describe(const StatusReport& report, Fault fault) {
     case Fault::stale_grouping:
       return "a scatter ran on a plan that holds no grouping, or one of another shape or kind; replay the grouping "
              "first, or give each grouping its own plan";
+    case Fault::non_finite_vector:
+      return concatenate("vector ", index, ", counted row by row, is NaN or infinite, so it has no harmonics");
   }
   return "unknown fault";
 }

@@ -50,6 +50,7 @@ enum class Fault : int {
   bad_arg,                  ///< The arg of a minimum or maximum names no entry of its group. Offender: a group.
   result_overflow,          ///< The sum or product of integers does not fit their type. Offender: a group.
   stale_grouping,           ///< A scatter ran on a plan that holds a grouping of another shape than it was given.
+  non_finite_vector,        ///< A live vector of harmonics is NaN or infinite. Offender: an entry.
 };
 
 /// The faults recorded since a status was last cleared.
@@ -92,6 +93,9 @@ class Status {
  public:
   Status() = default;
   explicit Status(StatusReport* report) : report_(report) {}
+
+  /// False for a default-constructed handle, which has no report.
+  KOKKOS_FUNCTION explicit operator bool() const { return report_ != nullptr; }
 
   /// Copies the report to the host. Synchronises `exec`.
   template <ExecutionSpace Exec>

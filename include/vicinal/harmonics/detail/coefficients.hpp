@@ -1,0 +1,84 @@
+#pragma once
+
+#include <vicinal/core/detail/macros.hpp>
+#include <vicinal/harmonics/options.hpp>
+
+// The constants of the recursion and of the derivatives. Each is a product of square roots of small integers, which
+// `Roots` supplies: Roots::of(k) and Roots::inverse(k).
+namespace vicinal::detail::harmonics {
+
+/// For constant expressions, where std::sqrt is not allowed. Newton's iteration falls until it has converged.
+VICINAL_INLINE constexpr double constant_root(double x) {
+  if (x <= 0) return 0;
+  double root = 1;
+  while (root * root < x) root *= 2;
+  for (double next = (root + x / root) / 2; next < root; next = (root + x / root) / 2) root = next;
+  return root;
+}
+
+struct ConstantRoots {
+  VICINAL_INLINE static constexpr double of(int k) { return constant_root(k); }
+  VICINAL_INLINE static constexpr double inverse(int k) { return 1 / constant_root(k); }
+};
+
+/// In Racah's normalisation, the harmonic (l, l) is this times Re (x + iy)^l.
+VICINAL_INLINE constexpr double sectoral(int l) {
+  double square = l == 0 ? 1 : 2;
+  for (int k = 1; k <= l; ++k) square = square * (2 * k - 1) / (2 * k);
+  return constant_root(square);
+}
+
+/// Order m of a degree is G(m) (x + iy)^m, with G(m) = near z G(m + 1) - far (x^2 + y^2) G(m + 2).
+template <class T>
+struct Step {
+  T near, far;
+};
+
+template <class T, class Roots>
+VICINAL_INLINE constexpr Step<T> step_of(int l, int m) {
+  // Order 0 lacks the factor sqrt(2) of the pairs of sine and cosine.
+  const double divisor = Roots::inverse(m == 0 ? 2 * l : l - m) * Roots::inverse(l + m + 1);
+  return {static_cast<T>(2 * (m + 1) * divisor), static_cast<T>(Roots::of(l + m + 2) * Roots::of(l - m - 1) * divisor)};
+}
+
+/// The gradient of a solid harmonic in terms of those of the degree below. Two terms give the derivative by x, two that
+/// by y, and one that by z. A term that does not exist has the factor 0 and the order 0.
+template <class T>
+struct alignas(16) Rung {
+  T factor[5];
+  short order[5];
+  short degree;
+};
+
+/// `racah` is for Normalization::norm. In the other two, each degree has a further factor sqrt(2l + 1).
+template <class T, class Roots>
+VICINAL_INLINE constexpr Rung<T> rung_of(int l, int m, bool racah) {
+  Rung<T> rung{{}, {}, static_cast<short>(l)};
+  if (l == 0) return rung;
+  const int size = m < 0 ? -m : m, sign = m < 0 ? -1 : 1;
+  const double ratio = racah ? 1 : Roots::of(2 * l + 1) * Roots::inverse(2 * l - 1);
+  const auto set = [&](int term, int order, double factor) {
+    rung.factor[term] = static_cast<T>(ratio * factor);
+    rung.order[term] = static_cast<short>(order);
+  };
+  if (size > 0) {
+    const double down = Roots::of(l + size) * Roots::of(l + size - 1) * (size == 1 ? Roots::inverse(2) : 0.5);
+    if (m != -1) set(0, sign * (size - 1), down);
+    if (m != 1) set(2, -sign * (size - 1), -sign * down);
+  }
+  if (size + 1 < l) {
+    const double up = Roots::of(l - size) * Roots::of(l - size - 1) * (size == 0 ? Roots::inverse(2) : 0.5);
+    set(1, sign * (size + 1), -up);
+    set(3, -sign * (size + 1), -sign * up);
+  }
+  if (size < l) set(4, m, Roots::of(l + size) * Roots::of(l - size));
+  return rung;
+}
+
+/// What multiplies all degrees.
+template <class T>
+VICINAL_INLINE constexpr T common_factor(Normalization normalization) {
+  return normalization == Normalization::integral ? static_cast<T>(0.28209479177387814347) : T{1};
+}
+
+}  // namespace vicinal::detail::harmonics

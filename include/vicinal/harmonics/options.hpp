@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vicinal/core/detail/macros.hpp>
+
+namespace vicinal {
+
+/// The highest degree that a calculator accepts.
+inline constexpr int highest_degree = 200;
+
+/// What the squares of one degree's spherical harmonics add up to. The names are e3nn's.
+enum class Normalization {
+  integral,   ///< (2l + 1) / 4 pi, which is orthonormal on the unit sphere.
+  component,  ///< 2l + 1.
+  norm,       ///< 1, which is Racah's.
+};
+
+enum class PolarAxis {
+  z,  ///< Degree 1 is (y, z, x), as in sphericart.
+  y,  ///< Degree 1 is (x, y, z), as in e3nn.
+};
+
+struct HarmonicsOptions {
+  bool solid = false;  ///< Multiplies degree l by r^l, which makes it a polynomial.
+  Normalization normalization = Normalization::integral;
+  PolarAxis polar_axis = PolarAxis::z;
+
+  bool operator==(const HarmonicsOptions&) const = default;
+};
+
+/// How many harmonics the degrees from 0 to `l_max` have.
+VICINAL_INLINE constexpr int harmonic_count(int l_max) { return (l_max + 1) * (l_max + 1); }
+
+/// Where degree l and order m are among them. Negative orders are sines, and positive ones cosines.
+VICINAL_INLINE constexpr int harmonic_slot(int l, int m) { return l * (l + 1) + m; }
+
+}  // namespace vicinal

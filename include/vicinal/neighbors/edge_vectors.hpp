@@ -1,0 +1,52 @@
+#pragma once
+
+#include <vicinal/harmonics/arguments.hpp>
+#include <vicinal/neighbors/lists.hpp>
+#include <vicinal/neighbors/pairs.hpp>
+
+// The vectors of a list with its rows and its live count, for harmonics.
+namespace vicinal {
+
+namespace detail {
+
+/// Reads what a search wrote.
+template <class In, class Out>
+In as_input(const Out& output) {
+  In input;
+  input.array = output.array;
+  return input;
+}
+
+}  // namespace detail
+
+/// The list needs its lengths, since an unused entry has a zero vector, as a neighbour in the same place does.
+inline EdgeVectors edge_vectors(const PaddedList& list) {
+  if (!list.lengths.array.given() && list.vectors.array.given() && list.vectors.array.extent[0] > 0) {
+    detail::refuse("list.lengths is missing, so unused entries would count as neighbours; have the search fill it");
+  }
+  return {detail::as_input<RealsIn>(list.vectors), {}, {}, detail::as_input<IntegersIn>(list.lengths)};
+}
+
+inline EdgeVectors edge_vectors(const CsrList& list) {
+  return {detail::as_input<RealsIn>(list.vectors), {}, detail::as_input<IntegersIn>(list.offsets)};
+}
+
+/// The list needs its size or its offsets, and for a sum its offsets.
+inline EdgeVectors edge_vectors(const EdgeList& list) {
+  if (!list.size.array.given() && !list.offsets.array.given()) {
+    detail::refuse("list.size and list.offsets are missing, so unused entries would count as neighbours; have the ",
+                   "search fill one of them");
+  }
+  return {detail::as_input<RealsIn>(list.vectors), detail::as_input<Count>(list.size),
+          detail::as_input<IntegersIn>(list.offsets)};
+}
+
+template <class Scalar, class MemorySpace>
+EdgeVectors edge_vectors(const Pairs<Scalar, MemorySpace>& pairs) {
+  if (pairs.vectors.extent(0) != pairs.j.extent(0)) {
+    detail::refuse("pairs.vectors is missing; ask the search for it with {.vectors = true}");
+  }
+  return {pairs.vectors, {}, pairs.offsets};
+}
+
+}  // namespace vicinal
