@@ -3,6 +3,7 @@ find_package(benchmark REQUIRED)
 add_executable(vicinal_perf
   main.cpp
   workloads.cpp
+  harmonics/harmonics.cpp
   neighbors/edge_helpers.cpp
   neighbors/radius_search.cpp
   neighbors/stored_lists.cpp
