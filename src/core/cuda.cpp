@@ -1,4 +1,5 @@
 #include <memory>
+#include <vector>
 
 #include <vicinal/core/capture.hpp>
 #include <vicinal/core/detail/device.hpp>
@@ -26,7 +27,19 @@ class Graph {
   cudaGraphExec_t graph_ = nullptr;
 };
 
+using WarmUp = void (*)(const Kokkos::Cuda&);
+
+std::vector<WarmUp>& files_without_plans() {
+  static std::vector<WarmUp> files;
+  return files;
+}
+
 }  // namespace
+
+bool warm_up_before_captures(WarmUp warm_up) noexcept {
+  files_without_plans().push_back(warm_up);
+  return true;
+}
 
 void check_cuda(cudaError_t result, const char* what) {
   if (result == cudaSuccess) return;
@@ -34,6 +47,7 @@ void check_cuda(cudaError_t result, const char* what) {
 }
 
 std::function<void()> record_graph(const Kokkos::Cuda& exec, const std::function<void()>& work) {
+  for (const WarmUp warm_up : files_without_plans()) warm_up(exec);
   cudaStream_t stream = exec.cuda_stream();
   check_cuda(cudaSetDevice(exec.cuda_device()), "choosing the device");
   check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "beginning a capture");

@@ -15,7 +15,7 @@ std::string describe(const StatusReport& report, Fault fault) {
       return concatenate("a 32-bit output has to hold the value ", needed, "; use 64-bit integers for it");
     case Fault::bad_count:
       return concatenate("the live or owned count of the ", index == 0 ? "points" : "queries",
-                         " is negative or past the end of the positions, or of a stored list's rows");
+                         " is negative or past the end of the positions, the vectors, or a stored list's rows");
     case Fault::bad_offsets:
       return concatenate("the batch offsets are wrong at system ", index,
                          "; they must start at 0, never fall, and end within the positions");

@@ -146,6 +146,12 @@ void warm_up_this_file(const Exec& exec) {
 
 }  // namespace
 
+#ifdef KOKKOS_ENABLE_CUDA
+/// For a source file whose kernels run without a plan: has capture() warm it up. Only for the initialiser of a static
+/// variable, so that the list of such files is fixed once the program is loaded.
+bool warm_up_before_captures(void (*warm_up)(const Kokkos::Cuda&)) noexcept;
+#endif
+
 VICINAL_INLINE constexpr std::int64_t blocks_of(std::int64_t items, std::int64_t block) {
   return (items + block - 1) / block;
 }

@@ -4,7 +4,7 @@
 #include <vicinal/harmonics/options.hpp>
 
 // The constants of the recursion and of the derivatives. Each is a product of square roots of small integers, which
-// `Roots` supplies: Roots::of(k) and Roots::inverse(k).
+// `Roots` works out at compile time or looks up.
 namespace vicinal::detail::harmonics {
 
 /// For constant expressions, where std::sqrt is not allowed. Newton's iteration falls until it has converged.
@@ -19,14 +19,14 @@ VICINAL_INLINE constexpr double constant_root(double x) {
 struct ConstantRoots {
   VICINAL_INLINE static constexpr double of(int k) { return constant_root(k); }
   VICINAL_INLINE static constexpr double inverse(int k) { return 1 / constant_root(k); }
-};
 
-/// In Racah's normalisation, the harmonic (l, l) is this times Re (x + iy)^l.
-VICINAL_INLINE constexpr double sectoral(int l) {
-  double square = l == 0 ? 1 : 2;
-  for (int k = 1; k <= l; ++k) square = square * (2 * k - 1) / (2 * k);
-  return constant_root(square);
-}
+  /// In Racah's normalisation, the harmonic (l, l) is this times Re (x + iy)^l.
+  VICINAL_INLINE static constexpr double sectoral(int l) {
+    double square = l == 0 ? 1 : 2;
+    for (int k = 1; k <= l; ++k) square = square * (2 * k - 1) / (2 * k);
+    return constant_root(square);
+  }
+};
 
 /// Order m of a degree is G(m) (x + iy)^m, with G(m) = near z G(m + 1) - far (x^2 + y^2) G(m + 2).
 template <class T>
@@ -44,22 +44,22 @@ VICINAL_INLINE constexpr Step<T> step_of(int l, int m) {
 /// The gradient of a solid harmonic in terms of those of the degree below. Two terms give the derivative by x, two that
 /// by y, and one that by z. A term that does not exist has the factor 0 and the order 0.
 template <class T>
-struct alignas(16) Rung {
+struct Rung {
   T factor[5];
-  short order[5];
-  short degree;
+  int order[5];
+  int degree;
 };
 
 /// `racah` is for Normalization::norm. In the other two, each degree has a further factor sqrt(2l + 1).
 template <class T, class Roots>
 VICINAL_INLINE constexpr Rung<T> rung_of(int l, int m, bool racah) {
-  Rung<T> rung{{}, {}, static_cast<short>(l)};
+  Rung<T> rung{{}, {}, l};
   if (l == 0) return rung;
   const int size = m < 0 ? -m : m, sign = m < 0 ? -1 : 1;
   const double ratio = racah ? 1 : Roots::of(2 * l + 1) * Roots::inverse(2 * l - 1);
   const auto set = [&](int term, int order, double factor) {
     rung.factor[term] = static_cast<T>(ratio * factor);
-    rung.order[term] = static_cast<short>(order);
+    rung.order[term] = order;
   };
   if (size > 0) {
     const double down = Roots::of(l + size) * Roots::of(l + size - 1) * (size == 1 ? Roots::inverse(2) : 0.5);
@@ -73,6 +73,12 @@ VICINAL_INLINE constexpr Rung<T> rung_of(int l, int m, bool racah) {
   }
   if (size < l) set(4, m, Roots::of(l + size) * Roots::of(l - size));
   return rung;
+}
+
+/// G(l), but for common_factor.
+template <class T, class Roots>
+VICINAL_INLINE constexpr T top_of(int l, bool racah) {
+  return static_cast<T>(Roots::sectoral(l) * (racah ? 1 : Roots::of(2 * l + 1)));
 }
 
 /// What multiplies all degrees.

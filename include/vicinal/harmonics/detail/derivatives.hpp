@@ -1,0 +1,75 @@
+#pragma once
+
+#include <vicinal/harmonics/detail/recursion.hpp>
+
+// The derivatives of a solid harmonic are sums of the harmonics of the degree below, and those of a spherical one
+// follow from them by homogeneity. Neither divides by anything that vanishes at a pole.
+namespace vicinal::detail::harmonics {
+
+template <class V, int N>
+struct Several {
+  V of[N];
+};
+
+template <class V>
+using Gradient = Several<V, 3>;
+
+/// Row by row.
+template <class V>
+using Hessian = Several<V, 9>;
+
+/// The derivative by `axis` of a harmonic, or of one of its derivatives, where lower(order) is the same of the degree
+/// below. With Known, the rung is a constant, and the terms that do not exist cost nothing.
+template <class V, bool Known, class T, class Lower>
+VICINAL_INLINE V derivative(const Rung<T>& rung, int axis, const Lower& lower) {
+  const auto term = [&](int k) VICINAL_HOT -> V {
+    if (Known && rung.factor[k] == 0) return -V{};
+    return rung.factor[k] * lower(rung.order[k]);
+  };
+  if (axis == 2) return term(4);
+  return term(2 * axis) + term(2 * axis + 1);
+}
+
+template <class V, bool Known, class T, class Lower>
+VICINAL_INLINE Gradient<V> solid_gradient(const Rung<T>& rung, const Lower& lower) {
+  return {{derivative<V, Known>(rung, 0, lower), derivative<V, Known>(rung, 1, lower),
+           derivative<V, Known>(rung, 2, lower)}};
+}
+
+/// lower(order, axis) is a derivative of the degree below.
+template <class V, bool Known, class T, class Lower>
+VICINAL_INLINE Hessian<V> solid_hessian(const Rung<T>& rung, const Lower& lower) {
+  const auto by = [&](int a, int b) VICINAL_HOT {
+    return derivative<V, Known>(rung, a, [&](int order) VICINAL_HOT { return lower(order, b); });
+  };
+  const V xy = by(0, 1), xz = by(2, 0), yz = by(2, 1);
+  return {{by(0, 0), xy, xz, xy, by(1, 1), yz, xz, yz, by(2, 2)}};
+}
+
+/// From the solid gradient at the unit vector, and `radial`, which is l times the value. Both may be sums.
+template <class V>
+VICINAL_INLINE Gradient<V> spherical_gradient(const Gradient<V>& solid, V radial, const Direction<V>& u) {
+  return {{u.over_r(solid.of[0] - radial * u.axis[0]), u.over_r(solid.of[1] - radial * u.axis[1]),
+           u.over_r(solid.of[2] - radial * u.axis[2])}};
+}
+
+template <class V, class T>
+VICINAL_INLINE Hessian<V> spherical_hessian(const Hessian<V>& solid, const Gradient<V>& gradient, V value, T l,
+                                            const Direction<V>& u) {
+  const auto by = [&](int a, int b) VICINAL_HOT {
+    V radial = u.axis[a] * gradient.of[b] + gradient.of[a] * u.axis[b] - (l + 2) * value * u.axis[a] * u.axis[b];
+    if (a == b) radial += value;
+    return u.over_r(u.over_r(solid.of[3 * a + b] - l * radial));
+  };
+  const V xy = by(0, 1), xz = by(0, 2), yz = by(1, 2);
+  return {{by(0, 0), xy, xz, xy, by(1, 1), yz, xz, yz, by(2, 2)}};
+}
+
+/// The rung of a fixed degree and order, in Racah's normalisation.
+template <class T, int L, int M>
+VICINAL_INLINE Rung<T> fixed_rung(Fixed<L> /*l*/, Fixed<M> /*m*/) {
+  constexpr Rung<T> known = rung_of<T, ConstantRoots>(L, M, true);
+  return known;
+}
+
+}  // namespace vicinal::detail::harmonics

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <string>
+#include <vector>
+
+#include <vicinal/core/detail/device.hpp>
+#include <vicinal/harmonics/harmonics.hpp>
+
+#include "job.hpp"
+
+namespace vicinal::detail::harmonics {
+
+/// The weights of a sum, and its output or the gradient by that.
+struct SumFields {
+  Field weights;  ///< Its inner axis is the channel.
+  Field sums;     ///< A line is a row, an entry is a channel, and its inner axis is the slot.
+  std::int64_t channels = 1;
+  bool has_channel_axis = false;
+};
+
+/// Checks the arrays of one call against its vectors, and describes them to the kernels.
+class Arguments {
+ public:
+  Arguments(const Device& device, const HarmonicsCall& call);
+
+  const Job& job() const { return job_; }
+  bool no_entries() const { return job_.lines == 0 || job_.length == 0; }
+
+  /// An array of shape (entries, inner...), where `meaning` spells the inner extents, such as ", 3, M".
+  Field required(const char* name, const AnyView& array, std::initializer_list<std::int64_t> inner,
+                 const char* meaning) const;
+
+  Field optional(const char* name, const AnyView& array, std::initializer_list<std::int64_t> inner,
+                 const char* meaning) const;
+
+  SumFields of_sum(const Array& weights, const char* name, const Array& sums) const;
+
+  /// An optional array in the shape of the weights.
+  Field like_weights(const char* name, const Array& array, const SumFields& sum) const;
+
+ private:
+  void take_live_entries(const EdgeVectors& edges);
+  void check(const char* name, const AnyView& array, const std::vector<std::int64_t>& shape,
+             const std::string& meaning) const;
+
+  Device device_;
+  bool padded_ = false;
+  bool has_rows_ = false;
+  Job job_;
+};
+
+}  // namespace vicinal::detail::harmonics

@@ -1,0 +1,116 @@
+#include <vicinal/core/detail/spaces.hpp>
+
+#include "arguments.hpp"
+#include "enqueue.hpp"
+#include "pullback.hpp"
+#include "read.hpp"
+
+namespace vicinal::detail {
+namespace harmonics {
+namespace {
+
+/// For the unrolled degrees. The harmonics stay in registers, two degrees at a time, and `row` has their weights.
+template <class Lanes, class T>
+VICINAL_INLINE Pullback<Lanes, T> unrolled_pullback(const Direction<typename Packs<Lanes, T>::Pack>& direction,
+                                                    int l_max, bool racah, const T* row) {
+  using Ops = Packs<Lanes, T>;
+  using Pack = typename Ops::Pack;
+  const FixedConstants<T> constants{racah};
+  Pullback<Lanes, T> pullback;
+  Power<Pack> powers[unrolled_degrees + 1];
+  Pack degrees[2][2 * unrolled_degrees + 1];
+  each_degree<unrolled_degrees>(l_max, [&](auto l) VICINAL_HOT {
+    Pack* const values = degrees[l % 2] + unrolled_degrees;
+    const Pack* const below = degrees[(l + 1) % 2] + unrolled_degrees;
+    one_degree(l, direction, constants, powers, [&](int m, Pack value) VICINAL_HOT { values[m] = value; });
+    if (l == 0) return;
+
+    Gradient<Pack> solid = {};
+    Pack sum = {};
+    each_order(l, [&](auto m) VICINAL_HOT {
+      const Pack weight = Ops::load(row + std::ptrdiff_t{harmonic_slot(l, m)} * Ops::width);
+      const auto lower = [&](int order) VICINAL_HOT { return below[order]; };
+      const Gradient<Pack> gradient = solid_gradient<Pack, true>(fixed_rung<T>(l, m), lower);
+      sum += weight * values[m];
+      solid = {{solid.of[0] + weight * gradient.of[0], solid.of[1] + weight * gradient.of[1],
+                solid.of[2] + weight * gradient.of[2]}};
+    });
+    const T ratio = constants.rung_ratio(l);
+    pullback.add(Pack{} + 1, l, sum, {{ratio * solid.of[0], ratio * solid.of[1], ratio * solid.of[2]}});
+  });
+  return pullback;
+}
+
+template <class T, bool Low>
+struct Backward {
+  using Route = Path<T, Low, Low ? 0 : 1>;
+  using Real = typename Route::Real;
+  static constexpr Walk walk{false, false};
+  static constexpr int resident = sizeof(Real) == 4 ? 16 : 8;
+
+  template <class Lanes>
+  using Scratch = TileScratch<Lanes, Route>;
+
+  Job job;
+  Field by_values, by_vectors;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
+    job.each_batch(job.entries_of(task), [&](const Batch& batch) VICINAL_HOT {
+      for (int first = 0; first < batch.size; first += job.cut.tile) {
+        Tile<Lanes, Route> tile(job, scratch, first, batch.size);
+        const Target<const T, 1> source = target_of<const T, 1>(job, by_values, batch, first);
+        if constexpr (Low) start_reading(tile, job.slots(), source);
+        if (first == 0) scratch.directions.template load<T>(job, batch);
+        const Pullback<Lanes, Real> pullback = pull(tile, source);
+        tile.each_pack([&](int point) VICINAL_HOT {
+          pullback.template write<T>(job, batch, first + point, first + tile.size, tile.direction(point), by_vectors);
+        });
+      }
+    });
+  }
+
+  /// Each thread has at most one pack of the tile.
+  template <class Lanes>
+  VICINAL_INLINE Pullback<Lanes, Real> pull(Tile<Lanes, Route>& tile,
+                                            [[maybe_unused]] const Target<const T, 1>& source) const {
+    Pullback<Lanes, Real> pullback;
+    if constexpr (Low) {
+      finish_copies<Lanes>();
+      tile.each_pack([&](int point) VICINAL_HOT {
+        pullback = unrolled_pullback<Lanes>(tile.direction(point), job.l_max, job.racah(), tile.row(point));
+      });
+    } else {
+      tile.each_stage([&](const Slots& slots) VICINAL_HOT {
+        tile.each_pack([&](int point) VICINAL_HOT {
+          for (int slot = slots.first; slot < slots.end; ++slot) {
+            const T* const from = source.data + point * source.point + slot * source.slot;
+            const auto weight = pack_of<Lanes, Real>(tile.size - point, [&](int k) { return from[k * source.point]; });
+            const auto of = tile.harmonic(slots, slot);
+            pullback.add(weight, slots.degree, tile.value(point, of.place), tile.solid_gradient_of(point, of));
+          }
+        });
+      });
+    }
+    return pullback;
+  }
+};
+
+}  // namespace
+}  // namespace harmonics
+
+template <class Exec>
+void CompiledHarmonics<Exec>::backward(const Exec& exec, const HarmonicsCall& call, const Array& by_values,
+                                       const Array& by_vectors) {
+  const harmonics::Arguments arguments(device_of(exec), call);
+  const harmonics::Job& job = arguments.job();
+  const auto from = arguments.required("by_values", AnyView(by_values), {job.slots()}, ", M");
+  const auto to = arguments.required("by_vectors", AnyView(by_vectors), {3}, ", 3");
+  harmonics::enqueue_job<harmonics::Backward>(exec, "vicinal::harmonics::backward", job, from, to);
+}
+
+#define VICINAL_INSTANTIATE(Exec) \
+  template void CompiledHarmonics<Exec>::backward(const Exec&, const HarmonicsCall&, const Array&, const Array&);
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <vicinal/core/detail/launch.hpp>
+#include <vicinal/core/error.hpp>
+
+#include "tile.hpp"
+
+namespace vicinal::detail::harmonics {
+
+/// How a kernel goes through its entries.
+struct Walk {
+  bool by_rows;
+  bool several_packs;  ///< Whether a CPU's tile should hold more than one.
+};
+
+template <class Kernel, class Exec, class... Fields>
+void enqueue_path(const Exec& exec, const char* label, Job job, const Fields&... fields) {
+  using P = typename Kernel::Route;
+  constexpr bool warp = is_cuda<Exec>;
+  constexpr int width = runs_on_host<Exec> ? Packs<HostLanes, typename P::Real>::width : 1;
+  constexpr Walk walk = Kernel::walk;
+  constexpr int most_points = warp ? WarpShape::threads : walk.several_packs ? batch_capacity : width;
+  job.cut = cut_of(job, {warp, width, P::template capacity<warp>, P::pitch(job.l_max), most_points, walk.by_rows});
+  const std::int64_t tasks = walk.by_rows ? job.row_tasks() : job.entry_tasks();
+  if (tasks > INT32_MAX) refuse("edges has 2^31 rows or tiles of entries, or more; pass them in several calls");
+  launch_lanes(Queue<Exec>{exec}, label, tasks, Kernel{job, fields...});
+}
+
+/// Enqueues the Kernel<T, Low>{job, fields...} that suits the job.
+template <template <class, bool> class Kernel, class Exec, class... Fields>
+void enqueue_job(const Exec& exec, const char* label, const Job& job, const Fields&... fields) {
+  if (job.l_max <= unrolled_degrees) {
+    if (job.wide) return enqueue_path<Kernel<double, true>>(exec, label, job, fields...);
+    return enqueue_path<Kernel<float, true>>(exec, label, job, fields...);
+  }
+  if (job.wide) return enqueue_path<Kernel<double, false>>(exec, label, job, fields...);
+  enqueue_path<Kernel<float, false>>(exec, label, job, fields...);
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+namespace {
+
+// A calculator has no plan that would do it.
+[[maybe_unused]] const bool warmed_up_by_capture = warm_up_before_captures(warm_up_this_file<Kokkos::Cuda>);
+
+}  // namespace
+#endif
+
+}  // namespace vicinal::detail::harmonics

@@ -1,0 +1,118 @@
+#include <vicinal/core/detail/spaces.hpp>
+
+#include "arguments.hpp"
+#include "enqueue.hpp"
+#include "write.hpp"
+
+namespace vicinal::detail {
+namespace harmonics {
+namespace {
+
+/// Writes the values if they are asked for, and the derivatives of one order.
+template <class T, bool Low, int Order>
+struct Evaluate {
+  using Route = Path<T, Low, Order>;
+  static constexpr Walk walk{false, false};
+  static constexpr int components = Order == 2 ? 9 : 3;
+
+  template <class Lanes>
+  static constexpr bool staged = Lanes::threads > 1 && Low;
+
+  template <class Lanes>
+  struct Scratch : TileScratch<Lanes, Route> {
+    T stage[staged<Lanes> && Order > 0 ? stage_capacity(components, sizeof(T) == 8) : 1];
+  };
+
+  Job job;
+  Field values, derivatives;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
+    job.each_batch(job.entries_of(task), [&](const Batch& batch) VICINAL_HOT {
+      scratch.directions.template load<T>(job, batch);
+      for (int first = 0; first < batch.size; first += job.cut.tile) {
+        Tile<Lanes, Route> tile(job, scratch, first, batch.size);
+        tile.each_stage([&](const Slots& slots) VICINAL_HOT {
+          if constexpr (Order < 2) {
+            if (values.given()) write_values(tile, slots, target_of<T, 1>(job, values, batch, first));
+          }
+          if constexpr (Order > 0) {
+            write_derivatives(tile, slots, target_of<T, components>(job, derivatives, batch, first), scratch);
+          }
+        });
+      }
+    });
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE static void write_values(const Tile<Lanes, Route>& tile, const Slots& slots,
+                                          const Target<T, 1>& target) {
+    if constexpr (staged<Lanes>) {
+      if (target.dense) {
+        const TablePlaces places(slots.end, tile.pitch());
+        return write_lines<Lanes>(target.data, tile.size * slots.end, [&](int k) { return tile.row(0)[places(k)]; });
+      }
+    }
+    using Value = Several<typename Tile<Lanes, Route>::Pack, 1>;
+    write_directly(
+        tile, slots, target, [&](int slot) VICINAL_HOT { return tile.place(slots, slot); },
+        [&](int point, int place) VICINAL_HOT { return Value{{tile.value(point, place)}}; });
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE static void write_derivatives(const Tile<Lanes, Route>& tile, const Slots& slots,
+                                               const Target<T, components>& target,
+                                               [[maybe_unused]] Scratch<Lanes>& scratch) {
+    const auto describe = [&](int slot) VICINAL_HOT { return tile.harmonic(slots, slot); };
+    const auto find = [&](int point, const auto& harmonic) VICINAL_HOT {
+      if constexpr (Order == 1) {
+        return tile.gradient(point, harmonic);
+      } else {
+        return tile.hessian(point, harmonic);
+      }
+    };
+    if constexpr (staged<Lanes>) {
+      if (target.dense) return write_through<Lanes>(scratch.stage, tile.size, slots, target, describe, find);
+    }
+    write_directly(tile, slots, target, describe, find);
+  }
+};
+
+template <class T, bool Low>
+using Values = Evaluate<T, Low, 0>;
+
+template <class T, bool Low>
+using Gradients = Evaluate<T, Low, 1>;
+
+template <class T, bool Low>
+using Hessians = Evaluate<T, Low, 2>;
+
+}  // namespace
+}  // namespace harmonics
+
+template <class Exec>
+void CompiledHarmonics<Exec>::evaluate(const Exec& exec, const HarmonicsCall& call, const HarmonicsOutput& output) {
+  using harmonics::enqueue_job;
+  const harmonics::Arguments arguments(device_of(exec), call);
+  const harmonics::Job& job = arguments.job();
+  const int m = job.slots();
+  const auto values = arguments.optional("output.values", AnyView(output.values.array), {m}, ", M");
+  const auto gradients = arguments.optional("output.gradients", output.gradients.view, {3, m}, ", 3, M");
+  const auto hessians = arguments.optional("output.hessians", output.hessians.view, {3, 3, m}, ", 3, 3, M");
+  if (!values.given() && !gradients.given() && !hessians.given() && !arguments.no_entries()) {
+    refuse("output is empty; pass at least one of output.values, output.gradients and output.hessians");
+  }
+
+  if (gradients.given()) {
+    enqueue_job<harmonics::Gradients>(exec, "vicinal::harmonics::gradients", job, values, gradients);
+  } else if (values.given()) {
+    enqueue_job<harmonics::Values>(exec, "vicinal::harmonics::values", job, values, gradients);
+  }
+  if (hessians.given()) enqueue_job<harmonics::Hessians>(exec, "vicinal::harmonics::hessians", job, values, hessians);
+}
+
+#define VICINAL_INSTANTIATE(Exec) \
+  template void CompiledHarmonics<Exec>::evaluate(const Exec&, const HarmonicsCall&, const HarmonicsOutput&);
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail

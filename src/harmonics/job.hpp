@@ -1,0 +1,145 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include <vicinal/core/status.hpp>
+#include <vicinal/harmonics/options.hpp>
+
+// A call as its kernels see it. Entries come in lines: the rows of a padded list, or one line for all of a packed one.
+namespace vicinal::detail::harmonics {
+
+/// An array with something for each entry, or for each row of a sum. Strides count elements.
+struct Field {
+  void* data = nullptr;
+  std::int64_t line = 0, entry = 0;
+  std::int64_t inner[3] = {};  ///< Of the axes after the entries.
+
+  VICINAL_INLINE bool given() const { return data != nullptr; }
+
+  template <class T>
+  VICINAL_INLINE T* at(std::int64_t in_line, std::int64_t place) const {
+    return static_cast<T*>(data) + in_line * line + place * entry;
+  }
+};
+
+/// The entries [first, end) of a line, of which those before `live` are live. If a fault leaves that open, all count as
+/// live, and their results are NaN.
+struct Span {
+  std::int64_t line, first, end, live;
+  bool broken;
+};
+
+/// A part of a span whose directions are held together.
+struct Batch {
+  std::int64_t line, first;
+  int size, live;
+  bool broken;
+
+  template <class T>
+  VICINAL_INLINE T* in(const Field& field, int point = 0) const {
+    return field.at<T>(line, first + point);
+  }
+};
+
+/// How the work is cut up. See tuning.hpp.
+struct Cut {
+  int pitch = 0;  ///< What the table holds for each point.
+  int tile = 0;   ///< Points in the table at a time.
+  int batch = 0;
+  int task = 0;  ///< Entries a task, or for a sum, rows.
+};
+
+struct Job {
+  int l_max = 0;
+  HarmonicsOptions options;
+  bool wide = false;  ///< Whether the arrays hold double.
+  Field vectors;
+  std::int64_t lines = 0, length = 0;
+  std::int64_t rows = 0;  ///< Of a sum.
+  std::int64_t host_count = -1;
+  Strided count, offsets, lengths;
+  Status status;
+  Cut cut;
+
+  VICINAL_INLINE int slots() const { return harmonic_count(l_max); }
+  VICINAL_INLINE bool racah() const { return options.normalization == Normalization::norm; }
+
+  VICINAL_INLINE void report(Fault fault, std::int64_t offender) const {
+    if (status) status.record_offender(fault, offender);
+  }
+
+  /// A whole line, as far as the count or the lengths say.
+  VICINAL_INLINE Span counted(std::int64_t line) const {
+    if (lengths.given()) return checked(line, lengths.integer(line), Fault::bad_row_length, line);
+    if (count.given()) return checked(line, count.integer(), Fault::bad_count, 0);
+    return {line, 0, length, host_count < 0 ? length : host_count, false};
+  }
+
+  /// The same, with the last offset standing in for a count.
+  VICINAL_INLINE Span whole(std::int64_t line) const {
+    if (count.given() || host_count >= 0 || !offsets.given()) return counted(line);
+    return checked(line, offsets.integer(rows), Fault::bad_segment, rows > 0 ? rows - 1 : 0);
+  }
+
+  /// A row of a sum. A broken one is cut to lie within the line.
+  VICINAL_INLINE Span row(std::int64_t number) const {
+    if (!offsets.given()) return counted(number);
+    const std::int64_t first = offsets.integer(number), end = offsets.integer(number + 1);
+    const Span all = counted(0);
+    const bool bad = first < 0 || first > end || end > all.live;
+    if (!bad && !all.broken) return {0, first, end, end, false};
+    if (bad) report(Fault::bad_segment, number);
+    const std::int64_t one = within(first), other = within(end), last = Kokkos::max(one, other);
+    return {0, Kokkos::min(one, other), last, last, true};
+  }
+
+  /// Calls f(batch) for each batch of a span.
+  template <class F>
+  VICINAL_INLINE void each_batch(const Span& span, const F& f) const {
+    for (std::int64_t first = span.first; first < span.end; first += cut.batch) {
+      const std::int64_t size = Kokkos::min(span.end - first, std::int64_t{cut.batch});
+      const std::int64_t live = Kokkos::max(std::int64_t{0}, Kokkos::min(span.live - first, size));
+      f(Batch{span.line, first, static_cast<int>(size), static_cast<int>(live), span.broken});
+    }
+  }
+
+  /// How many tasks cover all entries, each within one line.
+  std::int64_t entry_tasks() const { return lines * blocks_of(length, cut.task); }
+
+  VICINAL_INLINE Span entries_of(std::int64_t task) const {
+    std::int64_t line = 0;
+    if (lines > 1) {
+      const std::int64_t tasks_a_line = blocks_of(length, cut.task);
+      line = task / tasks_a_line;
+      task -= line * tasks_a_line;
+    }
+    Span span = whole(line);
+    span.first = task * cut.task;
+    span.end = Kokkos::min(length, span.first + cut.task);
+    return span;
+  }
+
+  std::int64_t row_tasks() const { return blocks_of(rows, cut.task); }
+
+  /// Calls f(number, span) for each row of a task.
+  template <class F>
+  VICINAL_INLINE void each_row(std::int64_t task, const F& f) const {
+    const std::int64_t end = Kokkos::min(rows, (task + 1) * cut.task);
+    for (std::int64_t number = task * cut.task; number < end; ++number) f(number, row(number));
+  }
+
+ private:
+  VICINAL_INLINE std::int64_t within(std::int64_t place) const { return place < 0 ? 0 : Kokkos::min(place, length); }
+
+  VICINAL_INLINE Span checked(std::int64_t line, std::int64_t live, Fault fault, std::int64_t offender) const {
+    if (live >= 0 && live <= length) return {line, 0, length, live, false};
+    report(fault, offender);
+    return {line, 0, length, length, true};
+  }
+};
+
+template <class T>
+inline constexpr T not_a_number = Kokkos::Experimental::quiet_NaN_v<T>;
+
+}  // namespace vicinal::detail::harmonics

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+
+#include "write.hpp"
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include <cuda_pipeline_primitives.h>
+#endif
+
+// From the caller's array (points, slots) into the table of a tile.
+namespace vicinal::detail::harmonics {
+
+/// Starts to copy a number into scratch memory. On a GPU that takes no register, so a whole tile can be on its way.
+template <class T>
+VICINAL_INLINE void start_copy(T* to, const T* from) {
+#ifdef __CUDA_ARCH__
+  __pipeline_memcpy_async(to, from, sizeof(T));
+#else
+  *to = *from;
+#endif
+}
+
+/// Waits for the copies of all threads.
+template <class Lanes>
+VICINAL_INLINE void finish_copies() {
+#ifdef __CUDA_ARCH__
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+#endif
+  Lanes::sync();
+}
+
+template <class Lanes, class P, class T>
+VICINAL_INLINE void read_by_threads(const Tile<Lanes, P>& tile, int slots, const Target<const T, 1>& source) {
+  if (Lanes::threads > 1 && source.dense) {
+    const TablePlaces places(slots, tile.pitch());
+    const int count = tile.size * slots;
+    for (int k = Lanes::thread(); k < count; k += Lanes::threads) start_copy(tile.row(0) + places(k), source.data + k);
+  } else {
+    tile.each_pack([&](int point) VICINAL_HOT {
+      const T* const from = source.data + point * source.point;
+      for (int slot = 0; slot < slots; ++slot) start_copy(tile.row(point) + slot, from + slot * source.slot);
+    });
+  }
+}
+
+template <class Lanes, class P, class T>
+VICINAL_INLINE void read_by_packs(const Tile<Lanes, P>& tile, int slots, const Target<const T, 1>& source) {
+  using Ops = Packs<Lanes, T>;
+  tile.each_pack([&](int point) VICINAL_HOT {
+    const T* const rows = source.data + point * source.point;
+    T* to = tile.row(point);
+    int slot = 0;
+    if (point + Ops::width <= tile.size && source.slot == 1) {
+      for (; slot + 4 <= slots; slot += 4) {
+        typename Ops::Pack packs[4];
+        Ops::load_rows(rows + slot, source.point, packs);
+        VICINAL_UNROLL
+        for (int k = 0; k < 4; ++k, to += Ops::width) Ops::store(to, packs[k]);
+      }
+    }
+    for (; slot < slots; ++slot, to += Ops::width) {
+      for (int k = 0; k < Ops::width; ++k) {
+        to[k] = point + k < tile.size ? rows[k * source.point + slot * source.slot] : T{0};
+      }
+    }
+  });
+}
+
+/// The table is ready after finish_copies.
+template <class Lanes, class P, class T>
+VICINAL_INLINE void start_reading(const Tile<Lanes, P>& tile, int slots, const Target<const T, 1>& source) {
+  Lanes::sync();
+  if constexpr (Tile<Lanes, P>::width > 1) {
+    read_by_packs(tile, slots, source);
+  } else {
+    read_by_threads(tile, slots, source);
+  }
+}
+
+}  // namespace vicinal::detail::harmonics

@@ -1,0 +1,109 @@
+#include <vicinal/core/detail/spaces.hpp>
+
+#include "arguments.hpp"
+#include "enqueue.hpp"
+#include "weights.hpp"
+
+namespace vicinal::detail {
+namespace harmonics {
+namespace {
+
+/// One task adds up a whole row, tile after tile, so the order of the additions is fixed.
+template <class T, bool Low>
+struct Sum {
+  using Route = Path<T, Low, 0>;
+  using Real = typename Route::Real;
+  static constexpr Walk walk{true, true};
+
+  template <class Lanes>
+  struct Scratch : TileScratch<Lanes, Route> {
+    Weights<Lanes, Real> weights;
+  };
+
+  Job job;
+  SumFields fields;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
+    job.each_row(task, [&](std::int64_t row, Span span) VICINAL_HOT {
+      span.end = span.live;
+      if (span.broken || span.first == span.end) return fill<Lanes>(row, span.broken ? not_a_number<T> : T{0});
+      job.each_batch(span, [&](const Batch& batch) VICINAL_HOT {
+        scratch.directions.template load<T>(job, batch);
+        for (int first = 0; first < batch.size; first += job.cut.tile) {
+          add_tile(row, batch, first, batch.first + first == span.first, scratch);
+        }
+      });
+    });
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void fill(std::int64_t row, T value) const {
+    for (std::int64_t channel = 0; channel < fields.channels; ++channel) {
+      T* const sums = fields.sums.at<T>(row, channel);
+      each<Lanes>(job.slots(), [&](int slot) { sums[slot * fields.sums.inner[0]] = value; });
+    }
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void add_tile(std::int64_t row, const Batch& batch, int first, bool fresh,
+                               Scratch<Lanes>& scratch) const {
+    Tile<Lanes, Route> tile(job, scratch, first, batch.size);
+    each_channel_block(fields.channels, [&](std::int64_t first_channel, int channels) VICINAL_HOT {
+      scratch.weights.template load<T>(fields.weights, batch, first, tile.size, first_channel, channels);
+      T* const sums = fields.sums.at<T>(row, first_channel);
+      tile.each_stage([&](const Slots& slots) VICINAL_HOT {
+        if (channels == 1) {
+          add_slots<1>(tile, slots, scratch.weights, channels, fresh, sums);
+        } else {
+          add_slots<4>(tile, slots, scratch.weights, channels, fresh, sums);
+        }
+      });
+    });
+  }
+
+  /// A thread takes one slot of so many channels together, and has the same ones in each tile.
+  template <int Together, class Lanes>
+  VICINAL_INLINE void add_slots(const Tile<Lanes, Route>& tile, const Slots& slots, const Weights<Lanes, Real>& weights,
+                                int channels, bool fresh, T* sums) const {
+    using Ops = Packs<Lanes, Real>;
+    static_assert(Together == 1 || 2 * Together == channel_block);
+    const int count = slots.end - slots.first;
+    each<Lanes>(channels > Together ? 2 * count : count, [&](int item) VICINAL_HOT {
+      const int channel = item < count ? 0 : Together, slot = slots.first + (item < count ? item : item - count);
+      const int place = tile.place(slots, slot);
+      T* const to = sums + channel * fields.sums.entry + slot * fields.sums.inner[0];
+      T before[Together];
+      VICINAL_UNROLL
+      for (int c = 0; c < Together; ++c) before[c] = fresh || channel + c >= channels ? 0 : to[c * fields.sums.entry];
+
+      typename Ops::Pack totals[Together] = {};
+      for (int point = 0; point < tile.size; point += Ops::width) {
+        const auto value = tile.value(point, place);
+        VICINAL_UNROLL
+        for (int c = 0; c < Together; ++c) totals[c] += weights.get(point, channel + c) * value;
+      }
+      VICINAL_UNROLL
+      for (int c = 0; c < Together; ++c) {
+        if (channel + c < channels) to[c * fields.sums.entry] = static_cast<T>(before[c] + Ops::total(totals[c]));
+      }
+    });
+  }
+};
+
+}  // namespace
+}  // namespace harmonics
+
+template <class Exec>
+void CompiledHarmonics<Exec>::sum(const Exec& exec, const HarmonicsCall& call, const Array& weights,
+                                  const Array& sums) {
+  const harmonics::Arguments arguments(device_of(exec), call);
+  const harmonics::SumFields fields = arguments.of_sum(weights, "sums", sums);
+  harmonics::enqueue_job<harmonics::Sum>(exec, "vicinal::harmonics::sum", arguments.job(), fields);
+}
+
+#define VICINAL_INSTANTIATE(Exec) \
+  template void CompiledHarmonics<Exec>::sum(const Exec&, const HarmonicsCall&, const Array&, const Array&);
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail

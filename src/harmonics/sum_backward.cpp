@@ -1,0 +1,172 @@
+#include <vicinal/core/detail/spaces.hpp>
+
+#include "arguments.hpp"
+#include "enqueue.hpp"
+#include "pullback.hpp"
+#include "weights.hpp"
+
+namespace vicinal::detail {
+namespace harmonics {
+namespace {
+
+/// Each thread takes one pack of a row's entries through all slots and channels.
+template <class T, bool Low>
+struct SumBackward {
+  using Route = Path<T, Low, Low ? 0 : 1>;
+  using Real = typename Route::Real;
+  static constexpr Walk walk{true, false};
+  static constexpr int resident = sizeof(Real) == 4 ? 16 : 8;
+
+  /// Slots of the incoming gradient that are in scratch memory at a time.
+  static constexpr int slice = 32;
+
+  template <class Lanes>
+  struct Scratch : TileScratch<Lanes, Route> {
+    Weights<Lanes, Real> weights;
+    alignas(32) Real by_sums[slice][channel_block];
+  };
+
+  Job job;
+  SumFields fields;
+  Field by_vectors, by_weights;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
+    job.each_row(task, [&](std::int64_t row, const Span& span) VICINAL_HOT {
+      job.each_batch(span, [&](const Batch& batch) VICINAL_HOT {
+        scratch.directions.template load<T>(job, batch);
+        for (int first = 0; first < batch.size; first += job.cut.tile) one_tile(row, batch, first, scratch);
+      });
+    });
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void one_tile(std::int64_t row, const Batch& batch, int first, Scratch<Lanes>& scratch) const {
+    Tile<Lanes, Route> tile(job, scratch, first, batch.size);
+    Pullback<Lanes, Real> pullback;
+    each_channel_block(fields.channels, [&](std::int64_t first_channel, int channels) VICINAL_HOT {
+      if (first < batch.live) {
+        scratch.weights.template load<T>(fields.weights, batch, first, tile.size, first_channel, channels);
+        const T* const by_sums = fields.sums.at<const T>(row, first_channel);
+        if (channels == 1) {
+          one_block<1>(tile, by_sums, channels, scratch, pullback);
+        } else {
+          one_block<channel_block>(tile, by_sums, channels, scratch, pullback);
+        }
+      }
+      if (!by_weights.given()) return;
+      scratch.weights.template write<T>(by_weights, batch, first, tile.size, first_channel, channels);
+    });
+    if (!by_vectors.given()) return;
+    tile.each_pack([&](int point) VICINAL_HOT {
+      pullback.template write<T>(job, batch, first + point, first + tile.size, tile.direction(point), by_vectors);
+    });
+  }
+
+  /// Adds a block of channels to `pullback`, and replaces their weights by the gradients by them.
+  template <int Channels, class Lanes>
+  VICINAL_INLINE void one_block(Tile<Lanes, Route>& tile, const T* by_sums, int channels, Scratch<Lanes>& scratch,
+                                Pullback<Lanes, Real>& pullback) const {
+    using Pack = typename Packs<Lanes, Real>::Pack;
+    const auto each_channel = [](const auto& f) VICINAL_HOT {
+      each_fixed<0, 1>(std::make_integer_sequence<int, Channels>{}, f);
+    };
+    Pack weights[Channels] = {}, gradients[Channels] = {};
+    tile.each_pack([&](int point) VICINAL_HOT {
+      each_channel([&](int c) VICINAL_HOT { weights[c] = scratch.weights.get(point, c); });
+    });
+
+    tile.each_stage([&](const Slots& slots) VICINAL_HOT {
+      for (int start = slots.first; start < slots.end; start += slice) {
+        const int count = Kokkos::min(int{slice}, slots.end - start);
+        Lanes::sync();
+        each<Lanes, slice>(count, [&](int k) VICINAL_HOT {
+          const T* const from = by_sums + (start + k) * fields.sums.inner[0];
+          each_channel([&](int c) VICINAL_HOT { scratch.by_sums[k][c] = c < channels ? from[c * fields.sums.entry] : 0; });
+        });
+        Lanes::sync();
+        tile.each_pack([&](int point) VICINAL_HOT {
+          for (int k = 0; k < count; ++k) {
+            const auto of = tile.harmonic(slots, start + k);
+            const Pack value = tile.value(point, of.place);
+            Pack weight = -Pack{};
+            each_channel([&](int c) VICINAL_HOT {
+              weight += scratch.by_sums[k][c] * weights[c];
+              gradients[c] += scratch.by_sums[k][c] * value;
+            });
+            pullback.add(weight, of.rung.degree, value, tile.solid_gradient_of(point, of));
+          }
+        });
+      }
+    });
+
+    tile.each_pack([&](int point) VICINAL_HOT {
+      each_channel([&](int c) VICINAL_HOT { scratch.weights.set(point, c, gradients[c]); });
+    });
+  }
+};
+
+/// For the entries of a packed list that no sound row accounts for.
+struct Unaccounted {
+  Job job;
+  Field by_vectors, by_weights;
+  std::int64_t channels;
+
+  VICINAL_INLINE void set(std::int64_t entry, float value) const {
+    const auto fill = [&](const Field& field, std::int64_t count) {
+      for (std::int64_t k = 0; field.given() && k < count; ++k) {
+        if (job.wide) {
+          field.at<double>(0, entry)[k * field.inner[0]] = value;
+        } else {
+          field.at<float>(0, entry)[k * field.inner[0]] = value;
+        }
+      }
+    };
+    fill(by_vectors, 3);
+    fill(by_weights, channels);
+  }
+};
+
+struct ClearOutsideRows : Unaccounted {
+  VICINAL_INLINE void operator()(std::int64_t entry) const {
+    if (entry < job.offsets.integer(0) || entry >= job.offsets.integer(job.rows)) set(entry, 0);
+  }
+};
+
+/// A broken row may overlap sound ones, so it has the last word.
+struct SpoilBrokenRows : Unaccounted {
+  VICINAL_INLINE void operator()(std::int64_t row) const {
+    const Span span = job.row(row);
+    for (std::int64_t entry = span.first; span.broken && entry < span.end; ++entry) set(entry, not_a_number<float>);
+  }
+};
+
+}  // namespace
+}  // namespace harmonics
+
+template <class Exec>
+void CompiledHarmonics<Exec>::sum_backward(const Exec& exec, const HarmonicsCall& call, const Array& weights,
+                                           const Array& by_sums, const HarmonicsSumGradients& gradients) {
+  const harmonics::Arguments arguments(device_of(exec), call);
+  const harmonics::Job& job = arguments.job();
+  const harmonics::SumFields fields = arguments.of_sum(weights, "by_sums", by_sums);
+  const auto by_vectors = arguments.optional("gradients.vectors", AnyView(gradients.vectors.array), {3}, ", 3");
+  const auto by_weights = arguments.like_weights("gradients.weights", gradients.weights.array, fields);
+  if (!by_vectors.given() && !by_weights.given() && !arguments.no_entries()) {
+    refuse("gradients is empty; pass gradients.vectors, gradients.weights or both");
+  }
+
+  harmonics::enqueue_job<harmonics::SumBackward>(exec, "vicinal::harmonics::sum_backward", job, fields, by_vectors,
+                                                 by_weights);
+  if (!job.offsets.given()) return;
+  const harmonics::Unaccounted rest{job, by_vectors, by_weights, fields.channels};
+  launch(Queue<Exec>{exec}, "vicinal::harmonics::clear_outside_rows", job.length, harmonics::ClearOutsideRows{rest});
+  launch(Queue<Exec>{exec}, "vicinal::harmonics::spoil_broken_rows", job.rows, harmonics::SpoilBrokenRows{rest});
+}
+
+#define VICINAL_INSTANTIATE(Exec)                                                                                  \
+  template void CompiledHarmonics<Exec>::sum_backward(const Exec&, const HarmonicsCall&, const Array&, const Array&, \
+                                                      const HarmonicsSumGradients&);
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail

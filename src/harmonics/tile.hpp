@@ -1,0 +1,198 @@
+#pragma once
+
+#include <type_traits>
+
+#include <vicinal/harmonics/detail/derivatives.hpp>
+
+#include "constants.hpp"
+#include "directions.hpp"
+
+namespace vicinal::detail::harmonics {
+
+/// What a kernel is compiled for: the caller's type, whether l_max is at most unrolled_degrees, and how many
+/// derivatives it takes.
+template <class T, bool Low, int Derivatives>
+struct Path {
+  using Stored = T;
+  using Real = std::conditional_t<Low, T, double>;
+  static constexpr bool low = Low;
+
+  /// Degrees in the table, if that does not hold them all.
+  static constexpr int depth = Derivatives + 1;
+
+  template <bool Warp>
+  static constexpr int capacity = table_capacity(Warp, Low, Derivatives, sizeof(T) == 8);
+
+  /// Numbers a point: its harmonics, or else the powers and the last degrees.
+  static int pitch(int l_max) { return Low ? harmonic_count(l_max) : 2 * (l_max + 1) + depth * (2 * l_max + 1); }
+};
+
+template <class Lanes, class P>
+struct TileScratch {
+  Directions<Lanes, typename P::Real> directions;
+  alignas(32) typename P::Real table[P::template capacity<(Lanes::threads > 1)>];
+};
+
+/// The slots [first, end) that a table holds together: all, or those of one degree.
+struct Slots {
+  int first, end;
+  int degree;
+};
+
+template <class Lanes, class R>
+VICINAL_INLINE void unrolled_values(const Direction<typename Packs<Lanes, R>::Pack>& direction, int l_max, bool racah,
+                                    R* row) {
+  using Pack = typename Packs<Lanes, R>::Pack;
+  Power<Pack> powers[unrolled_degrees + 1];
+  each_degree<unrolled_degrees>(l_max, [&](auto l) VICINAL_HOT {
+    one_degree(l, direction, FixedConstants<R>{racah}, powers, [&](int m, Pack found) VICINAL_HOT {
+      Packs<Lanes, R>::store(row + std::ptrdiff_t{harmonic_slot(l, m)} * Packs<Lanes, R>::width, found);
+    });
+  });
+}
+
+/// On a CPU, one copy serves all kernels.
+template <class Lanes, class R>
+VICINAL_OUT_OF_LINE void shared_unrolled_values(const Directions<Lanes, R>& directions, int point, int l_max, bool racah,
+                                                R* row) {
+  unrolled_values<Lanes>(directions[point], l_max, racah, row);
+}
+
+/// Some points of a batch, and a table of their solid harmonics in scratch memory. Threads fill it point by point, and
+/// any thread can then read any value or derivative. A point is counted from the tile's first, and stands for its pack.
+template <class Lanes, class P>
+class Tile {
+ public:
+  using Real = typename P::Real;
+  using Pack = typename Packs<Lanes, Real>::Pack;
+  static constexpr int width = Packs<Lanes, Real>::width;
+  static constexpr bool low = P::low;
+
+  const int first;  ///< In the batch.
+  const int size;
+
+  VICINAL_INLINE Tile(const Job& job, TileScratch<Lanes, P>& scratch, int from, int end)
+      : first(from),
+        size(Kokkos::min(job.cut.tile, end - from)),
+        scratch_(scratch),
+        pitch_(job.cut.pitch),
+        l_max_(job.l_max),
+        racah_(job.racah()),
+        solid_(job.options.solid) {}
+
+  /// Calls f(point) for each pack, spread over the threads.
+  template <class F>
+  VICINAL_INLINE void each_pack(const F& f) const {
+    if constexpr (Lanes::threads > 1) {
+      if (Lanes::thread() < size) f(Lanes::thread());
+    } else {
+      for (int point = 0; point < size; point += width) f(point);
+    }
+  }
+
+  /// Calls use(slots) each time that the table holds the next slots. All threads call this together.
+  template <class Use>
+  VICINAL_INLINE void each_stage(const Use& use) {
+    if constexpr (low) {
+      if (!filled_) fill([&](int point) VICINAL_HOT { fill_all_degrees(point); });
+      filled_ = true;
+      use(Slots{0, harmonic_count(l_max_), 0});
+    } else {
+      for (int l = 0; l <= l_max_; ++l) {
+        fill([&](int point) VICINAL_HOT { fill_degree(point, l); });
+        use(Slots{l * l, harmonic_count(l), l});
+      }
+    }
+  }
+
+  VICINAL_INLINE int pitch() const { return pitch_; }
+  VICINAL_INLINE Real* row(int point) const { return scratch_.table + point * pitch_; }
+  VICINAL_INLINE Direction<Pack> direction(int point) const { return scratch_.directions[first + point]; }
+
+  /// Where a slot is in each point's row.
+  VICINAL_INLINE int place(const Slots& slots, int slot) const {
+    return low ? slot : centre(slots.degree) + slot - harmonic_slot(slots.degree, 0);
+  }
+
+  VICINAL_INLINE Pack value(int point, int place) const {
+    return Packs<Lanes, Real>::load(row(point) + std::ptrdiff_t{place} * width);
+  }
+
+  /// A harmonic, as far as it is the same for all points.
+  struct Harmonic {
+    int place;
+    Rung<Real> rung;
+  };
+
+  VICINAL_INLINE Harmonic harmonic(const Slots& slots, int slot) const {
+    return {place(slots, slot), rung(slot, slots.degree)};
+  }
+
+  VICINAL_INLINE Gradient<Pack> solid_gradient_of(int point, const Harmonic& of) const {
+    const int lower = below(of.rung);
+    return solid_gradient<Pack, false>(of.rung, [&](int order) VICINAL_HOT { return value(point, lower + order); });
+  }
+
+  VICINAL_INLINE Gradient<Pack> gradient(int point, const Harmonic& of) const {
+    const Gradient<Pack> solid = solid_gradient_of(point, of);
+    if (solid_) return solid;
+    return spherical_gradient(solid, static_cast<Real>(of.rung.degree) * value(point, of.place), direction(point));
+  }
+
+  VICINAL_INLINE Hessian<Pack> hessian(int point, const Harmonic& of) const {
+    const int l = of.rung.degree, lower_degree = l > 0 ? l - 1 : 0;
+    const Hessian<Pack> solid = solid_hessian<Pack, false>(of.rung, [&](int order, int axis) VICINAL_HOT {
+      const Rung<Real> next = rung(harmonic_slot(lower_degree, order), lower_degree);
+      const int lowest = below(next);
+      return derivative<Pack, false>(next, axis, [&](int m) VICINAL_HOT { return value(point, lowest + m); });
+    });
+    if (solid_) return solid;
+    return spherical_hessian(solid, solid_gradient_of(point, of), value(point, of.place), static_cast<Real>(l),
+                             direction(point));
+  }
+
+ private:
+  /// The place of order 0.
+  VICINAL_INLINE int centre(int l) const {
+    return low ? harmonic_slot(l, 0) : 2 * (l_max_ + 1) + l % P::depth * (2 * l_max_ + 1) + l_max_;
+  }
+
+  VICINAL_INLINE int below(const Rung<Real>& of) const {
+    return low ? of.degree * (of.degree - 1) : centre(of.degree > 0 ? of.degree - 1 : 0);
+  }
+
+  VICINAL_INLINE Rung<Real> rung(int slot, [[maybe_unused]] int l) const {
+    if constexpr (low) {
+      return RungTable<Real>::of(racah_)[slot];
+    } else {
+      return rung_of<Real, TabledRoots>(l, slot - harmonic_slot(l, 0), racah_);
+    }
+  }
+
+  template <class F>
+  VICINAL_INLINE void fill(const F& f) const {
+    Lanes::sync();
+    each_pack(f);
+    Lanes::sync();
+  }
+
+  VICINAL_INLINE void fill_all_degrees(int point) const {
+    if constexpr (Lanes::threads > 1) {
+      unrolled_values<Lanes>(direction(point), l_max_, racah_, row(point));
+    } else {
+      shared_unrolled_values(scratch_.directions, first + point, l_max_, racah_, row(point));
+    }
+  }
+
+  VICINAL_INLINE void fill_degree(int point, int l) const {
+    Real* const middle = row(point) + std::ptrdiff_t{centre(l)} * width;
+    one_degree(l, direction(point), AnyConstants{racah_}, reinterpret_cast<Power<Pack>*>(row(point)),
+               [&](int m, Pack found) VICINAL_HOT { Packs<Lanes, Real>::store(middle + std::ptrdiff_t{m} * width, found); });
+  }
+
+  TileScratch<Lanes, P>& scratch_;
+  int pitch_, l_max_;
+  bool racah_, solid_, filled_ = false;
+};
+
+}  // namespace vicinal::detail::harmonics

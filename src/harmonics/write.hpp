@@ -1,0 +1,163 @@
+#pragma once
+
+#include <cstdint>
+
+#include "tile.hpp"
+
+// From a tile to the caller's array. In all of these, find(point, describe(slot)) gives the N components of one slot.
+namespace vicinal::detail::harmonics {
+
+/// Where a tile's results go. Strides count elements.
+template <class T, int N, class Index = std::int64_t>
+struct Target {
+  T* data;
+  Index point, slot;
+  Index component[N];
+  bool dense;  ///< Whether it is row-major without gaps.
+};
+
+/// N is 1 for values, 3 for gradients and 9 for Hessians, whose components come in the recursion's axes.
+template <class T, int N>
+VICINAL_INLINE Target<T, N> target_of(const Job& job, const Field& field, const Batch& batch, int first) {
+  const int slots = job.slots();
+  Target<T, N> target{batch.in<T>(field, first), field.entry, field.inner[N == 9 ? 2 : N / 3], {}, false};
+  target.dense = target.slot == 1 && target.point == std::int64_t{N} * slots;
+  if constexpr (N > 1) {
+    const std::int64_t last = field.inner[N / 9], outer = N == 9 ? field.inner[0] : 0;
+    target.dense = target.dense && last == slots && (N == 3 || outer == 3 * last);
+    VICINAL_UNROLL
+    for (int c = 0; c < N; ++c) {
+      const PolarAxis polar = job.options.polar_axis;
+      target.component[c] = given_axis(c / 3, polar) * outer + given_axis(c % 3, polar) * last;
+    }
+  }
+  return target;
+}
+
+/// Each thread keeps a slot while it goes through the points [first, end). Neighbouring threads write neighbours.
+template <class Lanes, class T, int N, class Index, class Describe, class Find>
+VICINAL_INLINE void write_by_threads(int first, int end, const Slots& slots, const Target<T, N, Index>& target,
+                                     const Describe& describe, const Find& find) {
+  int points_abreast = 1, point_lane = 0, slots_abreast = 1, slot_lane = 0;
+  if constexpr (Lanes::threads > 1) {
+    const bool points_first = target.point < target.slot;
+    const int count = points_first ? end - first : slots.end - slots.first;
+    const int bits = count > 16 ? 5 : count > 8 ? 4 : count > 4 ? 3 : 2;
+    const int minor = Lanes::thread() & ((1 << bits) - 1), major = Lanes::thread() >> bits;
+    points_abreast = points_first ? 1 << bits : Lanes::threads >> bits;
+    slots_abreast = points_first ? Lanes::threads >> bits : 1 << bits;
+    point_lane = points_first ? minor : major;
+    slot_lane = points_first ? major : minor;
+  }
+  VICINAL_ROLLED
+  for (int slot = slots.first + slot_lane; slot < slots.end; slot += slots_abreast) {
+    const auto described = describe(slot);
+    VICINAL_ROLLED
+    for (int point = first + point_lane; point < end; point += points_abreast) {
+      const auto found = find(point, described);
+      T* const to = target.data + (point - first) * target.point + slot * target.slot;
+      VICINAL_UNROLL
+      for (int c = 0; c < N; ++c) to[target.component[c]] = static_cast<T>(found.of[c]);
+    }
+  }
+}
+
+/// to[k] = from(k) for k < count. Each store of the warp fills whole cache lines: a sector that is written in two
+/// parts costs a GPU several times as much as a whole one.
+template <class Lanes, class T, class From>
+VICINAL_INLINE void write_lines(T* to, int count, const From& from) {
+  constexpr int together = 4, step = Lanes::threads;
+  int k = Lanes::thread() - static_cast<int>(reinterpret_cast<std::uintptr_t>(to) % 128 / sizeof(T));
+  if (k >= 0 && k < count) to[k] = from(k);
+  VICINAL_ROLLED
+  for (k += step; k - Lanes::thread() + together * step <= count; k += together * step) {
+    T values[together];
+    VICINAL_UNROLL
+    for (int u = 0; u < together; ++u) values[u] = from(k + u * step);
+    VICINAL_UNROLL
+    for (int u = 0; u < together; ++u) to[k + u * step] = values[u];
+  }
+  VICINAL_ROLLED
+  for (; k < count; k += step) to[k] = from(k);
+}
+
+/// Finds the place in a table of the k-th value of its points, counted row by row.
+class TablePlaces {
+ public:
+  VICINAL_INLINE TablePlaces(int slots, int pitch) : factor_(pitch == slots ? 0 : (1 << 20) / slots + 1) {}
+  VICINAL_INLINE int operator()(int k) const { return k + static_cast<int>(static_cast<unsigned>(k * factor_) >> 20); }
+
+ private:
+  int factor_;  ///< Divides by the slots, if each row has one place more than those.
+};
+
+/// For a dense target on a warp: lays out a few points at a time in `stage`, and copies that.
+template <class Lanes, class T, int N, int Capacity, class Describe, class Find>
+VICINAL_INLINE void write_through(T (&stage)[Capacity], int size, const Slots& slots, const Target<T, N>& target,
+                                  const Describe& describe, const Find& find) {
+  constexpr int sector = 32 / sizeof(T);
+  Target<T, N, int> staged{stage, N * slots.end, 1, {}, true};
+  VICINAL_UNROLL
+  for (int c = 0; c < N; ++c) staged.component[c] = static_cast<int>(target.component[c]);
+  int points = Capacity / staged.point;
+  if (points > sector) points -= points % sector;
+  for (int first = 0; first < size; first += points) {
+    const int end = Kokkos::min(size, first + points);
+    Lanes::sync();
+    write_by_threads<Lanes>(first, end, slots, staged, describe, find);
+    Lanes::sync();
+    write_lines<Lanes>(target.data + first * target.point, (end - first) * staged.point,
+                       [&](int k) { return stage[k]; });
+  }
+}
+
+/// With SIMD, four slots of a pack at a time are turned into rows.
+template <class Lanes, class R, class T, int N, class Describe, class Find>
+VICINAL_INLINE void write_by_packs(int size, const Slots& slots, const Target<T, N>& target, const Describe& describe,
+                                   const Find& find) {
+  using Ops = Packs<Lanes, R>;
+  const std::int64_t stride = target.point;
+  for (int point = 0; point < size; point += Ops::width) {
+    T* const rows = target.data + point * stride;
+    const bool full = point + Ops::width <= size;
+    int slot = slots.first;
+    if (full && target.slot == 1) {
+      for (; slot + 4 <= slots.end; slot += 4) {
+        typename Ops::Pack packs[N][4];
+        VICINAL_UNROLL
+        for (int k = 0; k < 4; ++k) {
+          const auto found = find(point, describe(slot + k));
+          VICINAL_UNROLL
+          for (int c = 0; c < N; ++c) packs[c][k] = found.of[c];
+        }
+        VICINAL_UNROLL
+        for (int c = 0; c < N; ++c) Ops::store_rows(rows + target.component[c] + slot, stride, packs[c]);
+      }
+    }
+    for (; slot < slots.end; ++slot) {
+      const auto found = find(point, describe(slot));
+      for (int c = 0; c < N; ++c) {
+        T* const to = rows + target.component[c] + slot * target.slot;
+        if (full && stride == 1) {
+          Ops::store(to, found.of[c]);
+        } else {
+          each_in_pack<Lanes, R>(found.of[c], size - point,
+                                 [&](int k, R value) VICINAL_HOT { to[k * stride] = static_cast<T>(value); });
+        }
+      }
+    }
+  }
+}
+
+/// Writes straight to any target.
+template <class Lanes, class P, class T, int N, class Describe, class Find>
+VICINAL_INLINE void write_directly(const Tile<Lanes, P>& tile, const Slots& slots, const Target<T, N>& target,
+                                   const Describe& describe, const Find& find) {
+  if constexpr (Tile<Lanes, P>::width > 1) {
+    write_by_packs<Lanes, typename P::Real>(tile.size, slots, target, describe, find);
+  } else {
+    write_by_threads<Lanes>(0, tile.size, slots, target, describe, find);
+  }
+}
+
+}  // namespace vicinal::detail::harmonics
