@@ -201,7 +201,7 @@ class HarmonicsRun {
   template <class Layout, class... Extents>
   auto cut(Extents... extents) {
     using Data = std::tuple_element_t<sizeof...(Extents) - 2, std::tuple<T**, T***, T****>>;
-    const Kokkos::View<Data, Layout, Memory> array(block_.data() + used_, extents...);
+    Kokkos::View<Data, Layout, Memory> array(block_.data() + used_, extents...);
     used_ += (array.size() + 63) / 64 * 64;
     if (used_ > block_.size()) Kokkos::abort("the block is too small for this case");
     return array;
@@ -209,7 +209,7 @@ class HarmonicsRun {
 
   template <class... Extents>
   auto drawn(Stream stream, Extents... extents) {
-    const auto array = cut<Right>(extents...);
+    auto array = cut<Right>(extents...);
     draw_values(exec_, stream, array);
     return array;
   }
