@@ -5,3 +5,4 @@
 #include <vicinal/harmonics/at_point.hpp>
 #include <vicinal/harmonics/harmonics.hpp>
 #include <vicinal/harmonics/options.hpp>
+#include <vicinal/harmonics/steinhardt.hpp>

@@ -2,6 +2,8 @@ find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 
 add_executable(vicinal_cli
+  extended_xyz.cpp
+  frame_order.cpp
   frame_search.cpp
   frames.cpp
   info.cpp
@@ -9,6 +11,7 @@ add_executable(vicinal_cli
   limits.cpp
   main.cpp
   neighbors.cpp
+  order.cpp
   output_file.cpp
   pair_histogram.cpp
   pair_table.cpp

@@ -13,6 +13,7 @@
 #include <vicinal/neighbors/radius_search.hpp>
 
 #include "atom_error.hpp"
+#include "limits.hpp"
 #include "share.hpp"
 #include "team.hpp"
 
@@ -38,6 +39,17 @@ auto with_backend(const std::string& wanted, const Use& use) {
 
 template <class Exec, class T>
 using ViewOn = Kokkos::View<T, Kokkos::LayoutRight, typename Exec::memory_space>;
+
+/// The bytes that this process can still take in the backend's memory.
+template <class Exec>
+std::int64_t free_memory(const Team& team) {
+  std::size_t available = available_memory(team);
+#ifdef KOKKOS_ENABLE_CUDA
+  // Not divided among ranks, which may each have a GPU. Where they share one, an allocation fails cleanly.
+  if (std::size_t total = 0; detail::is_cuda<Exec>) cudaMemGetInfo(&available, &total);
+#endif
+  return static_cast<std::int64_t>(available);
+}
 
 inline Kokkos::InitializationSettings kokkos_settings(const Placement& placement) {
   Kokkos::InitializationSettings settings;

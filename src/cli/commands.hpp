@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 // The subcommands. Each prints its result on standard output, and throws if it fails.
 namespace vicinal::cli {
@@ -39,6 +40,14 @@ struct RdfArguments : SearchArguments {
 };
 
 void run_rdf(const RdfArguments& arguments);
+
+struct OrderArguments : SearchArguments {
+  std::vector<int> degrees = {4, 6};
+  bool json = false;
+  std::optional<std::string> output;
+};
+
+void run_order(const OrderArguments& arguments, const Team& team);
 
 void run_info();
 

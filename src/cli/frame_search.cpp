@@ -87,12 +87,7 @@ class SearchOn final : public FrameSearch {
   std::int64_t bytes_per_pair() const { return sizeof(int) * (writes_pairs_ ? 4 : 1) + sizeof(Scalar); }
 
   std::int64_t memory_for_pairs() const {
-    std::size_t available = available_memory(team_);
-#ifdef KOKKOS_ENABLE_CUDA
-    // Not divided among ranks, which may each have a GPU. Where they share one, an allocation fails cleanly.
-    if (std::size_t total = 0; detail::is_cuda<Exec>) cudaMemGetInfo(&available, &total);
-#endif
-    return static_cast<std::int64_t>(available) + static_cast<std::int64_t>(neighbors_.size()) * bytes_per_pair();
+    return free_memory<Exec>(team_) + static_cast<std::int64_t>(neighbors_.size()) * bytes_per_pair();
   }
 
   double fill_list() { return points_->run(CsrList{offsets_, neighbors_, {}, shifts_, {}, distances_}); }

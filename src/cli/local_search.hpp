@@ -1,22 +1,14 @@
 #pragma once
 
-#include <chrono>
 #include <cstdint>
 
 #include <vicinal/neighbors.hpp>
 
 #include "backend.hpp"
 #include "share.hpp"
+#include "stopwatch.hpp"
 
 namespace vicinal::cli {
-
-class Stopwatch {
- public:
-  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
-
- private:
-  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-};
 
 /// What differs between the search of one process and that of a rank. load and run are collective.
 template <class Exec>

@@ -1,4 +1,5 @@
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <charconv>
 #include <chrono>
 #include <functional>
@@ -8,6 +9,7 @@
 
 #include <vicinal/core/build_info.hpp>
 #include <vicinal/core/error.hpp>
+#include <vicinal/harmonics/options.hpp>
 
 #include "commands.hpp"
 #include "team.hpp"
@@ -57,6 +59,25 @@ std::array<std::int64_t, 3> parse_replicate(const std::string& text) {
     rest.remove_prefix(std::min(end + 1, rest.size()));
   }
   return copies;
+}
+
+std::vector<int> parse_degrees(const std::string& text) {
+  std::vector<int> degrees;
+  for (std::size_t begin = 0; begin <= text.size();) {
+    const std::size_t end = std::min(text.find(',', begin), text.size());
+    const int degree = number_in<int>(std::string_view(text).substr(begin, end - begin)).value_or(-1);
+    if (degree < 0 || degree > highest_degree) {
+      throw CLI::ValidationError(detail::concatenate("--degrees is '", text, "', but must be whole numbers from 0 to ",
+                                                     highest_degree, " with commas between, such as 4,6"));
+    }
+    if (std::find(degrees.begin(), degrees.end(), degree) != degrees.end()) {
+      throw CLI::ValidationError(
+          detail::concatenate("--degrees is '", text, "', which has ", degree, " twice; give each degree once"));
+    }
+    degrees.push_back(degree);
+    begin = end + 1;
+  }
+  return degrees;
 }
 
 std::string parse_output(const std::string& text) { return text == "-" ? "/dev/stdout" : text; }
@@ -113,6 +134,20 @@ void add_rdf(CLI::App& app, RdfArguments& arguments, Team& team) {
   });
 }
 
+void add_order(CLI::App& app, OrderArguments& arguments, Team& team) {
+  CLI::App& command = *app.add_subcommand("order", "Compute each atom's Steinhardt order parameters q_l and w_l");
+  add_search_options(command, arguments);
+  add_text(command, "--degrees", "L,...", "The degrees l (default: 4,6)",
+           [&](const std::string& text) { arguments.degrees = parse_degrees(text); });
+  command.add_flag("--json", arguments.json, "Print each frame's means as one JSON object, in place of the atoms");
+  add_text(command, "--output", "FILE", "Write the extended XYZ here, not to standard output",
+           [&](const std::string& path) { arguments.output = parse_output(path); });
+  command.callback([&] {
+    team.dismiss();
+    if (team.leads()) run_order(arguments, team);
+  });
+}
+
 /// Ranks with different arguments would wait for each other in different places.
 bool all_have_these_arguments(int argc, char** argv, const Team& team) {
   std::string mine;
@@ -138,6 +173,8 @@ int run(int argc, char** argv, Team& team) {
   add_neighbors(app, neighbors, team);
   RdfArguments rdf;
   add_rdf(app, rdf, team);
+  OrderArguments order;
+  add_order(app, order, team);
   app.add_subcommand("info", "Show the version and the build options")->callback([&] {
     if (team.leads()) run_info();
   });

@@ -1,0 +1,63 @@
+#include "frame_order.hpp"
+
+#include <utility>
+
+#include <vicinal/harmonics/steinhardt.hpp>
+
+#include "backend.hpp"
+#include "bonds.hpp"
+#include "stopwatch.hpp"
+
+namespace vicinal::cli {
+namespace {
+
+template <class Exec>
+class OrderOn final : public FrameOrder {
+ public:
+  OrderOn(const OrderArguments& arguments, const Team& team, std::string backend)
+      : arguments_(arguments), team_(team), backend_(std::move(backend)) {}
+
+  std::string backend() const override { return backend_; }
+
+  OrderResult compute(const io::Frame& frame) override {
+    const Share share(frame);
+    device_.load(share);
+    const Stopwatch watch;
+    const Bonds<Exec> bonds = bonds_within(device_, share.whole(), arguments_.cutoff, team_);
+    const auto order = steinhardt_order(device_.exec(), bonds.vectors, bonds.offsets, arguments_.degrees);
+
+    OrderResult result;
+    result.seconds = watch.seconds();
+    add_columns(result, 'q', order.q);
+    add_columns(result, 'w', order.w);
+    const auto offsets = device_.on_host(bonds.offsets);
+    result.pairs = offsets(share.size());
+    for (std::int64_t atom = 0; atom < share.size(); ++atom) result.isolated += offsets(atom) == offsets(atom + 1);
+    return result;
+  }
+
+ private:
+  void add_columns(OrderResult& result, char letter, const ViewOn<Exec, double**>& by_degree) const {
+    const auto values = device_.on_host(by_degree);
+    for (std::size_t k = 0; k < values.extent(1); ++k) {
+      AtomColumn column{letter + std::to_string(arguments_.degrees[k]), std::vector<double>(values.extent(0))};
+      for (std::size_t atom = 0; atom < values.extent(0); ++atom) column.values[atom] = values(atom, k);
+      result.columns.push_back(std::move(column));
+    }
+  }
+
+  const OrderArguments& arguments_;
+  const Team& team_;
+  std::string backend_;
+  Backend<Exec, double> device_;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameOrder> FrameOrder::start(const OrderArguments& arguments, const Team& team) {
+  return with_backend(arguments.backend, [&](auto space, const std::string& name) -> std::unique_ptr<FrameOrder> {
+    return std::make_unique<OrderOn<typename decltype(space)::type>>(arguments, team, name);
+  });
+}
+
+}  // namespace vicinal::cli
