@@ -7,6 +7,12 @@ add_library(vicinal
   geometry/binning.cpp
   geometry/inputs.cpp
   geometry/spatial_sort.cpp
+  harmonics/arguments.cpp
+  harmonics/backward.cpp
+  harmonics/evaluate.cpp
+  harmonics/steinhardt.cpp
+  harmonics/sum.cpp
+  harmonics/sum_backward.cpp
   neighbors/callbacks.cpp
   neighbors/check_filter.cpp
   neighbors/edge_helpers.cpp

@@ -38,7 +38,8 @@ function(vicinal_add_test name)
 endfunction()
 
 # The brute-force answers and their comparison are long loops, and are not what one debugs.
-set_source_files_properties(support/compare.cpp support/oracle.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)
+set_source_files_properties(harmonics/oracle.cpp support/compare.cpp support/oracle.cpp
+                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)
 
 add_subdirectory(io)
 vicinal_add_test(core core/checks_test.cpp core/primitives_test.cpp)
@@ -73,6 +74,15 @@ vicinal_add_test(scatter
   scatter/plan_test.cpp
   scatter/problem.cpp
   scatter/random_test.cpp)
+# Tests run in this order, and the first two files capture kernels that nothing has used yet.
+vicinal_add_test(harmonics
+  harmonics/usage_test.cpp
+  harmonics/operations_test.cpp
+  harmonics/accuracy_test.cpp
+  harmonics/at_point_test.cpp
+  harmonics/backend.cpp
+  harmonics/faults_test.cpp
+  harmonics/oracle.cpp)
 if(TARGET vicinal::graph)
   vicinal_add_test(graph graph/aggregation_test.cpp graph/crs_test.cpp)
   target_link_libraries(graph_test PRIVATE vicinal::graph)
@@ -80,7 +90,7 @@ endif()
 
 if(VICINAL_BUILD_CLI)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  foreach(command neighbors rdf)
+  foreach(command neighbors order rdf)
     add_test(NAME cli_${command} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${command}.py)
     set_tests_properties(cli_${command} PROPERTIES TIMEOUT 900 ENVIRONMENT "VICINAL=$<TARGET_FILE:vicinal_cli>")
   endforeach()
