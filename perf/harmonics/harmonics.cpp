@@ -61,16 +61,14 @@ void register_harmonics_cases(LastHarmonicsRun& last, const std::string& precisi
   add_degrees("sum_backward_8", {3, 8});
 }
 
-bool register_harmonics() {
+}  // namespace
+
+void register_harmonics() {
   static LastHarmonicsRun last;
 #define VICINAL_REGISTER_HARMONICS(Exec)              \
   register_harmonics_cases<Exec, float>(last, "f32"); \
   register_harmonics_cases<Exec, double>(last, "f64");
   VICINAL_FOR_EACH_SPACE(VICINAL_REGISTER_HARMONICS)
-  return true;
 }
 
-[[maybe_unused]] const bool harmonics_are_registered = register_harmonics();
-
-}  // namespace
 }  // namespace vicinal::perf

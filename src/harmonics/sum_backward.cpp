@@ -68,9 +68,8 @@ struct SumBackward {
   VICINAL_INLINE void one_block(Tile<Lanes, Route>& tile, const T* by_sums, int channels, Scratch<Lanes>& scratch,
                                 Pullback<Lanes, Real>& pullback) const {
     using Pack = typename Packs<Lanes, Real>::Pack;
-    const auto each_channel = [](const auto& f) VICINAL_HOT {
-      each_fixed<0, 1>(std::make_integer_sequence<int, Channels>{}, f);
-    };
+    const auto each_channel = [](const auto& f)
+                                  VICINAL_HOT { each_fixed<0, 1>(std::make_integer_sequence<int, Channels>{}, f); };
     Pack weights[Channels] = {}, gradients[Channels] = {};
     tile.each_pack([&](int point) VICINAL_HOT {
       each_channel([&](int c) VICINAL_HOT { weights[c] = scratch.weights.get(point, c); });
@@ -82,7 +81,8 @@ struct SumBackward {
         Lanes::sync();
         each<Lanes, slice>(count, [&](int k) VICINAL_HOT {
           const T* const from = by_sums + (start + k) * fields.sums.inner[0];
-          each_channel([&](int c) VICINAL_HOT { scratch.by_sums[k][c] = c < channels ? from[c * fields.sums.entry] : 0; });
+          each_channel([&](int c)
+                           VICINAL_HOT { scratch.by_sums[k][c] = c < channels ? from[c * fields.sums.entry] : 0; });
         });
         Lanes::sync();
         tile.each_pack([&](int point) VICINAL_HOT {
@@ -164,7 +164,7 @@ void CompiledHarmonics<Exec>::sum_backward(const Exec& exec, const HarmonicsCall
   launch(Queue<Exec>{exec}, "vicinal::harmonics::spoil_broken_rows", job.rows, harmonics::SpoilBrokenRows{rest});
 }
 
-#define VICINAL_INSTANTIATE(Exec)                                                                                  \
+#define VICINAL_INSTANTIATE(Exec)                                                                                    \
   template void CompiledHarmonics<Exec>::sum_backward(const Exec&, const HarmonicsCall&, const Array&, const Array&, \
                                                       const HarmonicsSumGradients&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)

@@ -53,8 +53,8 @@ VICINAL_INLINE void unrolled_values(const Direction<typename Packs<Lanes, R>::Pa
 
 /// On a CPU, one copy serves all kernels.
 template <class Lanes, class R>
-VICINAL_OUT_OF_LINE void shared_unrolled_values(const Directions<Lanes, R>& directions, int point, int l_max, bool racah,
-                                                R* row) {
+VICINAL_OUT_OF_LINE void shared_unrolled_values(const Directions<Lanes, R>& directions, int point, int l_max,
+                                                bool racah, R* row) {
   unrolled_values<Lanes>(directions[point], l_max, racah, row);
 }
 
@@ -187,7 +187,8 @@ class Tile {
   VICINAL_INLINE void fill_degree(int point, int l) const {
     Real* const middle = row(point) + std::ptrdiff_t{centre(l)} * width;
     one_degree(l, direction(point), AnyConstants{racah_}, reinterpret_cast<Power<Pack>*>(row(point)),
-               [&](int m, Pack found) VICINAL_HOT { Packs<Lanes, Real>::store(middle + std::ptrdiff_t{m} * width, found); });
+               [&](int m, Pack found)
+                   VICINAL_HOT { Packs<Lanes, Real>::store(middle + std::ptrdiff_t{m} * width, found); });
   }
 
   TileScratch<Lanes, P>& scratch_;

@@ -43,7 +43,8 @@ inline Cut cut_of(const Job& job, const Shape& shape) {
   cut.pitch = shape.warp ? shape.pitch | 1 : shape.pitch;
   cut.tile = std::min(shape.most_points, shape.capacity / cut.pitch) / shape.width * shape.width;
   // Then each tile's output is whole 32-byte sectors.
-  if (const int whole = job.wide ? 4 : 8; shape.warp && !shape.by_rows && cut.tile > whole) cut.tile -= cut.tile % whole;
+  if (const int whole = job.wide ? 4 : 8; shape.warp && !shape.by_rows && cut.tile > whole)
+    cut.tile -= cut.tile % whole;
 
   const std::int64_t entries = job.lines * job.length;
   const int tiles = !shape.warp || shape.by_rows ? batch_capacity : entries < 200000 ? 1 : 2;

@@ -24,7 +24,8 @@ class Weights {
                            int channels) {
     Lanes::sync();
     const int live = Kokkos::min(size, batch.live - first), padded = (size + Ops::width - 1) / Ops::width * Ops::width;
-    const T* const from = weights.given() ? batch.in<const T>(weights, first) + first_channel * weights.inner[0] : nullptr;
+    const T* const from =
+        weights.given() ? batch.in<const T>(weights, first) + first_channel * weights.inner[0] : nullptr;
     const auto fetch = [&](int point, int channel) VICINAL_HOT -> R {
       if (point >= live || channel >= channels) return 0;
       return from == nullptr ? R{1} : from[point * weights.entry + channel * weights.inner[0]];

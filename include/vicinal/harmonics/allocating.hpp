@@ -64,8 +64,10 @@ auto compute_harmonics(const Exec& exec, const Harmonics& harmonics, const Vecto
   const std::size_t n = vectors.extent(0), size = harmonics.size();
   HarmonicsResult<typename Vectors::non_const_value_type, typename Exec::memory_space> result;
   result.values = detail::new_reals<Vectors>(exec, "vicinal::harmonics::values", n, size);
-  if (wanted.gradients) result.gradients = detail::new_reals<Vectors>(exec, "vicinal::harmonics::gradients", n, 3, size);
-  if (wanted.hessians) result.hessians = detail::new_reals<Vectors>(exec, "vicinal::harmonics::hessians", n, 3, 3, size);
+  if (wanted.gradients)
+    result.gradients = detail::new_reals<Vectors>(exec, "vicinal::harmonics::gradients", n, 3, size);
+  if (wanted.hessians)
+    result.hessians = detail::new_reals<Vectors>(exec, "vicinal::harmonics::hessians", n, 3, 3, size);
   detail::run_checked(exec, [&](Status status) {
     harmonics(exec, {vectors}, {result.values, result.gradients, result.hessians}, status);
   });

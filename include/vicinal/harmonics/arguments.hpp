@@ -7,8 +7,8 @@
 // `entries` stands for n, or for the two extents (rows, width) of a padded list.
 namespace vicinal {
 
-/// Vectors, and which of them are live. edge_vectors(list) makes one from a neighbour list. The outputs of an entry that
-/// is not live are all 0, and its inputs may hold anything.
+/// Vectors, and which of them are live. edge_vectors(list) makes one from a neighbour list. The outputs of an entry
+/// that is not live are all 0, and its inputs may hold anything.
 struct EdgeVectors {
   RealsIn vectors = {};  ///< (entries, 3). Required.
 

@@ -29,7 +29,8 @@ struct CompiledHarmonics {
 }  // namespace detail
 
 /// A calculator of the real harmonics of all degrees up to l_max. It is a few numbers and owns no memory, so it serves
-/// any execution space and any thread, and may outlive Kokkos. No call allocates or synchronises, so all can be captured.
+/// any execution space and any thread, and may outlive Kokkos. No call allocates or synchronises, so all can be
+/// captured.
 ///
 /// What only the device can see to be wrong makes the results that depend on it NaN, and is recorded in `status` if one
 /// is passed, such as that of the search: Fault::non_finite_vector, bad_count, bad_row_length, or bad_segment for
