@@ -123,6 +123,14 @@ VICINAL_INLINE void write_by_packs(int size, const Slots& slots, const Target<T,
     int slot = slots.first;
     if (full && target.slot == 1) {
       for (; slot + 4 <= slots.end; slot += 4) {
+        // A pack's rows are more streams than a CPU's own prefetcher follows, so this walks through the next pack's.
+        if (target.dense) {
+          const std::int64_t next = std::int64_t{sizeof(T)} * Ops::width * (stride + std::int64_t{slot} * N);
+          VICINAL_UNROLL
+          for (std::int64_t byte = 0; byte < std::int64_t{sizeof(T)} * Ops::width * N * 4; byte += 64) {
+            prefetch(rows, next + byte);
+          }
+        }
         typename Ops::Pack packs[N][4];
         VICINAL_UNROLL
         for (int k = 0; k < 4; ++k) {
