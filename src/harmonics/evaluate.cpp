@@ -12,7 +12,7 @@ namespace {
 template <class T, bool Low, int Order>
 struct Evaluate {
   using Route = Path<T, Low, Order>;
-  static constexpr Walk walk{false, false};
+  static constexpr Walk walk{false, Low};
   static constexpr int components = Order == 2 ? 9 : 3;
 
   template <class Lanes>

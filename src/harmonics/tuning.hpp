@@ -42,6 +42,10 @@ inline Cut cut_of(const Job& job, const Shape& shape) {
   // An odd pitch gives each thread of a warp a bank of its own.
   cut.pitch = shape.warp ? shape.pitch | 1 : shape.pitch;
   cut.tile = std::min(shape.most_points, shape.capacity / cut.pitch) / shape.width * shape.width;
+  // On a CPU, several packs only pay where one is little work.
+  if (!shape.warp && !shape.by_rows) {
+    cut.tile = std::clamp(1024 / cut.pitch / shape.width * shape.width, shape.width, cut.tile);
+  }
   // Then each tile's output is whole 32-byte sectors.
   if (const int whole = job.wide ? 4 : 8; shape.warp && !shape.by_rows && cut.tile > whole)
     cut.tile -= cut.tile % whole;
