@@ -82,7 +82,8 @@ vicinal_add_test(harmonics
   harmonics/at_point_test.cpp
   harmonics/backend.cpp
   harmonics/faults_test.cpp
-  harmonics/oracle.cpp)
+  harmonics/oracle.cpp
+  harmonics/steinhardt_test.cpp)
 if(TARGET vicinal::graph)
   vicinal_add_test(graph graph/aggregation_test.cpp graph/crs_test.cpp)
   target_link_libraries(graph_test PRIVATE vicinal::graph)
