@@ -27,7 +27,8 @@ struct TabledRoots {
   };
 
   KOKKOS_INLINE_FUNCTION static const Table& table() {
-    static constexpr Table known;
+    // Without the spelled-out initialiser, nvcc fills the table on the device with zeros.
+    static constexpr Table known = Table();
     return known;
   }
 };
