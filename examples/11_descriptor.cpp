@@ -35,7 +35,7 @@ struct Radial {
 // The sum over m of one degree's squares does not change under rotation. An atom's energy is the sum of log(1 + p) over
 // those powers p, where a real potential has a fitted function.
 struct AtomEnergy {
-  Expansions sums, by_sums;
+  Expansions sums, sums_gradient;
   Kokkos::View<double*> energies;
 
   KOKKOS_FUNCTION void operator()(int atom) const {
@@ -46,7 +46,7 @@ struct AtomEnergy {
         double power = 0;
         for (int k = first; k <= last; ++k) power += sums(atom, c, k) * sums(atom, c, k);
         energies(atom) += Kokkos::log1p(power);
-        for (int k = first; k <= last; ++k) by_sums(atom, c, k) = 2 * sums(atom, c, k) / (1 + power);
+        for (int k = first; k <= last; ++k) sums_gradient(atom, c, k) = 2 * sums(atom, c, k) / (1 + power);
       }
     }
   }
@@ -54,12 +54,13 @@ struct AtomEnergy {
 
 // The energy depends on an edge's vector through its weights too.
 struct RadialBackward {
-  Vectors vectors, by_vectors;
-  Weights slopes, by_weights;
+  Vectors vectors, vectors_gradient;
+  Weights slopes, weights_gradient;
 
   KOKKOS_FUNCTION void operator()(int edge) const {
     for (int c = 0; c < channels; ++c) {
-      for (int a = 0; a < 3; ++a) by_vectors(edge, a) += by_weights(edge, c) * slopes(edge, c) * vectors(edge, a);
+      for (int a = 0; a < 3; ++a)
+        vectors_gradient(edge, a) += weights_gradient(edge, c) * slopes(edge, c) * vectors(edge, a);
     }
   }
 };
@@ -71,9 +72,10 @@ int main(int argc, char** argv) try {
   const Vectors positions("positions", n), forces("forces", n);
   const Kokkos::View<int*> i("i", capacity), j("j", capacity), offsets("offsets", n + 1);
   const Kokkos::View<double*> distances("distances", capacity), energies("energies", n);
-  const Vectors vectors("vectors", capacity), by_vectors("by_vectors", capacity);
-  const Weights weights("weights", capacity), slopes("slopes", capacity), by_weights("by_weights", capacity);
-  const Expansions sums("sums", n), by_sums("by_sums", n);
+  const Vectors vectors("vectors", capacity), vectors_gradient("vectors_gradient", capacity);
+  const Weights weights("weights", capacity), slopes("slopes", capacity),
+      weights_gradient("weights_gradient", capacity);
+  const Expansions sums("sums", n), sums_gradient("sums_gradient", n);
 
   const vicinal::EdgeList list{.i = i, .j = j, .offsets = offsets, .vectors = vectors, .distances = distances};
   const vicinal::RadiusSearch search(exec, {.points = n});
@@ -84,11 +86,11 @@ int main(int argc, char** argv) try {
     search(exec, positions, vicinal::Cell::cubic(side), {.cutoff = cutoff}, list);
     Kokkos::parallel_for("radial", edges, Radial{distances, weights, slopes});
     harmonics.sum(exec, vicinal::edge_vectors(list), weights, sums, search.status());
-    Kokkos::parallel_for("energy", atoms, AtomEnergy{sums, by_sums, energies});
-    harmonics.sum_backward(exec, vicinal::edge_vectors(list), weights, by_sums,
-                           {.vectors = by_vectors, .weights = by_weights}, search.status());
-    Kokkos::parallel_for("radial_backward", edges, RadialBackward{vectors, by_vectors, slopes, by_weights});
-    edge_forces(exec, list, by_vectors, {.forces = forces});
+    Kokkos::parallel_for("energy", atoms, AtomEnergy{sums, sums_gradient, energies});
+    harmonics.sum_backward(exec, vicinal::edge_vectors(list), weights, sums_gradient,
+                           {.vectors = vectors_gradient, .weights = weights_gradient}, search.status());
+    Kokkos::parallel_for("radial_backward", edges, RadialBackward{vectors, vectors_gradient, slopes, weights_gradient});
+    edge_forces(exec, list, vectors_gradient, {.forces = forces});
   });
 
   const auto x = Kokkos::create_mirror(positions);

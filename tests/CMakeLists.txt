@@ -42,7 +42,7 @@ set_source_files_properties(harmonics/oracle.cpp support/compare.cpp support/ora
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)
 
 add_subdirectory(io)
-vicinal_add_test(core core/checks_test.cpp core/primitives_test.cpp)
+vicinal_add_test(core core/checks_test.cpp core/footprint_test.cpp core/primitives_test.cpp)
 vicinal_add_test(neighbors SHARDS 4
   support/backend.cpp
   support/compare.cpp

@@ -125,18 +125,19 @@ class HarmonicsRun {
   }
 
   void backward() {
-    const auto vectors = vectors_in<Right>(), by_vectors = cut<Right>(n_, 3);
-    const auto by_values = drawn(Stream::table, n_, harmonics_.size());
+    const auto vectors = vectors_in<Right>(), vectors_gradient = cut<Right>(n_, 3);
+    const auto values_gradient = drawn(Stream::table, n_, harmonics_.size());
 
     const auto by_y = reference::derivative(1, reference::harmonic);
     for (const std::int64_t e : {n_ / 3, n_ - 1}) {
       double wanted = 0;
       for (int slot = 0; slot < harmonics_.size(); ++slot) {
-        wanted += drawn_at(Stream::table, by_values, e, slot) * by_y(slot, vector_at(vectors, e));
+        wanted += drawn_at(Stream::table, values_gradient, e, slot) * by_y(slot, vector_at(vectors, e));
       }
-      probe(wanted, by_vectors, e, 1);
+      probe(wanted, vectors_gradient, e, 1);
     }
-    time([&] { harmonics_.backward(exec_, {vectors}, by_values, by_vectors); }, bytes(vectors, by_values, by_vectors));
+    time([&] { harmonics_.backward(exec_, {vectors}, values_gradient, vectors_gradient); },
+         bytes(vectors, values_gradient, vectors_gradient));
   }
 
   void sum(int channels) {
@@ -156,9 +157,9 @@ class HarmonicsRun {
   }
 
   void sum_backward(int channels) {
-    const auto vectors = vectors_in<Right>(), by_vectors = cut<Right>(n_, 3);
-    const auto weights = drawn(Stream::source, n_, channels), by_weights = cut<Right>(n_, channels);
-    const auto by_sums = drawn(Stream::table, rows(), channels, harmonics_.size());
+    const auto vectors = vectors_in<Right>(), vectors_gradient = cut<Right>(n_, 3);
+    const auto weights = drawn(Stream::source, n_, channels), weights_gradient = cut<Right>(n_, channels);
+    const auto sums_gradient = drawn(Stream::table, rows(), channels, harmonics_.size());
 
     const auto by_y = reference::derivative(1, reference::harmonic);
     const std::int64_t row = rows() - 1, e = host_offsets_.back() - 1;
@@ -167,15 +168,19 @@ class HarmonicsRun {
     for (int c = 0; c < channels; ++c) {
       double by_weight = 0;
       for (int slot = 0; slot < harmonics_.size(); ++slot) {
-        const double by_sum = drawn_at(Stream::table, by_sums, row, c, slot);
+        const double by_sum = drawn_at(Stream::table, sums_gradient, row, c, slot);
         by_weight += by_sum * reference::harmonic(slot, v);
         by_vector += by_sum * drawn_at(Stream::source, weights, e, c) * by_y(slot, v);
       }
-      probe(by_weight, by_weights, e, c);
+      probe(by_weight, weights_gradient, e, c);
     }
-    probe(by_vector, by_vectors, e, 1);
-    time([&] { harmonics_.sum_backward(exec_, {vectors, {}, offsets_}, weights, by_sums, {by_vectors, by_weights}); },
-         bytes(vectors, offsets_, weights, by_sums, by_vectors, by_weights));
+    probe(by_vector, vectors_gradient, e, 1);
+    time(
+        [&] {
+          harmonics_.sum_backward(exec_, {vectors, {}, offsets_}, weights, sums_gradient,
+                                  {vectors_gradient, weights_gradient});
+        },
+        bytes(vectors, offsets_, weights, sums_gradient, vectors_gradient, weights_gradient));
   }
 
   /// Rows of 40 to 72 entries, as many as the points fill.

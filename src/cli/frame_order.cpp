@@ -1,5 +1,7 @@
 #include "frame_order.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include <vicinal/harmonics/steinhardt.hpp>
@@ -10,6 +12,16 @@
 
 namespace vicinal::cli {
 namespace {
+
+/// How far rounding may set apart two copies of an atom on opposite faces of the cell.
+double rounding_across(const Cell& cell, double cutoff) {
+  double longest = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto& [x, y, z] = cell.vectors[axis];
+    if (cell.periodic[axis]) longest = std::max(longest, std::hypot(x, y, z));
+  }
+  return 1e-6 * std::min(longest, cutoff);
+}
 
 template <class Exec>
 class OrderOn final : public FrameOrder {
@@ -24,15 +36,17 @@ class OrderOn final : public FrameOrder {
     device_.load(share);
     const Stopwatch watch;
     const Bonds<Exec> bonds = bonds_within(device_, share.whole(), arguments_.cutoff, team_);
-    const auto order = steinhardt_order(device_.exec(), bonds.vectors, bonds.offsets, arguments_.degrees);
+    const auto order =
+        steinhardt_order(device_.exec(), EdgeVectors{bonds.vectors, {}, bonds.offsets}, arguments_.degrees,
+                         SteinhardtOptions{rounding_across(frame.cell, arguments_.cutoff)});
 
     OrderResult result;
     result.seconds = watch.seconds();
     add_columns(result, 'q', order.q);
     add_columns(result, 'w', order.w);
-    const auto offsets = device_.on_host(bonds.offsets);
-    result.pairs = offsets(share.size());
-    for (std::int64_t atom = 0; atom < share.size(); ++atom) result.isolated += offsets(atom) == offsets(atom + 1);
+    result.pairs = static_cast<std::int64_t>(bonds.vectors.extent(0));
+    const auto counts = device_.on_host(order.bonds);
+    for (std::int64_t atom = 0; atom < share.size(); ++atom) result.isolated += counts(atom) == 0;
     return result;
   }
 

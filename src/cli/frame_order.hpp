@@ -15,7 +15,7 @@ namespace vicinal::cli {
 struct OrderResult {
   std::vector<AtomColumn> columns;  ///< Such as q4, q6, w4, w6.
   std::int64_t pairs = 0;
-  std::int64_t isolated = 0;  ///< The atoms without neighbours.
+  std::int64_t isolated = 0;  ///< The atoms without bonds.
   double seconds = 0;         ///< Of the search and the order parameters.
 };
 

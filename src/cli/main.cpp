@@ -66,9 +66,9 @@ std::vector<int> parse_degrees(const std::string& text) {
   for (std::size_t begin = 0; begin <= text.size();) {
     const std::size_t end = std::min(text.find(',', begin), text.size());
     const int degree = number_in<int>(std::string_view(text).substr(begin, end - begin)).value_or(-1);
-    if (degree < 0 || degree > highest_degree) {
+    if (degree < 0 || degree > highest_harmonic_degree) {
       throw CLI::ValidationError(detail::concatenate("--degrees is '", text, "', but must be whole numbers from 0 to ",
-                                                     highest_degree, " with commas between, such as 4,6"));
+                                                     highest_harmonic_degree, " with commas between, such as 4,6"));
     }
     if (std::find(degrees.begin(), degrees.end(), degree) != degrees.end()) {
       throw CLI::ValidationError(

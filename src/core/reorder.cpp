@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <vicinal/core/detail/checks.hpp>
+#include <vicinal/core/detail/footprint.hpp>
 #include <vicinal/core/detail/spaces.hpp>
 #include <vicinal/core/permute.hpp>
 
@@ -21,16 +22,8 @@ std::string shape_of(const AnyView& view) {
   return text + ")";
 }
 
-std::uintptr_t begin_of(const AnyView& view) { return reinterpret_cast<std::uintptr_t>(view.first_axis.data); }
-
-std::uintptr_t end_of(const AnyView& view) {
-  std::uintptr_t end = begin_of(view) + view.first_axis.element_size;
-  for (int r = 0; r < view.rank; ++r) end += (view.extents[r] - 1) * view.strides[r];
-  return end;
-}
-
-void check_apart(const char* name, std::uintptr_t begin, std::uintptr_t end, const AnyView& to) {
-  if (begin < end_of(to) && begin_of(to) < end) {
+void check_apart(const char* name, const Footprint& input, const AnyView& to) {
+  if (Footprint(to).overlaps(input)) {
     refuse("`to` overlaps ", name, " in memory, but rows cannot be permuted in place; pass a separate View");
   }
 }
@@ -91,9 +84,8 @@ void CompiledPermute<Exec>::run(const Exec& exec, const Array& permutation, cons
   if (rows == 0 || to.width() == 0) return;
   check_required(device, "`from`", from.first_axis, {rows}, "(rows, ...)");
   check_required(device, "`to`", to.first_axis, {rows}, "(rows, ...)");
-  check_apart("`from`", begin_of(from), end_of(from), to);
-  const auto entries = reinterpret_cast<std::uintptr_t>(permutation.data);
-  check_apart("the permutation", entries, entries + (permutation.offset(rows - 1) + 1) * permutation.element_size, to);
+  check_apart("`from`", Footprint(from), to);
+  check_apart("the permutation", Footprint(permutation), to);
 
   copy_rows(exec, "vicinal::permute::gather", from, to, rows, Permutation{permutation, rows, status});
 }

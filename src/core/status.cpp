@@ -14,7 +14,7 @@ std::string describe(const StatusReport& report, Fault fault) {
     case Fault::integer_overflow:
       return concatenate("a 32-bit output has to hold the value ", needed, "; use 64-bit integers for it");
     case Fault::bad_count:
-      return concatenate("the live or owned count of the ", index == 0 ? "points" : "queries",
+      return concatenate("the live or owned count of the ", index == 0 ? "points or edges" : "queries",
                          " is negative or past the end of the positions, the vectors, or a stored list's rows");
     case Fault::bad_offsets:
       return concatenate("the batch offsets are wrong at system ", index,

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include <vicinal/core/detail/checks.hpp>
+#include <vicinal/core/detail/footprint.hpp>
 
 namespace vicinal::detail {
 namespace {
@@ -11,28 +12,6 @@ namespace {
 constexpr std::int64_t most_points = std::int64_t{1} << 30;
 // On Serial, spmv narrows offsets to int without a word.
 constexpr std::int64_t most_pairs = INT32_MAX;
-
-/// Features as runs of adjacent elements, in bytes.
-struct Runs {
-  std::int64_t first, length, pitch, end;
-
-  explicit Runs(const Array& array) : first(reinterpret_cast<std::intptr_t>(array.data)) {
-    const int along = array.rank == 2 && array.stride[0] > array.stride[1] ? 1 : 0, across = 1 - along;
-    length = ((array.extent[along] - 1) * array.stride[along] + 1) * array.element_size;
-    pitch = array.stride[across] * array.element_size;
-    end = first + (array.extent[across] - 1) * pitch + length;
-  }
-};
-
-/// Two blocks cut from one array may interleave without sharing an element.
-bool overlap(const Array& x, const Array& out) {
-  if (x.extent[0] * x.extent[1] == 0 || out.extent[0] * out.extent[1] == 0) return false;
-  const Runs a(x), b(out);
-  if (a.end <= b.first || b.end <= a.first) return false;
-  if (a.pitch != b.pitch || a.pitch == 0) return true;
-  const std::int64_t distance = ((b.first - a.first) % a.pitch + a.pitch) % a.pitch;
-  return distance < a.length || distance + b.length > a.pitch;
-}
 
 void check_features(const Device& device, const AggregationRequest& request) {
   const Array &x = request.x, &out = request.out;
@@ -48,7 +27,9 @@ void check_features(const Device& device, const AggregationRequest& request) {
   };
   check("x", x, request.form != MatrixForm::as_given);
   check("out", out, request.form == MatrixForm::as_given);
-  if (overlap(x, out)) refuse("out overlaps x, but a sum cannot be taken in place; pass a View of its own");
+  if (Footprint(out).overlaps(Footprint(x))) {
+    refuse("out overlaps x, but a sum cannot be taken in place; pass a View of its own");
+  }
 }
 
 void check_matrix(const Device& device, const AggregationCapacity& capacity, const MatrixInput& matrix) {

@@ -10,11 +10,12 @@ namespace vicinal {
 
 Harmonics::Harmonics(Size l_max, const HarmonicsOptions& options) : options_(options) {
   const std::int64_t degree = l_max;
-  if (degree < 0 || degree > highest_degree) {
-    detail::refuse("l_max is ", degree, ", but must be from 0 to ", highest_degree);
+  if (degree < 0 || degree > highest_harmonic_degree) {
+    detail::refuse("l_max is ", degree, ", but must be from 0 to ", highest_harmonic_degree);
   }
   l_max_ = static_cast<int>(degree);
-  if (options.normalization < Normalization::integral || options.normalization > Normalization::norm) {
+  if (options.normalization < HarmonicsNormalization::integral ||
+      options.normalization > HarmonicsNormalization::norm) {
     detail::refuse("options.normalization is ", static_cast<int>(options.normalization),
                    ", but must be integral, component or norm");
   }
@@ -43,7 +44,7 @@ Field field_of(const AnyView& array, int leading) {
 
 }  // namespace
 
-Arguments::Arguments(const Device& device, const HarmonicsCall& call) : device_(device) {
+Arguments::Arguments(const Device& device, const HarmonicsCall& call) : device_(device), edges_(call.edges) {
   const Array& vectors = call.edges.vectors.array;
   if (vectors.rank < 0) {
     refuse("edges.vectors is missing; pass a View of shape (n, 3) or (rows, width, 3), or have the search fill one");
@@ -121,8 +122,12 @@ Field Arguments::optional(const char* name, const AnyView& array, std::initializ
   return array.data() == nullptr ? Field{} : required(name, array, inner, meaning);
 }
 
-SumFields Arguments::of_sum(const Array& weights, const char* name, const Array& sums) const {
+void Arguments::require_rows() const {
   if (!has_rows_) refuse("edges.offsets is missing, but a sum needs the rows; pass a View of shape (rows + 1)");
+}
+
+SumFields Arguments::of_sum(const Array& weights, const char* name, const Array& sums) const {
+  require_rows();
   SumFields sum;
   const int channel_axis = padded_ ? 2 : 1;
   // Weights without an element may have no data, and still have channels.
@@ -144,6 +149,22 @@ SumFields Arguments::of_sum(const Array& weights, const char* name, const Array&
 Field Arguments::like_weights(const char* name, const Array& array, const SumFields& sum) const {
   if (sum.has_channel_axis) return optional(name, AnyView(array), {sum.channels}, ", channels");
   return optional(name, AnyView(array), {}, "");
+}
+
+void Arguments::check_apart(std::initializer_list<NamedArray> inputs, std::initializer_list<NamedArray> outputs) const {
+  const std::initializer_list<NamedArray> edges = {{"edges.vectors", edges_.vectors.array},
+                                                   {"edges.count", edges_.count.array},
+                                                   {"edges.offsets", edges_.offsets.array},
+                                                   {"edges.lengths", edges_.lengths.array}};
+  for (const NamedArray& output : outputs) {
+    output.footprint.check_distinct(output.name);
+    for (const auto& arrays : {edges, inputs, outputs}) {
+      for (const NamedArray& other : arrays) {
+        if (&other == &output || !output.footprint.overlaps(other.footprint)) continue;
+        refuse(output.name, " overlaps ", other.name, " in memory; pass a separate View");
+      }
+    }
+  }
 }
 
 }  // namespace detail::harmonics

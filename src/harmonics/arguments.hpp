@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <vicinal/core/detail/device.hpp>
+#include <vicinal/core/detail/footprint.hpp>
 #include <vicinal/harmonics/harmonics.hpp>
 
 #include "job.hpp"
@@ -18,6 +19,14 @@ struct SumFields {
   Field sums;     ///< A line is a row, an entry is a channel, and its inner axis is the slot.
   std::int64_t channels = 1;
   bool has_channel_axis = false;
+};
+
+struct NamedArray {
+  const char* name;
+  Footprint footprint;
+
+  template <class Any>
+  NamedArray(const char* its_name, const Any& array) : name(its_name), footprint(array) {}
 };
 
 /// Checks the arrays of one call against its vectors, and describes them to the kernels.
@@ -35,10 +44,14 @@ class Arguments {
   Field optional(const char* name, const AnyView& array, std::initializer_list<std::int64_t> inner,
                  const char* meaning) const;
 
+  void require_rows() const;
   SumFields of_sum(const Array& weights, const char* name, const Array& sums) const;
 
   /// An optional array in the shape of the weights.
   Field like_weights(const char* name, const Array& array, const SumFields& sum) const;
+
+  /// Refuses an output that overlaps itself, another output, an input or the edges.
+  void check_apart(std::initializer_list<NamedArray> inputs, std::initializer_list<NamedArray> outputs) const;
 
  private:
   void take_live_entries(const EdgeVectors& edges);
@@ -46,6 +59,7 @@ class Arguments {
              const std::string& meaning) const;
 
   Device device_;
+  const EdgeVectors& edges_;
   bool padded_ = false;
   bool has_rows_ = false;
   Job job_;

@@ -52,19 +52,20 @@ struct Backward {
   using Scratch = TileScratch<Lanes, Route>;
 
   Job job;
-  Field by_values, by_vectors;
+  Field values_gradient, vectors_gradient;
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
     job.each_batch(job.entries_of(task), [&](const Batch& batch) VICINAL_HOT {
       for (int first = 0; first < batch.size; first += job.cut.tile) {
         Tile<Lanes, Route> tile(job, scratch, first, batch.size);
-        const Target<const T, 1> source = target_of<const T, 1>(job, by_values, batch, first);
+        const Target<const T, 1> source = target_of<const T, 1>(job, values_gradient, batch, first);
         if constexpr (Low) start_reading(tile, job.slots(), source);
         if (first == 0) scratch.directions.template load<T>(job, batch);
         const Pullback<Lanes, Real> pullback = pull(tile, source);
         tile.each_pack([&](int point) VICINAL_HOT {
-          pullback.template write<T>(job, batch, first + point, first + tile.size, tile.direction(point), by_vectors);
+          pullback.template write<T>(job, batch, first + point, first + tile.size, tile.direction(point),
+                                     vectors_gradient);
         });
       }
     });
@@ -100,12 +101,13 @@ struct Backward {
 }  // namespace harmonics
 
 template <class Exec>
-void CompiledHarmonics<Exec>::backward(const Exec& exec, const HarmonicsCall& call, const Array& by_values,
-                                       const Array& by_vectors) {
+void CompiledHarmonics<Exec>::backward(const Exec& exec, const HarmonicsCall& call, const Array& values_gradient,
+                                       const Array& vectors_gradient) {
   const harmonics::Arguments arguments(device_of(exec), call);
   const harmonics::Job& job = arguments.job();
-  const auto from = arguments.required("by_values", AnyView(by_values), {job.slots()}, ", M");
-  const auto to = arguments.required("by_vectors", AnyView(by_vectors), {3}, ", 3");
+  const auto from = arguments.required("values_gradient", AnyView(values_gradient), {job.slots()}, ", M");
+  const auto to = arguments.required("vectors_gradient", AnyView(vectors_gradient), {3}, ", 3");
+  arguments.check_apart({{"values_gradient", values_gradient}}, {{"vectors_gradient", vectors_gradient}});
   harmonics::enqueue_job<harmonics::Backward>(exec, "vicinal::harmonics::backward", job, from, to);
 }
 

@@ -15,14 +15,15 @@ struct TabledRoots {
 
  private:
   struct Table {
-    double root[2 * highest_degree + 2] = {}, inverse[2 * highest_degree + 2] = {}, sectoral[highest_degree + 1] = {};
+    double root[2 * highest_harmonic_degree + 2] = {}, inverse[2 * highest_harmonic_degree + 2] = {},
+                                              sectoral[highest_harmonic_degree + 1] = {};
 
     KOKKOS_FUNCTION constexpr Table() {
-      for (int k = 1; k < 2 * highest_degree + 2; ++k) {
+      for (int k = 1; k < 2 * highest_harmonic_degree + 2; ++k) {
         root[k] = ConstantRoots::of(k);
         inverse[k] = ConstantRoots::inverse(k);
       }
-      for (int l = 0; l <= highest_degree; ++l) sectoral[l] = ConstantRoots::sectoral(l);
+      for (int l = 0; l <= highest_harmonic_degree; ++l) sectoral[l] = ConstantRoots::sectoral(l);
     }
   };
 

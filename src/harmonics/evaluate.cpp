@@ -102,6 +102,9 @@ void CompiledHarmonics<Exec>::evaluate(const Exec& exec, const HarmonicsCall& ca
   if (!values.given() && !gradients.given() && !hessians.given() && !arguments.no_entries()) {
     refuse("output is empty; pass at least one of output.values, output.gradients and output.hessians");
   }
+  arguments.check_apart({}, {{"output.values", output.values.array},
+                             {"output.gradients", output.gradients.view},
+                             {"output.hessians", output.hessians.view}});
 
   if (gradients.given()) {
     enqueue_job<harmonics::Gradients>(exec, "vicinal::harmonics::gradients", job, values, gradients);

@@ -63,7 +63,7 @@ struct Job {
   Cut cut;
 
   VICINAL_INLINE int slots() const { return harmonic_count(l_max); }
-  VICINAL_INLINE bool racah() const { return options.normalization == Normalization::norm; }
+  VICINAL_INLINE bool racah() const { return options.normalization == HarmonicsNormalization::norm; }
 
   VICINAL_INLINE void report(Fault fault, std::int64_t offender) const {
     if (status) status.record_offender(fault, offender);

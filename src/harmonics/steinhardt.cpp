@@ -9,6 +9,8 @@
 #include <vicinal/harmonics/harmonics.hpp>
 #include <vicinal/harmonics/steinhardt.hpp>
 
+#include "arguments.hpp"
+
 namespace vicinal::detail {
 namespace steinhardt {
 namespace {
@@ -66,23 +68,31 @@ struct MarkBonds {
   /// Of the row's longest. Two atoms in one place, but on opposite faces of a cell, are a rounding error apart.
   static constexpr double shortest = 1e-6;
 
-  Strided vectors, offsets;
-  std::int64_t entries;
+  harmonics::Job job;
+  double shortest_bond;
   double* weights;
-  Status status;
+  std::int64_t* bonds;
 
-  VICINAL_INLINE double size(std::int64_t entry) const {
-    double largest = 0;
-    for (int axis = 0; axis < 3; ++axis) largest = Kokkos::max(largest, Kokkos::abs(*vectors.at<double>(entry, axis)));
-    return largest;
+  VICINAL_INLINE double length(const harmonics::Span& row, std::int64_t entry) const {
+    const double* const v = job.vectors.at<double>(row.line, entry);
+    const std::int64_t step = job.vectors.inner[0];
+    return Kokkos::hypot(Kokkos::hypot(v[0], v[step]), v[2 * step]);
   }
 
-  VICINAL_INLINE void operator()(std::int64_t row) const {
-    const std::int64_t begin = offsets.integer(row), end = offsets.integer(row + 1);
-    if (begin < 0 || end < begin || end > entries) return status.record_offender(Fault::bad_segment, row);
-    double longest = 0;
-    for (std::int64_t entry = begin; entry < end; ++entry) longest = Kokkos::max(longest, size(entry));
-    for (std::int64_t entry = begin; entry < end; ++entry) weights[entry] = size(entry) > shortest * longest ? 1 : 0;
+  VICINAL_INLINE void operator()(std::int64_t number) const {
+    const harmonics::Span row = job.row(number);
+    if (row.broken) return;
+    double threshold = shortest_bond;
+    for (std::int64_t entry = row.first; entry < row.live; ++entry) {
+      threshold = Kokkos::max(threshold, shortest * length(row, entry));
+    }
+    std::int64_t count = 0;
+    for (std::int64_t entry = row.first; entry < row.live; ++entry) {
+      const bool bonded = length(row, entry) > threshold;
+      weights[row.line * job.length + entry] = bonded ? 1 : 0;
+      count += bonded ? 1 : 0;
+    }
+    bonds[number] = count;
   }
 };
 
@@ -112,14 +122,16 @@ struct Contract {
   }
 };
 
-void check_arguments(const Device& device, const Array& vectors, const Array& offsets,
-                     const std::vector<int>& degrees) {
-  check_required(device, "vectors", vectors, {any_extent, 3}, "(n, 3)");
-  check_required(device, "offsets", offsets, {any_extent}, "(rows + 1)");
-  if (!vectors.wide()) refuse("vectors are float, but order parameters are computed in double; pass a View of double");
+void check_arguments(const EdgeVectors& edges, const std::vector<int>& degrees, const SteinhardtOptions& options) {
+  if (!edges.vectors.array.wide()) {
+    refuse("edges.vectors holds float, but order parameters are computed in double; pass a View of double");
+  }
+  if (!(options.shortest_bond >= 0))
+    refuse("options.shortest_bond is ", options.shortest_bond, ", but must be 0 or more");
   if (degrees.empty()) refuse("degrees is empty, but must hold at least one, such as {4, 6}");
   for (const int l : degrees) {
-    if (l < 0 || l > highest_degree) refuse("degrees holds ", l, ", but each must be from 0 to ", highest_degree);
+    if (l < 0 || l > highest_harmonic_degree)
+      refuse("degrees holds ", l, ", but each must be from 0 to ", highest_harmonic_degree);
   }
 }
 
@@ -134,32 +146,45 @@ Kokkos::View<Term*, typename Exec::memory_space> terms_on(const Exec& exec, int 
   return copy;
 }
 
-/// Part of an array of rank 1.
-IntegersIn part_of(IntegersIn integers, std::int64_t first, std::int64_t count) {
-  Array& array = integers.array;
-  array.data = static_cast<char*>(array.data) + array.offset(first) * array.element_size;
+void keep_rows(Array& array, std::int64_t first, std::int64_t count) {
+  if (array.given()) array.data = static_cast<char*>(array.data) + array.offset(first) * array.element_size;
   array.extent[0] = count;
-  return integers;
+}
+
+/// The edges and their weights, cut down to the rows [first, first + count).
+std::pair<EdgeVectors, RealsIn> some_rows(EdgeVectors edges, RealsIn weights, std::int64_t first, std::int64_t count) {
+  if (edges.offsets.array.given()) {
+    keep_rows(edges.offsets.array, first, count + 1);
+  } else {
+    for (Array* array : {&edges.vectors.array, &edges.lengths.array, &weights.array}) keep_rows(*array, first, count);
+  }
+  return {edges, weights};
 }
 
 }  // namespace
 }  // namespace steinhardt
 
 template <class Exec>
-SteinhardtOrder<typename Exec::memory_space> CompiledSteinhardt<Exec>::run(const Exec& exec, const RealsIn& vectors,
-                                                                           const IntegersIn& offsets,
-                                                                           const std::vector<int>& degrees) {
+SteinhardtOrder<typename Exec::memory_space> CompiledSteinhardt<Exec>::run(const Exec& exec, const EdgeVectors& edges,
+                                                                           const std::vector<int>& degrees,
+                                                                           const SteinhardtOptions& options) {
   using Memory = typename Exec::memory_space;
   using Matrix = Kokkos::View<double**, Kokkos::LayoutRight, Memory>;
-  steinhardt::check_arguments(device_of(exec), vectors.array, offsets.array, degrees);
-  const std::int64_t entries = vectors.array.extent[0], rows = std::max<std::int64_t>(offsets.array.extent[0] - 1, 0);
-  const Queue<Exec> queue{exec};
-
   const Kokkos::View<StatusReport, Memory> report(Kokkos::view_alloc(exec, "vicinal::steinhardt::status"));
   const Status status(report.data());
-  const auto weights = uninitialized<Kokkos::View<double*, Memory>>(exec, "vicinal::steinhardt::weights", entries);
+  const harmonics::Arguments arguments(device_of(exec), {Harmonics(), edges, status});
+  arguments.require_rows();
+  steinhardt::check_arguments(edges, degrees, options);
+  const harmonics::Job& job = arguments.job();
+  const std::int64_t rows = job.rows;
+  const Queue<Exec> queue{exec};
+
+  const auto marks = uninitialized<Matrix>(exec, "vicinal::steinhardt::weights", job.lines, job.length);
+  const RealsIn weights =
+      edges.offsets.array.given() ? RealsIn(Kokkos::subview(marks, 0, Kokkos::ALL)) : RealsIn(marks);
+  const auto bonds = uninitialized<Kokkos::View<std::int64_t*, Memory>>(exec, "vicinal::steinhardt::bonds", rows);
   launch(queue, "vicinal::steinhardt::mark_bonds", rows,
-         steinhardt::MarkBonds{vectors.array, offsets.array, entries, weights.data(), status});
+         steinhardt::MarkBonds{job, options.shortest_bond, marks.data(), bonds.data()});
   status.check(exec);
 
   std::vector<Kokkos::View<steinhardt::Term*, Memory>> terms;
@@ -168,17 +193,18 @@ SteinhardtOrder<typename Exec::memory_space> CompiledSteinhardt<Exec>::run(const
 
   // The sums of all rows would take far more memory than the result, so they are made a block at a time.
   HarmonicsOptions racah;
-  racah.normalization = Normalization::norm;
-  const Harmonics harmonics(*std::max_element(degrees.begin(), degrees.end()), racah);
-  const std::int64_t block = std::min<std::int64_t>(rows, (runs_on_host<Exec> ? 1 << 21 : 1 << 25) / harmonics.size());
-  const auto block_sums = uninitialized<Matrix>(exec, "vicinal::steinhardt::sums", block, harmonics.size());
+  racah.normalization = HarmonicsNormalization::norm;
+  const Harmonics calculator(*std::max_element(degrees.begin(), degrees.end()), racah);
+  const std::int64_t block = std::min<std::int64_t>(rows, (runs_on_host<Exec> ? 1 << 21 : 1 << 25) / calculator.size());
+  const auto block_sums = uninitialized<Matrix>(exec, "vicinal::steinhardt::sums", block, calculator.size());
   const auto q = uninitialized<Matrix>(exec, "vicinal::steinhardt::q", rows, degrees.size());
   const auto w = uninitialized<Matrix>(exec, "vicinal::steinhardt::w", rows, degrees.size());
 
   for (std::int64_t first = 0; first < rows; first += block) {
     const std::int64_t count = std::min(block, rows - first);
-    const Matrix sums(block_sums.data(), count, harmonics.size());
-    harmonics.sum(exec, {vectors, {}, steinhardt::part_of(offsets, first, count + 1)}, weights, sums, status);
+    const Matrix sums(block_sums.data(), count, calculator.size());
+    const auto [block_edges, block_weights] = steinhardt::some_rows(edges, weights, first, count);
+    calculator.sum(exec, block_edges, block_weights, sums, status);
     for (std::size_t k = 0; k < degrees.size(); ++k) {
       const auto column = [&](const Matrix& result) {
         return array_of(Kokkos::subview(result, std::pair(first, first + count), k));
@@ -188,7 +214,7 @@ SteinhardtOrder<typename Exec::memory_space> CompiledSteinhardt<Exec>::run(const
     }
   }
   status.check(exec);
-  return {q, w};
+  return {q, w, bonds};
 }
 
 #define VICINAL_INSTANTIATE(Exec) template struct CompiledSteinhardt<Exec>;

@@ -99,6 +99,7 @@ void CompiledHarmonics<Exec>::sum(const Exec& exec, const HarmonicsCall& call, c
                                   const Array& sums) {
   const harmonics::Arguments arguments(device_of(exec), call);
   const harmonics::SumFields fields = arguments.of_sum(weights, "sums", sums);
+  arguments.check_apart({{"weights", weights}}, {{"sums", sums}});
   harmonics::enqueue_job<harmonics::Sum>(exec, "vicinal::harmonics::sum", arguments.job(), fields);
 }
 

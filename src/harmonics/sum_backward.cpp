@@ -23,12 +23,12 @@ struct SumBackward {
   template <class Lanes>
   struct Scratch : TileScratch<Lanes, Route> {
     Weights<Lanes, Real> weights;
-    alignas(32) Real by_sums[slice][channel_block];
+    alignas(32) Real sums_gradient[slice][channel_block];
   };
 
   Job job;
   SumFields fields;
-  Field by_vectors, by_weights;
+  Field vectors_gradient, weights_gradient;
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
@@ -47,25 +47,25 @@ struct SumBackward {
     each_channel_block(fields.channels, [&](std::int64_t first_channel, int channels) VICINAL_HOT {
       if (first < batch.live) {
         scratch.weights.template load<T>(fields.weights, batch, first, tile.size, first_channel, channels);
-        const T* const by_sums = fields.sums.at<const T>(row, first_channel);
+        const T* const sums_gradient = fields.sums.at<const T>(row, first_channel);
         if (channels == 1) {
-          one_block<1>(tile, by_sums, channels, scratch, pullback);
+          one_block<1>(tile, sums_gradient, channels, scratch, pullback);
         } else {
-          one_block<channel_block>(tile, by_sums, channels, scratch, pullback);
+          one_block<channel_block>(tile, sums_gradient, channels, scratch, pullback);
         }
       }
-      if (!by_weights.given()) return;
-      scratch.weights.template write<T>(by_weights, batch, first, tile.size, first_channel, channels);
+      if (!weights_gradient.given()) return;
+      scratch.weights.template write<T>(weights_gradient, batch, first, tile.size, first_channel, channels);
     });
-    if (!by_vectors.given()) return;
+    if (!vectors_gradient.given()) return;
     tile.each_pack([&](int point) VICINAL_HOT {
-      pullback.template write<T>(job, batch, first + point, first + tile.size, tile.direction(point), by_vectors);
+      pullback.template write<T>(job, batch, first + point, first + tile.size, tile.direction(point), vectors_gradient);
     });
   }
 
   /// Adds a block of channels to `pullback`, and replaces their weights by the gradients by them.
   template <int Channels, class Lanes>
-  VICINAL_INLINE void one_block(Tile<Lanes, Route>& tile, const T* by_sums, int channels, Scratch<Lanes>& scratch,
+  VICINAL_INLINE void one_block(Tile<Lanes, Route>& tile, const T* sums_gradient, int channels, Scratch<Lanes>& scratch,
                                 Pullback<Lanes, Real>& pullback) const {
     using Pack = typename Packs<Lanes, Real>::Pack;
     const auto each_channel = [](const auto& f)
@@ -80,9 +80,9 @@ struct SumBackward {
         const int count = Kokkos::min(int{slice}, slots.end - start);
         Lanes::sync();
         each<Lanes, slice>(count, [&](int k) VICINAL_HOT {
-          const T* const from = by_sums + (start + k) * fields.sums.inner[0];
-          each_channel([&](int c)
-                           VICINAL_HOT { scratch.by_sums[k][c] = c < channels ? from[c * fields.sums.entry] : 0; });
+          const T* const from = sums_gradient + (start + k) * fields.sums.inner[0];
+          each_channel(
+              [&](int c) VICINAL_HOT { scratch.sums_gradient[k][c] = c < channels ? from[c * fields.sums.entry] : 0; });
         });
         Lanes::sync();
         tile.each_pack([&](int point) VICINAL_HOT {
@@ -91,8 +91,8 @@ struct SumBackward {
             const Pack value = tile.value(point, of.place);
             Pack weight = -Pack{};
             each_channel([&](int c) VICINAL_HOT {
-              weight += scratch.by_sums[k][c] * weights[c];
-              gradients[c] += scratch.by_sums[k][c] * value;
+              weight += scratch.sums_gradient[k][c] * weights[c];
+              gradients[c] += scratch.sums_gradient[k][c] * value;
             });
             pullback.add(weight, of.rung.degree, value, tile.solid_gradient_of(point, of));
           }
@@ -109,7 +109,7 @@ struct SumBackward {
 /// For the entries of a packed list that no sound row accounts for.
 struct Unaccounted {
   Job job;
-  Field by_vectors, by_weights;
+  Field vectors_gradient, weights_gradient;
   std::int64_t channels;
 
   VICINAL_INLINE void set(std::int64_t entry, float value) const {
@@ -122,8 +122,8 @@ struct Unaccounted {
         }
       }
     };
-    fill(by_vectors, 3);
-    fill(by_weights, channels);
+    fill(vectors_gradient, 3);
+    fill(weights_gradient, channels);
   }
 };
 
@@ -146,20 +146,23 @@ struct SpoilBrokenRows : Unaccounted {
 
 template <class Exec>
 void CompiledHarmonics<Exec>::sum_backward(const Exec& exec, const HarmonicsCall& call, const Array& weights,
-                                           const Array& by_sums, const HarmonicsSumGradients& gradients) {
+                                           const Array& sums_gradient, const HarmonicsSumGradients& gradients) {
   const harmonics::Arguments arguments(device_of(exec), call);
   const harmonics::Job& job = arguments.job();
-  const harmonics::SumFields fields = arguments.of_sum(weights, "by_sums", by_sums);
-  const auto by_vectors = arguments.optional("gradients.vectors", AnyView(gradients.vectors.array), {3}, ", 3");
-  const auto by_weights = arguments.like_weights("gradients.weights", gradients.weights.array, fields);
-  if (!by_vectors.given() && !by_weights.given() && !arguments.no_entries()) {
+  const harmonics::SumFields fields = arguments.of_sum(weights, "sums_gradient", sums_gradient);
+  const auto vectors_gradient = arguments.optional("gradients.vectors", AnyView(gradients.vectors.array), {3}, ", 3");
+  const auto weights_gradient = arguments.like_weights("gradients.weights", gradients.weights.array, fields);
+  if (!vectors_gradient.given() && !weights_gradient.given() && !arguments.no_entries()) {
     refuse("gradients is empty; pass gradients.vectors, gradients.weights or both");
   }
+  arguments.check_apart(
+      {{"weights", weights}, {"sums_gradient", sums_gradient}},
+      {{"gradients.vectors", gradients.vectors.array}, {"gradients.weights", gradients.weights.array}});
 
-  harmonics::enqueue_job<harmonics::SumBackward>(exec, "vicinal::harmonics::sum_backward", job, fields, by_vectors,
-                                                 by_weights);
+  harmonics::enqueue_job<harmonics::SumBackward>(exec, "vicinal::harmonics::sum_backward", job, fields,
+                                                 vectors_gradient, weights_gradient);
   if (!job.offsets.given()) return;
-  const harmonics::Unaccounted rest{job, by_vectors, by_weights, fields.channels};
+  const harmonics::Unaccounted rest{job, vectors_gradient, weights_gradient, fields.channels};
   launch(Queue<Exec>{exec}, "vicinal::harmonics::clear_outside_rows", job.length, harmonics::ClearOutsideRows{rest});
   launch(Queue<Exec>{exec}, "vicinal::harmonics::spoil_broken_rows", job.rows, harmonics::SpoilBrokenRows{rest});
 }

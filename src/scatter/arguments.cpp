@@ -1,13 +1,13 @@
 #include "arguments.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 #include <string>
 #include <utility>
 
 #include <vicinal/core/detail/checks.hpp>
+#include <vicinal/core/detail/footprint.hpp>
 
 #include "stored.hpp"
 
@@ -37,24 +37,8 @@ Tensor with_group_axis(Tensor tensor) {
   return tensor;
 }
 
-std::uintptr_t first_byte(const Tensor& tensor) { return reinterpret_cast<std::uintptr_t>(tensor.data); }
-
-std::uintptr_t past_last_byte(const Tensor& tensor) {
-  std::uintptr_t end = first_byte(tensor) + bytes_of(tensor.storage);
-  for (int r = 0; r < tensor.rank; ++r) end += (tensor.extent[r] - 1) * tensor.stride[r];
-  return end;
-}
-
-/// Each axis must step over all that the finer ones span.
-bool overlaps_itself(const Tensor& tensor) {
-  std::array<int, most_tensor_axes> axes = {0, 1, 2, 3};
-  std::ranges::sort(axes, {}, [&](int r) { return tensor.stride[r]; });
-  std::int64_t span = 1;
-  for (const int r : axes) {
-    if (tensor.extent[r] > 1 && tensor.stride[r] < span) return true;
-    span += (tensor.extent[r] - 1) * tensor.stride[r];
-  }
-  return false;
+Footprint footprint_of(const Tensor& tensor) {
+  return {tensor.data, bytes_of(tensor.storage), tensor.rank, tensor.extent, tensor.stride};
 }
 
 const GroupShape& grouped(const std::optional<GroupShape>& shape) {
@@ -125,11 +109,11 @@ void Arguments::check_type(const Argument& argument) const {
 
 void Arguments::check_apart(bool may_coincide) const {
   const auto& [name, out, side] = seen_[count_ - 1];
-  if (has_no_elements(out)) return;
-  if (overlaps_itself(out)) refuse(name, " has strides that make its elements overlap; give each its own memory");
+  const Footprint written = footprint_of(out);
+  written.check_distinct(name);
   for (const Seen& other : std::span(seen_, count_ - 1)) {
     const Tensor& in = other.tensor;
-    if (has_no_elements(in) || first_byte(in) >= past_last_byte(out) || first_byte(out) >= past_last_byte(in)) continue;
+    if (!written.overlaps(footprint_of(in))) continue;
     if (may_coincide && other.side == side && in.data == out.data && std::ranges::equal(in.stride, out.stride))
       continue;
     refuse(name, " overlaps ", other.name, " in memory; pass a separate View");

@@ -188,6 +188,11 @@ class OrderTest(CommandTest):
             for atom in self.atoms(xyz([(0.1, 0.1, 0.1), twin], CUBE), 1.2):
                 self.assert_values(atom, STRUCTURES["sc"][3], 1e-9)
 
+    def test_a_copy_on_the_opposite_face_is_no_bond_even_alone(self):
+        text = xyz([(0.7, 1, 1), (10.8, 1, 1)], [(10.1, 0, 0), (0, 10.1, 0), (0, 0, 10.1)])
+        (means,) = self.means(self.file(text), 3)
+        self.assertEqual((means["pairs"], means["isolated"], means["q4"]), (2, 2, 0))
+
     def test_frames_keep_their_atoms_and_cells(self):
         positions, cell = [[0.1, -25.000000000000004, 1e-7], [1 / 3, 2, 3]], [(4, 0, 0), (0.1, 5, 0), (0, 0, 6)]
         text = xyz(positions, cell, "TFT") + xyz([]) + xyz(positions[:1])

@@ -59,8 +59,8 @@ TEST_P(Accuracy, HasTheConventionsOfSphericart) {
 }
 
 TEST_P(Accuracy, HasTheConventionsOfE3nn) {
-  const HarmonicsOptions component{false, Normalization::component, PolarAxis::y};
-  const HarmonicsOptions plain{true, Normalization::norm, PolarAxis::y};
+  const HarmonicsOptions component{false, HarmonicsNormalization::component, PolarAxis::y};
+  const HarmonicsOptions plain{true, HarmonicsNormalization::norm, PolarAxis::y};
   for (const bool wide : {false, true}) {
     expect_run_of(result(evaluation({{0, 1, 0}}, 2, wide), "values"), 4, {0, 0, -0.31539157, 0, -0.54627422});
     expect_run_of(result(evaluation({{0, 1, 0}}, 2, wide, 0, component), "values"), 4, {0, 0, 2.23606798, 0, 0});
@@ -128,7 +128,7 @@ TEST_P(Accuracy, DerivativesAreRightAtAndNearThePoles) {
     for (const bool solid : {false, true}) {
       for (const int l_max : {6, 17}) check(evaluation(unit_vectors(), l_max, wide, 2, {solid}));
     }
-    check(evaluation({{0, 0, -1}, {0.003, -0.004, 1}}, highest_degree, wide, 2));
+    check(evaluation({{0, 0, -1}, {0.003, -0.004, 1}}, highest_harmonic_degree, wide, 2));
   }
 }
 
@@ -196,8 +196,8 @@ TEST_P(Accuracy, KeepsTheSumRuleAndParity) {
       const Doubles values = result(evaluation({{x, y, z}, {-x, -y, -z}}, l_max, true, 0, options), "values");
       for (int l = 0; l <= l_max; ++l) {
         double total = options.solid ? std::pow(1.25, 2 * l) : 1, squares = 0, asymmetry = 0;
-        if (options.normalization != Normalization::norm) total *= 2 * l + 1;
-        if (options.normalization == Normalization::integral) total /= 4 * std::numbers::pi;
+        if (options.normalization != HarmonicsNormalization::norm) total *= 2 * l + 1;
+        if (options.normalization == HarmonicsNormalization::integral) total /= 4 * std::numbers::pi;
         for (int k = harmonic_slot(l, -l); k <= harmonic_slot(l, l); ++k) {
           squares += values[k] * values[k];
           asymmetry += std::abs(values[k] - (l % 2 == 0 ? 1 : -1) * values[harmonic_count(l_max) + k]);
@@ -254,7 +254,8 @@ TEST_P(Differences, GiveTheGradientsAndHessians) {
   Generator generator(5);
   for (const int l_max : identity_degrees) {
     for (const bool solid : {false, true}) {
-      const HarmonicsOptions options{solid, Normalization::integral, l_max % 2 == 0 ? PolarAxis::z : PolarAxis::y};
+      const HarmonicsOptions options{solid, HarmonicsNormalization::integral,
+                                     l_max % 2 == 0 ? PolarAxis::z : PolarAxis::y};
       const Call call = evaluation({generator.vector(0.95)}, l_max, true, 2, options);
       const Results results = run(call).results;
       for (std::size_t a = 0; a < 3; ++a) {
@@ -275,13 +276,14 @@ TEST_P(Differences, GiveTheBackwardPasses) {
       Call of_sum = generator.call({Op::sum_backward, l_max, true, 2, 1, Listing::padded, 2, 3, {solid}});
       const Call values = evaluation({generator.vector(0.9), generator.vector(1.1)}, l_max, true, 0, {solid});
       backward.input("vectors") = of_sum.input("vectors") = values.input("vectors");
-      expect_gradient(result(backward, "by_vectors"), values, "values", "vectors", backward.input("by_values"));
+      expect_gradient(result(backward, "vectors_gradient"), values, "values", "vectors",
+                      backward.input("values_gradient"));
 
       Call sum = of_sum;
       sum.op = Op::sum;
-      sum.outputs = {{"sums", Array{of_sum.inputs.at("by_sums").shape}}};
+      sum.outputs = {{"sums", Array{of_sum.inputs.at("sums_gradient").shape}}};
       for (const std::string input : {"vectors", "weights"}) {
-        expect_gradient(result(of_sum, "gradients." + input), sum, "sums", input, of_sum.input("by_sums"));
+        expect_gradient(result(of_sum, "gradients." + input), sum, "sums", input, of_sum.input("sums_gradient"));
       }
     }
   }

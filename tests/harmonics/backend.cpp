@@ -51,10 +51,10 @@ class DeviceCall {
                          {get<RealsOut>("values"), get<DerivativesOut>("gradients"), get<DerivativesOut>("hessians")},
                          to);
       case Op::backward:
-        return harmonics.backward(exec, edges, get<RealsIn>("by_values"), get<RealsOut>("by_vectors"), to);
+        return harmonics.backward(exec, edges, get<RealsIn>("values_gradient"), get<RealsOut>("vectors_gradient"), to);
       case Op::sum: return harmonics.sum(exec, edges, get<RealsIn>("weights"), get<RealsOut>("sums"), to);
       case Op::sum_backward:
-        return harmonics.sum_backward(exec, edges, get<RealsIn>("weights"), get<RealsIn>("by_sums"),
+        return harmonics.sum_backward(exec, edges, get<RealsIn>("weights"), get<RealsIn>("sums_gradient"),
                                       {get<RealsOut>("gradients.vectors"), get<RealsOut>("gradients.weights")}, to);
     }
   }

@@ -93,7 +93,8 @@ inline Call evaluation(const std::vector<Vector>& vectors, int l_max, bool wide,
 inline std::vector<HarmonicsOptions> all_options() {
   std::vector<HarmonicsOptions> all;
   for (const bool solid : {false, true}) {
-    for (const auto normalization : {Normalization::integral, Normalization::component, Normalization::norm}) {
+    for (const auto normalization :
+         {HarmonicsNormalization::integral, HarmonicsNormalization::component, HarmonicsNormalization::norm}) {
       for (const auto axis : {PolarAxis::z, PolarAxis::y}) all.push_back({solid, normalization, axis});
     }
   }

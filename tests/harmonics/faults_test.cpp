@@ -178,12 +178,12 @@ TEST_P(Refusals, AMissingArray) {
       {Op::evaluate, {"vectors"}},
       {Op::evaluate, {"values", "gradients", "hessians"}},
       {Op::backward, {"vectors"}},
-      {Op::backward, {"by_values"}},
-      {Op::backward, {"by_vectors"}},
+      {Op::backward, {"values_gradient"}},
+      {Op::backward, {"vectors_gradient"}},
       {Op::sum, {"offsets"}},
       {Op::sum, {"sums"}},
       {Op::sum_backward, {"offsets"}},
-      {Op::sum_backward, {"by_sums"}},
+      {Op::sum_backward, {"sums_gradient"}},
       {Op::sum_backward, {"gradients.vectors", "gradients.weights"}}};
   for (const auto& [op, names] : cases) {
     Call call = sound(op, Listing::offsets, one_weight);

@@ -20,7 +20,7 @@ inline constexpr std::array all_listings = {Listing::bare,    Listing::host_coun
 /// Makes NaN the inputs of each entry that is not in use.
 inline Call spoil_unused(Call call) {
   const std::vector<bool> in_use = entries_in_use(call);
-  for (const char* name : {"vectors", "weights", "by_values"}) {
+  for (const char* name : {"vectors", "weights", "values_gradient"}) {
     if (!call.has(name)) continue;
     Doubles& values = call.input(name);
     for (std::int64_t e = 0, n = std::ssize(in_use); e < n; ++e) {
@@ -152,12 +152,12 @@ class Generator {
       output(2, "gradients", joined(entries, {3, size}));
       output(4, "hessians", joined(entries, {3, 3, size}));
     } else if (recipe.op == Op::backward) {
-      call.inputs["by_values"] = reals(joined(entries, {size}), recipe.wide);
-      output(7, "by_vectors", joined(entries, {3}));
+      call.inputs["values_gradient"] = reals(joined(entries, {size}), recipe.wide);
+      output(7, "vectors_gradient", joined(entries, {3}));
     } else if (recipe.op == Op::sum) {
       output(7, "sums", sums);
     } else {
-      call.inputs["by_sums"] = reals(sums, recipe.wide);
+      call.inputs["sums_gradient"] = reals(sums, recipe.wide);
       output(1, "gradients.vectors", joined(entries, {3}));
       output(2, "gradients.weights", joined(entries, channels));
     }

@@ -53,7 +53,7 @@ TEST_P(Contract, BitsDependOnNeitherTheRunNorTheThreads) {
 std::vector<int> swept_degrees() {
   std::vector<int> degrees(19);
   std::iota(degrees.begin(), degrees.end(), 0);
-  degrees.insert(degrees.end(), {24, 40, 64, 150, highest_degree});
+  degrees.insert(degrees.end(), {24, 40, 64, 150, highest_harmonic_degree});
   return degrees;
 }
 

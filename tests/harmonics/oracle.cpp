@@ -17,9 +17,9 @@ Real epsilon_of(bool wide) {
 }
 
 /// The largest value of degree l on the unit sphere.
-Real peak_of(int l, Normalization normalization) {
-  if (normalization == Normalization::norm) return 1;
-  return std::sqrt(Real(2 * l + 1) / (normalization == Normalization::integral ? 4 * pi : 1));
+Real peak_of(int l, HarmonicsNormalization normalization) {
+  if (normalization == HarmonicsNormalization::norm) return 1;
+  return std::sqrt(Real(2 * l + 1) / (normalization == HarmonicsNormalization::integral ? 4 * pi : 1));
 }
 
 /// Racah's harmonics, by the recursion that rises in l at fixed m. Number is Real or Jet.
@@ -178,12 +178,12 @@ class Oracle {
     for (int k = 0; k < 3; ++k) {
       if (name == derivative_names[k]) return exact[k];
     }
-    const bool of_sum = call_.op == Op::sum_backward, by_weights = name == "gradients.weights";
-    const double* incoming = of_sum ? &call_.input("by_sums")[structure_.row_of[e] * channels_ * size_]
-                                    : &call_.input("by_values")[e * size_];
-    Bounds gradient(by_weights ? channels_ : 3);
+    const bool of_sum = call_.op == Op::sum_backward, weights_gradient = name == "gradients.weights";
+    const double* incoming = of_sum ? &call_.input("sums_gradient")[structure_.row_of[e] * channels_ * size_]
+                                    : &call_.input("values_gradient")[e * size_];
+    Bounds gradient(weights_gradient ? channels_ : 3);
     for (std::int64_t channel = 0; channel < channels_; ++channel, incoming += size_) {
-      if (by_weights) {
+      if (weights_gradient) {
         gradient[channel] = dot(exact[0].data(), incoming);
       } else {
         for (int a = 0; a < 3; ++a) add(gradient[a], weight(e, channel), dot(&exact[1][a * size_], incoming));

@@ -1,5 +1,6 @@
 // steinhardt_order as a function. tests/cli/test_order.py has the crystals and an independent oracle.
 
+#include <algorithm>
 #include <cmath>
 #include <vector>
 
@@ -24,7 +25,9 @@ struct CubicBonds {
     assign(offsets, starts);
   }
 
-  auto order(const std::vector<int>& degrees) const { return steinhardt_order(Exec(), vectors, offsets, degrees); }
+  auto order(const std::vector<int>& degrees, double shortest_bond = 0) const {
+    return steinhardt_order(Exec(), {vectors, {}, offsets}, degrees, {shortest_bond});
+  }
 };
 
 TYPED_TEST(Steinhardt, KeepsTheOrderOfTheDegreesAndGivesAnEmptyRowZeros) {
@@ -37,6 +40,29 @@ TYPED_TEST(Steinhardt, KeepsTheOrderOfTheDegreesAndGivesAnEmptyRowZeros) {
   }
 }
 
+TYPED_TEST(Steinhardt, CountsOnlyBondsPastTheShortest) {
+  const CubicBonds<TypeParam> bonds({0, 7}, 1);
+  EXPECT_EQ(values_of(bonds.order({4}).bonds).at(0), 6);
+  EXPECT_EQ(values_of(bonds.order({4}, 1).bonds).at(0), 5);
+}
+
+TYPED_TEST(Steinhardt, TakesPaddedRowsOverSeveralBlocks) {
+  constexpr int rows = 900;  // More than any backend holds at degree 200.
+  const View<TypeParam, double***> vectors("vectors", rows, 2, 3);
+  const View<TypeParam, int*> lengths("lengths", rows);
+  std::vector<double> coordinates;
+  std::vector<int> live;
+  for (int row = 0; row < rows; ++row) {
+    coordinates.insert(coordinates.end(), {1, 0, 0, 0, row % 7 == 2 ? 1 : NAN, 0});
+    live.push_back(std::min(row % 7, 3) % 3);
+  }
+  assign(vectors, coordinates);
+  assign(lengths, live);
+  const auto q = values_of(steinhardt_order(TypeParam(), {vectors, {}, {}, lengths}, {200, 1}).q);
+  const double by_length[] = {0, 1, std::sqrt(0.5)};
+  for (std::size_t row = 0; row < rows; ++row) ASSERT_NEAR(q[2 * row + 1], by_length[live[row]], 1e-14) << row;
+}
+
 TYPED_TEST(Steinhardt, TakesNoRows) { EXPECT_EQ(CubicBonds<TypeParam>({0}).order({4}).q.extent(0), 0U); }
 
 TYPED_TEST(Steinhardt, RefusesBadArguments) {
@@ -45,9 +71,11 @@ TYPED_TEST(Steinhardt, RefusesBadArguments) {
   const View<TypeParam, double**> flat("flat", 7, 2);
   EXPECT_TRUE(refuses("degrees", [&] { bonds.order({}); }));
   EXPECT_TRUE(refuses("degrees", [&] { bonds.order({4, -1}); }));
-  EXPECT_TRUE(refuses("degrees", [&] { bonds.order({highest_degree + 1}); }));
-  EXPECT_TRUE(refuses("vectors", [&] { steinhardt_order(TypeParam(), floats, bonds.offsets, {4}); }));
-  EXPECT_TRUE(refuses("vectors", [&] { steinhardt_order(TypeParam(), flat, bonds.offsets, {4}); }));
+  EXPECT_TRUE(refuses("degrees", [&] { bonds.order({highest_harmonic_degree + 1}); }));
+  EXPECT_TRUE(refuses("vectors", [&] { steinhardt_order(TypeParam(), {floats, {}, bonds.offsets}, {4}); }));
+  EXPECT_TRUE(refuses("vectors", [&] { steinhardt_order(TypeParam(), {flat, {}, bonds.offsets}, {4}); }));
+  EXPECT_TRUE(refuses("offsets", [&] { steinhardt_order(TypeParam(), {bonds.vectors}, {4}); }));
+  EXPECT_TRUE(refuses("shortest_bond", [&] { bonds.order({4}, NAN); }));
 }
 
 TYPED_TEST(Steinhardt, ThrowsFaults) {

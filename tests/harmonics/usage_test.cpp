@@ -102,8 +102,8 @@ static_assert(std::is_trivially_copyable_v<Harmonics> && std::is_trivially_destr
 static_assert(std::regular<Harmonics>);
 
 TEST(Calculator, RefusesADegreeOutsideItsLimits) {
-  EXPECT_EQ(Harmonics(highest_degree).size(), 40401);
-  for (const std::int64_t l_max : Shape{-1, highest_degree + 1, std::int64_t{1} << 32, INT64_MIN}) {
+  EXPECT_EQ(Harmonics(highest_harmonic_degree).size(), 40401);
+  for (const std::int64_t l_max : Shape{-1, highest_harmonic_degree + 1, std::int64_t{1} << 32, INT64_MIN}) {
     EXPECT_TRUE(refuses("l_max", [&] { static_cast<void>(Harmonics(l_max)); })) << l_max;
   }
 }
@@ -191,12 +191,12 @@ TYPED_TEST(Usage, OneLineEvaluations) {
 
   call = Generator(3).call({Op::backward, 3, true, 7, 1, Listing::bare});
   assign(vectors, call.input("vectors"));
-  const auto by_values = view_from<TypeParam, double**>(call, "by_values");
-  expect_output(call, "by_vectors", harmonics_backward(exec, Harmonics(3), vectors, by_values));
+  const auto values_gradient = view_from<TypeParam, double**>(call, "values_gradient");
+  expect_output(call, "vectors_gradient", harmonics_backward(exec, Harmonics(3), vectors, values_gradient));
 
   assign(vectors, Doubles(21, not_a_number));
   EXPECT_THROW(spherical_harmonics(exec, vectors, 3), DeviceFault);
-  EXPECT_THROW(harmonics_backward(exec, Harmonics(3), vectors, by_values), DeviceFault);
+  EXPECT_THROW(harmonics_backward(exec, Harmonics(3), vectors, values_gradient), DeviceFault);
 }
 
 template <class Exec, class Weights>
@@ -204,13 +204,13 @@ void expect_one_line_sums(int channels) {
   const Exec exec;
   const Harmonics harmonics(3);
   const Call backward = Generator(4).call({Op::sum_backward, 3, true, 33, 5, Listing::offsets, channels});
-  Call sum{Op::sum, 3, {}, backward.inputs, {{"sums", backward.inputs.at("by_sums")}}};
+  Call sum{Op::sum, 3, {}, backward.inputs, {{"sums", backward.inputs.at("sums_gradient")}}};
   const auto vectors = view_from<Exec, double**>(sum, "vectors");
   const auto offsets = view_from<Exec, int*>(sum, "offsets");
   const auto weights = view_from<Exec, Weights>(sum, "weights");
-  const auto by_sums = view_from<Exec, Weights*>(sum, "by_sums");
+  const auto sums_gradient = view_from<Exec, Weights*>(sum, "sums_gradient");
   expect_output(sum, "sums", harmonics_sum(exec, harmonics, vectors, offsets, weights));
-  const auto gradients = harmonics_sum_backward(exec, harmonics, vectors, offsets, weights, by_sums);
+  const auto gradients = harmonics_sum_backward(exec, harmonics, vectors, offsets, weights, sums_gradient);
   expect_output(backward, "gradients.vectors", gradients.vectors);
   expect_output(backward, "gradients.weights", gradients.weights);
 
@@ -220,7 +220,40 @@ void expect_one_line_sums(int channels) {
 
   assign(offsets, {0, 0, 0, 0, 0, 34});
   EXPECT_THROW(harmonics_sum(exec, harmonics, vectors, offsets, weights), DeviceFault);
-  EXPECT_THROW(harmonics_sum_backward(exec, harmonics, vectors, offsets, weights, by_sums), DeviceFault);
+  EXPECT_THROW(harmonics_sum_backward(exec, harmonics, vectors, offsets, weights, sums_gradient), DeviceFault);
+}
+
+TYPED_TEST(Usage, OutputsMayInterleaveButNotOverlap) {
+  const TypeParam exec;
+  const Harmonics harmonics(1);
+  const View<TypeParam, double**> vectors("vectors", 2, 3), square("square", 2, 4);
+  const View<TypeParam, double***> both("both", 2, 4, 4);
+  assign(vectors, {2, 3, 6, 2, 3, 6});
+  const auto values = Kokkos::subview(both, Kokkos::ALL, 0, Kokkos::ALL);
+  const auto rows_from = [&](int first) {
+    return Kokkos::subview(both, Kokkos::ALL, std::pair(first, first + 3), Kokkos::ALL);
+  };
+  harmonics(exec, {vectors}, {values, rows_from(1)});
+  EXPECT_NEAR(values_of(both)[16 + 2], 0.41880215, 1e-8);
+  EXPECT_NEAR(values_of(both)[16 + 4 + 3], 0.06410237, 1e-8);
+
+  const View<TypeParam, double**> inside(square.data(), 2, 3);
+  const Kokkos::View<double**, Kokkos::LayoutStride, typename TypeParam::memory_space> one_row(
+      square.data(), Kokkos::LayoutStride(2, 0, 4, 1));
+  const View<TypeParam, int*> offsets("offsets", 3);
+  const View<TypeParam, double*> weights(square.data(), 2);
+  EXPECT_TRUE(refuses("overlaps output.gradients", [&] { harmonics(exec, {vectors}, {values, rows_from(0)}); }));
+  EXPECT_TRUE(refuses("overlaps edges.vectors", [&] { harmonics(exec, {inside}, {square}); }));
+  EXPECT_TRUE(refuses("its elements overlap", [&] { harmonics(exec, {vectors}, {one_row}); }));
+  EXPECT_TRUE(refuses("overlaps values_gradient", [&] { harmonics.backward(exec, {vectors}, square, inside); }));
+  EXPECT_TRUE(refuses("overlaps weights", [&] { harmonics.sum(exec, {vectors, {}, offsets}, weights, square); }));
+  EXPECT_TRUE(refuses("overlaps gradients.weights",
+                      [&] { harmonics.sum_backward(exec, {vectors, {}, offsets}, {}, values, {inside, weights}); }));
+}
+
+TYPED_TEST(Usage, AStatusWithoutAReportCannotBeRead) {
+  EXPECT_TRUE(refuses("no report", [] { Status().check(TypeParam()); }));
+  EXPECT_TRUE(refuses("no report", [] { Status().clear(TypeParam()); }));
 }
 
 TYPED_TEST(Usage, OneLineSums) {

@@ -103,7 +103,7 @@ class Status {
     using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
     StatusReport report;
     Kokkos::deep_copy(exec, Kokkos::View<StatusReport, Kokkos::HostSpace, Unmanaged>(&report),
-                      Kokkos::View<StatusReport, typename Exec::memory_space, Unmanaged>(report_));
+                      Kokkos::View<StatusReport, typename Exec::memory_space, Unmanaged>(required()));
     exec.fence("vicinal::status::read");
     return report;
   }
@@ -128,6 +128,15 @@ class Status {
   KOKKOS_FUNCTION void record_offender(Fault fault, std::int64_t index) const { record(fault, INT64_MAX - index); }
 
  private:
+  StatusReport* required() const {
+    if (report_ == nullptr) {
+      detail::refuse(
+          "this Status has no report; use a plan's status(), or make one from the data() of a "
+          "Kokkos::View<vicinal::StatusReport>");
+    }
+    return report_;
+  }
+
   KOKKOS_FUNCTION void record(Fault fault, std::int64_t value) const {
     std::int64_t* const largest = &report_->values_[static_cast<int>(fault)];
     if (Kokkos::atomic_load(largest) >= value) return;  // A million overflowing rows must not queue up here.
@@ -152,7 +161,7 @@ struct ClearStatus {
 
 template <ExecutionSpace Exec>
 void Status::clear(const Exec& exec) const {
-  detail::launch(detail::Queue<Exec>{exec}, "vicinal::status::clear", 1, detail::ClearStatus{report_});
+  detail::launch(detail::Queue<Exec>{exec}, "vicinal::status::clear", 1, detail::ClearStatus{required()});
 }
 
 }  // namespace vicinal

@@ -28,7 +28,7 @@ struct HarmonicsResult {
 
 /// The result of harmonics_sum_backward.
 template <class Vectors, class Weights>
-struct HarmonicsSumBackward {
+struct HarmonicsSumBackwardResult {
   Vectors vectors;
   Weights weights;
 };
@@ -90,10 +90,12 @@ auto solid_harmonics(const Exec& exec, const Vectors& vectors, Size l_max) {
 template <ExecutionSpace Exec, RealView Vectors>
   requires(Vectors::rank() == 2)
 auto harmonics_backward(const Exec& exec, const Harmonics& harmonics, const Vectors& vectors,
-                        const RealsIn& by_values) {
-  const auto by_vectors = detail::new_reals<Vectors>(exec, "vicinal::harmonics::by_vectors", vectors.extent(0), 3);
-  detail::run_checked(exec, [&](Status status) { harmonics.backward(exec, {vectors}, by_values, by_vectors, status); });
-  return by_vectors;
+                        const RealsIn& values_gradient) {
+  const auto vectors_gradient =
+      detail::new_reals<Vectors>(exec, "vicinal::harmonics::vectors_gradient", vectors.extent(0), 3);
+  detail::run_checked(
+      exec, [&](Status status) { harmonics.backward(exec, {vectors}, values_gradient, vectors_gradient, status); });
+  return vectors_gradient;
 }
 
 /// As Harmonics::sum, over the rows that `offsets` give. Returns (rows, M) or (rows, channels, M).
@@ -124,20 +126,23 @@ auto harmonics_sum(const Exec& exec, const Harmonics& harmonics, const Vectors& 
 template <ExecutionSpace Exec, RealView Vectors, RealView Weights>
   requires(Vectors::rank() == 2)
 auto harmonics_sum_backward(const Exec& exec, const Harmonics& harmonics, const Vectors& vectors,
-                            const IntegersIn& offsets, const Weights& weights, const RealsIn& by_sums) {
-  const auto by_vectors = detail::new_reals<Vectors>(exec, "vicinal::harmonics::by_vectors", vectors.extent(0), 3);
-  const auto by_weights = [&] {
+                            const IntegersIn& offsets, const Weights& weights, const RealsIn& sums_gradient) {
+  const auto vectors_gradient =
+      detail::new_reals<Vectors>(exec, "vicinal::harmonics::vectors_gradient", vectors.extent(0), 3);
+  const auto weights_gradient = [&] {
     if constexpr (Weights::rank() == 1) {
-      return detail::new_reals<Vectors>(exec, "vicinal::harmonics::by_weights", vectors.extent(0));
+      return detail::new_reals<Vectors>(exec, "vicinal::harmonics::weights_gradient", vectors.extent(0));
     } else {
-      return detail::new_reals<Vectors>(exec, "vicinal::harmonics::by_weights", vectors.extent(0), weights.extent(1));
+      return detail::new_reals<Vectors>(exec, "vicinal::harmonics::weights_gradient", vectors.extent(0),
+                                        weights.extent(1));
     }
   }();
   detail::run_checked(exec, [&](Status status) {
-    harmonics.sum_backward(exec, {vectors, {}, offsets}, weights, by_sums, {by_vectors, by_weights}, status);
+    harmonics.sum_backward(exec, {vectors, {}, offsets}, weights, sums_gradient, {vectors_gradient, weights_gradient},
+                           status);
   });
-  return HarmonicsSumBackward<std::decay_t<decltype(by_vectors)>, std::decay_t<decltype(by_weights)>>{by_vectors,
-                                                                                                      by_weights};
+  return HarmonicsSumBackwardResult<std::decay_t<decltype(vectors_gradient)>, std::decay_t<decltype(weights_gradient)>>{
+      vectors_gradient, weights_gradient};
 }
 
 }  // namespace vicinal

@@ -12,12 +12,13 @@ namespace detail::harmonics {
 template <int LMax, class T>
 class AtPoint {
   static_assert(LMax >= 0 && LMax <= 32, "harmonics_at is unrolled, and takes degrees from 0 to 32; use Harmonics");
+  static_assert(std::same_as<T, float> || std::same_as<T, double>, "harmonics_at takes float or double");
 
  public:
   using Row = T[harmonic_count(LMax)];
 
   VICINAL_INLINE AtPoint(T x, T y, T z, const HarmonicsOptions& options)
-      : constants_{options.normalization == Normalization::norm},
+      : constants_{options.normalization == HarmonicsNormalization::norm},
         solid_(options.solid),
         turned_(options.polar_axis == PolarAxis::y),
         direction_(direction_of(turned_ ? z : x, turned_ ? x : y, turned_ ? y : z,

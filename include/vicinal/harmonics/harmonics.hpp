@@ -20,10 +20,11 @@ struct HarmonicsCall {
 template <class Exec>
 struct CompiledHarmonics {
   static void evaluate(const Exec& exec, const HarmonicsCall& call, const HarmonicsOutput& output);
-  static void backward(const Exec& exec, const HarmonicsCall& call, const Array& by_values, const Array& by_vectors);
+  static void backward(const Exec& exec, const HarmonicsCall& call, const Array& values_gradient,
+                       const Array& vectors_gradient);
   static void sum(const Exec& exec, const HarmonicsCall& call, const Array& weights, const Array& sums);
-  static void sum_backward(const Exec& exec, const HarmonicsCall& call, const Array& weights, const Array& by_sums,
-                           const HarmonicsSumGradients& gradients);
+  static void sum_backward(const Exec& exec, const HarmonicsCall& call, const Array& weights,
+                           const Array& sums_gradient, const HarmonicsSumGradients& gradients);
 };
 
 }  // namespace detail
@@ -39,7 +40,7 @@ class Harmonics {
  public:
   Harmonics() = default;
 
-  /// Throws InvalidArgument unless 0 <= l_max <= highest_degree.
+  /// Throws InvalidArgument unless 0 <= l_max <= highest_harmonic_degree.
   explicit Harmonics(Size l_max, const HarmonicsOptions& options = {});
 
   int l_max() const { return l_max_; }
@@ -58,9 +59,10 @@ class Harmonics {
 
   /// From the gradient of a number by the values (entries, M) to that by the vectors (entries, 3).
   template <ExecutionSpace Exec>
-  void backward(const Exec& exec, const EdgeVectors& edges, const RealsIn& by_values, const RealsOut& by_vectors,
-                Status status = {}) const {
-    detail::CompiledHarmonics<Exec>::backward(exec, {*this, edges, status}, by_values.array, by_vectors.array);
+  void backward(const Exec& exec, const EdgeVectors& edges, const RealsIn& values_gradient,
+                const RealsOut& vectors_gradient, Status status = {}) const {
+    detail::CompiledHarmonics<Exec>::backward(exec, {*this, edges, status}, values_gradient.array,
+                                              vectors_gradient.array);
   }
 
   /// For each row, the sum over its live entries of weight times harmonics. `weights` (entries) give `sums` (rows, M),
@@ -73,9 +75,9 @@ class Harmonics {
 
   /// From the gradient of a number by the sums to those by the vectors and the weights. An entry of no row gets 0.
   template <ExecutionSpace Exec>
-  void sum_backward(const Exec& exec, const EdgeVectors& edges, const RealsIn& weights, const RealsIn& by_sums,
+  void sum_backward(const Exec& exec, const EdgeVectors& edges, const RealsIn& weights, const RealsIn& sums_gradient,
                     const HarmonicsSumGradients& gradients, Status status = {}) const {
-    detail::CompiledHarmonics<Exec>::sum_backward(exec, {*this, edges, status}, weights.array, by_sums.array,
+    detail::CompiledHarmonics<Exec>::sum_backward(exec, {*this, edges, status}, weights.array, sums_gradient.array,
                                                   gradients);
   }
 

@@ -5,10 +5,10 @@
 namespace vicinal {
 
 /// The highest degree that a calculator accepts.
-inline constexpr int highest_degree = 200;
+inline constexpr int highest_harmonic_degree = 200;
 
 /// What the squares of one degree's spherical harmonics add up to. The names are e3nn's.
-enum class Normalization {
+enum class HarmonicsNormalization {
   integral,   ///< (2l + 1) / 4 pi, which is orthonormal on the unit sphere.
   component,  ///< 2l + 1.
   norm,       ///< 1, which is Racah's.
@@ -21,7 +21,7 @@ enum class PolarAxis {
 
 struct HarmonicsOptions {
   bool solid = false;  ///< Multiplies degree l by r^l, which makes it a polynomial.
-  Normalization normalization = Normalization::integral;
+  HarmonicsNormalization normalization = HarmonicsNormalization::integral;
   PolarAxis polar_axis = PolarAxis::z;
 
   bool operator==(const HarmonicsOptions&) const = default;

@@ -50,7 +50,7 @@ struct Rung {
   int degree;
 };
 
-/// `racah` is for Normalization::norm. In the other two, each degree has a further factor sqrt(2l + 1).
+/// `racah` is for HarmonicsNormalization::norm. In the other two, each degree has a further factor sqrt(2l + 1).
 template <class T, class Roots>
 VICINAL_INLINE constexpr Rung<T> rung_of(int l, int m, bool racah) {
   Rung<T> rung{{}, {}, l};
@@ -83,8 +83,8 @@ VICINAL_INLINE constexpr T top_of(int l, bool racah) {
 
 /// What multiplies all degrees.
 template <class T>
-VICINAL_INLINE constexpr T common_factor(Normalization normalization) {
-  return normalization == Normalization::integral ? static_cast<T>(0.28209479177387814347) : T{1};
+VICINAL_INLINE constexpr T common_factor(HarmonicsNormalization normalization) {
+  return normalization == HarmonicsNormalization::integral ? static_cast<T>(0.28209479177387814347) : T{1};
 }
 
 }  // namespace vicinal::detail::harmonics
