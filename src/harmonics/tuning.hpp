@@ -15,16 +15,17 @@ inline constexpr int unrolled_degrees = 16;
 /// The most entries whose vectors are fetched together.
 inline constexpr int batch_capacity = 64;
 
-/// Numbers in the table. On a warp, these are 32 points of degree 8, and with derivatives fewer, to make room for the
-/// stage.
+/// Numbers in the table. On a warp, these are 32 points of degree 8. With derivatives they are fewer, since the stage
+/// needs room too and more warps then hide more latency.
 constexpr int table_capacity(bool warp, bool low, int derivatives, bool wide) {
   if (!warp) return low && wide ? 4096 : 8192;
-  return !low || derivatives == 0 ? 2592 : derivatives == 1 && !wide ? 2592 : 1568;
+  if (!low || derivatives == 0) return 2592;
+  return derivatives == 2 ? 1568 : wide ? 1160 : 2592;
 }
 
 /// Numbers in which a warp lays out derivatives as they will lie in memory: at least those of one point.
 constexpr int stage_capacity(int components, bool wide) {
-  return std::max(components * harmonic_count(unrolled_degrees), wide ? 972 : 1944);
+  return std::max(components * harmonic_count(unrolled_degrees), wide ? 868 : 1944);
 }
 
 /// What decides how a kernel's work is cut up.
