@@ -169,7 +169,7 @@ SteinhardtOrder<typename Exec::memory_space> CompiledSteinhardt<Exec>::run(const
                                                                            const std::vector<int>& degrees,
                                                                            const SteinhardtOptions& options) {
   using Memory = typename Exec::memory_space;
-  using Matrix = Kokkos::View<double**, Kokkos::LayoutRight, Memory>;
+  using AtomRows = Kokkos::View<double**, Kokkos::LayoutRight, Memory>;
   const Kokkos::View<StatusReport, Memory> report(Kokkos::view_alloc(exec, "vicinal::steinhardt::status"));
   const Status status(report.data());
   const harmonics::Arguments arguments(device_of(exec), {Harmonics(), edges, status});
@@ -179,7 +179,7 @@ SteinhardtOrder<typename Exec::memory_space> CompiledSteinhardt<Exec>::run(const
   const std::int64_t rows = job.rows;
   const Queue<Exec> queue{exec};
 
-  const auto marks = uninitialized<Matrix>(exec, "vicinal::steinhardt::weights", job.lines, job.length);
+  const auto marks = uninitialized<AtomRows>(exec, "vicinal::steinhardt::weights", job.lines, job.length);
   const RealsIn weights =
       edges.offsets.array.given() ? RealsIn(Kokkos::subview(marks, 0, Kokkos::ALL)) : RealsIn(marks);
   const auto bonds = uninitialized<Kokkos::View<std::int64_t*, Memory>>(exec, "vicinal::steinhardt::bonds", rows);
@@ -196,17 +196,17 @@ SteinhardtOrder<typename Exec::memory_space> CompiledSteinhardt<Exec>::run(const
   racah.normalization = HarmonicsNormalization::norm;
   const Harmonics calculator(*std::max_element(degrees.begin(), degrees.end()), racah);
   const std::int64_t block = std::min<std::int64_t>(rows, (runs_on_host<Exec> ? 1 << 21 : 1 << 25) / calculator.size());
-  const auto block_sums = uninitialized<Matrix>(exec, "vicinal::steinhardt::sums", block, calculator.size());
-  const auto q = uninitialized<Matrix>(exec, "vicinal::steinhardt::q", rows, degrees.size());
-  const auto w = uninitialized<Matrix>(exec, "vicinal::steinhardt::w", rows, degrees.size());
+  const auto block_sums = uninitialized<AtomRows>(exec, "vicinal::steinhardt::sums", block, calculator.size());
+  const auto q = uninitialized<AtomRows>(exec, "vicinal::steinhardt::q", rows, degrees.size());
+  const auto w = uninitialized<AtomRows>(exec, "vicinal::steinhardt::w", rows, degrees.size());
 
   for (std::int64_t first = 0; first < rows; first += block) {
     const std::int64_t count = std::min(block, rows - first);
-    const Matrix sums(block_sums.data(), count, calculator.size());
+    const AtomRows sums(block_sums.data(), count, calculator.size());
     const auto [block_edges, block_weights] = steinhardt::some_rows(edges, weights, first, count);
     calculator.sum(exec, block_edges, block_weights, sums, status);
     for (std::size_t k = 0; k < degrees.size(); ++k) {
-      const auto column = [&](const Matrix& result) {
+      const auto column = [&](const AtomRows& result) {
         return array_of(Kokkos::subview(result, std::pair(first, first + count), k));
       };
       launch(queue, "vicinal::steinhardt::contract", count,

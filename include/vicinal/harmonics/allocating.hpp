@@ -91,7 +91,7 @@ template <ExecutionSpace Exec, RealView Vectors>
   requires(Vectors::rank() == 2)
 auto harmonics_backward(const Exec& exec, const Harmonics& harmonics, const Vectors& vectors,
                         const RealsIn& values_gradient) {
-  const auto vectors_gradient =
+  auto vectors_gradient =
       detail::new_reals<Vectors>(exec, "vicinal::harmonics::vectors_gradient", vectors.extent(0), 3);
   detail::run_checked(
       exec, [&](Status status) { harmonics.backward(exec, {vectors}, values_gradient, vectors_gradient, status); });
@@ -104,7 +104,7 @@ template <ExecutionSpace Exec, RealView Vectors, RealView Weights>
 auto harmonics_sum(const Exec& exec, const Harmonics& harmonics, const Vectors& vectors, const IntegersIn& offsets,
                    const Weights& weights) {
   const std::int64_t rows = std::max<std::int64_t>(offsets.array.extent[0] - 1, 0);
-  const auto sums = [&] {
+  auto sums = [&] {
     if constexpr (Weights::rank() == 1) {
       return detail::new_reals<Vectors>(exec, "vicinal::harmonics::sums", rows, harmonics.size());
     } else {
@@ -127,7 +127,7 @@ template <ExecutionSpace Exec, RealView Vectors, RealView Weights>
   requires(Vectors::rank() == 2)
 auto harmonics_sum_backward(const Exec& exec, const Harmonics& harmonics, const Vectors& vectors,
                             const IntegersIn& offsets, const Weights& weights, const RealsIn& sums_gradient) {
-  const auto vectors_gradient =
+  auto vectors_gradient =
       detail::new_reals<Vectors>(exec, "vicinal::harmonics::vectors_gradient", vectors.extent(0), 3);
   const auto weights_gradient = [&] {
     if constexpr (Weights::rank() == 1) {
