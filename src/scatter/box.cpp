@@ -1,9 +1,9 @@
 #include "box.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
+#include "bits.hpp"
 #include "stored.hpp"
 
 namespace vicinal::detail::scatter {
@@ -52,10 +52,6 @@ bool can_pack(const BoxRequest& request, const BoxAxis& first) {
     can = can && unaligned <= 1;
   }
   return can;
-}
-
-int bits_to_cover(std::int64_t count) {
-  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count - 1)));
 }
 
 void shape_for_warp(Box& box, BoxAxes& axes, bool along_axis) {

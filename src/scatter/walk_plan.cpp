@@ -1,8 +1,8 @@
 #include "walk_plan.hpp"
 
 #include <algorithm>
-#include <bit>
 
+#include "bits.hpp"
 #include "stored.hpp"
 
 namespace vicinal::detail::scatter {
@@ -15,8 +15,6 @@ bool moves_packs(const Operand& operand, const Axes& features, int pack_size) {
   return operand.feature[0] == element && features.extent[0] % pack_size == 0 &&
          bits % (std::int64_t{pack_size} * element) == 0;
 }
-
-int bits_to_hold(std::int64_t count) { return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count - 1))); }
 
 }  // namespace
 
@@ -43,7 +41,7 @@ Tiling tiling_of(const WalkRequest& request, const WalkTraits& traits) {
     const auto packs = [&](Role role) { return moves_packs(layout.operand[role], layout.features, traits.pack_size); };
     tiling.packed = packs(input) && (!traits.spreads || packs(output)) && (!traits.reads_gradients || packs(gradient));
     const std::int64_t threads = tiling.packed ? features / traits.pack_size : features;
-    tiling.column_bits = traits.warp ? std::min(bits_to_hold(threads), 5) : 0;
+    tiling.column_bits = traits.warp ? std::min(bits_to_cover(threads), 5) : 0;
     columns = 1 << tiling.column_bits;
     tiles = blocks_of(threads, columns);
   }
@@ -51,7 +49,7 @@ Tiling tiling_of(const WalkRequest& request, const WalkTraits& traits) {
   const auto cells = [&] { return blocks_of(sizes.all_cost(), std::int64_t{1} << tiling.cell_bits); };
   const auto has_long_groups = [&] { return sizes.length >> tiling.cell_bits > 1; };
   const std::int64_t states = partial_bytes(sizes.all_cost()) / traits.state_bytes;
-  tiling.cell_bits = std::max(bits_to_hold(task_cost(traits.warp, columns)), request.groups.granule_bits);
+  tiling.cell_bits = std::max(bits_to_cover(task_cost(traits.warp, columns)), request.groups.granule_bits);
   const auto too_few_tasks = [&] { return cells() * tiles / tiling.bundle < enough_tasks(traits.warp); };
   const auto lacks_room = [&] {
     return cells() * features > states || cells() * tiles > arrival_counters(sizes.all_cost());
@@ -97,7 +95,7 @@ ScatteredPlan scattered_plan_of(const WalkRequest& request, const WalkTraits& tr
   const bool fits = groups * (traits.state_bytes + std::int64_t{sizeof(Position)}) <= room;
   if (!traits.warp || features > 1 || sizes.lines > 1 || !fits || !slabs_pay(slabs, groups, members)) return plan;
   plan.slabs = slabs;
-  plan.way_bits = std::clamp(bits_to_hold(members / slabs) - 2, 2, 5);
+  plan.way_bits = std::clamp(bits_to_cover(members / slabs) - 2, 2, 5);
   plan.done = reinterpret_cast<Position*>(request.partials + groups * traits.state_bytes);
   return plan;
 }

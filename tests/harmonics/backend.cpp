@@ -87,16 +87,6 @@ class DeviceCall {
 };
 
 template <class Exec>
-Exec with_threads([[maybe_unused]] int threads) {
-#ifdef KOKKOS_ENABLE_OPENMP
-  if constexpr (std::same_as<Exec, Kokkos::OpenMP>) {
-    if (threads > 0) return Exec(threads);
-  }
-#endif
-  return Exec();
-}
-
-template <class Exec>
 Outcome run_on(const Call& call, const Manner& manner) {
   const Exec exec = with_threads<Exec>(manner.threads);
   const DeviceCall<typename Exec::memory_space> arrays(call);

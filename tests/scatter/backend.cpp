@@ -148,23 +148,12 @@ struct DeviceCall {
 };
 
 template <class Exec>
-Exec instance_with([[maybe_unused]] int threads) {
-#ifdef KOKKOS_ENABLE_OPENMP
-  if constexpr (std::same_as<Exec, Kokkos::OpenMP>) {
-    if (threads > 0) return Exec(threads);
-  }
-#endif
-  return Exec();
-}
-
-template <class Exec>
 class HeldPlan {
   using Memory = typename Exec::memory_space;
   using Bytes = typename DeviceArray<Memory>::Bytes;
 
  public:
-  HeldPlan(const Groups& groups, const Holding& holding)
-      : exec_(instance_with<Exec>(holding.threads)), groups_(groups) {
+  HeldPlan(const Groups& groups, const Holding& holding) : exec_(with_threads<Exec>(holding.threads)), groups_(groups) {
     if (groups.kind == Kind::atomic) {
       atomic_ = std::make_unique<AtomicScatter<Exec>>(exec_);
       return;

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <Kokkos_Core.hpp>
+#include <concepts>
 #include <vector>
 
 #include <vicinal/core/detail/spaces.hpp>
@@ -30,6 +31,17 @@ using View = Kokkos::View<T, Kokkos::LayoutRight, typename Exec::memory_space>;
 template <class Exec>
 Exec new_instance() {
   return Kokkos::Experimental::partition_space(Exec(), std::vector<int>{1}).front();
+}
+
+/// On OpenMP an instance with that many threads, if they are positive; otherwise the default one.
+template <class Exec>
+Exec with_threads([[maybe_unused]] int threads) {
+#ifdef KOKKOS_ENABLE_OPENMP
+  if constexpr (std::same_as<Exec, Kokkos::OpenMP>) {
+    if (threads > 0) return Exec(threads);
+  }
+#endif
+  return Exec();
 }
 
 /// Overwrites a contiguous View with `values`.
