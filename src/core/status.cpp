@@ -29,7 +29,8 @@ std::string describe(const StatusReport& report, Fault fault) {
       return concatenate("point or query ", index, " has a coordinate that is NaN or infinite");
     case Fault::coordinate_out_of_range:
       return concatenate("point or query ", index,
-                         " lies more than 2^36 cutoffs or 2^29 cells from the periodic cell; wrap it into the cell");
+                         " lies more than 2^36 cutoffs or 2^29 cells from the periodic cell, or past 1e150 in a search ",
+                         "without a cutoff; wrap it into the cell, or choose another unit of length");
     case Fault::bad_image:
       return concatenate("the image of point or query ", index, " is past 2^29, or is not 0 on an open axis");
     case Fault::non_finite_cell:
@@ -100,6 +101,20 @@ std::string describe(const StatusReport& report, Fault fault) {
              "first, or give each grouping its own plan";
     case Fault::non_finite_vector:
       return concatenate("vector ", index, ", counted row by row, is NaN or infinite, so it has no harmonics");
+    case Fault::zero_vector:
+      return concatenate("point or query ", index, " is zero, so it has no cosine distance; leave it out");
+    case Fault::bad_sample_count:
+      return concatenate("system ", index, " was asked for more samples than it has points, or for a negative count ",
+                         "or a ratio outside [0, 1]; ask for fewer, or by ratio");
+    case Fault::bad_start:
+      return concatenate("the start of system or walk ", index, " is none of its points; count the start of a ",
+                         "sampling from the system's first point");
+    case Fault::bad_voxel_grid:
+      return concatenate("along axis ", index, " the voxel size is not positive and finite, the end lies before the ",
+                         "start, or the voxels come to more than 2^62; use larger voxels");
+    case Fault::outside_grid:
+      return concatenate("point ", index, " lies outside the voxel grid; widen start and end, or leave them out");
+    case Fault::bad_edge_weight: return concatenate("the weight of edge ", index, " is NaN");
   }
   return "unknown fault";
 }

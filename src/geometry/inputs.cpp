@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <functional>
 #include <string>
 
 #include <vicinal/core/detail/checks.hpp>
@@ -23,7 +24,7 @@ int check_count(const Device& device, const std::string& name, const Count& coun
 }
 
 PointInput check_points(const Device& device, const std::string& name, const Points& points, std::int64_t capacity,
-                        std::int64_t systems) {
+                        std::int64_t systems, int most_dimensions) {
   const Array& x = points.positions.array;
   if (x.rank == 1) {
     check_required(device, name + ".positions", x, {any_extent}, "(n)");
@@ -31,8 +32,9 @@ PointInput check_points(const Device& device, const std::string& name, const Poi
     check_required(device, name + ".positions", x, {any_extent, any_extent}, "(n, d)");
   }
   const std::int64_t n = x.extent[0], dimensions = x.extent[1];
-  if (dimensions < 1 || dimensions > 3) {
-    refuse(name, ".positions has shape ", shape_of(x), ", but must be (n, d) with d from 1 to 3");
+  if (dimensions < 1 || dimensions > most_dimensions) {
+    refuse(name, ".positions has shape ", shape_of(x), ", but must be (n, d) with d from 1 to ", most_dimensions,
+           dimensions < 1 ? "" : "; more need a KnnSearch or a FeatureRadiusSearch with that capacity.dimensions");
   }
   if (n > point_limit) refuse(name, ".positions has ", n, " rows, but the limit is 2^30; split the system");
 
@@ -82,36 +84,19 @@ Strided by_system(const Device& device, const char* name, const Array& array, in
   return strided;
 }
 
-std::string periodic_vectors_text(const Cell& cell, int dimensions) {
-  std::string text;
-  for (int row = 0; row < dimensions; ++row) {
-    if (!cell.periodic[row]) continue;
-    for (int a = 0; a < dimensions; ++a)
-      text += concatenate(a > 0 ? ", " : text.empty() ? "(" : " (", cell.vectors[row][a]);
-    text += ")";
-  }
-  return text;
-}
-
 CellInput check_cells(const Device& device, const CellArrays& cells, const GeometryInput& input) {
   const int dimensions = input.points.positions.dimensions;
   const bool listed_images = input.points.images.given();
   CellInput checked{.vectors = {}, .periodic = {}, .on_host = cells.on_host};
   checked.may_be_open =
       listed_images || cells.periodic.rank >= 0 ||
-      !std::all_of(cells.on_host.periodic, cells.on_host.periodic + dimensions, [](bool p) { return p; });
+      !std::all_of(cells.on_host.periodic, cells.on_host.periodic + std::min(dimensions, 3), [](bool p) { return p; });
 
-  if (cells.vectors.rank < 0 && cells.periodic.rank < 0) {
-    Grid& grid = checked.grid;
-    Verdict verdict = grid.lattice.set(cells.on_host, dimensions, input.cutoff, listed_images);
-    if (verdict.ok) verdict = grid.set(Box{}, input.points.most_live / std::max(input.systems, 1), input.cutoff);
-    if (!verdict.ok) {
-      refuse("the cell ", periodic_vectors_text(cells.on_host, dimensions), " with cutoff ", input.cutoff, ' ',
-             cell_fault_text(verdict.fault));
-    }
-
-    return checked;
+  const bool on_host = cells.vectors.rank < 0 && cells.periodic.rank < 0;
+  if (dimensions > 3 && (!on_host || listed_images || std::ranges::any_of(cells.on_host.periodic, std::identity()))) {
+    refuse("the points have ", dimensions, " dimensions, but cells and images have at most 3; pass {} as the cell");
   }
+  if (on_host) return checked;
 
   checked.vectors =
       by_system(device, "cells.vectors", cells.vectors, 2, dimensions, input.systems, "(d, d) or (systems, d, d)");
@@ -126,6 +111,17 @@ CellInput check_cells(const Device& device, const CellArrays& cells, const Geome
 }
 
 }  // namespace
+
+std::string periodic_vectors_text(const Cell& cell, int dimensions) {
+  std::string text;
+  for (int row = 0; row < dimensions; ++row) {
+    if (!cell.periodic[row]) continue;
+    for (int a = 0; a < dimensions; ++a)
+      text += concatenate(a > 0 ? ", " : text.empty() ? "(" : " (", cell.vectors[row][a]);
+    text += ")";
+  }
+  return text;
+}
 
 void check_cutoff(double cutoff) {
   if (!(cutoff > 0)) refuse("cutoff is ", cutoff, ", but must be positive");
@@ -156,9 +152,8 @@ std::int64_t systems_implied(const Points* queries, const Points& points, const 
   return has_batch_vector ? -1 : 1;
 }
 
-GeometryInput check_geometry(const Device& device, const BinCapacity& capacity, const Points* queries,
-                             const Points& points, const Cells& cells, double cutoff) {
-  check_cutoff(cutoff);
+GeometryInput check_sets(const Device& device, const BinCapacity& capacity, const Points* queries, const Points& points,
+                         const Cells& cells, int most_dimensions) {
   std::int64_t systems = systems_implied(queries, points, cells);
   if (systems < 0) systems = capacity.systems;
   if (systems > capacity.systems) {
@@ -167,11 +162,10 @@ GeometryInput check_geometry(const Device& device, const BinCapacity& capacity, 
   }
 
   GeometryInput input;
-  input.cutoff = cutoff;
   input.systems = static_cast<int>(systems);
-  input.queries = input.points = check_points(device, "points", points, capacity.points, systems);
+  input.queries = input.points = check_points(device, "points", points, capacity.points, systems, most_dimensions);
   if (queries != nullptr) {
-    input.queries = check_points(device, "queries", *queries, capacity.queries, systems);
+    input.queries = check_points(device, "queries", *queries, capacity.queries, systems, most_dimensions);
     input.two_sets = true;
     if (input.queries.positions.dimensions != input.points.positions.dimensions) {
       refuse("queries.positions has shape ", shape_of(queries->positions.array), " and points.positions has shape ",
@@ -186,6 +180,25 @@ GeometryInput check_geometry(const Device& device, const BinCapacity& capacity, 
     }
   }
   input.cells = check_cells(device, arrays_of(cells), input);
+  return input;
+}
+
+GeometryInput check_geometry(const Device& device, const BinCapacity& capacity, const Points* queries,
+                             const Points& points, const Cells& cells, double cutoff) {
+  check_cutoff(cutoff);
+  GeometryInput input = check_sets(device, capacity, queries, points, cells);
+  input.cutoff = cutoff;
+  if (input.cells.is_on_host()) {
+    const Cell& cell = input.cells.on_host;
+    const int dimensions = input.points.positions.dimensions;
+    Grid& grid = input.cells.grid;
+    Verdict verdict = grid.lattice.set(cell, dimensions, cutoff, input.points.images.given());
+    if (verdict.ok) verdict = grid.set(Box{}, input.points.most_live / std::max(input.systems, 1), cutoff);
+    if (!verdict.ok) {
+      refuse("the cell ", periodic_vectors_text(cell, dimensions), " with cutoff ", cutoff, ' ',
+             cell_fault_text(verdict.fault));
+    }
+  }
   // A plan made for no queries has no bins for them, and needs none: there is no row.
   if (input.two_sets && capacity.queries == 0) {
     input.two_sets = false;

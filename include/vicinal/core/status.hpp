@@ -51,6 +51,12 @@ enum class Fault : int {
   result_overflow,          ///< The sum or product of integers does not fit their type. Offender: a group.
   stale_grouping,           ///< A scatter ran on a plan that holds a grouping of another shape than it was given.
   non_finite_vector,        ///< A live vector of harmonics is NaN or infinite. Offender: an entry.
+  zero_vector,              ///< A point has no direction, so no cosine distance. Offender: a point.
+  bad_sample_count,         ///< More samples than points, or fewer than none, were asked for. Offender: a system.
+  bad_start,                ///< A sampling or a walk starts from no point of its own. Offender: a system or a walk.
+  bad_voxel_grid,           ///< A voxel size or a bound is wrong, or the voxels are too many. Offender: an axis.
+  outside_grid,             ///< A point lies outside the bounds of a voxel grid. Offender: a point.
+  bad_edge_weight,          ///< The weight of an edge is NaN. Offender: an edge.
 };
 
 /// The faults recorded since a status was last cleared.

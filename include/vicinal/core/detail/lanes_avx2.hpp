@@ -37,16 +37,22 @@ struct Avx2Lanes : OneThread {
   struct Double {
     __m256d low, high;
 
+    friend Double operator+(Double a, Double b) { return {a.low + b.low, a.high + b.high}; }
     friend Double operator-(Double a, Double b) { return {a.low - b.low, a.high - b.high}; }
     friend Double operator*(Double a, Double b) { return {a.low * b.low, a.high * b.high}; }
-    friend Mask operator<(Double a, Double b) {
-      const __m256 halves = _mm256_shuffle_ps(__m256(_mm256_cmp_pd(a.low, b.low, _CMP_LT_OQ)),
-                                              __m256(_mm256_cmp_pd(a.high, b.high, _CMP_LT_OQ)), 0x88);
+    friend Mask operator<(Double a, Double b) { return a.compare<_CMP_LT_OQ>(b); }
+    friend Mask operator<=(Double a, Double b) { return a.compare<_CMP_LE_OQ>(b); }
+
+    template <int Relation>
+    Mask compare(Double other) const {
+      const __m256 halves = _mm256_shuffle_ps(__m256(_mm256_cmp_pd(low, other.low, Relation)),
+                                              __m256(_mm256_cmp_pd(high, other.high, Relation)), 0x88);
       return Mask(_mm256_permute4x64_pd(__m256d(halves), 0xd8));
     }
   };
 
   static Float load(const float* from) { return _mm256_loadu_ps(from); }
+  static Double load(const double* from) { return {_mm256_loadu_pd(from), _mm256_loadu_pd(from + 4)}; }
   static Int load(const int* from) { return Int(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from))); }
   static Int load_bytes(const std::uint8_t* from) { return Int(_mm256_cvtepu8_epi32(_mm_loadu_si64(from))); }
   static Float splat(float value) { return _mm256_set1_ps(value); }
@@ -86,6 +92,7 @@ struct Avx2Lanes : OneThread {
   }
   static Int where(Mask mask, Int a, Int b) { return Int(_mm256_blendv_ps(Float(b), Float(a), Float(mask))); }
   static Float max(Float a, Float b) { return _mm256_max_ps(a, b); }
+  static Double max(Double a, Double b) { return {_mm256_max_pd(a.low, b.low), _mm256_max_pd(a.high, b.high)}; }
   static Float abs(Float a) { return _mm256_andnot_ps(splat(-0.0F), a); }
   static Mask both(Mask a, Mask b) { return a & b; }
   static Mask unless(Mask a, Mask b) { return Int(_mm256_andnot_ps(Float(b), Float(a))); }
@@ -104,6 +111,18 @@ struct Avx2Lanes : OneThread {
   static int total(Int a) { return a[0] + a[1] + a[2] + a[3] + a[4] + a[5] + a[6] + a[7]; }
   static Ballot vote(Mask mask) { return static_cast<Ballot>(_mm256_movemask_ps(Float(mask))); }
   static int count(Ballot ballot) { return __builtin_popcount(ballot); }
+  static unsigned set_lanes(Mask mask) { return vote(mask); }
+
+  static double smallest(Double pack) {
+    const __m256d four = _mm256_min_pd(pack.low, pack.high);
+    const __m128d two = _mm_min_pd(_mm256_castpd256_pd128(four), _mm256_extractf128_pd(four, 1));
+    return _mm_cvtsd_f64(_mm_min_sd(two, _mm_unpackhi_pd(two, two)));
+  }
+  static double largest(Double pack) {
+    const __m256d four = _mm256_max_pd(pack.low, pack.high);
+    const __m128d two = _mm_max_pd(_mm256_castpd256_pd128(four), _mm256_extractf128_pd(four, 1));
+    return _mm_cvtsd_f64(_mm_max_sd(two, _mm_unpackhi_pd(two, two)));
+  }
 
   template <class Pack, class T>
   static void compress(Ballot ballot, Pack values, T* to) {

@@ -100,6 +100,7 @@ struct ElementPerThread {
   VICINAL_INLINE static Double multiply_add(Double a, Double b, Double c) { return Kokkos::fma(a, b, c); }
   VICINAL_INLINE static Int where(Mask mask, Int a, Int b) { return mask ? a : b; }
   VICINAL_INLINE static Float max(Float a, Float b) { return Kokkos::fmax(a, b); }
+  VICINAL_INLINE static Double max(Double a, Double b) { return a > b ? a : b; }
   VICINAL_INLINE static Float abs(Float a) { return Kokkos::fabs(a); }
   VICINAL_INLINE static Mask both(Mask a, Mask b) { return a && b; }
   VICINAL_INLINE static Mask unless(Mask a, Mask b) { return a && !b; }
@@ -173,6 +174,9 @@ struct PortableLanes : OneThread, ElementPerThread {
   VICINAL_INLINE static int total(Int value) { return value; }
   VICINAL_INLINE static Ballot vote(Mask mask) { return mask; }
   VICINAL_INLINE static int count(Ballot ballot) { return ballot ? 1 : 0; }
+  VICINAL_INLINE static unsigned set_lanes(Mask mask) { return mask ? 1U : 0U; }
+  VICINAL_INLINE static double smallest(Double pack) { return pack; }
+  VICINAL_INLINE static double largest(Double pack) { return pack; }
 
   template <class T>
   VICINAL_INLINE static void compress(Ballot /*ballot*/, T value, T* to) {

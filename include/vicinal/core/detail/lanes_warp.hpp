@@ -146,6 +146,19 @@ struct WarpLanes : ElementPerThread {
   VICINAL_WARP static int total(Int value) { return sum(value); }
   VICINAL_WARP static Ballot vote(Mask mask) { return {__ballot_sync(all, mask), mask}; }
   VICINAL_WARP static int count(Ballot ballot) { return __popc(ballot.bits); }
+  VICINAL_WARP static unsigned set_lanes(Mask mask) { return flagged(mask); }
+
+  // The hardware reduces 32 bits at a time.
+  VICINAL_WARP static double smallest(Double pack) {
+    const int high = least(__double2hiint(pack));
+    const int low = least(__double2hiint(pack) == high ? __double2loint(pack) ^ INT32_MIN : INT32_MAX);
+    return __hiloint2double(high, low ^ INT32_MIN);
+  }
+  VICINAL_WARP static double largest(Double pack) {
+    const int high = greatest(__double2hiint(pack));
+    const int low = greatest(__double2hiint(pack) == high ? __double2loint(pack) ^ INT32_MIN : INT32_MIN);
+    return __hiloint2double(high, low ^ INT32_MIN);
+  }
 
   template <class T>
   VICINAL_WARP static void compress(Ballot ballot, T value, T* to) {

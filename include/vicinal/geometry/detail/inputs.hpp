@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include <vicinal/core/detail/bisect.hpp>
 #include <vicinal/core/detail/device.hpp>
@@ -151,7 +152,15 @@ struct GeometryInput {
 /// Throws InvalidArgument unless the cutoff is within its limits.
 void check_cutoff(double cutoff);
 
-/// Throws InvalidArgument for whatever the host can see to be wrong. `queries` is null if there is one set.
+/// Throws InvalidArgument for whatever the host can see to be wrong with the points and the shapes of the cells. The
+/// result has no cutoff and no grid. `queries` is null if there is one set.
+GeometryInput check_sets(const Device& device, const BinCapacity& capacity, const Points* queries, const Points& points,
+                         const Cells& cells, int most_dimensions = 3);
+
+/// The periodic vectors of a cell, for a message.
+std::string periodic_vectors_text(const Cell& cell, int dimensions);
+
+/// As check_sets, for points that are to be binned.
 GeometryInput check_geometry(const Device& device, const BinCapacity& capacity, const Points* queries,
                              const Points& points, const Cells& cells, double cutoff);
 
