@@ -6,6 +6,7 @@ interface is timed too, and the faster is taken.
 """
 
 import argparse
+import ctypes
 import json
 import math
 import statistics
@@ -51,9 +52,10 @@ class Case:
 
 
 def load_cupy() -> Any:
-    """Also loads the two libraries that sphericart needs, which it would not find in a wheel's folder."""
+    """Also loads the libraries that sphericart needs, which it finds only under a toolkit's names and paths."""
     from cuda.pathfinder import load_nvidia_dynamic_lib
 
+    ctypes.CDLL("libcuda.so.1", ctypes.RTLD_GLOBAL)
     for library in ("cudart", "nvrtc"):
         load_nvidia_dynamic_lib(library)
     import cupy

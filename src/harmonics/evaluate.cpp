@@ -9,9 +9,9 @@ namespace harmonics {
 namespace {
 
 /// Writes the values if they are asked for, and the derivatives of one order.
-template <class T, bool Low, int Order>
+template <class T, bool Low, int Order, Room Size = Room::usual>
 struct Evaluate {
-  using Route = Path<T, Low, Order>;
+  using Route = Path<T, Low, Order, Size>;
   static constexpr Walk walk{false, Low};
   static constexpr int components = Order == 2 ? 9 : 3;
 
@@ -20,7 +20,7 @@ struct Evaluate {
 
   template <class Lanes>
   struct Scratch : TileScratch<Lanes, Route> {
-    T stage[staged<Lanes> && Order > 0 ? stage_capacity(components, sizeof(T) == 8) : 1];
+    T stage[staged<Lanes> && Order > 0 ? stage_capacity(components, sizeof(T) == 8, Size) : 1];
   };
 
   Job job;
@@ -87,6 +87,29 @@ using Gradients = Evaluate<T, Low, 1>;
 template <class T, bool Low>
 using Hessians = Evaluate<T, Low, 2>;
 
+template <class Exec>
+void enqueue_values(const Exec& exec, const Job& job, const Field& values) {
+  const char* const label = "vicinal::harmonics::values";
+  if constexpr (is_cuda<Exec>) {
+    if (job.l_max <= last_small_degree) {
+      if (job.wide) return enqueue_path<Evaluate<double, true, 0, Room::small>>(exec, label, job, values, Field{});
+      return enqueue_path<Evaluate<float, true, 0, Room::small>>(exec, label, job, values, Field{});
+    }
+  }
+  enqueue_job<Values>(exec, label, job, values, Field{});
+}
+
+template <class Exec>
+void enqueue_gradients(const Exec& exec, const Job& job, const Field& values, const Field& gradients) {
+  const char* const label = "vicinal::harmonics::gradients";
+  if constexpr (is_cuda<Exec>) {
+    if (!job.wide && job.l_max >= first_large_degree && job.l_max <= unrolled_degrees) {
+      return enqueue_path<Evaluate<float, true, 1, Room::large>>(exec, label, job, values, gradients);
+    }
+  }
+  enqueue_job<Gradients>(exec, label, job, values, gradients);
+}
+
 }  // namespace
 }  // namespace harmonics
 
@@ -107,9 +130,9 @@ void CompiledHarmonics<Exec>::evaluate(const Exec& exec, const HarmonicsCall& ca
                              {"output.hessians", output.hessians.view}});
 
   if (gradients.given()) {
-    enqueue_job<harmonics::Gradients>(exec, "vicinal::harmonics::gradients", job, values, gradients);
+    harmonics::enqueue_gradients(exec, job, values, gradients);
   } else if (values.given()) {
-    enqueue_job<harmonics::Values>(exec, "vicinal::harmonics::values", job, values, gradients);
+    harmonics::enqueue_values(exec, job, values);
   }
   if (hessians.given()) enqueue_job<harmonics::Hessians>(exec, "vicinal::harmonics::hessians", job, values, hessians);
 }

@@ -11,7 +11,7 @@ namespace vicinal::detail::harmonics {
 
 /// What a kernel is compiled for: the caller's type, whether l_max is at most unrolled_degrees, and how many
 /// derivatives it takes.
-template <class T, bool Low, int Derivatives>
+template <class T, bool Low, int Derivatives, Room Size = Room::usual>
 struct Path {
   using Stored = T;
   using Real = std::conditional_t<Low, T, double>;
@@ -21,7 +21,7 @@ struct Path {
   static constexpr int depth = Derivatives + 1;
 
   template <bool Warp>
-  static constexpr int capacity = table_capacity(Warp, Low, Derivatives, sizeof(T) == 8);
+  static constexpr int capacity = table_capacity(Warp, Low, Derivatives, sizeof(T) == 8, Size);
 
   /// Numbers a point: its harmonics, or else the powers and the last degrees.
   static int pitch(int l_max) { return Low ? harmonic_count(l_max) : 2 * (l_max + 1) + depth * (2 * l_max + 1); }
