@@ -4,6 +4,8 @@ add_executable(vicinal_perf
   main.cpp
   workloads.cpp
   harmonics/harmonics.cpp
+  knn/knn.cpp
+  knn/nanoflann.cpp
   neighbors/edge_helpers.cpp
   neighbors/radius_search.cpp
   neighbors/stored_lists.cpp

@@ -8,6 +8,8 @@
 namespace vicinal::perf {
 void register_edge_helpers();
 void register_harmonics();
+void register_knn();
+void register_nanoflann();
 void register_radius_search();
 void register_scatter();
 void register_stored_lists();
@@ -27,6 +29,8 @@ int main(int argc, char** argv) {
   vicinal::perf::register_radius_search();
   vicinal::perf::register_stored_lists();
   vicinal::perf::register_edge_helpers();
+  vicinal::perf::register_knn();
+  vicinal::perf::register_nanoflann();
   vicinal::perf::register_scatter();
   vicinal::perf::register_harmonics();
   benchmark::RunSpecifiedBenchmarks();

@@ -5,6 +5,7 @@ add_library(vicinal
   core/reorder.cpp
   core/status.cpp
   geometry/binning.cpp
+  geometry/box_forest.cpp
   geometry/inputs.cpp
   geometry/spatial_sort.cpp
   harmonics/arguments.cpp
@@ -13,6 +14,10 @@ add_library(vicinal
   harmonics/steinhardt.cpp
   harmonics/sum.cpp
   harmonics/sum_backward.cpp
+  knn/arguments.cpp
+  knn/feature_radius.cpp
+  knn/features.cpp
+  knn/knn_search.cpp
   neighbors/callbacks.cpp
   neighbors/check_filter.cpp
   neighbors/edge_helpers.cpp
@@ -23,6 +28,7 @@ add_library(vicinal
   neighbors/trim.cpp
   neighbors/trim_rows.cpp
   neighbors/verlet_list.cpp
+  sampling/farthest_points.cpp
   scatter/arguments.cpp
   scatter/atomic_scatter.cpp
   scatter/box.cpp

@@ -60,6 +60,13 @@ vicinal_add_test(lists
   neighbors/callbacks_test.cpp
   neighbors/trim_test.cpp
   neighbors/verlet_test.cpp)
+vicinal_add_test(knn SHARDS 2
+  knn/features_test.cpp
+  knn/knn_test.cpp
+  knn/oracle.cpp
+  knn/plan_test.cpp
+  sampling/farthest_points_test.cpp
+  support/oracle.cpp)
 vicinal_add_test(scatter
   core/float16_test.cpp
   scatter/allocating_test.cpp

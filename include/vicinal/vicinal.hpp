@@ -4,5 +4,6 @@
 #include <vicinal/geometry.hpp>
 #include <vicinal/harmonics.hpp>
 #include <vicinal/io.hpp>
+#include <vicinal/knn.hpp>
 #include <vicinal/neighbors.hpp>
 #include <vicinal/scatter.hpp>

@@ -86,6 +86,7 @@ class DeviceProblem {
   }
 
   const Points& points() const { return points_.points; }
+  Points queries() const { return queries_ ? queries_->points : points_.points; }
   const Cells& cells() const { return cells_; }
   const RadiusOptions& options() const { return options_; }
 

@@ -1,0 +1,158 @@
+#include "box_forest.hpp"
+
+#include <vicinal/core/detail/spaces.hpp>
+
+#include "sort_along_curve.hpp"
+
+namespace vicinal::detail {
+
+/// What a tree knows of the points under a box.
+struct BoxContents {
+  Box box;
+  int lowest_point = INT32_MAX;
+
+  VICINAL_INLINE void add(const Box& other, int point) {
+    box.add(other);
+    lowest_point = Kokkos::min(lowest_point, point);
+  }
+
+  /// Adds up those of all threads.
+  template <class Lanes>
+  VICINAL_INLINE void store(const BoxForest& forest, std::int64_t place) const {
+    const Box all = box_of_threads<Lanes>(box);
+    const int lowest = Lanes::least(lowest_point);
+    if (Lanes::thread() != 0) return;
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      forest.low[a][place] = all.low[a];
+      forest.high[a][place] = all.high[a];
+    }
+    forest.lowest_point[place] = lowest;
+  }
+};
+
+struct FillLeaves {
+  template <class Lanes>
+  using Scratch = NoScratch;
+
+  BoxForest forest;
+  PointInput set;
+  int copies, task_bits;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+    constexpr int leaf = BoxTree<Lanes>::leaf;
+    const SystemRanges& ranges = forest.ranges;
+    if (ranges.state->failed != 0) return;
+    const SystemTask own = ranges.task<Lanes>(ranges.first_points, task_bits, task);
+    const CurveOrder order(set, own.first, own.size());
+    const Tiling& tiling = forest.systems[own.system].tiling;
+    const std::uint64_t* const items = forest.items + own.first;
+
+    const int end = Kokkos::min(own.size(), (own.number + 1) << task_bits);
+    for (int first = own.number << task_bits; first < end; first += leaf) {
+      const auto tree = forest.tree<Lanes>(own.system, first / leaf & ((1 << forest.way_bits) - 1));
+      const int box = first / leaf >> forest.way_bits;
+      BoxContents contents;
+      each<Lanes, leaf>(Kokkos::min(end - first, +leaf), [&](int k) VICINAL_HOT {
+        const int point = order.point_of(items[first + k]), slot = tree.first + box * leaf + k;
+        const Wrapped wrapped = tiling.wrap(set, point, set.positions[point]);
+        const bool surplus = first + k >= copies && order.are_copies(items[first + k - copies], items[first + k]);
+        if (!surplus) contents.add({wrapped.along, wrapped.along}, point);
+        VICINAL_UNROLL
+        for (int a = 0; a < 3; ++a) forest.along[a][slot] = surplus ? HUGE_VAL : wrapped.along[a];
+        forest.points[slot] = point;
+        if (!tiling.exact) forest.images[slot] = as_shift(wrapped.image);
+      });
+      contents.store<Lanes>(forest, forest.place(tree, 0, box));
+    }
+  }
+};
+
+struct JoinBoxes {
+  template <class Lanes>
+  using Scratch = NoScratch;
+
+  BoxForest forest;
+  int level, task_bits;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+    constexpr int fan = BoxTree<Lanes>::fan;
+    const SystemRanges& ranges = forest.ranges;
+    if (ranges.state->largest <= 1 << task_bits || ranges.state->failed != 0) return;
+    const SystemTask own = ranges.task<Lanes>(ranges.first_points, task_bits, task >> forest.way_bits);
+    const auto tree = forest.tree<Lanes>(own.system, static_cast<int>(task & ((1 << forest.way_bits) - 1)));
+    if (level >= tree.height || own.number >= tree.boxes(level)) return;
+
+    BoxContents contents;
+    each<Lanes, fan>(Kokkos::min(tree.boxes(level - 1) - own.number * fan, +fan), [&](int k) {
+      const std::int64_t child = forest.place(tree, level - 1, own.number * fan + k);
+      const auto corner = [&](const Triple<double*>& of) { return Vector{{of[0][child], of[1][child], of[2][child]}}; };
+      contents.add({corner(forest.low), corner(forest.high)}, forest.lowest_point[child]);
+    });
+    contents.store<Lanes>(forest, forest.place(tree, level, own.number));
+  }
+};
+
+struct ClearDoubles {
+  double* values;
+  VICINAL_INLINE void operator()(std::int64_t k) const { values[k] = 0; }
+};
+
+void check_tiling(const GeometryInput& input) {
+  if (!input.cells.is_on_host()) return;
+  const Cell& cell = input.cells.on_host;
+  const int dimensions = input.points.positions.dimensions;
+  if (const Verdict verdict = Tiling{}.set(cell, dimensions, input.points.images.given()); !verdict.ok) {
+    refuse("the cell ", periodic_vectors_text(cell, dimensions), ' ', cell_fault_text(verdict.fault));
+  }
+}
+
+template <class Exec>
+void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput& input, std::int64_t most_rows,
+                 int copies) {
+  constexpr TreeShape shape = TreeShape::of(is_cuda<Exec>);
+  const Queue<Exec> queue{exec};
+  const SystemRanges& ranges = forest.ranges;
+  const PointInput& set = input.points;
+  launch(queue, "vicinal::trees::begin", 1, BeginRanges{ranges, set, input.queries, most_rows});
+  launch_lanes(queue, "vicinal::trees::lay_curves", input.systems, LayCurves{forest, input});
+  if (input.two_sets) {
+    launch_lanes(queue, "vicinal::trees::check_queries", ranges.tasks(input.queries, shape.task_bits),
+                 CheckQueries{forest, input.queries, shape.task_bits});
+  }
+
+  launch_lanes(queue, "vicinal::trees::sort", ranges.tasks(set, shape.tile_bits), SortTiles{{forest, set}});
+  for (int bits = shape.tile_bits; 1 << bits < set.most_live; ++bits) {
+    launch_lanes(queue, "vicinal::trees::merge", ranges.tasks(set, shape.tile_bits),
+                 MergeTiles{{forest, set}, bits, shape.tile_bits});
+  }
+
+  launch_lanes(queue, "vicinal::trees::leaves", ranges.tasks(set, shape.task_bits),
+               FillLeaves{forest, set, copies, shape.task_bits});
+  for (int level = 1; std::int64_t{1} << (shape.bits(level) + forest.way_bits) < set.most_live; ++level) {
+    const int bits = shape.bits(level) + forest.way_bits;
+    launch_lanes(queue, "vicinal::trees::boxes", ranges.tasks(set, bits) << forest.way_bits,
+                 JoinBoxes{forest, level, bits});
+  }
+}
+
+template <class Exec>
+void prepare_forest(const Exec& exec, const BoxForest& forest) {
+  warm_up_this_file(exec);
+  // Packs reach past what a run writes. Their lanes are masked, but should hold numbers.
+  const std::int64_t slots = forest.along[1] - forest.along[0];
+  for (int a = 0; a < 3; ++a) {
+    launch(Queue<Exec>{exec}, "vicinal::trees::clear", slots, ClearDoubles{forest.along[a]});
+    launch(Queue<Exec>{exec}, "vicinal::trees::clear", forest.all_boxes, ClearDoubles{forest.low[a]});
+    launch(Queue<Exec>{exec}, "vicinal::trees::clear", forest.all_boxes, ClearDoubles{forest.high[a]});
+  }
+}
+
+#define VICINAL_INSTANTIATE(Exec)                                                                     \
+  template void grow_forest(const Exec&, const BoxForest&, const GeometryInput&, std::int64_t, int); \
+  template void prepare_forest(const Exec&, const BoxForest&);
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail

@@ -1,0 +1,162 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/core/detail/launch.hpp>
+
+#include "curve_order.hpp"
+#include "images.hpp"
+
+// The index of the searches without a cutoff. Each system's wrapped points lie in slots, in the order of a curve. Equal
+// runs of slots are the leaves of a complete tree of bounding boxes, so no tree stores a pointer.
+namespace vicinal::detail {
+
+/// All as powers of two, and chosen by measurement.
+struct TreeShape {
+  int leaf_bits;  ///< Points a leaf.
+  int fan_bits;   ///< Children a box.
+  int tile_bits;  ///< Items that one task sorts, or merges.
+  int task_bits;  ///< Points that one task puts into leaves.
+
+  VICINAL_INLINE static constexpr TreeShape of(bool warp) { return warp ? TreeShape{5, 5, 8, 6} : TreeShape{5, 3, 11, 10}; }
+
+  /// Points under one box of a level, where the leaves are level 0.
+  VICINAL_INLINE constexpr int bits(int level) const { return leaf_bits + level * fan_bits; }
+
+  /// The levels of a tree, whose top is up to 2^fan_bits boxes.
+  VICINAL_INLINE constexpr int height(std::int64_t points) const {
+    int levels = 1;
+    while (points > std::int64_t{1} << bits(levels)) ++levels;
+    return levels;
+  }
+};
+
+template <class Lanes>
+struct BoxTree {
+  static constexpr int leaf_bits = TreeShape::of(Lanes::threads > 1).leaf_bits, leaf = 1 << leaf_bits;
+  static constexpr int fan_bits = TreeShape::of(Lanes::threads > 1).fan_bits, fan = 1 << fan_bits;
+  static constexpr int most_levels = TreeShape::of(Lanes::threads > 1).height(1 << 30);
+
+  int number;
+  int first, size;  ///< Its slots.
+  int height;
+
+  VICINAL_INLINE static int bits(int level) { return leaf_bits + level * fan_bits; }
+  VICINAL_INLINE int boxes(int level) const { return ((size - 1) >> bits(level)) + 1; }
+
+  /// A bit for each box that exists among the siblings that begin with `box`.
+  VICINAL_INLINE unsigned siblings(int level, int box) const {
+    return ~0U >> (32 - Kokkos::min(boxes(level) - box, +fan));
+  }
+};
+
+struct BoxForest {
+  struct System {
+    Tiling tiling;
+    HilbertCurve curve;
+    double moved;  ///< The most of any of its Wrapped points.
+
+    /// The image that a search begins with.
+    VICINAL_INLINE Viewpoint home_of(const Vector& x, const Wrapped& query) const {
+      const double lengths = tiling.exact ? 0 : moved + query.moved + magnitude(x) + 1e-100 * tiling.unit;
+      return {query.along, as_shift(query.image), frame_rounding * lengths};
+    }
+  };
+
+  static constexpr int padding = 32;  ///< A pack may be loaded past the end.
+
+  SystemRanges ranges;
+  System* systems;
+  std::uint64_t *items, *spare_items;  ///< See CurveOrder.
+
+  // By slot.
+  Triple<double*> along;
+  int* points;
+  Shift* images;
+
+  // By box.
+  std::int64_t level_stride, all_boxes;
+  Triple<double*> low, high;
+  int* lowest_point;
+
+  /// Each system deals its leaves in turn to 2^way_bits trees, so that any region's are spread over all of them.
+  int way_bits = 0;
+
+  BoxForest(Carver& memory, const BinCapacity& capacity, bool warp, int more_trees = 0)
+      : ranges(memory, capacity.systems),
+        systems(memory.take<System>(capacity.systems)),
+        items(memory.take<std::uint64_t>(capacity.points)),
+        spare_items(memory.take<std::uint64_t>(capacity.points)),
+        along(take_axes(memory, capacity.points + padding)),
+        points(memory.take<int>(capacity.points)),
+        images(memory.take<Shift>(capacity.points)),
+        level_stride((capacity.points >> TreeShape::of(warp).leaf_bits) + capacity.systems + more_trees + padding),
+        all_boxes(level_stride * TreeShape::of(warp).height(capacity.points)),
+        low(take_axes(memory, all_boxes)),
+        high(take_axes(memory, all_boxes)),
+        lowest_point(memory.take<int>(all_boxes)) {}
+
+  template <class Lanes>
+  VICINAL_INLINE BoxTree<Lanes> tree(int system, int way = 0) const {
+    constexpr int leaf = BoxTree<Lanes>::leaf;
+    const int first = ranges.first_points[system], size = ranges.first_points[system + 1] - first;
+    const int rounds = size / leaf >> way_bits, rest = size - (rounds * leaf << way_bits);
+    const auto before = [&](int ways) { return ways * rounds * leaf + Kokkos::min(rest, ways * leaf); };
+    const int own = before(way + 1) - before(way);
+    return {(system << way_bits) + way, first + before(way), own, TreeShape::of(Lanes::threads > 1).height(own)};
+  }
+
+  /// Where a tree's box is in the arrays.
+  template <class Lanes>
+  VICINAL_INLINE std::int64_t place(const BoxTree<Lanes>& tree, int level, int box) const {
+    return level * level_stride + ((tree.first >> tree.bits(level)) + tree.number + box);
+  }
+
+  /// The squares of the distances from the box [from, to] to a pack of boxes. The roundings are those of the pair test
+  /// in open space, and all are monotonic, so there no pair has a smaller square than its boxes.
+  template <class Lanes>
+  VICINAL_INLINE auto box_squares(std::int64_t at, const Vector& from, const Vector& to) const {
+    const auto gap = [&](int a) VICINAL_HOT {
+      const auto below = Lanes::load(low[a] + at) - Lanes::splat(to[a]);
+      const auto above = Lanes::splat(from[a]) - Lanes::load(high[a] + at);
+      return Lanes::max(Lanes::max(below, above), Lanes::splat(0.0));
+    };
+    return square_of<Lanes>(gap(0), gap(1), gap(2));
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE auto slot_squares(int at, const Vector& from) const {
+    const auto part = [&](int a) VICINAL_HOT { return Lanes::load(along[a] + at) - Lanes::splat(from[a]); };
+    return square_of<Lanes>(part(0), part(1), part(2));
+  }
+
+  VICINAL_INLINE Vector along_of(int slot) const { return {{along[0][slot], along[1][slot], along[2][slot]}}; }
+
+ private:
+  static Triple<double*> take_axes(Carver& memory, std::int64_t size) {
+    return {{memory.take<double>(size), memory.take<double>(size), memory.take<double>(size)}};
+  }
+
+  template <class Lanes, class Double>
+  VICINAL_INLINE static Double square_of(const Double& x, const Double& y, const Double& z) {
+    return Lanes::multiply_add(z, z, Lanes::multiply_add(y, y, x * x));
+  }
+};
+
+/// Throws InvalidArgument if the cell was given on the host, and is unfit.
+void check_tiling(const GeometryInput& input);
+
+/// Enqueues the checks of all points and queries, and the growing of the trees. Of the copies of one point, only the
+/// `copies` with the lowest indices can be found; the others keep their slots, but stand at infinity.
+template <class Exec>
+void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput& input, std::int64_t most_rows,
+                 int copies);
+
+/// For a plan's constructor.
+template <class Exec>
+void prepare_forest(const Exec& exec, const BoxForest& forest);
+
+/// The number of the lowest set bit.
+VICINAL_INLINE int lowest_bit(unsigned bits) { return Kokkos::Experimental::countr_zero_builtin(bits); }
+
+}  // namespace vicinal::detail

@@ -1,0 +1,165 @@
+#pragma once
+
+#include <vicinal/geometry/detail/lattice.hpp>
+
+#include "system_ranges.hpp"
+
+// Periodic images for searches whose reach is not known beforehand.
+namespace vicinal::detail {
+
+/// A distance in a lattice's frame differs from the pair test's by less than this part of the lengths involved.
+inline constexpr double frame_rounding = 0x1p-45;
+
+/// A point, moved into the box of a lattice's frame.
+struct Wrapped {
+  Vector along;
+  Vector image;  ///< It stands at x - image H.
+  double moved;  ///< How long the terms of that product are.
+};
+
+/// A Lattice with a unit of length of its own, in place of a cutoff.
+struct Tiling {
+  Lattice lattice;
+  double unit;
+  bool exact;  ///< Whether the points stand where they were given, so that the frame adds no rounding.
+
+  KOKKOS_INLINE_FUNCTION Verdict set(const Cell& cell, int dimensions, bool listed_images) {
+    const Matrix vectors = periodic_vectors(cell, dimensions);
+    unit = magnitude({{magnitude(vectors[0]), magnitude(vectors[1]), magnitude(vectors[2])}});
+    const Verdict verdict = lattice.set(cell, dimensions, unit, listed_images);
+    exact = unit == 0;
+    if (verdict.ok && !exact && (unit < 1e-100 || unit > 1e100)) return {false, Fault::cell_out_of_range};
+    return verdict;
+  }
+
+  VICINAL_INLINE double length_of(const Vector& steps) const {
+    return unit * (Kokkos::fabs(steps[0]) * lattice.weight[0] + Kokkos::fabs(steps[1]) * lattice.weight[1] +
+                   Kokkos::fabs(steps[2]) * lattice.weight[2]);
+  }
+
+  VICINAL_INLINE Wrapped wrap(const PointInput& set, int point, const Vector& x) const {
+    if (exact) return {x, {}, 0};
+    if (set.images.given()) {
+      const Vector listed = set.image(point);
+      return {x + combine(listed, lattice.cell), listed * -1.0, 3 * unit * magnitude(listed)};
+    }
+    Vector along = {{dot(lattice.frame[0], x), dot(lattice.frame[1], x), dot(lattice.frame[2], x)}}, steps = {};
+    VICINAL_UNROLL
+    for (int a = 2; a >= 0; --a) {
+      if (a >= lattice.periodic_axes || (along[a] >= 0 && along[a] < lattice.triangle[a][a])) continue;
+      steps[a] = Kokkos::floor(along[a] / lattice.triangle[a][a]);
+      VICINAL_UNROLL
+      for (int b = 0; b <= a; ++b) along[b] = Kokkos::fma(-steps[a], lattice.triangle[a][b], along[b]);
+    }
+    if (steps.is_zero()) return {along, {}, 0};
+    return {along, combine(steps, lattice.to_cell), length_of(steps)};
+  }
+
+  /// The same, for a point that has not been checked yet.
+  VICINAL_INLINE Wrapped check_and_wrap(const SystemRanges& ranges, const PointInput& set, int point) const {
+    ranges.check_batch(set, point);
+    const Vector x = set.positions[point];
+    const Wrapped wrapped = wrap(set, point, x);
+    if (!is_finite(x)) {
+      ranges.reject(Fault::non_finite_coordinate, point);
+    } else if (set.is_shifted(point) && !set.is_valid_image(set.image(point), lattice.cell)) {
+      ranges.reject(Fault::bad_image, point);
+    } else if (magnitude(x) > largest_coordinate || !(magnitude(wrapped.image) <= largest_shift)) {
+      ranges.reject(Fault::coordinate_out_of_range, point);
+    }
+    return wrapped;
+  }
+
+  /// How far a wrapped point is from the nearest periodic face of the box.
+  VICINAL_INLINE double clearance(const Vector& along) const {
+    double least = HUGE_VAL;
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      if (a < lattice.periodic_axes) least = Kokkos::fmin(least, Kokkos::fmin(along[a], lattice.triangle[a][a] - along[a]));
+    }
+    return least;
+  }
+};
+
+/// One image of a system's wrapped points, as a wrapped query sees it.
+struct Viewpoint {
+  Vector along;  ///< The query, moved the opposite way.
+  Shift shift;   ///< Of a pair, before the image of its point is taken off.
+  double slack;  ///< Bounds the frame's rounding, but for the part that grows with the distance.
+
+  /// A square in the frame that no pair passes whose own square is at most `square`.
+  VICINAL_INLINE double widened(double square) const {
+    // (d + s)^2 <= d^2 (1 + e) + s^2 (1 + 1 / e) for any e, which saves a root.
+    return slack == 0 ? square : Kokkos::fmin(square * (1 + 0x1p-22) + slack * slack * 0x1p24, largest_square);
+  }
+
+  static constexpr double largest_square = 1e308;
+};
+
+/// Steps through the images that can hold one of a query's k nearest pairs, outwards along each axis, so that a search
+/// narrows its reach before it comes to the far ones.
+class Viewpoints {
+ public:
+  VICINAL_INLINE Viewpoints(const Tiling& tiling, const Viewpoint& home, double k) : tiling_(tiling), home_(home), k_(k) {}
+
+  /// Moves on to the next image with room for a pair whose square is at most `reach`. The first is `home`.
+  VICINAL_INLINE bool advance(double reach, Viewpoint& viewpoint) {
+    VICINAL_ROLLED
+    for (int axis = 0; axis < tiling_.lattice.periodic_axes; ++axis) {
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) turn_[a] = a < axis ? 0 : turn_[a] + (a == axis ? 1 : 0);
+      if (reaches(reach, viewpoint)) return ++visited_ <= most_images + 64 * k_ && !too_far_;
+    }
+    return false;
+  }
+
+  /// Why the images ended early, if they did.
+  VICINAL_INLINE Verdict verdict() const {
+    if (too_far_) return {false, Fault::cell_out_of_range};
+    return {visited_ <= most_images + 64 * k_, Fault::too_many_images};
+  }
+
+ private:
+  static constexpr double most_images = 0x1p21;
+
+  VICINAL_INLINE bool reaches(double reach, Viewpoint& viewpoint) {
+    const Lattice& lattice = tiling_.lattice;
+    Vector along = home_.along, steps = {}, gaps = {};
+    VICINAL_UNROLL
+    for (int a = 2; a >= 0; --a) {
+      if (a >= lattice.periodic_axes) continue;
+      const double side = lattice.triangle[a][a];
+      const double centre = along[a] == home_.along[a] ? 0 : Kokkos::floor(along[a] / side);
+      const int away = (turn_[a] & 1) != 0 ? (turn_[a] + 1) / 2 : -turn_[a] / 2;
+      steps[a] = centre + (along[a] - centre * side < side / 2 ? -away : away);
+      VICINAL_UNROLL
+      for (int b = 0; b <= a; ++b) along[b] = Kokkos::fma(-steps[a], lattice.triangle[a][b], along[b]);
+      if (away != 0) gaps[a] = Kokkos::fmax(Kokkos::fmax(-along[a], along[a] - side), 0.0);
+    }
+    viewpoint.along = along;
+    viewpoint.slack = home_.slack + frame_rounding * tiling_.length_of(steps);
+    if (dot(gaps, gaps) > viewpoint.widened(reach)) return false;
+
+    // Further than this along an axis, k + 1 other images of each point are nearer by more than any rounding.
+    double beyond = 8 * (frame_rounding * reach + viewpoint.slack * (Kokkos::sqrt(reach) + viewpoint.slack));
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      const double side = lattice.triangle[a][a], span = (k_ / 2 + 1) * side;
+      if (gaps[a] * gaps[a] > beyond + span * span) return false;
+      beyond += side * side / 4;
+    }
+    const Vector shift = combine(steps, lattice.to_cell);
+    too_far_ = !(magnitude(shift) <= largest_shift);
+    if (!too_far_) viewpoint.shift = home_.shift + as_shift(shift);
+    return true;
+  }
+
+  const Tiling& tiling_;
+  const Viewpoint& home_;
+  double k_;
+  int turn_[3] = {};  ///< 0 is the image around the query. Those to either side then take turns, the nearer first.
+  std::int64_t visited_ = 0;
+  bool too_far_ = false;
+};
+
+}  // namespace vicinal::detail

@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/core/detail/workspace.hpp>
+#include <vicinal/geometry/detail/inputs.hpp>
+
+// Which points belong to which system, for the searches that need no bins.
+namespace vicinal::detail {
+
+/// Keeps the square of any distance finite.
+inline constexpr double largest_coordinate = 1e150;
+
+/// The points of one system in one set, and which of its tasks is meant.
+struct SystemTask {
+  int system, first, end;
+  int number;
+
+  VICINAL_INLINE int size() const { return end - first; }
+};
+
+struct SystemRanges {
+  struct State {
+    int rows;         ///< That get a result. 0 after a fault.
+    int largest;      ///< The points of the largest system.
+    int bad_systems;  ///< Whether the ranges or the cells are unfit even to check the points against.
+    int failed;
+  };
+
+  State* state;
+  int *first_points, *first_queries;  ///< (systems + 1)
+  int systems = 0;
+  Status status;
+
+  SystemRanges(Carver& memory, std::int64_t most_systems)
+      : state(memory.take<State>(1)),
+        first_points(memory.take<int>(most_systems + 1)),
+        first_queries(memory.take<int>(most_systems + 1)) {}
+
+  VICINAL_INLINE void give_up() const {
+    Kokkos::atomic_store(&state->failed, 1);
+    Kokkos::atomic_store(&state->rows, 0);
+  }
+
+  VICINAL_INLINE void reject(Fault fault, std::int64_t offender) const {
+    status.record_offender(fault, offender);
+    give_up();
+  }
+
+  VICINAL_INLINE void reject_systems(Fault fault, std::int64_t offender) const {
+    reject(fault, offender);
+    Kokkos::atomic_store(&state->bad_systems, 1);
+  }
+
+  VICINAL_INLINE void check_batch(const PointInput& set, int point) const {
+    if (const Verdict batch = set.check_batch(point, systems); !batch.ok) reject(batch.fault, point);
+  }
+
+  /// Finds one system in a set. The thread that is told to `record` also checks it, and notes it in `first`.
+  VICINAL_INLINE SystemTask read(const PointInput& set, int* first, int system, bool record) const {
+    const int live = set.live(systems), begin = set.first_point(system, systems, live);
+    const int end = Kokkos::max(begin, set.first_point(system + 1, systems, live));
+    if (record) {
+      if (!set.offsets_are_valid(system)) reject_systems(Fault::bad_offsets, system);
+      first[system] = begin;
+      if (system + 1 == systems) first[systems] = end;
+    }
+    return {system, begin, end, 0};
+  }
+
+  /// Enough tasks to give each system one for every 2^bits of its points, however those are aligned.
+  std::int64_t tasks(const PointInput& set, int bits) const { return (std::int64_t{set.most_live} >> bits) + systems; }
+
+  /// Some of those tasks lie past the end of their system. All threads search together.
+  template <class Lanes>
+  VICINAL_INLINE SystemTask task(const int* first, int bits, std::int64_t number) const {
+    int system = 0;
+    for (int last = systems - 1; system < last;) {
+      const int step = (last - system + Lanes::threads) / (Lanes::threads + 1);
+      const int probe = system + (Lanes::thread() + 1) * step;
+      const int passed = Lanes::tally(probe <= last && (first[probe] >> bits) + probe <= number).total;
+      system += passed * step;
+      if (passed < Lanes::threads) last = Kokkos::min(last, system + step - 1);
+    }
+    return {system, first[system], first[system + 1], static_cast<int>(number) - (first[system] >> bits) - system};
+  }
+};
+
+/// The first kernel of a run.
+struct BeginRanges {
+  SystemRanges ranges;
+  PointInput points, queries;
+  std::int64_t most_rows;
+
+  VICINAL_INLINE void operator()(std::int64_t /*item*/) const {
+    const int rows = queries.rows(ranges.systems);
+    *ranges.state = {rows, 0, 0, 0};
+    if (!points.counts_are_valid()) {
+      ranges.reject_systems(Fault::bad_count, 0);
+    } else if (!queries.counts_are_valid()) {
+      ranges.reject_systems(Fault::bad_count, 1);
+    }
+    if (rows > most_rows) {
+      ranges.status.record_need(Fault::too_few_rows, rows);
+      ranges.give_up();
+    }
+  }
+};
+
+}  // namespace vicinal::detail

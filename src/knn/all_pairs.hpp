@@ -1,0 +1,125 @@
+#pragma once
+
+#include "features.hpp"
+#include "rows.hpp"
+
+namespace vicinal::detail::knn {
+
+/// Calls f(lane, before, value) for each set lane of a pack, where `before` counts the set lanes below it.
+template <class Lanes, class F>
+VICINAL_INLINE void each_set_lane(unsigned lanes, const typename Lanes::Double& pack, const F& f) {
+  using Kokkos::Experimental::popcount_builtin;
+  if constexpr (Lanes::threads == Lanes::width) {
+    const int lane = Lanes::thread();
+    if ((lanes >> lane & 1) != 0) f(lane, popcount_builtin(lanes & ((1U << lane) - 1)), pack);
+  } else {
+    double values[Lanes::width];
+    Lanes::store(values, pack);
+    for (int before = 0; lanes != 0; lanes &= lanes - 1) {
+      const int lane = Kokkos::Experimental::countr_zero_builtin(lanes);
+      f(lane, before++, values[lane]);
+    }
+  }
+}
+
+/// A group of queries against all points of their system, with the sums of a tile held in registers. Each square adds
+/// its dimensions in order, with one rounding each, so it has the same bits on every backend.
+template <class Lanes, int GroupBits>
+class AllPairs {
+ public:
+  static constexpr int group = 1 << GroupBits, packs = Lanes::threads > 1 ? 2 : 1;
+
+  int first_row = 0;           ///< A multiple of `group`.
+  int begin = 0, end = 0;      ///< The rows that count, as places in the group.
+
+  VICINAL_INLINE AllPairs(const Features& features, const Wanted& wanted, int live_rows, std::int64_t task)
+      : features_(features), wanted_(wanted) {
+    if (live_rows == 0) return;
+    const SystemRanges& ranges = features.ranges;
+    const SystemTask own = ranges.task<Lanes>(ranges.first_queries, GroupBits, task);
+    first_row = ((own.first >> GroupBits) + own.number) << GroupBits;
+    begin = Kokkos::max(own.first - first_row, 0);
+    end = Kokkos::min(Kokkos::min(own.end, live_rows) - first_row, +group);
+    first_point_ = ranges.first_points[own.system];
+    end_point_ = ranges.first_points[own.system + 1];
+  }
+
+  /// In rising order of the points, calls take(place, first point, lanes, squares) for each pack that has squares
+  /// below limit(place), and after each pack of all rows, digest().
+  template <class Limit, class Take, class Digest>
+  VICINAL_INLINE void run(const Limit& limit, const Take& take, const Digest& digest) const {
+    const int lowest = wanted_.half ? Kokkos::max(first_point_, first_row) : first_point_;
+    VICINAL_ROLLED
+    for (int first = lowest & -Lanes::width; first < end_point_; first += packs * Lanes::width) {
+      typename Lanes::Double sums[packs][group];
+      add_up(first, sums);
+      VICINAL_UNROLL
+      for (int pack = 0; pack < packs; ++pack) {
+        const int point = first + pack * Lanes::width;
+        const unsigned in_system = below(end_point_ - point) & ~below(first_point_ - point);
+        VICINAL_UNROLL
+        for (int place = 0; place < group; ++place) {
+          unsigned lanes = Lanes::set_lanes(sums[pack][place] < Lanes::splat(limit(place))) & in_system;
+          if (lanes == 0 || place < begin || place >= end) continue;
+          const int self = first_row + place - point;
+          if (wanted_.half) lanes &= ~below(self);
+          if (wanted_.skips_self) lanes &= below(self) | ~below(self + 1);
+          take(place, point, lanes, sums[pack][place]);
+        }
+        digest();
+      }
+    }
+  }
+
+ private:
+  /// The bits of the lanes below this one.
+  VICINAL_INLINE static unsigned below(int lane) { return lane <= 0 ? 0 : lane >= 32 ? ~0U : (1U << lane) - 1; }
+
+  template <class Sums>
+  VICINAL_INLINE void add_up(int first, Sums& sums) const {
+    struct alignas(16) Two {
+      double of[2];
+    };
+    const double* points[packs];
+    VICINAL_UNROLL
+    for (int pack = 0; pack < packs; ++pack) {
+      points[pack] = features_.points.of(first + pack * Lanes::width + Lanes::thread());
+      VICINAL_UNROLL
+      for (auto& sum : sums[pack]) sum = Lanes::splat(0.0);
+    }
+    const double* const queries = features_.queries.of(first_row);
+    const int last = (features_.points.dimensions - 1) * FeatureBlocks::block;
+    // The next dimension is on its way while this one is added.
+    typename Lanes::Double next[packs], current[packs];
+    VICINAL_UNROLL
+    for (int pack = 0; pack < packs; ++pack) next[pack] = Lanes::load(points[pack]);
+    for (int at = 0; at <= last; at += FeatureBlocks::block) {
+      VICINAL_UNROLL
+      for (int pack = 0; pack < packs; ++pack) {
+        current[pack] = next[pack];
+        next[pack] = Lanes::load(points[pack] + Kokkos::min(at + FeatureBlocks::block, last));
+      }
+      VICINAL_UNROLL
+      for (int place = 0; place < group; ++place) {
+        const auto query = Lanes::splat(reinterpret_cast<const Two*>(queries + at)[place / 2].of[place % 2]);
+        VICINAL_UNROLL
+        for (int pack = 0; pack < packs; ++pack) {
+          const auto apart = current[pack] - query;
+          sums[pack][place] = Lanes::multiply_add(apart, apart, sums[pack][place]);
+        }
+      }
+    }
+  }
+
+  const Features& features_;
+  const Wanted& wanted_;
+  int first_point_ = 0, end_point_ = 0;
+};
+
+/// Rows of a group. A CPU has registers for few.
+VICINAL_INLINE constexpr int group_bits(bool warp, int on_warp) { return warp ? on_warp : 2; }
+
+/// The least number above a square, as a limit that it is below.
+VICINAL_INLINE double just_above(double square) { return Kokkos::nextafter(square, HUGE_VAL); }
+
+}  // namespace vicinal::detail::knn

@@ -1,0 +1,110 @@
+#include "arguments.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include <vicinal/core/detail/checks.hpp>
+#include <vicinal/core/detail/footprint.hpp>
+
+#include "../geometry/box_forest.hpp"
+
+namespace vicinal::detail {
+
+void check_k(std::int64_t k) {
+  if (k < 1 || k > 1 << 29) refuse("k is ", k, ", but must lie between 1 and 2^29");
+}
+
+namespace knn {
+namespace {
+
+constexpr int most_dimensions = 1 << 20;
+
+template <class Argument>
+Argument with_width_one(Argument argument) {
+  Array& array = argument.array;
+  if (array.rank < 1 || array.rank > 2) return argument;
+  ++array.rank;
+  array.extent[2] = std::exchange(array.extent[1], 1);
+  array.stride[2] = std::exchange(array.stride[1], 1);
+  return argument;
+}
+
+/// A search reads the positions until its last row is written.
+template <class List>
+void check_apart(const KnnSets& sets, const List& list) {
+  std::vector<std::pair<const char*, Footprint>> seen = {{"points.positions", Footprint(sets.points.positions.array)},
+                                                         {"queries.positions", Footprint(sets.rows().positions.array)}};
+  const auto add = [&](const char* name, const ArrayArgument& output) {
+    if (!output.array.given()) return;
+    const Footprint own(output.array);
+    own.check_distinct(name);
+    for (const auto& [other, footprint] : seen) {
+      if (own.overlaps(footprint)) refuse(name, " overlaps ", other, "; give it memory of its own");
+    }
+    seen.emplace_back(name, own);
+  };
+  if constexpr (requires { list.neighbors; }) add("list.neighbors", list.neighbors);
+  if constexpr (requires { list.j; }) add("list.j", list.j);
+  if constexpr (requires { list.i; }) add("list.i", list.i);
+  if constexpr (requires { list.shifts; }) {
+    add("list.shifts", list.shifts);
+    add("list.vectors", list.vectors);
+    add("list.distances", list.distances);
+  }
+}
+
+}  // namespace
+
+double largest_square_below(double distance, const Measure& measure) {
+  double square = std::min(measure.cosine ? 2 * distance : distance * distance, Viewpoint::largest_square);
+  while (square > 0 && measure(square) >= distance) square = std::nextafter(square, 0.0);
+  while (square < Viewpoint::largest_square && measure(std::nextafter(square, HUGE_VAL)) < distance) {
+    square = std::nextafter(square, HUGE_VAL);
+  }
+  return square;
+}
+
+BinCapacity check_knn_capacity(const KnnCapacity& capacity) {
+  const BinCapacity sizes = {capacity.points, capacity.queries, capacity.systems};
+  check_capacity(sizes);
+  if (const std::int64_t d = capacity.dimensions; d < 1 || d > most_dimensions) {
+    refuse("capacity.dimensions is ", d, ", but must lie between 1 and 2^20");
+  }
+  return sizes;
+}
+
+GeometryInput check_knn_sets(const Device& device, const KnnCapacity& capacity, const KnnSets& sets, bool all_pairs) {
+  const GeometryInput input = check_sets(device, check_knn_capacity(capacity), sets.queries_or_null(), sets.points,
+                                         sets.cells, static_cast<int>(capacity.dimensions));
+  if (!all_pairs) {
+    check_tiling(input);
+  } else if (!input.cells.is_on_host() || std::ranges::any_of(input.cells.on_host.periodic, std::identity()) ||
+             input.points.images.given()) {
+    refuse("a cell or points.images is given, but cosine distances and feature vectors are not periodic; pass neither");
+  }
+  return input;
+}
+
+Rows check_rows(const Device& device, const KnnSets& sets, const GeometryInput& input, const AnyOutput& output,
+                double unused_distance) {
+  const ListOutput list = check_output(device, output, row_shape(input.queries));
+  std::visit([&](const auto& given) { check_apart(sets, given); }, output);
+  return {list, input.queries.positions, input.points.positions, unused_distance};
+}
+
+PaddedList as_padded(const Device& device, const NearestList& list) {
+  check_required(device, "list.neighbors", list.neighbors.array, {any_extent}, "(rows)");
+  const std::int64_t rows = list.neighbors.array.extent[0];
+  check_optional(device, "list.shifts", list.shifts.array, {rows, any_extent}, "(rows, d)");
+  check_optional(device, "list.vectors", list.vectors.array, {rows, any_extent}, "(rows, d)");
+  check_optional(device, "list.distances", list.distances.array, {rows}, "(rows)");
+  return {.neighbors = with_width_one(list.neighbors),
+          .shifts = with_width_one(list.shifts),
+          .vectors = with_width_one(list.vectors),
+          .distances = with_width_one(list.distances)};
+}
+
+}  // namespace knn
+}  // namespace vicinal::detail

@@ -1,0 +1,97 @@
+#pragma once
+
+#include "../geometry/box_forest.hpp"
+
+namespace vicinal::detail::knn {
+
+/// Goes through the leaves of a tree that lie within a limit of one position. Each set of siblings is tested at once.
+template <class Lanes>
+class Descent {
+  using Tree = BoxTree<Lanes>;
+
+ public:
+  /// No thread reads what another wrote.
+  struct Scratch {
+    double squares[Tree::most_levels][Tree::fan];
+    unsigned pending[Tree::most_levels][Lanes::threads];
+  };
+
+  /// With `nearest_first` the limit may shrink on the way. Without, the order is that of the tree, which is cheaper.
+  VICINAL_INLINE Descent(const BoxForest& forest, const Tree& tree, Scratch& scratch, bool nearest_first)
+      : forest_(forest), tree_(tree), scratch_(scratch), nearest_first_(nearest_first) {}
+
+  /// Calls visit(leaf) until that returns false. skip(square, place) can rule out a box that is within the limit.
+  template <class Skip, class Visit>
+  VICINAL_INLINE void run(const Vector& from, const double& limit, const Skip& skip, const Visit& visit) {
+    int level = tree_.height, first = 0, box = 0;
+    unsigned pending = 0;
+    while (true) {
+      // Opens `box`, or at first the whole tree.
+      if (level < tree_.height) scratch_.pending[level][Lanes::thread()] = pending;
+      --level;
+      first = box << Tree::fan_bits;
+      pending = test_siblings(level, first, from, limit);
+
+      while (true) {
+        if (pending == 0) {
+          if (++level == tree_.height) return;
+          first = first >> Tree::fan_bits & -Tree::fan;
+          pending = scratch_.pending[level][Lanes::thread()];
+          continue;
+        }
+        double square = 0;
+        const int child = nearest_first_ ? take_nearest(level, square) : lowest_bit(pending);
+        pending = square > limit ? 0 : pending & ~(1U << child);
+        box = first + child;
+        if (nearest_first_ && (square > limit || skip(square, forest_.place(tree_, level, box)))) continue;
+        if (level > 0) break;
+        if (!visit(box)) return;
+      }
+    }
+  }
+
+ private:
+  VICINAL_INLINE unsigned test_siblings(int level, int first, const Vector& from, double limit) {
+    const std::int64_t place = forest_.place(tree_, level, first);
+    unsigned within = 0;
+    VICINAL_UNROLL
+    for (int base = 0; base < Tree::fan; base += Lanes::width) {
+      const auto squares = forest_.box_squares<Lanes>(place + (base + Lanes::thread()), from, from);
+      within |= Lanes::set_lanes(squares <= Lanes::splat(limit)) << base;
+      if (nearest_first_) Lanes::store(scratch_.squares[level] + base + Lanes::thread(), squares);
+    }
+    within &= tree_.siblings(level, first);
+    if (nearest_first_) {
+      each<Lanes, Tree::fan>(Tree::fan, [&](int k) VICINAL_HOT {
+        double& square = scratch_.squares[level][k];
+        square = (within >> k & 1) != 0 ? square : HUGE_VAL;
+      });
+    }
+    return within;
+  }
+
+  VICINAL_INLINE int take_nearest(int level, double& square) {
+    double* const squares = scratch_.squares[level];
+    square = HUGE_VAL;
+    VICINAL_UNROLL
+    for (int base = 0; base < Tree::fan; base += Lanes::width) {
+      const double least = Lanes::smallest(Lanes::load(squares + base + Lanes::thread()));
+      square = least < square ? least : square;
+    }
+    unsigned nearest = 0;
+    VICINAL_UNROLL
+    for (int base = 0; base < Tree::fan; base += Lanes::width) {
+      nearest |= Lanes::set_lanes(Lanes::load(squares + base + Lanes::thread()) <= Lanes::splat(square)) << base;
+    }
+    const int child = lowest_bit(nearest);
+    if (child % Lanes::threads == Lanes::thread()) squares[child] = HUGE_VAL;
+    return child;
+  }
+
+  const BoxForest& forest_;
+  const Tree& tree_;
+  Scratch& scratch_;
+  bool nearest_first_;
+};
+
+}  // namespace vicinal::detail::knn

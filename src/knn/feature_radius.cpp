@@ -1,0 +1,166 @@
+#include <algorithm>
+
+#include <vicinal/core/detail/spaces.hpp>
+
+#include "../neighbors/packed_list.hpp"
+#include "all_pairs.hpp"
+#include "arguments.hpp"
+
+namespace vicinal::detail {
+namespace knn {
+
+/// Counts the pairs of each row, and stores the first of them if it `stores`.
+struct FeatureRadius {
+  static constexpr int warp_group_bits = 4;
+
+  template <class Lanes>
+  static constexpr int bits = group_bits(Lanes::threads > 1, warp_group_bits);
+
+  template <class Lanes>
+  struct Scratch {
+    int counts[1 << bits<Lanes>];
+    unsigned lanes[1 << bits<Lanes>];
+    double squares[1 << bits<Lanes>][Lanes::width];
+  };
+
+  Features features;
+  Wanted wanted;
+  Rows rows;
+  bool stores, finishes;
+  std::int64_t tasks;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
+    const int live = features.ranges.state->rows;
+    if (finishes) rows.finish_spare<Lanes>(features.ranges, live, task, tasks);
+    const AllPairs<Lanes, bits<Lanes>> pairs(features, wanted, live, task);
+    if (pairs.begin >= pairs.end) return;
+    each<Lanes>(pairs.group, [&](int place) { scratch.counts[place] = 0; });
+    Lanes::sync();
+
+    // The tile is unrolled, so it only notes its hits.
+    unsigned noted = 0;
+    int first_point = 0;
+    const auto note = [&](int place, int first, unsigned lanes, const auto& squares) VICINAL_HOT {
+      noted |= 1U << place;
+      first_point = first;
+      if (Lanes::thread() == 0) scratch.lanes[place] = lanes;
+      Lanes::store(scratch.squares[place] + Lanes::thread(), squares);
+    };
+    const auto digest = [&]() VICINAL_HOT {
+      VICINAL_ROLLED
+      for (; noted != 0; noted &= noted - 1) {
+        const int place = Kokkos::Experimental::countr_zero_builtin(noted);
+        add<Lanes>(pairs.first_row + place, place, first_point, scratch);
+      }
+    };
+    pairs.run([limit = just_above(wanted.square)](int /*place*/) { return limit; }, note, digest);
+    if (!finishes) return;
+
+    VICINAL_ROLLED
+    for (int place = pairs.begin; place < pairs.end; ++place) {
+      const int row = pairs.first_row + place, found = scratch.counts[place];
+      rows.finish<Lanes>(row, found, features.ranges.status);
+      if (Lanes::thread() == 0) features.row_sizes[row] = Kokkos::min<std::int64_t>(found, rows.list.max_neighbors);
+    }
+  }
+
+ private:
+  template <class Lanes>
+  VICINAL_INLINE void add(int row, int place, int first, Scratch<Lanes>& scratch) const {
+    Lanes::sync();
+    const int count = scratch.counts[place];
+    const unsigned lanes = scratch.lanes[place];
+    const auto put = [&](int lane, int before, double square) {
+      if (count + before >= rows.list.max_neighbors) return;
+      rows.put(row, count + before, {square, first + lane, {}}, wanted.measure, nullptr);
+    };
+    if (stores) each_set_lane<Lanes>(lanes, Lanes::load(scratch.squares[place] + Lanes::thread()), put);
+    Lanes::sync();
+    if (Lanes::thread() == 0) scratch.counts[place] = count + Kokkos::Experimental::popcount_builtin(lanes);
+    Lanes::sync();
+  }
+};
+
+namespace {
+
+struct FeatureRadiusMemory {
+  Features features;
+  Scan scan;
+
+  FeatureRadiusMemory(Carver& memory, const KnnCapacity& capacity, bool warp)
+      : features(memory, check_knn_capacity(capacity), capacity.dimensions),
+        scan(memory, std::max<std::int64_t>(capacity.points, capacity.queries), warp) {}
+};
+
+Wanted check_wanted(const FeatureRadiusOptions& options, bool two_sets) {
+  check_cutoff(options.cutoff);
+  const bool half = options.kind == ListKind::half;
+  if (half && two_sets) refuse("kind is half, but there are two sets of points; use a full list");
+  const std::int64_t most = options.max_neighbors.value_or(0);
+  if (most < 0) refuse("max_neighbors is ", most, ", but must not be negative");
+  const Measure measure{options.metric == Metric::cosine};
+  return {static_cast<int>(std::min<std::int64_t>(most, 1 << 30)), largest_square_below(options.cutoff, measure),
+          !two_sets && options.self == SelfPair::exclude, half, measure};
+}
+
+}  // namespace
+}  // namespace knn
+
+template <class Exec>
+void CompiledFeatureRadius<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
+  const knn::FeatureRadiusMemory scratch(memory, capacity, is_cuda<Exec>);
+}
+
+template <class Exec>
+void CompiledFeatureRadius<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
+  warm_up_this_file(exec);
+  knn::warm_up_features(exec);
+}
+
+template <class Exec>
+void CompiledFeatureRadius<Exec>::run(const Exec& exec, const Plan<Exec, CompiledFeatureRadius>& plan,
+                                      const KnnSets& sets, const FeatureRadiusOptions& options, const AnyOutput& output,
+                                      bool already_counted) {
+  using knn::FeatureRadius;
+  Carver carver = memory_for(exec, workspace_of(plan));
+  const Device device = device_of(exec);
+  const GeometryInput input = knn::check_knn_sets(device, plan.capacity(), sets, true);
+  const knn::Wanted wanted = knn::check_wanted(options, input.two_sets);
+  knn::Rows rows = knn::check_rows(device, sets, input, output, 0);
+  ListOutput& list = rows.list;
+  list.max_neighbors = options.max_neighbors.value_or(INT64_MAX);
+
+  const knn::FeatureRadiusMemory memory(carver, plan.capacity(), is_cuda<Exec>);
+  const knn::Features features = memory.features.shaped(input, plan.status());
+  const Queue<Exec> queue{exec};
+  const int bits = knn::group_bits(is_cuda<Exec>, FeatureRadius::warp_group_bits);
+  const std::int64_t tasks = std::max<std::int64_t>(features.ranges.tasks(input.queries, bits), 1);
+  const bool padded = list.shape == ListShape::padded;
+  const bool by_distance = options.max_neighbors && options.keep == Keep::nearest;
+
+  if (!already_counted) {
+    knn::Rows counted = rows;
+    if (!padded) counted.list.capacity = INT64_MAX;
+    knn::read_features(exec, features, input, list.rows, wanted.measure.cosine);
+    launch_lanes(queue, "vicinal::feature_radius::count", tasks,
+                 FeatureRadius{features, wanted, counted, padded && !by_distance, true, tasks});
+  }
+  if (!padded) {
+    finish_packed_list(queue, list, RowStarts{&features.ranges.state->rows, features.row_sizes}, memory.scan,
+                       input.queries.most_live, already_counted, plan.status());
+    rows.starts = features.row_sizes;
+  }
+  if (list.shape == ListShape::counts || list.max_neighbors == 0) return;
+  if (by_distance) {
+    knn::search_features(exec, features, input, wanted, rows, false);
+  } else if (!padded) {
+    launch_lanes(queue, "vicinal::feature_radius::write", tasks,
+                 FeatureRadius{features, wanted, rows, true, false, tasks});
+  }
+}
+
+#define VICINAL_INSTANTIATE(Exec) template struct CompiledFeatureRadius<Exec>;
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail

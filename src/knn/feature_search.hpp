@@ -1,0 +1,122 @@
+#pragma once
+
+#include "all_pairs.hpp"
+
+namespace vicinal::detail::knn {
+
+/// The k nearest of each query among all points of its system, up to Chunk at a time.
+template <int Chunk, int Capacity, int WarpGroupBits>
+struct FeatureSearch {
+  static constexpr int chunk = Chunk, warp_group_bits = WarpGroupBits;
+
+  template <class Lanes>
+  static constexpr int bits = group_bits(Lanes::threads > 1, WarpGroupBits);
+
+  template <class Lanes>
+  struct Scratch {
+    static constexpr int group = 1 << bits<Lanes>;
+
+    Shortlist<Capacity, false> lists[group];
+    Ranking<Capacity> ranking;
+    double limits[group];
+    Candidate floors[group];  ///< The last of the chunk before.
+    int counts[group], done[group];
+  };
+
+  Features features;
+  Wanted wanted;
+  Rows rows;
+  bool finishes;
+  std::int64_t tasks;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
+    const int live = features.ranges.state->rows;
+    if (finishes) rows.finish_spare<Lanes>(features.ranges, live, task, tasks);
+    const AllPairs<Lanes, bits<Lanes>> pairs(features, wanted, live, task);
+    if (pairs.begin >= pairs.end) return;
+
+    each<Lanes>(pairs.group, [&](int place) { scratch.done[place] = 0; });
+    bool more = true;
+    for (int done = 0; more; done += Chunk) {
+      const int want = Kokkos::min(wanted.k - done, +Chunk);
+      each<Lanes>(pairs.group, [&](int place) {
+        scratch.counts[place] = 0;
+        scratch.limits[place] = scratch.done[place] == done ? just_above(wanted.square) : 0;
+      });
+      Lanes::sync();
+      collect<Lanes>(pairs, want, Chunk > 32 && done > 0, scratch);
+      more = false;
+      VICINAL_ROLLED
+      for (int place = pairs.begin; place < pairs.end; ++place) {
+        more = write<Lanes>(pairs.first_row + place, place, done, want, scratch) || more;
+      }
+    }
+    if (!finishes) return;
+    VICINAL_ROLLED
+    for (int place = pairs.begin; place < pairs.end; ++place) {
+      rows.finish<Lanes>(pairs.first_row + place, scratch.done[place], features.ranges.status);
+    }
+  }
+
+ private:
+  template <class Lanes, class Pairs>
+  VICINAL_INLINE void collect(const Pairs& pairs, int want, bool has_floor, Scratch<Lanes>& scratch) const {
+    unsigned full = 0;
+    const auto take = [&](int place, int first, unsigned lanes, const auto& squares) VICINAL_HOT {
+      if (has_floor) {
+        unsigned follow = 0;
+        each_set_lane<Lanes>(lanes, squares, [&](int lane, int /*before*/, double square) {
+          if (wanted.measure.precedes(scratch.floors[place], {square, first + lane, {}})) follow |= 1U << lane;
+        });
+        lanes = Lanes::threads > 1 ? Lanes::flagged(follow != 0) : follow;
+      }
+      const int count = scratch.counts[place], total = count + Kokkos::Experimental::popcount_builtin(lanes);
+      each_set_lane<Lanes>(lanes, squares, [&](int lane, int before, double square) VICINAL_HOT {
+        scratch.lists[place].set(count + before, {square, first + lane, {}});
+      });
+      Lanes::sync();
+      if (Lanes::thread() == 0) scratch.counts[place] = total;
+      if (total > Capacity - Lanes::width) full |= 1U << place;
+    };
+    const auto narrow_full_lists = [&]() VICINAL_HOT {
+      Lanes::sync();
+      VICINAL_ROLLED
+      for (; full != 0; full &= full - 1) {
+        const int place = Kokkos::Experimental::countr_zero_builtin(full), count = scratch.counts[place];
+        auto& list = scratch.lists[place];
+        list.template rank<Lanes>(count, wanted.measure, scratch.ranking);
+        // Points come in rising order, so one that is no nearer loses.
+        const double last = list.template of_rank<Lanes>(want - 1, count, scratch.ranking).square;
+        list.template keep_first<Lanes>(want, count, scratch.ranking);
+        if (Lanes::thread() == 0) {
+          scratch.counts[place] = want;
+          scratch.limits[place] = last;
+        }
+        Lanes::sync();
+      }
+    };
+    pairs.run([&](int place) VICINAL_HOT { return scratch.limits[place]; }, take, narrow_full_lists);
+  }
+
+  /// Returns whether the row wants another chunk.
+  template <class Lanes>
+  VICINAL_INLINE bool write(int row, int place, int done, int want, Scratch<Lanes>& scratch) const {
+    const auto& list = scratch.lists[place];
+    const int count = scratch.counts[place];
+    list.template rank<Lanes>(count, wanted.measure, scratch.ranking);
+    each<Lanes>(count, [&](int k) VICINAL_HOT {
+      const int rank = scratch.ranking.ranks[k];
+      if (rank < want) rows.put(row, done + rank, list[k], wanted.measure, nullptr);
+      if (rank == want - 1) scratch.floors[place] = list[k];
+    });
+    if (Lanes::thread() == 0) scratch.done[place] += Kokkos::min(count, want);
+    Lanes::sync();
+    return count >= want && done + want < wanted.k;
+  }
+};
+
+using ShortFeatureRows = FeatureSearch<24, 64, 4>;
+using LongFeatureRows = FeatureSearch<72, 128, 3>;
+
+}  // namespace vicinal::detail::knn

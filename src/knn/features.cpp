@@ -1,0 +1,115 @@
+#include <vicinal/core/detail/spaces.hpp>
+
+#include "feature_search.hpp"
+
+namespace vicinal::detail::knn {
+
+struct ReadFeatureRanges {
+  SystemRanges ranges;
+  PointInput points, queries;
+  bool two_sets;
+
+  VICINAL_INLINE void operator()(std::int64_t system) const {
+    ranges.read(points, ranges.first_points, static_cast<int>(system), true);
+    if (two_sets) ranges.read(queries, ranges.first_queries, static_cast<int>(system), true);
+  }
+};
+
+/// Copies one vector, or clears its place if a tile can reach that.
+struct CopyFeatures {
+  SystemRanges ranges;
+  PointInput set;
+  FeatureBlocks blocks;
+  bool cosine;
+
+  VICINAL_INLINE void operator()(std::int64_t item) const {
+    if (ranges.state->bad_systems != 0) return;
+    const int point = static_cast<int>(item), end = blocks.dimensions * FeatureBlocks::block;
+    double* const to = blocks.of(point);
+    if (point >= set.live(ranges.systems)) {
+      for (int at = 0; at < end; at += FeatureBlocks::block) to[at] = 0;
+      return;
+    }
+    ranges.check_batch(set, point);
+    const double largest = set.positions.array.wide() ? copy<double>(point, to) : copy<float>(point, to);
+    if (!Kokkos::isfinite(largest)) return ranges.reject(Fault::non_finite_coordinate, point);
+    if (!cosine) {
+      if (largest > largest_coordinate) ranges.reject(Fault::coordinate_out_of_range, point);
+      return;
+    }
+    if (largest == 0) return ranges.reject(Fault::zero_vector, point);
+
+    // Dividing first keeps the squares in range, and gives exact multiples of a vector the same bits.
+    double square = 0;
+    for (int at = 0; at < end; at += FeatureBlocks::block) {
+      to[at] /= largest;
+      square = Kokkos::fma(to[at], to[at], square);
+    }
+    const double inverse = 1 / Kokkos::sqrt(square);
+    for (int at = 0; at < end; at += FeatureBlocks::block) to[at] *= inverse;
+  }
+
+ private:
+  /// Returns the largest magnitude, or NaN.
+  template <class Scalar>
+  VICINAL_INLINE double copy(int point, double* to) const {
+    constexpr int together = 8;
+    const Strided& from = set.positions.array;
+    const int last = blocks.dimensions - 1;
+    double largest = 0;
+    for (int first = 0; first <= last; first += together) {
+      Scalar values[together];
+      VICINAL_UNROLL
+      for (int k = 0; k < together; ++k) values[k] = *from.at<Scalar>(point, Kokkos::min(first + k, last));
+      VICINAL_UNROLL
+      for (int k = 0; k < together; ++k) {
+        const double size = Kokkos::fabs(values[k]);
+        largest = size > largest || Kokkos::isnan(size) ? size : largest;
+        to[Kokkos::min(first + k, last) * FeatureBlocks::block] = values[k];
+      }
+    }
+    return largest;
+  }
+};
+
+template <class Exec>
+void read_features(const Exec& exec, const Features& features, const GeometryInput& input, std::int64_t most_rows,
+                   bool cosine) {
+  const Queue<Exec> queue{exec};
+  const SystemRanges& ranges = features.ranges;
+  launch(queue, "vicinal::features::begin", 1, BeginRanges{ranges, input.points, input.queries, most_rows});
+  launch(queue, "vicinal::features::systems", input.systems,
+         ReadFeatureRanges{ranges, input.points, input.queries, input.two_sets});
+  const auto copy = [&](const PointInput& set, const FeatureBlocks& blocks) {
+    launch(queue, "vicinal::features::copy", FeatureBlocks::size_for(set.most_live, 1),
+           CopyFeatures{ranges, set, blocks, cosine});
+  };
+  copy(input.points, features.points);
+  if (input.two_sets) copy(input.queries, features.queries);
+}
+
+template <class Exec>
+void search_features(const Exec& exec, const Features& features, const GeometryInput& input, const Wanted& wanted,
+                     const Rows& rows, bool finishes) {
+  const auto search = [&]<class Kernel>(std::type_identity<Kernel> /*kernel*/) {
+    const int bits = group_bits(is_cuda<Exec>, Kernel::warp_group_bits);
+    const std::int64_t tasks = std::max<std::int64_t>(features.ranges.tasks(input.queries, bits), 1);
+    launch_lanes(Queue<Exec>{exec}, "vicinal::features::nearest", tasks,
+                 Kernel{features, wanted, rows, finishes, tasks});
+  };
+  if (wanted.k <= ShortFeatureRows::chunk) return search(std::type_identity<ShortFeatureRows>{});
+  search(std::type_identity<LongFeatureRows>{});
+}
+
+template <class Exec>
+void warm_up_features(const Exec& exec) {
+  warm_up_this_file(exec);
+}
+
+#define VICINAL_INSTANTIATE(Exec)                                                                                     \
+  template void read_features(const Exec&, const Features&, const GeometryInput&, std::int64_t, bool);                \
+  template void search_features(const Exec&, const Features&, const GeometryInput&, const Wanted&, const Rows&, bool); \
+  template void warm_up_features(const Exec&);
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail::knn

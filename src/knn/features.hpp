@@ -1,0 +1,68 @@
+#pragma once
+
+#include <vicinal/core/detail/launch.hpp>
+
+#include "../geometry/system_ranges.hpp"
+
+namespace vicinal::detail::knn {
+
+/// The vectors of one set in double, of length 1 for cosine distances. Each block of 32 is stored dimension by
+/// dimension, so that lanes load neighbours.
+struct FeatureBlocks {
+  static constexpr int block_bits = 5, block = 1 << block_bits;
+
+  double* values;
+  int dimensions = 0;
+
+  /// A tile may reach into one more block.
+  static std::int64_t size_for(std::int64_t vectors, std::int64_t dimensions) {
+    return (blocks_of(vectors, block) + 1) * block * dimensions;
+  }
+
+  /// Its further dimensions follow with the stride `block`.
+  VICINAL_INLINE double* of(int vector) const {
+    return values + std::int64_t{vector & -block} * dimensions + (vector & (block - 1));
+  }
+};
+
+struct Features {
+  SystemRanges ranges;
+  FeatureBlocks points, queries;
+  std::int64_t* row_sizes;
+
+  Features(Carver& memory, const BinCapacity& capacity, std::int64_t dimensions)
+      : ranges(memory, capacity.systems),
+        points{memory.take<double>(FeatureBlocks::size_for(capacity.points, dimensions))},
+        queries{memory.take<double>(FeatureBlocks::size_for(capacity.queries, dimensions))},
+        row_sizes(memory.take<std::int64_t>(std::max(capacity.points, capacity.queries) + 1)) {}
+
+  /// The same memory, for one run. If there is one set, the queries are the points.
+  Features shaped(const GeometryInput& input, const Status& status) const {
+    Features features = *this;
+    features.ranges.systems = input.systems;
+    features.ranges.status = status;
+    features.points.dimensions = features.queries.dimensions = input.points.positions.dimensions;
+    if (input.two_sets) return features;
+    features.queries = features.points;
+    features.ranges.first_queries = ranges.first_points;
+    return features;
+  }
+};
+
+/// Enqueues the checks and the copies of all vectors.
+template <class Exec>
+void read_features(const Exec& exec, const Features& features, const GeometryInput& input, std::int64_t most_rows,
+                   bool cosine);
+
+struct Wanted;
+struct Rows;
+
+/// Enqueues the search of the k nearest. Unless it `finishes` the rows, their lengths and padding are left to another.
+template <class Exec>
+void search_features(const Exec& exec, const Features& features, const GeometryInput& input, const Wanted& wanted,
+                     const Rows& rows, bool finishes);
+
+template <class Exec>
+void warm_up_features(const Exec& exec);
+
+}  // namespace vicinal::detail::knn

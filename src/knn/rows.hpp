@@ -1,0 +1,95 @@
+#pragma once
+
+#include <vicinal/geometry/detail/pair_test.hpp>
+
+#include "../geometry/system_ranges.hpp"
+#include "../neighbors/list_output.hpp"
+#include "shortlist.hpp"
+
+namespace vicinal::detail::knn {
+
+/// What a row wants.
+struct Wanted {
+  int k;
+  double square;  ///< The largest that a pair may have.
+  bool skips_self;
+  bool half = false;
+  Measure measure = {};
+};
+
+/// The largest square whose distance is strictly below `distance`, which is positive.
+double largest_square_below(double distance, const Measure& measure);
+
+/// Writes pairs to a padded or a packed list.
+struct Rows {
+  ListOutput list;
+  Positions queries, points;
+  double unused_distance;
+  const std::int64_t* starts = nullptr;  ///< Of the rows of a packed list.
+
+  /// `cell` is null in open space.
+  VICINAL_INLINE void put(int row, std::int64_t place, const Candidate& pair, const Measure& measure,
+                          const Matrix* cell) const {
+    if (starts != nullptr) place += starts[row];
+    if (place >= list.capacity) return;
+    set<std::int32_t, std::int64_t>(list.j, row, place, 0, pair.point);
+    if (list.i.given()) set<std::int32_t, std::int64_t>(list.i, row, place, 0, row);
+    if (list.distances.given()) set<float, double>(list.distances, row, place, 0, measure(pair.square));
+    if (!list.shifts.given() && !list.vectors.given()) return;
+
+    const Vector offset = cell != nullptr ? combine(pair.shift, *cell) : Vector{};
+    VICINAL_ROLLED
+    for (int a = 0; a < list.dimensions; ++a) {
+      if (list.shifts.given()) set<std::int32_t, std::int64_t>(list.shifts, row, place, a, part(pair.shift, a));
+      if (!list.vectors.given()) continue;
+      const double apart = points.array.real(pair.point, a) - queries.array.real(row, a);
+      set<float, double>(list.vectors, row, place, a, apart + part(offset, a));
+    }
+  }
+
+  /// Marks a padded row as unused from `length` on.
+  template <class Lanes>
+  VICINAL_INLINE void pad(std::int64_t row, std::int64_t length) const {
+    if (list.shape != ListShape::padded || length >= list.capacity) return;
+    each<Lanes>(static_cast<int>(list.capacity - length), [&](int k) {
+      set<std::int32_t, std::int64_t>(list.j, row, length + k, 0, -1);
+      if (list.distances.given()) set<float, double>(list.distances, row, length + k, 0, unused_distance);
+      VICINAL_ROLLED
+      for (int a = 0; a < list.dimensions && (list.shifts.given() || list.vectors.given()); ++a) {
+        if (list.shifts.given()) set<std::int32_t, std::int64_t>(list.shifts, row, length + k, a, 0);
+        if (list.vectors.given()) set<float, double>(list.vectors, row, length + k, a, 0);
+      }
+    });
+  }
+
+  /// Ends a row that has so many pairs, before any truncation.
+  template <class Lanes>
+  VICINAL_INLINE void finish(std::int64_t row, std::int64_t found, const Status& status) const {
+    pad<Lanes>(row, Kokkos::min(found, list.max_neighbors));
+    if (Lanes::thread() == 0) list.put_length(row, found, status);
+  }
+
+  /// This task's share of the rows that no query has.
+  template <class Lanes>
+  VICINAL_INLINE void finish_spare(const SystemRanges& ranges, int live, std::int64_t task, std::int64_t tasks) const {
+    VICINAL_ROLLED
+    for (std::int64_t row = live + task; row < list.rows; row += tasks) finish<Lanes>(row, 0, ranges.status);
+  }
+
+ private:
+  template <class T>
+  VICINAL_INLINE static T part(const Triple<T>& triple, int a) {
+    return a == 0 ? triple[0] : a == 1 ? triple[1] : a == 2 ? triple[2] : T{0};
+  }
+
+  template <class Narrow, class Wide, class Value>
+  VICINAL_INLINE static void set(const Strided& array, std::int64_t row, std::int64_t place, int a, Value value) {
+    if (array.wide()) {
+      *array.at<Wide>(row, place, a) = value;
+    } else {
+      *array.at<Narrow>(row, place, a) = static_cast<Narrow>(value);
+    }
+  }
+};
+
+}  // namespace vicinal::detail::knn

@@ -1,0 +1,151 @@
+#include <algorithm>
+
+#include <vicinal/core/detail/checks.hpp>
+#include <vicinal/core/detail/footprint.hpp>
+#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/sampling/farthest_points.hpp>
+
+#include "../neighbors/packed_list.hpp"
+#include "take_samples.hpp"
+
+namespace vicinal::detail {
+namespace sampling {
+namespace {
+
+BinCapacity sizes_of(const SamplingCapacity& capacity) { return {capacity.points, 0, capacity.systems}; }
+
+/// The warps for each system. Small systems have too few leaves to share, and many fill a GPU anyway.
+int way_bits_for(bool warp, std::int64_t points, std::int64_t systems) {
+  int bits = 0;
+  while (warp && 1 << bits < most_members && (systems << bits) < 1024 && points > (systems << (bits + 7))) ++bits;
+  return bits;
+}
+
+struct Memory {
+  BoxForest forest;
+  GapMemory gaps;
+  std::int64_t* starts;
+  Scan scan;
+
+  // Systems are only shared out as far as that makes 2048 trees.
+  Memory(Carver& memory, const BinCapacity& capacity, bool warp)
+      : forest(memory, capacity, warp, warp ? 2048 : 0),
+        gaps{memory.take<double>(capacity.points), memory.take<Farthest>(forest.all_boxes)},
+        starts(memory.take<std::int64_t>(capacity.systems + 1)),
+        scan(memory, capacity.systems, warp) {}
+};
+
+bool is_given(const Count& number) { return number.on_host || number.array.given(); }
+
+BySystem by_system(const Device& device, const char* name, const Count& number, std::int64_t systems) {
+  Array array = number.array;
+  if (array.rank > 0 && array.extent[0] != 1) {
+    check_optional(device, name, array, {systems}, "(systems)");
+  } else {
+    check_optional_scalar(device, name, array);
+    array.stride[0] = 0;
+  }
+  return {array, number.on_host.value_or(0)};
+}
+
+Request check_request(const Device& device, const SamplingOptions& options, const GeometryInput& input) {
+  const bool counted = is_given(options.count) || (input.systems == 0 && options.count.array.rank > 0);
+  if (counted == options.ratio.has_value()) refuse("a sampling needs either options.count or options.ratio");
+  if (options.ratio && !(*options.ratio >= 0 && *options.ratio <= 1)) {
+    refuse("ratio is ", *options.ratio, ", but must lie between 0 and 1, since no point is sampled twice");
+  }
+  if (is_given(options.start) && is_given(options.seed)) refuse("start and seed are both given; pass one of them");
+  check_optional_scalar(device, "seed", options.seed.array);
+
+  const PointInput& set = input.points;
+  const Request request{by_system(device, "count", options.count, input.systems),
+                        by_system(device, "start", options.start, input.systems),
+                        by_system(device, "seed", options.seed, input.systems),
+                        options.ratio.value_or(-1),
+                        is_given(options.seed),
+                        set.batched() && options.count.array.extent[0] == 1};
+  const std::int64_t count = request.count.on_host, start = request.start.on_host;
+  if (count < 0 || (count > set.most_live && !(set.batched() && set.most_live == 0))) {
+    refuse("count is ", count, ", but must lie between 0 and the ", set.most_live, " points");
+  }
+  if (start < 0 || (start > 0 && start >= set.most_live)) {
+    refuse("start is ", start, ", but must be one of the ", set.most_live, " points");
+  }
+  return request;
+}
+
+ListOutput check_list(const Device& device, const SampleList& list, const Points& points, std::int64_t systems,
+                      bool only_counts) {
+  if (!only_counts) check_required(device, "list.indices", list.indices.array, {any_extent}, "(capacity)");
+  const std::int64_t capacity = list.indices.array.extent[0];
+  check_optional(device, "list.distances", list.distances.array, {capacity}, "(capacity)");
+  check_optional(device, "list.offsets", list.offsets.array, {systems + 1}, "(systems + 1)");
+  check_optional_scalar(device, "list.size", list.size.array);
+  if (list.distances.array.given() && Footprint(list.distances.array).overlaps(Footprint(points.positions.array))) {
+    refuse("list.distances overlaps points.positions; give it memory of its own");
+  }
+
+  ListOutput output;
+  output.shape = only_counts ? ListShape::counts : ListShape::packed;
+  output.j = packed(list.indices.array);
+  output.distances = packed(list.distances.array);
+  output.offsets = list.offsets.array;
+  output.size = list.size.array;
+  output.rows = systems;
+  output.capacity = only_counts ? INT64_MAX : capacity;
+  return output;
+}
+
+}  // namespace
+}  // namespace sampling
+
+template <class Exec>
+void CompiledSampling<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
+  check_capacity(sampling::sizes_of(capacity));
+  const sampling::Memory scratch(memory, sampling::sizes_of(capacity), is_cuda<Exec>);
+}
+
+template <class Exec>
+void CompiledSampling<Exec>::prepare(const Exec& exec, Carver memory, const Capacity& capacity) {
+  warm_up_this_file(exec);
+  prepare_forest(exec, sampling::Memory(memory, sampling::sizes_of(capacity), is_cuda<Exec>).forest);
+}
+
+template <class Exec>
+void CompiledSampling<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSampling>& plan, const Points& points,
+                                 const Cells& cells, const SamplingOptions& options, const SampleList& list,
+                                 bool only_counts) {
+  Carver carver = memory_for(exec, workspace_of(plan));
+  const Device device = device_of(exec);
+  const BinCapacity capacity = sampling::sizes_of(plan.capacity());
+  if (const Array& x = points.positions.array; x.extent[1] > 3) {
+    refuse("points.positions has shape ", shape_of(x), ", but must be (n, d) with d from 1 to 3");
+  }
+  const GeometryInput input = check_sets(device, capacity, nullptr, points, cells);
+  check_tiling(input);
+  const sampling::Request request = sampling::check_request(device, options, input);
+  const ListOutput output = sampling::check_list(device, list, points, input.systems, only_counts);
+
+  const sampling::Memory memory(carver, capacity, is_cuda<Exec>);
+  BoxForest forest = memory.forest;
+  forest.ranges.systems = input.systems;
+  forest.ranges.status = plan.status();
+  forest.way_bits = sampling::way_bits_for(is_cuda<Exec>, input.points.most_live, input.systems);
+  const Queue<Exec> queue{exec};
+  grow_forest(exec, forest, input, INT64_MAX, INT32_MAX);
+  launch(queue, "vicinal::farthest_points::count", input.systems,
+         sampling::CountSamples{forest.ranges, request, memory.starts});
+  launch(queue, "vicinal::farthest_points::systems", 1, sampling::CountSystems{forest.ranges});
+  const RowStarts starts{&forest.ranges.state->rows, memory.starts};
+  memory.scan(queue, input.systems, starts);
+  if (only_counts) return launch_lanes(queue, "vicinal::list::finish", 1, FinishPackedList{output, starts, plan.status(), 1});
+  finish_packed_list(queue, output, starts, memory.scan, input.systems, true, plan.status());
+  launch_gangs(exec, "vicinal::farthest_points::sample", input.systems, 1 << forest.way_bits,
+               sampling::TakeSamples{forest, memory.gaps, input.points, request, memory.starts, list.indices.array,
+                                     list.distances.array, output.capacity});
+}
+
+#define VICINAL_INSTANTIATE(Exec) template struct CompiledSampling<Exec>;
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail

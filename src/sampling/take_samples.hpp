@@ -1,0 +1,138 @@
+#pragma once
+
+#include <vicinal/core/detail/gangs.hpp>
+#include <vicinal/core/detail/random.hpp>
+
+#include "../neighbors/list_output.hpp"
+#include "gaps.hpp"
+
+namespace vicinal::detail::sampling {
+
+/// A number for each system: from the host, or from an array whose stride may be 0.
+struct BySystem {
+  Strided array;
+  std::int64_t on_host = 0;
+
+  VICINAL_INLINE std::int64_t operator[](int system) const { return array.given() ? array.integer(system) : on_host; }
+};
+
+struct Request {
+  BySystem count, start, seed;
+  double ratio = -1;  ///< Negative if there is a count.
+  bool seeded = false;
+  bool passes_over_empty = false;
+
+  VICINAL_INLINE std::int64_t samples(int system, int points) const {
+    if (ratio >= 0) return static_cast<std::int64_t>(Kokkos::ceil(ratio * points * (1 - 0x1p-50)));
+    return points == 0 && passes_over_empty ? Kokkos::min(count[system], std::int64_t{0}) : count[system];
+  }
+
+  VICINAL_INLINE std::int64_t first(int system, int points) const {
+    if (!seeded) return start[system];
+    return static_cast<std::int64_t>(random_bits(seed[system], system) % static_cast<unsigned>(points));
+  }
+};
+
+struct CountSamples {
+  SystemRanges ranges;
+  Request request;
+  std::int64_t* sizes;
+
+  VICINAL_INLINE void operator()(std::int64_t item) const {
+    if (ranges.state->bad_systems != 0) return;
+    const int system = static_cast<int>(item), points = ranges.first_points[system + 1] - ranges.first_points[system];
+    const std::int64_t samples = sizes[system] = request.samples(system, points);
+    if (samples < 0 || samples > points) return ranges.reject(Fault::bad_sample_count, system);
+    if (samples == 0) return;
+    const std::int64_t first = request.first(system, points);
+    if (first < 0 || first >= points) ranges.reject(Fault::bad_start, system);
+  }
+};
+
+/// From here on, the rows are the systems.
+struct CountSystems {
+  SystemRanges ranges;
+
+  VICINAL_INLINE void operator()(std::int64_t /*item*/) const {
+    ranges.state->rows = ranges.state->failed != 0 ? 0 : ranges.systems;
+  }
+};
+
+/// A gang samples one system. Each member keeps the gaps of one of its trees.
+struct TakeSamples {
+  using Shown = Farthest;
+  template <class Lanes>
+  using Scratch = typename Gaps<Lanes>::Scratch;
+
+  BoxForest forest;
+  GapMemory memory;
+  PointInput set;
+  Request request;
+  const std::int64_t* starts;
+  Strided indices, distances;
+  std::int64_t capacity;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, Gang<Lanes, Farthest>& gang, Scratch<Lanes>& scratch) const {
+    const SystemRanges& ranges = forest.ranges;
+    if (ranges.state->rows == 0) return;
+    const int number = static_cast<int>(task);
+    const std::int64_t begin = starts[number], end = Kokkos::min(starts[number + 1], capacity);
+    if (begin >= end) return;
+    const BoxForest::System& system = forest.systems[number];
+    const bool exact = system.tiling.exact;
+    const BoxTree<Lanes> tree = forest.tree<Lanes>(number, gang.member);
+    Gaps<Lanes> gaps(forest, memory, tree, scratch);
+
+    const int first = ranges.first_points[number];
+    const std::int64_t start = first + request.first(number, ranges.first_points[number + 1] - first);
+    gaps.begin([&](int point) { return point == start ? HUGE_VAL : Viewpoint::largest_square; });
+    for (std::int64_t place = begin;; ++place) {
+      const Farthest sample = gang.exchange(gaps.farthest, Farthest::none()).template of_threads<Lanes>();
+      if (gang.member == gang.members - 1 && Lanes::thread() == 0) put(place, sample);
+      if (place + 1 == end) return;
+      if (exact) {
+        const Vector x = forest.along_of(sample.slot);
+        gaps.narrow({x, {}, 0}, sample.slot, [&](int slot, int /*point*/) VICINAL_HOT {
+          const Vector v = forest.along_of(slot) - x;
+          return dot(v, v);
+        });
+      } else if (const Verdict verdict = narrow_by_images(system, sample, gaps); !verdict.ok) {
+        ranges.status.record_offender(verdict.fault, number);
+      }
+    }
+  }
+
+ private:
+  template <class Lanes>
+  VICINAL_INLINE Verdict narrow_by_images(const BoxForest::System& system, const Farthest& sample,
+                                          Gaps<Lanes>& gaps) const {
+    const Tiling& tiling = system.tiling;
+    const Vector x = set.positions[sample.point];
+    const Viewpoint home = system.home_of(x, tiling.wrap(set, sample.point, x));
+    const double clearance = Kokkos::fmax(tiling.clearance(home.along), 0.0);
+    Viewpoints viewpoints(tiling, home, 1);
+    Viewpoint viewpoint = home;
+    do {
+      gaps.narrow(viewpoint, sample.slot, [&](int slot, int point) VICINAL_HOT {
+        const Vector offset = combine(viewpoint.shift - forest.images[slot], tiling.lattice.cell);
+        const Vector v = pair_vector(x, set.positions[point], offset);
+        return dot(v, v);
+      });
+      if (gaps.farthest.gap <= 0 || home.widened(gaps.farthest.gap) < clearance * clearance) break;
+    } while (viewpoints.advance(gaps.farthest.gap, viewpoint));
+    return viewpoints.verdict();
+  }
+
+  VICINAL_INLINE void put(std::int64_t place, const Farthest& sample) const {
+    indices.set_integer(place, sample.point);
+    if (!distances.given()) return;
+    if (distances.wide()) {
+      *distances.at<double>(place) = Kokkos::sqrt(sample.gap);
+    } else {
+      *distances.at<float>(place) = static_cast<float>(Kokkos::sqrt(sample.gap));
+    }
+  }
+};
+
+}  // namespace vicinal::detail::sampling
