@@ -7,6 +7,8 @@ add_library(vicinal
   geometry/binning.cpp
   geometry/inputs.cpp
   geometry/spatial_sort.cpp
+  graph/matching.cpp
+  graph/random_walks.cpp
   harmonics/arguments.cpp
   harmonics/backward.cpp
   harmonics/evaluate.cpp
@@ -23,6 +25,7 @@ add_library(vicinal
   neighbors/trim.cpp
   neighbors/trim_rows.cpp
   neighbors/verlet_list.cpp
+  sampling/grid_clustering.cpp
   scatter/arguments.cpp
   scatter/atomic_scatter.cpp
   scatter/box.cpp
@@ -41,6 +44,8 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
 foreach(component IN ITEMS distributed graph)
   set(${component}_headers ${headers})
   list(FILTER ${component}_headers INCLUDE REGEX "/include/vicinal/${component}(/|\\.hpp$)")
+  # These need only Kokkos.
+  list(FILTER ${component}_headers EXCLUDE REGEX "/include/vicinal/graph/(matching|random_walks)\\.hpp$")
   list(REMOVE_ITEM headers ${${component}_headers})
 endforeach()
 target_sources(vicinal PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include FILES ${headers})

@@ -2,6 +2,8 @@
 
 #include <vicinal/core.hpp>
 #include <vicinal/geometry.hpp>
+#include <vicinal/graph/matching.hpp>
+#include <vicinal/graph/random_walks.hpp>
 #include <vicinal/harmonics.hpp>
 #include <vicinal/io.hpp>
 #include <vicinal/neighbors.hpp>

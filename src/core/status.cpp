@@ -28,9 +28,10 @@ std::string describe(const StatusReport& report, Fault fault) {
     case Fault::non_finite_coordinate:
       return concatenate("point or query ", index, " has a coordinate that is NaN or infinite");
     case Fault::coordinate_out_of_range:
-      return concatenate("point or query ", index,
-                         " lies more than 2^36 cutoffs or 2^29 cells from the periodic cell, or past 1e150 in a search ",
-                         "without a cutoff; wrap it into the cell, or choose another unit of length");
+      return concatenate(
+          "point or query ", index,
+          " lies more than 2^36 cutoffs or 2^29 cells from the periodic cell, or past 1e150 in a search ",
+          "without a cutoff; wrap it into the cell, or choose another unit of length");
     case Fault::bad_image:
       return concatenate("the image of point or query ", index, " is past 2^29, or is not 0 on an open axis");
     case Fault::non_finite_cell:
@@ -55,7 +56,8 @@ std::string describe(const StatusReport& report, Fault fault) {
                          "has a shift past 2^29 or along an open axis; pass the ghosts too, and set index_mask if ",
                          "indices carry tag bits");
     case Fault::bad_row_length:
-      return concatenate("row ", index, " of the stored list has a negative length, or passes the end of the list");
+      return concatenate("row ", index, " of the list has a negative length, or passes the end of the list; for a ",
+                         "matching or a walk, the offsets must also start at 0");
     case Fault::bad_subset:
       return concatenate("entry ", index, " of list.subset names no row of the stored list, or is past the end of ",
                          "list.subset; check list.subset_size");

@@ -1,0 +1,140 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/core/detail/random.hpp>
+
+#include "adjacency.hpp"
+
+// The Suitor algorithm of Manne and Halappanavar, without locks. Each point proposes along its best edge that beats the
+// other end's suitor, and the thread goes on with the suitor that it displaced. Suitors only improve, so a point tries
+// each edge once at most, and whatever the timing the greedy matching is what remains.
+namespace vicinal::detail {
+
+struct Suitors : Adjacency {
+  static constexpr std::int64_t nobody = -1;
+  /// A displaced point scans its row again. One with a longer row than this makes a heap of it after so many scans, or
+  /// a hub could take quadratic time.
+  static constexpr int short_row = 128, most_scans = 8;
+
+  std::int64_t* suitor;  ///< By point: the bits of a HalfEdge, or nobody.
+  int* heap_size;        ///< By point. Until there is a heap, minus the scans that are left.
+
+  VICINAL_INLINE static HalfEdge link_of(std::int64_t bits) {
+    return {static_cast<int>(bits >> 32), static_cast<int>(bits & INT32_MAX)};
+  }
+};
+
+struct ClearSuitors : Suitors {
+  VICINAL_INLINE void operator()(std::int64_t point) const {
+    cursor[point] = 0;
+    suitor[point] = nobody;
+    heap_size[point] = -most_scans;
+  }
+};
+
+struct Propose : Suitors {
+  SeedInput seed;
+
+  VICINAL_INLINE void operator()(std::int64_t item) const {
+    if (graph.state->failed != 0) return;
+    const Order order{*this, seed.read()};
+    for (int point = static_cast<int>(item); point >= 0;) {
+      const std::uint32_t first = point == 0 ? 0 : cursor[point - 1];
+      const auto degree = static_cast<int>(cursor[point] - first);
+      // Only the thread that holds a point touches its heap. The fences hand that on with the point.
+      const bool long_row = degree > short_row;
+      if (long_row) Kokkos::memory_fence();
+      const bool scans = !long_row || heap_size[point] < 0;
+      const HalfEdge best = scans ? order.scan(point, links + first, degree) : order.pop(point, links + first);
+      if (best.other < 0) return;
+      if (long_row && scans && ++heap_size[point] == 0) order.make_heap(point, links + first, degree);
+      if (long_row) Kokkos::memory_fence();
+      point = order.offer(point, best);
+    }
+  }
+
+ private:
+  /// The order of edges, and what depends on it.
+  struct Order {
+    const Suitors& all;
+    std::uint64_t seed;
+
+    /// Of two edges of one point. Only duplicates tie.
+    VICINAL_INLINE bool beats(int point, const HalfEdge& a, const HalfEdge& b) const {
+      const double first = all.weight(a.edge), second = all.weight(b.edge);
+      return first != second ? first > second : lot(point, a.other) > lot(point, b.other);
+    }
+
+    VICINAL_INLINE std::uint64_t lot(std::uint64_t a, std::uint64_t b) const {
+      return random_bits(seed, a < b ? a << 32 | b : b << 32 | a);
+    }
+
+    VICINAL_INLINE bool displaces(int point, const HalfEdge& link, std::int64_t held) const {
+      return held == nobody || beats(link.other, {point, link.edge}, link_of(held));
+    }
+
+    VICINAL_INLINE bool is_open(int point, const HalfEdge& link) const {
+      return displaces(point, link, Kokkos::atomic_load(all.suitor + link.other));
+    }
+
+    /// Returns the point that must propose next: the one displaced, this one if it came too late, or -1.
+    VICINAL_INLINE int offer(int point, const HalfEdge& link) const {
+      std::int64_t* const place = all.suitor + link.other;
+      for (std::int64_t held = Kokkos::atomic_load(place); displaces(point, link, held);) {
+        const std::int64_t found = Kokkos::atomic_compare_exchange(place, held, std::int64_t{point} << 32 | link.edge);
+        if (found == held) return link_of(held).other;
+        held = found;
+      }
+      return point;
+    }
+
+    /// The best open link, or one to -1.
+    VICINAL_INLINE HalfEdge scan(int point, const HalfEdge* row, int degree) const {
+      HalfEdge best = {-1, -1};
+      for (int k = 0; k < degree; ++k) {
+        if ((best.other < 0 || beats(point, row[k], best)) && is_open(point, row[k])) best = row[k];
+      }
+      return best;
+    }
+
+    /// The same from a heap, which loses that link and all better ones.
+    VICINAL_INLINE HalfEdge pop(int point, HalfEdge* heap) const {
+      for (int& size = all.heap_size[point]; size > 0;) {
+        const HalfEdge top = heap[0];
+        heap[0] = heap[--size];
+        sink(point, heap, size, 0);
+        if (is_open(point, top)) return top;
+      }
+      return {-1, -1};
+    }
+
+    VICINAL_INLINE void make_heap(int point, HalfEdge* row, int degree) const {
+      for (int k = degree / 2 - 1; k >= 0; --k) sink(point, row, degree, k);
+      all.heap_size[point] = degree;
+    }
+
+    VICINAL_INLINE void sink(int point, HalfEdge* heap, int size, std::int64_t at) const {
+      const HalfEdge link = heap[at];
+      for (std::int64_t child = 2 * at + 1; child < size; child = 2 * at + 1) {
+        if (child + 1 < size && beats(point, heap[child + 1], heap[child])) ++child;
+        if (!beats(point, heap[child], link)) break;
+        heap[at] = heap[child];
+        at = child;
+      }
+      heap[at] = link;
+    }
+  };
+};
+
+/// In the end each point is its suitor's suitor.
+struct WriteMatches : Suitors {
+  Strided labels;
+
+  VICINAL_INLINE void operator()(std::int64_t point) const {
+    const std::int64_t partner = link_of(suitor[point]).other;
+    labels.set_integer(point, partner >= 0 && partner < point ? partner : point);
+  }
+};
+
+}  // namespace vicinal::detail

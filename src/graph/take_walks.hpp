@@ -1,0 +1,130 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/core/detail/random.hpp>
+
+#include "walk_rows.hpp"
+
+namespace vicinal::detail {
+
+/// A value for each kind of step in node2vec.
+template <class T>
+struct ByStepKind {
+  T back, near, far;
+};
+
+/// One step of a walk. It draws edges and rejects them by their weights. Once that has cost about as much as weighing
+/// the whole row, it does that instead. Either way the edge has the exact distribution, so their mixture has too.
+struct RandomStep {
+  const WalkableRows& rows;
+  const ByStepKind<double>& cost;    ///< The inverse weights: p, 1 and q.
+  const ByStepKind<double>& chance;  ///< The weights over the greatest.
+  std::int64_t previous;             ///< -1 if the step is uniform.
+  std::uint64_t key;
+
+  /// An edge of the point, or -1 if it has none.
+  VICINAL_INLINE std::int64_t from(std::int64_t point) const {
+    const std::int64_t first = rows.start[point], degree = rows.start[point + 1] - first;
+    if (degree == 0) return -1;
+    const std::int64_t trials = degree + 2;
+    for (std::int64_t trial = 0; trial < trials; ++trial) {
+      const std::int64_t edge = first + below(degree, trial), to = rows.graph.j.integer(edge);
+      if (to >= 0 && (previous < 0 || accepts(to, fraction(trial)))) return edge;
+    }
+    return weigh_row(first, first + degree, trials);
+  }
+
+ private:
+  enum class Kind { back, near, far, padding };
+
+  /// In [0, n), for n below 2^32.
+  VICINAL_INLINE std::int64_t below(std::uint64_t n, std::int64_t trial) const {
+    const std::uint64_t bits = random_bits(key, 2 * trial);
+    return static_cast<std::int64_t>(((bits >> 32) * n + ((bits & UINT32_MAX) * n >> 32)) >> 32);
+  }
+
+  /// In [0, 1).
+  VICINAL_INLINE double fraction(std::int64_t trial) const {
+    return static_cast<double>(static_cast<std::int64_t>(random_bits(key, 2 * trial + 1) >> 11)) * 0x1p-53;
+  }
+
+  /// Looks for the edge from the previous point only if the answer depends on it.
+  VICINAL_INLINE bool accepts(std::int64_t to, double draw) const {
+    if (to == previous) return draw < chance.back;
+    const bool if_near = draw < chance.near, if_far = draw < chance.far;
+    return if_near == if_far || rows.has_edge(previous, to) ? if_near : if_far;
+  }
+
+  VICINAL_INLINE Kind kind_of(std::int64_t edge) const {
+    const std::int64_t to = rows.graph.j.integer(edge);
+    if (to < 0) return Kind::padding;
+    if (to == previous) return Kind::back;
+    return previous < 0 || cost.near == cost.far || rows.has_edge(previous, to) ? Kind::near : Kind::far;
+  }
+
+  VICINAL_INLINE std::int64_t weigh_row(std::int64_t first, std::int64_t end, std::int64_t trial) const {
+    ByStepKind<int> count = {};
+    for (std::int64_t edge = first; edge < end; ++edge) {
+      const Kind kind = kind_of(edge);
+      count.back += kind == Kind::back ? 1 : 0;
+      count.near += kind == Kind::near ? 1 : 0;
+      count.far += kind == Kind::far ? 1 : 0;
+    }
+    if (count.back + count.near + count.far == 0) return -1;
+
+    // Weights are relative to the greatest that occurs, so their sum neither overflows nor vanishes. Each rounding is
+    // spelled out, so that all backends agree.
+    const double back = count.back > 0 ? cost.back : HUGE_VAL, near = count.near > 0 ? cost.near : HUGE_VAL,
+                 far = count.far > 0 ? cost.far : HUGE_VAL, least = Kokkos::min(back, Kokkos::min(near, far));
+    const double to_back = count.back * (least / back);
+    const double to_near = Kokkos::fma(static_cast<double>(count.near), least / near, to_back);
+    const double draw = fraction(trial) * Kokkos::fma(static_cast<double>(count.far), least / far, to_near);
+    const Kind chosen = draw < to_back ? Kind::back : draw < to_near ? Kind::near : Kind::far;
+
+    std::int64_t skip = below(chosen == Kind::back ? count.back : chosen == Kind::near ? count.near : count.far, trial);
+    for (std::int64_t edge = first; edge < end; ++edge) {
+      const bool fits = chosen == Kind::back ? rows.graph.j.integer(edge) == previous : kind_of(edge) == chosen;
+      if (fits && skip-- == 0) return edge;
+    }
+    return -1;
+  }
+};
+
+struct TakeRandomWalks : WalkableRows {
+  Strided starts, nodes, edges;
+  std::int64_t length;
+  SeedInput seed;
+  ByStepKind<double> cost, chance;
+
+  VICINAL_INLINE void operator()(std::int64_t walk) const {
+    std::int64_t point = starts.integer(walk), previous = -1;
+    if (!graph.is_point(point)) graph.status.record_offender(Fault::bad_start, walk);
+    if (!graph.is_point(point) || graph.state->failed != 0) point = -1;
+    put(nodes, walk, 0, point);
+
+    const std::uint64_t key = random_bits(seed.read(), walk);
+    const bool biased = cost.back != 1 || cost.far != 1;
+    bool moving = point >= 0;
+    for (std::int64_t step = 0; step < length; ++step) {
+      const std::int64_t edge =
+          moving ? RandomStep{*this, cost, chance, previous, random_bits(key, step)}.from(point) : -1;
+      moving = edge >= 0;
+      if (biased) previous = point;
+      if (moving) point = graph.j.integer(edge);
+      put(nodes, walk, step + 1, point);
+      if (edges.given()) put(edges, walk, step, edge);
+    }
+  }
+
+ private:
+  VICINAL_INLINE static void put(const Strided& table, std::int64_t walk, std::int64_t step, std::int64_t value) {
+    if (table.wide()) {
+      *table.at<std::int64_t>(walk, step) = value;
+    } else {
+      *table.at<std::int32_t>(walk, step) = static_cast<std::int32_t>(value);
+    }
+  }
+};
+
+}  // namespace vicinal::detail
