@@ -7,6 +7,7 @@ add_executable(vicinal_perf
   neighbors/edge_helpers.cpp
   neighbors/radius_search.cpp
   neighbors/stored_lists.cpp
+  sampling/clustering.cpp
   scatter/scatter.cpp)
 target_include_directories(vicinal_perf PRIVATE .)
 target_link_libraries(vicinal_perf PRIVATE vicinal::vicinal benchmark::benchmark)

@@ -6,6 +6,7 @@
 #include <vicinal/core/build_info.hpp>
 
 namespace vicinal::perf {
+void register_clustering();
 void register_edge_helpers();
 void register_harmonics();
 void register_radius_search();
@@ -27,6 +28,7 @@ int main(int argc, char** argv) {
   vicinal::perf::register_radius_search();
   vicinal::perf::register_stored_lists();
   vicinal::perf::register_edge_helpers();
+  vicinal::perf::register_clustering();
   vicinal::perf::register_scatter();
   vicinal::perf::register_harmonics();
   benchmark::RunSpecifiedBenchmarks();
