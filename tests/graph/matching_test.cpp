@@ -225,7 +225,7 @@ TYPED_TEST(Matching, KeepsTheContract) {
   expect_contract(exec, {[&] { run(plan); }, [&] { fill(1); }, [&] { run(GreedyMatching(exec, {100000, 100000})); }},
                   Outputs(labels));
   plan.status().check(exec);
-  EXPECT_TRUE(std::ranges::equal(values_of(labels), graph.greedy_labels(-1)));
+  EXPECT_TRUE(std::ranges::equal(values_of(labels), graph.greedy_labels(UINT64_MAX)));
 }
 
 }  // namespace

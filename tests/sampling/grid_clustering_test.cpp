@@ -68,7 +68,7 @@ TYPED_TEST(VoxelGrid, FollowsEachConvention) {
   expect({1, 0, 3.75, GridEnd::half_open}, {4, 15}, 16);
   expect({1, 0, {}, GridEnd::half_open}, {4, 15}, 16);
   expect({1, {}, 3.5}, {0, 11}, 12);
-  expect({{1, 2}, std::array{-1.0F, 0.0F}, std::vector{4, 5}}, {1, 10}, 18);
+  expect({{1, 2}, std::array<float, 2>{-1, 0}, std::vector{4, 5}}, {1, 10}, 18);
   const auto size = device_values<TypeParam, float>({1, 2});
   const auto start = device_values<TypeParam, double>({-1, 0}), end = device_values<TypeParam, double>({9, 4});
   expect({size, start, Kokkos::subview(end, 1)}, {1, 10}, 18);
@@ -95,7 +95,8 @@ TYPED_TEST(VoxelGrid, MatchesAPlainLoop) {
                                    {3000, 16, 0.3},
                                    {4000, 5, 9.0}}) {
     auto x = coordinates_within(1, std::size_t(n) * d, n);
-    std::copy_n(x.begin(), n / 3 * d, x.begin() + n / 3 * d);
+    const std::int64_t repeated = std::int64_t{n} / 3 * d;
+    std::copy_n(x.begin(), repeated, x.begin() + repeated);
     std::vector<double> sizes(d, size);
     sizes[0] *= 1.25;
     const int live = n - n / 10;
