@@ -8,4 +8,5 @@
 #include <vicinal/io.hpp>
 #include <vicinal/knn.hpp>
 #include <vicinal/neighbors.hpp>
+#include <vicinal/sampling.hpp>
 #include <vicinal/scatter.hpp>

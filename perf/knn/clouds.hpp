@@ -13,12 +13,13 @@ namespace vicinal::perf {
 
 /// Points in open space, of one of the shapes that defeat grids. "uniform" fills a unit cube.
 inline Workload cloud(const std::string& shape, int n, unsigned seed = 6) {
-  std::mt19937_64 random(seed);
+  std::mt19937_64 random(5);
   const auto uniform = [&] { return std::uniform_real_distribution<double>()(random); };
   const auto in_cube = [&] { return Position{uniform(), uniform(), uniform()}; };
   std::normal_distribution<double> normal;
   std::vector<Position> centres(64);
   std::ranges::generate(centres, in_cube);
+  random.seed(seed);
 
   Workload workload;
   for (int k = 0; k < n; ++k) {

@@ -56,14 +56,12 @@ void check_nearest(benchmark::State& state, const Neighbors& device_rows, std::i
   state.counters["points"] = static_cast<double>(n);
 }
 
-/// With two sets, the queries are the same points with their axes turned.
+/// The queries are a second set, if there are any.
 template <class Exec>
-void time_knn(benchmark::State& state, const Workload& workload, int k, bool two_sets) {
+void time_knn(benchmark::State& state, const Workload& workload, int k, const Workload& others = {}) {
   const Exec exec;
-  const DeviceBatch<Exec> points(workload);
-  Workload turned = workload;
-  for (Position& x : turned.positions) x = two_sets ? Position{x[1], x[2], x[0]} : x;
-  const DeviceBatch<Exec> queries(turned);
+  const bool two_sets = !others.positions.empty();
+  const DeviceBatch<Exec> points(workload), queries(two_sets ? others : workload);
   const View<Exec, int**> neighbors("vicinal::perf::neighbors", points.n, k);
   const KnnSearch<Exec> search(exec, KnnCapacity{points.n, two_sets ? points.n : 0, points.systems});
   const KnnOptions options{k, SelfPair::include};
@@ -131,14 +129,15 @@ void register_knn_cases() {
     register_timed(std::string(Exec::name()) + "/" + name, body);
   };
   const auto add_knn = [&](const std::string& name, const std::function<Workload()>& make, int k = 16) {
-    add("knn/" + name, [=](benchmark::State& state) { time_knn<Exec>(state, make(), k, false); });
+    add("knn/" + name, [=](benchmark::State& state) { time_knn<Exec>(state, make(), k); });
   };
   add_knn("liquid64", [] { return liquid(64); });
   add_knn("liquid64_shuffled", [] { return shuffled(liquid(64)); });
   for (const std::string shape : {"uniform", "clustered", "surface", "line", "duplicates", "outliers"}) {
     add_knn(shape, [=] { return cloud(shape, 256000); });
-    add("nearest/" + shape, [=](benchmark::State& state) { time_knn<Exec>(state, cloud(shape, 256000), 1, true); });
+    add("nearest/" + shape, [=](benchmark::State& state) { time_knn<Exec>(state, cloud(shape, 256000), 1, cloud(shape, 256000, 7)); });
   }
+  add("nearest/beside_line", [](benchmark::State& state) { time_knn<Exec>(state, cloud("line", 256000), 1, cloud("uniform", 256000)); });
   for (const int k : {32, 64, 256}) add_knn("uniform_k" + std::to_string(k), [] { return cloud("uniform", 256000); }, k);
   for (int n = 64; n <= 1 << 22; n *= 4) add_knn("size/" + std::to_string(n), [=] { return cloud("uniform", n); });
 
@@ -146,7 +145,11 @@ void register_knn_cases() {
     const std::string name = std::to_string(size.first) + "x" + std::to_string(size.second);
     const auto make = [size] { return batch(size.first, size.second, 1, 0); };
     add_knn(name, make);
-    add("nearest/" + name, [=](benchmark::State& state) { time_knn<Exec>(state, make(), 1, true); });
+    add("nearest/" + name, [=](benchmark::State& state) {
+      Workload queries = make();
+      queries.positions = cloud("uniform", size.first * size.second).positions;
+      time_knn<Exec>(state, make(), 1, queries);
+    });
     add("fps/" + name, [=](benchmark::State& state) { time_sampling<Exec>(state, make()); });
   }
   add("fps/liquid20", [](benchmark::State& state) { time_sampling<Exec>(state, liquid(20)); });

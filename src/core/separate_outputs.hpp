@@ -6,20 +6,22 @@
 
 namespace vicinal::detail {
 
-struct ArrayAndName {
+struct NamedArray {
   const char* name;
-  const Array& array;
+  Footprint footprint;
+
+  template <class Any>
+  NamedArray(const char* its_name, const Any& array) : name(its_name), footprint(array) {}
 };
 
 /// Throws InvalidArgument if an output shares memory with itself, another output or an input.
-inline void check_separate_outputs(std::initializer_list<ArrayAndName> outputs,
-                                   std::initializer_list<ArrayAndName> inputs) {
-  for (const ArrayAndName& output : outputs) {
-    const Footprint written(output.array);
-    written.check_distinct(output.name);
+inline void check_separate_outputs(std::initializer_list<NamedArray> outputs,
+                                   std::initializer_list<NamedArray> inputs) {
+  for (const NamedArray& output : outputs) {
+    output.footprint.check_distinct(output.name);
     for (const auto& others : {outputs, inputs}) {
-      for (const ArrayAndName& other : others) {
-        if (&other == &output || !written.overlaps(Footprint(other.array))) continue;
+      for (const NamedArray& other : others) {
+        if (&other == &output || !output.footprint.overlaps(other.footprint)) continue;
         refuse(output.name, " overlaps ", other.name, " in memory; pass a separate View");
       }
     }

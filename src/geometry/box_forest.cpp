@@ -1,5 +1,7 @@
 #include "box_forest.hpp"
 
+#include <algorithm>
+
 #include <vicinal/core/detail/spaces.hpp>
 
 #include "sort_along_curve.hpp"
@@ -47,7 +49,7 @@ struct FillLeaves {
     const SystemTask own = ranges.task<Lanes>(ranges.first_points, task_bits, task);
     const CurveOrder order(set, own.first, own.size());
     const Tiling& tiling = forest.systems[own.system].tiling;
-    const std::uint64_t* const items = forest.items + own.first;
+    const std::uint64_t* const items = forest.sorted_points.items + own.first;
 
     const int end = Kokkos::min(own.size(), (own.number + 1) << task_bits);
     for (int first = own.number << task_bits; first < end; first += leaf) {
@@ -118,15 +120,15 @@ void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput&
   const PointInput& set = input.points;
   launch(queue, "vicinal::trees::begin", 1, BeginRanges{ranges, set, input.queries, most_rows});
   launch_lanes(queue, "vicinal::trees::lay_curves", input.systems, LayCurves{forest, input});
-  if (input.two_sets) {
-    launch_lanes(queue, "vicinal::trees::check_queries", ranges.tasks(input.queries, shape.task_bits),
-                 CheckQueries{forest, input.queries, shape.task_bits});
-  }
 
-  launch_lanes(queue, "vicinal::trees::sort", ranges.tasks(set, shape.tile_bits), SortTiles{{forest, set}});
-  for (int bits = shape.tile_bits; 1 << bits < set.most_live; ++bits) {
-    launch_lanes(queue, "vicinal::trees::merge", ranges.tasks(set, shape.tile_bits),
-                 MergeTiles{{forest, set}, bits, shape.tile_bits});
+  const CurveSort sort{
+      ranges,
+      {{set, ranges.first_points, forest.sorted_points}, {input.queries, ranges.first_queries, forest.sorted_queries}},
+      ranges.tasks(set, shape.tile_bits)};
+  const std::int64_t tiles = sort.point_tasks + (input.two_sets ? ranges.tasks(input.queries, shape.tile_bits) : 0);
+  launch_lanes(queue, "vicinal::trees::sort", tiles, SortTiles{sort, forest.systems});
+  for (int bits = shape.tile_bits; 1 << bits < std::max(set.most_live, input.queries.most_live); ++bits) {
+    launch_lanes(queue, "vicinal::trees::merge", tiles, MergeTiles{sort, bits});
   }
 
   launch_lanes(queue, "vicinal::trees::leaves", ranges.tasks(set, shape.task_bits),

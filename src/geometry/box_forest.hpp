@@ -18,7 +18,7 @@ struct TreeShape {
   int tile_bits;  ///< Items that one task sorts, or merges.
   int task_bits;  ///< Points that one task puts into leaves.
 
-  VICINAL_INLINE static constexpr TreeShape of(bool warp) { return warp ? TreeShape{5, 5, 8, 6} : TreeShape{5, 3, 11, 10}; }
+  VICINAL_INLINE static constexpr TreeShape of(bool warp) { return warp ? TreeShape{5, 5, 8, 6} : TreeShape{5, 4, 11, 10}; }
 
   /// Points under one box of a level, where the leaves are level 0.
   VICINAL_INLINE constexpr int bits(int level) const { return leaf_bits + level * fan_bits; }
@@ -50,6 +50,11 @@ struct BoxTree {
   }
 };
 
+/// A set in the order of the curves. See CurveOrder.
+struct SortedItems {
+  std::uint64_t *items, *spare;
+};
+
 struct BoxForest {
   struct System {
     Tiling tiling;
@@ -67,7 +72,7 @@ struct BoxForest {
 
   SystemRanges ranges;
   System* systems;
-  std::uint64_t *items, *spare_items;  ///< See CurveOrder.
+  SortedItems sorted_points, sorted_queries;
 
   // By slot.
   Triple<double*> along;
@@ -85,8 +90,8 @@ struct BoxForest {
   BoxForest(Carver& memory, const BinCapacity& capacity, bool warp, int more_trees = 0)
       : ranges(memory, capacity.systems),
         systems(memory.take<System>(capacity.systems)),
-        items(memory.take<std::uint64_t>(capacity.points)),
-        spare_items(memory.take<std::uint64_t>(capacity.points)),
+        sorted_points{memory.take<std::uint64_t>(capacity.points), memory.take<std::uint64_t>(capacity.points)},
+        sorted_queries{memory.take<std::uint64_t>(capacity.queries), memory.take<std::uint64_t>(capacity.queries)},
         along(take_axes(memory, capacity.points + padding)),
         points(memory.take<int>(capacity.points)),
         images(memory.take<Shift>(capacity.points)),
@@ -146,7 +151,7 @@ struct BoxForest {
 /// Throws InvalidArgument if the cell was given on the host, and is unfit.
 void check_tiling(const GeometryInput& input);
 
-/// Enqueues the checks of all points and queries, and the growing of the trees. Of the copies of one point, only the
+/// Enqueues the checks and the sorts of all points and queries, and the growing of the trees. Of the copies of one point, only the
 /// `copies` with the lowest indices can be found; the others keep their slots, but stand at infinity.
 template <class Exec>
 void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput& input, std::int64_t most_rows,

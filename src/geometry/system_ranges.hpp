@@ -22,7 +22,7 @@ struct SystemTask {
 struct SystemRanges {
   struct State {
     int rows;         ///< That get a result. 0 after a fault.
-    int largest;      ///< The points of the largest system.
+    int largest;      ///< The most points or queries of any system.
     int bad_systems;  ///< Whether the ranges or the cells are unfit even to check the points against.
     int failed;
   };

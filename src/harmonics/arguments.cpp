@@ -152,19 +152,11 @@ Field Arguments::like_weights(const char* name, const Array& array, const SumFie
 }
 
 void Arguments::check_apart(std::initializer_list<NamedArray> inputs, std::initializer_list<NamedArray> outputs) const {
-  const std::initializer_list<NamedArray> edges = {{"edges.vectors", edges_.vectors.array},
-                                                   {"edges.count", edges_.count.array},
-                                                   {"edges.offsets", edges_.offsets.array},
-                                                   {"edges.lengths", edges_.lengths.array}};
-  for (const NamedArray& output : outputs) {
-    output.footprint.check_distinct(output.name);
-    for (const auto& arrays : {edges, inputs, outputs}) {
-      for (const NamedArray& other : arrays) {
-        if (&other == &output || !output.footprint.overlaps(other.footprint)) continue;
-        refuse(output.name, " overlaps ", other.name, " in memory; pass a separate View");
-      }
-    }
-  }
+  check_separate_outputs(outputs, {{"edges.vectors", edges_.vectors.array},
+                                   {"edges.count", edges_.count.array},
+                                   {"edges.offsets", edges_.offsets.array},
+                                   {"edges.lengths", edges_.lengths.array}});
+  check_separate_outputs(outputs, inputs);
 }
 
 }  // namespace detail::harmonics

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include <vicinal/core/detail/device.hpp>
-#include <vicinal/core/detail/footprint.hpp>
 #include <vicinal/harmonics/harmonics.hpp>
 
+#include "../core/separate_outputs.hpp"
 #include "job.hpp"
 
 namespace vicinal::detail::harmonics {
@@ -19,14 +19,6 @@ struct SumFields {
   Field sums;     ///< A line is a row, an entry is a channel, and its inner axis is the slot.
   std::int64_t channels = 1;
   bool has_channel_axis = false;
-};
-
-struct NamedArray {
-  const char* name;
-  Footprint footprint;
-
-  template <class Any>
-  NamedArray(const char* its_name, const Any& array) : name(its_name), footprint(array) {}
 };
 
 /// Checks the arrays of one call against its vectors, and describes them to the kernels.

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <tuple>
 #include <utility>
-#include <vector>
 
 #include <vicinal/core/detail/checks.hpp>
-#include <vicinal/core/detail/footprint.hpp>
 
+#include "../core/separate_outputs.hpp"
 #include "../geometry/box_forest.hpp"
 
 namespace vicinal::detail {
@@ -31,28 +32,31 @@ Argument with_width_one(Argument argument) {
   return argument;
 }
 
-/// A search reads the positions until its last row is written.
+/// A search reads its inputs until the last row is written.
 template <class List>
 void check_apart(const KnnSets& sets, const List& list) {
-  std::vector<std::pair<const char*, Footprint>> seen = {{"points.positions", Footprint(sets.points.positions.array)},
-                                                         {"queries.positions", Footprint(sets.rows().positions.array)}};
-  const auto add = [&](const char* name, const ArrayArgument& output) {
-    if (!output.array.given()) return;
-    const Footprint own(output.array);
-    own.check_distinct(name);
-    for (const auto& [other, footprint] : seen) {
-      if (own.overlaps(footprint)) refuse(name, " overlaps ", other, "; give it memory of its own");
-    }
-    seen.emplace_back(name, own);
-  };
-  if constexpr (requires { list.neighbors; }) add("list.neighbors", list.neighbors);
-  if constexpr (requires { list.j; }) add("list.j", list.j);
-  if constexpr (requires { list.i; }) add("list.i", list.i);
+  Array i, j, offsets, lengths, shifts, vectors, distances;
+  if constexpr (requires { list.neighbors; }) j = list.neighbors.array;
+  if constexpr (requires { list.j; }) std::tie(i, j) = std::pair(list.i.array, list.j.array);
+  if constexpr (requires { list.offsets; }) offsets = list.offsets.array;
+  if constexpr (requires { list.lengths; }) lengths = list.lengths.array;
   if constexpr (requires { list.shifts; }) {
-    add("list.shifts", list.shifts);
-    add("list.vectors", list.vectors);
-    add("list.distances", list.distances);
+    shifts = list.shifts.array;
+    vectors = list.vectors.array;
+    distances = list.distances.array;
   }
+  check_separate_outputs({{"list.i", i},
+                          {i.given() ? "list.j" : "list.neighbors", j},
+                          {"list.offsets", offsets},
+                          {"list.lengths", lengths},
+                          {"list.counts", list.counts.array},
+                          {"list.shifts", shifts},
+                          {"list.vectors", vectors},
+                          {"list.distances", distances}},
+                         {{"points.positions", sets.points.positions.array},
+                          {"points.images", sets.points.images.array},
+                          {"queries.positions", sets.rows().positions.array},
+                          {"queries.images", sets.rows().images.array}});
 }
 
 }  // namespace

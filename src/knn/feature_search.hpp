@@ -84,11 +84,8 @@ struct FeatureSearch {
       VICINAL_ROLLED
       for (; full != 0; full &= full - 1) {
         const int place = Kokkos::Experimental::countr_zero_builtin(full), count = scratch.counts[place];
-        auto& list = scratch.lists[place];
-        list.template rank<Lanes>(count, wanted.measure, scratch.ranking);
-        // Points come in rising order, so one that is no nearer loses.
-        const double last = list.template of_rank<Lanes>(want - 1, count, scratch.ranking).square;
-        list.template keep_first<Lanes>(want, count, scratch.ranking);
+        // Points come in rising order, so one that is no nearer than the last loses.
+        const double last = scratch.lists[place].template narrow<Lanes>(count, want, wanted.measure, scratch.ranking).square;
         if (Lanes::thread() == 0) {
           scratch.counts[place] = want;
           scratch.limits[place] = last;
@@ -105,10 +102,10 @@ struct FeatureSearch {
     const auto& list = scratch.lists[place];
     const int count = scratch.counts[place];
     list.template rank<Lanes>(count, wanted.measure, scratch.ranking);
-    each<Lanes>(count, [&](int k) VICINAL_HOT {
-      const int rank = scratch.ranking.ranks[k];
-      if (rank < want) rows.put(row, done + rank, list[k], wanted.measure, nullptr);
-      if (rank == want - 1) scratch.floors[place] = list[k];
+    each<Lanes>(Kokkos::min(count, want), [&](int rank) VICINAL_HOT {
+      const Candidate pair = list[scratch.ranking.order[rank]];
+      rows.put(row, done + rank, pair, wanted.measure, nullptr);
+      if (rank == want - 1) scratch.floors[place] = pair;
     });
     if (Lanes::thread() == 0) scratch.done[place] += Kokkos::min(count, want);
     Lanes::sync();

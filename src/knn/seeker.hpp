@@ -24,7 +24,6 @@ class Seeker {
     Shortlist<Capacity, true> list;
     Ranking<Capacity> ranking;
     int slots[Capacity + Lanes::width];  ///< Those that passed, and are not in the list yet.
-    int counting[Tree::leaf];
     Candidate floor;  ///< If there is one, candidates must follow it.
   };
 
@@ -34,9 +33,7 @@ class Seeker {
   VICINAL_INLINE Seeker(const BoxForest& forest, const Tree& tree, const Tiling& tiling, const Positions& points,
                         const Wanted& wanted, Scratch& scratch)
       : forest_(forest), tree_(tree), tiling_(tiling), points_(points), wanted_(wanted), scratch_(scratch),
-        exact_(tiling.exact) {
-    each<Lanes>(Tree::leaf, [&](int k) { scratch.counting[k] = k; });
-  }
+        exact_(tiling.exact) {}
 
   /// Lists candidates, among them the first `want` of those whose square is at most `reach`. Unless it `narrows` its
   /// reach as it goes, it fails if they do not all fit.
@@ -58,10 +55,11 @@ class Seeker {
         passed = sift(leaf, viewpoint.along, limit, passed);
         const bool full = count + passed > Capacity - Tree::leaf;
         if (!narrows) return fits = !full;
-        if (!full && (count + passed < want || tie_end != 0)) return true;
+        if (!full && count + passed < (tie_end == 0 ? want : 2 * want + 16)) return true;
         settle(query, viewpoint.shift, reach, has_floor, passed);
         if (count < want) return true;
-        const Candidate last = narrow(want);
+        const Candidate last = scratch_.list.template narrow<Lanes>(count, want, Measure{}, scratch_.ranking);
+        count = want;
         reach = Kokkos::fmin(reach, last.square * same_root);
         limit = viewpoint.widened(reach);
         tie_square = exact_ ? last.square : HUGE_VAL;
@@ -81,13 +79,18 @@ class Seeker {
  private:
   VICINAL_INLINE int sift(int leaf, const Vector& from, double limit, int passed) {
     const int first = tree_.first + (leaf << Tree::leaf_bits), size = tree_.first + tree_.size - first;
+    // On a CPU, a store whose address waits for the arithmetic would hold up the loads behind it.
+    typename Lanes::Ballot ballots[Tree::leaf / Lanes::width];
     VICINAL_UNROLL
     for (int base = 0; base < Tree::leaf; base += Lanes::width) {
-      const int at = base + Lanes::thread();
-      const auto near = forest_.slot_squares<Lanes>(first + at, from) <= Lanes::splat(limit);
-      const auto ballot = Lanes::vote(Lanes::both(near, Lanes::first(size - base)));
-      Lanes::compress(ballot, Lanes::load(scratch_.counting + at) + Lanes::splat(first), scratch_.slots + passed);
-      passed += Lanes::count(ballot);
+      const auto near = forest_.slot_squares<Lanes>(first + base + Lanes::thread(), from) <= Lanes::splat(limit);
+      ballots[base / Lanes::width] = Lanes::vote(Lanes::both(near, Lanes::first(size - base)));
+    }
+    VICINAL_UNROLL
+    for (int base = 0; base < Tree::leaf; base += Lanes::width) {
+      const auto slots = Lanes::numbers() + Lanes::splat(first + base);
+      Lanes::compress(ballots[base / Lanes::width], slots, scratch_.slots + passed);
+      passed += Lanes::count(ballots[base / Lanes::width]);
     }
     return passed;
   }
@@ -96,37 +99,30 @@ class Seeker {
   VICINAL_INLINE void settle(const Query& query, const Shift& shift, double reach, bool has_floor, int& passed) {
     if (passed == 0) return;
     Lanes::sync();
-    const int self = wanted_.skips_self ? query.row : -1;
+    const int self = wanted_.skips_self ? query.row : -1, first = count;
+    const auto belongs = [&](const Candidate& pair) VICINAL_HOT {
+      const bool listed = pair.square <= reach && (pair.point != self || !pair.shift.is_zero());
+      return has_floor ? listed && Measure{}.precedes(scratch_.floor, pair) : listed;
+    };
+    bool all_belong = true;
     const auto settle_all = [&](bool exact) VICINAL_HOT {
       const Vector x = query.x;
-      int listed = count;
-      VICINAL_ROLLED
-      for (int k = Lanes::thread(); k < passed + Lanes::thread(); k += Lanes::threads) {
-        const int slot = scratch_.slots[k < passed ? k : 0], point = forest_.points[slot];
+      each<Lanes>(passed, [&](int k) VICINAL_HOT {
+        const int slot = scratch_.slots[k], point = forest_.points[slot];
         const Shift apart = exact ? Shift{} : shift - forest_.images[slot];
         const Vector v = exact ? forest_.along_of(slot) - x
                                : pair_vector(x, points_[point], combine(apart, tiling_.lattice.cell));
-        const Candidate candidate = {dot(v, v), point, apart};
-        bool stays = k < passed && candidate.square <= reach && !(point == self && apart.is_zero());
-        if (has_floor) stays = stays && wanted_.measure.precedes(scratch_.floor, candidate);
-        const Tally tally = Lanes::tally(stays);
-        if (stays || Lanes::threads == 1) scratch_.list.set(listed + tally.before, candidate);
-        listed += tally.total;
-      }
-      count = listed;
+        const Candidate pair = {dot(v, v), point, apart};
+        scratch_.list.set(first + k, pair);
+        all_belong &= belongs(pair);
+      });
     };
     exact_ ? settle_all(true) : settle_all(false);
+    count += passed;
     passed = 0;
     Lanes::sync();
-  }
-
-  /// Keeps the first `want`, and returns the last of those.
-  VICINAL_INLINE Candidate narrow(int want) {
-    scratch_.list.template rank<Lanes>(count, Measure{}, scratch_.ranking);
-    const Candidate last = scratch_.list.template of_rank<Lanes>(want - 1, count, scratch_.ranking);
-    scratch_.list.template keep_first<Lanes>(want, count, scratch_.ranking);
-    count = want;
-    return last;
+    if (!Lanes::any_thread(!all_belong)) return;
+    count = scratch_.list.template keep<Lanes>(first, count, [&](int k) VICINAL_HOT { return belongs(scratch_.list[k]); });
   }
 
   const BoxForest& forest_;

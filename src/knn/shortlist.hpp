@@ -34,6 +34,7 @@ template <int Capacity>
 struct Ranking {
   alignas(32) int keys[Capacity + 32];  ///< The distances, rounded to float.
   int ranks[Capacity + 32];
+  std::int16_t order[Capacity];  ///< The candidate of each rank.
 };
 
 template <int Capacity, bool Shifted>
@@ -52,15 +53,62 @@ struct Shortlist {
     if constexpr (Shifted) shifts[k] = candidate.shift;
   }
 
-  /// Sets ranks[k] to the number of the first n candidates that precede candidate k.
+  /// Orders the first n candidates, without moving them.
   template <class Lanes>
   VICINAL_INLINE void rank(int n, const Measure& measure, Ranking<Capacity>& ranking) const {
+    // Distances that float cannot tell apart may still differ in what they have above the least.
+    double base = 0;
+    while (!count_lower_keys<Lanes>(n, measure, base, ranking)) {
+      double least = HUGE_VAL;
+      each<Lanes>(n, [&](int k) { least = squares[k] < least ? squares[k] : least; });
+      least = measure(Lanes::least(least));
+      if (least > base) {
+        base = least;
+      } else {
+        break_ties<Lanes>(n, measure, ranking);
+        break;
+      }
+    }
+    each<Lanes>(n, [&](int k) VICINAL_HOT { ranking.order[ranking.ranks[k]] = static_cast<std::int16_t>(k); });
+    Lanes::sync();
+  }
+
+  /// Removes the candidates k in [first, end) that fail stays(k), and returns the new end.
+  template <class Lanes, class Stays>
+  VICINAL_INLINE int keep(int first, int end, const Stays& stays) {
+    int kept = first;
+    VICINAL_ROLLED
+    for (int k = first + Lanes::thread(); k < end + Lanes::thread(); k += Lanes::threads) {
+      const bool staying = k < end && stays(k);
+      const Candidate candidate = (*this)[k < end ? k : first];
+      const Tally tally = Lanes::tally(staying);
+      Lanes::sync();
+      if (staying || Lanes::threads == 1) set(kept + tally.before, candidate);
+      kept += tally.total;
+      Lanes::sync();
+    }
+    return kept;
+  }
+
+  /// Leaves the first `want` of n candidates, and returns the last of those.
+  template <class Lanes>
+  VICINAL_INLINE Candidate narrow(int n, int want, const Measure& measure, Ranking<Capacity>& ranking) {
+    rank<Lanes>(n, measure, ranking);
+    const Candidate last = (*this)[ranking.order[want - 1]];
+    keep<Lanes>(0, n, [&](int k) VICINAL_HOT { return ranking.ranks[k] < want; });
+    return last;
+  }
+
+ private:
+  /// Returns whether the keys all differ, so that these counts are the ranks.
+  template <class Lanes>
+  VICINAL_INLINE bool count_lower_keys(int n, const Measure& measure, double base, Ranking<Capacity>& ranking) const {
     constexpr int group = Lanes::width > 4 ? Lanes::width : 4;
     const int padded = (n + group - 1) / group * group;
     Lanes::sync();
-    each<Lanes>(group, [&](int k) VICINAL_HOT { ranking.keys[n + k] = INT32_MAX; });
+    each<Lanes, group>(group, [&](int k) VICINAL_HOT { ranking.keys[n + k] = INT32_MAX; });
     each<Lanes>(n, [&](int k) VICINAL_HOT {
-      ranking.keys[k] = Kokkos::Experimental::bit_cast_builtin<int>(static_cast<float>(measure(squares[k])));
+      ranking.keys[k] = Kokkos::Experimental::bit_cast_builtin<int>(static_cast<float>(measure(squares[k]) - base));
     });
     Lanes::sync();
 
@@ -69,48 +117,27 @@ struct Shortlist {
       const auto mine = Lanes::load(ranking.keys + at);
       auto before = Lanes::splat(0);
       for (int other = 0; other < n; other += 4) {
-        const auto four = *reinterpret_cast<const Quad<int>*>(ranking.keys + other);
+        const auto& four = *reinterpret_cast<const Quad<int>*>(ranking.keys + other);
         VICINAL_UNROLL
         for (const int key : four.word) before = Lanes::increment_where(Lanes::splat(key) < mine, before);
       }
       Lanes::store(ranking.ranks + at, before);
       sum = sum + before;
     });
-    if (Lanes::total(sum) == n * (n - 1) / 2 + n * (padded - n)) return;
+    return Lanes::total(sum) == n * (n - 1) / 2 + n * (padded - n);
+  }
 
-    // Some keys are equal.
+  template <class Lanes>
+  VICINAL_INLINE void break_ties(int n, const Measure& measure, Ranking<Capacity>& ranking) const {
     each<Lanes>(n, [&](int k) {
       const int key = ranking.keys[k];
       int before = 0;
+      VICINAL_ROLLED
       for (int other = 0; other < n; ++other) {
         if (ranking.keys[other] == key && other != k && measure.precedes((*this)[other], (*this)[k])) ++before;
       }
       ranking.ranks[k] += before;
     });
-  }
-
-  /// Of n ranked candidates, the one of a rank.
-  template <class Lanes>
-  VICINAL_INLINE Candidate of_rank(int rank, int n, const Ranking<Capacity>& ranking) const {
-    int place = 0;
-    each<Lanes>(n, [&](int k) VICINAL_HOT { place += ranking.ranks[k] == rank ? k : 0; });
-    return (*this)[Lanes::sum(place)];
-  }
-
-  /// Of n ranked candidates, leaves only the first `wanted`.
-  template <class Lanes>
-  VICINAL_INLINE void keep_first(int wanted, int n, const Ranking<Capacity>& ranking) {
-    int kept = 0;
-    VICINAL_ROLLED
-    for (int k = Lanes::thread(); k < n + Lanes::thread(); k += Lanes::threads) {
-      const bool stays = k < n && ranking.ranks[k] < wanted;
-      const Candidate candidate = (*this)[k < n ? k : 0];
-      const Tally tally = Lanes::tally(stays);
-      Lanes::sync();
-      if (stays) set(kept + tally.before, candidate);
-      kept += tally.total;
-      Lanes::sync();
-    }
   }
 };
 

@@ -6,7 +6,7 @@ namespace vicinal::detail::knn {
 
 /// Finds the rows of a few queries, one after another and each on all lanes, up to Chunk neighbours at a time.
 ///
-/// Successive queries tend to have their k-th neighbours equally far, so each first tries a fixed reach that follows
+/// Queries that follow each other on the curve tend to have their k-th neighbours equally far, so each first tries a fixed reach that follows
 /// from those before. That needs no order among the boxes and only one ranking. A wrong guess costs only time.
 template <int Chunk, int Capacity>
 struct TreeSearch {
@@ -42,13 +42,14 @@ struct TreeSearch {
     const BoxForest::System& system = forest.systems[own.system];
     const BoxTree<Lanes> tree = forest.tree<Lanes>(own.system);
     Seeker<Lanes, Capacity> seeker(forest, tree, system.tiling, rows.points, wanted, scratch.seeker);
+    const CurveOrder order(queries, own.first, own.size());
+    const std::uint64_t* const items = two_sets ? forest.sorted_queries.items : forest.sorted_points.items;
     double typical = -1;
     for (int first = begin; first < end; first += staged) {
       const int size = Kokkos::min(end - first, +staged);
       Lanes::sync();
       each<Lanes, staged>(size, [&](int k) VICINAL_HOT {
-        // One set is taken in the order of the curve.
-        const int row = two_sets ? first + k : forest.points[first + k];
+        const int row = order.point_of(items[first + k]);
         const Vector x = queries.positions[row];
         const Wrapped wrapped = system.tiling.wrap(queries, row, x);
         const double clearance = Kokkos::fmax(system.tiling.clearance(wrapped.along), 0.0);
@@ -70,31 +71,32 @@ struct TreeSearch {
   template <class Lanes, class SeekerScratch>
   VICINAL_INLINE int find_row(const Query& query, const Tiling& tiling, Seeker<Lanes, Capacity>& seeker,
                               SeekerScratch& scratch, double& typical) const {
-    bool guesses = typical >= 0;
+    int guesses = typical >= 0 ? 2 : 0;
+    double guess = typical * allowance;
     for (int done = 0;;) {
       const int want = Kokkos::min(wanted.k - done, +Chunk);
-      const double reach = guesses ? Kokkos::fmin(typical * allowance, wanted.square) : wanted.square;
-      const bool fits = seeker.collect(query, want, reach, !guesses, Chunk > 32 && done > 0);
+      const double reach = guesses > 0 ? Kokkos::fmin(guess, wanted.square) : wanted.square;
+      const bool fits = seeker.collect(query, want, reach, guesses <= 0, Chunk > 32 && done > 0);
       if (!seeker.verdict.ok) return 0;
       const int count = seeker.count;
-      const bool guessed_short = guesses && reach < wanted.square;
-      guesses = false;
+      const bool guessed_short = guesses-- > 0 && reach < wanted.square;
+      guess = reach * (fits ? allowance : 0.4);
       if (!fits || (guessed_short && count < want)) continue;
 
       scratch.list.template rank<Lanes>(count, Measure{}, scratch.ranking);
       Candidate last = {wanted.square, 0, {}};
-      if (count >= want) last = scratch.list.template of_rank<Lanes>(want - 1, count, scratch.ranking);
+      if (count >= want) last = scratch.list[scratch.ranking.order[want - 1]];
       if (guessed_short && last.square * same_root > reach) continue;
       if (done == 0) typical = typical < 0 || 4 * last.square < typical ? last.square : typical / 2 + last.square / 2;
 
-      each<Lanes>(count, [&](int k) VICINAL_HOT {
-        const int rank = scratch.ranking.ranks[k];
-        if (rank < want) rows.put(query.row, done + rank, scratch.list[k], Measure{}, &tiling.lattice.cell);
+      each<Lanes, Chunk>(Kokkos::min(count, want), [&](int rank) VICINAL_HOT {
+        rows.put(query.row, done + rank, scratch.list[scratch.ranking.order[rank]], Measure{}, &tiling.lattice.cell);
       });
       done += Kokkos::min(count, want);
       Lanes::sync();
       if (count < want || done == wanted.k) return done;
       if (Lanes::thread() == 0) scratch.floor = last;
+      guesses = 0;
     }
   }
 };

@@ -1,10 +1,10 @@
 #include <algorithm>
 
 #include <vicinal/core/detail/checks.hpp>
-#include <vicinal/core/detail/footprint.hpp>
 #include <vicinal/core/detail/spaces.hpp>
 #include <vicinal/sampling/farthest_points.hpp>
 
+#include "../core/separate_outputs.hpp"
 #include "../neighbors/packed_list.hpp"
 #include "take_samples.hpp"
 
@@ -81,9 +81,13 @@ ListOutput check_list(const Device& device, const SampleList& list, const Points
   check_optional(device, "list.distances", list.distances.array, {capacity}, "(capacity)");
   check_optional(device, "list.offsets", list.offsets.array, {systems + 1}, "(systems + 1)");
   check_optional_scalar(device, "list.size", list.size.array);
-  if (list.distances.array.given() && Footprint(list.distances.array).overlaps(Footprint(points.positions.array))) {
-    refuse("list.distances overlaps points.positions; give it memory of its own");
-  }
+  check_separate_outputs({{"list.indices", list.indices.array},
+                          {"list.distances", list.distances.array},
+                          {"list.offsets", list.offsets.array},
+                          {"list.size", list.size.array}},
+                         {{"points.positions", points.positions.array},
+                          {"points.offsets", points.offsets.array},
+                          {"points.images", points.images.array}});
 
   ListOutput output;
   output.shape = only_counts ? ListShape::counts : ListShape::packed;
@@ -121,6 +125,7 @@ void CompiledSampling<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSamp
   if (const Array& x = points.positions.array; x.extent[1] > 3) {
     refuse("points.positions has shape ", shape_of(x), ", but must be (n, d) with d from 1 to 3");
   }
+  if (sampling::is_given(points.owned)) refuse("points.owned is given, but a sampling has no ghosts; set points.count");
   const GeometryInput input = check_sets(device, capacity, nullptr, points, cells);
   check_tiling(input);
   const sampling::Request request = sampling::check_request(device, options, input);

@@ -16,6 +16,7 @@
 //
 // Packs (Float, Double, Int, Mask) hold `width` elements and have the usual operators:
 //   load(p + at)                          the pack that each_pack or a Walk announced with `at`
+//   numbers()                             0, 1, 2 and so on
 //   look_up(table, size, index)           for each lane, a float of a table that is padded to whole packs
 //   widen(bits), join(low, high)          a Double, from the bits of floats, or from its two words
 //   gather(records, index)                for each lane, the four words of a 16-byte record

@@ -106,7 +106,8 @@ struct Avx2Lanes : OneThread {
                          : _mm256_i32gather_ps(table, __m256i(index), 4);
   }
 
-  static Mask first(int count) { return Int{0, 1, 2, 3, 4, 5, 6, 7} < splat(count); }
+  static Int numbers() { return Int{0, 1, 2, 3, 4, 5, 6, 7}; }
+  static Mask first(int count) { return numbers() < splat(count); }
   static bool any(Mask mask) { return vote(mask) != 0; }
   static int total(Int a) { return a[0] + a[1] + a[2] + a[3] + a[4] + a[5] + a[6] + a[7]; }
   static Ballot vote(Mask mask) { return static_cast<Ballot>(_mm256_movemask_ps(Float(mask))); }

@@ -169,6 +169,7 @@ struct PortableLanes : OneThread, ElementPerThread {
   using Walk = RangeByRangeWalk<PortableLanes>;
   using Collector = EagerCollector<PortableLanes>;
 
+  VICINAL_INLINE static Int numbers() { return 0; }
   VICINAL_INLINE static Mask first(int count) { return count > 0; }
   VICINAL_INLINE static bool any(Mask mask) { return mask; }
   VICINAL_INLINE static int total(Int value) { return value; }

@@ -141,6 +141,7 @@ struct WarpLanes : ElementPerThread {
     bool mine;
   };
 
+  VICINAL_WARP static Int numbers() { return thread(); }
   VICINAL_WARP static Mask first(int count) { return thread() < count; }
   VICINAL_WARP static bool any(Mask mask) { return any_thread(mask); }
   VICINAL_WARP static int total(Int value) { return sum(value); }
