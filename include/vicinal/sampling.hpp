@@ -1,0 +1,4 @@
+#pragma once
+
+#include <vicinal/sampling/farthest_points.hpp>
+#include <vicinal/sampling/grid_clustering.hpp>
