@@ -20,11 +20,13 @@ add_library(vicinal
   knn/feature_radius.cpp
   knn/features.cpp
   knn/knn_search.cpp
+  knn/tree_search.cpp
   neighbors/callbacks.cpp
   neighbors/check_filter.cpp
   neighbors/edge_helpers.cpp
   neighbors/list_output.cpp
   neighbors/ordered_pass.cpp
+  neighbors/packed_list.cpp
   neighbors/radius_search.cpp
   neighbors/search.cpp
   neighbors/trim.cpp

@@ -99,7 +99,7 @@ endif()
 
 if(VICINAL_BUILD_CLI)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  foreach(command neighbors order rdf)
+  foreach(command knn neighbors order rdf)
     add_test(NAME cli_${command} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${command}.py)
     set_tests_properties(cli_${command} PROPERTIES TIMEOUT 900 ENVIRONMENT "VICINAL=$<TARGET_FILE:vicinal_cli>")
   endforeach()

@@ -3,6 +3,7 @@ find_package(Threads REQUIRED)
 
 add_executable(vicinal_cli
   extended_xyz.cpp
+  frame_knn.cpp
   frame_order.cpp
   frame_search.cpp
   frames.cpp
@@ -11,6 +12,7 @@ add_executable(vicinal_cli
   limits.cpp
   main.cpp
   neighbors.cpp
+  option_values.cpp
   order.cpp
   output_file.cpp
   pair_histogram.cpp
@@ -20,6 +22,7 @@ add_executable(vicinal_cli
   rdf.cpp
   rdf_plot.cpp
   report.cpp
+  sample.cpp
   share.cpp
   team.cpp
   xml_text.cpp)

@@ -17,7 +17,7 @@ class AtomError : public Error {
       : AtomError(atom, !fault.report().has(Fault::coordinate_out_of_range)
                             ? fault.what()
                             : (atom < 0 ? "an atom" : detail::concatenate("atom ", atom, " (from 0)")) +
-                                  " lies too far from the periodic cell; wrap it") {}
+                                  " lies too far from the periodic cell, or past 1e150; wrap it") {}
 
   std::int64_t atom() const { return atom_; }
 

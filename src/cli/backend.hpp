@@ -67,13 +67,18 @@ class Backend {
   explicit Backend(const Placement& placement = {}) : kokkos_(kokkos_settings(placement)) {}
 
   const Exec& exec() const { return exec_; }
-  const RadiusSearch<Exec>& plan() const { return plan_; }
+
+  /// For a radius search of the positions. It is made on first use.
+  const RadiusSearch<Exec>& plan() const {
+    if (atoms_ > plan_.capacity().points) plan_ = RadiusSearch(exec_, {.points = atoms_});
+    return plan_;
+  }
+
   Points points() const { return {.positions = positions_, .count = atoms_}; }
 
   void load(const Share& share) {
     atoms_ = share.size();
-    if (!positions_.is_allocated() || atoms_ > plan_.capacity().points) {
-      plan_ = RadiusSearch(exec_, {.points = atoms_});
+    if (!positions_.is_allocated() || atoms_ > static_cast<std::int64_t>(positions_.extent(0))) {
       allocate(positions_, atoms_);
       host_positions_ = Kokkos::create_mirror_view(positions_);
     }
@@ -98,10 +103,10 @@ class Backend {
   }
 
   /// Filling a new array with zeros also maps its pages, which keeps that cost out of the search's time.
-  template <class View>
-  void allocate(View& view, std::int64_t size) const {
+  template <class View, class... Extents>
+  void allocate(View& view, Extents... extents) const {
     view = {};
-    view = View(Kokkos::view_alloc(exec_, "vicinal::cli::array"), size);
+    view = View(Kokkos::view_alloc(exec_, "vicinal::cli::array"), extents...);
   }
 
   template <class View>
@@ -115,7 +120,7 @@ class Backend {
  private:
   Kokkos::ScopeGuard kokkos_;
   Exec exec_;
-  RadiusSearch<Exec> plan_{exec_, {}};
+  mutable RadiusSearch<Exec> plan_{exec_, {}};
   std::int64_t atoms_ = 0;
   ViewOn<Exec, Scalar* [3]> positions_;
   decltype(Kokkos::create_mirror_view(positions_)) host_positions_;

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -14,7 +15,8 @@ class Team;
 /// What every subcommand that searches a file takes.
 struct SearchArguments {
   std::string file;
-  double cutoff = 0;
+  double cutoff = std::numeric_limits<double>::infinity();
+  std::optional<std::int64_t> k;  ///< For the nearest neighbours, in place of all within the cutoff.
   std::optional<std::int64_t> frame;
   std::string backend;  ///< Empty for the fastest that was built.
 };
@@ -27,7 +29,7 @@ struct NeighborsArguments : SearchArguments {
   std::optional<std::string> output;
 };
 
-/// Collective. The other subcommands are for one process.
+/// Collective, unless there is a k. The other subcommands are for one process.
 void run_neighbors(const NeighborsArguments& arguments, const Team& team);
 
 struct RdfArguments : SearchArguments {
@@ -48,6 +50,12 @@ struct OrderArguments : SearchArguments {
 };
 
 void run_order(const OrderArguments& arguments, const Team& team);
+
+struct SampleArguments : SearchArguments {
+  std::int64_t count = 0;
+};
+
+void run_sample(const SampleArguments& arguments);
 
 void run_info();
 

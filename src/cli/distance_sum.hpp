@@ -11,9 +11,20 @@
 // however they are spread over threads and ranks.
 namespace vicinal::cli {
 
+/// Counts padding as 0.
+template <class Scalar>
+struct ListedDistances {
+  const Scalar* distances;
+  const int* neighbors;  ///< Null if there is no padding.
+
+  KOKKOS_FUNCTION double operator[](std::int64_t pair) const {
+    return neighbors != nullptr && neighbors[pair] < 0 ? 0 : distances[pair];
+  }
+};
+
 template <class Scalar>
 struct LargestDistance {
-  const Scalar* distances;
+  ListedDistances<Scalar> distances;
 
   KOKKOS_FUNCTION void operator()(std::int64_t pair, double& largest) const {
     if (distances[pair] > largest) largest = distances[pair];
@@ -23,7 +34,7 @@ struct LargestDistance {
 /// Four digits of 24 bits, whose sums have room for 2^39 pairs on a rank.
 template <class Scalar>
 struct AddDigits {
-  const Scalar* distances;
+  ListedDistances<Scalar> distances;
   double scale;  ///< A power of two that brings every distance below 2^48.
 
   KOKKOS_FUNCTION void operator()(std::int64_t pair, std::int64_t& first, std::int64_t& second, std::int64_t& third,
@@ -40,7 +51,9 @@ struct AddDigits {
 
 /// Over all ranks. Collective.
 template <class Exec, class Scalar>
-double sum_of_distances(const Exec& exec, const Team& team, const Scalar* distances, std::int64_t pairs) {
+double sum_of_distances(const Exec& exec, const Team& team, const Scalar* values, std::int64_t pairs,
+ const int* neighbors = nullptr) {
+  const ListedDistances<Scalar> distances{values, neighbors};
   const Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>> all(exec, 0, pairs);
   double largest = 0;
   Kokkos::parallel_reduce("vicinal::cli::largest_distance", all, LargestDistance<Scalar>{distances},

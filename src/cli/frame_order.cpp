@@ -8,6 +8,7 @@
 
 #include "backend.hpp"
 #include "bonds.hpp"
+#include "nearest_rows.hpp"
 #include "stopwatch.hpp"
 
 namespace vicinal::cli {
@@ -15,6 +16,7 @@ namespace {
 
 /// How far rounding may set apart two copies of an atom on opposite faces of the cell.
 double rounding_across(const Cell& cell, double cutoff) {
+  if (std::isinf(cutoff)) return 0;  // Only each atom's longest bond then sets the scale.
   double longest = 0;
   for (int axis = 0; axis < 3; ++axis) {
     const auto& [x, y, z] = cell.vectors[axis];
@@ -35,16 +37,24 @@ class OrderOn final : public FrameOrder {
     const Share share(frame);
     device_.load(share);
     const Stopwatch watch;
-    const Bonds<Exec> bonds = bonds_within(device_, share.whole(), arguments_.cutoff, team_);
-    const auto order =
-        steinhardt_order(device_.exec(), EdgeVectors{bonds.vectors, {}, bonds.offsets}, arguments_.degrees,
-                         SteinhardtOptions{rounding_across(frame.cell, arguments_.cutoff)});
-
+    const auto order_of = [&](const EdgeVectors& bonds) {
+      return steinhardt_order(device_.exec(), bonds, arguments_.degrees,
+                              SteinhardtOptions{rounding_across(frame.cell, arguments_.cutoff)});
+    };
     OrderResult result;
+    SteinhardtOrder<typename Exec::memory_space> order;
+    if (arguments_.k) {
+      nearest_.search(share.whole());
+      order = order_of(EdgeVectors{nearest_.vectors, {}, {}, nearest_.lengths});
+      result.pairs = nearest_.pairs();
+    } else {
+      const Bonds<Exec> bonds = bonds_within(device_, share.whole(), arguments_.cutoff, team_);
+      order = order_of(EdgeVectors{bonds.vectors, {}, bonds.offsets});
+      result.pairs = static_cast<std::int64_t>(bonds.vectors.extent(0));
+    }
     result.seconds = watch.seconds();
     add_columns(result, 'q', order.q);
     add_columns(result, 'w', order.w);
-    result.pairs = static_cast<std::int64_t>(bonds.vectors.extent(0));
     const auto counts = device_.on_host(order.bonds);
     for (std::int64_t atom = 0; atom < share.size(); ++atom) result.isolated += counts(atom) == 0;
     return result;
@@ -64,6 +74,7 @@ class OrderOn final : public FrameOrder {
   const Team& team_;
   std::string backend_;
   Backend<Exec, double> device_;
+  NearestRows<Exec, double> nearest_{device_, arguments_, team_, false, true};
 };
 
 }  // namespace

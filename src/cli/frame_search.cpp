@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <numeric>
+#include <tuple>
 
 #include "backend.hpp"
 #include "distance_sum.hpp"
@@ -76,6 +77,9 @@ class SearchOn final : public FrameSearch {
       for (std::int64_t k = offsets(row); k < offsets(row + 1); ++k) {
         pairs.push_back({id(row), id(neighbors(k)), {shifts(k, 0), shifts(k, 1), shifts(k, 2)}, distances(k)});
       }
+      // Sorting here, not in the search, stays quick for the very long rows of a tiny cell.
+      std::sort(pairs.end() - (offsets(row + 1) - offsets(row)), pairs.end(),
+                [](const ListedPair& a, const ListedPair& b) { return std::tie(a.j, a.shift) < std::tie(b.j, b.shift); });
       return true;
     };
   }

@@ -25,6 +25,9 @@ class FrameSearch {
   /// Starts Kokkos, which runs until the search is destroyed. Throws if the backend was not built. Collective.
   static std::unique_ptr<FrameSearch> start(const NeighborsArguments& arguments, const Team& team);
 
+  /// The same for the k nearest neighbours, in one process.
+  static std::unique_ptr<FrameSearch> start_knn(const NeighborsArguments& arguments, const Team& team);
+
   virtual ~FrameSearch() = default;
 
   /// In lower case, as --backend takes it.

@@ -29,6 +29,10 @@ void check_positive(const char* option, double value) {
   if (!(value > 0) || std::isinf(value)) detail::refuse(option, " is ", value, ", but must be positive and finite");
 }
 
+void check_reach(const SearchArguments& arguments) {
+  if (!arguments.k || arguments.cutoff != HUGE_VAL) check_positive("--cutoff", arguments.cutoff);
+}
+
 std::int64_t available_memory(const Team& team) {
   std::int64_t bytes = std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE), value = 0;
   std::ifstream meminfo("/proc/meminfo");
@@ -59,12 +63,12 @@ double fewest_pairs(const Outline& frame, double cutoff) {
   return atoms * (atoms * filled - 1);
 }
 
-void check_list_fits(double pairs, std::int64_t bytes_per_pair, std::int64_t memory, const Team& team) {
+void check_list_fits(double pairs, std::int64_t bytes_per_pair, std::int64_t memory, const Team& team, const char* remedy) {
   const double bytes = pairs * static_cast<double>(bytes_per_pair);
   if (bytes <= static_cast<double>(memory)) return;
   detail::refuse(std::setprecision(3), "there are at least ", pairs, " pairs", team.size() > 1 ? " on one rank" : "",
                  ", which need ", bytes / 1e9, " GB, but the memory limit is ", static_cast<double>(memory) / 1e9,
-                 " GB; check that the cutoff is in the file's unit, or lower it");
+                 " GB; ", remedy);
 }
 
 void check_atoms_fit(double atoms, const Team& team) {

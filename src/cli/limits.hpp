@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "commands.hpp"
 #include "share.hpp"
 #include "team.hpp"
 
@@ -12,6 +13,9 @@ namespace vicinal::cli {
 /// Throws InvalidArgument unless the value is positive and finite.
 void check_positive(const char* option, double value);
 
+/// The same for the cutoff, which a search for the nearest may lack.
+void check_reach(const SearchArguments& arguments);
+
 /// The bytes of host memory that this process can still take. The ranks on a node get equal parts.
 std::int64_t available_memory(const Team& team);
 
@@ -19,7 +23,8 @@ std::int64_t available_memory(const Team& team);
 double fewest_pairs(const Outline& frame, double cutoff);
 
 /// These throw InvalidArgument if it does not. The pairs and the points are this rank's, and the atoms those of all.
-void check_list_fits(double pairs, std::int64_t bytes_per_pair, std::int64_t memory, const Team& team);
+void check_list_fits(double pairs, std::int64_t bytes_per_pair, std::int64_t memory, const Team& team,
+                     const char* remedy = "check that the cutoff is in the file's unit, or lower it");
 void check_atoms_fit(double atoms, const Team& team);
 void check_ghosts_fit(std::int64_t points, std::int64_t allocated, const Team& team);
 

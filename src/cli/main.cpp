@@ -1,6 +1,4 @@
 #include <CLI/CLI.hpp>
-#include <algorithm>
-#include <charconv>
 #include <chrono>
 #include <functional>
 #include <iostream>
@@ -9,102 +7,41 @@
 
 #include <vicinal/core/build_info.hpp>
 #include <vicinal/core/error.hpp>
-#include <vicinal/harmonics/options.hpp>
 
 #include "commands.hpp"
+#include "option_values.hpp"
 #include "team.hpp"
 
 namespace vicinal::cli {
 namespace {
-
-/// Plain decimal only: CLI11 would read 010 as 8, and 3,5 as 35.
-template <class Number>
-std::optional<Number> number_in(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  Number value = 0;
-  const auto result = std::from_chars(text.data(), text.data() + text.size(), value);
-  return result.ec == std::errc{} && result.ptr == text.data() + text.size() ? std::optional(value) : std::nullopt;
-}
-
-double parse_real(const std::string& option, const std::string& text, const char* example) {
-  const std::optional<double> real = number_in<double>(text);
-  if (!real)
-    throw CLI::ValidationError(option + " is '" + text + "', but must be a positive number, such as " + example);
-  return *real;
-}
-
-std::int64_t parse_frame(const std::string& text) {
-  const std::int64_t frame = number_in<std::int64_t>(text).value_or(-1);
-  if (frame < 0) throw CLI::ValidationError("--frame is '" + text + "', but must be a whole number from 0");
-  return frame;
-}
-
-int parse_bins(const std::string& text) {
-  const int bins = number_in<int>(text).value_or(0);
-  if (bins >= 1 && bins <= RdfArguments::most_bins) return bins;
-  throw CLI::ValidationError(
-      detail::concatenate("--bins is '", text, "', but must be a whole number from 1 to ", RdfArguments::most_bins));
-}
-
-std::array<std::int64_t, 3> parse_replicate(const std::string& text) {
-  std::array<std::int64_t, 3> copies{};
-  std::string_view rest = text;
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const std::size_t end = axis < 2 ? std::min(rest.find(','), rest.size()) : rest.size();
-    copies[axis] = number_in<std::int64_t>(rest.substr(0, end)).value_or(0);
-    if (copies[axis] < 1) {
-      throw CLI::ValidationError("--replicate is '" + text +
-                                 "', but must be three positive whole numbers, such as 2,2,1");
-    }
-    rest.remove_prefix(std::min(end + 1, rest.size()));
-  }
-  return copies;
-}
-
-std::vector<int> parse_degrees(const std::string& text) {
-  std::vector<int> degrees;
-  for (std::size_t begin = 0; begin <= text.size();) {
-    const std::size_t end = std::min(text.find(',', begin), text.size());
-    const int degree = number_in<int>(std::string_view(text).substr(begin, end - begin)).value_or(-1);
-    if (degree < 0 || degree > highest_harmonic_degree) {
-      throw CLI::ValidationError(detail::concatenate("--degrees is '", text, "', but must be whole numbers from 0 to ",
-                                                     highest_harmonic_degree, " with commas between, such as 4,6"));
-    }
-    if (std::find(degrees.begin(), degrees.end(), degree) != degrees.end()) {
-      throw CLI::ValidationError(
-          detail::concatenate("--degrees is '", text, "', which has ", degree, " twice; give each degree once"));
-    }
-    degrees.push_back(degree);
-    begin = end + 1;
-  }
-  return degrees;
-}
-
-std::string parse_output(const std::string& text) { return text == "-" ? "/dev/stdout" : text; }
 
 CLI::Option* add_text(CLI::App& command, const char* name, const char* type, const char* help,
                       const std::function<void(const std::string&)>& store) {
   return command.add_option_function<std::string>(name, store, help)->type_name(type);
 }
 
-void add_search_options(CLI::App& command, SearchArguments& arguments) {
+void add_file_options(CLI::App& command, SearchArguments& arguments) {
   command.add_option("FILE", arguments.file, "XYZ, extended XYZ, LAMMPS data or LAMMPS text dump")
       ->required()
       ->type_name("");
-  add_text(command, "--cutoff", "R", "Keep pairs closer than this, in the file's unit", [&](const std::string& text) {
-    arguments.cutoff = parse_real("--cutoff", text, "3.5");
-  })->required();
-  add_text(command, "--frame", "K", "Search only this frame, counted from 0",
-           [&](const std::string& text) { arguments.frame = parse_frame(text); });
+  add_text(command, "--frame", "F", "Search only this frame, counted from 0",
+           [&](const std::string& text) { arguments.frame = parse_whole("--frame", text, 0); });
   command.add_option("--backend", arguments.backend, "Where to search (default: the fastest that was built)")
       ->check(CLI::IsMember({"serial", "openmp", "cuda"}))
       ->type_name("");
 }
 
-void add_neighbors(CLI::App& app, NeighborsArguments& arguments, const Team& team) {
-  CLI::App& command = *app.add_subcommand("neighbors", "Find all pairs of atoms within a cutoff");
-  add_search_options(command, arguments);
-  command.add_flag("--half", arguments.half, "List each pair once");
+CLI::Option* add_cutoff(CLI::App& command, SearchArguments& arguments) {
+  return add_text(command, "--cutoff", "R", "Keep pairs closer than this, in the file's unit",
+                  [&](const std::string& text) { arguments.cutoff = parse_real("--cutoff", text, "3.5"); });
+}
+
+CLI::Option* add_k(CLI::App& command, SearchArguments& arguments) {
+  return add_text(command, "-k", "K", "Take each atom's K nearest neighbours",
+                  [&](const std::string& text) { arguments.k = parse_whole("-k", text, 1, 1 << 29); });
+}
+
+void add_list_options(CLI::App& command, NeighborsArguments& arguments) {
   command.add_option("--precision", arguments.precision, "Type of the positions and distances (default: f64)")
       ->check(CLI::IsMember({"f32", "f64"}))
       ->type_name("");
@@ -113,14 +50,49 @@ void add_neighbors(CLI::App& app, NeighborsArguments& arguments, const Team& tea
   command.add_flag("--json", arguments.json, "Print one JSON object a frame");
   add_text(command, "--output", "FILE", "Write one frame's pairs as TSV; - is standard output",
            [&](const std::string& path) { arguments.output = parse_output(path); });
+}
+
+void add_neighbors(CLI::App& app, NeighborsArguments& arguments, const Team& team) {
+  CLI::App& command = *app.add_subcommand("neighbors", "Find all pairs of atoms within a cutoff");
+  add_cutoff(command, arguments)->required();
+  add_file_options(command, arguments);
+  command.add_flag("--half", arguments.half, "List each pair once");
+  add_list_options(command, arguments);
   command.callback([&] { run_neighbors(arguments, team); });
+}
+
+void add_knn(CLI::App& app, NeighborsArguments& arguments, Team& team) {
+  CLI::App& command = *app.add_subcommand("knn", "Find each atom's k nearest neighbours");
+  add_k(command, arguments)->required();
+  add_cutoff(command, arguments);
+  add_file_options(command, arguments);
+  command.add_flag("--half", arguments.half)->group("");
+  add_list_options(command, arguments);
+  command.callback([&] {
+    if (arguments.half) throw CLI::ValidationError("--half is for neighbors, since being among the nearest is not mutual");
+    team.dismiss();
+    if (team.leads()) run_neighbors(arguments, team);
+  });
+}
+
+void add_sample(CLI::App& app, SampleArguments& arguments, Team& team) {
+  CLI::App& command = *app.add_subcommand("sample", "Choose atoms by farthest-point sampling, starting from atom 0");
+  add_text(command, "--count", "M", "How many atoms to choose", [&](const std::string& text) {
+    arguments.count = parse_whole("--count", text, 1);
+  })->required();
+  add_file_options(command, arguments);
+  command.callback([&] {
+    team.dismiss();
+    if (team.leads()) run_sample(arguments);
+  });
 }
 
 void add_rdf(CLI::App& app, RdfArguments& arguments, Team& team) {
   CLI::App& command = *app.add_subcommand("rdf", "Average the radial distribution function g(r) over the frames");
-  add_search_options(command, arguments);
+  add_cutoff(command, arguments)->required();
+  add_file_options(command, arguments);
   add_text(command, "--bins", "N", "Equal bins from 0 to the cutoff (default: 200)",
-           [&](const std::string& text) { arguments.bins = parse_bins(text); });
+           [&](const std::string& text) { arguments.bins = static_cast<int>(parse_whole("--bins", text, 1, RdfArguments::most_bins)); });
   add_text(command, "--density", "RHO",
            "Atoms per volume at which g is 1; open axes need it (default: each frame's own)",
            [&](const std::string& text) { arguments.density = parse_real("--density", text, "0.05"); });
@@ -136,13 +108,16 @@ void add_rdf(CLI::App& app, RdfArguments& arguments, Team& team) {
 
 void add_order(CLI::App& app, OrderArguments& arguments, Team& team) {
   CLI::App& command = *app.add_subcommand("order", "Compute each atom's Steinhardt order parameters q_l and w_l");
-  add_search_options(command, arguments);
+  CLI::Option* const cutoff = add_cutoff(command, arguments);
+  add_k(command, arguments)->excludes(cutoff);
+  add_file_options(command, arguments);
   add_text(command, "--degrees", "L,...", "The degrees l (default: 4,6)",
            [&](const std::string& text) { arguments.degrees = parse_degrees(text); });
   command.add_flag("--json", arguments.json, "Print each frame's means as one JSON object, in place of the atoms");
   add_text(command, "--output", "FILE", "Write the extended XYZ here, not to standard output",
            [&](const std::string& path) { arguments.output = parse_output(path); });
-  command.callback([&] {
+  command.callback([&, cutoff] {
+    if (!arguments.k && cutoff->empty()) throw CLI::RequiredError("--cutoff or -k");
     team.dismiss();
     if (team.leads()) run_order(arguments, team);
   });
@@ -171,6 +146,10 @@ int run(int argc, char** argv, Team& team) {
   app.require_subcommand(0, 1);
   NeighborsArguments neighbors;
   add_neighbors(app, neighbors, team);
+  NeighborsArguments knn;
+  add_knn(app, knn, team);
+  SampleArguments sample;
+  add_sample(app, sample, team);
   RdfArguments rdf;
   add_rdf(app, rdf, team);
   OrderArguments order;

@@ -17,7 +17,7 @@ class NeighborsFiles {
   explicit NeighborsFiles(const NeighborsArguments& arguments) : arguments_(arguments) {}
 
   void open_input() {
-    check_positive("--cutoff", arguments_.cutoff);
+    check_reach(arguments_);
     check_output_path("--output", arguments_.output, arguments_.file);
     progress_ = std::make_unique<Progress>();
     frames_ = std::make_unique<Frames>(arguments_, *progress_);
@@ -66,7 +66,7 @@ class NeighborsFiles {
 void run_neighbors(const NeighborsArguments& arguments, const Team& team) {
   NeighborsFiles files(arguments);
   team.on_leader([&] { files.open_input(); });
-  const std::unique_ptr<FrameSearch> search = FrameSearch::start(arguments, team);
+  const std::unique_ptr<FrameSearch> search = (arguments.k ? FrameSearch::start_knn : FrameSearch::start)(arguments, team);
   team.on_leader([&] { files.open_output(); });
 
   for (io::Frame frame;;) {

@@ -14,7 +14,7 @@ namespace vicinal::cli {
 namespace {
 
 void check_order_arguments(const OrderArguments& arguments) {
-  check_positive("--cutoff", arguments.cutoff);
+  check_reach(arguments);
   check_output_path("--output", arguments.output, arguments.file);
   if (arguments.json && arguments.output && same_file(*arguments.output, "/dev/stdout")) {
     detail::refuse("--output is ", *arguments.output, ", where --json prints too; give --output another file");

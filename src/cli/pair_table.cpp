@@ -32,12 +32,9 @@ class DeferredError {
   std::exception_ptr error_;
 };
 
-/// Whole rows, sorted, until there are `least` pairs.
+/// Whole rows, until there are `least` pairs.
 void append_rows(const NextRow& next_row, std::size_t least, std::vector<ListedPair>& pairs) {
-  for (auto begin = std::ssize(pairs); pairs.size() < least && next_row(pairs); begin = std::ssize(pairs)) {
-    // Sorting here, not in the search, stays quick for the very long rows of a tiny cell.
-    std::sort(pairs.begin() + begin, pairs.end(),
-              [](const ListedPair& a, const ListedPair& b) { return std::tie(a.j, a.shift) < std::tie(b.j, b.shift); });
+  while (pairs.size() < least && next_row(pairs)) {
   }
 }
 

@@ -16,10 +16,10 @@ struct ListedPair {
   double distance;
 };
 
-/// Appends the pairs of a rank's next atom, in any order. The atoms come by rising id. Returns false after the last.
+/// Appends the pairs of a rank's next atom. The atoms come by rising id. Returns false after the last.
 using NextRow = std::function<bool(std::vector<ListedPair>&)>;
 
-/// Passes the pairs of all ranks to the leader's `write` as sorted TSV, piece by piece. Collective.
+/// Passes the pairs of all ranks to the leader's `write` as TSV, piece by piece. Collective.
 void write_pair_table(const Team& team, const NextRow& next_row, const std::string& precision,
                       const std::function<void(const std::string&)>& write);
 

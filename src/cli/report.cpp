@@ -1,6 +1,7 @@
 #include "report.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <iomanip>
 #include <sstream>
 
@@ -58,8 +59,10 @@ std::string Summary::text(const NeighborsArguments& arguments, io::Format format
   if (frames_ > 1) out << ", " << frames_ << " frames";
   out << ")\natoms          " << atoms_.text() << each;
   out << "\nboundaries     " << (boundaries_.size() == 1 ? *boundaries_.begin() : "differ between frames");
-  out << "\ncutoff         " << number_text(arguments.cutoff);
-  out << "\npairs          " << pairs_.text() << each << (arguments.half ? " (half list)" : " (full list)");
+  if (arguments.k) out << "\nk              " << *arguments.k;
+  if (std::isfinite(arguments.cutoff)) out << "\ncutoff         " << number_text(arguments.cutoff);
+  out << "\npairs          " << pairs_.text() << each;
+  if (!arguments.k) out << (arguments.half ? " (half list)" : " (full list)");
   if (pairs > 0) {
     out << ", " << pairs / static_cast<double>(atoms_.sum) << " an atom";
     out << "\nmean distance  " << sum_distance_ / pairs;

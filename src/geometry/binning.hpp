@@ -78,16 +78,6 @@ struct Binning {
       add_all([&](int point) VICINAL_HOT { return positions.read<float>(point); });
     }
   }
-
-  template <class Lanes>
-  VICINAL_INLINE static Box merge_threads(Box box) {
-    VICINAL_UNROLL
-    for (int a = 0; a < 3; ++a) {
-      box.low[a] = Lanes::least(box.low[a]);
-      box.high[a] = Lanes::greatest(box.high[a]);
-    }
-    return box;
-  }
 };
 
 }  // namespace vicinal::detail

@@ -102,13 +102,15 @@ struct ClearDoubles {
   VICINAL_INLINE void operator()(std::int64_t k) const { values[k] = 0; }
 };
 
-void check_tiling(const GeometryInput& input) {
-  if (!input.cells.is_on_host()) return;
+Tiling check_tiling(const GeometryInput& input) {
+  Tiling tiling = {};
+  if (!input.cells.is_on_host()) return tiling;
   const Cell& cell = input.cells.on_host;
   const int dimensions = input.points.positions.dimensions;
-  if (const Verdict verdict = Tiling{}.set(cell, dimensions, input.points.images.given()); !verdict.ok) {
+  if (const Verdict verdict = tiling.set(cell, dimensions, input.points.images.given()); !verdict.ok) {
     refuse("the cell ", periodic_vectors_text(cell, dimensions), ' ', cell_fault_text(verdict.fault));
   }
+  return tiling;
 }
 
 template <class Exec>
@@ -118,21 +120,25 @@ void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput&
   const Queue<Exec> queue{exec};
   const SystemRanges& ranges = forest.ranges;
   const PointInput& set = input.points;
-  launch(queue, "vicinal::trees::begin", 1, BeginRanges{ranges, set, input.queries, most_rows});
-  launch_lanes(queue, "vicinal::trees::lay_curves", input.systems, LayCurves{forest, input});
+  launch(queue, "vicinal::trees::begin", 1, BeginRanges<BoxForest>{ranges, set, input.queries, most_rows});
+  launch_lanes(queue, "vicinal::trees::lay_curves", input.systems, LayCurves{forest, input, check_tiling(input)});
 
-  const CurveSort sort{
+  // A small problem takes as long as its longest task.
+  const int most = std::max(set.most_live, input.queries.most_live);
+  const int short_bits = is_cuda<Exec> && most <= 300000 ? shape.task_bits - 1 : shape.task_bits;
+  CurveSort sort{
       ranges,
       {{set, ranges.first_points, forest.sorted_points}, {input.queries, ranges.first_queries, forest.sorted_queries}},
-      ranges.tasks(set, shape.tile_bits)};
-  const std::int64_t tiles = sort.point_tasks + (input.two_sets ? ranges.tasks(input.queries, shape.tile_bits) : 0);
-  launch_lanes(queue, "vicinal::trees::sort", tiles, SortTiles{sort, forest.systems});
-  for (int bits = shape.tile_bits; 1 << bits < std::max(set.most_live, input.queries.most_live); ++bits) {
-    launch_lanes(queue, "vicinal::trees::merge", tiles, MergeTiles{sort, bits});
+      short_bits};
+  launch_lanes(queue, "vicinal::trees::items", sort.tasks(input.two_sets), MakeItems{sort, forest.systems});
+  sort.task_bits = shape.tile_bits;
+  launch_lanes(queue, "vicinal::trees::sort", sort.tasks(input.two_sets), SortTiles{sort});
+  sort.task_bits = short_bits + 1;
+  for (int bits = shape.tile_bits; 1 << bits < most; ++bits) {
+    launch_lanes(queue, "vicinal::trees::merge", sort.tasks(input.two_sets), MergeTiles{sort, bits});
   }
 
-  launch_lanes(queue, "vicinal::trees::leaves", ranges.tasks(set, shape.task_bits),
-               FillLeaves{forest, set, copies, shape.task_bits});
+  launch_lanes(queue, "vicinal::trees::leaves", ranges.tasks(set, short_bits), FillLeaves{forest, set, copies, short_bits});
   for (int level = 1; std::int64_t{1} << (shape.bits(level) + forest.way_bits) < set.most_live; ++level) {
     const int bits = shape.bits(level) + forest.way_bits;
     launch_lanes(queue, "vicinal::trees::boxes", ranges.tasks(set, bits) << forest.way_bits,

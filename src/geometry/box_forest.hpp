@@ -15,10 +15,10 @@ namespace vicinal::detail {
 struct TreeShape {
   int leaf_bits;  ///< Points a leaf.
   int fan_bits;   ///< Children a box.
-  int tile_bits;  ///< Items that one task sorts, or merges.
-  int task_bits;  ///< Points that one task puts into leaves.
+  int tile_bits;  ///< Items that one task sorts.
+  int task_bits;  ///< Points that one task takes in the other steps.
 
-  VICINAL_INLINE static constexpr TreeShape of(bool warp) { return warp ? TreeShape{5, 5, 8, 6} : TreeShape{5, 4, 11, 10}; }
+  VICINAL_INLINE static constexpr TreeShape of(bool warp) { return warp ? TreeShape{5, 5, 9, 7} : TreeShape{5, 4, 11, 11}; }
 
   /// Points under one box of a level, where the leaves are level 0.
   VICINAL_INLINE constexpr int bits(int level) const { return leaf_bits + level * fan_bits; }
@@ -124,7 +124,8 @@ struct BoxForest {
     const auto gap = [&](int a) VICINAL_HOT {
       const auto below = Lanes::load(low[a] + at) - Lanes::splat(to[a]);
       const auto above = Lanes::splat(from[a]) - Lanes::load(high[a] + at);
-      return Lanes::max(Lanes::max(below, above), Lanes::splat(0.0));
+      // At most one is positive. A GPU has no instruction for the larger of two doubles.
+      return ((below + Lanes::abs(below)) + (above + Lanes::abs(above))) * Lanes::splat(0.5);
     };
     return square_of<Lanes>(gap(0), gap(1), gap(2));
   }
@@ -148,8 +149,8 @@ struct BoxForest {
   }
 };
 
-/// Throws InvalidArgument if the cell was given on the host, and is unfit.
-void check_tiling(const GeometryInput& input);
+/// That of a cell which was given on the host. Throws InvalidArgument if it is unfit.
+Tiling check_tiling(const GeometryInput& input);
 
 /// Enqueues the checks and the sorts of all points and queries, and the growing of the trees. Of the copies of one point, only the
 /// `copies` with the lowest indices can be found; the others keep their slots, but stand at infinity.

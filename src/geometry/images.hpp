@@ -104,6 +104,10 @@ class Viewpoints {
 
   /// Moves on to the next image with room for a pair whose square is at most `reach`. The first is `home`.
   VICINAL_INLINE bool advance(double reach, Viewpoint& viewpoint) {
+    if (visited_ == 0) {
+      const double clearance = tiling_.clearance(home_.along);
+      if (clearance > 0 && home_.widened(reach) < clearance * clearance) return false;
+    }
     VICINAL_ROLLED
     for (int axis = 0; axis < tiling_.lattice.periodic_axes; ++axis) {
       VICINAL_UNROLL

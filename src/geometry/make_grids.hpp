@@ -27,7 +27,7 @@ struct MakeGrids : Binning {
       }
       if (input.cells.may_be_open) measure_system<Lanes>(set, binned, begin, end[number], box);
     });
-    if (input.cells.may_be_open) box = merge_threads<Lanes>(box);
+    if (input.cells.may_be_open) box = box_of_threads<Lanes>(box);
     if (!leader) return;
 
     Grid grid = input.cells.grid;
@@ -87,7 +87,7 @@ struct BeginBinning : MakeGrids {
       if (!has_block_boxes(set) || first + box_block > count_of(set)) return;
       Box box;
       measure<Lanes>(set, static_cast<int>(first), static_cast<int>(first + box_block), box);
-      box = merge_threads<Lanes>(box);
+      box = box_of_threads<Lanes>(box);
       if (Lanes::thread() == 0) binned.block_boxes[block] = box;
     });
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <vicinal/core/detail/lanes_sort.hpp>
 #include <vicinal/core/detail/random.hpp>
 
 #include "../core/merge.hpp"
@@ -7,16 +8,6 @@
 
 // The kernels that check the points, and sort each system's along its curve.
 namespace vicinal::detail {
-
-template <class Lanes>
-VICINAL_INLINE Box box_of_threads(Box box) {
-  VICINAL_UNROLL
-  for (int a = 0; a < 3; ++a) {
-    box.low[a] = Lanes::least(box.low[a]);
-    box.high[a] = Lanes::greatest(box.high[a]);
-  }
-  return box;
-}
 
 /// Finds each system's points and cell, and lays its curve through a sample of the points. The curve decides only the
 /// speed, and a sample is likely to miss the outliers.
@@ -27,6 +18,7 @@ struct LayCurves {
 
   BoxForest forest;
   GeometryInput input;
+  Tiling on_host;  ///< If the host has the cell.
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
@@ -43,10 +35,13 @@ struct LayCurves {
     if (leader) {
       // The cell of an empty system is padding, and may hold anything.
       const int dimensions = set.positions.dimensions;
-      Tiling tiling;
-      verdict = tiling.set(size > 0 ? input.cells.read(system, dimensions) : Cell{}, dimensions,
-                           set.images.given());
-      found.tiling = tiling;
+      if (input.cells.is_on_host()) {
+        found.tiling = on_host;
+      } else {
+        Tiling tiling;
+        verdict = tiling.set(size > 0 ? input.cells.read(system, dimensions) : Cell{}, dimensions, set.images.given());
+        found.tiling = tiling;
+      }
       if (!verdict.ok) ranges.reject_systems(verdict.fault, system);
       if (size > Kokkos::atomic_load(&ranges.state->largest)) Kokkos::atomic_max(&ranges.state->largest, size);
     }
@@ -87,59 +82,121 @@ struct CurveSort {
 
   SystemRanges ranges;
   Set sets[2];
-  std::int64_t point_tasks;
+  int task_bits;
+
+  std::int64_t tasks(bool two_sets) const {
+    return ranges.tasks(sets[0].input, task_bits) + (two_sets ? ranges.tasks(sets[1].input, task_bits) : 0);
+  }
+
+  /// Calls f(set, system, first, end) for the items of a task, counted from the system's first.
+  template <class Lanes, class F>
+  VICINAL_INLINE void each_part(std::int64_t task, const F& f) const {
+    const std::int64_t point_tasks = ranges.tasks(sets[0].input, task_bits);
+    const Set& set = sets[task < point_tasks ? 0 : 1];
+    const SystemTask own = ranges.task<Lanes>(set.first, task_bits, task < point_tasks ? task : task - point_tasks);
+    const int first = own.number << task_bits, end = Kokkos::min(own.size(), first + (1 << task_bits));
+    if (first < end) f(set, own, first, end);
+  }
 
   template <class Lanes>
   static constexpr int tile_bits = TreeShape::of(Lanes::threads > 1).tile_bits;
-
-  VICINAL_INLINE const Set& set_of(std::int64_t task) const { return sets[task < point_tasks ? 0 : 1]; }
-
-  template <class Lanes>
-  VICINAL_INLINE SystemTask tile_of(std::int64_t task) const {
-    return ranges.task<Lanes>(set_of(task).first, tile_bits<Lanes>, task < point_tasks ? task : task - point_tasks);
-  }
 };
 
-struct SortTiles : CurveSort {
+struct MakeItems : CurveSort {
   template <class Lanes>
-  struct Scratch {
-    std::uint64_t items[2][1 << tile_bits<Lanes>];
-  };
+  using Scratch = NoScratch;
 
   BoxForest::System* systems;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
+  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
     if (ranges.state->bad_systems != 0) return;
-    const PointInput& set = set_of(task).input;
-    const SystemTask own = tile_of<Lanes>(task);
-    const int first = own.number << tile_bits<Lanes>, size = Kokkos::min(own.size() - first, 1 << tile_bits<Lanes>);
-    if (size <= 0) return;
-    BoxForest::System& system = systems[own.system];
-    const CurveOrder order(set, own.first, own.size());
+    each_part<Lanes>(task, [&](const Set& set, const SystemTask& own, int first, int end) VICINAL_HOT {
+      BoxForest::System& system = systems[own.system];
+      const CurveOrder order(set.input, own.first, own.size());
+      const HilbertCurve curve = system.curve;
+      std::uint64_t* const items = set.runs(order, tile_bits<Lanes>);
+      double moved = 0;
+      each<Lanes>(end - first, [&](int k) VICINAL_HOT {
+        const Wrapped wrapped = system.tiling.check_and_wrap(ranges, set.input, own.first + first + k);
+        moved = wrapped.moved > moved ? wrapped.moved : moved;
+        items[first + k] = curve.place_of(wrapped.along) << order.index_bits | unsigned(first + k);
+      });
+      moved = Lanes::largest(Lanes::splat(moved));
+      if (Lanes::thread() != 0 || set.first != sets[0].first || moved == 0) return;
+      if (moved > Kokkos::atomic_load(&system.moved)) Kokkos::atomic_max(&system.moved, moved);
+    });
+  }
+};
 
-    const HilbertCurve curve = system.curve;
-    double moved = 0;
-    each_fetched<Lanes, 4>(
-        size,
-        [&](int k) VICINAL_HOT {
-          const Wrapped wrapped = system.tiling.check_and_wrap(ranges, set, own.first + first + k);
-          moved = wrapped.moved > moved ? wrapped.moved : moved;
-          return curve.place_of(wrapped.along);
-        },
-        [&](int k, std::uint64_t place) { scratch.items[0][k] = place << order.index_bits | unsigned(first + k); });
-    moved = task < point_tasks ? Lanes::greatest(moved) : 0;
-    if (Lanes::thread() == 0 && moved > Kokkos::atomic_load(&system.moved)) Kokkos::atomic_max(&system.moved, moved);
+/// Sorts a tile in place: by the leading bits in which its items differ, and where those tie, by the whole order.
+struct SortTiles : CurveSort {
+  template <class Lanes>
+  struct Scratch {
+    static constexpr int tile = 1 << tile_bits<Lanes>;
+    std::uint64_t items[2][tile];
+    std::uint32_t keys[tile], spare[Lanes::threads > 1 ? 1 : tile];
+  };
 
-    const int share = static_cast<int>(blocks_of(size, Lanes::threads)), mine = share * Lanes::thread();
-    int bits = 0;
-    for (; 1 << bits < size; ++bits) {
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
+    if (ranges.state->failed != 0) return;
+    each_part<Lanes>(task, [&](const Set& set, const SystemTask& own, int first, int end) VICINAL_HOT {
+      const CurveOrder order(set.input, own.first, own.size());
+      std::uint64_t* const items = set.runs(order, tile_bits<Lanes>) + first;
+      const int size = end - first;
+      sort_roughly<Lanes>(items, size, order, scratch);
+      if (!Lanes::any_thread(!place_short_runs<Lanes>(items, size, order, scratch))) return;
+
+      const int share = static_cast<int>(blocks_of(size, Lanes::threads)), mine = share * Lanes::thread();
+      int bits = 0;
+      for (; 1 << bits < size; ++bits) {
+        Lanes::sync();
+        merge_runs(scratch.items[bits % 2], scratch.items[1 - bits % 2], size, bits, mine, mine + share, order);
+      }
       Lanes::sync();
-      merge_runs(scratch.items[bits % 2], scratch.items[1 - bits % 2], size, bits, mine, mine + share, order);
-    }
+      each<Lanes>(size, [&](int k) { items[k] = scratch.items[bits % 2][k]; });
+    });
+  }
+
+ private:
+  template <class Lanes>
+  VICINAL_INLINE static void sort_roughly(const std::uint64_t* items, int size, const CurveOrder& order,
+                                          Scratch<Lanes>& scratch) {
+    constexpr int bits = tile_bits<Lanes>;
+    const std::uint64_t any = items[0];
+    std::uint64_t varying = 0;
+    each_fetched<Lanes, 8>(
+        size, [&](int k) { return items[k]; },
+        [&](int k, std::uint64_t item) {
+          scratch.items[0][k] = item;
+          varying |= item ^ any;
+        });
+    const int width = Lanes::greatest(64 - Kokkos::Experimental::countl_zero_builtin(varying | 1));
+    const int shift = Kokkos::max(width - (32 - bits), order.index_bits);
+    each<Lanes>(size, [&](int k) { scratch.keys[k] = static_cast<std::uint32_t>(scratch.items[0][k] >> shift) << bits | k; });
     Lanes::sync();
-    std::uint64_t* const to = set_of(task).runs(order, tile_bits<Lanes>) + first;
-    each<Lanes>(size, [&](int k) { to[k] = scratch.items[bits % 2][k]; });
+    sort_keys(Lanes{}, scratch.keys, size, bits, scratch.spare);
+  }
+
+  /// Returns false if this thread met a long run of ties.
+  template <class Lanes>
+  VICINAL_INLINE static bool place_short_runs(std::uint64_t* items, int size, const CurveOrder& order,
+                                              const Scratch<Lanes>& scratch) {
+    constexpr int bits = tile_bits<Lanes>, longest = 8;
+    const auto item_at = [&](int k) VICINAL_HOT { return scratch.items[0][scratch.keys[k] & ((1U << bits) - 1)]; };
+    for (int k = Lanes::thread(); k < size; k += Lanes::threads) {
+      const auto ties = [&](int other) VICINAL_HOT { return (scratch.keys[other] ^ scratch.keys[k]) >> bits == 0; };
+      int low = k, high = k;
+      while (low > 0 && k - low < longest && ties(low - 1)) --low;
+      while (high + 1 < size && high - low < longest && ties(high + 1)) ++high;
+      if (high - low >= longest) return false;
+      int place = low;
+      VICINAL_ROLLED
+      for (int other = low; other <= high; ++other) place += other != k && order(item_at(other), item_at(k)) ? 1 : 0;
+      items[place] = item_at(k);
+    }
+    return true;
   }
 };
 
@@ -152,13 +209,12 @@ struct MergeTiles : CurveSort {
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
     if (ranges.state->largest <= 1 << run_bits || ranges.state->failed != 0) return;
-    const Set& set = set_of(task);
-    const SystemTask own = tile_of<Lanes>(task);
-    if (own.size() <= 1 << run_bits) return;
-    const CurveOrder order(set.input, own.first, own.size());
-    constexpr int share = (1 << tile_bits<Lanes>) / Lanes::threads;
-    const int mine = (own.number << tile_bits<Lanes>) + share * Lanes::thread();
-    merge_runs(set.runs(order, run_bits), set.runs(order, run_bits + 1), own.size(), run_bits, mine, mine + share, order);
+    each_part<Lanes>(task, [&](const Set& set, const SystemTask& own, int first, int /*end*/) VICINAL_HOT {
+      if (own.size() <= 1 << run_bits) return;
+      const CurveOrder order(set.input, own.first, own.size());
+      const int share = (1 << task_bits) / Lanes::threads, mine = first + share * Lanes::thread();
+      merge_runs(set.runs(order, run_bits), set.runs(order, run_bits + 1), own.size(), run_bits, mine, mine + share, order);
+    });
   }
 };
 

@@ -25,6 +25,7 @@ struct SystemRanges {
     int largest;      ///< The most points or queries of any system.
     int bad_systems;  ///< Whether the ranges or the cells are unfit even to check the points against.
     int failed;
+    int deferred;  ///< Rows that a search has left for a later kernel.
   };
 
   State* state;
@@ -69,7 +70,7 @@ struct SystemRanges {
   }
 
   /// Enough tasks to give each system one for every 2^bits of its points, however those are aligned.
-  std::int64_t tasks(const PointInput& set, int bits) const { return (std::int64_t{set.most_live} >> bits) + systems; }
+  VICINAL_INLINE std::int64_t tasks(const PointInput& set, int bits) const { return (std::int64_t{set.most_live} >> bits) + systems; }
 
   /// Some of those tasks lie past the end of their system. All threads search together.
   template <class Lanes>
@@ -86,7 +87,9 @@ struct SystemRanges {
   }
 };
 
-/// The first kernel of a run.
+/// The first kernel of a run. Each source file has a `Caller` of its own, since a kernel that two files share would be
+/// launched from only one, which may not have been warmed up.
+template <class Caller>
 struct BeginRanges {
   SystemRanges ranges;
   PointInput points, queries;
@@ -94,7 +97,7 @@ struct BeginRanges {
 
   VICINAL_INLINE void operator()(std::int64_t /*item*/) const {
     const int rows = queries.rows(ranges.systems);
-    *ranges.state = {rows, 0, 0, 0};
+    *ranges.state = {rows, 0, 0, 0, 0};
     if (!points.counts_are_valid()) {
       ranges.reject_systems(Fault::bad_count, 0);
     } else if (!queries.counts_are_valid()) {

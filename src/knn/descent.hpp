@@ -40,7 +40,7 @@ class Descent {
           continue;
         }
         double square = 0;
-        const int child = nearest_first_ ? take_nearest(level, square) : lowest_bit(pending);
+        const int child = nearest_first_ ? take_nearest(level, first, square) : lowest_bit(pending);
         pending = square > limit ? 0 : pending & ~(1U << child);
         box = first + child;
         if (nearest_first_ && (square > limit || skip(square, forest_.place(tree_, level, box)))) continue;
@@ -70,7 +70,7 @@ class Descent {
     return within;
   }
 
-  VICINAL_INLINE int take_nearest(int level, double& square) {
+  VICINAL_INLINE int take_nearest(int level, int first, double& square) {
     double* const squares = scratch_.squares[level];
     square = HUGE_VAL;
     VICINAL_UNROLL
@@ -83,9 +83,19 @@ class Descent {
     for (int base = 0; base < Tree::fan; base += Lanes::width) {
       nearest |= Lanes::set_lanes(Lanes::load(squares + base + Lanes::thread()) <= Lanes::splat(square)) << base;
     }
+    if ((nearest & (nearest - 1)) != 0 && square > 0 && square < HUGE_VAL) nearest = with_lowest_point(level, first, nearest);
     const int child = lowest_bit(nearest);
     if (child % Lanes::threads == Lanes::thread()) squares[child] = HUGE_VAL;
     return child;
+  }
+
+  VICINAL_INLINE unsigned with_lowest_point(int level, int first, unsigned boxes) const {
+    const int* const points = forest_.lowest_point + forest_.place(tree_, level, first);
+    std::int64_t best = INT64_MAX;
+    each<Lanes, Tree::fan>(Tree::fan, [&](int k) {
+      if ((boxes >> k & 1) != 0) best = Kokkos::min(best, std::int64_t{points[k]} * 32 + k);
+    });
+    return 1U << (Lanes::least(best) & 31);
   }
 
   const BoxForest& forest_;

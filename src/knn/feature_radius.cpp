@@ -115,6 +115,7 @@ void CompiledFeatureRadius<Exec>::lay_out(Carver& memory, const Capacity& capaci
 template <class Exec>
 void CompiledFeatureRadius<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
   warm_up_this_file(exec);
+  warm_up_packed_lists(exec);
   knn::warm_up_features(exec);
 }
 

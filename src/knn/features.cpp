@@ -77,7 +77,7 @@ void read_features(const Exec& exec, const Features& features, const GeometryInp
                    bool cosine) {
   const Queue<Exec> queue{exec};
   const SystemRanges& ranges = features.ranges;
-  launch(queue, "vicinal::features::begin", 1, BeginRanges{ranges, input.points, input.queries, most_rows});
+  launch(queue, "vicinal::features::begin", 1, BeginRanges<Features>{ranges, input.points, input.queries, most_rows});
   launch(queue, "vicinal::features::systems", input.systems,
          ReadFeatureRanges{ranges, input.points, input.queries, input.two_sets});
   const auto copy = [&](const PointInput& set, const FeatureBlocks& blocks) {

@@ -1,34 +1,12 @@
-#include <algorithm>
 #include <cmath>
 
 #include <vicinal/core/detail/spaces.hpp>
 
 #include "arguments.hpp"
 #include "features.hpp"
-#include "tree_search.hpp"
+#include "tree_job.hpp"
 
 namespace vicinal::detail {
-namespace knn {
-namespace {
-
-/// Queries a task. A GPU needs many tasks, but the first query of each has no guess.
-int query_task_bits(bool warp, std::int64_t queries) { return !warp ? 8 : queries <= 20000 ? 2 : queries <= 300000 ? 4 : 5; }
-
-/// Enough to hold k neighbours nearly always, if their number within a reach is Poisson's.
-double allowance_for(int k) { return std::pow(1 + 2 / std::sqrt(k) + 2.0 / k, 2.0 / 3); }
-
-template <class Kernel, class Exec>
-void search_trees(const Exec& exec, const BoxForest& forest, const GeometryInput& input, const Wanted& wanted,
-                  const Rows& rows) {
-  const int bits = query_task_bits(is_cuda<Exec>, input.queries.most_live);
-  const std::int64_t tasks = std::max(forest.ranges.tasks(input.queries, bits), (rows.list.rows >> 8) + 1);
-  const double allowance = allowance_for(std::min(wanted.k, Kernel::chunk));
-  launch_lanes(Queue<Exec>{exec}, "vicinal::knn::search", tasks,
-               Kernel{forest, input.queries, input.two_sets, wanted, rows, allowance, bits, tasks});
-}
-
-}  // namespace
-}  // namespace knn
 
 template <class Exec>
 void CompiledKnn<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
@@ -42,7 +20,7 @@ void CompiledKnn<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
 
 template <class Exec>
 void CompiledKnn<Exec>::prepare(const Exec& exec, Carver memory, const Capacity& capacity) {
-  warm_up_this_file(exec);
+  knn::warm_up_tree_search(exec);
   knn::warm_up_features(exec);
   prepare_forest(exec, BoxForest(memory, knn::check_knn_capacity(capacity), is_cuda<Exec>));
 }
@@ -76,8 +54,9 @@ void CompiledKnn<Exec>::run(const Exec& exec, const Plan<Exec, CompiledKnn>& pla
   forest.ranges.systems = input.systems;
   forest.ranges.status = plan.status();
   grow_forest(exec, forest, input, rows.list.rows, wanted.k + 1);
-  if (k <= knn::ShortRows::chunk) return knn::search_trees<knn::ShortRows>(exec, forest, input, wanted, rows);
-  knn::search_trees<knn::LongRows>(exec, forest, input, wanted, rows);
+  const int* const first = input.two_sets ? forest.ranges.first_queries : forest.ranges.first_points;
+  const SortedItems& sorted = input.two_sets ? forest.sorted_queries : forest.sorted_points;
+  knn::search_trees(exec, {forest, input.queries, first, sorted, wanted, rows, 0, 0});
 }
 
 template <class Exec>

@@ -27,12 +27,17 @@ struct Rows {
   double unused_distance;
   const std::int64_t* starts = nullptr;  ///< Of the rows of a packed list.
 
+  /// For a list that wants nothing else.
+  VICINAL_INLINE void put_index(std::int64_t row, std::int64_t place, int point) const {
+    set<std::int32_t, std::int64_t>(list.j, row, place, 0, point);
+  }
+
   /// `cell` is null in open space.
   VICINAL_INLINE void put(int row, std::int64_t place, const Candidate& pair, const Measure& measure,
                           const Matrix* cell) const {
     if (starts != nullptr) place += starts[row];
     if (place >= list.capacity) return;
-    set<std::int32_t, std::int64_t>(list.j, row, place, 0, pair.point);
+    put_index(row, place, pair.point);
     if (list.i.given()) set<std::int32_t, std::int64_t>(list.i, row, place, 0, row);
     if (list.distances.given()) set<float, double>(list.distances, row, place, 0, measure(pair.square));
     if (!list.shifts.given() && !list.vectors.given()) return;
@@ -47,19 +52,21 @@ struct Rows {
     }
   }
 
+  VICINAL_INLINE void put_unused(std::int64_t row, std::int64_t place) const {
+    put_index(row, place, -1);
+    if (list.distances.given()) set<float, double>(list.distances, row, place, 0, unused_distance);
+    VICINAL_ROLLED
+    for (int a = 0; a < list.dimensions && (list.shifts.given() || list.vectors.given()); ++a) {
+      if (list.shifts.given()) set<std::int32_t, std::int64_t>(list.shifts, row, place, a, 0);
+      if (list.vectors.given()) set<float, double>(list.vectors, row, place, a, 0);
+    }
+  }
+
   /// Marks a padded row as unused from `length` on.
   template <class Lanes>
   VICINAL_INLINE void pad(std::int64_t row, std::int64_t length) const {
     if (list.shape != ListShape::padded || length >= list.capacity) return;
-    each<Lanes>(static_cast<int>(list.capacity - length), [&](int k) {
-      set<std::int32_t, std::int64_t>(list.j, row, length + k, 0, -1);
-      if (list.distances.given()) set<float, double>(list.distances, row, length + k, 0, unused_distance);
-      VICINAL_ROLLED
-      for (int a = 0; a < list.dimensions && (list.shifts.given() || list.vectors.given()); ++a) {
-        if (list.shifts.given()) set<std::int32_t, std::int64_t>(list.shifts, row, length + k, a, 0);
-        if (list.vectors.given()) set<float, double>(list.vectors, row, length + k, a, 0);
-      }
-    });
+    each<Lanes>(static_cast<int>(list.capacity - length), [&](int k) { put_unused(row, length + k); });
   }
 
   /// Ends a row that has so many pairs, before any truncation.

@@ -45,6 +45,7 @@ void CompiledSearch<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
 template <class Exec>
 void CompiledSearch<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
   warm_up_this_file(exec);
+  warm_up_packed_lists(exec);
   warm_up_search(exec);
   warm_up_callbacks(exec);
   OrderedPass<Exec>::warm_up(exec);

@@ -33,6 +33,7 @@ void TrimPass<Exec, Kind>::run(const Exec& exec, const RowsOf<Kind>& stored, con
 template <class Exec, EntryKind Kind>
 void TrimPass<Exec, Kind>::warm_up(const Exec& exec) {
   warm_up_this_file(exec);
+  warm_up_packed_lists(exec);
 }
 
 #define VICINAL_INSTANTIATE(Exec)                  \

@@ -112,6 +112,7 @@ void CompiledSampling<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
 template <class Exec>
 void CompiledSampling<Exec>::prepare(const Exec& exec, Carver memory, const Capacity& capacity) {
   warm_up_this_file(exec);
+  warm_up_packed_lists(exec);
   prepare_forest(exec, sampling::Memory(memory, sampling::sizes_of(capacity), is_cuda<Exec>).forest);
 }
 
@@ -142,9 +143,8 @@ void CompiledSampling<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSamp
          sampling::CountSamples{forest.ranges, request, memory.starts});
   launch(queue, "vicinal::farthest_points::systems", 1, sampling::CountSystems{forest.ranges});
   const RowStarts starts{&forest.ranges.state->rows, memory.starts};
-  memory.scan(queue, input.systems, starts);
-  if (only_counts) return launch_lanes(queue, "vicinal::list::finish", 1, FinishPackedList{output, starts, plan.status(), 1});
-  finish_packed_list(queue, output, starts, memory.scan, input.systems, true, plan.status());
+  finish_packed_list(queue, output, starts, memory.scan, input.systems, false, plan.status());
+  if (only_counts) return;
   launch_gangs(exec, "vicinal::farthest_points::sample", input.systems, 1 << forest.way_bits,
                sampling::TakeSamples{forest, memory.gaps, input.points, request, memory.starts, list.indices.array,
                                      list.distances.array, output.capacity});

@@ -110,7 +110,6 @@ struct TakeSamples {
     const Tiling& tiling = system.tiling;
     const Vector x = set.positions[sample.point];
     const Viewpoint home = system.home_of(x, tiling.wrap(set, sample.point, x));
-    const double clearance = Kokkos::fmax(tiling.clearance(home.along), 0.0);
     Viewpoints viewpoints(tiling, home, 1);
     Viewpoint viewpoint = home;
     do {
@@ -119,8 +118,7 @@ struct TakeSamples {
         const Vector v = pair_vector(x, set.positions[point], offset);
         return dot(v, v);
       });
-      if (gaps.farthest.gap <= 0 || home.widened(gaps.farthest.gap) < clearance * clearance) break;
-    } while (viewpoints.advance(gaps.farthest.gap, viewpoint));
+    } while (gaps.farthest.gap > 0 && viewpoints.advance(gaps.farthest.gap, viewpoint));
     return viewpoints.verdict();
   }
 

@@ -121,6 +121,15 @@ class OrderTest(CommandTest):
         for name, value in zip(names, expected, strict=True):
             self.assertAlmostEqual(atom[name], value, delta=delta, msg=name)
 
+    def test_k_nearest_in_place_of_a_cutoff(self):
+        for name, k in {"fcc": 12, "hcp": 12, "bcc 8": 8, "bcc 14": 14, "sc": 6, "icosahedron": 50}.items():
+            positions, cell, _, expected = STRUCTURES[name]
+            ((_, atoms),) = parse(self.succeeds("order", self.file(xyz(positions, cell)), "-k", k))
+            self.assert_values(atoms[0], expected, 1e-9)
+        self.assertEqual(json.loads(self.succeeds("order", ICE, "-k", 4, "--json"))["pairs"], 4 * 192)
+        self.fails("--cutoff or -k is required", "order", ICE)
+        self.fails("excludes", "order", ICE, "-k", 4, "--cutoff", 3)
+
     def test_known_structures_in_any_orientation(self):
         for name, (positions, cell, cutoff, expected) in STRUCTURES.items():
             with self.subTest(name):

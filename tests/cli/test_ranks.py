@@ -133,7 +133,8 @@ class Ranks(CommandTest):
         self.assertEqual((result.returncode, result.stdout, result.stderr.count("different arguments")), (2, "", 1))
 
     def test_the_rest_prints_once(self):
-        for arguments in (["--help"], ["--version"], ["info"], ["rdf", ICE, "--cutoff", 4]):
+        searches = ["rdf", ICE, "--cutoff", 4], ["knn", ICE, "-k", 2, "--output", "-"], ["sample", ICE, "--count", 3]
+        for arguments in (["--help"], ["--version"], ["info"], *searches):
             result = on_ranks(2, *arguments)
             self.assertEqual((result.returncode, result.stdout), (0, self.succeeds(*arguments)))
         self.assertRegex(self.succeeds("info"), r"\nmpi +(?!not built)\S")

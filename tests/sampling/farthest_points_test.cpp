@@ -43,6 +43,7 @@ TYPED_TEST(Sampling, MatchesBruteForceOnRandomProblems) {
     Problem problem = seed % 6 == 0 ? random.problem(form, 2, 700, 1, 3) : random.problem(form, 4, 50, 0.5, 4);
     problem.queries.reset();
     Cloud& cloud = problem.points;
+    cloud.owned.reset();
     const std::int64_t live = cloud.count.value_or(std::ssize(cloud.positions));
     std::vector<std::int64_t> counts, starts;
     for (std::size_t s = 1; s < cloud.offsets.size(); ++s) {

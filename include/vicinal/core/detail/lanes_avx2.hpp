@@ -60,6 +60,7 @@ struct Avx2Lanes : OneThread {
 
   static Double splat(double value) { return {_mm256_set1_pd(value), _mm256_set1_pd(value)}; }
   static void store(int* to, Int pack) { _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), __m256i(pack)); }
+  static void store(float* to, Float pack) { _mm256_storeu_ps(to, pack); }
   static void store(double* to, Double pack) {
     _mm256_storeu_pd(to, pack.low);
     _mm256_storeu_pd(to + 4, pack.high);
@@ -92,7 +93,13 @@ struct Avx2Lanes : OneThread {
   }
   static Int where(Mask mask, Int a, Int b) { return Int(_mm256_blendv_ps(Float(b), Float(a), Float(mask))); }
   static Float max(Float a, Float b) { return _mm256_max_ps(a, b); }
-  static Double max(Double a, Double b) { return {_mm256_max_pd(a.low, b.low), _mm256_max_pd(a.high, b.high)}; }
+  static Float min(Float a, Float b) { return _mm256_min_ps(a, b); }
+  static Double abs(Double a) {
+    return {_mm256_andnot_pd(_mm256_set1_pd(-0.0), a.low), _mm256_andnot_pd(_mm256_set1_pd(-0.0), a.high)};
+  }
+  static Float narrow(Double a) { return _mm256_set_m128(_mm256_cvtpd_ps(a.high), _mm256_cvtpd_ps(a.low)); }
+  static Float from_bits(Int a) { return Float(a); }
+  static Int max(Int a, Int b) { return Int(_mm256_max_epi32(__m256i(a), __m256i(b))); }
   static Float abs(Float a) { return _mm256_andnot_ps(splat(-0.0F), a); }
   static Mask both(Mask a, Mask b) { return a & b; }
   static Mask unless(Mask a, Mask b) { return Int(_mm256_andnot_ps(Float(b), Float(a))); }
@@ -119,6 +126,7 @@ struct Avx2Lanes : OneThread {
     const __m128d two = _mm_min_pd(_mm256_castpd256_pd128(four), _mm256_extractf128_pd(four, 1));
     return _mm_cvtsd_f64(_mm_min_sd(two, _mm_unpackhi_pd(two, two)));
   }
+  static float largest(Float pack) { return static_cast<float>(largest(widen(bits(pack)))); }
   static double largest(Double pack) {
     const __m256d four = _mm256_max_pd(pack.low, pack.high);
     const __m128d two = _mm_max_pd(_mm256_castpd256_pd128(four), _mm256_extractf128_pd(four, 1));

@@ -100,7 +100,11 @@ struct ElementPerThread {
   VICINAL_INLINE static Double multiply_add(Double a, Double b, Double c) { return Kokkos::fma(a, b, c); }
   VICINAL_INLINE static Int where(Mask mask, Int a, Int b) { return mask ? a : b; }
   VICINAL_INLINE static Float max(Float a, Float b) { return Kokkos::fmax(a, b); }
-  VICINAL_INLINE static Double max(Double a, Double b) { return a > b ? a : b; }
+  VICINAL_INLINE static Float min(Float a, Float b) { return Kokkos::fmin(a, b); }
+  VICINAL_INLINE static Double abs(Double a) { return Kokkos::fabs(a); }
+  VICINAL_INLINE static Float narrow(Double a) { return static_cast<Float>(a); }
+  VICINAL_INLINE static Float from_bits(Int a) { return Kokkos::Experimental::bit_cast_builtin<Float>(a); }
+  VICINAL_INLINE static Int max(Int a, Int b) { return a > b ? a : b; }
   VICINAL_INLINE static Float abs(Float a) { return Kokkos::fabs(a); }
   VICINAL_INLINE static Mask both(Mask a, Mask b) { return a && b; }
   VICINAL_INLINE static Mask unless(Mask a, Mask b) { return a && !b; }
@@ -178,6 +182,7 @@ struct PortableLanes : OneThread, ElementPerThread {
   VICINAL_INLINE static unsigned set_lanes(Mask mask) { return mask ? 1U : 0U; }
   VICINAL_INLINE static double smallest(Double pack) { return pack; }
   VICINAL_INLINE static double largest(Double pack) { return pack; }
+  VICINAL_INLINE static float largest(Float pack) { return pack; }
 
   template <class T>
   VICINAL_INLINE static void compress(Ballot /*ballot*/, T value, T* to) {

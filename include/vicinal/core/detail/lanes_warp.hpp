@@ -155,6 +155,7 @@ struct WarpLanes : ElementPerThread {
     const int low = least(__double2hiint(pack) == high ? __double2loint(pack) ^ INT32_MIN : INT32_MAX);
     return __hiloint2double(high, low ^ INT32_MIN);
   }
+  VICINAL_WARP static float largest(Float pack) { return greatest(pack); }
   VICINAL_WARP static double largest(Double pack) {
     const int high = greatest(__double2hiint(pack));
     const int low = greatest(__double2hiint(pack) == high ? __double2loint(pack) ^ INT32_MIN : INT32_MIN);

@@ -19,13 +19,16 @@
 #define VICINAL_HOT
 #endif
 
-// For short loops that index arrays held in registers.
+// For short loops that index arrays held in registers, and for such loops of up to 32 steps.
 #if defined(__CUDA_ARCH__)
 #define VICINAL_UNROLL _Pragma("unroll")
+#define VICINAL_UNROLL_ALL _Pragma("unroll")
 #elif defined(__GNUC__) && !defined(__CUDACC__)
 #define VICINAL_UNROLL _Pragma("GCC unroll 4")
+#define VICINAL_UNROLL_ALL _Pragma("GCC unroll 32")
 #else
 #define VICINAL_UNROLL
+#define VICINAL_UNROLL_ALL
 #endif
 
 // For loops that run a few times on a GPU, where unrolling only adds a prologue.

@@ -21,6 +21,17 @@ struct Box {
   }
 };
 
+/// Around the boxes of all threads.
+template <class Lanes>
+VICINAL_INLINE Box box_of_threads(Box box) {
+  VICINAL_UNROLL
+  for (int a = 0; a < 3; ++a) {
+    box.low[a] = Lanes::least(box.low[a]);
+    box.high[a] = Lanes::greatest(box.high[a]);
+  }
+  return box;
+}
+
 enum class AxisKind : std::uint8_t {
   periodic,
   open,

@@ -1,0 +1,46 @@
+#include <string>
+
+#include <vicinal/sampling/farthest_points.hpp>
+
+#include "backend.hpp"
+#include "commands.hpp"
+#include "frames.hpp"
+#include "number_text.hpp"
+#include "progress.hpp"
+
+namespace vicinal::cli {
+namespace {
+
+template <class Exec>
+std::string sample_lines(const io::Frame& frame, std::int64_t count) {
+  Backend<Exec, double> device;
+  device.load(Share(frame));
+  const auto indices = device.on_host(farthest_points(device.exec(), device.points(), frame.cell, {count}).indices);
+  std::string text;
+  for (std::size_t k = 0; k < indices.size(); ++k) append_number(text, indices(k)) += '\n';
+  return text;
+}
+
+}  // namespace
+
+void run_sample(const SampleArguments& arguments) {
+  Progress progress;
+  Frames frames(arguments, progress);
+  io::Frame frame;
+  frames.next(frame);
+  if (io::Frame next; !arguments.frame && frames.reader().read(next)) {
+    detail::refuse("sample takes one frame, but ", arguments.file, " has several; choose one with --frame");
+  }
+  if (arguments.count > std::ssize(frame.positions)) {
+    detail::refuse("--count is ", arguments.count, ", but frame ", frames.number(), " of ", arguments.file, " has only ",
+                   frame.positions.size(), " atoms");
+  }
+  with_backend(arguments.backend, [&](auto space, const std::string& /*name*/) {
+    std::string text;
+    locate_errors(arguments.file, frame, frames.number(),
+                  [&] { text = sample_lines<typename decltype(space)::type>(frame, arguments.count); });
+    progress.print(text);
+  });
+}
+
+}  // namespace vicinal::cli

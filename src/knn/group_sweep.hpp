@@ -1,0 +1,191 @@
+#pragma once
+
+#include "descent.hpp"
+#include "rows.hpp"
+
+namespace vicinal::detail::knn {
+
+/// Finds the nearest candidates of a group of queries, one query a lane, in float and relative to the group's centre.
+///
+/// Each lane keeps up to K keys in order, in registers. A key is a square whose lowest bits are replaced by the tag of
+/// its candidate. Keys decide only where they differ by more than their rounding: see beyond().
+template <class Lanes, int K>
+class GroupSweep {
+  using Tree = BoxTree<Lanes>;
+  using Float = typename Lanes::Float;
+  using Int = typename Lanes::Int;
+
+ public:
+  static constexpr int most_tags = K == 1 ? 256 : K <= 8 ? 512 : 1024, most_images = 64, most_boxes = 768;
+  static constexpr int no_key = 0x7e000000;
+  static constexpr float no_bound = 1e36F;
+
+  struct Scratch {
+    typename Descent<Lanes>::Scratch descent;
+    alignas(32) float queries[3][Lanes::width];
+    int own_slots[Lanes::width];  ///< The slot that each query leaves out, or -1.
+
+    // The points of a leaf that are within reach of the group's box.
+    float near[3][Tree::leaf + Lanes::width];
+    int near_slots[Tree::leaf + Lanes::width];
+
+    // By tag.
+    int slots[most_tags];
+    std::uint8_t images[most_tags];
+    Shift shifts[most_images];
+  };
+
+  Int keys[K];    ///< The last k count. Those before are below all others.
+  Int runner_up;  ///< The least key that was dropped.
+  Float bounds;   ///< A candidate whose square is not below this is certainly not wanted.
+
+  /// The queries are in scratch, within `half` of the centre along each axis. The frame's rounding is within `slack`.
+  VICINAL_INLINE GroupSweep(const BoxForest& forest, const Tree& tree, const Wanted& wanted, const Vector& half,
+                            double slack, Scratch& scratch)
+      : forest_(forest), tree_(tree), scratch_(scratch), radius_(length(half) * (1 + 0x1p-20)), slack_(slack) {
+    const double error = 0x1p-22 * radius_ + slack;
+    floor_ = static_cast<float>(Kokkos::fmin(error * error * 0x1p18 + 1e-36, double{no_bound}));
+    const auto largest = static_cast<float>(Kokkos::fmin(wanted.square, double{no_bound}));
+    bounds = Lanes::splat(Kokkos::fmin(beyond(Kokkos::Experimental::bit_cast_builtin<int>(largest)), +no_bound));
+    runner_up = Lanes::splat(no_key);
+    VICINAL_UNROLL
+    for (int i = 0; i < K; ++i) keys[i] = Lanes::splat(i < K - wanted.k ? -1 : no_key);
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      queries_[a] = Lanes::load(scratch.queries[a] + Lanes::thread());
+      half_[a] = static_cast<float>(Kokkos::fmin(half[a], 1e18));
+    }
+  }
+
+  /// A candidate with a square from here on is further away than that of `key`, and also has the larger square.
+  ///
+  /// A distance d is off by at most e + 2^-21 d, where e is 2^-22 of the group's radius plus the slack. Two of them are
+  /// thus in order if the squares differ by 2^-14 of the lower plus 2^18 e^2.
+  VICINAL_INLINE float beyond(int key) const {
+    return Kokkos::Experimental::bit_cast_builtin<float>(key | (most_tags - 1)) * relative + floor_;
+  }
+
+  /// Returns false if the group is too spread out, or has too many candidates. The bounds then still hold.
+  VICINAL_INLINE bool run(const Tiling& tiling, const Viewpoint& centre) {
+    if (!(floor_ < no_bound)) return false;
+    Viewpoints viewpoints(tiling, centre, HUGE_VAL);
+    Viewpoint viewpoint = centre;
+    own_slots_ = Lanes::load(scratch_.own_slots + Lanes::thread());
+    update_reach();
+    for (int image = 0; image < most_images && viewpoint.slack <= slack_; ++image) {
+      if (Lanes::thread() == 0) scratch_.shifts[image] = viewpoint.shift;
+      const auto skip = [&](double /*square*/, std::int64_t box) VICINAL_HOT {
+        if (++boxes_ > most_boxes) limit_ = -1;
+        return !is_wanted(box, viewpoint.along);
+      };
+      const auto visit = [&](int leaf) VICINAL_HOT {
+        sweep(sift(leaf, viewpoint.along), image);
+        update_reach();
+        return tags_ <= most_tags - Tree::leaf && boxes_ <= most_boxes;
+      };
+      Descent<Lanes>(forest_, tree_, scratch_.descent, true).run(viewpoint.along, limit_, skip, visit);
+      if (tags_ > most_tags - Tree::leaf || boxes_ > most_boxes) return false;
+      if (!viewpoints.advance(limit_, viewpoint)) return viewpoints.verdict().ok;
+      own_slots_ = Lanes::splat(-1);
+    }
+    return false;
+  }
+
+ private:
+  static constexpr float relative = 1 + 0x1p-14F;
+
+  VICINAL_INLINE void update_reach() {
+    reach_ = Lanes::largest(bounds);
+    const double far = radius_ + slack_ + Kokkos::sqrt(reach_) * (1 + 0x1p-20F);
+    limit_ = far * far;
+  }
+
+  VICINAL_INLINE static Float square_of(const Float& x, const Float& y, const Float& z) {
+    return Lanes::multiply_add(z, z, Lanes::multiply_add(y, y, x * x));
+  }
+
+  /// Whether any query could have a candidate in a box. Its corners are rounded as the points within it will be.
+  VICINAL_INLINE bool is_wanted(std::int64_t box, const Vector& origin) const {
+    const auto gap = [&](int a) VICINAL_HOT {
+      const Float low = Lanes::splat(static_cast<float>(forest_.low[a][box] - origin[a]));
+      const Float high = Lanes::splat(static_cast<float>(forest_.high[a][box] - origin[a]));
+      return Lanes::max(Lanes::max(low - queries_[a], queries_[a] - high), Lanes::splat(0.0F));
+    };
+    return Lanes::any(square_of(gap(0), gap(1), gap(2)) < bounds);
+  }
+
+  /// With lanes over the points. Returns how many are near.
+  VICINAL_INLINE int sift(int leaf, const Vector& origin) {
+    const int first = tree_.first + (leaf << Tree::leaf_bits), size = tree_.first + tree_.size - first;
+    int count = 0;
+    Lanes::sync();
+    VICINAL_UNROLL
+    for (int base = 0; base < Tree::leaf; base += Lanes::width) {
+      Float x[3], gaps[3];
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) {
+        x[a] = Lanes::narrow(Lanes::load(forest_.along[a] + first + base + Lanes::thread()) - Lanes::splat(origin[a]));
+        gaps[a] = Lanes::max(Lanes::abs(x[a]) - Lanes::splat(half_[a]), Lanes::splat(0.0F));
+      }
+      const auto near = square_of(gaps[0], gaps[1], gaps[2]) < Lanes::splat(reach_);
+      const auto ballot = Lanes::vote(Lanes::both(near, Lanes::first(size - base)));
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) Lanes::compress(ballot, x[a], scratch_.near[a] + count);
+      Lanes::compress(ballot, Lanes::numbers() + Lanes::splat(first + base), scratch_.near_slots + count);
+      count += Lanes::count(ballot);
+    }
+    Lanes::sync();
+    return count;
+  }
+
+  /// With lanes over the queries.
+  VICINAL_INLINE void sweep(int count, int image) {
+    const auto square_to = [&](int k) VICINAL_HOT {
+      const auto part = [&](int a) VICINAL_HOT { return Lanes::splat(scratch_.near[a][k]) - queries_[a]; };
+      return square_of(part(0), part(1), part(2));
+    };
+    // All are tested against the same bounds, so that no test waits for an insertion.
+    unsigned wanted = 0;
+    for (int first = 0; first < count; first += 4) {
+      unsigned four = 0;
+      VICINAL_UNROLL
+      for (int k = 0; k < 4; ++k) four |= Lanes::any(square_to(Kokkos::min(first + k, count - 1)) < bounds) ? 1U << k : 0;
+      wanted |= four << first;
+    }
+    if (count < 32) wanted &= (1U << count) - 1;
+
+    VICINAL_ROLLED
+    for (; wanted != 0; wanted &= wanted - 1, ++tags_) {
+      const int k = lowest_bit(wanted), slot = scratch_.near_slots[k];
+      if (Lanes::thread() == 0) {
+        scratch_.slots[tags_] = slot;
+        scratch_.images[tags_] = static_cast<std::uint8_t>(image);
+      }
+      const Float square = square_to(k);
+      const auto counts = Lanes::unless(square < bounds, own_slots_ == Lanes::splat(slot));
+      insert(Lanes::where(counts, (Lanes::bits(square) & -most_tags) | tags_, Lanes::splat(no_key)));
+    }
+    const Float last = Lanes::from_bits(keys[K - 1] | (most_tags - 1));
+    bounds = Lanes::min(bounds, Lanes::multiply_add(last, Lanes::splat(relative), Lanes::splat(floor_)));
+  }
+
+  VICINAL_INLINE void insert(const Int& key) {
+    runner_up = Lanes::min(runner_up, Lanes::max(key, keys[K - 1]));
+    VICINAL_UNROLL_ALL
+    for (int i = K - 1; i > 0; --i) keys[i] = Lanes::max(keys[i - 1], Lanes::min(keys[i], key));
+    keys[0] = Lanes::min(keys[0], key);
+  }
+
+  const BoxForest& forest_;
+  const Tree& tree_;
+  Scratch& scratch_;
+  Float queries_[3];
+  Int own_slots_ = {};
+  float half_[3], floor_;
+  float reach_ = 0;  ///< The largest of the bounds.
+  double radius_, slack_;
+  double limit_ = 0;  ///< The square of how far from the centre a candidate can be.
+  int tags_ = 0, boxes_ = 0;
+};
+
+}  // namespace vicinal::detail::knn

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "seeker.hpp"
+
+namespace vicinal::detail::knn {
+
+/// Finds one row at a time on all lanes, in double, and up to Chunk neighbours at a time. It takes any row.
+template <int Chunk, int Capacity>
+struct RowSearch : TreeJob {
+  static constexpr int chunk = Chunk;
+
+  template <class Lanes>
+  using Scratch = typename Seeker<Lanes, Capacity>::Scratch;
+
+  /// A fixed reach needs no order among the boxes, and only one ranking. A wrong one costs only time.
+  struct Guess {
+    double reach;
+    int tries;
+  };
+
+  /// Returns the square of the last neighbour of the first chunk.
+  template <class Lanes>
+  VICINAL_INLINE double write_row(int system, int row, Guess guess, Scratch<Lanes>& scratch) const {
+    const BoxForest::System& own = forest.systems[system];
+    const BoxTree<Lanes> tree = forest.tree<Lanes>(system);
+    const Query query = query_of(own, row);
+    Seeker<Lanes, Capacity> seeker(*this, tree, own.tiling, query, scratch);
+    double first_reach = wanted.square;
+    int done = 0;
+    while (tree.size > 0) {
+      const int want = Kokkos::min(wanted.k - done, +Chunk);
+      const bool guesses = guess.tries-- > 0, guesses_short = guesses && guess.reach < wanted.square;
+      const double reach = guesses_short ? guess.reach : wanted.square;
+      const bool fits = seeker.collect(want, reach, !guesses, Chunk > 32 && done > 0);
+      if (!seeker.verdict.ok) {
+        if (Lanes::thread() == 0) forest.ranges.status.record_offender(seeker.verdict.fault, system);
+        done = 0;
+        break;
+      }
+      const int count = seeker.count;
+      guess.reach = reach * (fits ? 1.5 : 0.5);
+      if (!fits || (guesses_short && count < want)) continue;
+
+      scratch.list.template rank<Lanes>(count, Measure{}, scratch.ranking);
+      const Candidate last = count < want ? Candidate{wanted.square, 0, {}} : scratch.list[scratch.ranking.order[want - 1]];
+      if (guesses_short && last.square * same_root > reach) continue;
+      if (done == 0) first_reach = last.square;
+      each<Lanes, Chunk>(Kokkos::min(count, want), [&](int rank) VICINAL_HOT {
+        rows.put(row, done + rank, scratch.list[scratch.ranking.order[rank]], Measure{}, &own.tiling.lattice.cell);
+      });
+      done += Kokkos::min(count, want);
+      Lanes::sync();
+      if (count < want || done == wanted.k) break;
+      if (Lanes::thread() == 0) scratch.floor = last;
+      guess.tries = 0;
+    }
+    rows.finish<Lanes>(row, done, forest.ranges.status);
+    return first_reach;
+  }
+};
+
+/// The rows that a GroupSearch left.
+struct DeferredRows : RowSearch<32, 128> {
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
+    const std::int64_t count = forest.ranges.state->deferred, share = blocks_of(count, tasks);
+    VICINAL_ROLLED
+    for (std::int64_t k = task * share; k < Kokkos::min(count, (task + 1) * share); ++k) {
+      const auto row = static_cast<int>(sorted.spare[k] & INT32_MAX);
+      const auto reach = Kokkos::Experimental::bit_cast_builtin<float>(static_cast<std::uint32_t>(sorted.spare[k] >> 32));
+      write_row<Lanes>(queries.system_of(row, forest.ranges.systems), row, {reach, reach >= 0 ? 1 : 0}, scratch);
+    }
+  }
+};
+
+/// All rows, where k is too large for a GroupSearch. Each query guesses its reach from those before it on the curve.
+struct LongRows : RowSearch<192, 352> {
+  double allowance;  ///< A guess, over the typical square.
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
+    each_run<Lanes>(task, [&](const SystemTask& own, int begin, int end) VICINAL_HOT {
+      const CurveOrder order(queries, own.first, own.size());
+      double typical = -1;
+      VICINAL_ROLLED
+      for (int place = begin; place < end; ++place) {
+        const int row = order.point_of(sorted.items[place]);
+        if (row >= forest.ranges.state->rows) continue;
+        const double last = write_row<Lanes>(own.system, row, {typical * allowance, typical >= 0 ? 2 : 0}, scratch);
+        typical = typical < 0 || 4 * last < typical ? last : typical / 2 + last / 2;
+      }
+    });
+  }
+};
+
+}  // namespace vicinal::detail::knn

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "../geometry/box_forest.hpp"
+#include "rows.hpp"
+
+namespace vicinal::detail::knn {
+
+struct Query {
+  Vector x;
+  Viewpoint home;
+  int row;
+};
+
+/// The pair test, between x and the point in a slot as a Viewpoint with this shift sees it.
+VICINAL_INLINE Candidate pair_with(const BoxForest& forest, const Tiling& tiling, const Positions& points,
+                                   const Vector& x, int slot, const Shift& shift) {
+  const int point = forest.points[slot];
+  if (tiling.exact) {
+    const Vector v = forest.along_of(slot) - x;
+    return {dot(v, v), point, {}};
+  }
+  const Shift apart = shift - forest.images[slot];
+  const Vector v = pair_vector(x, points[point], combine(apart, tiling.lattice.cell));
+  return {dot(v, v), point, apart};
+}
+
+/// What the kernels that search the trees share.
+struct TreeJob {
+  BoxForest forest;
+  PointInput queries;
+  const int* first_queries;
+  SortedItems sorted;  ///< The queries. The spare buffer lists the deferred rows, each below its reach as a float.
+  Wanted wanted;
+  Rows rows;
+  int task_bits;
+  std::int64_t tasks;
+
+  /// Empties this task's share of the spare rows, and calls f(system, begin, end) for its run of sorted queries.
+  template <class Lanes, class F>
+  VICINAL_INLINE void each_run(std::int64_t task, const F& f) const {
+    const SystemRanges& ranges = forest.ranges;
+    const int live = ranges.state->rows;
+    rows.finish_spare<Lanes>(ranges, live, task, tasks);
+    if (live == 0 || task >= ranges.tasks(queries, task_bits)) return;
+    const SystemTask own = ranges.task<Lanes>(first_queries, task_bits, task);
+    const int begin = own.first + (own.number << task_bits), end = Kokkos::min(own.end, begin + (1 << task_bits));
+    if (begin < end) f(own, begin, end);
+  }
+
+  VICINAL_INLINE Query query_of(const BoxForest::System& system, int row) const {
+    const Vector x = queries.positions[row];
+    return {x, system.home_of(x, system.tiling.wrap(queries, row, x)), row};
+  }
+
+  /// Leaves a row to DeferredRows. Its squares are below `reach`, unless that is negative.
+  VICINAL_INLINE void defer(int row, float reach) const {
+    const auto bits = Kokkos::Experimental::bit_cast_builtin<std::uint32_t>(reach);
+    sorted.spare[Kokkos::atomic_fetch_add(&forest.ranges.state->deferred, 1)] = std::uint64_t{bits} << 32 | unsigned(row);
+  }
+};
+
+template <class Exec>
+void search_trees(const Exec& exec, TreeJob job);
+
+template <class Exec>
+void warm_up_tree_search(const Exec& exec);
+
+}  // namespace vicinal::detail::knn

@@ -1,0 +1,60 @@
+#include <algorithm>
+#include <cmath>
+
+#include <vicinal/core/detail/spaces.hpp>
+
+#include "group_search.hpp"
+#include "row_search.hpp"
+
+namespace vicinal::detail::knn {
+namespace {
+
+TreeJob cut_into_tasks(TreeJob job, int task_bits) {
+  job.task_bits = task_bits;
+  job.tasks = std::max(job.forest.ranges.tasks(job.queries, task_bits), (job.rows.list.rows >> 8) + 1);
+  return job;
+}
+
+/// Enough to hold k neighbours nearly always, if their number within a reach is Poisson's.
+double allowance_for(int k) { return std::pow(1 + 2.2 / std::sqrt(k), 2.0 / 3); }
+
+}  // namespace
+
+template <class Exec>
+void search_trees(const Exec& exec, TreeJob job) {
+  constexpr bool warp = is_cuda<Exec>;
+  const Queue<Exec> queue{exec};
+  const int k = job.wanted.k, queries = job.queries.most_live;
+  if (k > DeferredRows::chunk) {
+    // A GPU needs many tasks, but the first query of each has no guess.
+    job = cut_into_tasks(job, !warp ? 8 : queries <= 20000 ? 2 : 4);
+    const LongRows kernel{{job}, allowance_for(std::min(k, LongRows::chunk))};
+    return launch_lanes(queue, "vicinal::knn::long_rows", job.tasks, kernel);
+  }
+
+  job = cut_into_tasks(job, warp ? 5 : 8);
+  const auto search = [&](const auto& kernel) { launch_lanes(queue, "vicinal::knn::groups", job.tasks, kernel); };
+  if (k == 1) {
+    search(GroupSearch<1>{job});
+  } else if (k <= 8) {
+    search(GroupSearch<8>{job});
+  } else if (k <= 16) {
+    search(GroupSearch<16>{job});
+  } else {
+    search(GroupSearch<32>{job});
+  }
+  job.tasks = std::min(queries / (warp ? 32 : 256) + 1, 4 * most_even_tasks(warp));
+  launch_lanes(queue, "vicinal::knn::deferred_rows", job.tasks, DeferredRows{{job}});
+}
+
+template <class Exec>
+void warm_up_tree_search(const Exec& exec) {
+  warm_up_this_file(exec);
+}
+
+#define VICINAL_INSTANTIATE(Exec)                   \
+  template void search_trees(const Exec&, TreeJob); \
+  template void warm_up_tree_search(const Exec&);
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail::knn

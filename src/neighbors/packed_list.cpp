@@ -1,0 +1,66 @@
+#include "packed_list.hpp"
+
+#include <algorithm>
+
+#include <vicinal/core/detail/spaces.hpp>
+
+namespace vicinal::detail {
+
+struct FinishPackedList {
+  template <class Lanes>
+  using Scratch = NoScratch;
+  static constexpr int block = 256;
+
+  ListOutput list;
+  RowStarts rows;
+  Status status;
+  std::int64_t tasks;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+    const std::int64_t live = rows.size(), total = rows.starts[live], stored = Kokkos::min(total, list.capacity);
+    if (task == 0 && Lanes::thread() == 0) {
+      if (total > stored) status.record_need(Fault::list_overflow, total);
+      ListOutput::put(list.size, 0, stored, status);
+    }
+    const auto my_blocks = [&](std::int64_t first, std::int64_t end, const auto& f) {
+      for (first += task * block; first < end; first += tasks * block) {
+        f(first, static_cast<int>(Kokkos::min<std::int64_t>(end - first, +block)));
+      }
+    };
+    if (list.offsets.given()) {
+      my_blocks(0, list.rows + 1, [&](std::int64_t first, int n) {
+        for (std::int64_t row = first + Lanes::thread(); row < first + n; row += Lanes::threads) {
+          list.offsets.set_integer(row, Kokkos::min(rows.starts[Kokkos::min(row, live)], stored));
+        }
+      });
+    }
+    if (list.shape == ListShape::packed) {
+      my_blocks(stored, list.capacity,
+                [&](std::int64_t first, int n) { store_padding<Lanes, true>(list, 0, first, n); });
+    }
+  }
+};
+
+template <class Exec>
+void finish_packed_list(const Queue<Exec>& queue, const ListOutput& list, const RowStarts& rows, const Scan& scan,
+                        std::int64_t most_rows, bool scanned, const Status& status) {
+  if (list.shape == ListShape::counts && !list.size.given() && !list.offsets.given()) return;
+  if (!scanned) scan(queue, most_rows, rows);
+  const std::int64_t entries = list.shape == ListShape::packed ? std::max(list.rows, list.capacity) : 0;
+  const std::int64_t tasks =
+      std::min<std::int64_t>(entries / FinishPackedList::block + 1, most_even_tasks(is_cuda<Exec>));
+  launch_lanes(queue, "vicinal::list::finish", tasks, FinishPackedList{list, rows, status, tasks});
+}
+
+template <class Exec>
+void warm_up_packed_lists(const Exec& exec) {
+  warm_up_this_file(exec);
+}
+
+#define VICINAL_INSTANTIATE(Exec) \
+  template void finish_packed_list(const Queue<Exec>&, const ListOutput&, const RowStarts&, const Scan&, std::int64_t, bool, const Status&); \
+  template void warm_up_packed_lists(const Exec&);
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail
