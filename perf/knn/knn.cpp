@@ -114,7 +114,8 @@ void time_sampling(benchmark::State& state, const Workload& workload) {
   const auto& x = points.workload.positions;
   const auto gap = [&](std::int64_t point) {
     double least = HUGE_VAL;
-    for (std::int64_t k = 0; k + 1 < count; ++k) least = std::min(least, nearest_square(x[found(k)], x[point], workload.cell));
+    for (std::int64_t k = 0; k + 1 < count; ++k)
+      least = std::min(least, nearest_square(x[found(k)], x[point], workload.cell));
     return least;
   };
   const double last = gap(found(count - 1));
@@ -135,10 +136,20 @@ void register_knn_cases() {
   add_knn("liquid64_shuffled", [] { return shuffled(liquid(64)); });
   for (const std::string shape : {"uniform", "clustered", "surface", "line", "duplicates", "outliers"}) {
     add_knn(shape, [=] { return cloud(shape, 256000); });
-    add("nearest/" + shape, [=](benchmark::State& state) { time_knn<Exec>(state, cloud(shape, 256000), 1, cloud(shape, 256000, 7)); });
+    add("nearest/" + shape,
+        [=](benchmark::State& state) { time_knn<Exec>(state, cloud(shape, 256000), 1, cloud(shape, 256000, 7)); });
   }
-  add("nearest/beside_line", [](benchmark::State& state) { time_knn<Exec>(state, cloud("line", 256000), 1, cloud("uniform", 256000)); });
-  for (const int k : {32, 64, 256}) add_knn("uniform_k" + std::to_string(k), [] { return cloud("uniform", 256000); }, k);
+  add("nearest/beside_line",
+      [](benchmark::State& state) { time_knn<Exec>(state, cloud("line", 256000), 1, cloud("uniform", 256000)); });
+  add_knn("lattice", [] {
+    Workload lattice = liquid(40);
+    for (Position& x : lattice.positions)
+      std::ranges::transform(x, x.begin(), [](double part) { return std::round(part / 0.84); });
+    lattice.cell = Cell::cubic(80);
+    return lattice;
+  });
+  for (const int k : {8, 32, 64, 256})
+    add_knn("uniform_k" + std::to_string(k), [] { return cloud("uniform", 256000); }, k);
   for (int n = 64; n <= 1 << 22; n *= 4) add_knn("size/" + std::to_string(n), [=] { return cloud("uniform", n); });
 
   for (const auto& size : {std::pair{1024, 64}, {32, 4096}, {1, 131072}}) {

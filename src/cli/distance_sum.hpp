@@ -52,7 +52,7 @@ struct AddDigits {
 /// Over all ranks. Collective.
 template <class Exec, class Scalar>
 double sum_of_distances(const Exec& exec, const Team& team, const Scalar* values, std::int64_t pairs,
- const int* neighbors = nullptr) {
+                        const int* neighbors = nullptr) {
   const ListedDistances<Scalar> distances{values, neighbors};
   const Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>> all(exec, 0, pairs);
   double largest = 0;

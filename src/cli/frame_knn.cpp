@@ -11,7 +11,9 @@ template <class Exec, class Scalar>
 class KnnOn final : public FrameSearch {
  public:
   KnnOn(const NeighborsArguments& arguments, const Team& team, std::string backend)
-      : team_(team), backend_(std::move(backend)), rows_(device_, arguments, team, arguments.output.has_value(), false) {}
+      : team_(team),
+        backend_(std::move(backend)),
+        rows_(device_, arguments, team, arguments.output.has_value(), false) {}
 
   std::string backend() const override { return backend_; }
 
@@ -21,7 +23,8 @@ class KnnOn final : public FrameSearch {
     result.seconds = rows_.search(share.whole());
     result.pairs = rows_.pairs();
     const auto entries = static_cast<std::int64_t>(rows_.distances.size());
-    result.sum_distance = sum_of_distances(device_.exec(), team_, rows_.distances.data(), entries, rows_.neighbors.data());
+    result.sum_distance =
+        sum_of_distances(device_.exec(), team_, rows_.distances.data(), entries, rows_.neighbors.data());
     return result;
   }
 

@@ -78,8 +78,9 @@ class SearchOn final : public FrameSearch {
         pairs.push_back({id(row), id(neighbors(k)), {shifts(k, 0), shifts(k, 1), shifts(k, 2)}, distances(k)});
       }
       // Sorting here, not in the search, stays quick for the very long rows of a tiny cell.
-      std::sort(pairs.end() - (offsets(row + 1) - offsets(row)), pairs.end(),
-                [](const ListedPair& a, const ListedPair& b) { return std::tie(a.j, a.shift) < std::tie(b.j, b.shift); });
+      std::sort(
+          pairs.end() - (offsets(row + 1) - offsets(row)), pairs.end(),
+          [](const ListedPair& a, const ListedPair& b) { return std::tie(a.j, a.shift) < std::tie(b.j, b.shift); });
       return true;
     };
   }

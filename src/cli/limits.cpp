@@ -63,7 +63,8 @@ double fewest_pairs(const Outline& frame, double cutoff) {
   return atoms * (atoms * filled - 1);
 }
 
-void check_list_fits(double pairs, std::int64_t bytes_per_pair, std::int64_t memory, const Team& team, const char* remedy) {
+void check_list_fits(double pairs, std::int64_t bytes_per_pair, std::int64_t memory, const Team& team,
+                     const char* remedy) {
   const double bytes = pairs * static_cast<double>(bytes_per_pair);
   if (bytes <= static_cast<double>(memory)) return;
   detail::refuse(std::setprecision(3), "there are at least ", pairs, " pairs", team.size() > 1 ? " on one rank" : "",

@@ -69,7 +69,8 @@ void add_knn(CLI::App& app, NeighborsArguments& arguments, Team& team) {
   command.add_flag("--half", arguments.half)->group("");
   add_list_options(command, arguments);
   command.callback([&] {
-    if (arguments.half) throw CLI::ValidationError("--half is for neighbors, since being among the nearest is not mutual");
+    if (arguments.half)
+      throw CLI::ValidationError("--half is for neighbors, since being among the nearest is not mutual");
     team.dismiss();
     if (team.leads()) run_neighbors(arguments, team);
   });
@@ -91,8 +92,9 @@ void add_rdf(CLI::App& app, RdfArguments& arguments, Team& team) {
   CLI::App& command = *app.add_subcommand("rdf", "Average the radial distribution function g(r) over the frames");
   add_cutoff(command, arguments)->required();
   add_file_options(command, arguments);
-  add_text(command, "--bins", "N", "Equal bins from 0 to the cutoff (default: 200)",
-           [&](const std::string& text) { arguments.bins = static_cast<int>(parse_whole("--bins", text, 1, RdfArguments::most_bins)); });
+  add_text(command, "--bins", "N", "Equal bins from 0 to the cutoff (default: 200)", [&](const std::string& text) {
+    arguments.bins = static_cast<int>(parse_whole("--bins", text, 1, RdfArguments::most_bins));
+  });
   add_text(command, "--density", "RHO",
            "Atoms per volume at which g is 1; open axes need it (default: each frame's own)",
            [&](const std::string& text) { arguments.density = parse_real("--density", text, "0.05"); });

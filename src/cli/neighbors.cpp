@@ -66,7 +66,8 @@ class NeighborsFiles {
 void run_neighbors(const NeighborsArguments& arguments, const Team& team) {
   NeighborsFiles files(arguments);
   team.on_leader([&] { files.open_input(); });
-  const std::unique_ptr<FrameSearch> search = (arguments.k ? FrameSearch::start_knn : FrameSearch::start)(arguments, team);
+  const std::unique_ptr<FrameSearch> search =
+      (arguments.k ? FrameSearch::start_knn : FrameSearch::start)(arguments, team);
   team.on_leader([&] { files.open_output(); });
 
   for (io::Frame frame;;) {

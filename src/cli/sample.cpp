@@ -32,8 +32,8 @@ void run_sample(const SampleArguments& arguments) {
     detail::refuse("sample takes one frame, but ", arguments.file, " has several; choose one with --frame");
   }
   if (arguments.count > std::ssize(frame.positions)) {
-    detail::refuse("--count is ", arguments.count, ", but frame ", frames.number(), " of ", arguments.file, " has only ",
-                   frame.positions.size(), " atoms");
+    detail::refuse("--count is ", arguments.count, ", but frame ", frames.number(), " of ", arguments.file,
+                   " has only ", frame.positions.size(), " atoms");
   }
   with_backend(arguments.backend, [&](auto space, const std::string& /*name*/) {
     std::string text;

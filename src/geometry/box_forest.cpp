@@ -138,7 +138,8 @@ void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput&
     launch_lanes(queue, "vicinal::trees::merge", sort.tasks(input.two_sets), MergeTiles{sort, bits});
   }
 
-  launch_lanes(queue, "vicinal::trees::leaves", ranges.tasks(set, short_bits), FillLeaves{forest, set, copies, short_bits});
+  launch_lanes(queue, "vicinal::trees::leaves", ranges.tasks(set, short_bits),
+               FillLeaves{forest, set, copies, short_bits});
   for (int level = 1; std::int64_t{1} << (shape.bits(level) + forest.way_bits) < set.most_live; ++level) {
     const int bits = shape.bits(level) + forest.way_bits;
     launch_lanes(queue, "vicinal::trees::boxes", ranges.tasks(set, bits) << forest.way_bits,
@@ -158,7 +159,7 @@ void prepare_forest(const Exec& exec, const BoxForest& forest) {
   }
 }
 
-#define VICINAL_INSTANTIATE(Exec)                                                                     \
+#define VICINAL_INSTANTIATE(Exec)                                                                    \
   template void grow_forest(const Exec&, const BoxForest&, const GeometryInput&, std::int64_t, int); \
   template void prepare_forest(const Exec&, const BoxForest&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)

@@ -18,7 +18,9 @@ struct TreeShape {
   int tile_bits;  ///< Items that one task sorts.
   int task_bits;  ///< Points that one task takes in the other steps.
 
-  VICINAL_INLINE static constexpr TreeShape of(bool warp) { return warp ? TreeShape{5, 5, 9, 7} : TreeShape{5, 4, 11, 11}; }
+  VICINAL_INLINE static constexpr TreeShape of(bool warp) {
+    return warp ? TreeShape{5, 5, 9, 7} : TreeShape{5, 4, 11, 11};
+  }
 
   /// Points under one box of a level, where the leaves are level 0.
   VICINAL_INLINE constexpr int bits(int level) const { return leaf_bits + level * fan_bits; }
@@ -152,8 +154,8 @@ struct BoxForest {
 /// That of a cell which was given on the host. Throws InvalidArgument if it is unfit.
 Tiling check_tiling(const GeometryInput& input);
 
-/// Enqueues the checks and the sorts of all points and queries, and the growing of the trees. Of the copies of one point, only the
-/// `copies` with the lowest indices can be found; the others keep their slots, but stand at infinity.
+/// Enqueues the checks and the sorts of all points and queries, and the growing of the trees. Of the copies of one
+/// point, only the `copies` with the lowest indices can be found; the others keep their slots, but stand at infinity.
 template <class Exec>
 void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput& input, std::int64_t most_rows,
                  int copies);

@@ -75,7 +75,8 @@ struct Tiling {
     double least = HUGE_VAL;
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
-      if (a < lattice.periodic_axes) least = Kokkos::fmin(least, Kokkos::fmin(along[a], lattice.triangle[a][a] - along[a]));
+      if (a < lattice.periodic_axes)
+        least = Kokkos::fmin(least, Kokkos::fmin(along[a], lattice.triangle[a][a] - along[a]));
     }
     return least;
   }
@@ -100,7 +101,8 @@ struct Viewpoint {
 /// narrows its reach before it comes to the far ones.
 class Viewpoints {
  public:
-  VICINAL_INLINE Viewpoints(const Tiling& tiling, const Viewpoint& home, double k) : tiling_(tiling), home_(home), k_(k) {}
+  VICINAL_INLINE Viewpoints(const Tiling& tiling, const Viewpoint& home, double k)
+      : tiling_(tiling), home_(home), k_(k) {}
 
   /// Moves on to the next image with room for a pair whose square is at most `reach`. The first is `home`.
   VICINAL_INLINE bool advance(double reach, Viewpoint& viewpoint) {

@@ -174,7 +174,8 @@ struct SortTiles : CurveSort {
         });
     const int width = Lanes::greatest(64 - Kokkos::Experimental::countl_zero_builtin(varying | 1));
     const int shift = Kokkos::max(width - (32 - bits), order.index_bits);
-    each<Lanes>(size, [&](int k) { scratch.keys[k] = static_cast<std::uint32_t>(scratch.items[0][k] >> shift) << bits | k; });
+    each<Lanes>(size,
+                [&](int k) { scratch.keys[k] = static_cast<std::uint32_t>(scratch.items[0][k] >> shift) << bits | k; });
     Lanes::sync();
     sort_keys(Lanes{}, scratch.keys, size, bits, scratch.spare);
   }
@@ -213,7 +214,8 @@ struct MergeTiles : CurveSort {
       if (own.size() <= 1 << run_bits) return;
       const CurveOrder order(set.input, own.first, own.size());
       const int share = (1 << task_bits) / Lanes::threads, mine = first + share * Lanes::thread();
-      merge_runs(set.runs(order, run_bits), set.runs(order, run_bits + 1), own.size(), run_bits, mine, mine + share, order);
+      merge_runs(set.runs(order, run_bits), set.runs(order, run_bits + 1), own.size(), run_bits, mine, mine + share,
+                 order);
     });
   }
 };

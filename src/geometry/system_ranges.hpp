@@ -11,6 +11,19 @@ namespace vicinal::detail {
 /// Keeps the square of any distance finite.
 inline constexpr double largest_coordinate = 1e150;
 
+/// As bisect, with each thread testing a place of its own.
+template <class Lanes, class Before>
+VICINAL_INLINE int bisect_on_threads(int n, const Before& before) {
+  int low = 0;
+  while (low < n) {
+    const int step = (n - low + Lanes::threads) / (Lanes::threads + 1), probe = low + (Lanes::thread() + 1) * step - 1;
+    const int passed = Lanes::tally(probe < n && before(probe)).total;
+    low += passed * step;
+    if (passed < Lanes::threads) n = Kokkos::min(n, low + step - 1);
+  }
+  return low;
+}
+
 /// The points of one system in one set, and which of its tasks is meant.
 struct SystemTask {
   int system, first, end;
@@ -70,19 +83,15 @@ struct SystemRanges {
   }
 
   /// Enough tasks to give each system one for every 2^bits of its points, however those are aligned.
-  VICINAL_INLINE std::int64_t tasks(const PointInput& set, int bits) const { return (std::int64_t{set.most_live} >> bits) + systems; }
+  VICINAL_INLINE std::int64_t tasks(const PointInput& set, int bits) const {
+    return (std::int64_t{set.most_live} >> bits) + systems;
+  }
 
   /// Some of those tasks lie past the end of their system. All threads search together.
   template <class Lanes>
   VICINAL_INLINE SystemTask task(const int* first, int bits, std::int64_t number) const {
-    int system = 0;
-    for (int last = systems - 1; system < last;) {
-      const int step = (last - system + Lanes::threads) / (Lanes::threads + 1);
-      const int probe = system + (Lanes::thread() + 1) * step;
-      const int passed = Lanes::tally(probe <= last && (first[probe] >> bits) + probe <= number).total;
-      system += passed * step;
-      if (passed < Lanes::threads) last = Kokkos::min(last, system + step - 1);
-    }
+    const int system = bisect_on_threads<Lanes>(
+        systems - 1, [&](int before) VICINAL_HOT { return (first[before + 1] >> bits) + before + 1 <= number; });
     return {system, first[system], first[system + 1], static_cast<int>(number) - (first[system] >> bits) - system};
   }
 };

@@ -22,22 +22,26 @@ VICINAL_INLINE void each_set_lane(unsigned lanes, const typename Lanes::Double& 
   }
 }
 
+/// Rows of a group. A CPU has registers for few.
+VICINAL_INLINE constexpr int group_bits(bool warp) { return warp ? 3 : 2; }
+
 /// A group of queries against all points of their system, with the sums of a tile held in registers. Each square adds
 /// its dimensions in order, with one rounding each, so it has the same bits on every backend.
-template <class Lanes, int GroupBits>
+template <class Lanes>
 class AllPairs {
  public:
-  static constexpr int group = 1 << GroupBits, packs = Lanes::threads > 1 ? 2 : 1;
+  static constexpr int bits = group_bits(Lanes::threads > 1), group = 1 << bits;
+  static constexpr int packs = Lanes::threads > 1 ? 4 : 1;
 
-  int first_row = 0;           ///< A multiple of `group`.
-  int begin = 0, end = 0;      ///< The rows that count, as places in the group.
+  int first_row = 0;       ///< A multiple of `group`.
+  int begin = 0, end = 0;  ///< The rows that count, as places in the group.
 
   VICINAL_INLINE AllPairs(const Features& features, const Wanted& wanted, int live_rows, std::int64_t task)
       : features_(features), wanted_(wanted) {
     if (live_rows == 0) return;
     const SystemRanges& ranges = features.ranges;
-    const SystemTask own = ranges.task<Lanes>(ranges.first_queries, GroupBits, task);
-    first_row = ((own.first >> GroupBits) + own.number) << GroupBits;
+    const SystemTask own = ranges.task<Lanes>(ranges.first_queries, bits, task);
+    first_row = ((own.first >> bits) + own.number) << bits;
     begin = Kokkos::max(own.first - first_row, 0);
     end = Kokkos::min(Kokkos::min(own.end, live_rows) - first_row, +group);
     first_point_ = ranges.first_points[own.system];
@@ -78,8 +82,9 @@ class AllPairs {
   template <class Sums>
   VICINAL_INLINE void add_up(int first, Sums& sums) const {
     struct alignas(16) Two {
-      double of[2];
+      double first, second;
     };
+    using Column = typename Lanes::Double[packs];
     const double* points[packs];
     VICINAL_UNROLL
     for (int pack = 0; pack < packs; ++pack) {
@@ -88,26 +93,33 @@ class AllPairs {
       for (auto& sum : sums[pack]) sum = Lanes::splat(0.0);
     }
     const double* const queries = features_.queries.of(first_row);
-    const int last = (features_.points.dimensions - 1) * FeatureBlocks::block;
-    // The next dimension is on its way while this one is added.
-    typename Lanes::Double next[packs], current[packs];
-    VICINAL_UNROLL
-    for (int pack = 0; pack < packs; ++pack) next[pack] = Lanes::load(points[pack]);
-    for (int at = 0; at <= last; at += FeatureBlocks::block) {
+    // Two dimensions take turns, so that each is on its way while the other is added.
+    Column even, odd;
+    const auto load = [&](Column& column, int at) VICINAL_HOT {
       VICINAL_UNROLL
-      for (int pack = 0; pack < packs; ++pack) {
-        current[pack] = next[pack];
-        next[pack] = Lanes::load(points[pack] + Kokkos::min(at + FeatureBlocks::block, last));
-      }
+      for (int pack = 0; pack < packs; ++pack) column[pack] = Lanes::load(points[pack] + at);
+    };
+    const auto add = [&](const Column& column, int at) VICINAL_HOT {
       VICINAL_UNROLL
-      for (int place = 0; place < group; ++place) {
-        const auto query = Lanes::splat(reinterpret_cast<const Two*>(queries + at)[place / 2].of[place % 2]);
+      for (int place = 0; place < group; place += 2) {
+        const Two two = *reinterpret_cast<const Two*>(queries + at + place);
         VICINAL_UNROLL
         for (int pack = 0; pack < packs; ++pack) {
-          const auto apart = current[pack] - query;
-          sums[pack][place] = Lanes::multiply_add(apart, apart, sums[pack][place]);
+          const auto first_apart = column[pack] - Lanes::splat(two.first);
+          const auto second_apart = column[pack] - Lanes::splat(two.second);
+          sums[pack][place] = Lanes::multiply_add(first_apart, first_apart, sums[pack][place]);
+          sums[pack][place + 1] = Lanes::multiply_add(second_apart, second_apart, sums[pack][place + 1]);
         }
       }
+    };
+    constexpr int step = FeatureBlocks::block;
+    load(even, 0);
+    VICINAL_ROLLED
+    for (int at = 0, end_at = features_.points.dimensions * step; at < end_at; at += 2 * step) {
+      load(odd, at + step);
+      add(even, at);
+      load(even, at + 2 * step);
+      add(odd, at + step);
     }
   }
 
@@ -115,9 +127,6 @@ class AllPairs {
   const Wanted& wanted_;
   int first_point_ = 0, end_point_ = 0;
 };
-
-/// Rows of a group. A CPU has registers for few.
-VICINAL_INLINE constexpr int group_bits(bool warp, int on_warp) { return warp ? on_warp : 2; }
 
 /// The least number above a square, as a limit that it is below.
 VICINAL_INLINE double just_above(double square) { return Kokkos::nextafter(square, HUGE_VAL); }

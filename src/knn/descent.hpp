@@ -20,19 +20,26 @@ class Descent {
   VICINAL_INLINE Descent(const BoxForest& forest, const Tree& tree, Scratch& scratch, bool nearest_first)
       : forest_(forest), tree_(tree), scratch_(scratch), nearest_first_(nearest_first) {}
 
-  /// Calls visit(leaf) until that returns false. skip(square, place) can rule out a box that is within the limit.
+  /// Calls visit(leaf) until that returns false, and before all others for `first_leaf` if there is one.
+  /// skip(square, place) can rule out a box that is within the limit.
   template <class Skip, class Visit>
-  VICINAL_INLINE void run(const Vector& from, const double& limit, const Skip& skip, const Visit& visit) {
-    int level = tree_.height, first = 0, box = 0;
+  VICINAL_INLINE void run(const Vector& from, const double& limit, const Skip& skip, const Visit& visit,
+                          int first_leaf = -1) {
+    int level = tree_.height, first = 0;
     unsigned pending = 0;
-    while (true) {
-      // Opens `box`, or at first the whole tree.
+    // Opens a box, or at first the whole tree.
+    const auto open = [&](int box) VICINAL_HOT {
       if (level < tree_.height) scratch_.pending[level][Lanes::thread()] = pending;
-      --level;
       first = box << Tree::fan_bits;
-      pending = test_siblings(level, first, from, limit);
-
-      while (true) {
+      --level;
+      pending = test_siblings(level, first, from, limit, level == 0 ? first_leaf - first : -1);
+    };
+    for (int leaf = first_leaf; leaf < 0 || visit(leaf);) {
+      int box = 0;
+      bool opens = level == tree_.height;
+      for (leaf = -1; leaf < 0;) {
+        if (opens) open(box);
+        opens = false;
         if (pending == 0) {
           if (++level == tree_.height) return;
           first = first >> Tree::fan_bits & -Tree::fan;
@@ -44,14 +51,14 @@ class Descent {
         pending = square > limit ? 0 : pending & ~(1U << child);
         box = first + child;
         if (nearest_first_ && (square > limit || skip(square, forest_.place(tree_, level, box)))) continue;
-        if (level > 0) break;
-        if (!visit(box)) return;
+        opens = level > 0;
+        if (!opens) leaf = box;
       }
     }
   }
 
  private:
-  VICINAL_INLINE unsigned test_siblings(int level, int first, const Vector& from, double limit) {
+  VICINAL_INLINE unsigned test_siblings(int level, int first, const Vector& from, double limit, int left_out) {
     const std::int64_t place = forest_.place(tree_, level, first);
     unsigned within = 0;
     VICINAL_UNROLL
@@ -61,6 +68,7 @@ class Descent {
       if (nearest_first_) Lanes::store(scratch_.squares[level] + base + Lanes::thread(), squares);
     }
     within &= tree_.siblings(level, first);
+    if (left_out >= 0 && left_out < Tree::fan) within &= ~(1U << left_out);
     if (nearest_first_) {
       each<Lanes, Tree::fan>(Tree::fan, [&](int k) VICINAL_HOT {
         double& square = scratch_.squares[level][k];
@@ -83,7 +91,8 @@ class Descent {
     for (int base = 0; base < Tree::fan; base += Lanes::width) {
       nearest |= Lanes::set_lanes(Lanes::load(squares + base + Lanes::thread()) <= Lanes::splat(square)) << base;
     }
-    if ((nearest & (nearest - 1)) != 0 && square > 0 && square < HUGE_VAL) nearest = with_lowest_point(level, first, nearest);
+    if ((nearest & (nearest - 1)) != 0 && square > 0 && square < HUGE_VAL)
+      nearest = with_lowest_point(level, first, nearest);
     const int child = lowest_bit(nearest);
     if (child % Lanes::threads == Lanes::thread()) squares[child] = HUGE_VAL;
     return child;

@@ -11,16 +11,11 @@ namespace knn {
 
 /// Counts the pairs of each row, and stores the first of them if it `stores`.
 struct FeatureRadius {
-  static constexpr int warp_group_bits = 4;
-
-  template <class Lanes>
-  static constexpr int bits = group_bits(Lanes::threads > 1, warp_group_bits);
-
   template <class Lanes>
   struct Scratch {
-    int counts[1 << bits<Lanes>];
-    unsigned lanes[1 << bits<Lanes>];
-    double squares[1 << bits<Lanes>][Lanes::width];
+    int counts[AllPairs<Lanes>::group];
+    unsigned lanes[AllPairs<Lanes>::group];
+    double squares[AllPairs<Lanes>::group][Lanes::width];
   };
 
   Features features;
@@ -33,7 +28,7 @@ struct FeatureRadius {
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
     const int live = features.ranges.state->rows;
     if (finishes) rows.finish_spare<Lanes>(features.ranges, live, task, tasks);
-    const AllPairs<Lanes, bits<Lanes>> pairs(features, wanted, live, task);
+    const AllPairs<Lanes> pairs(features, wanted, live, task);
     if (pairs.begin >= pairs.end) return;
     each<Lanes>(pairs.group, [&](int place) { scratch.counts[place] = 0; });
     Lanes::sync();
@@ -95,13 +90,13 @@ struct FeatureRadiusMemory {
 
 Wanted check_wanted(const FeatureRadiusOptions& options, bool two_sets) {
   check_cutoff(options.cutoff);
-  const bool half = options.kind == ListKind::half;
-  if (half && two_sets) refuse("kind is half, but there are two sets of points; use a full list");
+  const bool is_half = options.kind == ListKind::half;
+  if (is_half && two_sets) refuse("kind is half, but there are two sets of points; use a full list");
   const std::int64_t most = options.max_neighbors.value_or(0);
   if (most < 0) refuse("max_neighbors is ", most, ", but must not be negative");
   const Measure measure{options.metric == Metric::cosine};
   return {static_cast<int>(std::min<std::int64_t>(most, 1 << 30)), largest_square_below(options.cutoff, measure),
-          !two_sets && options.self == SelfPair::exclude, half, measure};
+          !two_sets && options.self == SelfPair::exclude, is_half, measure};
 }
 
 }  // namespace
@@ -135,7 +130,7 @@ void CompiledFeatureRadius<Exec>::run(const Exec& exec, const Plan<Exec, Compile
   const knn::FeatureRadiusMemory memory(carver, plan.capacity(), is_cuda<Exec>);
   const knn::Features features = memory.features.shaped(input, plan.status());
   const Queue<Exec> queue{exec};
-  const int bits = knn::group_bits(is_cuda<Exec>, FeatureRadius::warp_group_bits);
+  const int bits = knn::group_bits(is_cuda<Exec>);
   const std::int64_t tasks = std::max<std::int64_t>(features.ranges.tasks(input.queries, bits), 1);
   const bool padded = list.shape == ListShape::padded;
   const bool by_distance = options.max_neighbors && options.keep == Keep::nearest;

@@ -5,16 +5,13 @@
 namespace vicinal::detail::knn {
 
 /// The k nearest of each query among all points of its system, up to Chunk at a time.
-template <int Chunk, int Capacity, int WarpGroupBits>
+template <int Chunk, int Capacity>
 struct FeatureSearch {
-  static constexpr int chunk = Chunk, warp_group_bits = WarpGroupBits;
-
-  template <class Lanes>
-  static constexpr int bits = group_bits(Lanes::threads > 1, WarpGroupBits);
+  static constexpr int chunk = Chunk;
 
   template <class Lanes>
   struct Scratch {
-    static constexpr int group = 1 << bits<Lanes>;
+    static constexpr int group = AllPairs<Lanes>::group;
 
     Shortlist<Capacity, false> lists[group];
     Ranking<Capacity> ranking;
@@ -33,7 +30,7 @@ struct FeatureSearch {
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
     const int live = features.ranges.state->rows;
     if (finishes) rows.finish_spare<Lanes>(features.ranges, live, task, tasks);
-    const AllPairs<Lanes, bits<Lanes>> pairs(features, wanted, live, task);
+    const AllPairs<Lanes> pairs(features, wanted, live, task);
     if (pairs.begin >= pairs.end) return;
 
     each<Lanes>(pairs.group, [&](int place) { scratch.done[place] = 0; });
@@ -85,7 +82,8 @@ struct FeatureSearch {
       for (; full != 0; full &= full - 1) {
         const int place = Kokkos::Experimental::countr_zero_builtin(full), count = scratch.counts[place];
         // Points come in rising order, so one that is no nearer than the last loses.
-        const double last = scratch.lists[place].template narrow<Lanes>(count, want, wanted.measure, scratch.ranking).square;
+        const double last =
+            scratch.lists[place].template narrow<Lanes>(count, want, wanted.measure, scratch.ranking).square;
         if (Lanes::thread() == 0) {
           scratch.counts[place] = want;
           scratch.limits[place] = last;
@@ -113,7 +111,7 @@ struct FeatureSearch {
   }
 };
 
-using ShortFeatureRows = FeatureSearch<24, 64, 4>;
-using LongFeatureRows = FeatureSearch<72, 128, 3>;
+using ShortFeatureRows = FeatureSearch<32, 96>;
+using LongFeatureRows = FeatureSearch<72, 128>;
 
 }  // namespace vicinal::detail::knn

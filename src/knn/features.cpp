@@ -31,6 +31,7 @@ struct CopyFeatures {
       return;
     }
     ranges.check_batch(set, point);
+    to[end - FeatureBlocks::block] = 0;
     const double largest = set.positions.array.wide() ? copy<double>(point, to) : copy<float>(point, to);
     if (!Kokkos::isfinite(largest)) return ranges.reject(Fault::non_finite_coordinate, point);
     if (!cosine) {
@@ -55,7 +56,7 @@ struct CopyFeatures {
   VICINAL_INLINE double copy(int point, double* to) const {
     constexpr int together = 8;
     const Strided& from = set.positions.array;
-    const int last = blocks.dimensions - 1;
+    const int last = set.positions.dimensions - 1;
     double largest = 0;
     for (int first = 0; first <= last; first += together) {
       Scalar values[together];
@@ -81,7 +82,7 @@ void read_features(const Exec& exec, const Features& features, const GeometryInp
   launch(queue, "vicinal::features::systems", input.systems,
          ReadFeatureRanges{ranges, input.points, input.queries, input.two_sets});
   const auto copy = [&](const PointInput& set, const FeatureBlocks& blocks) {
-    launch(queue, "vicinal::features::copy", FeatureBlocks::size_for(set.most_live, 1),
+    launch(queue, "vicinal::features::copy", FeatureBlocks::places_for(set.most_live),
            CopyFeatures{ranges, set, blocks, cosine});
   };
   copy(input.points, features.points);
@@ -91,9 +92,8 @@ void read_features(const Exec& exec, const Features& features, const GeometryInp
 template <class Exec>
 void search_features(const Exec& exec, const Features& features, const GeometryInput& input, const Wanted& wanted,
                      const Rows& rows, bool finishes) {
+  const std::int64_t tasks = std::max<std::int64_t>(features.ranges.tasks(input.queries, group_bits(is_cuda<Exec>)), 1);
   const auto search = [&]<class Kernel>(std::type_identity<Kernel> /*kernel*/) {
-    const int bits = group_bits(is_cuda<Exec>, Kernel::warp_group_bits);
-    const std::int64_t tasks = std::max<std::int64_t>(features.ranges.tasks(input.queries, bits), 1);
     launch_lanes(Queue<Exec>{exec}, "vicinal::features::nearest", tasks,
                  Kernel{features, wanted, rows, finishes, tasks});
   };
@@ -106,8 +106,8 @@ void warm_up_features(const Exec& exec) {
   warm_up_this_file(exec);
 }
 
-#define VICINAL_INSTANTIATE(Exec)                                                                                     \
-  template void read_features(const Exec&, const Features&, const GeometryInput&, std::int64_t, bool);                \
+#define VICINAL_INSTANTIATE(Exec)                                                                                      \
+  template void read_features(const Exec&, const Features&, const GeometryInput&, std::int64_t, bool);                 \
   template void search_features(const Exec&, const Features&, const GeometryInput&, const Wanted&, const Rows&, bool); \
   template void warm_up_features(const Exec&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)

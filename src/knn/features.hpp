@@ -12,12 +12,11 @@ struct FeatureBlocks {
   static constexpr int block_bits = 5, block = 1 << block_bits;
 
   double* values;
-  int dimensions = 0;
+  int dimensions = 0;  ///< Made even with a zero.
 
-  /// A tile may reach into one more block.
-  static std::int64_t size_for(std::int64_t vectors, std::int64_t dimensions) {
-    return (blocks_of(vectors, block) + 1) * block * dimensions;
-  }
+  /// With the places that a tile may reach past the end.
+  static std::int64_t places_for(std::int64_t vectors) { return (blocks_of(vectors, block) + 4) * block; }
+  static int even(std::int64_t dimensions) { return static_cast<int>(dimensions + dimensions % 2); }
 
   /// Its further dimensions follow with the stride `block`.
   VICINAL_INLINE double* of(int vector) const {
@@ -32,8 +31,8 @@ struct Features {
 
   Features(Carver& memory, const BinCapacity& capacity, std::int64_t dimensions)
       : ranges(memory, capacity.systems),
-        points{memory.take<double>(FeatureBlocks::size_for(capacity.points, dimensions))},
-        queries{memory.take<double>(FeatureBlocks::size_for(capacity.queries, dimensions))},
+        points{memory.take<double>(FeatureBlocks::places_for(capacity.points) * FeatureBlocks::even(dimensions))},
+        queries{memory.take<double>(FeatureBlocks::places_for(capacity.queries) * FeatureBlocks::even(dimensions))},
         row_sizes(memory.take<std::int64_t>(std::max(capacity.points, capacity.queries) + 1)) {}
 
   /// The same memory, for one run. If there is one set, the queries are the points.
@@ -41,7 +40,7 @@ struct Features {
     Features features = *this;
     features.ranges.systems = input.systems;
     features.ranges.status = status;
-    features.points.dimensions = features.queries.dimensions = input.points.positions.dimensions;
+    features.points.dimensions = features.queries.dimensions = FeatureBlocks::even(input.points.positions.dimensions);
     if (input.two_sets) return features;
     features.queries = features.points;
     features.ranges.first_queries = ranges.first_points;

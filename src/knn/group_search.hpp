@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tree_job.hpp"
 #include "group_sweep.hpp"
+#include "tree_job.hpp"
 
 namespace vicinal::detail::knn {
 
@@ -34,11 +34,12 @@ struct GroupSearch : TreeJob {
   VICINAL_INLINE void search(const SystemTask& own, int first, int size, Scratch<Lanes>& scratch) const {
     const BoxForest::System& system = forest.systems[own.system];
     const BoxTree<Lanes> tree = forest.tree<Lanes>(own.system);
-    Vector half;
-    const Viewpoint centre = load<Lanes>(own, first, size, half, scratch);
+    Vector half_sides;
+    const Viewpoint centre = load<Lanes>(own, first, size, half_sides, scratch);
     const double slack = centre.slack + frame_rounding * system.tiling.length_of({{4, 4, 4}});
-    GroupSweep<Lanes, K> sweep(forest, tree, wanted, half, slack, scratch.sweep);
-    const bool finished = tree.size == 0 || sweep.run(system.tiling, centre);
+    GroupSweep<Lanes, K> sweep(forest, tree, wanted, half_sides, slack, scratch.sweep);
+    const bool finished =
+        tree.size == 0 || sweep.run(system.tiling, centre, leaf_near<Lanes>(own, tree, first + size / 2));
 
     VICINAL_UNROLL_ALL
     for (int i = 0; i < K; ++i) Lanes::store(scratch.keys[i] + Lanes::thread(), sweep.keys[i]);
@@ -67,7 +68,8 @@ struct GroupSearch : TreeJob {
 
   /// Returns the centre of the queries. Lanes past the end repeat the last.
   template <class Lanes>
-  VICINAL_INLINE Viewpoint load(const SystemTask& own, int first, int size, Vector& half, Scratch<Lanes>& scratch) const {
+  VICINAL_INLINE Viewpoint load(const SystemTask& own, int first, int size, Vector& half_sides,
+                                Scratch<Lanes>& scratch) const {
     const BoxForest::System& system = forest.systems[own.system];
     const CurveOrder order(queries, own.first, own.size());
     Vector along[Lanes::width / Lanes::threads];
@@ -87,7 +89,7 @@ struct GroupSearch : TreeJob {
     box = box_of_threads<Lanes>(box);
     const Vector centre = (box.low + box.high) * 0.5;
     VICINAL_UNROLL
-    for (int a = 0; a < 3; ++a) half[a] = Kokkos::max(box.high[a] - centre[a], centre[a] - box.low[a]);
+    for (int a = 0; a < 3; ++a) half_sides[a] = Kokkos::max(box.high[a] - centre[a], centre[a] - box.low[a]);
     each<Lanes, Lanes::width>(Lanes::width, [&](int lane) VICINAL_HOT {
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) {
@@ -95,6 +97,18 @@ struct GroupSearch : TreeJob {
       }
     });
     return {centre, {}, Lanes::largest(Lanes::splat(slack))};
+  }
+
+  /// The leaf where a sorted query lies on the curve.
+  template <class Lanes>
+  VICINAL_INLINE int leaf_near(const SystemTask& own, const BoxTree<Lanes>& tree, int place) const {
+    if (sorted.items == forest.sorted_points.items) return (place - tree.first) >> tree.leaf_bits;
+    const std::uint64_t on_curve = sorted.items[place] >> CurveOrder::bits_to_number(own.size());
+    const std::uint64_t* const points = forest.sorted_points.items + tree.first;
+    const int index_bits = CurveOrder::bits_to_number(tree.size);
+    return bisect_on_threads<Lanes>(tree.boxes(0) - 1, [&](int leaf) VICINAL_HOT {
+      return points[(leaf + 1) << tree.leaf_bits] >> index_bits <= on_curve;
+    });
   }
 
   /// -1 if the keys leave open which pairs the row has.
@@ -116,7 +130,8 @@ struct GroupSearch : TreeJob {
   }
 
   template <class Sweep, class Memory>
-  VICINAL_INLINE void write(const Sweep& sweep, const Tiling& tiling, int lane, int place, const Memory& scratch) const {
+  VICINAL_INLINE void write(const Sweep& sweep, const Tiling& tiling, int lane, int place,
+                            const Memory& scratch) const {
     const int length = scratch.lengths[lane], row = scratch.rows[lane];
     if (length < 0) return;
     if (place >= length) return rows.put_unused(row, place);

@@ -39,10 +39,11 @@ class GroupSweep {
   Int runner_up;  ///< The least key that was dropped.
   Float bounds;   ///< A candidate whose square is not below this is certainly not wanted.
 
-  /// The queries are in scratch, within `half` of the centre along each axis. The frame's rounding is within `slack`.
-  VICINAL_INLINE GroupSweep(const BoxForest& forest, const Tree& tree, const Wanted& wanted, const Vector& half,
+  /// The queries are in scratch, within `half_sides` of the centre along each axis. The frame's rounding is within
+  /// `slack`.
+  VICINAL_INLINE GroupSweep(const BoxForest& forest, const Tree& tree, const Wanted& wanted, const Vector& half_sides,
                             double slack, Scratch& scratch)
-      : forest_(forest), tree_(tree), scratch_(scratch), radius_(length(half) * (1 + 0x1p-20)), slack_(slack) {
+      : forest_(forest), tree_(tree), scratch_(scratch), radius_(length(half_sides) * (1 + 0x1p-20)), slack_(slack) {
     const double error = 0x1p-22 * radius_ + slack;
     floor_ = static_cast<float>(Kokkos::fmin(error * error * 0x1p18 + 1e-36, double{no_bound}));
     const auto largest = static_cast<float>(Kokkos::fmin(wanted.square, double{no_bound}));
@@ -53,7 +54,7 @@ class GroupSweep {
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
       queries_[a] = Lanes::load(scratch.queries[a] + Lanes::thread());
-      half_[a] = static_cast<float>(Kokkos::fmin(half[a], 1e18));
+      half_sides_[a] = static_cast<float>(Kokkos::fmin(half_sides[a], 1e18));
     }
   }
 
@@ -66,7 +67,8 @@ class GroupSweep {
   }
 
   /// Returns false if the group is too spread out, or has too many candidates. The bounds then still hold.
-  VICINAL_INLINE bool run(const Tiling& tiling, const Viewpoint& centre) {
+  /// Any leaf will do as the first, but one among the queries makes the bounds tight from the start.
+  VICINAL_INLINE bool run(const Tiling& tiling, const Viewpoint& centre, int first_leaf) {
     if (!(floor_ < no_bound)) return false;
     Viewpoints viewpoints(tiling, centre, HUGE_VAL);
     Viewpoint viewpoint = centre;
@@ -83,7 +85,8 @@ class GroupSweep {
         update_reach();
         return tags_ <= most_tags - Tree::leaf && boxes_ <= most_boxes;
       };
-      Descent<Lanes>(forest_, tree_, scratch_.descent, true).run(viewpoint.along, limit_, skip, visit);
+      Descent<Lanes>(forest_, tree_, scratch_.descent, true)
+          .run(viewpoint.along, limit_, skip, visit, image == 0 ? first_leaf : -1);
       if (tags_ > most_tags - Tree::leaf || boxes_ > most_boxes) return false;
       if (!viewpoints.advance(limit_, viewpoint)) return viewpoints.verdict().ok;
       own_slots_ = Lanes::splat(-1);
@@ -125,7 +128,7 @@ class GroupSweep {
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) {
         x[a] = Lanes::narrow(Lanes::load(forest_.along[a] + first + base + Lanes::thread()) - Lanes::splat(origin[a]));
-        gaps[a] = Lanes::max(Lanes::abs(x[a]) - Lanes::splat(half_[a]), Lanes::splat(0.0F));
+        gaps[a] = Lanes::max(Lanes::abs(x[a]) - Lanes::splat(half_sides_[a]), Lanes::splat(0.0F));
       }
       const auto near = square_of(gaps[0], gaps[1], gaps[2]) < Lanes::splat(reach_);
       const auto ballot = Lanes::vote(Lanes::both(near, Lanes::first(size - base)));
@@ -149,7 +152,8 @@ class GroupSweep {
     for (int first = 0; first < count; first += 4) {
       unsigned four = 0;
       VICINAL_UNROLL
-      for (int k = 0; k < 4; ++k) four |= Lanes::any(square_to(Kokkos::min(first + k, count - 1)) < bounds) ? 1U << k : 0;
+      for (int k = 0; k < 4; ++k)
+        four |= Lanes::any(square_to(Kokkos::min(first + k, count - 1)) < bounds) ? 1U << k : 0;
       wanted |= four << first;
     }
     if (count < 32) wanted &= (1U << count) - 1;
@@ -181,7 +185,7 @@ class GroupSweep {
   Scratch& scratch_;
   Float queries_[3];
   Int own_slots_ = {};
-  float half_[3], floor_;
+  float half_sides_[3], floor_;
   float reach_ = 0;  ///< The largest of the bounds.
   double radius_, slack_;
   double limit_ = 0;  ///< The square of how far from the centre a candidate can be.

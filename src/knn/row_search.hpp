@@ -42,7 +42,8 @@ struct RowSearch : TreeJob {
       if (!fits || (guesses_short && count < want)) continue;
 
       scratch.list.template rank<Lanes>(count, Measure{}, scratch.ranking);
-      const Candidate last = count < want ? Candidate{wanted.square, 0, {}} : scratch.list[scratch.ranking.order[want - 1]];
+      const Candidate last =
+          count < want ? Candidate{wanted.square, 0, {}} : scratch.list[scratch.ranking.order[want - 1]];
       if (guesses_short && last.square * same_root > reach) continue;
       if (done == 0) first_reach = last.square;
       each<Lanes, Chunk>(Kokkos::min(count, want), [&](int rank) VICINAL_HOT {
@@ -67,7 +68,8 @@ struct DeferredRows : RowSearch<32, 128> {
     VICINAL_ROLLED
     for (std::int64_t k = task * share; k < Kokkos::min(count, (task + 1) * share); ++k) {
       const auto row = static_cast<int>(sorted.spare[k] & INT32_MAX);
-      const auto reach = Kokkos::Experimental::bit_cast_builtin<float>(static_cast<std::uint32_t>(sorted.spare[k] >> 32));
+      const auto reach =
+          Kokkos::Experimental::bit_cast_builtin<float>(static_cast<std::uint32_t>(sorted.spare[k] >> 32));
       write_row<Lanes>(queries.system_of(row, forest.ranges.systems), row, {reach, reach >= 0 ? 1 : 0}, scratch);
     }
   }

@@ -17,13 +17,14 @@ class Seeker {
     Shortlist<Capacity, true> list;
     Ranking<Capacity> ranking;
     int slots[Capacity + Lanes::width];  ///< Those that passed, and are not in the list yet.
-    Candidate floor;  ///< If there is one, candidates must follow it.
+    Candidate floor;                     ///< If there is one, candidates must follow it.
   };
 
   int count = 0;  ///< In the list.
   Verdict verdict;
 
-  VICINAL_INLINE Seeker(const TreeJob& job, const Tree& tree, const Tiling& tiling, const Query& query, Scratch& scratch)
+  VICINAL_INLINE Seeker(const TreeJob& job, const Tree& tree, const Tiling& tiling, const Query& query,
+                        Scratch& scratch)
       : job_(job), tree_(tree), tiling_(tiling), query_(query), scratch_(scratch) {}
 
   /// Lists candidates, among them the first `want` of those whose square is at most `reach`. Unless it `narrows` its
@@ -101,7 +102,8 @@ class Seeker {
     passed_ = 0;
     Lanes::sync();
     if (!Lanes::any_thread(!all_belong)) return;
-    count = scratch_.list.template keep<Lanes>(first, count, [&](int k) VICINAL_HOT { return belongs(scratch_.list[k]); });
+    count =
+        scratch_.list.template keep<Lanes>(first, count, [&](int k) VICINAL_HOT { return belongs(scratch_.list[k]); });
   }
 
   VICINAL_INLINE void narrow(int want) {

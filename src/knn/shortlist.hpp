@@ -119,7 +119,7 @@ struct Shortlist {
       for (int other = 0; other < n; other += 4) {
         const auto& four = *reinterpret_cast<const Quad<int>*>(ranking.keys + other);
         VICINAL_UNROLL
-        for (const int key : four.word) before = Lanes::increment_where(Lanes::splat(key) < mine, before);
+        for (const int key : four.word) before = before - ((Lanes::splat(key) - mine) >> 31);
       }
       Lanes::store(ranking.ranks + at, before);
       sum = sum + before;

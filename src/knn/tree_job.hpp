@@ -55,7 +55,8 @@ struct TreeJob {
   /// Leaves a row to DeferredRows. Its squares are below `reach`, unless that is negative.
   VICINAL_INLINE void defer(int row, float reach) const {
     const auto bits = Kokkos::Experimental::bit_cast_builtin<std::uint32_t>(reach);
-    sorted.spare[Kokkos::atomic_fetch_add(&forest.ranges.state->deferred, 1)] = std::uint64_t{bits} << 32 | unsigned(row);
+    sorted.spare[Kokkos::atomic_fetch_add(&forest.ranges.state->deferred, 1)] =
+        std::uint64_t{bits} << 32 | unsigned(row);
   }
 };
 

@@ -58,8 +58,9 @@ void warm_up_packed_lists(const Exec& exec) {
   warm_up_this_file(exec);
 }
 
-#define VICINAL_INSTANTIATE(Exec) \
-  template void finish_packed_list(const Queue<Exec>&, const ListOutput&, const RowStarts&, const Scan&, std::int64_t, bool, const Status&); \
+#define VICINAL_INSTANTIATE(Exec)                                                                                      \
+  template void finish_packed_list(const Queue<Exec>&, const ListOutput&, const RowStarts&, const Scan&, std::int64_t, \
+                                   bool, const Status&);                                                               \
   template void warm_up_packed_lists(const Exec&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 

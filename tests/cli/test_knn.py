@@ -84,7 +84,9 @@ class SampleTest(CommandTest):
                 gaps = [min(gap(x - xs[taken]) for taken in expected) for x in xs]
                 expected.append(gaps.index(max(gaps)))
             for backend in built_backends():
-                self.assertEqual(self.sample(self.file(frame(*xs, lattice=lattice)), 30, "--backend", backend), expected)
+                self.assertEqual(
+                    self.sample(self.file(frame(*xs, lattice=lattice)), 30, "--backend", backend), expected
+                )
 
     def test_takes_one_frame(self):
         path = self.file(frame(1) + frame(0, 300, 1000, lattice=""))

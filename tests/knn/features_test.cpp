@@ -41,7 +41,9 @@ struct FeatureProblem {
   FeatureRadiusOptions options = {};
 
   explicit FeatureProblem(Generator& random)
-      : points{random.chance(0.2) ? random.integer(2, 3) : random.integer(4, 40)}, queries(points), two_sets(random.chance(0.4)) {
+      : points{random.chance(0.2) ? random.integer(2, 3) : random.integer(4, 40)},
+        queries(points),
+        two_sets(random.chance(0.4)) {
     const bool cosine = points.dimensions <= 3 || random.chance(0.3), whole = !cosine && random.chance(0.4);
     for (int systems = random.integer(1, 4); systems > 0; --systems) {
       points.add_system(random, random.chance(0.1) ? 0 : random.integer(1, random.chance(0.3) ? 260 : 40), whole);
@@ -59,7 +61,8 @@ struct FeatureProblem {
       for (int i = queries.offsets[s]; i < queries.offsets[s + 1]; ++i) {
         for (int j = options.kind == ListKind::half ? i : points.offsets[s]; j < points.offsets[s + 1]; ++j) {
           const double distance = feature_distance(queries[i], points[j], points.dimensions, options.metric);
-          if (distance < cutoff && (two_sets || i != j || options.self == SelfPair::include)) rows[i].push_back({j, {}, {}, distance});
+          if (distance < cutoff && (two_sets || i != j || options.self == SelfPair::include))
+            rows[i].push_back({j, {}, {}, distance});
         }
         if (nearest) std::ranges::stable_sort(rows[i], {}, &Neighbor::distance);
         rows[i].resize(std::min(most, std::ssize(rows[i])));
@@ -71,7 +74,8 @@ struct FeatureProblem {
   /// Returns search(queries, points) or search(points).
   template <class Exec, class Search>
   auto apply(const Search& search) const {
-    const auto x = table_of<Exec>(points.values, points.dimensions), y = table_of<Exec>(queries.values, points.dimensions);
+    const auto x = table_of<Exec>(points.values, points.dimensions),
+               y = table_of<Exec>(queries.values, points.dimensions);
     const auto in_x = list_of<Exec>(points.offsets), in_y = list_of<Exec>(queries.offsets);
     return two_sets ? search(Points{y, {}, {}, in_y}, Points{x, {}, {}, in_x}) : search(Points{x, {}, {}, in_x});
   }
@@ -89,15 +93,18 @@ TYPED_TEST(Features, KnnMatchesBruteForce) {
     SCOPED_TRACE(seed);
     Generator random(seed);
     const FeatureProblem problem(random);
-    const std::int64_t k = random.chance(0.6) ? random.integer(1, 26) : random.integer(27, 230);
-    const KnnOptions options{k, problem.options.self, random.chance(0.3) ? problem.options.cutoff : infinity, problem.options.metric};
-    const auto found = problem.apply<TypeParam>([&](const auto&... sets) { return knn_neighbors(TypeParam(), sets..., {}, options); });
+    const std::int64_t k = random.chance(0.6) ? random.integer(1, 34) : random.integer(35, 230);
+    const KnnOptions options{k, problem.options.self, random.chance(0.3) ? problem.options.cutoff : infinity,
+                             problem.options.metric};
+    const auto found =
+        problem.apply<TypeParam>([&](const auto&... sets) { return knn_neighbors(TypeParam(), sets..., {}, options); });
     const std::vector<Row> expected = problem.brute_force(options.max_distance, k, true);
     const auto neighbors = values_of(found.neighbors), lengths = values_of(found.lengths);
     const auto distances = values_of(found.distances);
     for (std::size_t i = 0; i < expected.size(); ++i) {
       problem.expect_row(expected[i], &neighbors[i * k], &distances[i * k], lengths[i]);
-      for (std::size_t at = i * k + lengths[i]; at < (i + 1) * k; ++at) ASSERT_TRUE(neighbors[at] == -1 && distances[at] == infinity);
+      for (std::size_t at = i * k + lengths[i]; at < (i + 1) * k; ++at)
+        ASSERT_TRUE(neighbors[at] == -1 && distances[at] == infinity);
     }
   }
 }
@@ -114,15 +121,18 @@ TYPED_TEST(Features, RadiusSearchMatchesBruteForce) {
     if (random.chance(0.5)) options.max_neighbors = random.integer(0, random.chance(0.7) ? 12 : 100);
     options.keep = random.chance(0.5) ? Keep::nearest : Keep::lowest_index;
     const auto all = problem.brute_force(options.cutoff, INT64_MAX, false);
-    auto expected = problem.brute_force(options.cutoff, options.max_neighbors.value_or(INT64_MAX), options.max_neighbors && options.keep == Keep::nearest);
+    auto expected = problem.brute_force(options.cutoff, options.max_neighbors.value_or(INT64_MAX),
+                                        options.max_neighbors && options.keep == Keep::nearest);
 
-    const auto pairs = problem.apply<Exec>([&](const auto&... sets) { return feature_radius_neighbors(exec, sets..., options); });
+    const auto pairs =
+        problem.apply<Exec>([&](const auto&... sets) { return feature_radius_neighbors(exec, sets..., options); });
     const auto offsets = values_of(pairs.offsets), counts = values_of(pairs.counts);
     const auto rows = values_of(pairs.i), neighbors = values_of(pairs.j);
     const auto distances = values_of(pairs.distances);
     std::int64_t longest = 0;
     for (std::size_t i = 0; i < expected.size(); ++i) {
-      problem.expect_row(expected[i], neighbors.data() + offsets[i], distances.data() + offsets[i], offsets[i + 1] - offsets[i]);
+      problem.expect_row(expected[i], neighbors.data() + offsets[i], distances.data() + offsets[i],
+                         offsets[i + 1] - offsets[i]);
       ASSERT_EQ(counts[i], std::ssize(all[i]));
       ASSERT_EQ(std::count(rows.begin() + offsets[i], rows.begin() + offsets[i + 1], i), std::ssize(expected[i]));
       longest = std::max(longest, std::ssize(expected[i]));
@@ -169,7 +179,8 @@ TYPED_TEST(Features, RadiusSearchKeepsTheContract) {
   };
   expect_contract(exec, {[&] { run_on(search); }, [&] { assign(x, after.values); }, run_fresh}, Outputs(i, j, vectors));
   EXPECT_GT(search.status().read(exec).needed(Fault::list_overflow), 900);
-  EXPECT_EQ(values_of(vectors)[6 * 899 + 5], static_cast<float>(after[values_of(j)[899]][5] - after[values_of(i)[899]][5]));
+  EXPECT_EQ(values_of(vectors)[6 * 899 + 5],
+            static_cast<float>(after[values_of(j)[899]][5] - after[values_of(i)[899]][5]));
 }
 
 TYPED_TEST(Features, CosineIgnoresLengths) {
@@ -181,7 +192,8 @@ TYPED_TEST(Features, CosineIgnoresLengths) {
 }
 
 TYPED_TEST(Features, ReportsFaults) {
-  const auto offender = [](const std::vector<double>& values, const std::vector<int>& batch, Metric metric, Fault fault) {
+  const auto offender = [](const std::vector<double>& values, const std::vector<int>& batch, Metric metric,
+                           Fault fault) {
     const TypeParam exec;
     const auto x = table_of<TypeParam>(values, 4);
     const auto systems = list_of<TypeParam>(batch);
@@ -192,8 +204,11 @@ TYPED_TEST(Features, ReportsFaults) {
     return search.status().read(exec).offender(fault);
   };
   const double nan = std::nan("");
-  EXPECT_EQ(offender({1, 2, 3, 4, 1, nan, 3, 4, 0, 0, 0, 0}, {0, 0, 0}, Metric::euclidean, Fault::non_finite_coordinate), 1);
-  EXPECT_EQ(offender({1, 2, 3, 4, 1, 1e200, 3, 4, 0, 0, 0, 0}, {0, 0, 0}, Metric::euclidean, Fault::coordinate_out_of_range), 1);
+  EXPECT_EQ(
+      offender({1, 2, 3, 4, 1, nan, 3, 4, 0, 0, 0, 0}, {0, 0, 0}, Metric::euclidean, Fault::non_finite_coordinate), 1);
+  EXPECT_EQ(
+      offender({1, 2, 3, 4, 1, 1e200, 3, 4, 0, 0, 0, 0}, {0, 0, 0}, Metric::euclidean, Fault::coordinate_out_of_range),
+      1);
   EXPECT_EQ(offender({1, 2, 3, 4, 1, 2, 3, 4, 0, 0, 0, 0}, {0, 0, 0}, Metric::cosine, Fault::zero_vector), 2);
   EXPECT_EQ(offender({1, 2, 3, 4, 1, 2, 3, 4, 0, 0, 0, 0}, {0, 1, 0}, Metric::euclidean, Fault::unsorted_batch), 2);
 }

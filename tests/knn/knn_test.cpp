@@ -37,7 +37,9 @@ TYPED_TEST(Knn, BreaksTheTiesOfLatticesByIndexAndShift) {
 
 TYPED_TEST(Knn, TakesUnevenClouds) {
   const Cloud normal = normal_cloud(1200, 1);
-  const auto shaped = [&](const auto& shape) { return drawn_cloud(1200, [&](int k) { return shape(k, normal.positions[k]); }); };
+  const auto shaped = [&](const auto& shape) {
+    return drawn_cloud(1200, [&](int k) { return shape(k, normal.positions[k]); });
+  };
   const auto scaled = [](Position x, double by, double plus = 0) {
     return Position{x[0] * by + plus, x[1] * by - plus, x[2] * by};
   };
@@ -54,7 +56,8 @@ TYPED_TEST(Knn, TakesUnevenClouds) {
     check_knn<TypeParam>({clouds[k]}, 9);
     check_knn<TypeParam>({.points = clouds[k], .queries = normal_cloud(100, 2)}, 3);
   }
-  check_knn<TypeParam>({.points = clouds[3], .cells = {Cell::cubic(9)}, .cutoff = 2, .queries = normal_cloud(100, 2)}, 40);
+  check_knn<TypeParam>({.points = clouds[3], .cells = {Cell::cubic(9)}, .cutoff = 2, .queries = normal_cloud(100, 2)},
+                       40);
 }
 
 TYPED_TEST(Knn, TakesTreesOfSeveralLevelsInOneBatch) {
@@ -80,11 +83,13 @@ TYPED_TEST(Knn, TakesListedImages) {
 TYPED_TEST(Knn, NeedsFewImagesInExtremeCells) {
   const Form form;
   // A needle, and a query far above a slab.
-  const Problem needle{.points = on_a_line({0}), .cells = {Cell::orthogonal(0x1p-30, 1, 1)}, .queries = Cloud{{{0, 0x1p-12, 0}}}};
+  const Problem needle{
+      .points = on_a_line({0}), .cells = {Cell::orthogonal(0x1p-30, 1, 1)}, .queries = Cloud{{{0, 0x1p-12, 0}}}};
   const Problem slab{.points = Cloud{{{0, 0, -1e5}, {0, 0, 2e5}}},
                      .cells = {{{{1, 0, 0}, {0, 1, 0}}, {true, true, false}}},
                      .queries = Cloud{{{7, 0, 0}}}};
-  EXPECT_THAT(run_knn<TypeParam>(needle, 3, form).rows[0], ElementsAre(Neighbor{0}, Neighbor{0, {-1}}, Neighbor{0, {1}}));
+  EXPECT_THAT(run_knn<TypeParam>(needle, 3, form).rows[0],
+              ElementsAre(Neighbor{0}, Neighbor{0, {-1}}, Neighbor{0, {1}}));
   EXPECT_THAT(run_knn<TypeParam>(slab, 3, form).rows[0],
               ElementsAre(Neighbor{0, {7}}, Neighbor{0, {6}}, Neighbor{0, {7, -1}}));
 }
@@ -97,8 +102,9 @@ TYPED_TEST(Knn, GivesTheKnownAnswers) {
   };
   using Rows = std::vector<std::vector<std::int64_t>>;
   EXPECT_EQ(rows({on_a_line({1, 1, 1, 1})}, 2), (Rows{{1, 2}, {0, 2}, {0, 1}, {0, 1}}));
-  EXPECT_EQ(rows({.points = {{{1, 0, 0}, {0, 1, 0}, {-1, 0, 0}, {0, -1, 0}}}, .dimensions = 2, .queries = on_a_line({0})}, 2),
-            (Rows{{0, 1}}));
+  EXPECT_EQ(
+      rows({.points = {{{1, 0, 0}, {0, 1, 0}, {-1, 0, 0}, {0, -1, 0}}}, .dimensions = 2, .queries = on_a_line({0})}, 2),
+      (Rows{{0, 1}}));
 
   Problem gaps{.points = on_a_line({0, 5}), .dimensions = 1, .queries = on_a_line({1, 2, 3, 4})};
   gaps.points.offsets = {0, 1, 1, 2, 2};

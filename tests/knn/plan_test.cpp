@@ -48,7 +48,9 @@ TYPED_TEST(KnnPlan, KeepsTheContract) {
 TYPED_TEST(KnnPlan, FindsTheSameNearestOnAnyStreamAndFromAGraph) {
   using Exec = TypeParam;
   const std::vector<float> from = normal_floats(300, 3), to = normal_floats(300, 4);
-  const auto cloud = [](const auto& x) { return drawn_cloud(100, [&](std::size_t k) { return Position{x[3 * k], x[3 * k + 1], x[3 * k + 2]}; }); };
+  const auto cloud = [](const auto& x) {
+    return drawn_cloud(100, [&](std::size_t k) { return Position{x[3 * k], x[3 * k + 1], x[3 * k + 2]}; });
+  };
   std::vector<int> expected;
   for (const Row& row : brute_force_knn({.points = cloud(to), .queries = cloud(from)}, 1)) {
     expected.push_back(static_cast<int>(row[0].j));
@@ -113,7 +115,8 @@ TYPED_TEST(KnnPlan, ReportsFaultsAndLeavesRowsEmpty) {
   counted.points.count = 4;
   expect_fault(counted, Fault::bad_count, 0, {.counts_on_device = true});
   counted.points.count = 3;
-  EXPECT_EQ(run_knn<TypeParam>(counted, 1, {.counts_on_device = true, .rows = 2}).report.needed(Fault::too_few_rows), 3);
+  EXPECT_EQ(run_knn<TypeParam>(counted, 1, {.counts_on_device = true, .rows = 2}).report.needed(Fault::too_few_rows),
+            3);
 }
 
 TYPED_TEST(KnnPlan, RefusesWhatTheHostCanSee) {
@@ -130,7 +133,8 @@ TYPED_TEST(KnnPlan, RefusesWhatTheHostCanSee) {
   expect_refusal([&] { nearest_neighbors(exec, wide, x); }, "same number of dimensions");
   expect_refusal([&] { search(exec, wide, {}, KnnOptions{1}, list); }, "capacity.dimensions");
   expect_refusal([&] { nearest_neighbors(exec, wide, Cell::cubic(1)); }, "5 dimensions");
-  expect_refusal([&] { nearest_neighbors(exec, x, Cell::cubic(1), NearestOptions{1, Metric::cosine}); }, "not periodic");
+  expect_refusal([&] { nearest_neighbors(exec, x, Cell::cubic(1), NearestOptions{1, Metric::cosine}); },
+                 "not periodic");
   expect_refusal([&] { nearest_neighbors(exec, x, Cell::cubic(0)); }, "singular");
   expect_refusal([&] { nearest_neighbors(exec, x, {}, NearestOptions{std::nan("")}); }, "max_distance");
   expect_refusal([&] { search(exec, x, {}, KnnOptions{1}, PaddedList{neighbors, {}, {}, {}, {}, x}); }, "overlaps");

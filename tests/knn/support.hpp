@@ -91,14 +91,17 @@ KnnOutcome run_knn(const Problem& problem, std::int64_t k, const Form& form = {}
     shifts = {form.wide_integers, form.column_major, {rows, width, d}};
     vectors = {!form.single_precision, form.column_major, {rows, width, d}};
   }
-  const PaddedList list{neighbors.template upload<IntegersOut>(), lengths.template upload<IntegersOut>(), {},
-                        shifts.template upload<IntegersOut>(),    vectors.template upload<RealsOut>(),
+  const PaddedList list{neighbors.template upload<IntegersOut>(),
+                        lengths.template upload<IntegersOut>(),
+                        {},
+                        shifts.template upload<IntegersOut>(),
+                        vectors.template upload<RealsOut>(),
                         distances.template upload<RealsOut>()};
 
   const auto& offsets = problem.points.offsets;
-  const KnnSearch<Exec> search(exec, KnnCapacity{problem.points.positions.size(),
-                                                 problem.queries ? problem.queries->positions.size() : 0,
-                                                 std::max<std::int64_t>(std::ssize(offsets) - 1, 1)});
+  const KnnSearch<Exec> search(
+      exec, KnnCapacity{problem.points.positions.size(), problem.queries ? problem.queries->positions.size() : 0,
+                        std::max<std::int64_t>(std::ssize(offsets) - 1, 1)});
   const KnnOptions options{k, problem.self ? SelfPair::include : SelfPair::exclude, max_distance};
   if (problem.queries) {
     search(exec, device.queries(), device.points(), device.cells(), options, list);
@@ -120,7 +123,8 @@ KnnOutcome run_knn(const Problem& problem, std::int64_t k, const Form& form = {}
       if (place < lengths(i)) {
         outcome.rows[i].push_back(pair);
       } else {
-        padded = padded && pair.j == -1 && pair.distance == infinity && pair.shift == Image{} && pair.vector == Position{};
+        padded =
+            padded && pair.j == -1 && pair.distance == infinity && pair.shift == Image{} && pair.vector == Position{};
       }
     }
   }

@@ -76,7 +76,8 @@ TYPED_TEST(Sampling, SkipsNothingThatMattersInALargeCloud) {
     }
     expected.push_back(static_cast<int>(std::ranges::max_element(squares) - squares.begin()));
   }
-  EXPECT_EQ(values_of(farthest_points(TypeParam(), table_of<TypeParam>(x, 3), {}, SamplingOptions{400}).indices), expected);
+  EXPECT_EQ(values_of(farthest_points(TypeParam(), table_of<TypeParam>(x, 3), {}, SamplingOptions{400}).indices),
+            expected);
 }
 
 TYPED_TEST(Sampling, TakesExactCountsAndRatios) {
@@ -120,7 +121,8 @@ TYPED_TEST(Sampling, KeepsTheContract) {
   const Exec exec = new_instance<Exec>();
   const auto coordinates = [](unsigned seed) {
     std::vector<double> x;
-    for (const Position& position : normal_cloud(900, seed).positions) x.insert(x.end(), position.begin(), position.end());
+    for (const Position& position : normal_cloud(900, seed).positions)
+      x.insert(x.end(), position.begin(), position.end());
     return x;
   };
   const auto x = table_of<Exec>(coordinates(1), 3);

@@ -50,7 +50,8 @@ void check_k(std::int64_t k);
 template <class Exec>
 KnnCapacity knn_capacity_for(const Exec& exec, const KnnSets& sets) {
   const SearchCapacity sizes = capacity_for(exec, sets.queries_or_null(), sets.points, sets.cells);
-  const std::int64_t dimensions = std::max(sets.points.positions.array.extent[1], sets.rows().positions.array.extent[1]);
+  const std::int64_t dimensions =
+      std::max(sets.points.positions.array.extent[1], sets.rows().positions.array.extent[1]);
   return {sizes.points, sizes.queries, sizes.systems, std::max<std::int64_t>(dimensions, 1)};
 }
 
