@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Time vicinal's spherical harmonics beside sphericart's, on one CPU core or a GPU, and print a Markdown table.
 
-Needs `pip install sphericart`, and CuPy 14 for a GPU. Each time is a median of wall-clock times until the device is
+Needs `pip install sphericart`, and for a GPU `cupy-cuda13x[ctk]`. Each time is a median of wall-clock times until the device is
 idle, from the best of the rounds, in which the two take turns. A share is the bytes read and written in a second,
 against a plain fill's; arrays that fit in a cache can pass 100%. If sphericart fails, its columns stay empty.
 """
@@ -49,7 +49,7 @@ def time_sphericart(device: str, ours: Results) -> Results:
         return {}
     command = [sys.executable, str(Path(__file__).with_name("peer.py")), device, *cases]
     if device == "cuda":
-        command = ["timeout", "30", *command]
+        command = ["timeout", "120", *command]
     result = subprocess.run(command, env=ONE_THREAD, stdout=subprocess.PIPE, text=True, check=False)
     if result.returncode != 0:
         print(f"sphericart failed with status {result.returncode}", file=sys.stderr)

@@ -7,6 +7,7 @@ interface is timed too, and the faster is taken.
 
 import argparse
 import ctypes
+import importlib.metadata
 import json
 import math
 import statistics
@@ -16,9 +17,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import sphericart
-from sphericart._c_lib import _get_library
-from sphericart._dispatch import get_pointer
 
 # The end of the function's name, and each output's size in units of the values'.
 OPERATIONS = {"values": ("", (1,)), "gradients": ("_with_gradients", (1, 3)), "hessians": ("_with_hessians", (1, 3, 9))}
@@ -51,13 +49,20 @@ class Case:
         return [self.points * self.harmonics * factor for factor in OPERATIONS[self.operation][1]]
 
 
-def load_cupy() -> Any:
-    """Also loads the libraries that sphericart needs, which it finds only under a toolkit's names and paths."""
-    from cuda.pathfinder import load_nvidia_dynamic_lib
+def load_from(package: str, prefix: str) -> ctypes.CDLL:
+    file = next(file for file in importlib.metadata.files(package) or [] if file.name.startswith(prefix))
+    return ctypes.CDLL(str(file.locate()))
 
-    ctypes.CDLL("libcuda.so.1", ctypes.RTLD_GLOBAL)
-    for library in ("cudart", "nvrtc"):
-        load_nvidia_dynamic_lib(library)
+
+def load_cupy() -> Any:
+    """First loads the two libraries that sphericart needs, which it would not find in a wheel's folder.
+
+    It looks for them once, among the loaded files, and would take CuPy's libnvrtc-builtins for libnvrtc.
+    """
+    load_from("nvidia-cuda-runtime", "libcudart.so.")
+    load_from("nvidia-cuda-nvrtc", "libnvrtc.so.")
+    load_from("sphericart", "libsphericart.so").sphericart_cuda_spherical_harmonics_new(ctypes.c_size_t(0))
+    load_from("nvidia-cuda-nvrtc", "libnvrtc-builtins.so.")
     import cupy
 
     return cupy
@@ -74,6 +79,11 @@ class Peer:
         self.block = self.arrays.empty(max(sum(case.output_sizes) for case in cases), dtype="float64")
 
     def measure(self, case: Case) -> dict[str, object]:
+        # Not before load_cupy, since sphericart imports CuPy.
+        import sphericart
+        from sphericart._c_lib import _get_library
+        from sphericart._dispatch import get_pointer
+
         (derivatives, _), (suffix, dtype) = OPERATIONS[case.operation], PRECISIONS[case.precision]
         points = self.points[case.precision][: case.points]
         rest, outputs = self.block.view(dtype), []

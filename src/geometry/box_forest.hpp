@@ -52,6 +52,28 @@ struct BoxTree {
   }
 };
 
+/// For packs, with the roundings of dot().
+template <class Lanes, class Pack>
+VICINAL_INLINE Pack square_of(const Pack& x, const Pack& y, const Pack& z) {
+  return Lanes::multiply_add(z, z, Lanes::multiply_add(y, y, x * x));
+}
+
+template <class Lanes>
+struct BoxPack {
+  typename Lanes::Double low[3], high[3];
+
+  /// Of the distances from the box [from, to]. The roundings are those of the pair test in open space, and all are
+  /// monotonic, so there no pair has a smaller square than its boxes.
+  VICINAL_INLINE auto squares_from(const Vector& from, const Vector& to) const {
+    const auto gap = [&](int a) VICINAL_HOT {
+      // At most one is positive. A GPU has no instruction for the larger of two doubles.
+      const auto below = low[a] - Lanes::splat(to[a]), above = Lanes::splat(from[a]) - high[a];
+      return ((below + Lanes::abs(below)) + (above + Lanes::abs(above))) * Lanes::splat(0.5);
+    };
+    return square_of<Lanes>(gap(0), gap(1), gap(2));
+  }
+};
+
 /// A set in the order of the curves. See CurveOrder.
 struct SortedItems {
   std::uint64_t *items, *spare;
@@ -119,17 +141,10 @@ struct BoxForest {
     return level * level_stride + ((tree.first >> tree.bits(level)) + tree.number + box);
   }
 
-  /// The squares of the distances from the box [from, to] to a pack of boxes. The roundings are those of the pair test
-  /// in open space, and all are monotonic, so there no pair has a smaller square than its boxes.
   template <class Lanes>
-  VICINAL_INLINE auto box_squares(std::int64_t at, const Vector& from, const Vector& to) const {
-    const auto gap = [&](int a) VICINAL_HOT {
-      const auto below = Lanes::load(low[a] + at) - Lanes::splat(to[a]);
-      const auto above = Lanes::splat(from[a]) - Lanes::load(high[a] + at);
-      // At most one is positive. A GPU has no instruction for the larger of two doubles.
-      return ((below + Lanes::abs(below)) + (above + Lanes::abs(above))) * Lanes::splat(0.5);
-    };
-    return square_of<Lanes>(gap(0), gap(1), gap(2));
+  VICINAL_INLINE BoxPack<Lanes> boxes_at(std::int64_t at) const {
+    return {{Lanes::load(low[0] + at), Lanes::load(low[1] + at), Lanes::load(low[2] + at)},
+            {Lanes::load(high[0] + at), Lanes::load(high[1] + at), Lanes::load(high[2] + at)}};
   }
 
   template <class Lanes>
@@ -143,11 +158,6 @@ struct BoxForest {
  private:
   static Triple<double*> take_axes(Carver& memory, std::int64_t size) {
     return {{memory.take<double>(size), memory.take<double>(size), memory.take<double>(size)}};
-  }
-
-  template <class Lanes, class Double>
-  VICINAL_INLINE static Double square_of(const Double& x, const Double& y, const Double& z) {
-    return Lanes::multiply_add(z, z, Lanes::multiply_add(y, y, x * x));
   }
 };
 
@@ -164,7 +174,13 @@ void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput&
 template <class Exec>
 void prepare_forest(const Exec& exec, const BoxForest& forest);
 
-/// The number of the lowest set bit.
-VICINAL_INLINE int lowest_bit(unsigned bits) { return Kokkos::Experimental::countr_zero_builtin(bits); }
+/// The number of the lowest set bit, of which there is one.
+VICINAL_INLINE int lowest_bit(unsigned bits) {
+#ifdef __CUDA_ARCH__
+  return __clz(static_cast<int>(__brev(bits)));
+#else
+  return Kokkos::Experimental::countr_zero_builtin(bits);
+#endif
+}
 
 }  // namespace vicinal::detail

@@ -5,7 +5,9 @@
 namespace vicinal::detail::knn {
 
 /// Goes through the leaves of a tree that lie within a limit of one position. Each set of siblings is tested at once.
-template <class Lanes>
+///
+/// With SkipsByThread, a thread alone can decide whether a box is skipped.
+template <class Lanes, bool SkipsByThread>
 class Descent {
   using Tree = BoxTree<Lanes>;
 
@@ -50,7 +52,11 @@ class Descent {
         const int child = nearest_first_ ? take_nearest(level, first, square) : lowest_bit(pending);
         pending = square > limit ? 0 : pending & ~(1U << child);
         box = first + child;
-        if (nearest_first_ && (square > limit || skip(square, forest_.place(tree_, level, box)))) continue;
+        if (square > limit) continue;
+        if (nearest_first_ && skip(square, forest_.place(tree_, level, box))) {
+          if constexpr (SkipsByThread) pending = without_skipped(level, first, pending, skip);
+          continue;
+        }
         opens = level > 0;
         if (!opens) leaf = box;
       }
@@ -63,7 +69,7 @@ class Descent {
     unsigned within = 0;
     VICINAL_UNROLL
     for (int base = 0; base < Tree::fan; base += Lanes::width) {
-      const auto squares = forest_.box_squares<Lanes>(place + (base + Lanes::thread()), from, from);
+      const auto squares = forest_.boxes_at<Lanes>(place + (base + Lanes::thread())).squares_from(from, from);
       within |= Lanes::set_lanes(squares <= Lanes::splat(limit)) << base;
       if (nearest_first_) Lanes::store(scratch_.squares[level] + base + Lanes::thread(), squares);
     }
@@ -96,6 +102,18 @@ class Descent {
     const int child = lowest_bit(nearest);
     if (child % Lanes::threads == Lanes::thread()) squares[child] = HUGE_VAL;
     return child;
+  }
+
+  template <class Skip>
+  VICINAL_INLINE unsigned without_skipped(int level, int first, unsigned boxes, const Skip& skip) {
+    for (int base = 0; base < Tree::fan; base += Lanes::threads) {
+      const int k = base + Lanes::thread();
+      const bool goes =
+          (boxes >> k & 1) != 0 && skip(scratch_.squares[level][k], forest_.place(tree_, level, first + k));
+      if (goes) scratch_.squares[level][k] = HUGE_VAL;
+      boxes &= ~(Lanes::flagged(goes) << base);
+    }
+    return boxes;
   }
 
   VICINAL_INLINE unsigned with_lowest_point(int level, int first, unsigned boxes) const {

@@ -21,13 +21,13 @@ class GroupSweep {
   static constexpr float no_bound = 1e36F;
 
   struct Scratch {
-    typename Descent<Lanes>::Scratch descent;
+    typename Descent<Lanes, false>::Scratch descent;
     alignas(32) float queries[3][Lanes::width];
     int own_slots[Lanes::width];  ///< The slot that each query leaves out, or -1.
 
     // The points of a leaf that are within reach of the group's box.
-    float near[3][Tree::leaf + Lanes::width];
-    int near_slots[Tree::leaf + Lanes::width];
+    alignas(16) float near[3][Tree::leaf + 8];
+    int near_slots[Tree::leaf + 8];
 
     // By tag.
     int slots[most_tags];
@@ -85,7 +85,7 @@ class GroupSweep {
         update_reach();
         return tags_ <= most_tags - Tree::leaf && boxes_ <= most_boxes;
       };
-      Descent<Lanes>(forest_, tree_, scratch_.descent, true)
+      Descent<Lanes, false>(forest_, tree_, scratch_.descent, true)
           .run(viewpoint.along, limit_, skip, visit, image == 0 ? first_leaf : -1);
       if (tags_ > most_tags - Tree::leaf || boxes_ > most_boxes) return false;
       if (!viewpoints.advance(limit_, viewpoint)) return viewpoints.verdict().ok;
@@ -103,10 +103,6 @@ class GroupSweep {
     limit_ = far * far;
   }
 
-  VICINAL_INLINE static Float square_of(const Float& x, const Float& y, const Float& z) {
-    return Lanes::multiply_add(z, z, Lanes::multiply_add(y, y, x * x));
-  }
-
   /// Whether any query could have a candidate in a box. Its corners are rounded as the points within it will be.
   VICINAL_INLINE bool is_wanted(std::int64_t box, const Vector& origin) const {
     const auto gap = [&](int a) VICINAL_HOT {
@@ -114,7 +110,7 @@ class GroupSweep {
       const Float high = Lanes::splat(static_cast<float>(forest_.high[a][box] - origin[a]));
       return Lanes::max(Lanes::max(low - queries_[a], queries_[a] - high), Lanes::splat(0.0F));
     };
-    return Lanes::any(square_of(gap(0), gap(1), gap(2)) < bounds);
+    return Lanes::any(square_of<Lanes>(gap(0), gap(1), gap(2)) < bounds);
   }
 
   /// With lanes over the points. Returns how many are near.
@@ -130,7 +126,7 @@ class GroupSweep {
         x[a] = Lanes::narrow(Lanes::load(forest_.along[a] + first + base + Lanes::thread()) - Lanes::splat(origin[a]));
         gaps[a] = Lanes::max(Lanes::abs(x[a]) - Lanes::splat(half_sides_[a]), Lanes::splat(0.0F));
       }
-      const auto near = square_of(gaps[0], gaps[1], gaps[2]) < Lanes::splat(reach_);
+      const auto near = square_of<Lanes>(gaps[0], gaps[1], gaps[2]) < Lanes::splat(reach_);
       const auto ballot = Lanes::vote(Lanes::both(near, Lanes::first(size - base)));
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) Lanes::compress(ballot, x[a], scratch_.near[a] + count);
@@ -143,19 +139,24 @@ class GroupSweep {
 
   /// With lanes over the queries.
   VICINAL_INLINE void sweep(int count, int image) {
-    const auto square_to = [&](int k) VICINAL_HOT {
-      const auto part = [&](int a) VICINAL_HOT { return Lanes::splat(scratch_.near[a][k]) - queries_[a]; };
-      return square_of(part(0), part(1), part(2));
+    const auto square_to = [&](float x, float y, float z) VICINAL_HOT {
+      return square_of<Lanes>(Lanes::splat(x) - queries_[0], Lanes::splat(y) - queries_[1],
+                              Lanes::splat(z) - queries_[2]);
     };
     // All are tested against the same bounds, so that no test waits for an insertion.
-    unsigned wanted = 0;
+    Int passed = Lanes::splat(0);
     for (int first = 0; first < count; first += 4) {
-      unsigned four = 0;
+      const auto four = [&](int a)
+                            VICINAL_HOT { return *reinterpret_cast<const Quad<float>*>(scratch_.near[a] + first); };
+      const Quad<float> x = four(0), y = four(1), z = four(2);
+      Int bits = Lanes::splat(0);
       VICINAL_UNROLL
-      for (int k = 0; k < 4; ++k)
-        four |= Lanes::any(square_to(Kokkos::min(first + k, count - 1)) < bounds) ? 1U << k : 0;
-      wanted |= four << first;
+      for (int k = 0; k < 4; ++k) {
+        bits = Lanes::where(square_to(x.word[k], y.word[k], z.word[k]) < bounds, bits | 1 << k, bits);
+      }
+      passed = passed | bits << first;
     }
+    unsigned wanted = Lanes::any_bits(passed);
     if (count < 32) wanted &= (1U << count) - 1;
 
     VICINAL_ROLLED
@@ -165,7 +166,7 @@ class GroupSweep {
         scratch_.slots[tags_] = slot;
         scratch_.images[tags_] = static_cast<std::uint8_t>(image);
       }
-      const Float square = square_to(k);
+      const Float square = square_to(scratch_.near[0][k], scratch_.near[1][k], scratch_.near[2][k]);
       const auto counts = Lanes::unless(square < bounds, own_slots_ == Lanes::splat(slot));
       insert(Lanes::where(counts, (Lanes::bits(square) & -most_tags) | tags_, Lanes::splat(no_key)));
     }

@@ -13,7 +13,7 @@ class Seeker {
 
  public:
   struct Scratch {
-    typename Descent<Lanes>::Scratch descent;
+    typename Descent<Lanes, true>::Scratch descent;
     Shortlist<Capacity, true> list;
     Ranking<Capacity> ranking;
     int slots[Capacity + Lanes::width];  ///< Those that passed, and are not in the list yet.
@@ -56,7 +56,7 @@ class Seeker {
         due = 2 * want + 8;
         return true;
       };
-      Descent<Lanes>(job_.forest, tree_, scratch_.descent, narrows).run(viewpoint.along, limit, loses_tie, visit);
+      Descent<Lanes, true>(job_.forest, tree_, scratch_.descent, narrows).run(viewpoint.along, limit, loses_tie, visit);
       if (!fits) return false;
       settle(viewpoint.shift);
     } while (viewpoints.advance(reach_, viewpoint));

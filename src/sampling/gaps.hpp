@@ -13,10 +13,18 @@ struct alignas(16) Farthest {
 
   static constexpr double taken = -1;  ///< The gap of a sample.
 
-  VICINAL_INLINE static Farthest none() { return {taken, INT32_MAX, 0}; }
+  VICINAL_INLINE static Farthest none() { return {taken, INT32_MAX, -1}; }
 
-  VICINAL_INLINE void add(const Farthest& other) {
-    if (other.gap > gap || (other.gap == gap && other.point < point)) *this = other;
+  /// The farthest of this thread's share of part(k) for k < n, where n is at most 32.
+  template <class Lanes, class Part>
+  VICINAL_INLINE static Farthest among(int n, const Part& part) {
+    Farthest found = none();
+    each<Lanes, 32>(n, [&](int k) VICINAL_HOT {
+      const Farthest other = part(k);
+      if (Lanes::threads > 1 || other.gap > found.gap || (other.gap == found.gap && other.point < found.point))
+        found = other;
+    });
+    return found;
   }
 
   template <class Lanes>
@@ -41,22 +49,29 @@ struct GapMemory {
   Farthest* by_box;
 };
 
-/// The gaps of one tree. A slot or a box is only ever read by the thread that wrote it.
+/// By level, for the siblings that are open. The top level stays here.
 template <class Lanes>
+struct GapScratch {
+  Farthest farthest[BoxTree<Lanes>::most_levels][BoxTree<Lanes>::fan];
+  unsigned pending[BoxTree<Lanes>::most_levels][Lanes::threads];
+};
+
+/// The gaps of one tree. A slot or a box is only ever read by the thread that wrote it. The steps of a sampling wait
+/// for each other, so a Flat tree, which has only leaves, is compiled without the way up and down.
+template <class Lanes, bool Flat>
 class Gaps {
   using Tree = BoxTree<Lanes>;
 
  public:
-  /// By level, for the siblings that are open. The top level stays here.
-  struct Scratch {
-    Farthest farthest[Tree::most_levels][Tree::fan];
-    unsigned pending[Tree::most_levels][Lanes::threads];
-  };
-
   Farthest farthest = Farthest::none();
 
-  VICINAL_INLINE Gaps(const BoxForest& forest, const GapMemory& memory, const Tree& tree, Scratch& scratch)
-      : forest_(forest), memory_(memory), tree_(tree), scratch_(scratch) {}
+  VICINAL_INLINE Gaps(const BoxForest& forest, const GapMemory& memory, const Tree& tree, GapScratch<Lanes>& scratch)
+      : forest_(forest), memory_(memory), tree_(tree), scratch_(scratch), top_(Flat ? 0 : tree.height - 1) {
+    VICINAL_UNROLL
+    for (int base = 0; base < Tree::fan; base += Lanes::width) {
+      top_boxes_[base / Lanes::width] = forest.boxes_at<Lanes>(forest.place(tree, top_, base + Lanes::thread()));
+    }
+  }
 
   /// Sets each gap to first(point).
   template <class First>
@@ -65,117 +80,115 @@ class Gaps {
       each<Lanes, Tree::fan>(Tree::fan, [&](int k) { scratch_.farthest[level][k] = Farthest::none(); });
       return tree_.siblings(level, box);
     };
-    update(all, [&](int /*slot*/, int point, double& gap) {
-      gap = first(point);
-      return true;
-    });
+    update<true>(all, [&](int /*slot*/, int point) { return first(point); });
   }
 
   /// Lowers each gap to square(slot, point), for one image of a sample. A sample in this tree is marked as taken.
-  template <class Square>
+  template <bool Exact, class Square>
   VICINAL_INLINE void narrow(const Viewpoint& viewpoint, int sample_slot, const Square& square) {
     const Vector slack = {{viewpoint.slack, viewpoint.slack, viewpoint.slack}};
-    const Vector from = viewpoint.along - slack, to = viewpoint.along + slack;
-    const double shrink = viewpoint.slack > 0 ? 1 - 4 * frame_rounding : 1;
-    const int own = sample_slot - tree_.first;
+    const Vector from = Exact ? viewpoint.along : viewpoint.along - slack;
+    const Vector to = Exact ? viewpoint.along : viewpoint.along + slack;
 
     const auto within_gap = [&](int level, int box) VICINAL_HOT {
       const std::int64_t place = forest_.place(tree_, level, box);
-      const unsigned siblings = tree_.siblings(level, box);
       Farthest* const open = scratch_.farthest[level];
       double squares[Tree::fan / Lanes::threads];
       VICINAL_UNROLL
       for (int base = 0; base < Tree::fan; base += Lanes::width) {
-        Lanes::store(squares + base, forest_.box_squares<Lanes>(place + (base + Lanes::thread()), from, to));
+        const auto boxes =
+            is_top(level) ? top_boxes_[base / Lanes::width] : forest_.boxes_at<Lanes>(place + (base + Lanes::thread()));
+        Lanes::store(squares + base, boxes.squares_from(from, to));
       }
       unsigned within = 0;
       VICINAL_UNROLL
       for (int base = 0; base < Tree::fan; base += Lanes::threads) {
         const int k = base + Lanes::thread();
-        if (level < tree_.height - 1) open[k] = (siblings >> k & 1) != 0 ? memory_.by_box[place + k] : Farthest::none();
-        within |= Lanes::flagged(squares[base] * shrink < open[k].gap) << base;
+        if (!is_top(level)) open[k] = box + k < tree_.boxes(level) ? memory_.by_box[place + k] : Farthest::none();
+        const Farthest own = open[k];
+        const double least = Exact ? squares[base] : squares[base] * (1 - 4 * frame_rounding);
+        // Once all gaps are 0, only its slot leads to the sample.
+        within |= Lanes::flagged(least < own.gap || own.slot == sample_slot) << base;
       }
-      // Once all gaps are 0, nothing else would lead to the sample.
-      const auto holder = static_cast<unsigned>((own >> tree_.bits(level)) - box);
-      return (within | (own >= 0 && holder < Tree::fan ? 1U << holder : 0)) & siblings;
+      return within;
     };
-    update(within_gap, [&](int slot, int point, double& gap) VICINAL_HOT {
-      const double before = memory_.by_slot[slot], apart = square(slot, point);
-      gap = slot == sample_slot ? Farthest::taken : apart < before ? apart : before;
-      return gap < before;
-    });
+    update<false>(within_gap, [&](int slot, int point)
+                                  VICINAL_HOT { return slot == sample_slot ? Farthest::taken : square(slot, point); });
   }
 
  private:
-  /// open(level, first box) says which siblings to visit, and revise(slot, point, gap) whether it changed a gap.
-  template <class Open, class Revise>
-  VICINAL_INLINE void update(const Open& open, const Revise& revise) {
-    if (tree_.size == 0) return;
-    int level = tree_.height, box = 0;
-    unsigned pending = 0, changed = 0;  // The latter has a bit for each level.
-    while (true) {
-      if (level < tree_.height) scratch_.pending[level][Lanes::thread()] = pending;
-      --level;
-      int first = box << Tree::fan_bits;
-      pending = open(level, first);
+  VICINAL_INLINE bool is_top(int level) const { return Flat || level == top_; }
 
-      while (true) {
-        if (pending != 0) {
-          box = first + lowest_bit(pending);
-          pending &= pending - 1;
-          if (level > 0) break;
-          if (update_leaf(box, revise)) changed |= 1;
-          continue;
-        }
-        const bool differs = (changed >> level & 1) != 0;
-        changed &= ~(1U << level);
-        const Farthest found = differs ? of_siblings(level) : farthest;
-        if (++level == tree_.height) {
-          farthest = found;
-          return;
-        }
-        if (differs) note(level, first >> Tree::fan_bits, found);
-        changed |= differs ? 1U << level : 0;
-        first = first >> Tree::fan_bits & -Tree::fan;
-        pending = scratch_.pending[level][Lanes::thread()];
+  /// open(level, first box) says which siblings to visit, and bound(slot, point) what a gap is at most.
+  template <bool First, class Open, class Bound>
+  VICINAL_INLINE void update(const Open& open, const Bound& bound) {
+    if (tree_.size == 0) return;
+    int level = top_, first = 0;
+    unsigned changed = 0;  // A bit for each level.
+    for (bool opens = true;;) {
+      unsigned pending = opens ? open(level, first) : scratch_.pending[level][Lanes::thread()];
+      opens = !Flat && level > 0 && pending != 0;
+      if (opens) {
+        scratch_.pending[level][Lanes::thread()] = pending & (pending - 1);
+        first = (first + lowest_bit(pending)) << Tree::fan_bits;
+        --level;
+        continue;
       }
+      VICINAL_ROLLED
+      for (; pending != 0; pending &= pending - 1)
+        changed |= update_leaf<First>(first + lowest_bit(pending), bound) ? 1 : 0;
+
+      Farthest found = farthest;
+      const bool differs = (changed >> level & 1) != 0;
+      if (differs) {
+        const auto sibling = [&](int k) VICINAL_HOT { return scratch_.farthest[level][k]; };
+        found = Farthest::among<Lanes>(Tree::fan, sibling).template of_threads<Lanes>();
+      }
+      if (is_top(level)) {
+        farthest = found;
+        return;
+      }
+      changed = (changed & ~(1U << level)) | (differs ? 2U << level : 0);
+      ++level;
+      if (differs) note(level, first >> Tree::fan_bits, found);
+      first = first >> Tree::fan_bits & -Tree::fan;
     }
   }
 
-  template <class Revise>
-  VICINAL_INLINE bool update_leaf(int leaf, const Revise& revise) {
+  /// Returns whether the leaf's farthest point, or its gap, may be another now.
+  template <bool First, class Bound>
+  VICINAL_INLINE bool update_leaf(int leaf, const Bound& bound) {
     const int first = tree_.first + (leaf << Tree::leaf_bits);
-    Farthest found = Farthest::none();
-    bool changed = false;
-    each<Lanes, Tree::leaf>(Kokkos::min(tree_.first + tree_.size - first, +Tree::leaf), [&](int k) VICINAL_HOT {
-      Farthest own = {0, forest_.points[first + k], first + k};
-      if (revise(own.slot, own.point, own.gap)) {
-        memory_.by_slot[own.slot] = own.gap;
-        changed = true;
-      }
-      found.add(own);
-    });
+    const int place = leaf & (Tree::fan - 1);
+    const int holder =
+        Lanes::from_thread(scratch_.farthest[0][Lanes::threads > 1 ? Lanes::thread() : place].slot, place);
+    bool changed = First;
+    const auto revised = [&](int k) VICINAL_HOT {
+      const int slot = first + k, point = forest_.points[slot];
+      const double before = First ? HUGE_VAL : memory_.by_slot[slot], most = bound(slot, point);
+      const bool falls = First || most < before;
+      if (falls) memory_.by_slot[slot] = most;
+      changed = changed || (falls && slot == holder);
+      return Farthest{falls ? most : before, point, slot};
+    };
+    const Farthest found = Farthest::among<Lanes>(Kokkos::min(tree_.first + tree_.size - first, +Tree::leaf), revised);
     if (!Lanes::any_thread(changed)) return false;
     note(0, leaf, found.of_threads<Lanes>());
     return true;
   }
 
-  VICINAL_INLINE Farthest of_siblings(int level) const {
-    Farthest found = Farthest::none();
-    each<Lanes, Tree::fan>(Tree::fan, [&](int k) VICINAL_HOT { found.add(scratch_.farthest[level][k]); });
-    return found.of_threads<Lanes>();
-  }
-
   VICINAL_INLINE void note(int level, int box, const Farthest& found) {
-    if (box % Lanes::threads != Lanes::thread()) return;
-    scratch_.farthest[level][box % Tree::fan] = found;
-    if (level < tree_.height - 1) memory_.by_box[forest_.place(tree_, level, box)] = found;
+    if ((box & (Lanes::threads - 1)) != Lanes::thread()) return;
+    scratch_.farthest[level][box & (Tree::fan - 1)] = found;
+    if (!is_top(level)) memory_.by_box[forest_.place(tree_, level, box)] = found;
   }
 
   const BoxForest& forest_;
   const GapMemory& memory_;
   const Tree& tree_;
-  Scratch& scratch_;
+  GapScratch<Lanes>& scratch_;
+  int top_;
+  BoxPack<Lanes> top_boxes_[Tree::fan / Lanes::width];
 };
 
 }  // namespace vicinal::detail::sampling

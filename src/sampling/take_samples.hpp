@@ -62,7 +62,7 @@ struct CountSystems {
 struct TakeSamples {
   using Shown = Farthest;
   template <class Lanes>
-  using Scratch = typename Gaps<Lanes>::Scratch;
+  using Scratch = GapScratch<Lanes>;
 
   BoxForest forest;
   GapMemory memory;
@@ -79,41 +79,53 @@ struct TakeSamples {
     const int number = static_cast<int>(task);
     const std::int64_t begin = starts[number], end = Kokkos::min(starts[number + 1], capacity);
     if (begin >= end) return;
-    const BoxForest::System& system = forest.systems[number];
-    const bool exact = system.tiling.exact;
     const BoxTree<Lanes> tree = forest.tree<Lanes>(number, gang.member);
-    Gaps<Lanes> gaps(forest, memory, tree, scratch);
-
-    const int first = ranges.first_points[number];
-    const std::int64_t start = first + request.first(number, ranges.first_points[number + 1] - first);
-    gaps.begin([&](int point) { return point == start ? HUGE_VAL : Viewpoint::largest_square; });
-    for (std::int64_t place = begin;; ++place) {
-      const Farthest sample = gang.exchange(gaps.farthest, Farthest::none()).template of_threads<Lanes>();
-      if (gang.member == gang.members - 1 && Lanes::thread() == 0) put(place, sample);
-      if (place + 1 == end) return;
-      if (exact) {
-        const Vector x = forest.along_of(sample.slot);
-        gaps.narrow({x, {}, 0}, sample.slot, [&](int slot, int /*point*/) VICINAL_HOT {
-          const Vector v = forest.along_of(slot) - x;
-          return dot(v, v);
-        });
-      } else if (const Verdict verdict = narrow_by_images(system, sample, gaps); !verdict.ok) {
-        ranges.status.record_offender(verdict.fault, number);
-      }
+    // All members must take the same way, and the first has the tallest tree.
+    if (!forest.systems[number].tiling.exact) {
+      take<false, false>(number, begin, end, tree, gang, scratch);
+    } else if (forest.tree<Lanes>(number).height == 1) {
+      take<true, true>(number, begin, end, tree, gang, scratch);
+    } else {
+      take<true, false>(number, begin, end, tree, gang, scratch);
     }
   }
 
  private:
+  template <bool Exact, bool Flat, class Lanes>
+  VICINAL_INLINE void take(int system, std::int64_t begin, std::int64_t end, const BoxTree<Lanes>& tree,
+                           Gang<Lanes, Farthest>& gang, Scratch<Lanes>& scratch) const {
+    const int first = forest.ranges.first_points[system];
+    const std::int64_t start = first + request.first(system, forest.ranges.first_points[system + 1] - first);
+    Gaps<Lanes, Flat> gaps(forest, memory, tree, scratch);
+    gaps.begin([&](int point) { return point == start ? HUGE_VAL : Viewpoint::largest_square; });
+
+    const auto count = static_cast<int>(end - begin);
+    for (int taken = 0;;) {
+      const Farthest next = gang.exchange(gaps.farthest, Farthest::none()).template of_threads<Lanes>();
+      if (gang.member == gang.members - 1 && Lanes::thread() == 0) put(begin + taken, next);
+      if (++taken == count) return;
+      if constexpr (Exact) {
+        const Vector x = forest.along_of(next.slot);
+        gaps.template narrow<true>({x, {}, 0}, next.slot, [&](int slot, int /*point*/) VICINAL_HOT {
+          const Vector v = forest.along_of(slot) - x;
+          return dot(v, v);
+        });
+      } else if (const Verdict verdict = narrow_by_images(forest.systems[system], next, gaps); !verdict.ok) {
+        forest.ranges.status.record_offender(verdict.fault, system);
+      }
+    }
+  }
+
   template <class Lanes>
   VICINAL_INLINE Verdict narrow_by_images(const BoxForest::System& system, const Farthest& sample,
-                                          Gaps<Lanes>& gaps) const {
+                                          Gaps<Lanes, false>& gaps) const {
     const Tiling& tiling = system.tiling;
     const Vector x = set.positions[sample.point];
     const Viewpoint home = system.home_of(x, tiling.wrap(set, sample.point, x));
     Viewpoints viewpoints(tiling, home, 1);
     Viewpoint viewpoint = home;
     do {
-      gaps.narrow(viewpoint, sample.slot, [&](int slot, int point) VICINAL_HOT {
+      gaps.template narrow<false>(viewpoint, sample.slot, [&](int slot, int point) VICINAL_HOT {
         const Vector offset = combine(viewpoint.shift - forest.images[slot], tiling.lattice.cell);
         const Vector v = pair_vector(x, set.positions[point], offset);
         return dot(v, v);

@@ -23,6 +23,7 @@
 //   permute(pack, index)                  on a warp only: for each lane, the lane that `index` names
 //   vote(mask), count(ballot)             which lanes are set, and how many
 //   set_lanes(mask)                       a bit for each lane that is set
+//   any_bits(pack)                        the bits that any lane of an Int has
 //   smallest(pack), largest(pack)         over the lanes of a pack without NaN, whose negative lanes are all equal
 //   compress(ballot, pack, to)            stores the set lanes side by side; may overwrite up to `width` elements
 //   Collector                             lists the positions of the set lanes of up to 1024 / width masks

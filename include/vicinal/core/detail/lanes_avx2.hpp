@@ -120,6 +120,7 @@ struct Avx2Lanes : OneThread {
   static Ballot vote(Mask mask) { return static_cast<Ballot>(_mm256_movemask_ps(Float(mask))); }
   static int count(Ballot ballot) { return __builtin_popcount(ballot); }
   static unsigned set_lanes(Mask mask) { return vote(mask); }
+  static unsigned any_bits(Int a) { return a[0] | a[1] | a[2] | a[3] | a[4] | a[5] | a[6] | a[7]; }
 
   static double smallest(Double pack) {
     const __m256d four = _mm256_min_pd(pack.low, pack.high);

@@ -180,6 +180,7 @@ struct PortableLanes : OneThread, ElementPerThread {
   VICINAL_INLINE static Ballot vote(Mask mask) { return mask; }
   VICINAL_INLINE static int count(Ballot ballot) { return ballot ? 1 : 0; }
   VICINAL_INLINE static unsigned set_lanes(Mask mask) { return mask ? 1U : 0U; }
+  VICINAL_INLINE static unsigned any_bits(Int pack) { return pack; }
   VICINAL_INLINE static double smallest(Double pack) { return pack; }
   VICINAL_INLINE static double largest(Double pack) { return pack; }
   VICINAL_INLINE static float largest(Float pack) { return pack; }

@@ -149,6 +149,14 @@ struct WarpLanes : ElementPerThread {
   VICINAL_WARP static int count(Ballot ballot) { return __popc(ballot.bits); }
   VICINAL_WARP static unsigned set_lanes(Mask mask) { return flagged(mask); }
 
+  VICINAL_WARP static unsigned any_bits(unsigned bits) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_or_sync(all, bits);
+#else
+    return reduce(bits, [](unsigned a, unsigned b) { return a | b; });
+#endif
+  }
+
   // The hardware reduces 32 bits at a time.
   VICINAL_WARP static double smallest(Double pack) {
     const int high = least(__double2hiint(pack));
@@ -198,14 +206,6 @@ struct WarpLanes : ElementPerThread {
 
  private:
   VICINAL_WARP static int before(Ballot ballot) { return __popc(ballot.bits & ((1U << thread()) - 1)); }
-
-  VICINAL_WARP static unsigned any_bits(unsigned bits) {
-#if __CUDA_ARCH__ >= 800
-    return __reduce_or_sync(all, bits);
-#else
-    return reduce(bits, [](unsigned a, unsigned b) { return a | b; });
-#endif
-  }
 
   // The hardware reduces only integers, so floats pass through integers of the same order.
   VICINAL_WARP static int flip_negative(int bits) { return bits ^ (bits >> 31 & INT32_MAX); }
