@@ -150,7 +150,7 @@ void register_knn_cases() {
   });
   for (const int k : {8, 32, 64, 256})
     add_knn("uniform_k" + std::to_string(k), [] { return cloud("uniform", 256000); }, k);
-  for (int n = 64; n <= 1 << 22; n *= 4) add_knn("size/" + std::to_string(n), [=] { return cloud("uniform", n); });
+  for (int n = 64; n <= 1 << 20; n *= 4) add_knn("size/" + std::to_string(n), [=] { return cloud("uniform", n); });
 
   for (const auto& size : {std::pair{1024, 64}, {32, 4096}, {1, 131072}}) {
     const std::string name = std::to_string(size.first) + "x" + std::to_string(size.second);
