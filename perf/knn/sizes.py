@@ -33,7 +33,9 @@ def draw() -> None:
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "vicinal", "text.parse_math": False})
     figure, axes = plt.subplots(figsize=(7, 3.8), layout="constrained")
     for hardware in dict.fromkeys(row["hardware"] for row in rows):
-        points, times = zip(*((int(r["points"]), float(r["ms"])) for r in rows if r["hardware"] == hardware), strict=True)
+        points, times = zip(
+            *((int(r["points"]), float(r["ms"])) for r in rows if r["hardware"] == hardware), strict=True
+        )
         axes.loglog(points, times, marker="o", markersize=4, label=hardware)
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.yaxis.set_major_formatter("{x:g}")

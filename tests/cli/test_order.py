@@ -257,7 +257,7 @@ class OrderTest(CommandTest):
         self.out.write_text("older")
         good = self.file(frame(1, 2))
         for words, path, *arguments in (
-            ("--cutoff is required", good),
+            ("--cutoff or -k is required", good),
             ("must be positive and finite", good, "--cutoff", "nan"),
             ("there is no frame 1", good, "--cutoff", 3, "--frame", 1),
             ("check that the cutoff is in the file's unit", good, "--cutoff", 1e6),
