@@ -5,6 +5,8 @@
 #include <cmath>
 #include <cstdint>
 
+#include <vicinal/core/error.hpp>
+
 #include "team.hpp"
 
 // Distances are cut off 96 bits below the largest and added as integers. So their sum is the same in any order, and
@@ -60,7 +62,8 @@ double sum_of_distances(const Exec& exec, const Team& team, const Scalar* values
                           Kokkos::Max<double>(largest));
   exec.fence("vicinal::cli::largest_distance");
   largest = team.greatest(pairs > 0 ? largest : 0);
-  if (largest == 0 || std::isinf(largest)) return largest;
+  if (std::isinf(largest)) detail::refuse("a distance is too long for f32; use --precision f64");
+  if (largest == 0) return 0;
 
   const int exponent = std::ilogb(largest) + 1;
   std::array<std::int64_t, 5> digits = {};  // The first takes the carries.

@@ -75,7 +75,7 @@ std::string describe(const StatusReport& report, Fault fault) {
       return "a Verlet list was read with other options or shapes than its last update had; update it first";
     case Fault::bad_edge:
       return concatenate("edge ", index, " names a point that is not there, is out of order, or occurs twice; ",
-                         "periodic images need their shifts");
+                         "sort the edges by i, and for reverse edges give periodic images their shifts");
     case Fault::missing_reverse:
       return concatenate("the list lacks the reverse of edge ", index, ", or the reverse index is another list's; ",
                          "use a full list that is not truncated");
@@ -109,8 +109,8 @@ std::string describe(const StatusReport& report, Fault fault) {
       return concatenate("system ", index, " was asked for more samples than it has points, or for a negative count ",
                          "or a ratio outside [0, 1]; ask for fewer, or by ratio");
     case Fault::bad_start:
-      return concatenate("the start of system or walk ", index, " is none of its points; count the start of a ",
-                         "sampling from the system's first point");
+      return concatenate("the start of system or walk ", index, " is none of its points; a sampling counts from its ",
+                         "system's first point, and a walk from the graph's");
     case Fault::bad_voxel_grid:
       return concatenate("along axis ", index, " the voxel size is not positive and finite, the end lies before the ",
                          "start, or the voxels come to more than 2^62; use larger voxels");
@@ -128,10 +128,11 @@ const char* detail::cell_fault_text(Fault fault) {
     case Fault::non_finite_cell: return "has a periodic vector that is NaN or infinite";
     case Fault::singular_cell: return "is singular: its periodic vectors are zero or linearly dependent";
     case Fault::too_many_images:
-      return "has more than 2^21 periodic images within the cutoff; check that both are in the same unit";
+      return "has more than 2^21 periodic images within the cutoff, or about equally near to a far point; check that "
+             "all lengths are in the same unit";
     default:
-      return "is longer than 2^36 cutoffs or skewed by more than 2^29 cells; check that both are in the same unit, or "
-             "make the long axis open";
+      return "is longer than 2^36 cutoffs, skewed by more than 2^29 cells, or not between 1e-100 and 1e100 long; check "
+             "that all lengths are in the same unit, or make the long axis open";
   }
 }
 

@@ -121,7 +121,8 @@ void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput&
   const SystemRanges& ranges = forest.ranges;
   const PointInput& set = input.points;
   launch(queue, "vicinal::trees::begin", 1, BeginRanges<BoxForest>{ranges, set, input.queries, most_rows});
-  launch_lanes(queue, "vicinal::trees::lay_curves", input.systems, LayCurves{forest, input, check_tiling(input)});
+  const Tiling on_host = check_tiling(input);
+  launch_lanes(queue, "vicinal::trees::lay_curves", input.systems, LayCurves{forest, input, on_host});
 
   // A small problem takes as long as its longest task.
   const int most = std::max(set.most_live, input.queries.most_live);
@@ -130,6 +131,7 @@ void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput&
       ranges,
       {{set, ranges.first_points, forest.sorted_points}, {input.queries, ranges.first_queries, forest.sorted_queries}},
       short_bits};
+  if (!on_host.exact) sort.sets[0].wrapped = forest.along;
   launch_lanes(queue, "vicinal::trees::items", sort.tasks(input.two_sets), MakeItems{sort, forest.systems});
   sort.task_bits = shape.tile_bits;
   launch_lanes(queue, "vicinal::trees::sort", sort.tasks(input.two_sets), SortTiles{sort});

@@ -69,9 +69,10 @@ class HilbertCurve {
 struct CurveOrder {
   const PointInput& set;
   int first, index_bits;
+  Triple<double*> wrapped;  ///< By point, or null. They decide before the coordinates as given.
 
-  VICINAL_INLINE CurveOrder(const PointInput& points, int first_point, int size)
-      : set(points), first(first_point), index_bits(bits_to_number(size)) {}
+  VICINAL_INLINE CurveOrder(const PointInput& points, int first_point, int size, const Triple<double*>& in_cell = {})
+      : set(points), first(first_point), index_bits(bits_to_number(size)), wrapped(in_cell) {}
 
   VICINAL_INLINE static int bits_to_number(int size) {
     return size > 1 ? 32 - Kokkos::Experimental::countl_zero_builtin(static_cast<unsigned>(size - 1)) : 0;
@@ -93,7 +94,21 @@ struct CurveOrder {
 
  private:
   VICINAL_INLINE int compare_points(int i, int j) const {
-    const Vector x = set.positions[i], y = set.positions[j];
+    int order = 0;
+    VICINAL_ROLLED
+    for (int pass = wrapped[0] != nullptr ? 0 : 1; pass < 2 && order == 0; ++pass) {
+      const auto at = [&](int point) VICINAL_HOT {
+        return pass == 0 ? Vector{{wrapped[0][point], wrapped[1][point], wrapped[2][point]}} : set.positions[point];
+      };
+      order = compare_positions(at(i), at(j));
+    }
+    if (order != 0 || !set.images.given()) return order;
+    const Vector apart = set.image(i) - set.image(j);
+    const double leading = apart[0] != 0 ? apart[0] : apart[1] != 0 ? apart[1] : apart[2];
+    return leading < 0 ? -1 : leading > 0 ? 1 : 0;
+  }
+
+  VICINAL_INLINE static int compare_positions(const Vector& x, const Vector& y) {
     int highest = -1, order = 0;
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
@@ -104,10 +119,7 @@ struct CurveOrder {
       order = digit > highest ? (p < q ? -1 : 1) : order;
       highest = Kokkos::max(highest, digit);
     }
-    if (order != 0 || !set.images.given()) return order;
-    const Vector apart = set.image(i) - set.image(j);
-    const double leading = apart[0] != 0 ? apart[0] : apart[1] != 0 ? apart[1] : apart[2];
-    return leading < 0 ? -1 : leading > 0 ? 1 : 0;
+    return order;
   }
 
   /// Of two doubles written out in fixed point, with the sign above all digits. -1 if they are equal.

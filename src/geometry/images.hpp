@@ -90,8 +90,10 @@ struct Viewpoint {
 
   /// A square in the frame that no pair passes whose own square is at most `square`.
   VICINAL_INLINE double widened(double square) const {
-    // (d + s)^2 <= d^2 (1 + e) + s^2 (1 + 1 / e) for any e, which saves a root.
-    return slack == 0 ? square : Kokkos::fmin(square * (1 + 0x1p-22) + slack * slack * 0x1p24, largest_square);
+    if (slack == 0) return square;
+    // A distance of 2^24 slacks or more needs no root.
+    if (square < slack * slack * 0x1p48) square = (Kokkos::sqrt(square) + slack) * (Kokkos::sqrt(square) + slack);
+    return Kokkos::fmin(square * (1 + 0x1p-22), largest_square);
   }
 
   static constexpr double largest_square = 1e308;

@@ -73,6 +73,7 @@ struct CurveSort {
     PointInput input;
     const int* first;
     SortedItems sorted;
+    Triple<double*> wrapped = {};  ///< Room for the wrapped points while they are sorted, or null.
 
     /// The buffer that holds a system's runs of 2^bits.
     VICINAL_INLINE std::uint64_t* runs(const CurveOrder& order, int bits) const {
@@ -113,7 +114,7 @@ struct MakeItems : CurveSort {
     if (ranges.state->bad_systems != 0) return;
     each_part<Lanes>(task, [&](const Set& set, const SystemTask& own, int first, int end) VICINAL_HOT {
       BoxForest::System& system = systems[own.system];
-      const CurveOrder order(set.input, own.first, own.size());
+      const CurveOrder order(set.input, own.first, own.size(), set.wrapped);
       const HilbertCurve curve = system.curve;
       std::uint64_t* const items = set.runs(order, tile_bits<Lanes>);
       double moved = 0;
@@ -121,6 +122,9 @@ struct MakeItems : CurveSort {
         const Wrapped wrapped = system.tiling.check_and_wrap(ranges, set.input, own.first + first + k);
         moved = wrapped.moved > moved ? wrapped.moved : moved;
         items[first + k] = curve.place_of(wrapped.along) << order.index_bits | unsigned(first + k);
+        if (set.wrapped[0] == nullptr) return;
+        VICINAL_UNROLL
+        for (int a = 0; a < 3; ++a) set.wrapped[a][own.first + first + k] = wrapped.along[a];
       });
       moved = Lanes::largest(Lanes::splat(moved));
       if (Lanes::thread() != 0 || set.first != sets[0].first || moved == 0) return;
@@ -142,7 +146,7 @@ struct SortTiles : CurveSort {
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
     if (ranges.state->failed != 0) return;
     each_part<Lanes>(task, [&](const Set& set, const SystemTask& own, int first, int end) VICINAL_HOT {
-      const CurveOrder order(set.input, own.first, own.size());
+      const CurveOrder order(set.input, own.first, own.size(), set.wrapped);
       std::uint64_t* const items = set.runs(order, tile_bits<Lanes>) + first;
       const int size = end - first;
       sort_roughly<Lanes>(items, size, order, scratch);
@@ -212,7 +216,7 @@ struct MergeTiles : CurveSort {
     if (ranges.state->largest <= 1 << run_bits || ranges.state->failed != 0) return;
     each_part<Lanes>(task, [&](const Set& set, const SystemTask& own, int first, int /*end*/) VICINAL_HOT {
       if (own.size() <= 1 << run_bits) return;
-      const CurveOrder order(set.input, own.first, own.size());
+      const CurveOrder order(set.input, own.first, own.size(), set.wrapped);
       const int share = (1 << task_bits) / Lanes::threads, mine = first + share * Lanes::thread();
       merge_runs(set.runs(order, run_bits), set.runs(order, run_bits + 1), own.size(), run_bits, mine, mine + share,
                  order);

@@ -62,6 +62,7 @@ void check_apart(const KnnSets& sets, const List& list) {
 }  // namespace
 
 double largest_square_below(double distance, const Measure& measure) {
+  if (measure.cosine && distance > 2) return Viewpoint::largest_square;
   double square = std::min(measure.cosine ? 2 * distance : distance * distance, Viewpoint::largest_square);
   while (square > 0 && measure(square) >= distance) square = std::nextafter(square, 0.0);
   while (square < Viewpoint::largest_square && measure(std::nextafter(square, HUGE_VAL)) < distance) {

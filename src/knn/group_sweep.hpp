@@ -54,7 +54,7 @@ class GroupSweep {
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
       queries_[a] = Lanes::load(scratch.queries[a] + Lanes::thread());
-      half_sides_[a] = static_cast<float>(Kokkos::fmin(half_sides[a], 1e18));
+      half_sides_[a] = static_cast<float>(Kokkos::fmin(half_sides[a], +widest));
     }
   }
 
@@ -69,7 +69,7 @@ class GroupSweep {
   /// Returns false if the group is too spread out, or has too many candidates. The bounds then still hold.
   /// Any leaf will do as the first, but one among the queries makes the bounds tight from the start.
   VICINAL_INLINE bool run(const Tiling& tiling, const Viewpoint& centre, int first_leaf) {
-    if (!(floor_ < no_bound)) return false;
+    if (!(floor_ < no_bound && radius_ < widest)) return false;
     Viewpoints viewpoints(tiling, centre, HUGE_VAL);
     Viewpoint viewpoint = centre;
     own_slots_ = Lanes::load(scratch_.own_slots + Lanes::thread());
@@ -96,6 +96,7 @@ class GroupSweep {
 
  private:
   static constexpr float relative = 1 + 0x1p-14F;
+  static constexpr double widest = 1e18;  ///< The squares within such a radius fit a float.
 
   VICINAL_INLINE void update_reach() {
     reach_ = Lanes::largest(bounds);

@@ -42,7 +42,9 @@ class Seeker {
     do {
       double limit = viewpoint.widened(reach_);
       const auto loses_tie = [&](double square, std::int64_t box) VICINAL_HOT {
-        return square >= tie_square_ && tiling_.exact && job_.forest.lowest_point[box] > tie_point_;
+        // The frame's rounding can hide a nearer pair, but none is nearer than 0.
+        return square >= tie_square_ && (tiling_.exact || tie_square_ == 0) &&
+               job_.forest.lowest_point[box] > tie_point_;
       };
       const auto visit = [&](int leaf) VICINAL_HOT {
         sift(leaf, viewpoint.along, limit);

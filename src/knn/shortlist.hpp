@@ -22,7 +22,9 @@ inline constexpr double same_root = 1 + 0x1p-48;
 struct Measure {
   bool cosine = false;
 
-  VICINAL_INLINE double operator()(double square) const { return cosine ? square / 2 : Kokkos::sqrt(square); }
+  VICINAL_INLINE double operator()(double square) const {
+    return !cosine ? Kokkos::sqrt(square) : square < 4 ? square / 2 : 2;
+  }
 
   VICINAL_INLINE bool precedes(const Candidate& a, const Candidate& b) const {
     if (a.square != b.square && (*this)(a.square) != (*this)(b.square)) return a.square < b.square;

@@ -191,6 +191,14 @@ TYPED_TEST(Features, CosineIgnoresLengths) {
   EXPECT_EQ(values_of(found.distances)[7], 2);
 }
 
+TYPED_TEST(Features, CosineEndsAtTwo) {
+  for (int last = 1; last < 60; ++last) {
+    const auto x = table_of<TypeParam, double>({1, 3, 0.1 * last, -1, -3, -0.1 * last}, 3);
+    const auto found = knn_neighbors(TypeParam(), x, {}, KnnOptions{1, SelfPair::exclude, 2.5, Metric::cosine});
+    EXPECT_THAT(values_of(found.distances), ::testing::Each(::testing::AllOf(::testing::Le(2), ::testing::Gt(1.99))));
+  }
+}
+
 TYPED_TEST(Features, ReportsFaults) {
   const auto offender = [](const std::vector<double>& values, const std::vector<int>& batch, Metric metric,
                            Fault fault) {

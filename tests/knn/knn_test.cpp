@@ -60,6 +60,29 @@ TYPED_TEST(Knn, TakesUnevenClouds) {
                        40);
 }
 
+TYPED_TEST(Knn, TakesAnOutlierAtAnyDistance) {
+  for (int exponent = 2; exponent < 150 && !this->HasFailure(); exponent += exponent < 45 ? 1 : 13) {
+    SCOPED_TRACE(exponent);
+    const double far = std::pow(10.0, exponent);
+    Cloud cloud = normal_cloud(40, exponent);
+    cloud.positions[7][exponent % 3] = 3 * far;
+    check_knn<TypeParam>({cloud}, 4, {}, 1.5);
+    check_knn<TypeParam>({cloud}, 4);
+    check_knn<TypeParam>({on_a_line({0, far / 50, far / 5.5, far})}, 1);
+  }
+}
+
+TYPED_TEST(Knn, TakesCopiesAndClumpsThatAreNotWrapped) {
+  const Cloud normal = normal_cloud(600, 8);
+  for (const double width : {0.0, 1e-13, 1e-6}) {
+    const Cloud cloud = drawn_cloud(600, [&](int k) {
+      const Position& x = normal.positions[k];
+      return Position{0.25 * (k % 2) + k % 3 + width * x[0], 0.1 * (k % 2) - k % 5 % 2 + width * x[1], width * x[2]};
+    });
+    for (const int k : {3, 40}) check_knn<TypeParam>({cloud, {Cell::cubic(1)}, 0.01}, k);
+  }
+}
+
 TYPED_TEST(Knn, TakesTreesOfSeveralLevelsInOneBatch) {
   Problem problem{.points = normal_cloud(40000, 3), .cutoff = 0.5, .queries = normal_cloud(40, 4)};
   problem.points.offsets = {0, 1025, 1025, 1058, 34000, 40000};
