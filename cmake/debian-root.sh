@@ -6,7 +6,8 @@
 set -euo pipefail
 
 packages=(g++ cmake ninja-build libkokkos-dev libgtest-dev libgmock-dev libbenchmark-dev libcli11-dev libblas-dev
-  liblapack-dev libopenmpi-dev clang-format clang-tidy libomp-dev shellcheck ruff mypy python3)
+  liblapack-dev libopenmpi-dev clang-format clang-tidy libomp-dev shellcheck ruff mypy python3 gfortran pkgconf
+  python3-dev nanobind-dev python3-nanobind python3-numpy python3-torch python3-pytest python3-ase)
 cache=${VICINAL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vicinal}
 
 give_up() {

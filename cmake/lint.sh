@@ -3,17 +3,17 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-mapfile -t sources < <(find include src tests perf examples -name '*.cpp' -o -name '*.hpp' | sort)
+mapfile -t sources < <(find include src tests perf examples -name '*.cpp' -o -name '*.hpp' -o -name '*.[ch]' | sort)
 if [ "$1" = format ]; then
   clang-format -i "${sources[@]}"
-  exec ruff format --no-cache perf tests
+  exec ruff format --no-cache perf spack src tests
 fi
 
 clang-format --dry-run --Werror "${sources[@]}"
 shellcheck dev .ci/run cmake/*.sh perf/*.sh perf/distributed/*.sbatch
-ruff format --no-cache --check perf tests
-ruff check --no-cache perf tests
-mypy --strict --ignore-missing-imports --cache-dir "$2/mypy" perf
+ruff format --no-cache --check perf spack src tests
+ruff check --no-cache perf spack src tests
+mypy --strict --ignore-missing-imports --cache-dir "$2/mypy" perf src/fortran
 
 # Prints the translation unit through which the build in $1 compiles the source $2: itself, or a unity source.
 unit_of() {
@@ -28,7 +28,7 @@ unit_of() {
 jobs=()
 declare -A seen
 for source in "${sources[@]}"; do
-  [[ $source = *.cpp ]] || continue
+  [[ $source = *.c || $source = *.cpp ]] || continue
   for folder in "${@:2}"; do
     unit=$(unit_of "$folder" "$source") || continue
     [ -n "${seen[$unit]:-}" ] || jobs+=("-p=$folder" --checks= "$unit")

@@ -5,8 +5,8 @@
 
 #include <vicinal/vicinal.hpp>
 
-int main(int argc, char** argv) try {
-  const Kokkos::ScopeGuard kokkos(argc, argv);
+int main() try {
+  const vicinal::Runtime runtime({.hardware = vicinal::Hardware::host});
   const Kokkos::DefaultHostExecutionSpace exec;
 
   double coordinates[] = {0.5, 5, 5, 9.5, 5, 5};

@@ -8,8 +8,8 @@
 template <class T>
 using Array = Kokkos::View<T, Kokkos::LayoutRight, Kokkos::HostSpace>;
 
-int main(int argc, char** argv) try {
-  const Kokkos::ScopeGuard kokkos(argc, argv);
+int main() try {
+  const vicinal::Runtime runtime({.hardware = vicinal::Hardware::host});
   const Kokkos::DefaultHostExecutionSpace exec;
 
   double positions[6][3] = {{0, 0, 0},   {0.96, 0, 0},      {-0.24, 0.93, 0},

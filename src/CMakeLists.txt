@@ -2,6 +2,7 @@ add_library(vicinal
   core/build_info.cpp
   core/checks.cpp
   core/cuda.cpp
+  core/instruction_set.cpp
   core/reorder.cpp
   core/status.cpp
   geometry/binning.cpp
@@ -64,14 +65,25 @@ set_target_properties(vicinal PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${
 target_compile_definitions(vicinal PRIVATE VICINAL_COMPILING_LIBRARY)
 vicinal_set_flags(vicinal)
 
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  target_link_options(vicinal INTERFACE LINKER:--undefined=vicinal_instruction_set_check)
+endif()
+
 configure_file(core/build_options.hpp.in build_options.hpp)
 target_include_directories(vicinal PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
+add_subdirectory(runtime)
 if(vicinal_kokkos_kernels)
   add_subdirectory(graph)
 endif()
 if(vicinal_mpi)
   add_subdirectory(distributed)
+endif()
+if(VICINAL_BUILD_C)
+  add_subdirectory(c)
+endif()
+if(VICINAL_BUILD_FORTRAN)
+  add_subdirectory(fortran)
 endif()
 if(VICINAL_BUILD_CLI)
   add_subdirectory(cli)

@@ -1,5 +1,11 @@
 find_package(GTest REQUIRED)
 
+# Kokkos and GoogleTest take longer to parse than most tests take to compile.
+if(NOT Kokkos_ENABLE_CUDA)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+endif()
+
 add_library(test_options INTERFACE)
 target_include_directories(test_options INTERFACE .)
 target_link_libraries(test_options INTERFACE vicinal::vicinal GTest::gmock)
@@ -42,7 +48,13 @@ set_source_files_properties(harmonics/oracle.cpp support/compare.cpp support/ora
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)
 
 add_subdirectory(io)
-vicinal_add_test(core core/checks_test.cpp core/footprint_test.cpp core/primitives_test.cpp)
+vicinal_add_test(core core/checks_test.cpp core/footprint_test.cpp core/primitives_test.cpp
+                 runtime/choice_test.cpp runtime/devices_test.cpp runtime/runtime_test.cpp)
+target_include_directories(core_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(core_test PRIVATE vicinal::runtime)
+if(TARGET vicinal::c)
+  add_subdirectory(c)
+endif()
 vicinal_add_test(neighbors SHARDS 4
   support/backend.cpp
   support/compare.cpp
@@ -115,16 +127,5 @@ if(TARGET vicinal::distributed)
   add_subdirectory(distributed)
 endif()
 
-# Installs the project, and builds and runs the examples against the install alone.
-if(VICINAL_BUILD_EXAMPLES)
-  set(prefix ${CMAKE_CURRENT_BINARY_DIR}/install)
-  add_test(NAME install COMMAND ${CMAKE_COMMAND} --install ${PROJECT_BINARY_DIR} --prefix ${prefix})
-  add_test(NAME installed_examples COMMAND ${CMAKE_CTEST_COMMAND}
-    --build-and-test ${PROJECT_SOURCE_DIR}/examples ${CMAKE_CURRENT_BINARY_DIR}/examples
-    --build-generator ${CMAKE_GENERATOR}
-    --build-options -DCMAKE_PREFIX_PATH=${prefix} -DCMAKE_CXX_COMPILER=${CMAKE_CXX_COMPILER}
-                    "-DVICINAL_EXAMPLES=${VICINAL_EXAMPLES}"
-    --test-command ${CMAKE_CTEST_COMMAND} --output-on-failure --no-tests=error)
-  set_tests_properties(install PROPERTIES FIXTURES_SETUP installed)
-  set_tests_properties(installed_examples PROPERTIES FIXTURES_REQUIRED installed)
-endif()
+add_subdirectory(docs)
+add_subdirectory(package)

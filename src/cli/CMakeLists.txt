@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 
 add_executable(vicinal_cli
+  backend.cpp
   extended_xyz.cpp
   frame_knn.cpp
   frame_order.cpp
@@ -26,7 +27,7 @@ add_executable(vicinal_cli
   share.cpp
   team.cpp
   xml_text.cpp)
-target_link_libraries(vicinal_cli PRIVATE vicinal::vicinal CLI11::CLI11 Threads::Threads)
+target_link_libraries(vicinal_cli PRIVATE vicinal::runtime CLI11::CLI11 Threads::Threads)
 if(vicinal_mpi)
   target_sources(vicinal_cli PRIVATE team_mpi.cpp)
   target_link_libraries(vicinal_cli PRIVATE vicinal::distributed)

@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cmath>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -19,22 +20,26 @@
 
 namespace vicinal::cli {
 
-/// Returns use(std::type_identity<Exec>, name) for the backend that --backend names. Throws if that was not built.
+/// The backend of a command. Kokkos runs while any copy of this lives.
+struct Running {
+  std::shared_ptr<const Runtime> runtime;
+  std::string name;
+};
+
+/// Starts the backend that --backend and --device name, or else the fastest that works here. Throws if it cannot.
+Running start_backend(const SearchArguments& arguments, const Placement& placement);
+
+/// Returns use(std::type_identity<Exec>, running) for that backend.
 template <class Use>
-auto with_backend(const std::string& wanted, const Use& use) {
+auto with_backend(const SearchArguments& arguments, const Placement& placement, const Use& use) {
+  const Running running = start_backend(arguments, placement);
   const std::vector<std::string> built = build_info().backends;  // In the order of the spaces.
   std::size_t k = 0;
-#define VICINAL_USE_IF_WANTED(Exec)                                              \
-  if (const std::string& name = built.at(k++); wanted.empty() || wanted == name) \
-    return use(std::type_identity<Exec>{}, name);
-  VICINAL_FOR_EACH_SPACE(VICINAL_USE_IF_WANTED)
-#undef VICINAL_USE_IF_WANTED
-
-  std::string names;
-  for (const std::string& name : built) names += (names.empty() ? "" : ", ") + name;
-  throw InvalidArgument(detail::concatenate(
-      "the backend ", wanted, " is not in this build, which has: ", names,
-      wanted == "serial" ? ". For one thread, set OMP_NUM_THREADS=1" : ". Build vicinal with a Kokkos that has it"));
+#define VICINAL_USE_IF_RUNNING(Exec) \
+  if (built.at(k++) == running.name) return use(std::type_identity<Exec>{}, running);
+  VICINAL_FOR_EACH_SPACE(VICINAL_USE_IF_RUNNING)
+#undef VICINAL_USE_IF_RUNNING
+  throw Error("no backend is running");
 }
 
 template <class Exec, class T>
@@ -51,20 +56,14 @@ std::int64_t free_memory(const Team& team) {
   return static_cast<std::int64_t>(available);
 }
 
-inline Kokkos::InitializationSettings kokkos_settings(const Placement& placement) {
-  Kokkos::InitializationSettings settings;
-  settings.set_disable_warnings(true);
-  if (placement.device) settings.set_device_id(*placement.device);
-  if (placement.threads) settings.set_num_threads(*placement.threads);
-  return settings;
-}
-
-/// Runs Kokkos while it lives, so it must be declared before any View. It holds one frame's positions and a plan to
+/// Keeps Kokkos running, so it must be declared before any View. It holds one frame's positions and a plan to
 /// search them, which grow as needed.
 template <class Exec, class Scalar>
 class Backend {
  public:
-  explicit Backend(const Placement& placement = {}) : kokkos_(kokkos_settings(placement)) {}
+  explicit Backend(Running running) : running_(std::move(running)) {}
+
+  const std::string& name() const { return running_.name; }
 
   const Exec& exec() const { return exec_; }
 
@@ -118,7 +117,7 @@ class Backend {
   }
 
  private:
-  Kokkos::ScopeGuard kokkos_;
+  Running running_;
   Exec exec_;
   mutable RadiusSearch<Exec> plan_{exec_, {}};
   std::int64_t atoms_ = 0;

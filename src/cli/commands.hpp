@@ -18,7 +18,8 @@ struct SearchArguments {
   double cutoff = std::numeric_limits<double>::infinity();
   std::optional<std::int64_t> k;  ///< For the nearest neighbours, in place of all within the cutoff.
   std::optional<std::int64_t> frame;
-  std::string backend;  ///< Empty for the fastest that was built.
+  std::string backend;  ///< Empty for the fastest that works here.
+  std::optional<int> device;
 };
 
 struct NeighborsArguments : SearchArguments {

@@ -10,12 +10,10 @@ namespace {
 template <class Exec, class Scalar>
 class KnnOn final : public FrameSearch {
  public:
-  KnnOn(const NeighborsArguments& arguments, const Team& team, std::string backend)
-      : team_(team),
-        backend_(std::move(backend)),
-        rows_(device_, arguments, team, arguments.output.has_value(), false) {}
+  KnnOn(const NeighborsArguments& arguments, const Team& team, const Running& running)
+      : team_(team), device_(running), rows_(device_, arguments, team, arguments.output.has_value(), false) {}
 
-  std::string backend() const override { return backend_; }
+  std::string backend() const override { return device_.name(); }
 
   FrameResult search(const Share& share) override {
     device_.load(share);
@@ -45,7 +43,6 @@ class KnnOn final : public FrameSearch {
 
  private:
   const Team& team_;
-  std::string backend_;
   Backend<Exec, Scalar> device_;
   NearestRows<Exec, Scalar> rows_;
 };
@@ -53,10 +50,10 @@ class KnnOn final : public FrameSearch {
 }  // namespace
 
 std::unique_ptr<FrameSearch> FrameSearch::start_knn(const NeighborsArguments& arguments, const Team& team) {
-  return with_backend(arguments.backend, [&](auto space, const std::string& name) -> std::unique_ptr<FrameSearch> {
+  return with_backend(arguments, {}, [&](auto space, const Running& running) -> std::unique_ptr<FrameSearch> {
     using Exec = typename decltype(space)::type;
-    if (arguments.precision == "f32") return std::make_unique<KnnOn<Exec, float>>(arguments, team, name);
-    return std::make_unique<KnnOn<Exec, double>>(arguments, team, name);
+    if (arguments.precision == "f32") return std::make_unique<KnnOn<Exec, float>>(arguments, team, running);
+    return std::make_unique<KnnOn<Exec, double>>(arguments, team, running);
   });
 }
 

@@ -28,10 +28,10 @@ double rounding_across(const Cell& cell, double cutoff) {
 template <class Exec>
 class OrderOn final : public FrameOrder {
  public:
-  OrderOn(const OrderArguments& arguments, const Team& team, std::string backend)
-      : arguments_(arguments), team_(team), backend_(std::move(backend)) {}
+  OrderOn(const OrderArguments& arguments, const Team& team, const Running& running)
+      : arguments_(arguments), team_(team), device_(running) {}
 
-  std::string backend() const override { return backend_; }
+  std::string backend() const override { return device_.name(); }
 
   OrderResult compute(const io::Frame& frame) override {
     const Share share(frame);
@@ -72,7 +72,6 @@ class OrderOn final : public FrameOrder {
 
   const OrderArguments& arguments_;
   const Team& team_;
-  std::string backend_;
   Backend<Exec, double> device_;
   NearestRows<Exec, double> nearest_{device_, arguments_, team_, false, true};
 };
@@ -80,8 +79,8 @@ class OrderOn final : public FrameOrder {
 }  // namespace
 
 std::unique_ptr<FrameOrder> FrameOrder::start(const OrderArguments& arguments, const Team& team) {
-  return with_backend(arguments.backend, [&](auto space, const std::string& name) -> std::unique_ptr<FrameOrder> {
-    return std::make_unique<OrderOn<typename decltype(space)::type>>(arguments, team, name);
+  return with_backend(arguments, {}, [&](auto space, const Running& running) -> std::unique_ptr<FrameOrder> {
+    return std::make_unique<OrderOn<typename decltype(space)::type>>(arguments, team, running);
   });
 }
 

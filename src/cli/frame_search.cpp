@@ -20,10 +20,9 @@ namespace {
 template <class Exec, class Scalar>
 class SearchOn final : public FrameSearch {
  public:
-  SearchOn(const NeighborsArguments& arguments, const Team& team, const Placement& placement, std::string backend)
+  SearchOn(const NeighborsArguments& arguments, const Team& team, const Running& running)
       : team_(team),
-        device_(placement),
-        backend_(std::move(backend)),
+        device_(running),
         writes_pairs_(arguments.output.has_value()),
         options_{.cutoff = arguments.cutoff, .kind = arguments.half ? ListKind::half : ListKind::full} {
 #ifdef VICINAL_CLI_WITH_MPI
@@ -32,7 +31,7 @@ class SearchOn final : public FrameSearch {
     if (!points_) points_ = std::make_unique<LocalSearch<Exec, Scalar>>(device_, options_);
   }
 
-  std::string backend() const override { return backend_; }
+  std::string backend() const override { return device_.name(); }
 
   FrameResult search(const Share& share) override {
     // Asking the system for its memory takes longer than searching a small frame.
@@ -122,7 +121,6 @@ class SearchOn final : public FrameSearch {
 
   const Team& team_;
   Backend<Exec, Scalar> device_;
-  std::string backend_;
   bool writes_pairs_;
   RadiusOptions options_;
   std::unique_ptr<PointSearch<Exec>> points_;
@@ -139,12 +137,12 @@ class SearchOn final : public FrameSearch {
 std::unique_ptr<FrameSearch> FrameSearch::start(const NeighborsArguments& arguments, const Team& team) {
   const Placement placement = team.placement();
   std::unique_ptr<FrameSearch> search;
-  const auto start_on = [&](auto space, const std::string& name) -> std::unique_ptr<FrameSearch> {
+  const auto start_on = [&](auto space, const Running& running) -> std::unique_ptr<FrameSearch> {
     using Exec = typename decltype(space)::type;
-    if (arguments.precision == "f32") return std::make_unique<SearchOn<Exec, float>>(arguments, team, placement, name);
-    return std::make_unique<SearchOn<Exec, double>>(arguments, team, placement, name);
+    if (arguments.precision == "f32") return std::make_unique<SearchOn<Exec, float>>(arguments, team, running);
+    return std::make_unique<SearchOn<Exec, double>>(arguments, team, running);
   };
-  team.together([&] { search = with_backend(arguments.backend, start_on); });
+  team.together([&] { search = with_backend(arguments, placement, start_on); });
   return search;
 }
 

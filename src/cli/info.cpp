@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include <vicinal/core/build_info.hpp>
+#include <vicinal/core/node_info.hpp>
 
 #include "commands.hpp"
 #include "team.hpp"
@@ -15,6 +16,14 @@ void run_info() {
   std::cout << "\nmpi        " << (mpi.empty() ? "not built in" : mpi);
   std::cout << "\ncpu        " << build.cpu_target << " target, " << build.cpu_lanes << " lanes"
             << "\ncompiler   " << build.compiler << "\nbuild type " << build.build_type << '\n';
+
+  const NodeInfo node = node_info();
+  if (node.built_architecture != 0) std::cout << "built for  sm_" << node.built_architecture << " and later\n";
+  if (node.gpus.empty()) std::cout << "gpu        none: " << node.problem << '\n';
+  for (const GpuInfo& gpu : node.gpus) {
+    std::cout << "gpu        " << gpu.ordinal << ": " << gpu.name << ", sm_" << gpu.architecture << ", "
+              << (gpu.problem.empty() ? "usable" : "unusable: " + gpu.problem) << '\n';
+  }
 }
 
 }  // namespace vicinal::cli

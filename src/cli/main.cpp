@@ -26,9 +26,12 @@ void add_file_options(CLI::App& command, SearchArguments& arguments) {
       ->type_name("");
   add_text(command, "--frame", "F", "Search only this frame, counted from 0",
            [&](const std::string& text) { arguments.frame = parse_whole("--frame", text, 0); });
-  command.add_option("--backend", arguments.backend, "Where to search (default: the fastest that was built)")
+  command.add_option("--backend", arguments.backend, "Where to search (default: the fastest that works here)")
       ->check(CLI::IsMember({"serial", "openmp", "cuda"}))
       ->type_name("");
+  add_text(command, "--device", "N", "Search on the GPU with this CUDA ordinal", [&](const std::string& text) {
+    arguments.device = static_cast<int>(parse_whole("--device", text, 0, 1 << 20));
+  });
 }
 
 CLI::Option* add_cutoff(CLI::App& command, SearchArguments& arguments) {
@@ -156,7 +159,7 @@ int run(int argc, char** argv, Team& team) {
   add_rdf(app, rdf, team);
   OrderArguments order;
   add_order(app, order, team);
-  app.add_subcommand("info", "Show the version and the build options")->callback([&] {
+  app.add_subcommand("info", "Show the version, the build options and the GPUs")->callback([&] {
     if (team.leads()) run_info();
   });
 

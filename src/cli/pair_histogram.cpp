@@ -81,8 +81,9 @@ namespace {
 template <class Exec>
 class HistogramOn final : public PairHistogram {
  public:
-  explicit HistogramOn(const RdfArguments& arguments)
-      : options_{.cutoff = arguments.cutoff, .kind = ListKind::half},
+  HistogramOn(const RdfArguments& arguments, const Running& running)
+      : device_(running),
+        options_{.cutoff = arguments.cutoff, .kind = ListKind::half},
         bins_(arguments.bins),
         stride_(bins_ + padding),
         copies_(device_.exec(), bins_) {
@@ -120,10 +121,9 @@ class HistogramOn final : public PairHistogram {
 }  // namespace
 
 std::unique_ptr<PairHistogram> PairHistogram::start(const RdfArguments& arguments) {
-  return with_backend(arguments.backend,
-                      [&](auto space, const std::string& /*name*/) -> std::unique_ptr<PairHistogram> {
-                        return std::make_unique<HistogramOn<typename decltype(space)::type>>(arguments);
-                      });
+  return with_backend(arguments, {}, [&](auto space, const Running& running) -> std::unique_ptr<PairHistogram> {
+    return std::make_unique<HistogramOn<typename decltype(space)::type>>(arguments, running);
+  });
 }
 
 }  // namespace vicinal::cli

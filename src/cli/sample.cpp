@@ -12,8 +12,8 @@ namespace vicinal::cli {
 namespace {
 
 template <class Exec>
-std::string sample_lines(const io::Frame& frame, std::int64_t count) {
-  Backend<Exec, double> device;
+std::string sample_lines(const io::Frame& frame, std::int64_t count, const Running& running) {
+  Backend<Exec, double> device(running);
   device.load(Share(frame));
   const auto indices = device.on_host(farthest_points(device.exec(), device.points(), frame.cell, {count}).indices);
   std::string text;
@@ -35,10 +35,10 @@ void run_sample(const SampleArguments& arguments) {
     detail::refuse("--count is ", arguments.count, ", but frame ", frames.number(), " of ", arguments.file,
                    " has only ", frame.positions.size(), " atoms");
   }
-  with_backend(arguments.backend, [&](auto space, const std::string& /*name*/) {
+  with_backend(arguments, {}, [&](auto space, const Running& running) {
     std::string text;
     locate_errors(arguments.file, frame, frames.number(),
-                  [&] { text = sample_lines<typename decltype(space)::type>(frame, arguments.count); });
+                  [&] { text = sample_lines<typename decltype(space)::type>(frame, arguments.count, running); });
     progress.print(text);
   });
 }

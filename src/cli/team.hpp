@@ -15,6 +15,7 @@ namespace vicinal::cli {
 /// Where a process runs its kernels. What is empty is left to Kokkos.
 struct Placement {
   std::optional<int> device, threads;
+  bool quiet = false;  ///< One rank on each node is enough to say that its GPUs are unusable.
 };
 
 /// The processes that run one command: the ranks of MPI_COMM_WORLD, or this one alone without MPI. The leader, rank 0,

@@ -95,6 +95,9 @@ Placement Team::placement() const {
   Placement placement;
   if (!uses_mpi_) return placement;
   placement.device = pick_device(MPI_COMM_WORLD);
+  int rank_on_node = 0;
+  MPI_Comm_rank(node_ranks, &rank_on_node);
+  placement.quiet = rank_on_node > 0;
 #ifdef KOKKOS_ENABLE_OPENMP
   const int sharing = ranks_on_my_cpus(size_on_node_);
   if (std::getenv("OMP_NUM_THREADS") == nullptr && std::getenv("KOKKOS_NUM_THREADS") == nullptr) {

@@ -3,6 +3,8 @@
 #include <vicinal/core/detail/checks.hpp>
 #include <vicinal/core/error.hpp>
 
+#include "residence.hpp"
+
 namespace vicinal::detail {
 namespace {
 
@@ -21,6 +23,17 @@ bool is_empty(const Array& array) { return array.extent[0] == 0 || array.extent[
 
 std::string shape_of(const Array& array) { return shape_text(array.extent, std::max(array.rank, 0)); }
 
+void check_residence(const Device& device, const std::string& name, const Array& array, const Residence& residence) {
+  if (residence.kind == Residence::one_device && residence.ordinal != device.ordinal) {
+    refuse(name, " is on CUDA device ", residence.ordinal, ", but the execution space is on device ", device.ordinal,
+           "; allocate it there, as Kokkos::view_alloc(exec, ...) does");
+  }
+  if (residence.kind == Residence::unknown && !array.placement.host_can_access) {
+    refuse(name, " must be in ", array.placement.space,
+           " memory, but has a pointer that CUDA does not know; pass device memory");
+  }
+}
+
 void check_placement(const Device& device, const std::string& name, const Array& array) {
   if (!array.given() || is_empty(array)) return;
   if (!(device.is_host ? array.placement.host_can_access : array.placement.device_can_access)) {
@@ -31,14 +44,10 @@ void check_placement(const Device& device, const std::string& name, const Array&
   if (device.ordinal >= 0) {
     cudaPointerAttributes attributes{};
     check_cuda(cudaPointerGetAttributes(&attributes, array.data), "asking where an argument lives");
-    if (attributes.type == cudaMemoryTypeDevice && attributes.device != device.ordinal) {
-      refuse(name, " is on CUDA device ", attributes.device, ", but the execution space is on device ", device.ordinal,
-             "; allocate it with Kokkos::view_alloc(exec, ...)");
-    }
-    if (attributes.type == cudaMemoryTypeUnregistered && !array.placement.host_can_access) {
-      refuse(name, " is a View in ", array.placement.space,
-             " memory around a pointer that CUDA does not know; wrap device memory");
-    }
+    Residence residence{Residence::any_device, attributes.device};
+    if (attributes.type == cudaMemoryTypeDevice) residence.kind = Residence::one_device;
+    if (attributes.type == cudaMemoryTypeUnregistered) residence.kind = Residence::unknown;
+    check_residence(device, name, array, residence);
   }
 #endif
 }

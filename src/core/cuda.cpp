@@ -5,6 +5,8 @@
 #include <vicinal/core/detail/device.hpp>
 #include <vicinal/core/error.hpp>
 
+#include "warm_up.hpp"
+
 #ifdef KOKKOS_ENABLE_CUDA
 namespace vicinal::detail {
 namespace {
@@ -20,7 +22,10 @@ class Graph {
   Graph& operator=(const Graph&) = delete;
   ~Graph() { cudaGraphExecDestroy(graph_); }
 
-  void launch() const { check_cuda(cudaGraphLaunch(graph_, exec_.cuda_stream()), "replaying a graph"); }
+  void launch() const {
+    check_cuda(cudaSetDevice(exec_.cuda_device()), "choosing the device");
+    check_cuda(cudaGraphLaunch(graph_, exec_.cuda_stream()), "replaying a graph");
+  }
 
  private:
   Kokkos::Cuda exec_;  // Keeps the stream alive.
@@ -41,13 +46,17 @@ bool warm_up_before_captures(WarmUp warm_up) noexcept {
   return true;
 }
 
+void warm_up_files_without_plans(const Kokkos::Cuda& exec) {
+  for (const WarmUp warm_up : files_without_plans()) warm_up(exec);
+}
+
 void check_cuda(cudaError_t result, const char* what) {
   if (result == cudaSuccess) return;
   throw BackendError(concatenate(what, " failed: ", cudaGetErrorString(result), " (", cudaGetErrorName(result), ")"));
 }
 
 std::function<void()> record_graph(const Kokkos::Cuda& exec, const std::function<void()>& work) {
-  for (const WarmUp warm_up : files_without_plans()) warm_up(exec);
+  warm_up_files_without_plans(exec);
   cudaStream_t stream = exec.cuda_stream();
   check_cuda(cudaSetDevice(exec.cuda_device()), "choosing the device");
   check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "beginning a capture");

@@ -37,7 +37,11 @@ int pick_device(MPI_Comm communicator) {
   int devices = 0;
   share_errors(communicator, [&] {
 #ifdef KOKKOS_ENABLE_CUDA
-    detail::check_cuda(cudaGetDeviceCount(&devices), "counting the GPUs");  // Kokkos would abort.
+    // Kokkos would abort.
+    if (int seen = 0; cudaGetDeviceCount(&seen) != cudaSuccess || seen == 0) {
+      cudaGetLastError();
+      return;
+    }
 #endif
     devices = Kokkos::num_devices();
   });

@@ -30,8 +30,14 @@ def vicinal(*arguments, **options):
 
 
 def built_backends():
+    """Those that were built, whether or not they work on this machine."""
     lines = vicinal("info").stdout.splitlines()
     return next(line for line in lines if line.startswith("backends")).split()[1:]
+
+
+def usable_backends():
+    has_gpu = ", usable" in vicinal("info").stdout
+    return [backend for backend in built_backends() if has_gpu or backend != "cuda"]
 
 
 class CommandTest(unittest.TestCase):

@@ -5,7 +5,7 @@ import math
 import random
 import unittest
 
-from support import DATA, ICE, CommandTest, built_backends, expected_rows, frame, needs_data
+from support import DATA, ICE, CommandTest, usable_backends, expected_rows, frame, needs_data
 
 
 def rows_of(table):
@@ -37,11 +37,15 @@ class KnnTest(CommandTest):
         self.assertEqual(rows[2], [(3.5, 0, 0, 0, 0), (4.5, 1, -1, 0, 0)])
 
     def test_takes_the_options_of_neighbors(self):
-        for backend in built_backends():
+        for backend in usable_backends():
             self.expect_the_head_of_each_row_of_neighbors(ICE, 5, 14, "--backend", backend)
         self.expect_the_head_of_each_row_of_neighbors(ICE, 5, 4, "--replicate", "1,2,1")
         path = self.file(frame(1) + frame(0.1, 0.3, lattice=""))
         self.assertEqual(self.knn(path, 1, "--frame", 1, "--precision", "f32")[0], [(0.20000002, 1, 0, 0, 0)])
+
+    def test_a_distance_must_fit_the_precision(self):
+        path = self.file(frame(0, 3e38, -3e38, lattice=""))
+        self.fails("too long for f32", "knn", path, "-k", 2, "--precision", "f32", "--json")
 
     def test_short_rows_count_only_their_pairs(self):
         path = self.file(frame(0, 1, 3, lattice="") + frame(5) + frame() + frame(2, lattice=""))
@@ -83,7 +87,7 @@ class SampleTest(CommandTest):
             while len(expected) < 30:
                 gaps = [min(gap(x - xs[taken]) for taken in expected) for x in xs]
                 expected.append(gaps.index(max(gaps)))
-            for backend in built_backends():
+            for backend in usable_backends():
                 self.assertEqual(
                     self.sample(self.file(frame(*xs, lattice=lattice)), 30, "--backend", backend), expected
                 )

@@ -5,7 +5,7 @@ import math
 import resource
 import unittest
 
-from support import DATA, ICE, CommandTest, built_backends, expected_rows, frame, needs_data, vicinal
+from support import DATA, ICE, CommandTest, built_backends, expected_rows, frame, needs_data, usable_backends, vicinal
 
 
 class Neighbors(CommandTest):
@@ -27,6 +27,9 @@ class Neighbors(CommandTest):
         for backend in ("serial", "openmp", "cuda"):
             if backend not in backends:
                 self.refused("not in this build", ICE, 3.2, "--backend", backend)
+                continue
+            if backend not in usable_backends():
+                self.refused("GPU", ICE, 3.2, "--backend", backend)
                 continue
             for precision in ("f32", "f64"):
                 (result,) = self.frames(ICE, 3.2, "--backend", backend, "--precision", precision, "--half")

@@ -11,7 +11,7 @@ import unittest
 from fractions import Fraction
 from math import factorial
 
-from support import DATA, ICE, CommandTest, built_backends, expected_rows, frame, needs_data
+from support import DATA, ICE, CommandTest, usable_backends, expected_rows, frame, needs_data
 
 ROOT3, GOLDEN = math.sqrt(3), (1 + math.sqrt(5)) / 2
 CUBE = [(1, 0, 0), (0, 1, 0), (0, 0, 1)]
@@ -147,7 +147,7 @@ class OrderTest(CommandTest):
             vectors = [combine((1, 1, -1), (other, shift, centre)) for other in positions for shift in shifts]
             bonds = [vector for vector in vectors if 0 < math.hypot(*vector) < 3.1]
             expected.append({degree: steinhardt(bonds, degree) for degree in degrees})
-        for backend in built_backends():
+        for backend in usable_backends():
             options = "--degrees", ",".join(map(str, degrees)), "--backend", backend
             for atom, values in zip(self.atoms(xyz(positions, cell, "TTF"), 3.1, *options), expected, strict=True):
                 for degree in degrees:

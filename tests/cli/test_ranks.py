@@ -8,7 +8,7 @@ import subprocess
 import unittest
 from math import fsum
 
-from support import DATA, ICE, CommandTest, built_backends, expected_rows, frame, needs_data, vicinal
+from support import DATA, ICE, CommandTest, usable_backends, expected_rows, frame, needs_data, vicinal
 
 LAUNCHER = shlex.split(os.environ.get("MPIEXEC", "mpiexec -n"))
 
@@ -78,7 +78,7 @@ class Ranks(CommandTest):
     def test_the_example(self):
         self.same_pairs(1, ICE, 5, env=environment(VICINAL_MPI="1"))
         self.same_pairs(2, ICE, 12)  # Several pieces from each rank.
-        for backend in built_backends():
+        for backend in usable_backends():
             self.same_pairs(3, ICE, 5, "--half", "--precision", "f32", "--backend", backend)
 
     def test_replicate(self):

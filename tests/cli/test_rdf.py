@@ -12,7 +12,7 @@ import time
 import unittest
 from xml.etree import ElementTree
 
-from support import DATA, ICE, CommandTest, built_backends, expected_rows, frame, needs_data
+from support import DATA, ICE, CommandTest, usable_backends, expected_rows, frame, needs_data
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -121,7 +121,7 @@ class Table(RdfTest):
     def test_one_answer_on_every_backend_and_thread_count(self):
         path = self.file(xyz(gas(random.Random(4), 5000, box(30)), box(30)))
         self.assertEqual(self.succeeds("rdf", path, "--cutoff", 6, "--output", self.out), "")
-        for backend, threads in itertools.product(built_backends(), ("1", "3")):
+        for backend, threads in itertools.product(usable_backends(), ("1", "3")):
             text = self.succeeds(
                 "rdf", path, "--cutoff", 6, "--backend", backend, env=os.environ | {"OMP_NUM_THREADS": threads}
             )

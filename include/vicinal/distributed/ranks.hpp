@@ -29,8 +29,8 @@ struct MpiOptions {
 /// Whether the MPI library says that it takes CUDA memory. MPI must be initialised.
 bool mpi_is_cuda_aware();
 
-/// The GPU for this rank, for Kokkos::InitializationSettings::set_device_id: its rank on its node, modulo the GPUs that
-/// it sees. 0 in a build without GPUs. Collective, and needs no running Kokkos.
+/// The GPU for this rank, for RuntimeOptions::device or Kokkos's set_device_id: its rank on its node, modulo the GPUs
+/// that it sees. 0 where it sees none. Collective, and needs no running Kokkos.
 int pick_device(MPI_Comm communicator);
 
 /// Runs `work`, which must not communicate. If it throws on any rank, all throw the error of the lowest such rank: as

@@ -20,6 +20,11 @@ Carver memory_for(const Exec& exec, const Workspace& workspace) {
   return memory;
 }
 
+/// Memory from a front end that orders its work by streams.
+struct LentMemory {
+  Array bytes;
+};
+
 /// What all plans share. A plan holds all scratch memory and the status, and belongs to a device: it runs on any
 /// instance of that device, on one at a time. It can be moved, but not copied.
 ///
@@ -45,6 +50,12 @@ class Plan {
     prepare(exec);
   }
 
+  /// The same without synchronising, so another instance must wait for `exec` before it runs the plan.
+  Plan(const Exec& exec, const Capacity& capacity, const LentMemory& memory)
+      : capacity_(capacity), workspace_(device_of(exec), memory.bytes, bytes_needed(capacity)) {
+    enqueue_preparation(exec);
+  }
+
   /// The memory of a plan, which depends on nothing but its capacity.
   static std::size_t bytes_needed(const Capacity& capacity) {
     Carver counter;
@@ -61,9 +72,13 @@ class Plan {
   friend const Workspace& workspace_of(const Plan& plan) { return plan.workspace_; }
 
  private:
-  void prepare(const Exec& exec) const {
+  void enqueue_preparation(const Exec& exec) const {
     Compiled::prepare(exec, memory_for(exec, workspace_), capacity_);
     status().clear(exec);
+  }
+
+  void prepare(const Exec& exec) const {
+    enqueue_preparation(exec);
     // The plan may run on another instance next, which would not wait for this one.
     exec.fence("vicinal::plan::prepare");
   }

@@ -1,0 +1,3 @@
+repo:
+  namespace: vicinal
+  api: v2.0

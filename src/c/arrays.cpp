@@ -1,0 +1,177 @@
+#include "arrays.hpp"
+
+#include <cstdint>
+#include <span>
+
+#include "start.hpp"
+
+namespace vicinal::c {
+namespace {
+
+using detail::refuse;
+using detail::Storage;
+
+struct ElementType {
+  const char* name;
+  int size;
+  Storage storage;
+};
+
+constexpr ElementType element_types[] = {{"0", 0, Storage::none},          {"float32", 4, Storage::float32},
+                                         {"float64", 8, Storage::float64}, {"int32", 4, Storage::int32},
+                                         {"int64", 8, Storage::int64},     {"bool", 1, Storage::none},
+                                         {"float16", 2, Storage::float16}, {"bfloat16", 2, Storage::bfloat16}};
+
+constexpr int real_types[] = {VICINAL_FLOAT32, VICINAL_FLOAT64}, integer_types[] = {VICINAL_INT32, VICINAL_INT64};
+constexpr int flag_types[] = {VICINAL_BOOL};
+constexpr int value_types[] = {VICINAL_FLOAT32, VICINAL_FLOAT64, VICINAL_INT32,
+                               VICINAL_INT64,   VICINAL_FLOAT16, VICINAL_BFLOAT16};
+
+enum class Access { read, write };
+
+struct Expected {
+  std::span<const int> types;
+  Access access;
+  int lowest_rank = 0, highest_rank = 3;
+};
+
+void check_type_and_rank(const vicinal_array& array, const char* name, const Expected& expected) {
+  if (std::ranges::find(expected.types, array.type) == expected.types.end()) {
+    std::string names;
+    for (const int type : expected.types) names.append(names.empty() ? "" : " or ").append(element_types[type].name);
+    const bool known = array.type >= 0 && array.type < std::ssize(element_types);
+    refuse(name, " has the type ", known ? element_types[array.type].name : std::to_string(array.type),
+           ", but must be ", names);
+  }
+  if (array.rank < expected.lowest_rank || array.rank > expected.highest_rank) {
+    refuse(name, " has rank ", array.rank, ", but must have rank ", expected.lowest_rank, " to ", expected.highest_rank,
+           array.rank == -1 ? "; a Fortran array must be contiguous" : "");
+  }
+}
+
+/// The array with its strides filled in.
+vicinal_array checked(const Arrays::Any& any, const Expected& expected) {
+  vicinal_array array = any.array;
+  check_type_and_rank(array, any.name, expected);
+  const bool packed = std::all_of(array.strides, array.strides + array.rank, [](auto stride) { return stride == 0; });
+  std::int64_t elements = 1;
+  bool empty = false;
+  for (int r = array.rank - 1; r >= 0; --r) {
+    const std::int64_t extent = array.shape[r];
+    if (packed) array.strides[r] = elements;
+    if (extent < 0 || array.strides[r] < 0) {
+      refuse(any.name, " has the extent ", extent, " and the stride ", array.strides[r], " along axis ", r,
+             ", but neither may be negative");
+    }
+    if (extent > INT64_MAX / 8 / elements) refuse(any.name, " has more elements than any memory holds");
+    elements *= std::max<std::int64_t>(extent, 1);
+    empty = empty || extent == 0;
+  }
+  if (empty) return array;
+  if (array.data == nullptr) refuse(any.name, " has a type and elements, but its data is NULL");
+  if (reinterpret_cast<std::uintptr_t>(array.data) % element_types[array.type].size != 0) {
+    refuse(any.name, " is not aligned to its elements of ", element_types[array.type].size, " bytes");
+  }
+  for (int r = 0; r < array.rank && expected.access == Access::write; ++r) {
+    if (array.shape[r] > 1 && array.strides[r] == 0)
+      refuse(any.name, " is an output, but has the stride 0 along axis ", r);
+  }
+  return array;
+}
+
+template <class Argument>
+Argument array_argument(const Arrays::Any& any, const Expected& expected) {
+  Argument argument;
+  if (!is_given(any.array)) return argument;
+  const vicinal_array given = checked(any, expected);
+  detail::Array& array = argument.array;
+  array.data = given.data;
+  array.element_size = element_types[given.type].size;
+  array.rank = given.rank;
+  array.placement = any.arrays.placement_of(given.data);
+  std::copy_n(given.shape, given.rank, array.extent);
+  std::copy_n(given.strides, given.rank, array.stride);
+  return argument;
+}
+
+detail::Tensor tensor_of(const Arrays::Any& any, std::span<const int> types, Access access) {
+  detail::Tensor tensor;
+  if (!is_given(any.array)) return tensor;
+  const vicinal_array given = checked(any, {types, access, 1, detail::most_tensor_axes});
+  tensor.data = static_cast<char*>(given.data);
+  tensor.storage = element_types[given.type].storage;
+  tensor.rank = given.rank;
+  tensor.placement = any.arrays.placement_of(given.data);
+  for (int r = 0; r < given.rank; ++r) {
+    tensor.extent[r] = given.shape[r];
+    tensor.stride[r] = given.strides[r] * element_types[given.type].size;
+  }
+  return tensor;
+}
+
+template <class Argument>
+Argument tensor_argument(const detail::Tensor& tensor) {
+  using Element = std::conditional_t<std::default_initializable<Argument>, std::int32_t, float>;
+  Argument argument(Kokkos::View<Element*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>{});
+  argument.tensor = tensor;
+  return argument;
+}
+
+detail::Tensor required_values(const Arrays::Any& any, Access access) {
+  if (!is_given(any.array)) refuse(any.name, " is missing, but this operation needs it");
+  return tensor_of(any, value_types, access);
+}
+
+}  // namespace
+
+Arrays::Any::operator RealsIn() const { return array_argument<RealsIn>(*this, {real_types, Access::read}); }
+Arrays::Any::operator RealsOut() const { return array_argument<RealsOut>(*this, {real_types, Access::write}); }
+Arrays::Any::operator IntegersIn() const { return array_argument<IntegersIn>(*this, {integer_types, Access::read}); }
+Arrays::Any::operator IntegersOut() const { return array_argument<IntegersOut>(*this, {integer_types, Access::write}); }
+Arrays::Any::operator FlagsIn() const { return array_argument<FlagsIn>(*this, {flag_types, Access::read}); }
+Arrays::Any::operator Count() const { return array_argument<Count>(*this, {integer_types, Access::read}); }
+Arrays::Any::operator IndicesIn() const {
+  return tensor_argument<IndicesIn>(tensor_of(*this, integer_types, Access::read));
+}
+Arrays::Any::operator IndicesOut() const {
+  return tensor_argument<IndicesOut>(tensor_of(*this, integer_types, Access::write));
+}
+Arrays::Any::operator ValuesIn() const { return tensor_argument<ValuesIn>(required_values(*this, Access::read)); }
+Arrays::Any::operator ValuesOut() const { return tensor_argument<ValuesOut>(required_values(*this, Access::write)); }
+
+Arrays::Any::operator DerivativesOut() const {
+  DerivativesOut derivatives;
+  if (!is_given(array)) return derivatives;
+  const detail::Tensor tensor = tensor_of(*this, real_types, Access::write);
+  detail::AnyView& view = derivatives.view;
+  view.rank = tensor.rank;
+  std::copy_n(tensor.extent, tensor.rank, view.extents);
+  std::copy_n(tensor.stride, tensor.rank, view.strides);
+  view.first_axis.data = tensor.data;
+  view.first_axis.element_size = element_types[array.type].size;
+  view.first_axis.rank = 1;
+  view.first_axis.extent[0] = tensor.extent[0];
+  view.first_axis.placement = tensor.placement;
+  return derivatives;
+}
+
+detail::Placement Arrays::placement_of(const void* data) const {
+  if (on_gpu_ || is_known_device_memory(data)) return {"Cuda", false, true};
+  return detail::placement_of<Kokkos::HostSpace>();
+}
+
+}  // namespace vicinal::c
+
+vicinal_array vicinal_scalar(const void* data, int32_t type) { return {const_cast<void*>(data), type, 0, {}, {}}; }
+
+vicinal_array vicinal_vector(const void* data, int32_t type, int64_t n) {
+  return {const_cast<void*>(data), type, 1, {n}, {}};
+}
+
+vicinal_array vicinal_matrix(const void* data, int32_t type, int64_t rows, int64_t columns) {
+  return {const_cast<void*>(data), type, 2, {rows, columns}, {}};
+}
+
+vicinal_array vicinal_array3(const void* data, int32_t type, int64_t n0, int64_t n1, int64_t n2) {
+  return {const_cast<void*>(data), type, 3, {n0, n1, n2}, {}};
+}

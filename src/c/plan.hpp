@@ -1,0 +1,67 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <utility>
+
+#include <vicinal/core/detail/plan.hpp>
+#include <vicinal/core/status.hpp>
+#include <vicinal/neighbors/detail/request.hpp>
+
+#include "../core/warm_up.hpp"
+#include "queue.hpp"
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+struct vicinal_plan {
+  virtual ~vicinal_plan() = default;
+
+  std::int32_t kind = 0, device = VICINAL_HOST;
+  vicinal::Status status;
+
+  /// If the last run only counted: stores its pairs, on the queue given.
+  std::function<void(const vicinal_queue&, const vicinal::detail::AnyOutput&)> store_counted;
+};
+
+namespace vicinal::c {
+
+template <class Plan>
+struct Holder : vicinal_plan {
+  template <class... Arguments>
+  explicit Holder(const Arguments&... arguments) : plan(arguments...) {}
+
+  Plan plan;
+};
+
+template <class Exec>
+struct CompiledHarmonicsPlan {
+  struct Capacity {};
+  static constexpr const char* label = "vicinal::harmonics::status";
+
+  static void lay_out(detail::Carver& /*memory*/, const Capacity& /*capacity*/) {}
+  static void prepare([[maybe_unused]] const Exec& exec, detail::Carver /*memory*/, const Capacity& /*capacity*/) {
+#ifdef KOKKOS_ENABLE_CUDA
+    if constexpr (detail::is_cuda<Exec>) detail::warm_up_files_without_plans(exec);
+#endif
+  }
+};
+
+/// Harmonics need only a status.
+template <class Exec>
+struct HarmonicsPlan : detail::Plan<Exec, CompiledHarmonicsPlan<Exec>> {
+  using detail::Plan<Exec, CompiledHarmonicsPlan<Exec>>::Plan;
+};
+
+/// Throws InvalidArgument unless the plan is on the queue's device, and of that kind if one is given.
+void check_plan(const vicinal_queue& queue, const vicinal_plan* plan, std::int32_t kind = 0);
+
+/// Runs work(exec, plan, arrays) as on_queue does, with the Plan that `kind` stands for.
+template <template <class> class Plan, class Work>
+vicinal_result on_plan(const vicinal_queue* queue, vicinal_plan* plan, std::int32_t kind, const Work& work) noexcept {
+  return on_queue(queue, [&]<class Exec>(const Exec& exec, const Arrays& in) {
+    check_plan(*queue, plan, kind);
+    plan->store_counted = nullptr;
+    work(exec, static_cast<Holder<Plan<Exec>>*>(plan)->plan, in);
+  });
+}
+
+}  // namespace vicinal::c

@@ -1,0 +1,96 @@
+#include "queue.hpp"
+
+#include <memory>
+
+#include "../runtime/backends.hpp"
+#include "start.hpp"
+
+namespace vicinal::c {
+namespace {
+
+/// An instance of its own, so that queues on different threads do not wait for each other.
+Kokkos::DefaultHostExecutionSpace host_instance([[maybe_unused]] int threads) {
+#ifdef KOKKOS_ENABLE_OPENMP
+  return Kokkos::OpenMP(threads);
+#else
+  return {};
+#endif
+}
+
+#ifdef KOKKOS_ENABLE_CUDA
+void check_stream(std::int32_t device, cudaStream_t stream) {
+#if CUDART_VERSION >= 12080
+  int owner = device;
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  // A stream in a capture may not be asked for its device, and then only a launch can fail.
+  if (stream == nullptr || cudaStreamIsCapturing(stream, &capture) != cudaSuccess ||
+      capture != cudaStreamCaptureStatusNone)
+    return;
+  detail::check_cuda(cudaStreamGetDevice(stream, &owner), "asking for the device of the stream");
+  if (owner != device) detail::refuse("stream is on CUDA device ", owner, ", but the queue is on device ", device);
+#endif
+}
+#endif
+
+vicinal_queue make_queue(std::int32_t device, [[maybe_unused]] void* stream) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if (device != VICINAL_HOST) {
+    const detail::UseDevice<> current(device);
+    detail::check_cuda(cudaSetDevice(device), "choosing the device");  // A new thread has no context until then.
+    check_stream(device, static_cast<cudaStream_t>(stream));
+    return {device, Kokkos::Cuda(static_cast<cudaStream_t>(stream))};
+  }
+#endif
+  return {device, host_instance(Kokkos::DefaultHostExecutionSpace().concurrency())};
+}
+
+}  // namespace
+}  // namespace vicinal::c
+
+using namespace vicinal;
+
+vicinal_result vicinal_queue_create(int32_t device, void* stream, vicinal_queue** queue) {
+  return c::guarded([&] {
+    c::required(queue, "queue") = nullptr;
+    if (device < 0 && stream != nullptr) detail::refuse("stream is given, so device must be the ordinal of its GPU");
+    const std::lock_guard lock(c::start_mutex());
+    *queue = new vicinal_queue(c::make_queue(c::start_for(device), stream));
+  });
+}
+
+void vicinal_queue_destroy(vicinal_queue* queue) {
+  if (queue == nullptr || Kokkos::is_finalized()) return;
+  c::guarded([&] {
+    const std::lock_guard lock(c::start_mutex());
+    const detail::UseDevice<> current(queue->device);
+    delete queue;
+  });
+}
+
+vicinal_result vicinal_queue_set_stream(vicinal_queue* queue, [[maybe_unused]] void* stream) {
+  return c::on_queue(queue, [&]<class Exec>([[maybe_unused]] const Exec& exec, const c::Arrays& /*in*/) {
+    if constexpr (detail::is_cuda<Exec>) {
+#ifdef KOKKOS_ENABLE_CUDA
+      if (stream == exec.cuda_stream()) return;
+      c::check_stream(queue->device, static_cast<cudaStream_t>(stream));
+      detail::move_to_stream(exec, stream);
+#endif
+    } else {
+      detail::refuse("queue is the host's, which has no stream");
+    }
+  });
+}
+
+vicinal_result vicinal_queue_set_threads(vicinal_queue* queue, int32_t threads) {
+  return c::on_queue(queue, [&](const auto& /*exec*/, const c::Arrays& /*in*/) {
+    if (queue->device != VICINAL_HOST) detail::refuse("queue is on device ", queue->device, ", and not the host's");
+    if (threads < 1 || threads > 512) detail::refuse("threads is ", threads, ", but must lie between 1 and 512");
+    queue->exec = c::host_instance(threads);
+  });
+}
+
+int32_t vicinal_queue_device(const vicinal_queue* queue) { return queue != nullptr ? queue->device : VICINAL_HOST; }
+
+vicinal_result vicinal_queue_wait(const vicinal_queue* queue) {
+  return c::on_queue(queue, [](const auto& exec, const c::Arrays& /*in*/) { exec.fence("vicinal::queue::wait"); });
+}

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <vicinal/vicinal.h>
+
+#include <Kokkos_Core.hpp>
+#include <variant>
+
+#include "../runtime/use_device.hpp"
+#include "arrays.hpp"
+#include "result.hpp"
+
+// NOLINTNEXTLINE(readability-identifier-naming)
+struct vicinal_queue {
+  std::int32_t device;
+#ifdef KOKKOS_ENABLE_CUDA
+  std::variant<Kokkos::DefaultHostExecutionSpace, Kokkos::Cuda> exec;
+#else
+  std::variant<Kokkos::DefaultHostExecutionSpace> exec;
+#endif
+};
+
+namespace vicinal::c {
+
+/// Runs work(exec, arrays) with the queue's device current, and lets no exception out.
+template <class Work>
+vicinal_result on_queue(const vicinal_queue* queue, const Work& work) noexcept {
+  return guarded([&] {
+    const std::int32_t device = required(queue, "queue").device;
+    if (Kokkos::is_finalized()) detail::refuse("Kokkos has been finalised; finish with vicinal before that");
+    const detail::UseDevice<> current(device);
+    std::visit([&](const auto& exec) { work(exec, Arrays(device != VICINAL_HOST)); }, queue->exec);
+  });
+}
+
+}  // namespace vicinal::c

@@ -1,0 +1,95 @@
+#include "start.hpp"
+
+#include <unistd.h>
+#include <vicinal/vicinal.h>
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+#include <vicinal/core/error.hpp>
+
+#include "../runtime/backends.hpp"
+#include "../runtime/choice.hpp"
+#include "../runtime/use_device.hpp"
+#include "result.hpp"
+
+namespace vicinal::c {
+namespace {
+
+bool owns_kokkos = false;
+bool gave_notice = false;
+std::atomic<pid_t> gpu_process = 0;  // A forked child has another id, and must leave CUDA alone.
+
+// Kokkos complains on standard error if CUDA was started and is not stopped. This is registered after all that it
+// needs, and so runs while that still lives.
+void stop_at_exit() noexcept {
+  if (getpid() != gpu_process || Kokkos::is_finalized()) return;
+  guarded(detail::stop_backends);
+}
+
+void start_gpu(int ordinal) {
+  if (!detail::gpu_backend_runs()) {
+    if (!owns_kokkos) throw BackendError("a GPU was asked for, but Kokkos is already running without one");
+    const detail::UseDevice<> device(ordinal);
+    detail::start_cuda_backend(ordinal);
+    std::atexit(stop_at_exit);
+  }
+  gpu_process = getpid();
+}
+
+std::int32_t start_automatically() {
+  if (!owns_kokkos && !detail::gpu_backend_runs()) return VICINAL_HOST;
+  const NodeInfo node = node_info();
+  const int current = node.gpus.empty() ? 0 : detail::CurrentDevice::get();
+  detail::GpuChoice choice = detail::choose_gpu(node, Hardware::automatic, current, false);
+  try {
+    if (choice.ordinal) start_gpu(*choice.ordinal);
+  } catch (const Error& error) {
+    choice = {std::nullopt, std::string("running on the host, since ") + error.what()};
+  }
+  if (!choice.notice.empty() && !std::exchange(gave_notice, true)) {
+    std::fprintf(stderr, "vicinal: %s\n", choice.notice.c_str());
+  }
+  return choice.ordinal.value_or(VICINAL_HOST);
+}
+
+}  // namespace
+
+std::mutex& start_mutex() {
+  static std::mutex mutex;
+  return mutex;
+}
+
+std::int32_t start_for(std::int32_t device) {
+  if (device < VICINAL_AUTOMATIC) {
+    detail::refuse("device is ", device, ", but must be a CUDA ordinal, VICINAL_HOST or VICINAL_AUTOMATIC");
+  }
+  if (!Kokkos::is_initialized()) {
+    detail::start_host_backends(std::nullopt);
+    owns_kokkos = true;
+  }
+  if (device == VICINAL_HOST) return device;
+  if (device == VICINAL_AUTOMATIC) return start_automatically();
+  start_gpu(detail::choose_gpu(node_info(), Hardware::gpu, device, true).ordinal.value_or(device));
+  return device;
+}
+
+bool is_known_device_memory([[maybe_unused]] const void* data) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if (const pid_t process = gpu_process; process != 0 && process == getpid()) {
+    cudaPointerAttributes attributes{};
+    return cudaPointerGetAttributes(&attributes, data) == cudaSuccess && attributes.type == cudaMemoryTypeDevice;
+  }
+#endif
+  return false;
+}
+
+}  // namespace vicinal::c
+
+int32_t vicinal_gpu_count() {
+  std::size_t count = 0;
+  vicinal::c::guarded([&] { count = vicinal::node_info().gpus.size(); });
+  return static_cast<int32_t>(count);
+}

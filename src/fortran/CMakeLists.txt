@@ -1,0 +1,15 @@
+add_library(vicinal_fortran STATIC vicinal.f90)
+add_library(vicinal::fortran ALIAS vicinal_fortran)
+
+set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
+set_target_properties(vicinal_fortran PROPERTIES EXPORT_NAME fortran POSITION_INDEPENDENT_CODE ON
+                      Fortran_MODULE_DIRECTORY ${modules})
+target_include_directories(vicinal_fortran PUBLIC $<BUILD_INTERFACE:${modules}>
+                           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/vicinal/fortran>)
+target_link_libraries(vicinal_fortran PUBLIC vicinal_c)
+if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
+  target_compile_options(vicinal_fortran PRIVATE -std=f2018 -Wall $<$<BOOL:${VICINAL_WARNINGS_AS_ERRORS}>:-Werror>)
+endif()
+
+# A compiled module serves one compiler, so the source goes along for the others.
+install(FILES ${modules}/vicinal.mod vicinal.f90 bindings.inc DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/vicinal/fortran)

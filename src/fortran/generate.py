@@ -1,0 +1,90 @@
+#!/usr/bin/env python3
+"""Write bindings.inc, the Fortran form of vicinal.h. With --check, only fail if it is out of date."""
+
+import argparse
+import math
+import re
+import sys
+import textwrap
+from collections.abc import Iterator
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+HEADER = HERE.parents[1] / "include" / "vicinal" / "vicinal.h"
+
+# The Fortran type, its zero, and its bytes.
+SCALARS = {
+    "int32_t": ("integer(c_int32_t)", "0", 4),
+    "vicinal_result": ("integer(c_int32_t)", "0", 4),
+    "int64_t": ("integer(c_int64_t)", "0", 8),
+    "size_t": ("integer(c_size_t)", "0", 8),
+    "double": ("real(c_double)", "0", 8),
+    "vicinal_array": ("type(vicinal_array)", "vicinal_array()", 80),
+}
+POINTER = ("type(c_ptr)", "c_null_ptr", 8)
+HANDLES = "void", "vicinal_queue", "vicinal_plan"
+WRITTEN_BY_HAND = "vicinal_message", "vicinal_version"
+
+
+def constants(header: str) -> Iterator[str]:
+    for name, value in re.findall(r"(VICINAL_\w+) = (-?\d+)", header):
+        yield f"integer(c_int32_t), parameter :: {name} = {value}"
+
+
+def derived_type(body: str, name: str) -> Iterator[str]:
+    fields, size = [], 0
+    for kind, star, names in re.findall(r"(\w+)(\*?) ([^;*]+);", body.replace("const ", "")):
+        declared, zero, width = POINTER if star else SCALARS[kind]
+        for field, brackets in re.findall(r"(\w+)((?:\[\d+\])*)", names):
+            extents = re.findall(r"\d+", brackets)
+            shape = f"({', '.join(extents)})" if extents else ""
+            fields.append(f"  {declared} :: {field}{shape} = {zero}")
+            size += width * math.prod(map(int, extents))
+    yield f"\ntype, bind(c) :: {name}"
+    yield from (line.replace("struct_size = 0", f"struct_size = {size}") for line in fields)
+    yield "end type"
+
+
+def argument(kind: str, stars: str, name: str) -> str:
+    if kind in HANDLES:
+        return f"type(c_ptr), {'intent(out)' if stars == '**' else 'value'} :: {name}"
+    if kind in SCALARS:
+        return f"{SCALARS[kind][0]}, {'intent(out), optional' if stars else 'value'} :: {name}"
+    return f"type({kind}), intent(in), optional :: {name}"
+
+
+def interface(result: str, name: str, parameters: str) -> Iterator[str]:
+    arguments = re.findall(r"(\w+)(\**) (\w+)", parameters.replace("const ", ""))
+    start = "subroutine" if result == "void" else f"{SCALARS[result][0]} function"
+    signature = f"{start} {name}({', '.join(each[2] for each in arguments)}) bind(c)"
+    yield " &\n".join(textwrap.wrap(signature, 116, initial_indent="  ", subsequent_indent="      "))
+    yield "    import"
+    yield from (f"    {argument(*each)}" for each in arguments)
+    yield f"  end {start.split()[-1]}"
+
+
+def bindings() -> str:
+    header = re.sub(r"/\*.*?\*/|^#(?:.*\\\n)*[^\n]*", "", HEADER.read_text(), flags=re.MULTILINE)
+    header = " ".join(re.sub(r"/\*.*?\*/", "", header, flags=re.DOTALL).split())
+    lines = ["! Written by generate.py from vicinal.h.", "", *constants(header)]
+    for body, name in re.findall(r"typedef struct \{(.*?)\} (\w+);", header):
+        lines += derived_type(body, name)
+    lines.append("\ninterface")
+    for result, name, parameters in re.findall(r"(\w+)\*? (vicinal_\w+)\((.*?)\);", header):
+        if name not in WRITTEN_BY_HAND:
+            lines += interface(result, name, parameters)
+    return "\n".join([*lines, "end interface", ""])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--check", action="store_true")
+    path = HERE / "bindings.inc"
+    if not parser.parse_args().check:
+        path.write_text(bindings())
+    elif path.read_text() != bindings():
+        sys.exit(f"{path} is out of date; run {__file__}")
+
+
+if __name__ == "__main__":
+    main()

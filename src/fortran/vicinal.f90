@@ -1,0 +1,91 @@
+! The C interface of vicinal, for Fortran 2018. Indices count from 0, and axes are reversed: x(3, n) has the shape (n, 3).
+module vicinal
+  use, intrinsic :: iso_c_binding
+  implicit none
+  private :: array_of_float32, array_of_float64, array_of_int32, array_of_int64, array_of_bool, described, text_of
+
+  include "bindings.inc"
+
+  ! Refers to a contiguous array or a scalar, which must have the attribute target or pointer.
+  interface vicinal_array_of
+    module procedure array_of_float32, array_of_float64, array_of_int32, array_of_int64, array_of_bool
+  end interface
+
+contains
+
+  ! Of this thread's last failed call.
+  function vicinal_message() result(text)
+    character(:), allocatable :: text
+    interface
+      type(c_ptr) function message_in_c() bind(c, name="vicinal_message")
+        import
+      end function
+    end interface
+    text = text_of(message_in_c())
+  end function
+
+  function vicinal_version() result(text)
+    character(:), allocatable :: text
+    interface
+      type(c_ptr) function version_in_c() bind(c, name="vicinal_version")
+        import
+      end function
+    end interface
+    text = text_of(version_in_c())
+  end function
+
+  function text_of(address) result(text)
+    type(c_ptr), intent(in) :: address
+    character(:), allocatable :: text
+    character(kind=c_char), pointer :: characters(:)
+    interface
+      integer(c_size_t) function strlen(string) bind(c)
+        import
+        type(c_ptr), value :: string
+      end function
+    end interface
+    call c_f_pointer(address, characters, [strlen(address)])
+    allocate (character(size(characters)) :: text)
+    text = transfer(characters, text)
+  end function
+
+  ! The library refuses the rank -1 with a message.
+  type(vicinal_array) function described(x, element_type) result(array)
+    type(*), intent(in), target :: x(..)
+    integer(c_int32_t), intent(in) :: element_type
+    integer :: axis
+    array%type = element_type
+    array%rank = merge(rank(x), -1, is_contiguous(x))
+    if (array%rank < 0 .or. array%rank > 4) return
+    do axis = 1, rank(x)
+      array%shape(axis) = size(x, rank(x) + 1 - axis, c_int64_t)
+    end do
+    if (size(x, kind=c_int64_t) > 0) array%data = c_loc(x)
+  end function
+
+  type(vicinal_array) function array_of_float32(x) result(array)
+    real(c_float), target :: x(..)
+    array = described(x, VICINAL_FLOAT32)
+  end function
+
+  type(vicinal_array) function array_of_float64(x) result(array)
+    real(c_double), target :: x(..)
+    array = described(x, VICINAL_FLOAT64)
+  end function
+
+  type(vicinal_array) function array_of_int32(x) result(array)
+    integer(c_int32_t), target :: x(..)
+    array = described(x, VICINAL_INT32)
+  end function
+
+  type(vicinal_array) function array_of_int64(x) result(array)
+    integer(c_int64_t), target :: x(..)
+    array = described(x, VICINAL_INT64)
+  end function
+
+  type(vicinal_array) function array_of_bool(x) result(array)
+    logical(c_bool), target :: x(..)
+    array = described(x, VICINAL_BOOL)
+  end function
+
+end module

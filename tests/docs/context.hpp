@@ -1,0 +1,126 @@
+#pragma once
+
+// What the code in the manual takes for granted. A page's own namespace overrides the names that mean something else
+// there.
+
+#include <Kokkos_Core.hpp>
+
+#include <vicinal/io.hpp>
+#include <vicinal/vicinal.hpp>
+#if WITH_DISTRIBUTED
+#include <vicinal/distributed.hpp>
+#endif
+#if WITH_GRAPH
+#include <vicinal/graph.hpp>
+#endif
+
+using Exec = Kokkos::DefaultExecutionSpace;
+using Reals = Kokkos::View<double*>;
+using RealTable = Kokkos::View<double**>;
+using Integers = Kokkos::View<int*>;
+using IntegerTable = Kokkos::View<int**>;
+using Vector = Kokkos::Array<double, 3>;
+
+struct PairForce {
+  KOKKOS_FUNCTION Vector operator()(int i, int j, const Vector& vector, double squared_distance) const;
+};
+
+extern Exec exec;
+extern int n, m, systems, capacity, steps, seed, nall, inum;
+extern Kokkos::View<double* [3]> x, positions, queries, vectors, forces;
+extern Kokkos::View<int> size;
+extern Integers lengths, offsets, batch, ids, i, j;
+extern IntegerTable neighbors;
+extern RealTable features, distances;
+extern Reals weights;
+extern vicinal::Cell cell, cells;
+extern vicinal::Points points;
+extern vicinal::RadiusOptions options;
+extern vicinal::PaddedList list;
+extern vicinal::RadiusSearch<Exec> search;
+
+namespace any_node_page {
+template <class Space>
+void simulate(const Space& space);
+}
+
+namespace building_page {
+extern double* raw_positions;
+}
+
+namespace callbacks_page {
+struct Histogram {
+  Integers counts;
+  KOKKOS_FUNCTION void operator()(int i, int j, const Vector& vector, double squared_distance) const;
+};
+extern Integers counts;
+extern Reals energy_by_atom;
+extern vicinal::VerletList<Exec> verlet_list;
+}  // namespace callbacks_page
+
+namespace clustering_page {
+extern Reals w;
+extern Integers starts;
+extern IntegerTable nodes, edges;
+extern Kokkos::View<int> live_edges;
+extern vicinal::CsrList list;
+}  // namespace clustering_page
+
+namespace contract_page {
+void forces(const Exec& exec, const vicinal::PaddedList& list);
+}
+
+#if WITH_DISTRIBUTED
+namespace distributed_page {
+struct Advance {
+  Kokkos::View<double* [3]> x, v;
+  KOKKOS_FUNCTION void operator()(int i, const Vector& force) const;
+};
+void work_on_owned_rows(const Exec& exec);
+extern MPI_Comm comm;
+extern std::int64_t owned;
+extern Kokkos::View<std::int64_t*> ids;
+extern Kokkos::View<double* [3]> v;
+extern Reals charges;
+extern vicinal::Decomposition domains;
+extern vicinal::GhostPlan<Exec> ghosts;
+}  // namespace distributed_page
+#endif
+
+namespace file_formats_page {
+void use(const decltype(vicinal::io::Frame::positions)& positions, const vicinal::Cell& cell);
+}
+
+namespace graph_page {
+extern Integers neighbors;
+extern RealTable out, out_gradient, features_gradient;
+}  // namespace graph_page
+
+namespace harmonics_page {
+extern float x, y, z;
+extern Kokkos::View<double***> gradients;
+}  // namespace harmonics_page
+
+namespace helpers_page {
+extern Integers order, atoms, sorted_atoms, reverse;
+extern RealTable sorted_x, gradients, f, w;
+extern vicinal::EdgeList list;
+}  // namespace helpers_page
+
+namespace knn_page {
+extern Integers nearest, indices;
+}
+
+namespace scatter_page {
+extern int edges, atoms;
+extern Integers index;
+extern IntegerTable arg;
+extern Reals scores;
+extern RealTable source, messages, out;
+}  // namespace scatter_page
+
+namespace trim_page {
+#define NEIGHMASK 0x1FFFFFFF
+extern Integers numneigh, ilist, owners;
+extern IntegerTable shifts;
+}  // namespace trim_page

@@ -1,0 +1,88 @@
+"""Starts the command, an example and the C example in processes of their own, on whatever this machine has."""
+
+import json
+import os
+import platform
+import re
+import shutil
+import subprocess
+import unittest
+from pathlib import Path
+
+PROGRAMS = Path(os.environ["VICINAL_PROGRAMS"])
+SEARCH = (
+    "vicinal",
+    "neighbors",
+    Path(__file__).resolve().parents[2] / "examples" / "ice.xyz",
+    "--cutoff",
+    "3.2",
+    "--json",
+)
+HIDDEN = {"CUDA_VISIBLE_DEVICES": ""}
+
+
+def run(program, *arguments, through=(), **variables):
+    command = [*through, PROGRAMS / program, *arguments]
+    return subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, timeout=300)
+
+
+INFO = run("vicinal", "info").stdout
+USABLE = re.findall(r"^gpu +(\d+): .*, usable$", INFO, re.MULTILINE)
+TOO_OLD = re.findall(r"^gpu +(\d+): (.*), (sm_\d+), unusable: .* this build is for (sm_\d+)", INFO, re.MULTILINE)
+
+
+class AnyNode(unittest.TestCase):
+    def silent(self, *command, **variables):
+        result = run(*command, **variables)
+        self.assertEqual((result.returncode, result.stderr), (0, ""))
+        return result.stdout
+
+    def test_without_a_gpu_all_compute_on_the_host_in_silence(self):
+        found = json.loads(self.silent(*SEARCH, **HIDDEN))
+        self.assertEqual(found["pairs"], 768)
+        self.assertNotEqual(found["backend"], "cuda")
+        self.assertRegex(self.silent("02_replay", **HIDDEN), "on (OpenMP|Serial)\nspacing 1.4: 6 neighbours")
+        self.assertIn("18 neighbours", self.silent("13_c_search", **HIDDEN))
+
+    def test_info_says_why_there_is_no_gpu(self):
+        self.assertRegex(self.silent("vicinal", "info", **HIDDEN), "gpu +none: .*CUDA")
+
+    def test_asking_for_a_gpu_that_is_not_there_is_an_error(self):
+        for request in ("--backend", "cuda"), ("--device", "0"):
+            result = run(*SEARCH, *request, **HIDDEN)
+            self.assertEqual((result.returncode, result.stdout), (1, ""))
+            self.assertRegex(
+                result.stderr, "^vicinal: (a GPU was asked for|the backend cuda is not in this build).*\n$"
+            )
+
+    @unittest.skipUnless(USABLE, "needs a usable GPU")
+    def test_each_usable_gpu_can_be_chosen(self):
+        for request in (), *(("--device", ordinal) for ordinal in USABLE):
+            found = json.loads(self.silent(*SEARCH, *request))
+            self.assertEqual((found["pairs"], found["backend"]), (768, "cuda"))
+        self.assertIn("on Cuda\nspacing 1.4: 6 neighbours", self.silent("02_replay"))
+        self.assertIn("device is 99", run(*SEARCH, "--device", "99").stderr)
+
+    @unittest.skipUnless(TOO_OLD and not USABLE, "needs a build for a newer architecture than any GPU here")
+    def test_an_older_gpu_is_refused_or_passed_over(self):
+        ordinal, *facts = TOO_OLD[0]
+        refusal, fallback = run(*SEARCH, "--device", ordinal), run(*SEARCH)
+        self.assertEqual((refusal.returncode, fallback.returncode, json.loads(fallback.stdout)["pairs"]), (1, 0, 768))
+        for result in refusal, fallback, run("02_replay"):
+            self.assertEqual(result.stderr.count("\n"), 1)
+            for fact in *facts, "build Kokkos and vicinal for":
+                self.assertIn(fact, result.stderr)
+
+    @unittest.skipUnless(
+        platform.machine() == "x86_64" and "AVX2" in INFO and shutil.which("qemu-x86_64"),
+        "needs QEMU and an AVX2 build",
+    )
+    def test_an_older_cpu_is_named(self):
+        for command in SEARCH, ("02_replay",), ("13_c_search",):
+            result = run(*command, through=("qemu-x86_64", "-cpu", "Nehalem"))
+            self.assertEqual(result.returncode, 1)
+            self.assertRegex(result.stderr, "this CPU lacks AVX2.*VICINAL_CPU=baseline")
+
+
+if __name__ == "__main__":
+    unittest.main()
