@@ -61,7 +61,8 @@ typedef struct {
   int32_t type; /* 0 if the array is left out. */
   int32_t rank;
   int64_t shape[4];
-  int64_t strides[4]; /* In elements. If all are 0, the array is row-major without gaps. */
+  int64_t strides[4]; /* In elements. If all are 0, the array is row-major without gaps, */
+  int64_t repeats;    /* unless this flag says that one element stands for all. */
 } vicinal_array;
 
 /* Row-major arrays of rank 0 to 3. */
@@ -90,7 +91,7 @@ void vicinal_queue_destroy(vicinal_queue* queue);
 /* Sends the later work of a GPU's queue to another stream of its device, which may be in a capture. */
 vicinal_result vicinal_queue_set_stream(vicinal_queue* queue, void* stream);
 
-/* For the host's queue, which begins with OpenMP's number. After a fork, only 1 is safe. */
+/* For the host's queue, which begins with OpenMP's number. After a fork only 1 is safe, and a new queue has that. */
 vicinal_result vicinal_queue_set_threads(vicinal_queue* queue, int32_t threads);
 
 /* The ordinal, or VICINAL_HOST. */

@@ -17,6 +17,10 @@ add_library(vicinal::c ALIAS vicinal_c)
 target_sources(vicinal_c PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include
                FILES ${PROJECT_SOURCE_DIR}/include/vicinal/vicinal.h)
 target_include_directories(vicinal_c PRIVATE ${PROJECT_BINARY_DIR}/src)
+# A CUDA runtime of its own cannot clash with the application's, and needs no toolkit where it runs.
+if(Kokkos_ENABLE_CUDA AND vicinal_static_kokkos AND TARGET CUDA::cudart_static)
+  target_link_libraries(vicinal_c PRIVATE Kokkos::kokkoscore CUDA::cudart_static)
+endif()
 target_link_libraries(vicinal_c PRIVATE Kokkos::kokkos ${CMAKE_DL_LIBS})
 target_compile_features(vicinal_c PRIVATE cxx_std_20)
 # These sources are little but Kokkos's headers, so one unit compiles five times as fast.

@@ -53,7 +53,8 @@ void check_type_and_rank(const vicinal_array& array, const char* name, const Exp
 vicinal_array checked(const Arrays::Any& any, const Expected& expected) {
   vicinal_array array = any.array;
   check_type_and_rank(array, any.name, expected);
-  const bool packed = std::all_of(array.strides, array.strides + array.rank, [](auto stride) { return stride == 0; });
+  const bool packed = array.repeats == 0 &&
+                      std::all_of(array.strides, array.strides + array.rank, [](auto stride) { return stride == 0; });
   std::int64_t elements = 1;
   bool empty = false;
   for (int r = array.rank - 1; r >= 0; --r) {
@@ -162,16 +163,16 @@ detail::Placement Arrays::placement_of(const void* data) const {
 
 }  // namespace vicinal::c
 
-vicinal_array vicinal_scalar(const void* data, int32_t type) { return {const_cast<void*>(data), type, 0, {}, {}}; }
+vicinal_array vicinal_scalar(const void* data, int32_t type) { return {const_cast<void*>(data), type, 0, {}, {}, 0}; }
 
 vicinal_array vicinal_vector(const void* data, int32_t type, int64_t n) {
-  return {const_cast<void*>(data), type, 1, {n}, {}};
+  return {const_cast<void*>(data), type, 1, {n}, {}, 0};
 }
 
 vicinal_array vicinal_matrix(const void* data, int32_t type, int64_t rows, int64_t columns) {
-  return {const_cast<void*>(data), type, 2, {rows, columns}, {}};
+  return {const_cast<void*>(data), type, 2, {rows, columns}, {}, 0};
 }
 
 vicinal_array vicinal_array3(const void* data, int32_t type, int64_t n0, int64_t n1, int64_t n2) {
-  return {const_cast<void*>(data), type, 3, {n0, n1, n2}, {}};
+  return {const_cast<void*>(data), type, 3, {n0, n1, n2}, {}, 0};
 }

@@ -41,7 +41,7 @@ vicinal_queue make_queue(std::int32_t device, [[maybe_unused]] void* stream) {
     return {device, Kokkos::Cuda(static_cast<cudaStream_t>(stream))};
   }
 #endif
-  return {device, host_instance(Kokkos::DefaultHostExecutionSpace().concurrency())};
+  return {device, host_instance(is_forked() ? 1 : Kokkos::DefaultHostExecutionSpace().concurrency())};
 }
 
 }  // namespace

@@ -18,6 +18,7 @@
 namespace vicinal::c {
 namespace {
 
+const pid_t first_process = getpid();
 bool owns_kokkos = false;
 bool gave_notice = false;
 std::atomic<pid_t> gpu_process = 0;  // A forked child has another id, and must leave CUDA alone.
@@ -57,6 +58,8 @@ std::int32_t start_automatically() {
 
 }  // namespace
 
+bool is_forked() { return getpid() != first_process; }
+
 std::mutex& start_mutex() {
   static std::mutex mutex;
   return mutex;
@@ -67,7 +70,10 @@ std::int32_t start_for(std::int32_t device) {
     detail::refuse("device is ", device, ", but must be a CUDA ordinal, VICINAL_HOST or VICINAL_AUTOMATIC");
   }
   if (!Kokkos::is_initialized()) {
-    detail::start_host_backends(std::nullopt);
+#ifdef KOKKOS_ENABLE_OPENMP
+    if (is_forked()) omp_set_num_threads(1);  // Kokkos counts the threads by running them.
+#endif
+    detail::start_host_backends(is_forked() ? std::optional(1) : std::nullopt);
     owns_kokkos = true;
   }
   if (device == VICINAL_HOST) return device;

@@ -6,6 +6,9 @@
 // The C library starts Kokkos as far as its queues need it, or joins one that runs already.
 namespace vicinal::c {
 
+/// A child has none of its parent's OpenMP threads, and would wait for them forever.
+bool is_forked();
+
 /// Must be held to start Kokkos, and to make or destroy its instances.
 std::mutex& start_mutex();
 

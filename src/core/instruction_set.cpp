@@ -39,10 +39,10 @@ VICINAL_ON_ANY_X86 const char* missing_instructions() {
 VICINAL_ON_ANY_X86 __attribute__((constructor(101))) void check_instruction_set() {
   const char* const missing = missing_instructions();
   if (missing == nullptr) return;
-  std::fprintf(stderr,
-               "vicinal: this CPU lacks %s, which a build with VICINAL_CPU=" VICINAL_CPU_TARGET
-               " uses; build with VICINAL_CPU=baseline\n",
-               missing);
+  // Not fprintf, whose fortified form cannot be inlined into code for another CPU.
+  std::fputs("vicinal: this CPU lacks ", stderr);
+  std::fputs(missing, stderr);
+  std::fputs(", which a build with VICINAL_CPU=" VICINAL_CPU_TARGET " uses; build with VICINAL_CPU=baseline\n", stderr);
   std::_Exit(1);
 }
 

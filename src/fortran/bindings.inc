@@ -55,6 +55,7 @@ type, bind(c) :: vicinal_array
   integer(c_int32_t) :: rank = 0
   integer(c_int64_t) :: shape(4) = 0
   integer(c_int64_t) :: strides(4) = 0
+  integer(c_int64_t) :: repeats = 0
 end type
 
 type, bind(c) :: vicinal_capacity
@@ -70,7 +71,7 @@ type, bind(c) :: vicinal_capacity
 end type
 
 type, bind(c) :: vicinal_points
-  integer(c_size_t) :: struct_size = 728
+  integer(c_size_t) :: struct_size = 800
   type(vicinal_array) :: positions = vicinal_array()
   type(vicinal_array) :: count = vicinal_array()
   type(vicinal_array) :: owned = vicinal_array()
@@ -83,7 +84,7 @@ type, bind(c) :: vicinal_points
 end type
 
 type, bind(c) :: vicinal_cell
-  integer(c_size_t) :: struct_size = 264
+  integer(c_size_t) :: struct_size = 280
   real(c_double) :: vectors(3, 3) = 0
   integer(c_int64_t) :: periodic(3) = 0
   type(vicinal_array) :: vectors_by_system = vicinal_array()
@@ -91,7 +92,7 @@ type, bind(c) :: vicinal_cell
 end type
 
 type, bind(c) :: vicinal_list
-  integer(c_size_t) :: struct_size = 728
+  integer(c_size_t) :: struct_size = 800
   type(vicinal_array) :: neighbors = vicinal_array()
   type(vicinal_array) :: i = vicinal_array()
   type(vicinal_array) :: offsets = vicinal_array()
@@ -104,7 +105,7 @@ type, bind(c) :: vicinal_list
 end type
 
 type, bind(c) :: vicinal_filter
-  integer(c_size_t) :: struct_size = 264
+  integer(c_size_t) :: struct_size = 288
   real(c_double) :: lower_cutoff = 0
   type(vicinal_array) :: type_cutoffs = vicinal_array()
   integer(c_int64_t) :: radius_rule = 0
@@ -113,7 +114,7 @@ type, bind(c) :: vicinal_filter
 end type
 
 type, bind(c) :: vicinal_radius_options
-  integer(c_size_t) :: struct_size = 152
+  integer(c_size_t) :: struct_size = 160
   real(c_double) :: cutoff = 0
   integer(c_int64_t) :: half = 0
   integer(c_int64_t) :: include_self = 0
@@ -134,7 +135,7 @@ type, bind(c) :: vicinal_knn_options
 end type
 
 type, bind(c) :: vicinal_verlet_options
-  integer(c_size_t) :: struct_size = 136
+  integer(c_size_t) :: struct_size = 144
   real(c_double) :: cutoff = 0
   real(c_double) :: skin = 0
   integer(c_int64_t) :: half = 0
@@ -145,7 +146,7 @@ type, bind(c) :: vicinal_verlet_options
 end type
 
 type, bind(c) :: vicinal_stored_list
-  integer(c_size_t) :: struct_size = 584
+  integer(c_size_t) :: struct_size = 640
   type(vicinal_array) :: neighbors = vicinal_array()
   type(vicinal_array) :: lengths = vicinal_array()
   type(vicinal_array) :: offsets = vicinal_array()
@@ -158,14 +159,14 @@ type, bind(c) :: vicinal_stored_list
 end type
 
 type, bind(c) :: vicinal_trim_options
-  integer(c_size_t) :: struct_size = 104
+  integer(c_size_t) :: struct_size = 112
   real(c_double) :: cutoff = 0
   type(vicinal_array) :: entries = vicinal_array()
   type(c_ptr) :: filter = c_null_ptr
 end type
 
 type, bind(c) :: vicinal_sampling
-  integer(c_size_t) :: struct_size = 592
+  integer(c_size_t) :: struct_size = 648
   integer(c_int64_t) :: count = 0
   integer(c_int64_t) :: start = 0
   real(c_double) :: ratio = 0
@@ -179,7 +180,7 @@ type, bind(c) :: vicinal_sampling
 end type
 
 type, bind(c) :: vicinal_grid
-  integer(c_size_t) :: struct_size = 512
+  integer(c_size_t) :: struct_size = 560
   real(c_double) :: size = 0
   type(vicinal_array) :: sizes = vicinal_array()
   type(vicinal_array) :: start = vicinal_array()
@@ -192,7 +193,7 @@ type, bind(c) :: vicinal_grid
 end type
 
 type, bind(c) :: vicinal_matching
-  integer(c_size_t) :: struct_size = 568
+  integer(c_size_t) :: struct_size = 624
   type(vicinal_array) :: i = vicinal_array()
   type(vicinal_array) :: j = vicinal_array()
   type(vicinal_array) :: size = vicinal_array()
@@ -203,7 +204,7 @@ type, bind(c) :: vicinal_matching
 end type
 
 type, bind(c) :: vicinal_walks
-  integer(c_size_t) :: struct_size = 672
+  integer(c_size_t) :: struct_size = 736
   type(vicinal_array) :: i = vicinal_array()
   type(vicinal_array) :: j = vicinal_array()
   type(vicinal_array) :: size = vicinal_array()
@@ -218,7 +219,7 @@ type, bind(c) :: vicinal_walks
 end type
 
 type, bind(c) :: vicinal_grouping
-  integer(c_size_t) :: struct_size = 360
+  integer(c_size_t) :: struct_size = 392
   type(vicinal_array) :: index = vicinal_array()
   type(vicinal_array) :: offsets = vicinal_array()
   type(vicinal_array) :: neighbors = vicinal_array()
@@ -230,7 +231,7 @@ type, bind(c) :: vicinal_grouping
 end type
 
 type, bind(c) :: vicinal_scatter_arrays
-  integer(c_size_t) :: struct_size = 440
+  integer(c_size_t) :: struct_size = 480
   type(vicinal_array) :: source = vicinal_array()
   type(vicinal_array) :: out = vicinal_array()
   type(vicinal_array) :: arg = vicinal_array()
@@ -243,7 +244,7 @@ type, bind(c) :: vicinal_scatter_arrays
 end type
 
 type, bind(c) :: vicinal_harmonics_arrays
-  integer(c_size_t) :: struct_size = 1080
+  integer(c_size_t) :: struct_size = 1184
   integer(c_int64_t) :: l_max = 0
   integer(c_int64_t) :: solid = 0
   integer(c_int64_t) :: normalization = 0

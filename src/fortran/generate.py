@@ -19,7 +19,7 @@ SCALARS = {
     "int64_t": ("integer(c_int64_t)", "0", 8),
     "size_t": ("integer(c_size_t)", "0", 8),
     "double": ("real(c_double)", "0", 8),
-    "vicinal_array": ("type(vicinal_array)", "vicinal_array()", 80),
+    "vicinal_array": ("type(vicinal_array)", "vicinal_array()", 88),
 }
 POINTER = ("type(c_ptr)", "c_null_ptr", 8)
 HANDLES = "void", "vicinal_queue", "vicinal_plan"

@@ -42,6 +42,12 @@ TEST_P(Arguments, ANewerStructWorksWhileItsLaterFieldsAreZero) {
                  "newer library");
 }
 
+TEST_P(Arguments, OneElementMayStandForAll) {
+  points.positions.repeats = 1;
+  VICINAL_EXPECT_OK(search());
+  EXPECT_THAT(on.read(list.counts), ::testing::ElementsAre(2, 2, 2));
+}
+
 TEST_P(Arguments, WrongArraysAreNamed) {
   const auto refused = [&](const char* words, const auto& spoil) {
     const vicinal_array before = points.positions;

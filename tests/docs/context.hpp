@@ -83,7 +83,7 @@ extern Kokkos::View<std::int64_t*> ids;
 extern Kokkos::View<double* [3]> v;
 extern Reals charges;
 extern vicinal::Decomposition domains;
-extern vicinal::GhostPlan<Exec> ghosts;
+extern vicinal::Ghosts<Exec> ghosts;
 }  // namespace distributed_page
 #endif
 
