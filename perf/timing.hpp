@@ -12,21 +12,27 @@
 
 namespace vicinal::perf {
 
+/// The median seconds of one call, from batches of `calls` that each end with a fence.
+template <class Exec, class Call>
+double median_time(const Exec& exec, const Call& call, int calls, double seconds, std::size_t at_least) {
+  std::vector<double> times;
+  while (seconds > 0 || times.size() < at_least) {
+    const auto start = std::chrono::steady_clock::now();
+    for (int k = 0; k < calls; ++k) call();
+    exec.fence("vicinal::perf::wait");
+    seconds -= times.emplace_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  }
+  const auto middle = times.begin() + std::ssize(times) / 2;
+  std::nth_element(times.begin(), middle, times.end());
+  return *middle / calls;
+}
+
 /// Reports the median wall-clock time from replaying `work` until `exec` is idle, after a warm-up. On a
 /// GPU, `queued_ms` is the same for each of 20 replays enqueued together, which hides the latency of the launch.
 template <class Exec>
 void time_replays(benchmark::State& state, const Exec& exec, const CapturedWork& work) {
   const auto median = [&](int replays, double seconds, std::size_t at_least) {
-    std::vector<double> times;
-    while (seconds > 0 || times.size() < at_least) {
-      const auto start = std::chrono::steady_clock::now();
-      for (int k = 0; k < replays; ++k) work.replay();
-      exec.fence("vicinal::perf::wait");
-      seconds -= times.emplace_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-    }
-    const auto middle = times.begin() + std::ssize(times) / 2;
-    std::nth_element(times.begin(), middle, times.end());
-    return *middle / replays;
+    return median_time(exec, [&] { work.replay(); }, replays, seconds, at_least);
   };
 
   median(1, 0.02, 2);

@@ -36,6 +36,7 @@ add_library(vicinal
   sampling/farthest_points.cpp
   sampling/grid_clustering.cpp
   scatter/arguments.cpp
+  scatter/atomic_lookups.cpp
   scatter/atomic_scatter.cpp
   scatter/box.cpp
   scatter/calls.cpp
@@ -84,6 +85,9 @@ if(VICINAL_BUILD_C)
 endif()
 if(VICINAL_BUILD_FORTRAN)
   add_subdirectory(fortran)
+endif()
+if(VICINAL_BUILD_PYTHON)
+  add_subdirectory(python)
 endif()
 if(VICINAL_BUILD_CLI)
   add_subdirectory(cli)

@@ -127,5 +127,8 @@ if(TARGET vicinal::distributed)
   add_subdirectory(distributed)
 endif()
 
+if(TARGET vicinal_python)
+  add_subdirectory(python)
+endif()
 add_subdirectory(docs)
 add_subdirectory(package)

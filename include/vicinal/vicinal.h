@@ -347,7 +347,8 @@ vicinal_result vicinal_scatter_apply(const vicinal_queue* queue, vicinal_plan* p
 vicinal_result vicinal_scatter_backward(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
                                         const vicinal_scatter_arrays* arrays);
 
-/* A sum, min or max straight from the `index` and `axis` of the grouping, with a VICINAL_ATOMIC_SCATTER_PLAN. */
+/* A sum, min, max or gather straight from the `index` and `axis` of the grouping, with a VICINAL_ATOMIC_SCATTER_PLAN.
+ */
 vicinal_result vicinal_scatter_atomically(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
                                           const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays);
 

@@ -113,21 +113,27 @@ vicinal_result vicinal_scatter_backward(const vicinal_queue* queue, vicinal_plan
 
 vicinal_result vicinal_scatter_atomically(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
                                           const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays) {
-  return c::on_plan<AtomicScatter>(queue, plan, VICINAL_ATOMIC_SCATTER_PLAN,
-                                   [&](const auto& exec, auto& scatter, const c::Arrays& in) {
-                                     const vicinal_grouping by = c::read_struct(grouping, "grouping");
-                                     const vicinal_scatter_arrays given = c::read_struct(arrays, "arrays");
-                                     c::refuse_if_given(given.arg, "arg", "an atomic scatter");
-                                     const c::Arrays::Any source = in(given.source, "source"),
-                                                          index = in(by.index, "index"), out = in(given.out, "out");
-                                     ScatterOptions options = c::scatter_options(given);
-                                     options.axis = c::axis_from(by);
-                                     switch (operation) {
-                                       case VICINAL_SUM: return scatter.sum(exec, source, index, out, options);
-                                       case VICINAL_MIN: return scatter.min(exec, source, index, out, options);
-                                       case VICINAL_MAX: return scatter.max(exec, source, index, out, options);
-                                       default:
-                                         c::refuse_operation(operation, "VICINAL_SUM, VICINAL_MIN or VICINAL_MAX");
-                                     }
-                                   });
+  return c::on_plan<AtomicScatter>(
+      queue, plan, VICINAL_ATOMIC_SCATTER_PLAN, [&]<class Exec>(const Exec& exec, auto& scatter, const c::Arrays& in) {
+        const vicinal_grouping by = c::read_struct(grouping, "grouping");
+        const vicinal_scatter_arrays given = c::read_struct(arrays, "arrays");
+        if (operation != VICINAL_MIN && operation != VICINAL_MAX)
+          c::refuse_if_given(given.arg, "arg", "this operation");
+        const ValuesIn source = in(given.source, "source");
+        const IndicesIn index = in(by.index, "index");
+        const ValuesOut out = in(given.out, "out");
+        const IndicesOut arg = in(given.arg, "arg");
+        ScatterOptions options = c::scatter_options(given);
+        options.axis = c::axis_from(by);
+        switch (operation) {
+          case VICINAL_SUM: return scatter.sum(exec, source, index, out, options);
+          case VICINAL_GATHER: return scatter.gather(exec, source, index, out, options);
+          case VICINAL_MIN:
+          case VICINAL_MAX:
+            return detail::CompiledAtomicLookups<Exec>::extremum(
+                exec, scatter, operation == VICINAL_MIN ? detail::Reduction::min : detail::Reduction::max,
+                source.tensor, index.tensor, out.tensor, arg.tensor, options);
+          default: c::refuse_operation(operation, "VICINAL_SUM, VICINAL_MIN, VICINAL_MAX or VICINAL_GATHER");
+        }
+      });
 }

@@ -7,6 +7,7 @@
 #include "arguments.hpp"
 #include "atomic_combine.hpp"
 #include "atomic_kernels.hpp"
+#include "atomic_lookups.hpp"
 #include "plan_memory.hpp"
 
 namespace vicinal::detail {
@@ -19,15 +20,6 @@ constexpr bool adds_packs = true;
 #else
 constexpr bool adds_packs = false;
 #endif
-
-/// The index with the axes of the source.
-Strides index_strides(const Frame& frame, const Tensor& index) {
-  Strides strides = {};
-  for (int r = 0; r < frame.rank; ++r) {
-    if (r == frame.axis || frame.varies[r]) strides[r] = index.stride[index.rank == 1 ? 0 : r];
-  }
-  return strides;
-}
 
 Number identity_of(Reduction reduction, Storage storage) {
   if (reduction == Reduction::sum) return 0;
@@ -94,6 +86,7 @@ template <class Exec>
 void CompiledAtomicScatter<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
   warm_up_this_file(exec);
   scatter::warm_up_lookups(exec);
+  scatter::warm_up_atomic_lookups(exec);
 }
 
 template <class Exec>

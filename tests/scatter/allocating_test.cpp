@@ -151,5 +151,37 @@ TYPED_TEST(Allocating, GroupsByTheRowsOfEveryKindOfList) {
   EXPECT_TRUE(search.status().read(exec).ok());
 }
 
+TYPED_TEST(Allocating, AtomicGatherAndArgsEqualThoseOfAPlan) {
+  const TypeParam exec;
+  const AtomicScatter atomic(exec);
+  for (const int width : {1, 3, 8}) {
+    constexpr int entries = 700, groups = 40;
+    std::vector<int> places(entries);
+    std::vector<float> values(std::size_t{entries} * width);
+    for (int k = 0; k < entries; ++k) places[k] = k * k % 37 - 1;
+    for (std::size_t k = 0; k < values.size(); ++k) values[k] = static_cast<float>(k * 7919 % 11);
+    const auto index = view_of<TypeParam>(places);
+    const View<TypeParam, float**> source("source", entries, width), out("out", groups, width);
+    const View<TypeParam, float**> gathered("gathered", entries, width);
+    const View<TypeParam, std::int64_t**> arg("arg", groups, width);
+    assign(source, values);
+    const auto results = [&] { return std::tuple(values_of(out), values_of(arg), values_of(gathered)); };
+
+    ScatterOptions options;
+    options.fill = -5;
+    atomic.max(exec, source, index, out, arg, options);
+    atomic.gather(exec, out, index, gathered, options);
+    const auto direct = results();
+    const Scatter<TypeParam> plan(exec, ByIndex{index, groups});
+    plan.max(exec, source, out, arg, options);
+    plan.gather(exec, out, gathered, options);
+    EXPECT_EQ(direct, results());
+  }
+  atomic.status().check(exec);
+  atomic.gather(exec, view_of<TypeParam>(Doubles{1}), view_of<TypeParam>(std::vector{0, 1}),
+                view_of<TypeParam>(Doubles{0, 0}));
+  EXPECT_EQ(atomic.status().read(exec).offender(Fault::index_out_of_range), 1);
+}
+
 }  // namespace
 }  // namespace vicinal::test

@@ -3,6 +3,19 @@
 #include <vicinal/scatter/detail/compiled.hpp>
 
 namespace vicinal {
+namespace detail {
+
+template <class Exec>
+struct CompiledAtomicLookups {
+  using Owner = Plan<Exec, CompiledAtomicScatter<Exec>>;
+
+  static void gather(const Exec& exec, const Owner& plan, const Tensor& source, const Tensor& index, const Tensor& out,
+                     const ScatterOptions& options);
+  static void extremum(const Exec& exec, const Owner& plan, Reduction reduction, const Tensor& source,
+                       const Tensor& index, const Tensor& out, const Tensor& arg, const ScatterOptions& options);
+};
+
+}  // namespace detail
 
 /// Reductions straight from an index that is used once, for 32- and 64-bit values. Nothing is grouped, and this object
 /// holds only a status. No member but the constructors allocates or synchronises, so all can be captured.
@@ -12,6 +25,7 @@ namespace vicinal {
 template <ExecutionSpace Exec>
 class AtomicScatter : public detail::Plan<Exec, detail::CompiledAtomicScatter<Exec>> {
   using Compiled = detail::CompiledAtomicScatter<Exec>;
+  using Lookups = detail::CompiledAtomicLookups<Exec>;
   using Base = detail::Plan<Exec, Compiled>;
 
  public:
@@ -33,6 +47,28 @@ class AtomicScatter : public detail::Plan<Exec, detail::CompiledAtomicScatter<Ex
   void max(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
            const ScatterOptions& options = {}) const {
     Compiled::reduce(exec, *this, detail::Reduction::max, source.tensor, index.tensor, out.tensor, options);
+  }
+
+  /// With an `arg` as from a Scatter, in the layout of `out`. That takes a second pass.
+  template <IndexView Arg>
+  void min(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out, const Arg& arg,
+           const ScatterOptions& options = {}) const {
+    Lookups::extremum(exec, *this, detail::Reduction::min, source.tensor, index.tensor, out.tensor,
+                      IndicesOut(arg).tensor, options);
+  }
+
+  /// As min.
+  template <IndexView Arg>
+  void max(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out, const Arg& arg,
+           const ScatterOptions& options = {}) const {
+    Lookups::extremum(exec, *this, detail::Reduction::max, source.tensor, index.tensor, out.tensor,
+                      IndicesOut(arg).tensor, options);
+  }
+
+  /// Gives each entry the value that `source`, of any type, has for its group.
+  void gather(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
+              const ScatterOptions& options = {}) const {
+    Lookups::gather(exec, *this, source.tensor, index.tensor, out.tensor, options);
   }
 };
 

@@ -2,9 +2,11 @@ import os
 from pathlib import Path
 
 from spack.package import (
+    SkipTest,
     cache_extra_test_sources,
     conflicts,
     depends_on,
+    extends,
     license,
     run_after,
     variant,
@@ -29,6 +31,7 @@ class Vicinal(CMakePackage, CudaPackage):
     variant("mpi", default=False, description="Build vicinal::distributed")
     variant("kernels", default=False, description="Build vicinal::graph, on Kokkos Kernels")
     variant("fortran", default=False, description="Build the Fortran module")
+    variant("python", default=False, description="Build the Python package")
     variant("shared", default=False, description="Build the C++ libraries as shared ones")
 
     depends_on("cxx", type="build")
@@ -37,6 +40,9 @@ class Vicinal(CMakePackage, CudaPackage):
     depends_on("cmake@3.25:", type="build")
     depends_on("cli11@2:", type="build")
     depends_on("mpi@3:", when="+mpi")
+    extends("python@3.10:", when="+python")
+    depends_on("py-nanobind@2.5:", type="build", when="+python")
+    depends_on("py-numpy@1.23:", type="run", when="+python")
 
     depends_on("kokkos@4.5:5.2 +serial +pic cxxstd=20")
     depends_on("kokkos-kernels", when="+kernels")
@@ -73,6 +79,9 @@ class Vicinal(CMakePackage, CudaPackage):
             self.define_from_variant("VICINAL_WITH_KOKKOS_KERNELS", "kernels"),
             self.define_from_variant("VICINAL_WITH_MPI", "mpi"),
         ]
+        if self.spec.satisfies("+python"):
+            arguments.append(self.define("VICINAL_BUILD_PYTHON", True))
+            arguments.append(self.define("VICINAL_PYTHON_INSTALL_DIR", self["python"].platlib))
         if self.spec.satisfies("+mpi"):
             arguments.append(self.define("MPI_CXX_COMPILER", self.spec["mpi"].mpicxx))
         return arguments + self.kokkos_compiler_args()
@@ -86,6 +95,12 @@ class Vicinal(CMakePackage, CudaPackage):
         ice = os.path.join(self.test_suite.current_test_cache_dir, "examples", "ice.xyz")
         vicinal = which(self.prefix.bin.vicinal, required=True)
         assert '"pairs": 768' in vicinal("neighbors", ice, "--cutoff", "3.2", "--json", output=str)
+
+    def test_python(self) -> None:
+        """search two points from Python"""
+        if self.spec.satisfies("~python"):
+            raise SkipTest("needs +python")
+        self.spec["python"].command("-c", "import vicinal; assert len(vicinal.radius_neighbors([0, 1], 2).j) == 2")
 
     def test_examples(self) -> None:
         """build and run the examples that work on any node against the install"""

@@ -1,0 +1,145 @@
+#!/usr/bin/env python3
+"""Time eager calls from Python on a GPU, and print Markdown tables: plans beside vicinal_perf, and the stand-ins."""
+
+import argparse
+import json
+import statistics
+import subprocess
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any
+
+import torch
+
+import vicinal
+from vicinal.compat import torch_cluster, torch_scatter
+from vicinal.compat.sphericart.torch import SphericalHarmonics
+
+Call = Callable[[], Any]
+BATCHES = (1024, 64, 8.6, 5), (32, 4096, 1, 0.1), (1, 131072, 53.75, 2.8)
+SOURCES = ("narrow", 1 << 25, 1, 1 << 19), ("wide", 1 << 22, 64, 1 << 17)
+
+
+def median_ms(call: Call, seconds: float = 0.1) -> float:
+    times: list[float] = []
+    while sum(times[2:]) < seconds or len(times) < 7:
+        torch.cuda.synchronize()
+        start = time.perf_counter()
+        call()
+        torch.cuda.synchronize()
+        times.append(time.perf_counter() - start)
+    return 1e3 * statistics.median(times[2:])
+
+
+def rows(n: int, width: int) -> vicinal.NeighborList:
+    return vicinal.NeighborList(j=torch.empty(n, width, dtype=torch.int32))
+
+
+def indices(entries: int, groups: int) -> Iterator[tuple[str, torch.Tensor]]:
+    index = torch.randint(groups, (entries,))
+    yield "sorted", index.sort()[0]
+    yield "random", index
+    yield "skewed", (groups * torch.rand(entries, dtype=torch.float64) ** 8).long().sort()[0]
+
+
+def planned_calls() -> Iterator[tuple[str, Call]]:
+    """By the name of the same benchmark in vicinal_perf."""
+    x = torch.cartesian_prod(*[torch.arange(10.0)] * 3)
+    yield "eager/radius", partial(vicinal.RadiusSearch(1.5), x, out=rows(1000, 32))
+    yield "eager/knn", partial(vicinal.KnnSearch(8), x, out=rows(1000, 32))
+    yield "eager/sum", partial(vicinal.Scatter(torch.arange(1000) % 100), "sum", x, out=torch.empty(100, 3))
+    yield "eager/harmonics", partial(vicinal.Harmonics(3), x, out=torch.empty(1000, 16))
+
+    side, basis = (4 / 0.8442) ** (1 / 3), torch.tensor([[0, 0, 0], [0.5, 0.5, 0], [0.5, 0, 0.5], [0, 0.5, 0.5]])
+    x = side * (torch.cartesian_prod(*[torch.arange(64.0)] * 3).flip(1)[:, None] + basis).flatten(0, 1)
+    x, cell = x + 0.5 * torch.rand_like(x) - 0.25, 64 * side * torch.eye(3, dtype=torch.float64).cpu().numpy()
+    yield "f32/liquid64", partial(vicinal.RadiusSearch(2.8), x, cell, out=rows(len(x), 96))
+    yield "knn/liquid64", partial(vicinal.KnnSearch(16, include_self=True), x, cell, out=rows(len(x), 16))
+    points, samples = (
+        vicinal.Points(torch.rand(1 << 17, 3), offsets=4096 * torch.arange(33)),
+        torch.empty(1 << 15, dtype=torch.int32),
+    )
+    yield "fps/32x4096", partial(vicinal.FarthestPointSampling(1024), points, out=vicinal.Samples(samples))
+
+    name, entries, features, groups = SOURCES[1]
+    source, plan = torch.randn(entries, features), vicinal.Scatter(torch.randint(groups, (entries,)), groups)
+    yield f"scatter/{name}_random/sum", partial(plan, "sum", source, out=torch.empty(groups, features))
+    yield f"scatter/{name}_random/softmax", partial(plan, "softmax", source, out=torch.empty_like(source))
+    x = torch.randn(1 << 21, 3)
+    values, gradients = vicinal.Harmonics(8).with_gradients(x)
+    yield "harmonics/values/f32/8", partial(vicinal.Harmonics(8), x, out=values)
+    yield "harmonics/gradients/f32/8", partial(vicinal.Harmonics(8).with_gradients, x, out=(values, gradients))
+
+
+def compatible_calls() -> Iterator[tuple[str, dict[str, Call]]]:
+    for systems, size, side, cutoff in BATCHES:
+        x, y = side * torch.rand(2, systems * size, 3)
+        batch = torch.arange(systems * size) // size
+        yield (
+            f"{systems} x {size}",
+            {
+                "radius": partial(torch_cluster.radius, x, x, cutoff, batch, batch, 128),
+                "knn": partial(torch_cluster.knn, x, x, 16, batch, batch),
+                "nearest": partial(torch_cluster.nearest, x, y, batch, batch),
+                "fps": partial(torch_cluster.fps, x, batch, 0.25),
+            },
+        )
+    for name, entries, features, groups in SOURCES:
+        source = torch.randn(entries, features)
+        for order, index in indices(entries, groups):
+            names = "scatter_add", "scatter_max", "scatter_softmax"
+            calls: dict[str, Call] = {
+                f: partial(getattr(torch_scatter, f), source, index, 0, dim_size=groups) for f in names
+            }
+            if order != "random":
+                calls["segment_csr"] = partial(
+                    torch_scatter.segment_csr, source, torch.searchsorted(index, torch.arange(groups + 1))
+                )
+            calls["torch's scatter_add_"] = partial(add_in_torch, source, index, groups)
+            yield f"{name} {order}", calls
+    for l_max in 3, 8, 16:
+        x, module = torch.randn(1 << 21, 3), SphericalHarmonics(l_max)
+        yield f"l_max {l_max}", {"compute": partial(module, x), "gradients": partial(module.compute_with_gradients, x)}
+
+
+def add_in_torch(source: torch.Tensor, index: torch.Tensor, groups: int) -> torch.Tensor:
+    """What torch_scatter's scatter_add runs."""
+    return source.new_zeros(groups, source.shape[1]).scatter_add_(0, index[:, None].expand_as(source), source)
+
+
+def cxx_ms(program: str, name: str) -> float:
+    command = [program, f"--benchmark_filter=^Cuda/{name}/iter", "--benchmark_format=json"]
+    return float(
+        json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)["benchmarks"][0]["real_time"]
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--vicinal-perf", default="vicinal_perf", help="the benchmark program")
+    program = parser.parse_args().vicinal_perf
+    print("| Call | C++, ms | Python | Added, µs |\n|---|---|---|---|")
+    for name, call in on_gpu(planned_calls()):
+        theirs, ours = cxx_ms(program, name), median_ms(call)
+        print(
+            f"| {name} | {theirs:.3f} | {ours:.3f} | {1e3 * (ours - theirs):.0f} ({ours / theirs - 1:.0%}) |",
+            flush=True,
+        )
+    print("\n| Workload | ms |\n|---|---|")
+    for name, calls in on_gpu(compatible_calls()):
+        print(f"| {name} | {', '.join(f'{key} {median_ms(call):.3g}' for key, call in calls.items())} |", flush=True)
+
+
+def on_gpu(cases: Iterator[Any]) -> Iterator[Any]:
+    """Makes each case with the GPU as the default device. That mode slows every call of PyTorch, so it ends in between."""
+    while True:
+        with torch.device("cuda"):
+            case = next(cases, None)
+        if case is None:
+            return
+        yield case
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,53 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+if(NOT nanobind_ROOT)
+  execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                  OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+endif()
+find_package(nanobind CONFIG REQUIRED)
+set(VICINAL_PYTHON_INSTALL_DIR lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages
+    CACHE STRING "Where the Python package goes, from the prefix")
+
+# The extension knows only the C library: neither Kokkos nor CUDA nor PyTorch.
+if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper")
+  add_compile_options(--host-only)
+  add_link_options(--host-only)
+endif()
+set(package ${PROJECT_BINARY_DIR}/python/vicinal)
+nanobind_add_module(vicinal_python NB_DOMAIN vicinal NB_SUPPRESS_WARNINGS NOMINSIZE core/arrays.cpp core/module.cpp core/plan.cpp)
+target_link_libraries(vicinal_python PRIVATE vicinal::c)
+target_compile_features(vicinal_python PRIVATE cxx_std_20)
+target_compile_options(vicinal_python PRIVATE -Wall -Wextra $<$<BOOL:${VICINAL_WARNINGS_AS_ERRORS}>:-Werror>)
+set_target_properties(vicinal_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
+
+# The build folder gets a package of links, and the interpreter that it was built for.
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/vicinal vicinal/*)
+file(MAKE_DIRECTORY ${package})
+foreach(source IN LISTS sources)
+  if(NOT source STREQUAL "__pycache__")
+    file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/vicinal/${source} ${package}/${source} SYMBOLIC)
+  endif()
+endforeach()
+file(GENERATE OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/python3 CONTENT "#!/bin/sh\nexec \"${Python_EXECUTABLE}\" \"$@\"\n"
+     FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+
+set(destination ${VICINAL_PYTHON_INSTALL_DIR}/vicinal)
+install(DIRECTORY vicinal/ DESTINATION ${destination} COMPONENT python PATTERN __pycache__ EXCLUDE)
+install(TARGETS vicinal_python LIBRARY DESTINATION ${destination} COMPONENT python)
+if(SKBUILD)
+  # A wheel carries the C library and any shared Kokkos, under the names that the loader asks for.
+  set(carried vicinal_c)
+  if(NOT vicinal_static_kokkos)
+    list(APPEND carried Kokkos::kokkoscore)
+  endif()
+  foreach(library IN LISTS carried)
+    install(CODE "file(REAL_PATH \"$<TARGET_FILE:${library}>\" library)
+                  file(INSTALL \"\${library}\" DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${destination}\"
+                       RENAME \"$<TARGET_SONAME_FILE_NAME:${library}>\")" COMPONENT python)
+  endforeach()
+  set_target_properties(vicinal_c vicinal_python PROPERTIES INSTALL_RPATH "$ORIGIN" BUILD_WITH_INSTALL_RPATH ON
+                        INSTALL_RPATH_USE_LINK_PATH OFF)
+else()
+  cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
+  file(RELATIVE_PATH libraries ${destination} ${CMAKE_INSTALL_FULL_LIBDIR})
+  set_target_properties(vicinal_python PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries}")
+endif()

@@ -1,0 +1,143 @@
+// Reads arrays through their attributes. DLPack would take several microseconds for each, and may wait for a stream.
+
+#include "arrays.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <string_view>
+#include <utility>
+
+namespace vicinal::python {
+namespace {
+
+struct Located {
+  vicinal_array array = {};
+  std::int32_t device = VICINAL_HOST;
+};
+
+/// These live as long as the process.
+nb::handle interned(const char* text) { return PyUnicode_InternFromString(text); }
+
+[[noreturn]] void refuse_type(const char* name, const std::string& type) {
+  refuse(std::string(name) + " has the type " + type +
+         ", but must hold floats, int32, int64 or bool in native byte order");
+}
+
+/// For the dtypes of PyTorch and CuPy.
+std::int32_t type_of(nb::handle dtype, const char* name) {
+  static const nb::handle known = nb::dict().release();
+  if (PyObject* const found = PyDict_GetItem(known.ptr(), dtype.ptr()))
+    return nb::cast<std::int32_t>(nb::handle(found));
+  constexpr std::pair<std::string_view, std::int32_t> types[] = {
+      {"float32", VICINAL_FLOAT32},  {"float64", VICINAL_FLOAT64}, {"int32", VICINAL_INT32},
+      {"int64", VICINAL_INT64},      {"bool", VICINAL_BOOL},       {"float16", VICINAL_FLOAT16},
+      {"bfloat16", VICINAL_BFLOAT16}};
+  const std::string text = nb::str(dtype).c_str();
+  for (const auto& [spelling, type] : types) {
+    if (text.substr(text.rfind('.') + 1) != spelling) continue;
+    known[dtype] = type;
+    return type;
+  }
+  refuse_type(name, text);
+}
+
+void set_rank(vicinal_array& array, std::size_t rank, const char* name) {
+  if (rank > std::size(array.shape))
+    refuse(std::string(name) + " has " + std::to_string(rank) + " axes, but may have 4 at most");
+  array.rank = static_cast<std::int32_t>(rank);
+}
+
+void set_axis(vicinal_array& array, int axis, std::int64_t extent, std::int64_t stride, std::int64_t unit,
+              const char* name) {
+  if (extent > 1 && (stride < 0 || stride % unit != 0)) {
+    refuse(std::string(name) + " has a stride that is negative or no whole number of elements; pass a copy of it");
+  }
+  array.shape[axis] = extent;
+  array.strides[axis] = extent > 1 ? stride / unit : 1;
+}
+
+void set_axes(vicinal_array& array, nb::handle shape, nb::handle strides, std::int64_t unit, const char* name) {
+  set_rank(array, nb::len(shape), name);
+  for (int r = 0; r < array.rank; ++r)
+    set_axis(array, r, nb::cast<std::int64_t>(shape[r]), nb::cast<std::int64_t>(strides[r]), unit, name);
+}
+
+Located from_buffer(nb::handle object, const char* name, Access access) {
+  Py_buffer view;
+  if (PyObject_GetBuffer(object.ptr(), &view, PyBUF_RECORDS_RO) != 0) throw nb::python_error();
+  const std::unique_ptr<Py_buffer, decltype(&PyBuffer_Release)> release(&view, PyBuffer_Release);
+  if (access == Access::write && view.readonly != 0) refuse(std::string(name) + " is an output, but is read-only");
+
+  std::string_view format = view.format;
+  if (format.starts_with('@') || format.starts_with('=')) format.remove_prefix(1);
+  const bool integers = format == "i" || format == "l" || format == "q";
+  Located found;
+  found.array.data = view.buf;
+  found.array.type = integers        ? (view.itemsize == 8 ? VICINAL_INT64 : VICINAL_INT32)
+                     : format == "d" ? VICINAL_FLOAT64
+                     : format == "f" ? VICINAL_FLOAT32
+                     : format == "e" ? VICINAL_FLOAT16
+                     : format == "?" ? VICINAL_BOOL
+                                     : 0;
+  if (found.array.type == 0) refuse_type(name, nb::str(nb::getattr(object, "dtype", nb::str(view.format))).c_str());
+  set_rank(found.array, view.ndim, name);
+  for (int r = 0; r < view.ndim; ++r) set_axis(found.array, r, view.shape[r], view.strides[r], view.itemsize, name);
+  return found;
+}
+
+Located from_torch(nb::handle tensor, nb::handle data_ptr, const char* name) {
+  static const nb::handle is_cuda = interned("is_cuda"), is_cpu = interned("is_cpu"),
+                          get_device = interned("get_device");
+  static const nb::handle dtype = interned("dtype"), shape = interned("shape"), stride = interned("stride"),
+                          is_neg = interned("is_neg");
+  Located found;
+  if (nb::cast<bool>(tensor.attr(is_cuda))) {
+    found.device = nb::cast<std::int32_t>(tensor.attr(get_device)());
+  } else if (!nb::cast<bool>(tensor.attr(is_cpu))) {
+    refuse(std::string(name) + " is on " + nb::str(nb::getattr(tensor, "device")).c_str() +
+           ", but must be on the CPU or on CUDA");
+  }
+  if (nb::cast<bool>(tensor.attr(is_neg)())) refuse(std::string(name) + " is lazily negated; pass its resolve_neg()");
+  found.array.data = PyLong_AsVoidPtr(data_ptr().ptr());
+  found.array.type = type_of(nb::getattr(tensor, dtype), name);
+  set_axes(found.array, nb::getattr(tensor, shape), tensor.attr(stride)(), 1, name);
+  return found;
+}
+
+Located from_cupy(nb::handle array, const char* name) {
+  Located found;
+  found.device = nb::cast<std::int32_t>(array.attr("device").attr("id"));
+  found.array.data = PyLong_AsVoidPtr(nb::getattr(nb::getattr(array, "data"), "ptr").ptr());
+  found.array.type = type_of(nb::getattr(array, "dtype"), name);
+  set_axes(found.array, nb::getattr(array, "shape"), nb::getattr(array, "strides"),
+           nb::cast<std::int64_t>(array.attr("itemsize")), name);
+  return found;
+}
+
+Located locate(nb::handle object, const char* name, Access access) {
+  static const nb::handle data_ptr = interned("data_ptr"), cupy_method = interned("reduced_view");
+  const nb::handle type = object.type();
+  if (nb::hasattr(type, data_ptr)) return from_torch(object, nb::getattr(object, data_ptr), name);
+  if (nb::hasattr(type, cupy_method)) return from_cupy(object, name);
+  if (PyObject_CheckBuffer(object.ptr()) != 0) return from_buffer(object, name, access);
+  refuse(std::string(name) + " is a " + Py_TYPE(object.ptr())->tp_name +
+         ", but must be an array of NumPy, PyTorch or CuPy");
+}
+
+std::string device_name(std::int32_t device) {
+  return device == VICINAL_HOST ? "cpu" : "cuda:" + std::to_string(device);
+}
+
+}  // namespace
+
+vicinal_array borrow(nb::handle object, const char* name, Access access, std::int32_t device) {
+  Located found = locate(object, name, access);
+  if (found.device != device) {
+    refuse(std::string(name) + " is on " + device_name(found.device) + ", but this call runs on " +
+           device_name(device) + "; move all its arrays to one device");
+  }
+  found.array.repeats = 1;
+  return found.array;
+}
+
+}  // namespace vicinal::python

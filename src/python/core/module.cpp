@@ -1,0 +1,92 @@
+#include "plan.hpp"
+#include "structs.hpp"
+
+namespace vicinal::python {
+namespace {
+
+template <class>
+using Dict = nb::handle;
+
+/// Binds function(queue, plan, const Structs*...) as a method that takes a stream and a dict for each struct.
+template <class... Structs>
+void bind(nb::class_<Plan>& plans, const char* name,
+          vicinal_result (*function)(const vicinal_queue*, vicinal_plan*, const Structs*...)) {
+  plans.def(
+      name,
+      [function](Plan& plan, Stream stream, Dict<Structs>... fields) {
+        plan.run(stream, function, Given<Structs>(fields, plan.device).get()...);
+      },
+      nb::arg(), (static_cast<void>(sizeof(Structs)), nb::arg().none())...);
+}
+
+/// The same for a function that takes an operation first.
+template <class... Structs>
+void bind(nb::class_<Plan>& plans, const char* name,
+          vicinal_result (*function)(const vicinal_queue*, vicinal_plan*, std::int32_t, const Structs*...)) {
+  plans.def(name, [function](Plan& plan, Stream stream, std::int32_t operation, Dict<Structs>... fields) {
+    plan.run(stream, function, operation, Given<Structs>(fields, plan.device).get()...);
+  });
+}
+
+vicinal_result radius_search(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_points* queries,
+                             const vicinal_points* points, const vicinal_cell* cell,
+                             const vicinal_radius_options* options, const vicinal_filter* filter,
+                             const vicinal_list* list) {
+  vicinal_radius_options filtered = *options;
+  filtered.filter = filter;
+  return vicinal_radius_search(queue, plan, queries, points, cell, &filtered, list);
+}
+
+vicinal_result verlet_update(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_points* points,
+                             const vicinal_cell* cell, const vicinal_verlet_options* options,
+                             const vicinal_filter* filter) {
+  vicinal_verlet_options filtered = *options;
+  filtered.filter = filter;
+  return vicinal_verlet_update(queue, plan, points, cell, &filtered);
+}
+
+void bind_plans(nb::module_& module) {
+  nb::class_<Plan> plans(module, "Plan");
+  plans.def(nb::init<std::int32_t, nb::handle, std::int32_t, Stream, nb::handle>(), nb::arg(), nb::arg(), nb::arg(),
+            nb::arg(), nb::arg().none());
+  plans.def("check", &Plan::check_faults);
+  plans.def("pass_faults_to", [](Plan& plan, Stream stream, const Plan& collector) {
+    plan.run(stream, vicinal_plan_collect, collector.handle);
+    plan.run(stream, vicinal_plan_clear);
+  });
+  plans.def("verlet_rebuilds", [](Plan& plan, Stream stream) {
+    std::int64_t rebuilds = 0;
+    plan.run(stream, vicinal_verlet_rebuilds, &rebuilds);
+    return rebuilds;
+  });
+  bind(plans, "radius_search", radius_search);
+  bind(plans, "store_counted", vicinal_store_counted);
+  bind(plans, "knn_search", vicinal_knn_search);
+  bind(plans, "verlet_update", verlet_update);
+  bind(plans, "verlet_trim", vicinal_verlet_trim);
+  bind(plans, "sample_farthest", vicinal_sample_farthest);
+  bind(plans, "grid_cluster", vicinal_grid_cluster);
+  bind(plans, "match_greedily", vicinal_match_greedily);
+  bind(plans, "walk_randomly", vicinal_walk_randomly);
+  bind(plans, "scatter_group", vicinal_scatter_group);
+  bind(plans, "scatter_apply", vicinal_scatter_apply);
+  bind(plans, "scatter_backward", vicinal_scatter_backward);
+  bind(plans, "scatter_atomically", vicinal_scatter_atomically);
+  bind(plans, "harmonics_evaluate", vicinal_harmonics_evaluate);
+  bind(plans, "harmonics_backward", vicinal_harmonics_backward);
+  bind(plans, "harmonics_sum", vicinal_harmonics_sum);
+  bind(plans, "harmonics_sum_backward", vicinal_harmonics_sum_backward);
+}
+
+}  // namespace
+}  // namespace vicinal::python
+
+NB_MODULE(_core, module) {
+  using namespace vicinal::python;
+  nb::set_leak_warnings(false);  // Plans may outlive the interpreter.
+  bind_plans(module);
+  module.def("version", vicinal_version);
+  module.def("gpu_count", vicinal_gpu_count);
+  module.def("reserve_queues", &Lease::reserve);
+  module.def("set_threads", &Lease::set_threads);
+}

@@ -1,0 +1,83 @@
+#include "plan.hpp"
+
+#include <list>
+#include <map>
+#include <vector>
+
+#include "structs.hpp"
+
+namespace vicinal::python {
+namespace {
+
+struct IdleQueue {
+  vicinal_queue* queue;
+  int threads;
+};
+
+int wanted_threads = 0;  // 0 leaves the choice to OpenMP.
+
+/// The queues are never destroyed, since their last stream may be gone.
+std::vector<IdleQueue>& idle_queues(std::int32_t device) {
+  static auto* const pools = new std::map<std::int32_t, std::vector<IdleQueue>>;
+  return (*pools)[device];
+}
+
+}  // namespace
+
+Lease::Lease(std::int32_t device, Stream stream) : device_(device), threads_(0) {
+  if (auto& idle = idle_queues(device); idle.empty()) {
+    check(vicinal_queue_create(device, nullptr, &queue));
+  } else {
+    queue = idle.back().queue;
+    threads_ = idle.back().threads;
+    idle.pop_back();
+  }
+  if (device != VICINAL_HOST) {
+    check(vicinal_queue_set_stream(queue, reinterpret_cast<void*>(stream)));  // NOLINT(performance-no-int-to-ptr)
+  } else if (threads_ != wanted_threads) {
+    check(vicinal_queue_set_threads(queue, threads_ = wanted_threads));
+  }
+}
+
+Lease::~Lease() {
+  if (Py_IsInitialized() == 0) return;
+  if (device_ != VICINAL_HOST) vicinal_queue_set_stream(queue, nullptr);
+  idle_queues(device_).push_back({queue, threads_});
+}
+
+void Lease::reserve(std::int32_t device, int queues) {
+  std::list<Lease> leases;
+  for (int k = 0; k < queues; ++k) leases.emplace_back(device, 0);
+}
+
+void Lease::set_threads(int threads) {
+  if (threads < 1 || threads > 512)
+    refuse("threads is " + std::to_string(threads) + ", but must lie between 1 and 512");
+  wanted_threads = threads;
+}
+
+Plan::Plan(std::int32_t kind, nb::handle capacity, std::int32_t on, Stream stream, nb::handle allocate) : device(on) {
+  const Given<vicinal_capacity> sizes(capacity, device);
+  const Lease lease(device, stream);
+  std::size_t bytes = 0;
+  void* memory = nullptr;
+  if (!allocate.is_none()) {
+    check(vicinal_plan_bytes(lease.queue, kind, sizes.get(), &bytes));
+    memory_ = allocate(bytes);
+    memory = borrow(memory_, "scratch", Access::write, device).data;
+  }
+  check(without_gil([&] { return vicinal_plan_create(lease.queue, kind, sizes.get(), memory, bytes, &handle); }));
+}
+
+void Plan::check_faults(Stream stream) {
+  const Lease lease(device, stream);
+  std::int64_t needed = 0;
+  const vicinal_result result = without_gil([&] { return vicinal_plan_check(lease.queue, handle, &needed); });
+  if (result != VICINAL_DEVICE_FAULT) return check(result);
+  const std::string message = vicinal_message();
+  check(vicinal_plan_clear(lease.queue, handle));
+  check(vicinal_queue_wait(lease.queue));
+  raise("DeviceFault", message, needed);
+}
+
+}  // namespace vicinal::python

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+
+#include "errors.hpp"
+
+namespace vicinal::python {
+
+using Stream = std::uintptr_t;
+
+/// A queue from the pool of its device, moved to a stream. Only a thread that holds the GIL may make or end one.
+class Lease {
+ public:
+  Lease(std::int32_t device, Stream stream);
+  Lease(const Lease&) = delete;
+  Lease& operator=(const Lease&) = delete;
+  ~Lease();
+
+  /// Fills the pool, since making a queue during a capture would spoil that.
+  static void reserve(std::int32_t device, int queues);
+
+  /// The host's queues get so many from now on.
+  static void set_threads(int threads);
+
+  vicinal_queue* queue = nullptr;
+
+ private:
+  std::int32_t device_;
+  int threads_;
+};
+
+class Plan {
+ public:
+  /// allocate(bytes) returns the array to run on. Without it, the plan allocates and synchronises.
+  Plan(std::int32_t kind, nb::handle capacity, std::int32_t on, Stream stream, nb::handle allocate);
+  Plan(const Plan&) = delete;
+  Plan& operator=(const Plan&) = delete;
+  ~Plan() { vicinal_plan_destroy(handle); }
+
+  /// Calls function(queue, plan, arguments...) without the GIL.
+  template <class Function, class... Arguments>
+  void run(Stream stream, Function function, const Arguments&... arguments) {
+    const Lease lease(device, stream);
+    check(without_gil([&] { return function(lease.queue, handle, arguments...); }));
+  }
+
+  /// Synchronises, and raises and clears any fault.
+  void check_faults(Stream stream);
+
+  const std::int32_t device;
+  vicinal_plan* handle = nullptr;
+
+ private:
+  template <class Work>
+  static vicinal_result without_gil(const Work& work) {
+    // Not a guard: a thread that comes back while Python exits is unwound from here, which a destructor would forbid.
+    PyThreadState* const state = PyEval_SaveThread();
+    const vicinal_result result = work();
+    PyEval_RestoreThread(state);
+    return result;
+  }
+
+  nb::object memory_;
+};
+
+}  // namespace vicinal::python

@@ -1,0 +1,74 @@
+"""Neighbour lists, kNN, sampling, scatter reductions and spherical harmonics on NumPy, PyTorch and CuPy arrays.
+
+The data's device picks the backend, and work goes to its framework's current stream. Nothing here has gradients:
+vicinal.torch has those, and vicinal.compat stands in for torch_cluster, torch_scatter and sphericart.
+"""
+
+from . import _core
+from ._clustering import greedy_matching, grid_cluster, random_walks
+from ._errors import BackendError, CaptureError, DeviceFault, Error, InvalidArgument
+from ._geometry import Points
+from ._harmonics import Harmonics, solid_harmonics, spherical_harmonics
+from ._knn import KnnSearch, knn_neighbors, nearest_neighbors
+from ._lists import NeighborList, PairFilter
+from ._plans import check, set_num_threads
+from ._radius import RadiusSearch, radius_neighbors
+from ._sampling import FarthestPointSampling, Samples, farthest_points
+from ._scatter import (
+    Scatter,
+    atomic_scatter,
+    gather,
+    scatter,
+    scatter_max,
+    scatter_mean,
+    scatter_min,
+    scatter_softmax,
+    scatter_sum,
+)
+from ._verlet import VerletList
+
+__version__ = _core.version()
+
+
+def gpu_count() -> int:
+    """How many GPUs this process sees, which is 0 in a build without CUDA. It starts no CUDA context."""
+    return _core.gpu_count()
+
+
+__all__ = [
+    "BackendError",
+    "CaptureError",
+    "DeviceFault",
+    "Error",
+    "FarthestPointSampling",
+    "Harmonics",
+    "InvalidArgument",
+    "KnnSearch",
+    "NeighborList",
+    "PairFilter",
+    "Points",
+    "RadiusSearch",
+    "Samples",
+    "Scatter",
+    "VerletList",
+    "atomic_scatter",
+    "check",
+    "farthest_points",
+    "gather",
+    "gpu_count",
+    "greedy_matching",
+    "grid_cluster",
+    "knn_neighbors",
+    "nearest_neighbors",
+    "radius_neighbors",
+    "random_walks",
+    "scatter",
+    "scatter_max",
+    "scatter_mean",
+    "scatter_min",
+    "scatter_softmax",
+    "scatter_sum",
+    "set_num_threads",
+    "solid_harmonics",
+    "spherical_harmonics",
+]

@@ -1,0 +1,159 @@
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Literal, TypeAlias
+
+from . import _core
+from ._errors import InvalidArgument, choice
+from ._places import Array, Place, place_of, reals
+from ._plans import Kind, run_without_scratch
+
+Normalization: TypeAlias = Literal["integral", "component", "norm"]
+PolarAxis: TypeAlias = Literal["z", "y"]
+_NORMALIZATIONS, _POLAR_AXES = ("integral", "component", "norm"), ("z", "y")
+_HIGHEST_DEGREE = 200
+
+
+@dataclass(frozen=True)
+class Harmonics:
+    """The real harmonics of all degrees up to l_max, with degree l and order m in slot l (l + 1) + m. A plain value.
+
+    `solid` multiplies degree l by r^l. The normalizations are e3nn's, whose polar axis is "y".
+    Vectors are (n, 3), or (rows, width, 3) with optional `lengths` (rows,).
+    """
+
+    l_max: int
+    _: KW_ONLY
+    solid: bool = False
+    normalization: Normalization = "integral"
+    polar_axis: PolarAxis = "z"
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.l_max <= _HIGHEST_DEGREE:
+            raise InvalidArgument(f"l_max is {self.l_max}, but must lie between 0 and {_HIGHEST_DEGREE}")
+        choice("normalization", self.normalization, _NORMALIZATIONS)
+        choice("polar_axis", self.polar_axis, _POLAR_AXES)
+
+    @property
+    def size(self) -> int:
+        """M, the number of harmonics."""
+        return (self.l_max + 1) ** 2
+
+    def __call__(self, vectors: Array, *, lengths: Array = None, out: Array = None) -> Array:
+        """The values (n, M)."""
+        return self._evaluate(vectors, lengths, (out,))[0]
+
+    def with_gradients(
+        self, vectors: Array, *, lengths: Array = None, out: tuple[Array, Array] = (None, None)
+    ) -> tuple[Array, ...]:
+        """The values, and their gradients (n, 3, M)."""
+        return self._evaluate(vectors, lengths, out)
+
+    def with_hessians(
+        self, vectors: Array, *, lengths: Array = None, out: tuple[Array, Array, Array] = (None, None, None)
+    ) -> tuple[Array, ...]:
+        """The values, the gradients, and the Hessians (n, 3, 3, M)."""
+        return self._evaluate(vectors, lengths, out)
+
+    def backward(self, vectors: Array, values_gradient: Array, *, lengths: Array = None, out: Array = None) -> Array:
+        """From the gradient of a number by the values to that by the vectors, without storing the Jacobian."""
+        place = place_of(vectors := reals(vectors))
+        out = place.empty(vectors.shape, vectors.dtype) if out is None else out
+        self._run(
+            place,
+            _core.Plan.harmonics_backward,
+            vectors=vectors,
+            lengths=lengths,
+            values_gradient=values_gradient,
+            vectors_gradient=out,
+        )
+        return out
+
+    def sum(
+        self, vectors: Array, weights: Array = None, *, offsets: Array = None, lengths: Array = None, out: Array = None
+    ) -> Array:
+        """For each row, the sum of weight times harmonics. Weights (n,) give (rows, M), and (n, c) give (rows, c, M)."""
+        place = place_of(vectors := reals(vectors))
+        weights, offsets = reals(weights), place.array(offsets)
+        if out is None:
+            channels = () if weights is None else weights.shape[vectors.ndim - 1 :]
+            rows = len(vectors) if offsets is None else max(len(offsets) - 1, 0)
+            out = place.empty((rows, *channels, self.size), vectors.dtype)
+        self._run(
+            place,
+            _core.Plan.harmonics_sum,
+            vectors=vectors,
+            weights=weights,
+            offsets=offsets,
+            lengths=lengths,
+            sums=out,
+        )
+        return out
+
+    def sum_backward(
+        self,
+        vectors: Array,
+        weights: Array,
+        sums_gradient: Array,
+        *,
+        offsets: Array = None,
+        lengths: Array = None,
+        out: tuple[Array, Array] | None = None,
+    ) -> tuple[Array, Array]:
+        """From the gradient of a number by the sums to those by the vectors and the weights, if there are any."""
+        place = place_of(vectors := reals(vectors))
+        weights = reals(weights)
+        if out is None:
+            out = (
+                place.empty(vectors.shape, vectors.dtype),
+                None if weights is None else place.empty(weights.shape, weights.dtype),
+            )
+        inputs = {"vectors": vectors, "weights": weights, "offsets": place.array(offsets), "lengths": lengths}
+        self._run(
+            place,
+            _core.Plan.harmonics_sum_backward,
+            **inputs,
+            sums_gradient=sums_gradient,
+            vectors_gradient=out[0],
+            weights_gradient=out[1],
+        )
+        return out
+
+    def _evaluate(self, vectors: Array, lengths: Array, out: tuple[Array, ...]) -> tuple[Array, ...]:
+        place = place_of(vectors := reals(vectors))
+        results = [
+            place.empty((*vectors.shape[:-1], *(3,) * order, self.size), vectors.dtype) if given is None else given
+            for order, given in enumerate(out)
+        ]
+        outputs = dict(zip(("values", "gradients", "hessians"), results, strict=False))
+        self._run(place, _core.Plan.harmonics_evaluate, vectors=vectors, lengths=lengths, **outputs)
+        return tuple(results)
+
+    def _run(self, place: Place, method: Any, **arrays: Any) -> None:
+        place.refuse_gradients(arrays["vectors"], arrays.get("weights"))
+        arrays["l_max"], arrays["solid"] = self.l_max, int(self.solid)
+        arrays["normalization"] = _NORMALIZATIONS.index(self.normalization)
+        arrays["y_is_polar"] = _POLAR_AXES.index(self.polar_axis)
+        run_without_scratch(place, Kind.HARMONICS, method, arrays)
+
+
+def spherical_harmonics(
+    vectors: Array,
+    l_max: int,
+    *,
+    normalization: Normalization = "integral",
+    polar_axis: PolarAxis = "z",
+    out: Array = None,
+) -> Array:
+    """One call of a Harmonics."""
+    return Harmonics(l_max, normalization=normalization, polar_axis=polar_axis)(vectors, out=out)
+
+
+def solid_harmonics(
+    vectors: Array,
+    l_max: int,
+    *,
+    normalization: Normalization = "integral",
+    polar_axis: PolarAxis = "z",
+    out: Array = None,
+) -> Array:
+    """The same, times r^l."""
+    return Harmonics(l_max, solid=True, normalization=normalization, polar_axis=polar_axis)(vectors, out=out)

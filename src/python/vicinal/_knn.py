@@ -1,0 +1,88 @@
+import math
+from collections.abc import Collection
+from typing import Any
+
+from ._errors import InvalidArgument, at_least
+from ._geometry import Geometry
+from ._lists import Metric, NeighborList, Quantity, fields_of, is_cosine, new_list
+from ._plans import Kind, Planned, finish
+
+
+class KnnSearch(Planned):
+    """Finds the k nearest neighbours exactly, in any dimension, and keeps its scratch for the next call.
+
+    A row is ordered by (distance, j, S), and ends in the index -1 and the distance inf if it has too few candidates.
+    """
+
+    def __init__(
+        self, k: int, *, include_self: bool = False, max_distance: float = math.inf, metric: Metric = "euclidean"
+    ) -> None:
+        super().__init__()
+        self.k, self.include_self, self.max_distance, self.metric = k, include_self, max_distance, metric
+
+    def __call__(
+        self,
+        points: Any,
+        cell: Any = None,
+        pbc: Any = None,
+        *,
+        queries: Any = None,
+        quantities: Collection[Quantity] = ("distances",),
+        out: NeighborList | None = None,
+    ) -> NeighborList:
+        """Padded rows (n, k), one for each point or else each query."""
+        geometry = Geometry(points, queries, cell, pbc)
+        return self._search(geometry, out or new_list(geometry, (geometry.rows, at_least(1, "k", self.k)), quantities))
+
+    def _search(self, geometry: Geometry, out: NeighborList) -> NeighborList:
+        if not self.max_distance > 0:
+            raise InvalidArgument(f"max_distance is {self.max_distance}, but must be positive")
+        place, fields = geometry.place, fields_of(geometry, out)
+        options = {
+            "k": self.k,
+            "include_self": int(self.include_self),
+            "max_distance": self.max_distance,
+            "cosine": is_cosine(self.metric),
+        }
+        with self._lock:
+            plan = self._plan_for(
+                place, Kind.KNN, geometry.systems, dimensions=geometry.dimensions, **geometry.capacity()
+            )
+            plan.knn_search(place.stream, geometry.queries, geometry.points, geometry.cell, options, fields)
+            finish(place, plan)
+        return out
+
+
+def knn_neighbors(
+    points: Any,
+    k: int,
+    cell: Any = None,
+    pbc: Any = None,
+    *,
+    queries: Any = None,
+    include_self: bool = False,
+    max_distance: float = math.inf,
+    metric: Metric = "euclidean",
+    quantities: Collection[Quantity] = ("distances",),
+    out: NeighborList | None = None,
+) -> NeighborList:
+    """One call of a KnnSearch."""
+    search = KnnSearch(k, include_self=include_self, max_distance=max_distance, metric=metric)
+    return search(points, cell, pbc, queries=queries, quantities=quantities, out=out)
+
+
+def nearest_neighbors(
+    points: Any,
+    cell: Any = None,
+    pbc: Any = None,
+    *,
+    queries: Any = None,
+    max_distance: float = math.inf,
+    metric: Metric = "euclidean",
+    quantities: Collection[Quantity] = ("distances",),
+    out: NeighborList | None = None,
+) -> NeighborList:
+    """As knn_neighbors for k = 1, without that axis."""
+    geometry = Geometry(points, queries, cell, pbc)
+    search = KnnSearch(1, max_distance=max_distance, metric=metric)
+    return search._search(geometry, out or new_list(geometry, (geometry.rows,), quantities))

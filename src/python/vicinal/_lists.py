@@ -1,0 +1,115 @@
+"""Neighbour lists, and the conditions on their pairs."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+from . import _core
+from ._errors import InvalidArgument, at_least, choice
+from ._geometry import Geometry
+from ._places import Array, Place
+from ._plans import finish
+
+Quantity: TypeAlias = Literal["shifts", "vectors", "distances"]
+Metric: TypeAlias = Literal["euclidean", "cosine"]
+ALL_QUANTITIES: tuple[Quantity, ...] = "shifts", "vectors", "distances"
+
+
+@dataclass(eq=False)
+class NeighborList:
+    """Pairs (i, j, S), whose vector is x[j] - x[i] + S @ cell. Unused entries hold the index -1.
+
+    As an `out`, its arrays choose the form: padded rows if `j` is (rows, width), edges if there is `i`, CSR if there
+    are only `offsets`, and counts if there is no `j`.
+    """
+
+    i: Array = None
+    j: Array = None
+    offsets: Array = None
+    """(rows + 1,): row i is the entries offsets[i]:offsets[i + 1]."""
+    shifts: Array = None
+    vectors: Array = None
+    distances: Array = None
+    lengths: Array = None
+    """(rows,), for padded rows."""
+    counts: Array = None
+    """(rows,): the pairs of each row, before any truncation."""
+    size: Array = None
+    """One integer: the number of edges, or the total of the counts."""
+
+
+@dataclass(eq=False)
+class PairFilter:
+    """Further conditions on a pair within the cutoff."""
+
+    lower_cutoff: float = 0
+    type_cutoffs: Array = None
+    """(types, types), for Points.types."""
+    radius_rule: Literal["sum", "larger", "row"] = "sum"
+    """How Points.radii make the cutoff of a pair."""
+    exclusions: Array = None
+    """(rows, width) padded with -1, or (entries,) with `exclusion_offsets`."""
+    exclusion_offsets: Array = None
+
+
+def filter_fields(place: Place, given: PairFilter | None) -> dict[str, Any] | None:
+    if given is None:
+        return None
+    fields = {name: place.array(value) for name, value in vars(given).items()}
+    return fields | {"radius_rule": choice("radius_rule", given.radius_rule, ("sum", "larger", "row"))}
+
+
+def is_cosine(metric: Metric) -> int:
+    return choice("metric", metric, ("euclidean", "cosine"))
+
+
+def new_list(geometry: Geometry, shape: tuple[int, ...], quantities: Collection[Quantity]) -> NeighborList:
+    place, with_axes = geometry.place, (*shape, geometry.dimensions)
+    made = NeighborList(j=place.empty(shape, "int64"))
+    for name in quantities:
+        choice("a quantity", name, ALL_QUANTITIES)
+        dtype = "int32" if name == "shifts" else geometry.dtype
+        setattr(made, name, place.empty(shape if name == "distances" else with_axes, dtype))
+    return made
+
+
+def fields_of(geometry: Geometry, out: NeighborList) -> dict[str, Array]:
+    if not isinstance(out, NeighborList):
+        raise InvalidArgument(f"out is a {type(out).__name__}, but must be a NeighborList")
+    if out.vectors is not None or out.distances is not None:
+        geometry.refuse_gradients()
+    return vars(out)
+
+
+def _new_edges(geometry: Geometry, size: int, quantities: Collection[Quantity]) -> NeighborList:
+    made = new_list(geometry, (size,), quantities)
+    made.i, made.offsets = geometry.place.empty((size,), "int64"), geometry.place.empty((geometry.rows + 1,), "int64")
+    return made
+
+
+def store_pairs(
+    geometry: Geometry,
+    plan: _core.Plan,
+    run: Callable[[dict[str, Array]], None],
+    out: NeighborList | None,
+    capacity: int | None,
+    quantities: Collection[Quantity],
+) -> NeighborList:
+    """Has run(fields) fill `out`, or else edges: so many, or exactly as many as there are."""
+    place = geometry.place
+    if out is None and capacity is None:
+        size = place.empty((1,), "int64")
+        run({"size": size})
+        plan.check(place.stream)
+        out = _new_edges(geometry, size.item(), quantities)
+        plan.store_counted(place.stream, fields_of(geometry, out))
+    else:
+        out = out or _new_edges(geometry, at_least(0, "capacity", capacity or 0), quantities)
+        run(fields_of(geometry, out))
+    finish(place, plan)
+    return out
+
+
+def need_size(place: Place, out: NeighborList | None, capacity: int | None) -> None:
+    if out is None and capacity is None:
+        place.need_eager("the number of pairs is known only on the device; pass out or capacity")

@@ -1,0 +1,112 @@
+from collections.abc import Collection
+from functools import partial
+from typing import Any, Literal
+
+from ._errors import at_least, choice
+from ._geometry import Geometry
+from ._lists import (
+    ALL_QUANTITIES,
+    Metric,
+    NeighborList,
+    PairFilter,
+    Quantity,
+    filter_fields,
+    is_cosine,
+    need_size,
+    store_pairs,
+)
+from ._plans import Kind, Planned
+
+
+class RadiusSearch(Planned):
+    """Finds all pairs that are strictly closer than the cutoff, and keeps its scratch for the next call.
+
+    Rows with more than `max_neighbors` keep the nearest or the lowest indices. `sorted` orders each row by (j, S).
+    Above three dimensions, or with cosine distances, it tests all pairs within each system.
+    """
+
+    def __init__(
+        self,
+        cutoff: float,
+        *,
+        half: bool = False,
+        include_self: bool = False,
+        sorted: bool = False,
+        max_neighbors: int | None = None,
+        keep: Literal["nearest", "lowest_index"] = "nearest",
+        metric: Metric = "euclidean",
+        filter: PairFilter | None = None,
+    ) -> None:
+        super().__init__()
+        self.cutoff, self.half, self.include_self, self.sorted = cutoff, half, include_self, sorted
+        self.max_neighbors, self.keep, self.metric, self.filter = max_neighbors, keep, metric, filter
+
+    def __call__(
+        self,
+        points: Any,
+        cell: Any = None,
+        pbc: Any = None,
+        *,
+        queries: Any = None,
+        quantities: Collection[Quantity] = ALL_QUANTITIES,
+        capacity: int | None = None,
+        out: NeighborList | None = None,
+    ) -> NeighborList:
+        """Fills `out`, or returns edges in rising order of i: all of them, or `capacity` with padding.
+
+        With `queries`, i is a query and j a point. A cell is periodic along all its axes, unless `pbc` says otherwise.
+        """
+        geometry = Geometry(points, queries, cell, pbc)
+        place, cosine = geometry.place, is_cosine(self.metric)
+        need_size(place, out, capacity)
+        options = {
+            "cutoff": self.cutoff,
+            "half": int(self.half),
+            "include_self": int(self.include_self),
+            "sorted": int(self.sorted),
+            "cosine": cosine,
+        }
+        if self.max_neighbors is not None:
+            options["max_neighbors"] = at_least(1, "max_neighbors", self.max_neighbors)
+            options["keep_lowest_index"] = choice("keep", self.keep, ("nearest", "lowest_index"))
+        kind = Kind.RADIUS
+        if cosine or geometry.dimensions > 3:
+            kind, quantities = Kind.FEATURE_RADIUS, [name for name in quantities if name != "shifts"]
+        inputs = geometry.queries, geometry.points, geometry.cell, options, filter_fields(place, self.filter)
+        with self._lock:
+            plan = self._plan_for(place, kind, geometry.systems, dimensions=geometry.dimensions, **geometry.capacity())
+            return store_pairs(
+                geometry, plan, partial(plan.radius_search, place.stream, *inputs), out, capacity, quantities
+            )
+
+
+def radius_neighbors(
+    points: Any,
+    cutoff: float,
+    cell: Any = None,
+    pbc: Any = None,
+    *,
+    queries: Any = None,
+    half: bool = False,
+    include_self: bool = False,
+    sorted: bool = False,
+    max_neighbors: int | None = None,
+    keep: Literal["nearest", "lowest_index"] = "nearest",
+    metric: Metric = "euclidean",
+    filter: PairFilter | None = None,
+    quantities: Collection[Quantity] = ALL_QUANTITIES,
+    capacity: int | None = None,
+    out: NeighborList | None = None,
+) -> NeighborList:
+    """One call of a RadiusSearch."""
+    search = RadiusSearch(
+        cutoff,
+        half=half,
+        include_self=include_self,
+        sorted=sorted,
+        max_neighbors=max_neighbors,
+        keep=keep,
+        metric=metric,
+        filter=filter,
+    )
+    return search(points, cell, pbc, queries=queries, quantities=quantities, capacity=capacity, out=out)

@@ -1,0 +1,294 @@
+"""Reductions over groups of entries."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal, TypeAlias
+
+from . import _core
+from ._errors import InvalidArgument, at_least, choice
+from ._places import Array, Place, place_of
+from ._plans import Kind, Planned, finish, run_without_scratch
+
+Reduction: TypeAlias = Literal["sum", "product", "mean", "min", "max", "variance", "stddev", "logsumexp"]
+Operation: TypeAlias = Reduction | Literal["softmax", "log_softmax", "gather"]
+
+# In the order of vicinal.h, which counts from 1.
+OPERATIONS = (
+    "sum",
+    "product",
+    "mean",
+    "min",
+    "max",
+    "variance",
+    "stddev",
+    "logsumexp",
+    "softmax",
+    "log_softmax",
+    "gather",
+)
+_COUNTS = len(OPERATIONS) + 1
+_BY_ENTRY = "softmax", "log_softmax", "gather"
+
+
+def _axis(dim: int, rank: int) -> int:
+    if not -rank <= dim < rank:
+        raise InvalidArgument(f"dim is {dim}, but the array has {rank} axes")
+    return dim % rank
+
+
+def _extent(grouping: Array, dim: int) -> int:
+    """Of an index or offsets, along the axis of the entries."""
+    return int(grouping.shape[0 if grouping.ndim == 1 else _axis(dim, grouping.ndim)])
+
+
+def _resized(shape: Sequence[int], dim: int, size: int) -> list[int]:
+    resized = list(shape)
+    resized[_axis(dim, len(resized))] = size
+    return resized
+
+
+def size_from(place: Place, grouping: Array, past_largest: int, remedy: str) -> int:
+    """The largest index or offset, plus `past_largest`."""
+    place.need_eager(f"the size of the result is known only on the device; pass {remedy}")
+    return max(int(grouping.max()) + past_largest, 0) if math.prod(grouping.shape) else 0
+
+
+def _option_fields(combine: bool, fill: float | None, correction: int = 1) -> dict[str, Any]:
+    if correction not in (0, 1):
+        raise InvalidArgument(f"correction is {correction}, but must be 0 or 1")
+    return {"combine": int(combine), "has_fill": int(fill is not None), "fill": fill, "population": 1 - correction}
+
+
+class Scatter(Planned):
+    """Groups entries once, and then reduces any number of sources through those groups, with the same bits each time.
+
+    It takes the arguments of group(), or none until then.
+    """
+
+    def __init__(
+        self,
+        index: Array = None,
+        dim_size: int | None = None,
+        *,
+        dim: int = 0,
+        sorted: bool = False,
+        offsets: Array = None,
+        length: int | None = None,
+    ) -> None:
+        super().__init__()
+        if index is not None or offsets is not None:
+            self.group(index, dim_size, dim=dim, sorted=sorted, offsets=offsets, length=length)
+
+    def group(
+        self,
+        index: Array = None,
+        dim_size: int | None = None,
+        *,
+        dim: int = 0,
+        sorted: bool = False,
+        offsets: Array = None,
+        length: int | None = None,
+    ) -> None:
+        """Entry e along `dim` belongs to group index[e] of `dim_size`, or to none if that is -1. A `sorted` index is quicker.
+
+        Or else group g is offsets[g]:offsets[g + 1] of `length` entries. With more than one axis, those of the index or
+        the offsets are the source's leading ones.
+        """
+        with self._lock:
+            place = self._group(index, dim_size, dim, sorted, offsets, length)
+            plan, self._plan = self._prepared(place, "group"), None
+            finish(place, plan)
+            self._plan = plan
+
+    def _group(
+        self, index: Array, dim_size: int | None, dim: int, sorted: bool, offsets: Array, length: int | None
+    ) -> Place:
+        if (index is None) == (offsets is None):
+            raise InvalidArgument("pass either index or offsets")
+        place = place_of(offsets if index is None else index)
+        array = place.array(offsets if index is None else index)
+        extent = _extent(array, dim)
+        if index is None:
+            entries = size_from(place, array, 0, "length or out") if length is None else at_least(0, "length", length)
+            groups, by = max(extent - 1, 0), {"offsets": array, "length": entries}
+        else:
+            groups = (
+                size_from(place, array, 1, "dim_size or out") if dim_size is None else at_least(0, "dim_size", dim_size)
+            )
+            entries, by = extent, {"index": array, "groups": groups, "sorted": int(sorted)}
+        lines = math.prod(_resized(array.shape, dim, 1)) if array.ndim > 1 else 1
+        memory = 2 if index is None else int(sorted)
+        if self._capacity.get("grouped_by") != memory:
+            self._plan = None
+        plan = self._plan_for(place, Kind.SCATTER, entries=lines * entries, groups=lines * groups, grouped_by=memory)
+        plan.scatter_group(place.stream, by | {"axis": dim})
+        self._dim, self._entries, self._groups, self._array = dim, entries, groups, array
+        return place
+
+    def __call__(
+        self,
+        operation: Operation,
+        source: Array,
+        *,
+        out: Array = None,
+        arg: Array = None,
+        combine: bool = False,
+        fill: float | None = None,
+        correction: int = 1,
+    ) -> Array:
+        """A reduction gives a value for each group, and the last three operations one for each entry.
+
+        `arg` gets the positions of minima or maxima. With `combine`, each value of `out` is one more member of its
+        group. `fill` is the result for an empty group or a skipped entry. A variance divides by n - correction.
+        """
+        place, number = place_of(source), choice("operation", operation, OPERATIONS) + 1
+        source = place.array(source)
+        place.refuse_gradients(source)
+        with self._lock:
+            plan = self._prepared(place, "group")
+            if out is None:
+                if combine:
+                    raise InvalidArgument("combine is set, but there is no out to combine with")
+                size = self._entries if operation in _BY_ENTRY else self._groups
+                out = place.empty(_resized(source.shape, self._dim, size), source.dtype)
+            arrays = _option_fields(combine, fill, correction) | {"source": source, "out": out, "arg": arg}
+            plan.scatter_apply(place.stream, number, arrays)
+            finish(place, plan)
+        return out
+
+    def backward(
+        self, operation: Operation, out_gradient: Array, saved: Array = None, *, out: Array = None, correction: int = 1
+    ) -> Array:
+        """The gradient by the source. `saved` is the arg of min and max, the result of a softmax, or else the source."""
+        place, number = place_of(out_gradient), choice("operation", operation, OPERATIONS) + 1
+        role = "saved_arg" if operation in ("min", "max") else "saved_out" if "softmax" in operation else "source"
+        with self._lock:
+            plan = self._prepared(place, "group")
+            if out is None:
+                size = self._groups if operation == "gather" else self._entries
+                out = place.empty(_resized(out_gradient.shape, self._dim, size), out_gradient.dtype)
+            arrays = {"out_gradient": out_gradient, role: saved, "source_gradient": out}
+            plan.scatter_backward(place.stream, number, arrays | _option_fields(False, None, correction))
+            finish(place, plan)
+        return out
+
+    def counts(self, *, out: Array = None) -> Array:
+        """The size of each group."""
+        with self._lock:
+            place = place_of(getattr(self, "_array", []))
+            plan = self._prepared(place, "group")
+            if out is None:
+                out = place.empty(
+                    _resized(self._array.shape, self._dim if self._array.ndim > 1 else 0, self._groups), "int64"
+                )
+            plan.scatter_apply(place.stream, _COUNTS, {"out": out})
+            finish(place, plan)
+        return out
+
+
+def grouped(index: Array, dim_size: int | None, dim: int, sorted: bool, offsets: Array, length: int | None) -> Scatter:
+    """A Scatter whose first call also checks the grouping, which saves a wait."""
+    plan = Scatter()
+    plan._group(index, dim_size, dim, sorted, offsets, length)
+    return plan
+
+
+def scatter(
+    operation: Operation,
+    source: Array,
+    index: Array = None,
+    dim_size: int | None = None,
+    *,
+    dim: int = 0,
+    sorted: bool = False,
+    offsets: Array = None,
+    length: int | None = None,
+    out: Array = None,
+    arg: Array = None,
+    combine: bool = False,
+    fill: float | None = None,
+    correction: int = 1,
+) -> Array:
+    """One call of a Scatter. The sizes that `source` and `out` show may be left out."""
+    place = place_of(source)
+    source, index, offsets = place.array(source), place.array(index), place.array(offsets)
+    dim = _axis(dim, source.ndim)
+    by_entry, by_group = (out, source) if operation == "gather" else (source, None if operation in _BY_ENTRY else out)
+    if dim_size is None and by_group is not None:
+        dim_size = by_group.shape[_axis(dim, by_group.ndim)]
+    if length is None and by_entry is not None:
+        length = by_entry.shape[_axis(dim, by_entry.ndim)]
+    if dim_size is None and index is not None and operation in _BY_ENTRY:
+        dim_size = size_from(place, index, 1, "dim_size")
+    if operation == "gather" and offsets is None:
+        return atomic_scatter(operation, source, index, dim=dim, out=out, arg=arg, combine=combine, fill=fill)
+    plan = grouped(index, dim_size, dim, sorted, offsets, length)
+    return plan(operation, source, out=out, arg=arg, combine=combine, fill=fill, correction=correction)
+
+
+def atomic_scatter(
+    operation: Literal["sum", "min", "max", "gather"],
+    source: Array,
+    index: Array,
+    dim_size: int | None = None,
+    *,
+    dim: int = 0,
+    out: Array = None,
+    arg: Array = None,
+    combine: bool = False,
+    fill: float | None = None,
+) -> Array:
+    """As scatter, but with no grouping, which pays for an unsorted index. On a GPU, the rounding of a sum then varies."""
+    choice("operation", operation, ("sum", "min", "max", "gather"))
+    place = place_of(source)
+    source, index = place.array(source), place.array(index)
+    place.refuse_gradients(source)
+    dim = _axis(dim, source.ndim)
+    if index is None:
+        raise InvalidArgument("pass either index or offsets")
+    if out is None:
+        if combine:
+            raise InvalidArgument("combine is set, but there is no out to combine with")
+        if operation == "gather":
+            dim_size = _extent(index, dim)
+        size = size_from(place, index, 1, "dim_size or out") if dim_size is None else at_least(0, "dim_size", dim_size)
+        out = place.empty(_resized(source.shape, dim, size), source.dtype)
+    arrays = _option_fields(combine, fill) | {"source": source, "out": out, "arg": arg}
+    number, grouping = OPERATIONS.index(operation) + 1, {"index": index, "axis": dim}
+    run_without_scratch(place, Kind.ATOMIC_SCATTER, _core.Plan.scatter_atomically, number, grouping, arrays)
+    return out
+
+
+class _OneCall:
+    """scatter(), for one operation."""
+
+    def __init__(self, operation: Operation) -> None:
+        self._operation: Operation = operation
+
+    def __call__(
+        self,
+        source: Array,
+        index: Array = None,
+        dim_size: int | None = None,
+        *,
+        dim: int = 0,
+        sorted: bool = False,
+        offsets: Array = None,
+        length: int | None = None,
+        out: Array = None,
+        arg: Array = None,
+        combine: bool = False,
+        fill: float | None = None,
+    ) -> Array:
+        grouping: dict[str, Any] = {"dim": dim, "sorted": sorted, "offsets": offsets, "length": length}
+        return scatter(
+            self._operation, source, index, dim_size, **grouping, out=out, arg=arg, combine=combine, fill=fill
+        )
+
+
+scatter_sum = _OneCall("sum")
+scatter_mean = _OneCall("mean")
+scatter_min = _OneCall("min")
+scatter_max = _OneCall("max")
+scatter_softmax = _OneCall("softmax")
+gather = _OneCall("gather")

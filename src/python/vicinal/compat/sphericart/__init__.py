@@ -1,0 +1,44 @@
+"""sphericart's calculators, for NumPy and CuPy arrays."""
+
+from ..._errors import InvalidArgument
+from ..._harmonics import Harmonics
+from ..._places import Array
+
+__all__ = ["SolidHarmonics", "SphericalHarmonics"]
+
+
+def _checked(xyz: Array) -> Array:
+    if not hasattr(xyz, "dtype") or not str(xyz.dtype).endswith(("float32", "float64")):
+        raise TypeError("xyz must be an array of 32- or 64-bit floats")
+    if xyz.ndim != 2 or xyz.shape[1] != 3:
+        raise InvalidArgument(f"xyz has the shape {xyz.shape}, but must have the shape (n, 3)")
+    return xyz.copy() if min(xyz.strides) < 0 else xyz
+
+
+class _Calculator:
+    def __init__(self, l_max: int, solid: bool) -> None:
+        self._harmonics = Harmonics(l_max, solid=solid)
+
+    def compute(self, xyz: Array) -> Array:
+        """From (n, 3) to (n, M)."""
+        return self._harmonics(_checked(xyz))
+
+    def compute_with_gradients(self, xyz: Array) -> tuple[Array, ...]:
+        """The values, and their gradients (n, 3, M)."""
+        return self._harmonics.with_gradients(_checked(xyz))
+
+    def compute_with_hessians(self, xyz: Array) -> tuple[Array, ...]:
+        """The values, the gradients, and the Hessians (n, 3, 3, M)."""
+        return self._harmonics.with_hessians(_checked(xyz))
+
+
+class SphericalHarmonics(_Calculator):
+    """`normalized=False`, from before sphericart 1.0, gives the solid harmonics."""
+
+    def __init__(self, l_max: int, normalized: bool = True) -> None:
+        super().__init__(l_max, solid=not normalized)
+
+
+class SolidHarmonics(_Calculator):
+    def __init__(self, l_max: int) -> None:
+        super().__init__(l_max, solid=True)

@@ -1,0 +1,105 @@
+"""Sampling, clustering and walks. All that is random follows PyTorch's generator."""
+
+import math
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..._errors import InvalidArgument
+from ...torch import grid_cluster as voxels
+from ...torch._operators import is_capturing
+from ...torch._search_ops import farthest_points_op, greedy_matching_op, random_walks_op
+from ._common import count_systems, floats, need_eager, points_of
+
+
+def _seed(like: Tensor) -> Tensor:
+    return torch.randint(1 << 62, (1,), device=like.device)
+
+
+def _count_nodes(num_nodes: int | None, *indices: Tensor) -> int:
+    if num_nodes is not None:
+        return num_nodes
+    need_eager(indices[0], "num_nodes")
+    return max((int(index.max()) for index in indices if index.numel()), default=-1) + 1
+
+
+def fps(
+    src: Tensor,
+    batch: Tensor | None = None,
+    ratio: Tensor | float | None = None,
+    random_start: bool = True,
+    batch_size: int | None = None,
+    ptr: Tensor | list[int] | None = None,
+) -> Tensor:
+    """ceil(ratio * n) points of each example, each the farthest from those before it."""
+    points, n = points_of(src), src.shape[0]
+    ratio = 0.5 if ratio is None else ratio
+    counts = count = capacity = None
+    if ptr is None and batch is None and not isinstance(ratio, Tensor):
+        capacity = count = math.ceil(np.float32(n) * np.float32(ratio) if points.dtype == torch.float32 else n * ratio)
+        offsets = None
+    else:
+        if ptr is None and batch is not None:
+            batch_size = count_systems(batch_size, batch)
+            offsets = torch.searchsorted(
+                batch.contiguous(), torch.arange(batch_size + 1, device=batch.device, dtype=batch.dtype)
+            )
+        else:
+            batch, offsets = (
+                None,
+                torch.arange(2, device=src.device) * n if ptr is None else torch.as_tensor(ptr, device=src.device),
+            )
+        # The product is rounded as the original rounds it.
+        shares = floats(ratio).to(src.device) if isinstance(ratio, Tensor) else points.new_full((), ratio)
+        counts = (offsets.diff().to(shares.dtype) * shares).ceil().long()
+        if is_capturing(src):
+            capacity = n if isinstance(ratio, Tensor) else min(n, math.ceil(ratio * n * (1 + 1e-6)) + counts.shape[0])
+    systems = (None, offsets, None) if batch is None else (batch, None, batch_size)
+    seed = _seed(src) if random_start else None
+    return farthest_points_op(points, None, capacity, [False] * 3, None, *systems, count, counts, None, None, seed)
+
+
+def grid_cluster(pos: Tensor, size: Tensor, start: Tensor | None = None, end: Tensor | None = None) -> Tensor:
+    """Each point's voxel, with axis 0 fastest."""
+    return voxels(points_of(pos), size, start=start, end=end)
+
+
+def graclus_cluster(row: Tensor, col: Tensor, weight: Tensor | None = None, num_nodes: int | None = None) -> Tensor:
+    """The lower index of each node's pair, or its own."""
+    weights = None if weight is None else floats(weight)
+    return greedy_matching_op(row, col, _count_nodes(num_nodes, row, col), weights, _seed(row))
+
+
+def random_walk(
+    row: Tensor,
+    col: Tensor,
+    start: Tensor,
+    walk_length: int,
+    p: float = 1,
+    q: float = 1,
+    coalesced: bool = True,
+    num_nodes: int | None = None,
+    return_edge_indices: bool = False,
+) -> Any:
+    """The nodes (walks, walk_length + 1), and on request the edges, counted in the sorted list."""
+    nodes = _count_nodes(num_nodes, row, col, start)
+    if coalesced:
+        order = torch.argsort(row.long() * nodes + col)
+        row, col = row[order], col[order]
+    walks = random_walks_op(row, col, nodes, start, walk_length, float(p), float(q), _seed(row))
+    return walks if return_edge_indices else walks[0]
+
+
+def neighbor_sampler(start: Tensor, rowptr: Tensor, size: float) -> Tensor:
+    """Of the edges of each start, `size` distinct ones, or that share of them if it is at most 1."""
+    if not size > 0:
+        raise InvalidArgument(f"size is {size}, but must be positive")
+    first, degrees = rowptr[start], rowptr[start + 1] - rowptr[start]
+    wanted = (degrees * size).ceil() if size <= 1 else torch.full_like(degrees, int(size))
+    owners = torch.repeat_interleave(degrees)
+    places = torch.arange(owners.shape[0], device=start.device) - (degrees.cumsum(0) - degrees)[owners]
+    shuffled = torch.randperm(owners.shape[0], device=start.device)
+    shuffled = shuffled[torch.argsort(owners[shuffled], stable=True)]
+    return (first[owners] + places[shuffled])[places < wanted[owners]]

@@ -1,0 +1,172 @@
+import torch
+from torch import Tensor
+
+from ..._errors import DeviceFault, InvalidArgument, at_least, choice
+from ...torch._operators import is_capturing
+from ...torch._search_ops import knn_op, radius_op
+from ._common import count_systems, points_of
+
+_OPEN = [False] * 3, None
+
+
+def _systems(
+    x: Tensor, y: Tensor | None, batch_x: Tensor | None, batch_y: Tensor | None, batch_size: int | None
+) -> tuple[Tensor | None, Tensor | None, int | None]:
+    for name, tensor in ("y", y), ("batch_x", batch_x), ("batch_y", batch_y):
+        if tensor is not None and tensor.device != x.device:
+            raise InvalidArgument(f"x is on {x.device}, but {name} is on {tensor.device}; move them to one device")
+    size = count_systems(batch_size, batch_x, batch_y)
+    if batch_size == 1 or (batch_x is None and batch_y is None and size == 1):
+        return None, None, None
+    if batch_x is None or (y is not None and batch_y is None):
+        if size > 1:
+            raise InvalidArgument(f"there are {size} examples, so each set needs its batch vector")
+        batch_x, batch_y = (
+            t.new_zeros(t.shape[0], dtype=torch.int64) if b is None else b
+            for t, b in ((x, batch_x), (y, batch_y))
+            if t is not None
+        )
+    return batch_x, batch_y, size
+
+
+def _edges(centres: Tensor, neighbors: Tensor, flow: str) -> Tensor:
+    swaps = choice("flow", flow, ("target_to_source", "source_to_target"))
+    return torch.stack((neighbors, centres) if swaps else (centres, neighbors))
+
+
+def _without_padding(edges: Tensor) -> Tensor:
+    return edges if is_capturing(edges) else edges[:, edges[0] >= 0]
+
+
+def _radius(
+    x: Tensor,
+    y: Tensor | None,
+    r: float,
+    batch_x: Tensor | None,
+    batch_y: Tensor | None,
+    most: int,
+    batch_size: int | None,
+    loop: bool,
+) -> tuple[Tensor, Tensor, Tensor | None]:
+    """The centres, their neighbours, and the offsets of the rows unless there are no edges."""
+    x, y = points_of(x), None if y is None else points_of(y)
+    systems = _systems(x, y, batch_x, batch_y, batch_size)
+    most = min(at_least(0, "max_num_neighbors", most), x.shape[0])
+    capacity = (x if y is None else y).shape[0] * most if is_capturing(x) else None
+    if r == 0 or most == 0:
+        none = x.new_full((capacity or 0,), -1, dtype=torch.int64)
+        return none, none, None
+    options = min(abs(float(r)), 1e100), False, loop, True, most, "lowest_index", "euclidean"
+    return radius_op(x, y, None, capacity, *_OPEN, *systems, *options)[:3]
+
+
+def radius(
+    x: Tensor,
+    y: Tensor,
+    r: float,
+    batch_x: Tensor | None = None,
+    batch_y: Tensor | None = None,
+    max_num_neighbors: int = 32,
+    num_workers: int = 1,
+    batch_size: int | None = None,
+    ignore_same_index: bool = False,
+) -> Tensor:
+    """(2, E): each point of y, and the points of x that are closer to it than r. The lowest indices are kept."""
+    i, j, offsets = _radius(x, y, r, batch_x, batch_y, max_num_neighbors + ignore_same_index, batch_size, False)
+    edges = torch.stack((i, j))
+    if not ignore_same_index or offsets is None:
+        return edges
+    # Each row has one candidate too many: itself, or else its last.
+    others = (i != j).long()
+    before = torch.nn.functional.pad(others.cumsum(0), (1, 0))
+    keeps = (others > 0) & (before[:-1] - before[offsets[i]] < max_num_neighbors)
+    return _without_padding(torch.where(keeps, edges, -1))
+
+
+def radius_graph(
+    x: Tensor,
+    r: float,
+    batch: Tensor | None = None,
+    loop: bool = False,
+    max_num_neighbors: int = 32,
+    flow: str = "source_to_target",
+    num_workers: int = 1,
+    batch_size: int | None = None,
+) -> Tensor:
+    """(2, E): by default each neighbour, and its centre."""
+    return _edges(*_radius(x, None, r, batch, None, max_num_neighbors, batch_size, loop)[:2], flow)
+
+
+def _rows(
+    x: Tensor,
+    y: Tensor | None,
+    k: int,
+    batch_x: Tensor | None,
+    batch_y: Tensor | None,
+    cosine: bool,
+    batch_size: int | None,
+    loop: bool,
+) -> Tensor:
+    x, y = points_of(x), None if y is None else points_of(y)
+    systems = _systems(x, y, batch_x, batch_y, batch_size)
+    width = min(at_least(1, "k", k), max(x.shape[0], 1)) if not is_capturing(x) else k
+    return knn_op(x, y, None, width, *_OPEN, *systems, loop, None, "cosine" if cosine else "euclidean")[0]
+
+
+def _edges_of_rows(rows: Tensor, flow: str) -> Tensor:
+    centres = torch.where(rows < 0, rows, torch.arange(rows.shape[0], device=rows.device)[:, None])
+    edges = _edges(centres.flatten(), rows.flatten(), flow)
+    if not torch.compiler.is_compiling() and not is_capturing(rows) and bool((rows[:, -1] >= 0).all()):
+        return edges
+    return _without_padding(edges)
+
+
+def knn(
+    x: Tensor,
+    y: Tensor,
+    k: int,
+    batch_x: Tensor | None = None,
+    batch_y: Tensor | None = None,
+    cosine: bool = False,
+    num_workers: int = 1,
+    batch_size: int | None = None,
+) -> Tensor:
+    """(2, E): each point of y, and its k nearest points of x, the nearest first."""
+    return _edges_of_rows(_rows(x, y, k, batch_x, batch_y, cosine, batch_size, False), "target_to_source")
+
+
+def knn_graph(
+    x: Tensor,
+    k: int,
+    batch: Tensor | None = None,
+    loop: bool = False,
+    flow: str = "source_to_target",
+    cosine: bool = False,
+    num_workers: int = 1,
+    batch_size: int | None = None,
+) -> Tensor:
+    """(2, E): by default each neighbour, and its centre."""
+    return _edges_of_rows(_rows(x, None, k, batch, None, cosine, batch_size, loop), flow)
+
+
+def nearest(
+    x: Tensor, y: Tensor, batch_x: Tensor | None = None, batch_y: Tensor | None = None, batch_size: int | None = None
+) -> Tensor:
+    """For each point of x, the nearest point of y. A capture gives -1 where an example has no y."""
+    if batch_x is not None or batch_y is not None:
+        batch_x, batch_y = (
+            t.new_zeros(t.shape[0], dtype=torch.int64) if b is None else b for t, b in ((x, batch_x), (y, batch_y))
+        )
+    try:
+        found = _rows(y, x, 1, batch_y, batch_x, False, batch_size, False)[:, 0]
+    except DeviceFault as fault:
+        raise InvalidArgument(str(fault)) from None
+    if torch.compiler.is_compiling() or is_capturing(x):
+        return found
+    if batch_x is not None and batch_y is not None:
+        same = torch.equal(batch_x.unique_consecutive().long(), batch_y.unique_consecutive().long())
+    else:
+        same = y.shape[0] > 0 or x.shape[0] == 0
+    if not same:
+        raise InvalidArgument("an example has points in only one of x and y")
+    return found

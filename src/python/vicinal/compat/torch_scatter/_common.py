@@ -1,0 +1,102 @@
+"""What the families share: their broadcasting, their small integer types and their `out`."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from ..._errors import InvalidArgument
+from ...torch._scatter import apply, axis_of, size_from
+
+_SMALL_TYPES = torch.bool, torch.uint8, torch.int8, torch.int16
+
+
+@dataclass
+class Groups:
+    index: Tensor
+    by: str
+    dim: int
+    size: int
+
+    def __call__(self, operation: str, src: Tensor, size: int | None = None, correction: int = 1) -> Any:
+        small = src.dtype in _SMALL_TYPES
+        result = apply(
+            operation,
+            src.long() if small else src,
+            self.index,
+            self.by,
+            self.dim,
+            self.size if size is None else size,
+            correction,
+        )
+        if not small:
+            return result
+        return (result[0].to(src.dtype), result[1]) if operation in ("min", "max") else result.to(src.dtype)
+
+    def counts(self, src: Tensor) -> Tensor:
+        """In a shape that broadcasts against a result."""
+        varying = self.index.shape if self.index.ndim > 1 else ()
+        shape = [
+            extent if axis == self.dim or (axis < len(varying) and varying[axis] != 1) else 1
+            for axis, extent in enumerate(src.shape)
+        ]
+        return self("sum", self.index.new_ones(()).expand(shape))
+
+
+def by_index(
+    src: Tensor,
+    index: Tensor,
+    dim: int,
+    out: Tensor | None,
+    dim_size: int | None,
+    by: str = "index",
+    remedy: str = "dim_size or out",
+) -> Groups:
+    dim = axis_of(src, dim)
+    if out is not None:
+        dim_size = out.shape[dim]
+    size = (
+        size_from(index, 1, remedy) if dim_size is None else int(dim_size) if isinstance(dim_size, Tensor) else dim_size
+    )
+    if index.ndim != 1:
+        index = index[(..., *(None,) * (dim + 1 - index.ndim))]
+    axis = dim if index.ndim > 1 else 0
+    if index.shape[axis] == 1 and src.shape[dim] != 1:
+        index = index.expand([src.shape[dim] if each == axis else -1 for each in range(index.ndim)])
+    return Groups(index, by, dim, size)
+
+
+def reduce_into(operation: str, groups: Groups, src: Tensor, out: Tensor | None) -> Tensor:
+    """A sum, product or mean that takes in the values of `out`."""
+    if out is None:
+        return groups(operation, src)
+    if operation == "product":
+        return out.mul_(groups(operation, src))
+    out.add_(groups("sum", src))
+    if operation == "sum":
+        return out
+    counts = groups.counts(src).clamp_(min=1)
+    return out.div_(counts) if out.is_floating_point() else out.copy_(out.div(counts, rounding_mode="floor"))
+
+
+def extremum_into(operation: str, groups: Groups, src: Tensor, out: Tensor | None) -> tuple[Tensor, Tensor]:
+    """Where a value of `out` wins outright, the arg is the length of the source."""
+    best, arg = groups(operation, src)
+    if out is None:
+        return best, arg
+    length = src.shape[groups.dim]
+    wins = (arg < length) & ((best >= out if operation == "max" else best <= out) | (best != best))
+    return out.copy_(torch.where(wins, best, out)), torch.where(wins, arg, length)
+
+
+def operation_of(reduce: str, allowed: tuple[str, ...] = ("sum", "add", "mean", "min", "max")) -> str:
+    if reduce not in allowed:
+        raise InvalidArgument(f"reduce is {reduce!r}, but must be one of {', '.join(allowed)}")
+    return {"add": "sum", "mul": "product"}.get(reduce, reduce)
+
+
+def values_into(operation: str, groups: Groups, src: Tensor, out: Tensor | None) -> Tensor:
+    if operation in ("min", "max"):
+        return extremum_into(operation, groups, src, out)[0]
+    return reduce_into(operation, groups, src, out)

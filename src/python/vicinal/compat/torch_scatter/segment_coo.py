@@ -1,0 +1,43 @@
+"""Reductions by a sorted index, along its last axis."""
+
+from torch import Tensor
+
+from ._common import Groups, by_index, extremum_into, operation_of, reduce_into, values_into
+
+
+def _groups(src: Tensor, index: Tensor, out: Tensor | None, dim_size: int | None) -> Groups:
+    return by_index(src, index, index.ndim - 1, out, dim_size, "sorted")
+
+
+def segment_sum_coo(src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None) -> Tensor:
+    return reduce_into("sum", _groups(src, index, out, dim_size), src, out)
+
+
+def segment_mean_coo(src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None) -> Tensor:
+    return reduce_into("mean", _groups(src, index, out, dim_size), src, out)
+
+
+def segment_min_coo(
+    src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None
+) -> tuple[Tensor, Tensor]:
+    return extremum_into("min", _groups(src, index, out, dim_size), src, out)
+
+
+def segment_max_coo(
+    src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None
+) -> tuple[Tensor, Tensor]:
+    return extremum_into("max", _groups(src, index, out, dim_size), src, out)
+
+
+def segment_coo(
+    src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None, reduce: str = "sum"
+) -> Tensor:
+    return values_into(operation_of(reduce), _groups(src, index, out, dim_size), src, out)
+
+
+def gather_coo(src: Tensor, index: Tensor, out: Tensor | None = None) -> Tensor:
+    result = Groups(index, "index", index.ndim - 1, index.shape[-1])("gather", src)
+    return result if out is None else out.copy_(result)
+
+
+segment_add_coo = segment_sum_coo

@@ -1,0 +1,102 @@
+import math
+from typing import Any
+
+from torch import Tensor
+
+from .._errors import CaptureError, InvalidArgument, choice
+from .._scatter import OPERATIONS, Operation
+from ._operators import is_capturing
+from ._scatter_ops import scatter_extremum_op, scatter_op
+
+
+def size_from(grouping: Tensor, past_largest: int, remedy: str) -> int:
+    if is_capturing(grouping):
+        raise CaptureError(
+            f"this call cannot be captured, because the size of the result is known only on the device; pass {remedy}"
+        )
+    return max(int(grouping.max()) + past_largest, 0) if grouping.numel() else 0
+
+
+def _with_three_axes(source: Tensor, index: Tensor, dim: int) -> tuple[Tensor, Tensor]:
+    """The library takes four axes at most."""
+    before, after = source.shape[:dim], source.shape[dim + 1 :]
+    if index.ndim > 1:
+        after_in_index = after if index.ndim > dim + 1 else ()
+        index = index[(..., *(None,) * (dim + 1 + len(after_in_index) - index.ndim))]
+        index = index.expand(*before, -1, *after_in_index).reshape(
+            math.prod(before), index.shape[dim], math.prod(after_in_index)
+        )
+    return source.reshape(math.prod(before), source.shape[dim], math.prod(after)), index
+
+
+def apply(operation: str, source: Tensor, index: Tensor, by: str, dim: int, size: int, correction: int = 1) -> Any:
+    """An operator of any rank. A minimum or maximum comes with its arg."""
+    if source.ndim > 4:
+        flat = apply(operation, *_with_three_axes(source, index, dim), by, 1, size, correction)
+        extremum = operation in ("min", "max")
+        shape = *source.shape[:dim], (flat[0] if extremum else flat).shape[1], *source.shape[dim + 1 :]
+        return (flat[0].view(shape), flat[1].view(shape)) if extremum else flat.view(shape)
+    if operation in ("min", "max"):
+        return scatter_extremum_op(source, index, operation == "max", by, dim, size)
+    return scatter_op(source, index, operation, by, dim, size, correction)
+
+
+def axis_of(source: Tensor, dim: int) -> int:
+    if not -source.ndim <= dim < source.ndim:
+        raise InvalidArgument(f"dim is {dim}, but the source has {source.ndim} axes")
+    return int(dim % source.ndim)
+
+
+def scatter(
+    operation: Operation,
+    source: Tensor,
+    index: Tensor | None = None,
+    dim_size: int | None = None,
+    *,
+    dim: int = 0,
+    sorted: bool = False,
+    offsets: Tensor | None = None,
+    length: int | None = None,
+    correction: int = 1,
+) -> Any:
+    """As vicinal.scatter, with gradients. A minimum or maximum returns its arg too."""
+    choice("operation", operation, OPERATIONS)
+    dim = axis_of(source, dim)
+    if index is not None and offsets is None:
+        if operation == "gather":
+            dim_size = index.shape[dim if index.ndim > 1 else 0]
+        size = size_from(index, 1, "dim_size") if dim_size is None else dim_size
+        return apply(operation, source, index, "sorted" if sorted else "index", dim, size, correction)
+    if offsets is None or index is not None:
+        raise InvalidArgument("pass either index or offsets")
+    if operation != "gather":
+        length = max(offsets.shape[dim if offsets.ndim > 1 else 0] - 1, 0)
+    size = size_from(offsets, 0, "length") if length is None else length
+    return apply(operation, source, offsets, "offsets", dim, size, correction)
+
+
+def scatter_sum(source: Tensor, index: Tensor | None = None, dim_size: int | None = None, **grouping: Any) -> Tensor:
+    return scatter("sum", source, index, dim_size, **grouping)
+
+
+def scatter_mean(source: Tensor, index: Tensor | None = None, dim_size: int | None = None, **grouping: Any) -> Tensor:
+    return scatter("mean", source, index, dim_size, **grouping)
+
+
+def scatter_min(source: Tensor, index: Tensor | None = None, dim_size: int | None = None, **grouping: Any) -> Any:
+    return scatter("min", source, index, dim_size, **grouping)
+
+
+def scatter_max(source: Tensor, index: Tensor | None = None, dim_size: int | None = None, **grouping: Any) -> Any:
+    return scatter("max", source, index, dim_size, **grouping)
+
+
+def scatter_softmax(
+    source: Tensor, index: Tensor | None = None, dim_size: int | None = None, **grouping: Any
+) -> Tensor:
+    return scatter("softmax", source, index, dim_size, **grouping)
+
+
+def gather(source: Tensor, index: Tensor | None = None, **grouping: Any) -> Tensor:
+    """source[index], but 0 where the index is -1."""
+    return scatter("gather", source, index, **grouping)

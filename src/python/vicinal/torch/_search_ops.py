@@ -1,0 +1,200 @@
+"""The operators that give indices. `periodic` is a tensor of flags, in place of the list `pbc`."""
+
+import weakref
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .. import _clustering
+from .._geometry import Points
+from .._knn import knn_neighbors
+from .._lists import NeighborList, Quantity
+from .._radius import radius_neighbors
+from .._sampling import Samples, farthest_points
+from .._verlet import VerletList
+from ._operators import operator
+
+verlet_lists: weakref.WeakValueDictionary[int, VerletList] = weakref.WeakValueDictionary()
+"""An operator takes no object, so it finds a list here by its id."""
+
+
+def _points(positions: Tensor | None, batch: Tensor | None, batch_size: int | None) -> Any:
+    return positions if batch is None else Points(positions, batch, batch_size)
+
+
+def _shifts_with(cell: Tensor | None) -> tuple[Quantity, ...]:
+    return () if cell is None else ("shifts",)
+
+
+def _shifts_of(found: NeighborList) -> Tensor:
+    return found.j.new_empty(0, dtype=torch.int32) if found.shifts is None else found.shifts
+
+
+def _fake_shifts(j: Tensor, cell: Tensor | None) -> Tensor:
+    return j.new_empty((0,) if cell is None else (*j.shape, cell.shape[-1]), dtype=torch.int32)
+
+
+def _indices(like: Tensor, *shape: int | None) -> Tensor:
+    known = [torch.library.get_ctx().new_dynamic_size() if size is None else size for size in shape]
+    return like.new_empty(known, dtype=torch.int64)
+
+
+def _fake_edges(
+    positions: Tensor, queries: Tensor | None, cell: Tensor | None, capacity: int | None, *_: Any
+) -> tuple[Tensor, ...]:
+    j = _indices(positions, capacity)
+    return (
+        torch.empty_like(j),
+        j,
+        _indices(j, (positions if queries is None else queries).shape[0] + 1),
+        _fake_shifts(j, cell),
+    )
+
+
+@operator(_fake_edges)
+def radius_op(
+    positions: Tensor,
+    queries: Tensor | None,
+    cell: Tensor | None,
+    capacity: int | None,
+    pbc: list[bool],
+    periodic: Tensor | None,
+    batch: Tensor | None,
+    query_batch: Tensor | None,
+    batch_size: int | None,
+    cutoff: float,
+    half: bool,
+    include_self: bool,
+    sorted: bool,
+    max_neighbors: int | None,
+    keep: str,
+    metric: str,
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    options: dict[str, Any] = {
+        "half": half,
+        "include_self": include_self,
+        "sorted": sorted,
+        "max_neighbors": max_neighbors,
+        "keep": keep,
+        "metric": metric,
+    }
+    found = radius_neighbors(
+        _points(positions, batch, batch_size),
+        cutoff,
+        cell,
+        pbc if periodic is None else periodic,
+        queries=_points(queries, query_batch, batch_size),
+        quantities=_shifts_with(cell),
+        capacity=capacity,
+        **options,
+    )
+    return found.i, found.j, found.offsets, _shifts_of(found)
+
+
+@operator(lambda positions, *rest: _fake_edges(positions, None, *rest))
+def verlet_op(
+    positions: Tensor,
+    cell: Tensor | None,
+    capacity: int | None,
+    pbc: list[bool],
+    periodic: Tensor | None,
+    batch: Tensor | None,
+    batch_size: int | None,
+    key: int,
+) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+    verlet = verlet_lists[key]
+    verlet.update(_points(positions, batch, batch_size), cell, pbc if periodic is None else periodic)
+    found = verlet.trim(quantities=_shifts_with(cell), capacity=capacity)
+    return found.i, found.j, found.offsets, _shifts_of(found)
+
+
+def _fake_rows(
+    positions: Tensor, queries: Tensor | None, cell: Tensor | None, k: int, *_: Any
+) -> tuple[Tensor, Tensor]:
+    j = _indices(positions, (positions if queries is None else queries).shape[0], k)
+    return j, _fake_shifts(j, cell)
+
+
+@operator(_fake_rows)
+def knn_op(
+    positions: Tensor,
+    queries: Tensor | None,
+    cell: Tensor | None,
+    k: int,
+    pbc: list[bool],
+    periodic: Tensor | None,
+    batch: Tensor | None,
+    query_batch: Tensor | None,
+    batch_size: int | None,
+    include_self: bool,
+    max_distance: float | None,
+    metric: str,
+) -> tuple[Tensor, Tensor]:
+    options: dict[str, Any] = {"include_self": include_self, "metric": metric}
+    if max_distance is not None:
+        options["max_distance"] = max_distance
+    found = knn_neighbors(
+        _points(positions, batch, batch_size),
+        k,
+        cell,
+        pbc if periodic is None else periodic,
+        queries=_points(queries, query_batch, batch_size),
+        quantities=_shifts_with(cell),
+        **options,
+    )
+    return found.j, _shifts_of(found)
+
+
+@operator(lambda positions, cell, capacity, *_: _indices(positions, capacity))
+def farthest_points_op(
+    positions: Tensor,
+    cell: Tensor | None,
+    capacity: int | None,
+    pbc: list[bool],
+    periodic: Tensor | None,
+    batch: Tensor | None,
+    offsets: Tensor | None,
+    batch_size: int | None,
+    count: int | None,
+    counts: Tensor | None,
+    ratio: float | None,
+    start: int | None,
+    seed: Tensor | None,
+) -> Tensor:
+    points = Points(positions, batch, batch_size, offsets)
+    out = None if capacity is None else Samples(_indices(positions, capacity))
+    flags = pbc if periodic is None else periodic
+    return farthest_points(
+        points, count if counts is None else counts, cell, flags, ratio=ratio, start=start, seed=seed, out=out
+    ).indices
+
+
+@operator(lambda positions, *_: _indices(positions, positions.shape[0]))
+def grid_cluster_op(
+    positions: Tensor,
+    size: Tensor,
+    start: Tensor | None,
+    end: Tensor | None,
+    batch: Tensor | None,
+    batch_size: int | None,
+    compact: bool,
+) -> Tensor:
+    return _clustering.grid_cluster(_points(positions, batch, batch_size), size, start=start, end=end, compact=compact)
+
+
+@operator(lambda i, j, nodes, *_: _indices(i, nodes))
+def greedy_matching_op(i: Tensor, j: Tensor, nodes: int, weights: Tensor | None, seed: Tensor) -> Tensor:
+    return _clustering.greedy_matching(i, j, nodes, weights=weights, seed=seed)
+
+
+@operator(
+    lambda i, j, nodes, starts, length, *_: (
+        _indices(i, starts.shape[0], length + 1),
+        _indices(i, starts.shape[0], length),
+    )
+)
+def random_walks_op(
+    i: Tensor, j: Tensor, nodes: int, starts: Tensor, length: int, p: float, q: float, seed: Tensor
+) -> tuple[Tensor, Tensor]:
+    return _clustering.random_walks(i, j, nodes, starts, length, p=p, q=q, seed=seed)

@@ -1,0 +1,115 @@
+"""Against loops that follow torch_scatter's documented results."""
+
+import itertools
+import math
+
+import pytest
+import torch
+from torch.autograd import gradcheck
+from torch.testing import assert_close
+
+from vicinal.compat import torch_scatter as ts
+
+FOLDS = {"sum": sum, "mul": math.prod, "min": min, "max": max, "mean": sum}
+
+
+def by_loops(reduce, src, index, dim, size, old=None):
+    index, dim = ts.utils.broadcast(index, src, dim).cpu(), dim % src.ndim
+    shape = [size if axis == dim else extent for axis, extent in enumerate(src.shape)]
+    out, arg, src = torch.zeros(shape, dtype=src.dtype), torch.full(shape, src.shape[dim]), src.cpu()
+    for place in itertools.product(*map(range, shape)):
+        line = (*place[:dim], slice(None), *place[dim + 1 :])
+        members = {e: value for e, value in enumerate(src[line].tolist()) if index[line][e] == place[dim]}
+        values = [*members.values(), *([] if old is None else [old])]
+        result = FOLDS[reduce](values) if values or reduce == "mul" else 0
+        if reduce == "mean":
+            result = result / max(len(members), 1) if src.is_floating_point() else result // max(len(members), 1)
+        out[place] = result
+        arg[place] = next((e for e, value in members.items() if value == result), src.shape[dim])
+    return out, arg
+
+
+SHAPES = [
+    ((6,), (6,), -1), ((6, 2), (6,), 0), ((2, 6), (6,), -1), ((2, 5), (2, 5), 1), ((5, 2), (5, 2), 0), ((2, 4, 2), (2, 4), 1),
+    ((2, 4, 2), (1, 4), -2), ((3, 2), (1,), 0), ((2, 2, 3), (2, 2), 2), ((2, 1, 4, 1, 2), (4,), 2), ((2, 1, 4, 1, 2), (2, 1, 4), 2),
+    ((2, 1, 3, 1, 2), (2, 1, 3, 1, 2), 2), ((0, 2), (0,), 0),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("reduce", FOLDS)
+@pytest.mark.parametrize("dtype", [torch.float64, torch.int32, torch.bfloat16])
+def test_scatter(device, reduce, dtype):
+    for (shape, index_shape, dim), old in itertools.product(SHAPES, (None, 1)):
+        src, index = torch.randint(-2, 3, shape, device=device).to(dtype), torch.randint(3, index_shape, device=device)
+        expected, arg = by_loops(reduce, src, index, dim, 4, old)
+        out = None if old is None else torch.full_like(expected, old, device=device)
+        result = getattr(ts, f"scatter_{reduce}")(src, index, dim, out, 4)
+        if reduce in ("min", "max"):
+            assert torch.equal(result[1].cpu(), arg)
+            result = result[0]
+        assert_close(result.cpu(), expected)
+        assert out is None or result is out
+
+
+@pytest.mark.parametrize("reduce", ["sum", "mean", "min", "max"])
+def test_segments(device, reduce):
+    for shape, index_shape in (
+        ((6,), (6,)),
+        ((6, 2), (6,)),
+        ((2, 5, 2), (2, 5)),
+        ((2, 5), (1, 5)),
+        ((1, 2, 3, 1, 2), (1, 2, 3)),
+    ):
+        src, index = torch.randn(shape, device=device), torch.randint(3, index_shape, device=device).sort()[0]
+        indptr = torch.searchsorted(index, torch.arange(5, device=device).expand(*index_shape[:-1], 5).contiguous())
+        expected = by_loops(reduce, src, index, index.ndim - 1, 4)[0].to(device)
+        assert_close(ts.segment_coo(src, index, dim_size=4, reduce=reduce), expected)
+        assert_close(ts.segment_csr(src, indptr, torch.full_like(expected, 9), reduce), expected)
+        assert_close(
+            ts.segment_coo(src, index, torch.full_like(expected, 0.5), reduce=reduce).cpu(),
+            by_loops(reduce, src, index, index.ndim - 1, 4, 0.5)[0],
+        )
+        gathered = expected.gather(index.ndim - 1, ts.utils.broadcast(index, src, index.ndim - 1))
+        assert_close((ts.gather_coo(expected, index), ts.gather_csr(expected, indptr)), (gathered, gathered))
+
+
+def test_sizes_types_and_uncovered_entries(device):
+    src, index = torch.tensor([200, 100, 7], dtype=torch.uint8, device=device), torch.tensor([2, 2, 0], device=device)
+    assert ts.scatter_mean(src, index).tolist() == [7, 0, 150]
+    assert ts.scatter(src, index, reduce="max").dtype == torch.uint8
+    assert ts.scatter_add(src[:0], index[:0]).shape == (0,)
+    assert ts.gather_csr(src[:1], index.new_tensor([1, 2]), torch.ones_like(src)).tolist() == [1, 200, 1]
+    with pytest.raises(ValueError, match="reduce is 'mul'"):
+        ts.segment_csr(src, index, reduce="mul")
+
+
+def test_composites(device):
+    src, index = torch.randn(2, 5, dtype=torch.float64, device=device), torch.tensor([0, 2, 0, 2, 2], device=device)
+    members, zero = (src[:, index == 0], src[:, index == 2]), src.new_zeros(2)
+
+    def by_group(function):
+        return torch.stack([function(members[0]), zero, function(members[1])], 1)
+
+    assert_close(ts.scatter_logsumexp(src, index), by_group(lambda x: x.logsumexp(1)))
+    assert_close(ts.scatter_logsumexp(src, index, out=src.new_zeros(2, 3)), by_group(lambda x: x.exp().sum(1).log1p()))
+    assert_close(ts.scatter_std(src, index), by_group(lambda x: x.std(1)))
+    assert_close(
+        ts.scatter_std(src, index, out=src.new_zeros(2, 3), unbiased=False), by_group(lambda x: x.std(1, correction=0))
+    )
+    assert_close(ts.scatter_softmax(src, index, out=torch.empty_like(src))[:, index == 2], members[1].softmax(1))
+    assert_close(ts.scatter_log_softmax(src, index)[:, index == 0], members[0].log_softmax(1))
+
+
+@pytest.mark.parametrize("name", ["sum", "mul", "mean", "max", "std", "logsumexp"])
+def test_gradients_with_and_without_out(device, name):
+    src, index = (
+        torch.randn(6, dtype=torch.float64, device=device, requires_grad=True),
+        torch.arange(6, device=device) % 2,
+    )
+    for old in None, src.new_ones(2):
+
+        def function(src, old=old):
+            result = getattr(ts, f"scatter_{name}")(src, index, out=None if old is None else old.clone())
+            return result[0] if name == "max" else result
+
+        assert gradcheck(function, src)

@@ -1,0 +1,107 @@
+"""What needs an interpreter of its own."""
+
+import threading
+import time
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import vicinal
+
+PROJECT = Path(__file__).parents[2]
+
+
+def test_objects_may_outlive_the_interpreter(run_python):
+    code = """
+import sys, threading, numpy as np, vicinal
+assert "torch" not in sys.modules
+x = np.random.rand(2000, 3)
+search, verlet = vicinal.RadiusSearch(0.1), vicinal.VerletList(0.1, 0.02)
+search.cycle = search, search(x), verlet.update(x)
+def forever():
+    while True:
+        vicinal.knn_neighbors(x, 4)
+threading.Thread(target=forever, daemon=True).start()
+"""
+    run_python("-c", code)
+
+
+def test_a_calculator_in_a_module_needs_no_gpu(run_python):
+    code = """
+import copy, pickle, torch
+from vicinal.compat.sphericart.torch import SphericalHarmonics
+model = torch.nn.Sequential(SphericalHarmonics(3), torch.nn.Linear(16, 1))
+x = torch.randn(5, 3)
+copies = copy.deepcopy(model), pickle.loads(pickle.dumps(model))
+assert all(torch.equal(each(x), model(x)) for each in copies)
+"""
+    run_python("-c", code, CUDA_VISIBLE_DEVICES="")
+
+
+@pytest.mark.parametrize("parent", ["search(0)", "torch.rand(1 << 20).exp().sum()"])
+def test_forked_workers_compute(run_python, parent):
+    code = f"""
+import warnings, torch, vicinal
+warnings.simplefilter("ignore")
+plan = vicinal.RadiusSearch(1.5)
+def search(_):
+    return len(plan(torch.arange(5000.0)).j)
+{parent}
+loader = torch.utils.data.DataLoader(range(4), num_workers=2, collate_fn=search, multiprocessing_context="fork", timeout=60)
+assert list(loader) == [9998] * 4
+"""
+    run_python("-c", code, OMP_NUM_THREADS="2")
+
+
+def test_other_threads_run_during_a_call():
+    x, out = np.random.default_rng(1).random((100_000, 3)), vicinal.NeighborList(j=np.full((100_000, 16), -2))
+    worker = threading.Thread(target=vicinal.knn_neighbors, args=(x, 16), kwargs={"out": out})
+    worker.start()
+    saw_it_unfinished = False
+    while worker.is_alive():
+        written = [bool(out.j[row, 0] >= 0) for row in range(0, 100_000, 1000)]
+        saw_it_unfinished |= any(written) and not all(written)
+        time.sleep(0)
+    assert saw_it_unfinished
+
+
+@pytest.mark.gpu
+def test_the_host_starts_no_cuda_context(run_python):
+    code = """
+import ctypes, vicinal
+vicinal.radius_neighbors([0, 1], 2), vicinal.gpu_count()
+driver, flags, active = ctypes.CDLL("libcuda.so.1"), ctypes.c_uint(), ctypes.c_int(1)
+assert driver.cuDevicePrimaryCtxGetState(0, ctypes.byref(flags), ctypes.byref(active)) == 0 and not active.value
+"""
+    run_python("-c", code)
+
+
+@pytest.mark.gpu
+def test_a_capture_without_a_warm_up_is_told_so(run_python):
+    code = """
+import torch, vicinal
+x, graph = torch.rand(9, 3, device="cuda"), torch.cuda.CUDAGraph()
+with torch.cuda.graph(graph):
+    y = x + 1
+    try:
+        vicinal.knn_neighbors(x, 2)
+    except vicinal.CaptureError as error:
+        print(error)
+graph.replay()
+alive = vicinal.KnnSearch(2)
+alive(y)
+"""
+    assert "once before the capture" in run_python("-c", code)
+
+
+def test_the_example(run_python):
+    assert "the same with padding and without" in run_python("-W", "ignore", PROJECT / "examples/15_torch_potential.py")
+
+
+def test_the_code_in_the_manual_runs(run_python, tmp_path):
+    for page in "python.md", "compat.md":
+        blocks = (PROJECT / "docs" / page).read_text().split("```python\n")[1:]
+        assert blocks
+        (tmp_path / "page.py").write_text("".join(block.split("```")[0] for block in blocks))
+        run_python("-W", "ignore", tmp_path / "page.py")

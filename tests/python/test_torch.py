@@ -1,0 +1,166 @@
+import copy
+
+import pytest
+import torch
+from torch.autograd import gradcheck, gradgradcheck
+from torch.testing import assert_close
+
+import vicinal
+import vicinal.torch as vt
+
+INDEX, OFFSETS = [2, 0, -1, 2, 0, 2], [1, 3, 3, 6]
+
+
+def leaf(*shape, device):
+    return torch.randn(*shape, dtype=torch.float64, device=device, requires_grad=True)
+
+
+def check_twice(function, *inputs):
+    assert gradcheck(function, inputs, fast_mode=True) and gradgradcheck(function, inputs, fast_mode=True)
+
+
+@pytest.mark.parametrize("grouping", ["index", "offsets"])
+@pytest.mark.parametrize("operation", vicinal._scatter.OPERATIONS)
+def test_scatter_gradients(device, operation, grouping):
+    by = {grouping: torch.tensor(INDEX if grouping == "index" else OFFSETS, device=device)}
+
+    def function(source):
+        result = vt.scatter(operation, source, dim=1, **by)
+        result = result[0] if operation in ("min", "max") else result
+        return result.clamp(min=-1e3)  # Empty groups and skipped entries may be -inf.
+
+    source = leaf(2, 3 if operation == "gather" else 6, 2, device=device)
+    assert_close(function(source), vicinal.scatter(operation, source.detach(), dim=1, **by).clamp(min=-1e3))
+    if operation in ("product", "variance", "stddev", "log_softmax"):
+        assert gradcheck(function, source, fast_mode=True)
+    else:
+        check_twice(function, source)
+
+
+@pytest.mark.parametrize("operation", ["sum", "mean", "max", "softmax"])
+def test_a_long_narrow_source_gives_the_results_of_a_plan(device, operation):
+    n = 1 << 21
+    source, index = torch.randint(50, (n,), device=device).double(), torch.randint(-1, 9999, (n,), device=device)
+    result, arg = vt.scatter(operation, source, index, 10_000), None
+    if operation == "max":
+        result, arg = result[0], torch.empty_like(result[1])
+    assert_close(result, vicinal.scatter(operation, source, index, 10_000, arg=arg))
+    if arg is not None:
+        assert torch.equal(arg, vt.scatter_max(source, index, 10_000)[1])
+
+
+@pytest.mark.parametrize("solid", [False, True])
+def test_harmonics_gradients(device, solid):
+    harmonics, x = vt.Harmonics(3, solid=solid, polar_axis="y"), leaf(6, 3, device=device)
+    offsets = torch.tensor(OFFSETS, device=device)
+    check_twice(harmonics, leaf(2, 2, 3, device=device))
+    check_twice(lambda x, w: harmonics.sum(x, w, offsets=offsets), x, leaf(6, 2, device=device))
+    check_twice(lambda x: harmonics.sum(x, offsets=offsets), x)
+    assert gradcheck(lambda x: harmonics.with_hessians(x)[:2], x, fast_mode=True)
+
+
+def test_edge_vectors_differentiate_by_positions_and_cells(device):
+    x, batch = leaf(7, 3, device=device), torch.tensor([0, 0, 0, 1, 1, 1, 1], device=device)
+    cells = (3 * torch.eye(3, device=device) + 0.2 * leaf(2, 3, 3, device=device)).detach().requires_grad_()
+
+    def geometry(x, cell, search=vt.radius_neighbors, **options):
+        points = vt.Points(x, batch if cell.ndim == 3 else None)
+        found = search(points, 3, cell, (True, False, True), **options)
+        return found.vectors, found.distances
+
+    for cell in cells, cells[0]:
+        for ours, theirs, options in (
+            (vt.radius_neighbors, vicinal.radius_neighbors, {"sorted": True, "capacity": 200}),
+            (vt.knn_neighbors, vicinal.knn_neighbors, {"quantities": ("vectors", "distances")}),
+        ):
+            assert_close(geometry(x, cell, ours, **options), geometry(x.detach(), cell.detach(), theirs, **options))
+        check_twice(lambda x, cell: geometry(x, cell, sorted=True, capacity=200), x, cell)
+
+
+def test_cosine_distances_and_short_rows(device):
+    x = leaf(3, 5, device=device)
+    assert_close(
+        vt.knn_neighbors(x, 4, metric="cosine").distances,
+        vicinal.knn_neighbors(x.detach(), 4, metric="cosine").distances,
+    )
+    assert torch.equal(vt.nearest_neighbors(x, queries=x).j.cpu(), torch.arange(3))
+
+
+def test_a_verlet_module_and_its_copy_give_the_pairs_of_a_search(device):
+    x, verlet = leaf(40, 3, device=device), vt.VerletList(1.0, 0.3)
+    for module in verlet, verlet, copy.deepcopy(verlet):
+        x = x * 0.98
+        assert_close(module(x, 4.0).distances.sort()[0], vt.radius_neighbors(x, 1.0, 4.0).distances.sort()[0])
+    assert verlet.list.rebuilds == 1
+
+
+def test_the_plain_package_does_not_drop_a_gradient_in_silence(device):
+    x = leaf(4, 3, device=device)
+    for call in (
+        lambda: vicinal.radius_neighbors(x, 1),
+        lambda: vicinal.spherical_harmonics(x, 1),
+        lambda: vicinal.gather(x, [0]),
+    ):
+        with pytest.raises(vicinal.InvalidArgument, match="vicinal.torch"):
+            call()
+
+
+def test_opcheck(device):
+    ops, x, source = torch.ops.vicinal, leaf(6, 3, device=device), leaf(6, 2, device=device)
+    index, offsets = torch.tensor(INDEX, device=device), torch.tensor(OFFSETS, device=device)
+    y, cell, seed, options = x.detach(), 3 * torch.eye(3, device=device), index[:1], (2, False, "integral", "z")
+    verlet, periodic, edges = vt.VerletList(2, 1), ([True] * 3, None), (offsets, offsets.flip(0), 7)
+    for op, *arguments in (
+        (ops.scatter, source, index, "mean", "index", 0, 4, 1),
+        (ops.scatter, source, offsets, "product", "offsets", 0, 3, 1),
+        (ops.scatter_extremum, source, index, True, "index", 0, 4),
+        (ops.harmonics, x, *options),
+        (ops.harmonics_gradients, x, *options),
+        (ops.harmonics_backward, x, leaf(6, 9, device=device), *options),
+        (ops.harmonics_sum, x, source, offsets, *options),
+        (
+            ops.radius,
+            y,
+            None,
+            cell,
+            None,
+            *periodic,
+            None,
+            None,
+            None,
+            2.0,
+            False,
+            False,
+            False,
+            None,
+            "nearest",
+            "euclidean",
+        ),
+        (ops.verlet, y, cell, 200, *periodic, None, None, verlet._key),
+        (ops.knn, y, None, cell, 2, *periodic, None, None, None, False, None, "euclidean"),
+        (ops.farthest_points, y, cell, None, *periodic, None, None, None, 3, None, None, None, seed),
+        (ops.grid_cluster, y, cell[0, :1], None, None, None, None, True),
+        (ops.greedy_matching, *edges, None, seed),
+        (ops.random_walks, *edges, offsets, 2, 1.0, 1.0, seed),
+    ):
+        assert set(torch.library.opcheck(op, tuple(arguments)).values()) == {"SUCCESS"}
+
+
+@pytest.mark.parametrize("capacity", [600, None])
+def test_compile_has_no_graph_break(device, capacity):
+    harmonics = vt.Harmonics(2)
+
+    def energy(x, cell):
+        edges = vt.radius_neighbors(vt.Points(x), 1.5, cell, capacity=capacity)
+        weights = vt.scatter_softmax(edges.distances, edges.i, x.shape[0])
+        sums = vt.scatter_sum(harmonics(edges.vectors) * weights[:, None], offsets=edges.offsets)
+        sums = sums + harmonics.sum(edges.vectors, weights, offsets=edges.offsets)
+        return (
+            vt.scatter_max(vt.gather(sums, edges.j), edges.i, x.shape[0])[0].sum()
+            + vt.knn_neighbors(x, 2).distances.sum()
+        )
+
+    x, cell = leaf(12, 3, device=device), (3 * torch.eye(3, dtype=torch.float64, device=device)).requires_grad_()
+    with torch._dynamo.config.patch(capture_dynamic_output_shape_ops=True):
+        compiled = torch.compile(energy, fullgraph=True, backend="aot_eager")(x, cell)
+    assert_close(torch.autograd.grad(compiled, (x, cell)), torch.autograd.grad(energy(x, cell), (x, cell)))
