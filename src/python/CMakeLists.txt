@@ -10,7 +10,6 @@ set(VICINAL_PYTHON_INSTALL_DIR lib/python${Python_VERSION_MAJOR}.${Python_VERSIO
 # The extension knows only the C library: neither Kokkos nor CUDA nor PyTorch.
 if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper")
   add_compile_options(--host-only)
-  add_link_options(--host-only)
 endif()
 set(package ${PROJECT_BINARY_DIR}/python/vicinal)
 nanobind_add_module(vicinal_python NB_DOMAIN vicinal NB_SUPPRESS_WARNINGS NOMINSIZE core/arrays.cpp core/module.cpp core/plan.cpp)
