@@ -21,13 +21,14 @@ BATCHES = (1024, 64, 8.6, 5), (32, 4096, 1, 0.1), (1, 131072, 53.75, 2.8)
 SOURCES = ("narrow", 1 << 25, 1, 1 << 19), ("wide", 1 << 22, 64, 1 << 17)
 
 
-def median_ms(call: Call, seconds: float = 0.1) -> float:
+def median_ms(call: Call, waits_itself: bool = False, seconds: float = 0.1) -> float:
     times: list[float] = []
     while sum(times[2:]) < seconds or len(times) < 7:
         torch.cuda.synchronize()
         start = time.perf_counter()
         call()
-        torch.cuda.synchronize()
+        if not waits_itself:
+            torch.cuda.synchronize()
         times.append(time.perf_counter() - start)
     return 1e3 * statistics.median(times[2:])
 
@@ -121,7 +122,7 @@ def main() -> None:
     program = parser.parse_args().vicinal_perf
     print("| Call | C++, ms | Python | Added, µs |\n|---|---|---|---|")
     for name, call in on_gpu(planned_calls()):
-        theirs, ours = cxx_ms(program, name), median_ms(call)
+        theirs, ours = cxx_ms(program, name), median_ms(call, waits_itself=True)
         print(
             f"| {name} | {theirs:.3f} | {ours:.3f} | {1e3 * (ours - theirs):.0f} ({ours / theirs - 1:.0%}) |",
             flush=True,

@@ -1,7 +1,6 @@
 #include "plan.hpp"
 
 #include <memory>
-#include <mutex>
 
 #include <vicinal/vicinal.hpp>
 
@@ -61,6 +60,26 @@ struct CollectFaults {
   }
 };
 
+struct CopyVerdict {
+  Status from;
+  bool* ok;
+
+  VICINAL_INLINE void operator()(std::int64_t /*item*/) const { *ok = from.report().ok(); }
+};
+
+/// Synchronises. A kernel that writes one flag to the host takes half as long as a copy of the report.
+template <class Exec>
+bool is_known_to_be_ok(const Exec& exec, const vicinal_queue& queue, const Status& status) {
+  if (!queue.verdict) return false;
+  *queue.verdict = false;
+  detail::launch(detail::Queue<Exec>{exec}, "vicinal::status::verdict", 1, CopyVerdict{status, queue.verdict.get()});
+#ifdef KOKKOS_ENABLE_CUDA
+  if constexpr (detail::is_cuda<Exec>)
+    detail::check_cuda(cudaStreamSynchronize(exec.cuda_stream()), "waiting for the stream");
+#endif
+  return *queue.verdict;
+}
+
 }  // namespace
 
 void check_plan(const vicinal_queue& queue, const vicinal_plan* plan, std::int32_t kind) {
@@ -92,8 +111,7 @@ vicinal_result vicinal_plan_create(const vicinal_queue* queue, int32_t kind, con
   if (plan != nullptr) *plan = nullptr;
   return c::on_queue(queue, [&]<class Exec>(const Exec& exec, const c::Arrays& in) {
     c::required(plan, "plan");
-    static std::once_flag warm;  // For vicinal_plan_collect.
-    std::call_once(warm, [&] { detail::warm_up_this_file(exec); });
+    detail::warm_up_this_file(exec);
     c::with_kind<Exec>(kind, capacity, [&](auto type, const auto& sizes) {
       using Holder = c::Holder<typename decltype(type)::type>;
       auto made = memory == nullptr ? std::make_unique<Holder>(exec, sizes)
@@ -118,6 +136,7 @@ vicinal_result vicinal_plan_check(const vicinal_queue* queue, const vicinal_plan
   if (needed != nullptr) *needed = 0;
   return c::on_queue(queue, [&](const auto& exec, const c::Arrays& /*in*/) {
     c::check_plan(*queue, plan);
+    if (c::is_known_to_be_ok(exec, *queue, plan->status)) return;
     const StatusReport report = plan->status.read(exec);
     if (needed != nullptr) *needed = std::max(report.needed(Fault::row_overflow), report.needed(Fault::list_overflow));
     if (!report.ok()) throw DeviceFault(report);

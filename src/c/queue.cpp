@@ -38,7 +38,10 @@ vicinal_queue make_queue(std::int32_t device, [[maybe_unused]] void* stream) {
     const detail::UseDevice<> current(device);
     detail::check_cuda(cudaSetDevice(device), "choosing the device");  // A new thread has no context until then.
     check_stream(device, static_cast<cudaStream_t>(stream));
-    return {device, Kokkos::Cuda(static_cast<cudaStream_t>(stream))};
+    bool* pinned = nullptr;
+    detail::check_cuda(cudaMallocHost(&pinned, sizeof(bool)), "allocating pinned memory");
+    const std::shared_ptr<bool> verdict(pinned, cudaFreeHost);
+    return {device, Kokkos::Cuda(static_cast<cudaStream_t>(stream)), verdict};
   }
 #endif
   return {device, host_instance(is_forked() ? 1 : Kokkos::DefaultHostExecutionSpace().concurrency())};

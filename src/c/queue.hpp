@@ -3,6 +3,7 @@
 #include <vicinal/vicinal.h>
 
 #include <Kokkos_Core.hpp>
+#include <memory>
 #include <variant>
 
 #include "../runtime/use_device.hpp"
@@ -17,6 +18,7 @@ struct vicinal_queue {
 #else
   std::variant<Kokkos::DefaultHostExecutionSpace> exec;
 #endif
+  std::shared_ptr<bool> verdict = nullptr;  ///< For a GPU, in pinned memory.
 };
 
 namespace vicinal::c {

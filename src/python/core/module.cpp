@@ -49,6 +49,7 @@ void bind_plans(nb::module_& module) {
   nb::class_<Plan> plans(module, "Plan");
   plans.def(nb::init<std::int32_t, nb::handle, std::int32_t, Stream, nb::handle>(), nb::arg(), nb::arg(), nb::arg(),
             nb::arg(), nb::arg().none());
+  plans.def_static("bytes", &Plan::bytes);
   plans.def("check", &Plan::check_faults);
   plans.def("pass_faults_to", [](Plan& plan, Stream stream, const Plan& collector) {
     plan.run(stream, vicinal_plan_collect, collector.handle);
@@ -87,6 +88,8 @@ NB_MODULE(_core, module) {
   bind_plans(module);
   module.def("version", vicinal_version);
   module.def("gpu_count", vicinal_gpu_count);
+  module.def("prepare_for_exit", prepare_for_exit);
+  module.def("forget_other_threads", [] { calls_in_flight = 0; });
   module.def("reserve_queues", &Lease::reserve);
   module.def("set_threads", &Lease::set_threads);
 }

@@ -40,7 +40,6 @@ Lease::Lease(std::int32_t device, Stream stream) : device_(device), threads_(0) 
 }
 
 Lease::~Lease() {
-  if (Py_IsInitialized() == 0) return;
   if (device_ != VICINAL_HOST) vicinal_queue_set_stream(queue, nullptr);
   idle_queues(device_).push_back({queue, threads_});
 }
@@ -56,17 +55,19 @@ void Lease::set_threads(int threads) {
   wanted_threads = threads;
 }
 
-Plan::Plan(std::int32_t kind, nb::handle capacity, std::int32_t on, Stream stream, nb::handle allocate) : device(on) {
+std::size_t Plan::bytes(std::int32_t kind, nb::handle capacity, std::int32_t on) {
+  std::size_t needed = 0;
+  check(vicinal_plan_bytes(Lease(on, 0).queue, kind, Given<vicinal_capacity>(capacity, on).get(), &needed));
+  return needed;
+}
+
+Plan::Plan(std::int32_t kind, nb::handle capacity, std::int32_t on, Stream stream, nb::handle memory)
+    : device(on), memory_(nb::borrow(memory)) {
   const Given<vicinal_capacity> sizes(capacity, device);
+  const vicinal_array words = memory.is_none() ? vicinal_array{} : borrow(memory, "scratch", Access::write, device);
+  const std::size_t size = words.shape[0] * sizeof(std::int64_t);
   const Lease lease(device, stream);
-  std::size_t bytes = 0;
-  void* memory = nullptr;
-  if (!allocate.is_none()) {
-    check(vicinal_plan_bytes(lease.queue, kind, sizes.get(), &bytes));
-    memory_ = allocate(bytes);
-    memory = borrow(memory_, "scratch", Access::write, device).data;
-  }
-  check(without_gil([&] { return vicinal_plan_create(lease.queue, kind, sizes.get(), memory, bytes, &handle); }));
+  check(without_gil([&] { return vicinal_plan_create(lease.queue, kind, sizes.get(), words.data, size, &handle); }));
 }
 
 void Plan::check_faults(Stream stream) {

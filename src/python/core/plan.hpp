@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "errors.hpp"
+#include "gil.hpp"
 
 namespace vicinal::python {
 
@@ -31,8 +32,10 @@ class Lease {
 
 class Plan {
  public:
-  /// allocate(bytes) returns the array to run on. Without it, the plan allocates and synchronises.
-  Plan(std::int32_t kind, nb::handle capacity, std::int32_t on, Stream stream, nb::handle allocate);
+  static std::size_t bytes(std::int32_t kind, nb::handle capacity, std::int32_t on);
+
+  /// Runs on `memory`, an array of int64. With None, it allocates and synchronises.
+  Plan(std::int32_t kind, nb::handle capacity, std::int32_t on, Stream stream, nb::handle memory);
   Plan(const Plan&) = delete;
   Plan& operator=(const Plan&) = delete;
   ~Plan() { vicinal_plan_destroy(handle); }
@@ -51,15 +54,6 @@ class Plan {
   vicinal_plan* handle = nullptr;
 
  private:
-  template <class Work>
-  static vicinal_result without_gil(const Work& work) {
-    // Not a guard: a thread that comes back while Python exits is unwound from here, which a destructor would forbid.
-    PyThreadState* const state = PyEval_SaveThread();
-    const vicinal_result result = work();
-    PyEval_RestoreThread(state);
-    return result;
-  }
-
   nb::object memory_;
 };
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -36,9 +37,6 @@ class Place:
     def refuse_gradients(self, *arrays: Array) -> None:
         """Raises where a result would silently lack its gradient."""
 
-    def scratch(self, size: int) -> Array:
-        return self.empty((size // 8 + 1,), "int64")
-
     def array(self, values: Any) -> Array:
         """Turns a list or a tuple into an array, and leaves all else."""
         if not isinstance(values, (list, tuple)):
@@ -56,15 +54,12 @@ class Place:
 
 
 class TorchPlace(Place):
-    def __init__(self, tensor: Array) -> None:
-        self.torch = torch = sys.modules["torch"]
-        self.torch_device = tensor.device
-        if tensor.is_cuda:
-            self.device = tensor.get_device()
-            # The public form makes a Stream object, which takes microseconds.
-            raw_stream = getattr(torch._C, "_cuda_getCurrentRawStream", None)
-            self.stream = raw_stream(self.device) if raw_stream else torch.cuda.current_stream(self.device).cuda_stream
-            self.capturing = self.stream != 0 and torch.cuda.is_current_stream_capturing()
+    """It holds nothing but the device and the stream, so calls share it."""
+
+    def __init__(self, device: int, stream: int, capturing: bool) -> None:
+        self.torch = sys.modules["torch"]
+        self.torch_device = self.torch.device("cpu") if device == HOST else self.torch.device("cuda", device)
+        self.device, self.stream, self.capturing = device, stream, capturing
 
     def _dtype(self, dtype: Any) -> Any:
         return getattr(self.torch, dtype) if isinstance(dtype, str) else dtype
@@ -115,11 +110,22 @@ class CupyPlace(Place):
 
 
 _NUMPY = Place()
+_torch_place = lru_cache(256)(TorchPlace)
+
+
+def _place_of_tensor(tensor: Array) -> Place:
+    if not tensor.is_cuda:
+        return _torch_place(HOST, 0, False)
+    torch, device = sys.modules["torch"], tensor.get_device()
+    # The public form makes a Stream object, which takes microseconds.
+    raw_stream = getattr(torch._C, "_cuda_getCurrentRawStream", None)
+    stream = raw_stream(device) if raw_stream else torch.cuda.current_stream(device).cuda_stream
+    return _torch_place(device, stream, stream != 0 and torch.cuda.is_current_stream_capturing())
 
 
 def place_of(array: Any) -> Place:
     if hasattr(array, "data_ptr"):
-        return TorchPlace(array)
+        return _place_of_tensor(array)
     if isinstance(array, (np.ndarray, list, tuple)):
         return _NUMPY
     if "cupy" in sys.modules and isinstance(array, sys.modules["cupy"].ndarray):

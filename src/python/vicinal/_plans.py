@@ -1,5 +1,6 @@
 """Scratch memory and faults. An eager call waits and raises its faults, and a captured one leaves them for check()."""
 
+import atexit
 import os
 import threading
 from collections import defaultdict
@@ -55,7 +56,8 @@ def _gpu(place: Place) -> _Gpu:
 def new_plan(place: Place, kind: Kind, capacity: dict[str, int]) -> _core.Plan:
     if place.device != HOST:
         _gpu(place)
-    return _core.Plan(kind, capacity, place.device, place.stream, place.scratch)
+    words = _core.Plan.bytes(kind, capacity, place.device) // 8 + 1
+    return _core.Plan(kind, capacity, place.device, place.stream, place.empty((words,), "int64"))
 
 
 def finish(place: Place, plan: _core.Plan) -> None:
@@ -97,12 +99,14 @@ def set_num_threads(threads: int) -> None:
 def _after_fork() -> None:
     # OpenMP's threads stay with the parent, and CUDA cannot be used.
     _core.set_threads(1)
+    _core.forget_other_threads()
     _inherited.extend([*_gpus.values(), dict(_idle)])
     _gpus.clear()
     _idle.clear()
 
 
 _inherited: list[object] = []
+atexit.register(_core.prepare_for_exit)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <atomic>
 #include <cstdint>
 
 #include <vicinal/core/detail/device.hpp>
@@ -141,7 +142,12 @@ struct LocalKernel {
 /// with for the file that calls it.
 template <class Exec>
 void warm_up_this_file(const Exec& exec) {
-  if constexpr (is_cuda<Exec>) launch(Queue<Exec>{exec}, "vicinal::launch::warm_up", 1, LocalKernel{});
+  if constexpr (is_cuda<Exec>) {
+    static std::atomic<bool> warm = false;  // As Kokkos's own flag, it only ever rises.
+    if (warm) return;
+    launch(Queue<Exec>{exec}, "vicinal::launch::warm_up", 1, LocalKernel{});
+    warm = true;
+  }
 }
 
 }  // namespace

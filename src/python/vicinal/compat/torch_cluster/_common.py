@@ -24,8 +24,9 @@ def need_eager(tensor: Tensor, argument: str) -> None:
 
 def count_systems(batch_size: int | None, *batches: Tensor | None) -> int:
     """The last entries of the batch vectors decide. That they are sorted is checked on the device."""
-    ends = [batch[-1:] for batch in batches if batch is not None and batch.numel()]
+    distinct = batches[:1] if batches[-1] is batches[0] else batches
+    ends = [batch for batch in distinct if batch is not None and batch.numel()]
     if batch_size is not None or not ends:
         return 1 if batch_size is None else batch_size
     need_eager(ends[0], "batch_size")
-    return int(max(end.item() for end in ends)) + 1
+    return int(max(end[-1].item() for end in ends)) + 1
