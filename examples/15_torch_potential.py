@@ -5,9 +5,8 @@ the search, the harmonics, the sums over neighbours, and the forces by autograd.
 import time
 
 import torch
-from torch import Tensor
-
 import vicinal.torch as vt
+from torch import Tensor
 
 CUTOFF, L_MAX, CHANNELS = 3.2, 3, 8
 
@@ -22,7 +21,9 @@ class Potential(torch.nn.Module):
 
     def forward(self, positions: Tensor, cell: Tensor, capacity: int | None) -> Tensor:
         edges = vt.radius_neighbors(positions, CUTOFF, cell, capacity=capacity)
-        radial = self.radial(edges.distances[:, None]) * (1 - (edges.distances[:, None] / CUTOFF) ** 2) ** 2
+        # Padding has the distance 0, where 1 / r would spoil the gradients even behind a mask.
+        r = torch.where(edges.j >= 0, edges.distances, CUTOFF)[:, None]
+        radial = self.radial(r) * (1 - (r / CUTOFF) ** 2) ** 2 / r
         features = self.harmonics.sum(edges.vectors, radial, offsets=edges.offsets).square().sum(2)
 
         # Padding has the index -1. vicinal's gather and scatter skip it, but PyTorch reads features[-1] as the last

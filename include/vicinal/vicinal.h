@@ -55,14 +55,17 @@ enum {
   VICINAL_BFLOAT16 = 7
 };
 
+/* A flag of an input: a stride of 0 repeats one element along its axis, also where all are 0. */
+enum { VICINAL_BROADCAST = 1 };
+
 /* Refers to memory of the queue's host or device. It never grows. */
 typedef struct {
   void* data;
   int32_t type; /* 0 if the array is left out. */
   int32_t rank;
   int64_t shape[4];
-  int64_t strides[4]; /* In elements. If all are 0, the array is row-major without gaps, */
-  int64_t repeats;    /* unless this flag says that one element stands for all. */
+  int64_t strides[4]; /* In elements. If all are 0, the array is row-major without gaps. */
+  int64_t flags;
 } vicinal_array;
 
 /* Row-major arrays of rank 0 to 3. */
@@ -145,6 +148,9 @@ void vicinal_plan_destroy(vicinal_plan* plan);
 /* Synchronises, and returns VICINAL_DEVICE_FAULT if a run has met a fault since the last clearing. If a list
  * overflowed, `needed` gets the width or the length that it needs, and otherwise 0. It may be NULL. */
 vicinal_result vicinal_plan_check(const vicinal_queue* queue, const vicinal_plan* plan, int64_t* needed);
+
+/* One int64 on the plan's device, which your kernels may read. It is 0 while there is no fault. */
+vicinal_array vicinal_plan_faults(const vicinal_plan* plan);
 
 /* This and all functions below only enqueue, so they can be captured. */
 vicinal_result vicinal_plan_clear(const vicinal_queue* queue, const vicinal_plan* plan);
@@ -230,6 +236,7 @@ typedef struct {
   const vicinal_filter* filter;
 } vicinal_verlet_options;
 
+/* If a check after this asks for a width, make a new plan with at least that as its capacity. */
 vicinal_result vicinal_verlet_update(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_points* points,
                                      const vicinal_cell* cell, const vicinal_verlet_options* options);
 
@@ -263,7 +270,8 @@ vicinal_result vicinal_store_counted(const vicinal_queue* queue, vicinal_plan* p
 
 /* ---- Sampling and clustering ---- */
 
-/* Give one of `count`, `counts` and `ratio`, and at most one of `start`, `starts` and `seed`. */
+/* Give one of `count`, `counts` and `ratio`, and at most one of `start`, `starts` and `seed`. Without any, the count is
+ * 0. */
 typedef struct {
   size_t struct_size;
   int64_t count, start;
@@ -277,8 +285,8 @@ vicinal_result vicinal_sample_farthest(const vicinal_queue* queue, vicinal_plan*
 
 typedef struct {
   size_t struct_size;
-  double size;
-  vicinal_array sizes, start, end; /* By axis. The first is in place of `size`. */
+  double voxel_size;
+  vicinal_array voxel_sizes, start, end; /* By axis. The first is in place of `voxel_size`. */
   int64_t half_open, compact;
   vicinal_array ids, groups, offsets; /* The outputs. */
 } vicinal_grid;
@@ -337,7 +345,7 @@ typedef struct {
   vicinal_array source, out, arg;
   vicinal_array out_gradient, source_gradient; /* For a backward, which reads of the three above what it needs. */
   int64_t combine;
-  int64_t has_fill;
+  int64_t has_fill; /* Needed only for a fill of 0. */
   double fill;
   int64_t population; /* A variance then divides by n, and not by n - 1. */
 } vicinal_scatter_arrays;
@@ -354,7 +362,7 @@ vicinal_result vicinal_scatter_atomically(const vicinal_queue* queue, vicinal_pl
 
 /* ---- Harmonics ---- */
 
-enum { VICINAL_INTEGRAL = 0, VICINAL_COMPONENT = 1, VICINAL_NORM = 2 };
+enum { VICINAL_NORMALIZATION_INTEGRAL = 0, VICINAL_NORMALIZATION_COMPONENT = 1, VICINAL_NORMALIZATION_NORM = 2 };
 
 typedef struct {
   size_t struct_size;

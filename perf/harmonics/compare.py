@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Time vicinal's spherical harmonics beside sphericart's, on one CPU core or a GPU, and print a Markdown table.
 
-Needs `pip install sphericart`, and for a GPU `cupy-cuda13x[ctk]`. Each time is a median of wall-clock times until the device is
-idle, from the best of the rounds, in which the two take turns. A share is the bytes read and written in a second,
-against a plain fill's; arrays that fit in a cache can pass 100%. If sphericart fails, its columns stay empty.
+Needs `pip install sphericart`, and for a GPU `cupy-cuda13x[ctk]`. Each time is a median of wall-clock times until the
+device is idle, from the best of the rounds, in which the two take turns. A share is the bytes read and written in a
+second, against a plain fill's; arrays that fit in a cache can pass 100%. If sphericart fails, its columns stay empty.
 """
 
 import argparse

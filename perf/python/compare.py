@@ -11,7 +11,6 @@ from functools import partial
 from typing import Any
 
 import torch
-
 import vicinal
 from vicinal.compat import torch_cluster, torch_scatter
 from vicinal.compat.sphericart.torch import SphericalHarmonics
@@ -101,7 +100,10 @@ def compatible_calls() -> Iterator[tuple[str, dict[str, Call]]]:
             yield f"{name} {order}", calls
     for l_max in 3, 8, 16:
         x, module = torch.randn(1 << 21, 3), SphericalHarmonics(l_max)
-        yield f"l_max {l_max}", {"compute": partial(module, x), "gradients": partial(module.compute_with_gradients, x)}
+        yield (
+            f"l_max {l_max}",
+            {"compute": partial(module.compute, x), "gradients": partial(module.compute_with_gradients, x)},
+        )
 
 
 def add_in_torch(source: torch.Tensor, index: torch.Tensor, groups: int) -> torch.Tensor:
@@ -133,7 +135,7 @@ def main() -> None:
 
 
 def on_gpu(cases: Iterator[Any]) -> Iterator[Any]:
-    """Makes each case with the GPU as the default device. That mode slows every call of PyTorch, so it ends in between."""
+    """Makes each case with the GPU as the default device. That mode slows PyTorch, so it ends in between."""
     while True:
         with torch.device("cuda"):
             case = next(cases, None)

@@ -53,8 +53,10 @@ void check_type_and_rank(const vicinal_array& array, const char* name, const Exp
 vicinal_array checked(const Arrays::Any& any, const Expected& expected) {
   vicinal_array array = any.array;
   check_type_and_rank(array, any.name, expected);
-  const bool packed = array.repeats == 0 &&
-                      std::all_of(array.strides, array.strides + array.rank, [](auto stride) { return stride == 0; });
+  if ((array.flags & ~std::int64_t{VICINAL_BROADCAST}) != 0) refuse(any.name, " has the unknown flags ", array.flags);
+  const bool broadcasts = array.flags != 0;
+  const bool packed =
+      !broadcasts && std::all_of(array.strides, array.strides + array.rank, [](auto stride) { return stride == 0; });
   std::int64_t elements = 1;
   bool empty = false;
   for (int r = array.rank - 1; r >= 0; --r) {
@@ -68,14 +70,21 @@ vicinal_array checked(const Arrays::Any& any, const Expected& expected) {
     elements *= std::max<std::int64_t>(extent, 1);
     empty = empty || extent == 0;
   }
-  if (empty) return array;
+  if (empty) {
+    // Without an address it would count as left out, and its shape would go unchecked.
+    alignas(16) static char nowhere;
+    if (array.data == nullptr) array.data = &nowhere;
+    return array;
+  }
   if (array.data == nullptr) refuse(any.name, " has a type and elements, but its data is NULL");
   if (reinterpret_cast<std::uintptr_t>(array.data) % element_types[array.type].size != 0) {
     refuse(any.name, " is not aligned to its elements of ", element_types[array.type].size, " bytes");
   }
-  for (int r = 0; r < array.rank && expected.access == Access::write; ++r) {
-    if (array.shape[r] > 1 && array.strides[r] == 0)
-      refuse(any.name, " is an output, but has the stride 0 along axis ", r);
+  for (int r = 0; r < array.rank; ++r) {
+    if (array.shape[r] == 1 || array.strides[r] != 0) continue;
+    if (expected.access == Access::write) refuse(any.name, " is an output, but has the stride 0 along axis ", r);
+    if (!broadcasts)
+      refuse(any.name, " has the stride 0 along axis ", r, "; set all its strides, or VICINAL_BROADCAST");
   }
   return array;
 }

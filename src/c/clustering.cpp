@@ -51,12 +51,12 @@ vicinal_result vicinal_grid_cluster(const vicinal_queue* queue, vicinal_plan* pl
   return c::on_plan<GridClustering>(
       queue, plan, VICINAL_GRID_PLAN, [&](const auto& exec, auto& cluster, const c::Arrays& in) {
         const vicinal_grid given = c::read_struct(grid, "grid");
-        if (given.size != 0) c::refuse_if_given(given.sizes, "sizes", "a grid with a size");
-        const GridOptions options{
-            c::is_given(given.sizes) ? c::per_axis(in(given.sizes, "sizes")) : PerAxis(given.size),
-            c::per_axis(in(given.start, "start")), c::per_axis(in(given.end, "end")),
-            given.half_open != 0 ? GridEnd::half_open : GridEnd::closed,
-            given.compact != 0 ? VoxelIds::compact : VoxelIds::raw};
+        if (given.voxel_size != 0) c::refuse_if_given(given.voxel_sizes, "voxel_sizes", "a grid with a voxel_size");
+        const GridOptions options{c::is_given(given.voxel_sizes) ? c::per_axis(in(given.voxel_sizes, "voxel_sizes"))
+                                                                 : PerAxis(given.voxel_size),
+                                  c::per_axis(in(given.start, "start")), c::per_axis(in(given.end, "end")),
+                                  given.half_open != 0 ? GridEnd::half_open : GridEnd::closed,
+                                  given.compact != 0 ? VoxelIds::compact : VoxelIds::raw};
         cluster(exec, c::points_from(in, points), options,
                 GridOutput{in(given.ids, "ids"), in(given.groups, "groups"), in(given.offsets, "offsets")});
       });

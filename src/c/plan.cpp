@@ -143,6 +143,11 @@ vicinal_result vicinal_plan_check(const vicinal_queue* queue, const vicinal_plan
   });
 }
 
+vicinal_array vicinal_plan_faults(const vicinal_plan* plan) {
+  static_assert(std::is_standard_layout_v<StatusReport>);  // The bits of its faults come first.
+  return plan != nullptr ? vicinal_scalar(&plan->status.report(), VICINAL_INT64) : vicinal_array{};
+}
+
 vicinal_result vicinal_plan_clear(const vicinal_queue* queue, const vicinal_plan* plan) {
   return c::on_queue(queue, [&](const auto& exec, const c::Arrays& /*in*/) {
     c::check_plan(*queue, plan);

@@ -44,6 +44,7 @@ vicinal_queue make_queue(std::int32_t device, [[maybe_unused]] void* stream) {
     return {device, Kokkos::Cuda(static_cast<cudaStream_t>(stream)), verdict};
   }
 #endif
+  check_outside_openmp_region();
   return {device, host_instance(is_forked() ? 1 : Kokkos::DefaultHostExecutionSpace().concurrency())};
 }
 
@@ -63,6 +64,7 @@ vicinal_result vicinal_queue_create(int32_t device, void* stream, vicinal_queue*
 
 void vicinal_queue_destroy(vicinal_queue* queue) {
   if (queue == nullptr || Kokkos::is_finalized()) return;
+  if (queue->device == VICINAL_HOST && c::is_in_openmp_region()) return;  // A few bytes leak, where Kokkos would abort.
   c::guarded([&] {
     const std::lock_guard lock(c::start_mutex());
     const detail::UseDevice<> current(queue->device);

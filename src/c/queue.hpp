@@ -9,6 +9,7 @@
 #include "../runtime/use_device.hpp"
 #include "arrays.hpp"
 #include "result.hpp"
+#include "start.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 struct vicinal_queue {
@@ -29,6 +30,7 @@ vicinal_result on_queue(const vicinal_queue* queue, const Work& work) noexcept {
   return guarded([&] {
     const std::int32_t device = required(queue, "queue").device;
     if (Kokkos::is_finalized()) detail::refuse("Kokkos has been finalised; finish with vicinal before that");
+    if (device == VICINAL_HOST) check_outside_openmp_region();
     const detail::UseDevice<> current(device);
     std::visit([&](const auto& exec) { work(exec, Arrays(device != VICINAL_HOST)); }, queue->exec);
   });

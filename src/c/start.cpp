@@ -30,6 +30,19 @@ void stop_at_exit() noexcept {
   guarded(detail::stop_backends);
 }
 
+void start_host() {
+  check_outside_openmp_region();
+#ifdef KOKKOS_ENABLE_OPENMP
+  const int callers_threads = omp_get_max_threads();
+  if (is_forked()) omp_set_num_threads(1);  // Kokkos counts the threads by running them.
+#endif
+  detail::start_host_backends(is_forked() ? std::optional(1) : std::nullopt);
+  owns_kokkos = true;
+#ifdef KOKKOS_ENABLE_OPENMP
+  omp_set_num_threads(callers_threads);
+#endif
+}
+
 void start_gpu(int ordinal) {
   if (!detail::gpu_backend_runs()) {
     if (!owns_kokkos) throw BackendError("a GPU was asked for, but Kokkos is already running without one");
@@ -60,6 +73,19 @@ std::int32_t start_automatically() {
 
 bool is_forked() { return getpid() != first_process; }
 
+bool is_in_openmp_region() {
+#ifdef KOKKOS_ENABLE_OPENMP
+  return omp_get_level() > 0;
+#else
+  return false;
+#endif
+}
+
+void check_outside_openmp_region() {
+  if (!is_in_openmp_region()) return;
+  detail::refuse("this call is inside an OpenMP parallel region, but makes its own threads; move it outside");
+}
+
 std::mutex& start_mutex() {
   static std::mutex mutex;
   return mutex;
@@ -69,13 +95,7 @@ std::int32_t start_for(std::int32_t device) {
   if (device < VICINAL_AUTOMATIC) {
     detail::refuse("device is ", device, ", but must be a CUDA ordinal, VICINAL_HOST or VICINAL_AUTOMATIC");
   }
-  if (!Kokkos::is_initialized()) {
-#ifdef KOKKOS_ENABLE_OPENMP
-    if (is_forked()) omp_set_num_threads(1);  // Kokkos counts the threads by running them.
-#endif
-    detail::start_host_backends(is_forked() ? std::optional(1) : std::nullopt);
-    owns_kokkos = true;
-  }
+  if (!Kokkos::is_initialized()) start_host();
   if (device == VICINAL_HOST) return device;
   if (device == VICINAL_AUTOMATIC) return start_automatically();
   start_gpu(detail::choose_gpu(node_info(), Hardware::gpu, device, true).ordinal.value_or(device));

@@ -9,6 +9,12 @@ namespace vicinal::c {
 /// A child has none of its parent's OpenMP threads, and would wait for them forever.
 bool is_forked();
 
+/// Kokkos aborts if its OpenMP backend is used from one.
+bool is_in_openmp_region();
+
+/// Throws InvalidArgument there.
+void check_outside_openmp_region();
+
 /// Must be held to start Kokkos, and to make or destroy its instances.
 std::mutex& start_mutex();
 

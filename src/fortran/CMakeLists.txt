@@ -1,6 +1,8 @@
 add_library(vicinal_fortran STATIC vicinal.f90)
 add_library(vicinal::fortran ALIAS vicinal_fortran)
 
+set_source_files_properties(vicinal.f90 PROPERTIES OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/bindings.inc)
+
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
 set_target_properties(vicinal_fortran PROPERTIES EXPORT_NAME fortran POSITION_INDEPENDENT_CODE ON
                       Fortran_MODULE_DIRECTORY ${modules})

@@ -13,6 +13,7 @@ integer(c_int32_t), parameter :: VICINAL_INT64 = 4
 integer(c_int32_t), parameter :: VICINAL_BOOL = 5
 integer(c_int32_t), parameter :: VICINAL_FLOAT16 = 6
 integer(c_int32_t), parameter :: VICINAL_BFLOAT16 = 7
+integer(c_int32_t), parameter :: VICINAL_BROADCAST = 1
 integer(c_int32_t), parameter :: VICINAL_HOST = -1
 integer(c_int32_t), parameter :: VICINAL_AUTOMATIC = -2
 integer(c_int32_t), parameter :: VICINAL_RADIUS_PLAN = 1
@@ -45,9 +46,9 @@ integer(c_int32_t), parameter :: VICINAL_SOFTMAX = 9
 integer(c_int32_t), parameter :: VICINAL_LOG_SOFTMAX = 10
 integer(c_int32_t), parameter :: VICINAL_GATHER = 11
 integer(c_int32_t), parameter :: VICINAL_COUNTS = 12
-integer(c_int32_t), parameter :: VICINAL_INTEGRAL = 0
-integer(c_int32_t), parameter :: VICINAL_COMPONENT = 1
-integer(c_int32_t), parameter :: VICINAL_NORM = 2
+integer(c_int32_t), parameter :: VICINAL_NORMALIZATION_INTEGRAL = 0
+integer(c_int32_t), parameter :: VICINAL_NORMALIZATION_COMPONENT = 1
+integer(c_int32_t), parameter :: VICINAL_NORMALIZATION_NORM = 2
 
 type, bind(c) :: vicinal_array
   type(c_ptr) :: data = c_null_ptr
@@ -55,7 +56,7 @@ type, bind(c) :: vicinal_array
   integer(c_int32_t) :: rank = 0
   integer(c_int64_t) :: shape(4) = 0
   integer(c_int64_t) :: strides(4) = 0
-  integer(c_int64_t) :: repeats = 0
+  integer(c_int64_t) :: flags = 0
 end type
 
 type, bind(c) :: vicinal_capacity
@@ -181,8 +182,8 @@ end type
 
 type, bind(c) :: vicinal_grid
   integer(c_size_t) :: struct_size = 560
-  real(c_double) :: size = 0
-  type(vicinal_array) :: sizes = vicinal_array()
+  real(c_double) :: voxel_size = 0
+  type(vicinal_array) :: voxel_sizes = vicinal_array()
   type(vicinal_array) :: start = vicinal_array()
   type(vicinal_array) :: end = vicinal_array()
   integer(c_int64_t) :: half_open = 0
@@ -347,6 +348,10 @@ interface
     type(c_ptr), value :: queue
     type(c_ptr), value :: plan
     integer(c_int64_t), intent(out), optional :: needed
+  end function
+  type(vicinal_array) function vicinal_plan_faults(plan) bind(c)
+    import
+    type(c_ptr), value :: plan
   end function
   integer(c_int32_t) function vicinal_plan_clear(queue, plan) bind(c)
     import

@@ -1,12 +1,15 @@
 ! The C interface of vicinal, for Fortran 2018. Indices count from 0, and axes are reversed: x(3, n) has the shape (n, 3).
 module vicinal
-  use, intrinsic :: iso_c_binding
+  use, intrinsic :: iso_c_binding, only: c_bool, c_char, c_double, c_f_pointer, c_float, c_int32_t, c_int64_t, &
+                                         c_loc, c_null_ptr, c_ptr, c_size_t
   implicit none
+  private :: c_bool, c_char, c_double, c_f_pointer, c_float, c_int32_t, c_int64_t, c_loc, c_null_ptr, c_ptr, c_size_t
   private :: array_of_float32, array_of_float64, array_of_int32, array_of_int64, array_of_bool, described, text_of
 
   include "bindings.inc"
 
-  ! Refers to a contiguous array or a scalar, which must have the attribute target or pointer.
+  ! Refers to a contiguous array or a scalar, which must have the attribute target or pointer. Never pass an expression, or
+  ! a component of an array of a derived type: the compiler would pass a copy, and nothing here can tell.
   interface vicinal_array_of
     module procedure array_of_float32, array_of_float64, array_of_int32, array_of_int64, array_of_bool
   end interface

@@ -35,7 +35,8 @@ void check_start(std::optional<int> threads) {
 #ifdef KOKKOS_ENABLE_CUDA
 void start_host_backends(std::optional<int> threads) {
   check_start(threads);
-  const Kokkos::InitializationSettings settings = quiet_settings(threads);
+  // Printing the configuration needs every backend to run.
+  const Kokkos::InitializationSettings settings = quiet_settings(threads).set_print_configuration(false);
   Kokkos::Impl::pre_initialize(settings);
   Kokkos::DefaultHostExecutionSpace::impl_initialize(settings);
 #ifdef KOKKOS_ENABLE_SERIAL

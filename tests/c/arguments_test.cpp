@@ -43,7 +43,7 @@ TEST_P(Arguments, ANewerStructWorksWhileItsLaterFieldsAreZero) {
 }
 
 TEST_P(Arguments, OneElementMayStandForAll) {
-  points.positions.repeats = 1;
+  points.positions.flags = VICINAL_BROADCAST;
   VICINAL_EXPECT_OK(search());
   EXPECT_THAT(on.read(list.counts), ::testing::ElementsAre(2, 2, 2));
 }
@@ -61,10 +61,16 @@ TEST_P(Arguments, WrongArraysAreNamed) {
   refused("positions has rank 9", [](auto& x) { x.rank = 9; });
   refused("neither may be negative", [](auto& x) { x.shape[0] = -1; });
   refused("neither may be negative", [](auto& x) { x.strides[0] = -1; });
+  refused("set all its strides", [](auto& x) { x.strides[1] = 1; });
+  refused("unknown flags", [](auto& x) { x.flags = 2; });
   refused("more elements", [](auto& x) { x.shape[0] = x.shape[1] = INT64_MAX / 16; });
   refused("its data is NULL", [](auto& x) { x.data = nullptr; });
   refused("not aligned", [](auto& x) { x.data = static_cast<char*>(x.data) + 4; });
   refused("positions is missing", [](auto& x) { x = {}; });
+
+  points.batch = vicinal_vector(nullptr, VICINAL_INT32, 0);
+  expect_refusal(search(), "batch has shape (0)");
+  points.batch = {};
 
   list.neighbors = on.ints(6, 2);
   list.neighbors.strides[1] = 1;

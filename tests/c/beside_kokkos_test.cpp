@@ -58,6 +58,18 @@ int main(int argc, char** argv) try {
     expect((kernels_seen == 0) == (VICINAL_STATIC_KOKKOS != 0),
            "a static Kokkos is private, and a shared one is joined");
     expect(Kokkos::is_initialized(), "Kokkos still runs");
+#ifdef KOKKOS_ENABLE_OPENMP
+    vicinal_queue* outer = nullptr;
+    expect(vicinal_queue_create(VICINAL_HOST, nullptr, &outer) == VICINAL_OK, "there is a queue");
+#pragma omp parallel num_threads(2)
+    {
+      vicinal_queue* inner = nullptr;
+      expect(vicinal_queue_create(VICINAL_HOST, nullptr, &inner) == VICINAL_INVALID_ARGUMENT &&
+                 vicinal_queue_wait(outer) == VICINAL_INVALID_ARGUMENT,
+             "calls inside a parallel region are refused");
+    }
+    vicinal_queue_destroy(outer);
+#endif
   }
   vicinal_queue* queue = nullptr;
   const bool works = vicinal_queue_create(VICINAL_HOST, nullptr, &queue) == VICINAL_OK;

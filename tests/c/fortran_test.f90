@@ -17,7 +17,7 @@ program fortran_test
 
   call check(vicinal_plan_create(queue, VICINAL_HARMONICS_PLAN, memory=c_null_ptr, bytes=0_c_size_t, plan=plan))
   x = reshape([2, 3, 6, 0, 0, 1], [3, 2])
-  arrays = vicinal_harmonics_arrays(l_max=1, solid=1, normalization=VICINAL_NORM)
+  arrays = vicinal_harmonics_arrays(l_max=1, solid=1, normalization=VICINAL_NORMALIZATION_NORM)
   arrays%vectors = vicinal_array_of(x)
   arrays%values = vicinal_array_of(values)
   call check(vicinal_harmonics_evaluate(queue, plan, arrays))

@@ -79,7 +79,9 @@ TEST_P(Operations, AnOverflowSaysWhatIsNeededUntilItIsCleared) {
     EXPECT_EQ(vicinal_plan_check(on.queue, each, &needed), VICINAL_DEVICE_FAULT);
     EXPECT_EQ(needed, 3);
     EXPECT_THAT(vicinal_message(), ::testing::HasSubstr("at least 3"));
+    EXPECT_NE(on.read<std::int64_t>(vicinal_plan_faults(each))[0], 0);
     VICINAL_EXPECT_OK(vicinal_plan_clear(on.queue, each));
+    EXPECT_EQ(on.read<std::int64_t>(vicinal_plan_faults(each))[0], 0);
     VICINAL_EXPECT_OK(vicinal_plan_check(on.queue, each, &needed));
   }
   options.max_neighbors = 2;
@@ -168,7 +170,7 @@ TEST_P(Operations, SamplingAndVoxels) {
   EXPECT_THAT(on.read<double>(sampling.distances), ElementsAre(HUGE_VAL, 700, 300, 0));
 
   auto grid = VICINAL_NEW(vicinal_grid);
-  grid.size = 100;
+  grid.voxel_size = 100;
   grid.ids = on.ints(4), grid.groups = on.ints(1);
   on.replay([&] { return vicinal_grid_cluster(on.queue, voxels, &points, &grid); });
   EXPECT_THAT(on.read(grid.ids), ElementsAre(0, 3, 10, 0));
@@ -239,7 +241,7 @@ TEST_P(Operations, ScatterFillsAndCombines) {
   grouping.length = 2;
   auto arrays = VICINAL_NEW(vicinal_scatter_arrays);
   arrays.source = on.array(Ints{3, 5}), arrays.out = on.ints(2);
-  arrays.has_fill = 1, arrays.fill = -9;
+  arrays.fill = -9;
   on.replay([&] {
     return vicinal_scatter_group(on.queue, plan, &grouping) |
            vicinal_scatter_apply(on.queue, plan, VICINAL_SUM, &arrays);
@@ -248,7 +250,7 @@ TEST_P(Operations, ScatterFillsAndCombines) {
 
   grouping = VICINAL_NEW(vicinal_grouping);
   grouping.index = on.array(Ints{1, 0});
-  arrays.has_fill = 0, arrays.combine = 1;
+  arrays.fill = 0, arrays.combine = 1;
   on.replay([&] { return vicinal_scatter_atomically(on.queue, atomic, VICINAL_MAX, &grouping, &arrays); });
   EXPECT_THAT(on.read(arrays.out), ElementsAre(8, 3));
 }
@@ -257,7 +259,7 @@ TEST_P(Operations, HarmonicsTheirSumAndBothBackwards) {
   vicinal_plan* const plan = on.plan(VICINAL_HARMONICS_PLAN);
   auto arrays = VICINAL_NEW(vicinal_harmonics_arrays);
   arrays.l_max = arrays.solid = arrays.y_is_polar = 1;
-  arrays.normalization = VICINAL_NORM;
+  arrays.normalization = VICINAL_NORMALIZATION_NORM;
   arrays.vectors = on.array(Reals{2, 3, 6}, 3), arrays.offsets = on.array(Ints{0, 1});
   arrays.values = on.reals(4, 4), arrays.gradients = vicinal_array3(on.reals(12).data, VICINAL_FLOAT64, 1, 3, 4);
   arrays.weights = on.array(Reals{2}), arrays.sums = on.reals(4, 4);

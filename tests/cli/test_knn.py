@@ -5,7 +5,7 @@ import math
 import random
 import unittest
 
-from support import DATA, ICE, CommandTest, usable_backends, expected_rows, frame, needs_data
+from support import DATA, ICE, CommandTest, expected_rows, frame, needs_data, usable_backends
 
 
 def rows_of(table):

@@ -11,7 +11,7 @@ import unittest
 from fractions import Fraction
 from math import factorial
 
-from support import DATA, ICE, CommandTest, usable_backends, expected_rows, frame, needs_data
+from support import DATA, ICE, CommandTest, expected_rows, frame, needs_data, usable_backends
 
 ROOT3, GOLDEN = math.sqrt(3), (1 + math.sqrt(5)) / 2
 CUBE = [(1, 0, 0), (0, 1, 0), (0, 0, 1)]

@@ -8,7 +8,7 @@ import subprocess
 import unittest
 from math import fsum
 
-from support import DATA, ICE, CommandTest, usable_backends, expected_rows, frame, needs_data, vicinal
+from support import DATA, ICE, CommandTest, expected_rows, frame, needs_data, usable_backends, vicinal
 
 LAUNCHER = shlex.split(os.environ.get("MPIEXEC", "mpiexec -n"))
 

@@ -12,7 +12,7 @@ import time
 import unittest
 from xml.etree import ElementTree
 
-from support import DATA, ICE, CommandTest, usable_backends, expected_rows, frame, needs_data
+from support import DATA, ICE, CommandTest, expected_rows, frame, needs_data, usable_backends
 
 SVG = "{http://www.w3.org/2000/svg}"
 

@@ -44,6 +44,9 @@ class AnyNode(unittest.TestCase):
         self.assertRegex(self.silent("02_replay", **HIDDEN), "on (OpenMP|Serial)\nspacing 1.4: 6 neighbours")
         self.assertIn("18 neighbours", self.silent("13_c_search", **HIDDEN))
 
+    def test_kokkos_may_be_asked_for_its_configuration(self):
+        self.assertIn('"pairs": 768', self.silent(*SEARCH, **HIDDEN, KOKKOS_PRINT_CONFIGURATION="1"))
+
     def test_info_says_why_there_is_no_gpu(self):
         self.assertRegex(self.silent("vicinal", "info", **HIDDEN), "gpu +none: .*CUDA")
 

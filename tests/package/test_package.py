@@ -83,6 +83,9 @@ class Installed(InFolder):
     def test_what_is_not_there_is_not_found(self):
         newer = self.configure("newer", "project(user C)\nfind_package(vicinal 99 REQUIRED COMPONENTS c)", status=1)
         self.assertIn('requested version "99"', newer)
+        self.assertIn(
+            "component c", self.configure("no_cxx", "project(user C)\nfind_package(vicinal REQUIRED)", status=1)
+        )
         self.configure("unknown", "project(user CXX)\nfind_package(vicinal REQUIRED COMPONENTS nonsense)", status=1)
 
     @unittest.skipUnless(shutil.which("pkg-config"), "needs pkg-config")

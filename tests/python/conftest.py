@@ -1,10 +1,9 @@
+import os
 import subprocess
 import sys
-import os
 
 import pytest
 import torch
-
 import vicinal
 
 HAS_GPU = torch.cuda.is_available() and vicinal.gpu_count() > 0

@@ -5,9 +5,8 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 import torch
-from torch.testing import assert_close
-
 import vicinal
+from torch.testing import assert_close
 from vicinal.compat import sphericart
 from vicinal.compat import torch_cluster as tc
 from vicinal.compat.sphericart import torch as sphericart_torch
@@ -59,7 +58,7 @@ def test_odd_inputs(device):
         tc.radius(x, x, 0),
         tc.radius(x[:0], x, 1),
         tc.radius(x, x[:0], 1),
-        tc.knn(x[:0], x, 1),
+        tc.knn(x[:0, 0], x, 1),
         tc.knn(x, x[:0], 1),
     ):
         assert (edges.shape, edges.dtype) == ((2, 0), torch.int64)
@@ -91,6 +90,7 @@ def test_fps(device):
 def test_grid_graclus_and_walks(device):
     pos = torch.tensor([[0.0, 0], [11, 9], [2, 8], [2, 2], [8, 3]], device=device)
     assert tc.grid_cluster(pos, pos.new_tensor([5, 5])).tolist() == [0, 5, 3, 0, 1]
+    assert tc.grid_cluster(pos.new_tensor([0, 0.5, 1]), torch.tensor([0.1])).tolist() == [0, 5, 10]
     row, col = torch.tensor([[2, 1, 0, 1], [1, 2, 1, 0]], device=device)
     assert tc.graclus_cluster(row, col, torch.tensor([2, 2, 1, 1], device=device)).tolist() == [0, 1, 1]
     nodes, edges = tc.random_walk(row, col, torch.tensor([0, 3], device=device), 2, p=1e9, return_edge_indices=True)

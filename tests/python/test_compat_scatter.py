@@ -7,7 +7,6 @@ import pytest
 import torch
 from torch.autograd import gradcheck
 from torch.testing import assert_close
-
 from vicinal.compat import torch_scatter as ts
 
 FOLDS = {"sum": sum, "mul": math.prod, "min": min, "max": max, "mean": sum}
@@ -30,10 +29,20 @@ def by_loops(reduce, src, index, dim, size, old=None):
 
 
 SHAPES = [
-    ((6,), (6,), -1), ((6, 2), (6,), 0), ((2, 6), (6,), -1), ((2, 5), (2, 5), 1), ((5, 2), (5, 2), 0), ((2, 4, 2), (2, 4), 1),
-    ((2, 4, 2), (1, 4), -2), ((3, 2), (1,), 0), ((2, 2, 3), (2, 2), 2), ((2, 1, 4, 1, 2), (4,), 2), ((2, 1, 4, 1, 2), (2, 1, 4), 2),
-    ((2, 1, 3, 1, 2), (2, 1, 3, 1, 2), 2), ((0, 2), (0,), 0),
-]  # fmt: skip
+    ((6,), (6,), -1),
+    ((6, 2), (6,), 0),
+    ((2, 6), (6,), -1),
+    ((2, 5), (2, 5), 1),
+    ((5, 2), (5, 2), 0),
+    ((2, 4, 2), (2, 4), 1),
+    ((2, 4, 2), (1, 4), -2),
+    ((3, 2), (1,), 0),
+    ((2, 2, 3), (2, 2), 2),
+    ((2, 1, 4, 1, 2), (4,), 2),
+    ((2, 1, 4, 1, 2), (2, 1, 4), 2),
+    ((2, 1, 3, 1, 2), (2, 1, 3, 1, 2), 2),
+    ((0, 2), (0,), 0),
+]
 
 
 @pytest.mark.parametrize("reduce", FOLDS)
@@ -81,6 +90,16 @@ def test_sizes_types_and_uncovered_entries(device):
     assert ts.gather_csr(src[:1], index.new_tensor([1, 2]), torch.ones_like(src)).tolist() == [1, 200, 1]
     with pytest.raises(ValueError, match="reduce is 'mul'"):
         ts.segment_csr(src, index, reduce="mul")
+
+
+def test_narrow_outs_masked_groups_and_empty_offsets(device):
+    pair = torch.zeros(2, dtype=torch.int64, device=device)
+    assert ts.scatter_mean((pair + 200).byte(), pair, out=pair[:1].byte()).item() == 200
+    assert ts.segment_csr(torch.ones(0, 2, device=device), pair[:0]).shape == (0, 2)
+    src, index = torch.tensor([-math.inf, 1], device=device, requires_grad=True), torch.arange(2, device=device)
+    assert ts.scatter_log_softmax(src, index).tolist() == [-math.inf, 0]
+    assert torch.autograd.grad(ts.scatter_logsumexp(src, index)[1], src)[0].tolist() == [0, 1]
+    assert torch.autograd.grad(ts.scatter_std(src[1:], pair[:1], out=src.new_zeros(1)), src)[0].tolist() == [0, 0]
 
 
 def test_composites(device):

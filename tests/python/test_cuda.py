@@ -2,10 +2,9 @@
 
 import pytest
 import torch
-from torch.testing import assert_close
-
 import vicinal
 import vicinal.torch as vt
+from torch.testing import assert_close
 from vicinal.compat import torch_cluster as tc
 from vicinal.compat import torch_scatter as ts
 
@@ -50,6 +49,8 @@ def test_every_compatible_search_replays_as_its_eager_call():
         lambda: tc.knn_graph(torch.cat([x, y], 1), 4, batch, batch_size=3),
         lambda: tc.nearest(x, y, batch, batch, 3)[None],
         lambda: tc.fps(x, batch, 0.3, False, 3)[None],
+        lambda: tc.fps(x, ratio=torch.tensor(0.3), random_start=False, ptr=[0, 40, 90])[None],
+        lambda: tc.grid_cluster(x, torch.tensor([0.1, 0.2, 0.3]))[None],
     ):
         graph, edges = captured(search)
         x.uniform_()
@@ -135,13 +136,13 @@ def test_a_verlet_list_and_its_forces_replay():
         edges = search(moving)
         return torch.autograd.grad((vt.spherical_harmonics(edges.vectors, 2)[:, 6] * edges.distances).sum(), moving)[0]
 
-    graph, replayed = captured(lambda: forces(lambda moving: verlet(moving, cell, capacity=9000)))
+    graph, replayed = captured(lambda: forces(lambda moving: verlet(moving, 8.0, capacity=9000)))
     for _ in range(30):
         x += 0.01 * torch.randn_like(x)
         graph.replay()
     vicinal.check()
     assert_close(replayed, forces(lambda moving: vt.radius_neighbors(moving, 1.5, cell)))
-    assert 1 < verlet.list.rebuilds < 15
+    assert 1 < verlet.rebuilds < 15
 
 
 def test_work_follows_the_stream_and_the_device():

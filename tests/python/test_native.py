@@ -9,9 +9,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
-
 import vicinal
+from numpy.testing import assert_allclose, assert_array_equal
 
 CELL = np.array([[3, 0, 0], [1, 3, 0], [-0.5, 1, 3.5]])
 
@@ -56,6 +55,7 @@ def test_cells_come_in_many_forms():
     batch = vicinal.Points(np.zeros((2, 1)), batch=[0, 1])
     found = vicinal.radius_neighbors(batch, 2.5, np.array([[[1.0]], [[2.0]]]), np.array([[True], [False]]))
     assert_array_equal(found.offsets, [0, 4, 4])
+    assert_array_equal(vicinal.radius_neighbors(batch, 2.5, [[[1]], [[2]]], [[True], [False]]).offsets, [0, 4, 4])
 
 
 def test_a_plan_grows_and_fills_out_in_each_form():

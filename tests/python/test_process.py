@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-
 import vicinal
 
 PROJECT = Path(__file__).parents[2]
@@ -48,7 +47,9 @@ plan = vicinal.RadiusSearch(1.5)
 def search(_):
     return len(plan(torch.arange(5000.0)).j)
 {parent}
-loader = torch.utils.data.DataLoader(range(4), num_workers=2, collate_fn=search, multiprocessing_context="fork", timeout=60)
+loader = torch.utils.data.DataLoader(
+    range(4), num_workers=2, collate_fn=search, multiprocessing_context="fork", timeout=60
+)
 assert list(loader) == [9998] * 4
 """
     run_python("-c", code, OMP_NUM_THREADS="2")
@@ -93,6 +94,22 @@ alive = vicinal.KnnSearch(2)
 alive(y)
 """
     assert "once before the capture" in run_python("-c", code)
+
+
+@pytest.mark.gpu
+def test_the_graphs_of_torch_compile_may_come_first(run_python):
+    code = """
+import torch, vicinal.torch as vt
+def step(x):
+    edges = vt.radius_neighbors(x, 0.2, capacity=9000)
+    return vt.scatter_sum(vt.spherical_harmonics(edges.vectors, 2), offsets=edges.offsets)
+compiled = torch.compile(step, mode="reduce-overhead", fullgraph=True)
+for _ in range(4):
+    x = torch.rand(300, 3, device="cuda")
+    torch.testing.assert_close(compiled(x), step(x))
+vt.check()
+"""
+    run_python("-W", "ignore", "-c", code)
 
 
 def test_the_example(run_python):

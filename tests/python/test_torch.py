@@ -2,11 +2,10 @@ import copy
 
 import pytest
 import torch
-from torch.autograd import gradcheck, gradgradcheck
-from torch.testing import assert_close
-
 import vicinal
 import vicinal.torch as vt
+from torch.autograd import gradcheck, gradgradcheck
+from torch.testing import assert_close
 
 INDEX, OFFSETS = [2, 0, -1, 2, 0, 2], [1, 3, 3, 6]
 
@@ -56,6 +55,7 @@ def test_harmonics_gradients(device, solid):
     check_twice(harmonics, leaf(2, 2, 3, device=device))
     check_twice(lambda x, w: harmonics.sum(x, w, offsets=offsets), x, leaf(6, 2, device=device))
     check_twice(lambda x: harmonics.sum(x, offsets=offsets), x)
+    check_twice(lambda x: harmonics.with_gradients(x)[0], x)
     assert gradcheck(lambda x: harmonics.with_hessians(x)[:2], x, fast_mode=True)
 
 
@@ -91,7 +91,7 @@ def test_a_verlet_module_and_its_copy_give_the_pairs_of_a_search(device):
     for module in verlet, verlet, copy.deepcopy(verlet):
         x = x * 0.98
         assert_close(module(x, 4.0).distances.sort()[0], vt.radius_neighbors(x, 1.0, 4.0).distances.sort()[0])
-    assert verlet.list.rebuilds == 1
+    assert verlet.rebuilds == 1
 
 
 def test_the_plain_package_does_not_drop_a_gradient_in_silence(device):
@@ -103,6 +103,42 @@ def test_the_plain_package_does_not_drop_a_gradient_in_silence(device):
     ):
         with pytest.raises(vicinal.InvalidArgument, match="vicinal.torch"):
             call()
+
+
+def test_a_tangent_is_refused_and_an_out_is_known_to_have_changed(device):
+    x, index = torch.ones(3, device=device), torch.arange(3, device=device)
+    with pytest.raises(NotImplementedError, match="forward-mode"):
+        torch.func.jvp(lambda source: vt.scatter_sum(source, index, 3) + source, (x,), (x,))
+    weights = leaf(3, device=device).float()
+    loss = (x * weights).sum()
+    vicinal.scatter_sum(x + 1, index, out=x)
+    with pytest.raises(RuntimeError, match="inplace"):
+        loss.backward()
+
+
+def test_means_of_many_or_large_values(device):
+    index = torch.zeros(1, dtype=torch.int64, device=device)
+    assert_close(vt.scatter_mean(torch.full((1 << 22,), 0.1, device=device), index.expand(1 << 22), 1).item(), 0.1)
+    assert vt.scatter_mean(index.new_full((2,), 2**31 - 1).int(), index.expand(2), 1).item() == 2**31 - 1
+
+
+def test_cells_mean_what_they_mean_without_gradients(device):
+    x, batch = torch.rand(3, 2, device=device), torch.arange(3, device=device)
+    for points, cell, pbc in (
+        (x, 3.6, None),
+        (x, [[1, 0, 0], [0, torch.nan, 0], [0, 0, 1]], (True, False, False)),
+        (vt.Points(x, batch), [[[1, 0], [0, 1]]] * 3, [[True, True], [False, False], [False, True]]),
+    ):
+        ours, theirs = (module.radius_neighbors(points, 3.6, cell, pbc, sorted=True) for module in (vt, vicinal))
+        assert_close(ours.distances, theirs.distances)
+
+
+def test_padding_gives_the_cell_no_nan(device):
+    cell = (2 * torch.eye(3, device=device)).requires_grad_()
+    edges = vt.radius_neighbors(torch.rand(2, 3, device=device), 2.1, cell, capacity=99)
+    assert (
+        torch.autograd.grad(vt.scatter_sum(1 / edges.vectors.norm(dim=1), edges.i, 2).sum(), cell)[0].isfinite().all()
+    )
 
 
 def test_opcheck(device):

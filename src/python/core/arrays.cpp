@@ -20,7 +20,7 @@ nb::handle interned(const char* text) { return PyUnicode_InternFromString(text);
 
 [[noreturn]] void refuse_type(const char* name, const std::string& type) {
   refuse(std::string(name) + " has the type " + type +
-         ", but must hold floats, int32, int64 or bool in native byte order");
+         ", but vicinal takes only floats, int32, int64 and for flags bool, in native byte order");
 }
 
 /// For the dtypes of PyTorch and CuPy.
@@ -85,7 +85,20 @@ Located from_buffer(nb::handle object, const char* name, Access access) {
   return found;
 }
 
-Located from_torch(nb::handle tensor, nb::handle data_ptr, const char* name) {
+/// Tells autograd, so that a backward which saved the old values fails.
+void announce_write(nb::handle tensor, const char* name) {
+  static const nb::handle requires_grad = interned("requires_grad");
+  static nb::handle increment_version;
+  if (nb::cast<bool>(tensor.attr(requires_grad)) &&
+      nb::cast<bool>(nb::module_::import_("torch").attr("is_grad_enabled")())) {
+    refuse(std::string(name) + " is an output that requires a gradient, which this call lacks; use vicinal.torch");
+  }
+  if (!increment_version)
+    increment_version = nb::getattr(nb::module_::import_("torch.autograd.graph"), "increment_version").release();
+  increment_version(tensor);
+}
+
+Located from_torch(nb::handle tensor, nb::handle data_ptr, const char* name, Access access) {
   static const nb::handle is_cuda = interned("is_cuda"), is_cpu = interned("is_cpu"),
                           get_device = interned("get_device");
   static const nb::handle dtype = interned("dtype"), shape = interned("shape"), stride = interned("stride"),
@@ -98,6 +111,7 @@ Located from_torch(nb::handle tensor, nb::handle data_ptr, const char* name) {
            ", but must be on the CPU or on CUDA");
   }
   if (nb::cast<bool>(tensor.attr(is_neg)())) refuse(std::string(name) + " is lazily negated; pass its resolve_neg()");
+  if (access == Access::write) announce_write(tensor, name);
   found.array.data = PyLong_AsVoidPtr(data_ptr().ptr());
   found.array.type = type_of(nb::getattr(tensor, dtype), name);
   set_axes(found.array, nb::getattr(tensor, shape), tensor.attr(stride)(), 1, name);
@@ -117,7 +131,7 @@ Located from_cupy(nb::handle array, const char* name) {
 Located locate(nb::handle object, const char* name, Access access) {
   static const nb::handle data_ptr = interned("data_ptr"), cupy_method = interned("reduced_view");
   const nb::handle type = object.type();
-  if (nb::hasattr(type, data_ptr)) return from_torch(object, nb::getattr(object, data_ptr), name);
+  if (nb::hasattr(type, data_ptr)) return from_torch(object, nb::getattr(object, data_ptr), name, access);
   if (nb::hasattr(type, cupy_method)) return from_cupy(object, name);
   if (PyObject_CheckBuffer(object.ptr()) != 0) return from_buffer(object, name, access);
   refuse(std::string(name) + " is a " + Py_TYPE(object.ptr())->tp_name +
@@ -136,7 +150,7 @@ vicinal_array borrow(nb::handle object, const char* name, Access access, std::in
     refuse(std::string(name) + " is on " + device_name(found.device) + ", but this call runs on " +
            device_name(device) + "; move all its arrays to one device");
   }
-  found.array.repeats = 1;
+  found.array.flags = VICINAL_BROADCAST;
   return found.array;
 }
 

@@ -64,7 +64,7 @@ std::size_t Plan::bytes(std::int32_t kind, nb::handle capacity, std::int32_t on)
 Plan::Plan(std::int32_t kind, nb::handle capacity, std::int32_t on, Stream stream, nb::handle memory)
     : device(on), memory_(nb::borrow(memory)) {
   const Given<vicinal_capacity> sizes(capacity, device);
-  const vicinal_array words = memory.is_none() ? vicinal_array{} : borrow(memory, "scratch", Access::write, device);
+  const vicinal_array words = memory.is_none() ? vicinal_array{} : borrow(memory, "scratch", Access::read, device);
   const std::size_t size = words.shape[0] * sizeof(std::int64_t);
   const Lease lease(device, stream);
   check(without_gil([&] { return vicinal_plan_create(lease.queue, kind, sizes.get(), words.data, size, &handle); }));

@@ -18,11 +18,11 @@ def _by_axis(place: Place, value: Any) -> Array:
 def grid_cluster(
     points: Any, size: Any, *, start: Any = None, end: Any = None, compact: bool = False, out: Array = None
 ) -> Array:
-    """Each point's voxel: its place in the grid with axis 0 fastest, or if `compact` its rank among those that occur."""
+    """Each point's voxel: its place in the grid with axis 0 fastest, or if `compact` its rank among the used."""
     geometry = Geometry(points)
     place = geometry.place
     out = place.empty((geometry.size,), "int64") if out is None else out
-    grid = {"sizes": _by_axis(place, size), "start": _by_axis(place, start), "end": _by_axis(place, end)}
+    grid = {"voxel_sizes": _by_axis(place, size), "start": _by_axis(place, start), "end": _by_axis(place, end)}
     plan = new_plan(place, Kind.GRID, {"points": geometry.size, "systems": geometry.systems})
     plan.grid_cluster(place.stream, geometry.points, grid | {"compact": int(compact), "ids": out})
     finish(place, plan)

@@ -56,6 +56,8 @@ def _flags_of(pbc: Any, dimensions: int) -> list[int]:
 
 
 def _cell_fields(place: Place, cell: Any, pbc: Any, dimensions: int) -> dict[str, Any]:
+    if isinstance(pbc, (list, tuple, np.ndarray)) and np.ndim(pbc) > 1:
+        pbc = place.array(np.asarray(pbc, bool).tolist())
     pbc_is_array = hasattr(pbc, "ndim") and (pbc.ndim > 1 or not isinstance(pbc, (np.ndarray, np.bool_)))
     if isinstance(cell, (np.ndarray, list, tuple, int, float, np.number)) or hasattr(cell, "cellpar"):
         cell = np.asarray(cell, np.float64)

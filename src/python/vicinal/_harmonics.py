@@ -70,7 +70,7 @@ class Harmonics:
     def sum(
         self, vectors: Array, weights: Array = None, *, offsets: Array = None, lengths: Array = None, out: Array = None
     ) -> Array:
-        """For each row, the sum of weight times harmonics. Weights (n,) give (rows, M), and (n, c) give (rows, c, M)."""
+        """Each row's sum of weight times harmonics. Weights (n,) give (rows, M), and (n, c) give (rows, c, M)."""
         place = place_of(vectors := reals(vectors))
         weights, offsets = reals(weights), place.array(offsets)
         if out is None:

@@ -4,7 +4,7 @@ from typing import Any
 
 from ._errors import InvalidArgument, at_least
 from ._geometry import Geometry
-from ._lists import Metric, NeighborList, Quantity, fields_of, is_cosine, new_list
+from ._lists import DISTANCES, Metric, NeighborList, Quantity, fields_of, is_cosine, new_list
 from ._plans import Kind, Planned, finish
 
 
@@ -27,7 +27,7 @@ class KnnSearch(Planned):
         pbc: Any = None,
         *,
         queries: Any = None,
-        quantities: Collection[Quantity] = ("distances",),
+        quantities: Collection[Quantity] = DISTANCES,
         out: NeighborList | None = None,
     ) -> NeighborList:
         """Padded rows (n, k), one for each point or else each query."""
@@ -63,7 +63,7 @@ def knn_neighbors(
     include_self: bool = False,
     max_distance: float = math.inf,
     metric: Metric = "euclidean",
-    quantities: Collection[Quantity] = ("distances",),
+    quantities: Collection[Quantity] = DISTANCES,
     out: NeighborList | None = None,
 ) -> NeighborList:
     """One call of a KnnSearch."""
@@ -79,7 +79,7 @@ def nearest_neighbors(
     queries: Any = None,
     max_distance: float = math.inf,
     metric: Metric = "euclidean",
-    quantities: Collection[Quantity] = ("distances",),
+    quantities: Collection[Quantity] = DISTANCES,
     out: NeighborList | None = None,
 ) -> NeighborList:
     """As knn_neighbors for k = 1, without that axis."""

@@ -12,6 +12,7 @@ from ._plans import finish
 
 Quantity: TypeAlias = Literal["shifts", "vectors", "distances"]
 Metric: TypeAlias = Literal["euclidean", "cosine"]
+DISTANCES: tuple[Quantity, ...] = ("distances",)
 ALL_QUANTITIES: tuple[Quantity, ...] = "shifts", "vectors", "distances"
 
 

@@ -76,7 +76,10 @@ def run_without_scratch(place: Place, kind: Kind, method: Any, *arguments: Any) 
     try:
         plan = idle.pop()
     except IndexError:
-        plan = new_plan(place, kind, {})
+        if place.device != HOST:
+            _gpu(place)
+        # Not in the framework's memory, which may be a pool that is not meant to hold anything for long.
+        plan = _core.Plan(kind, {}, place.device, place.stream, None)
     method(plan, place.stream, *arguments)
     plan.check(place.stream)
     idle.append(plan)

@@ -89,10 +89,10 @@ class Scatter(Planned):
         offsets: Array = None,
         length: int | None = None,
     ) -> None:
-        """Entry e along `dim` belongs to group index[e] of `dim_size`, or to none if that is -1. A `sorted` index is quicker.
+        """Entry e along `dim` belongs to group index[e] of `dim_size`, or to none if that is -1.
 
         Or else group g is offsets[g]:offsets[g + 1] of `length` entries. With more than one axis, those of the index or
-        the offsets are the source's leading ones.
+        the offsets are the source's leading ones. It is quicker to say that an index is `sorted`.
         """
         with self._lock:
             place = self._group(index, dim_size, dim, sorted, offsets, length)
@@ -111,6 +111,8 @@ class Scatter(Planned):
         if index is None:
             entries = size_from(place, array, 0, "length or out") if length is None else at_least(0, "length", length)
             groups, by = max(extent - 1, 0), {"offsets": array, "length": entries}
+            if dim_size not in (None, groups):
+                raise InvalidArgument(f"the offsets make {groups} groups, but dim_size or out has {dim_size}")
         else:
             groups = (
                 size_from(place, array, 1, "dim_size or out") if dim_size is None else at_least(0, "dim_size", dim_size)
@@ -159,7 +161,7 @@ class Scatter(Planned):
     def backward(
         self, operation: Operation, out_gradient: Array, saved: Array = None, *, out: Array = None, correction: int = 1
     ) -> Array:
-        """The gradient by the source. `saved` is the arg of min and max, the result of a softmax, or else the source."""
+        """The gradient by the source. `saved` is the arg of min and max, a softmax's result, or else the source."""
         place, number = place_of(out_gradient), choice("operation", operation, OPERATIONS) + 1
         role = "saved_arg" if operation in ("min", "max") else "saved_out" if "softmax" in operation else "source"
         with self._lock:
@@ -238,7 +240,7 @@ def atomic_scatter(
     combine: bool = False,
     fill: float | None = None,
 ) -> Array:
-    """As scatter, but with no grouping, which pays for an unsorted index. On a GPU, the rounding of a sum then varies."""
+    """As scatter, but with no grouping, which pays for an unsorted index. A GPU's sum then rounds at random."""
     choice("operation", operation, ("sum", "min", "max", "gather"))
     place = place_of(source)
     source, index = place.array(source), place.array(index)

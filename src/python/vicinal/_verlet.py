@@ -40,7 +40,7 @@ class VerletList(Planned):
         *,
         rebuild: Literal["skip", "when_needed", "force"] = "when_needed",
     ) -> None:
-        """Looks at the points, which may have been wrapped or strained since, and rebuilds if a pair could be missing."""
+        """Rebuilds if a pair could be missing. The points may have been wrapped or strained since the last update."""
         geometry = Geometry(points, None, cell, pbc)
         place = geometry.place
         if self.width == 0 and self._plan is None:

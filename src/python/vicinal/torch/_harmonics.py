@@ -133,15 +133,17 @@ class Harmonics(torch.nn.Module):
 
     def with_gradients(self, vectors: Tensor) -> tuple[Tensor, Tensor]:
         """From (n, 3) to the values and their gradients (n, 3, M)."""
-        return harmonics_gradients_op(vectors, *self.options)
+        values, gradients = harmonics_gradients_op(vectors, *self.options)
+        # On their own, the values need no Hessians for a backward, and have a second one.
+        return self.forward(vectors) if values.requires_grad else values, gradients
 
     def with_hessians(self, vectors: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The same with the Hessians (n, 3, 3, M), which autograd cannot differentiate."""
-        results = harmonics_hessians_op(vectors, *self.options)
-        return (*self.with_gradients(vectors), results[2]) if results[0].requires_grad else results
+        """The same with the Hessians (n, 3, 3, M), which are constants to autograd."""
+        results = harmonics_hessians_op(vectors.detach(), *self.options)
+        return (*self.with_gradients(vectors), results[2]) if vectors.requires_grad else results
 
     def sum(self, vectors: Tensor, weights: Tensor | None = None, *, offsets: Tensor) -> Tensor:
-        """For each row, the sum of weight times harmonics. Weights (n,) give (rows, M), and (n, c) give (rows, c, M)."""
+        """Each row's sum of weight times harmonics. Weights (n,) give (rows, M), and (n, c) give (rows, c, M)."""
         if weights is not None and weights.ndim == 2:
             return harmonics_sum_op(vectors, weights, offsets, *self.options)
         column = vectors.new_ones(vectors.shape[0], 1) if weights is None else weights[:, None]

@@ -1,12 +1,21 @@
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, TypeAlias
 
 import torch
+from torch.autograd import forward_ad
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Function: TypeAlias = Callable[..., Any]
+
+
+def _refuse_tangents(arguments: tuple[Any, ...]) -> None:
+    """A custom operator would drop them in silence."""
+    if any(isinstance(each, torch.Tensor) and forward_ad.unpack_dual(each).tangent is not None for each in arguments):
+        raise NotImplementedError("vicinal has no forward-mode derivatives; use torch.autograd.grad")
 
 
 def _needs_dispatch(arguments: tuple[Any, ...]) -> bool:
+    if forward_ad._current_level >= 0:
+        _refuse_tangents(arguments)
     if (
         torch.compiler.is_compiling()
         or torch._C._len_torch_dispatch_stack()
@@ -39,7 +48,7 @@ def operator(
         def call(*arguments: Any) -> Any:
             return registered(*arguments) if _needs_dispatch(arguments) else function(*arguments)
 
-        return cast(Function, call)
+        return call
 
     return register
 
@@ -50,3 +59,16 @@ def is_capturing(tensor: torch.Tensor) -> bool:
 
 def detached(tensor: torch.Tensor | None) -> torch.Tensor | None:
     return tensor.detach() if tensor is not None and tensor.requires_grad else tensor
+
+
+def on_device_of(like: torch.Tensor, values: Any, dtype: Any = None) -> torch.Tensor:
+    """A tensor of that device stays as it is. Values from the host become one, which a graph freezes."""
+    if isinstance(values, torch.Tensor):
+        if values.device == like.device or values.is_cuda or not is_capturing(like):
+            return values.to(like.device)
+        dtype = values.dtype
+    elif not is_capturing(like):
+        return torch.tensor(values, dtype=dtype, device=like.device)
+    # A capture allows no copy from the host.
+    host = torch.as_tensor(values, dtype=dtype, device="cpu")
+    return torch.stack([like.new_full((), each, dtype=host.dtype) for each in host.flatten().tolist()]).view(host.shape)

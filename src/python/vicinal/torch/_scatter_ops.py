@@ -1,6 +1,6 @@
 """The operators of scatter, and their gradients.
 
-`by` is "index", "sorted" or "offsets". `size` is the result's extent along `dim`, but for a softmax the number of groups.
+`by` is "index", "sorted" or "offsets". `size` is the result's extent along `dim`, but for a softmax its groups.
 The operation "share" is a gather divided by the size of each group, which is the gradient of a mean.
 """
 
@@ -46,9 +46,11 @@ def _is_long_and_narrow(source: Tensor, index: Tensor, by: str) -> bool:
 
 
 def _takes_atomics(source: Tensor, index: Tensor, by: str) -> bool:
+    if not source.is_floating_point():
+        return False
     if source.is_cuda:
         return _is_long_and_narrow(source, index, by) and not torch.are_deterministic_algorithms_enabled()
-    return by == "index" and source.dtype in _ATOMIC_TYPES
+    return by == "index" and source.dtype in _ATOMIC_TYPES and source.numel() < 16 * index.numel()
 
 
 def _along(per_entry: Tensor, like: Tensor, dim: int) -> Tensor:
@@ -66,7 +68,8 @@ def _atomic_softmax(source: Tensor, index: Tensor, dim: int, groups: int) -> Ten
     largest = atomic_scatter("max", source, index, groups, dim=dim)
     terms = atomic_scatter("gather", largest, index, dim=dim)
     torch.sub(source, terms, out=terms).exp_()
-    terms.div_(atomic_scatter("gather", atomic_scatter("sum", terms, index, groups, dim=dim), index, dim=dim))
+    totals = atomic_scatter("sum", terms.double(), index, groups, dim=dim).to(terms.dtype)
+    terms.div_(atomic_scatter("gather", totals, index, dim=dim))
     return terms.masked_fill_(_along(index < 0, source, dim), 0)
 
 
@@ -96,7 +99,9 @@ def _backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
     elif ctx.operation == "softmax":
         result = saved * (gradient - apply("gather", apply("sum", saved * gradient, ctx.size), ctx.extent))
     elif ctx.operation == "logsumexp":
-        result = apply("gather", gradient, ctx.extent) * apply("softmax", saved, ctx.size)
+        # The softmax of a group of only -inf would be NaN.
+        weights = apply("softmax", saved.clamp(min=torch.finfo(saved.dtype).min), ctx.size)
+        result = apply("gather", gradient, ctx.extent) * weights.masked_fill(saved == -torch.inf, 0)
     else:
         result = scatter_backward_op(gradient, saved, index, ctx.operation, ctx.by, ctx.dim, ctx.size, ctx.correction)
     return result, *(None,) * 6
@@ -112,15 +117,12 @@ def scatter_op(source: Tensor, index: Tensor, operation: str, by: str, dim: int,
         shares = source if operation == "gather" else (source / _counts(index, source, dim, extent))
         return atomic_scatter("gather", shares, index, dim=dim)
     if operation in ("sum", "mean") and _takes_atomics(source, index, by):
-        sums = atomic_scatter("sum", source, index, size, dim=dim)
-        rounding = None if source.is_floating_point() else "floor"
-        return sums if operation == "sum" else sums.div_(_counts(index, source, dim, size), rounding_mode=rounding)
-    if (
-        operation == "softmax"
-        and _is_long_and_narrow(source, index, by)
-        and _takes_atomics(source, index, by)
-        and source.is_floating_point()
-    ):
+        # A running sum in float stalls after 2^24 equal terms. Only the GPU's sum accepts that, as PyTorch's does.
+        sums = atomic_scatter(
+            "sum", source if source.is_cuda and operation == "sum" else source.double(), index, size, dim=dim
+        )
+        return (sums if operation == "sum" else sums.div_(_counts(index, source, dim, size))).to(source.dtype)
+    if operation == "softmax" and _is_long_and_narrow(source, index, by) and _takes_atomics(source, index, by):
         return _atomic_softmax(source, index, dim, size)
     return _grouped(index, by, dim, extent, size)(operation, source, correction=correction)  # type: ignore[arg-type]
 

@@ -3,14 +3,15 @@
 from collections.abc import Collection
 from typing import Any, Literal
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from .. import _verlet
 from .._errors import InvalidArgument, choice
 from .._geometry import Points
-from .._lists import ALL_QUANTITIES, Metric, NeighborList, Quantity
-from ._operators import detached
+from .._lists import ALL_QUANTITIES, DISTANCES, Metric, NeighborList, Quantity
+from ._operators import detached, on_device_of
 from ._scatter import gather
 from ._search_ops import farthest_points_op, grid_cluster_op, knn_op, radius_op, verlet_lists, verlet_op
 
@@ -25,16 +26,17 @@ def edge_vectors(
     batch: Tensor | None = None,
     queries: Tensor | None = None,
 ) -> Tensor:
-    """positions[j] - positions[i] + shifts @ cell, and 0 for padding. With a cell for each system, it needs the `batch` of j."""
+    """positions[j] - positions[i] + shifts @ cell, and 0 for padding. Cells by system need the `batch` of j."""
     vectors = gather(positions, j) - gather(positions if queries is None else queries, i)
-    if cell is None or shifts is None:
-        return vectors
-    if cell.ndim == 3 and cell.shape[0] != 1:
-        if batch is None:
-            raise InvalidArgument("there is a cell for each system, but no batch")
-        cell = gather(cell, torch.where(j < 0, j, gather(batch, j)))
-    # No matrix product, which may round to TF32.
-    return vectors + (shifts[:, :, None] * cell).sum(1).to(vectors.dtype)
+    if cell is not None and shifts is not None:
+        cell = cell.to(torch.promote_types(cell.dtype, vectors.dtype))
+        if cell.ndim == 3 and cell.shape[0] != 1:
+            if batch is None:
+                raise InvalidArgument("there is a cell for each system, but no batch")
+            cell = gather(cell, torch.where(j < 0, j, gather(batch, j)))
+        # No matrix product, which may round to TF32. The mask keeps a NaN gradient of the padding from the cell.
+        vectors = torch.where(j[:, None] < 0, 0, vectors + (shifts[:, :, None] * cell).sum(1)).to(vectors.dtype)
+    return vectors
 
 
 def lengths_of(vectors: Tensor) -> Tensor:
@@ -51,13 +53,26 @@ class _Inputs:
         self.queries, self.query_batch, query_size = self._unpack(queries)
         self.batch_size = query_size if size is None else size
         dimensions = self.positions.shape[1]
-        if cell is not None and not isinstance(cell, Tensor):
-            cell = torch.as_tensor(cell, dtype=self.positions.dtype, device=self.positions.device)
-        self.cell = torch.diag_embed(cell.expand(dimensions)) if cell is not None and cell.ndim < 2 else cell
-        self.periodic = pbc if isinstance(pbc, Tensor) else None
-        if pbc is None or isinstance(pbc, (bool, Tensor)):
-            pbc = [cell is not None if pbc is None else pbc is not False] * 3
-        self.pbc = [bool(flag) for flag in pbc]
+        self.cell = self.periodic = None
+        if cell is not None:
+            cell = cell if isinstance(cell, Tensor) else on_device_of(self.positions, cell, torch.float64)
+            cell = cell if cell.is_floating_point() else cell.double()
+            self.cell = torch.diag_embed(cell.expand(dimensions)) if cell.ndim < 2 else cell
+            if self.cell.shape[-2:] == (3, 3):
+                self.cell = self.cell[..., :dimensions, :dimensions]
+
+        pbc = pbc.tolist() if isinstance(pbc, (np.ndarray, np.bool_)) else cell is not None if pbc is None else pbc
+        self.pbc = [False] * 3
+        if isinstance(pbc, (bool, int)):
+            self.pbc = [bool(pbc)] * 3
+        elif isinstance(pbc, Tensor) or isinstance(pbc[0], (list, tuple, np.ndarray)):
+            self.periodic = on_device_of(self.positions, pbc).bool()
+        else:
+            self.pbc = [bool(flag) for flag in pbc]
+
+    def periodic_cell(self) -> Tensor | None:
+        """The vector of an open axis may hold anything, even NaN."""
+        return None if self.cell is None else torch.where(self.cell.isfinite(), self.cell, 0)
 
     @staticmethod
     def _unpack(points: Any) -> tuple[Any, Tensor | None, int | None]:
@@ -73,6 +88,8 @@ class _Inputs:
             points, batch, size, offsets = points.positions, points.batch, points.batch_size, points.offsets
             if offsets is not None:
                 raise InvalidArgument("vicinal.torch takes a batch vector, and no offsets")
+        if points is not None and not isinstance(points, Tensor):
+            raise InvalidArgument(f"the points are a {type(points).__name__}, but vicinal.torch takes tensors")
         return points[:, None] if points is not None and points.ndim == 1 else points, batch, size
 
     def sets(self) -> tuple[Any, ...]:
@@ -92,7 +109,7 @@ class _Inputs:
         if "vectors" in quantities or "distances" in quantities:
             by_edge = None if self.cell is None else shifts.flatten(0, -2)
             vectors = edge_vectors(
-                self.positions, i, j, by_edge, self.cell, batch=self.batch, queries=self.queries
+                self.positions, i, j, by_edge, self.periodic_cell(), batch=self.batch, queries=self.queries
             ).view(shape)
             found.vectors = vectors if "vectors" in quantities else None
             if "distances" in quantities:
@@ -125,7 +142,7 @@ def radius_neighbors(
     quantities: Collection[Quantity] = ALL_QUANTITIES,
     capacity: int | None = None,
 ) -> NeighborList:
-    """As vicinal.radius_neighbors. A capture, and static shapes under torch.compile, need the `capacity` of the edges."""
+    """As vicinal.radius_neighbors. A capture, and static shapes under torch.compile, need the `capacity`."""
     inputs = _Inputs(points, queries, cell, pbc)
     options = float(cutoff), half, include_self, sorted, max_neighbors, keep, metric
     i, j, offsets, shifts = radius_op(*inputs.sets(), capacity, *inputs.systems(), *options)
@@ -133,22 +150,26 @@ def radius_neighbors(
 
 
 class VerletList(torch.nn.Module):
-    """As radius_neighbors, through a vicinal.VerletList, which is its attribute `list`."""
+    """As radius_neighbors, through a vicinal.VerletList."""
 
     def __init__(
         self, cutoff: float, skin: float, *, width: int = 0, half: bool = False, include_self: bool = False
     ) -> None:
         super().__init__()
-        self.list = _verlet.VerletList(cutoff, skin, width=width, half=half, include_self=include_self)
+        self._list = _verlet.VerletList(cutoff, skin, width=width, half=half, include_self=include_self)
         self._register()
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         super().__setstate__(state)
         self._register()
 
+    @property
+    def rebuilds(self) -> int:
+        return self._list.rebuilds
+
     def _register(self) -> None:
-        self._key = id(self.list)
-        verlet_lists[self._key] = self.list
+        self._key = id(self._list)
+        verlet_lists[self._key] = self._list
 
     def forward(
         self,
@@ -177,7 +198,7 @@ def knn_neighbors(
     include_self: bool = False,
     max_distance: float | None = None,
     metric: Metric = "euclidean",
-    quantities: Collection[Quantity] = ("distances",),
+    quantities: Collection[Quantity] = DISTANCES,
 ) -> NeighborList:
     """As vicinal.knn_neighbors."""
     inputs = _Inputs(points, queries, cell, pbc)
@@ -226,9 +247,7 @@ def grid_cluster(points: Any, size: Any, *, start: Any = None, end: Any = None, 
     positions = inputs.sets()[0]
 
     def by_axis(value: Any) -> Any:
-        if isinstance(value, (int, float)):
-            return positions.new_full((1,), value, dtype=torch.float64)
-        return None if value is None else torch.as_tensor(value, dtype=torch.float64, device=positions.device).detach()
+        return None if value is None else on_device_of(positions, value, torch.float64).detach().double().reshape(-1)
 
     return grid_cluster_op(
         positions, by_axis(size), by_axis(start), by_axis(end), inputs.batch, inputs.batch_size, compact

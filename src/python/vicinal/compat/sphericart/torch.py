@@ -1,4 +1,4 @@
-"""sphericart.torch. Second derivatives always work, whatever `backward_second_derivatives` says."""
+"""sphericart.torch. The values differentiate twice, whatever `backward_second_derivatives` says."""
 
 import os
 from collections.abc import Callable, Sequence

@@ -9,7 +9,7 @@ from torch import Tensor
 
 from ..._errors import InvalidArgument
 from ...torch import grid_cluster as voxels
-from ...torch._operators import is_capturing
+from ...torch._operators import is_capturing, on_device_of
 from ...torch._search_ops import farthest_points_op, greedy_matching_op, random_walks_op
 from ._common import count_systems, floats, need_eager, points_of
 
@@ -36,8 +36,10 @@ def fps(
     """ceil(ratio * n) points of each example, each the farthest from those before it."""
     points, n = points_of(src), src.shape[0]
     ratio = 0.5 if ratio is None else ratio
+    if not isinstance(ratio, Tensor) and not 0 <= ratio <= 1:
+        raise InvalidArgument(f"ratio is {ratio}, but must lie between 0 and 1")
     counts = count = capacity = None
-    if ptr is None and batch is None and not isinstance(ratio, Tensor):
+    if ptr is None and batch is None and not isinstance(ratio, Tensor) and not torch.compiler.is_compiling():
         capacity = count = math.ceil(np.float32(n) * np.float32(ratio) if points.dtype == torch.float32 else n * ratio)
         offsets = None
     else:
@@ -49,10 +51,10 @@ def fps(
         else:
             batch, offsets = (
                 None,
-                torch.arange(2, device=src.device) * n if ptr is None else torch.as_tensor(ptr, device=src.device),
+                torch.arange(2, device=src.device) * n if ptr is None else on_device_of(src, ptr),
             )
         # The product is rounded as the original rounds it.
-        shares = floats(ratio).to(src.device) if isinstance(ratio, Tensor) else points.new_full((), ratio)
+        shares = floats(on_device_of(src, ratio)) if isinstance(ratio, Tensor) else points.new_full((), ratio)
         counts = (offsets.diff().to(shares.dtype) * shares).ceil().long()
         if is_capturing(src):
             capacity = n if isinstance(ratio, Tensor) else min(n, math.ceil(ratio * n * (1 + 1e-6)) + counts.shape[0])
@@ -63,7 +65,15 @@ def fps(
 
 def grid_cluster(pos: Tensor, size: Tensor, start: Tensor | None = None, end: Tensor | None = None) -> Tensor:
     """Each point's voxel, with axis 0 fastest."""
-    return voxels(points_of(pos), size, start=start, end=end)
+    points = points_of(pos)
+    if points.shape[0] == 0:
+        return points.new_empty(0, dtype=torch.int64)
+    # The original divides in the type of the points, which decides where 0.5 / 0.1 falls.
+    side, low, high = (
+        None if each is None else on_device_of(points, each).to(points.dtype) for each in (size, start, end)
+    )
+    low = points.amin(0) if low is None else low
+    return voxels((points - low) / side, 1, start=0, end=None if high is None else (high - low) / side)
 
 
 def graclus_cluster(row: Tensor, col: Tensor, weight: Tensor | None = None, num_nodes: int | None = None) -> Tensor:

@@ -9,6 +9,15 @@ from ._common import count_systems, points_of
 _OPEN = [False] * 3, None
 
 
+def _sets(x: Tensor, y: Tensor | None) -> tuple[Tensor, Tensor | None]:
+    """An empty set takes the dimensions of the other."""
+    x = points_of(x)
+    if y is None:
+        return x, None
+    y = points_of(y)
+    return x.view(0, y.shape[1]) if x.shape[0] == 0 else x, y.view(0, x.shape[1]) if y.shape[0] == 0 < x.shape[0] else y
+
+
 def _systems(
     x: Tensor, y: Tensor | None, batch_x: Tensor | None, batch_y: Tensor | None, batch_size: int | None
 ) -> tuple[Tensor | None, Tensor | None, int | None]:
@@ -49,7 +58,7 @@ def _radius(
     loop: bool,
 ) -> tuple[Tensor, Tensor, Tensor | None]:
     """The centres, their neighbours, and the offsets of the rows unless there are no edges."""
-    x, y = points_of(x), None if y is None else points_of(y)
+    x, y = _sets(x, y)
     systems = _systems(x, y, batch_x, batch_y, batch_size)
     most = min(at_least(0, "max_num_neighbors", most), x.shape[0])
     capacity = (x if y is None else y).shape[0] * most if is_capturing(x) else None
@@ -57,7 +66,8 @@ def _radius(
         none = x.new_full((capacity or 0,), -1, dtype=torch.int64)
         return none, none, None
     options = min(abs(float(r)), 1e100), False, loop, True, most, "lowest_index", "euclidean"
-    return radius_op(x, y, None, capacity, *_OPEN, *systems, *options)[:3]
+    i, j, offsets, _ = radius_op(x, y, None, capacity, *_OPEN, *systems, *options)
+    return i, j, offsets
 
 
 def radius(
@@ -107,7 +117,7 @@ def _rows(
     batch_size: int | None,
     loop: bool,
 ) -> Tensor:
-    x, y = points_of(x), None if y is None else points_of(y)
+    x, y = _sets(x, y)
     systems = _systems(x, y, batch_x, batch_y, batch_size)
     width = min(at_least(1, "k", k), max(x.shape[0], 1)) if not is_capturing(x) else k
     return knn_op(x, y, None, width, *_OPEN, *systems, loop, None, "cosine" if cosine else "euclidean")[0]

@@ -56,9 +56,9 @@ def by_index(
     dim = axis_of(src, dim)
     if out is not None:
         dim_size = out.shape[dim]
-    size = (
-        size_from(index, 1, remedy) if dim_size is None else int(dim_size) if isinstance(dim_size, Tensor) else dim_size
-    )
+    if isinstance(dim_size, Tensor):
+        dim_size = size_from(dim_size, 0, "dim_size as an integer")
+    size = size_from(index, 1, remedy) if dim_size is None else dim_size
     if index.ndim != 1:
         index = index[(..., *(None,) * (dim + 1 - index.ndim))]
     axis = dim if index.ndim > 1 else 0
@@ -73,11 +73,11 @@ def reduce_into(operation: str, groups: Groups, src: Tensor, out: Tensor | None)
         return groups(operation, src)
     if operation == "product":
         return out.mul_(groups(operation, src))
-    out.add_(groups("sum", src))
     if operation == "sum":
-        return out
-    counts = groups.counts(src).clamp_(min=1)
-    return out.div_(counts) if out.is_floating_point() else out.copy_(out.div(counts, rounding_mode="floor"))
+        return out.add_(groups("sum", src))
+    wide = torch.promote_types(out.dtype, torch.float32) if out.is_floating_point() else torch.int64
+    total, counts = out.to(wide) + groups("sum", src.to(wide)), groups.counts(src).clamp_(min=1)
+    return out.copy_(total.div(counts, rounding_mode=None if out.is_floating_point() else "floor"))
 
 
 def extremum_into(operation: str, groups: Groups, src: Tensor, out: Tensor | None) -> tuple[Tensor, Tensor]:

@@ -23,7 +23,10 @@ def scatter_log_softmax(
     dim_size: int | None = None,
     out: Tensor | None = None,
 ) -> Tensor:
-    result = by_index(src, index, dim, None, dim_size, remedy="dim_size")("log_softmax", src)
+    groups = by_index(src, index, dim, None, dim_size, remedy="dim_size")
+    # -inf stays so, also in a group of nothing else.
+    finite = src.clamp(min=torch.finfo(src.dtype).min) if src.is_floating_point() else src
+    result = groups("log_softmax", finite).masked_fill(src == -torch.inf, -torch.inf)
     return result if out is None else out.copy_(result)
 
 
@@ -58,4 +61,5 @@ def scatter_std(
     if out is None:
         return groups("stddev", src, correction=int(unbiased))
     counts = groups.counts(src)
-    return (out.add_(groups("variance", src, correction=0) * counts) / (counts - int(unbiased)).clamp(min=1)).sqrt()
+    variance = out.add_(groups("variance", src, correction=0) * counts) / (counts - int(unbiased)).clamp(min=1)
+    return variance.masked_fill(variance == 0, 1).sqrt().masked_fill(variance == 0, 0)

@@ -10,7 +10,9 @@ from ._common import Groups, operation_of
 
 
 def _groups(indptr: Tensor) -> Groups:
-    return Groups(indptr, "offsets", indptr.ndim - 1, max(indptr.shape[-1] - 1, 0))
+    if indptr.shape[-1] == 0:
+        indptr = indptr.new_zeros(*indptr.shape[:-1], 1)
+    return Groups(indptr, "offsets", indptr.ndim - 1, indptr.shape[-1] - 1)
 
 
 def _reduce(operation: str, src: Tensor, indptr: Tensor, out: Tensor | None) -> Any:
