@@ -132,7 +132,7 @@ void CompiledAtomicLookups<Exec>::gather(const Exec& exec, const Owner& plan, co
   if (arguments.none_of(Side::entries)) return;
 
   const Frame& frame = arguments.frame();
-  const Box box = box_along_index(frame, {out, source}, index, is_cuda<Exec>, pack_of(out.storage));
+  const auto box = box_along_index(frame, {out, source}, index, is_cuda<Exec>, pack_of(out.storage));
   const Targets targets{
       {index.data, index.storage}, source.data, source.stride[frame.axis], shape.groups, plan.status()};
   alignas(16) char bytes[16] = {};
@@ -171,7 +171,7 @@ void CompiledAtomicLookups<Exec>::extremum(const Exec& exec, const Owner& plan, 
   if (arguments.none_of(Side::entries)) return;
 
   const Frame& frame = arguments.frame();
-  const Box box = box_along_index(frame, {source, out}, index, is_cuda<Exec>, 1);
+  const auto box = box_along_index(frame, {source, out}, index, is_cuda<Exec>, 1);
   const Targets targets{{index.data, index.storage}, out.data, out.stride[frame.axis], shape.groups, plan.status()};
   const auto find = [&]<class Value>(Value) {
     const auto into = [&]<class Place>(Place* args) {

@@ -95,7 +95,7 @@ class Geometry:
 
         if _is_atoms(points):
             cell, pbc = points.cell.array if cell is None else cell, points.pbc if pbc is None else pbc
-        elif cell is None and pbc is not None and np.any(_flags_of(pbc, self.dimensions)):
+        elif cell is None and pbc is not None and any(_flags_of(pbc, self.dimensions)):
             raise InvalidArgument("pbc is given, but there is no cell")
         self.cell = None if cell is None else _cell_fields(place, cell, pbc, self.dimensions)
         self.systems = max(self._count_systems(points, queries), 1)

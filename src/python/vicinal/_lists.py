@@ -64,9 +64,20 @@ def is_cosine(metric: Metric) -> int:
     return choice("metric", metric, ("euclidean", "cosine"))
 
 
+class Edges(NeighborList):
+    """Its i and j are the rows of one array, which is what torch_cluster returns."""
+
+    __slots__ = ("ij",)
+    ij: Array
+
+
 def new_list(geometry: Geometry, shape: tuple[int, ...], quantities: Collection[Quantity]) -> NeighborList:
-    place, with_axes = geometry.place, (*shape, geometry.dimensions)
-    made = NeighborList(j=place.empty(shape, "int64"))
+    return _add_quantities(geometry, NeighborList(j=geometry.place.empty(shape, "int64")), quantities)
+
+
+def _add_quantities(geometry: Geometry, made: NeighborList, quantities: Collection[Quantity]) -> NeighborList:
+    place, shape = geometry.place, made.j.shape
+    with_axes = *shape, geometry.dimensions
     for name in quantities:
         choice("a quantity", name, ALL_QUANTITIES)
         dtype = "int32" if name == "shifts" else geometry.dtype
@@ -83,9 +94,10 @@ def fields_of(geometry: Geometry, out: NeighborList) -> dict[str, Array]:
 
 
 def _new_edges(geometry: Geometry, size: int, quantities: Collection[Quantity]) -> NeighborList:
-    made = new_list(geometry, (size,), quantities)
-    made.i, made.offsets = geometry.place.empty((size,), "int64"), geometry.place.empty((geometry.rows + 1,), "int64")
-    return made
+    ij = geometry.place.empty((2, size), "int64")
+    made = Edges(ij[0], ij[1], geometry.place.empty((geometry.rows + 1,), "int64"))
+    made.ij = ij
+    return _add_quantities(geometry, made, quantities)
 
 
 def store_pairs(

@@ -1,7 +1,7 @@
 """The operators that give indices. `periodic` is a tensor of flags, in place of the list `pbc`."""
 
 import weakref
-from typing import Any
+from typing import Any, cast
 
 import torch
 from torch import Tensor
@@ -9,7 +9,7 @@ from torch import Tensor
 from .. import _clustering
 from .._geometry import Points
 from .._knn import knn_neighbors
-from .._lists import NeighborList, Quantity
+from .._lists import Edges, NeighborList, Quantity
 from .._radius import radius_neighbors
 from .._sampling import Samples, farthest_points
 from .._verlet import VerletList
@@ -43,13 +43,8 @@ def _indices(like: Tensor, *shape: int | None) -> Tensor:
 def _fake_edges(
     positions: Tensor, queries: Tensor | None, cell: Tensor | None, capacity: int | None, *_: Any
 ) -> tuple[Tensor, ...]:
-    j = _indices(positions, capacity)
-    return (
-        torch.empty_like(j),
-        j,
-        _indices(j, (positions if queries is None else queries).shape[0] + 1),
-        _fake_shifts(j, cell),
-    )
+    ij = _indices(positions, 2, capacity)
+    return ij, _indices(ij, (positions if queries is None else queries).shape[0] + 1), _fake_shifts(ij[1], cell)
 
 
 @operator(_fake_edges)
@@ -70,7 +65,7 @@ def radius_op(
     max_neighbors: int | None,
     keep: str,
     metric: str,
-) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+) -> tuple[Tensor, Tensor, Tensor]:
     options: dict[str, Any] = {
         "half": half,
         "include_self": include_self,
@@ -89,7 +84,7 @@ def radius_op(
         capacity=capacity,
         **options,
     )
-    return found.i, found.j, found.offsets, _shifts_of(found)
+    return cast(Edges, found).ij, found.offsets, _shifts_of(found)
 
 
 @operator(lambda positions, *rest: _fake_edges(positions, None, *rest))
@@ -102,11 +97,11 @@ def verlet_op(
     batch: Tensor | None,
     batch_size: int | None,
     key: int,
-) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+) -> tuple[Tensor, Tensor, Tensor]:
     verlet = verlet_lists[key]
     verlet.update(_points(positions, batch, batch_size), cell, pbc if periodic is None else periodic)
     found = verlet.trim(quantities=_shifts_with(cell), capacity=capacity)
-    return found.i, found.j, found.offsets, _shifts_of(found)
+    return cast(Edges, found).ij, found.offsets, _shifts_of(found)
 
 
 def _fake_rows(

@@ -145,8 +145,8 @@ def radius_neighbors(
     """As vicinal.radius_neighbors. A capture, and static shapes under torch.compile, need the `capacity`."""
     inputs = _Inputs(points, queries, cell, pbc)
     options = float(cutoff), half, include_self, sorted, max_neighbors, keep, metric
-    i, j, offsets, shifts = radius_op(*inputs.sets(), capacity, *inputs.systems(), *options)
-    return inputs.add_geometry(NeighborList(i, j, offsets), i, shifts, quantities, metric)
+    ij, offsets, shifts = radius_op(*inputs.sets(), capacity, *inputs.systems(), *options)
+    return inputs.add_geometry(NeighborList(ij[0], ij[1], offsets), ij[0], shifts, quantities, metric)
 
 
 class VerletList(torch.nn.Module):
@@ -182,10 +182,10 @@ class VerletList(torch.nn.Module):
     ) -> NeighborList:
         inputs = _Inputs(points, None, cell, pbc)
         systems = inputs.pbc, inputs.periodic, inputs.batch, inputs.batch_size
-        i, j, offsets, shifts = verlet_op(
+        ij, offsets, shifts = verlet_op(
             detached(inputs.positions), detached(inputs.cell), capacity, *systems, self._key
         )
-        return inputs.add_geometry(NeighborList(i, j, offsets), i, shifts, quantities, "euclidean")
+        return inputs.add_geometry(NeighborList(ij[0], ij[1], offsets), ij[0], shifts, quantities, "euclidean")
 
 
 def knn_neighbors(

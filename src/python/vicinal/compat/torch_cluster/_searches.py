@@ -56,18 +56,17 @@ def _radius(
     most: int,
     batch_size: int | None,
     loop: bool,
-) -> tuple[Tensor, Tensor, Tensor | None]:
-    """The centres, their neighbours, and the offsets of the rows unless there are no edges."""
+) -> tuple[Tensor, Tensor | None]:
+    """The centres over their neighbours, and the offsets of the rows unless there are no edges."""
     x, y = _sets(x, y)
     systems = _systems(x, y, batch_x, batch_y, batch_size)
     most = min(at_least(0, "max_num_neighbors", most), x.shape[0])
     capacity = (x if y is None else y).shape[0] * most if is_capturing(x) else None
     if r == 0 or most == 0:
-        none = x.new_full((capacity or 0,), -1, dtype=torch.int64)
-        return none, none, None
+        return x.new_full((2, capacity or 0), -1, dtype=torch.int64), None
     options = min(abs(float(r)), 1e100), False, loop, True, most, "lowest_index", "euclidean"
-    i, j, offsets, _ = radius_op(x, y, None, capacity, *_OPEN, *systems, *options)
-    return i, j, offsets
+    edges, offsets, _ = radius_op(x, y, None, capacity, *_OPEN, *systems, *options)
+    return edges, offsets
 
 
 def radius(
@@ -82,14 +81,13 @@ def radius(
     ignore_same_index: bool = False,
 ) -> Tensor:
     """(2, E): each point of y, and the points of x that are closer to it than r. The lowest indices are kept."""
-    i, j, offsets = _radius(x, y, r, batch_x, batch_y, max_num_neighbors + ignore_same_index, batch_size, False)
-    edges = torch.stack((i, j))
+    edges, offsets = _radius(x, y, r, batch_x, batch_y, max_num_neighbors + ignore_same_index, batch_size, False)
     if not ignore_same_index or offsets is None:
         return edges
     # Each row has one candidate too many: itself, or else its last.
-    others = (i != j).long()
+    others = (edges[0] != edges[1]).long()
     before = torch.nn.functional.pad(others.cumsum(0), (1, 0))
-    keeps = (others > 0) & (before[:-1] - before[offsets[i]] < max_num_neighbors)
+    keeps = (others > 0) & (before[:-1] - before[offsets[edges[0]]] < max_num_neighbors)
     return _without_padding(torch.where(keeps, edges, -1))
 
 
@@ -104,7 +102,8 @@ def radius_graph(
     batch_size: int | None = None,
 ) -> Tensor:
     """(2, E): by default each neighbour, and its centre."""
-    return _edges(*_radius(x, None, r, batch, None, max_num_neighbors, batch_size, loop)[:2], flow)
+    edges = _radius(x, None, r, batch, None, max_num_neighbors, batch_size, loop)[0]
+    return _edges(edges[0], edges[1], flow)
 
 
 def _rows(
