@@ -6,8 +6,10 @@ set_target_properties(vicinal_runtime PROPERTIES EXPORT_NAME runtime POSITION_IN
 vicinal_set_flags(vicinal_runtime)
 
 # A shared Kokkos names the driver itself, and nothing here can change that.
-if(Kokkos_ENABLE_CUDA AND vicinal_static_kokkos)
+if(vicinal_static_kokkos OR NOT Kokkos_ENABLE_CUDA)
   target_sources(vicinal_runtime PRIVATE driver.cpp)
+endif()
+if(Kokkos_ENABLE_CUDA AND vicinal_static_kokkos)
   target_link_libraries(vicinal_runtime PRIVATE ${CMAKE_DL_LIBS})
   target_link_options(vicinal_runtime INTERFACE LINKER:--as-needed LINKER:--undefined=cuStreamGetCtx)
 endif()
