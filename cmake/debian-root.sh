@@ -87,7 +87,7 @@ make_root() {
   local keyring=/usr/share/keyrings/debian-archive-keyring.gpg
   [ -e $keyring ] || give_up "the package debian-archive-keyring is missing"
 
-  echo "dev: no Kokkos found. Setting up a private Debian root in $root (about 1.4 GB, a few minutes, once)." >&2
+  echo "dev: no Kokkos found. Setting up a private Debian root in $root (about 2.7 GB, a few minutes, once)." >&2
   local work=$cache/unfinished log=$cache/set-up.log
   rm -rf --one-file-system "$work"
   mkdir -p "$work/lists/partial" "$work/root"

@@ -27,7 +27,8 @@ class NearestRows {
   /// Searches the frame that the device has loaded, and returns the seconds that took.
   double search(const Outline& frame) {
     const bool periodic = frame.cell.periodic[0] || frame.cell.periodic[1] || frame.cell.periodic[2];
-    const std::int64_t k = periodic ? *arguments_.k : std::clamp<std::int64_t>(frame.atoms - 1, 1, *arguments_.k);
+    const std::int64_t wanted = arguments_.k.value_or(1);
+    const std::int64_t k = periodic ? wanted : std::clamp<std::int64_t>(frame.atoms - 1, 1, wanted);
     if (frame.atoms != static_cast<std::int64_t>(neighbors.extent(0)) || k != neighbors.extent_int(1)) {
       allocate(frame.atoms, k);
     }

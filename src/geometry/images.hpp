@@ -116,7 +116,10 @@ class Viewpoints {
     for (int axis = 0; axis < tiling_.lattice.periodic_axes; ++axis) {
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) turn_[a] = a < axis ? 0 : turn_[a] + (a == axis ? 1 : 0);
-      if (reaches(reach, viewpoint)) return ++visited_ <= most_images + 64 * k_ && !too_far_;
+      if (reaches(reach, viewpoint)) {
+        ++visited_;
+        return verdict().ok;
+      }
     }
     return false;
   }
@@ -124,7 +127,7 @@ class Viewpoints {
   /// Why the images ended early, if they did.
   VICINAL_INLINE Verdict verdict() const {
     if (too_far_) return {false, Fault::cell_out_of_range};
-    return {visited_ <= most_images + 64 * k_, Fault::too_many_images};
+    return {static_cast<double>(visited_) <= most_images + 64 * k_, Fault::too_many_images};
   }
 
  private:

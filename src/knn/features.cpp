@@ -66,7 +66,7 @@ struct CopyFeatures {
       for (int k = 0; k < together; ++k) {
         const double size = Kokkos::fabs(values[k]);
         largest = size > largest || Kokkos::isnan(size) ? size : largest;
-        to[Kokkos::min(first + k, last) * FeatureBlocks::block] = values[k];
+        to[std::int64_t{Kokkos::min(first + k, last)} * FeatureBlocks::block] = values[k];
       }
     }
     return largest;
