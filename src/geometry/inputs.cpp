@@ -24,7 +24,7 @@ int check_count(const Device& device, const std::string& name, const Count& coun
 }
 
 PointInput check_points(const Device& device, const std::string& name, const Points& points, std::int64_t capacity,
-                        std::int64_t systems, int most_dimensions) {
+                        std::int64_t systems, int dimension_limit) {
   const Array& x = points.positions.array;
   if (x.rank == 1) {
     check_required(device, name + ".positions", x, {any_extent}, "(n)");
@@ -32,8 +32,8 @@ PointInput check_points(const Device& device, const std::string& name, const Poi
     check_required(device, name + ".positions", x, {any_extent, any_extent}, "(n, d)");
   }
   const std::int64_t n = x.extent[0], dimensions = x.extent[1];
-  if (dimensions < 1 || dimensions > most_dimensions) {
-    refuse(name, ".positions has shape ", shape_of(x), ", but must be (n, d) with d from 1 to ", most_dimensions,
+  if (dimensions < 1 || dimensions > dimension_limit) {
+    refuse(name, ".positions has shape ", shape_of(x), ", but must be (n, d) with d from 1 to ", dimension_limit,
            dimensions < 1 ? "" : "; more need a KnnSearch or a FeatureRadiusSearch with that capacity.dimensions");
   }
   if (n > point_limit) refuse(name, ".positions has ", n, " rows, but the limit is 2^30; split the system");
@@ -152,8 +152,15 @@ std::int64_t systems_implied(const Points* queries, const Points& points, const 
   return has_batch_vector ? -1 : 1;
 }
 
+void check_not_periodic(const GeometryInput& input) {
+  if (input.cells.is_on_host() && std::ranges::none_of(input.cells.on_host.periodic, std::identity()) &&
+      !input.points.images.given())
+    return;
+  refuse("a cell or points.images is given, but cosine distances and feature vectors are not periodic; pass neither");
+}
+
 GeometryInput check_sets(const Device& device, const BinCapacity& capacity, const Points* queries, const Points& points,
-                         const Cells& cells, int most_dimensions) {
+                         const Cells& cells, int dimension_limit) {
   std::int64_t systems = systems_implied(queries, points, cells);
   if (systems < 0) systems = capacity.systems;
   if (systems > capacity.systems) {
@@ -163,9 +170,9 @@ GeometryInput check_sets(const Device& device, const BinCapacity& capacity, cons
 
   GeometryInput input;
   input.systems = static_cast<int>(systems);
-  input.queries = input.points = check_points(device, "points", points, capacity.points, systems, most_dimensions);
+  input.queries = input.points = check_points(device, "points", points, capacity.points, systems, dimension_limit);
   if (queries != nullptr) {
-    input.queries = check_points(device, "queries", *queries, capacity.queries, systems, most_dimensions);
+    input.queries = check_points(device, "queries", *queries, capacity.queries, systems, dimension_limit);
     input.two_sets = true;
     if (input.queries.positions.dimensions != input.points.positions.dimensions) {
       refuse("queries.positions has shape ", shape_of(queries->positions.array), " and points.positions has shape ",

@@ -20,8 +20,6 @@ void check_k(std::int64_t k) {
 namespace knn {
 namespace {
 
-constexpr int most_dimensions = 1 << 20;
-
 template <class Argument>
 Argument with_width_one(Argument argument) {
   Array& array = argument.array;
@@ -85,9 +83,8 @@ GeometryInput check_knn_sets(const Device& device, const KnnCapacity& capacity, 
                                          sets.cells, static_cast<int>(capacity.dimensions));
   if (!all_pairs) {
     check_tiling(input);
-  } else if (!input.cells.is_on_host() || std::ranges::any_of(input.cells.on_host.periodic, std::identity()) ||
-             input.points.images.given()) {
-    refuse("a cell or points.images is given, but cosine distances and feature vectors are not periodic; pass neither");
+  } else {
+    check_not_periodic(input);
   }
   return input;
 }

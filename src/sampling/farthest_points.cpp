@@ -6,6 +6,7 @@
 
 #include "../core/separate_outputs.hpp"
 #include "../neighbors/packed_list.hpp"
+#include "feature_samples.hpp"
 #include "take_samples.hpp"
 
 namespace vicinal::detail {
@@ -100,6 +101,13 @@ ListOutput check_list(const Device& device, const SampleList& list, const Points
   return output;
 }
 
+template <class Exec>
+void begin_features(const Queue<Exec>& queue, const SystemRanges& ranges, const PointInput& set, double* gaps) {
+  launch(queue, "vicinal::farthest_points::begin", 1, BeginRanges<BeginFeatureGaps>{ranges, set, set, INT64_MAX});
+  launch(queue, "vicinal::farthest_points::read_systems", ranges.systems, ReadSystems{ranges, set});
+  launch(queue, "vicinal::farthest_points::read_points", set.most_live, BeginFeatureGaps{ranges, set, gaps});
+}
+
 }  // namespace
 }  // namespace sampling
 
@@ -123,12 +131,17 @@ void CompiledSampling<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSamp
   Carver carver = memory_for(exec, workspace_of(plan));
   const Device device = device_of(exec);
   const BinCapacity capacity = sampling::sizes_of(plan.capacity());
-  if (const Array& x = points.positions.array; x.extent[1] > 3) {
-    refuse("points.positions has shape ", shape_of(x), ", but must be (n, d) with d from 1 to 3");
+  if (const Array& x = points.positions.array; x.extent[1] > most_dimensions) {
+    refuse("points.positions has shape ", shape_of(x), ", but must be (n, d) with d from 1 to ", most_dimensions);
   }
   if (sampling::is_given(points.owned)) refuse("points.owned is given, but a sampling has no ghosts; set points.count");
-  const GeometryInput input = check_sets(device, capacity, nullptr, points, cells);
-  check_tiling(input);
+  const GeometryInput input = check_sets(device, capacity, nullptr, points, cells, most_dimensions);
+  const bool in_space = input.points.positions.dimensions <= 3;
+  if (in_space) {
+    check_tiling(input);
+  } else {
+    check_not_periodic(input);
+  }
   const sampling::Request request = sampling::check_request(device, options, input);
   const ListOutput output = sampling::check_list(device, list, points, input.systems, only_counts);
 
@@ -138,16 +151,27 @@ void CompiledSampling<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSamp
   forest.ranges.status = plan.status();
   forest.way_bits = sampling::way_bits_for(is_cuda<Exec>, input.points.most_live, input.systems);
   const Queue<Exec> queue{exec};
-  grow_forest(exec, forest, input, INT64_MAX, INT32_MAX);
+  if (in_space) {
+    grow_forest(exec, forest, input, INT64_MAX, INT32_MAX);
+  } else {
+    sampling::begin_features(queue, forest.ranges, input.points, memory.gaps.by_slot);
+  }
   launch(queue, "vicinal::farthest_points::count", input.systems,
          sampling::CountSamples{forest.ranges, request, memory.starts});
   launch(queue, "vicinal::farthest_points::systems", 1, sampling::CountSystems{forest.ranges});
   const RowStarts starts{&forest.ranges.state->rows, memory.starts};
   finish_packed_list(queue, output, starts, memory.scan, input.systems, false, plan.status());
   if (only_counts) return;
-  launch_gangs(exec, "vicinal::farthest_points::sample", input.systems, 1 << forest.way_bits,
-               sampling::TakeSamples{forest, memory.gaps, input.points, request, memory.starts, list.indices.array,
-                                     list.distances.array, output.capacity});
+
+  const sampling::SampleOutput samples{memory.starts, list.indices.array, list.distances.array, output.capacity};
+  const auto take = [&](const auto& kernel) {
+    launch_gangs(exec, "vicinal::farthest_points::sample", input.systems, 1 << forest.way_bits, kernel);
+  };
+  if (in_space) return take(sampling::TakeSamples{forest, memory.gaps, input.points, request, samples});
+  const Positions& x = input.points.positions;
+  if (x.array.wide())
+    return take(sampling::TakeFeatureSamples<double>{forest.ranges, memory.gaps.by_slot, x, request, samples});
+  take(sampling::TakeFeatureSamples<float>{forest.ranges, memory.gaps.by_slot, x, request, samples});
 }
 
 #define VICINAL_INSTANTIATE(Exec) template struct CompiledSampling<Exec>;

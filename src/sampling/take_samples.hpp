@@ -58,6 +58,24 @@ struct CountSystems {
   }
 };
 
+struct SampleOutput {
+  const std::int64_t* starts;  ///< Of each system's samples.
+  Strided indices, distances;
+  std::int64_t capacity;
+
+  VICINAL_INLINE std::int64_t end(int system) const { return Kokkos::min(starts[system + 1], capacity); }
+
+  VICINAL_INLINE void put(std::int64_t place, const Farthest& sample) const {
+    indices.set_integer(place, sample.point);
+    if (!distances.given()) return;
+    if (distances.wide()) {
+      *distances.at<double>(place) = Kokkos::sqrt(sample.gap);
+    } else {
+      *distances.at<float>(place) = static_cast<float>(Kokkos::sqrt(sample.gap));
+    }
+  }
+};
+
 /// A gang samples one system. Each member keeps the gaps of one of its trees.
 struct TakeSamples {
   using Shown = Farthest;
@@ -68,16 +86,14 @@ struct TakeSamples {
   GapMemory memory;
   PointInput set;
   Request request;
-  const std::int64_t* starts;
-  Strided indices, distances;
-  std::int64_t capacity;
+  SampleOutput output;
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, Gang<Lanes, Farthest>& gang, Scratch<Lanes>& scratch) const {
     const SystemRanges& ranges = forest.ranges;
     if (ranges.state->rows == 0) return;
     const int number = static_cast<int>(task);
-    const std::int64_t begin = starts[number], end = Kokkos::min(starts[number + 1], capacity);
+    const std::int64_t begin = output.starts[number], end = output.end(number);
     if (begin >= end) return;
     const BoxTree<Lanes> tree = forest.tree<Lanes>(number, gang.member);
     // All members must take the same way, and the first has the tallest tree.
@@ -102,7 +118,7 @@ struct TakeSamples {
     const auto count = static_cast<int>(end - begin);
     for (int taken = 0;;) {
       const Farthest next = gang.exchange(gaps.farthest, Farthest::none()).template of_threads<Lanes>();
-      if (gang.member == gang.members - 1 && Lanes::thread() == 0) put(begin + taken, next);
+      if (gang.member == gang.members - 1 && Lanes::thread() == 0) output.put(begin + taken, next);
       if (++taken == count) return;
       if constexpr (Exact) {
         const Vector x = forest.along_of(next.slot);
@@ -132,16 +148,6 @@ struct TakeSamples {
       });
     } while (gaps.farthest.gap > 0 && viewpoints.advance(gaps.farthest.gap, viewpoint));
     return viewpoints.verdict();
-  }
-
-  VICINAL_INLINE void put(std::int64_t place, const Farthest& sample) const {
-    indices.set_integer(place, sample.point);
-    if (!distances.given()) return;
-    if (distances.wide()) {
-      *distances.at<double>(place) = Kokkos::sqrt(sample.gap);
-    } else {
-      *distances.at<float>(place) = static_cast<float>(Kokkos::sqrt(sample.gap));
-    }
   }
 };
 

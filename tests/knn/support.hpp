@@ -60,13 +60,6 @@ View<Exec, T**> table_of(const std::vector<T>& values, std::int64_t columns) {
   return table;
 }
 
-template <class Exec, class T>
-View<Exec, T*> list_of(const std::vector<T>& values) {
-  const View<Exec, T*> list("list", values.size());
-  assign(list, values);
-  return list;
-}
-
 template <class Work>
 void expect_refusal(const Work& work, const char* words) {
   EXPECT_THAT(work, ::testing::ThrowsMessage<InvalidArgument>(::testing::HasSubstr(words)));

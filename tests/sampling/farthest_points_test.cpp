@@ -148,6 +148,72 @@ TYPED_TEST(Sampling, KeepsTheContract) {
   sample.status().check(exec);
 }
 
+/// From the first row on, for whole numbers, whose squares are exact in any order.
+std::vector<int> plain_samples(const std::vector<double>& x, int dimensions, int first, int end, int count) {
+  std::vector<int> samples;
+  std::vector<double> gaps(end - first, HUGE_VAL);
+  while (std::ssize(samples) < count) {
+    const int next = first + static_cast<int>(std::ranges::max_element(gaps) - gaps.begin());
+    samples.push_back(next);
+    for (int point = first; point < end; ++point) {
+      double square = 0;
+      for (int k = 0; k < dimensions; ++k) square += std::pow(x[point * dimensions + k] - x[next * dimensions + k], 2);
+      gaps[point - first] = point == next ? -1 : std::min(gaps[point - first], square);
+    }
+  }
+  return samples;
+}
+
+TYPED_TEST(Sampling, TakesFeatureVectors) {
+  using Exec = TypeParam;
+  const Exec exec = new_instance<Exec>();
+  const std::vector<int> ends = {0, 1, 1, 40, 2500}, counts = {1, 0, 39, 60};
+  const auto offsets = list_of<Exec, int>(ends), device_counts = list_of<Exec, int>(counts);
+  const View<Exec, int*> indices("indices", 100);
+  const FarthestPointSampling<Exec> sample(exec, SamplingCapacity{2500, 4});
+  for (const int dimensions : {4, 5, 33}) {
+    Generator random(dimensions);
+    const auto draw = [&] {
+      std::vector<double> values(std::size_t{2500} * dimensions);
+      for (double& value : values) value = random.integer(0, dimensions == 4 ? 1 : 9);  // Ties, and equal points.
+      return values;
+    };
+    std::vector<double> values = draw();
+    std::vector<int> expected;
+    for (int s = 0; s < 4; ++s)
+      std::ranges::copy(plain_samples(values, dimensions, ends[s], ends[s + 1], counts[s]),
+                        std::back_inserter(expected));
+    const auto x = table_of<Exec>(values, dimensions);
+    const auto narrow = table_of<Exec>(std::vector<float>(values.begin(), values.end()), dimensions);
+    const auto run_on = [&](const auto& plan, const auto& positions) {
+      plan(exec, Points{positions, {}, {}, offsets}, {}, SamplingOptions{device_counts}, SampleList{indices});
+    };
+    run_on(sample, narrow);
+    sample.status().check(exec);
+    EXPECT_EQ(values_of(indices), expected);
+    run_on(sample, x);
+    sample.status().check(exec);
+    EXPECT_EQ(values_of(indices), expected);
+
+    const auto run_fresh = [&] {
+      run_on(FarthestPointSampling<Exec>(exec, SamplingCapacity{5000, 4}), x);
+      exec.fence();
+    };
+    expect_contract(exec, {[&] { run_on(sample, x); }, [&] { assign(x, draw()); }, run_fresh}, Outputs(indices));
+
+    for (const auto& [bad, fault] :
+         {std::pair(1e200, Fault::coordinate_out_of_range), std::pair(std::nan(""), Fault::non_finite_coordinate)}) {
+      values[8 * dimensions - 1] = bad;
+      assign(x, values);
+      run_on(sample, x);
+      EXPECT_EQ(sample.status().read(exec).offender(fault), 7);
+      EXPECT_EQ(values_of(indices), std::vector(100, -1));
+      sample.status().clear(exec);
+    }
+    expect_refusal([&] { farthest_points(exec, x, Cell::cubic(3), {1}); }, "dimensions, but cells");
+  }
+}
+
 TYPED_TEST(Sampling, ReportsFaults) {
   using Exec = TypeParam;
   const Exec exec;

@@ -63,4 +63,11 @@ std::vector<typename Any::value_type> values_of(const Any& view) {
   return values;
 }
 
+template <class Exec, class T>
+View<Exec, T*> list_of(const std::vector<T>& values) {
+  const View<Exec, T*> list("list", values.size());
+  assign(list, values);
+  return list;
+}
+
 }  // namespace vicinal::test

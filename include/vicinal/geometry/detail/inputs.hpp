@@ -14,6 +14,9 @@
 // Points and cells after the host has checked them, in the form that kernels read.
 namespace vicinal::detail {
 
+/// Of feature vectors.
+inline constexpr int most_dimensions = 1 << 20;
+
 /// Positions, padded with zeros to three dimensions.
 struct Positions {
   Strided array;
@@ -155,7 +158,10 @@ void check_cutoff(double cutoff);
 /// Throws InvalidArgument for whatever the host can see to be wrong with the points and the shapes of the cells. The
 /// result has no cutoff and no grid. `queries` is null if there is one set.
 GeometryInput check_sets(const Device& device, const BinCapacity& capacity, const Points* queries, const Points& points,
-                         const Cells& cells, int most_dimensions = 3);
+                         const Cells& cells, int dimension_limit = 3);
+
+/// For feature vectors: refuses a cell or images.
+void check_not_periodic(const GeometryInput& input);
 
 /// The periodic vectors of a cell, for a message.
 std::string periodic_vectors_text(const Cell& cell, int dimensions);

@@ -1,0 +1,102 @@
+#pragma once
+
+#include "take_samples.hpp"
+
+// Sampling above three dimensions, where boxes rule out too little: each sample is measured against every point.
+namespace vicinal::detail::sampling {
+
+struct ReadSystems {
+  SystemRanges ranges;
+  PointInput set;
+
+  VICINAL_INLINE void operator()(std::int64_t system) const {
+    ranges.read(set, ranges.first_points, static_cast<int>(system), true);
+  }
+};
+
+/// Checks a point, and opens its gap.
+struct BeginFeatureGaps {
+  SystemRanges ranges;
+  PointInput set;
+  double* gaps;
+
+  VICINAL_INLINE void operator()(std::int64_t item) const {
+    const int point = static_cast<int>(item);
+    if (ranges.state->bad_systems != 0 || point >= set.live(ranges.systems)) return;
+    ranges.check_batch(set, point);
+    gaps[point] = Viewpoint::largest_square;
+    const Strided& x = set.positions.array;
+    bool finite = true, in_range = true;
+    for (int k = 0; k < set.positions.dimensions; ++k) {
+      const double value = x.wide() ? *x.at<double>(point, k) : *x.at<float>(point, k);
+      finite &= Kokkos::isfinite(value);
+      in_range &= Kokkos::fabs(value) <= largest_coordinate;
+    }
+    if (!in_range) ranges.reject(finite ? Fault::coordinate_out_of_range : Fault::non_finite_coordinate, point);
+  }
+};
+
+/// A gang samples one system. Each thread keeps the gaps of the same points throughout.
+template <class Scalar>
+struct TakeFeatureSamples {
+  using Shown = Farthest;
+  template <class Lanes>
+  using Scratch = NoScratch;
+
+  SystemRanges ranges;
+  double* gaps;
+  Positions positions;
+  Request request;
+  SampleOutput output;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, Gang<Lanes, Farthest>& gang, NoScratch& /*scratch*/) const {
+    if (ranges.state->rows == 0) return;
+    const int system = static_cast<int>(task);
+    const std::int64_t begin = output.starts[system], end = output.end(system);
+    if (begin >= end) return;
+    const int first = ranges.first_points[system], last = ranges.first_points[system + 1];
+    const int own = first + gang.member * Lanes::threads + Lanes::thread(), step = gang.members * Lanes::threads;
+    Farthest next{HUGE_VAL, first + static_cast<int>(request.first(system, last - first)), 0};
+    for (std::int64_t place = begin;;) {
+      if (own == first) output.put(place, next);
+      if (++place == end) return;
+      const Farthest found = narrow(next.point, own, last, step).template of_threads<Lanes>();
+      next = gang.exchange(found, Farthest::none()).template of_threads<Lanes>();
+    }
+  }
+
+ private:
+  static constexpr int together = 4;
+
+  /// Narrows the gaps of the points own, own + step, ... below `end`, and returns the farthest of those.
+  VICINAL_INLINE Farthest narrow(int sample, int own, int end, int step) const {
+    const Strided& x = positions.array;
+    const Scalar* const origin = x.at<Scalar>(sample);
+    Farthest found = Farthest::none();
+    for (int first = own; first < end; first += together * step) {
+      const Scalar* rows[together];
+      double squares[together] = {};
+      VICINAL_UNROLL
+      for (int u = 0; u < together; ++u) rows[u] = x.at<Scalar>(first + u * step < end ? first + u * step : sample);
+      for (int k = 0; k < positions.dimensions; ++k) {
+        const double from = origin[k * x.stride[1]];
+        VICINAL_UNROLL
+        for (int u = 0; u < together; ++u) {
+          const double difference = rows[u][k * x.stride[1]] - from;
+          squares[u] = Kokkos::fma(difference, difference, squares[u]);
+        }
+      }
+      VICINAL_UNROLL
+      for (int u = 0; u < together; ++u) {
+        const int point = first + u * step;
+        if (point >= end) continue;
+        const double gap = gaps[point] = point == sample ? Farthest::taken : Kokkos::min(gaps[point], squares[u]);
+        if (gap > found.gap) found = {gap, point, 0};
+      }
+    }
+    return found;
+  }
+};
+
+}  // namespace vicinal::detail::sampling
