@@ -40,9 +40,11 @@ add_library(vicinal
   scatter/atomic_scatter.cpp
   scatter/box.cpp
   scatter/calls.cpp
+  scatter/feature_tiles.cpp
   scatter/group_shape.cpp
   scatter/grouping.cpp
   scatter/layout.cpp
+  scatter/segment_reduction.cpp
   scatter/walk_doubles.cpp
   scatter/walk_floats.cpp
   scatter/walk_integers.cpp

@@ -93,7 +93,8 @@ vicinal_add_test(scatter
   scatter/oracle.cpp
   scatter/plan_test.cpp
   scatter/problem.cpp
-  scatter/random_test.cpp)
+  scatter/random_test.cpp
+  scatter/segments_test.cpp)
 # Tests run in this order, and the first two files capture kernels that nothing has used yet.
 vicinal_add_test(harmonics
   harmonics/usage_test.cpp

@@ -5,4 +5,5 @@
 #include <vicinal/scatter/grouping.hpp>
 #include <vicinal/scatter/options.hpp>
 #include <vicinal/scatter/scatter.hpp>
+#include <vicinal/scatter/segment_reduction.hpp>
 #include <vicinal/scatter/values.hpp>

@@ -120,7 +120,8 @@ enum {
   VICINAL_WALK_PLAN = 9,            /* points */
   VICINAL_SCATTER_PLAN = 10,        /* entries, groups, grouped_by */
   VICINAL_ATOMIC_SCATTER_PLAN = 11, /* None. */
-  VICINAL_HARMONICS_PLAN = 12       /* None. */
+  VICINAL_HARMONICS_PLAN = 12,      /* None. */
+  VICINAL_SEGMENT_PLAN = 13         /* None. */
 };
 
 enum { VICINAL_BY_INDEX = 0, VICINAL_BY_SORTED_INDEX = 1, VICINAL_BY_OFFSETS = 2 };
@@ -359,6 +360,11 @@ vicinal_result vicinal_scatter_backward(const vicinal_queue* queue, vicinal_plan
  */
 vicinal_result vicinal_scatter_atomically(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
                                           const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays);
+
+/* A sum, mean, min or max straight from the `offsets` (of rank 1) and `axis` of the grouping, with a
+ * VICINAL_SEGMENT_PLAN. */
+vicinal_result vicinal_reduce_segments(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
+                                       const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays);
 
 /* ---- Harmonics ---- */
 

@@ -7,8 +7,9 @@
 namespace vicinal::c {
 namespace {
 
-constexpr const char* kind_names[] = {"RADIUS", "VERLET",   "TRIM", "KNN",     "FEATURE_RADIUS", "SAMPLING",
-                                      "GRID",   "MATCHING", "WALK", "SCATTER", "ATOMIC_SCATTER", "HARMONICS"};
+constexpr const char* kind_names[] = {"RADIUS",         "VERLET",    "TRIM",     "KNN",  "FEATURE_RADIUS",
+                                      "SAMPLING",       "GRID",      "MATCHING", "WALK", "SCATTER",
+                                      "ATOMIC_SCATTER", "HARMONICS", "SEGMENT"};
 
 std::string place_of(std::int32_t device) {
   return device == VICINAL_HOST ? "the host" : detail::concatenate("device ", device);
@@ -40,6 +41,8 @@ void with_kind(std::int32_t kind, const vicinal_capacity* capacity, const Use& u
       return use(type_identity<AtomicScatter<Exec>>{}, typename AtomicScatter<Exec>::Capacity{});
     case VICINAL_HARMONICS_PLAN:
       return use(type_identity<HarmonicsPlan<Exec>>{}, typename HarmonicsPlan<Exec>::Capacity{});
+    case VICINAL_SEGMENT_PLAN:
+      return use(type_identity<SegmentReduction<Exec>>{}, typename SegmentReduction<Exec>::Capacity{});
     default: detail::refuse("kind is ", kind, ", but must be a constant such as VICINAL_RADIUS_PLAN");
   }
 }

@@ -137,3 +137,27 @@ vicinal_result vicinal_scatter_atomically(const vicinal_queue* queue, vicinal_pl
         }
       });
 }
+
+vicinal_result vicinal_reduce_segments(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
+                                       const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays) {
+  return c::on_plan<SegmentReduction>(
+      queue, plan, VICINAL_SEGMENT_PLAN, [&](const auto& exec, auto& segments, const c::Arrays& in) {
+        const vicinal_grouping by = c::read_struct(grouping, "grouping");
+        const vicinal_scatter_arrays given = c::read_struct(arrays, "arrays");
+        if (operation != VICINAL_MIN && operation != VICINAL_MAX)
+          c::refuse_if_given(given.arg, "arg", "this operation");
+        const ValuesIn source = in(given.source, "source");
+        const IndicesIn offsets = in(by.offsets, "offsets");
+        const ValuesOut out = in(given.out, "out");
+        const IndicesOut arg = in(given.arg, "arg");
+        ScatterOptions options = c::scatter_options(given);
+        options.axis = c::axis_from(by);
+        switch (operation) {
+          case VICINAL_SUM: return segments.sum(exec, source, offsets, out, options);
+          case VICINAL_MEAN: return segments.mean(exec, source, offsets, out, options);
+          case VICINAL_MIN: return segments.min(exec, source, offsets, out, arg, options);
+          case VICINAL_MAX: return segments.max(exec, source, offsets, out, arg, options);
+          default: c::refuse_operation(operation, "VICINAL_SUM, VICINAL_MEAN, VICINAL_MIN or VICINAL_MAX");
+        }
+      });
+}

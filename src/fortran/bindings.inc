@@ -28,6 +28,7 @@ integer(c_int32_t), parameter :: VICINAL_WALK_PLAN = 9
 integer(c_int32_t), parameter :: VICINAL_SCATTER_PLAN = 10
 integer(c_int32_t), parameter :: VICINAL_ATOMIC_SCATTER_PLAN = 11
 integer(c_int32_t), parameter :: VICINAL_HARMONICS_PLAN = 12
+integer(c_int32_t), parameter :: VICINAL_SEGMENT_PLAN = 13
 integer(c_int32_t), parameter :: VICINAL_BY_INDEX = 0
 integer(c_int32_t), parameter :: VICINAL_BY_SORTED_INDEX = 1
 integer(c_int32_t), parameter :: VICINAL_BY_OFFSETS = 2
@@ -468,6 +469,14 @@ interface
     type(vicinal_scatter_arrays), intent(in), optional :: arrays
   end function
   integer(c_int32_t) function vicinal_scatter_atomically(queue, plan, operation, grouping, arrays) bind(c)
+    import
+    type(c_ptr), value :: queue
+    type(c_ptr), value :: plan
+    integer(c_int32_t), value :: operation
+    type(vicinal_grouping), intent(in), optional :: grouping
+    type(vicinal_scatter_arrays), intent(in), optional :: arrays
+  end function
+  integer(c_int32_t) function vicinal_reduce_segments(queue, plan, operation, grouping, arrays) bind(c)
     import
     type(c_ptr), value :: queue
     type(c_ptr), value :: plan

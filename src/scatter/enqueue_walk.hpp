@@ -26,7 +26,7 @@ struct ThreadsWith {
 
 template <class Exec, class Op>
 void launch_walk(const Queue<Exec>& queue, const char* label, const Job<Op>& job, const Tiling& tiling, bool second) {
-  const std::int64_t tasks = std::int64_t{tiling.cells} * (tiling.tiles / tiling.bundle);
+  const std::int64_t tasks = tiling.tasks(tiling.cells);
   const auto launch_with = [&]<template <class> class Crew>() {
     launch_lanes(queue, label, tasks, WalkGroups<Op, Crew>{job, tiling, second});
   };
@@ -66,36 +66,19 @@ void launch_slabs(const Exec& exec, const Job<Op>& job, const ScatteredPlan& pla
   }
 }
 
-template <class Op, class Exec>
-WalkTraits traits_of(const Exec& exec) {
-  WalkTraits traits{runs_on_host<Exec>,
-                    is_cuda<Exec>,
-                    exec.concurrency(),
-                    pack_size<typename Op::Value>,
-                    sizeof(typename Op::State),
-                    0,
-                    Op::exact,
-                    Op::spreads,
-                    Op::reads_gradients};
-  if constexpr (Op::spreads) traits.summary_bytes = sizeof(typename Op::Summary);
-  return traits;
-}
-
 /// Only the device knows whether the entries are permuted, so the kernels for both cases are enqueued.
 template <class Exec, class Op>
 void enqueue_walk(const Exec& exec, const Op& op, const WalkRequest& request) {
   const WalkTraits traits = traits_of<Op>(exec);
   const Tiling tiling = tiling_of(request, traits);
   const ScatteredPlan scattered = scattered_plan_of(request, traits, tiling);
-  const Job<Op> job{op,
-                    request.layout,
-                    {request.groups, tiling.cell_bits},
-                    value_of<typename Op::Value>(request.fill),
-                    request.options.mode == OutputMode::combine,
-                    request.arrivals,
-                    reinterpret_cast<typename Op::State*>(request.partials),
-                    scattered.summaries,
-                    scattered.slabs > 0 ? slab_group_limit(scattered.way_bits) : 0};
+  const Job<Op> job{
+      {op, request.layout, value_of<typename Op::Value>(request.fill), request.options.mode == OutputMode::combine,
+       reinterpret_cast<typename Op::State*>(request.partials)},
+      {request.groups, tiling.cell_bits},
+      request.arrivals,
+      scattered.summaries,
+      scattered.slabs > 0 ? slab_group_limit(scattered.way_bits) : 0};
 
   const Queue<Exec> queue{exec, scattered.blocks > 0 ? gate_at(&request.groups.state->in_order) : Gate{}};
   launch_walk(queue, "vicinal::scatter::walk", job, tiling, false);

@@ -46,6 +46,12 @@ struct Group {
   Position start, size;  ///< Its range of the order.
 };
 
+/// Which entry stands at each position, in lines of `length`.
+struct Order {
+  Position length;
+  const Position* entries = nullptr;  ///< Null if that is the position itself.
+};
+
 struct Groups {
   GroupSizes sizes;  ///< As the host knows them.
   int granule_bits;
@@ -63,6 +69,8 @@ struct Groups {
     if (!same) status.record_offender(Fault::stale_grouping, 0);
     return same;
   }
+
+  VICINAL_INLINE Order order() const { return {sizes.length, state->order}; }
 
   VICINAL_INLINE Group at(Position line, Position index) const {
     const Position number = line * sizes.groups + index;

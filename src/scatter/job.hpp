@@ -3,37 +3,23 @@
 #include <cstdint>
 
 #include "features.hpp"
-#include "operations/operation.hpp"
 #include "pieces.hpp"
+#include "results.hpp"
 
 namespace vicinal::detail::scatter {
 
-/// An operation with its arrays, and what becomes of a group's state once that is complete.
+/// An operation on the groups of a plan.
 template <class Op>
-struct Job {
+struct Job : Results<Op> {
   using Value = typename Op::Value;
-  using State = typename Op::State;
+  using Results<Op>::op;
+  using Results<Op>::layout;
 
-  Op op;
-  Layout layout;
   Cells cells;
-  Value fill;
-  bool combine;
   Position* arrivals;         ///< (tiles, cells), all zero between walks.
-  State* partials;            ///< (cells, features)
   char* summaries = nullptr;  ///< (groups, features), if permuted entries are to be written by an EmitInOrder.
   Position slab_limit = 0;    ///< The longest group with which permuted entries are left to ReduceSlab.
   bool by_entry = false;      ///< Whether any rank above 0 is really the number of an entry, plus 1.
-
-  template <class Features>
-  VICINAL_INLINE State& partial(const Features& features, Position cell, int slot) const {
-    return partials[cell * layout.features.size() + features.feature() + slot];
-  }
-
-  template <class Features, class States>
-  VICINAL_INLINE void store_partials(const Features& features, Position cell, const States& states) const {
-    features.each_slot([&](int slot) VICINAL_HOT { partial(features, cell, slot) = states.get(slot); });
-  }
 
   VICINAL_INLINE bool takes_slabs() const { return slab_limit > 0 && cells.groups.state->longest <= slab_limit; }
   VICINAL_INLINE bool keeps_summaries() const { return summaries != nullptr && cells.groups.state->permuted != 0; }
@@ -50,20 +36,7 @@ struct Job {
   /// Writes the results of a reduction.
   template <class Features, class States>
   VICINAL_INLINE void finish(const Features& features, const Group& group, States& states) const {
-    const Op local = op;
-    const bool empty = group.size == 0;
-    if (!combine || !empty) {
-      if (combine) {
-        features.template read<Value>(output, group, [&](int slot, Value old) VICINAL_HOT {
-          states.set(slot, local.add(states.get(slot), {old, 0, no_position}));
-        });
-      }
-      const Position count = group.size + (combine || empty ? 1 : 0);
-      features.template write<Value>(output, group, [&, filler = fill](int slot) VICINAL_HOT {
-        return empty ? filler : local.result(states.get(slot), count);
-      });
-      if constexpr (Op::can_overflow) check_fit(features, group, states, count);
-    }
+    this->write_values(features, group, states, cells.groups.status);
     if constexpr (Op::has_winner) {
       if (layout.operand[winners].data != nullptr) write_winners(features, group, states);
     }
@@ -85,18 +58,6 @@ struct Job {
   }
 
  private:
-  template <class Features, class States>
-  VICINAL_INLINE void check_fit(const Features& features, const Group& group, const States& states,
-                                Position count) const {
-    const bool narrow = layout.operand[output].storage == Storage::int32;
-    bool overflows = false;
-    features.each_slot([&](int slot) VICINAL_HOT {
-      const Value result = op.result(states.get(slot), count);
-      overflows |= op.overflows(states.get(slot)) || (narrow && result != static_cast<std::int32_t>(result));
-    });
-    if (overflows) cells.groups.status.record_offender(Fault::result_overflow, group.number);
-  }
-
   template <class Features, class States>
   VICINAL_INLINE void write_winners(const Features& features, const Group& group, const States& states) const {
     const Position* const order = cells.groups.state->order;

@@ -3,7 +3,6 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include "job.hpp"
 #include "thread_crew.hpp"
 
 // The pieces of a long group are the leaves of a fixed tree. Whichever task completes the last child of a node merges
@@ -26,8 +25,8 @@ VICINAL_INLINE bool arrives_last(Position* arrivals, Position expected) {
 
 /// Climbs from a piece whose partial state is stored. Each node's state replaces that of its first leaf. `arrivals`
 /// has a counter for each cell, and a node uses that of its first leaf plus its level.
-template <class Op, class Crew, class Lanes>
-VICINAL_INLINE void merge_tree(const Job<Op>& job, const Crew& crew, Teams<Lanes> team, Position first_cell,
+template <template <class> class Work, class Op, class Crew, class Lanes>
+VICINAL_INLINE void merge_tree(const Work<Op>& job, const Crew& crew, Teams<Lanes> team, Position first_cell,
                                const Piece& piece, Position* arrivals) {
   constexpr int fan_bits = 4;
   const Op op = job.op;

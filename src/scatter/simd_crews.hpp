@@ -2,12 +2,12 @@
 
 #include <cstdint>
 
+#include "feature_tiles.hpp"
 #include "features.hpp"
 #include "operations/operation.hpp"
 #include "pieces.hpp"
 #include "staging.hpp"
 #include "thread_crew.hpp"
-#include "walk_plan.hpp"
 
 // The crews of a CPU, where one thread has a task to itself and the compiler vectorises the loops over slots.
 namespace vicinal::detail::scatter {
@@ -18,12 +18,12 @@ class RowCrew : public FeatureBase {
  public:
   static constexpr int slots = row_slots;
 
-  VICINAL_INLINE RowCrew(const Layout& layout, const Groups& groups, std::int64_t tile, int /*column_bits*/)
+  VICINAL_INLINE RowCrew(const Layout& layout, Order order, std::int64_t tile, int /*column_bits*/)
       : FeatureBase(layout, first_feature(layout.features.extent[0], tile)),
         width_(static_cast<int>(
             Kokkos::min<std::int64_t>(layout.features.extent[0] - feature() % layout.features.extent[0], slots))),
-        length_(groups.sizes.length),
-        order_(groups.state->order) {}
+        length_(order.length),
+        order_(order.entries) {}
 
   VICINAL_INLINE bool idle() const { return false; }
 
@@ -109,8 +109,8 @@ class RowCrew : public FeatureBase {
 template <class Lanes>
 class RunCrew : public FewFeatures<1> {
  public:
-  VICINAL_INLINE RunCrew(const Layout& layout, const Groups& groups, std::int64_t tile, int /*column_bits*/)
-      : FewFeatures<1>(layout, tile), length_(groups.sizes.length), order_(groups.state->order) {}
+  VICINAL_INLINE RunCrew(const Layout& layout, Order order, std::int64_t tile, int /*column_bits*/)
+      : FewFeatures<1>(layout, tile), length_(order.length), order_(order.entries) {}
 
   VICINAL_INLINE bool idle() const { return false; }
 

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "cache_hints.hpp"
 #include "features.hpp"
 #include "operations/operation.hpp"
 #include "pieces.hpp"
@@ -18,6 +19,11 @@ template <class Lanes>
 struct Teams {
   static constexpr int thread_bits = Lanes::threads == 32 ? 5 : 0;
   int column_bits, way_bits;
+
+  VICINAL_INLINE static Teams one(int columns) { return {columns, thread_bits - columns}; }
+  VICINAL_INLINE static Teams nearest(int columns, int wanted_way_bits) {
+    return {columns, Kokkos::clamp(wanted_way_bits, 0, one(columns).way_bits)};
+  }
 
   VICINAL_INLINE int size_bits() const { return thread_bits == 0 ? 0 : column_bits + way_bits; }
   VICINAL_INLINE int count() const { return Lanes::threads >> size_bits(); }
@@ -43,16 +49,17 @@ struct Teams {
   }
 };
 
-/// For GPUs: each thread holds N neighbouring features, which it moves as one pack.
-template <class Lanes, int N>
+/// For GPUs: each thread holds N neighbouring features, which it moves as one pack. With `Once`, the cache is told
+/// that the values will not be read again.
+template <class Lanes, int N, bool Once = false>
 class ThreadCrew : public FewFeatures<N> {
  public:
   static constexpr int together = loads_in_flight(N);
 
-  VICINAL_INLINE ThreadCrew(const Layout& layout, const Groups& groups, std::int64_t tile, int column_bits)
+  VICINAL_INLINE ThreadCrew(const Layout& layout, Order order, std::int64_t tile, int column_bits)
       : FewFeatures<N>(layout, ((tile << column_bits) + (Lanes::thread() & ((1 << column_bits) - 1))) * N),
-        length_(groups.sizes.length),
-        order_(groups.state->order),
+        length_(order.length),
+        order_(order.entries),
         idle_(this->feature() >= layout.features.size()) {}
 
   VICINAL_INLINE bool idle() const { return idle_; }
@@ -115,7 +122,10 @@ class ThreadCrew : public FewFeatures<N> {
                            Value (&values)[together][N]) const {
     with_stored<Value>(operand.storage, [&]<class Stored>(Stored) {
       Pack<Stored, N> packs[together];
-      each_load([&](int u) { packs[u] = object_at<Pack<Stored, N>>(line + entries[u] * operand.along); });
+      each_load([&](int u) {
+        char* const address = line + entries[u] * operand.along;
+        packs[u] = Once ? load_once<Pack<Stored, N>>(address) : object_at<Pack<Stored, N>>(address);
+      });
       each_load([&](int u) { this->each_slot([&](int slot) { values[u][slot] = packs[u].at[slot]; }); });
     });
   }

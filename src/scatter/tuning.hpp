@@ -30,6 +30,15 @@ constexpr std::int64_t partial_bytes(std::int64_t cost) { return std::min<std::i
 /// The same for the counters that tell which task is the last of a long group.
 constexpr std::int64_t arrival_counters(std::int64_t cost) { return std::min<std::int64_t>(1024 + cost / 8, 1 << 18); }
 
+/// The same two for a SegmentReduction, which has no capacity.
+inline constexpr std::int64_t segment_partial_bytes = 4 << 20, segment_counters = 1 << 15;
+
+/// How many tasks' cost a block of segments may have before others help with it.
+inline constexpr int crowded_tasks = 4;
+
+/// How much of a block of single values a warp asks for at once.
+inline constexpr int most_bytes_ahead = 12 << 10;
+
 /// The values in a vector of a CPU.
 inline constexpr int vector_ways = 8;
 
@@ -67,6 +76,14 @@ inline constexpr int strand_steps = 32;
 
 /// The elements that a CPU takes at a time there.
 inline constexpr int thread_tile = 8192;
+
+/// The shared memory for a multiprocessor's own sums. It is taken from the cache that holds the loads in flight.
+inline constexpr int table_bytes = 192 << 10;
+
+/// Each table is added to the output, and spares only the atomics of its part of that.
+constexpr bool tables_pay(std::int64_t elements, std::int64_t results, std::int64_t tables_to_cover) {
+  return elements >= 1 << 22 && elements >= 32 * results && tables_to_cover <= 32;
+}
 
 /// The blocks that a CPU streams a scattered source in. Each has a state for every group, so more are seldom worth it.
 constexpr std::int64_t stream_blocks(std::int64_t entries, std::int64_t groups) {

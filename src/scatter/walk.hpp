@@ -5,7 +5,7 @@
 
 #include "job.hpp"
 #include "merge_tree.hpp"
-#include "thread_crew.hpp"
+#include "share_out.hpp"
 #include "walk_plan.hpp"
 
 namespace vicinal::detail::scatter {
@@ -27,67 +27,37 @@ struct WalkGroups {
 
   template <class Lanes>
   KOKKOS_INLINE_FUNCTION void run(std::int64_t task, NoScratch& /*scratch*/) const {
-    const Position bundle = Lanes::threads > 1 ? 1 : tiling.bundle;
-    const Position inner = tiling.across ? tiling.tiles / bundle : tiling.cells, number = static_cast<Position>(task);
-    const Position slow = number / inner, fast = number - slow * inner;
-    for (Position k = 0; k < bundle; ++k)
-      walk<Lanes>(tiling.across ? slow : fast, tiling.across ? fast * bundle + k : slow);
+    tiling.each_tile<Lanes>(task, tiling.cells,
+                            [&](Position cell, Position tile) VICINAL_HOT { walk<Lanes>(cell, tile); });
   }
 
  private:
   template <class Lanes>
   VICINAL_INLINE void walk(Position cell, Position tile) const {
     const Candidates candidates = job.cells.candidates(cell);
-    const Crew<Lanes> crew(job.layout, job.cells.groups, tile, tiling.column_bits);
+    const Crew<Lanes> crew(job.layout, job.cells.groups.order(), tile, tiling.column_bits);
     if (!job.cells.groups.current() || candidates.end == 0 || job.takes_slabs()) return;
 
     // A piece of a long group reaches to the end of its cell, so it is of the last candidate.
-    share_out(crew, cell, second ? candidates.end - 1 : candidates.first, candidates.end);
+    const Position first = second ? candidates.end - 1 : candidates.first;
+    share_out(
+        teams_for<Lanes>(candidates.end - first), tiling.share_bits, first, candidates.end,
+        [&](Position group) VICINAL_HOT { return job.cells.piece(cell, group); },
+        [&](const Piece& piece) VICINAL_HOT { return piece.exists() && (!second || piece.of_long_group()); },
+        [&](Teams<Lanes> teams, const Piece& piece, bool takes)
+            VICINAL_HOT { work_on(crew, teams, cell, piece, takes && !crew.idle()); });
     const Piece last = job.cells.piece(cell, candidates.end - 1);
     if (!second && last.exists() && last.of_long_group()) {
-      merge_tree(job, crew, one_team<Lanes>(), cell - last.number, last,
+      merge_tree(job, crew, Teams<Lanes>::one(tiling.column_bits), cell - last.number, last,
                  job.arrivals + std::int64_t{tile} * tiling.cells);
     }
-  }
-
-  template <class Lanes>
-  VICINAL_INLINE Teams<Lanes> one_team() const {
-    return {tiling.column_bits, Teams<Lanes>::thread_bits - tiling.column_bits};
   }
 
   /// As many as leave the average piece a few rounds of loads.
   template <class Lanes>
   VICINAL_INLINE Teams<Lanes> teams_for(Position groups) const {
     const int size_bits = job.cells.bits + 1 - Kokkos::Experimental::bit_width_builtin(groups + groups / 2);
-    return {tiling.column_bits, Kokkos::clamp(size_bits - tiling.share_bits, 0, one_team<Lanes>().way_bits)};
-  }
-
-  /// Teams take a piece each. One that is far above the average waits, and then has all threads to itself.
-  template <class Lanes>
-  VICINAL_INLINE void share_out(const Crew<Lanes>& crew, Position cell, Position next, Position end) const {
-    const Teams<Lanes> teams = teams_for<Lanes>(end - next);
-    const Position most = teams.count() == 1 ? no_position : 2U << (tiling.share_bits + teams.way_bits);
-    unsigned waiting = 0;  // A bit for the first thread of each team whose piece waits.
-    while (waiting != 0 || next < end) {
-      const bool alone = waiting != 0;
-      Position group = next + teams.own();
-      if (alone) {
-        group = next - teams.count() + (Kokkos::Experimental::countr_zero_builtin(waiting) >> teams.size_bits());
-        waiting &= waiting - 1;
-      } else {
-        next += teams.count();
-      }
-      Piece piece = job.cells.piece(cell, Kokkos::min(group, end - 1));
-      bool takes = group < end && piece.exists() && (!second || piece.of_long_group());
-      if (Lanes::threads > 1 && !alone) {
-        const bool waits = takes && piece.size > most;
-        waiting = Lanes::flagged(waits && Lanes::thread() == teams.own() << teams.size_bits());
-        takes = takes && !waits;
-      }
-      if (!takes) piece.size = 0;
-      if (Lanes::any_thread(takes))
-        work_on(crew, alone ? one_team<Lanes>() : teams, cell, piece, takes && !crew.idle());
-    }
+    return Teams<Lanes>::nearest(tiling.column_bits, size_bits - tiling.share_bits);
   }
 
   template <class Lanes>

@@ -4,6 +4,7 @@
 
 #include <vicinal/scatter/detail/compiled.hpp>
 
+#include "feature_tiles.hpp"
 #include "groups.hpp"
 #include "layout.hpp"
 
@@ -21,28 +22,12 @@ struct WalkRequest {
 };
 
 /// How the tasks of a walk share out cells and features.
-struct Tiling {
+struct Tiling : FeatureTiles {
   int cell_bits;
-  Position cells, tiles;
-  Position bundle;  ///< The tiles that a task takes in turn.
-  int column_bits;
-  bool across;       ///< Whether features lie together. The tiles of one cell are then consecutive tasks.
-  bool packed;       ///< Whether a thread moves several features at once: a pack on a GPU, or a row on a CPU.
+  Position cells;
   int share_bits;    ///< The members that a thread should take of an average piece, as a power of two.
   bool long_groups;  ///< Whether there can be any.
 };
-
-struct WalkTraits {
-  bool on_host, warp;
-  int threads;
-  int pack_size;
-  std::int64_t state_bytes, summary_bytes;
-  bool exact;
-  bool spreads, reads_gradients;
-};
-
-/// The features that a CPU takes at a time.
-inline constexpr int row_slots = 256;
 
 Tiling tiling_of(const WalkRequest& request, const WalkTraits& traits);
 

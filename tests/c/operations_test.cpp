@@ -248,11 +248,15 @@ TEST_P(Operations, ScatterFillsAndCombines) {
   });
   EXPECT_THAT(on.read(arrays.out), ElementsAre(8, -9));
 
+  vicinal_plan* const segments = on.plan(VICINAL_SEGMENT_PLAN);
+  on.replay([&] { return vicinal_reduce_segments(on.queue, segments, VICINAL_MEAN, &grouping, &arrays); });
+  EXPECT_THAT(on.read(arrays.out), ElementsAre(4, -9));
+
   grouping = VICINAL_NEW(vicinal_grouping);
   grouping.index = on.array(Ints{1, 0});
   arrays.fill = 0, arrays.combine = 1;
   on.replay([&] { return vicinal_scatter_atomically(on.queue, atomic, VICINAL_MAX, &grouping, &arrays); });
-  EXPECT_THAT(on.read(arrays.out), ElementsAre(8, 3));
+  EXPECT_THAT(on.read(arrays.out), ElementsAre(5, 3));
 }
 
 TEST_P(Operations, HarmonicsTheirSumAndBothBackwards) {

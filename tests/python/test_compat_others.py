@@ -1,5 +1,6 @@
 """torch_cluster and sphericart."""
 
+import importlib
 from types import SimpleNamespace
 
 import numpy as np
@@ -74,6 +75,24 @@ def test_nearest(device):
     for wrong in batch.flip(0), batch * 0, None:
         with pytest.raises(ValueError):
             tc.nearest(points, points, batch, wrong)
+
+
+def test_functions_come_from_their_original_modules_too():
+    modules = {"knn": "knn_graph", "radius": "radius", "nearest": "nearest", "fps": "fps", "rw": "random_walk"}
+    for module, name in modules.items():
+        assert getattr(importlib.import_module(f"{tc.__name__}.{module}"), name) is getattr(tc, name)
+    assert callable(tc.knn)
+
+
+def test_fps_of_feature_vectors(device):
+    x, batch = torch.randn(400, 7, device=device), torch.arange(400, device=device) // 300
+    expected = []
+    for first, end in (0, 300), (300, 400):
+        distances, chosen = torch.cdist(x[first:end].double(), x[first:end].double()), [0]
+        while len(chosen) < (end - first) // 4:
+            chosen.append(int(distances[chosen].amin(0).argmax()))
+        expected += [first + each for each in chosen]
+    assert tc.fps(x, batch, 0.25, random_start=False).tolist() == expected
 
 
 def test_fps(device):

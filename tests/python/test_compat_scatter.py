@@ -5,6 +5,7 @@ import math
 
 import pytest
 import torch
+import vicinal
 from torch.autograd import gradcheck
 from torch.testing import assert_close
 from vicinal.compat import torch_scatter as ts
@@ -80,6 +81,31 @@ def test_segments(device, reduce):
         )
         gathered = expected.gather(index.ndim - 1, ts.utils.broadcast(index, src, index.ndim - 1))
         assert_close((ts.gather_coo(expected, index), ts.gather_csr(expected, indptr)), (gathered, gathered))
+
+
+def test_long_and_bad_segments(device):
+    indptr = torch.tensor([3, 5, 5, 70000, 70001, 99999], device=device)
+    for features in (), (8,):
+        src = torch.randn(100000, *features, dtype=torch.float64, device=device)
+        rows = [src[start:end] for start, end in itertools.pairwise(indptr.tolist())]
+        assert_close(ts.segment_csr(src, indptr), torch.stack([row.sum(0) for row in rows]))
+        assert torch.equal(ts.segment_max_csr(src, indptr)[1][2], 5 + rows[2].argmax(0))
+        with pytest.raises(vicinal.DeviceFault, match="group 4"):
+            ts.segment_csr(src[:80000], indptr)
+    with pytest.raises(ValueError, match="have 3 axes"):
+        ts.segment_csr(src, indptr.view(1, 1, -1))
+
+
+def test_complex_values(device):
+    src = torch.randn(2, 5, dtype=torch.complex128, device=device, requires_grad=True)
+    index = torch.tensor([0, 2, 0, 2, 2], device=device)
+    sums = src.new_zeros(2, 3).index_add(1, index, src)
+    assert_close(ts.scatter_add(src.conj(), index.expand(2, 5)), sums.conj())
+    assert_close(ts.scatter_mean(src, index), sums / index.new_tensor([2, 1, 3]))
+    assert_close(ts.scatter_mean(src, index, out=src.new_ones(2, 3)), (sums + 1) / index.new_tensor([2, 1, 3]))
+    assert gradcheck(lambda values: ts.scatter_sum(values, index), src)
+    with pytest.raises(ValueError, match="complex"):
+        ts.scatter_max(src, index)
 
 
 def test_sizes_types_and_uncovered_entries(device):

@@ -80,6 +80,29 @@ def test_a_thousand_replays_of_scatter_equal_one_call():
     assert all(map(torch.equal, replayed, work()))
 
 
+def test_segments_replay_with_other_offsets():
+    src, indptr = torch.randn(90000, 4, device="cuda"), on_gpu([0, 10, 80000, 90000])
+    graph, results = captured(lambda: (ts.segment_csr(src, indptr), *ts.segment_min_csr(src, indptr)))
+    indptr.copy_(on_gpu([5, 50000, 50000, 70000]))
+    graph.replay()
+    assert all(map(torch.equal, results, (ts.segment_csr(src, indptr), *ts.segment_min_csr(src, indptr))))
+    indptr[1] = 60000
+    graph.replay()
+    with pytest.raises(vicinal.DeviceFault, match="group 1"):
+        vicinal.check()
+
+
+def test_a_long_scattered_sum_replays():
+    src, index = (
+        torch.randint(-9, 9, (1 << 22,), device="cuda").float(),
+        torch.randint(70000, (1 << 22,), device="cuda"),
+    )
+    graph, result = captured(lambda: ts.scatter_add(src, index, dim_size=70000))
+    index.random_(70000)
+    graph.replay()
+    assert torch.equal(result, src.new_zeros(70000).index_add_(0, index, src))
+
+
 def test_a_missing_size_is_named_and_leaves_the_capture_intact():
     x, index = torch.rand(8, 3, device="cuda"), torch.arange(8, device="cuda") // 4
     tc.knn_graph(x, 1)

@@ -144,6 +144,8 @@ def test_scatter_options():
     assert arg.tolist() == [1, 3, 2, 3]
     assert vicinal.atomic_scatter("min", source, index, 4, arg=arg).tolist() == [3, 0, 4, 0]
     assert arg.tolist() == [0, 3, 2, 3]
+    assert vicinal.scatter_min(source, offsets=[0, 0, 2, 2, 3], out=out, arg=arg, fill=8).tolist() == [8, 3, 8, 4]
+    assert arg.tolist() == [3, 0, 3, 2]
     assert vicinal.gather(source, [2, -1], fill=7).tolist() == [4, 7]
     assert_allclose(vicinal.scatter_softmax(source, index), [1 / (1 + np.e**2), 1 / (1 + np.e**-2), 1])
     plan = vicinal.Scatter(index)

@@ -134,6 +134,19 @@ struct DeviceCall {
     if (op == Op::max) plan.max(exec, x, index, y, with_axis);
   }
 
+  template <class Exec>
+  void enqueue(const Exec& exec, const SegmentReduction<Exec>& plan, const DeviceGroups<Memory>& groups) const {
+    ScatterOptions with_axis = options;
+    with_axis.axis = options.axis.value_or(groups.axis);
+    const auto x = input.template as<ValuesIn>();
+    const auto offsets = groups.array.template as<IndicesIn>();
+    const auto y = target().template as<ValuesOut>();
+    if (op == Op::sum) plan.sum(exec, x, offsets, y, with_axis);
+    if (op == Op::mean) plan.mean(exec, x, offsets, y, with_axis);
+    if (op == Op::min) plan.min(exec, x, offsets, y, arg.template as<IndicesOut>(), with_axis);
+    if (op == Op::max) plan.max(exec, x, offsets, y, arg.template as<IndicesOut>(), with_axis);
+  }
+
   Outcome outcome(const StatusReport& report) const {
     const bool intact = (in_place == InPlace::input || input.unchanged()) &&
                         (in_place == InPlace::gradient || gradient.unchanged()) && (is_extremum(op) || arg.unchanged());
@@ -158,12 +171,12 @@ class HeldPlan {
       atomic_ = std::make_unique<AtomicScatter<Exec>>(exec_);
       return;
     }
+    if (holding.ungrouped) {
+      segments_ = on_poison<SegmentReduction<Exec>>({});
+      return;
+    }
     if (holding.roomy) {
-      const ScatterCapacity capacity = roomy_capacity(groups);
-      const std::size_t bytes = Scatter<Exec>::bytes_needed(capacity);
-      memory_ = Bytes("test", bytes + Image::guard);
-      Kokkos::deep_copy(memory_, Image::poison);
-      plan_ = std::make_unique<Scatter<Exec>>(exec_, capacity, Bytes(memory_.data(), bytes));
+      plan_ = on_poison<Scatter<Exec>>(roomy_capacity(groups));
       groups_.with_grouping([&](const auto& by) { plan_->group(exec_, by); });
     } else {
       groups_.with_grouping([&](const auto& by) { plan_ = std::make_unique<Scatter<Exec>>(exec_, by); });
@@ -175,8 +188,10 @@ class HeldPlan {
 
   Outcome run(const Call& call) const {
     const DeviceCall<Memory> arrays(call);
-    plan_ ? arrays.enqueue(exec_, *plan_) : arrays.enqueue(exec_, *atomic_, groups_);
-    const Status status = plan_ ? plan_->status() : atomic_->status();
+    if (plan_) arrays.enqueue(exec_, *plan_);
+    if (atomic_) arrays.enqueue(exec_, *atomic_, groups_);
+    if (segments_) arrays.enqueue(exec_, *segments_, groups_);
+    const Status status = plan_ ? plan_->status() : atomic_ ? atomic_->status() : segments_->status();
     const StatusReport report = status.read(exec_);
     if (!report.ok()) status.clear(exec_);
     if (memory_.size() > 0) {
@@ -187,11 +202,20 @@ class HeldPlan {
   }
 
  private:
+  template <class Plan>
+  std::unique_ptr<Plan> on_poison(const typename Plan::Capacity& capacity) {
+    const std::size_t bytes = Plan::bytes_needed(capacity);
+    memory_ = Bytes("test", bytes + Image::guard);
+    Kokkos::deep_copy(memory_, Image::poison);
+    return std::make_unique<Plan>(exec_, capacity, Bytes(memory_.data(), bytes));
+  }
+
   Exec exec_;
   DeviceGroups<Memory> groups_;
   Bytes memory_;
   std::unique_ptr<Scatter<Exec>> plan_;
   std::unique_ptr<AtomicScatter<Exec>> atomic_;
+  std::unique_ptr<SegmentReduction<Exec>> segments_;
 };
 
 template <class Exec>

@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <random>
 
 #include <vicinal/scatter.hpp>
 
@@ -161,6 +162,37 @@ TYPED_TEST(Large, ContendedSumsAreExact) {
   atomic.sum(exec, ones, index, unplanned);
   EXPECT_EQ(values_of(planned), std::vector(4, 1048576.0F));
   EXPECT_EQ(values_of(unplanned), std::vector(4, 1048576.0F));
+}
+
+/// Enough entries for a GPU to keep sums in shared memory, for all groups or for some, into every second element.
+template <class Exec, class T>
+void expect_scattered_sums(int groups) {
+  constexpr int length = (1 << 22) + 77;
+  std::vector<int> index(length);
+  std::vector<T> values(length), expected(2 * static_cast<std::size_t>(groups), 7);
+  std::minstd_rand random(groups);
+  for (int k = 0; k < length; ++k) {
+    index[k] = static_cast<int>(random() % (groups + 1)) - 1;
+    values[k] = static_cast<T>(k % 5 - 2);
+    if (index[k] >= 0) expected[2 * static_cast<std::size_t>(index[k])] += values[k];
+  }
+  const Exec exec;
+  const auto both = list_of<Exec>(std::vector<T>(expected.size(), 7));
+  const Kokkos::View<T*, Kokkos::LayoutStride, typename Exec::memory_space> out(both.data(),
+                                                                                Kokkos::LayoutStride(groups, 2));
+  const auto source = list_of<Exec>(values);
+  const auto targets = list_of<Exec>(index);
+  const AtomicScatter atomic(exec);
+  atomic.sum(exec, source, targets, out, {.mode = OutputMode::combine});
+  atomic.status().check(exec);
+  EXPECT_TRUE(values_of(both) == expected) << groups << " groups";
+}
+
+TYPED_TEST(Large, ScatteredAtomicSumsAreExact) {
+  expect_scattered_sums<TypeParam, float>(100001);
+  expect_scattered_sums<TypeParam, double>(3);
+  expect_scattered_sums<TypeParam, std::int32_t>(5000);
+  expect_scattered_sums<TypeParam, std::int64_t>(30000);
 }
 
 TYPED_TEST(Large, SmallTwinsOfTheHugeTests) {

@@ -20,13 +20,13 @@ Type type_for(Random& random, Op op, Kind kind) {
 
 /// Runs the operations through one plan on each backend, so that the oracle runs once. Backends on the host must agree
 /// to the bit.
-void check_everywhere(Random& random, const Scene& scene, const std::vector<Op>& ops) {
+void check_everywhere(Random& random, const Scene& scene, const std::vector<Op>& ops, bool ungrouped = false) {
   SCOPED_TRACE(describe(scene.groups));
   const bool planned = scene.groups.kind != Kind::atomic;
   const std::vector<Backend> all = backends();
   std::vector<Runner> runners;
   runners.reserve(all.size());
-  const Holding holding{.roomy = random.chance(0.4)};
+  const Holding holding{.roomy = random.chance(0.4), .ungrouped = ungrouped};
   for (const Backend& backend : all) runners.push_back(backend.open(scene.groups, holding));
 
   for (const Op op : ops) {
@@ -42,7 +42,7 @@ void check_everywhere(Random& random, const Scene& scene, const std::vector<Op>&
       EXPECT_TRUE(outcome.bits == (all[k].on_host ? host_bits : runners[k](call).bits)) << "on " << all[k].name;
     }
   }
-  if (!planned) return;
+  if (!planned || ungrouped) return;
   const Array counts = oracle_counts(scene.groups);
   const Call call{.op = Op::counts,
                   .out = {random.pick({Type::i32, Type::i64}), counts.shape, {}, scene.groups.array.layout}};
@@ -132,6 +132,28 @@ TEST(RandomCases, AtomicScatter) {
   for_seeds(5000000, seeds(100), [](int /*seed*/, Random& random) {
     const Scene scene = random_scene(random, Kind::atomic, random.pick({20, 300, 1500, 1500, 20000}));
     check_everywhere(random, scene, {Op::sum, Op::min, Op::max});
+  });
+}
+
+TEST(RandomCases, SegmentReduction) {
+  const std::vector ops = {Op::sum, Op::mean, Op::min, Op::max};
+  for_seeds(7000000, seeds(100), [&](int /*seed*/, Random& random) {
+    const Scene scene = random_scene(random, Kind::offsets, random.pick({20, 300, 1500, 20000}));
+    if (scene.groups.array.shape.size() == 1) check_everywhere(random, scene, ops, true);
+  });
+  for_seeds(8000000, seeds(30), [&](int seed, Random& random) {
+    const std::int64_t features = random.pick({1, 1, 3, 4, 8, 33, 64, 300}), length = random.below(150000 / features);
+    const Profile profile = random.pick({Profile::even, Profile::sparse, Profile::giant, Profile::skewed});
+    const Groups groups = random_groups(random, Kind::offsets, {length}, 0, random.pick({1, 7, 300}), profile);
+    check_everywhere(random, {groups, {length, features}}, {ops[seed % 2], ops[2 + seed / 2 % 2]}, true);
+  });
+  // Groups and empty ones that begin just at, before and after the borders of cells.
+  for_seeds(9000000, seeds(30), [&](int seed, Random& random) {
+    const std::int64_t unit = random.pick({128, 1024}), features = random.pick({1, 4});
+    Reals offsets(random.pick({3, 40, 2000}));
+    for (Real& offset : offsets) offset = static_cast<Real>(unit * (1 + random.below(20)) + random.pick({-1, 0, 0, 1}));
+    std::ranges::sort(offsets);
+    check_everywhere(random, {segments(offsets, 21 * unit), {21 * unit, features}}, {ops[seed % 4]}, true);
   });
 }
 

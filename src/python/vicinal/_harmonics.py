@@ -4,7 +4,7 @@ from typing import Any, Literal, TypeAlias
 from . import _core
 from ._errors import InvalidArgument, choice
 from ._places import Array, Place, place_of, reals
-from ._plans import Kind, run_without_scratch
+from ._plans import Kind, run_on_spare_plan
 
 Normalization: TypeAlias = Literal["integral", "component", "norm"]
 PolarAxis: TypeAlias = Literal["z", "y"]
@@ -132,7 +132,7 @@ class Harmonics:
         arrays["l_max"], arrays["solid"] = self.l_max, int(self.solid)
         arrays["normalization"] = _NORMALIZATIONS.index(self.normalization)
         arrays["y_is_polar"] = _POLAR_AXES.index(self.polar_axis)
-        run_without_scratch(place, Kind.HARMONICS, method, arrays)
+        run_on_spare_plan(place, Kind.HARMONICS, method, arrays)
 
 
 def spherical_harmonics(

@@ -113,7 +113,7 @@ _NUMPY = Place()
 _torch_place = lru_cache(256)(TorchPlace)
 
 
-def _place_of_tensor(tensor: Array) -> Place:
+def place_of_tensor(tensor: Array) -> Place:
     if not tensor.is_cuda:
         return _torch_place(HOST, 0, False)
     torch, device = sys.modules["torch"], tensor.get_device()
@@ -125,7 +125,7 @@ def _place_of_tensor(tensor: Array) -> Place:
 
 def place_of(array: Any) -> Place:
     if hasattr(array, "data_ptr"):
-        return _place_of_tensor(array)
+        return place_of_tensor(array)
     if isinstance(array, (np.ndarray, list, tuple)):
         return _NUMPY
     if "cupy" in sys.modules and isinstance(array, sys.modules["cupy"].ndarray):

@@ -27,6 +27,7 @@ class Kind(IntEnum):
     SCATTER = 10
     ATOMIC_SCATTER = 11
     HARMONICS = 12
+    SEGMENT = 13
 
 
 @dataclass
@@ -67,10 +68,15 @@ def finish(place: Place, plan: _core.Plan) -> None:
         plan.check(place.stream)
 
 
-def run_without_scratch(place: Place, kind: Kind, method: Any, *arguments: Any) -> None:
-    """Calls a method of a plan that is only a status."""
+def run_on_spare_plan(place: Place, kind: Kind, method: Any, *arguments: Any) -> None:
+    """Calls a method of a plan that has no capacity, and so serves any call."""
     if place.capturing:
-        method(_gpu(place).collectors[kind], place.stream, *arguments)
+        if collector := _gpu(place).collectors.get(kind):
+            method(collector, place.stream, *arguments)
+        else:
+            plan = new_plan(place, kind, {})
+            method(plan, place.stream, *arguments)
+            finish(place, plan)
         return
     idle = _idle[place.device, kind]
     try:

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 from . import _core
 from ._errors import InvalidArgument, at_least, choice
 from ._places import Array, Place, place_of
-from ._plans import Kind, Planned, finish, run_without_scratch
+from ._plans import Kind, Planned, finish, run_on_spare_plan
 
 Reduction: TypeAlias = Literal["sum", "product", "mean", "min", "max", "variance", "stddev", "logsumexp"]
 Operation: TypeAlias = Reduction | Literal["softmax", "log_softmax", "gather"]
@@ -28,6 +28,8 @@ OPERATIONS = (
 )
 _COUNTS = len(OPERATIONS) + 1
 _BY_ENTRY = "softmax", "log_softmax", "gather"
+_NUMBERS = {operation: number for number, operation in enumerate(OPERATIONS, 1)}
+BY_SEGMENT = "sum", "mean", "min", "max"
 
 
 def _axis(dim: int, rank: int) -> int:
@@ -57,6 +59,19 @@ def _option_fields(combine: bool, fill: float | None, correction: int = 1) -> di
     if correction not in (0, 1):
         raise InvalidArgument(f"correction is {correction}, but must be 0 or 1")
     return {"combine": int(combine), "has_fill": int(fill is not None), "fill": fill, "population": 1 - correction}
+
+
+def _output(place: Place, out: Array, combine: bool, source: Array, dim: int, size: int) -> Array:
+    if out is not None:
+        return out
+    if combine:
+        raise InvalidArgument("combine is set, but there is no out to combine with")
+    return place.empty(_resized(source.shape, dim, size), source.dtype)
+
+
+def _fits(offsets: Array, groups: int | None) -> bool:
+    """Whether these are offsets of one axis, for that many groups if those are known."""
+    return getattr(offsets, "ndim", 0) == 1 and len(offsets) > 0 and groups in (None, len(offsets) - 1)
 
 
 class Scatter(Planned):
@@ -148,11 +163,8 @@ class Scatter(Planned):
         place.refuse_gradients(source)
         with self._lock:
             plan = self._prepared(place, "group")
-            if out is None:
-                if combine:
-                    raise InvalidArgument("combine is set, but there is no out to combine with")
-                size = self._entries if operation in _BY_ENTRY else self._groups
-                out = place.empty(_resized(source.shape, self._dim, size), source.dtype)
+            size = self._entries if operation in _BY_ENTRY else self._groups
+            out = _output(place, out, combine, source, self._dim, size)
             arrays = _option_fields(combine, fill, correction) | {"source": source, "out": out, "arg": arg}
             plan.scatter_apply(place.stream, number, arrays)
             finish(place, plan)
@@ -195,6 +207,17 @@ def grouped(index: Array, dim_size: int | None, dim: int, sorted: bool, offsets:
     return plan
 
 
+def run_atomically(place: Place, operation: str, index: Array, dim: int, arrays: dict[str, Any]) -> None:
+    grouping = {"index": index, "axis": dim}
+    run_on_spare_plan(place, Kind.ATOMIC_SCATTER, _core.Plan.scatter_atomically, _NUMBERS[operation], grouping, arrays)
+
+
+def run_by_segment(place: Place, operation: str, offsets: Array, dim: int, arrays: dict[str, Any]) -> None:
+    """For one of BY_SEGMENT, with offsets of one axis."""
+    grouping = {"offsets": offsets, "axis": dim}
+    run_on_spare_plan(place, Kind.SEGMENT, _core.Plan.reduce_segments, _NUMBERS[operation], grouping, arrays)
+
+
 def scatter(
     operation: Operation,
     source: Array,
@@ -211,7 +234,7 @@ def scatter(
     fill: float | None = None,
     correction: int = 1,
 ) -> Array:
-    """One call of a Scatter. The sizes that `source` and `out` show may be left out."""
+    """As one call of a Scatter. The sizes that `source` and `out` show may be left out."""
     place = place_of(source)
     source, index, offsets = place.array(source), place.array(index), place.array(offsets)
     dim = _axis(dim, source.ndim)
@@ -224,6 +247,12 @@ def scatter(
         dim_size = size_from(place, index, 1, "dim_size")
     if operation == "gather" and offsets is None:
         return atomic_scatter(operation, source, index, dim=dim, out=out, arg=arg, combine=combine, fill=fill)
+    if operation in BY_SEGMENT and index is None and _fits(offsets, dim_size) and length == source.shape[dim]:
+        place.refuse_gradients(source)
+        out = _output(place, out, combine, source, dim, len(offsets) - 1)
+        arrays = _option_fields(combine, fill, correction) | {"source": source, "out": out, "arg": arg}
+        run_by_segment(place, operation, offsets, dim, arrays)
+        return out
     plan = grouped(index, dim_size, dim, sorted, offsets, length)
     return plan(operation, source, out=out, arg=arg, combine=combine, fill=fill, correction=correction)
 
@@ -249,15 +278,12 @@ def atomic_scatter(
     if index is None:
         raise InvalidArgument("pass either index or offsets")
     if out is None:
-        if combine:
-            raise InvalidArgument("combine is set, but there is no out to combine with")
         if operation == "gather":
             dim_size = _extent(index, dim)
         size = size_from(place, index, 1, "dim_size or out") if dim_size is None else at_least(0, "dim_size", dim_size)
-        out = place.empty(_resized(source.shape, dim, size), source.dtype)
+        out = _output(place, out, combine, source, dim, size)
     arrays = _option_fields(combine, fill) | {"source": source, "out": out, "arg": arg}
-    number, grouping = OPERATIONS.index(operation) + 1, {"index": index, "axis": dim}
-    run_without_scratch(place, Kind.ATOMIC_SCATTER, _core.Plan.scatter_atomically, number, grouping, arrays)
+    run_atomically(place, operation, index, dim, arrays)
     return out
 
 

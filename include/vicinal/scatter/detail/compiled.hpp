@@ -89,4 +89,16 @@ struct CompiledAtomicScatter {
                      const Tensor& source, const Tensor& index, const Tensor& out, const ScatterOptions& options);
 };
 
+template <class Exec>
+struct CompiledSegmentReduction {
+  struct Capacity {};
+  static constexpr const char* label = "vicinal::segment_reduction::workspace";
+
+  static void lay_out(Carver& memory, const Capacity& capacity);
+  static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
+  static void reduce(const Exec& exec, const Plan<Exec, CompiledSegmentReduction>& plan, Reduction reduction,
+                     const Tensor& source, const Tensor& offsets, const Tensor& out, const Tensor& arg,
+                     const ScatterOptions& options);
+};
+
 }  // namespace vicinal::detail

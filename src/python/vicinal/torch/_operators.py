@@ -23,13 +23,12 @@ def _needs_dispatch(arguments: tuple[Any, ...]) -> bool:
     ):
         return True
     for argument in arguments:
-        if isinstance(argument, torch.Tensor):
-            if (
-                type(argument) is not torch.Tensor
-                or argument.is_meta
-                or (argument.requires_grad and torch.is_grad_enabled())
-            ):
+        kind = type(argument)
+        if kind is torch.Tensor:
+            if argument.is_meta or (argument.requires_grad and torch.is_grad_enabled()):
                 return True
+        elif issubclass(kind, torch.Tensor):
+            return True
     return False
 
 

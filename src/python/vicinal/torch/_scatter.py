@@ -31,7 +31,10 @@ def _with_three_axes(source: Tensor, index: Tensor, dim: int) -> tuple[Tensor, T
 
 def apply(operation: str, source: Tensor, index: Tensor, by: str, dim: int, size: int, correction: int = 1) -> Any:
     """An operator of any rank. A minimum or maximum comes with its arg."""
-    if source.ndim > 4:
+    rank = source.ndim
+    if dim >= rank:
+        raise InvalidArgument(f"the index or offsets have {index.ndim} axes, but the source has only {rank}")
+    if rank > 4:
         flat = apply(operation, *_with_three_axes(source, index, dim), by, 1, size, correction)
         extremum = operation in ("min", "max")
         shape = *source.shape[:dim], (flat[0] if extremum else flat).shape[1], *source.shape[dim + 1 :]

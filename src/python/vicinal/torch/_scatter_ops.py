@@ -4,19 +4,23 @@
 The operation "share" is a gather divided by the size of each group, which is the gradient of a mean.
 """
 
-from typing import Any
+from typing import Any, Literal
 
 import torch
 from torch import Tensor
 
-from .._scatter import Scatter, atomic_scatter, grouped
+from .._errors import at_least
+from .._places import place_of_tensor
+from .._scatter import Scatter, atomic_scatter, grouped, run_atomically, run_by_segment
 from ._operators import operator
 
 _ATOMIC_TYPES = torch.float32, torch.float64, torch.int32, torch.int64
 
 
 def _shape(source: Tensor, dim: int, size: int) -> list[int]:
-    return [size if axis == dim else extent for axis, extent in enumerate(source.shape)]
+    shape = list(source.shape)
+    shape[dim] = size
+    return shape
 
 
 def _compact(index: Tensor, dim: int) -> Tensor:
@@ -33,6 +37,15 @@ def _grouped(index: Tensor, by: str, dim: int, entries: int, groups: int) -> Sca
     if by == "offsets":
         return grouped(None, None, dim, False, index, entries)
     return grouped(index, groups, dim, by == "sorted", None, None)
+
+
+def _shared_offsets(index: Tensor, by: str, dim: int, source: Tensor, size: int) -> Tensor | None:
+    """With one axis, if they are offsets that serve every line alike."""
+    if by != "offsets" or index.numel() != size + 1:
+        return None
+    if index.ndim == 1:
+        return index
+    return index.flatten() if dim < index.ndim <= source.ndim and index.shape[dim] == size + 1 else None
 
 
 def _is_long_and_narrow(source: Tensor, index: Tensor, by: str) -> bool:
@@ -64,11 +77,18 @@ def _counts(index: Tensor, like: Tensor, dim: int, groups: int) -> Tensor:
     return _along(atomic_scatter("sum", ones, index, groups, dim=dim if index.ndim > 1 else 0), like, dim).clamp_(min=1)
 
 
+def _atomic_sum(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
+    out = source.new_empty(_shape(source, dim, at_least(0, "dim_size", groups)))
+    run_atomically(place_of_tensor(source), "sum", index, dim, {"source": source, "new_out": out})
+    return out
+
+
 def _atomic_softmax(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
-    largest = atomic_scatter("max", source, index, groups, dim=dim)
+    largest = source.new_full(_shape(source, dim, at_least(0, "dim_size", groups)), -torch.inf)
+    atomic_scatter("max", source, index, dim=dim, out=largest, combine=True)
     terms = atomic_scatter("gather", largest, index, dim=dim)
     torch.sub(source, terms, out=terms).exp_()
-    totals = atomic_scatter("sum", terms.double(), index, groups, dim=dim).to(terms.dtype)
+    totals = _atomic_sum(terms.double(), index, dim, groups).to(terms.dtype)
     terms.div_(atomic_scatter("gather", totals, index, dim=dim))
     return terms.masked_fill_(_along(index < 0, source, dim), 0)
 
@@ -109,6 +129,10 @@ def _backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
 
 @operator(_fake, _backward, _save)
 def scatter_op(source: Tensor, index: Tensor, operation: str, by: str, dim: int, size: int, correction: int) -> Tensor:
+    if operation in ("sum", "mean") and (offsets := _shared_offsets(index, by, dim, source, size)) is not None:
+        out = source.new_empty(_shape(source, dim, size))
+        run_by_segment(place_of_tensor(source), operation, offsets, dim, {"source": source, "new_out": out})
+        return out
     index, extent = _compact(index, dim), source.shape[dim]
     if operation in ("gather", "share"):
         if by == "offsets":
@@ -118,9 +142,9 @@ def scatter_op(source: Tensor, index: Tensor, operation: str, by: str, dim: int,
         return atomic_scatter("gather", shares, index, dim=dim)
     if operation in ("sum", "mean") and _takes_atomics(source, index, by):
         # A running sum in float stalls after 2^24 equal terms. Only the GPU's sum accepts that, as PyTorch's does.
-        sums = atomic_scatter(
-            "sum", source if source.is_cuda and operation == "sum" else source.double(), index, size, dim=dim
-        )
+        if source.is_cuda and operation == "sum":
+            return _atomic_sum(source, index, dim, size)
+        sums = _atomic_sum(source.double(), index, dim, size)
         return (sums if operation == "sum" else sums.div_(_counts(index, source, dim, size))).to(source.dtype)
     if operation == "softmax" and _is_long_and_narrow(source, index, by) and _takes_atomics(source, index, by):
         return _atomic_softmax(source, index, dim, size)
@@ -156,9 +180,12 @@ def scatter_extremum_op(
     source: Tensor, index: Tensor, largest: bool, by: str, dim: int, size: int
 ) -> tuple[Tensor, Tensor]:
     out, arg = _fake_extremum(source, index, largest, by, dim, size)
+    operation: Literal["min", "max"] = "max" if largest else "min"
     index = _compact(index, dim)
-    if _is_long_and_narrow(source, index, by):
-        atomic_scatter("max" if largest else "min", source, index, dim=dim, out=out, arg=arg)
+    if (offsets := _shared_offsets(index, by, dim, source, size)) is not None:
+        run_by_segment(place_of_tensor(source), operation, offsets, dim, {"source": source, "out": out, "arg": arg})
+    elif _is_long_and_narrow(source, index, by):
+        atomic_scatter(operation, source, index, dim=dim, out=out, arg=arg)
     else:
-        _grouped(index, by, dim, source.shape[dim], size)("max" if largest else "min", source, out=out, arg=arg)
+        _grouped(index, by, dim, source.shape[dim], size)(operation, source, out=out, arg=arg)
     return out, arg

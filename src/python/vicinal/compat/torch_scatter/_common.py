@@ -9,7 +9,8 @@ from torch import Tensor
 from ..._errors import InvalidArgument
 from ...torch._scatter import apply, axis_of, size_from
 
-_SMALL_TYPES = torch.bool, torch.uint8, torch.int8, torch.int16
+_SMALL_TYPES = {torch.bool, torch.uint8, torch.int8, torch.int16}
+_LINEAR = "sum", "mean", "gather"
 
 
 @dataclass
@@ -20,19 +21,14 @@ class Groups:
     size: int
 
     def __call__(self, operation: str, src: Tensor, size: int | None = None, correction: int = 1) -> Any:
-        small = src.dtype in _SMALL_TYPES
-        result = apply(
-            operation,
-            src.long() if small else src,
-            self.index,
-            self.by,
-            self.dim,
-            self.size if size is None else size,
-            correction,
-        )
-        if not small:
-            return result
-        return (result[0].to(src.dtype), result[1]) if operation in ("min", "max") else result.to(src.dtype)
+        size, dtype = self.size if size is None else size, src.dtype
+        if dtype.is_complex and operation in _LINEAR:
+            parts = torch.view_as_real(src.resolve_conj())
+            return torch.view_as_complex(apply(operation, parts, self.index, self.by, self.dim, size))
+        if dtype not in _SMALL_TYPES:
+            return apply(operation, src, self.index, self.by, self.dim, size, correction)
+        result = apply(operation, src.long(), self.index, self.by, self.dim, size, correction)
+        return (result[0].to(dtype), result[1]) if operation in ("min", "max") else result.to(dtype)
 
     def counts(self, src: Tensor) -> Tensor:
         """In a shape that broadcasts against a result."""
@@ -75,9 +71,10 @@ def reduce_into(operation: str, groups: Groups, src: Tensor, out: Tensor | None)
         return out.mul_(groups(operation, src))
     if operation == "sum":
         return out.add_(groups("sum", src))
-    wide = torch.promote_types(out.dtype, torch.float32) if out.is_floating_point() else torch.int64
+    whole = not (out.is_floating_point() or out.is_complex())
+    wide = torch.int64 if whole else torch.promote_types(out.dtype, torch.float32)
     total, counts = out.to(wide) + groups("sum", src.to(wide)), groups.counts(src).clamp_(min=1)
-    return out.copy_(total.div(counts, rounding_mode=None if out.is_floating_point() else "floor"))
+    return out.copy_(total.div(counts, rounding_mode="floor" if whole else None))
 
 
 def extremum_into(operation: str, groups: Groups, src: Tensor, out: Tensor | None) -> tuple[Tensor, Tensor]:

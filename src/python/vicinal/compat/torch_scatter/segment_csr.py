@@ -10,9 +10,10 @@ from ._common import Groups, operation_of
 
 
 def _groups(indptr: Tensor) -> Groups:
-    if indptr.shape[-1] == 0:
-        indptr = indptr.new_zeros(*indptr.shape[:-1], 1)
-    return Groups(indptr, "offsets", indptr.ndim - 1, indptr.shape[-1] - 1)
+    shape = indptr.shape
+    if shape[-1] == 0:
+        return _groups(indptr.new_zeros(*shape[:-1], 1))
+    return Groups(indptr, "offsets", len(shape) - 1, shape[-1] - 1)
 
 
 def _reduce(operation: str, src: Tensor, indptr: Tensor, out: Tensor | None) -> Any:

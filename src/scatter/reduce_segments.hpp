@@ -1,0 +1,161 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include "cache_hints.hpp"
+#include "feature_tiles.hpp"
+#include "merge_tree.hpp"
+#include "results.hpp"
+#include "segments.hpp"
+#include "share_out.hpp"
+
+namespace vicinal::detail::scatter {
+
+/// A reduction of Segments.
+template <class Op>
+struct SegmentJob : Results<Op> {
+  Segments segments;
+  Status status;
+  Position* owners;    ///< (cells): the crowded block of each, or whatever an earlier call left.
+  Position* arrivals;  ///< (tiles, cells), which the owner of a cell sets to zero.
+
+  template <class Features, class States>
+  VICINAL_INLINE void finish(const Features& features, const Group& group, States& states) const {
+    this->write_values(features, group, states, status);
+    if constexpr (Op::has_winner) {
+      if (this->layout.operand[winners].data == nullptr) return;
+      features.template write<std::int64_t>(winners, group, [&](int slot) VICINAL_HOT -> std::int64_t {
+        const Position rank = states.get(slot).rank;
+        return rank < group.size ? group.start + rank : segments.length;
+      });
+    }
+  }
+};
+
+/// The kernel of a SegmentReduction, in two passes. The first has a task for each block and tile of features, and
+/// finishes all but the crowded blocks. The second has a task for each cell and tile, which as a rule finds no owner.
+template <class Op, template <class> class Crew>
+struct ReduceSegments {
+  template <class Lanes>
+  using Scratch = NoScratch;
+  template <class Lanes>
+  using States = Columns<typename Op::State, Crew<Lanes>::slots>;
+  static constexpr int resident = walk_resident(sizeof(States<WarpShape>), false, Op::has_winner);
+
+  SegmentJob<Op> job;
+  FeatureTiles tiling;
+  int share_bits;
+  bool loads_ahead;  ///< Whether the entries of a block are a run of single values, which a GPU should ask for at once.
+  bool second;
+
+  template <class Lanes>
+  KOKKOS_INLINE_FUNCTION void run(std::int64_t task, NoScratch& /*scratch*/) const {
+    const Position items = second ? job.segments.cells : job.segments.blocks;
+    tiling.each_tile<Lanes>(task, items, [&](Position item, Position tile) VICINAL_HOT { take<Lanes>(item, tile); });
+  }
+
+ private:
+  template <class Lanes>
+  VICINAL_INLINE void take(Position item, Position tile) const {
+    const Segments& segments = job.segments;
+    const Position number = second ? job.owners[item] : item;
+    if (number >= segments.blocks) return;
+    SegmentBlock block = segments.template block<Lanes>(number, job.status);
+    Position* const arrivals = job.arrivals + std::int64_t{tile} * segments.cells;
+    if (second) {
+      if (!narrow_to_cell<Lanes>(block, item)) return;
+    } else if (segments.crowded(block)) {
+      claim_cells<Lanes>(block, number, tile, arrivals);
+      // Its groups count as empty for now, in case that bad offsets elsewhere give their cells to another block.
+      block = {block.first, block.end, 0, 0, false};
+    }
+
+    const Crew<Lanes> crew(job.layout, {segments.length}, tile, tiling.column_bits);
+    if (Lanes::threads > 1 && loads_ahead) load_ahead(crew, block);
+    const auto piece_of = [&](Position k) VICINAL_HOT {
+      const Group group = block.valid ? segments.group(k) : Group{k, 0, k, 0, 0};
+      return second ? segments.piece(item, group) : Piece{group, 0, 1, 0, group.size};
+    };
+    Position long_group = no_position;
+    share_out(
+        teams_for<Lanes>(block), share_bits, block.first, block.end, piece_of, [](const Piece&) { return true; },
+        [&](Teams<Lanes> teams, const Piece& piece, bool takes) VICINAL_HOT {
+          States<Lanes> states;
+          crew.reduce(job.op, piece, teams, states);
+          if (takes && piece.of_long_group()) long_group = piece.group.number;
+          if (!takes || crew.idle() || !teams.leads()) return;
+          piece.of_long_group() ? job.store_partials(crew, item, states) : job.finish(crew, piece.group, states);
+        });
+    if (!second || !Lanes::any_thread(long_group != no_position)) return;
+    const Piece piece = piece_of(static_cast<Position>(Lanes::least(std::int64_t{long_group})));
+    merge_tree(job, crew, Teams<Lanes>::one(tiling.column_bits), item - piece.number, piece, arrivals);
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void claim_cells(const SegmentBlock& block, Position number, Position tile, Position* arrivals) const {
+    const CellRange owned = job.segments.cells_that_begin(block.start, block.length);
+    for (Position cell = owned.first + Lanes::thread(); cell < owned.end; cell += Lanes::threads) {
+      Kokkos::atomic_store(arrivals + cell, 0U);
+      if (tile == 0) Kokkos::atomic_store(job.owners + cell, number);
+    }
+  }
+
+  /// Leaves the groups that have a piece in a cell, and about their entries there. False if the block does not own it.
+  template <class Lanes>
+  VICINAL_INLINE bool narrow_to_cell(SegmentBlock& block, Position cell) const {
+    const Segments& segments = job.segments;
+    if (!segments.crowded(block)) return false;
+    const CellRange owned = segments.cells_that_begin(block.start, block.length);
+    if (cell < owned.first || cell >= owned.end) return false;
+    int first = static_cast<int>(block.first), end = first;
+    for (Position k = block.first + Lanes::thread(); k < block.end; k += Lanes::threads) {
+      const CellRange cells = segments.cells_of(segments.group(k), owned);
+      if (cells.end <= cell) first = static_cast<int>(k) + 1;
+      if (cells.first <= cell) end = static_cast<int>(k) + 1;
+    }
+    const Position start = cell << segments.cell_bits;
+    block = {static_cast<Position>(Lanes::greatest(first)), static_cast<Position>(Lanes::greatest(end)), start,
+             Kokkos::min(block.start + block.length - start, Position{1} << segments.cell_bits), true};
+    return true;
+  }
+
+  /// As many as leave the average piece a few rounds of loads, and no more than there are pieces.
+  template <class Lanes>
+  VICINAL_INLINE Teams<Lanes> teams_for(const SegmentBlock& block) const {
+    using Kokkos::Experimental::bit_width_builtin;
+    const int group_bits = bit_width_builtin(block.end - block.first);
+    const int size_bits = bit_width_builtin(block.length / 2 + block.length / 4) + 1 - group_bits;
+    const int for_all = Teams<Lanes>::one(tiling.column_bits).way_bits + 1 - group_bits;
+    return Teams<Lanes>::nearest(tiling.column_bits, Kokkos::max(size_bits - share_bits, for_all));
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void load_ahead(const Crew<Lanes>& crew, const SegmentBlock& block) const {
+    constexpr int line_bytes = 128;
+    const std::int64_t along = crew.operand(input).along;
+    const auto bytes = static_cast<int>(Kokkos::min(block.length * along, std::int64_t{most_bytes_ahead}));
+    const char* const first = crew.line(input, 0) + block.start * along;
+    for (int byte = Lanes::thread() * line_bytes; byte < bytes; byte += Lanes::threads * line_bytes)
+      load_soon(first + byte);
+  }
+};
+
+/// For a source that is read once and an output that takes whole packs.
+template <class Lanes, int N>
+class PackCrew : public ThreadCrew<Lanes, N, true> {
+ public:
+  using ThreadCrew<Lanes, N, true>::ThreadCrew;
+
+  template <class Value, class Make>
+  VICINAL_INLINE void write(Role role, const Group& group, const Make& make) const {
+    if (role != output) return FewFeatures<N>::template write<Value>(role, group, make);
+    with_stored<Value>(this->operand(output).storage, [&]<class Stored>(Stored) {
+      Pack<Stored, N> pack;
+      this->each_slot([&](int slot) { pack.at[slot] = static_cast<Stored>(make(slot)); });
+      object_at<Pack<Stored, N>>(this->of_group(output, group)) = pack;
+    });
+  }
+};
+
+}  // namespace vicinal::detail::scatter

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstdint>
+
+#include "features.hpp"
+#include "operations/operation.hpp"
+
+namespace vicinal::detail::scatter {
+
+/// An operation with its arrays, and where the states of groups and of their pieces go.
+template <class Op>
+struct Results {
+  using Value = typename Op::Value;
+  using State = typename Op::State;
+
+  Op op;
+  Layout layout;
+  Value fill;
+  bool combine;
+  State* partials;  ///< (cells, features)
+
+  template <class Features>
+  VICINAL_INLINE State& partial(const Features& features, Position cell, int slot) const {
+    return partials[cell * layout.features.size() + features.feature() + slot];
+  }
+
+  template <class Features, class States>
+  VICINAL_INLINE void store_partials(const Features& features, Position cell, const States& states) const {
+    features.each_slot([&](int slot) VICINAL_HOT { partial(features, cell, slot) = states.get(slot); });
+  }
+
+  /// The states take in the old values, if those count.
+  template <class Features, class States>
+  VICINAL_INLINE void write_values(const Features& features, const Group& group, States& states,
+                                   const Status& status) const {
+    const Op local = op;
+    const bool empty = group.size == 0;
+    if (combine && empty) return;
+    if (combine) {
+      features.template read<Value>(output, group, [&](int slot, Value old) VICINAL_HOT {
+        states.set(slot, local.add(states.get(slot), {old, 0, no_position}));
+      });
+    }
+    const Position count = group.size + (combine || empty ? 1 : 0);
+    features.template write<Value>(output, group, [&, filler = fill](int slot) VICINAL_HOT {
+      return empty ? filler : local.result(states.get(slot), count);
+    });
+    if constexpr (Op::can_overflow) {
+      if (overflows(features, states, count)) status.record_offender(Fault::result_overflow, group.number);
+    }
+  }
+
+ private:
+  template <class Features, class States>
+  VICINAL_INLINE bool overflows(const Features& features, const States& states, Position count) const {
+    const bool narrow = layout.operand[output].storage == Storage::int32;
+    bool any = false;
+    features.each_slot([&](int slot) VICINAL_HOT {
+      const Value result = op.result(states.get(slot), count);
+      any |= op.overflows(states.get(slot)) || (narrow && result != static_cast<std::int32_t>(result));
+    });
+    return any;
+  }
+};
+
+}  // namespace vicinal::detail::scatter

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include "layout.hpp"
+#include "pieces.hpp"
+#include "stored.hpp"
+
+// Groups as the caller's offsets give them, with nothing worked out beforehand. They are taken in blocks of a fixed
+// number. The entries are cut into cells of a fixed size, and a block with more than a cell's worth is crowded. It owns
+// the cells that begin within it, and is shared out among those: a group in which cells begin has a piece in each of
+// them, and any other group is one piece, in the cell where it begins or else the block's first.
+namespace vicinal::detail::scatter {
+
+struct SegmentBlock {
+  Position first, end;     ///< Its groups.
+  Position start, length;  ///< Its entries, or none if it is not valid.
+  bool valid;
+};
+
+struct CellRange {
+  Position first, end;
+};
+
+struct Segments {
+  Operand offsets;
+  Position groups, length;
+  Position blocks, cells;
+  int block_bits, cell_bits;  ///< The groups of a block and the entries of a cell, which may be 2^32.
+
+  VICINAL_INLINE std::int64_t offset(Position group) const {
+    return load_value<std::int64_t>(offsets.storage, offsets.data + group * offsets.along);
+  }
+
+  /// Checks the offsets of a block. All threads call this together.
+  template <class Lanes>
+  VICINAL_INLINE SegmentBlock block(Position number, const Status& status) const {
+    const Position first = number << block_bits, end = Kokkos::min(first + (Position{1} << block_bits), groups);
+    const std::int64_t start = offset(first), stop = offset(end);
+    Position offender = no_position;
+    for (Position k = first + Lanes::thread(); k < end; k += Lanes::threads) {
+      const std::int64_t from = offset(k), to = offset(k + 1);
+      if ((from < 0) | (to < from) | (to > length)) offender = Kokkos::min(offender, k);
+    }
+    if (offender != no_position) status.record_offender(Fault::bad_segment, offender);
+    if (Lanes::any_thread(offender != no_position)) return {first, end, 0, 0, false};
+    return {first, end, static_cast<Position>(start), static_cast<Position>(stop - start), true};
+  }
+
+  VICINAL_INLINE bool crowded(const SegmentBlock& block) const { return block.length > std::int64_t{1} << cell_bits; }
+
+  /// This and all below are for valid blocks.
+  VICINAL_INLINE Group group(Position number) const {
+    const auto start = static_cast<Position>(offset(number));
+    return {number, 0, number, start, static_cast<Position>(offset(number + 1)) - start};
+  }
+
+  /// This and all below are for crowded blocks.
+  VICINAL_INLINE CellRange cells_that_begin(Position start, Position size) const {
+    const auto next = [&](Position entry) { return entry == 0 ? 0 : ((entry - 1) >> cell_bits) + 1; };
+    return {next(start), next(start + size)};
+  }
+
+  VICINAL_INLINE CellRange cells_of(const Group& group, CellRange owned) const {
+    const CellRange within = cells_that_begin(group.start, group.size);
+    if (within.first < within.end) return within;
+    const Position cell = Kokkos::clamp(group.start >> cell_bits, owned.first, owned.end - 1);
+    return {cell, cell + 1};
+  }
+
+  /// The group must have one in this cell.
+  VICINAL_INLINE Piece piece(Position cell, const Group& group) const {
+    const CellRange within = cells_that_begin(group.start, group.size);
+    if (within.end - within.first < 2) return {group, 0, 1, 0, group.size};
+    const Position rank = cell == within.first ? 0 : (cell << cell_bits) - group.start;
+    const Position end = cell + 1 == within.end ? group.size : ((cell + 1) << cell_bits) - group.start;
+    return {group, cell - within.first, within.end - within.first, rank, end - rank};
+  }
+};
+
+}  // namespace vicinal::detail::scatter
