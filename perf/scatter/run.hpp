@@ -58,6 +58,7 @@ class ScatterRun {
     tolerance_ = sizeof(T) == 2 ? 1e-2 : 1e-4;
     draw_values(exec_, Stream::noise, by_group_);  // So that an earlier case's result cannot pass for this one's.
     if (operation.starts_with("atomic")) return atomic(operation == "atomic_max");
+    if (operation == "segment_sum") return segment_sum();
 
     const GroupedBy by_index =
         shape_.is_sorted() && operation != "sum_by_index" ? GroupedBy::sorted_index : GroupedBy::index;
@@ -150,6 +151,13 @@ class ScatterRun {
       check_sums();
     }
     check_status(scatter.status());
+  }
+
+  void segment_sum() {
+    const SegmentReduction<Exec> segments(exec_);
+    time([&] { segments.sum(exec_, source_, offsets_, by_group_); }, bytes(source_, offsets_, by_group_));
+    check_sums();
+    check_status(segments.status());
   }
 
   /// The groups of the first, the middle and the last entry, none of which is empty.
