@@ -141,21 +141,4 @@ struct ReduceSegments {
   }
 };
 
-/// For a source that is read once and an output that takes whole packs.
-template <class Lanes, int N>
-class PackCrew : public ThreadCrew<Lanes, N, true> {
- public:
-  using ThreadCrew<Lanes, N, true>::ThreadCrew;
-
-  template <class Value, class Make>
-  VICINAL_INLINE void write(Role role, const Group& group, const Make& make) const {
-    if (role != output) return FewFeatures<N>::template write<Value>(role, group, make);
-    with_stored<Value>(this->operand(output).storage, [&]<class Stored>(Stored) {
-      Pack<Stored, N> pack;
-      this->each_slot([&](int slot) { pack.at[slot] = static_cast<Stored>(make(slot)); });
-      object_at<Pack<Stored, N>>(this->of_group(output, group)) = pack;
-    });
-  }
-};
-
 }  // namespace vicinal::detail::scatter

@@ -7,6 +7,7 @@
 #include "bits.hpp"
 #include "operations/extremum.hpp"
 #include "operations/sum.hpp"
+#include "pack_crews.hpp"
 #include "reduce_segments.hpp"
 #include "simd_crews.hpp"
 
@@ -53,10 +54,18 @@ Segments cut_segments(const Operand& offsets, const GroupSizes& sizes, const Lay
   return {offsets, sizes.groups, sizes.length, blocks, cells, block_bits, cell_bits};
 }
 
+bool runs_are_aligned(const Operand& source, int pack_size) {
+  auto bits = reinterpret_cast<std::intptr_t>(source.data);
+  for (const std::int64_t stride : source.feature) bits |= stride;
+  return bits % (pack_size * source.along) == 0;
+}
+
 template <int N>
 struct GpuCrews {
   template <class Lanes>
   using Packed = PackCrew<Lanes, N>;
+  template <class Lanes>
+  using Run = RunPackCrew<Lanes, N>;
   template <class Lanes>
   using Single = ThreadCrew<Lanes, 1>;
 };
@@ -85,12 +94,12 @@ struct SegmentCall {
                              memory.owners,
                              memory.arrivals};
     const Operand& source = layout.operand[input];
-    const bool loads_ahead = !tiling.across && source.along == bytes_of(source.storage);
+    const bool in_runs = !tiling.across && source.along == bytes_of(source.storage);
 
     const auto launch_with = [&]<template <class> class Crew>() {
       const auto pass = [&](const char* label, Position items, bool second) {
         launch_lanes(Queue<Exec>{exec}, label, tiling.tasks(items),
-                     ReduceSegments<Op, Crew>{job, tiling, share_bits(false), loads_ahead, second});
+                     ReduceSegments<Op, Crew>{job, tiling, share_bits(false), in_runs, second});
       };
       pass("vicinal::segment_reduction::blocks", segments.blocks, false);
       if (segments.cells > 1) pass("vicinal::segment_reduction::cells", segments.cells, true);
@@ -99,8 +108,10 @@ struct SegmentCall {
       tiling.packed ? launch_with.template operator()<RowCrew>() : launch_with.template operator()<RunCrew>();
     } else {
       using Crews = GpuCrews<pack_size<typename Op::Value>>;
-      tiling.packed ? launch_with.template operator()<Crews::template Packed>()
-                    : launch_with.template operator()<Crews::template Single>();
+      if (tiling.packed) return launch_with.template operator()<Crews::template Packed>();
+      if (in_runs && runs_are_aligned(source, traits.pack_size))
+        return launch_with.template operator()<Crews::template Run>();
+      launch_with.template operator()<Crews::template Single>();
     }
   }
 };

@@ -1,5 +1,6 @@
 // Seeded cases against the oracle. VICINAL_TEST_SEEDS, by default 100, scales their number.
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "scatter/backend.hpp"

@@ -1,5 +1,6 @@
 // What a SegmentReduction does besides giving the right values, which random_test.cpp checks.
 
+#include <algorithm>
 #include <numeric>
 #include <random>
 

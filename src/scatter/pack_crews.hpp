@@ -1,0 +1,73 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include "thread_crew.hpp"
+
+// The crews with which a GPU reduces segments, whose entries lie in order and are read once.
+namespace vicinal::detail::scatter {
+
+/// For rows of features, in a source and an output that both take whole packs.
+template <class Lanes, int N>
+class PackCrew : public ThreadCrew<Lanes, N, true> {
+ public:
+  using ThreadCrew<Lanes, N, true>::ThreadCrew;
+
+  template <class Value, class Make>
+  VICINAL_INLINE void write(Role role, const Group& group, const Make& make) const {
+    if (role != output) return FewFeatures<N>::template write<Value>(role, group, make);
+    with_stored<Value>(this->operand(output).storage, [&]<class Stored>(Stored) {
+      Pack<Stored, N> pack;
+      this->each_slot([&](int slot) { pack.at[slot] = static_cast<Stored>(make(slot)); });
+      object_at<Pack<Stored, N>>(this->of_group(output, group)) = pack;
+    });
+  }
+};
+
+/// For one feature whose entries lie together, from an aligned address. A thread loads whole packs of N entries, and
+/// skips those that are not its piece's.
+template <class Lanes, int N>
+class RunPackCrew : public FewFeatures<1> {
+ public:
+  static constexpr int together = loads_in_flight(N);
+
+  VICINAL_INLINE RunPackCrew(const Layout& layout, Order order, std::int64_t tile, int /*column_bits*/)
+      : FewFeatures<1>(layout, tile), in_whole_packs_(order.length / N * N) {}
+
+  VICINAL_INLINE bool idle() const { return false; }
+
+  /// All threads call this together.
+  template <class Op, class States>
+  VICINAL_INLINE void reduce(const Op& op, const Piece& piece, Teams<Lanes> teams, States& states) const {
+    using Value = typename Op::Value;
+    const Position start = piece.start(), end = start + piece.size, packed_end = Kokkos::min(end, in_whole_packs_);
+    const Position packed = Kokkos::max(packed_end, start) - start, step = teams.ways() * N;
+    typename Op::State state = {};
+    with_stored<Value>(operand(input).storage, [&]<class Stored>(Stored) {
+      const auto* const run = reinterpret_cast<const Stored*>(line(input, 0));
+      const auto add = [&](Position rank, Value value) { state = op.add(state, {value, 0, piece.rank + rank}); };
+      VICINAL_ROLLED
+      for (Position first = (start / N + teams.way()) * N; first < packed_end; first += together * step) {
+        Pack<Stored, N> packs[together];
+        VICINAL_UNROLL
+        for (int u = 0; u < together; ++u)
+          packs[u] = load_once<Pack<Stored, N>>(run + Kokkos::min(first + u * step, (packed_end - 1) / N * N));
+        VICINAL_UNROLL
+        for (int k = 0; k < together * N; ++k) {
+          const Position rank = first + k / N * step + k % N - start;  // Wraps before the start.
+          if (rank < packed) add(rank, packs[k / N].at[k % N]);
+        }
+      }
+      VICINAL_ROLLED
+      for (Position rank = packed + teams.way(); rank < piece.size; rank += teams.ways()) add(rank, run[start + rank]);
+    });
+    states.set(0, state);
+    teams.fold(op, *this, states);
+  }
+
+ private:
+  Position in_whole_packs_;  ///< The last few entries of the source may not fill a pack.
+};
+
+}  // namespace vicinal::detail::scatter
