@@ -36,14 +36,16 @@ def test_scatter_gradients(device, operation, grouping):
         check_twice(function, source)
 
 
-@pytest.mark.parametrize("operation", ["sum", "mean", "max", "softmax"])
+@pytest.mark.parametrize("operation", ["sum", "mean", "max", "softmax", "log_softmax", "logsumexp"])
 def test_a_long_narrow_source_gives_the_results_of_a_plan(device, operation):
     n = 1 << 21
     source, index = torch.randint(50, (n,), device=device).double(), torch.randint(-1, 9999, (n,), device=device)
+    source[index == 0] = -torch.inf
+    source[:4], index[:4] = torch.tensor([torch.inf, -torch.inf, torch.nan, torch.nan]), torch.tensor([1, 2, 3, -1])
     result, arg = vt.scatter(operation, source, index, 10_000), None
     if operation == "max":
         result, arg = result[0], torch.empty_like(result[1])
-    assert_close(result, vicinal.scatter(operation, source, index, 10_000, arg=arg))
+    assert_close(result, vicinal.scatter(operation, source, index, 10_000, arg=arg), equal_nan=True)
     if arg is not None:
         assert torch.equal(arg, vt.scatter_max(source, index, 10_000)[1])
 

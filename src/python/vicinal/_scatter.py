@@ -43,10 +43,10 @@ def _extent(grouping: Array, dim: int) -> int:
     return int(grouping.shape[0 if grouping.ndim == 1 else _axis(dim, grouping.ndim)])
 
 
-def _resized(shape: Sequence[int], dim: int, size: int) -> list[int]:
-    resized = list(shape)
-    resized[_axis(dim, len(resized))] = size
-    return resized
+def resized(shape: Sequence[int], dim: int, size: int) -> list[int]:
+    extents = list(shape)
+    extents[_axis(dim, len(extents))] = size
+    return extents
 
 
 def size_from(place: Place, grouping: Array, past_largest: int, remedy: str) -> int:
@@ -66,7 +66,7 @@ def _output(place: Place, out: Array, combine: bool, source: Array, dim: int, si
         return out
     if combine:
         raise InvalidArgument("combine is set, but there is no out to combine with")
-    return place.empty(_resized(source.shape, dim, size), source.dtype)
+    return place.empty(resized(source.shape, dim, size), source.dtype)
 
 
 def _fits(offsets: Array, groups: int | None) -> bool:
@@ -133,7 +133,7 @@ class Scatter(Planned):
                 size_from(place, array, 1, "dim_size or out") if dim_size is None else at_least(0, "dim_size", dim_size)
             )
             entries, by = extent, {"index": array, "groups": groups, "sorted": int(sorted)}
-        lines = math.prod(_resized(array.shape, dim, 1)) if array.ndim > 1 else 1
+        lines = math.prod(resized(array.shape, dim, 1)) if array.ndim > 1 else 1
         memory = 2 if index is None else int(sorted)
         if self._capacity.get("grouped_by") != memory:
             self._plan = None
@@ -180,7 +180,7 @@ class Scatter(Planned):
             plan = self._prepared(place, "group")
             if out is None:
                 size = self._groups if operation == "gather" else self._entries
-                out = place.empty(_resized(out_gradient.shape, self._dim, size), out_gradient.dtype)
+                out = place.empty(resized(out_gradient.shape, self._dim, size), out_gradient.dtype)
             arrays = {"out_gradient": out_gradient, role: saved, "source_gradient": out}
             plan.scatter_backward(place.stream, number, arrays | _option_fields(False, None, correction))
             finish(place, plan)
@@ -193,7 +193,7 @@ class Scatter(Planned):
             plan = self._prepared(place, "group")
             if out is None:
                 out = place.empty(
-                    _resized(self._array.shape, self._dim if self._array.ndim > 1 else 0, self._groups), "int64"
+                    resized(self._array.shape, self._dim if self._array.ndim > 1 else 0, self._groups), "int64"
                 )
             plan.scatter_apply(place.stream, _COUNTS, {"out": out})
             finish(place, plan)

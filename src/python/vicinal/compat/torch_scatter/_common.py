@@ -37,7 +37,8 @@ class Groups:
             extent if axis == self.dim or (axis < len(varying) and varying[axis] != 1) else 1
             for axis, extent in enumerate(src.shape)
         ]
-        return self("sum", self.index.new_ones(()).expand(shape))
+        # Doubles count exactly, and unlike integers can take atomics.
+        return self("sum", self.index.new_ones((), dtype=torch.float64).expand(shape)).long()
 
 
 def by_index(

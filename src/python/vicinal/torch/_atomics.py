@@ -1,0 +1,96 @@
+"""Reductions by an unsorted index that are composed of atomic scatters, for when a grouping would take longer."""
+
+from collections.abc import Callable
+from typing import TypeAlias
+
+import torch
+from torch import Tensor
+
+from .._errors import at_least
+from .._places import place_of_tensor
+from .._scatter import atomic_scatter, resized, run_atomically
+
+Reduce: TypeAlias = Callable[[Tensor, Tensor, int, int], Tensor]
+"""Takes a source, an index, their axis and the number of groups."""
+
+_TYPES = torch.float32, torch.float64, torch.int32, torch.int64
+
+
+def _is_narrow(source: Tensor, index: Tensor) -> bool:
+    return source.dtype in _TYPES and source.numel() < 16 * index.numel()
+
+
+def is_long_and_narrow(source: Tensor, index: Tensor) -> bool:
+    """Sorting the index would then take far longer than the reduction."""
+    return index.numel() >= 1 << 21 and _is_narrow(source, index)
+
+
+def _along(per_entry: Tensor, like: Tensor, dim: int) -> Tensor:
+    """Gives what has the axes of an index those of its source."""
+    leading = (1,) * dim if per_entry.ndim == 1 else ()
+    return per_entry.view(*leading, *per_entry.shape, *(1,) * (like.ndim - per_entry.ndim - len(leading)))
+
+
+def counts(index: Tensor, like: Tensor, dim: int, groups: int) -> Tensor:
+    """An empty group counts as 1."""
+    ones = index.new_ones((), dtype=torch.int32).expand(index.shape)
+    return _along(atomic_scatter("sum", ones, index, groups, dim=dim if index.ndim > 1 else 0), like, dim).clamp_(min=1)
+
+
+def _plain_sum(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
+    out = source.new_empty(resized(source.shape, dim, at_least(0, "dim_size", groups)))
+    run_atomically(place_of_tensor(source), "sum", index, dim, {"source": source, "new_out": out})
+    return out
+
+
+def _sum(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
+    """A running sum in float stalls after 2^24 equal terms. Only the GPU's sum accepts that, as PyTorch's does."""
+    if source.is_cuda:
+        return _plain_sum(source, index, dim, groups)
+    return _plain_sum(source.double(), index, dim, groups).to(source.dtype)
+
+
+def _mean(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
+    return _plain_sum(source.double(), index, dim, groups).div_(counts(index, source, dim, groups)).to(source.dtype)
+
+
+def _largest(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
+    largest = source.new_full(resized(source.shape, dim, at_least(0, "dim_size", groups)), -torch.inf)
+    return atomic_scatter("max", source, index, dim=dim, out=largest, combine=True)
+
+
+def _less(source: Tensor, by_group: Tensor, index: Tensor, dim: int) -> Tensor:
+    by_entry = atomic_scatter("gather", by_group, index, dim=dim)
+    return torch.sub(source, by_entry, out=by_entry)
+
+
+def _logsumexp(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
+    origins = _largest(source, index, dim, groups).nan_to_num_(0, 0, 0)
+    terms = _less(source, origins, index, dim).exp_()
+    return _plain_sum(terms.double(), index, dim, groups).log_().add_(origins).to(source.dtype)
+
+
+def _softmax(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
+    terms = _less(source, _largest(source, index, dim, groups), index, dim).exp_()
+    totals = _plain_sum(terms.double(), index, dim, groups).to(source.dtype)
+    terms.div_(atomic_scatter("gather", totals, index, dim=dim))
+    return terms.masked_fill_(_along(index < 0, source, dim), 0)
+
+
+def _log_softmax(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
+    shifted = _less(source, _largest(source, index, dim, groups), index, dim)
+    norms = _plain_sum(shifted.exp().double(), index, dim, groups).log_().to(source.dtype)
+    return _less(shifted, norms, index, dim).masked_fill_(_along(index < 0, source, dim), -torch.inf)
+
+
+_SUMS: dict[str, Reduce] = {"sum": _sum, "mean": _mean}
+_ALL = _SUMS | {"logsumexp": _logsumexp, "softmax": _softmax, "log_softmax": _log_softmax}
+
+
+def choose(operation: str, source: Tensor, index: Tensor) -> Reduce | None:
+    """None if a grouping is quicker, or is needed for repeatable bits. A CPU's atomic scatter does repeat."""
+    if not source.is_floating_point():
+        return None
+    if is_long_and_narrow(source, index):
+        return None if source.is_cuda and torch.are_deterministic_algorithms_enabled() else _ALL.get(operation)
+    return _SUMS.get(operation) if not source.is_cuda and _is_narrow(source, index) else None
