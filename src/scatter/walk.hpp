@@ -63,14 +63,15 @@ struct WalkGroups {
   template <class Lanes>
   VICINAL_INLINE void work_on(const Crew<Lanes>& crew, Teams<Lanes> teams, Position cell, const Piece& piece,
                               bool takes) const {
+    const bool merged = Op::spreads && second;
     States<Lanes> states;
-    if (!Op::spreads || !second) crew.reduce(job.op, piece, teams, states);
+    if (!merged) crew.reduce(job.op, piece, teams, states);
     if (!takes) return;
 
     if (piece.of_long_group() && !second) {
       if (teams.leads()) job.store_partials(crew, cell, states);
     } else if constexpr (Op::spreads) {
-      if (second)
+      if (merged)
         crew.each_slot([&](int slot) VICINAL_HOT { states.set(slot, job.partial(crew, cell - piece.number, slot)); });
       const auto summaries = job.summarize(crew, piece.group, states);
       if (job.keeps_summaries()) {
