@@ -8,7 +8,6 @@
 #include "atomic_combine.hpp"
 #include "atomic_kernels.hpp"
 #include "atomic_lookups.hpp"
-#include "atomic_tables.hpp"
 #include "plan_memory.hpp"
 
 namespace vicinal::detail {
@@ -68,12 +67,6 @@ struct AtomicCall {
       constexpr int pack = adds_packs && std::is_same_v<Combine, AddTo<float>> ? 4 : 1;
       const Box tiles = box(pack);
       const int meet = tiles.axis_lanes > 2 ? tiles.axis_lane_step : 0;
-#ifdef KOKKOS_ENABLE_CUDA
-      using Value = typename Combine::Value;
-      if constexpr (is_cuda<Exec> && std::is_same_v<Combine, AddTo<Value>>) {
-        if (tiles.pack == 1 && try_tables<Value>(exec, label, tiles, targets, source, meet, values[1])) return;
-      }
-#endif
       if (tiles.pack == 1)
         return launch_box(exec, label, tiles, ScatterAtomically<Combine, 1>{targets, source, combine, meet});
       launch_box(exec, label, tiles, ScatterAtomically<Combine, pack>{targets, source, combine, meet});
@@ -94,9 +87,6 @@ void CompiledAtomicScatter<Exec>::prepare(const Exec& exec, Carver /*memory*/, c
   warm_up_this_file(exec);
   scatter::warm_up_lookups(exec);
   scatter::warm_up_atomic_lookups(exec);
-#ifdef KOKKOS_ENABLE_CUDA
-  if constexpr (is_cuda<Exec>) scatter::allow_tables<float, double, std::uint32_t, std::uint64_t>(exec);
-#endif
 }
 
 template <class Exec>

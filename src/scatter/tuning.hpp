@@ -77,14 +77,6 @@ inline constexpr int strand_steps = 32;
 /// The elements that a CPU takes at a time there.
 inline constexpr int thread_tile = 8192;
 
-/// The shared memory for a multiprocessor's own sums. It is taken from the cache that holds the loads in flight.
-inline constexpr int table_bytes = 192 << 10;
-
-/// Each table is added to the output, and spares only the atomics of its part of that.
-constexpr bool tables_pay(std::int64_t elements, std::int64_t results, std::int64_t tables_to_cover) {
-  return elements >= 1 << 22 && elements >= 32 * results && tables_to_cover <= 32;
-}
-
 /// The blocks that a CPU streams a scattered source in. Each has a state for every group, so more are seldom worth it.
 constexpr std::int64_t stream_blocks(std::int64_t entries, std::int64_t groups) {
   return std::clamp<std::int64_t>(entries / std::max<std::int64_t>(16 * groups, 1 << 15), 1, 32);

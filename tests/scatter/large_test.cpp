@@ -164,7 +164,7 @@ TYPED_TEST(Large, ContendedSumsAreExact) {
   EXPECT_EQ(values_of(unplanned), std::vector(4, 1048576.0F));
 }
 
-/// Enough entries for a GPU to keep sums in shared memory, for all groups or for some, into every second element.
+/// Millions of entries, some of them skipped, into every second element.
 template <class Exec, class T>
 void expect_scattered_sums(int groups) {
   constexpr int length = (1 << 22) + 77;
