@@ -47,9 +47,9 @@ void register_scatter_workload(LastScatterRun& last, const std::string& workload
 
 template <class Exec>
 void register_scatter_workloads(LastScatterRun& last) {
-  const ScatterOperations all = {"plan",       "plan_offsets", "sum",     "sum_by_index",     "mean",
-                                 "max",        "variance",     "softmax", "softmax_backward", "gather",
-                                 "atomic_sum", "atomic_max", "segment_sum"};
+  const ScatterOperations all = {"plan",       "plan_offsets", "sum",        "sum_by_index",     "mean",
+                                 "max",        "variance",     "softmax",    "softmax_backward", "gather",
+                                 "atomic_sum", "atomic_max",   "segment_sum"};
   const ScatterOperations few = {"plan", "sum", "max", "softmax", "gather", "atomic_sum", "segment_sum"};
   const auto narrow = [](IndexOrder order) { return ScatterShape{1 << 25, 1, 1 << 19, order}; };
   const auto wide = [](IndexOrder order, bool left = false) { return ScatterShape{1 << 22, 64, 1 << 17, order, left}; };
