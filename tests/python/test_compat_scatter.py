@@ -158,3 +158,65 @@ def test_gradients_with_and_without_out(device, name):
             return result[0] if name == "max" else result
 
         assert gradcheck(function, src)
+
+
+def test_an_out_that_does_not_fit_is_refused(device):
+    src = torch.ones(6, 1, device=device)
+    index, indptr = torch.tensor([0, 0, 2, 2, 2, 2], device=device), torch.tensor([0, 2, 2, 6], device=device)
+    calls = [
+        (3, lambda out: ts.scatter_sum(src, index, 0, out)),
+        (3, lambda out: ts.scatter_max(src, index, 0, out)),
+        (3, lambda out: ts.segment_mean_coo(src, index, out)),
+        (3, lambda out: ts.segment_csr(src, indptr, out)),
+        (3, lambda out: ts.segment_max_csr(src, indptr, out)),
+        (6, lambda out: ts.scatter_softmax(src, index, 0, out=out)),
+        (6, lambda out: ts.gather_coo(src[:3], index, out)),
+        (6, lambda out: ts.gather_csr(src[:3], indptr, out)),
+    ]
+    for rows, call in calls:
+        for out in src.new_zeros(rows, 4), src.new_zeros(rows, rows, 1), src.new_zeros(rows, 1, dtype=torch.int64):
+            with pytest.raises(vicinal.InvalidArgument, match="out is"):
+                call(out)
+            assert not out.any()
+    with pytest.raises(vicinal.InvalidArgument, match="out is"):
+        ts.segment_csr(src, indptr[:2], src.new_zeros(3, 1))
+
+
+def test_groupings_of_the_wrong_rank_or_device_are_refused():
+    z, pairs = torch.ones(2, dtype=torch.complex64), torch.tensor([[0, 1], [1, 1]])
+    for function in ts.scatter_sum, ts.gather_coo, ts.segment_csr:
+        with pytest.raises(vicinal.InvalidArgument, match="2 axes, but the source has only 1"):
+            function(z, pairs)
+    for function in ts.segment_coo, ts.gather_coo, ts.segment_csr, ts.gather_csr:
+        with pytest.raises(vicinal.InvalidArgument, match="has no axes"):
+            function(z.real, torch.tensor(1))
+    with pytest.raises(vicinal.InvalidArgument, match="meta device"):
+        ts.segment_csr(torch.ones(2, requires_grad=True), pairs[0].to("meta"))
+
+
+def test_lazily_negated_values_and_gradients(device):
+    src, indptr = torch.arange(3.0, device=device, requires_grad=True), torch.tensor([0, 1, 3], device=device)
+    assert ts.segment_csr(torch.complex(src, src).detach().conj().imag, indptr).tolist() == [0, -3]
+    sums = ts.segment_csr(src, indptr)
+    (torch.complex(torch.zeros_like(sums), sums).conj() * 1j).real.sum().backward()
+    assert src.grad.tolist() == [1, 1, 1]
+
+
+@pytest.mark.parametrize("dim", [0, 1])
+def test_a_long_sum_takes_every_entry_and_names_its_offender(dim):
+    length = 300_001
+    src, index = torch.full((length, 2), 0.1).movedim(0, dim), torch.arange(length) % 3
+    expected = (index.bincount().double() * float(src[0, 0])).float()[:, None].expand(3, 2).movedim(0, dim)
+    assert torch.equal(ts.scatter_sum(src, index, dim), expected)
+    assert torch.equal(ts.scatter_sum(src, index[:, None].repeat(1, 2).movedim(0, dim), dim), expected)
+    with pytest.raises(vicinal.InvalidArgument, match="300000"):
+        ts.scatter_sum(src, index[1:], dim)
+    index[299_000] = 3
+    with pytest.raises(vicinal.DeviceFault, match="299000"):
+        ts.scatter_sum(src, index, dim, dim_size=3)
+
+
+def test_composites_are_in_the_modules_of_the_original():
+    assert ts.composite.softmax.scatter_log_softmax is ts.scatter_log_softmax
+    assert ts.composite.logsumexp.scatter_logsumexp is ts.scatter_logsumexp
+    assert ts.composite.std.scatter_std is ts.scatter_std

@@ -202,3 +202,18 @@ def test_compile_has_no_graph_break(device, capacity):
     with torch._dynamo.config.patch(capture_dynamic_output_shape_ops=True):
         compiled = torch.compile(energy, fullgraph=True, backend="aot_eager")(x, cell)
     assert_close(torch.autograd.grad(compiled, (x, cell)), torch.autograd.grad(energy(x, cell), (x, cell)))
+
+
+def test_sizes_that_contradict_the_offsets_are_refused():
+    source, offsets = torch.ones(6), torch.tensor([0, 2, 2, 6])
+    assert vt.scatter_sum(source, offsets=offsets, dim_size=3, length=6).tolist() == [2, 0, 4]
+    with pytest.raises(vicinal.InvalidArgument, match="make 3 groups, but dim_size is 5"):
+        vt.scatter_sum(source, offsets=offsets, dim_size=5)
+    with pytest.raises(vicinal.InvalidArgument, match="6 entries, but length is 4"):
+        vt.scatter_sum(source, offsets=offsets, length=4)
+
+
+def test_feature_vectors_take_no_cell():
+    for sample, cell in (vicinal.farthest_points, 2.0), (vt.farthest_points, torch.eye(3)):
+        with pytest.raises(vicinal.InvalidArgument, match="above three they take no cell"):
+            sample(torch.rand(8, 4), 3, cell=cell)

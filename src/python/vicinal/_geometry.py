@@ -56,6 +56,8 @@ def _flags_of(pbc: Any, dimensions: int) -> list[int]:
 
 
 def _cell_fields(place: Place, cell: Any, pbc: Any, dimensions: int) -> dict[str, Any]:
+    if dimensions > 3:
+        raise InvalidArgument(f"the points have {dimensions} dimensions, and above three they take no cell")
     if isinstance(pbc, (list, tuple, np.ndarray)) and np.ndim(pbc) > 1:
         pbc = place.array(np.asarray(pbc, bool).tolist())
     pbc_is_array = hasattr(pbc, "ndim") and (pbc.ndim > 1 or not isinstance(pbc, (np.ndarray, np.bool_)))
@@ -64,7 +66,7 @@ def _cell_fields(place: Place, cell: Any, pbc: Any, dimensions: int) -> dict[str
         if cell.ndim < 2:
             cell = np.diag(np.full(dimensions, cell) if cell.ndim == 0 else cell)
         if cell.ndim == 2 and not pbc_is_array:
-            if cell.shape not in ((3, 3), (dimensions, dimensions)) or dimensions > 3:
+            if cell.shape not in ((3, 3), (dimensions, dimensions)):
                 raise InvalidArgument(f"cell has the shape {cell.shape}, but the points have {dimensions} dimensions")
             vectors = cell if len(cell) == 3 else np.pad(cell, (0, 3 - len(cell)))
             return {"vectors": vectors.tolist(), "periodic": _flags_of(pbc, dimensions)}

@@ -38,7 +38,7 @@ def _axis(dim: int, rank: int) -> int:
     return dim % rank
 
 
-def _extent(grouping: Array, dim: int) -> int:
+def extent_of(grouping: Array, dim: int) -> int:
     """Of an index or offsets, along the axis of the entries."""
     return int(grouping.shape[0 if grouping.ndim == 1 else _axis(dim, grouping.ndim)])
 
@@ -122,7 +122,7 @@ class Scatter(Planned):
             raise InvalidArgument("pass either index or offsets")
         place = place_of(offsets if index is None else index)
         array = place.array(offsets if index is None else index)
-        extent = _extent(array, dim)
+        extent = extent_of(array, dim)
         if index is None:
             entries = size_from(place, array, 0, "length or out") if length is None else at_least(0, "length", length)
             groups, by = max(extent - 1, 0), {"offsets": array, "length": entries}
@@ -279,7 +279,7 @@ def atomic_scatter(
         raise InvalidArgument("pass either index or offsets")
     if out is None:
         if operation == "gather":
-            dim_size = _extent(index, dim)
+            dim_size = extent_of(index, dim)
         size = size_from(place, index, 1, "dim_size or out") if dim_size is None else at_least(0, "dim_size", dim_size)
         out = _output(place, out, combine, source, dim, size)
     arrays = _option_fields(combine, fill) | {"source": source, "out": out, "arg": arg}

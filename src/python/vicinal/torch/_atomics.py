@@ -1,12 +1,13 @@
 """Reductions by an unsorted index that are composed of atomic scatters, for when a grouping would take longer."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TypeAlias
 
 import torch
 from torch import Tensor
 
-from .._errors import at_least
+from .._errors import DeviceFault, InvalidArgument, at_least
 from .._places import place_of_tensor
 from .._scatter import atomic_scatter, resized, run_atomically
 
@@ -14,6 +15,7 @@ Reduce: TypeAlias = Callable[[Tensor, Tensor, int, int], Tensor]
 """Takes a source, an index, their axis and the number of groups."""
 
 _TYPES = torch.float32, torch.float64, torch.int32, torch.int64
+_PART = 1 << 17
 
 
 def _is_narrow(source: Tensor, index: Tensor) -> bool:
@@ -43,15 +45,27 @@ def _plain_sum(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
     return out
 
 
+def _double_sum(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
+    """A CPU converts a part at a time, which then stays in its cache."""
+    parts, axis = source.numel() // _PART, dim if index.ndim > 1 else 0
+    if parts > 1 and not source.is_cuda and index.shape[axis : axis + 1] == source.shape[dim : dim + 1]:
+        out = source.new_zeros(resized(source.shape, dim, at_least(0, "dim_size", groups)), dtype=torch.float64)
+        with suppress(DeviceFault, InvalidArgument):  # The call below raises it again, in terms of the whole.
+            for values, targets in zip(source.chunk(parts, dim), index.chunk(parts, axis), strict=True):
+                atomic_scatter("sum", values.double(), targets, dim=dim, out=out, combine=True)
+            return out
+    return _plain_sum(source.double(), index, dim, groups)
+
+
 def _sum(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
     """A running sum in float stalls after 2^24 equal terms. Only the GPU's sum accepts that, as PyTorch's does."""
     if source.is_cuda:
         return _plain_sum(source, index, dim, groups)
-    return _plain_sum(source.double(), index, dim, groups).to(source.dtype)
+    return _double_sum(source, index, dim, groups).to(source.dtype)
 
 
 def _mean(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
-    return _plain_sum(source.double(), index, dim, groups).div_(counts(index, source, dim, groups)).to(source.dtype)
+    return _double_sum(source, index, dim, groups).div_(counts(index, source, dim, groups)).to(source.dtype)
 
 
 def _largest(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
@@ -67,19 +81,19 @@ def _less(source: Tensor, by_group: Tensor, index: Tensor, dim: int) -> Tensor:
 def _logsumexp(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
     origins = _largest(source, index, dim, groups).nan_to_num_(0, 0, 0)
     terms = _less(source, origins, index, dim).exp_()
-    return _plain_sum(terms.double(), index, dim, groups).log_().add_(origins).to(source.dtype)
+    return _double_sum(terms, index, dim, groups).log_().add_(origins).to(source.dtype)
 
 
 def _softmax(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
     terms = _less(source, _largest(source, index, dim, groups), index, dim).exp_()
-    totals = _plain_sum(terms.double(), index, dim, groups).to(source.dtype)
+    totals = _double_sum(terms, index, dim, groups).to(source.dtype)
     terms.div_(atomic_scatter("gather", totals, index, dim=dim))
     return terms.masked_fill_(_along(index < 0, source, dim), 0)
 
 
 def _log_softmax(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
     shifted = _less(source, _largest(source, index, dim, groups), index, dim)
-    norms = _plain_sum(shifted.exp().double(), index, dim, groups).log_().to(source.dtype)
+    norms = _double_sum(shifted.exp(), index, dim, groups).log_().to(source.dtype)
     return _less(shifted, norms, index, dim).masked_fill_(_along(index < 0, source, dim), -torch.inf)
 
 

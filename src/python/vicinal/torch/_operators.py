@@ -4,6 +4,8 @@ from typing import Any, TypeAlias
 import torch
 from torch.autograd import forward_ad
 
+from .._errors import InvalidArgument
+
 Function: TypeAlias = Callable[..., Any]
 
 
@@ -22,14 +24,16 @@ def _needs_dispatch(arguments: tuple[Any, ...]) -> bool:
         or torch._C._are_functorch_transforms_active()
     ):
         return True
+    needs = False
     for argument in arguments:
         kind = type(argument)
         if kind is torch.Tensor:
-            if argument.is_meta or (argument.requires_grad and torch.is_grad_enabled()):
-                return True
+            if argument.is_meta and not arguments[0].is_meta:
+                raise InvalidArgument(f"one tensor is on {arguments[0].device}, but another is on the meta device")
+            needs |= argument.is_meta or argument.is_neg() or (argument.requires_grad and torch.is_grad_enabled())
         elif issubclass(kind, torch.Tensor):
-            return True
-    return False
+            needs = True
+    return needs
 
 
 def operator(

@@ -4,7 +4,7 @@ from typing import Any
 from torch import Tensor
 
 from .._errors import CaptureError, InvalidArgument, choice
-from .._scatter import OPERATIONS, Operation
+from .._scatter import OPERATIONS, Operation, extent_of
 from ._operators import is_capturing
 from ._scatter_ops import scatter_extremum_op, scatter_op
 
@@ -67,14 +67,18 @@ def scatter(
     dim = axis_of(source, dim)
     if index is not None and offsets is None:
         if operation == "gather":
-            dim_size = index.shape[dim if index.ndim > 1 else 0]
+            dim_size = extent_of(index, dim)
         size = size_from(index, 1, "dim_size") if dim_size is None else dim_size
         return apply(operation, source, index, "sorted" if sorted else "index", dim, size, correction)
     if offsets is None or index is not None:
         raise InvalidArgument("pass either index or offsets")
-    if operation != "gather":
-        length = max(offsets.shape[dim if offsets.ndim > 1 else 0] - 1, 0)
-    size = size_from(offsets, 0, "length") if length is None else length
+    size = max(extent_of(offsets, dim) - 1, 0)
+    if dim_size not in (None, size):
+        raise InvalidArgument(f"the offsets make {size} groups, but dim_size is {dim_size}")
+    if operation == "gather":
+        size = size_from(offsets, 0, "length") if length is None else length
+    elif length not in (None, source.shape[dim]):
+        raise InvalidArgument(f"the source has {source.shape[dim]} entries, but length is {length}")
     return apply(operation, source, offsets, "offsets", dim, size, correction)
 
 

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from ..._errors import InvalidArgument
+from ..._scatter import resized
 from ...torch._scatter import apply, axis_of, size_from
 
 _SMALL_TYPES = {torch.bool, torch.uint8, torch.int8, torch.int16}
@@ -23,6 +24,10 @@ class Groups:
     def __call__(self, operation: str, src: Tensor, size: int | None = None, correction: int = 1) -> Any:
         size, dtype = self.size if size is None else size, src.dtype
         if dtype.is_complex and operation in _LINEAR:
+            if self.index.ndim > src.ndim:
+                raise InvalidArgument(
+                    f"the index or offsets have {self.index.ndim} axes, but the source has only {src.ndim}"
+                )
             parts = torch.view_as_real(src.resolve_conj())
             return torch.view_as_complex(apply(operation, parts, self.index, self.by, self.dim, size))
         if dtype not in _SMALL_TYPES:
@@ -41,6 +46,34 @@ class Groups:
         return self("sum", self.index.new_ones((), dtype=torch.float64).expand(shape)).long()
 
 
+def last_axis(name: str, grouping: Tensor) -> int:
+    if grouping.ndim == 0:
+        raise InvalidArgument(f"{name} has no axes, but needs at least one")
+    return int(grouping.ndim - 1)
+
+
+def extent_of_out(out: Tensor, src: Tensor, dim: int) -> int:
+    """Along `dim`. In all else `out` must be as the source, or PyTorch would broadcast or cast into it."""
+    if out.ndim != src.ndim or resized(out.shape, dim, 0) != resized(src.shape, dim, 0) or out.dtype != src.dtype:
+        raise InvalidArgument(
+            f"out is {out.dtype} of shape {tuple(out.shape)}, but may differ only along axis {dim} from the source, "
+            f"which is {src.dtype} of shape {tuple(src.shape)}"
+        )
+    return int(out.shape[dim])
+
+
+def written(result: Tensor, out: Tensor | None) -> Tensor:
+    """For the functions that overwrite `out`."""
+    if out is None:
+        return result
+    if out.shape != result.shape or out.dtype != result.dtype:
+        raise InvalidArgument(
+            f"out is {out.dtype} of shape {tuple(out.shape)}, but the result is {result.dtype} of shape "
+            f"{tuple(result.shape)}"
+        )
+    return out.copy_(result)
+
+
 def by_index(
     src: Tensor,
     index: Tensor,
@@ -52,7 +85,7 @@ def by_index(
 ) -> Groups:
     dim = axis_of(src, dim)
     if out is not None:
-        dim_size = out.shape[dim]
+        dim_size = extent_of_out(out, src, dim)
     if isinstance(dim_size, Tensor):
         dim_size = size_from(dim_size, 0, "dim_size as an integer")
     size = size_from(index, 1, remedy) if dim_size is None else dim_size

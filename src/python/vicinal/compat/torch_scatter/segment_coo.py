@@ -2,11 +2,11 @@
 
 from torch import Tensor
 
-from ._common import Groups, by_index, extremum_into, operation_of, reduce_into, values_into
+from ._common import Groups, by_index, extremum_into, last_axis, operation_of, reduce_into, values_into, written
 
 
 def _groups(src: Tensor, index: Tensor, out: Tensor | None, dim_size: int | None) -> Groups:
-    return by_index(src, index, index.ndim - 1, out, dim_size, "sorted")
+    return by_index(src, index, last_axis("index", index), out, dim_size, "sorted")
 
 
 def segment_sum_coo(src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None) -> Tensor:
@@ -36,8 +36,7 @@ def segment_coo(
 
 
 def gather_coo(src: Tensor, index: Tensor, out: Tensor | None = None) -> Tensor:
-    result = Groups(index, "index", index.ndim - 1, index.shape[-1])("gather", src)
-    return result if out is None else out.copy_(result)
+    return written(Groups(index, "index", last_axis("index", index), index.shape[-1])("gather", src), out)
 
 
 segment_add_coo = segment_sum_coo

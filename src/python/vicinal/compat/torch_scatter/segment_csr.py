@@ -6,21 +6,19 @@ import torch
 from torch import Tensor
 
 from ...torch._scatter import size_from
-from ._common import Groups, operation_of
+from ._common import Groups, extent_of_out, last_axis, operation_of, written
 
 
 def _groups(indptr: Tensor) -> Groups:
-    shape = indptr.shape
+    dim, shape = last_axis("indptr", indptr), indptr.shape
     if shape[-1] == 0:
         return _groups(indptr.new_zeros(*shape[:-1], 1))
-    return Groups(indptr, "offsets", len(shape) - 1, shape[-1] - 1)
+    return Groups(indptr, "offsets", dim, shape[-1] - 1)
 
 
 def _reduce(operation: str, src: Tensor, indptr: Tensor, out: Tensor | None) -> Any:
     result = _groups(indptr)(operation, src)
-    if out is None:
-        return result
-    return (out.copy_(result[0]), result[1]) if operation in ("min", "max") else out.copy_(result)
+    return (written(result[0], out), result[1]) if operation in ("min", "max") else written(result, out)
 
 
 def segment_sum_csr(src: Tensor, indptr: Tensor, out: Tensor | None = None) -> Tensor:
@@ -49,7 +47,7 @@ def gather_csr(src: Tensor, indptr: Tensor, out: Tensor | None = None) -> Tensor
     groups = _groups(indptr)
     if out is None:
         return groups("gather", src, size_from(indptr, 0, "out"))
-    length = out.shape[groups.dim]
+    length = extent_of_out(out, src, groups.dim)
     places = torch.arange(length, device=indptr.device)
     covered = (indptr[..., :1] <= places) & (places < indptr[..., -1:])
     return out.copy_(

@@ -1,0 +1,20 @@
+from torch import Tensor
+
+from .._common import by_index
+
+
+def scatter_std(
+    src: Tensor,
+    index: Tensor,
+    dim: int = -1,
+    out: Tensor | None = None,
+    dim_size: int | None = None,
+    unbiased: bool = True,
+) -> Tensor:
+    """The squared deviations are added to `out`, and the result is then a new tensor."""
+    groups = by_index(src, index, dim, out, dim_size)
+    if out is None:
+        return groups("stddev", src, correction=int(unbiased))
+    counts = groups.counts(src)
+    variance = out.add_(groups("variance", src, correction=0) * counts) / (counts - int(unbiased)).clamp(min=1)
+    return variance.masked_fill(variance == 0, 1).sqrt().masked_fill(variance == 0, 0)
