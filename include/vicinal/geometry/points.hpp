@@ -7,7 +7,7 @@ namespace vicinal {
 /// A set of points, or a batch of them. Only `positions` is required, and a bare View of positions stands for that.
 /// Every View here is read on the device at each run or replay.
 struct Points {
-  /// (n, d) with d from 1 to 3, or (n) for d = 1. They need not lie inside the cell.
+  /// (n, d), or (n) for d = 1. They need not lie inside the cell. Only kNN, sampling and feature searches take d > 3.
   RealsIn positions = {};
 
   /// How many of the n are live. The rest are never looked at, and their rows are empty.
