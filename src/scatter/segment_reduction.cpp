@@ -82,6 +82,14 @@ struct SegmentCall {
   Number fill;
   bool combine;
 
+  void reduce(Reduction reduction, Storage storage) const {
+    with_value(storage, [&]<class Value>(Value) {
+      if (reduction == Reduction::min || reduction == Reduction::max)
+        return this->enqueue(Extremum<Value>(reduction == Reduction::min));
+      this->enqueue(Sum<Value>{{}, reduction == Reduction::mean});
+    });
+  }
+
   template <class Op>
   void enqueue(const Op& op) const {
     const WalkTraits traits = traits_of<Op>(exec);
@@ -159,11 +167,7 @@ void CompiledSegmentReduction<Exec>::reduce(const Exec& exec, const Plan<Exec, C
       layout_of(arguments.frame(), std::array{source, Tensor{}, out, positions}),
       fill,
       options.mode == OutputMode::combine};
-  with_value(out.storage, [&]<class Value>(Value) {
-    if (reduction == Reduction::min || reduction == Reduction::max)
-      return call.enqueue(Extremum<Value>(reduction == Reduction::min));
-    call.enqueue(Sum<Value>{{}, reduction == Reduction::mean});
-  });
+  call.reduce(reduction, out.storage);
 }
 
 #define VICINAL_INSTANTIATE(Exec) template struct CompiledSegmentReduction<Exec>;
