@@ -54,7 +54,7 @@ Segments cut_segments(const Operand& offsets, const GroupSizes& sizes, const Lay
   return {offsets, sizes.groups, sizes.length, blocks, cells, block_bits, cell_bits};
 }
 
-bool runs_are_aligned(const Operand& source, int pack_size) {
+[[maybe_unused]] bool runs_are_aligned(const Operand& source, int pack_size) {
   auto bits = reinterpret_cast<std::intptr_t>(source.data);
   for (const std::int64_t stride : source.feature) bits |= stride;
   return bits % (pack_size * source.along) == 0;
