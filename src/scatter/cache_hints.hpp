@@ -35,11 +35,4 @@ VICINAL_INLINE void store_once(char* address, const T& value) {
 #endif
 }
 
-/// Starts to bring a line into the cache that all multiprocessors share.
-VICINAL_INLINE void load_soon([[maybe_unused]] const void* address) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#endif
-}
-
 }  // namespace vicinal::detail::scatter

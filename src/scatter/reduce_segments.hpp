@@ -3,7 +3,8 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include "cache_hints.hpp"
+#include <vicinal/core/detail/lanes.hpp>
+
 #include "feature_tiles.hpp"
 #include "merge_tree.hpp"
 #include "results.hpp"
@@ -137,7 +138,7 @@ struct ReduceSegments {
     const auto bytes = static_cast<int>(Kokkos::min(block.length * along, std::int64_t{most_bytes_ahead}));
     const char* const first = crew.line(input, 0) + block.start * along;
     for (int byte = Lanes::thread() * line_bytes; byte < bytes; byte += Lanes::threads * line_bytes)
-      load_soon(first + byte);
+      prefetch(first, byte);
   }
 };
 

@@ -207,7 +207,7 @@ def test_compile_has_no_graph_break(device, capacity):
 def test_sizes_that_contradict_the_offsets_are_refused():
     source, offsets = torch.ones(6), torch.tensor([0, 2, 2, 6])
     assert vt.scatter_sum(source, offsets=offsets, dim_size=3, length=6).tolist() == [2, 0, 4]
-    with pytest.raises(vicinal.InvalidArgument, match="make 3 groups, but dim_size is 5"):
+    with pytest.raises(vicinal.InvalidArgument, match="make 3 groups, but dim_size or out has 5"):
         vt.scatter_sum(source, offsets=offsets, dim_size=5)
     with pytest.raises(vicinal.InvalidArgument, match="6 entries, but length is 4"):
         vt.scatter_sum(source, offsets=offsets, length=4)

@@ -43,6 +43,13 @@ def extent_of(grouping: Array, dim: int) -> int:
     return int(grouping.shape[0 if grouping.ndim == 1 else _axis(dim, grouping.ndim)])
 
 
+def groups_of(offsets: Array, dim: int, dim_size: int | None) -> int:
+    groups = max(extent_of(offsets, dim) - 1, 0)
+    if dim_size not in (None, groups):
+        raise InvalidArgument(f"the offsets make {groups} groups, but dim_size or out has {dim_size}")
+    return groups
+
+
 def resized(shape: Sequence[int], dim: int, size: int) -> list[int]:
     extents = list(shape)
     extents[_axis(dim, len(extents))] = size
@@ -125,9 +132,7 @@ class Scatter(Planned):
         extent = extent_of(array, dim)
         if index is None:
             entries = size_from(place, array, 0, "length or out") if length is None else at_least(0, "length", length)
-            groups, by = max(extent - 1, 0), {"offsets": array, "length": entries}
-            if dim_size not in (None, groups):
-                raise InvalidArgument(f"the offsets make {groups} groups, but dim_size or out has {dim_size}")
+            groups, by = groups_of(array, dim, dim_size), {"offsets": array, "length": entries}
         else:
             groups = (
                 size_from(place, array, 1, "dim_size or out") if dim_size is None else at_least(0, "dim_size", dim_size)

@@ -27,7 +27,7 @@ def is_long_and_narrow(source: Tensor, index: Tensor) -> bool:
     return index.numel() >= 1 << 21 and _is_narrow(source, index)
 
 
-def _along(per_entry: Tensor, like: Tensor, dim: int) -> Tensor:
+def along(per_entry: Tensor, like: Tensor, dim: int) -> Tensor:
     """Gives what has the axes of an index those of its source."""
     leading = (1,) * dim if per_entry.ndim == 1 else ()
     return per_entry.view(*leading, *per_entry.shape, *(1,) * (like.ndim - per_entry.ndim - len(leading)))
@@ -36,7 +36,7 @@ def _along(per_entry: Tensor, like: Tensor, dim: int) -> Tensor:
 def counts(index: Tensor, like: Tensor, dim: int, groups: int) -> Tensor:
     """An empty group counts as 1."""
     ones = index.new_ones((), dtype=torch.int32).expand(index.shape)
-    return _along(atomic_scatter("sum", ones, index, groups, dim=dim if index.ndim > 1 else 0), like, dim).clamp_(min=1)
+    return along(atomic_scatter("sum", ones, index, groups, dim=dim if index.ndim > 1 else 0), like, dim).clamp_(min=1)
 
 
 def _plain_sum(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
@@ -88,13 +88,13 @@ def _softmax(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
     terms = _less(source, _largest(source, index, dim, groups), index, dim).exp_()
     totals = _double_sum(terms, index, dim, groups).to(source.dtype)
     terms.div_(atomic_scatter("gather", totals, index, dim=dim))
-    return terms.masked_fill_(_along(index < 0, source, dim), 0)
+    return terms.masked_fill_(along(index < 0, source, dim), 0)
 
 
 def _log_softmax(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
     shifted = _less(source, _largest(source, index, dim, groups), index, dim)
     norms = _double_sum(shifted.exp(), index, dim, groups).log_().to(source.dtype)
-    return _less(shifted, norms, index, dim).masked_fill_(_along(index < 0, source, dim), -torch.inf)
+    return _less(shifted, norms, index, dim).masked_fill_(along(index < 0, source, dim), -torch.inf)
 
 
 _SUMS: dict[str, Reduce] = {"sum": _sum, "mean": _mean}

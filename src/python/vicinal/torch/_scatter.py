@@ -4,7 +4,7 @@ from typing import Any
 from torch import Tensor
 
 from .._errors import CaptureError, InvalidArgument, choice
-from .._scatter import OPERATIONS, Operation, extent_of
+from .._scatter import OPERATIONS, Operation, extent_of, groups_of
 from ._operators import is_capturing
 from ._scatter_ops import scatter_extremum_op, scatter_op
 
@@ -29,12 +29,15 @@ def _with_three_axes(source: Tensor, index: Tensor, dim: int) -> tuple[Tensor, T
     return source.reshape(math.prod(before), source.shape[dim], math.prod(after)), index
 
 
+def check_rank(source: Tensor, index: Tensor) -> None:
+    if index.ndim > source.ndim:
+        raise InvalidArgument(f"the index or offsets have {index.ndim} axes, but the source has only {source.ndim}")
+
+
 def apply(operation: str, source: Tensor, index: Tensor, by: str, dim: int, size: int, correction: int = 1) -> Any:
     """An operator of any rank. A minimum or maximum comes with its arg."""
-    rank = source.ndim
-    if dim >= rank:
-        raise InvalidArgument(f"the index or offsets have {index.ndim} axes, but the source has only {rank}")
-    if rank > 4:
+    check_rank(source, index)
+    if source.ndim > 4:
         flat = apply(operation, *_with_three_axes(source, index, dim), by, 1, size, correction)
         extremum = operation in ("min", "max")
         shape = *source.shape[:dim], (flat[0] if extremum else flat).shape[1], *source.shape[dim + 1 :]
@@ -72,9 +75,7 @@ def scatter(
         return apply(operation, source, index, "sorted" if sorted else "index", dim, size, correction)
     if offsets is None or index is not None:
         raise InvalidArgument("pass either index or offsets")
-    size = max(extent_of(offsets, dim) - 1, 0)
-    if dim_size not in (None, size):
-        raise InvalidArgument(f"the offsets make {size} groups, but dim_size is {dim_size}")
+    size = groups_of(offsets, dim, dim_size)
     if operation == "gather":
         size = size_from(offsets, 0, "length") if length is None else length
     elif length not in (None, source.shape[dim]):

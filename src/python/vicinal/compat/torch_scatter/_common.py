@@ -1,5 +1,6 @@
 """What the families share: their broadcasting, their small integer types and their `out`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ from torch import Tensor
 
 from ..._errors import InvalidArgument
 from ..._scatter import resized
-from ...torch._scatter import apply, axis_of, size_from
+from ...torch._scatter import apply, axis_of, check_rank, size_from
 
 _SMALL_TYPES = {torch.bool, torch.uint8, torch.int8, torch.int16}
 _LINEAR = "sum", "mean", "gather"
@@ -24,10 +25,7 @@ class Groups:
     def __call__(self, operation: str, src: Tensor, size: int | None = None, correction: int = 1) -> Any:
         size, dtype = self.size if size is None else size, src.dtype
         if dtype.is_complex and operation in _LINEAR:
-            if self.index.ndim > src.ndim:
-                raise InvalidArgument(
-                    f"the index or offsets have {self.index.ndim} axes, but the source has only {src.ndim}"
-                )
+            check_rank(src, self.index)  # The parts have one more axis.
             parts = torch.view_as_real(src.resolve_conj())
             return torch.view_as_complex(apply(operation, parts, self.index, self.by, self.dim, size))
         if dtype not in _SMALL_TYPES:
@@ -52,13 +50,19 @@ def last_axis(name: str, grouping: Tensor) -> int:
     return int(grouping.ndim - 1)
 
 
-def extent_of_out(out: Tensor, src: Tensor, dim: int) -> int:
-    """Along `dim`. In all else `out` must be as the source, or PyTorch would broadcast or cast into it."""
-    if out.ndim != src.ndim or resized(out.shape, dim, 0) != resized(src.shape, dim, 0) or out.dtype != src.dtype:
+def _check_out(out: Tensor, shape: Sequence[int], dtype: torch.dtype) -> None:
+    """PyTorch would broadcast or cast into any other."""
+    if tuple(out.shape) != tuple(shape) or out.dtype != dtype:
         raise InvalidArgument(
-            f"out is {out.dtype} of shape {tuple(out.shape)}, but may differ only along axis {dim} from the source, "
-            f"which is {src.dtype} of shape {tuple(src.shape)}"
+            f"out is {out.dtype} of shape {tuple(out.shape)}, but the result is {dtype} of shape {tuple(shape)}"
         )
+
+
+def extent_of_out(out: Tensor, src: Tensor, dim: int) -> int:
+    """Along `dim`. In all else `out` must be as the source."""
+    if out.ndim != src.ndim:
+        raise InvalidArgument(f"out is of rank {out.ndim}, but the source is of rank {src.ndim}")
+    _check_out(out, resized(src.shape, dim, out.shape[axis_of(src, dim)]), src.dtype)
     return int(out.shape[dim])
 
 
@@ -66,11 +70,7 @@ def written(result: Tensor, out: Tensor | None) -> Tensor:
     """For the functions that overwrite `out`."""
     if out is None:
         return result
-    if out.shape != result.shape or out.dtype != result.dtype:
-        raise InvalidArgument(
-            f"out is {out.dtype} of shape {tuple(out.shape)}, but the result is {result.dtype} of shape "
-            f"{tuple(result.shape)}"
-        )
+    _check_out(out, result.shape, result.dtype)
     return out.copy_(result)
 
 
