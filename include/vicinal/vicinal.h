@@ -146,8 +146,8 @@ vicinal_result vicinal_plan_create(const vicinal_queue* queue, int32_t kind, con
 /* Takes NULL too. */
 void vicinal_plan_destroy(vicinal_plan* plan);
 
-/* Synchronises, and returns VICINAL_DEVICE_FAULT if a run has met a fault since the last clearing. If a list
- * overflowed, `needed` gets the width or the length that it needs, and otherwise 0. It may be NULL. */
+/* Waits for all earlier work, and returns VICINAL_DEVICE_FAULT if a run has met a fault since the last clearing. If a
+ * list overflowed, `needed` gets the width or the length that it needs, and otherwise 0. It may be NULL. */
 vicinal_result vicinal_plan_check(const vicinal_queue* queue, const vicinal_plan* plan, int64_t* needed);
 
 /* One int64 on the plan's device, which your kernels may read. It is 0 while there is no fault. */
@@ -338,7 +338,10 @@ enum {
   VICINAL_SOFTMAX = 9,
   VICINAL_LOG_SOFTMAX = 10,
   VICINAL_GATHER = 11,
-  VICINAL_COUNTS = 12 /* Needs only `out`, and has no backward. */
+  VICINAL_COUNTS = 12,         /* Needs only `out`, and has no backward. */
+  VICINAL_SUM_OF_SQUARES = 13, /* This and the next are only for vicinal_scatter_atomically. */
+  VICINAL_SUM_OF_LOGS = 14,
+  VICINAL_GATHER_COVERED = 15 /* Only for vicinal_reduce_segments. The entries of no group keep their values. */
 };
 
 typedef struct {
@@ -361,10 +364,15 @@ vicinal_result vicinal_scatter_backward(const vicinal_queue* queue, vicinal_plan
 vicinal_result vicinal_scatter_atomically(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
                                           const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays);
 
-/* A sum, mean, min or max straight from the `offsets` (of rank 1) and `axis` of the grouping, with a
+/* A sum, mean, min, max or gather straight from the `offsets` (of rank 1) and `axis` of the grouping, with a
  * VICINAL_SEGMENT_PLAN. */
 vicinal_result vicinal_reduce_segments(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
                                        const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays);
+
+/* The same and then vicinal_plan_check, so not for a capture. On a GPU it may return as soon as the offsets are found
+ * to be right. The plan is then free, and the results are ready for later work on the stream. */
+vicinal_result vicinal_reduce_segments_checked(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
+                                               const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays);
 
 /* ---- Harmonics ---- */
 

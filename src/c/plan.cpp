@@ -65,22 +65,20 @@ struct CollectFaults {
 
 struct CopyVerdict {
   Status from;
-  bool* ok;
+  detail::HostVerdict* verdict;
 
-  VICINAL_INLINE void operator()(std::int64_t /*item*/) const { *ok = from.report().ok(); }
+  VICINAL_INLINE void operator()(std::int64_t /*item*/) const {
+    *verdict = from.report().ok() ? detail::HostVerdict::ok : detail::HostVerdict::look_closer;
+  }
 };
 
-/// Synchronises. A kernel that writes one flag to the host takes half as long as a copy of the report.
+/// If so, all earlier work is done.
 template <class Exec>
 bool is_known_to_be_ok(const Exec& exec, const vicinal_queue& queue, const Status& status) {
-  if (!queue.verdict) return false;
-  *queue.verdict = false;
-  detail::launch(detail::Queue<Exec>{exec}, "vicinal::status::verdict", 1, CopyVerdict{status, queue.verdict.get()});
-#ifdef KOKKOS_ENABLE_CUDA
-  if constexpr (detail::is_cuda<Exec>)
-    detail::check_cuda(cudaStreamSynchronize(exec.cuda_stream()), "waiting for the stream");
-#endif
-  return *queue.verdict;
+  return queue.verdict && detail::verdict_is_ok(exec, *queue.verdict, [&] {
+           detail::launch(detail::Queue<Exec>{exec}, "vicinal::status::verdict", 1,
+                          CopyVerdict{status, queue.verdict.get()});
+         });
 }
 
 }  // namespace

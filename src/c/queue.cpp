@@ -38,9 +38,10 @@ vicinal_queue make_queue(std::int32_t device, [[maybe_unused]] void* stream) {
     const detail::UseDevice<> current(device);
     detail::check_cuda(cudaSetDevice(device), "choosing the device");  // A new thread has no context until then.
     check_stream(device, static_cast<cudaStream_t>(stream));
-    bool* pinned = nullptr;
-    detail::check_cuda(cudaMallocHost(&pinned, sizeof(bool)), "allocating pinned memory");
-    const std::shared_ptr<bool> verdict(pinned, cudaFreeHost);
+    using detail::HostVerdict;
+    HostVerdict* pinned = nullptr;
+    detail::check_cuda(cudaMallocHost(&pinned, sizeof(HostVerdict)), "allocating pinned memory");
+    const std::shared_ptr<HostVerdict> verdict(pinned, cudaFreeHost);
     return {device, Kokkos::Cuda(static_cast<cudaStream_t>(stream)), verdict};
   }
 #endif

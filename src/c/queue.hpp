@@ -6,6 +6,7 @@
 #include <memory>
 #include <variant>
 
+#include "../core/verdict.hpp"
 #include "../runtime/use_device.hpp"
 #include "arrays.hpp"
 #include "result.hpp"
@@ -19,7 +20,7 @@ struct vicinal_queue {
 #else
   std::variant<Kokkos::DefaultHostExecutionSpace> exec;
 #endif
-  std::shared_ptr<bool> verdict = nullptr;  ///< For a GPU, in pinned memory.
+  std::shared_ptr<vicinal::detail::HostVerdict> verdict = nullptr;  ///< For a GPU, in pinned memory.
 };
 
 namespace vicinal::c {

@@ -29,6 +29,42 @@ int axis_from(const vicinal_grouping& given) {
   detail::refuse("operation is ", operation, ", but must be ", allowed);
 }
 
+detail::Reduction segment_reduction(std::int32_t operation) {
+  switch (operation) {
+    case VICINAL_SUM: return detail::Reduction::sum;
+    case VICINAL_MEAN: return detail::Reduction::mean;
+    case VICINAL_MIN: return detail::Reduction::min;
+    case VICINAL_MAX: return detail::Reduction::max;
+    default: refuse_operation(operation, "VICINAL_SUM, VICINAL_MEAN, VICINAL_MIN, VICINAL_MAX or a gather");
+  }
+}
+
+/// With `known_to_be_ok`, a GPU tries to check the offsets early.
+vicinal_result reduce_segments(const vicinal_queue* queue, vicinal_plan* plan, std::int32_t operation,
+                               const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays,
+                               bool* known_to_be_ok) {
+  return on_plan<SegmentReduction>(
+      queue, plan, VICINAL_SEGMENT_PLAN, [&]<class Exec>(const Exec& exec, auto& segments, const Arrays& in) {
+        using Compiled = detail::CompiledSegmentReduction<Exec>;
+        const vicinal_grouping by = read_struct(grouping, "grouping");
+        const vicinal_scatter_arrays given = read_struct(arrays, "arrays");
+        if (operation != VICINAL_MIN && operation != VICINAL_MAX) refuse_if_given(given.arg, "arg", "this operation");
+        const ValuesIn source = in(given.source, "source");
+        const IndicesIn offsets = in(by.offsets, "offsets");
+        const ValuesOut out = in(given.out, "out");
+        const IndicesOut arg = in(given.arg, "arg");
+        ScatterOptions options = scatter_options(given);
+        options.axis = axis_from(by);
+        detail::HostVerdict* const verdict = known_to_be_ok != nullptr ? queue->verdict.get() : nullptr;
+        const bool ok = operation == VICINAL_GATHER || operation == VICINAL_GATHER_COVERED
+                            ? Compiled::gather(exec, segments, source.tensor, offsets.tensor, out.tensor,
+                                               operation == VICINAL_GATHER, options, verdict)
+                            : Compiled::reduce(exec, segments, segment_reduction(operation), source.tensor,
+                                               offsets.tensor, out.tensor, arg.tensor, options, verdict);
+        if (known_to_be_ok != nullptr) *known_to_be_ok = ok;
+      });
+}
+
 }  // namespace
 }  // namespace vicinal::c
 
@@ -127,37 +163,27 @@ vicinal_result vicinal_scatter_atomically(const vicinal_queue* queue, vicinal_pl
         options.axis = c::axis_from(by);
         switch (operation) {
           case VICINAL_SUM: return scatter.sum(exec, source, index, out, options);
+          case VICINAL_SUM_OF_SQUARES: return scatter.sum_of_squares(exec, source, index, out, options);
+          case VICINAL_SUM_OF_LOGS: return scatter.sum_of_logs(exec, source, index, out, options);
           case VICINAL_GATHER: return scatter.gather(exec, source, index, out, options);
           case VICINAL_MIN:
           case VICINAL_MAX:
             return detail::CompiledAtomicLookups<Exec>::extremum(
                 exec, scatter, operation == VICINAL_MIN ? detail::Reduction::min : detail::Reduction::max,
                 source.tensor, index.tensor, out.tensor, arg.tensor, options);
-          default: c::refuse_operation(operation, "VICINAL_SUM, VICINAL_MIN, VICINAL_MAX or VICINAL_GATHER");
+          default: c::refuse_operation(operation, "one of the sums, VICINAL_MIN, VICINAL_MAX or VICINAL_GATHER");
         }
       });
 }
 
 vicinal_result vicinal_reduce_segments(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
                                        const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays) {
-  return c::on_plan<SegmentReduction>(
-      queue, plan, VICINAL_SEGMENT_PLAN, [&](const auto& exec, auto& segments, const c::Arrays& in) {
-        const vicinal_grouping by = c::read_struct(grouping, "grouping");
-        const vicinal_scatter_arrays given = c::read_struct(arrays, "arrays");
-        if (operation != VICINAL_MIN && operation != VICINAL_MAX)
-          c::refuse_if_given(given.arg, "arg", "this operation");
-        const ValuesIn source = in(given.source, "source");
-        const IndicesIn offsets = in(by.offsets, "offsets");
-        const ValuesOut out = in(given.out, "out");
-        const IndicesOut arg = in(given.arg, "arg");
-        ScatterOptions options = c::scatter_options(given);
-        options.axis = c::axis_from(by);
-        switch (operation) {
-          case VICINAL_SUM: return segments.sum(exec, source, offsets, out, options);
-          case VICINAL_MEAN: return segments.mean(exec, source, offsets, out, options);
-          case VICINAL_MIN: return segments.min(exec, source, offsets, out, arg, options);
-          case VICINAL_MAX: return segments.max(exec, source, offsets, out, arg, options);
-          default: c::refuse_operation(operation, "VICINAL_SUM, VICINAL_MEAN, VICINAL_MIN or VICINAL_MAX");
-        }
-      });
+  return c::reduce_segments(queue, plan, operation, grouping, arrays, nullptr);
+}
+
+vicinal_result vicinal_reduce_segments_checked(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
+                                               const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays) {
+  bool ok = false;
+  const vicinal_result result = c::reduce_segments(queue, plan, operation, grouping, arrays, &ok);
+  return result != VICINAL_OK || ok ? result : vicinal_plan_check(queue, plan, nullptr);
 }

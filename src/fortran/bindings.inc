@@ -47,6 +47,9 @@ integer(c_int32_t), parameter :: VICINAL_SOFTMAX = 9
 integer(c_int32_t), parameter :: VICINAL_LOG_SOFTMAX = 10
 integer(c_int32_t), parameter :: VICINAL_GATHER = 11
 integer(c_int32_t), parameter :: VICINAL_COUNTS = 12
+integer(c_int32_t), parameter :: VICINAL_SUM_OF_SQUARES = 13
+integer(c_int32_t), parameter :: VICINAL_SUM_OF_LOGS = 14
+integer(c_int32_t), parameter :: VICINAL_GATHER_COVERED = 15
 integer(c_int32_t), parameter :: VICINAL_NORMALIZATION_INTEGRAL = 0
 integer(c_int32_t), parameter :: VICINAL_NORMALIZATION_COMPONENT = 1
 integer(c_int32_t), parameter :: VICINAL_NORMALIZATION_NORM = 2
@@ -477,6 +480,14 @@ interface
     type(vicinal_scatter_arrays), intent(in), optional :: arrays
   end function
   integer(c_int32_t) function vicinal_reduce_segments(queue, plan, operation, grouping, arrays) bind(c)
+    import
+    type(c_ptr), value :: queue
+    type(c_ptr), value :: plan
+    integer(c_int32_t), value :: operation
+    type(vicinal_grouping), intent(in), optional :: grouping
+    type(vicinal_scatter_arrays), intent(in), optional :: arrays
+  end function
+  integer(c_int32_t) function vicinal_reduce_segments_checked(queue, plan, operation, grouping, arrays) bind(c)
     import
     type(c_ptr), value :: queue
     type(c_ptr), value :: plan

@@ -133,6 +133,15 @@ Tensor Arguments::values_out(const Argument& argument) {
   return tensor;
 }
 
+Tensor Arguments::doubles_out(const Argument& argument) {
+  need_floats();
+  const Tensor tensor = take(argument);
+  if (tensor.storage != Storage::float64)
+    refuse(argument.name, " holds ", name_of(tensor.storage), ", but this operation needs doubles");
+  check_apart(false);
+  return tensor;
+}
+
 Tensor Arguments::values_in_place(const Argument& argument) {
   const Tensor tensor = values_in(argument);
   check_apart(true);

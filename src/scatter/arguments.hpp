@@ -35,6 +35,9 @@ class Arguments {
   Tensor values_out(const Argument& argument);
   Tensor indices_out(const Argument& argument);
 
+  /// As values_out, for doubles that take the sums of floats or doubles.
+  Tensor doubles_out(const Argument& argument);
+
   /// As values_out, but it may be the very same array as an input on its side.
   Tensor values_in_place(const Argument& argument);
 

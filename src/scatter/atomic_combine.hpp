@@ -4,16 +4,30 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <vicinal/scatter/detail/compiled.hpp>
+
 #include "stored.hpp"
 
 // How two values combine, in registers and atomically in memory.
 namespace vicinal::detail::scatter {
 
-/// Integers are added as unsigned, which wraps.
+/// For a source that holds the very values to combine.
 template <class T>
-struct AddTo {
+struct AsStored {
   using Value = T;
 
+  /// Calls f with a value of the source's type.
+  template <class F>
+  VICINAL_INLINE void with_source(const F& f) const {
+    f(T{});
+  }
+
+  VICINAL_INLINE T term(T value) const { return value; }
+};
+
+/// Integers are added as unsigned, which wraps.
+template <class T>
+struct AddTo : AsStored<T> {
   VICINAL_INLINE T operator()(T a, T b) const { return a + b; }
 
   template <int N>
@@ -28,10 +42,24 @@ struct AddTo {
 #endif
 };
 
+/// Adds up a Term of floats or doubles.
+struct AddTerms : AddTo<double> {
+  Term kind;
+  bool of_floats;
+
+  template <class F>
+  VICINAL_INLINE void with_source(const F& f) const {
+    of_floats ? f(float{}) : f(double{});
+  }
+
+  VICINAL_INLINE double term(double value) const {
+    return kind == Term::value ? value : kind == Term::square ? value * value : Kokkos::log(Kokkos::fabs(value));
+  }
+};
+
 /// Orders all values, signed zeros too, so that the result does not depend on who comes first.
 template <class T>
-struct KeepExtreme {
-  using Value = T;
+struct KeepExtreme : AsStored<T> {
   using Bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
   bool minimum;
 

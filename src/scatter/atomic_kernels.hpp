@@ -53,13 +53,20 @@ struct ScatterAtomically {
   VICINAL_INLINE void load(const Strand& strand, int first, std::int64_t (&groups)[together],
                            Values (&values)[together]) const {
     const auto step = [&](int u) { return Kokkos::min(first + u, strand.count - 1); };
-    VICINAL_UNROLL
-    for (int u = 0; u < together; ++u)
-      values[u] = load_once<Values>(source + strand.at(Targets::source_track, step(u)));
-    with_stored<std::int64_t>(targets.index.storage, [&]<class Integer>(Integer) {
+    combine.with_source([&]<class Source>(Source) {
+      Pack<Source, N> packs[together];
       VICINAL_UNROLL
-      for (int u = 0; u < together; ++u) groups[u] = targets.group<Integer>(strand, step(u));
+      for (int u = 0; u < together; ++u)
+        packs[u] = load_once<Pack<Source, N>>(source + strand.at(Targets::source_track, step(u)));
+      with_stored<std::int64_t>(targets.index.storage, [&]<class Integer>(Integer) {
+        VICINAL_UNROLL
+        for (int u = 0; u < together; ++u) groups[u] = targets.group<Integer>(strand, step(u));
+      });
+      VICINAL_UNROLL
+      for (int k = 0; k < together * N; ++k) values[k / N].at[k % N] = packs[k / N].at[k % N];
     });
+    VICINAL_UNROLL
+    for (int k = 0; k < together * N; ++k) values[k / N].at[k % N] = combine.term(values[k / N].at[k % N]);
   }
 
   VICINAL_INLINE Values combined(Values a, const Values& b) const {
@@ -109,16 +116,18 @@ struct ScatterToShare {
   KOKKOS_INLINE_FUNCTION void run(std::int64_t task, NoScratch& /*scratch*/) const {
     const ScatterToShare local = *this;
     with_stored<std::int64_t>(targets.index.storage, [&]<class Integer>(Integer) VICINAL_HOT {
-      for (std::int64_t tile = 0; tile < box.tile_count(); ++tile) {
-        local.box.template each_strand<Lanes>(static_cast<Position>(tile), [&](const Strand& strand) VICINAL_HOT {
-          if (strand.count > 0) local.template add<Integer>(strand, task * share);
-        });
-      }
+      local.combine.with_source([&]<class Source>(Source) VICINAL_HOT {
+        for (std::int64_t tile = 0; tile < box.tile_count(); ++tile) {
+          local.box.template each_strand<Lanes>(static_cast<Position>(tile), [&](const Strand& strand) VICINAL_HOT {
+            if (strand.count > 0) local.template add<Integer, Source>(strand, task * share);
+          });
+        }
+      });
     });
   }
 
  private:
-  template <class Integer>
+  template <class Integer, class Source>
   VICINAL_INLINE void add(const Strand strand, std::int64_t first_group) const {
     const std::int64_t own_groups = Kokkos::clamp<std::int64_t>(targets.groups - first_group, 0, share);
     const auto owns = [&](std::int64_t group, int k) VICINAL_HOT {
@@ -127,10 +136,10 @@ struct ScatterToShare {
       return false;
     };
     const auto* const index = &object_at<Integer>(targets.index.data + strand.first[Targets::index_track]);
-    const auto* const values = &object_at<Value>(source + strand.first[Targets::source_track]);
+    const auto* const values = &object_at<Source>(source + strand.first[Targets::source_track]);
     char* const out = targets.out + strand.first[Targets::out_track];
     const auto steps_are = [&](std::int64_t in_index, std::int64_t in_out) {
-      return strand.step[Targets::source_track] == sizeof(Value) && strand.step[Targets::index_track] == in_index &&
+      return strand.step[Targets::source_track] == sizeof(Source) && strand.step[Targets::index_track] == in_index &&
              strand.step[Targets::out_track] == in_out;
     };
 
@@ -138,17 +147,17 @@ struct ScatterToShare {
       if (!owns(index[0], 0)) return;
       Value* const row = &object_at<Value>(out + index[0] * targets.along);
       VICINAL_INDEPENDENT
-      for (int k = 0; k < strand.count; ++k) row[k] = combine(row[k], values[k]);
+      for (int k = 0; k < strand.count; ++k) row[k] = combine(row[k], combine.term(values[k]));
     } else if (steps_are(sizeof(Integer), 0) &&
                targets.along == sizeof(Value)) {  // One feature. Every instruction counts.
       auto* const results = reinterpret_cast<Value*>(out);
       for (int first = 0; first < strand.count; first += 64) {
         read_ahead(index + first, 64 * sizeof(Integer));
-        read_ahead(values + first, 64 * sizeof(Value));
+        read_ahead(values + first, 64 * sizeof(Source));
         const int end = Kokkos::min(first + 64, strand.count);
         VICINAL_UNROLL
         for (int k = first; k < end; ++k) {
-          if (owns(index[k], k)) results[index[k]] = combine(results[index[k]], values[k]);
+          if (owns(index[k], k)) results[index[k]] = combine(results[index[k]], combine.term(values[k]));
         }
       }
     } else {
@@ -156,7 +165,7 @@ struct ScatterToShare {
         const std::int64_t group = targets.group<Integer>(strand, k);
         if (!owns(group, k)) continue;
         auto& result = object_at<Value>(targets.out + targets.offset(group, strand, k));
-        result = combine(result, object_at<Value>(source + strand.at(Targets::source_track, k)));
+        result = combine(result, combine.term(object_at<Source>(source + strand.at(Targets::source_track, k))));
       }
     }
   }

@@ -2,12 +2,11 @@
 
 #include "atomic_lookups.hpp"
 
-#include <cstring>
-
 #include <vicinal/core/detail/spaces.hpp>
 #include <vicinal/scatter/atomic_scatter.hpp>
 
 #include "arguments.hpp"
+#include "gather_words.hpp"
 
 namespace vicinal::detail {
 namespace scatter {
@@ -75,15 +74,6 @@ struct FindWinners {
   }
 };
 
-struct StoreAt {
-  char* address;
-
-  template <class Store>
-  VICINAL_INLINE void operator()(const Store& store) const {
-    store(address);
-  }
-};
-
 Box box_along_index(const Frame& frame, const std::array<Tensor, 2>& values, const Tensor& index, bool warp, int pack) {
   return box_of({frame,
                  {strides_of(values[0]), strides_beside_axis(frame, values[1]), index_strides(frame, index),
@@ -135,18 +125,9 @@ void CompiledAtomicLookups<Exec>::gather(const Exec& exec, const Owner& plan, co
   const auto box = box_along_index(frame, {out, source}, index, is_cuda<Exec>, pack_of(out.storage));
   const Targets targets{
       {index.data, index.storage}, source.data, source.stride[frame.axis], shape.groups, plan.status()};
-  alignas(16) char bytes[16] = {};
-  Pattern(out.storage, fill, box.pack).with_store(StoreAt{bytes});
-  const auto launch_with = [&]<class Word>(Word filler) {
-    std::memcpy(&filler, bytes, sizeof(filler));
+  with_fill_word(out.storage, fill, box.pack, [&]<class Word>(Word filler) {
     launch_box(exec, "vicinal::atomic_scatter::gather", box, GatherByIndex<Word>{targets, out.data, filler});
-  };
-  switch (box.pack * bytes_of(out.storage)) {
-    case 2: return launch_with(Pack<std::uint16_t, 1>{});
-    case 4: return launch_with(Pack<std::uint32_t, 1>{});
-    case 8: return launch_with(Pack<std::uint32_t, 2>{});
-    default: return launch_with(Pack<std::uint32_t, 4>{});
-  }
+  });
 }
 
 template <class Exec>

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <concepts>
 #include <limits>
 
 #include <vicinal/core/detail/spaces.hpp>
@@ -8,6 +9,7 @@
 #include "atomic_combine.hpp"
 #include "atomic_kernels.hpp"
 #include "atomic_lookups.hpp"
+#include "atomic_tables.hpp"
 #include "plan_memory.hpp"
 
 namespace vicinal::detail {
@@ -67,15 +69,22 @@ struct AtomicCall {
       constexpr int pack = adds_packs && std::is_same_v<Combine, AddTo<float>> ? 4 : 1;
       const Box tiles = box(pack);
       const int meet = tiles.axis_lanes > 2 ? tiles.axis_lane_step : 0;
-      if (tiles.pack == 1)
-        return launch_box(exec, label, tiles, ScatterAtomically<Combine, 1>{targets, source, combine, meet});
-      launch_box(exec, label, tiles, ScatterAtomically<Combine, pack>{targets, source, combine, meet});
+      if (tiles.pack > 1)
+        return launch_box(exec, label, tiles, ScatterAtomically<Combine, pack>{targets, source, combine, meet});
+      const ScatterAtomically<Combine, 1> singly{targets, source, combine, meet};
+#ifdef VICINAL_HAS_POOLS
+      if constexpr (is_cuda<Exec> && std::derived_from<Combine, AddTo<typename Combine::Value>>) {
+        if (try_tables(exec, label, tiles, singly, values[1])) return;
+      }
+#endif
+      launch_box(exec, label, tiles, singly);
     }
   }
 
   template <class Summand, class Ordered = Summand>
   void reduce_as(Reduction reduction) const {
-    reduction == Reduction::sum ? reduce(AddTo<Summand>{}) : reduce(KeepExtreme<Ordered>{reduction == Reduction::min});
+    reduction == Reduction::sum ? reduce(AddTo<Summand>{})
+                                : reduce(KeepExtreme<Ordered>{{}, reduction == Reduction::min});
   }
 };
 
@@ -87,12 +96,16 @@ void CompiledAtomicScatter<Exec>::prepare(const Exec& exec, Carver /*memory*/, c
   warm_up_this_file(exec);
   scatter::warm_up_lookups(exec);
   scatter::warm_up_atomic_lookups(exec);
+#ifdef VICINAL_HAS_POOLS
+  using namespace scatter;
+  if constexpr (is_cuda<Exec>) allow_tables<AddTo<float>, AddTerms, AddTo<std::uint32_t>, AddTo<std::uint64_t>>(exec);
+#endif
 }
 
 template <class Exec>
 void CompiledAtomicScatter<Exec>::reduce(const Exec& exec, const Plan<Exec, CompiledAtomicScatter>& plan,
                                          Reduction reduction, const Tensor& source, const Tensor& index,
-                                         const Tensor& out, const ScatterOptions& options) {
+                                         const Tensor& out, const ScatterOptions& options, Term term) {
   using namespace scatter;
   const Device device = device_of(exec);
   check_same_device(device, workspace_of(plan).device());
@@ -103,7 +116,9 @@ void CompiledAtomicScatter<Exec>::reduce(const Exec& exec, const Plan<Exec, Comp
   if (bytes_of(source.storage) == 2)
     refuse("source holds 16-bit floats, which atomics would round at each step; use a Scatter");
   arguments.keep_apart("index", index);
-  arguments.values_out({"out", out, Side::groups});
+  const bool into_doubles = out.storage == Storage::float64 && !holds_integers(source.storage);
+  const bool adds_terms = term != Term::value || (reduction == Reduction::sum && into_doubles);
+  adds_terms ? arguments.doubles_out({"out", out, Side::groups}) : arguments.values_out({"out", out, Side::groups});
   const Number fill = fill_for(out.storage, options, 0);
 
   const bool overwrites = options.mode == OutputMode::overwrite && !arguments.none_of(Side::groups);
@@ -118,10 +133,11 @@ void CompiledAtomicScatter<Exec>::reduce(const Exec& exec, const Plan<Exec, Comp
       index,
       {{index.data, index.storage}, out.data, out.stride[frame.axis], shape.groups, plan.status()}};
   if (overwrites && (reduction != Reduction::sum || fill.real != 0)) call.mark(identity_of(reduction, out.storage));
+  if (adds_terms) return call.reduce(AddTerms{{}, term, source.storage == Storage::float32});
   switch (out.storage) {
     case Storage::int32: return call.template reduce_as<std::uint32_t, std::int32_t>(reduction);
     case Storage::int64: return call.template reduce_as<std::uint64_t, std::int64_t>(reduction);
-    case Storage::float64: return call.template reduce_as<double>(reduction);
+    case Storage::float64: return call.reduce(KeepExtreme<double>{{}, reduction == Reduction::min});
     default: return call.template reduce_as<float>(reduction);
   }
 }

@@ -47,7 +47,6 @@ struct ReduceSegments {
   SegmentJob<Op> job;
   FeatureTiles tiling;
   int share_bits;
-  bool loads_ahead;  ///< Whether the entries of a block are a run of single values, which a GPU should ask for at once.
   bool second;
 
   template <class Lanes>
@@ -73,7 +72,6 @@ struct ReduceSegments {
     }
 
     const Crew<Lanes> crew(job.layout, {segments.length}, tile, tiling.column_bits);
-    if (Lanes::threads > 1 && loads_ahead) load_ahead(crew, block);
     const auto piece_of = [&](Position k) VICINAL_HOT {
       const Group group = block.valid ? segments.group(k) : Group{k, 0, k, 0, 0};
       return second ? segments.piece(item, group) : Piece{group, 0, 1, 0, group.size};
@@ -129,16 +127,6 @@ struct ReduceSegments {
     const int size_bits = bit_width_builtin(block.length / 2 + block.length / 4) + 1 - group_bits;
     const int for_all = Teams<Lanes>::one(tiling.column_bits).way_bits + 1 - group_bits;
     return Teams<Lanes>::nearest(tiling.column_bits, Kokkos::max(size_bits - share_bits, for_all));
-  }
-
-  template <class Lanes>
-  VICINAL_INLINE void load_ahead(const Crew<Lanes>& crew, const SegmentBlock& block) const {
-    constexpr int line_bytes = 128;
-    const std::int64_t along = crew.operand(input).along;
-    const auto bytes = static_cast<int>(Kokkos::min(block.length * along, std::int64_t{most_bytes_ahead}));
-    const char* const first = crew.line(input, 0) + block.start * along;
-    for (int byte = Lanes::thread() * line_bytes; byte < bytes; byte += Lanes::threads * line_bytes)
-      prefetch(first, byte);
   }
 };
 

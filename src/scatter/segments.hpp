@@ -13,6 +13,21 @@
 // them, and any other group is one piece, in the cell where it begins or else the block's first.
 namespace vicinal::detail::scatter {
 
+/// The caller's offsets of rank 1, which may be wrong.
+struct Offsets {
+  Operand array;
+  Position groups, length;
+
+  VICINAL_INLINE std::int64_t offset(Position group) const {
+    return load_value<std::int64_t>(array.storage, array.data + group * array.along);
+  }
+
+  VICINAL_INLINE bool is_bad(Position group) const {
+    const std::int64_t from = offset(group), to = offset(group + 1);
+    return (from < 0) | (to < from) | (to > length);
+  }
+};
+
 struct SegmentBlock {
   Position first, end;     ///< Its groups.
   Position start, length;  ///< Its entries, or none if it is not valid.
@@ -23,15 +38,11 @@ struct CellRange {
   Position first, end;
 };
 
-struct Segments {
-  Operand offsets;
-  Position groups, length;
+struct Segments : Offsets {
   Position blocks, cells;
   int block_bits, cell_bits;  ///< The groups of a block and the entries of a cell, which may be 2^32.
 
-  VICINAL_INLINE std::int64_t offset(Position group) const {
-    return load_value<std::int64_t>(offsets.storage, offsets.data + group * offsets.along);
-  }
+  static Segments never_crowded(const Offsets& offsets) { return {offsets, 1, 1, 31, 32}; }
 
   /// Checks the offsets of a block. All threads call this together.
   template <class Lanes>
@@ -40,8 +51,7 @@ struct Segments {
     const std::int64_t start = offset(first), stop = offset(end);
     Position offender = no_position;
     for (Position k = first + Lanes::thread(); k < end; k += Lanes::threads) {
-      const std::int64_t from = offset(k), to = offset(k + 1);
-      if ((from < 0) | (to < from) | (to > length)) offender = Kokkos::min(offender, k);
+      if (is_bad(k)) offender = Kokkos::min(offender, k);
     }
     if (offender != no_position) status.record_offender(Fault::bad_segment, offender);
     if (Lanes::any_thread(offender != no_position)) return {first, end, 0, 0, false};
@@ -49,6 +59,14 @@ struct Segments {
   }
 
   VICINAL_INLINE bool crowded(const SegmentBlock& block) const { return block.length > std::int64_t{1} << cell_bits; }
+
+  /// Right for any valid block.
+  VICINAL_INLINE bool begins_crowded_block(Position group) const {
+    if (group >> block_bits << block_bits != group) return false;
+    const Position end = Kokkos::min(group + (Position{1} << block_bits), groups);
+    const auto start = static_cast<Position>(offset(group));
+    return crowded({group, end, start, static_cast<Position>(offset(end)) - start, true});
+  }
 
   /// This and all below are for valid blocks.
   VICINAL_INLINE Group group(Position number) const {

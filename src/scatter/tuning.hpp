@@ -36,8 +36,8 @@ inline constexpr std::int64_t segment_partial_bytes = 4 << 20, segment_counters 
 /// How many tasks' cost a block of segments may have before others help with it.
 inline constexpr int crowded_tasks = 4;
 
-/// How much of a block of single values a warp asks for at once.
-inline constexpr int most_bytes_ahead = 12 << 10;
+/// The fewest groups whose offsets one task of a survey checks.
+inline constexpr int survey_groups = 256;
 
 /// The values in a vector of a CPU.
 inline constexpr int vector_ways = 8;
@@ -76,6 +76,11 @@ inline constexpr int strand_steps = 32;
 
 /// The elements that a CPU takes at a time there.
 inline constexpr int thread_tile = 8192;
+
+/// Each table is added to the output, and spares only the atomics of its part of that.
+constexpr bool tables_pay(std::int64_t elements, std::int64_t results, std::int64_t tables_to_cover) {
+  return elements >= 1 << 22 && elements >= 32 * results && tables_to_cover <= 8;
+}
 
 /// The blocks that a CPU streams a scattered source in. Each has a state for every group, so more are seldom worth it.
 constexpr std::int64_t stream_blocks(std::int64_t entries, std::int64_t groups) {

@@ -251,6 +251,15 @@ TEST_P(Operations, ScatterFillsAndCombines) {
   vicinal_plan* const segments = on.plan(VICINAL_SEGMENT_PLAN);
   on.replay([&] { return vicinal_reduce_segments(on.queue, segments, VICINAL_MEAN, &grouping, &arrays); });
   EXPECT_THAT(on.read(arrays.out), ElementsAre(4, -9));
+  EXPECT_EQ(vicinal_reduce_segments_checked(on.queue, segments, VICINAL_MAX, &grouping, &arrays), VICINAL_OK);
+  EXPECT_THAT(on.read(arrays.out), ElementsAre(5, -9));
+  for (const Ints& offsets : {Ints{0, 2, 3}, Ints{0, 1, 2}}) {  // The fault of the first stays.
+    grouping.offsets = on.array(offsets);
+    EXPECT_EQ(vicinal_reduce_segments_checked(on.queue, segments, VICINAL_GATHER, &grouping, &arrays),
+              VICINAL_DEVICE_FAULT);
+  }
+  EXPECT_EQ(vicinal_plan_clear(on.queue, segments), VICINAL_OK);
+  arrays.out = on.array(Ints{4, -9});
 
   grouping = VICINAL_NEW(vicinal_grouping);
   grouping.index = on.array(Ints{1, 0});

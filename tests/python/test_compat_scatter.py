@@ -96,6 +96,26 @@ def test_long_and_bad_segments(device):
         ts.segment_csr(src, indptr.view(1, 1, -1))
 
 
+def test_segments_and_gathers_write_any_out(device):
+    src, indptr = torch.arange(12.0, device=device).view(6, 2), torch.tensor([1, 3, 3, 5], device=device)
+    sums, old = ts.segment_csr(src, indptr), src.clone()
+    assert sums.tolist() == [[6, 8], [0, 0], [14, 16]]
+    assert ts.gather_csr(sums, indptr).tolist() == [[0, 0], [6, 8], [6, 8], [14, 16], [14, 16]]
+    transposed = src.new_ones(2, 6).t()
+    assert ts.gather_csr(sums, indptr, transposed) is transposed
+    assert transposed.tolist() == [[1, 1], [6, 8], [6, 8], [14, 16], [14, 16], [1, 1]]
+    assert torch.equal(ts.gather_coo(src, torch.arange(6, device=device).flip(0), src), old.flip(0))
+    assert torch.equal(ts.segment_csr(old, indptr, old[:3]), sums)
+    for bad in [1, 3, 2, 5], [-1, 3, 3, 5], [1, 3, 3, 7]:
+        with pytest.raises(vicinal.DeviceFault, match="offsets"):
+            ts.gather_csr(sums, indptr.new_tensor(bad), transposed)
+
+    saved = sums * sums.new_ones((), requires_grad=True)
+    ts.segment_csr(src, indptr, sums)
+    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+        saved.sum().backward()
+
+
 def test_complex_values(device):
     src = torch.randn(2, 5, dtype=torch.complex128, device=device, requires_grad=True)
     index = torch.tensor([0, 2, 0, 2, 2], device=device)

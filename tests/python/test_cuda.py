@@ -92,6 +92,25 @@ def test_segments_replay_with_other_offsets():
         vicinal.check()
 
 
+def test_segments_on_several_streams_share_a_plan():
+    """A call may return before its results are written, but not while it needs the plan."""
+    src = torch.randint(-9, 9, (1 << 18, 64), device="cuda").float()
+    totals = torch.cat([src.new_zeros(1, 64), src.cumsum(0)])
+    even = torch.arange(0, len(src) + 1, 32, device="cuda")
+    cases = [even, even[::1024], torch.cat([even[:-2000], even[-1:]]), even.flip(0)] * 10
+    streams, results = [torch.cuda.Stream() for _ in range(3)], []
+    torch.cuda.synchronize()
+    for turn, indptr in enumerate(cases):
+        with torch.cuda.stream(streams[turn % 3]):
+            if turn % 4 == 3:
+                with pytest.raises(vicinal.DeviceFault, match="group 0"):
+                    ts.segment_csr(src, indptr)
+            else:
+                results.append((indptr, ts.segment_csr(src, indptr)))
+    torch.cuda.synchronize()
+    assert all(torch.equal(result, totals[indptr].diff(dim=0)) for indptr, result in results)
+
+
 def test_a_long_scattered_sum_replays():
     src, index = (
         torch.randint(-9, 9, (1 << 22,), device="cuda").float(),

@@ -50,6 +50,31 @@ def test_a_long_narrow_source_gives_the_results_of_a_plan(device, operation):
         assert torch.equal(arg, vt.scatter_max(source, index, 10_000)[1])
 
 
+@pytest.mark.parametrize("operation", ["product", "variance", "stddev"])
+def test_long_narrow_floats_keep_the_accuracy_and_range_of_a_plan(device, operation):
+    n = 1 << 21
+    source, index = torch.randn(n, device=device), torch.randint(-1, 99_999, (n,), device=device)
+    source[index == 0] = 0.1
+    source[index == 1] = 1e8 + 8 * source[index == 1].sign()
+    source[:4], index[:4] = torch.tensor([torch.inf, -0.0, torch.nan, torch.nan]), torch.tensor([2, 3, 4, -1])
+    # Any sizeable part of these overflows or underflows a double.
+    source[4:204], index[4:204] = torch.tensor([-1e30, 1e-30]).repeat_interleave(100), 5
+    source[204:207], index[204:207] = torch.tensor([2.0, -3, 7]), 99_999
+    for correction in 0, 1:
+        expected = vicinal.scatter(operation, source, index, 100_001, correction=correction)
+        result = vt.scatter(operation, source, index, 100_001, correction=correction)
+        assert_close(result, expected, rtol=4e-7, atol=0, equal_nan=True)
+    assert result[99_999] == {"product": -42, "variance": 25, "stddev": 5}[operation]
+
+
+@pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
+def test_the_gradient_of_a_mean_counts_past_the_range_of_16_bits(device, dtype):
+    source, index = torch.ones(70_001, dtype=dtype, device=device, requires_grad=True), torch.zeros(70_001).long()
+    for by in {"index": index.to(device)}, {"offsets": torch.tensor([0, 70_001], device=device)}:
+        gradient = torch.autograd.grad(vt.scatter_mean(source, **by), source, source.new_tensor([4096]))[0]
+        assert torch.equal(gradient, torch.full_like(source, 4096 / 70_001))
+
+
 @pytest.mark.parametrize("solid", [False, True])
 def test_harmonics_gradients(device, solid):
     harmonics, x = vt.Harmonics(3, solid=solid, polar_axis="y"), leaf(6, 3, device=device)

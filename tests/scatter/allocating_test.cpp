@@ -2,6 +2,8 @@
 
 #include <cmath>
 #include <concepts>
+#include <limits>
+#include <numbers>
 
 #include <vicinal/neighbors.hpp>
 #include <vicinal/scatter.hpp>
@@ -149,6 +151,28 @@ TYPED_TEST(Allocating, GroupsByTheRowsOfEveryKindOfList) {
                    {1, 0, 0, 0, 1, 1, 1, 0, 0.5, 0.5, 0, 0, 0, 0, 0, 0, 0.5, 0.5, 0, 0});
   }
   EXPECT_TRUE(search.status().read(exec).ok());
+}
+
+TYPED_TEST(Allocating, AtomicSumsOfTermsAreKeptInDoubles) {
+  const TypeParam exec;
+  const AtomicScatter atomic(exec);
+  const auto index = view_of<TypeParam>(std::vector{0, 0, 2, -1, 2});
+  const auto floats = view_of<TypeParam>(std::vector{0x1p100F, -0x1p60F, 3.0F, 5.0F, 0.0F});
+  const auto out = view_of<TypeParam>(Doubles(3));
+  atomic.sum(exec, floats, index, out, {.fill = 7});
+  EXPECT_EQ(values_of(out), (Doubles{0x1p100 - 0x1p60, 7, 3}));
+  atomic.sum_of_squares(exec, floats, index, out, {.mode = OutputMode::combine});
+  EXPECT_EQ(values_of(out), (Doubles{0x1p200, 7, 12}));
+  atomic.sum_of_logs(exec, view_of<TypeParam>(Doubles{0x1p1000, -0x1p600, 3, 5, 0}), index, out);
+  EXPECT_NEAR(values_of(out)[0], 1600 * std::numbers::ln2, 1e-12);
+  EXPECT_EQ(values_of(out)[2], -std::numeric_limits<double>::infinity());
+  atomic.status().check(exec);
+
+  const auto narrow = view_of<TypeParam>(std::vector<float>(3));
+  EXPECT_TRUE(refuses("out", [&] { atomic.sum_of_squares(exec, floats, index, narrow); }));
+  EXPECT_TRUE(refuses("out", [&] { atomic.max(exec, floats, index, out); }));
+  EXPECT_TRUE(refuses("out", [&] { atomic.sum(exec, index, index, out); }));
+  EXPECT_TRUE(refuses("source", [&] { atomic.sum_of_logs(exec, index, index, out); }));
 }
 
 TYPED_TEST(Allocating, AtomicGatherAndArgsEqualThoseOfAPlan) {

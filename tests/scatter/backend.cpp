@@ -143,6 +143,7 @@ struct DeviceCall {
     const auto y = target().template as<ValuesOut>();
     if (op == Op::sum) plan.sum(exec, x, offsets, y, with_axis);
     if (op == Op::mean) plan.mean(exec, x, offsets, y, with_axis);
+    if (op == Op::gather) plan.gather(exec, x, offsets, y, with_axis);
     if (op == Op::min) plan.min(exec, x, offsets, y, arg.template as<IndicesOut>(), with_axis);
     if (op == Op::max) plan.max(exec, x, offsets, y, arg.template as<IndicesOut>(), with_axis);
   }

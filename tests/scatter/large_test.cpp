@@ -191,6 +191,7 @@ void expect_scattered_sums(int groups) {
 TYPED_TEST(Large, ScatteredAtomicSumsAreExact) {
   expect_scattered_sums<TypeParam, float>(100001);
   expect_scattered_sums<TypeParam, double>(3);
+  expect_scattered_sums<TypeParam, double>(130001);
   expect_scattered_sums<TypeParam, std::int32_t>(5000);
   expect_scattered_sums<TypeParam, std::int64_t>(30000);
 }

@@ -137,7 +137,7 @@ TEST(RandomCases, AtomicScatter) {
 }
 
 TEST(RandomCases, SegmentReduction) {
-  const std::vector ops = {Op::sum, Op::mean, Op::min, Op::max};
+  const std::vector ops = {Op::sum, Op::mean, Op::min, Op::max, Op::gather};
   for_seeds(7000000, seeds(100), [&](int /*seed*/, Random& random) {
     const Scene scene = random_scene(random, Kind::offsets, random.pick({20, 300, 1500, 20000}));
     if (scene.groups.array.shape.size() == 1) check_everywhere(random, scene, ops, true);
@@ -146,7 +146,7 @@ TEST(RandomCases, SegmentReduction) {
     const std::int64_t features = random.pick({1, 1, 3, 4, 8, 33, 64, 300}), length = random.below(150000 / features);
     const Profile profile = random.pick({Profile::even, Profile::sparse, Profile::giant, Profile::skewed});
     const Groups groups = random_groups(random, Kind::offsets, {length}, 0, random.pick({1, 7, 300}), profile);
-    check_everywhere(random, {groups, {length, features}}, {ops[seed % 2], ops[2 + seed / 2 % 2]}, true);
+    check_everywhere(random, {groups, {length, features}}, {ops[seed % 2], ops[2 + seed / 2 % 2], Op::gather}, true);
   });
   // Groups and empty ones that begin just at, before and after the borders of cells.
   for_seeds(9000000, seeds(30), [&](int seed, Random& random) {
@@ -154,7 +154,7 @@ TEST(RandomCases, SegmentReduction) {
     Reals offsets(random.pick({3, 40, 2000}));
     for (Real& offset : offsets) offset = static_cast<Real>(unit * (1 + random.below(20)) + random.pick({-1, 0, 0, 1}));
     std::ranges::sort(offsets);
-    check_everywhere(random, {segments(offsets, 21 * unit), {21 * unit, features}}, {ops[seed % 4]}, true);
+    check_everywhere(random, {segments(offsets, 21 * unit), {21 * unit, features}}, {ops[seed % 5]}, true);
   });
 }
 

@@ -27,10 +27,11 @@ TYPED_TEST(Ungrouped, KeepsTheContract) {
   const auto source = list_of<Exec>(rising_values(50000));
   const auto offsets = list_of<Exec, int>({0, 3, 40000, 40000, 50000});
   const View<Exec, double*> mean("mean", 4), max("max", 4);
-  const View<Exec, int*> arg("arg", 4);
+  const View<Exec, int*> arg("arg", 4), gathered("gathered", 50000);
   const auto run_on = [&](const SegmentReduction<Exec>& plan) {
     plan.mean(exec, source, offsets, mean);
     plan.max(exec, source, offsets, max, arg);
+    plan.gather(exec, arg, offsets, gathered);
   };
   const SegmentReduction plan(exec);
   const auto run_fresh = [&] {
@@ -38,7 +39,7 @@ TYPED_TEST(Ungrouped, KeepsTheContract) {
     exec.fence();
   };
   expect_contract(exec, {[&] { run_on(plan); }, [&] { assign(offsets, {5, 9000, 9001, 9001, 49000}); }, run_fresh},
-                  Outputs(mean, max, arg));
+                  Outputs(mean, max, arg, gathered));
   plan.status().check(exec);
   EXPECT_EQ(values_of(mean), (std::vector<double>{4502, 9000, 0, 29000}));
   EXPECT_EQ(values_of(arg), (std::vector{8999, 9000, 50000, 48999}));
@@ -50,7 +51,7 @@ TYPED_TEST(Ungrouped, ReportsBadOffsetsAndRecovers) {
   const Exec exec;
   const auto source = list_of<Exec>(rising_values(length));
   const View<Exec, std::int64_t*> offsets("offsets", groups + 1), arg("arg", groups);
-  const View<Exec, double*> out("out", groups);
+  const View<Exec, double*> out("out", groups), gathered("gathered", length);
   const SegmentReduction plan(exec);
   std::mt19937 random(1);
   for (int turn = 0; turn < 20; ++turn) {
@@ -65,6 +66,9 @@ TYPED_TEST(Ungrouped, ReportsBadOffsetsAndRecovers) {
     EXPECT_EQ(plan.status().read(exec).offender(Fault::bad_segment), offender);
     for (const std::int64_t position : values_of(arg)) EXPECT_TRUE(position >= 0 && position <= length);
     plan.status().clear(exec);
+    plan.gather(exec, out, offsets, gathered);
+    EXPECT_EQ(plan.status().read(exec).offender(Fault::bad_segment), offender);
+    plan.status().clear(exec);
 
     for (std::int64_t& offset : given) offset = std::clamp<std::int64_t>(offset, 0, length);
     std::ranges::sort(given);
@@ -76,6 +80,22 @@ TYPED_TEST(Ungrouped, ReportsBadOffsetsAndRecovers) {
     plan.status().check(exec);
     EXPECT_EQ(values_of(out), sums);
   }
+}
+
+TYPED_TEST(Ungrouped, FillsOrKeepsTheEntriesOfNoGroup) {
+  using Exec = TypeParam;
+  const Exec exec;
+  const auto source = list_of<Exec, int>({1, 2, 3}), offsets = list_of<Exec, int>({1, 3, 3, 4});
+  const auto out = list_of<Exec, int>({9, 9, 9, 9, 9});
+  const SegmentReduction plan(exec);
+  plan.gather_covered(exec, source, offsets, out);
+  EXPECT_EQ(values_of(out), (std::vector{9, 1, 1, 3, 9}));
+  plan.gather(exec, source, offsets, out, {.fill = -1});
+  EXPECT_EQ(values_of(out), (std::vector{-1, 1, 1, 3, -1}));
+  plan.status().check(exec);
+  EXPECT_TRUE(refuses("options.fill", [&] { plan.gather_covered(exec, source, offsets, out, {.fill = 0}); }));
+  EXPECT_TRUE(refuses("options.mode", [&] { plan.gather(exec, source, offsets, out, {.mode = OutputMode::combine}); }));
+  EXPECT_TRUE(refuses("source", [&] { plan.gather(exec, offsets, offsets, out); }));
 }
 
 TYPED_TEST(Ungrouped, RefusesWhatDoesNotFit) {

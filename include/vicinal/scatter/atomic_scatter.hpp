@@ -32,9 +32,24 @@ class AtomicScatter : public detail::Plan<Exec, detail::CompiledAtomicScatter<Ex
   using Base::Base;
   explicit AtomicScatter(const Exec& exec) : Base(exec, {}) {}
 
+  /// For a source of floats, `out` may hold doubles.
   void sum(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
            const ScatterOptions& options = {}) const {
     Compiled::reduce(exec, *this, detail::Reduction::sum, source.tensor, index.tensor, out.tensor, options);
+  }
+
+  /// For a source of floats or doubles, and an `out` of doubles.
+  void sum_of_squares(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
+                      const ScatterOptions& options = {}) const {
+    Compiled::reduce(exec, *this, detail::Reduction::sum, source.tensor, index.tensor, out.tensor, options,
+                     detail::Term::square);
+  }
+
+  /// As sum_of_squares, for log |x|. That is the log of a product's size, which cannot overflow on the way.
+  void sum_of_logs(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
+                   const ScatterOptions& options = {}) const {
+    Compiled::reduce(exec, *this, detail::Reduction::sum, source.tensor, index.tensor, out.tensor, options,
+                     detail::Term::log_magnitude);
   }
 
   /// NaN propagates, and -0 counts as less than +0.

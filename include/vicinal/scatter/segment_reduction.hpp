@@ -49,6 +49,18 @@ class SegmentReduction : public detail::Plan<Exec, detail::CompiledSegmentReduct
     Compiled::reduce(exec, *this, detail::Reduction::max, source.tensor, offsets.tensor, out.tensor, arg.tensor,
                      options);
   }
+
+  /// Gives each entry of `out` the value that `source`, of any type, has for its group, or else options.fill.
+  void gather(const Exec& exec, const ValuesIn& source, const IndicesIn& offsets, const ValuesOut& out,
+              const ScatterOptions& options = {}) const {
+    Compiled::gather(exec, *this, source.tensor, offsets.tensor, out.tensor, true, options);
+  }
+
+  /// As gather, but the entries of no group keep their values.
+  void gather_covered(const Exec& exec, const ValuesIn& source, const IndicesIn& offsets, const ValuesOut& out,
+                      const ScatterOptions& options = {}) const {
+    Compiled::gather(exec, *this, source.tensor, offsets.tensor, out.tensor, false, options);
+  }
 };
 
 }  // namespace vicinal

@@ -74,6 +74,7 @@ void bind_plans(nb::module_& module) {
   bind(plans, "scatter_backward", vicinal_scatter_backward);
   bind(plans, "scatter_atomically", vicinal_scatter_atomically);
   bind(plans, "reduce_segments", vicinal_reduce_segments);
+  bind(plans, "reduce_segments_checked", vicinal_reduce_segments_checked);
   bind(plans, "harmonics_evaluate", vicinal_harmonics_evaluate);
   bind(plans, "harmonics_backward", vicinal_harmonics_backward);
   bind(plans, "harmonics_sum", vicinal_harmonics_sum);

@@ -74,10 +74,11 @@ VICINAL_FIELDS(vicinal_harmonics_arrays, VICINAL_INT(l_max), VICINAL_INT(solid),
                VICINAL_IN(lengths), VICINAL_OUT(values), VICINAL_OUT(gradients), VICINAL_OUT(hessians),
                VICINAL_IN(weights), VICINAL_OUT(sums), VICINAL_IN(values_gradient), VICINAL_IN(sums_gradient),
                VICINAL_OUT(vectors_gradient), VICINAL_OUT(weights_gradient));
-// A backward reads `out` and `arg`, under names of their own. Autograd need not hear of a write to a `new_out`.
+// A backward reads `out` and `arg`, under names of their own. Autograd need not hear of a write to a new array.
 VICINAL_FIELDS(vicinal_scatter_arrays, VICINAL_IN(source), VICINAL_OUT(out), VICINAL_OUT(arg), VICINAL_INT(combine),
                VICINAL_INT(has_fill), VICINAL_REAL(fill), VICINAL_INT(population), VICINAL_IN(out_gradient),
                VICINAL_OUT(source_gradient), Field{"new_out", offsetof(Self, out), Field::input},
+               Field{"new_arg", offsetof(Self, arg), Field::input},
                Field{"saved_out", offsetof(Self, out), Field::input},
                Field{"saved_arg", offsetof(Self, arg), Field::input});
 

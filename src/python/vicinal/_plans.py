@@ -68,8 +68,8 @@ def finish(place: Place, plan: _core.Plan) -> None:
         plan.check(place.stream)
 
 
-def run_on_spare_plan(place: Place, kind: Kind, method: Any, *arguments: Any) -> None:
-    """Calls a method of a plan that has no capacity, and so serves any call."""
+def run_on_spare_plan(place: Place, kind: Kind, method: Any, *arguments: Any, checked: Any = None) -> None:
+    """Calls a method of a plan that has no capacity, and so serves any call. `checked` is one that also checks."""
     if place.capturing:
         if collector := _gpu(place).collectors.get(kind):
             method(collector, place.stream, *arguments)
@@ -86,8 +86,11 @@ def run_on_spare_plan(place: Place, kind: Kind, method: Any, *arguments: Any) ->
             _gpu(place)
         # Not in the framework's memory, which may be a pool that is not meant to hold anything for long.
         plan = _core.Plan(kind, {}, place.device, place.stream, None)
-    method(plan, place.stream, *arguments)
-    plan.check(place.stream)
+    if checked:
+        checked(plan, place.stream, *arguments)
+    else:
+        method(plan, place.stream, *arguments)
+        plan.check(place.stream)
     idle.append(plan)
 
 

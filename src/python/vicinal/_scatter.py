@@ -26,9 +26,11 @@ OPERATIONS = (
     "log_softmax",
     "gather",
 )
-_COUNTS = len(OPERATIONS) + 1
 _BY_ENTRY = "softmax", "log_softmax", "gather"
-_NUMBERS = {operation: number for number, operation in enumerate(OPERATIONS, 1)}
+_NUMBERS = {
+    operation: number
+    for number, operation in enumerate((*OPERATIONS, "counts", "sum_of_squares", "sum_of_logs", "gather_covered"), 1)
+}
 BY_SEGMENT = "sum", "mean", "min", "max"
 
 
@@ -200,7 +202,7 @@ class Scatter(Planned):
                 out = place.empty(
                     resized(self._array.shape, self._dim if self._array.ndim > 1 else 0, self._groups), "int64"
                 )
-            plan.scatter_apply(place.stream, _COUNTS, {"out": out})
+            plan.scatter_apply(place.stream, _NUMBERS["counts"], {"out": out})
             finish(place, plan)
         return out
 
@@ -218,9 +220,10 @@ def run_atomically(place: Place, operation: str, index: Array, dim: int, arrays:
 
 
 def run_by_segment(place: Place, operation: str, offsets: Array, dim: int, arrays: dict[str, Any]) -> None:
-    """For one of BY_SEGMENT, with offsets of one axis."""
+    """For one of BY_SEGMENT or a gather, with offsets of one axis."""
     grouping = {"offsets": offsets, "axis": dim}
-    run_on_spare_plan(place, Kind.SEGMENT, _core.Plan.reduce_segments, _NUMBERS[operation], grouping, arrays)
+    method, checked = _core.Plan.reduce_segments, _core.Plan.reduce_segments_checked
+    run_on_spare_plan(place, Kind.SEGMENT, method, _NUMBERS[operation], grouping, arrays, checked=checked)
 
 
 def scatter(
@@ -252,12 +255,14 @@ def scatter(
         dim_size = size_from(place, index, 1, "dim_size")
     if operation == "gather" and offsets is None:
         return atomic_scatter(operation, source, index, dim=dim, out=out, arg=arg, combine=combine, fill=fill)
-    if operation in BY_SEGMENT and index is None and _fits(offsets, dim_size) and length == source.shape[dim]:
-        place.refuse_gradients(source)
-        out = _output(place, out, combine, source, dim, len(offsets) - 1)
-        arrays = _option_fields(combine, fill, correction) | {"source": source, "out": out, "arg": arg}
-        run_by_segment(place, operation, offsets, dim, arrays)
-        return out
+    if operation in (*BY_SEGMENT, "gather") and index is None and _fits(offsets, dim_size):
+        entries = size_from(place, offsets, 0, "length or out") if length is None else at_least(0, "length", length)
+        if by_entry is None or entries == by_entry.shape[_axis(dim, by_entry.ndim)]:
+            place.refuse_gradients(source)
+            out = _output(place, out, combine, source, dim, entries if operation == "gather" else len(offsets) - 1)
+            arrays = _option_fields(combine, fill, correction) | {"source": source, "out": out, "arg": arg}
+            run_by_segment(place, operation, offsets, dim, arrays)
+            return out
     plan = grouped(index, dim_size, dim, sorted, offsets, length)
     return plan(operation, source, out=out, arg=arg, combine=combine, fill=fill, correction=correction)
 

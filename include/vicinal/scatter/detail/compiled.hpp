@@ -12,6 +12,9 @@ namespace vicinal::detail {
 /// From entries to groups.
 enum class Reduction { sum, product, mean, min, max, variance, stddev, logsumexp };
 
+/// What an atomic sum adds up for each value.
+enum class Term { value, square, log_magnitude };
+
 /// From entries to entries, by way of a reduction.
 enum class Spread {
   softmax,
@@ -86,8 +89,11 @@ struct CompiledAtomicScatter {
   static void lay_out(Carver& /*memory*/, const Capacity& /*capacity*/) {}
   static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
   static void reduce(const Exec& exec, const Plan<Exec, CompiledAtomicScatter>& plan, Reduction reduction,
-                     const Tensor& source, const Tensor& index, const Tensor& out, const ScatterOptions& options);
+                     const Tensor& source, const Tensor& index, const Tensor& out, const ScatterOptions& options,
+                     Term term = Term::value);
 };
+
+enum class HostVerdict;
 
 template <class Exec>
 struct CompiledSegmentReduction {
@@ -96,9 +102,15 @@ struct CompiledSegmentReduction {
 
   static void lay_out(Carver& memory, const Capacity& capacity);
   static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
-  static void reduce(const Exec& exec, const Plan<Exec, CompiledSegmentReduction>& plan, Reduction reduction,
+
+  /// With a `verdict` that both the host and `exec` can reach, these may wait until the offsets are checked. They
+  /// return true if the plan then has no fault, will get none from this call, and is free for another.
+  static bool reduce(const Exec& exec, const Plan<Exec, CompiledSegmentReduction>& plan, Reduction reduction,
                      const Tensor& source, const Tensor& offsets, const Tensor& out, const Tensor& arg,
-                     const ScatterOptions& options);
+                     const ScatterOptions& options, HostVerdict* verdict = nullptr);
+  static bool gather(const Exec& exec, const Plan<Exec, CompiledSegmentReduction>& plan, const Tensor& source,
+                     const Tensor& offsets, const Tensor& out, bool fills, const ScatterOptions& options,
+                     HostVerdict* verdict = nullptr);
 };
 
 }  // namespace vicinal::detail

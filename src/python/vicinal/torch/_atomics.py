@@ -1,13 +1,13 @@
 """Reductions by an unsorted index that are composed of atomic scatters, for when a grouping would take longer."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from functools import partial
 from typing import TypeAlias
 
 import torch
 from torch import Tensor
 
-from .._errors import DeviceFault, InvalidArgument, at_least
+from .._errors import at_least
 from .._places import place_of_tensor
 from .._scatter import atomic_scatter, resized, run_atomically
 
@@ -15,7 +15,6 @@ Reduce: TypeAlias = Callable[[Tensor, Tensor, int, int], Tensor]
 """Takes a source, an index, their axis and the number of groups."""
 
 _TYPES = torch.float32, torch.float64, torch.int32, torch.int64
-_PART = 1 << 17
 
 
 def _is_narrow(source: Tensor, index: Tensor) -> bool:
@@ -39,28 +38,19 @@ def counts(index: Tensor, like: Tensor, dim: int, groups: int) -> Tensor:
     return along(atomic_scatter("sum", ones, index, groups, dim=dim if index.ndim > 1 else 0), like, dim).clamp_(min=1)
 
 
-def _plain_sum(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
-    out = source.new_empty(resized(source.shape, dim, at_least(0, "dim_size", groups)))
-    run_atomically(place_of_tensor(source), "sum", index, dim, {"source": source, "new_out": out})
+def _add_up(operation: str, dtype: torch.dtype, source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
+    out = source.new_empty(*resized(source.shape, dim, at_least(0, "dim_size", groups)), dtype=dtype)
+    run_atomically(place_of_tensor(source), operation, index, dim, {"source": source, "new_out": out})
     return out
 
 
-def _double_sum(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
-    """A CPU converts a part at a time, which then stays in its cache."""
-    parts, axis = source.numel() // _PART, dim if index.ndim > 1 else 0
-    if parts > 1 and not source.is_cuda and index.shape[axis : axis + 1] == source.shape[dim : dim + 1]:
-        out = source.new_zeros(resized(source.shape, dim, at_least(0, "dim_size", groups)), dtype=torch.float64)
-        with suppress(DeviceFault, InvalidArgument):  # The call below raises it again, in terms of the whole.
-            for values, targets in zip(source.chunk(parts, dim), index.chunk(parts, axis), strict=True):
-                atomic_scatter("sum", values.double(), targets, dim=dim, out=out, combine=True)
-            return out
-    return _plain_sum(source.double(), index, dim, groups)
+_double_sum = partial(_add_up, "sum", torch.float64)
 
 
 def _sum(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
     """A running sum in float stalls after 2^24 equal terms. Only the GPU's sum accepts that, as PyTorch's does."""
     if source.is_cuda:
-        return _plain_sum(source, index, dim, groups)
+        return _add_up("sum", source.dtype, source, index, dim, groups)
     return _double_sum(source, index, dim, groups).to(source.dtype)
 
 
@@ -97,14 +87,54 @@ def _log_softmax(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor
     return _less(shifted, norms, index, dim).masked_fill_(along(index < 0, source, dim), -torch.inf)
 
 
+def _product(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
+    """Logs in double carry 29 bits more than the result needs, and unlike factors cannot overflow in any order."""
+    sizes = _add_up("sum_of_logs", torch.float64, source, index, dim, groups).exp_().float()
+    negatives = _add_up("sum", torch.int32, source.view(torch.int32) >> 31, index, dim, groups)
+    return torch.where(negatives % 2 == 0, sizes, -sizes)
+
+
+def _variance(source: Tensor, index: Tensor, dim: int, groups: int, correction: int) -> Tensor:
+    """In double, from the deviations from the float that is nearest to the mean."""
+    members = counts(index, source, dim, groups)
+    means = _double_sum(source, index, dim, groups).div_(members)
+    centres = means.float()
+    squares = _add_up("sum_of_squares", torch.float64, _less(source, centres, index, dim), index, dim, groups)
+    squares.addcmul_(means.sub_(centres).square_(), members, value=-1).clamp_(min=0)
+    return squares.div_((members - correction).clamp_(min=1))
+
+
+def extremum(operation: str, source: Tensor, index: Tensor, dim: int, out: Tensor, arg: Tensor) -> None:
+    """The arg shows which groups are empty, which spares the pass that would mark the others."""
+    worst = (-1 if operation == "max" else 1) * torch.inf
+    if not source.is_floating_point():
+        worst = torch.iinfo(source.dtype).min if operation == "max" else torch.iinfo(source.dtype).max
+    arrays = {"source": source, "new_out": out.fill_(worst), "new_arg": arg, "combine": 1}
+    run_atomically(place_of_tensor(source), operation, index, dim, arrays)
+    out.masked_fill_(arg == source.shape[dim], 0)
+
+
 _SUMS: dict[str, Reduce] = {"sum": _sum, "mean": _mean}
 _ALL = _SUMS | {"logsumexp": _logsumexp, "softmax": _softmax, "log_softmax": _log_softmax}
 
 
-def choose(operation: str, source: Tensor, index: Tensor) -> Reduce | None:
+def _of_floats(operation: str, correction: int) -> Reduce | None:
+    """For float32, since these lean on the spare digits of a double."""
+    if operation == "variance":
+        return lambda *arguments: _variance(*arguments, correction).float()
+    if operation == "stddev":
+        return lambda *arguments: _variance(*arguments, correction).sqrt_().float()
+    return _product if operation == "product" else None
+
+
+def choose(operation: str, source: Tensor, index: Tensor, correction: int) -> Reduce | None:
     """None if a grouping is quicker, or is needed for repeatable bits. A CPU's atomic scatter does repeat."""
     if not source.is_floating_point():
         return None
     if is_long_and_narrow(source, index):
-        return None if source.is_cuda and torch.are_deterministic_algorithms_enabled() else _ALL.get(operation)
+        if source.is_cuda and torch.are_deterministic_algorithms_enabled():
+            return None
+        if operation in _ALL or source.dtype != torch.float32 or correction not in (0, 1):
+            return _ALL.get(operation)
+        return _of_floats(operation, correction)
     return _SUMS.get(operation) if not source.is_cuda and _is_narrow(source, index) else None

@@ -7,6 +7,7 @@ from torch.autograd import forward_ad
 from .._errors import InvalidArgument
 
 Function: TypeAlias = Callable[..., Any]
+_PLAIN = {int, str, bool, float, type(None)}  # To ask whether one is a tensor takes several times as long.
 
 
 def _refuse_tangents(arguments: tuple[Any, ...]) -> None:
@@ -15,7 +16,7 @@ def _refuse_tangents(arguments: tuple[Any, ...]) -> None:
         raise NotImplementedError("vicinal has no forward-mode derivatives; use torch.autograd.grad")
 
 
-def _needs_dispatch(arguments: tuple[Any, ...]) -> bool:
+def needs_dispatch(arguments: tuple[Any, ...]) -> bool:
     if forward_ad._current_level >= 0:
         _refuse_tangents(arguments)
     if (
@@ -31,7 +32,7 @@ def _needs_dispatch(arguments: tuple[Any, ...]) -> bool:
             if argument.is_meta and not arguments[0].is_meta:
                 raise InvalidArgument(f"one tensor is on {arguments[0].device}, but another is on the meta device")
             needs |= argument.is_meta or argument.is_neg() or (argument.requires_grad and torch.is_grad_enabled())
-        elif issubclass(kind, torch.Tensor):
+        elif kind not in _PLAIN and issubclass(kind, torch.Tensor):
             needs = True
     return needs
 
@@ -49,7 +50,7 @@ def operator(
             registered.register_autograd(backward, setup_context=save)
 
         def call(*arguments: Any) -> Any:
-            return registered(*arguments) if _needs_dispatch(arguments) else function(*arguments)
+            return registered(*arguments) if needs_dispatch(arguments) else function(*arguments)
 
         return call
 

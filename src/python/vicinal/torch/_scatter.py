@@ -14,7 +14,9 @@ def size_from(grouping: Tensor, past_largest: int, remedy: str) -> int:
         raise CaptureError(
             f"this call cannot be captured, because the size of the result is known only on the device; pass {remedy}"
         )
-    return max(int(grouping.max()) + past_largest, 0) if grouping.numel() else 0
+    if grouping.numel() == 0:
+        return 0
+    return max(int(grouping if grouping.numel() == 1 else grouping.max()) + past_largest, 0)
 
 
 def _with_three_axes(source: Tensor, index: Tensor, dim: int) -> tuple[Tensor, Tensor]:

@@ -40,6 +40,11 @@ def _shared_offsets(index: Tensor, by: str, dim: int, source: Tensor, size: int)
     return index.flatten() if dim < index.ndim <= source.ndim and index.shape[dim] == size + 1 else None
 
 
+def _divided(values: Tensor, counts: Tensor) -> Tensor:
+    """A 16-bit float cannot hold the counts."""
+    return (values.to(torch.promote_types(values.dtype, torch.float32)) / counts).to(values.dtype)
+
+
 def _fake(source: Tensor, index: Tensor, operation: str, by: str, dim: int, size: int, correction: int) -> Tensor:
     return source.new_empty(source.shape if "softmax" in operation else resized(source.shape, dim, size))
 
@@ -82,12 +87,18 @@ def scatter_op(source: Tensor, index: Tensor, operation: str, by: str, dim: int,
         return out
     index, extent = _compact(index, dim), source.shape[dim]
     if operation in ("gather", "share"):
+        if (offsets := _shared_offsets(index, by, dim, source, extent)) is not None:
+            if operation == "share":
+                source = _divided(source, _atomics.along(offsets.diff().clamp_(min=1), source, dim))
+            out = source.new_empty(resized(source.shape, dim, size))
+            run_by_segment(place_of_tensor(source), "gather", offsets, dim, {"source": source, "new_out": out})
+            return out
         if by == "offsets":
             plan = _grouped(index, by, dim, size, extent)
             return plan("gather", source) if operation == "gather" else plan.backward("mean", source)
-        shares = source if operation == "gather" else (source / _atomics.counts(index, source, dim, extent))
+        shares = source if operation == "gather" else _divided(source, _atomics.counts(index, source, dim, extent))
         return atomic_scatter("gather", shares, index, dim=dim)
-    if by == "index" and (reduce := _atomics.choose(operation, source, index)):
+    if by == "index" and (reduce := _atomics.choose(operation, source, index, correction)):
         return reduce(source, index, dim, size)
     return _grouped(index, by, dim, extent, size)(operation, source, correction=correction)  # type: ignore[arg-type]
 
@@ -126,7 +137,7 @@ def scatter_extremum_op(
     if (offsets := _shared_offsets(index, by, dim, source, size)) is not None:
         run_by_segment(place_of_tensor(source), operation, offsets, dim, {"source": source, "out": out, "arg": arg})
     elif by == "index" and _atomics.is_long_and_narrow(source, index):
-        atomic_scatter(operation, source, index, dim=dim, out=out, arg=arg)
+        _atomics.extremum(operation, source, index, dim, out, arg)
     else:
         _grouped(index, by, dim, source.shape[dim], size)(operation, source, out=out, arg=arg)
     return out, arg

@@ -2,6 +2,7 @@
 
 from torch import Tensor
 
+from . import _direct
 from ._common import Groups, by_index, extremum_into, last_axis, operation_of, reduce_into, values_into, written
 
 
@@ -36,6 +37,8 @@ def segment_coo(
 
 
 def gather_coo(src: Tensor, index: Tensor, out: Tensor | None = None) -> Tensor:
+    if (result := _direct.gather_coo(src, index, out)) is not None:
+        return result
     return written(Groups(index, "index", last_axis("index", index), index.shape[-1])("gather", src), out)
 
 
