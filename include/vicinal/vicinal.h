@@ -279,6 +279,7 @@ typedef struct {
   double ratio;
   vicinal_array counts, starts, seed;
   vicinal_array indices, distances, offsets, size; /* The outputs. */
+  int64_t plain_product;
 } vicinal_sampling;
 
 vicinal_result vicinal_sample_farthest(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_points* points,

@@ -72,6 +72,16 @@ def planned_calls() -> Iterator[tuple[str, Call]]:
     yield "harmonics/gradients/f32/8", partial(vicinal.Harmonics(8).with_gradients, x, out=(values, gradients))
 
 
+def segment_calls(source: torch.Tensor, index: torch.Tensor, groups: int) -> dict[str, Call]:
+    offsets, calls = torch.searchsorted(index, torch.arange(groups + 1)), dict[str, Call]()
+    for f in "segment_sum", "segment_mean", "segment_max":
+        calls[f"{f}_coo"] = partial(getattr(torch_scatter, f"{f}_coo"), source, index, dim_size=groups)
+        calls[f"{f}_csr"] = partial(getattr(torch_scatter, f"{f}_csr"), source, offsets)
+    calls["gather_coo"] = partial(torch_scatter.gather_coo, source[:groups], index)
+    calls["gather_csr"] = partial(torch_scatter.gather_csr, source[:groups], offsets)
+    return calls
+
+
 def compatible_calls() -> Iterator[tuple[str, dict[str, Call]]]:
     for systems, size, side, cutoff in BATCHES:
         x, y = side * torch.rand(2, systems * size, 3)
@@ -88,14 +98,12 @@ def compatible_calls() -> Iterator[tuple[str, dict[str, Call]]]:
     for name, entries, features, groups in SOURCES:
         source = torch.randn(entries, features)
         for order, index in indices(entries, groups):
-            names = "scatter_add", "scatter_max", "scatter_softmax"
             calls: dict[str, Call] = {
-                f: partial(getattr(torch_scatter, f), source, index, 0, dim_size=groups) for f in names
+                f"scatter_{f}": partial(getattr(torch_scatter, f"scatter_{f}"), source, index, 0, dim_size=groups)
+                for f in ("add", "mean", "mul", "max", "std", "logsumexp", "softmax", "log_softmax")
             }
             if order != "random":
-                calls["segment_csr"] = partial(
-                    torch_scatter.segment_csr, source, torch.searchsorted(index, torch.arange(groups + 1))
-                )
+                calls |= segment_calls(source, index, groups)
             calls["torch's scatter_add_"] = partial(add_in_torch, source, index, groups)
             yield f"{name} {order}", calls
     for l_max in 3, 8, 16:

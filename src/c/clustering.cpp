@@ -39,7 +39,8 @@ vicinal_result vicinal_sample_farthest(const vicinal_queue* queue, vicinal_plan*
         const SamplingOptions options{
             c::count_from(in(given.counts, "counts"), given.count, given.count == 0 && given.ratio != 0),
             given.ratio != 0 ? std::optional(given.ratio) : std::nullopt,
-            c::count_from(in(given.starts, "starts"), given.start, given.start == 0), in(given.seed, "seed")};
+            c::count_from(in(given.starts, "starts"), given.start, given.start == 0), in(given.seed, "seed"),
+            given.plain_product != 0};
         sample(exec, c::points_from(in, points), c::cells_from(in, cell), options,
                SampleList{in(given.indices, "indices"), in(given.distances, "distances"), in(given.offsets, "offsets"),
                           in(given.size, "size")});

@@ -171,7 +171,7 @@ type, bind(c) :: vicinal_trim_options
 end type
 
 type, bind(c) :: vicinal_sampling
-  integer(c_size_t) :: struct_size = 648
+  integer(c_size_t) :: struct_size = 656
   integer(c_int64_t) :: count = 0
   integer(c_int64_t) :: start = 0
   real(c_double) :: ratio = 0
@@ -182,6 +182,7 @@ type, bind(c) :: vicinal_sampling
   type(vicinal_array) :: distances = vicinal_array()
   type(vicinal_array) :: offsets = vicinal_array()
   type(vicinal_array) :: size = vicinal_array()
+  integer(c_int64_t) :: plain_product = 0
 end type
 
 type, bind(c) :: vicinal_grid

@@ -97,9 +97,17 @@ struct JoinBoxes {
   }
 };
 
-struct ClearDoubles {
-  double* values;
-  VICINAL_INLINE void operator()(std::int64_t k) const { values[k] = 0; }
+struct ClearForest {
+  BoxForest forest;
+  std::int64_t slots;
+
+  VICINAL_INLINE void operator()(std::int64_t k) const {
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      if (k < slots) forest.along[a][k] = 0;
+      if (k < forest.all_boxes) forest.low[a][k] = forest.high[a][k] = 0;
+    }
+  }
 };
 
 Tiling check_tiling(const GeometryInput& input) {
@@ -115,7 +123,7 @@ Tiling check_tiling(const GeometryInput& input) {
 
 template <class Exec>
 void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput& input, std::int64_t most_rows,
-                 int copies) {
+                 int copies, bool one_merge) {
   constexpr TreeShape shape = TreeShape::of(is_cuda<Exec>);
   const Queue<Exec> queue{exec};
   const SystemRanges& ranges = forest.ranges;
@@ -136,7 +144,8 @@ void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput&
   sort.task_bits = shape.tile_bits;
   launch_lanes(queue, "vicinal::trees::sort", sort.tasks(input.two_sets), SortTiles{sort});
   sort.task_bits = short_bits + 1;
-  for (int bits = shape.tile_bits; 1 << bits < most; ++bits) {
+  if (one_merge) launch_lanes(queue, "vicinal::trees::merge", input.systems, MergeSystems{sort});
+  for (int bits = shape.tile_bits; !one_merge && 1 << bits < most; ++bits) {
     launch_lanes(queue, "vicinal::trees::merge", sort.tasks(input.two_sets), MergeTiles{sort, bits});
   }
 
@@ -154,15 +163,11 @@ void prepare_forest(const Exec& exec, const BoxForest& forest) {
   warm_up_this_file(exec);
   // Packs reach past what a run writes. Their lanes are masked, but should hold numbers.
   const std::int64_t slots = forest.along[1] - forest.along[0];
-  for (int a = 0; a < 3; ++a) {
-    launch(Queue<Exec>{exec}, "vicinal::trees::clear", slots, ClearDoubles{forest.along[a]});
-    launch(Queue<Exec>{exec}, "vicinal::trees::clear", forest.all_boxes, ClearDoubles{forest.low[a]});
-    launch(Queue<Exec>{exec}, "vicinal::trees::clear", forest.all_boxes, ClearDoubles{forest.high[a]});
-  }
+  launch(Queue<Exec>{exec}, "vicinal::trees::clear", std::max(slots, forest.all_boxes), ClearForest{forest, slots});
 }
 
-#define VICINAL_INSTANTIATE(Exec)                                                                    \
-  template void grow_forest(const Exec&, const BoxForest&, const GeometryInput&, std::int64_t, int); \
+#define VICINAL_INSTANTIATE(Exec)                                                                          \
+  template void grow_forest(const Exec&, const BoxForest&, const GeometryInput&, std::int64_t, int, bool); \
   template void prepare_forest(const Exec&, const BoxForest&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 

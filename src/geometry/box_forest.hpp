@@ -166,9 +166,11 @@ Tiling check_tiling(const GeometryInput& input);
 
 /// Enqueues the checks and the sorts of all points and queries, and the growing of the trees. Of the copies of one
 /// point, only the `copies` with the lowest indices can be found; the others keep their slots, but stand at infinity.
+/// With `one_merge`, which is not for two sets, one task merges all tiles of a system, which spares launches but is
+/// slow for a large one.
 template <class Exec>
 void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput& input, std::int64_t most_rows,
-                 int copies);
+                 int copies, bool one_merge = false);
 
 /// For a plan's constructor.
 template <class Exec>

@@ -224,4 +224,26 @@ struct MergeTiles : CurveSort {
   }
 };
 
+/// Does all passes of MergeTiles for the points, with a task for each system.
+struct MergeSystems : CurveSort {
+  template <class Lanes>
+  using Scratch = NoScratch;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t system, NoScratch& /*scratch*/) const {
+    if (ranges.state->failed != 0) return;
+    const Set& set = sets[0];
+    const int first = set.first[system], size = set.first[system + 1] - first;
+    const int share = (1 << task_bits) / Lanes::threads;
+    const CurveOrder order(set.input, first, size, set.wrapped);
+    for (int bits = tile_bits<Lanes>; std::int64_t{1} << bits < size; ++bits) {
+      for (std::int64_t part = 0; part < size; part += 1 << task_bits) {
+        const int mine = static_cast<int>(part) + share * Lanes::thread();
+        merge_runs(set.runs(order, bits), set.runs(order, bits + 1), size, bits, mine, mine + share, order);
+      }
+      Lanes::sync();
+    }
+  }
+};
+
 }  // namespace vicinal::detail

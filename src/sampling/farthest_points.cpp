@@ -22,6 +22,11 @@ int way_bits_for(bool warp, std::int64_t points, std::int64_t systems) {
   return bits;
 }
 
+/// On average. One warp then samples each system, and may as well sort it.
+bool has_small_systems(const GeometryInput& input) {
+  return input.points.most_live <= std::int64_t{input.systems} << 7;
+}
+
 struct Memory {
   BoxForest forest;
   GapMemory gaps;
@@ -64,7 +69,9 @@ Request check_request(const Device& device, const SamplingOptions& options, cons
                         by_system(device, "seed", options.seed, input.systems),
                         options.ratio.value_or(-1),
                         is_given(options.seed),
-                        set.batched() && options.count.array.extent[0] == 1};
+                        set.batched() && options.count.array.extent[0] == 1,
+                        options.plain_product && !set.positions.array.wide(),
+                        options.plain_product ? 0 : 0x1p-50};
   const std::int64_t count = request.count.on_host, start = request.start.on_host;
   if (count < 0 || (count > set.most_live && !(set.batched() && set.most_live == 0))) {
     refuse("count is ", count, ", but must lie between 0 and the ", set.most_live, " points");
@@ -152,7 +159,7 @@ void CompiledSampling<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSamp
   forest.way_bits = sampling::way_bits_for(is_cuda<Exec>, input.points.most_live, input.systems);
   const Queue<Exec> queue{exec};
   if (in_space) {
-    grow_forest(exec, forest, input, INT64_MAX, INT32_MAX);
+    grow_forest(exec, forest, input, INT64_MAX, INT32_MAX, is_cuda<Exec> && sampling::has_small_systems(input));
   } else {
     sampling::begin_features(queue, forest.ranges, input.points, memory.gaps.by_slot);
   }

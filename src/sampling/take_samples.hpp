@@ -21,9 +21,14 @@ struct Request {
   double ratio = -1;  ///< Negative if there is a count.
   bool seeded = false;
   bool passes_over_empty = false;
+  bool in_floats = false;  ///< How the ratio is applied.
+  double slack = 0;
 
   VICINAL_INLINE std::int64_t samples(int system, int points) const {
-    if (ratio >= 0) return static_cast<std::int64_t>(Kokkos::ceil(ratio * points * (1 - 0x1p-50)));
+    if (ratio >= 0) {
+      const double product = in_floats ? static_cast<float>(ratio) * static_cast<float>(points) : ratio * points;
+      return Kokkos::min<std::int64_t>(static_cast<std::int64_t>(Kokkos::ceil(product * (1 - slack))), points);
+    }
     return points == 0 && passes_over_empty ? Kokkos::min(count[system], std::int64_t{0}) : count[system];
   }
 

@@ -3,16 +3,17 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
+#include "cache_hints.hpp"
 #include "thread_crew.hpp"
 
-// The crews with which a GPU reduces segments, whose entries lie in order and are read once.
+// The crews with which a GPU reduces segments, whose entries lie in order.
 namespace vicinal::detail::scatter {
 
 /// For rows of features, in a source and an output that both take whole packs.
 template <class Lanes, int N>
-class PackCrew : public ThreadCrew<Lanes, N, true> {
+class PackCrew : public ThreadCrew<Lanes, N, row_loads_in_flight> {
  public:
-  using ThreadCrew<Lanes, N, true>::ThreadCrew;
+  using ThreadCrew<Lanes, N, row_loads_in_flight>::ThreadCrew;
 
   template <class Value, class Make>
   VICINAL_INLINE void write(Role role, const Group& group, const Make& make) const {

@@ -49,15 +49,17 @@ struct ReduceSegments {
   int share_bits;
   bool second;
 
+  VICINAL_INLINE Position items() const { return second ? job.segments.cells : job.segments.blocks; }
+  std::int64_t tasks() const { return tiling.tasks(items()); }
+
   template <class Lanes>
   KOKKOS_INLINE_FUNCTION void run(std::int64_t task, NoScratch& /*scratch*/) const {
-    const Position items = second ? job.segments.cells : job.segments.blocks;
-    tiling.each_tile<Lanes>(task, items, [&](Position item, Position tile) VICINAL_HOT { take<Lanes>(item, tile); });
+    tiling.each_tile<Lanes>(task, items(), [&](Position item, Position tile) VICINAL_HOT { take<Lanes>(item, tile); });
   }
 
- private:
+  /// Unless it is 0, the address `stand_in` takes the place of the output's.
   template <class Lanes>
-  VICINAL_INLINE void take(Position item, Position tile) const {
+  VICINAL_INLINE void take(Position item, Position tile, std::intptr_t stand_in = 0) const {
     const Segments& segments = job.segments;
     const Position number = second ? job.owners[item] : item;
     if (number >= segments.blocks) return;
@@ -71,7 +73,8 @@ struct ReduceSegments {
       block = {block.first, block.end, 0, 0, false};
     }
 
-    const Crew<Lanes> crew(job.layout, {segments.length}, tile, tiling.column_bits);
+    Crew<Lanes> crew(job.layout, {segments.length}, tile, tiling.column_bits);
+    if (stand_in != 0) crew.relocate(output, stand_in);
     const auto piece_of = [&](Position k) VICINAL_HOT {
       const Group group = block.valid ? segments.group(k) : Group{k, 0, k, 0, 0};
       return second ? segments.piece(item, group) : Piece{group, 0, 1, 0, group.size};
@@ -91,6 +94,7 @@ struct ReduceSegments {
     merge_tree(job, crew, Teams<Lanes>::one(tiling.column_bits), item - piece.number, piece, arrivals);
   }
 
+ private:
   template <class Lanes>
   VICINAL_INLINE void claim_cells(const SegmentBlock& block, Position number, Position tile, Position* arrivals) const {
     const CellRange owned = job.segments.cells_that_begin(block.start, block.length);

@@ -6,6 +6,7 @@
 #include "arguments.hpp"
 #include "bits.hpp"
 #include "gather_words.hpp"
+#include "hold_rows.hpp"
 #include "operations/extremum.hpp"
 #include "operations/sum.hpp"
 #include "pack_crews.hpp"
@@ -131,20 +132,26 @@ struct SegmentCall {
     const Survey none{segments, status, memory.counts, nullptr, 0};
     const Survey early{segments, status, memory.counts, verdict, Survey::tasks_for(offsets.groups, traits.warp)};
 
-    const auto launch_with = [&]<template <class> class Crew>() {
-      const auto pass = [&](const char* label, const Survey& survey, Position items, bool second) {
-        return launch_surveyed(exec, label, survey, tiling.tasks(items),
-                               ReduceSegments<Op, Crew>{job, tiling, share_bits(false), second});
+    const auto both_passes = [&](const auto& kernel_for) {
+      const auto pass = [&](const char* label, const Survey& survey, const auto& kernel) {
+        return launch_surveyed(exec, label, survey, kernel.tasks(), kernel);
       };
       const bool surveys = verdict != nullptr && !Op::can_overflow;
-      if (pass("vicinal::segment_reduction::blocks", surveys ? early : none, segments.blocks, false)) return true;
-      return segments.cells > 1 && pass("vicinal::segment_reduction::cells", none, segments.cells, true);
+      if (pass("vicinal::segment_reduction::blocks", surveys ? early : none, kernel_for(false))) return true;
+      return segments.cells > 1 && pass("vicinal::segment_reduction::cells", none, kernel_for(true));
+    };
+    const auto launch_with = [&]<template <class> class Crew>() {
+      return both_passes([&](bool second) { return ReduceSegments<Op, Crew>{job, tiling, share_bits(false), second}; });
     };
     if constexpr (runs_on_host<Exec>) {
       return tiling.packed ? launch_with.template operator()<RowCrew>() : launch_with.template operator()<RunCrew>();
     } else {
       using Crews = GpuCrews<pack_size<typename Op::Value>>;
-      if (tiling.packed) return launch_with.template operator()<Crews::template Packed>();
+      if (tiling.packed) {
+        using Rows = ReduceSegments<Op, Crews::template Packed>;
+        return both_passes(
+            [&](bool second) { return HoldRows<Rows>({job, tiling, share_bits(false), second}, traits.threads); });
+      }
       if (!tiling.across && lies_in_aligned_runs(layout.operand[input], traits.pack_size))
         return launch_with.template operator()<Crews::template Run>();
       return launch_with.template operator()<Crews::template Single>();

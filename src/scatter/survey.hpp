@@ -54,14 +54,14 @@ struct Survey {
 template <class Kernel>
 struct SurveyFirst {
   template <class Lanes>
-  using Scratch = NoScratch;
+  using Scratch = typename Kernel::template Scratch<Lanes>;
   static constexpr int resident = Kernel::resident;
 
   Survey survey;
   Kernel kernel;
 
   template <class Lanes>
-  KOKKOS_INLINE_FUNCTION void run(std::int64_t task, NoScratch& scratch) const {
+  KOKKOS_INLINE_FUNCTION void run(std::int64_t task, Scratch<Lanes>& scratch) const {
     if (task < survey.tasks) return survey.run<Lanes>(static_cast<Position>(task));
     kernel.template run<Lanes>(task - survey.tasks, scratch);
   }

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 
-#include "cache_hints.hpp"
 #include "features.hpp"
 #include "operations/operation.hpp"
 #include "pieces.hpp"
@@ -49,12 +48,11 @@ struct Teams {
   }
 };
 
-/// For GPUs: each thread holds N neighbouring features, which it moves as one pack. With `Once`, the cache is told
-/// that the values will not be read again.
-template <class Lanes, int N, bool Once = false>
+/// For GPUs: each thread holds N neighbouring features, which it moves as one pack.
+template <class Lanes, int N, int Loads = loads_in_flight(N)>
 class ThreadCrew : public FewFeatures<N> {
  public:
-  static constexpr int together = loads_in_flight(N);
+  static constexpr int together = Loads;
 
   VICINAL_INLINE ThreadCrew(const Layout& layout, Order order, std::int64_t tile, int column_bits)
       : FewFeatures<N>(layout, ((tile << column_bits) + (Lanes::thread() & ((1 << column_bits) - 1))) * N),
@@ -122,10 +120,7 @@ class ThreadCrew : public FewFeatures<N> {
                            Value (&values)[together][N]) const {
     with_stored<Value>(operand.storage, [&]<class Stored>(Stored) {
       Pack<Stored, N> packs[together];
-      each_load([&](int u) {
-        char* const address = line + entries[u] * operand.along;
-        packs[u] = Once ? load_once<Pack<Stored, N>>(address) : object_at<Pack<Stored, N>>(address);
-      });
+      each_load([&](int u) { packs[u] = object_at<Pack<Stored, N>>(line + entries[u] * operand.along); });
       each_load([&](int u) { this->each_slot([&](int slot) { values[u][slot] = packs[u].at[slot]; }); });
     });
   }

@@ -45,6 +45,12 @@ inline constexpr int vector_ways = 8;
 /// The loads that each thread of a GPU keeps in flight.
 VICINAL_INLINE constexpr int loads_in_flight(int values_a_load) { return values_a_load == 1 ? 8 : 4; }
 
+/// The same for the rows of segments, and how many such warps fit on a multiprocessor.
+inline constexpr int row_loads_in_flight = 8, row_resident = 20;
+
+/// The results that each of those may hold back. They are taken from the cache that holds the loads in flight.
+inline constexpr int held_bytes = 6 << 10;
+
 /// The members that a thread of a GPU should take of an average piece, as a power of two. With more there is less to
 /// merge, but a team's stores then fill less of a sector.
 constexpr int share_bits(bool spreads) { return spreads ? 3 : 4; }

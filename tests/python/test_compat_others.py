@@ -106,6 +106,23 @@ def test_fps(device):
     assert len({tc.fps(x, ratio=0.1).item() for _ in range(30)}) > 2
 
 
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+def test_fps_rounds_its_counts_as_the_original(device, dtype):
+    sizes = torch.arange(151, device=device)
+    batch = sizes.repeat_interleave(sizes)
+    x = torch.rand(len(batch), 3, dtype=dtype, device=device)
+    for ratio in 0, 0.07, 0.3, 0.6, 1:
+        expected = (sizes.to(dtype) * x.new_tensor(ratio)).ceil().long()
+        assert torch.equal(batch[tc.fps(x, batch, ratio)].bincount(minlength=151), expected)
+        assert [len(tc.fps(x[:n], ratio=ratio)) for n in (50, 100)] == expected[[50, 100]].tolist()
+
+
+def test_fps_of_a_large_system_among_many_small(device):
+    x, sizes = torch.rand(5700, 3, device=device), torch.tensor([3] * 200 + [4500] + [3] * 200, device=device)
+    together = tc.fps(x, torch.repeat_interleave(sizes), 0.25, random_start=False)
+    assert torch.equal(together[200:-200], 600 + tc.fps(x[600:5100], ratio=0.25, random_start=False))
+
+
 def test_grid_graclus_and_walks(device):
     pos = torch.tensor([[0.0, 0], [11, 9], [2, 8], [2, 2], [8, 3]], device=device)
     assert tc.grid_cluster(pos, pos.new_tensor([5, 5])).tolist() == [0, 5, 3, 0, 1]

@@ -1,5 +1,6 @@
 """Against loops that follow torch_scatter's documented results."""
 
+import contextlib
 import itertools
 import math
 
@@ -133,6 +134,9 @@ def test_sizes_types_and_uncovered_entries(device):
     assert ts.scatter_mean(src, index).tolist() == [7, 0, 150]
     assert ts.scatter(src, index, reduce="max").dtype == torch.uint8
     assert ts.scatter_add(src[:0], index[:0]).shape == (0,)
+    with contextlib.suppress(vicinal.DeviceFault):  # Whether or not it raises, no later call may.
+        ts.scatter_mean(torch.ones(3, 0, device=device), index, 0, dim_size=1)
+    assert ts.gather_coo(src.float(), index).tolist() == [7, 7, 200]
     assert ts.gather_csr(src[:1], index.new_tensor([1, 2]), torch.ones_like(src)).tolist() == [1, 200, 1]
     with pytest.raises(ValueError, match="reduce is 'mul'"):
         ts.segment_csr(src, index, reduce="mul")

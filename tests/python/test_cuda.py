@@ -111,6 +111,22 @@ def test_segments_on_several_streams_share_a_plan():
     assert all(torch.equal(result, totals[indptr].diff(dim=0)) for indptr, result in results)
 
 
+@pytest.mark.parametrize(
+    ("features", "dtype"), [(64, torch.float32), (12, torch.float32), (8, torch.float16), (6, torch.int64)]
+)
+def test_segments_of_many_rows(features, dtype):
+    """So many that the first tasks hold their results back, with crowded and empty groups among those."""
+    sizes = torch.randint(40, (1 << 19,), device="cuda")
+    sizes[5000:6000], sizes[[77, 90_000]] = 0, 30_000
+    index = torch.repeat_interleave(sizes)
+    src = torch.randint(-1, 2, (len(index), features), device="cuda", dtype=dtype)
+    indptr = torch.cat([sizes.new_zeros(1), sizes.cumsum(0)])
+    sums = src.new_zeros(len(sizes), features).index_add_(0, index, src)
+    assert torch.equal(ts.segment_csr(src, indptr, torch.full_like(sums, 9)), sums)
+    assert all(map(torch.equal, ts.segment_max_csr(src, indptr), ts.segment_max_coo(src, index, dim_size=len(sizes))))
+    assert torch.equal(ts.gather_csr(sums, indptr), sums[index])
+
+
 def test_a_long_scattered_sum_replays():
     src, index = (
         torch.randint(-9, 9, (1 << 22,), device="cuda").float(),

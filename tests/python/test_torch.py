@@ -67,6 +67,17 @@ def test_long_narrow_floats_keep_the_accuracy_and_range_of_a_plan(device, operat
     assert result[99_999] == {"product": -42, "variance": 25, "stddev": 5}[operation]
 
 
+@pytest.mark.parametrize(
+    "operation", ["sum", "mean", "product", "stddev", "max", "logsumexp", "softmax", "log_softmax"]
+)
+def test_a_long_narrow_index_is_checked_and_leaves_no_fault_behind(device, operation):
+    source, index = torch.ones(1 << 21, device=device), torch.zeros(1 << 21, dtype=torch.int64, device=device)
+    index[777] = 5
+    with pytest.raises(vicinal.DeviceFault, match="entry 777"):
+        vt.scatter(operation, source, index, 5)
+    assert vt.gather(source, index[:2]).tolist() == [1, 1]
+
+
 @pytest.mark.parametrize("dtype", [torch.float16, torch.bfloat16])
 def test_the_gradient_of_a_mean_counts_past_the_range_of_16_bits(device, dtype):
     source, index = torch.ones(70_001, dtype=dtype, device=device, requires_grad=True), torch.zeros(70_001).long()
@@ -201,10 +212,10 @@ def test_opcheck(device):
         ),
         (ops.verlet, y, cell, 200, *periodic, None, None, verlet._key),
         (ops.knn, y, None, cell, 2, *periodic, None, None, None, False, None, "euclidean"),
-        (ops.farthest_points, y, cell, None, *periodic, None, None, None, 3, None, None, None, seed),
+        (ops.farthest_points, y, cell, None, *periodic, None, None, None, 3, None, None, None, seed, False),
         (ops.grid_cluster, y, cell[0, :1], None, None, None, None, True),
         (ops.greedy_matching, *edges, None, seed),
-        (ops.random_walks, *edges, offsets, 2, 1.0, 1.0, seed),
+        (ops.random_walks, *edges, offsets, 2, True, 1.0, 1.0, seed),
     ):
         assert set(torch.library.opcheck(op, tuple(arguments)).values()) == {"SUCCESS"}
 

@@ -32,6 +32,9 @@ struct SamplingOptions {
 
   /// In place of `start`: one integer, from which each system draws its own start.
   Count seed = {};
+
+  /// Takes the product with `ratio` as the type of the positions gives it, as torch_cluster does.
+  bool plain_product = false;
 };
 
 /// The samples of all systems, laid end to end, each system's in the order in which they were chosen. Unused entries

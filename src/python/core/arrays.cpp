@@ -1,11 +1,14 @@
-// Reads arrays through their attributes. DLPack would take several microseconds for each, and may wait for a stream.
+// Reads arrays in place. `__dlpack__` would take several microseconds for each, and may wait for a stream.
 
 #include "arrays.hpp"
 
 #include <algorithm>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <utility>
+
+#include "dlpack.hpp"
 
 namespace vicinal::python {
 namespace {
@@ -98,11 +101,32 @@ void announce_write(nb::handle tensor, const char* name) {
   increment_version(tensor);
 }
 
-Located from_torch(nb::handle tensor, nb::handle data_ptr, const char* name, Access access) {
+/// None for what the attributes must explain: an unusual type or device, or a tensor without memory of its own.
+std::optional<Located> from_description(const nb::dlpack::dltensor& tensor, const char* name) {
+  constexpr nb::dlpack::dtype half{2, 16, 1}, brain_float{4, 16, 1};
+  constexpr std::pair<nb::dlpack::dtype, std::int32_t> types[] = {{nb::dtype<float>(), VICINAL_FLOAT32},
+                                                                  {nb::dtype<std::int64_t>(), VICINAL_INT64},
+                                                                  {nb::dtype<double>(), VICINAL_FLOAT64},
+                                                                  {nb::dtype<std::int32_t>(), VICINAL_INT32},
+                                                                  {half, VICINAL_FLOAT16},
+                                                                  {brain_float, VICINAL_BFLOAT16}};
+  const auto* const type = std::ranges::find(types, tensor.dtype, [](const auto& pair) { return pair.first; });
+  const bool on_gpu = tensor.device.device_type == nb::device::cuda::value;
+  const bool on_host = tensor.device.device_type == nb::device::cpu::value;
+  if (type == std::end(types) || !(on_gpu || on_host) || tensor.data == nullptr || tensor.strides == nullptr) return {};
+  Located found;
+  if (on_gpu) found.device = tensor.device.device_id;
+  found.array.data = static_cast<char*>(tensor.data) + tensor.byte_offset;
+  found.array.type = type->second;
+  set_rank(found.array, tensor.ndim, name);
+  for (int r = 0; r < tensor.ndim; ++r) set_axis(found.array, r, tensor.shape[r], tensor.strides[r], 1, name);
+  return found;
+}
+
+Located from_attributes(nb::handle tensor, const char* name) {
   static const nb::handle is_cuda = interned("is_cuda"), is_cpu = interned("is_cpu"),
-                          get_device = interned("get_device");
-  static const nb::handle dtype = interned("dtype"), shape = interned("shape"), stride = interned("stride"),
-                          is_neg = interned("is_neg");
+                          get_device = interned("get_device"), data_ptr = interned("data_ptr");
+  static const nb::handle dtype = interned("dtype"), shape = interned("shape"), stride = interned("stride");
   Located found;
   if (nb::cast<bool>(tensor.attr(is_cuda))) {
     found.device = nb::cast<std::int32_t>(tensor.attr(get_device)());
@@ -110,12 +134,19 @@ Located from_torch(nb::handle tensor, nb::handle data_ptr, const char* name, Acc
     refuse(std::string(name) + " is on " + nb::str(nb::getattr(tensor, "device")).c_str() +
            ", but must be on the CPU or on CUDA");
   }
-  if (nb::cast<bool>(tensor.attr(is_neg)())) refuse(std::string(name) + " is lazily negated; pass its resolve_neg()");
-  if (access == Access::write) announce_write(tensor, name);
-  found.array.data = PyLong_AsVoidPtr(data_ptr().ptr());
+  found.array.data = PyLong_AsVoidPtr(tensor.attr(data_ptr)().ptr());
   found.array.type = type_of(nb::getattr(tensor, dtype), name);
   set_axes(found.array, nb::getattr(tensor, shape), tensor.attr(stride)(), 1, name);
   return found;
+}
+
+Located from_torch(nb::handle tensor, const char* name, Access access) {
+  static const nb::handle is_neg = interned("is_neg");
+  if (nb::cast<bool>(tensor.attr(is_neg)())) refuse(std::string(name) + " is lazily negated; pass its resolve_neg()");
+  if (access == Access::write) announce_write(tensor, name);
+  const auto description = described(tensor);
+  const auto found = description ? from_description(*description, name) : std::nullopt;
+  return found ? *found : from_attributes(tensor, name);
 }
 
 Located from_cupy(nb::handle array, const char* name) {
@@ -131,7 +162,7 @@ Located from_cupy(nb::handle array, const char* name) {
 Located locate(nb::handle object, const char* name, Access access) {
   static const nb::handle data_ptr = interned("data_ptr"), cupy_method = interned("reduced_view");
   const nb::handle type = object.type();
-  if (nb::hasattr(type, data_ptr)) return from_torch(object, nb::getattr(object, data_ptr), name, access);
+  if (nb::hasattr(type, data_ptr)) return from_torch(object, name, access);
   if (nb::hasattr(type, cupy_method)) return from_cupy(object, name);
   if (PyObject_CheckBuffer(object.ptr()) != 0) return from_buffer(object, name, access);
   refuse(std::string(name) + " is a " + Py_TYPE(object.ptr())->tp_name +

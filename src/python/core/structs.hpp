@@ -58,9 +58,9 @@ VICINAL_FIELDS(vicinal_knn_options, VICINAL_INT(k), VICINAL_INT(include_self), V
                VICINAL_REAL(max_distance));
 VICINAL_FIELDS(vicinal_verlet_options, VICINAL_REAL(cutoff), VICINAL_REAL(skin), VICINAL_INT(half),
                VICINAL_INT(include_self), VICINAL_INT(rebuild));
-VICINAL_FIELDS(vicinal_sampling, VICINAL_INT(count), VICINAL_INT(start), VICINAL_REAL(ratio), VICINAL_IN(counts),
-               VICINAL_IN(starts), VICINAL_IN(seed), VICINAL_OUT(indices), VICINAL_OUT(distances),
-               VICINAL_OUT(offsets));
+VICINAL_FIELDS(vicinal_sampling, VICINAL_INT(count), VICINAL_INT(start), VICINAL_REAL(ratio),
+               VICINAL_INT(plain_product), VICINAL_IN(counts), VICINAL_IN(starts), VICINAL_IN(seed),
+               VICINAL_OUT(indices), VICINAL_OUT(distances), VICINAL_OUT(offsets));
 VICINAL_FIELDS(vicinal_grid, VICINAL_IN(voxel_sizes), VICINAL_IN(start), VICINAL_IN(end), VICINAL_INT(compact),
                VICINAL_OUT(ids));
 VICINAL_FIELDS(vicinal_matching, VICINAL_IN(i), VICINAL_IN(j), VICINAL_IN(weights), VICINAL_IN(seed),

@@ -24,11 +24,21 @@ class FarthestPointSampling(Planned):
     """Always takes next the point that is farthest from all samples so far, and keeps its scratch for the next call.
 
     Each system gets `count` samples or ceil(ratio * n), and begins with its point `start` or one drawn from `seed`.
-    `count` and `start` may be arrays with a number for each system, and `seed` an array of one.
+    `count` and `start` may be arrays with a number for each system, and `seed` an array of one. With `plain_product`,
+    ratio * n is taken as the type of the points gives it, even if that is just above the whole number that was meant.
     """
 
-    def __init__(self, count: Any = None, *, ratio: float | None = None, start: Any = None, seed: Any = None) -> None:
+    def __init__(
+        self,
+        count: Any = None,
+        *,
+        ratio: float | None = None,
+        start: Any = None,
+        seed: Any = None,
+        plain_product: bool = False,
+    ) -> None:
         super().__init__()
+        self.plain_product = plain_product
         self.count, self.ratio, self.start, self.seed = count, ratio, start, seed
 
     def __call__(self, points: Any, cell: Any = None, pbc: Any = None, *, out: Samples | None = None) -> Samples:
@@ -37,7 +47,7 @@ class FarthestPointSampling(Planned):
             raise InvalidArgument("pass either count or ratio")
         geometry = Geometry(points, None, cell, pbc)
         place = geometry.place
-        request = {"ratio": self.ratio, "seed": place.integer(self.seed)}
+        request = {"ratio": self.ratio, "plain_product": int(self.plain_product), "seed": place.integer(self.seed)}
         for name, value in ("count", self.count), ("start", self.start):
             request[name if isinstance(value, Integral) else name + "s"] = place.array(value)
         samples = out or self._new_samples(geometry)
@@ -55,7 +65,7 @@ class FarthestPointSampling(Planned):
         if isinstance(self.count, Integral):
             most = min(most, at_least(0, "count", int(self.count)) * geometry.systems)
         elif self.ratio is not None and 0 <= self.ratio <= 1:
-            most = min(most, math.ceil(self.ratio * most) + geometry.systems - 1)
+            most = min(most, math.ceil(self.ratio * most * (1 + 1e-6 * self.plain_product)) + geometry.systems - 1)
         empty = geometry.place.empty
         return Samples(empty((most,), "int64"), empty((most,), geometry.dtype), empty((geometry.systems + 1,), "int64"))
 
@@ -69,7 +79,9 @@ def farthest_points(
     ratio: float | None = None,
     start: Any = None,
     seed: Any = None,
+    plain_product: bool = False,
     out: Samples | None = None,
 ) -> Samples:
     """One call of a FarthestPointSampling."""
-    return FarthestPointSampling(count, ratio=ratio, start=start, seed=seed)(points, cell, pbc, out=out)
+    sampling = FarthestPointSampling(count, ratio=ratio, start=start, seed=seed, plain_product=plain_product)
+    return sampling(points, cell, pbc, out=out)

@@ -214,9 +214,13 @@ def grouped(index: Array, dim_size: int | None, dim: int, sorted: bool, offsets:
     return plan
 
 
-def run_atomically(place: Place, operation: str, index: Array, dim: int, arrays: dict[str, Any]) -> None:
-    grouping = {"index": index, "axis": dim}
-    run_on_spare_plan(place, Kind.ATOMIC_SCATTER, _core.Plan.scatter_atomically, _NUMBERS[operation], grouping, arrays)
+def run_atomically(
+    place: Place, operation: str, index: Array, dim: int, arrays: dict[str, Any], again: bool = False
+) -> None:
+    """`again` says that an earlier call has checked this index against as many groups, so this one need not wait."""
+    grouping, method = {"index": index, "axis": dim}, _core.Plan.scatter_atomically
+    checked = method if again else None
+    run_on_spare_plan(place, Kind.ATOMIC_SCATTER, method, _NUMBERS[operation], grouping, arrays, checked=checked)
 
 
 def run_by_segment(place: Place, operation: str, offsets: Array, dim: int, arrays: dict[str, Any]) -> None:

@@ -18,7 +18,7 @@ _TYPES = torch.float32, torch.float64, torch.int32, torch.int64
 
 
 def _is_narrow(source: Tensor, index: Tensor) -> bool:
-    return source.dtype in _TYPES and source.numel() < 16 * index.numel()
+    return source.dtype in _TYPES and 0 < source.numel() < 16 * index.numel()
 
 
 def is_long_and_narrow(source: Tensor, index: Tensor) -> bool:
@@ -32,15 +32,19 @@ def along(per_entry: Tensor, like: Tensor, dim: int) -> Tensor:
     return per_entry.view(*leading, *per_entry.shape, *(1,) * (like.ndim - per_entry.ndim - len(leading)))
 
 
-def counts(index: Tensor, like: Tensor, dim: int, groups: int) -> Tensor:
+def counts(index: Tensor, like: Tensor, dim: int, groups: int, again: bool = False) -> Tensor:
     """An empty group counts as 1."""
     ones = index.new_ones((), dtype=torch.int32).expand(index.shape)
-    return along(atomic_scatter("sum", ones, index, groups, dim=dim if index.ndim > 1 else 0), like, dim).clamp_(min=1)
+    sizes = _add_up("sum", torch.int32, ones, index, dim if index.ndim > 1 else 0, groups, again)
+    return along(sizes, like, dim).clamp_(min=1)
 
 
-def _add_up(operation: str, dtype: torch.dtype, source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
+def _add_up(
+    operation: str, dtype: torch.dtype, source: Tensor, index: Tensor, dim: int, groups: int, again: bool = True
+) -> Tensor:
+    """Only the first pass over an index has to wait for its faults."""
     out = source.new_empty(*resized(source.shape, dim, at_least(0, "dim_size", groups)), dtype=dtype)
-    run_atomically(place_of_tensor(source), operation, index, dim, {"source": source, "new_out": out})
+    run_atomically(place_of_tensor(source), operation, index, dim, {"source": source, "new_out": out}, again)
     return out
 
 
@@ -50,12 +54,13 @@ _double_sum = partial(_add_up, "sum", torch.float64)
 def _sum(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
     """A running sum in float stalls after 2^24 equal terms. Only the GPU's sum accepts that, as PyTorch's does."""
     if source.is_cuda:
-        return _add_up("sum", source.dtype, source, index, dim, groups)
-    return _double_sum(source, index, dim, groups).to(source.dtype)
+        return _add_up("sum", source.dtype, source, index, dim, groups, again=False)
+    return _double_sum(source, index, dim, groups, again=False).to(source.dtype)
 
 
 def _mean(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
-    return _double_sum(source, index, dim, groups).div_(counts(index, source, dim, groups)).to(source.dtype)
+    sums = _double_sum(source, index, dim, groups, again=False)
+    return sums.div_(counts(index, source, dim, groups, again=True)).to(source.dtype)
 
 
 def _largest(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
@@ -63,8 +68,14 @@ def _largest(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
     return atomic_scatter("max", source, index, dim=dim, out=largest, combine=True)
 
 
+def _gather_again(like: Tensor, by_group: Tensor, index: Tensor, dim: int) -> Tensor:
+    out = like.new_empty(*like.shape)
+    run_atomically(place_of_tensor(like), "gather", index, dim, {"source": by_group, "new_out": out}, again=True)
+    return out
+
+
 def _less(source: Tensor, by_group: Tensor, index: Tensor, dim: int) -> Tensor:
-    by_entry = atomic_scatter("gather", by_group, index, dim=dim)
+    by_entry = _gather_again(source, by_group, index, dim)
     return torch.sub(source, by_entry, out=by_entry)
 
 
@@ -77,7 +88,7 @@ def _logsumexp(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
 def _softmax(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
     terms = _less(source, _largest(source, index, dim, groups), index, dim).exp_()
     totals = _double_sum(terms, index, dim, groups).to(source.dtype)
-    terms.div_(atomic_scatter("gather", totals, index, dim=dim))
+    terms.div_(_gather_again(terms, totals, index, dim))
     return terms.masked_fill_(along(index < 0, source, dim), 0)
 
 
@@ -89,15 +100,16 @@ def _log_softmax(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor
 
 def _product(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
     """Logs in double carry 29 bits more than the result needs, and unlike factors cannot overflow in any order."""
-    sizes = _add_up("sum_of_logs", torch.float64, source, index, dim, groups).exp_().float()
+    sizes = _add_up("sum_of_logs", torch.float64, source, index, dim, groups, again=False).exp_().float()
     negatives = _add_up("sum", torch.int32, source.view(torch.int32) >> 31, index, dim, groups)
     return torch.where(negatives % 2 == 0, sizes, -sizes)
 
 
 def _variance(source: Tensor, index: Tensor, dim: int, groups: int, correction: int) -> Tensor:
     """In double, from the deviations from the float that is nearest to the mean."""
-    members = counts(index, source, dim, groups)
-    means = _double_sum(source, index, dim, groups).div_(members)
+    sums = _double_sum(source, index, dim, groups, again=False)
+    members = counts(index, source, dim, groups, again=True)
+    means = sums.div_(members)
     centres = means.float()
     squares = _add_up("sum_of_squares", torch.float64, _less(source, centres, index, dim), index, dim, groups)
     squares.addcmul_(means.sub_(centres).square_(), members, value=-1).clamp_(min=0)

@@ -16,14 +16,19 @@ def _refuse_tangents(arguments: tuple[Any, ...]) -> None:
         raise NotImplementedError("vicinal has no forward-mode derivatives; use torch.autograd.grad")
 
 
-def needs_dispatch(arguments: tuple[Any, ...]) -> bool:
-    if forward_ad._current_level >= 0:
-        _refuse_tangents(arguments)
-    if (
+def is_intercepted() -> bool:
+    """Whether something watches all calls of PyTorch."""
+    return bool(
         torch.compiler.is_compiling()
         or torch._C._len_torch_dispatch_stack()
         or torch._C._are_functorch_transforms_active()
-    ):
+    )
+
+
+def _needs_dispatch(arguments: tuple[Any, ...]) -> bool:
+    if forward_ad._current_level >= 0:
+        _refuse_tangents(arguments)
+    if is_intercepted():
         return True
     needs = False
     for argument in arguments:
@@ -50,7 +55,7 @@ def operator(
             registered.register_autograd(backward, setup_context=save)
 
         def call(*arguments: Any) -> Any:
-            return registered(*arguments) if needs_dispatch(arguments) else function(*arguments)
+            return registered(*arguments) if _needs_dispatch(arguments) else function(*arguments)
 
         return call
 
@@ -71,6 +76,8 @@ def on_device_of(like: torch.Tensor, values: Any, dtype: Any = None) -> torch.Te
         if values.device == like.device or values.is_cuda or not is_capturing(like):
             return values.to(like.device)
         dtype = values.dtype
+    elif isinstance(values, (int, float)):
+        return torch.full((), values, dtype=dtype, device=like.device)
     elif not is_capturing(like):
         return torch.tensor(values, dtype=dtype, device=like.device)
     # A capture allows no copy from the host.

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 
 from .. import _clustering
+from .._errors import at_least
 from .._geometry import Points
 from .._knn import knn_neighbors
 from .._lists import Edges, NeighborList, Quantity
@@ -156,13 +157,13 @@ def farthest_points_op(
     ratio: float | None,
     start: int | None,
     seed: Tensor | None,
+    plain_product: bool,
 ) -> Tensor:
     points = Points(positions, batch, batch_size, offsets)
     out = None if capacity is None else Samples(_indices(positions, capacity))
     flags = pbc if periodic is None else periodic
-    return farthest_points(
-        points, count if counts is None else counts, cell, flags, ratio=ratio, start=start, seed=seed, out=out
-    ).indices
+    options: dict[str, Any] = {"ratio": ratio, "start": start, "seed": seed, "plain_product": plain_product}
+    return farthest_points(points, count if counts is None else counts, cell, flags, **options, out=out).indices
 
 
 @operator(lambda positions, *_: _indices(positions, positions.shape[0]))
@@ -184,12 +185,19 @@ def greedy_matching_op(i: Tensor, j: Tensor, nodes: int, weights: Tensor | None,
 
 
 @operator(
-    lambda i, j, nodes, starts, length, *_: (
+    lambda i, j, nodes, starts, length, with_edges, *_: (
         _indices(i, starts.shape[0], length + 1),
-        _indices(i, starts.shape[0], length),
+        _indices(i, starts.shape[0], length if with_edges else 0),
     )
 )
 def random_walks_op(
-    i: Tensor, j: Tensor, nodes: int, starts: Tensor, length: int, p: float, q: float, seed: Tensor
+    i: Tensor, j: Tensor, nodes: int, starts: Tensor, length: int, with_edges: bool, p: float, q: float, seed: Tensor
 ) -> tuple[Tensor, Tensor]:
-    return _clustering.random_walks(i, j, nodes, starts, length, p=p, q=q, seed=seed)
+    def table(width: int) -> Tensor:
+        """A GPU's threads take the same step of many walks at once, and so write columns far more quickly than rows."""
+        return _indices(i, width, len(starts)).t() if i.is_cuda else _indices(i, len(starts), width)
+
+    visited, edges = table(at_least(0, "length", length) + 1), table(length if with_edges else 0)
+    out = visited, edges if with_edges else None
+    _clustering.random_walks(i, j, nodes, starts, length, p=p, q=q, seed=seed, out=out)
+    return visited.contiguous(), edges.contiguous()

@@ -238,7 +238,7 @@ def farthest_points(
     counts = (None, count) if isinstance(count, Tensor) else (count, None)
     seed = positions.new_full((1,), seed, dtype=torch.int64) if isinstance(seed, int) else seed
     systems = inputs.pbc, inputs.periodic, inputs.batch, None, inputs.batch_size
-    return farthest_points_op(positions, cell, capacity, *systems, *counts, ratio, start, seed)
+    return farthest_points_op(positions, cell, capacity, *systems, *counts, ratio, start, seed, False)
 
 
 def grid_cluster(points: Any, size: Any, *, start: Any = None, end: Any = None, compact: bool = False) -> Tensor:

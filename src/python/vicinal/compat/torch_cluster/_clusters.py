@@ -22,7 +22,16 @@ def _count_nodes(num_nodes: int | None, *indices: Tensor) -> int:
     if num_nodes is not None:
         return num_nodes
     need_eager(indices[0], "num_nodes")
-    return max((int(index.max()) for index in indices if index.numel()), default=-1) + 1
+    largest = [index.max() for index in indices if index.numel()]
+    return int(torch.stack(largest).max()) + 1 if largest else 0
+
+
+def _sizes(src: Tensor, batch: Tensor | None, offsets: Tensor | None, systems: int) -> Tensor:
+    if batch is not None:
+        offsets = torch.searchsorted(
+            batch.contiguous(), torch.arange(systems + 1, device=batch.device, dtype=batch.dtype)
+        )
+    return src.new_full((1,), src.shape[0], dtype=torch.int64) if offsets is None else offsets.diff()
 
 
 def fps(
@@ -38,29 +47,24 @@ def fps(
     ratio = 0.5 if ratio is None else ratio
     if not isinstance(ratio, Tensor) and not 0 <= ratio <= 1:
         raise InvalidArgument(f"ratio is {ratio}, but must lie between 0 and 1")
-    counts = count = capacity = None
-    if ptr is None and batch is None and not isinstance(ratio, Tensor) and not torch.compiler.is_compiling():
-        capacity = count = math.ceil(np.float32(n) * np.float32(ratio) if points.dtype == torch.float32 else n * ratio)
-        offsets = None
+    offsets = None if ptr is None else on_device_of(src, ptr)
+    if offsets is None and batch is not None:
+        systems = batch_size = count_systems(batch_size, batch)
     else:
-        if ptr is None and batch is not None:
-            batch_size = count_systems(batch_size, batch)
-            offsets = torch.searchsorted(
-                batch.contiguous(), torch.arange(batch_size + 1, device=batch.device, dtype=batch.dtype)
-            )
-        else:
-            batch, offsets = (
-                None,
-                torch.arange(2, device=src.device) * n if ptr is None else on_device_of(src, ptr),
-            )
-        # The product is rounded as the original rounds it.
-        shares = floats(on_device_of(src, ratio)) if isinstance(ratio, Tensor) else points.new_full((), ratio)
-        counts = (offsets.diff().to(shares.dtype) * shares).ceil().long()
-        if is_capturing(src):
-            capacity = n if isinstance(ratio, Tensor) else min(n, math.ceil(ratio * n * (1 + 1e-6)) + counts.shape[0])
-    systems = (None, offsets, None) if batch is None else (batch, None, batch_size)
-    seed = _seed(src) if random_start else None
-    return farthest_points_op(points, None, capacity, [False] * 3, None, *systems, count, counts, None, None, seed)
+        batch, batch_size, systems = None, None, 1 if offsets is None else offsets.shape[0] - 1
+
+    counts = capacity = None
+    if isinstance(ratio, Tensor):
+        shares = floats(on_device_of(src, ratio))
+        counts = (_sizes(src, batch, offsets, systems).to(shares.dtype) * shares).ceil().long()
+        ratio, capacity = None, n if is_capturing(src) else None
+    elif batch is None and offsets is None and not torch.compiler.is_compiling():
+        product = np.float32(n) * np.float32(ratio) if points.dtype == torch.float32 else n * ratio
+        capacity = min(math.ceil(product), n)
+    elif is_capturing(src):
+        capacity = min(n, math.ceil(ratio * n * (1 + 1e-6)) + systems)
+    request = None, counts, None if ratio is None else float(ratio), None, _seed(src) if random_start else None
+    return farthest_points_op(points, None, capacity, [False] * 3, None, batch, offsets, batch_size, *request, True)
 
 
 def grid_cluster(pos: Tensor, size: Tensor, start: Tensor | None = None, end: Tensor | None = None) -> Tensor:
@@ -98,7 +102,7 @@ def random_walk(
     if coalesced:
         order = torch.argsort(row.long() * nodes + col)
         row, col = row[order], col[order]
-    walks = random_walks_op(row, col, nodes, start, walk_length, float(p), float(q), _seed(row))
+    walks = random_walks_op(row, col, nodes, start, walk_length, return_edge_indices, float(p), float(q), _seed(row))
     return walks if return_edge_indices else walks[0]
 
 

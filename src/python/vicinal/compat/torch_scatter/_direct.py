@@ -8,18 +8,36 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.autograd import forward_ad
 
 from ..._errors import InvalidArgument
 from ..._places import place_of_tensor
 from ..._scatter import run_atomically, run_by_segment
-from ...torch._operators import needs_dispatch
+from ...torch._operators import is_intercepted
 from ...torch._scatter import size_from
 
 
+def _applies(src: Tensor, grouping: Tensor, out: Tensor | None) -> bool:
+    """The library itself refuses odd types and devices, and an `out` that needs a gradient."""
+    return (
+        not is_intercepted()
+        and type(src) is Tensor is type(grouping)
+        and (out is None or type(out) is Tensor)
+        and not (src.requires_grad and torch.is_grad_enabled())
+        and forward_ad._current_level < 0
+        and grouping.ndim == 1
+    )
+
+
+def _new(src: Tensor, rows: int) -> Tensor:
+    _, *rest = src.shape or (0,)
+    return src.new_empty(rows, *rest)
+
+
 def reduce_csr(operation: str, src: Tensor, indptr: Tensor, out: Tensor | None) -> Any:
-    if needs_dispatch((src, indptr, out)) or indptr.ndim != 1 or not (groups := indptr.shape[0] - 1) > 0:
+    if not _applies(src, indptr, out) or (groups := indptr.numel() - 1) < 1:
         return None
-    result = src.new_empty(groups, *src.shape[1:]) if out is None else out
+    result = _new(src, groups) if out is None else out
     arrays = {"source": src, "new_out" if out is None else "out": result}
     if has_arg := operation in ("min", "max"):
         arrays["new_arg"] = torch.empty_like(result, dtype=torch.int64, memory_format=torch.contiguous_format)
@@ -31,10 +49,10 @@ def reduce_csr(operation: str, src: Tensor, indptr: Tensor, out: Tensor | None) 
 
 
 def gather_csr(src: Tensor, indptr: Tensor, out: Tensor | None) -> Tensor | None:
-    if needs_dispatch((src, indptr, out)) or indptr.ndim != 1:
+    if not _applies(src, indptr, out):
         return None
     if out is None:
-        out = src.new_empty(size_from(indptr[-1:], 0, "out"), *src.shape[1:])
+        out = _new(src, size_from(indptr[-1:], 0, "out"))
         operation, arrays = "gather", {"source": src, "new_out": out}
     else:
         operation, arrays = "gather_covered", {"source": src, "out": out}
@@ -46,9 +64,9 @@ def gather_csr(src: Tensor, indptr: Tensor, out: Tensor | None) -> Tensor | None
 
 
 def gather_coo(src: Tensor, index: Tensor, out: Tensor | None) -> Tensor | None:
-    if needs_dispatch((src, index, out)) or index.ndim != 1:
+    if not _applies(src, index, out):
         return None
-    result = src.new_empty(index.shape[0], *src.shape[1:]) if out is None else out
+    result = _new(src, index.numel()) if out is None else out
     arrays = {"source": src, "new_out" if out is None else "out": result}
     try:
         run_atomically(place_of_tensor(src), "gather", index, 0, arrays)
