@@ -97,9 +97,13 @@ __global__ __launch_bounds__(32 * pool_block_warps) void on_pools(const __grid_c
 #endif
 }
 
+/// A later GPU runs the same code, but may have less shared memory.
+inline bool has_pools(const Kokkos::Cuda& exec) { return exec.cuda_device_prop().major == 9; }
+
 /// Once for each device, before a launch.
 template <class Kernel>
 void allow_pools(const Kokkos::Cuda& exec) {
+  if (!has_pools(exec)) return;
   check_cuda(cudaSetDevice(exec.cuda_device()), "choosing the device");
   check_cuda(cudaFuncSetAttribute(on_pools<Kernel>, cudaFuncAttributeMaxDynamicSharedMemorySize, pool_block_bytes),
              "asking for shared memory");
@@ -110,6 +114,7 @@ void allow_pools(const Kokkos::Cuda& exec) {
 /// false, having done nothing, if no pool fits on the device.
 template <class Kernel>
 bool launch_pools(const Kokkos::Cuda& exec, const char* label, std::int64_t tasks, const Kernel& kernel) {
+  if (!has_pools(exec)) return false;
   const unsigned blocks = kernel.table().blocks();
   cudaLaunchAttribute cluster = {};
   cluster.id = cudaLaunchAttributeClusterDimension;

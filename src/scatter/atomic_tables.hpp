@@ -81,6 +81,7 @@ bool try_tables(const Kokkos::Cuda& exec, const char* label, const Box& box, con
     results *= out.extent[r];
     span += (out.extent[r] - 1) * out.stride[r];
   }
+  if (results == 0) return false;
   const TabledLines lines = TabledLines::for_span(span);
   const PoolTable table(lines.table_bytes(span));
   if (!tables_pay(elements, results, span / table.bytes())) return false;

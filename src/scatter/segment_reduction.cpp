@@ -220,7 +220,7 @@ bool CompiledSegmentReduction<Exec>::gather(const Exec& exec, const Plan<Exec, C
   const std::array values = {out, source};
   const std::array<Strides, most_tracks> tracks = {strides_of(out), strides_beside_axis(frame, source),
                                                    numbering(frame, 0, 1)};
-  Box box{};
+  scatter::Box box{};
   box.pack = 1;
   if (!arguments.none_of(Side::entries))
     box = box_of({frame, tracks, is_cuda<Exec>, pack_of(out.storage), values, true});

@@ -117,6 +117,10 @@ def test_fps_rounds_its_counts_as_the_original(device, dtype):
         assert [len(tc.fps(x[:n], ratio=ratio)) for n in (50, 100)] == expected[[50, 100]].tolist()
 
 
+def test_fps_takes_a_ratio_from_numpy():
+    assert len(tc.fps(torch.rand(100, 3).double(), ratio=np.float32(0.07))) == 8
+
+
 def test_fps_of_a_large_system_among_many_small(device):
     x, sizes = torch.rand(5700, 3, device=device), torch.tensor([3] * 200 + [4500] + [3] * 200, device=device)
     together = tc.fps(x, torch.repeat_interleave(sizes), 0.25, random_start=False)

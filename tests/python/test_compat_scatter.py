@@ -117,6 +117,31 @@ def test_segments_and_gathers_write_any_out(device):
         saved.sum().backward()
 
 
+def test_gather_csr_names_the_offsets_that_fall(device):
+    with pytest.raises(vicinal.DeviceFault, match="group 2"):
+        ts.gather_csr(torch.ones(3, device=device), torch.tensor([0, 3, 4, 2], device=device))
+
+
+def test_nothing_but_padding_gives_no_groups(device):
+    index = torch.full((1 << 22,), -1, device=device)
+    assert ts.scatter_add(index.float(), index).shape == (0,)
+
+
+def test_a_refusal_keeps_the_spare_plan(device, monkeypatch):
+    src, indptr = torch.ones(3, dtype=torch.uint8, device=device), torch.tensor([0, 3], device=device)
+    ts.segment_csr(src, indptr)
+    monkeypatch.setattr(vicinal._core.Plan, "__init__", None)
+    assert ts.segment_csr(src, indptr).tolist() == [3]
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_trace_is_refused():
+    indptr = torch.tensor([0, 1])
+    for function in ts.segment_csr, ts.gather_coo, ts.scatter_sum:
+        with pytest.raises(NotImplementedError, match="TorchScript"):
+            torch.jit.trace(function, (torch.ones(2), indptr))
+
+
 def test_complex_values(device):
     src = torch.randn(2, 5, dtype=torch.complex128, device=device, requires_grad=True)
     index = torch.tensor([0, 2, 0, 2, 2], device=device)

@@ -59,10 +59,11 @@ def test_long_narrow_floats_keep_the_accuracy_and_range_of_a_plan(device, operat
     source[:4], index[:4] = torch.tensor([torch.inf, -0.0, torch.nan, torch.nan]), torch.tensor([2, 3, 4, -1])
     # Any sizeable part of these overflows or underflows a double.
     source[4:204], index[4:204] = torch.tensor([-1e30, 1e-30]).repeat_interleave(100), 5
+    source[207:210], index[207:210] = torch.tensor([3e38, 3e38, -3e38]), 100_000
     source[204:207], index[204:207] = torch.tensor([2.0, -3, 7]), 99_999
     for correction in 0, 1:
-        expected = vicinal.scatter(operation, source, index, 100_001, correction=correction)
-        result = vt.scatter(operation, source, index, 100_001, correction=correction)
+        expected = vicinal.scatter(operation, source, index, 100_002, correction=correction)
+        result = vt.scatter(operation, source, index, 100_002, correction=correction)
         assert_close(result, expected, rtol=4e-7, atol=0, equal_nan=True)
     assert result[99_999] == {"product": -42, "variance": 25, "stddev": 5}[operation]
 

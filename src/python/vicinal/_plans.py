@@ -86,10 +86,12 @@ def run_on_spare_plan(place: Place, kind: Kind, method: Any, *arguments: Any, ch
             _gpu(place)
         # Not in the framework's memory, which may be a pool that is not meant to hold anything for long.
         plan = _core.Plan(kind, {}, place.device, place.stream, None)
-    if checked:
-        checked(plan, place.stream, *arguments)
-    else:
-        method(plan, place.stream, *arguments)
+    try:
+        (checked or method)(plan, place.stream, *arguments)
+    except InvalidArgument:  # Which leaves the plan as it was.
+        idle.append(plan)
+        raise
+    if not checked:
         plan.check(place.stream)
     idle.append(plan)
 

@@ -99,7 +99,7 @@ def _log_softmax(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor
 
 
 def _product(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
-    """Logs in double carry 29 bits more than the result needs, and unlike factors cannot overflow in any order."""
+    """Logs cannot overflow in any order. Each of n factors adds a relative error of at most 2^-53 sum(|log x|)."""
     sizes = _add_up("sum_of_logs", torch.float64, source, index, dim, groups, again=False).exp_().float()
     negatives = _add_up("sum", torch.int32, source.view(torch.int32) >> 31, index, dim, groups)
     return torch.where(negatives % 2 == 0, sizes, -sizes)
@@ -111,7 +111,8 @@ def _variance(source: Tensor, index: Tensor, dim: int, groups: int, correction: 
     members = counts(index, source, dim, groups, again=True)
     means = sums.div_(members)
     centres = means.float()
-    squares = _add_up("sum_of_squares", torch.float64, _less(source, centres, index, dim), index, dim, groups)
+    halves = _gather_again(source, centres / 2, index, dim).sub_(source, alpha=0.5)  # Whole ones could overflow.
+    squares = _add_up("sum_of_squares", torch.float64, halves, index, dim, groups).mul_(4)
     squares.addcmul_(means.sub_(centres).square_(), members, value=-1).clamp_(min=0)
     return squares.div_((members - correction).clamp_(min=1))
 

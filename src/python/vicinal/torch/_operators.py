@@ -22,6 +22,7 @@ def is_intercepted() -> bool:
         torch.compiler.is_compiling()
         or torch._C._len_torch_dispatch_stack()
         or torch._C._are_functorch_transforms_active()
+        or torch._C._is_tracing()
     )
 
 
@@ -29,6 +30,8 @@ def _needs_dispatch(arguments: tuple[Any, ...]) -> bool:
     if forward_ad._current_level >= 0:
         _refuse_tangents(arguments)
     if is_intercepted():
+        if not torch.compiler.is_compiling() and torch._C._is_tracing():
+            raise NotImplementedError("vicinal does not support TorchScript; use torch.compile")
         return True
     needs = False
     for argument in arguments:

@@ -44,7 +44,7 @@ def fps(
 ) -> Tensor:
     """ceil(ratio * n) points of each example, each the farthest from those before it."""
     points, n = points_of(src), src.shape[0]
-    ratio = 0.5 if ratio is None else ratio
+    ratio = 0.5 if ratio is None else ratio if isinstance(ratio, Tensor) else float(ratio)
     if not isinstance(ratio, Tensor) and not 0 <= ratio <= 1:
         raise InvalidArgument(f"ratio is {ratio}, but must lie between 0 and 1")
     offsets = None if ptr is None else on_device_of(src, ptr)
@@ -63,7 +63,7 @@ def fps(
         capacity = min(math.ceil(product), n)
     elif is_capturing(src):
         capacity = min(n, math.ceil(ratio * n * (1 + 1e-6)) + systems)
-    request = None, counts, None if ratio is None else float(ratio), None, _seed(src) if random_start else None
+    request = None, counts, ratio, None, _seed(src) if random_start else None
     return farthest_points_op(points, None, capacity, [False] * 3, None, batch, offsets, batch_size, *request, True)
 
 

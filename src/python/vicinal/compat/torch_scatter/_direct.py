@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.autograd import forward_ad
 
-from ..._errors import InvalidArgument
+from ..._errors import DeviceFault, InvalidArgument
 from ..._places import place_of_tensor
 from ..._scatter import run_atomically, run_by_segment
 from ...torch._operators import is_intercepted
@@ -60,6 +60,10 @@ def gather_csr(src: Tensor, indptr: Tensor, out: Tensor | None) -> Tensor | None
         run_by_segment(place_of_tensor(src), operation, indptr, 0, arrays)
     except InvalidArgument:
         return None
+    except DeviceFault:
+        if operation == "gather":  # The last offset gave the length, but may itself be the wrong one.
+            return None
+        raise
     return out
 
 
