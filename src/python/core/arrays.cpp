@@ -142,7 +142,8 @@ Located from_attributes(nb::handle tensor, const char* name) {
 
 Located from_torch(nb::handle tensor, const char* name, Access access) {
   static const nb::handle is_neg = interned("is_neg");
-  if (nb::cast<bool>(tensor.attr(is_neg)())) refuse(std::string(name) + " is lazily negated; pass its resolve_neg()");
+  if (access != Access::write_new && nb::cast<bool>(tensor.attr(is_neg)()))
+    refuse(std::string(name) + " is lazily negated; pass its resolve_neg()");
   if (access == Access::write) announce_write(tensor, name);
   const auto description = described(tensor);
   const auto found = description ? from_description(*description, name) : std::nullopt;

@@ -14,7 +14,7 @@
 namespace vicinal::python {
 
 struct Field {
-  enum Kind { input, output, integer, real, matrix, flags };
+  enum Kind { input, output, new_output, integer, real, matrix, flags };
 
   const char* name;
   std::size_t offset;
@@ -74,11 +74,11 @@ VICINAL_FIELDS(vicinal_harmonics_arrays, VICINAL_INT(l_max), VICINAL_INT(solid),
                VICINAL_IN(lengths), VICINAL_OUT(values), VICINAL_OUT(gradients), VICINAL_OUT(hessians),
                VICINAL_IN(weights), VICINAL_OUT(sums), VICINAL_IN(values_gradient), VICINAL_IN(sums_gradient),
                VICINAL_OUT(vectors_gradient), VICINAL_OUT(weights_gradient));
-// A backward reads `out` and `arg`, under names of their own. Autograd need not hear of a write to a new array.
+// A backward reads `out` and `arg`, under names of their own.
 VICINAL_FIELDS(vicinal_scatter_arrays, VICINAL_IN(source), VICINAL_OUT(out), VICINAL_OUT(arg), VICINAL_INT(combine),
                VICINAL_INT(has_fill), VICINAL_REAL(fill), VICINAL_INT(population), VICINAL_IN(out_gradient),
-               VICINAL_OUT(source_gradient), Field{"new_out", offsetof(Self, out), Field::input},
-               Field{"new_arg", offsetof(Self, arg), Field::input},
+               VICINAL_OUT(source_gradient), Field{"new_out", offsetof(Self, out), Field::new_output},
+               Field{"new_arg", offsetof(Self, arg), Field::new_output},
                Field{"saved_out", offsetof(Self, out), Field::input},
                Field{"saved_arg", offsetof(Self, arg), Field::input});
 
@@ -92,6 +92,7 @@ inline void fill_field(char* base, const Field& field, nb::handle value, std::in
   switch (field.kind) {
     case Field::input: return store(borrow(value, field.name, Access::read, device));
     case Field::output: return store(borrow(value, field.name, Access::write, device));
+    case Field::new_output: return store(borrow(value, field.name, Access::write_new, device));
     case Field::integer: return convert(std::int64_t{}, "an integer");
     case Field::real: return convert(double{}, "a number");
     case Field::matrix: return convert(std::array<std::array<double, 3>, 3>{}, "3 rows of 3 numbers");

@@ -134,9 +134,9 @@ _ALL = _SUMS | {"logsumexp": _logsumexp, "softmax": _softmax, "log_softmax": _lo
 def _of_floats(operation: str, correction: int) -> Reduce | None:
     """For float32, since these lean on the spare digits of a double."""
     if operation == "variance":
-        return lambda *arguments: _variance(*arguments, correction).float()
+        return lambda x, index, dim, groups: _variance(x, index, dim, groups, correction).float()
     if operation == "stddev":
-        return lambda *arguments: _variance(*arguments, correction).sqrt_().float()
+        return lambda x, index, dim, groups: _variance(x, index, dim, groups, correction).sqrt_().float()
     return _product if operation == "product" else None
 
 

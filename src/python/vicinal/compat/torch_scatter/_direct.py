@@ -12,7 +12,7 @@ from torch.autograd import forward_ad
 
 from ..._errors import DeviceFault, InvalidArgument
 from ..._places import place_of_tensor
-from ..._scatter import run_atomically, run_by_segment
+from ..._scatter import Reduction, grouped, run_atomically, run_by_segment
 from ...torch._operators import is_intercepted
 from ...torch._scatter import size_from
 
@@ -30,8 +30,9 @@ def _applies(src: Tensor, grouping: Tensor, out: Tensor | None) -> bool:
 
 
 def _new(src: Tensor, rows: int) -> Tensor:
-    _, *rest = src.shape or (0,)
-    return src.new_empty(rows, *rest)
+    """The usual rank spares the slicing of a shape, which takes a microsecond."""
+    shape = src.shape
+    return src.new_empty(rows, shape[1]) if len(shape) == 2 else src.new_empty(rows, *shape[1:])
 
 
 def reduce_csr(operation: str, src: Tensor, indptr: Tensor, out: Tensor | None) -> Any:
@@ -46,6 +47,16 @@ def reduce_csr(operation: str, src: Tensor, indptr: Tensor, out: Tensor | None) 
     except InvalidArgument:
         return None
     return (result, arrays["new_arg"]) if has_arg else result
+
+
+def reduce_coo(operation: Reduction, src: Tensor, index: Tensor, out: Tensor | None, dim_size: int | None) -> Any:
+    """For a sum or a mean."""
+    if not _applies(src, index, out) or out is not None or type(dim_size) is not int or not src.is_floating_point():
+        return None
+    try:
+        return grouped(index, dim_size, 0, True, None, None)(operation, src)
+    except InvalidArgument:
+        return None
 
 
 def gather_csr(src: Tensor, indptr: Tensor, out: Tensor | None) -> Tensor | None:
