@@ -16,32 +16,34 @@ def _refuse_tangents(arguments: tuple[Any, ...]) -> None:
         raise NotImplementedError("vicinal has no forward-mode derivatives; use torch.autograd.grad")
 
 
-def is_intercepted() -> bool:
-    """Whether something watches all calls of PyTorch."""
-    return bool(
-        torch.compiler.is_compiling()
-        or torch._C._len_torch_dispatch_stack()
-        or torch._C._are_functorch_transforms_active()
-        or torch._C._is_tracing()
-    )
-
-
-def _needs_dispatch(arguments: tuple[Any, ...]) -> bool:
+def is_recorded(arguments: tuple[Any, ...]) -> bool:
+    """Whether autograd, a compiler, a mode or a subclass must see this call. Raises for those that cannot."""
     if forward_ad._current_level >= 0:
         _refuse_tangents(arguments)
-    if is_intercepted():
-        if not torch.compiler.is_compiling() and torch._C._is_tracing():
-            raise NotImplementedError("vicinal does not support TorchScript; use torch.compile")
+    if torch.compiler.is_compiling():
         return True
-    needs = False
+    if torch._C._is_tracing():
+        raise NotImplementedError("vicinal does not support TorchScript; use torch.compile")
     for argument in arguments:
         kind = type(argument)
         if kind is torch.Tensor:
+            if argument.requires_grad and torch.is_grad_enabled():
+                return True
+        elif kind not in _PLAIN and issubclass(kind, torch.Tensor):
+            return True
+    return bool(torch._C._len_torch_dispatch_stack() or torch._C._are_functorch_transforms_active())
+
+
+def _needs_dispatch(arguments: tuple[Any, ...]) -> bool:
+    """The dispatcher also serves the tensors that the library cannot read: meta and lazily negated ones."""
+    needs = is_recorded(arguments)
+    if needs and torch.compiler.is_compiling():
+        return True
+    for argument in arguments:
+        if type(argument) is torch.Tensor:
             if argument.is_meta and not arguments[0].is_meta:
                 raise InvalidArgument(f"one tensor is on {arguments[0].device}, but another is on the meta device")
-            needs |= argument.is_meta or argument.is_neg() or (argument.requires_grad and torch.is_grad_enabled())
-        elif kind not in _PLAIN and issubclass(kind, torch.Tensor):
-            needs = True
+            needs = needs or argument.is_meta or argument.is_neg()
     return needs
 
 

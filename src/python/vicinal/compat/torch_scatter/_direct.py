@@ -8,25 +8,17 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.autograd import forward_ad
 
 from ..._errors import DeviceFault, InvalidArgument
 from ..._places import place_of_tensor
 from ..._scatter import Reduction, grouped, run_atomically, run_by_segment
-from ...torch._operators import is_intercepted
+from ...torch._operators import is_recorded
 from ...torch._scatter import size_from
 
 
 def _applies(src: Tensor, grouping: Tensor, out: Tensor | None) -> bool:
-    """The library itself refuses odd types and devices, and an `out` that needs a gradient."""
-    return (
-        not is_intercepted()
-        and type(src) is Tensor is type(grouping)
-        and (out is None or type(out) is Tensor)
-        and not (src.requires_grad and torch.is_grad_enabled())
-        and forward_ad._current_level < 0
-        and grouping.ndim == 1
-    )
+    """The library itself refuses the types and devices that it cannot read."""
+    return grouping.ndim == 1 and not is_recorded((src, grouping, out))
 
 
 def _new(src: Tensor, rows: int) -> Tensor:
