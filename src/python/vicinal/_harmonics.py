@@ -132,7 +132,7 @@ class Harmonics:
         arrays["l_max"], arrays["solid"] = self.l_max, int(self.solid)
         arrays["normalization"] = _NORMALIZATIONS.index(self.normalization)
         arrays["y_is_polar"] = _POLAR_AXES.index(self.polar_axis)
-        run_on_spare_plan(place, Kind.HARMONICS, method, arrays)
+        run_on_spare_plan(place, Kind.HARMONICS, method, (arrays,))
 
 
 def spherical_harmonics(

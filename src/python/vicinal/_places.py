@@ -1,8 +1,8 @@
 """Where a call runs: the framework of its first array, with that array's device and the current stream."""
 
 import sys
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -113,14 +113,19 @@ _NUMPY = Place()
 _torch_place = lru_cache(256)(TorchPlace)
 
 
+@cache
+def _stream_getter() -> Callable[[int], int]:
+    """The public form makes a Stream object, which takes microseconds."""
+    torch = sys.modules["torch"]
+    return getattr(torch._C, "_cuda_getCurrentRawStream", lambda device: torch.cuda.current_stream(device).cuda_stream)
+
+
 def place_of_tensor(tensor: Array) -> Place:
     if not tensor.is_cuda:
         return _torch_place(HOST, 0, False)
-    torch, device = sys.modules["torch"], tensor.get_device()
-    # The public form makes a Stream object, which takes microseconds.
-    raw_stream = getattr(torch._C, "_cuda_getCurrentRawStream", None)
-    stream = raw_stream(device) if raw_stream else torch.cuda.current_stream(device).cuda_stream
-    return _torch_place(device, stream, stream != 0 and torch.cuda.is_current_stream_capturing())
+    device = tensor.get_device()
+    stream = _stream_getter()(device)
+    return _torch_place(device, stream, stream != 0 and sys.modules["torch"].cuda.is_current_stream_capturing())
 
 
 def place_of(array: Any) -> Place:

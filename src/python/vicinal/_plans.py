@@ -68,7 +68,7 @@ def finish(place: Place, plan: _core.Plan) -> None:
         plan.check(place.stream)
 
 
-def run_on_spare_plan(place: Place, kind: Kind, method: Any, *arguments: Any, checked: Any = None) -> None:
+def run_on_spare_plan(place: Place, kind: Kind, method: Any, arguments: tuple[Any, ...], checked: Any = None) -> None:
     """Calls a method of a plan that has no capacity, and so serves any call. `checked` is one that needs no check."""
     if place.capturing:
         if collector := _gpu(place).collectors.get(kind):

@@ -220,14 +220,14 @@ def run_atomically(
     """`again` says that an earlier call has checked this index against as many groups, so this one need not wait."""
     grouping, method = {"index": index, "axis": dim}, _core.Plan.scatter_atomically
     checked = method if again else None
-    run_on_spare_plan(place, Kind.ATOMIC_SCATTER, method, _NUMBERS[operation], grouping, arrays, checked=checked)
+    run_on_spare_plan(place, Kind.ATOMIC_SCATTER, method, (_NUMBERS[operation], grouping, arrays), checked)
 
 
 def run_by_segment(place: Place, operation: str, offsets: Array, dim: int, arrays: dict[str, Any]) -> None:
     """For one of BY_SEGMENT or a gather, with offsets of one axis."""
     grouping = {"offsets": offsets, "axis": dim}
     method, checked = _core.Plan.reduce_segments, _core.Plan.reduce_segments_checked
-    run_on_spare_plan(place, Kind.SEGMENT, method, _NUMBERS[operation], grouping, arrays, checked=checked)
+    run_on_spare_plan(place, Kind.SEGMENT, method, (_NUMBERS[operation], grouping, arrays), checked)
 
 
 def scatter(

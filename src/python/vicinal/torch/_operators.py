@@ -2,7 +2,10 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 import torch
+from torch import Tensor
+from torch._C import _are_functorch_transforms_active, _is_tracing, _len_torch_dispatch_stack
 from torch.autograd import forward_ad
+from torch.compiler import is_compiling
 
 from .._errors import InvalidArgument
 
@@ -12,7 +15,7 @@ _PLAIN = {int, str, bool, float, type(None)}  # To ask whether one is a tensor t
 
 def _refuse_tangents(arguments: tuple[Any, ...]) -> None:
     """A custom operator would drop them in silence."""
-    if any(isinstance(each, torch.Tensor) and forward_ad.unpack_dual(each).tangent is not None for each in arguments):
+    if any(isinstance(each, Tensor) and forward_ad.unpack_dual(each).tangent is not None for each in arguments):
         raise NotImplementedError("vicinal has no forward-mode derivatives; use torch.autograd.grad")
 
 
@@ -20,27 +23,27 @@ def is_recorded(arguments: tuple[Any, ...]) -> bool:
     """Whether autograd, a compiler, a mode or a subclass must see this call. Raises for those that cannot."""
     if forward_ad._current_level >= 0:
         _refuse_tangents(arguments)
-    if torch.compiler.is_compiling():
+    if is_compiling():
         return True
-    if torch._C._is_tracing():
+    if _is_tracing():
         raise NotImplementedError("vicinal does not support TorchScript; use torch.compile")
     for argument in arguments:
         kind = type(argument)
-        if kind is torch.Tensor:
+        if kind is Tensor:
             if argument.requires_grad and torch.is_grad_enabled():
                 return True
-        elif kind not in _PLAIN and issubclass(kind, torch.Tensor):
+        elif kind not in _PLAIN and issubclass(kind, Tensor):
             return True
-    return bool(torch._C._len_torch_dispatch_stack() or torch._C._are_functorch_transforms_active())
+    return bool(_len_torch_dispatch_stack() or _are_functorch_transforms_active())
 
 
 def _needs_dispatch(arguments: tuple[Any, ...]) -> bool:
     """The dispatcher also serves the tensors that the library cannot read: meta and lazily negated ones."""
     needs = is_recorded(arguments)
-    if needs and torch.compiler.is_compiling():
+    if needs and is_compiling():
         return True
     for argument in arguments:
-        if type(argument) is torch.Tensor:
+        if type(argument) is Tensor:
             if argument.is_meta and not arguments[0].is_meta:
                 raise InvalidArgument(f"one tensor is on {arguments[0].device}, but another is on the meta device")
             needs = needs or argument.is_meta or argument.is_neg()
@@ -67,17 +70,17 @@ def operator(
     return register
 
 
-def is_capturing(tensor: torch.Tensor) -> bool:
-    return bool(not torch.compiler.is_compiling() and tensor.is_cuda and torch.cuda.is_current_stream_capturing())
+def is_capturing(tensor: Tensor) -> bool:
+    return bool(not is_compiling() and tensor.is_cuda and torch.cuda.is_current_stream_capturing())
 
 
-def detached(tensor: torch.Tensor | None) -> torch.Tensor | None:
+def detached(tensor: Tensor | None) -> Tensor | None:
     return tensor.detach() if tensor is not None and tensor.requires_grad else tensor
 
 
-def on_device_of(like: torch.Tensor, values: Any, dtype: Any = None) -> torch.Tensor:
+def on_device_of(like: Tensor, values: Any, dtype: Any = None) -> Tensor:
     """A tensor of that device stays as it is. Values from the host become one, which a graph freezes."""
-    if isinstance(values, torch.Tensor):
+    if isinstance(values, Tensor):
         if values.device == like.device or values.is_cuda or not is_capturing(like):
             return values.to(like.device)
         dtype = values.dtype
