@@ -94,7 +94,7 @@ void vicinal_queue_destroy(vicinal_queue* queue);
 /* Sends the later work of a GPU's queue to another stream of its device, which may be in a capture. */
 vicinal_result vicinal_queue_set_stream(vicinal_queue* queue, void* stream);
 
-/* For the host's queue, which begins with OpenMP's number. After a fork only 1 is safe, and a new queue has that. */
+/* For the host's queue, which begins with OpenMP's number. After a fork a new queue has 1, and more are refused. */
 vicinal_result vicinal_queue_set_threads(vicinal_queue* queue, int32_t threads);
 
 /* The ordinal, or VICINAL_HOST. */

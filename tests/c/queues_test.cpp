@@ -1,3 +1,6 @@
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <thread>
 
 #include "support.hpp"
@@ -65,6 +68,15 @@ TEST(Queues, TheHostsTakesAnyNumberOfThreads) {
   }
   expect_refusal(vicinal_queue_set_threads(on.queue, 0), "threads is 0");
   expect_refusal(vicinal_queue_set_stream(on.queue, nullptr), "no stream");
+}
+
+TEST(Queues, AForkedProcessIsRefusedMoreThreads) {
+  const Device on(VICINAL_HOST);
+  const pid_t child = fork();
+  if (child == 0) _exit(vicinal_queue_set_threads(on.queue, 2) == VICINAL_INVALID_ARGUMENT ? 0 : 1);
+  int status = -1;
+  ASSERT_EQ(waitpid(child, &status, 0), child);
+  EXPECT_EQ(status, 0);
 }
 
 #ifdef VICINAL_TEST_CUDA

@@ -168,3 +168,36 @@ def test_e3nn():
     assert_close(e3nn.o3.spherical_harmonics(1, x, False, "component"), 3**0.5 * x)
     sphericart_torch.unpatch_e3nn(e3nn)
     assert e3nn.o3.spherical_harmonics is print
+
+
+def test_a_backward_through_the_hessians_raises(device):
+    x = torch.randn(4, 3, device=device, requires_grad=True)
+    values, _, hessians = sphericart_torch.SphericalHarmonics(3).compute_with_hessians(x)
+    with pytest.raises(NotImplementedError, match="third derivatives"):
+        torch.autograd.grad(values.sum() + hessians.square().sum(), x)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.int16, torch.uint8])
+def test_a_batch_vector_may_have_any_type(device, dtype):
+    x, batch = torch.rand(12, 3, device=device), torch.arange(12, device=device) // 4
+    for call in (
+        lambda batch: tc.radius_graph(x, 0.8, batch),
+        lambda batch: tc.knn(x, x, 2, batch, batch),
+        lambda batch: tc.nearest(x, 1 - x, batch, batch),
+        lambda batch: tc.fps(x, batch, random_start=False),
+    ):
+        assert_close(call(batch.to(dtype)), call(batch))
+
+
+def test_what_the_originals_allow_at_the_margins(device):
+    x = torch.rand(5, 3, device=device)
+    assert tc.knn_graph(x, 0).shape == tc.knn(x, x, 0).shape == (2, 0)
+    e3nn = importlib.import_module("vicinal.compat.sphericart.torch.e3nn")
+    assert_close(e3nn.e3nn_spherical_harmonics(np.int64(1), x), e3nn.e3nn_spherical_harmonics([1], x))
+    records = np.ones(2, [("tag", "u1"), ("xyz", "f8", 3)])
+    calculator = importlib.import_module("vicinal.compat.sphericart.spherical_harmonics").SolidHarmonics(1)
+    assert_close(calculator.compute(records["xyz"]), calculator.compute(np.ones((2, 3))))
+    with pytest.raises(TypeError, match="tensors go to"):
+        calculator.compute(x)
+    with pytest.raises(vicinal.InvalidArgument, match="must be positive"):
+        tc.grid_cluster(x, torch.zeros(3, device=device))

@@ -55,6 +55,23 @@ assert list(loader) == [9998] * 4
     run_python("-c", code, OMP_NUM_THREADS="2")
 
 
+def test_a_child_neither_waits_for_the_threads_of_its_parent_nor_for_their_locks(run_python):
+    code = """
+import os, signal, threading, pytest, vicinal
+search, sums = vicinal.RadiusSearch(1.5), vicinal.Scatter([0, 0])
+search([0, 1])
+holder = threading.Thread(target=search._lock.acquire)
+holder.start(), holder.join()
+if os.fork() == 0:
+    signal.alarm(20)
+    with pytest.raises(vicinal.InvalidArgument, match="forked"):
+        vicinal.set_num_threads(2)
+    os._exit(0 if (len(search([0, 1]).j), sums("sum", [1, 2])[0]) == (2, 3) else 1)
+assert os.wait()[1] == 0
+"""
+    run_python("-W", "ignore", "-c", code, OMP_NUM_THREADS="2")
+
+
 def test_other_threads_run_during_a_call():
     x, out = np.random.default_rng(1).random((100_000, 3)), vicinal.NeighborList(j=np.full((100_000, 16), -2))
     worker = threading.Thread(target=vicinal.knn_neighbors, args=(x, 16), kwargs={"out": out})

@@ -211,7 +211,7 @@ def test_opcheck(device):
             "nearest",
             "euclidean",
         ),
-        (ops.verlet, y, cell, 200, *periodic, None, None, verlet._key),
+        (ops.verlet, y, cell, 200, *periodic, None, None, verlet._key, "when_needed"),
         (ops.knn, y, None, cell, 2, *periodic, None, None, None, False, None, "euclidean"),
         (ops.farthest_points, y, cell, None, *periodic, None, None, None, 3, None, None, None, seed, False),
         (ops.grid_cluster, y, cell[0, :1], None, None, None, None, True),

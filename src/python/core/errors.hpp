@@ -1,6 +1,7 @@
 #pragma once
 
 #include <nanobind/nanobind.h>
+#include <nanobind/stl/string.h>
 #include <vicinal/vicinal.h>
 
 #include <string>
@@ -19,9 +20,14 @@ template <class... More>
 
 [[noreturn]] inline void refuse(const std::string& message) { raise("InvalidArgument", message); }
 
+inline std::string last_message() {
+  const std::string message = vicinal_message();
+  return nb::cast<std::string>(nb::module_::import_("vicinal._errors").attr("in_python_terms")(message));
+}
+
 inline void check(vicinal_result result) {
   if (result == VICINAL_OK) return;
-  if (result == VICINAL_INVALID_ARGUMENT) refuse(vicinal_message());
+  if (result == VICINAL_INVALID_ARGUMENT) refuse(last_message());
   raise("BackendError", vicinal_message());
 }
 

@@ -75,7 +75,7 @@ void Plan::check_faults(Stream stream) {
   std::int64_t needed = 0;
   const vicinal_result result = without_gil([&] { return vicinal_plan_check(lease.queue, handle, &needed); });
   if (result != VICINAL_DEVICE_FAULT) return check(result);
-  const std::string message = vicinal_message();
+  const std::string message = last_message();
   check(vicinal_plan_clear(lease.queue, handle));
   check(vicinal_queue_wait(lease.queue));
   raise("DeviceFault", message, needed);

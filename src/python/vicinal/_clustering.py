@@ -3,7 +3,7 @@
 from numbers import Real
 from typing import Any
 
-from ._errors import InvalidArgument, at_least
+from ._errors import InvalidArgument, at_least, outputs_of
 from ._geometry import Geometry
 from ._places import Array, Place, place_of
 from ._plans import Kind, finish, new_plan
@@ -58,11 +58,13 @@ def random_walks(
     if not (p > 0 and q > 0):
         raise InvalidArgument(f"p is {p} and q is {q}, but both must be positive")
     place, walks, steps = place_of(i), len(starts), at_least(0, "length", length)
-    out = out or (place.empty((walks, steps + 1), "int64"), place.empty((walks, steps), "int64"))
+    if out is None:
+        out = place.empty((walks, steps + 1), "int64"), place.empty((walks, steps), "int64")
+    nodes, edges = outputs_of(out, 2)
     graph = {"i": place.array(i), "j": place.array(j), "points": num_nodes, "starts": place.array(starts)}
     plan = new_plan(place, Kind.WALK, {"points": num_nodes})
     plan.walk_randomly(
-        place.stream, graph | {"p": p, "q": q, "seed": place.integer(seed), "nodes": out[0], "edges": out[1]}
+        place.stream, graph | {"p": p, "q": q, "seed": place.integer(seed), "nodes": nodes, "edges": edges}
     )
     finish(place, plan)
-    return out
+    return nodes, edges

@@ -1,4 +1,6 @@
+import re
 from collections.abc import Sequence
+from typing import Any
 
 
 class Error(RuntimeError):
@@ -25,11 +27,40 @@ class DeviceFault(Error):
         self.needed = needed
 
 
+_PYTHON_TERMS = {
+    "list.neighbors": "out.j",
+    "counts and total are both missing; pass either": "out has neither j nor counts nor size; give it one",
+    "list.": "out.",
+    "a View": "an array",
+    "separate View": "separate array",
+    "vectors_by_system": "cell",
+    "periodic_by_system": "pbc",
+    "a plan's capacity.systems": "batch_size",
+    "a FeatureRadiusSearch with that capacity.dimensions": "a RadiusSearch",
+}
+
+
+def in_python_terms(message: str) -> str:
+    """The library's messages name the arguments of C++ and C."""
+    for theirs, ours in _PYTHON_TERMS.items():
+        message = re.sub(rf"\b{re.escape(theirs)}\b", ours, message)
+    return message
+
+
 def choice(name: str, value: str, choices: Sequence[str]) -> int:
     """The place of `value` among the choices."""
     if value not in choices:
         raise InvalidArgument(f"{name} is {value!r}, but must be one of {', '.join(map(repr, choices))}")
     return choices.index(value)
+
+
+def outputs_of(out: Any, count: int) -> tuple[Any, ...]:
+    """For a call with several results. None leaves them all to be made."""
+    if out is None:
+        return (None,) * count
+    if not isinstance(out, (tuple, list)) or len(out) != count:
+        raise InvalidArgument(f"this call has {count} results, so out must be a tuple of {count}")
+    return tuple(out)
 
 
 def at_least(lowest: int, name: str, value: int) -> int:

@@ -14,6 +14,7 @@ class Points:
     """A set of points, or a batch of them. A bare array of positions (n, d) or an ASE Atoms can stand for one."""
 
     positions: Array
+    """(n, d), or an ASE Atoms, which brings its cell."""
     batch: Array = None
     """(n,): the system of each point, in rising order."""
     batch_size: int | None = None
@@ -34,8 +35,13 @@ def _is_atoms(points: Any) -> bool:
     return hasattr(points, "get_pbc")
 
 
+def _bare(points: Any) -> Any:
+    return points.positions if isinstance(points, Points) else points
+
+
 def _positions_of(points: Any) -> Array:
-    return reals(points.positions if isinstance(points, Points) or _is_atoms(points) else points)
+    bare = _bare(points)
+    return reals(bare.positions if _is_atoms(bare) else bare)
 
 
 def _fields_of(place: Place, points: Any, positions: Array) -> dict[str, Array]:
@@ -48,11 +54,28 @@ def _fields_of(place: Place, points: Any, positions: Array) -> dict[str, Array]:
 
 
 def _flags_of(pbc: Any, dimensions: int) -> list[int]:
-    if pbc is None or isinstance(pbc, (bool, np.bool_)):
+    if pbc is None or isinstance(pbc, (int, np.bool_, np.integer)):
         pbc = [pbc is None or pbc] * min(dimensions, 3)
     if len(pbc) not in (dimensions, 3):
         raise InvalidArgument(f"pbc has {len(pbc)} flags, but the points have {dimensions} dimensions")
     return [int(bool(flag)) for flag in pbc] + [0] * (3 - len(pbc))
+
+
+def _matrices_of(place: Place, cell: Array, dimensions: int) -> Array:
+    """For a framework's array, which the host does not read."""
+    if cell.ndim < 2:
+        if tuple(cell.shape) not in ((), (dimensions,), (3,)):
+            raise InvalidArgument(f"cell has {len(cell)} sides, but the points have {dimensions} dimensions")
+        matrix = place.empty((dimensions, dimensions), "float64")
+        matrix[...] = 0
+        for axis in range(dimensions):
+            matrix[axis, axis] = cell[axis] if cell.ndim else cell
+        return matrix
+    if "int" not in str(cell.dtype):
+        return cell
+    matrices = place.empty(cell.shape, "float64")
+    matrices[...] = cell
+    return matrices
 
 
 def _cell_fields(place: Place, cell: Any, pbc: Any, dimensions: int) -> dict[str, Any]:
@@ -60,7 +83,7 @@ def _cell_fields(place: Place, cell: Any, pbc: Any, dimensions: int) -> dict[str
         raise InvalidArgument(f"the points have {dimensions} dimensions, and above three they take no cell")
     if isinstance(pbc, (list, tuple, np.ndarray)) and np.ndim(pbc) > 1:
         pbc = place.array(np.asarray(pbc, bool).tolist())
-    pbc_is_array = hasattr(pbc, "ndim") and (pbc.ndim > 1 or not isinstance(pbc, (np.ndarray, np.bool_)))
+    pbc_is_array = hasattr(pbc, "ndim") and (pbc.ndim > 1 or not isinstance(pbc, (np.ndarray, np.generic)))
     if isinstance(cell, (np.ndarray, list, tuple, int, float, np.number)) or hasattr(cell, "cellpar"):
         cell = np.asarray(cell, np.float64)
         if cell.ndim < 2:
@@ -71,6 +94,8 @@ def _cell_fields(place: Place, cell: Any, pbc: Any, dimensions: int) -> dict[str
             vectors = cell if len(cell) == 3 else np.pad(cell, (0, 3 - len(cell)))
             return {"vectors": vectors.tolist(), "periodic": _flags_of(pbc, dimensions)}
         cell = place.array(cell.tolist()) if place.device >= 0 else cell
+    elif hasattr(cell, "ndim"):
+        cell = _matrices_of(place, cell, dimensions)
     if pbc_is_array:
         return {"vectors_by_system": cell, "periodic_by_system": pbc}
     return {"vectors_by_system": cell, "periodic": _flags_of(pbc, dimensions)}
@@ -95,8 +120,8 @@ class Geometry:
             self.queries = _fields_of(place, queries, _positions_of(queries))
             self.rows = len(self.queries["positions"])
 
-        if _is_atoms(points):
-            cell, pbc = points.cell.array if cell is None else cell, points.pbc if pbc is None else pbc
+        if _is_atoms(atoms := _bare(points)):
+            cell, pbc = atoms.cell.array if cell is None else cell, atoms.pbc if pbc is None else pbc
         elif cell is None and pbc is not None and any(_flags_of(pbc, self.dimensions)):
             raise InvalidArgument("pbc is given, but there is no cell")
         self.cell = None if cell is None else _cell_fields(place, cell, pbc, self.dimensions)
@@ -111,7 +136,11 @@ class Geometry:
 
     def _count_systems(self, *given: Any) -> int:
         sets = [fields for fields in (self.points, self.queries) if fields and len(fields) > 1]
+        cells: Array = self.cell.get("vectors_by_system") if self.cell else None
+        has_cells = getattr(cells, "ndim", 0) == 3 and len(cells) > 1
         if not sets:
+            if has_cells:
+                raise InvalidArgument(f"there are {len(cells)} cells, but one system; pass Points with a batch")
             return 1
         for points in given:
             if isinstance(points, Points) and points.batch_size is not None:
@@ -119,10 +148,7 @@ class Geometry:
         for fields in sets:
             if "offsets" in fields:
                 return len(fields["offsets"]) - 1
-        cells = self.cell.get("vectors_by_system") if self.cell else None
-        if cells is not None and cells.ndim == 3 and len(cells) > 1:
-            return len(cells)
-        return max(self._systems_in_batch(fields) for fields in sets)
+        return len(cells) if has_cells else max(self._systems_in_batch(fields) for fields in sets)
 
     def _systems_in_batch(self, fields: dict[str, Array]) -> int:
         if "batch" not in fields:

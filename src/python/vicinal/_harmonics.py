@@ -2,7 +2,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, TypeAlias
 
 from . import _core
-from ._errors import InvalidArgument, choice
+from ._errors import InvalidArgument, choice, outputs_of
 from ._places import Array, Place, place_of, reals
 from ._plans import Kind, run_on_spare_plan
 
@@ -42,16 +42,16 @@ class Harmonics:
         return self._evaluate(vectors, lengths, (out,))[0]
 
     def with_gradients(
-        self, vectors: Array, *, lengths: Array = None, out: tuple[Array, Array] = (None, None)
+        self, vectors: Array, *, lengths: Array = None, out: tuple[Array, Array] | None = None
     ) -> tuple[Array, ...]:
         """The values, and their gradients (n, 3, M)."""
-        return self._evaluate(vectors, lengths, out)
+        return self._evaluate(vectors, lengths, outputs_of(out, 2))
 
     def with_hessians(
-        self, vectors: Array, *, lengths: Array = None, out: tuple[Array, Array, Array] = (None, None, None)
+        self, vectors: Array, *, lengths: Array = None, out: tuple[Array, Array, Array] | None = None
     ) -> tuple[Array, ...]:
         """The values, the gradients, and the Hessians (n, 3, 3, M)."""
-        return self._evaluate(vectors, lengths, out)
+        return self._evaluate(vectors, lengths, outputs_of(out, 3))
 
     def backward(self, vectors: Array, values_gradient: Array, *, lengths: Array = None, out: Array = None) -> Array:
         """From the gradient of a number by the values to that by the vectors, without storing the Jacobian."""
@@ -106,16 +106,17 @@ class Harmonics:
                 place.empty(vectors.shape, vectors.dtype),
                 None if weights is None else place.empty(weights.shape, weights.dtype),
             )
+        by_vectors, by_weights = outputs_of(out, 2)
         inputs = {"vectors": vectors, "weights": weights, "offsets": place.array(offsets), "lengths": lengths}
         self._run(
             place,
             _core.Plan.harmonics_sum_backward,
             **inputs,
             sums_gradient=sums_gradient,
-            vectors_gradient=out[0],
-            weights_gradient=out[1],
+            vectors_gradient=by_vectors,
+            weights_gradient=by_weights,
         )
-        return out
+        return by_vectors, by_weights
 
     def _evaluate(self, vectors: Array, lengths: Array, out: tuple[Array, ...]) -> tuple[Array, ...]:
         place = place_of(vectors := reals(vectors))

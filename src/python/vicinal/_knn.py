@@ -32,7 +32,9 @@ class KnnSearch(Planned):
     ) -> NeighborList:
         """Padded rows (n, k), one for each point or else each query."""
         geometry = Geometry(points, queries, cell, pbc)
-        return self._search(geometry, out or new_list(geometry, (geometry.rows, at_least(1, "k", self.k)), quantities))
+        if out is None:
+            out = new_list(geometry, (geometry.rows, at_least(1, "k", self.k)), quantities)
+        return self._search(geometry, out)
 
     def _search(self, geometry: Geometry, out: NeighborList) -> NeighborList:
         if not self.max_distance > 0:
@@ -85,4 +87,4 @@ def nearest_neighbors(
     """As knn_neighbors for k = 1, without that axis."""
     geometry = Geometry(points, queries, cell, pbc)
     search = KnnSearch(1, max_distance=max_distance, metric=metric)
-    return search._search(geometry, out or new_list(geometry, (geometry.rows,), quantities))
+    return search._search(geometry, new_list(geometry, (geometry.rows,), quantities) if out is None else out)

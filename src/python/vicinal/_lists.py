@@ -36,7 +36,7 @@ class NeighborList:
     counts: Array = None
     """(rows,): the pairs of each row, before any truncation."""
     size: Array = None
-    """One integer: the number of edges, or the total of the counts."""
+    """One integer, for an `out`: the number of edges, or the total of the counts."""
 
 
 @dataclass(eq=False)
@@ -64,11 +64,11 @@ def is_cosine(metric: Metric) -> int:
     return choice("metric", metric, ("euclidean", "cosine"))
 
 
-class Edges(NeighborList):
-    """Its i and j are the rows of one array, which is what torch_cluster returns."""
-
-    __slots__ = ("ij",)
-    ij: Array
+def check_quantities(quantities: Collection[Quantity]) -> None:
+    if isinstance(quantities, str):
+        raise InvalidArgument(f"quantities is the text {quantities!r}, but must be a list of names")
+    for name in quantities:
+        choice("a quantity", name, ALL_QUANTITIES)
 
 
 def new_list(geometry: Geometry, shape: tuple[int, ...], quantities: Collection[Quantity]) -> NeighborList:
@@ -78,8 +78,8 @@ def new_list(geometry: Geometry, shape: tuple[int, ...], quantities: Collection[
 def _add_quantities(geometry: Geometry, made: NeighborList, quantities: Collection[Quantity]) -> NeighborList:
     place, shape = geometry.place, made.j.shape
     with_axes = *shape, geometry.dimensions
+    check_quantities(quantities)
     for name in quantities:
-        choice("a quantity", name, ALL_QUANTITIES)
         dtype = "int32" if name == "shifts" else geometry.dtype
         setattr(made, name, place.empty(shape if name == "distances" else with_axes, dtype))
     return made
@@ -94,9 +94,9 @@ def fields_of(geometry: Geometry, out: NeighborList) -> dict[str, Array]:
 
 
 def _new_edges(geometry: Geometry, size: int, quantities: Collection[Quantity]) -> NeighborList:
+    """Their i and j are the rows of one array, which is what torch_cluster returns."""
     ij = geometry.place.empty((2, size), "int64")
-    made = Edges(ij[0], ij[1], geometry.place.empty((geometry.rows + 1,), "int64"))
-    made.ij = ij
+    made = NeighborList(ij[0], ij[1], geometry.place.empty((geometry.rows + 1,), "int64"))
     return _add_quantities(geometry, made, quantities)
 
 
@@ -117,7 +117,8 @@ def store_pairs(
         out = _new_edges(geometry, size.item(), quantities)
         plan.store_counted(place.stream, fields_of(geometry, out))
     else:
-        out = out or _new_edges(geometry, at_least(0, "capacity", capacity or 0), quantities)
+        if out is None:
+            out = _new_edges(geometry, at_least(0, "capacity", capacity or 0), quantities)
         run(fields_of(geometry, out))
     finish(place, plan)
     return out
@@ -126,3 +127,5 @@ def store_pairs(
 def need_size(place: Place, out: NeighborList | None, capacity: int | None) -> None:
     if out is None and capacity is None:
         place.need_eager("the number of pairs is known only on the device; pass out or capacity")
+    if out is not None and capacity is not None:
+        raise InvalidArgument("out has its own capacity; pass only one of the two")

@@ -3,6 +3,7 @@
 import atexit
 import os
 import threading
+import weakref
 from collections import defaultdict
 from dataclasses import dataclass
 from enum import IntEnum
@@ -106,7 +107,9 @@ def check() -> None:
 
 
 def set_num_threads(threads: int) -> None:
-    """For work on the host. The default follows OMP_NUM_THREADS, and a forked child has 1."""
+    """For work on the host. The default follows OMP_NUM_THREADS, and a forked child can have only 1."""
+    if threads > 1 and os.getpid() != _first_process:
+        raise InvalidArgument(f"threads is {threads}, but a forked process can have only 1; spawn it instead")
     _core.set_threads(threads)
 
 
@@ -117,9 +120,13 @@ def _after_fork() -> None:
     _inherited.extend([*_gpus.values(), dict(_idle)])
     _gpus.clear()
     _idle.clear()
+    for planned in list(_planned):
+        planned._forget_unfinished_call()
 
 
+_first_process = os.getpid()
 _inherited: list[object] = []
+_planned: "weakref.WeakSet[Planned]" = weakref.WeakSet()
 atexit.register(_core.prepare_for_exit)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_after_fork)
@@ -134,6 +141,7 @@ class Planned:
         self._made_for: tuple[object, ...] = ()
         self._capacity: dict[str, int] = {}
         self._captured: dict[int, _core.Plan] = {}
+        _planned.add(self)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
@@ -141,6 +149,14 @@ class Planned:
     def __setstate__(self, state: dict[str, Any]) -> None:
         Planned.__init__(self)
         vars(self).update(state)
+
+    def _forget_unfinished_call(self) -> None:
+        """After a fork, a thread that was in the middle of one is gone, and has left the lock and the scratch so."""
+        if self._lock.acquire(blocking=False):
+            self._lock.release()
+        else:
+            _inherited.append(dict(vars(self)))
+            Planned.__init__(self)
 
     def _plan_for(self, place: Place, kind: Kind, systems: int = 1, **capacity: int) -> _core.Plan:
         plan, made_for = self._plan, (place.device, kind, systems)

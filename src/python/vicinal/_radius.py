@@ -10,6 +10,7 @@ from ._lists import (
     NeighborList,
     PairFilter,
     Quantity,
+    check_quantities,
     filter_fields,
     is_cosine,
     need_size,
@@ -71,6 +72,7 @@ class RadiusSearch(Planned):
             options["keep_lowest_index"] = choice("keep", self.keep, ("nearest", "lowest_index"))
         kind = Kind.RADIUS
         if cosine or geometry.dimensions > 3:
+            check_quantities(quantities)
             kind, quantities = Kind.FEATURE_RADIUS, [name for name in quantities if name != "shifts"]
         inputs = geometry.queries, geometry.points, geometry.cell, options, filter_fields(place, self.filter)
         with self._lock:

@@ -50,7 +50,9 @@ class FarthestPointSampling(Planned):
         request = {"ratio": self.ratio, "plain_product": int(self.plain_product), "seed": place.integer(self.seed)}
         for name, value in ("count", self.count), ("start", self.start):
             request[name if isinstance(value, Integral) else name + "s"] = place.array(value)
-        samples = out or self._new_samples(geometry)
+        samples = self._new_samples(geometry) if out is None else out
+        if not isinstance(samples, Samples):
+            raise InvalidArgument(f"out is a {type(out).__name__}, but must be a Samples")
         with self._lock:
             plan = self._plan_for(place, Kind.SAMPLING, geometry.systems, points=geometry.size)
             plan.sample_farthest(place.stream, geometry.points, geometry.cell, request | vars(samples))

@@ -296,16 +296,21 @@ def atomic_scatter(
             dim_size = extent_of(index, dim)
         size = size_from(place, index, 1, "dim_size or out") if dim_size is None else at_least(0, "dim_size", dim_size)
         out = _output(place, out, combine, source, dim, size)
+    elif dim_size is not None:
+        by_group = source if operation == "gather" else out
+        if (groups := by_group.shape[_axis(dim, by_group.ndim)]) != dim_size:
+            raise InvalidArgument(f"dim_size is {dim_size}, but the arrays have {groups} groups")
     arrays = _option_fields(combine, fill) | {"source": source, "out": out, "arg": arg}
     run_atomically(place, operation, index, dim, arrays)
     return out
 
 
 class _OneCall:
-    """scatter(), for one operation."""
+    """scatter(), for the operation in its name. An index of several axes runs along the source's leading ones."""
 
     def __init__(self, operation: Operation) -> None:
         self._operation: Operation = operation
+        self.__name__ = operation if operation == "gather" else f"scatter_{operation}"
 
     def __call__(
         self,

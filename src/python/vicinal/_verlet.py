@@ -1,12 +1,14 @@
 from collections.abc import Collection
 from functools import partial
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 from ._errors import DeviceFault, InvalidArgument, choice
 from ._geometry import Geometry
 from ._lists import ALL_QUANTITIES, NeighborList, PairFilter, Quantity, filter_fields, need_size, store_pairs
 from ._places import place_of
 from ._plans import Kind, Planned, finish
+
+Rebuild: TypeAlias = Literal["skip", "when_needed", "force"]
 
 
 class VerletList(Planned):
@@ -38,7 +40,7 @@ class VerletList(Planned):
         cell: Any = None,
         pbc: Any = None,
         *,
-        rebuild: Literal["skip", "when_needed", "force"] = "when_needed",
+        rebuild: Rebuild = "when_needed",
     ) -> None:
         """Rebuilds if a pair could be missing. The points may have been wrapped or strained since the last update."""
         geometry = Geometry(points, None, cell, pbc)

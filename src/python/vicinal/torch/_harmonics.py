@@ -27,7 +27,11 @@ def _save(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
     ctx.options = inputs[-4:]
 
 
-@operator(lambda vectors, l_max, *_: tuple(_fake(vectors, l_max, order) for order in range(3)))
+def _third_backward(*_: Any) -> None:
+    raise NotImplementedError("the harmonics have no third derivatives; detach the Hessians")
+
+
+@operator(lambda vectors, l_max, *_: tuple(_fake(vectors, l_max, order) for order in range(3)), _third_backward)
 def harmonics_hessians_op(
     vectors: Tensor, l_max: int, solid: bool, normalization: str, polar_axis: str
 ) -> tuple[Tensor, Tensor, Tensor]:
@@ -124,33 +128,42 @@ class Harmonics(torch.nn.Module):
         self, l_max: int, *, solid: bool = False, normalization: Normalization = "integral", polar_axis: PolarAxis = "z"
     ) -> None:
         super().__init__()
-        self.options = l_max, solid, normalization, polar_axis
-        self.size = _calculator(*self.options).size
+        self.l_max, self.solid, self.normalization, self.polar_axis = l_max, solid, normalization, polar_axis
+        _calculator(*self._options)  # Which checks them.
+
+    @property
+    def size(self) -> int:
+        """M, the number of harmonics."""
+        return (self.l_max + 1) ** 2
+
+    @property
+    def _options(self) -> tuple[int, bool, str, str]:
+        return self.l_max, self.solid, self.normalization, self.polar_axis
 
     def forward(self, vectors: Tensor) -> Tensor:
         """From (..., 3) to (..., M)."""
-        return _values(vectors, *self.options)
+        return _values(vectors, *self._options)
 
     def with_gradients(self, vectors: Tensor) -> tuple[Tensor, Tensor]:
         """From (n, 3) to the values and their gradients (n, 3, M)."""
-        values, gradients = harmonics_gradients_op(vectors, *self.options)
+        values, gradients = harmonics_gradients_op(vectors, *self._options)
         # On their own, the values need no Hessians for a backward, and have a second one.
         return self.forward(vectors) if values.requires_grad else values, gradients
 
     def with_hessians(self, vectors: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The same with the Hessians (n, 3, 3, M), which are constants to autograd."""
-        results = harmonics_hessians_op(vectors.detach(), *self.options)
+        """The same with the Hessians (n, 3, 3, M), through which a backward raises."""
+        results = harmonics_hessians_op(vectors, *self._options)
         return (*self.with_gradients(vectors), results[2]) if vectors.requires_grad else results
 
     def sum(self, vectors: Tensor, weights: Tensor | None = None, *, offsets: Tensor) -> Tensor:
         """Each row's sum of weight times harmonics. Weights (n,) give (rows, M), and (n, c) give (rows, c, M)."""
         if weights is not None and weights.ndim == 2:
-            return harmonics_sum_op(vectors, weights, offsets, *self.options)
+            return harmonics_sum_op(vectors, weights, offsets, *self._options)
         column = vectors.new_ones(vectors.shape[0], 1) if weights is None else weights[:, None]
-        return harmonics_sum_op(vectors, column, offsets, *self.options)[:, 0]
+        return harmonics_sum_op(vectors, column, offsets, *self._options)[:, 0]
 
     def extra_repr(self) -> str:
-        return "{}, solid={}, normalization={!r}, polar_axis={!r}".format(*self.options)
+        return "{}, solid={}, normalization={!r}, polar_axis={!r}".format(*self._options)
 
 
 def spherical_harmonics(

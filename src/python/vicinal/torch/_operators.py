@@ -78,6 +78,10 @@ def detached(tensor: Tensor | None) -> Tensor | None:
     return tensor.detach() if tensor is not None and tensor.requires_grad else tensor
 
 
+def seed_on(like: Tensor, seed: int | Tensor | None) -> Tensor | None:
+    return like.new_full((1,), seed, dtype=torch.int64) if isinstance(seed, int) else seed
+
+
 def on_device_of(like: Tensor, values: Any, dtype: Any = None) -> Tensor:
     """A tensor of that device stays as it is. Values from the host become one, which a graph freezes."""
     if isinstance(values, Tensor):
@@ -87,7 +91,7 @@ def on_device_of(like: Tensor, values: Any, dtype: Any = None) -> Tensor:
     elif isinstance(values, (int, float)):
         return torch.full((), values, dtype=dtype, device=like.device)
     elif not is_capturing(like):
-        return torch.tensor(values, dtype=dtype, device=like.device)
+        return torch.asarray(values, dtype=dtype, device=like.device, copy=True)
     # A capture allows no copy from the host.
     host = torch.as_tensor(values, dtype=dtype, device="cpu")
     return torch.stack([like.new_full((), each, dtype=host.dtype) for each in host.flatten().tolist()]).view(host.shape)

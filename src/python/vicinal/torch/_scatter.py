@@ -108,5 +108,5 @@ def scatter_softmax(
 
 
 def gather(source: Tensor, index: Tensor | None = None, **grouping: Any) -> Tensor:
-    """source[index], but 0 where the index is -1."""
+    """source[index] for an index of one axis, but 0 where that is -1. With more axes it is as torch.gather."""
     return scatter("gather", source, index, **grouping)

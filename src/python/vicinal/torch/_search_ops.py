@@ -7,21 +7,27 @@ import torch
 from torch import Tensor
 
 from .. import _clustering
-from .._errors import at_least
+from .._errors import InvalidArgument, at_least
 from .._geometry import Points
 from .._knn import knn_neighbors
-from .._lists import Edges, NeighborList, Quantity
+from .._lists import NeighborList, Quantity
 from .._radius import radius_neighbors
 from .._sampling import Samples, farthest_points
-from .._verlet import VerletList
+from .._verlet import Rebuild, VerletList
 from ._operators import operator
 
 verlet_lists: weakref.WeakValueDictionary[int, VerletList] = weakref.WeakValueDictionary()
-"""An operator takes no object, so it finds a list here by its id."""
+"""An operator takes no object, so it finds a list here by a key."""
 
 
 def _points(positions: Tensor | None, batch: Tensor | None, batch_size: int | None) -> Any:
     return positions if batch is None else Points(positions, batch, batch_size)
+
+
+def _both_rows(edges: NeighborList) -> Tensor:
+    """The array of which i and j are the rows."""
+    size = edges.i.shape[0]
+    return edges.i.as_strided((2, size), (max(size, 1), 1))
 
 
 def _shifts_with(cell: Tensor | None) -> tuple[Quantity, ...]:
@@ -85,7 +91,7 @@ def radius_op(
         capacity=capacity,
         **options,
     )
-    return cast(Edges, found).ij, found.offsets, _shifts_of(found)
+    return _both_rows(found), found.offsets, _shifts_of(found)
 
 
 @operator(lambda positions, *rest: _fake_edges(positions, None, *rest))
@@ -97,12 +103,16 @@ def verlet_op(
     periodic: Tensor | None,
     batch: Tensor | None,
     batch_size: int | None,
-    key: int,
+    key: Tensor,
+    rebuild: str,
 ) -> tuple[Tensor, Tensor, Tensor]:
-    verlet = verlet_lists[key]
-    verlet.update(_points(positions, batch, batch_size), cell, pbc if periodic is None else periodic)
+    verlet = verlet_lists.get(key.item())
+    if verlet is None:
+        raise InvalidArgument("this graph's VerletList is gone, or in another process; keep it alive")
+    flags = pbc if periodic is None else periodic
+    verlet.update(_points(positions, batch, batch_size), cell, flags, rebuild=cast(Rebuild, rebuild))
     found = verlet.trim(quantities=_shifts_with(cell), capacity=capacity)
-    return cast(Edges, found).ij, found.offsets, _shifts_of(found)
+    return _both_rows(found), found.offsets, _shifts_of(found)
 
 
 def _fake_rows(

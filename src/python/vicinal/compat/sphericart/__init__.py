@@ -1,18 +1,22 @@
 """sphericart's calculators, for NumPy and CuPy arrays."""
 
+import sys
+
 from ..._errors import InvalidArgument
 from ..._harmonics import Harmonics
 from ..._places import Array
 
 __all__ = ["SolidHarmonics", "SphericalHarmonics"]
 
+sys.modules[f"{__name__}.spherical_harmonics"] = sys.modules[__name__]  # Where the original defines them.
+
 
 def _checked(xyz: Array) -> Array:
-    if not hasattr(xyz, "dtype") or not str(xyz.dtype).endswith(("float32", "float64")):
-        raise TypeError("xyz must be an array of 32- or 64-bit floats")
+    if not hasattr(xyz, "strides") or not str(xyz.dtype).endswith(("float32", "float64")):
+        raise TypeError("xyz must be an array of 32- or 64-bit floats; tensors go to sphericart.torch")
     if xyz.ndim != 2 or xyz.shape[1] != 3:
         raise InvalidArgument(f"xyz has the shape {xyz.shape}, but must have the shape (n, 3)")
-    return xyz.copy() if min(xyz.strides) < 0 else xyz
+    return xyz.copy() if any(stride < 0 or stride % xyz.itemsize for stride in xyz.strides) else xyz
 
 
 class _Calculator:

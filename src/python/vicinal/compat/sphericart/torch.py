@@ -1,7 +1,8 @@
 """sphericart.torch. The values differentiate twice, whatever `backward_second_derivatives` says."""
 
 import os
-from collections.abc import Callable, Sequence
+import sys
+from collections.abc import Callable, Iterable, Sequence
 from types import ModuleType
 from typing import Any
 
@@ -12,6 +13,8 @@ from ..._harmonics import Normalization
 from ...torch import Harmonics, solid_harmonics, spherical_harmonics
 
 __all__ = ["SolidHarmonics", "SphericalHarmonics", "e3nn_spherical_harmonics", "patch_e3nn", "unpatch_e3nn"]
+
+sys.modules[f"{__name__}.e3nn"] = sys.modules[__name__]  # For `from sphericart.torch.e3nn import patch_e3nn`.
 
 
 class _Calculator(torch.nn.Module):
@@ -37,7 +40,7 @@ class _Calculator(torch.nn.Module):
         return int(first) if first.isdigit() else os.cpu_count() or 1
 
     def l_max(self) -> int:
-        return self.harmonics.options[0]
+        return self.harmonics.l_max
 
 
 class SphericalHarmonics(_Calculator):
@@ -56,7 +59,7 @@ def e3nn_spherical_harmonics(
     l_list: Sequence[int] | int, x: Tensor, normalize: bool | None = False, normalization: Normalization = "integral"
 ) -> Tensor:
     """As e3nn.o3.spherical_harmonics, for one degree or a list of them."""
-    degrees = [l_list] if isinstance(l_list, int) else list(l_list)
+    degrees = [int(degree) for degree in l_list] if isinstance(l_list, Iterable) else [int(l_list)]
     evaluate = spherical_harmonics if normalize else solid_harmonics
     values = evaluate(x, max(degrees), normalization=normalization, polar_axis="y")
     if degrees == list(range(len(degrees))):

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..._errors import InvalidArgument
+from ..._errors import DeviceFault, InvalidArgument
 from ...torch import grid_cluster as voxels
 from ...torch._operators import is_capturing, on_device_of
 from ...torch._search_ops import farthest_points_op, greedy_matching_op, random_walks_op
-from ._common import count_systems, floats, need_eager, points_of
+from ._common import count_systems, floats, integers, need_eager, points_of
 
 
 def _seed(like: Tensor) -> Tensor:
@@ -50,6 +50,7 @@ def fps(
     offsets = None if ptr is None else on_device_of(src, ptr)
     if offsets is None and batch is not None:
         systems = batch_size = count_systems(batch_size, batch)
+        batch = integers(batch)
     else:
         batch, batch_size, systems = None, None, 1 if offsets is None else offsets.shape[0] - 1
 
@@ -77,7 +78,12 @@ def grid_cluster(pos: Tensor, size: Tensor, start: Tensor | None = None, end: Te
         None if each is None else on_device_of(points, each).to(points.dtype) for each in (size, start, end)
     )
     low = points.amin(0) if low is None else low
-    return voxels((points - low) / side, 1, start=0, end=None if high is None else (high - low) / side)
+    try:
+        return voxels((points - low) / side, 1, start=0, end=None if high is None else (high - low) / side)
+    except DeviceFault:
+        if bool((torch.as_tensor(size) > 0).all()):
+            raise
+        raise InvalidArgument(f"size is {size}, but must be positive") from None
 
 
 def graclus_cluster(row: Tensor, col: Tensor, weight: Tensor | None = None, num_nodes: int | None = None) -> Tensor:

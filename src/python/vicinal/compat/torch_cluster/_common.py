@@ -17,6 +17,10 @@ def points_of(x: Tensor) -> Tensor:
     return floats(x if x.ndim == 2 else x[:, None] if x.ndim == 1 else x.flatten(1))
 
 
+def integers(batch: Tensor | None) -> Tensor | None:
+    return batch if batch is None or batch.dtype in (torch.int64, torch.int32) else batch.long()
+
+
 def need_eager(tensor: Tensor, argument: str) -> None:
     if is_capturing(tensor):
         raise CaptureError(f"this call cannot be captured, because it reads a size from the device; pass {argument}")

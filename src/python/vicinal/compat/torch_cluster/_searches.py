@@ -2,9 +2,10 @@ import torch
 from torch import Tensor
 
 from ..._errors import DeviceFault, InvalidArgument, at_least, choice
+from ...torch._geometry import row_numbers
 from ...torch._operators import is_capturing
 from ...torch._search_ops import knn_op, radius_op
-from ._common import count_systems, points_of
+from ._common import count_systems, integers, points_of
 
 _OPEN = [False] * 3, None
 
@@ -35,7 +36,7 @@ def _systems(
             for t, b in ((x, batch_x), (y, batch_y))
             if t is not None
         )
-    return batch_x, batch_y, size
+    return integers(batch_x), integers(batch_y), size
 
 
 def _edges(centres: Tensor, neighbors: Tensor, flow: str) -> Tensor:
@@ -118,14 +119,15 @@ def _rows(
 ) -> Tensor:
     x, y = _sets(x, y)
     systems = _systems(x, y, batch_x, batch_y, batch_size)
-    width = min(at_least(1, "k", k), max(x.shape[0], 1)) if not is_capturing(x) else k
+    if at_least(0, "k", k) == 0:
+        return x.new_full(((x if y is None else y).shape[0], 0), -1, dtype=torch.int64)
+    width = min(k, max(x.shape[0], 1)) if not is_capturing(x) else k
     return knn_op(x, y, None, width, *_OPEN, *systems, loop, None, "cosine" if cosine else "euclidean")[0]
 
 
 def _edges_of_rows(rows: Tensor, flow: str) -> Tensor:
-    centres = torch.where(rows < 0, rows, torch.arange(rows.shape[0], device=rows.device)[:, None])
-    edges = _edges(centres.flatten(), rows.flatten(), flow)
-    if not torch.compiler.is_compiling() and not is_capturing(rows) and bool((rows[:, -1] >= 0).all()):
+    edges = _edges(row_numbers(rows).flatten(), rows.flatten(), flow)
+    if not torch.compiler.is_compiling() and not is_capturing(rows) and bool((rows[:, -1:] >= 0).all()):
         return edges
     return _without_padding(edges)
 

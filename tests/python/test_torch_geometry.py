@@ -1,0 +1,105 @@
+"""The forms that cells and pairs may take, and the operators that keep state or give only indices."""
+
+import copy
+import gc
+import pickle
+
+import numpy as np
+import pytest
+import torch
+import vicinal
+import vicinal.torch as vt
+from torch.testing import assert_close
+
+SIDES = [[3, 3, 3], 3, 3 * np.eye(3, dtype=int)]
+
+
+@pytest.mark.parametrize("as_tensor", [False, True])
+@pytest.mark.parametrize("cell", SIDES, ids=["sides", "side", "matrix"])
+def test_searches_and_edge_vectors_take_the_same_cells(device, cell, as_tensor):
+    x = torch.tensor([[0.25, 0, 0], [2.75, 0, 0]], device=device)
+    cell = torch.tensor(cell, device=device) if as_tensor else cell
+    for module in vicinal, vt:
+        pairs = module.radius_neighbors(x, 1.0, cell, pbc=1)
+        assert pairs.vectors.tolist() == [[-0.5, 0, 0], [0.5, 0, 0]]
+        assert_close(vt.edge_vectors(x, pairs.i, pairs.j, pairs.shifts, cell), pairs.vectors)
+
+
+def test_edge_vectors_take_padded_rows_from_numpy(device):
+    x = 3 * torch.rand(20, 3, dtype=torch.float64)
+    rows = vicinal.knn_neighbors(x.numpy(), 3, 3, max_distance=0.9, quantities=["shifts", "vectors"])
+    assert (rows.j < 0).any() and rows.shifts.any()
+    assert_close(vt.edge_vectors(x.to(device), rows.i, rows.j, rows.shifts, 3).cpu(), torch.tensor(rows.vectors))
+
+
+@pytest.mark.parametrize(
+    "words, arguments",
+    [
+        ("both shifts and cell", ([0], [1], [[1, 0, 0]])),
+        ("both shifts and cell", ([0], [1], None, 3)),
+        ("i is missing", (None, [1])),
+        ("i has the shape", ([0], [[1, 1, 1]])),
+        ("shifts has the shape", ([0], [1], [1, 0, 0], 3)),
+        ("cell has the shape", ([0], [1], [[1, 0, 0]], [3, 3])),
+    ],
+)
+def test_edge_vectors_name_bad_input(words, arguments):
+    with pytest.raises(vicinal.InvalidArgument, match=words):
+        vt.edge_vectors(torch.rand(2, 3), *arguments)
+
+
+def test_atoms_bring_their_cell_into_points():
+    atoms = pytest.importorskip("ase.build").bulk("NaCl", "rocksalt", a=4)
+    only_unlike = vicinal.PairFilter(type_cutoffs=np.array([[0, 3.0], [3, 0]]))
+    pairs = vicinal.radius_neighbors(vicinal.Points(atoms, types=[0, 1]), 3.0, filter=only_unlike)
+    assert pairs.distances.tolist() == [2] * 12
+    assert type(pickle.loads(pickle.dumps(pairs))) is vicinal.NeighborList
+
+
+@pytest.mark.parametrize("pbc", [np.array([True, False, False]), np.array(True)])
+def test_numpy_flags_and_cells_compile(device, pbc):
+    x, cell = torch.tensor([[0.25, 0, 0], [2.75, 0, 0]], device=device), 3 * np.eye(3)
+    search = torch.compile(
+        lambda x: vt.radius_neighbors(x, 1.0, cell, pbc, capacity=3).distances, backend="aot_eager", fullgraph=True
+    )
+    assert search(x).tolist() == [0.5, 0.5, 0]
+
+
+def test_verlet_lists_share_a_compiled_graph_but_not_their_pairs(device):
+    graphs, x = [], torch.arange(10.0, device=device)
+
+    def backend(graph, _):
+        graphs.append(graph)
+        return graph
+
+    count = torch.compile(lambda verlet: verlet(x, capacity=99).offsets[-1], backend=backend, fullgraph=True)
+    lists = [vt.VerletList(1.5, 0.1), vt.VerletList(2.5, 0.1)]
+    assert [int(count(each)) for each in (*lists, copy.deepcopy(lists[0]))] == [18, 34, 18]
+    assert len(graphs) == 1
+
+
+def test_a_verlet_list_shows_its_options_and_takes_orders(device):
+    verlet, x = vt.VerletList(1.5, 0.25, width=8), torch.arange(10.0, device=device)
+    for rebuild in "when_needed", "when_needed", "force":
+        verlet(x, rebuild=rebuild)
+    assert (verlet.cutoff, verlet.skin, verlet.width, verlet.rebuilds) == (1.5, 0.25, 8, 2)
+
+
+def test_a_graph_that_outlives_its_verlet_list_says_so():
+    verlet = vt.VerletList(1.5, 0.1)
+    key = verlet._key
+    del verlet
+    gc.collect()
+    with pytest.raises(vicinal.InvalidArgument, match="VerletList is gone"):
+        torch.ops.vicinal.verlet(torch.rand(2, 3), None, 9, [False] * 3, None, None, None, key, "when_needed")
+
+
+def test_matching_and_walks_are_those_of_the_arrays(device):
+    i = torch.arange(40, device=device) // 2
+    j = (i + torch.tensor([1, 19], device=device).repeat(20)) % 20
+
+    def both(module):
+        return module.greedy_matching(i, j, 20, seed=3), *module.random_walks(i, j, 20, j, 5, q=2, seed=3)
+
+    assert_close(both(vt), both(vicinal))
+    assert_close(torch.compile(both, backend="aot_eager", fullgraph=True)(vt), both(vicinal))
