@@ -31,17 +31,10 @@ class Points:
     radii: Array = None
 
 
-def _is_atoms(points: Any) -> bool:
-    return hasattr(points, "get_pbc")
-
-
-def _bare(points: Any) -> Any:
-    return points.positions if isinstance(points, Points) else points
-
-
-def _positions_of(points: Any) -> Array:
-    bare = _bare(points)
-    return reals(bare.positions if _is_atoms(bare) else bare)
+def _positions_of(points: Any) -> tuple[Array, Any]:
+    """With the ASE Atoms that they belong to, if any."""
+    bare = points.positions if isinstance(points, Points) else points
+    return (reals(bare.positions), bare) if hasattr(bare, "get_pbc") else (reals(bare), None)
 
 
 def _fields_of(place: Place, points: Any, positions: Array) -> dict[str, Array]:
@@ -105,7 +98,7 @@ class Geometry:
     """The inputs of one call."""
 
     def __init__(self, points: Any, queries: Any = None, cell: Any = None, pbc: Any = None) -> None:
-        positions = _positions_of(points)
+        positions, atoms = _positions_of(points)
         self.place = place = place_of(positions)
         shape = positions.shape
         if len(shape) not in (1, 2):
@@ -117,10 +110,10 @@ class Geometry:
 
         self.queries = None
         if queries is not None:
-            self.queries = _fields_of(place, queries, _positions_of(queries))
+            self.queries = _fields_of(place, queries, _positions_of(queries)[0])
             self.rows = len(self.queries["positions"])
 
-        if _is_atoms(atoms := _bare(points)):
+        if atoms is not None:
             cell, pbc = atoms.cell.array if cell is None else cell, atoms.pbc if pbc is None else pbc
         elif cell is None and pbc is not None and any(_flags_of(pbc, self.dimensions)):
             raise InvalidArgument("pbc is given, but there is no cell")
