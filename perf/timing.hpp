@@ -27,20 +27,23 @@ double median_time(const Exec& exec, const Call& call, int calls, double seconds
   return *middle / calls;
 }
 
-/// Reports the median wall-clock time from replaying `work` until `exec` is idle, after a warm-up. On a
-/// GPU, `queued_ms` is the same for each of 20 replays enqueued together, which hides the latency of the launch.
-template <class Exec>
-void time_replays(benchmark::State& state, const Exec& exec, const CapturedWork& work) {
-  const auto median = [&](int replays, double seconds, std::size_t at_least) {
-    return median_time(exec, [&] { work.replay(); }, replays, seconds, at_least);
-  };
+/// Captures `work`, and reports the median wall-clock time from a replay until `exec` is idle, after a warm-up. On a
+/// GPU, `queued_ms` is the same for each of 20 replays enqueued together, which hides the latency of the launch, and
+/// `eager_ms` for a plain call, which launches each kernel by itself.
+template <class Exec, class Work>
+void time_work(benchmark::State& state, const Exec& exec, const Work& work) {
+  const CapturedWork captured = capture(exec, work);
+  const auto replay = [&] { captured.replay(); };
 
-  median(1, 0.02, 2);
-  while (state.KeepRunning()) state.SetIterationTime(median(1, 0.2, 11));
-  if constexpr (detail::is_cuda<Exec>) state.counters["queued_ms"] = 1e3 * median(20, 0.02, 3);
+  median_time(exec, replay, 1, 0.02, 2);
+  while (state.KeepRunning()) state.SetIterationTime(median_time(exec, replay, 1, 0.2, 11));
+  if constexpr (detail::is_cuda<Exec>) {
+    state.counters["queued_ms"] = 1e3 * median_time(exec, replay, 20, 0.02, 3);
+    state.counters["eager_ms"] = 1e3 * median_time(exec, work, 1, 0.1, 7);
+  }
 }
 
-/// Registers a benchmark that calls time_replays once.
+/// Registers a benchmark that reports one time.
 inline void register_timed(const std::string& name, const std::function<void(benchmark::State&)>& body) {
   benchmark::RegisterBenchmark(name.c_str(), body)->UseManualTime()->Iterations(1)->Unit(benchmark::kMillisecond);
 }

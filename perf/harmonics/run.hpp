@@ -254,7 +254,7 @@ class HarmonicsRun {
   }
 
   void time(const std::function<void()>& work, double floor_bytes) {
-    time_replays(*state_, exec_, capture(exec_, work));
+    time_work(*state_, exec_, work);
     state_->counters["floor_bytes"] = floor_bytes;
     state_->counters["points"] = static_cast<double>(n_);
     for (const Probe& p : probes_) {

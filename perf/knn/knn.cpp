@@ -69,7 +69,7 @@ void time_knn(benchmark::State& state, const Workload& workload, int k, const Wo
     if (two_sets) return search(exec, queries.points(), points.points(), workload.cell, options, PaddedList{neighbors});
     search(exec, points.points(), workload.cell, options, PaddedList{neighbors});
   };
-  time_replays(state, exec, capture(exec, run));
+  time_work(state, exec, run);
   search.status().check(exec);
   check_nearest(state, neighbors, points.n / points.systems, [&](std::int64_t i, std::int64_t j) {
     return nearest_square(queries.workload.positions[i], points.workload.positions[j], workload.cell);
@@ -88,7 +88,7 @@ void time_features(benchmark::State& state, int k) {
   const KnnSearch<Exec> search(exec, KnnCapacity{systems * each, 0, systems, d});
   const Points points{x, {}, {}, Kokkos::subview(offsets, Kokkos::ALL, 0)};
   const auto run = [&] { search(exec, points, {}, KnnOptions{k, SelfPair::include}, PaddedList{neighbors}); };
-  time_replays(state, exec, capture(exec, run));
+  time_work(state, exec, run);
   search.status().check(exec);
   const auto host = on_host(x);
   check_nearest(state, neighbors, each, [&](std::int64_t i, std::int64_t j) {
@@ -106,7 +106,7 @@ void time_sampling(benchmark::State& state, const Workload& workload) {
   const View<Exec, int*> indices("vicinal::perf::indices", count * points.systems);
   const FarthestPointSampling<Exec> sample(exec, SamplingCapacity{points.n, points.systems});
   const auto run = [&] { sample(exec, points.points(), workload.cell, SamplingOptions{count}, SampleList{indices}); };
-  time_replays(state, exec, capture(exec, run));
+  time_work(state, exec, run);
   sample.status().check(exec);
 
   // No point of the first system is further from the earlier samples than the last sample is.

@@ -40,7 +40,7 @@ void time_nanoflann(benchmark::State& state, const std::string& shape, bool in_t
     }
   };
   const Kokkos::DefaultHostExecutionSpace exec;
-  time_replays(state, exec, capture(exec, run));
+  time_work(state, exec, run);
 }
 
 }  // namespace

@@ -132,7 +132,7 @@ class HelperRun {
   }
 
   void time(const std::function<void()>& work, double bytes) {
-    time_replays(state_, exec_, capture(exec_, work));
+    time_work(state_, exec_, work);
     state_.counters["floor_bytes"] = bytes;
   }
 

@@ -111,7 +111,7 @@ class SearchRun {
       longest = std::max(longest, size);
     }
 
-    const auto time = [&](const auto& list) { time_replays(state, exec_, capture(exec_, [&] { run_into(list); })); };
+    const auto time = [&](const auto& list) { time_work(state, exec_, [&] { run_into(list); }); };
     output_bytes_ = 0;
     if (spec_.output == Output::padded) {
       const auto neighbors = allocate<int**>(n_, (longest + 7) / 8 * 8);

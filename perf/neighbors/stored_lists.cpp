@@ -89,7 +89,7 @@ class Run {
   }
 
   void time(const std::function<void()>& work) {
-    time_replays(state_, exec_, capture(exec_, work));
+    time_work(state_, exec_, work);
     list_.status().check(exec_);
   }
 

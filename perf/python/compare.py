@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import math
 import statistics
 import subprocess
 import time
@@ -56,20 +57,33 @@ def planned_calls() -> Iterator[tuple[str, Call]]:
     x, cell = x + 0.5 * torch.rand_like(x) - 0.25, 64 * side * torch.eye(3, dtype=torch.float64).cpu().numpy()
     yield "f32/liquid64", partial(vicinal.RadiusSearch(2.8), x, cell, out=rows(len(x), 96))
     yield "knn/liquid64", partial(vicinal.KnnSearch(16, include_self=True), x, cell, out=rows(len(x), 16))
-    points, samples = (
-        vicinal.Points(torch.rand(1 << 17, 3), offsets=4096 * torch.arange(33)),
-        torch.empty(1 << 15, dtype=torch.int32),
-    )
-    yield "fps/32x4096", partial(vicinal.FarthestPointSampling(1024), points, out=vicinal.Samples(samples))
 
-    name, entries, features, groups = SOURCES[1]
-    source, plan = torch.randn(entries, features), vicinal.Scatter(torch.randint(groups, (entries,)), groups)
-    yield f"scatter/{name}_random/sum", partial(plan, "sum", source, out=torch.empty(groups, features))
-    yield f"scatter/{name}_random/softmax", partial(plan, "softmax", source, out=torch.empty_like(source))
+    for systems, size, side, cutoff in BATCHES:
+        yield from planned_batch_calls(systems, size, side, cutoff)
+    for name, entries, features, groups in SOURCES:
+        source, sums = torch.randn(entries, features), torch.empty(groups, features)
+        for order, index in indices(entries, groups):
+            plan = vicinal.Scatter(index, groups, sorted=order != "random")
+            yield f"scatter/{name}_{order}/sum", partial(plan, "sum", source, out=sums)
+            yield f"scatter/{name}_{order}/softmax", partial(plan, "softmax", source, out=torch.empty_like(source))
     x = torch.randn(1 << 21, 3)
-    values, gradients = vicinal.Harmonics(8).with_gradients(x)
-    yield "harmonics/values/f32/8", partial(vicinal.Harmonics(8), x, out=values)
-    yield "harmonics/gradients/f32/8", partial(vicinal.Harmonics(8).with_gradients, x, out=(values, gradients))
+    for l_max in 3, 8, 16:
+        harmonics = vicinal.Harmonics(l_max)
+        out = harmonics.with_gradients(x)
+        yield f"harmonics/values/f32/{l_max}", partial(harmonics, x, out=out[0])
+        yield f"harmonics/gradients/f32/{l_max}", partial(harmonics.with_gradients, x, out=out)
+
+
+def planned_batch_calls(systems: int, size: int, side: float, cutoff: float) -> Iterator[tuple[str, Call]]:
+    n, name, offsets = systems * size, f"{systems}x{size}", size * torch.arange(systems + 1)
+    points, queries = (vicinal.Points(side * torch.rand(n, 3), offsets=offsets) for _ in range(2))
+    samples = vicinal.Samples(torch.empty(n // 4, dtype=torch.int32))
+    search = vicinal.RadiusSearch(cutoff)
+    longest = int((search(points, out=rows(n, 256)).j >= 0).sum(1).max())
+    yield f"f32/batch{name}", partial(search, points, out=rows(n, (longest + 7) // 8 * 8))
+    yield f"knn/{name}", partial(vicinal.KnnSearch(16, include_self=True), points, out=rows(n, 16))
+    yield f"nearest/{name}", partial(vicinal.KnnSearch(1), points, queries=queries, out=rows(n, 1))
+    yield f"fps/{name}", partial(vicinal.FarthestPointSampling(size // 4), points, out=samples)
 
 
 def segment_calls(source: torch.Tensor, index: torch.Tensor, groups: int) -> dict[str, Call]:
@@ -119,24 +133,22 @@ def add_in_torch(source: torch.Tensor, index: torch.Tensor, groups: int) -> torc
     return source.new_zeros(groups, source.shape[1]).scatter_add_(0, index[:, None].expand_as(source), source)
 
 
-def cxx_ms(program: str, name: str) -> float:
+def cxx_ms(program: str, name: str) -> tuple[float, float]:
+    """Of a replay and of an eager call. Some benchmarks time only the latter."""
     command = [program, f"--benchmark_filter=^Cuda/{name}/iter", "--benchmark_format=json"]
-    return float(
-        json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)["benchmarks"][0]["real_time"]
-    )
+    result = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)["benchmarks"][0]
+    return (result["real_time"], result["eager_ms"]) if "eager_ms" in result else (math.nan, result["real_time"])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--vicinal-perf", default="vicinal_perf", help="the benchmark program")
     program = parser.parse_args().vicinal_perf
-    print("| Call | C++, ms | Python | Added, µs |\n|---|---|---|---|")
+    print("| Call | C++ replay, ms | C++ eager | Python | Added, µs |\n|---|---|---|---|---|")
     for name, call in on_gpu(planned_calls()):
-        theirs, ours = cxx_ms(program, name), median_ms(call, waits_itself=True)
-        print(
-            f"| {name} | {theirs:.3f} | {ours:.3f} | {1e3 * (ours - theirs):.0f} ({ours / theirs - 1:.0%}) |",
-            flush=True,
-        )
+        (replay, eager), ours = cxx_ms(program, name), median_ms(call, waits_itself=True)
+        added = f"{1e3 * (ours - eager):.0f} ({ours / eager - 1:.0%})"
+        print(f"| {name} | {replay:.3f} | {eager:.3f} | {ours:.3f} | {added} |", flush=True)
     print("\n| Workload | ms |\n|---|---|")
     for name, calls in on_gpu(compatible_calls()):
         print(f"| {name} | {', '.join(f'{key} {median_ms(call):.3g}' for key, call in calls.items())} |", flush=True)

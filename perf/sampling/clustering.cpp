@@ -27,7 +27,7 @@ void time_grid(benchmark::State& state, double size, VoxelIds kind) {
   const View<Exec, std::int64_t*> ids("vicinal::perf::ids", n);
   const GridClustering plan(exec, {n});
   const GridOptions options{size, {}, {}, GridEnd::closed, kind};
-  time_replays(state, exec, capture(exec, [&] { plan(exec, x, options, {ids}); }));
+  time_work(state, exec, [&] { plan(exec, x, options, {ids}); });
   plan.status().check(exec);
 
   std::vector<std::int64_t> raw(n);
@@ -59,7 +59,7 @@ void time_matching(benchmark::State& state, bool weighted) {
   const View<Exec, int*> labels("vicinal::perf::labels", n);
   const GreedyMatching plan(exec, {n, pairs.size()});
   const MatchingOptions options{weighted ? RealsIn(pairs.distances) : RealsIn()};
-  time_replays(state, exec, capture(exec, [&] { plan(exec, pairs, labels, options); }));
+  time_work(state, exec, [&] { plan(exec, pairs, labels, options); });
   plan.status().check(exec);
 
   // In a greedy matching each edge touches a matched one that is at least as heavy.
@@ -91,7 +91,7 @@ void time_walks(benchmark::State& state, double p, double q) {
   const auto starts = Kokkos::subview(tabulate<Exec, int>(n, 1, [](auto k, auto) { return k; }), Kokkos::ALL, 0);
   const View<Exec, int**> nodes("vicinal::perf::nodes", n, length + 1), edges("vicinal::perf::edges", n, length);
   const RandomWalks plan(exec, {n});
-  time_replays(state, exec, capture(exec, [&] { plan(exec, pairs, starts, {nodes, edges}, {p, q}); }));
+  time_work(state, exec, [&] { plan(exec, pairs, starts, {nodes, edges}, {p, q}); });
   plan.status().check(exec);
 
   const auto i = on_host(pairs.i), j = on_host(pairs.j);

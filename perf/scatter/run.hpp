@@ -202,7 +202,7 @@ class ScatterRun {
   double result(const GroupProbe& probe) const { return element(by_group_, probe.group, probe.feature); }
 
   void time(const std::function<void()>& work, double floor_bytes) {
-    time_replays(*state_, exec_, capture(exec_, work));
+    time_work(*state_, exec_, work);
     state_->counters["floor_bytes"] = floor_bytes;
   }
 
