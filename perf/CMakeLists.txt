@@ -9,7 +9,7 @@ add_executable(vicinal_perf
   neighbors/edge_helpers.cpp
   neighbors/radius_search.cpp
   neighbors/stored_lists.cpp
-  python/eager.cpp
+  python/small_calls.cpp
   sampling/clustering.cpp
   scatter/scatter.cpp)
 target_include_directories(vicinal_perf PRIVATE .)

@@ -7,7 +7,7 @@
 
 namespace vicinal::perf {
 void register_clustering();
-void register_eager_calls();
+void register_small_calls();
 void register_edge_helpers();
 void register_harmonics();
 void register_knn();
@@ -36,7 +36,7 @@ int main(int argc, char** argv) {
   vicinal::perf::register_clustering();
   vicinal::perf::register_scatter();
   vicinal::perf::register_harmonics();
-  vicinal::perf::register_eager_calls();
+  vicinal::perf::register_small_calls();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }

@@ -43,7 +43,7 @@ void time_work(benchmark::State& state, const Exec& exec, const Work& work) {
   }
 }
 
-/// Registers a benchmark that reports one time.
+/// Registers a benchmark that calls time_work once.
 inline void register_timed(const std::string& name, const std::function<void(benchmark::State&)>& body) {
   benchmark::RegisterBenchmark(name.c_str(), body)->UseManualTime()->Iterations(1)->Unit(benchmark::kMillisecond);
 }

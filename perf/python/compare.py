@@ -3,7 +3,6 @@
 
 import argparse
 import json
-import math
 import statistics
 import subprocess
 import time
@@ -47,10 +46,10 @@ def indices(entries: int, groups: int) -> Iterator[tuple[str, torch.Tensor]]:
 def planned_calls() -> Iterator[tuple[str, Call]]:
     """By the name of the same benchmark in vicinal_perf."""
     x = torch.cartesian_prod(*[torch.arange(10.0)] * 3)
-    yield "eager/radius", partial(vicinal.RadiusSearch(1.5), x, out=rows(1000, 32))
-    yield "eager/knn", partial(vicinal.KnnSearch(8), x, out=rows(1000, 32))
-    yield "eager/sum", partial(vicinal.Scatter(torch.arange(1000) % 100), "sum", x, out=torch.empty(100, 3))
-    yield "eager/harmonics", partial(vicinal.Harmonics(3), x, out=torch.empty(1000, 16))
+    yield "small/radius", partial(vicinal.RadiusSearch(1.5), x, out=rows(1000, 32))
+    yield "small/knn", partial(vicinal.KnnSearch(8), x, out=rows(1000, 32))
+    yield "small/sum", partial(vicinal.Scatter(torch.arange(1000) % 100), "sum", x, out=torch.empty(100, 3))
+    yield "small/harmonics", partial(vicinal.Harmonics(3), x, out=torch.empty(1000, 16))
 
     side, basis = (4 / 0.8442) ** (1 / 3), torch.tensor([[0, 0, 0], [0.5, 0.5, 0], [0.5, 0, 0.5], [0, 0.5, 0.5]])
     x = side * (torch.cartesian_prod(*[torch.arange(64.0)] * 3).flip(1)[:, None] + basis).flatten(0, 1)
@@ -134,10 +133,10 @@ def add_in_torch(source: torch.Tensor, index: torch.Tensor, groups: int) -> torc
 
 
 def cxx_ms(program: str, name: str) -> tuple[float, float]:
-    """Of a replay and of an eager call. Some benchmarks time only the latter."""
+    """Of a replay and of an eager call."""
     command = [program, f"--benchmark_filter=^Cuda/{name}/iter", "--benchmark_format=json"]
     result = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)["benchmarks"][0]
-    return (result["real_time"], result["eager_ms"]) if "eager_ms" in result else (math.nan, result["real_time"])
+    return result["real_time"], result["eager_ms"]
 
 
 def main() -> None:

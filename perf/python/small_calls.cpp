@@ -1,4 +1,4 @@
-// Small eager calls, each followed by a fence. perf/python/compare.py makes the same ones.
+// Calls so small that their launches are most of the time. perf/python/compare.py makes the same ones.
 
 #include <map>
 
@@ -10,7 +10,7 @@ namespace vicinal::perf {
 namespace {
 
 template <class Exec>
-void time_eager_call(benchmark::State& state, const std::string& operation) {
+void time_small_call(benchmark::State& state, const std::string& operation) {
   constexpr int n = 1000, groups = 100;
   const Exec exec;
   const auto table = [&]<class T>(T, int rows, int columns) {
@@ -38,18 +38,17 @@ void time_eager_call(benchmark::State& state, const std::string& operation) {
       {"harmonics", [&] { harmonics(exec, EdgeVectors{x}, HarmonicsOutput{values}); }}};
   const auto& call = calls.at(operation);
 
-  median_time(exec, call, 1, 0.02, 2);
-  while (state.KeepRunning()) state.SetIterationTime(median_time(exec, call, 1, 0.2, 11));
+  time_work(state, exec, call);
   for (const Status& status : {search.status(), knn.status(), scatter.status()}) status.check(exec);
 }
 
 }  // namespace
 
-void register_eager_calls() {
+void register_small_calls() {
   using Exec = Kokkos::DefaultExecutionSpace;
   for (const std::string operation : {"radius", "knn", "sum", "harmonics"}) {
-    register_timed(std::string(Exec::name()) + "/eager/" + operation,
-                   [operation](benchmark::State& state) { time_eager_call<Exec>(state, operation); });
+    register_timed(std::string(Exec::name()) + "/small/" + operation,
+                   [operation](benchmark::State& state) { time_small_call<Exec>(state, operation); });
   }
 }
 
