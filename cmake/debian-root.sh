@@ -5,7 +5,7 @@
 #   debian-root.sh CMD...   runs CMD inside the root, after making the root if there is none
 set -euo pipefail
 
-packages=(g++ cmake ninja-build libkokkos-dev libgtest-dev libgmock-dev libbenchmark-dev libcli11-dev libblas-dev
+packages=(g++ cmake ninja-build libkokkos-dev libgtest-dev libgmock-dev libbenchmark-dev libcli11-dev libarchive-dev libblas-dev
   liblapack-dev libopenmpi-dev clang-format clang-tidy libomp-dev shellcheck ruff mypy python3 gfortran pkgconf
   python3-dev nanobind-dev python3-nanobind python3-numpy python3-torch python3-pytest python3-ase python3-pip
   python3-venv python3-scikit-build-core)

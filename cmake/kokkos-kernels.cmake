@@ -1,11 +1,8 @@
 # Sets vicinal_kokkos_kernels to the target of Kokkos Kernels, if the graph component is to be built.
 
-string(TOUPPER "${VICINAL_WITH_KOKKOS_KERNELS}" wanted)
-if(NOT wanted MATCHES "^(AUTO|ON|OFF)$")
-  message(FATAL_ERROR "VICINAL_WITH_KOKKOS_KERNELS is '${VICINAL_WITH_KOKKOS_KERNELS}', but must be AUTO, ON or OFF.")
-endif()
+vicinal_optional_dependency(KOKKOS_KERNELS "Build vicinal::graph on Kokkos Kernels")
 set(vicinal_kokkos_kernels "")
-if(wanted STREQUAL "OFF")
+if(vicinal_wants_KOKKOS_KERNELS STREQUAL "OFF")
   return()
 endif()
 
@@ -18,7 +15,7 @@ if(TARGET Kokkos::kokkoskernels)
   set(vicinal_kokkos_kernels Kokkos::kokkoskernels)
 elseif(TARGET KokkosKernels::all_libs) # The name in Trilinos.
   set(vicinal_kokkos_kernels KokkosKernels::all_libs)
-elseif(wanted STREQUAL "ON")
+elseif(vicinal_wants_KOKKOS_KERNELS STREQUAL "ON")
   message(FATAL_ERROR "VICINAL_WITH_KOKKOS_KERNELS is ON, but Kokkos Kernels was not found. Set KokkosKernels_ROOT to "
                       "one that was built with this Kokkos.")
 else()

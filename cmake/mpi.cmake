@@ -1,11 +1,8 @@
 # Sets vicinal_mpi to whether the distributed component is to be built.
 
-string(TOUPPER "${VICINAL_WITH_MPI}" wanted)
-if(NOT wanted MATCHES "^(AUTO|ON|OFF)$")
-  message(FATAL_ERROR "VICINAL_WITH_MPI is '${VICINAL_WITH_MPI}', but must be AUTO, ON or OFF.")
-endif()
+vicinal_optional_dependency(MPI "Build vicinal::distributed on MPI")
 set(vicinal_mpi OFF)
-if(wanted STREQUAL "OFF")
+if(vicinal_wants_MPI STREQUAL "OFF")
   return()
 endif()
 
@@ -24,7 +21,7 @@ endif()
 # FindMPI defines its target even when it finds nothing.
 if(MPI_CXX_FOUND)
   set(vicinal_mpi ON)
-elseif(wanted STREQUAL "ON")
+elseif(vicinal_wants_MPI STREQUAL "ON")
   message(FATAL_ERROR "VICINAL_WITH_MPI is ON, but no MPI 3 was found. Set MPI_CXX_COMPILER to its mpicxx.")
 else()
   message(STATUS "vicinal: no MPI was found, so vicinal::distributed is left out")

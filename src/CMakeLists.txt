@@ -2,6 +2,7 @@ add_library(vicinal
   core/build_info.cpp
   core/checks.cpp
   core/cuda.cpp
+  core/host_memory.cpp
   core/instruction_set.cpp
   core/reorder.cpp
   core/status.cpp

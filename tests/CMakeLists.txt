@@ -48,7 +48,7 @@ set_source_files_properties(harmonics/oracle.cpp support/compare.cpp support/ora
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)
 
 add_subdirectory(io)
-vicinal_add_test(core core/checks_test.cpp core/footprint_test.cpp core/primitives_test.cpp
+vicinal_add_test(core core/checks_test.cpp core/footprint_test.cpp core/host_memory_test.cpp core/primitives_test.cpp
                  runtime/choice_test.cpp runtime/devices_test.cpp runtime/runtime_test.cpp)
 target_include_directories(core_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
 target_link_libraries(core_test PRIVATE vicinal::runtime)
@@ -112,7 +112,7 @@ endif()
 
 if(VICINAL_BUILD_CLI)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  foreach(command knn neighbors order rdf)
+  foreach(command files knn neighbors order rdf)
     add_test(NAME cli_${command} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${command}.py)
     set_tests_properties(cli_${command} PROPERTIES TIMEOUT 900 ENVIRONMENT "VICINAL=$<TARGET_FILE:vicinal_cli>")
   endforeach()

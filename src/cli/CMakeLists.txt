@@ -2,6 +2,7 @@ find_package(CLI11 REQUIRED)
 find_package(Threads REQUIRED)
 
 add_executable(vicinal_cli
+  atom_ids.cpp
   backend.cpp
   extended_xyz.cpp
   frame_knn.cpp

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <vicinal/io/options.hpp>
+
 // The subcommands. Each prints its result on standard output, and throws if it fails.
 namespace vicinal::cli {
 
@@ -17,13 +19,14 @@ struct SearchArguments {
   std::string file;
   double cutoff = std::numeric_limits<double>::infinity();
   std::optional<std::int64_t> k;  ///< For the nearest neighbours, in place of all within the cutoff.
-  std::optional<std::int64_t> frame;
+  io::ReadOptions reading;
   std::string backend;  ///< Empty for the fastest that works here.
   std::optional<int> device;
 };
 
 struct NeighborsArguments : SearchArguments {
   bool half = false;
+  bool ids = false;  ///< Whether the pairs name atoms by the ids in the file.
   std::string precision = "f64";
   std::array<std::int64_t, 3> replicate = {1, 1, 1};
   bool json = false;
@@ -54,6 +57,7 @@ void run_order(const OrderArguments& arguments, const Team& team);
 
 struct SampleArguments : SearchArguments {
   std::int64_t count = 0;
+  bool ids = false;
 };
 
 void run_sample(const SampleArguments& arguments);

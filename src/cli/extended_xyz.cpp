@@ -5,6 +5,7 @@
 #include <string_view>
 #include <unordered_set>
 
+#include "../io/cell_text.hpp"
 #include "number_text.hpp"
 
 namespace vicinal::cli {
@@ -51,12 +52,13 @@ void append_word(std::string& text, std::string_view name) {
 
 std::string frame_header(const io::Frame& frame, const std::vector<AtomColumn>& columns) {
   std::string text = number_text(frame.positions.size()) + '\n';
-  if (frame.cell_line > 0) {
+  if (io::detail::has_vectors(frame.cell)) {
     for (int k = 0; k < 9; ++k) append_number(text += k == 0 ? "Lattice=\"" : " ", frame.cell.vectors[k / 3][k % 3]);
     text += "\" ";
   }
   text.append("Properties=").append(species_property(frame.species)).append(":pos:R:3");
   for (const AtomColumn& column : columns) text.append(":").append(column.name).append(":R:1");
+  if (!frame.ids.empty()) text += ":id:I:1";
   for (int axis = 0; axis < 3; ++axis) {
     text.append(axis == 0 ? " pbc=\"" : " ").append(frame.cell.periodic[axis] ? "T" : "F");
   }
@@ -72,6 +74,7 @@ void write_extended_xyz(const io::Frame& frame, const std::vector<AtomColumn>& c
     append_word(text, frame.species.empty() ? "X" : unquoted(frame.species[atom]));
     for (const double coordinate : frame.positions[atom]) append_number(text += ' ', coordinate);
     for (const AtomColumn& column : columns) append_number(text += ' ', column.values[atom]);
+    if (!frame.ids.empty()) append_number(text += ' ', frame.ids[atom]);
     text += '\n';
     if (text.size() < 1 << 16) continue;
     write(text);

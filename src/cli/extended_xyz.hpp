@@ -14,7 +14,7 @@ struct AtomColumn {
   std::vector<double> values;
 };
 
-/// Passes the frame, with the columns after its positions, to `write` as extended XYZ, piece by piece.
+/// Passes the frame, with the columns and then any ids after its positions, to `write` as extended XYZ, piece by piece.
 void write_extended_xyz(const io::Frame& frame, const std::vector<AtomColumn>& columns,
                         const std::function<void(const std::string&)>& write);
 

@@ -12,7 +12,6 @@
 namespace vicinal::cli {
 
 struct FrameResult {
-  std::int64_t frame = 0;
   std::int64_t atoms = 0;
   std::int64_t pairs = 0;
   double sum_distance = 0;

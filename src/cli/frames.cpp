@@ -4,39 +4,47 @@
 #include <optional>
 
 #include "atom_error.hpp"
+#include "output_file.hpp"
 
 namespace vicinal::cli {
 namespace {
 
-/// Such as "searching frame 12 (34% of the file)".
-std::string activity(const char* verb, std::int64_t frame, const io::Reader& reader) {
+/// Such as " (34% of the file)".
+std::string part_read(const io::Reader& reader) {
   const std::optional<double> done = reader.progress();
-  return detail::concatenate(verb, " frame ", frame,
-                             done ? detail::concatenate(" (", std::lround(100 * *done), "% of the file)") : "");
+  return done ? detail::concatenate(" (", std::lround(100 * *done), "% of the file)") : "";
+}
+
+io::Reader open_input(const SearchArguments& arguments) {
+  if (is_stored_in("/dev/stdout", arguments.file)) {
+    detail::refuse("standard output goes to the input file ", arguments.file,
+                   ", which would be spoilt; send it elsewhere");
+  }
+  return io::Reader(arguments.file, arguments.reading);
 }
 
 }  // namespace
 
+Frames::Frames(const SearchArguments& arguments, Progress& progress)
+    : arguments_(arguments), progress_(progress), reader_(open_input(arguments)) {}
+
 bool Frames::next(io::Frame& frame) {
-  const std::int64_t first = arguments_.frame.value_or(0);
-  if (arguments_.frame && read_ > first) return false;
-  while (true) {
-    progress_.set(activity("reading", read_, reader_));
-    if (!reader_.read(frame)) break;
-    if (read_++ < first) continue;
-    progress_.set(activity("searching", number(), reader_));
-    return true;
-  }
-  if (read_ > first) return false;
-  detail::refuse("there is no frame ", first, ": ", arguments_.file, " has ", read_, read_ == 1 ? " frame" : " frames",
-                 ", counted from 0");
+  progress_.set("reading" + part_read(reader_));
+  if (!reader_.read(frame)) return false;
+  progress_.set(detail::concatenate("searching frame ", frame.number, part_read(reader_)));
+  return true;
 }
 
-void locate_errors(const std::string& file, const io::Frame& frame, std::int64_t number,
-                   const std::function<void()>& work) {
+void Frames::refuse_further_frames(const char* job) {
+  if (io::Frame further; reader_.read(further)) {
+    detail::refuse(job, " one frame, but ", arguments_.file, " has several; choose one with --frame");
+  }
+}
+
+void locate_errors(const std::string& file, const io::Frame& frame, const std::function<void()>& work) {
   const auto in_frame = [&](const AtomError& error) {
     return io::FileError(file, frame.line,
-                         detail::concatenate("in frame ", number, ", which begins here, ", error.what()));
+                         detail::concatenate("in frame ", frame.number, ", which begins here, ", error.what()));
   };
   try {
     work();
@@ -46,7 +54,7 @@ void locate_errors(const std::string& file, const io::Frame& frame, std::int64_t
     throw in_frame(error);
   } catch (const Error& error) {
     throw io::FileError(file, frame.cell_line > 0 ? frame.cell_line : frame.line,
-                        detail::concatenate("frame ", number, ": ", error.what()));
+                        detail::concatenate("frame ", frame.number, ": ", error.what()));
   }
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdint>
 #include <functional>
 #include <string>
 
@@ -11,29 +10,27 @@
 
 namespace vicinal::cli {
 
-/// Reads every frame, or the one that --frame names.
+/// Reads the frames that --frame selects, and shows the progress.
 class Frames {
  public:
-  Frames(const SearchArguments& arguments, Progress& progress)
-      : arguments_(arguments), progress_(progress), reader_(arguments.file) {}
+  /// Refuses a file that standard output writes to.
+  Frames(const SearchArguments& arguments, Progress& progress);
 
   /// Returns false after the last. Throws if there was none.
   bool next(io::Frame& frame);
 
-  /// Of the frame that was read last.
-  std::int64_t number() const { return read_ - 1; }
+  /// For a job on a single frame, which has been read: throws if another is selected too. `job` begins the message.
+  void refuse_further_frames(const char* job);
 
-  io::Reader& reader() { return reader_; }
+  io::Format format() const { return reader_.format(); }
 
  private:
   const SearchArguments& arguments_;
   Progress& progress_;
   io::Reader reader_;
-  std::int64_t read_ = 0;
 };
 
 /// Runs `work`, and adds the frame's place in the file to its errors.
-void locate_errors(const std::string& file, const io::Frame& frame, std::int64_t number,
-                   const std::function<void()>& work);
+void locate_errors(const std::string& file, const io::Frame& frame, const std::function<void()>& work);
 
 }  // namespace vicinal::cli

@@ -1,7 +1,11 @@
 #include "launch.hpp"
 
+#include <unistd.h>
+
 #include <charconv>
 #include <cstdlib>
+#include <filesystem>
+#include <string>
 #include <string_view>
 
 #include <vicinal/core/error.hpp>
@@ -36,14 +40,29 @@ constexpr LauncherVariables launchers[] = {
     {"PMI_RANK", "PMI_RANK", ""},
 };
 
+/// Whether the launcher's variables only describe the step of `srun --pty`, in whose shell this process was started.
+/// The step's other tasks would never join it. Slurm's PMI2 and Cray plug-ins set the variables of other launchers
+/// there, and a real launcher that is started from that shell inherits Slurm's.
+bool is_in_shell_of_srun(const Launch& launch) {
+  if (variable_text("SLURM_PTY_PORT").empty() || launch.rank > 0) return false;
+  const bool is_mpiexec = launch.variable.ends_with("COMM_WORLD_SIZE") || !variable_text("MPI_LOCALNRANKS").empty();
+  const int tasks = variable_number("SLURM_STEP_NUM_TASKS");
+  if (is_mpiexec || (launch.size > 0 && tasks > 0 && launch.size != tasks)) return false;
+
+  // A task of a further srun is this process itself, or a script without a terminal.
+  const int task = variable_number("SLURM_TASK_PID");
+  std::error_code unknown;
+  const std::string input = std::filesystem::read_symlink("/proc/" + std::to_string(task) + "/fd/0", unknown);
+  return task != getpid() && (unknown || input.starts_with("/dev/pts/"));
+}
+
 }  // namespace
 
 Launch Launch::detect() {
   for (const LauncherVariables& launcher : launchers) {
     if (variable_text(launcher.sign).empty()) continue;
-    // In the shell of srun --pty, the other tasks would never join.
-    if (std::string_view(launcher.sign).starts_with("SLURM") && !variable_text("SLURM_PTY_PORT").empty()) break;
-    return {launcher.sign, variable_number(launcher.rank), variable_number(launcher.size)};
+    const Launch launch = {launcher.sign, variable_number(launcher.rank), variable_number(launcher.size)};
+    return is_in_shell_of_srun(launch) ? Launch{} : launch;
   }
   return {};
 }

@@ -1,14 +1,12 @@
 #include "limits.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <iomanip>
 #include <numbers>
 #include <string>
 
+#include <vicinal/core/detail/host_memory.hpp>
 #include <vicinal/core/error.hpp>
 
 namespace vicinal::cli {
@@ -33,15 +31,7 @@ void check_reach(const SearchArguments& arguments) {
   if (!arguments.k || arguments.cutoff != HUGE_VAL) check_positive("--cutoff", arguments.cutoff);
 }
 
-std::int64_t available_memory(const Team& team) {
-  std::int64_t bytes = std::int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE), value = 0;
-  std::ifstream meminfo("/proc/meminfo");
-  for (std::string word; meminfo >> word;) {
-    if (word == "MemAvailable:" && meminfo >> value) bytes = value * 1024;
-  }
-  if (std::ifstream("/sys/fs/cgroup/memory.max") >> value) bytes = std::min(bytes, value);
-  return bytes / team.size_on_node();
-}
+std::int64_t available_memory(const Team& team) { return detail::available_host_memory() / team.size_on_node(); }
 
 // Put a ball with the cutoff as its diameter around each atom. Only neighbours overlap, and by the Cauchy-Schwarz
 // inequality n balls of volume v within a volume V overlap at least n^2 v / V times, each with itself included.

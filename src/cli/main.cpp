@@ -20,12 +20,25 @@ CLI::Option* add_text(CLI::App& command, const char* name, const char* type, con
   return command.add_option_function<std::string>(name, store, help)->type_name(type);
 }
 
+void add_read_options(CLI::App& command, io::ReadOptions& options) {
+  add_text(command, "--frame,--frames", "F|A:B:S", "Take only frame F, or every S-th from A up to B; they count from 0",
+           [&](const std::string& text) { options.frames = parse_frames(text); });
+  add_text(command, "--pbc", "TTF", "Which cell vectors are periodic (default: as in the file)",
+           [&](const std::string& text) { options.pbc = parse_pbc(text); });
+  add_text(command, "--cell", "A,B,C", "In place of the file's: sides, lengths and angles, or vectors",
+           [&](const std::string& text) { options.cell = parse_cell(text); });
+  add_text(
+      command, "--dimensions", "2|3", "Whether the system is a plane (default: as the file shows)",
+      [&](const std::string& text) { options.dimensions = static_cast<int>(parse_whole("--dimensions", text, 2, 3)); });
+  add_text(command, "--atom-style", "STYLE", "Of a LAMMPS data file, such as full (default: as the file shows)",
+           [&](const std::string& text) { options.atom_style = parse_atom_style(text); });
+}
+
 void add_file_options(CLI::App& command, SearchArguments& arguments) {
-  command.add_option("FILE", arguments.file, "XYZ, extended XYZ, LAMMPS data or LAMMPS text dump")
+  command.add_option("FILE", arguments.file, "XYZ, extended XYZ, LAMMPS data or LAMMPS text dump, compressed or not")
       ->required()
       ->type_name("");
-  add_text(command, "--frame", "F", "Search only this frame, counted from 0",
-           [&](const std::string& text) { arguments.frame = parse_whole("--frame", text, 0); });
+  add_read_options(command, arguments.reading);
   command.add_option("--backend", arguments.backend, "Where to search (default: the fastest that works here)")
       ->check(CLI::IsMember({"serial", "openmp", "cuda"}))
       ->type_name("");
@@ -51,8 +64,10 @@ void add_list_options(CLI::App& command, NeighborsArguments& arguments) {
   add_text(command, "--replicate", "A,B,C", "Repeat the cell along its three vectors first",
            [&](const std::string& text) { arguments.replicate = parse_replicate(text); });
   command.add_flag("--json", arguments.json, "Print one JSON object a frame");
-  add_text(command, "--output", "FILE", "Write one frame's pairs as TSV; - is standard output",
-           [&](const std::string& path) { arguments.output = parse_output(path); });
+  CLI::Option* const output =
+      add_text(command, "--output", "FILE", "Write one frame's pairs as TSV; - is standard output",
+               [&](const std::string& path) { arguments.output = parse_output(path); });
+  command.add_flag("--ids", arguments.ids, "List the pairs by the file's atom ids, not by index")->needs(output);
 }
 
 void add_neighbors(CLI::App& app, NeighborsArguments& arguments, const Team& team) {
@@ -85,6 +100,7 @@ void add_sample(CLI::App& app, SampleArguments& arguments, Team& team) {
     arguments.count = parse_whole("--count", text, 1);
   })->required();
   add_file_options(command, arguments);
+  command.add_flag("--ids", arguments.ids, "Print the file's atom ids, not indices");
   command.callback([&] {
     team.dismiss();
     if (team.leads()) run_sample(arguments);
@@ -99,7 +115,7 @@ void add_rdf(CLI::App& app, RdfArguments& arguments, Team& team) {
     arguments.bins = static_cast<int>(parse_whole("--bins", text, 1, RdfArguments::most_bins));
   });
   add_text(command, "--density", "RHO",
-           "Atoms per volume at which g is 1; open axes need it (default: each frame's own)",
+           "Atoms per volume, or per area in a plane, at which g is 1; open axes need it (default: each frame's own)",
            [&](const std::string& text) { arguments.density = parse_real("--density", text, "0.05"); });
   add_text(command, "--output", "FILE", "Write the TSV here, not to standard output",
            [&](const std::string& path) { arguments.output = parse_output(path); });

@@ -1,5 +1,6 @@
 #include <memory>
 
+#include "atom_ids.hpp"
 #include "commands.hpp"
 #include "frame_search.hpp"
 #include "frames.hpp"
@@ -30,10 +31,9 @@ class NeighborsFiles {
   /// Returns the frame's number, or -1 after the last.
   std::int64_t read(io::Frame& frame) {
     if (!frames_->next(frame)) return -1;
-    if (io::Frame next; output_ && !arguments_.frame && frames_->reader().read(next)) {
-      detail::refuse("--output writes one frame, but ", arguments_.file, " has several; choose one with --frame");
-    }
-    return frames_->number();
+    if (output_) frames_->refuse_further_frames("--output writes");
+    if (arguments_.ids) locate_errors(arguments_.file, frame, [&] { sort_by_id(frame); });
+    return frame.number;
   }
 
   void begin_writing(const FrameResult& result) {
@@ -42,15 +42,15 @@ class NeighborsFiles {
 
   void write(const std::string& text) { output_->write(text); }
 
-  void finish_frame(const FrameResult& result, const Cell& cell, const std::string& backend) {
+  void finish_frame(const FrameResult& result, const io::Frame& frame, const std::string& backend) {
     if (output_) output_->commit();
-    if (arguments_.json) progress_->print(json_line(result, backend));
-    summary_.add(result, cell);
+    if (arguments_.json) progress_->print(json_line(result, frame, backend));
+    summary_.add(result, frame);
   }
 
   void finish(const std::string& backend, int ranks) {
     if (arguments_.json || (output_ && output_->on_standard_output())) return;
-    progress_->print(summary_.text(arguments_, frames_->reader().format(), backend, ranks));
+    progress_->print(summary_.text(arguments_, frames_->format(), backend, ranks));
   }
 
  private:
@@ -71,22 +71,20 @@ void run_neighbors(const NeighborsArguments& arguments, const Team& team) {
   team.on_leader([&] { files.open_output(); });
 
   for (io::Frame frame;;) {
-    std::int64_t number = -1;
-    team.on_leader([&] { number = files.read(frame); });
-    team.broadcast(number);
-    if (number < 0) break;
+    team.on_leader([&] { frame.number = files.read(frame); });
+    team.broadcast(frame.number);
+    if (frame.number < 0) break;
 
     FrameResult result;
-    locate_errors(arguments.file, frame, number,
-                  [&] { result = search->search(Share(team, frame, arguments.replicate)); });
-    result.frame = number;
+    locate_errors(arguments.file, frame, [&] { result = search->search(Share(team, frame, arguments.replicate)); });
     if (arguments.output) {
       NextRow rows;
       team.on_leader([&] { files.begin_writing(result); });
       team.together([&] { rows = search->rows(); });
-      write_pair_table(team, rows, arguments.precision, [&](const std::string& text) { files.write(text); });
+      const AtomName name = [&](std::int64_t index) { return arguments.ids ? id_of_copy(frame, index) : index; };
+      write_pair_table(team, rows, name, arguments.precision, [&](const std::string& text) { files.write(text); });
     }
-    team.on_leader([&] { files.finish_frame(result, frame.cell, search->backend()); });
+    team.on_leader([&] { files.finish_frame(result, frame, search->backend()); });
   }
   team.on_leader([&] { files.finish(search->backend(), team.size()); });
 }

@@ -3,10 +3,15 @@
 #include <CLI/Error.hpp>
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <optional>
 
 #include <vicinal/core/error.hpp>
 #include <vicinal/harmonics/options.hpp>
+
+#include "../io/atom_style.hpp"
+#include "../io/cell_text.hpp"
+#include "../io/text.hpp"
 
 namespace vicinal::cli {
 namespace {
@@ -68,6 +73,54 @@ std::vector<int> parse_degrees(const std::string& text) {
     begin = end + 1;
   }
   return degrees;
+}
+
+io::FrameRange parse_frames(const std::string& text) {
+  io::FrameRange range;
+  std::size_t begin = 0;
+  for (std::int64_t* const part : {&range.start, &range.stop, &range.step}) {
+    if (begin > text.size()) break;
+    const std::size_t end = std::min(text.find(':', begin), text.size());
+    if (end > begin) *part = number_in<std::int64_t>(std::string_view(text).substr(begin, end - begin)).value_or(-1);
+    begin = end + 1;
+  }
+  if (text.empty() || begin <= text.size() || range.start < 0 || range.stop <= range.start || range.step < 1) {
+    throw CLI::ValidationError("--frame is '" + text +
+                               "', but must be a whole number from 0, or a range that is not empty, such as 10:, :100 "
+                               "or 0:100:5");
+  }
+  return text.find(':') == std::string::npos ? io::FrameRange::only(range.start) : range;
+}
+
+std::array<bool, 3> parse_pbc(const std::string& text) {
+  if (const auto flags = io::detail::to_flags(text)) return *flags;
+  throw CLI::ValidationError("--pbc is '" + text + "', but must be three flags, such as TTF");
+}
+
+Cell parse_cell(const std::string& text) {
+  std::vector<double> x;
+  for (const std::string_view word : io::detail::split(text, io::detail::array_punctuation)) {
+    x.push_back(number_in<double>(word).value_or(NAN));
+  }
+  const bool are_sides = x.size() <= 3, is_plane = x.size() == 2 || x.size() == 4;
+  const bool are_valid =
+      std::ranges::all_of(x, [&](double number) { return std::isfinite(number) && (!are_sides || number > 0); });
+  if (x.size() == 1) x = {x[0], x[0], x[0]};
+  if (x.size() == 2) x = {x[0], x[1], 0};
+  if (x.size() == 4) x = {x[0], x[1], 0, x[2], x[3], 0, 0, 0, 0};
+  std::optional<Cell> cell = are_valid ? io::detail::cell_from_numbers(x) : std::nullopt;
+  if (!cell) {
+    throw CLI::ValidationError("--cell is '" + text +
+                               "', but must be 1, 2 or 3 positive sides, 3 lengths and 3 angles in degrees, or 2 or 3 "
+                               "vectors, such as 10,10,12");
+  }
+  cell->periodic[2] = !is_plane;
+  return *cell;
+}
+
+std::string parse_atom_style(const std::string& text) {
+  if (io::detail::find_atom_style(text)) return text;
+  throw CLI::ValidationError("--atom-style is '" + text + "', but must be one of " + io::detail::atom_style_names());
 }
 
 std::string parse_output(const std::string& text) { return text == "-" ? "/dev/stdout" : text; }

@@ -9,6 +9,7 @@
 #include "number_text.hpp"
 #include "output_file.hpp"
 #include "progress.hpp"
+#include "report.hpp"
 
 namespace vicinal::cli {
 namespace {
@@ -27,14 +28,15 @@ std::string json_mean(const std::vector<double>& values) {
   return number_text(static_cast<double>(sum / static_cast<long double>(values.size())));
 }
 
-std::string order_json(std::int64_t frame, std::size_t atoms, const OrderResult& result, const std::string& backend) {
+std::string order_json(const io::Frame& frame, const OrderResult& result, const std::string& backend) {
   std::string means;
   for (const AtomColumn& column : result.columns) {
     means += detail::concatenate(R"(, ")", column.name, R"(": )", json_mean(column.values));
   }
-  return detail::concatenate(R"({"frame": )", frame, R"(, "atoms": )", atoms, R"(, "pairs": )", result.pairs,
-                             R"(, "isolated": )", result.isolated, means, R"(, "backend": ")", backend,
-                             R"(", "seconds": )", number_text(result.seconds), "}\n");
+  return detail::concatenate(R"({"frame": )", frame.number, R"(, "atoms": )", frame.positions.size(), R"(, "pairs": )",
+                             result.pairs, R"(, "isolated": )", result.isolated, means, R"(, "pbc": )",
+                             json_pbc(frame.cell), R"(, "backend": ")", backend, R"(", "seconds": )",
+                             number_text(result.seconds), "}\n");
 }
 
 }  // namespace
@@ -51,10 +53,10 @@ void run_order(const OrderArguments& arguments, const Team& team) {
 
   for (io::Frame frame; frames.next(frame);) {
     OrderResult result;
-    locate_errors(arguments.file, frame, frames.number(), [&] { result = order->compute(frame); });
-    progress.set(detail::concatenate("writing frame ", frames.number()));
+    locate_errors(arguments.file, frame, [&] { result = order->compute(frame); });
+    progress.set(detail::concatenate("writing frame ", frame.number));
     if (output || !arguments.json) write_extended_xyz(frame, result.columns, write);
-    if (arguments.json) progress.print(order_json(frames.number(), frame.positions.size(), result, order->backend()));
+    if (arguments.json) progress.print(order_json(frame, result, order->backend()));
   }
   if (output) output->commit();
 }

@@ -43,9 +43,22 @@ void remove_on_signals(const char* draft) {
 
 bool same_inode(const struct stat& a, const struct stat& b) { return a.st_dev == b.st_dev && a.st_ino == b.st_ino; }
 
-bool is_standard_output(const struct stat& file) {
-  struct stat out = {};
-  return fstat(STDOUT_FILENO, &out) == 0 && same_inode(out, file);
+bool is_open_as(int descriptor, const struct stat& file) {
+  struct stat status = {};
+  return fstat(descriptor, &status) == 0 && same_inode(status, file);
+}
+
+bool is_writable(int descriptor) { return (fcntl(descriptor, F_GETFL) & O_ACCMODE) != O_RDONLY; }
+
+/// A descriptor of this process that is open on the file, for writing if any is.
+std::optional<int> descriptor_of(const struct stat& file) {
+  std::optional<int> found;
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator("/dev/fd", absent)) {
+    const int descriptor = std::stoi(entry.path().filename());
+    if (is_open_as(descriptor, file) && !(found && is_writable(*found))) found = descriptor;
+  }
+  return found;
 }
 
 mode_t mode_of_new_files() {
@@ -65,10 +78,16 @@ bool same_file(const std::filesystem::path& a, const std::filesystem::path& b) {
          std::filesystem::equivalent(("." / a).parent_path(), ("." / b).parent_path(), absent);
 }
 
+bool is_stored_in(const std::filesystem::path& output, const std::filesystem::path& input) {
+  std::error_code absent;
+  return (std::filesystem::is_regular_file(input, absent) || std::filesystem::is_fifo(input, absent)) &&
+         same_file(output, input);
+}
+
 void check_output_path(const char* option, const std::optional<std::string>& path, const std::string& input) {
   if (!path) return;
   if (path->empty()) detail::refuse(option, " is empty, but must name a file");
-  if (std::error_code absent; std::filesystem::equivalent(input, *path, absent)) {
+  if (is_stored_in(*path, input)) {
     detail::refuse(option, " is the input file ", input, ", which would be lost; choose another name");
   }
 }
@@ -76,9 +95,15 @@ void check_output_path(const char* option, const std::optional<std::string>& pat
 OutputFile::OutputFile(std::filesystem::path path) : path_(std::move(path)) {
   struct stat existing = {};
   const bool exists = stat(path_.c_str(), &existing) == 0;
-  on_standard_output_ = exists && is_standard_output(existing);
-  if (on_standard_output_) {
-    descriptor_ = dup(STDOUT_FILENO);
+  on_standard_output_ = exists && is_open_as(STDOUT_FILENO, existing);
+  const std::optional<int> handed = on_standard_output_ ? STDOUT_FILENO
+                                    : exists            ? descriptor_of(existing)
+                                                        : std::nullopt;
+  if (handed && is_writable(*handed)) {
+    descriptor_ = dup(*handed);
+  } else if (handed && S_ISREG(existing.st_mode)) {
+    detail::refuse("cannot write ", path_.string(), ": descriptor ", *handed,
+                   " has it open for reading, and it would be lost; choose another name");
   } else if (exists && !S_ISREG(existing.st_mode)) {
     descriptor_ = open(path_.c_str(), O_WRONLY);
   } else if (exists ? access(path_.c_str(), W_OK) == 0 : errno == ENOENT) {

@@ -38,9 +38,9 @@ void append_rows(const NextRow& next_row, std::size_t least, std::vector<ListedP
   }
 }
 
-void append_line(std::string& text, const ListedPair& pair, bool as_float) {
-  append_number(text, pair.i) += '\t';
-  append_number(text, pair.j) += '\t';
+void append_line(std::string& text, const ListedPair& pair, const AtomName& name, bool as_float) {
+  append_number(text, name(pair.i)) += '\t';
+  append_number(text, name(pair.j)) += '\t';
   for (const int step : pair.shift) append_number(text, step) += '\t';
   (as_float ? append_number(text, static_cast<float>(pair.distance)) : append_number(text, pair.distance)) += '\n';
 }
@@ -69,7 +69,7 @@ void merge_pieces(int ranks, const Fetch& fetch, const Use& use) {
 
 }  // namespace
 
-void write_pair_table(const Team& team, const NextRow& next_row, const std::string& precision,
+void write_pair_table(const Team& team, const NextRow& next_row, const AtomName& name, const std::string& precision,
                       const std::function<void(const std::string&)>& write) {
   const auto piece_size = static_cast<std::size_t>(std::clamp((1 << 20) / team.size(), 1 << 8, 1 << 13));
   DeferredError error;
@@ -85,7 +85,7 @@ void write_pair_table(const Team& team, const NextRow& next_row, const std::stri
     std::string text = "i\tj\tsx\tsy\tsz\tdistance\n";
     merge_pieces(team.size(), fetch, [&](const ListedPair& pair) {
       error.unless_failed([&] {
-        append_line(text, pair, as_float);
+        append_line(text, pair, name, as_float);
         if (text.size() < 1 << 16) return;
         write(text);
         text.clear();

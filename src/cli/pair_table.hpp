@@ -19,8 +19,11 @@ struct ListedPair {
 /// Appends the pairs of a rank's next atom. The atoms come by rising id. Returns false after the last.
 using NextRow = std::function<bool(std::vector<ListedPair>&)>;
 
+/// What the table calls the atom with an index. It rises with the index.
+using AtomName = std::function<std::int64_t(std::int64_t)>;
+
 /// Passes the pairs of all ranks to the leader's `write` as TSV, piece by piece. Collective.
-void write_pair_table(const Team& team, const NextRow& next_row, const std::string& precision,
+void write_pair_table(const Team& team, const NextRow& next_row, const AtomName& name, const std::string& precision,
                       const std::function<void(const std::string&)>& write);
 
 }  // namespace vicinal::cli

@@ -41,6 +41,7 @@ class RadialDistribution {
   double width_;
   std::optional<double> density_;
   std::int64_t frames_ = 0;
+  int dimensions_ = 3;
   std::vector<Sums> bins_;
 };
 

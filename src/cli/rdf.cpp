@@ -25,7 +25,7 @@ void check_arguments(const RdfArguments& arguments) {
 
 std::string caption(const RdfArguments& arguments, std::int64_t frames) {
   std::string text = frames > 1 ? detail::concatenate("mean of ", frames, " frames")
-                                : detail::concatenate("frame ", arguments.frame.value_or(0));
+                                : detail::concatenate("frame ", arguments.reading.frames.start);
   text += detail::concatenate(", ", arguments.bins, arguments.bins == 1 ? " bin" : " bins");
   if (arguments.density) text += detail::concatenate(", relative to the density ", *arguments.density);
   return text;
@@ -44,7 +44,7 @@ void run_rdf(const RdfArguments& arguments) {
 
   RadialDistribution rdf(arguments);
   for (io::Frame frame; frames.next(frame);) {
-    locate_errors(arguments.file, frame, frames.number(), [&] {
+    locate_errors(arguments.file, frame, [&] {
       rdf.check(frame);
       rdf.add(frame, histogram->count(frame));
     });

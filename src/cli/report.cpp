@@ -10,12 +10,12 @@
 namespace vicinal::cli {
 namespace {
 
-std::string boundaries_of(const Cell& cell) {
+std::string boundaries_of(const io::Frame& frame) {
   std::string axes;
   for (int axis = 0; axis < 3; ++axis) {
-    if (cell.periodic[axis]) axes += std::string(axes.empty() ? "" : ", ") + "abc"[axis];
+    if (frame.cell.periodic[axis]) axes += std::string(axes.empty() ? "" : ", ") + "abc"[axis];
   }
-  return axes.empty() ? "open" : "periodic along " + axes;
+  return (axes.empty() ? "open" : "periodic along " + axes) + (frame.dimensions == 2 ? ", in two dimensions" : "");
 }
 
 const char* name_of(io::Format format) {
@@ -24,10 +24,16 @@ const char* name_of(io::Format format) {
 
 }  // namespace
 
-std::string json_line(const FrameResult& result, const std::string& backend) {
-  return detail::concatenate(R"({"frame": )", result.frame, R"(, "atoms": )", result.atoms, R"(, "pairs": )",
-                             result.pairs, R"(, "sum_distance": )", number_text(result.sum_distance),
-                             R"(, "backend": ")", backend, R"(", "seconds": )", number_text(result.seconds), "}\n");
+std::string json_pbc(const Cell& cell) {
+  return detail::concatenate(std::boolalpha, '[', cell.periodic[0], ", ", cell.periodic[1], ", ", cell.periodic[2],
+                             ']');
+}
+
+std::string json_line(const FrameResult& result, const io::Frame& frame, const std::string& backend) {
+  return detail::concatenate(R"({"frame": )", frame.number, R"(, "atoms": )", result.atoms, R"(, "pairs": )",
+                             result.pairs, R"(, "sum_distance": )", number_text(result.sum_distance), R"(, "pbc": )",
+                             json_pbc(frame.cell), R"(, "backend": ")", backend, R"(", "seconds": )",
+                             number_text(result.seconds), "}\n");
 }
 
 void Summary::Range::add(std::int64_t value) {
@@ -40,13 +46,14 @@ std::string Summary::Range::text() const {
   return least == most ? number_text(most) : number_text(least) + " to " + number_text(most);
 }
 
-void Summary::add(const FrameResult& result, const Cell& cell) {
+void Summary::add(const FrameResult& result, const io::Frame& frame) {
   ++frames_;
+  last_frame_ = frame.number;
   atoms_.add(result.atoms);
   pairs_.add(result.pairs);
   sum_distance_ += result.sum_distance;
   seconds_ += result.seconds;
-  boundaries_.insert(boundaries_of(cell));
+  boundaries_.insert(boundaries_of(frame));
 }
 
 std::string Summary::text(const NeighborsArguments& arguments, io::Format format, const std::string& backend,
@@ -55,7 +62,7 @@ std::string Summary::text(const NeighborsArguments& arguments, io::Format format
   const auto pairs = static_cast<double>(pairs_.sum);
   std::ostringstream out;
   out << std::setprecision(4) << "file           " << arguments.file << " (" << name_of(format);
-  if (arguments.frame) out << ", frame " << *arguments.frame;
+  if (frames_ == 1 && (last_frame_ > 0 || arguments.reading.frames.stop == 1)) out << ", frame " << last_frame_;
   if (frames_ > 1) out << ", " << frames_ << " frames";
   out << ")\natoms          " << atoms_.text() << each;
   out << "\nboundaries     " << (boundaries_.size() == 1 ? *boundaries_.begin() : "differ between frames");

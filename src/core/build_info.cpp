@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cctype>
+#include <string_view>
 
 #include <vicinal/core/build_info.hpp>
 #include <vicinal/core/detail/lanes.hpp>
@@ -28,6 +29,7 @@ BuildInfo build_info() {
       .cpu_lanes = detail::HostLanes::name,
       .compiler = VICINAL_COMPILER,
       .build_type = VICINAL_BUILD_TYPE,
+      .decompresses = std::string_view(VICINAL_LIBARCHIVE) == "ON",
   };
 }
 

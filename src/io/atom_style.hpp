@@ -1,24 +1,25 @@
 #pragma once
 
 #include <cstddef>
-#include <optional>
+#include <span>
+#include <string>
 #include <string_view>
-
-#include "data_header.hpp"
-#include "data_sections.hpp"
-#include "line_source.hpp"
 
 namespace vicinal::io::detail {
 
-/// The layout of a row in the Atoms section. Three image flags may follow it.
+/// The layout of a row in the Atoms section of a LAMMPS data file. Three image flags may follow it.
 struct AtomStyle {
   /// How readily the style is assumed when the file does not name one.
   enum class Use { usual, rare };
 
   std::string_view name;
-  /// A letter a column: i id, m molecule, t type, x y z, f 0 or 1, n integer, p positive, r any real. A final '*'
-  /// stands for any further columns.
+  /// A letter a column: i id, m molecule, t type, q charge, x y z, f 0 or 1, n integer, p positive, r any real. A final
+  /// '*' stands for any further columns.
   std::string_view layout;
+  /// Those of the header's counts that only some styles can have, such as "bonds angles".
+  std::string_view holds = {};
+  /// Of a row in the Velocities section, or 0 if that varies.
+  std::size_t velocity_columns = 4;
   Use use = Use::rare;
 
   constexpr std::size_t x() const { return layout.find('x'); }
@@ -32,44 +33,16 @@ struct AtomStyle {
   }
 };
 
-/// The styles of LAMMPS.
-inline constexpr AtomStyle atom_styles[] = {
-    {"atomic", "itxyz", AtomStyle::Use::usual},
-    {"charge", "itrxyz", AtomStyle::Use::usual},
-    {"bond", "imtxyz", AtomStyle::Use::usual},
-    {"angle", "imtxyz", AtomStyle::Use::usual},
-    {"molecular", "imtxyz", AtomStyle::Use::usual},
-    {"full", "imtrxyz", AtomStyle::Use::usual},
-    {"sphere", "itrpxyz", AtomStyle::Use::usual},
-    {"ellipsoid", "itfpxyz", AtomStyle::Use::usual},
-    {"dipole", "itrxyzrrr", AtomStyle::Use::usual},
-    {"body", "itfpxyz"},
-    {"bpm/sphere", "imtrpxyz"},
-    {"dielectric", "imtrxyzrrrrrrrr"},
-    {"dpd", "itrxyz"},
-    {"edpd", "itrrxyz"},
-    {"electron", "itrnrxyz"},
-    {"hybrid", "itxyz*"},
-    {"line", "imtfpxyz"},
-    {"mdpd", "itrxyz"},
-    {"peri", "itppxyz"},
-    {"smd", "itmrrrrrrrxyz"},
-    {"sph", "itrrrxyz"},
-    {"spin", "itxyzrrrr"},
-    {"tdpd", "itxyz*"},
-    {"tri", "imtfpxyz"},
-    {"wavepacket", "itrnrnrrxyz"},
-};
+/// The styles of LAMMPS as of July 2026, and some that it or LIGGGHTS had before. The usual ones come first and
+/// the open-ended ones last. A second style of one name is its earlier layout.
+std::span<const AtomStyle> atom_styles();
 
-/// The columns to read from the Atoms section.
-struct AtomColumns {
-  std::size_t x = 0;
-  std::optional<std::size_t> type;  ///< Empty if two columns could hold the type, and they differ.
-};
+/// The style whose name is the first word of `text`, in any letter case and with any suffix such as /kk. Null if none
+/// is.
+const AtomStyle* find_atom_style(std::string_view text);
 
-/// The columns of the style that the section's hint names, or else of the styles that fit all its rows and the header.
-/// Throws where the place of the coordinates is in doubt. The section must have rows.
-AtomColumns find_atom_columns(const LineSource& source, const DataHeader& header, const AtomsSection& atoms);
+/// All names, for a message.
+std::string atom_style_names();
 
 /// Whether `word` can be a type label in place of a type's number.
 bool is_type_label(std::string_view word);

@@ -56,7 +56,7 @@ std::size_t read_atom_count(const LineSource& source, std::string_view word) {
 }
 
 void next_atom_line(LineSource& source, std::size_t index, std::size_t count) {
-  if (!source.next_nonblank()) source.fail("the file is truncated: it ends after ", index, " of ", count, " atoms");
+  if (!source.next_with_content()) source.fail("the file is truncated: it ends after ", index, " of ", count, " atoms");
 }
 
 void fail_columns(const LineSource& source, std::size_t found, std::string_view authority, std::size_t expected) {
@@ -67,19 +67,42 @@ void fail_columns(const LineSource& source, std::size_t found, std::string_view 
               authority, " ", expected);
 }
 
-void check_cell(const LineSource& source, std::int64_t line, const Cell& cell) {
+bool is_singular(const Cell& cell) {
   std::vector<Vector> units;
+  for (std::size_t axis = 0; axis < 3; ++axis) {
+    if (!cell.periodic[axis]) continue;
+    const auto& [x, y, z] = cell.vectors[axis];
+    const double length = std::hypot(x, y, z);
+    if (length == 0) return true;
+    units.push_back({x / length, y / length, z / length});
+  }
+  return units.size() > 1 && !(span(units) >= least_span);
+}
+
+void append_id(std::string_view word, Frame& frame) {
+  if (frame.ids.size() + 1 != frame.positions.size()) return;
+  // Programs that keep all columns as reals write 7.0 or 7e+00.
+  const std::optional<std::int64_t> id = to_integer(word);
+  const double real = id ? 0 : to_real(word).value_or(0.5);
+  if (real == std::trunc(real) && std::abs(real) < 0x1p53) {
+    frame.ids.push_back(id.value_or(static_cast<std::int64_t>(real)));
+  } else {
+    frame.ids.clear();
+  }
+}
+
+void check_cell(const LineSource& source, std::int64_t line, const Cell& cell) {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     const auto& [x, y, z] = cell.vectors[axis];
     const double length = std::hypot(x, y, z);
-    if (!std::isfinite(length)) source.fail_at(line, "cell vector ", "abc"[axis], " is infinite");
-    if (!cell.periodic[axis]) continue;
-    if (length == 0) source.fail_at(line, "the periodic cell is singular: vector ", "abc"[axis], " is zero");
-    units.push_back({x / length, y / length, z / length});
+    if (!std::isfinite(length)) source.fail_at(line, "cell vector ", "abc"[axis], " is not finite");
+    if (cell.periodic[axis] && length == 0) {
+      source.fail_at(line, "the periodic cell is singular: vector ", "abc"[axis],
+                     " is zero; give the cell with --cell, or open that axis with --pbc");
+    }
   }
-  if (units.size() > 1 && span(units) < least_span) {
+  if (is_singular(cell))
     source.fail_at(line, "the periodic cell is singular: its periodic vectors are linearly dependent");
-  }
 }
 
 }  // namespace vicinal::io::detail

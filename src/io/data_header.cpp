@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "checks.hpp"
 #include "text.hpp"
@@ -71,13 +72,6 @@ void read_count_line(const LineSource& source, const HeaderLine& line, DataHeade
 
 }  // namespace
 
-bool next_data_line(LineSource& source) {
-  while (source.next()) {
-    if (!without_comment(source.line()).empty()) return true;
-  }
-  return false;
-}
-
 bool is_data_header_line(std::string_view line) {
   const auto [values, name] = parse(line);
   return !values.empty() && (name == "atoms" || name == "bonds" || name == "angles" || name.ends_with(" types") ||
@@ -86,7 +80,7 @@ bool is_data_header_line(std::string_view line) {
 
 DataHeader read_data_header(LineSource& source) {
   DataHeader header;
-  while (next_data_line(source)) {
+  while (source.next_with_content()) {
     const HeaderLine line = parse(source.line());
     if (line.values.empty()) {
       // Words before any header line are more of the title. After one, they open the first section.
@@ -104,11 +98,11 @@ DataHeader read_data_header(LineSource& source) {
       source.fail(ends, " without '", bound_names[axis], "' or '", vector_names[axis], "' for the box");
     }
   }
-  if (!header.box.cell.periodic[2]) {
+  header.has_z_bounds = std::exchange(header.box.cell.periodic[2], true);
+  if (!header.has_z_bounds) {
     header.box.cell.vectors[2][2] = 1;
     header.box.origin[2] = -0.5;
   }
-  check_cell(source, header.box.line, header.box.cell);
   return header;
 }
 

@@ -14,7 +14,8 @@ namespace vicinal::io::detail {
 /// What a LAMMPS data file says before its first section.
 struct DataHeader {
   std::map<std::string, std::int64_t, std::less<>> counts;  ///< By keyword, such as "atoms" or "bond types".
-  Box box;                                                  ///< Open along z only if the file has no z bounds.
+  Box box;
+  bool has_z_bounds = false;  ///< If not, the box has LAMMPS's default of -0.5 to 0.5.
 
   /// The count for a keyword, or 0.
   std::int64_t count(std::string_view name) const {
@@ -22,9 +23,6 @@ struct DataHeader {
     return found == counts.end() ? 0 : found->second;
   }
 };
-
-/// Moves to the next line that is neither blank nor a comment. False at the end of the file.
-bool next_data_line(LineSource& source);
 
 /// Whether `line` is a header line that marks a file as LAMMPS data.
 bool is_data_header_line(std::string_view line);

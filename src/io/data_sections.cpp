@@ -22,9 +22,9 @@ constexpr CountedSection counted_sections[] = {
 };
 
 // Moves to the next row of a section whose rows start with a number. False on the next title or at the end.
-bool next_row(LineSource& source) { return next_data_line(source) && !is_letter(trim(source.line())[0]); }
+bool next_row(LineSource& source) { return source.next_with_content() && !is_letter(trim(source.line())[0]); }
 
-// Calls `visit(row, columns)` for each row, and checks the section's shape.
+// Calls `visit(row, words)` for each row, and checks the section's shape.
 template <class Visit>
 void read_counted(LineSource& source, const CountedSection& section, std::int64_t expected, Visit visit) {
   Words words;
@@ -39,7 +39,7 @@ void read_counted(LineSource& source, const CountedSection& section, std::int64_
     if (rows == 0) columns = words.size();
     if (columns < section.least_columns) fail_columns(source, columns, "this section needs", section.least_columns);
     if (words.size() != columns) fail_columns(source, words.size(), "the section's first row has", columns);
-    visit(row, columns);
+    visit(row, words);
   }
   if (rows < expected) {
     source.fail("the ", section.title, " section is truncated: it has ", rows, " of the ", expected, " ", section.count,
@@ -52,8 +52,8 @@ void read_atoms(LineSource& source, const CountedSection& section, std::int64_t 
   if (const std::size_t hash = source.line().find('#'); hash != std::string_view::npos) {
     atoms.hint = keyword(source.line().substr(hash + 1));
   }
-  read_counted(source, section, expected, [&](std::string_view row, std::size_t columns) {
-    atoms.columns = columns;
+  read_counted(source, section, expected, [&](std::string_view row, const Words& words) {
+    atoms.columns = words.size();
     atoms.text.append(row).push_back('\n');
     atoms.lines.push_back(source.number());
   });
@@ -95,8 +95,13 @@ DataSections read_data_sections(LineSource& source, const DataHeader& header) {
       source.fail("a second ", section->title, " section; a data file holds one configuration");
     } else if (title == "atoms") {
       read_atoms(source, *section, header.count("atoms"), sections.atoms);
+    } else if (title == "velocities") {
+      read_counted(source, *section, header.count("atoms"), [&](std::string_view, const Words& words) {
+        sections.velocity_columns = words.size();
+        sections.moves_along_z = sections.moves_along_z || to_real(words[3]).value_or(0) != 0;
+      });
     } else {
-      read_counted(source, *section, header.count(section->count), [](std::string_view, std::size_t) {});
+      read_counted(source, *section, header.count(section->count), [](std::string_view, const Words&) {});
     }
   }
 

@@ -39,6 +39,8 @@ struct AtomsSection {
 struct DataSections {
   AtomsSection atoms;
   std::map<std::string, std::string, std::less<>> type_labels;  ///< From a type's number, as written, to its label.
+  std::size_t velocity_columns = 0;                             ///< 0 if there is no Velocities section.
+  bool moves_along_z = false;                                   ///< Whether any atom has a velocity along z.
 };
 
 /// Reads from the first section's title to the end of the file. The per-atom and topology sections must be as long as

@@ -14,7 +14,7 @@ constexpr std::string_view item_prefix = "item:";
 enum class BoxForm { orthogonal, tilted, general };
 
 void next_header_line(LineSource& source) {
-  if (!source.next_nonblank()) source.fail("the file is truncated: it ends before the frame's 'ITEM: ATOMS'");
+  if (!source.next_with_content()) source.fail("the file is truncated: it ends before the frame's 'ITEM: ATOMS'");
 }
 
 // Removes `start` from the front of `text` if it is there as whole words.
@@ -32,7 +32,8 @@ void read_boundaries(const LineSource& source, std::string_view text, Cell& cell
   if (!flags.empty() && (flags.size() != 3 || !std::all_of(flags.begin(), flags.end(), is_flag))) {
     source.fail("expected three boundary flags such as 'pp pp ff', found ", quote(text));
   }
-  for (std::size_t axis = 0; axis < flags.size(); ++axis) cell.periodic[axis] = flags[axis][0] == 'p';
+  // Older dumps have no flags, and LAMMPS's default is periodic.
+  for (std::size_t axis = 0; axis < 3; ++axis) cell.periodic[axis] = flags.empty() || flags[axis][0] == 'p';
 }
 
 Box read_box(LineSource& source, std::string_view description) {
@@ -49,7 +50,7 @@ Box read_box(LineSource& source, std::string_view description) {
   for (std::size_t axis = 0; axis < 3; ++axis) {
     next_header_line(source);
     lines[axis] = source.number();
-    const Words words = split(source.line());
+    const Words words = split(without_comment(source.line()));
     if (words.size() != width) fail_columns(source, words.size(), "this kind of BOX BOUNDS has", width);
     for (std::size_t k = 0; k < width; ++k) rows[axis][k] = read_real(source, lines[axis], words[k], "a box bound");
   }

@@ -1,20 +1,21 @@
 #pragma once
 
 #include <vicinal/io/frame.hpp>
+#include <vicinal/io/options.hpp>
 
 #include "line_source.hpp"
 
 // One function a format. Each starts on the frame's first line, with `frame` empty but for `line`, and stops on its
-// last line.
+// last line. It leaves the cell and the dimensions as the file has them, for settle_cell.
 namespace vicinal::io::detail {
 
 /// Reads a frame of plain or extended XYZ.
-void read_xyz(LineSource& source, Frame& frame);
+void read_xyz(LineSource& source, const ReadOptions& options, Frame& frame);
 
 /// Reads a LAMMPS data file, which is one frame.
-void read_lammps_data(LineSource& source, Frame& frame);
+void read_lammps_data(LineSource& source, const ReadOptions& options, Frame& frame);
 
 /// Reads a frame of a LAMMPS text dump.
-void read_lammps_dump(LineSource& source, Frame& frame);
+void read_lammps_dump(LineSource& source, const ReadOptions& options, Frame& frame);
 
 }  // namespace vicinal::io::detail

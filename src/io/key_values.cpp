@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cell_text.hpp"
 #include "text.hpp"
 
 namespace vicinal::io::detail {
@@ -82,22 +83,15 @@ std::vector<KeyValue> parse_key_values(std::string_view line) {
     if (rest.empty()) break;
 
     if (const std::size_t length = enclosed_length(rest); length != none) {
-      pairs.push_back({keyword(key), take_enclosed(rest, length), Form::enclosed});
+      pairs.push_back({key, take_enclosed(rest, length), Form::enclosed});
     } else if (spaced && rest.substr(0, word_length(rest)).find('=') != none) {
       continue;  // In `name= Lattice=...` the value is empty, and the next word is a key.
     } else {
       const Form form = openers.find(rest[0]) == none ? Form::bare : Form::unclosed;
-      pairs.push_back({keyword(key), take_bare_value(rest), form});
+      pairs.push_back({key, take_bare_value(rest), form});
     }
   }
   return pairs;
-}
-
-std::optional<bool> to_logical(std::string_view word) {
-  const std::string name = keyword(word);
-  if (name == "t" || name == "true" || name == ".true." || name == "yes" || name == "1") return true;
-  if (name == "f" || name == "false" || name == ".false." || name == "no" || name == "0") return false;
-  return std::nullopt;
 }
 
 }  // namespace vicinal::io::detail

@@ -1,10 +1,13 @@
 #include "lammps_box.hpp"
 
+#include <algorithm>
+#include <cmath>
+
 namespace vicinal::io::detail {
 
 void Box::set_bounds(const LineSource& source, std::int64_t at, std::size_t axis, double lo, double hi) {
   const char name = "xyz"[axis];
-  if (hi <= lo) {
+  if (hi < lo || (hi == lo && axis < 2)) {
     source.fail_at(at, "the box is singular or inverted: ", name, "hi (", hi, ") must be above ", name, "lo (", lo,
                    ")");
   }
@@ -37,6 +40,36 @@ Vector Box::to_fractions(const Vector& point) const {
   const Vector offset = {point[0] - origin[0], point[1] - origin[1], point[2] - origin[2]};
   const double volume = dot(a, cross(b, c));
   return {dot(offset, cross(b, c)) / volume, dot(offset, cross(c, a)) / volume, dot(offset, cross(a, b)) / volume};
+}
+
+Spread Box::spread_of(std::span<const Vector> points) const {
+  const Vector first = points.empty() ? Vector{} : to_fractions(points[0]);
+  Spread spread = {first, first};
+  for (const Vector& point : points) {
+    const Vector fractions = to_fractions(point);
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+      spread.least[axis] = std::min(spread.least[axis], fractions[axis]);
+      spread.most[axis] = std::max(spread.most[axis], fractions[axis]);
+    }
+  }
+  return spread;
+}
+
+bool Box::is_two_dimensional(std::span<const Vector> points, double rounding) const {
+  const auto& [a, b, c] = cell.vectors;
+  const double height = c[2];
+  if (points.empty() || a[2] != 0 || b[2] != 0 || c[0] != 0 || c[1] != 0) return false;
+  const auto lies_around_atoms_at_zero = [&](std::size_t axis) {
+    return origin[axis] < 0 && origin[axis] + cell.vectors[axis][axis] > 0 &&
+           std::ranges::all_of(points, [&](const Vector& x) { return std::abs(x[axis]) <= rounding * height; });
+  };
+  // Other programs give a plane no height at all.
+  if (height == 0) return std::ranges::all_of(points, [&](const Vector& x) { return x[2] == points[0][2]; });
+  // One atom or a line of them in the middle of a cube does not single out z.
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    if (height >= cell.vectors[axis][axis] && lies_around_atoms_at_zero(axis)) return false;
+  }
+  return cell.periodic[2] && lies_around_atoms_at_zero(2);
 }
 
 }  // namespace vicinal::io::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include <vicinal/geometry/cell.hpp>
 
@@ -9,13 +10,20 @@
 
 namespace vicinal::io::detail {
 
+/// The least and the greatest fractional coordinates of some points.
+struct Spread {
+  Vector least, most;
+
+  Vector extent() const { return {most[0] - least[0], most[1] - least[1], most[2] - least[2]}; }
+};
+
 /// A LAMMPS box: a cell with a corner.
 struct Box {
   Cell cell;
   Vector origin{};
   std::int64_t line = 0;  ///< The first line that gives it, or 0.
 
-  /// Sets the extent along `axis` from bounds on line `at`. Refuses hi <= lo.
+  /// Sets the extent along `axis` from bounds on line `at`. Refuses hi <= lo, except that z may have no extent.
   void set_bounds(const LineSource& source, std::int64_t at, std::size_t axis, double lo, double hi);
 
   /// Sets the tilt factors xy, xz and yz.
@@ -29,6 +37,13 @@ struct Box {
 
   /// The fractional coordinates of a point. The cell must not be singular.
   Vector to_fractions(const Vector& point) const;
+
+  /// Where the points lie in the box. All zero if there are none.
+  Spread spread_of(std::span<const Vector> points) const;
+
+  /// Whether this is the box of a two-dimensional run with these atoms. LAMMPS writes such a run like any other, with a
+  /// periodic z whose bounds lie around 0, and with every atom at z = 0, to within `rounding` of the box's height.
+  bool is_two_dimensional(std::span<const Vector> points, double rounding) const;
 };
 
 }  // namespace vicinal::io::detail

@@ -2,6 +2,7 @@
 #include <utility>
 #include <vector>
 
+#include "atom_columns.hpp"
 #include "atom_style.hpp"
 #include "checks.hpp"
 #include "data_header.hpp"
@@ -20,8 +21,6 @@ struct IdOnLine {
 };
 
 void check_unique(const LineSource& source, std::vector<IdOnLine> ids) {
-  // A simulation without atom ids writes 0 for each.
-  if (std::all_of(ids.begin(), ids.end(), [](const IdOnLine& atom) { return atom.id == 0; })) return;
   std::sort(ids.begin(), ids.end());
   const auto first = std::adjacent_find(ids.begin(), ids.end(), [](auto a, auto b) { return a.id == b.id; });
   if (first != ids.end()) {
@@ -38,30 +37,40 @@ std::string_view read_species(const LineSource& source, std::int64_t line, std::
 
 }  // namespace
 
-void read_lammps_data(LineSource& source, Frame& frame) {
+void read_lammps_data(LineSource& source, const ReadOptions& options, Frame& frame) {
   const DataHeader header = read_data_header(source);
   const DataSections sections = read_data_sections(source, header);
   frame.cell = header.box.cell;
   frame.cell_line = header.box.line;
+  frame.dimensions = header.has_z_bounds ? 3 : 2;
   if (sections.atoms.lines.empty()) return;
 
-  const AtomColumns columns = find_atom_columns(source, header, sections.atoms);
+  const AtomColumns columns = find_atom_columns(source, header, sections, options.atom_style);
   std::vector<IdOnLine> ids;
   sections.atoms.for_each_row([&](const Words& row, std::int64_t line) {
     const auto id = to_integer(row[0]);
     if (!id) source.fail_at(line, "malformed atom id ", quote(row[0]));
     ids.push_back({*id, line});
+    frame.ids.push_back(*id);
 
     Vector& position = frame.positions.emplace_back();
     for (std::size_t axis = 0; axis < 3; ++axis) {
       position[axis] = read_coordinate(source, line, row[columns.x + axis], axis);
     }
-    if (!frame.cell.periodic[2] && position[2] != 0) {
+    if (!header.has_z_bounds && position[2] != 0 && !options.cell && options.dimensions != 3) {
       source.fail_at(line, "z is not 0, but the header has no 'zlo zhi' or 'cvec' for the box");
     }
     if (columns.type) frame.species.emplace_back(read_species(source, line, row[*columns.type], sections));
   });
-  check_unique(source, std::move(ids));
+  // A simulation without atom ids writes 0 for each.
+  if (std::ranges::all_of(frame.ids, [](std::int64_t id) { return id == 0; })) {
+    frame.ids.clear();
+  } else {
+    check_unique(source, std::move(ids));
+  }
+  const bool is_flat = !sections.moves_along_z && header.box.is_two_dimensional(frame.positions, 1e-12);
+  const bool is_at_zero = std::ranges::all_of(frame.positions, [](const Vector& x) { return x[2] == 0; });
+  frame.dimensions = (header.has_z_bounds ? is_flat : is_at_zero) ? 2 : 3;
 }
 
 }  // namespace vicinal::io::detail

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <initializer_list>
 #include <optional>
+#include <vector>
 
 #include "checks.hpp"
 #include "dump_header.hpp"
@@ -15,7 +16,8 @@ using Column = std::optional<std::size_t>;
 
 struct DumpColumns {
   std::size_t count = 0;
-  Column species;
+  Column species, id;
+  std::vector<std::size_t> along_z;  ///< The velocity, force and image flag, which are 0 in two dimensions.
   std::size_t dimensions = 3;
   std::array<std::size_t, 3> coordinate{};
   std::array<bool, 3> scaled{};
@@ -38,7 +40,12 @@ DumpColumns choose_columns(const LineSource& source, const DumpHeader& header) {
                            find_column(names, {"zs", "zsu"})};
   DumpColumns columns{.count = names.size(),
                       .species = find_column(names, {"element", "typelabel", "type"}),
+                      .id = find_column(names, {"id"}),
+                      .along_z = {},
                       .dimensions = plain[2] || scaled[2] ? 3U : 2U};
+  for (const std::string_view name : {"vz", "fz", "iz"}) {
+    if (const Column column = find_column(names, {name})) columns.along_z.push_back(*column);
+  }
   const auto complete = [&](const Column* set) {
     return std::all_of(set, set + columns.dimensions, [](const Column& column) { return column.has_value(); });
   };
@@ -73,18 +80,27 @@ Vector read_position(const LineSource& source, const Words& words, const DumpCol
   return position;
 }
 
+/// A dump without a z column comes from a run in two dimensions, or from one in three whose z was not written.
+void check_missing_z(const LineSource& source, const Box& box, const ReadOptions& options) {
+  const auto& [a, b, c] = box.cell.vectors;
+  const bool is_flat = (box.origin[2] < 0 && box.origin[2] + c[2] > 0) || c[2] < std::min(a[0], b[1]);
+  if (options.dimensions.value_or(is_flat ? 2 : 3) == 2) return;
+  source.fail(
+      "'ITEM: ATOMS' names no z, zu, zs or zsu column, but the system has three dimensions; dump z too, or pass ",
+      "--dimensions 2 to take x and y alone");
+}
+
 }  // namespace
 
-void read_lammps_dump(LineSource& source, Frame& frame) {
+void read_lammps_dump(LineSource& source, const ReadOptions& options, Frame& frame) {
   const DumpHeader header = read_dump_header(source);
   const DumpColumns columns = choose_columns(source, header);
   frame.cell = header.box.cell;
   frame.cell_line = header.box.line;
-  // LAMMPS marks z as periodic in two dimensions too, yet makes no images along it.
-  if (columns.dimensions == 2) frame.cell.periodic[2] = false;
-  check_cell(source, frame.cell_line, frame.cell);
+  if (columns.dimensions == 2) check_missing_z(source, header.box, options);
 
   Words words;
+  bool moves_along_z = false;
   for (std::size_t atom = 0; atom < header.atoms; ++atom) {
     next_atom_line(source, atom, header.atoms);
     if (is_dump_item(source.line())) {
@@ -94,6 +110,15 @@ void read_lammps_dump(LineSource& source, Frame& frame) {
     if (words.size() != columns.count) fail_columns(source, words.size(), "'ITEM: ATOMS' names", columns.count);
     frame.positions.push_back(read_position(source, words, columns, header.box));
     if (columns.species) frame.species.emplace_back(words[*columns.species]);
+    if (columns.id) append_id(words[*columns.id], frame);
+    moves_along_z = moves_along_z || std::ranges::any_of(columns.along_z, [&](std::size_t column) {
+                      return to_real(words[column]).value_or(0) != 0;
+                    });
+  }
+  // Scaled coordinates have six digits by default.
+  const double rounding = columns.scaled[2] ? 1e-5 : 1e-12;
+  if (columns.dimensions == 2 || (!moves_along_z && header.box.is_two_dimensional(frame.positions, rounding))) {
+    frame.dimensions = 2;
   }
 }
 

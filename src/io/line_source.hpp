@@ -1,14 +1,15 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
-#include <vector>
 
 #include <vicinal/io/reader.hpp>
+
+#include "decompressor.hpp"
+#include "input_file.hpp"
 
 namespace vicinal::io::detail {
 
@@ -24,6 +25,12 @@ class LineSource {
   /// Moves to the next line that is not blank. False at the end of the file.
   bool next_nonblank();
 
+  /// Moves to the next line that is neither blank nor a comment. False at the end of the file.
+  bool next_with_content();
+
+  /// Makes the next move stay on the current line, for a reader that had to look one line too far.
+  void put_back() { put_back_ = true; }
+
   /// Goes back to before the first line. Until this one call all text is kept, so that it works on a pipe too.
   void rewind();
 
@@ -36,7 +43,7 @@ class LineSource {
   /// Whether the file stops in the current line, without a newline.
   bool unterminated() const { return unterminated_; }
 
-  /// The bytes after the current line. Empty for a pipe.
+  /// The bytes after the current line. Empty for a pipe or a compressed file.
   std::optional<std::int64_t> bytes_left() const;
 
   /// The fraction of the bytes up to the end of the current line. Empty for a pipe.
@@ -55,19 +62,15 @@ class LineSource {
   }
 
  private:
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
-  std::string_view unread() const { return {buffer_.data() + begin_, end_ - begin_}; }
+  std::string_view unread() const { return std::string_view(buffer_).substr(begin_); }
   bool read_block();
   void inspect_start();
 
   std::filesystem::path path_;
-  std::unique_ptr<std::FILE, Close> file_;
-  std::vector<char> buffer_;
+  InputFile file_;
+  Decompressor text_;
+  std::string buffer_;
   std::size_t begin_ = 0;
-  std::size_t end_ = 0;
   std::string_view line_;
   std::int64_t number_ = 0;
   std::int64_t consumed_ = 0;
@@ -75,6 +78,7 @@ class LineSource {
   bool keep_all_ = true;
   bool exhausted_ = false;
   bool unterminated_ = false;
+  bool put_back_ = false;
 };
 
 }  // namespace vicinal::io::detail

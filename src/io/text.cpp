@@ -22,10 +22,13 @@ std::string_view without_plus(std::string_view word) {
   return word.size() > 1 && word[0] == '+' && word[1] != '-' ? word.substr(1) : word;
 }
 
-// Fortran writes 1.0D+00, and drops the letter when the exponent needs three digits: 1.0-100.
-std::optional<std::string> respell_fortran(std::string_view mantissa, std::string_view exponent) {
+// Fortran writes 1.0D+00, and drops the letter when the exponent needs three digits: 1.0-100. Mathematica
+// writes 1.0*^-6.
+std::optional<std::string> respell_exponent(std::string_view mantissa, std::string_view exponent) {
   if (to_lower(exponent[0]) == 'd') {
     exponent.remove_prefix(1);
+  } else if (exponent.starts_with("*^")) {
+    exponent.remove_prefix(2);
   } else if (exponent.size() != 4 || mantissa.find('.') == std::string_view::npos) {
     return std::nullopt;
   }
@@ -59,6 +62,8 @@ Words split(std::string_view text, std::string_view separators) {
   append_words(text, [=](char c) { return is_blank(c) || separators.find(c) != std::string_view::npos; }, words);
   return words;
 }
+
+bool is_blank_or_comment(std::string_view line) { return without_comment(line).empty(); }
 
 std::string keyword(std::string_view text) {
   std::string result;
@@ -103,7 +108,7 @@ std::optional<double> to_real(std::string_view word) {
   if (error == std::errc::invalid_argument) return std::nullopt;
   const auto used = static_cast<std::size_t>(stop - word.data());
   if (used == word.size()) return error == std::errc{} ? value : out_of_range_value(word);
-  const auto respelled = respell_fortran(word.substr(0, used), word.substr(used));
+  const auto respelled = respell_exponent(word.substr(0, used), word.substr(used));
   return respelled ? to_real(*respelled) : std::nullopt;
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,6 +26,14 @@ std::string_view trim(std::string_view text);
 /// What comes before the first '#', trimmed.
 std::string_view without_comment(std::string_view line);
 
+/// Whether the line has nothing before its first '#'.
+bool is_blank_or_comment(std::string_view line);
+
+/// Whether `word` is one of `words`.
+inline bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::find(words.begin(), words.end(), word) != words.end();
+}
+
 /// Replaces `words` by the words of `line`. This form is for loops over atoms, as it reuses the memory.
 void split(std::string_view line, Words& words);
 
@@ -39,7 +49,8 @@ std::string quote(std::string_view text);
 /// The value of a word that is an integer and nothing else.
 std::optional<std::int64_t> to_integer(std::string_view word);
 
-/// The value of a word that is a number in C or Fortran notation and nothing else. It may be NaN or infinite.
+/// The value of a word that is a number in the notation of C, Fortran or Mathematica, and nothing else. It may be
+/// NaN or infinite.
 std::optional<double> to_real(std::string_view word);
 
 }  // namespace vicinal::io::detail

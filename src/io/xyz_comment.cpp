@@ -1,103 +1,118 @@
 #include "xyz_comment.hpp"
 
 #include <algorithm>
-#include <array>
+#include <string>
+#include <vector>
 
 #include "checks.hpp"
+#include "ipi_comment.hpp"
 #include "key_values.hpp"
 #include "text.hpp"
 
 namespace vicinal::io::detail {
 namespace {
 
-using Flags = std::array<bool, 3>;
+using Pairs = std::vector<KeyValue>;
 
-const KeyValue* find_key(const LineSource& source, const std::vector<KeyValue>& pairs, std::string_view key) {
-  const KeyValue* found = nullptr;
-  for (const KeyValue& pair : pairs) {
-    if (pair.key != key) continue;
-    if (found && found->value != pair.value && pair.form != KeyValue::Form::bare) {
-      source.fail("the key ", quote(key), " is given twice with different values");
+/// The pair with this key. Programs differ in its letter case, but ASE also writes a user's own `lattice` or
+/// `properties` beside the real ones. So the exact spelling wins, and prose under any spelling is passed over.
+const KeyValue* find_key(const LineSource& source, const Pairs& pairs, std::string_view key,
+                         bool (*is_meant)(const KeyValue&)) {
+  for (const bool exact : {true, false}) {
+    const KeyValue* found = nullptr;
+    for (const KeyValue& pair : pairs) {
+      if (!(exact ? pair.key == key : keyword(pair.key) == keyword(key)) || !is_meant(pair)) continue;
+      if (found && found->value != pair.value && pair.form != KeyValue::Form::bare) {
+        source.fail("the key ", quote(key), " is given twice with different values");
+      }
+      if (!found) found = &pair;
     }
-    if (!found) found = &pair;
+    if (found) return found;
   }
-  return found;
+  return nullptr;
 }
-
-// The elements of an array in any of its notations, row after row.
-Words items(const KeyValue& pair) { return split(pair.value, ",;[]{}\"'"); }
 
 // Tells a cell, even a damaged one, from prose such as "lattice=fcc" or "lattice = 4.05".
 bool is_meant_as_cell(const KeyValue& lattice) {
-  const Words words = items(lattice);
+  const Words words = split(lattice.value, array_punctuation);
   const auto numbers = std::count_if(words.begin(), words.end(), [](auto word) { return to_real(word).has_value(); });
-  return numbers > (lattice.form == KeyValue::Form::bare ? 1 : 0);
+  return numbers > (lattice.key == "Lattice" && lattice.form != KeyValue::Form::bare ? 0 : 1);
 }
+
+bool is_meant_as_columns(const KeyValue& properties) { return split(properties.value, ":").size() > 2; }
 
 Cell read_lattice(const LineSource& source, const KeyValue& lattice) {
   if (lattice.form == KeyValue::Form::unclosed) source.fail("the quote or bracket after Lattice= is not closed");
-  const Words words = items(lattice);
-  if (words.size() != 9 && words.size() != 3) {
-    source.fail("Lattice needs 9 numbers (or 3 for a box), but ", quote(lattice.value), " has ", words.size());
+  std::vector<double> numbers;
+  for (const std::string_view word : split(lattice.value, array_punctuation)) {
+    numbers.push_back(read_real(source, source.number(), word, "a Lattice entry"));
   }
-  Cell cell;
-  for (std::size_t k = 0; k < words.size(); ++k) {
-    cell.vectors[words.size() == 3 ? k : k / 3][k % 3] =
-        read_real(source, source.number(), words[k], "a Lattice entry");
-  }
-  return cell;
+  if (const std::optional<Cell> cell = cell_from_numbers(numbers)) return *cell;
+  source.fail("Lattice needs 9 numbers (or 3 sides, or 3 lengths and 3 angles), but ", quote(lattice.value), " has ",
+              numbers.size(), cell_remedy);
 }
 
-// Three flags, one flag for all axes, or three letters in one word.
-std::optional<Flags> to_flags(const KeyValue& pbc) {
-  Words words = items(pbc);
-  if (words.size() == 1) {
-    const std::string_view word = words[0];
-    const bool letters = word.size() == 3 && !to_logical(word);
-    words = letters ? Words{word.substr(0, 1), word.substr(1, 1), word.substr(2, 1)} : Words(3, word);
+/// The columns that Properties lists.
+class PropertyColumns {
+ public:
+  struct Column {
+    std::string_view name;
+    std::size_t first, width;
+  };
+
+  PropertyColumns(const LineSource& source, std::string_view properties) {
+    constexpr std::int64_t widest = 1 << 24;
+    const Words fields = split(properties, ":,;");
+    if (fields.size() % 3 != 0) source.fail("Properties must be name:type:count triples, found ", quote(properties));
+    for (std::size_t k = 0; k < fields.size(); k += 3) {
+      const std::int64_t width = to_integer(fields[k + 2]).value_or(0);
+      if (width < 1 || width > widest) {
+        source.fail("Properties gives ", quote(fields[k]), " the invalid column count ", quote(fields[k + 2]));
+      }
+      columns_.push_back({fields[k], count_, static_cast<std::size_t>(width)});
+      count_ += columns_.back().width;
+    }
   }
-  if (words.size() != 3) return std::nullopt;
-  Flags flags{};
-  for (std::size_t axis = 0; axis < 3; ++axis) {
-    const auto flag = to_logical(words[axis]);
-    if (!flag) return std::nullopt;
-    flags[axis] = *flag;
+
+  /// The first of `wanted` that is listed, in that spelling or else in any letter case.
+  const Column* find(std::initializer_list<std::string_view> wanted) const {
+    for (const std::string_view name : wanted) {
+      auto found = std::ranges::find(columns_, name, &Column::name);
+      if (found == columns_.end()) {
+        found = std::ranges::find(columns_, keyword(name), [](const Column& column) { return keyword(column.name); });
+      }
+      if (found != columns_.end()) return &*found;
+    }
+    return nullptr;
   }
-  return flags;
-}
+
+  std::size_t count() const { return count_; }
+
+ private:
+  std::vector<Column> columns_;
+  std::size_t count_ = 0;
+};
 
 XyzColumns read_properties(const LineSource& source, std::string_view properties) {
-  constexpr std::int64_t widest = 1 << 24;
-  const Words fields = split(properties, ":,;");
-  if (fields.size() % 3 != 0) source.fail("Properties must be name:type:count triples, found ", quote(properties));
-
-  std::optional<std::size_t> x, name_column, number_column;
-  std::size_t column = 0;
-  for (std::size_t k = 0; k < fields.size(); k += 3) {
-    const std::string name = keyword(fields[k]);
-    const std::int64_t width = to_integer(fields[k + 2]).value_or(0);
-    if (width < 1 || width > widest) {
-      source.fail("Properties gives ", quote(fields[k]), " the invalid column count ", quote(fields[k + 2]));
-    }
-    if (name == "pos" || (!x && (name == "positions" || name == "position"))) {
-      if (width != 3) source.fail("Properties gives ", quote(fields[k]), " ", width, " columns instead of 3");
-      x = column;
-    } else if (name == "species" || (!name_column && (name == "element" || name == "symbols"))) {
-      name_column = column;
-    } else if (!number_column && (name == "z" || name == "numbers" || name == "type")) {
-      number_column = column;
-    }
-    column += static_cast<std::size_t>(width);
-  }
+  const PropertyColumns columns(source, properties);
+  const auto* const x = columns.find({"pos", "positions", "position"});
   if (!x) source.fail("Properties has no pos:R:3 for the positions: ", quote(properties));
-  return {.species = name_column ? name_column : number_column, .x = *x, .count = column};
+  if (x->width != 3) source.fail("Properties gives ", quote(x->name), " ", x->width, " columns instead of 3");
+  const auto first_of = [&](std::initializer_list<std::string_view> names) {
+    const auto* const column = columns.find(names);
+    return column ? std::optional(column->first) : std::nullopt;
+  };
+  return {.species = first_of({"species", "element", "symbols", "Z", "numbers", "type"}),
+          .x = x->first,
+          .id = first_of({"id", "ids"}),
+          .count = columns.count()};
 }
 
 /// Whether the line has "lattice", an equals sign and nine numbers with no word between them, however they are quoted
 /// and separated. Text from a web page or a word processor has no-break spaces and curly quotes in such places.
-bool shows_a_cell(std::string_view line) {
-  std::string text(line);
-  for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+bool has_typeset_lattice(std::string_view line) {
+  if (std::ranges::all_of(line, [](unsigned char c) { return c < 0x80; })) return false;
+  const std::string text = keyword(line);
   const std::size_t key = text.find("lattice");
   if (key == std::string::npos) return false;
   const std::size_t first = key + std::string_view("lattice").size();
@@ -109,31 +124,42 @@ bool shows_a_cell(std::string_view line) {
   return numbers >= 9;
 }
 
+void read_cell(const LineSource& source, const KeyValue* lattice, XyzComment& comment) {
+  if (lattice) {
+    const Cell cell = read_lattice(source, *lattice);
+    // QUIP writes a molecule with a lattice of zeros.
+    if (has_vectors(cell)) comment.cell = cell;
+    return;
+  }
+  if (has_typeset_lattice(source.line())) {
+    source.fail("the Lattice cannot be read; write it with plain spaces and straight quotes, as Lattice=\"...\"");
+  }
+  comment.cell = read_ipi_cell(source);
+  if (!comment.cell && comment.pbc != Flags{}) comment.informal_cell = find_informal_cell(source);
+  comment.announces_vectors = source.line().find("%PBC") != std::string_view::npos;
+}
+
 }  // namespace
 
-XyzComment read_xyz_comment(const LineSource& source) {
-  const std::vector<KeyValue> pairs = parse_key_values(source.line());
-  const KeyValue* const properties = find_key(source, pairs, "properties");
-  const KeyValue* const lattice = find_key(source, pairs, "lattice");
-  const KeyValue* const pbc = find_key(source, pairs, "pbc");
-  // Once the line is known to be extended XYZ, a damaged value is an error and no longer prose.
-  const bool extended =
-      (properties && split(properties->value, ":").size() > 2) || (lattice && is_meant_as_cell(*lattice));
+XyzComment read_xyz_comment(const LineSource& source, const ReadOptions& options) {
+  check_ipi_quantity(source);
+  const Pairs pairs = parse_key_values(source.line());
+  const KeyValue* const properties = find_key(source, pairs, "Properties", is_meant_as_columns);
+  const KeyValue* const lattice = find_key(source, pairs, "Lattice", is_meant_as_cell);
+  const KeyValue* const pbc = find_key(source, pairs, "pbc", [](const KeyValue&) { return true; });
 
   XyzComment comment;
-  if (extended && properties) comment.columns = read_properties(source, properties->value);
-  const std::optional<Flags> flags = pbc ? to_flags(*pbc) : std::nullopt;
-  if (extended && pbc && !flags) source.fail("pbc needs three flags such as \"T T F\", found ", quote(pbc->value));
-
-  if (extended && lattice) {
-    Cell cell = read_lattice(source, *lattice);
-    std::copy_n(flags.value_or(Flags{true, true, true}).begin(), 3, cell.periodic);
-    check_cell(source, source.number(), cell);
-    comment.cell = cell;
-  } else if (shows_a_cell(source.line())) {
-    source.fail("the Lattice cannot be read; write it with plain spaces and straight quotes, as Lattice=\"...\"");
-  } else if (flags.value_or(Flags{}) != Flags{}) {
-    source.fail("pbc makes an axis periodic, but there is no Lattice to give the cell");
+  if (properties) comment.columns = read_properties(source, properties->value);
+  comment.pbc = options.pbc ? options.pbc : pbc ? to_flags(pbc->value) : std::nullopt;
+  // Once the line is known to be extended XYZ, a damaged value is an error and no longer prose.
+  if ((properties || lattice) && pbc && !comment.pbc) {
+    source.fail("pbc needs three flags such as \"T T F\", found ", quote(pbc->value));
+  }
+  if (options.cell) return comment;
+  try {
+    read_cell(source, lattice, comment);
+  } catch (const FileError&) {
+    if (comment.pbc != Flags{}) throw;
   }
   return comment;
 }

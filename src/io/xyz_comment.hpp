@@ -3,8 +3,10 @@
 #include <cstddef>
 #include <optional>
 
-#include <vicinal/geometry/cell.hpp>
+#include <vicinal/io/options.hpp>
 
+#include "cell_text.hpp"
+#include "informal_cell.hpp"
 #include "line_source.hpp"
 
 namespace vicinal::io::detail {
@@ -13,16 +15,20 @@ namespace vicinal::io::detail {
 struct XyzColumns {
   std::optional<std::size_t> species = 0;
   std::size_t x = 1;
-  std::optional<std::size_t> count;  ///< Empty for plain XYZ, where any columns may follow z.
+  std::optional<std::size_t> id = {};
+  std::optional<std::size_t> count = {};  ///< Empty for plain XYZ, where any columns may follow z.
 };
 
 /// What the comment line of an XYZ frame says.
 struct XyzComment {
   XyzColumns columns;
-  std::optional<Cell> cell;
+  std::optional<Flags> pbc;
+  std::optional<Cell> cell;                   ///< From extended XYZ or i-PI.
+  std::optional<InformalCell> informal_cell;  ///< Only if there is no other.
+  bool announces_vectors = false;             ///< Open Babel's %PBC says that the cell follows the atoms.
 };
 
-/// Interprets the current line's Properties, Lattice and pbc. Prose gives the defaults, even if it uses those words.
-XyzComment read_xyz_comment(const LineSource& source);
+/// Interprets the current line. A cell that the options or the line's own flags make needless is never an error.
+XyzComment read_xyz_comment(const LineSource& source, const ReadOptions& options);
 
 }  // namespace vicinal::io::detail

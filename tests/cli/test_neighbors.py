@@ -33,7 +33,7 @@ class Neighbors(CommandTest):
                 continue
             for precision in ("f32", "f64"):
                 (result,) = self.frames(ICE, 3.2, "--backend", backend, "--precision", precision, "--half")
-                self.assertEqual(list(result), ["frame", "atoms", "pairs", "sum_distance", "backend", "seconds"])
+                self.assertEqual(list(result), ["frame", "atoms", "pairs", "sum_distance", "pbc", "backend", "seconds"])
                 self.assertEqual((result["atoms"], result["pairs"], result["backend"]), (192, 384, backend))
                 self.assertAlmostEqual(result["sum_distance"] / 384, 2.765, 2)
 

@@ -229,7 +229,7 @@ class OrderTest(CommandTest):
         path = self.file(ICE.read_text() + xyz([]))
         ice, empty = self.means(path, 3, "--output", self.out)
         names = ["q4", "q6", "w4", "w6"]
-        self.assertEqual(list(ice), ["frame", "atoms", "pairs", "isolated", *names, "backend", "seconds"])
+        self.assertEqual(list(ice), ["frame", "atoms", "pairs", "isolated", *names, "pbc", "backend", "seconds"])
         (_, atoms), _ = parse(self.out.read_text())
         self.assert_values(ice, [math.fsum(atom[name] for atom in atoms) / len(atoms) for name in names], 1e-14)
         self.assertEqual([empty[key] for key in ("frame", "atoms", *names)], [1, 0, None, None, None, None])

@@ -149,6 +149,19 @@ class Ranks(CommandTest):
         broken = environment(OMPI_MCA_pml="absent", SLURM_PROCID="0", SLURM_NTASKS="4")
         self.succeeds("neighbors", ICE, "--cutoff", 3, env=broken)
 
+    def test_the_shell_of_srun_is_no_launcher(self):
+        step = {"SLURM_PTY_PORT": "4000", "SLURM_STEP_NUM_TASKS": "4", "SLURM_PROCID": "0"}
+        for plugin in {}, {"PMI_SIZE": "4", "PMI_RANK": "0"}, {"PALS_RANKID": "0"}, {"PMIX_RANK": "0"}:
+            self.succeeds("info", env=environment(OMPI_MCA_pml="absent", **step, **plugin))
+        self.assertEqual(on_ranks(2, "--version", env=environment(**step)).stdout, self.succeeds("--version"))
+
+    def test_a_further_srun_from_that_shell_is_one(self):
+        script = 'SLURM_TASK_PID=$$ exec "$VICINAL" info'
+        step = environment(SLURM_PTY_PORT="4000", SLURM_STEP_NUM_TASKS="4", SLURM_PROCID="0")
+        result = subprocess.run(["sh", "-c", script], env=step, capture_output=True, text=True, timeout=120)
+        self.assertNotEqual(result.returncode, 0)
+        self.assertNotIn("backends", result.stdout)
+
     def test_the_launcher_of_another_mpi(self):
         foreign = "MV2" if "Open MPI" in self.succeeds("info") else "OMPI"
         variables = {f"{foreign}_COMM_WORLD_SIZE": "2", f"{foreign}_COMM_WORLD_RANK": "0"}

@@ -42,6 +42,54 @@ TEST(LammpsData, FollowsTheHint) {
   EXPECT_TRUE(fails(data_file(atoms(" # atomic", "1 1 0.5")), 11, "style atomic has 5 columns"));
 }
 
+TEST(LammpsData, KnowsTheRareStylesAndTheirEarlierLayouts) {
+  const std::array<std::string, 3> styles[] = {
+      {"template", "1 1 1 2", ""},
+      {"rheo", "2 0 1.0", ""},
+      {"rheo/thermal", "2 0 1.0 0.5", ""},
+      {"amoeba", "1 2 0.5", ""},
+      {"oxdna", "2", ""},
+      {"apip", "2", ""},
+      {"spin", "2", " 0 0 1 2.2"},
+      {"spin", "2 2.2", " 0 0 1"},
+      {"dielectric: id mol", "1 2 0.5", " 0 0 1 1 1 1 1 1"},
+      {"atom_style full", "1 2 0.5", ""},
+      {"id mass type x y z", "12.0 2", ""},
+  };
+  for (const auto& [hint, before, after] : styles) {
+    const Frame frame = frame_of(data_file(atoms(" # " + hint, before, after)));
+    EXPECT_EQ(frame.positions, two_atoms()) << hint;
+    EXPECT_EQ(frame.species, (Names{"2", "2"})) << hint;
+    EXPECT_EQ(frame.ids, (Ids{7, 3}));
+  }
+}
+
+TEST(LammpsData, NeverGuessesPastAnUnknownHint) {
+  for (const char* hint : {" # newer", " # sphere/newer", " # newer 2", " # atom style newer"}) {
+    const std::string text = data_file(atoms(hint, "1 1.0 2.5"));
+    EXPECT_TRUE(fails(text, 9, "is not known")) << hint;
+    EXPECT_EQ(frame_of(text, {.atom_style = "sphere"}).positions, two_atoms());
+  }
+}
+
+TEST(LammpsData, NeverGuessesAgainstTheFile) {
+  // Each is a hybrid whose rows also have the shape of a usual style.
+  const std::string in_line = "Atoms\n\n1 1 2.0 5.0 5.0 1\n2 1 6.0 5.0 5.0 1\n";
+  const std::string apart = "Atoms\n\n1 1 2.0 4.0 5.0 1\n2 1 3.0 5.0 5.5 2\n";
+  for (const std::string& text : {
+           replaced(data_file(apart + "Bonds\n\n1 1 1 2\n"), "2 atom types", "1 bonds"),
+           data_file(apart + "Velocities\n\n1 0 0 0 0 0 0\n2 0 0 0 0 0 0\n"),
+           data_file(in_line),
+           data_file(replaced(apart, " 2\n", " -0.3\n")),
+           data_file(replaced(apart, "3.0", "9.5")),
+       }) {
+    EXPECT_TRUE(fails(text, 9, "--atom-style")) << text;
+    EXPECT_EQ(frame_of(text, {.atom_style = "hybrid"}).positions[0][0], 2);
+  }
+  const std::string bodies = replaced(data_file(atoms("", "1 1 1.0")), "2 atom types", "2 bodies");
+  EXPECT_EQ(frame_of(bodies).positions, two_atoms());
+}
+
 TEST(LammpsData, AsksForAHintWhereCoordinatesAreInDoubt) {
   // A hybrid with a charge after z, SPH, and SPH on whole numbers that pass for image flags.
   EXPECT_TRUE(fails(data_file(atoms("", "1", " 0.0")), 9, "Atoms # style"));
@@ -68,6 +116,10 @@ TEST(LammpsData, ReadsLabelsCommentsAndSectionsInAnyOrder) {
   EXPECT_EQ(frame.species, (Names{"HW", "OW"}));
 }
 
+TEST(LammpsData, TakesAnyTypeLabel) {
+  EXPECT_EQ(frame_of(data_file("Masses\n\n(OH) 17\n\n" + atoms("", "(OH)"))).species, (Names{"(OH)", "(OH)"}));
+}
+
 TEST(LammpsData, TakesAnyTitle) {
   for (const char* title : {"", "42", "# note", "5 atoms", "two\nlines"}) {
     EXPECT_EQ(frame_of(replaced(atomic_file(), "title", title)).positions, two_atoms()) << title;
@@ -87,9 +139,18 @@ TEST(LammpsData, ReadsTriclinicBoxes) {
   EXPECT_TRUE(fails(replaced(general, "3 0 9", "8 10 2"), 3, "singular"));
 }
 
-TEST(LammpsData, LeavesZOpenOnlyInAFlatFileWithoutZBounds) {
-  const std::string flat = replaced(data_file("Atoms\n\n1 1 1 2 0\n2 1 3 4 0\n"), "0 10 zlo zhi", "");
-  EXPECT_EQ(periodic(frame_of(flat)), (Flags{true, true, false}));
+TEST(LammpsData, KnowsARunInTwoDimensions) {
+  const std::string layer = data_file("Atoms\n\n1 1 1 2 0\n2 1 3 4 0\n");
+  EXPECT_EQ(frame_of(layer).dimensions, 3);
+  EXPECT_EQ(periodic(frame_of(layer, {.dimensions = 2})), (Flags{true, true, false}));
+  for (const char* bounds : {"", "-0.5 0.5 zlo zhi", "-20 20 zlo zhi", "0 0 zlo zhi"}) {
+    const Frame flat = frame_of(replaced(layer, "0 10 zlo zhi", bounds));
+    EXPECT_EQ(flat.dimensions, 2) << bounds;
+    EXPECT_EQ(periodic(flat), (Flags{true, true, false}));
+  }
+  const std::string centred = replaced(layer, "0 10 zlo", "-5 5 zlo");
+  EXPECT_EQ(frame_of(centred + "Velocities\n\n1 0 0 1\n2 0 0 -1\n").dimensions, 3);
+  EXPECT_EQ(frame_of(centred, {.pbc = Flags{true, true, true}}).dimensions, 3);
   EXPECT_TRUE(fails(replaced(atomic_file(), "0 10 zlo zhi", ""), 11, "zlo zhi"));
 }
 

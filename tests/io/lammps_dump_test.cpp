@@ -52,11 +52,41 @@ TEST(LammpsDump, ReadsGeneralTriclinicBoxes) {
   EXPECT_EQ(frame.positions, (Points{{13, 24, 31}}));
 }
 
-TEST(LammpsDump, IsOpenWithoutFlagsAndAlongAMissingZ) {
-  EXPECT_EQ(periodic(frame_of(dump("x y z", "0 0 0", "\n0 1\n0 1\n0 1"))), Flags{});
-  const Frame flat = frame_of(dump("id xs ys", "1 0.5 0.5"));
-  EXPECT_EQ(flat.positions, (Points{{1, 4, 0}}));
-  EXPECT_EQ(periodic(flat), (Flags{true, true, false}));
+TEST(LammpsDump, IsPeriodicWithoutFlags) {
+  EXPECT_EQ(periodic(frame_of(dump("x y z", "0 0 0", "\n0 1\n0 1\n0 1"))), (Flags{true, true, true}));
+  EXPECT_EQ(periodic(frame_of(dump("x y z", "0 0 0", "xy xz yz\n0 2 1\n0 1 0\n0 1 0"))), (Flags{true, true, true}));
+}
+
+TEST(LammpsDump, KnowsARunInTwoDimensions) {
+  const std::string box = "pp pp pp\n0 4\n0 8\n-0.1 0.2";
+  for (const std::string& text : {dump("x y z vz", "2 4 0 0", box), dump("xs ys zs", "0.5 0.5 0.333333", box),
+                                  dump("x y", "2 4", box), dump("x y z", "2 4 0", "pp pp pp\n0 4\n0 8\n0 0")}) {
+    const Frame flat = frame_of(text);
+    EXPECT_EQ(flat.dimensions, 2) << text;
+    EXPECT_EQ(periodic(flat), (Flags{true, true, false}));
+    EXPECT_NEAR(flat.positions[0][2], 0, 1e-6);
+  }
+  for (const std::string& text :
+       {dump("x y z", "2 4 0.01", box), dump("x y z vz", "2 4 0 1.5", box),
+        dump("x y z", "2 4 0", "pp pp pp\n0 4\n0 8\n0 1"), dump("x y z", "0 0 0", "pp pp pp\n-1 1\n-1 1\n-1 1")}) {
+    EXPECT_EQ(periodic(frame_of(text)), (Flags{true, true, true})) << text;
+  }
+  EXPECT_EQ(periodic(frame_of(dump("x y z", "2 4 0", box), {.dimensions = 3})), (Flags{true, true, true}));
+}
+
+TEST(LammpsDump, DoesNotProjectARunInThreeDimensionsUnasked) {
+  const std::string text = dump("x y", "2 4", "pp pp pp\n0 8\n0 8\n0 8");
+  EXPECT_TRUE(fails(text, 9, "--dimensions 2"));
+  EXPECT_EQ(frame_of(text, {.dimensions = 2}).positions, (Points{{2, 4, 0}}));
+}
+
+TEST(LammpsDump, KeepsIdsAndSkipsComments) {
+  const auto frames = frames_of("# started\n" + dump("x y z id", "1 2 3 5000000000") + "# restarted\n" +
+                                dump("id x y z", "7.0 1 2 3") + dump("id x y z", "a 1 2 3") + "# done\n");
+  ASSERT_EQ(frames.size(), 3U);
+  EXPECT_EQ(frames[0].ids, Ids{5000000000});
+  EXPECT_EQ(frames[1].ids, Ids{7});
+  EXPECT_EQ(frames[2].ids, Ids{});
 }
 
 TEST(LammpsDump, RefusesBadHeaders) {

@@ -85,12 +85,59 @@ TEST(Reader, StreamsAcrossBlocksWithProgress) {
   EXPECT_EQ(reader.progress(), 1.0);
 }
 
+TEST(Reader, DoesNotReadWhatIsAppendedLater) {
+  const TemporaryFile file(samples[0].text);
+  Reader reader(file.path());
+  std::ofstream(file.path(), std::ios::app) << samples[0].text;
+  Frame frame;
+  EXPECT_TRUE(reader.read(frame));
+  EXPECT_FALSE(reader.read(frame));
+}
+
+TEST(Reader, SelectsFramesAndReadsNoFurther) {
+  std::string text;
+  for (int k = 0; k < 7; ++k) text += "1\n\nH " + std::to_string(k) + " 0 0\n";
+  const auto selected = [](const std::string& frames, const FrameRange& range) {
+    Ids numbers;
+    for (const Frame& frame : frames_of(frames, {.frames = range})) {
+      EXPECT_EQ(frame.positions.at(0)[0], frame.number);
+      numbers.push_back(frame.number);
+    }
+    return numbers;
+  };
+  EXPECT_EQ(selected(text, {.start = 5}), (Ids{5, 6}));
+  EXPECT_EQ(selected(text, {.start = 1, .step = 4}), (Ids{1, 5}));
+  EXPECT_EQ(selected(text, {.start = 1, .step = INT64_MAX}), (Ids{1}));
+  EXPECT_EQ(selected(text + "1\n", FrameRange::only(6)), (Ids{6}));
+  EXPECT_EQ(selected(text + "1\n", {.stop = 9, .step = 3}), (Ids{0, 3, 6}));
+  EXPECT_TRUE(fails(text, 21, "there is no frame 7: the file has 7 frames", {.frames = {.start = 7}}));
+}
+
+TEST(Reader, OptionsOverrideEveryFormat) {
+  for (const Sample& sample : samples) {
+    const Frame slab = frame_of(sample.text, {.pbc = Flags{true, false, true}});
+    EXPECT_EQ(periodic(slab), (Flags{true, false, true}));
+    EXPECT_EQ(vectors(slab), (Points{{4, 0, 0}, {1, 5, 0}, {0, 0, 6}}));
+    const Frame cube = frame_of(sample.text, {.cell = Cell::cubic(9)});
+    EXPECT_EQ(vectors(cube), (Points{{9, 0, 0}, {0, 9, 0}, {0, 0, 9}}));
+    EXPECT_EQ(cube.positions, slab.positions);
+    EXPECT_TRUE(fails(sample.text, 1, "atoms at z = 1.5 and at z = 5", {.dimensions = 2}));
+  }
+  EXPECT_TRUE(fails("1\n\nH 0 0 0\n", 1, "has no cell", {.pbc = Flags{true, true, false}}));
+  EXPECT_TRUE(fails(samples[0].text, 0, "not a LAMMPS data file", {.atom_style = "full"}));
+  for (const ReadOptions& senseless : {ReadOptions{.dimensions = 4}, ReadOptions{.atom_style = "fulll"},
+                                       ReadOptions{.pbc = Flags{true, true, true}, .dimensions = 2},
+                                       ReadOptions{.frames = {.start = -1}}, ReadOptions{.frames = {.step = 0}}}) {
+    EXPECT_THROW(frames_of(samples[1].text, senseless), InvalidArgument);
+  }
+}
+
 TEST(Reader, NamesWhatIsNotAStructureFile) {
   EXPECT_TRUE(path_fails(testing::TempDir() + "vicinal-io-missing", 0, "cannot open"));
   EXPECT_TRUE(path_fails(testing::TempDir(), 0, "directory"));
   EXPECT_TRUE(fails("", 1, "empty"));
   EXPECT_TRUE(fails(" \n\n", 1, "empty"));
-  EXPECT_TRUE(fails("\x1f\x8b\x08\0"sv, 1, "gzip"));
+  EXPECT_TRUE(fails("PK\x03\x04\0"sv, 1, "gzip"));
   EXPECT_TRUE(fails("\xff\xfe\x31\0\n\0"sv, 1, "UTF-16"));
   EXPECT_TRUE(fails("CORD\0\0\0"sv, 1, "binary"));
   EXPECT_TRUE(fails("\nHEADER protein\n", 2, "unknown format"));

@@ -16,6 +16,7 @@ namespace vicinal::io::test {
 
 using Points = std::vector<std::array<double, 3>>;
 using Names = std::vector<std::string>;
+using Ids = std::vector<std::int64_t>;
 using Flags = std::array<bool, 3>;
 
 /// A file that lasts as long as the object. Its name gives no hint of the format.
@@ -35,19 +36,21 @@ class TemporaryFile {
 };
 
 /// All frames of a file, read through one reused Frame.
-inline std::vector<Frame> read_all(const std::filesystem::path& path) {
+inline std::vector<Frame> read_all(const std::filesystem::path& path, const ReadOptions& options = {}) {
   std::vector<Frame> frames;
-  Reader reader(path);
+  Reader reader(path, options);
   for (Frame frame; reader.read(frame);) frames.push_back(frame);
   return frames;
 }
 
 /// All frames of a file that holds `text`.
-inline std::vector<Frame> frames_of(std::string_view text) { return read_all(TemporaryFile(text).path()); }
+inline std::vector<Frame> frames_of(std::string_view text, const ReadOptions& options = {}) {
+  return read_all(TemporaryFile(text).path(), options);
+}
 
 /// The only frame of a file that holds `text`.
-inline Frame frame_of(std::string_view text) {
-  const std::vector<Frame> frames = frames_of(text);
+inline Frame frame_of(std::string_view text, const ReadOptions& options = {}) {
+  const std::vector<Frame> frames = frames_of(text, options);
   EXPECT_EQ(frames.size(), 1U);
   return frames.at(0);
 }
@@ -60,9 +63,10 @@ inline Points vectors(const Frame& frame) {
 inline Flags periodic(const Frame& frame) { return std::to_array(frame.cell.periodic); }
 
 /// Whether reading `path` fails on `line` with a message that starts with the place and holds `cause`.
-inline testing::AssertionResult path_fails(const std::filesystem::path& path, int line, std::string_view cause) {
+inline testing::AssertionResult path_fails(const std::filesystem::path& path, int line, std::string_view cause,
+                                           const ReadOptions& options = {}) {
   try {
-    read_all(path);
+    read_all(path, options);
   } catch (const FileError& error) {
     const std::string message = error.what();
     const std::string place = path.string() + (line > 0 ? ":" + std::to_string(line) : "") + ": ";
@@ -74,8 +78,9 @@ inline testing::AssertionResult path_fails(const std::filesystem::path& path, in
 }
 
 /// The same for a file that holds `text`.
-inline testing::AssertionResult fails(std::string_view text, int line, std::string_view cause) {
-  return path_fails(TemporaryFile(text).path(), line, cause);
+inline testing::AssertionResult fails(std::string_view text, int line, std::string_view cause,
+                                      const ReadOptions& options = {}) {
+  return path_fails(TemporaryFile(text).path(), line, cause, options);
 }
 
 /// `text` with every `from` replaced by `to`.

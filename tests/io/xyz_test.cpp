@@ -73,6 +73,27 @@ TEST(Xyz, NeverDropsALatticeWithForeignPunctuation) {
   }
 }
 
+TEST(Xyz, TellsAUsersKeysAndColumnsFromTheRealOnes) {
+  for (const std::string extra : {"lattice=2.46", "lattice=hexagonal", R"(orig_lattice="4 0 0 0 4 0 0 0 4")",
+                                  R"(lattice="face centred")", R"(properties="energy forces")"}) {
+    EXPECT_EQ(periodic(frame_of(with_comment(extra + " Properties=species:S:1:pos:R:3"))), Flags{}) << extra;
+    const Frame crystal = frame_of(with_comment(extra + R"( Lattice="4 5 6" Properties=species:S:1:pos:R:3)"));
+    EXPECT_EQ(vectors(crystal), (Points{{4, 0, 0}, {0, 5, 0}, {0, 0, 6}})) << extra;
+  }
+  const Frame frame = frame_of("1\nProperties=Pos:R:3:species:S:1:pos:R:3:POS:R:3:id:I:1\n7 7 7 H 1 2 3 8 8 8 42\n");
+  EXPECT_EQ(frame.positions, (Points{{1, 2, 3}}));
+  EXPECT_EQ(frame.ids, Ids{42});
+  EXPECT_TRUE(fails("2\n\n1 1 0.5 0.5 0.5\n2 1 1.5 0.5 0.5\n", 2, "Properties=id:I:1:type:I:1:pos:R:3"));
+}
+
+TEST(Xyz, SkipsWhatQm9AndScriptsPutBetweenFrames) {
+  const std::string molecule = "1\ngdb 1\t157.7\t0.\nC\t1\t2\t3.5*^-1\t0.1\n4400.1\nC\tC\nInChI=1S/C\tInChI=1S/C\n";
+  const auto frames = frames_of("# first\n" + molecule + "# second\n" + molecule);
+  ASSERT_EQ(frames.size(), 2U);
+  EXPECT_EQ(frames[1].positions, (Points{{1, 2, 0.35}}));
+  EXPECT_TRUE(fails("1\n\n6 0 0 0\n6 0 0 1\n6 0 0 2\n6 0 0 3\n", 4, "more atoms than its count"));
+}
+
 TEST(Xyz, ReadsFortranNumbers) {
   EXPECT_EQ(frame_of("2\n\nH +1.5D+01 -2.5d-1 1.0-100\nH .5 2.0+100 1e-999\n").positions,
             (Points{{15, -0.25, 1e-100}, {0.5, 2e100, 0}}));

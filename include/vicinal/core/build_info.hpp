@@ -14,6 +14,7 @@ struct BuildInfo {
   std::string cpu_lanes;              ///< "AVX2" or "portable".
   std::string compiler;
   std::string build_type;
+  bool decompresses = false;  ///< Whether io::Reader reads compressed files.
 };
 
 /// Needs no running Kokkos.

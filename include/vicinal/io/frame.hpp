@@ -16,6 +16,9 @@ struct Frame {
   Cell cell;                                     ///< Open space if the file gives none.
   std::int64_t line = 0;                         ///< The frame's first line, from 1.
   std::int64_t cell_line = 0;                    ///< The first line that gives the cell, or 0 if there is none.
+  std::vector<std::int64_t> ids;                 ///< Each atom's id. Empty if the file gives none.
+  int dimensions = 3;                            ///< In two dimensions z is open, and the same for all atoms.
+  std::int64_t number = 0;                       ///< The frame's place in the file, from 0.
 };
 
 }  // namespace vicinal::io

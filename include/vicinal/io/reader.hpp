@@ -8,6 +8,7 @@
 
 #include <vicinal/core/error.hpp>
 #include <vicinal/io/frame.hpp>
+#include <vicinal/io/options.hpp>
 
 namespace vicinal::io {
 
@@ -33,14 +34,16 @@ enum class Format { xyz, lammps_data, lammps_dump };
 /// Streams the frames of a file or a pipe, holding one at a time. docs/file-formats.md gives the conventions.
 class Reader {
  public:
-  /// Opens the file and recognises its format from the content. Throws FileError.
-  explicit Reader(const std::filesystem::path& path);
+  /// Opens the file and recognises its format and compression from the content. Throws FileError, or InvalidArgument
+  /// for options that make no sense. What is appended to the file from now on is not read.
+  explicit Reader(const std::filesystem::path& path, const ReadOptions& options = {});
 
   Reader(Reader&&) noexcept;
   Reader& operator=(Reader&&) noexcept;
   ~Reader();
 
   /// Reads the next frame into `frame`, reusing its memory. At the end, returns false and leaves `frame` as it was.
+  /// A range that begins past the last frame is a FileError.
   /// After a FileError, `frame` holds nothing of use and every later call throws the same error.
   bool read(Frame& frame);
 

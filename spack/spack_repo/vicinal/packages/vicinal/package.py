@@ -30,6 +30,7 @@ class Vicinal(CMakePackage, CudaPackage):
     variant("openmp", default=True, description="Run on several threads of the host")
     variant("mpi", default=False, description="Build vicinal::distributed")
     variant("kernels", default=False, description="Build vicinal::graph, on Kokkos Kernels")
+    variant("libarchive", default=True, description="Read files compressed with gzip, bzip2, xz or zstd")
     variant("fortran", default=False, description="Build the Fortran module")
     variant("python", default=False, description="Build the Python package")
     variant("shared", default=False, description="Build the C++ libraries as shared ones")
@@ -39,6 +40,7 @@ class Vicinal(CMakePackage, CudaPackage):
     depends_on("fortran", type="build", when="+fortran")
     depends_on("cmake@3.25:", type="build")
     depends_on("cli11@2:", type="build")
+    depends_on("libarchive@3.3.3: compression=bz2lib,lzma,zlib,zstd", when="+libarchive")
     depends_on("mpi@3:", when="+mpi")
     extends("python@3.10:", when="+python")
     depends_on("py-nanobind@2.5:", type="build", when="+python")
@@ -77,6 +79,7 @@ class Vicinal(CMakePackage, CudaPackage):
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             self.define_from_variant("VICINAL_BUILD_FORTRAN", "fortran"),
             self.define_from_variant("VICINAL_WITH_KOKKOS_KERNELS", "kernels"),
+            self.define_from_variant("VICINAL_WITH_LIBARCHIVE", "libarchive"),
             self.define_from_variant("VICINAL_WITH_MPI", "mpi"),
         ]
         if self.spec.satisfies("+python"):

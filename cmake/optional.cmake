@@ -1,0 +1,11 @@
+# Declares the option VICINAL_WITH_<NAME>, and sets vicinal_wants_<NAME> to its value: AUTO, ON or OFF.
+function(vicinal_optional_dependency name help)
+  set(option VICINAL_WITH_${name})
+  set(${option} AUTO CACHE STRING "${help}: AUTO (if it is found), ON or OFF")
+  set_property(CACHE ${option} PROPERTY STRINGS AUTO ON OFF)
+  string(TOUPPER "${${option}}" wanted)
+  if(NOT wanted MATCHES "^(AUTO|ON|OFF)$")
+    message(FATAL_ERROR "${option} is '${${option}}', but must be AUTO, ON or OFF.")
+  endif()
+  set(vicinal_wants_${name} ${wanted} PARENT_SCOPE)
+endfunction()
