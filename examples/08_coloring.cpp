@@ -44,7 +44,7 @@ int main(int argc, char** argv) try {
          vicinal::CsrList{.offsets = offsets, .neighbors = neighbors});
   search.status().check(exec);
 
-  // The list ends in -1s, which the edge-based colouring would take for edges. `crs_checked` leaves them out.
+  // Kokkos Kernels trusts every index, so `crs_checked` checks them first.
   const auto graph = vicinal::crs_checked(exec, vicinal::crs_graph(exec, offsets, neighbors));
 
   KokkosKernels::Experimental::KokkosKernelsHandle<int, int, double, Exec, Memory, Memory> handle;

@@ -43,6 +43,10 @@ const char* vicinal_version(void);
 /* How many GPUs this process sees, usable or not. It makes no CUDA context. */
 int32_t vicinal_gpu_count(void);
 
+/* The bytes of host memory that this process can still take, within the limits of its cgroup. It reads several files.
+ */
+int64_t vicinal_available_memory(void);
+
 /* ---- Arrays ---- */
 
 enum {
@@ -110,7 +114,7 @@ typedef struct vicinal_plan vicinal_plan;
 /* With the capacities that each reads. */
 enum {
   VICINAL_RADIUS_PLAN = 1,          /* points, queries, systems */
-  VICINAL_VERLET_PLAN = 2,          /* points, width, systems */
+  VICINAL_VERLET_PLAN = 2,          /* points, width, systems, types */
   VICINAL_TRIM_PLAN = 3,            /* points, systems */
   VICINAL_KNN_PLAN = 4,             /* points, queries, systems, dimensions */
   VICINAL_FEATURE_RADIUS_PLAN = 5,  /* points, queries, systems, dimensions */
@@ -133,6 +137,7 @@ typedef struct {
   int64_t dimensions; /* By default 3. */
   int64_t width;
   int64_t entries, groups, grouped_by;
+  int64_t types; /* By default 128. */
 } vicinal_capacity;
 
 vicinal_result vicinal_plan_bytes(const vicinal_queue* queue, int32_t kind, const vicinal_capacity* capacity,
@@ -167,9 +172,10 @@ typedef struct {
   vicinal_array positions;
   vicinal_array count, owned; /* One integer each. */
   vicinal_array offsets, batch, images, ids, types, radii;
+  double ghost_width; /* 0 for none. */
 } vicinal_points;
 
-/* NULL stands for open space. */
+/* NULL stands for open space. A cell with vectors needs a periodic axis. */
 typedef struct {
   size_t struct_size;
   double vectors[3][3]; /* One a row. A captured graph freezes these two. */
@@ -207,6 +213,7 @@ typedef struct {
   int64_t cosine; /* Only for a feature search, which takes neither of the next two, nor a cell. */
   vicinal_array gate;
   const vicinal_filter* filter;
+  int64_t max_pairs; /* 0 for no limit. */
 } vicinal_radius_options;
 
 /* With a plan for either kind of radius search. */
@@ -235,6 +242,7 @@ typedef struct {
   int64_t rebuild;             /* Positive to force it, and negative to skip it. */
   vicinal_array rebuild_array; /* In its place: one integer, read at each run. */
   const vicinal_filter* filter;
+  int64_t max_pairs; /* 0 for no limit. */
 } vicinal_verlet_options;
 
 /* If a check after this asks for a width, make a new plan with at least that as its capacity. */
@@ -352,7 +360,8 @@ typedef struct {
   int64_t combine;
   int64_t has_fill; /* Needed only for a fill of 0. */
   double fill;
-  int64_t population; /* A variance then divides by n, and not by n - 1. */
+  int64_t population;   /* A variance then divides by n, and not by n - 1. */
+  int64_t integer_fill; /* In place of `fill`, for an integer that a double cannot hold. */
 } vicinal_scatter_arrays;
 
 vicinal_result vicinal_scatter_apply(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,

@@ -44,8 +44,8 @@ void check_type_and_rank(const vicinal_array& array, const char* name, const Exp
            ", but must be ", names);
   }
   if (array.rank < expected.lowest_rank || array.rank > expected.highest_rank) {
-    refuse(name, " has rank ", array.rank, ", but must have rank ", expected.lowest_rank, " to ", expected.highest_rank,
-           array.rank == -1 ? "; a Fortran array must be contiguous" : "");
+    refuse(name, " has rank ", array.rank, ", but must have rank ", expected.lowest_rank, " to ",
+           expected.highest_rank);
   }
 }
 

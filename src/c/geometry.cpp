@@ -8,16 +8,31 @@ void refuse_if_given(const vicinal_array& array, const char* name, const char* w
 
 Points points_from(const Arrays& in, const vicinal_points* given, const char* name) {
   const vicinal_points p = read_struct(given, name);
-  return {in(p.positions, "positions"), in(p.count, "count"),   in(p.owned, "owned"), in(p.offsets, "offsets"),
-          in(p.batch, "batch"),         in(p.images, "images"), in(p.ids, "ids"),     in(p.types, "types"),
-          in(p.radii, "radii")};
+  return {in(p.positions, "positions"),
+          in(p.count, "count"),
+          in(p.owned, "owned"),
+          in(p.offsets, "offsets"),
+          in(p.batch, "batch"),
+          in(p.images, "images"),
+          in(p.ids, "ids"),
+          in(p.types, "types"),
+          in(p.radii, "radii"),
+          p.ghost_width != 0 ? p.ghost_width : Points{}.ghost_width};
 }
 
 Cells cells_from(const Arrays& in, const vicinal_cell* given) {
   if (given == nullptr) return {};
   const vicinal_cell cell = read_struct(given, "cell");
   const std::array<bool, 3> periodic{cell.periodic[0] != 0, cell.periodic[1] != 0, cell.periodic[2] != 0};
+  const bool has_vectors =
+      std::ranges::any_of(cell.vectors, [](const auto& v) { return v[0] != 0 || v[1] != 0 || v[2] != 0; });
+  // A struct's flags are 0 until they are set, so those that were forgotten look like open axes.
+  if ((has_vectors || is_given(cell.vectors_by_system)) && !is_given(cell.periodic_by_system) &&
+      periodic == std::array{false, false, false}) {
+    detail::refuse("cell has vectors, but no axis is periodic; set cell.periodic, or pass no cell for open space");
+  }
   if (is_given(cell.vectors_by_system)) {
+    if (has_vectors) detail::refuse("cell has both vectors and vectors_by_system; leave one of them 0");
     const RealsIn vectors = in(cell.vectors_by_system, "vectors_by_system");
     if (!is_given(cell.periodic_by_system)) return {vectors, periodic};
     const FlagsIn flags = in(cell.periodic_by_system, "periodic_by_system");

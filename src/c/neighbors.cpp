@@ -13,6 +13,8 @@ ListKind kind_from(std::int64_t is_half) { return is_half != 0 ? ListKind::half 
 SelfPair self_from(std::int64_t include) { return include != 0 ? SelfPair::include : SelfPair::exclude; }
 Metric metric_from(std::int64_t cosine) { return cosine != 0 ? Metric::cosine : Metric::euclidean; }
 
+std::optional<std::int64_t> unless_zero(std::int64_t limit) { return limit != 0 ? std::optional(limit) : std::nullopt; }
+
 std::optional<Points> queries_from(const Arrays& in, const vicinal_points* queries) {
   if (queries == nullptr) return std::nullopt;
   return points_from(in, queries, "queries");
@@ -23,10 +25,11 @@ RadiusOptions options_from(const Arrays& in, const vicinal_radius_options& given
           kind_from(given.half),
           self_from(given.include_self),
           given.sorted != 0 ? RowOrder::sorted : RowOrder::any,
-          given.max_neighbors != 0 ? std::optional(given.max_neighbors) : std::nullopt,
+          unless_zero(given.max_neighbors),
           given.keep_lowest_index != 0 ? Keep::lowest_index : Keep::nearest,
           in(given.gate, "gate"),
-          filter_from(in, given.filter)};
+          filter_from(in, given.filter),
+          unless_zero(given.max_pairs)};
 }
 
 /// From (rows, ...) to (rows, 1, ...).
@@ -55,8 +58,9 @@ vicinal_result search_features(const vicinal_queue* queue, vicinal_plan* plan, c
   return on_plan<FeatureRadiusSearch>(
       queue, plan, VICINAL_FEATURE_RADIUS_PLAN, [&]<class Exec>(const Exec& exec, auto& search, const Arrays& in) {
         const vicinal_radius_options given = read_struct(options, "options");
-        if (cell != nullptr || given.filter != nullptr || is_given(given.gate)) {
-          detail::refuse("a feature search takes no cell, filter or gate; use a VICINAL_RADIUS_PLAN for those");
+        if (cell != nullptr || given.filter != nullptr || is_given(given.gate) || given.max_pairs != 0) {
+          detail::refuse(
+              "a feature search takes no cell, filter, gate or max_pairs; use a VICINAL_RADIUS_PLAN for those");
         }
         const RadiusOptions common = options_from(in, given);
         if (common.order == RowOrder::sorted && common.max_neighbors && common.keep == Keep::nearest) {
@@ -125,10 +129,12 @@ vicinal_result vicinal_verlet_update(const vicinal_queue* queue, vicinal_plan* p
         const vicinal_verlet_options given = c::read_struct(options, "options");
         RebuildRule rebuild(static_cast<Rebuild>(std::clamp<std::int64_t>(given.rebuild, -1, 1)));
         const IntegersIn on_device = in(given.rebuild_array, "rebuild_array");
+        if (given.rebuild != 0) c::refuse_if_given(given.rebuild_array, "rebuild_array", "an update that sets rebuild");
         rebuild.array = on_device.array;
-        verlet.update(exec, c::points_from(in, points), c::cells_from(in, cell),
-                      VerletOptions{given.cutoff, given.skin, c::kind_from(given.half),
-                                    c::self_from(given.include_self), c::filter_from(in, given.filter), rebuild});
+        verlet.update(
+            exec, c::points_from(in, points), c::cells_from(in, cell),
+            VerletOptions{given.cutoff, given.skin, c::kind_from(given.half), c::self_from(given.include_self),
+                          c::filter_from(in, given.filter), rebuild, c::unless_zero(given.max_pairs)});
       });
 }
 

@@ -27,7 +27,9 @@ void with_kind(std::int32_t kind, const vicinal_capacity* capacity, const Use& u
   switch (kind) {
     case VICINAL_RADIUS_PLAN:
       return use(type_identity<RadiusSearch<Exec>>{}, SearchCapacity{n.points, n.queries, systems});
-    case VICINAL_VERLET_PLAN: return use(type_identity<VerletList<Exec>>{}, VerletCapacity{n.points, n.width, systems});
+    case VICINAL_VERLET_PLAN:
+      return use(type_identity<VerletList<Exec>>{},
+                 VerletCapacity{n.points, n.width, systems, n.types != 0 ? n.types : +VerletCapacity{}.types});
     case VICINAL_TRIM_PLAN: return use(type_identity<Trim<Exec>>{}, TrimCapacity{n.points, systems});
     case VICINAL_KNN_PLAN: return use(type_identity<KnnSearch<Exec>>{}, knn);
     case VICINAL_FEATURE_RADIUS_PLAN: return use(type_identity<FeatureRadiusSearch<Exec>>{}, knn);
@@ -139,7 +141,9 @@ vicinal_result vicinal_plan_check(const vicinal_queue* queue, const vicinal_plan
     c::check_plan(*queue, plan);
     if (c::is_known_to_be_ok(exec, *queue, plan->status)) return;
     const StatusReport report = plan->status.read(exec);
-    if (needed != nullptr) *needed = std::max(report.needed(Fault::row_overflow), report.needed(Fault::list_overflow));
+    if (needed != nullptr && !report.has(Fault::too_many_pairs)) {
+      *needed = std::max(report.needed(Fault::row_overflow), report.needed(Fault::list_overflow));
+    }
     if (!report.ok()) throw DeviceFault(report);
   });
 }

@@ -90,8 +90,10 @@ vicinal_result vicinal_queue_set_stream(vicinal_queue* queue, [[maybe_unused]] v
 vicinal_result vicinal_queue_set_threads(vicinal_queue* queue, int32_t threads) {
   return c::on_queue(queue, [&](const auto& /*exec*/, const c::Arrays& /*in*/) {
     if (queue->device != VICINAL_HOST) detail::refuse("queue is on device ", queue->device, ", and not the host's");
-    if (threads < 1 || threads > 512) detail::refuse("threads is ", threads, ", but must lie between 1 and 512");
-    if (threads > 1 && c::is_forked()) detail::refuse("threads is ", threads, ", but a forked process can have only 1");
+    if (threads < 1 || threads > detail::most_threads)
+      detail::refuse("threads is ", threads, ", but must lie between 1 and ", detail::most_threads);
+    if (threads > 1 && c::is_forked())
+      detail::refuse("threads is ", threads, ", but a forked process can have only 1; spawn it instead");
     queue->exec = c::host_instance(threads);
   });
 }

@@ -12,7 +12,10 @@ ScatterOptions scatter_options(const vicinal_scatter_arrays& given) {
   ScatterOptions options;
   options.mode = given.combine != 0 ? OutputMode::combine : OutputMode::overwrite;
   options.correction = given.population != 0 ? 0 : 1;
-  if (given.has_fill != 0 || given.fill != 0) {
+  if (given.integer_fill != 0) {
+    if (given.fill != 0) detail::refuse("both fill and integer_fill are given; leave one of them 0");
+    options.fill = Number(given.integer_fill);
+  } else if (given.has_fill != 0 || given.fill != 0) {
     const bool integers = given.out.type == VICINAL_INT32 || given.out.type == VICINAL_INT64;
     const bool whole = std::abs(given.fill) < 0x1p63 && std::trunc(given.fill) == given.fill;
     options.fill = integers && whole ? Number(static_cast<std::int64_t>(given.fill)) : Number(given.fill);

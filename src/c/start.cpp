@@ -6,8 +6,12 @@
 #include <atomic>
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
+#include <sstream>
+#include <string>
 #include <utility>
 
+#include <vicinal/core/detail/host_memory.hpp>
 #include <vicinal/core/error.hpp>
 
 #include "../runtime/backends.hpp"
@@ -18,7 +22,29 @@
 namespace vicinal::c {
 namespace {
 
-const pid_t first_process = getpid();
+std::string proc_file(const std::string& name) {
+  std::ostringstream bytes;
+  bytes << std::ifstream("/proc/" + name).rdbuf();
+  return bytes.str();
+}
+
+/// Whether this process was forked and has run no new program since. It then has its parent's OpenMP runtime without
+/// the threads, even if this library was loaded only later.
+bool was_forked_before_loading() {
+  constexpr unsigned forked_without_exec = 0x40;  // Linux's PF_FORKNOEXEC
+  const std::string stat = proc_file("self/stat");
+  std::istringstream fields(stat.substr(stat.rfind(')') + 1));
+  std::string skipped;
+  for (int field = 3; field < 9; ++field) fields >> skipped;
+  unsigned flags = 0;
+  fields >> flags;
+  if (flags != 0) return (flags & forked_without_exec) != 0;
+  // gVisor shows no flags. There the random addresses that a program starts with are the parent's only after a fork.
+  const std::string addresses = proc_file("self/auxv");
+  return !addresses.empty() && addresses == proc_file(std::to_string(getppid()) + "/auxv");
+}
+
+const pid_t first_process = was_forked_before_loading() ? 0 : getpid();
 bool owns_kokkos = false;
 bool gave_notice = false;
 std::atomic<pid_t> gpu_process = 0;  // A forked child has another id, and must leave CUDA alone.
@@ -118,4 +144,10 @@ int32_t vicinal_gpu_count() {
   std::size_t count = 0;
   vicinal::c::guarded([&] { count = vicinal::node_info().gpus.size(); });
   return static_cast<int32_t>(count);
+}
+
+int64_t vicinal_available_memory() {
+  std::int64_t bytes = INT64_MAX;
+  vicinal::c::guarded([&] { bytes = vicinal::detail::available_host_memory(); });
+  return bytes;
 }

@@ -47,13 +47,8 @@ class PoolTable {
     const unsigned line = static_cast<unsigned>(offset) / line_bytes;
     char* const here = own_block() + (line >> block_bits_) * line_bytes + static_cast<unsigned>(offset) % line_bytes;
     auto* const sum = static_cast<Bits*>(__cluster_map_shared_rank(here, line & (blocks() - 1)));
-    if constexpr (std::is_integral_v<T>) {
-      atomicAdd(sum, static_cast<Bits>(value));
-      return true;
-    } else {
-      const Bits seen = *static_cast<volatile Bits*>(sum);
-      return atomicCAS(sum, seen, Kokkos::bit_cast<Bits>(Kokkos::bit_cast<T>(seen) + value)) == seen;
-    }
+    const Bits seen = *static_cast<volatile Bits*>(sum);
+    return atomicCAS(sum, seen, Kokkos::bit_cast<Bits>(Kokkos::bit_cast<T>(seen) + value)) == seen;
   }
 
   /// Calls use(offset, sum) for this thread's share. Each pool begins elsewhere, lest they queue at one address.

@@ -12,6 +12,7 @@
 
 #include "copy_rows.hpp"
 #include "radix_pass.hpp"
+#include "separate_outputs.hpp"
 
 namespace vicinal::detail {
 namespace {
@@ -20,12 +21,6 @@ std::string shape_of(const AnyView& view) {
   std::string text;
   for (const std::int64_t extent : view.shape()) text += concatenate(text.empty() ? "(" : ", ", extent);
   return text + ")";
-}
-
-void check_apart(const char* name, const Footprint& input, const AnyView& to) {
-  if (Footprint(to).overlaps(input)) {
-    refuse("`to` overlaps ", name, " in memory, but rows cannot be permuted in place; pass a separate View");
-  }
 }
 
 }  // namespace
@@ -84,8 +79,7 @@ void CompiledPermute<Exec>::run(const Exec& exec, const Array& permutation, cons
   if (rows == 0 || to.width() == 0) return;
   check_required(device, "`from`", from.first_axis, {rows}, "(rows, ...)");
   check_required(device, "`to`", to.first_axis, {rows}, "(rows, ...)");
-  check_apart("`from`", Footprint(from), to);
-  check_apart("the permutation", Footprint(permutation), to);
+  check_separate_outputs({{"`to`", to}}, {{"`from`", from}, {"the permutation", permutation}});
 
   copy_rows(exec, "vicinal::permute::gather", from, to, rows, Permutation{permutation, rows, status});
 }

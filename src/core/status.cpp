@@ -30,8 +30,9 @@ std::string describe(const StatusReport& report, Fault fault) {
     case Fault::coordinate_out_of_range:
       return concatenate(
           "point or query ", index,
-          " lies more than 2^36 cutoffs or 2^29 cells from the periodic cell, or past 1e150 in a search ",
-          "without a cutoff; wrap it into the cell, or choose another unit of length");
+          " lies more than 2^36 cutoffs or 2^29 cells from the periodic cell, or in a search without a cutoff past ",
+          "1e150 or among points that all lie within 1e-130 of the origin; wrap it into the cell, or choose another "
+          "unit of length");
     case Fault::bad_image:
       return concatenate("the image of point or query ", index, " is past 2^29, or is not 0 on an open axis");
     case Fault::non_finite_cell:
@@ -43,8 +44,10 @@ std::string describe(const StatusReport& report, Fault fault) {
       return concatenate("the type of point or query ", index,
                          " is negative or past the end of filter.type_cutoffs; types count from 0");
     case Fault::bad_type_cutoff:
-      return concatenate("entry ", index, " of filter.type_cutoffs, counted row by row, is NaN, negative or above the ",
-                         "cutoff; set the cutoff to the largest entry, as rounded to the table's type");
+      return concatenate(
+          "entry ", index, " of filter.type_cutoffs, counted row by row, is NaN, negative or above the ",
+          "cutoff, or differs from its mirror image in a half list; set the cutoff to the largest entry, as ",
+          "rounded to the table's type");
     case Fault::bad_radius:
       return concatenate("the radius of point or query ", index, " is NaN, negative or too large; the cutoff must be ",
                          "at least the largest radius, and twice that for RadiusRule::sum");
@@ -117,6 +120,22 @@ std::string describe(const StatusReport& report, Fault fault) {
     case Fault::outside_grid:
       return concatenate("point ", index, " lies outside the voxel grid; widen start and end, or leave them out");
     case Fault::bad_edge_weight: return concatenate("the weight of edge ", index, " is NaN");
+    case Fault::one_sided_exclusion:
+      return concatenate("row ", index, " excludes a point whose own row does not exclude it; list each excluded pair ",
+                         "in both of its rows");
+    case Fault::too_many_pairs:
+      return concatenate("the search gave up after ", needed, " pairs, which is more than it has room for; check that ",
+                         "the cutoff, the positions and the cell are in the same unit");
+    case Fault::beyond_ghosts:
+      return concatenate("the nearest neighbours of row ", index,
+                         " reach past the width of the ghosts, so nearer ones ",
+                         "may be missing; build wider ghosts, or set max_distance");
+    case Fault::duplicate_id:
+      return concatenate("point ", index,
+                         " has the id of another point; give each point an id that no rank uses again");
+    case Fault::stalled_sum:
+      return concatenate("the sum of group ", index,
+                         " grew too large for float to take in its terms; sum into doubles, ", "or use a Scatter");
   }
   return "unknown fault";
 }
@@ -131,8 +150,9 @@ const char* detail::cell_fault_text(Fault fault) {
       return "has more than 2^21 periodic images within the cutoff, or about equally near to a far point; check that "
              "all lengths are in the same unit";
     default:
-      return "is longer than 2^36 cutoffs, skewed by more than 2^29 cells, or not between 1e-100 and 1e100 long; check "
-             "that all lengths are in the same unit, or make the long axis open";
+      return "is longer than 2^36 cutoffs, or without a cutoff 2^44 times its thickness, is skewed by more than 2^29 "
+             "cells, or is not between 1e-100 and 1e100 long; check that all lengths are in the same unit, or make the "
+             "long axis open";
   }
 }
 

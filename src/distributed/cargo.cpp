@@ -3,12 +3,26 @@
 #include <algorithm>
 
 #include <vicinal/core/detail/checks.hpp>
+#include <vicinal/core/detail/footprint.hpp>
 #include <vicinal/core/detail/spaces.hpp>
 #include <vicinal/core/error.hpp>
 
 #include "../core/copy_rows.hpp"
 
 namespace vicinal::detail {
+
+namespace {
+
+/// Such as a View and itself, or one of its columns.
+bool are_parts_of_same_rows(const AnyView& a, const AnyView& b) {
+  const auto first_row = [](AnyView view) {
+    view.extents[0] = 1;
+    return Footprint(view);
+  };
+  return a.strides[0] == b.strides[0] && first_row(a).overlaps(first_row(b));
+}
+
+}  // namespace
 
 struct RowLists {
   RowList from, to;
@@ -25,6 +39,14 @@ void move_rows(const Exec& exec, const AnyView& from, const RowList& from_rows, 
 void Cargo::add(const Device& device, const std::string& name, const Field& field) {
   const AnyView& view = field.view;
   if (view.width() > 0) check_required(device, name, view.first_axis, {any_extent}, "(room, ...)");
+  // The rows of a View that is passed twice are only copied twice, but other overlaps would mix up values.
+  const Footprint footprint(view);
+  footprint.check_distinct(name.c_str());
+  for (const Item& item : items_) {
+    const AnyView& other = item.field.view;
+    if (!footprint.overlaps(Footprint(other)) || are_parts_of_same_rows(view, other)) continue;
+    refuse(name, " overlaps another View of the call in memory; pass a separate View");
+  }
   fingerprint_.add(view.element_size(), field.alignment, field.integral, view.width());
   for (const std::int64_t extent : view.shape().subspan(1)) {
     if (extent > 1) fingerprint_.add(extent);

@@ -12,10 +12,9 @@ namespace {
 /// A View that stood twice in an exchange would be summed twice.
 void check_distinct(Fields fields) {
   for (std::size_t k = 0; k < fields.size(); ++k) {
-    const AnyView& view = fields[k].view;
-    for (std::size_t other = 0; other < k && view.extents[0] * view.width() > 0; ++other) {
-      if (fields[other].view.data() != view.data()) continue;
-      refuse("views[", other, "] and views[", k, "] begin at the same address; pass each View once");
+    for (std::size_t other = 0; other < k; ++other) {
+      if (!Footprint(fields[other].view).overlaps(Footprint(fields[k].view))) continue;
+      refuse("views[", other, "] and views[", k, "] overlap in memory; pass each View once");
     }
   }
 }
@@ -72,7 +71,9 @@ typename Ghosts<Exec>::Images Ghosts<Exec>::images() const {
 
 template <ExecutionSpace Exec>
 Points Ghosts<Exec>::points() const {
-  return detail::lock(state_)->points();
+  Points points = detail::lock(state_)->points();
+  points.ghost_width = width();
+  return points;
 }
 
 template <ExecutionSpace Exec>

@@ -5,6 +5,7 @@
 
 #include "ghost_state.hpp"
 #include "rank_plan.hpp"
+#include "unique_ids.hpp"
 
 namespace vicinal {
 namespace detail {
@@ -98,6 +99,7 @@ void GhostState<Exec>::build(const Exec& exec, const Decomposition& decompositio
     basis_ = domain.axes.basis;
     cargo.add(device_of(exec), points, basis_.dimensions);
     cargo.add(device_of(exec), fields);
+    link.check_current(cargo);
     cargo.check_rows("owned", owned);
     image_offset = cargo.add_ints(3);
     cargo.compare(terms);
@@ -132,6 +134,23 @@ void GhostState<Exec>::build(const Exec& exec, const Decomposition& decompositio
   move_rows(exec, cargo.packed(all_images, image_offset, link.inbox), {}, all_images, {.first = owned}, l.received);
   views_ = points;
   built_ = true;
+}
+
+template <class Exec>
+void GhostState<Exec>::check_ids(const Exec& exec, const Status& status) const {
+  const std::int64_t owned = layout_.owned;
+  if (owned == 0) return;
+  // The zones are free once the ghosts are built, and have room for two slots a point.
+  const IdTable table{reinterpret_cast<int*>(zones_),
+                      static_cast<std::uint32_t>(2 * owned),
+                      {views_.positions.array, basis_.dimensions},
+                      views_.ids.array,
+                      images,
+                      status};
+  const Queue<Exec> queue{exec};
+  launch(queue, "vicinal::ghosts::clear_ids", table.slots, ClearIds{table});
+  launch(queue, "vicinal::ghosts::enter_ids", owned, EnterOwnedIds{table});
+  launch(queue, "vicinal::ghosts::look_up_ids", layout_.count() - owned, LookUpGhostIds{table, owned});
 }
 
 template <class Exec>
@@ -185,12 +204,16 @@ struct GhostPlanState {
 template <ExecutionSpace Exec>
 void GhostPlan<Exec>::run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points,
                           std::int64_t owned, detail::Fields fields) {
-  this->state()->ghosts.build(exec, decomposition, points, owned, fields, [&](detail::Terms& /*terms*/) {
+  detail::GhostPlanState<Exec>& state = *this->state();
+  state.ghosts.build(exec, decomposition, points, owned, fields, [&](detail::Terms& /*terms*/) {
     const double width = decomposition.ghost_width();
     if (width < 1e-100) detail::refuse("the ghost width is ", width, "; set a positive one in the decomposition");
     return detail::Reach{width};
   });
-  exec.fence("vicinal::ghosts::build");
+  agree(state.link.ranks(), "checking ids", [&](detail::Terms& /*terms*/) {
+    state.ghosts.check_ids(exec, state.link.status);
+    detail::throw_faults(exec, state.link.status, points.ids.array);
+  });
 }
 
 template <ExecutionSpace Exec>

@@ -41,6 +41,9 @@ class GhostState {
   void build(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t owned,
              Fields fields, const std::function<Reach(Terms&)>& reach);
 
+  /// After a build: enqueues the search for two different points with one id, and records them in `status`.
+  void check_ids(const Exec& exec, const Status& status) const;
+
   /// Throws InvalidArgument unless the last build succeeded.
   const GhostLayout& layout() const;
 

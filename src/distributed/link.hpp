@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -11,7 +12,9 @@
 #include <vicinal/core/detail/one_call.hpp>
 #include <vicinal/core/detail/workspace.hpp>
 
+#include "../core/separate_outputs.hpp"
 #include "agreement.hpp"
+#include "cargo.hpp"
 #include "messages.hpp"
 
 namespace vicinal::detail {
@@ -55,7 +58,7 @@ void throw_faults(const Exec& exec, const Status& status, const Array& ids) {
   status.clear(exec);
   std::string message = report.message();
   for (const Fault fault : {Fault::non_finite_coordinate, Fault::coordinate_out_of_range, Fault::outside_subdomain,
-                            Fault::bad_type, Fault::bad_radius}) {
+                            Fault::bad_type, Fault::bad_radius, Fault::one_sided_exclusion, Fault::duplicate_id}) {
     const std::int64_t row = report.offender(fault);
     if (row < 0 || row >= ids.extent[0]) continue;
     message += concatenate("; point ", row, " has the id ", read_integer(exec, ids, row));
@@ -103,6 +106,23 @@ class Link {
 
   void check_device(const Exec& exec) const { check_same_device(device_of(exec), workspace_->device()); }
 
+  /// Throws InvalidArgument for an argument that still refers to a View that make_room has resized.
+  void check_current(const char* name, const Footprint& argument) const {
+    const auto old = replaced.lock();
+    if (!old || std::ranges::none_of(*old, [&](const Footprint& view) { return view.overlaps(argument); })) return;
+    refuse(name,
+           " still refers to the memory that a View had before make_room resized it; make the points, options and ",
+           "outputs inside the function that make_room calls, from Views that it captures by reference");
+  }
+
+  void check_current(const Cargo& cargo) const {
+    for (const Cargo::Item& item : cargo.items()) check_current("a View of the points", Footprint(item.field.view));
+  }
+
+  void check_current(const NamedArrays& arrays) const {
+    for (const NamedArray& array : arrays) check_current(array.name, array.footprint);
+  }
+
   /// Notes what a call needs, and returns whether that fits the plan and Views of `room` rows.
   bool require(Terms& terms, const RankCapacity& wanted, std::int64_t room) {
     if (const auto rows = std::max<std::int64_t>(wanted.points, wanted.message_rows.value_or(0));
@@ -138,6 +158,7 @@ class Link {
     copy_values<Memory, Pinned>(exec, inbox, staged_in_.data(), staged_bytes_);
   }
 
+  std::weak_ptr<const std::vector<Footprint>> replaced;  ///< While make_room tries again.
   const RankCapacity capacity;
   RankCapacity needed = {.bytes_per_point = 0, .message_rows = 0};
   MpiTransport transport = MpiTransport::direct;

@@ -67,6 +67,7 @@ void Migrator<Exec>::run(const Exec& exec, const Decomposition& decomposition, c
     const Domain domain = check_domain(ranks, decomposition, terms);
     cargo.add(device_of(exec), points, domain.partition->basis.dimensions);
     cargo.add(device_of(exec), fields);
+    link_.check_current(cargo);
     cargo.check_rows("owned", owned);
     cargo.compare(terms);
     if (!link_.require(terms, {.points = owned, .bytes_per_point = cargo.row_bytes()}, cargo.room())) return;

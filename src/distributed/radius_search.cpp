@@ -3,9 +3,11 @@
 #include <vicinal/core/detail/spaces.hpp>
 #include <vicinal/distributed/radius_neighbors.hpp>
 
+#include "../neighbors/named_arrays.hpp"
 #include "ghost_state.hpp"
 #include "pair_settings.hpp"
 #include "rank_plan.hpp"
+#include "shared_filter.hpp"
 
 namespace vicinal {
 namespace detail {
@@ -67,9 +69,10 @@ struct DistributedSearchState {
   Link<Exec> link;
   GhostState<Exec> ghosts;
   InnerPlan<Exec, RadiusSearch<Exec>> search;
+  SharedFilter<Exec> filter;
 
   DistributedSearchState(Carver& memory, const RankCapacity& capacity)
-      : link(memory, capacity), ghosts(link, memory), search(memory, {.points = capacity.points}) {}
+      : link(memory, capacity), ghosts(link, memory), search(memory, {.points = capacity.points}), filter(memory) {}
 
   void prepare(const Exec& exec) { search.prepare(exec); }
 };
@@ -83,17 +86,22 @@ void DistributedRadiusSearch<Exec>::run(const Exec& exec, const Decomposition& d
   detail::DistributedSearchState<Exec>& state = *this->state();
   state.ghosts.build(exec, decomposition, points, owned, {}, [&](detail::Terms& terms) {
     detail::check_search_options(options, terms);
+    detail::NamedArrays arguments = detail::named_outputs(output);
+    state.link.check_current(detail::add_filter(arguments, options.filter));
     return detail::Reach{std::max(decomposition.ghost_width(), options.cutoff)};
   });
-  agree(state.link.ranks(), "searching", [&](detail::Terms& /*terms*/) {
+  const detail::Terms agreed = agree(state.link.ranks(), "searching", [&](detail::Terms& terms) {
     Points local = state.ghosts.points();
     local.owned = owned;
     local.count = state.ghosts.layout().count();
     auto request = state.search->pairs(local, decomposition.cell(), options);
     if (const std::optional<detail::Box>& bounds = state.ghosts.routes().bounds) request.bounds = &*bounds;
     detail::CompiledSearch<Exec>::run(exec, request, output);
+    state.ghosts.check_ids(exec, state.search->status());
     detail::throw_faults(exec, state.search->status(), points.ids.array);
+    state.filter.bring(exec, options.filter, points, owned, terms);
   });
+  state.filter.settle(state.link.ranks(), agreed);
 }
 
 template <ExecutionSpace Exec>

@@ -56,6 +56,13 @@ MpiOptions RankPlan<Exec, State>::mpi() const {
   return {state()->link.ranks().get(), state()->link.transport};
 }
 
+template <class Exec, template <class> class State>
+std::shared_ptr<const void> RankPlan<Exec, State>::watch(std::vector<Footprint> replaced) const {
+  const auto shared = std::make_shared<const std::vector<Footprint>>(std::move(replaced));
+  state()->link.replaced = shared;
+  return shared;
+}
+
 /// A local plan that lives in a distributed plan's memory.
 template <class Exec, class Local>
 class InnerPlan {

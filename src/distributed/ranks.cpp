@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cstdlib>
 #include <string_view>
+#include <vector>
 
 #include <vicinal/distributed/ranks.hpp>
 #include <vicinal/distributed/room.hpp>
 
+#include "../core/visible_gpus.hpp"
 #include "agreement.hpp"
 #include "link.hpp"
 
@@ -34,18 +36,15 @@ int pick_device(MPI_Comm communicator) {
   const int rank_on_node = detail::RankGroup(node).rank();
   detail::check_mpi(MPI_Comm_free(&node), "MPI_Comm_free");
 
-  int devices = 0;
-  share_errors(communicator, [&] {
+  int count = 0;
 #ifdef KOKKOS_ENABLE_CUDA
-    // Kokkos would abort.
-    if (int seen = 0; cudaGetDeviceCount(&seen) != cudaSuccess || seen == 0) {
-      cudaGetLastError();
-      return;
-    }
+  if (cudaGetDeviceCount(&count) != cudaSuccess) {
+    cudaGetLastError();
+    count = 0;
+  }
 #endif
-    devices = Kokkos::num_devices();
-  });
-  return rank_on_node % std::max(devices, 1);
+  const std::vector<int> visible = detail::gpus_visible_to_kokkos(count);
+  return visible.empty() ? 0 : visible[rank_on_node % visible.size()];
 }
 
 void share_errors(MPI_Comm communicator, const std::function<void()>& work) {
@@ -72,7 +71,8 @@ RankCapacity grown(const RankCapacity& old, const RankCapacity& needed) {
     return needs <= has ? has : std::max(needs, std::min(needs + needs / 8, most_rank_points));
   };
   RankCapacity next = {enough(old.points, needed.points), enough(old.width, needed.width),
-                       std::max<std::int64_t>(old.bytes_per_point, needed.bytes_per_point), old.message_rows};
+                       std::max<std::int64_t>(old.bytes_per_point, needed.bytes_per_point), old.message_rows,
+                       old.types};
   if (needed.message_rows > message_rows_of(next)) next.message_rows = enough(0, needed.message_rows.value_or(0));
   return next;
 }

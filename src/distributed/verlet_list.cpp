@@ -3,11 +3,13 @@
 #include <vicinal/core/detail/spaces.hpp>
 #include <vicinal/distributed/verlet_list.hpp>
 
+#include "../neighbors/named_arrays.hpp"
 #include "../neighbors/verlet_update.hpp"
 #include "ghost_state.hpp"
 #include "migrator.hpp"
 #include "pair_settings.hpp"
 #include "rank_plan.hpp"
+#include "shared_filter.hpp"
 #include "shared_watch.hpp"
 
 namespace vicinal {
@@ -51,7 +53,8 @@ struct DistributedVerletState {
       : link(memory, capacity),
         migrator(link, memory),
         ghosts(link, memory),
-        list(memory, {capacity.points, capacity.width}),
+        list(memory, {capacity.points, capacity.width, 1, capacity.types}),
+        filter_(memory),
         findings_(memory.take<Findings>(1)) {}
 
   void prepare(const Exec& exec) { list.prepare(exec); }
@@ -69,6 +72,9 @@ struct DistributedVerletState {
       domain = check_domain(link.ranks(), decomposition, terms);
       compare_options(options, options.skin, terms);
       cargo.add(device_of(exec), points, domain.axes.basis.dimensions);
+      NamedArrays filter;
+      link.check_current(add_filter(filter, options.filter));
+      link.check_current(cargo);
       cargo.check_rows("owned", owned);
       check_exclusions_migrate(options.filter.exclusions, fields);
       checked = std::make_unique<CheckedUpdate>(
@@ -152,7 +158,8 @@ struct DistributedVerletState {
     const auto [update, images] = following(checked.update, domain);
     launch(queue, "vicinal::verlet::follow_ghosts", layout.count() - layout.owned,
            FollowGhosts{update, static_cast<int>(layout.owned), images});
-    launch(queue, "vicinal::verlet::finish", 1, FinishSharedUpdate{{update}, outgrown});
+    copy_rules(queue, checked.update.rules_to_copy());
+    launch(queue, "vicinal::verlet::finish", 1, FinishSharedUpdate{{update, INT64_MAX, list->status()}, outgrown});
     set_stored_rows(*list, checked.stored);
   }
 
@@ -160,21 +167,25 @@ struct DistributedVerletState {
                VerletOptions options, Fields fields) {
     ghosts.invalidate();
     migrator.run(exec, decomposition, points, owned, fields);
-    ghosts.build(exec, decomposition, points, owned, {}, [&](Terms& /*terms*/) {
+    ghosts.build(exec, decomposition, points, owned, fields, [&](Terms& /*terms*/) {
       return Reach{std::max(decomposition.ghost_width(), options.cutoff), options.skin};
     });
     options.rebuild = Rebuild::force;
-    agree(link.ranks(), "rebuilding a Verlet list", [&](Terms& terms) {
+    const Terms agreed = agree(link.ranks(), "rebuilding a Verlet list", [&](Terms& terms) {
       list->update(exec, ghosts.points(), decomposition.cell(), options);
+      ghosts.check_ids(exec, list->status());
       try {
         throw_faults(exec, list->status(), points.ids.array);
+        filter_.bring(exec, options.filter, points, owned, terms);
       } catch (const DeviceFault& fault) {
-        if (!fault.report().has(Fault::row_overflow)) throw;
+        if (!fault.report().has(Fault::row_overflow) || fault.report().has(Fault::too_many_pairs)) throw;
         link.require(terms, {.width = fault.report().needed(Fault::row_overflow), .bytes_per_point = 0}, 0);
       }
     });
+    filter_.settle(link.ranks(), agreed);
   }
 
+  SharedFilter<Exec> filter_;
   Findings* findings_;
   std::optional<std::uint64_t> arrangement_;  ///< After an update that succeeded.
   DriftForecast drift_;

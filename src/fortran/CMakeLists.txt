@@ -1,7 +1,8 @@
 add_library(vicinal_fortran STATIC vicinal.f90)
 add_library(vicinal::fortran ALIAS vicinal_fortran)
 
-set_source_files_properties(vicinal.f90 PROPERTIES OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/bindings.inc)
+set_source_files_properties(vicinal.f90 PROPERTIES OBJECT_DEPENDS
+                            "${CMAKE_CURRENT_SOURCE_DIR}/array_of.inc;${CMAKE_CURRENT_SOURCE_DIR}/bindings.inc")
 
 set(modules ${CMAKE_CURRENT_BINARY_DIR}/modules)
 set_target_properties(vicinal_fortran PROPERTIES EXPORT_NAME fortran POSITION_INDEPENDENT_CODE ON
@@ -14,4 +15,5 @@ if(CMAKE_Fortran_COMPILER_ID STREQUAL "GNU")
 endif()
 
 # A compiled module serves one compiler, so the source goes along for the others.
-install(FILES ${modules}/vicinal.mod vicinal.f90 bindings.inc DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/vicinal/fortran)
+install(FILES ${modules}/vicinal.mod vicinal.f90 array_of.inc bindings.inc
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/vicinal/fortran)

@@ -64,7 +64,7 @@ type, bind(c) :: vicinal_array
 end type
 
 type, bind(c) :: vicinal_capacity
-  integer(c_size_t) :: struct_size = 72
+  integer(c_size_t) :: struct_size = 80
   integer(c_int64_t) :: points = 0
   integer(c_int64_t) :: queries = 0
   integer(c_int64_t) :: systems = 0
@@ -73,10 +73,11 @@ type, bind(c) :: vicinal_capacity
   integer(c_int64_t) :: entries = 0
   integer(c_int64_t) :: groups = 0
   integer(c_int64_t) :: grouped_by = 0
+  integer(c_int64_t) :: types = 0
 end type
 
 type, bind(c) :: vicinal_points
-  integer(c_size_t) :: struct_size = 800
+  integer(c_size_t) :: struct_size = 808
   type(vicinal_array) :: positions = vicinal_array()
   type(vicinal_array) :: count = vicinal_array()
   type(vicinal_array) :: owned = vicinal_array()
@@ -86,6 +87,7 @@ type, bind(c) :: vicinal_points
   type(vicinal_array) :: ids = vicinal_array()
   type(vicinal_array) :: types = vicinal_array()
   type(vicinal_array) :: radii = vicinal_array()
+  real(c_double) :: ghost_width = 0
 end type
 
 type, bind(c) :: vicinal_cell
@@ -119,7 +121,7 @@ type, bind(c) :: vicinal_filter
 end type
 
 type, bind(c) :: vicinal_radius_options
-  integer(c_size_t) :: struct_size = 160
+  integer(c_size_t) :: struct_size = 168
   real(c_double) :: cutoff = 0
   integer(c_int64_t) :: half = 0
   integer(c_int64_t) :: include_self = 0
@@ -129,6 +131,7 @@ type, bind(c) :: vicinal_radius_options
   integer(c_int64_t) :: cosine = 0
   type(vicinal_array) :: gate = vicinal_array()
   type(c_ptr) :: filter = c_null_ptr
+  integer(c_int64_t) :: max_pairs = 0
 end type
 
 type, bind(c) :: vicinal_knn_options
@@ -140,7 +143,7 @@ type, bind(c) :: vicinal_knn_options
 end type
 
 type, bind(c) :: vicinal_verlet_options
-  integer(c_size_t) :: struct_size = 144
+  integer(c_size_t) :: struct_size = 152
   real(c_double) :: cutoff = 0
   real(c_double) :: skin = 0
   integer(c_int64_t) :: half = 0
@@ -148,6 +151,7 @@ type, bind(c) :: vicinal_verlet_options
   integer(c_int64_t) :: rebuild = 0
   type(vicinal_array) :: rebuild_array = vicinal_array()
   type(c_ptr) :: filter = c_null_ptr
+  integer(c_int64_t) :: max_pairs = 0
 end type
 
 type, bind(c) :: vicinal_stored_list
@@ -237,7 +241,7 @@ type, bind(c) :: vicinal_grouping
 end type
 
 type, bind(c) :: vicinal_scatter_arrays
-  integer(c_size_t) :: struct_size = 480
+  integer(c_size_t) :: struct_size = 488
   type(vicinal_array) :: source = vicinal_array()
   type(vicinal_array) :: out = vicinal_array()
   type(vicinal_array) :: arg = vicinal_array()
@@ -247,6 +251,7 @@ type, bind(c) :: vicinal_scatter_arrays
   integer(c_int64_t) :: has_fill = 0
   real(c_double) :: fill = 0
   integer(c_int64_t) :: population = 0
+  integer(c_int64_t) :: integer_fill = 0
 end type
 
 type, bind(c) :: vicinal_harmonics_arrays
@@ -272,6 +277,9 @@ end type
 
 interface
   integer(c_int32_t) function vicinal_gpu_count() bind(c)
+    import
+  end function
+  integer(c_int64_t) function vicinal_available_memory() bind(c)
     import
   end function
   type(vicinal_array) function vicinal_scalar(data, type) bind(c)
@@ -521,3 +529,56 @@ interface
     type(vicinal_harmonics_arrays), intent(in), optional :: arrays
   end function
 end interface
+
+interface vicinal_array_of
+  module procedure array_of_float32_0
+  module procedure array_of_float32_1
+  module procedure array_of_float32_2
+  module procedure array_of_float32_3
+  module procedure array_of_float32_4
+  module procedure array_of_float64_0
+  module procedure array_of_float64_1
+  module procedure array_of_float64_2
+  module procedure array_of_float64_3
+  module procedure array_of_float64_4
+  module procedure array_of_int32_0
+  module procedure array_of_int32_1
+  module procedure array_of_int32_2
+  module procedure array_of_int32_3
+  module procedure array_of_int32_4
+  module procedure array_of_int64_0
+  module procedure array_of_int64_1
+  module procedure array_of_int64_2
+  module procedure array_of_int64_3
+  module procedure array_of_int64_4
+  module procedure array_of_bool_0
+  module procedure array_of_bool_1
+  module procedure array_of_bool_2
+  module procedure array_of_bool_3
+  module procedure array_of_bool_4
+end interface
+private :: array_of_float32_0
+private :: array_of_float32_1
+private :: array_of_float32_2
+private :: array_of_float32_3
+private :: array_of_float32_4
+private :: array_of_float64_0
+private :: array_of_float64_1
+private :: array_of_float64_2
+private :: array_of_float64_3
+private :: array_of_float64_4
+private :: array_of_int32_0
+private :: array_of_int32_1
+private :: array_of_int32_2
+private :: array_of_int32_3
+private :: array_of_int32_4
+private :: array_of_int64_0
+private :: array_of_int64_1
+private :: array_of_int64_2
+private :: array_of_int64_3
+private :: array_of_int64_4
+private :: array_of_bool_0
+private :: array_of_bool_1
+private :: array_of_bool_2
+private :: array_of_bool_3
+private :: array_of_bool_4

@@ -1,7 +1,11 @@
 #!/usr/bin/env python3
-"""Write bindings.inc, the Fortran form of vicinal.h. With --check, only fail if it is out of date."""
+"""Write bindings.inc, the Fortran form of vicinal.h, and array_of.inc, the functions behind vicinal_array_of.
+
+With --check, only fail if they are out of date.
+"""
 
 import argparse
+import itertools
 import math
 import re
 import sys
@@ -11,6 +15,16 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 HEADER = HERE.parents[1] / "include" / "vicinal" / "vicinal.h"
+
+ELEMENTS = {
+    "float32": "real(c_float)",
+    "float64": "real(c_double)",
+    "int32": "integer(c_int32_t)",
+    "int64": "integer(c_int64_t)",
+    "bool": "logical(c_bool)",
+}
+# One function of any rank would do, but gfortran passes no scalar to a contiguous pointer.
+ARRAYS_OF = {f"array_of_{kind}_{rank}": (kind, rank) for kind, rank in itertools.product(ELEMENTS, range(5))}
 
 # The Fortran type, its zero, and its bytes.
 SCALARS = {
@@ -73,17 +87,32 @@ def bindings() -> str:
     for result, name, parameters in re.findall(r"(\w+)\*? (vicinal_\w+)\((.*?)\);", header):
         if name not in WRITTEN_BY_HAND:
             lines += interface(result, name, parameters)
-    return "\n".join([*lines, "end interface", ""])
+    lines += ["end interface", "", "interface vicinal_array_of", *(f"  module procedure {name}" for name in ARRAYS_OF)]
+    return "\n".join([*lines, "end interface", *(f"private :: {name}" for name in ARRAYS_OF), ""])
+
+
+def arrays_of() -> str:
+    lines = ["! Written by generate.py."]
+    for name, (kind, rank) in ARRAYS_OF.items():
+        dummy = f"contiguous, intent(in) :: x({', '.join(':' * rank)})" if rank else "intent(in) :: x"
+        lines += [
+            f"\ntype(vicinal_array) function {name}(x) result(array)",
+            f"  {ELEMENTS[kind]}, pointer, {dummy}",
+            f"  array = described(x, VICINAL_{kind.upper()})",
+            "end function",
+        ]
+    return "\n".join([*lines, ""])
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true")
-    path = HERE / "bindings.inc"
-    if not parser.parse_args().check:
-        path.write_text(bindings())
-    elif path.read_text() != bindings():
-        sys.exit(f"{path} is out of date; run {__file__}")
+    checks = parser.parse_args().check
+    for path, text in (HERE / "bindings.inc", bindings()), (HERE / "array_of.inc", arrays_of()):
+        if not checks:
+            path.write_text(text)
+        elif path.read_text() != text:
+            sys.exit(f"{path} is out of date; run {__file__}")
 
 
 if __name__ == "__main__":

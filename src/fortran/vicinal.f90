@@ -4,15 +4,9 @@ module vicinal
                                          c_loc, c_null_ptr, c_ptr, c_size_t
   implicit none
   private :: c_bool, c_char, c_double, c_f_pointer, c_float, c_int32_t, c_int64_t, c_loc, c_null_ptr, c_ptr, c_size_t
-  private :: array_of_float32, array_of_float64, array_of_int32, array_of_int64, array_of_bool, described, text_of
+  private :: described, text_of
 
   include "bindings.inc"
-
-  ! Refers to a contiguous array or a scalar, which must have the attribute target or pointer. Never pass an expression, or
-  ! a component of an array of a derived type: the compiler would pass a copy, and nothing here can tell.
-  interface vicinal_array_of
-    module procedure array_of_float32, array_of_float64, array_of_int32, array_of_int64, array_of_bool
-  end interface
 
 contains
 
@@ -52,43 +46,21 @@ contains
     text = transfer(characters, text)
   end function
 
-  ! The library refuses the rank -1 with a message.
   type(vicinal_array) function described(x, element_type) result(array)
     type(*), intent(in), target :: x(..)
     integer(c_int32_t), intent(in) :: element_type
     integer :: axis
     array%type = element_type
-    array%rank = merge(rank(x), -1, is_contiguous(x))
-    if (array%rank < 0 .or. array%rank > 4) return
+    array%rank = rank(x)
     do axis = 1, rank(x)
       array%shape(axis) = size(x, rank(x) + 1 - axis, c_int64_t)
     end do
     if (size(x, kind=c_int64_t) > 0) array%data = c_loc(x)
   end function
 
-  type(vicinal_array) function array_of_float32(x) result(array)
-    real(c_float), target :: x(..)
-    array = described(x, VICINAL_FLOAT32)
-  end function
-
-  type(vicinal_array) function array_of_float64(x) result(array)
-    real(c_double), target :: x(..)
-    array = described(x, VICINAL_FLOAT64)
-  end function
-
-  type(vicinal_array) function array_of_int32(x) result(array)
-    integer(c_int32_t), target :: x(..)
-    array = described(x, VICINAL_INT32)
-  end function
-
-  type(vicinal_array) function array_of_int64(x) result(array)
-    integer(c_int64_t), target :: x(..)
-    array = described(x, VICINAL_INT64)
-  end function
-
-  type(vicinal_array) function array_of_bool(x) result(array)
-    logical(c_bool), target :: x(..)
-    array = described(x, VICINAL_BOOL)
-  end function
+  ! vicinal_array_of refers to a scalar, or to an array that the compiler knows to be contiguous, with the attribute target
+  ! or pointer. Its dummy is a contiguous pointer so that nothing else compiles: an expression would arrive as a temporary
+  ! copy, and for atoms%x gfortran passes either that or the address of the wrong component.
+  include "array_of.inc"
 
 end module

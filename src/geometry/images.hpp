@@ -29,6 +29,10 @@ struct Tiling {
     const Verdict verdict = lattice.set(cell, dimensions, unit, listed_images);
     exact = unit == 0;
     if (verdict.ok && !exact && (unit < 1e-100 || unit > 1e100)) return {false, Fault::cell_out_of_range};
+    // In a longer cell, wrapping a point loses more than the whole width of the cell's thinnest side.
+    for (int a = 0; verdict.ok && a < lattice.periodic_axes; ++a) {
+      if (unit > 0x1p44 * lattice.triangle[a][a]) return {false, Fault::cell_out_of_range};
+    }
     return verdict;
   }
 
@@ -64,7 +68,8 @@ struct Tiling {
       ranges.reject(Fault::non_finite_coordinate, point);
     } else if (set.is_shifted(point) && !set.is_valid_image(set.image(point), lattice.cell)) {
       ranges.reject(Fault::bad_image, point);
-    } else if (magnitude(x) > largest_coordinate || !(magnitude(wrapped.image) <= largest_shift)) {
+    } else if (magnitude(x) > largest_coordinate || set.is_too_small(magnitude(x), ranges.systems) ||
+               !(magnitude(wrapped.image) <= largest_shift)) {
       ranges.reject(Fault::coordinate_out_of_range, point);
     }
     return wrapped;

@@ -96,6 +96,7 @@ CellInput check_cells(const Device& device, const CellArrays& cells, const Geome
   if (dimensions > 3 && (!on_host || listed_images || std::ranges::any_of(cells.on_host.periodic, std::identity()))) {
     refuse("the points have ", dimensions, " dimensions, but cells and images have at most 3; pass {} as the cell");
   }
+  if (may_lack_flags(cells.on_host)) refuse(forgotten_flags);
   if (on_host) return checked;
 
   checked.vectors =
@@ -128,6 +129,12 @@ void check_cutoff(double cutoff) {
   if (cutoff < 1e-100 || cutoff > 1e100) {
     refuse("cutoff is ", cutoff, ", but must lie between 1e-100 and 1e100; choose another unit of length");
   }
+}
+
+void check_within_ghosts(const char* what, double reach, const Points& points) {
+  if (reach <= points.ghost_width) return;
+  refuse(what, " is ", reach, ", but the ghosts reach only ", points.ghost_width,
+         ", so pairs would be missing; build them with a larger ghost_width");
 }
 
 void check_capacity(const BinCapacity& capacity) {

@@ -5,6 +5,7 @@
 #include <vicinal/geometry/spatial_sort.hpp>
 
 #include "morton_keys.hpp"
+#include "named_inputs.hpp"
 
 namespace vicinal::detail {
 
@@ -56,6 +57,8 @@ void CompiledSort<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSort>& p
   const PointInput& set = input.points;
   check_required(device, "order.permutation", order.permutation.array, {set.extent}, "(n)");
   check_optional(device, "order.inverse", order.inverse.array, {set.extent}, "(n)");
+  check_separate_outputs({{"order.permutation", order.permutation.array}, {"order.inverse", order.inverse.array}},
+                         named_inputs(nullptr, points, cells));
 
   const SortMemory memory(carver, capacity, is_cuda<Exec>);
   const Keying keying{memory, input, plan.status()};

@@ -1,3 +1,4 @@
+#include <vicinal/core/detail/one_call.hpp>
 #include <vicinal/core/detail/spaces.hpp>
 #include <vicinal/graph/detail/request.hpp>
 
@@ -91,6 +92,23 @@ SafeMatrix CompiledAggregation<Exec>::run(const Exec& exec, const Plan<Exec, Com
     launch(queue, "vicinal::aggregation::zero", out.extent[0] * out.extent[1], ZeroFeatures{out, out.extent[1]});
   }
   return safe;
+}
+
+template <class Exec>
+std::int64_t CompiledAggregation<Exec>::stored_entries([[maybe_unused]] const Exec& exec, const MatrixInput& matrix) {
+#ifdef KOKKOS_ENABLE_CUDA
+  if constexpr (is_cuda<Exec>) {
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    check_cuda(cudaStreamIsCapturing(exec.cuda_stream(), &capture), "asking whether a capture is under way");
+    if (capture != cudaStreamCaptureStatusNone) return matrix.capacity();
+  }
+#endif
+  const auto read = [&](const Array& array, std::int64_t index) {
+    return runs_on_host<Exec> ? array.integer(index) : read_integer(exec, array, index);
+  };
+  const std::int64_t size = read(matrix.offsets, matrix.rows());
+  if (size < 0 || size >= matrix.capacity()) return matrix.capacity();
+  return size > 0 || read(matrix.neighbors, 0) == -1 ? size : matrix.capacity();
 }
 
 #define VICINAL_INSTANTIATE(Exec) template struct CompiledAggregation<Exec>;

@@ -4,7 +4,8 @@
 #include <cstdint>
 
 #include <vicinal/core/detail/checks.hpp>
-#include <vicinal/core/detail/footprint.hpp>
+
+#include "../core/separate_outputs.hpp"
 
 namespace vicinal::detail {
 namespace {
@@ -27,9 +28,12 @@ void check_features(const Device& device, const AggregationRequest& request) {
   };
   check("x", x, request.form != MatrixForm::as_given);
   check("out", out, request.form == MatrixForm::as_given);
-  if (Footprint(out).overlaps(Footprint(x))) {
-    refuse("out overlaps x, but a sum cannot be taken in place; pass a View of its own");
-  }
+  const MatrixInput& matrix = request.matrix;
+  check_separate_outputs({{"out", out}}, {{"x", x},
+                                          {"weights", matrix.weights},
+                                          {"the matrix's offsets", matrix.offsets},
+                                          {"the matrix's neighbors", matrix.neighbors},
+                                          {"reverse", request.reverse}});
 }
 
 void check_matrix(const Device& device, const AggregationCapacity& capacity, const MatrixInput& matrix) {

@@ -1,7 +1,7 @@
 #include <vicinal/core/detail/spaces.hpp>
 #include <vicinal/graph/matching.hpp>
 
-#include "../core/separate_outputs.hpp"
+#include "../neighbors/named_arrays.hpp"
 #include "suitors.hpp"
 
 namespace vicinal::detail {
@@ -59,12 +59,8 @@ void CompiledMatching<Exec>::run(const Exec& exec, const Plan<Exec, CompiledMatc
   }
   check_optional(device, "options.weights", options.weights.array, {graph.capacity}, "(capacity)");
   const SeedInput seed = check_graph_seed(device, options.seed);
-  check_separate_outputs({{"labels", labels}}, {{"list.i", list.i.array},
-                                                {"list.j", list.j.array},
-                                                {"list.size", list.size.array},
-                                                {"list.offsets", list.offsets.array},
-                                                {"options.weights", options.weights.array},
-                                                {"options.seed", options.seed.array}});
+  check_separate_outputs({{"labels", labels}}, named_inputs(list).add({{"options.weights", options.weights.array},
+                                                                       {"options.seed", options.seed.array}}));
 
   const MatchingMemory memory(carver, plan.capacity(), is_cuda<Exec>);
   graph.state = memory.state;

@@ -4,7 +4,7 @@
 #include <vicinal/core/detail/spaces.hpp>
 #include <vicinal/graph/random_walks.hpp>
 
-#include "../core/separate_outputs.hpp"
+#include "../neighbors/named_arrays.hpp"
 #include "take_walks.hpp"
 
 namespace vicinal::detail {
@@ -71,12 +71,8 @@ void CompiledRandomWalks<Exec>::run(const Exec& exec, const Plan<Exec, CompiledR
   const double p = check_walk_bias("options.p", options.p), q = check_walk_bias("options.q", options.q);
   const SeedInput seed = check_graph_seed(device, options.seed);
   const Array &nodes = output.nodes.array, &edges = output.edges.array;
-  check_separate_outputs({{"output.nodes", nodes}, {"output.edges", edges}}, {{"list.i", list.i.array},
-                                                                              {"list.j", list.j.array},
-                                                                              {"list.size", list.size.array},
-                                                                              {"list.offsets", list.offsets.array},
-                                                                              {"starts", starts},
-                                                                              {"options.seed", options.seed.array}});
+  check_separate_outputs({{"output.nodes", nodes}, {"output.edges", edges}},
+                         named_inputs(list).add({{"starts", starts}, {"options.seed", options.seed.array}}));
 
   const RandomWalkMemory memory(carver, plan.capacity());
   graph.state = memory.state;

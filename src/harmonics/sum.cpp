@@ -8,12 +8,24 @@ namespace vicinal::detail {
 namespace harmonics {
 namespace {
 
+/// Rounds the running sum of a long row to float without a bias. Rounding to nearest errs the same way at each step
+/// where the terms are alike, and at last loses them whole. A dither that runs evenly through a unit in the last place
+/// makes those errors cancel, and needs no wider sum to be kept for each slot and channel.
+VICINAL_INLINE float round_evenly(double sum, std::uint32_t step) {
+  using Kokkos::Experimental::bit_cast_builtin;
+  const auto nearest = static_cast<float>(sum);
+  const double unit = 0x1p-23 * bit_cast_builtin<float>(bit_cast_builtin<std::uint32_t>(nearest) & 0x7f800000U);
+  const double dither = 0x1p-32 * (0x9e3779b9U * step) - 0.5;
+  return nearest == sum || !Kokkos::isfinite(nearest) ? nearest : static_cast<float>(sum + dither * unit);
+}
+
 /// One task adds up a whole row, tile after tile, so the order of the additions is fixed.
 template <class T, bool Low>
 struct Sum {
   using Route = Path<T, Low, 0>;
   using Real = typename Route::Real;
   static constexpr Walk walk{true, true};
+  static constexpr std::uint32_t plain_steps = 32;  ///< The tiles of a row that are too few to need round_evenly.
 
   template <class Lanes>
   struct Scratch : TileScratch<Lanes, Route> {
@@ -28,10 +40,11 @@ struct Sum {
     job.each_row(task, [&](std::int64_t row, Span span) VICINAL_HOT {
       span.end = span.live;
       if (span.broken || span.first == span.end) return fill<Lanes>(row, span.broken ? not_a_number<T> : T{0});
+      std::uint32_t step = 0;
       job.each_batch(span, [&](const Batch& batch) VICINAL_HOT {
         scratch.directions.template load<T>(job, batch);
         for (int first = 0; first < batch.size; first += job.cut.tile) {
-          add_tile(row, batch, first, batch.first + first == span.first, scratch);
+          add_tile(row, batch, first, step++, scratch);
         }
       });
     });
@@ -46,7 +59,7 @@ struct Sum {
   }
 
   template <class Lanes>
-  VICINAL_INLINE void add_tile(std::int64_t row, const Batch& batch, int first, bool fresh,
+  VICINAL_INLINE void add_tile(std::int64_t row, const Batch& batch, int first, std::uint32_t step,
                                Scratch<Lanes>& scratch) const {
     Tile<Lanes, Route> tile(job, scratch, first, batch.size);
     each_channel_block(fields.channels, [&](std::int64_t first_channel, int channels) VICINAL_HOT {
@@ -54,18 +67,19 @@ struct Sum {
       T* const sums = fields.sums.at<T>(row, first_channel);
       tile.each_stage([&](const Slots& slots) VICINAL_HOT {
         if (channels == 1) {
-          add_slots<1>(tile, slots, scratch.weights, channels, fresh, sums);
+          add_slots<1>(tile, slots, scratch.weights, channels, step, sums);
         } else {
-          add_slots<4>(tile, slots, scratch.weights, channels, fresh, sums);
+          add_slots<4>(tile, slots, scratch.weights, channels, step, sums);
         }
       });
     });
   }
 
-  /// A thread takes one slot of so many channels together, and has the same ones in each tile.
+  /// A thread takes one slot of so many channels together, and has the same ones in each tile. `step` counts the row's
+  /// tiles.
   template <int Together, class Lanes>
   VICINAL_INLINE void add_slots(const Tile<Lanes, Route>& tile, const Slots& slots, const Weights<Lanes, Real>& weights,
-                                int channels, bool fresh, T* sums) const {
+                                int channels, std::uint32_t step, T* sums) const {
     using Ops = Packs<Lanes, Real>;
     static_assert(Together == 1 || 2 * Together == channel_block);
     const int count = slots.end - slots.first;
@@ -75,7 +89,8 @@ struct Sum {
       T* const to = sums + channel * fields.sums.entry + slot * fields.sums.inner[0];
       T before[Together];
       VICINAL_UNROLL
-      for (int c = 0; c < Together; ++c) before[c] = fresh || channel + c >= channels ? 0 : to[c * fields.sums.entry];
+      for (int c = 0; c < Together; ++c)
+        before[c] = step == 0 || channel + c >= channels ? 0 : to[c * fields.sums.entry];
 
       typename Ops::Pack totals[Together] = {};
       for (int point = 0; point < tile.size; point += Ops::width) {
@@ -85,7 +100,11 @@ struct Sum {
       }
       VICINAL_UNROLL
       for (int c = 0; c < Together; ++c) {
-        if (channel + c < channels) to[c * fields.sums.entry] = static_cast<T>(before[c] + Ops::total(totals[c]));
+        if (channel + c >= channels) continue;
+        const Real added = Ops::total(totals[c]);
+        const bool dithers = std::is_same_v<T, float> && step >= plain_steps;
+        to[c * fields.sums.entry] =
+            dithers ? round_evenly(double{before[c]} + added, step) : static_cast<T>(before[c] + added);
       }
     });
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "tile.hpp"
@@ -111,7 +112,9 @@ VICINAL_INLINE void write_through(T (&stage)[Capacity], int size, const Slots& s
   }
 }
 
-/// With SIMD, four slots of a pack at a time are turned into rows.
+/// With SIMD, four slots of a pack at a time are turned into rows. A pack that is not full takes the very same code, by
+/// way of a buffer: a second copy of `find` may have its products fused differently, and so give equal vectors other
+/// bits.
 template <class Lanes, class R, class T, int N, class Describe, class Find>
 VICINAL_INLINE void write_by_packs(int size, const Slots& slots, const Target<T, N>& target, const Describe& describe,
                                    const Find& find) {
@@ -121,7 +124,7 @@ VICINAL_INLINE void write_by_packs(int size, const Slots& slots, const Target<T,
     T* const rows = target.data + point * stride;
     const bool full = point + Ops::width <= size;
     int slot = slots.first;
-    if (full && target.slot == 1) {
+    if (target.slot == 1) {
       for (; slot + 4 <= slots.end; slot += 4) {
         // A pack's rows are more streams than a CPU's own prefetcher follows, so this walks through the next pack's.
         if (target.dense) {
@@ -138,8 +141,17 @@ VICINAL_INLINE void write_by_packs(int size, const Slots& slots, const Target<T,
           VICINAL_UNROLL
           for (int c = 0; c < N; ++c) packs[c][k] = found.of[c];
         }
-        VICINAL_UNROLL
-        for (int c = 0; c < N; ++c) Ops::store_rows(rows + target.component[c] + slot, stride, packs[c]);
+        if (full) {
+          VICINAL_UNROLL
+          for (int c = 0; c < N; ++c) Ops::store_rows(rows + target.component[c] + slot, stride, packs[c]);
+          continue;
+        }
+        for (int c = 0; c < N; ++c) {
+          T buffer[Ops::width][4];
+          Ops::store_rows(buffer[0], 4, packs[c]);
+          for (int k = 0; k < size - point; ++k)
+            std::copy_n(buffer[k], 4, rows + target.component[c] + slot + k * stride);
+        }
       }
     }
     for (; slot < slots.end; ++slot) {

@@ -1,4 +1,5 @@
-target_sources(vicinal PRIVATE
+# These are part of the library, but apart from its other objects, so that the C library needs no libarchive.
+add_library(vicinal_io OBJECT
   atom_columns.cpp
   atom_style.cpp
   cell_text.cpp
@@ -22,9 +23,16 @@ target_sources(vicinal PRIVATE
   xyz_between_frames.cpp
   xyz_comment.cpp
 )
+target_include_directories(vicinal_io PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_compile_features(vicinal_io PRIVATE cxx_std_20)
+set_target_properties(vicinal_io PROPERTIES POSITION_INDEPENDENT_CODE ON)
+vicinal_set_flags(vicinal_io)
+target_sources(vicinal PRIVATE $<TARGET_OBJECTS:vicinal_io>)
+
 if(vicinal_libarchive)
-  target_sources(vicinal PRIVATE decompressor_libarchive.cpp)
+  target_sources(vicinal_io PRIVATE decompressor_libarchive.cpp)
+  target_link_libraries(vicinal_io PRIVATE LibArchive::LibArchive)
   target_link_libraries(vicinal PRIVATE LibArchive::LibArchive)
 else()
-  target_sources(vicinal PRIVATE decompressor_none.cpp)
+  target_sources(vicinal_io PRIVATE decompressor_none.cpp)
 endif()

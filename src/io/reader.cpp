@@ -77,6 +77,8 @@ const ReadOptions& checked(const ReadOptions& options) {
   if (options.dimensions == 2 && options.pbc && (*options.pbc)[2]) {
     refuse("pbc makes z periodic, but there are two dimensions; open z, as in TTF");
   }
+  if (options.cell && !options.pbc && vicinal::detail::may_lack_flags(*options.cell))
+    refuse(vicinal::detail::forgotten_flags);
   if (!options.atom_style.empty() && !find_atom_style(options.atom_style)) {
     refuse("the atom style ", quote(options.atom_style), " is not known; the styles are ", atom_style_names());
   }

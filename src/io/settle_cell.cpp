@@ -49,6 +49,7 @@ void settle_cell(const LineSource& source, const ReadOptions& options, Frame& fr
     }
     if ((*options.pbc)[2]) frame.dimensions = 3;
   }
+  frame.cell.began_empty = false;  // The axes that are open now are meant to be.
   frame.dimensions = options.dimensions.value_or(frame.dimensions);
   if (frame.dimensions == 2) flatten(source, frame);
   check_cell(source, frame.cell_line > 0 ? frame.cell_line : frame.line, frame.cell);

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <tuple>
 #include <utility>
 
 #include <vicinal/core/detail/checks.hpp>
 
-#include "../core/separate_outputs.hpp"
 #include "../geometry/box_forest.hpp"
+#include "../neighbors/named_arrays.hpp"
 
 namespace vicinal::detail {
 
@@ -28,33 +27,6 @@ Argument with_width_one(Argument argument) {
   array.extent[2] = std::exchange(array.extent[1], 1);
   array.stride[2] = std::exchange(array.stride[1], 1);
   return argument;
-}
-
-/// A search reads its inputs until the last row is written.
-template <class List>
-void check_apart(const KnnSets& sets, const List& list) {
-  Array i, j, offsets, lengths, shifts, vectors, distances;
-  if constexpr (requires { list.neighbors; }) j = list.neighbors.array;
-  if constexpr (requires { list.j; }) std::tie(i, j) = std::pair(list.i.array, list.j.array);
-  if constexpr (requires { list.offsets; }) offsets = list.offsets.array;
-  if constexpr (requires { list.lengths; }) lengths = list.lengths.array;
-  if constexpr (requires { list.shifts; }) {
-    shifts = list.shifts.array;
-    vectors = list.vectors.array;
-    distances = list.distances.array;
-  }
-  check_separate_outputs({{"list.i", i},
-                          {i.given() ? "list.j" : "list.neighbors", j},
-                          {"list.offsets", offsets},
-                          {"list.lengths", lengths},
-                          {"list.counts", list.counts.array},
-                          {"list.shifts", shifts},
-                          {"list.vectors", vectors},
-                          {"list.distances", distances}},
-                         {{"points.positions", sets.points.positions.array},
-                          {"points.images", sets.points.images.array},
-                          {"queries.positions", sets.rows().positions.array},
-                          {"queries.images", sets.rows().images.array}});
 }
 
 }  // namespace
@@ -92,7 +64,7 @@ GeometryInput check_knn_sets(const Device& device, const KnnCapacity& capacity, 
 Rows check_rows(const Device& device, const KnnSets& sets, const GeometryInput& input, const AnyOutput& output,
                 double unused_distance) {
   const ListOutput list = check_output(device, output, row_shape(input.queries));
-  std::visit([&](const auto& given) { check_apart(sets, given); }, output);
+  check_separate_outputs(named_outputs(output), named_inputs(sets.queries_or_null(), sets.points, sets.cells));
   return {list, input.queries.positions, input.points.positions, unused_distance};
 }
 

@@ -123,6 +123,10 @@ void CompiledFeatureRadius<Exec>::run(const Exec& exec, const Plan<Exec, Compile
   const Device device = device_of(exec);
   const GeometryInput input = knn::check_knn_sets(device, plan.capacity(), sets, true);
   const knn::Wanted wanted = knn::check_wanted(options, input.two_sets);
+  if (sets.points.radii.array.given() || sets.rows().radii.array.given()) {
+    refuse("the points have radii, but a feature search has one cutoff for all; leave them out");
+  }
+  check_within_ghosts("cutoff", options.cutoff, sets.points);
   knn::Rows rows = knn::check_rows(device, sets, input, output, 0);
   ListOutput& list = rows.list;
   list.max_neighbors = options.max_neighbors.value_or(INT64_MAX);

@@ -35,7 +35,8 @@ struct CopyFeatures {
     const double largest = set.positions.array.wide() ? copy<double>(point, to) : copy<float>(point, to);
     if (!Kokkos::isfinite(largest)) return ranges.reject(Fault::non_finite_coordinate, point);
     if (!cosine) {
-      if (largest > largest_coordinate) ranges.reject(Fault::coordinate_out_of_range, point);
+      if (largest > largest_coordinate || set.is_too_small(largest, ranges.systems))
+        ranges.reject(Fault::coordinate_out_of_range, point);
       return;
     }
     if (largest == 0) return ranges.reject(Fault::zero_vector, point);

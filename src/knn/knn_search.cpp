@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include <vicinal/core/detail/spaces.hpp>
@@ -7,6 +8,18 @@
 #include "tree_job.hpp"
 
 namespace vicinal::detail {
+
+/// After a search that went no further than the ghosts: a row that is not full would have needed more of them.
+struct FindShortRows {
+  Strided neighbors;
+  std::int64_t last;
+  const int* rows;
+  Status status;
+
+  VICINAL_INLINE void operator()(std::int64_t row) const {
+    if (row < *rows && neighbors.integer(row, last) < 0) status.record_offender(Fault::beyond_ghosts, row);
+  }
+};
 
 template <class Exec>
 void CompiledKnn<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
@@ -20,6 +33,7 @@ void CompiledKnn<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
 
 template <class Exec>
 void CompiledKnn<Exec>::prepare(const Exec& exec, Carver memory, const Capacity& capacity) {
+  warm_up_this_file(exec);
   knn::warm_up_tree_search(exec);
   knn::warm_up_features(exec);
   prepare_forest(exec, BoxForest(memory, knn::check_knn_capacity(capacity), is_cuda<Exec>));
@@ -41,13 +55,24 @@ void CompiledKnn<Exec>::run(const Exec& exec, const Plan<Exec, CompiledKnn>& pla
     refuse("list.neighbors has shape ", shape_of(list.neighbors.array), ", but k is ", k, "; make it that wide");
   }
 
-  const knn::Wanted wanted{static_cast<int>(k), knn::largest_square_below(options.max_distance, measure),
+  const double reach = std::min(options.max_distance, sets.points.ghost_width);
+  if (!(reach > 0) || (measure.cosine && reach < options.max_distance)) {
+    refuse("points.ghost_width is ", sets.points.ghost_width,
+           ", but must be positive, and is not for cosine distances");
+  }
+  const knn::Wanted wanted{static_cast<int>(k), knn::largest_square_below(reach, measure),
                            !input.two_sets && options.self == SelfPair::exclude, false, measure};
+  const auto check_reach = [&](const SystemRanges& ranges) {
+    if (reach == options.max_distance) return;
+    launch(Queue<Exec>{exec}, "vicinal::knn::find_short_rows", rows.list.rows,
+           FindShortRows{rows.list.j, k - 1, &ranges.state->rows, plan.status()});
+  };
   const BinCapacity sizes = knn::check_knn_capacity(plan.capacity());
   if (all_pairs) {
     const auto features = knn::Features(memory, sizes, plan.capacity().dimensions).shaped(input, plan.status());
     knn::read_features(exec, features, input, rows.list.rows, measure.cosine);
-    return knn::search_features(exec, features, input, wanted, rows, true);
+    knn::search_features(exec, features, input, wanted, rows, true);
+    return check_reach(features.ranges);
   }
 
   BoxForest forest(memory, sizes, is_cuda<Exec>);
@@ -57,6 +82,7 @@ void CompiledKnn<Exec>::run(const Exec& exec, const Plan<Exec, CompiledKnn>& pla
   const int* const first = input.two_sets ? forest.ranges.first_queries : forest.ranges.first_points;
   const SortedItems& sorted = input.two_sets ? forest.sorted_queries : forest.sorted_points;
   knn::search_trees(exec, {forest, input.queries, first, sorted, wanted, rows, 0, 0});
+  check_reach(forest.ranges);
 }
 
 template <class Exec>

@@ -27,13 +27,15 @@ struct RowSearch : TreeJob {
     Seeker<Lanes, Capacity> seeker(*this, tree, own.tiling, query, scratch);
     double first_reach = wanted.square;
     int done = 0;
-    while (tree.size > 0) {
+    int* const gave_up = &forest.ranges.state->gave_up;
+    while (tree.size > 0 && !Lanes::any_thread(*static_cast<volatile int*>(gave_up) != 0)) {
       const int want = Kokkos::min(wanted.k - done, +Chunk);
       const bool guesses = guess.tries-- > 0, guesses_short = guesses && guess.reach < wanted.square;
       const double reach = guesses_short ? guess.reach : wanted.square;
       const bool fits = seeker.collect(want, reach, !guesses, Chunk > 32 && done > 0);
       if (!seeker.verdict.ok) {
         if (Lanes::thread() == 0) forest.ranges.status.record_offender(seeker.verdict.fault, system);
+        Kokkos::atomic_store(gave_up, 1);
         done = 0;
         break;
       }

@@ -2,6 +2,7 @@
 #include <vicinal/neighbors/detail/feed_sink.hpp>
 #include <vicinal/neighbors/detail/pair_sources.hpp>
 
+#include "named_arrays.hpp"
 #include "passes.hpp"
 
 namespace vicinal::detail {
@@ -47,6 +48,11 @@ void sum_rows(const Exec& exec, const SourceRows& rows, const Strided& total) {
   launch_lanes(queue, "vicinal::callbacks::total", 1, SumRows{rows.live, rows.scratch, block, blocks, total});
 }
 
+template <class Request>
+void check_separate_result(const Request& request, const Array& result) {
+  check_separate_outputs({{"result", result}}, named_inputs(request));
+}
+
 template <class Exec, class Checked>
 void feed_host([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Checked& checked,
                [[maybe_unused]] std::int64_t output_rows, [[maybe_unused]] const HostSink& sink) {
@@ -59,6 +65,8 @@ void warm_up_callbacks(const Exec& exec) {
 }
 
 #define VICINAL_INSTANTIATE(Exec)                                                                         \
+  template void check_separate_result(const SearchRequest<Exec>&, const Array&);                          \
+  template void check_separate_result(const TrimRequest<Exec>&, const Array&);                            \
   template void sum_rows(const Exec&, const SourceRows&, const Strided&);                                 \
   template void feed_host(const Exec&, const Search&, std::int64_t, const HostSink&);                     \
   template void feed_host(const Exec&, const RowsOf<EntryKind::tags>&, std::int64_t, const HostSink&);    \

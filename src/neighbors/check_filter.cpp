@@ -72,9 +72,14 @@ ExclusionRules check_exclusions(const Device& device, const Exclusions& exclusio
 }  // namespace
 
 PairRules check_filter(const Device& device, const PairFilter& filter, const Points* queries, const Points& points,
-                       std::int64_t most_rows, double cutoff) {
-  return {check_distances(device, filter, queries, points, cutoff),
-          check_exclusions(device, filter.exclusions, points, most_rows)};
+                       std::int64_t most_rows, double cutoff, ListKind kind) {
+  PairRules rules = {check_distances(device, filter, queries, points, cutoff),
+                     check_exclusions(device, filter.exclusions, points, most_rows)};
+  rules.distances.symmetric = kind == ListKind::half;
+  if (kind == ListKind::half && rules.distances.row_radii.given() && filter.radius_rule == RadiusRule::row) {
+    refuse("filter.radius_rule is row, but in a half list either point may have the row; use larger, or a full list");
+  }
+  return rules;
 }
 
 }  // namespace vicinal::detail

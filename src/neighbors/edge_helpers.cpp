@@ -8,6 +8,7 @@
 #include <vicinal/neighbors/reverse_edges.hpp>
 
 #include "match_edges.hpp"
+#include "named_arrays.hpp"
 #include "sum_gradients.hpp"
 
 namespace vicinal::detail {
@@ -142,6 +143,7 @@ void CompiledReverse<Exec>::run(const Exec& exec, const Plan<Exec, CompiledRever
   const Array& shifts = list.shifts.array;
   const int dimensions = shifts.given() ? check_by_edge(device, "list.shifts", shifts, input.capacity) : 0;
   check_required(device, "reverse", reverse, {input.capacity}, "(capacity)");
+  check_separate_outputs({{"reverse", reverse}}, named_inputs(list));
   check_room("the list", input.capacity, "edges", plan.capacity().edges);
   check_room("list.offsets", input.rows, "points", plan.capacity().points);
 
@@ -208,6 +210,13 @@ void CompiledForces<Exec>::run(const Exec& exec, const Plan<Exec, CompiledForces
       refuse("list.vectors holds ", vectors.wide() ? "double" : "float", ", but gradients does not; use one type");
     }
   }
+  check_separate_outputs({{"output.forces", forces},
+                          {"output.virial", output.virial.array},
+                          {"output.point_virial", output.point_virial.array}},
+                         named_inputs(list).add({{"gradients", gradients},
+                                                 {"options.reverse", reverse},
+                                                 {"options.offsets", options.offsets.array},
+                                                 {"options.batch", options.batch.array}}));
 
   ForceMemory memory(carver, plan.capacity(), is_cuda<Exec>);
   memory.rows.points = n;

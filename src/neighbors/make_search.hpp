@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <optional>
 
 #include <vicinal/neighbors/detail/search.hpp>
 
@@ -22,6 +23,12 @@ struct SearchLayout {
         shortfalls(memory.take<float>(table_room + 8)) {}
 };
 
+/// The limit as the traversal takes it.
+inline std::int64_t check_max_pairs(const std::optional<std::int64_t>& max_pairs) {
+  if (max_pairs && *max_pairs < 0) refuse("options.max_pairs is ", *max_pairs, ", but must not be negative");
+  return max_pairs.value_or(INT64_MAX);
+}
+
 /// A search without a gate. `rules` hold for pairs up to `rule_cutoff`.
 inline Search make_search(const SearchLayout& layout, const GeometryInput& input, ListKind kind, SelfPair self,
                           PairRules rules, double rule_cutoff, const Status& status) {
@@ -29,7 +36,11 @@ inline Search make_search(const SearchLayout& layout, const GeometryInput& input
   const std::int64_t types = rules.distances.type_count;
   if (types > 0 && types * types <= layout.table_room) rules.distances.shortfalls = layout.shortfalls;
   Bins bins = layout.bins;
-  if (!input.two_sets) bins.queries = bins.points;
+  if (!input.two_sets) {
+    bins.queries = bins.points;
+    rules.exclusions.rows = &bins.state->rows;
+    rules.exclusions.status = status;
+  }
   return {.input = input,
           .space = {.bins = bins,
                     .points = input.points.positions,
@@ -38,7 +49,8 @@ inline Search make_search(const SearchLayout& layout, const GeometryInput& input
                     .cutoff = input.cutoff,
                     .two_sets = input.two_sets,
                     .half = half && !by_id,
-                    .self = self == SelfPair::include},
+                    .self = self == SelfPair::include,
+                    .status = status},
           .filter = {rules, by_id ? input.points.ids : Strided{}},
           .rule_cutoff = rule_cutoff,
           .gate = {},

@@ -2,11 +2,22 @@
 
 #include "count_rows.hpp"
 #include "make_search.hpp"
+#include "named_arrays.hpp"
 #include "packed_list.hpp"
 #include "passes.hpp"
 #include "write_rows.hpp"
 
 namespace vicinal::detail {
+
+/// A second pass would not stop where the first gave up, so it gets no rows.
+struct DropRowsIfTooMany {
+  SearchSpace space;
+
+  VICINAL_INLINE void operator()(std::int64_t /*item*/) const {
+    if (space.has_too_many_pairs()) space.bins.give_up();
+  }
+};
+
 namespace {
 
 template <class Exec>
@@ -16,6 +27,9 @@ void size_rows(const Exec& exec, const Search& search, const ListOutput& list, b
   if (!already_counted) {
     search.traverse_lean(exec, "vicinal::radius_search::count", list.rows,
                          CountRows{list.counts, list.max_neighbors, sizes, search.status});
+    if (list.shape == ListShape::packed && search.space.max_pairs < INT64_MAX) {
+      launch(Queue<Exec>{exec, search.gate}, "vicinal::radius_search::drop_rows", 1, DropRowsIfTooMany{search.space});
+    }
   }
   finish_packed_list(Queue<Exec>{exec, search.gate}, list, RowStarts{&bins.state->rows, sizes}, bins.queries.sort.scan,
                      search.input.queries.most_live, already_counted, search.status);
@@ -54,12 +68,16 @@ void CompiledSearch<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Ca
 template <class Exec>
 void CompiledSearch<Exec>::run(const Exec& exec, const SearchRequest<Exec>& request, const AnyOutput& output,
                                bool already_counted) {
-  const Search search = check_search(exec, request);
+  Search search = check_search(exec, request);
   ListOutput list = check_output(device_of(exec), output, search.shape());
+  check_separate_outputs(named_outputs(output), named_inputs(request));
   list.max_neighbors = request.options.max_neighbors.value_or(INT64_MAX);
 
   if (!already_counted) begin_search(exec, search, list.rows);
-  if (list.shape != ListShape::padded) size_rows(exec, search, list, already_counted);
+  if (list.shape != ListShape::padded) {
+    size_rows(exec, search, list, already_counted);
+    search.space.max_pairs = INT64_MAX;  // The pairs have been counted against it.
+  }
   if (list.shape != ListShape::counts) write_rows(exec, search, list, request.options);
 }
 

@@ -16,6 +16,9 @@ void check_options(const Device& device, const RadiusOptions& options, const Geo
     refuse("options.max_neighbors is ", options.max_neighbors.value_or(0),
            ", but must not be negative; leave it out to keep all");
   }
+  if (options.max_neighbors && options.max_pairs) {
+    refuse("options has both max_neighbors and max_pairs, but truncated rows must see all their pairs; leave one out");
+  }
   check_optional_scalar(device, "options.gate", options.gate.array);
 }
 
@@ -46,11 +49,13 @@ Search check_search(const Exec& exec, const SearchRequest<Exec>& request) {
   GeometryInput input = check_geometry(device, capacity, queries, request.points, request.cells, options.cutoff);
   if (request.bounds != nullptr) lay_grid_over(*request.bounds, input);
   check_options(device, options, input);
-  const PairRules rules =
-      check_filter(device, options.filter, queries, request.points, input.queries.most_owned, options.cutoff);
+  check_within_ghosts("cutoff", options.cutoff, request.points);
+  const PairRules rules = check_filter(device, options.filter, queries, request.points, input.queries.most_owned,
+                                       options.cutoff, options.kind);
   Search search = make_search(SearchLayout(memory, capacity, is_cuda<Exec>), input, options.kind, options.self, rules,
                               options.cutoff, request.plan.status());
   search.gate = Gate(options.gate.array);
+  search.space.max_pairs = check_max_pairs(options.max_pairs);
   return search;
 }
 
@@ -59,7 +64,8 @@ void begin_search(const Exec& exec, const Search& search, std::int64_t most_rows
   const Queue<Exec> queue{exec, search.gate};
   const GeometryInput& input = search.input;
   fill_bins(queue, search.space.bins, input, most_rows, search.status);
-  check_rules(queue, search.filter.rules, input, search.rule_cutoff, search.status, CancelBins{search.space.bins});
+  check_rules(queue, search.filter.rules, input, search.rule_cutoff, &search.space.bins.state->imbalance, search.status,
+              CancelBins{search.space.bins});
 }
 
 template <class Exec>

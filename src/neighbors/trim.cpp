@@ -5,6 +5,7 @@
 #include <vicinal/neighbors/trim.hpp>
 
 #include "check_filter.hpp"
+#include "named_arrays.hpp"
 #include "passes.hpp"
 #include "stored_layout.hpp"
 #include "trim_snapshot.hpp"
@@ -77,20 +78,17 @@ void check_images(const Device& device, const StoredList& list, const GeometryIn
   }
 }
 
-/// Returns what the host knows of the size of the subset.
+/// Returns what the host knows of the size of the subset, or -1 if there is none.
 std::int64_t check_subset(const Device& device, const StoredList& list) {
-  const bool counted = list.subset_size.on_host || list.subset_size.array.given();
-  if (counted) {
-    check_required(device, "list.subset", list.subset.array, {any_extent}, "(subset)");
-  } else {
-    check_optional(device, "list.subset", list.subset.array, {any_extent}, "(subset)");
-  }
+  // Unlike other arguments, a subset that is unallocated is not left out, since an empty one has no address either.
+  if (list.subset.array.rank < 0 && !list.subset_size.on_host && !list.subset_size.array.given()) return -1;
+  check_required(device, "list.subset", list.subset.array, {any_extent}, "(subset)");
   check_optional_scalar(device, "list.subset_size", list.subset_size.array);
   const std::int64_t extent = list.subset.array.extent[0], count = list.subset_size.on_host.value_or(extent);
   if (count < 0 || count > extent) {
     refuse("list.subset_size is ", count, ", but must lie between 0 and the ", extent, " entries of list.subset");
   }
-  return counted || list.subset.array.given() ? count : -1;
+  return count;
 }
 
 struct CheckedTrim {
@@ -116,8 +114,11 @@ CheckedTrim check_trim(const Exec& exec, const TrimRequest<Exec>& request) {
   const std::int64_t subset = check_subset(device, list);
   bool* const chosen = subset < 0 ? nullptr : layout.chosen;
   entries.chosen = chosen;
-  const PairRules rules =
-      check_filter(device, request.options.filter, nullptr, request.points, input.points.most_owned, cutoff);
+  PairRules rules = check_filter(device, request.options.filter, nullptr, request.points, input.points.most_owned,
+                                 cutoff, ListKind::full);
+  rules.exclusions.rows = &layout.stored.snapshot.state->rows;
+  rules.exclusions.sees_both_directions = false;
+  rules.exclusions.status = request.plan.status();
 
   const auto rows = layout.stored.rows<EntryKind::indices>(input, entries, rules, cutoff, request.plan.status());
   return {rows, {input, rows.snapshot, list.owners.array, chosen, list.nearest_image_within, rows.status}, subset};
@@ -134,18 +135,8 @@ void snapshot(const Exec& exec, const CheckedTrim& trim, const StoredList& list)
     launch(queue, "vicinal::trim::choose_rows", std::max<std::int64_t>(trim.subset, 1),
            ChooseRows{trim.input, list.subset.array, list.subset_size.array, trim.subset});
   }
-  check_rules(queue, trim.rows.rules, geometry, geometry.cutoff, trim.rows.status,
+  check_rules(queue, trim.rows.rules, geometry, geometry.cutoff, &trim.rows.snapshot.state->imbalance, trim.rows.status,
               CancelRows{trim.rows.snapshot.state});
-}
-
-void check_not_in_place(const Entries& stored, const ListOutput& list) {
-  for (const Strided& in : {stored.neighbors, stored.lengths, stored.offsets, stored.shifts}) {
-    for (const Strided& out : {list.i, list.j, list.shifts, list.entries, list.lengths, list.counts, list.offsets}) {
-      if (in.given() && in.data == out.data) {
-        refuse("the output shares a View with the stored list, but a trim cannot work in place; pass another View");
-      }
-    }
-  }
 }
 
 Strided check_entry_output(const Device& device, const Array& entries, const ListOutput& list) {
@@ -189,7 +180,8 @@ void CompiledTrim<Exec>::run(const Exec& exec, const TrimRequest<Exec>& request,
   const CheckedTrim trim = check_trim(exec, request);
   ListOutput list = check_output(device_of(exec), output, trim.rows.shape);
   list.entries = check_entry_output(device_of(exec), request.options.entries.array, list);
-  check_not_in_place(trim.rows.entries, list);
+  check_separate_outputs(named_outputs(output).add({{"options.entries", request.options.entries.array}}),
+                         named_inputs(request));
   if (!already_counted) snapshot(exec, trim, request.list);
   TrimPass<Exec, EntryKind::indices>::run(exec, trim.rows, list, already_counted);
 }

@@ -34,7 +34,7 @@ struct SnapshotSystems : TrimInput {
     const PointInput& set = geometry.points;
     const int system = first_system + static_cast<int>(item), systems = geometry.systems, live = set.live(systems);
     if (system == 0) {
-      *snapshot.state = {set.rows(systems), 0, 0};
+      *snapshot.state = {set.rows(systems), 0, 0, 0};
       const bool lacks_rows =
           set.owned.given() && Kokkos::min<std::int64_t>(set.owned.integer(), live) > set.most_owned;
       if (!set.counts_are_valid() || lacks_rows) reject(Fault::bad_count, 0);

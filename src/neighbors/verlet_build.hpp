@@ -95,12 +95,17 @@ struct RememberPoints : VerletUpdate {
 
 /// Keeps the books, and shuts the gate.
 struct FinishUpdate : VerletUpdate {
+  std::int64_t max_pairs;
+  Status status;
+
   VICINAL_INLINE void operator()(std::int64_t /*item*/) const {
     VerletState& state = *list.state;
     if (state.rebuild != 0) {
       const BinState& bins = *list.bins.state;
-      state.usable =
-          state.failed == 0 && bins.bad_systems == 0 && list.bins.points.sort.size->items == bins.live_points;
+      // The rebuilds go on while the exclusions are one-sided, so that clearing the status does not hide them.
+      state.usable = bins.crowded_pairs <= max_pairs && !status.report().has(Fault::one_sided_exclusion) &&
+                     state.failed == 0 && bins.bad_systems == 0 &&
+                     list.bins.points.sort.size->items == bins.live_points;
       if (state.usable == 0) ++state.statistics.failed_rebuilds;
       snapshot.state->rows = bins.rows;
       snapshot.state->settings = settings;

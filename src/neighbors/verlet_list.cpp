@@ -6,6 +6,7 @@
 
 #include "check_filter.hpp"
 #include "make_search.hpp"
+#include "named_arrays.hpp"
 #include "passes.hpp"
 #include "verlet_build.hpp"
 #include "verlet_update.hpp"
@@ -20,7 +21,7 @@ BinCapacity sizes_of(const VerletCapacity& capacity) { return {capacity.points, 
 
 template <class Exec>
 VerletLayout layout_in(Carver& memory, const VerletCapacity& capacity) {
-  return {memory, sizes_of(capacity), capacity.width, is_cuda<Exec>};
+  return {memory, sizes_of(capacity), capacity.width, capacity.types, is_cuda<Exec>};
 }
 
 void check_options(const Device& device, const VerletOptions& options) {
@@ -50,6 +51,9 @@ void CompiledVerlet<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
   if (capacity.width < 0 || capacity.width > widest_row) {
     refuse("capacity.width is ", std::int64_t{capacity.width}, ", but must lie between 0 and ", widest_row);
   }
+  if (capacity.types < 0 || capacity.types > 1 << 15) {
+    refuse("capacity.types is ", std::int64_t{capacity.types}, ", but must lie between 0 and 2^15");
+  }
   layout_in<Exec>(memory, capacity);
 }
 
@@ -73,7 +77,13 @@ CheckedUpdate check_update(const Exec& exec, const Plan<Exec, CompiledVerlet<Exe
   const GeometryInput input =
       check_geometry(device, sizes_of(plan.capacity()), nullptr, points, cells, options.cutoff + options.skin);
   const PairRules rules =
-      check_filter(device, options.filter, nullptr, points, input.points.most_owned, options.cutoff);
+      check_filter(device, options.filter, nullptr, points, input.points.most_owned, options.cutoff, options.kind);
+  check_within_ghosts("the cutoff plus the skin", input.cutoff, points);
+  if (rules.distances.type_count > plan.capacity().types) {
+    refuse("filter.type_cutoffs has ", rules.distances.type_count,
+           " types, but the list was made with capacity.types = ", std::int64_t{plan.capacity().types},
+           "; make a larger one");
+  }
 
   // Exclusions are settled when the rows are built, and the lower cutoff when they are read. Other rules act in both.
   PairRules build_rules = rules;
@@ -81,7 +91,9 @@ CheckedUpdate check_update(const Exec& exec, const Plan<Exec, CompiledVerlet<Exe
   build_rules.distances.skin = options.skin;
   Search search = make_search(list, input, options.kind, options.self, build_rules, options.cutoff, status);
   search.gate = Gate(Strided{&list.state->rebuild, {}, sizeof(int)});
-  auto stored = list.stored.rows<EntryKind::tags>(input, list.entries(), {rules.distances, {}}, options.cutoff, status);
+  search.space.max_pairs = check_max_pairs(options.max_pairs);
+  auto stored = list.stored.rows<EntryKind::tags>(
+      input, list.entries(), {list.rule_copies.in_place_of(rules.distances), {}}, options.cutoff, status);
   stored.settings = settings_of(input, options, rules);
 
   const VerletUpdate update{.list = list,
@@ -108,18 +120,21 @@ VerletStorage CompiledVerlet<Exec>::update(const Exec& exec, const Owner& plan, 
   const int most_live = input.points.most_live;
   launch_lanes(always, "vicinal::verlet::watch_systems", std::max(input.systems, 1), WatchSystems{update, input.cells});
   launch(always, "vicinal::verlet::watch_points", most_live, WatchPoints{update});
+  copy_rules(always, update.rules_to_copy());
   begin_search(exec, search, INT64_MAX);
   launch(gated, "vicinal::verlet::remember", most_live, RememberPoints{update, status});
   search.traverse_lean(exec, "vicinal::verlet::build", 0,
                        WriteTags{list.tags, list.lengths, list.width, &list.state->failed, status});
-  launch(always, "vicinal::verlet::finish", 1, FinishUpdate{update});
+  launch(always, "vicinal::verlet::finish", 1, FinishUpdate{update, search.space.max_pairs, status});
   return stored;
 }
 
 template <class Exec>
 void CompiledVerlet<Exec>::trim(const Exec& exec, const VerletStorage& rows, const AnyOutput& output,
                                 bool already_counted) {
-  TrimPass<Exec, EntryKind::tags>::run(exec, rows, check_output(device_of(exec), output, rows.shape), already_counted);
+  const ListOutput list = check_output(device_of(exec), output, rows.shape);
+  check_separate_outputs(named_outputs(output), {});
+  TrimPass<Exec, EntryKind::tags>::run(exec, rows, list, already_counted);
 }
 
 template <class Exec>

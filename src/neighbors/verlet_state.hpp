@@ -7,6 +7,7 @@
 #include <vicinal/neighbors/verlet_options.hpp>
 
 #include "make_search.hpp"
+#include "rule_copies.hpp"
 #include "stored_layout.hpp"
 
 namespace vicinal::detail {
@@ -37,11 +38,12 @@ struct VerletLayout : SearchLayout {
   Triple<double*> anchors;  ///< Where each point stood at the rebuild, in the image that was binned.
   double* radii;            ///< At the rebuild.
   std::uint64_t* traits;    ///< A fingerprint of each point's type, id and exclusions.
+  RuleCopies rule_copies;
   int* lengths;
   std::uint32_t* tags;
   std::int64_t width;
 
-  VerletLayout(Carver& memory, const BinCapacity& capacity, std::int64_t row_width, bool warp)
+  VerletLayout(Carver& memory, const BinCapacity& capacity, std::int64_t row_width, std::int64_t types, bool warp)
       : SearchLayout(memory, capacity, warp),
         stored(memory, capacity, warp),
         state(memory.take<VerletState>(1)),
@@ -50,6 +52,7 @@ struct VerletLayout : SearchLayout {
                  memory.take<double>(capacity.points)}},
         radii(memory.take<double>(capacity.points)),
         traits(memory.take<std::uint64_t>(capacity.points)),
+        rule_copies(memory, capacity.points, types),
         lengths(memory.take<int>(capacity.points)),
         tags(memory.take<std::uint32_t>(capacity.points * row_width)),
         width(row_width) {}
@@ -76,6 +79,8 @@ struct VerletUpdate {
   std::uint64_t settings;  ///< A fingerprint of the host's arguments.
   Strided rule_on_device;
   Rebuild rule_on_host;
+
+  CopyRules rules_to_copy() const { return {list.rule_copies, rules.distances, set, systems}; }
 
   /// Negative to skip, and positive to force.
   VICINAL_INLINE std::int64_t rule() const {

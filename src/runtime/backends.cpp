@@ -3,11 +3,14 @@
 #include "backends.hpp"
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <cstdlib>
+#include <stdexcept>
 
 #include <vicinal/core/error.hpp>
 
 #ifdef KOKKOS_ENABLE_CUDA
-#include <algorithm>
+#include <Cuda/Kokkos_Cuda_BlockSize_Deduction.hpp>
 #include <impl/Kokkos_DeviceManagement.hpp>
 #include <impl/Kokkos_ParseCommandLineArgumentsAndEnvironmentVariables.hpp>
 #endif
@@ -15,13 +18,26 @@
 namespace vicinal::detail {
 namespace {
 
+/// The threads that Kokkos would start if it were left to choose.
+int default_threads() {
+  const char* const variable = std::getenv("KOKKOS_NUM_THREADS");
+  if (variable != nullptr) return static_cast<int>(std::min<long>(std::strtol(variable, nullptr, 10), INT32_MAX));
+#ifdef KOKKOS_ENABLE_OPENMP
+  return omp_get_max_threads();
+#else
+  return 1;
+#endif
+}
+
 Kokkos::InitializationSettings quiet_settings(std::optional<int> threads) {
   Kokkos::InitializationSettings settings;
 #ifdef KOKKOS_ENABLE_CUDA
   Kokkos::Impl::parse_environment_variables(settings);
 #endif
   settings.set_disable_warnings(true);
-  if (threads) settings.set_num_threads(*threads);
+  if (threads || default_threads() > most_threads) {
+    settings.set_num_threads(std::min(threads.value_or(most_threads), most_threads));
+  }
   return settings;
 }
 
@@ -30,9 +46,24 @@ void check_start(std::optional<int> threads) {
   if (threads && *threads < 1) refuse("threads is ", *threads, ", but must be at least 1");
 }
 
+#ifdef KOKKOS_ENABLE_CUDA
+__global__ void do_nothing() {}
+#endif
+
 }  // namespace
 
 #ifdef KOKKOS_ENABLE_CUDA
+bool kokkos_knows(int architecture) {
+  cudaDeviceProp properties{};
+  properties.major = architecture / 10;
+  properties.minor = architecture % 10;
+  try {
+    return Kokkos::Impl::cuda_warp_per_sm_allocation_granularity(properties) > 0;
+  } catch (const std::runtime_error&) {
+    return false;
+  }
+}
+
 void start_host_backends(std::optional<int> threads) {
   check_start(threads);
   // Printing the configuration needs every backend to run.
@@ -52,6 +83,11 @@ void start_cuda_backend(int ordinal) {
   // Kokkos would abort, as for a GPU in exclusive use.
   if (const cudaError_t result = cudaSetDevice(ordinal); result != cudaSuccess || cudaFree(nullptr) != cudaSuccess) {
     throw BackendError(concatenate("GPU ", ordinal, " cannot be opened: ", cudaGetErrorString(cudaGetLastError())));
+  }
+  // Likewise where the driver cannot compile this build for the GPU.
+  if (cudaFuncAttributes attributes{}; cudaFuncGetAttributes(&attributes, do_nothing) != cudaSuccess) {
+    throw BackendError(concatenate("GPU ", ordinal, " cannot load this build: ", cudaGetErrorString(cudaGetLastError()),
+                                   "; update the driver, or build for this GPU's own architecture"));
   }
   Kokkos::InitializationSettings settings;
   Kokkos::Cuda::impl_initialize(settings.set_device_id(static_cast<int>(place - visible.begin())));

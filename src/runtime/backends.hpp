@@ -7,7 +7,10 @@
 // without CUDA has only the former.
 namespace vicinal::detail {
 
-/// Throws InvalidArgument if Kokkos has been finalised, since it cannot start again.
+/// Kokkos's OpenMP backend has a table of this size, and writes past it for more threads.
+inline constexpr int most_threads = 512;
+
+/// Starts at most most_threads. Throws InvalidArgument if Kokkos has been finalised, since it cannot start again.
 void start_host_backends(std::optional<int> threads);
 
 /// After the host's, on a GPU that this build can use.
@@ -20,6 +23,9 @@ bool gpu_backend_runs();
 int ordinal_preferred_by_kokkos();
 
 #ifdef KOKKOS_ENABLE_CUDA
+/// Whether Kokkos can choose a block size on such a GPU. On a generation that is newer than itself, each launch throws.
+bool kokkos_knows(int architecture);
+
 /// Moves an instance to another cudaStream_t of its device. Making a new one would allocate, which a capture forbids.
 void move_to_stream(const Kokkos::Cuda& exec, void* stream);
 #endif

@@ -1,8 +1,12 @@
 #include <Kokkos_Core.hpp>
+#include <algorithm>
+#include <vector>
 
 #include <vicinal/core/error.hpp>
 #include <vicinal/core/node_info.hpp>
 
+#include "../core/visible_gpus.hpp"
+#include "backends.hpp"
 #include "choice.hpp"
 
 namespace vicinal {
@@ -42,6 +46,9 @@ GpuInfo describe_gpu(int ordinal) {
   } else if (mode == cudaComputeModeProhibited) {
     gpu.problem =
         detail::concatenate("GPU ", ordinal, " (", gpu.name, ") is in the compute mode Prohibited; choose another");
+  } else if (!detail::kokkos_knows(gpu.architecture)) {
+    gpu.problem = detail::concatenate("GPU ", ordinal, " (", gpu.name, ") has the architecture sm_", gpu.architecture,
+                                      ", on which this Kokkos cannot launch; build vicinal with a newer Kokkos");
   } else {
     gpu.problem = detail::architecture_problem(gpu, compiled_architecture);
   }
@@ -60,6 +67,11 @@ NodeInfo node_info() {
     return node;
   }
   for (int ordinal = 0; ordinal < count; ++ordinal) node.gpus.push_back(describe_gpu(ordinal));
+  const std::vector<int> visible = detail::gpus_visible_to_kokkos(count);
+  for (GpuInfo& gpu : node.gpus) {
+    if (std::ranges::find(visible, gpu.ordinal) != visible.end()) continue;
+    gpu.problem = detail::concatenate("KOKKOS_VISIBLE_DEVICES hides GPU ", gpu.ordinal, "; choose another");
+  }
   return node;
 }
 #else

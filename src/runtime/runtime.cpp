@@ -3,6 +3,7 @@
 #include <vicinal/core/error.hpp>
 #include <vicinal/core/runtime.hpp>
 
+#include "../core/visible_gpus.hpp"
 #include "backends.hpp"
 #include "choice.hpp"
 
@@ -11,9 +12,10 @@ namespace vicinal {
 Runtime::Runtime(const RuntimeOptions& options) {
   if (!Kokkos::is_initialized()) {
     const NodeInfo node = options.hardware == Hardware::host ? NodeInfo{} : node_info();
-    const int preferred = options.device      ? *options.device
-                          : node.gpus.empty() ? 0
-                                              : detail::ordinal_preferred_by_kokkos();
+    const int preferred = options.device ? *options.device
+                          : detail::gpus_visible_to_kokkos(static_cast<int>(node.gpus.size())).empty()
+                              ? 0
+                              : detail::ordinal_preferred_by_kokkos();
     const detail::GpuChoice choice = detail::choose_gpu(node, options.hardware, preferred, options.device.has_value());
     std::string notice = choice.notice;
     detail::start_host_backends(options.threads);

@@ -4,7 +4,7 @@
 #include <vicinal/core/detail/spaces.hpp>
 #include <vicinal/sampling/farthest_points.hpp>
 
-#include "../core/separate_outputs.hpp"
+#include "../geometry/named_inputs.hpp"
 #include "../neighbors/packed_list.hpp"
 #include "feature_samples.hpp"
 #include "take_samples.hpp"
@@ -82,7 +82,7 @@ Request check_request(const Device& device, const SamplingOptions& options, cons
   return request;
 }
 
-ListOutput check_list(const Device& device, const SampleList& list, const Points& points, std::int64_t systems,
+ListOutput check_list(const Device& device, const SampleList& list, const NamedArrays& inputs, std::int64_t systems,
                       bool only_counts) {
   if (!only_counts) check_required(device, "list.indices", list.indices.array, {any_extent}, "(capacity)");
   const std::int64_t capacity = list.indices.array.extent[0];
@@ -93,9 +93,7 @@ ListOutput check_list(const Device& device, const SampleList& list, const Points
                           {"list.distances", list.distances.array},
                           {"list.offsets", list.offsets.array},
                           {"list.size", list.size.array}},
-                         {{"points.positions", points.positions.array},
-                          {"points.offsets", points.offsets.array},
-                          {"points.images", points.images.array}});
+                         inputs);
 
   ListOutput output;
   output.shape = only_counts ? ListShape::counts : ListShape::packed;
@@ -150,7 +148,9 @@ void CompiledSampling<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSamp
     check_not_periodic(input);
   }
   const sampling::Request request = sampling::check_request(device, options, input);
-  const ListOutput output = sampling::check_list(device, list, points, input.systems, only_counts);
+  NamedArrays inputs = named_inputs(nullptr, points, cells);
+  inputs.add({{"count", options.count.array}, {"start", options.start.array}, {"seed", options.seed.array}});
+  const ListOutput output = sampling::check_list(device, list, inputs, input.systems, only_counts);
 
   const sampling::Memory memory(carver, capacity, is_cuda<Exec>);
   BoxForest forest = memory.forest;

@@ -5,7 +5,7 @@
 #include <vicinal/core/detail/spaces.hpp>
 #include <vicinal/sampling/grid_clustering.hpp>
 
-#include "../core/separate_outputs.hpp"
+#include "../geometry/named_inputs.hpp"
 #include "rank_voxels.hpp"
 
 namespace vicinal::detail {
@@ -88,14 +88,10 @@ void CompiledGridClustering<Exec>::run(const Exec& exec, const Plan<Exec, Compil
   check_optional_scalar(device, "output.groups", groups);
   check_optional(device, "output.offsets", offsets, {input.systems + 1}, "(systems + 1)");
   check_separate_outputs({{"output.ids", ids}, {"output.groups", groups}, {"output.offsets", offsets}},
-                         {{"points.positions", points.positions.array},
-                          {"points.count", points.count.array},
-                          {"points.owned", points.owned.array},
-                          {"points.offsets", points.offsets.array},
-                          {"points.batch", points.batch.array},
-                          {"options.size", options.size.array},
-                          {"options.start", options.start.array},
-                          {"options.end", options.end.array}});
+                         named_inputs(nullptr, points, {})
+                             .add({{"options.size", options.size.array},
+                                   {"options.start", options.start.array},
+                                   {"options.end", options.end.array}}));
 
   const VoxelKernel kernel{VoxelMemory(carver, plan.capacity(), is_cuda<Exec>), set, input.systems,
                            options.ids == VoxelIds::compact, plan.status()};

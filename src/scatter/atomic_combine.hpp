@@ -8,7 +8,7 @@
 
 #include "stored.hpp"
 
-// How two values combine, in registers and atomically in memory.
+// How two values of a group combine, in registers and atomically in memory.
 namespace vicinal::detail::scatter {
 
 /// For a source that holds the very values to combine.
@@ -25,21 +25,36 @@ struct AsStored {
   VICINAL_INLINE T term(T value) const { return value; }
 };
 
-/// Integers are added as unsigned, which wraps.
 template <class T>
 struct AddTo : AsStored<T> {
-  VICINAL_INLINE T operator()(T a, T b) const { return a + b; }
+  VICINAL_INLINE T operator()(T a, T b, std::int64_t /*group*/) const { return a + b; }
 
   template <int N>
-  VICINAL_INLINE void atomically(Pack<T, N>& target, const Pack<T, N>& pack) const {
+  VICINAL_INLINE void atomically(Pack<T, N>& target, const Pack<T, N>& pack, std::int64_t /*group*/) const {
     for (int k = 0; k < N; ++k) Kokkos::atomic_add(&target.at[k], pack.at[k]);
   }
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-  __device__ void atomically(Pack<float, 4>& target, const Pack<float, 4>& pack) const {
+  __device__ void atomically(Pack<float, 4>& target, const Pack<float, 4>& pack, std::int64_t /*group*/) const {
     atomicAdd(reinterpret_cast<float4*>(&target), float4{pack.at[0], pack.at[1], pack.at[2], pack.at[3]});
   }
 #endif
+};
+
+/// Signed integers, which are added as the unsigned T so that they may wrap. A sum that does so on its way is a fault.
+template <class T>
+struct AddIntegers : AsStored<T> {
+  Status status;
+
+  VICINAL_INLINE T operator()(T a, T b, std::int64_t group) const {
+    const T sum = a + b;
+    if (((a ^ sum) & (b ^ sum)) >> (8 * sizeof(T) - 1) != 0) status.record_offender(Fault::result_overflow, group);
+    return sum;
+  }
+
+  VICINAL_INLINE void atomically(Pack<T, 1>& target, const Pack<T, 1>& pack, std::int64_t group) const {
+    (*this)(Kokkos::atomic_fetch_add(target.at, pack.at[0]), pack.at[0], group);
+  }
 };
 
 /// Adds up a Term of floats or doubles.
@@ -63,9 +78,9 @@ struct KeepExtreme : AsStored<T> {
   using Bits = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
   bool minimum;
 
-  VICINAL_INLINE T operator()(T a, T b) const { return merit(b) > merit(a) ? b : a; }
+  VICINAL_INLINE T operator()(T a, T b, std::int64_t /*group*/) const { return merit(b) > merit(a) ? b : a; }
 
-  VICINAL_INLINE void atomically(Pack<T, 1>& target, const Pack<T, 1>& pack) const {
+  VICINAL_INLINE void atomically(Pack<T, 1>& target, const Pack<T, 1>& pack, std::int64_t /*group*/) const {
     auto* const bits = reinterpret_cast<Bits*>(target.at);
     // A stale read costs one more try at most, since the target only ever improves.
     for (Bits seen = *bits; merit(pack.at[0]) > merit(Kokkos::Experimental::bit_cast_builtin<T>(seen));) {

@@ -26,7 +26,7 @@ struct ScatterAtomically {
 
   template <class Lanes>
   VICINAL_INLINE void run(const Strand& strand) const {
-    std::int64_t held_for = nowhere;
+    std::int64_t held_for = nowhere, held_group = 0;
     Values held = {};
     bool crowded = false;
     const int longest = Lanes::greatest(strand.count);
@@ -40,13 +40,16 @@ struct ScatterAtomically {
         const int k = first + u;
         const bool counts = k < strand.count && targets.names_group(groups[u], strand, k);
         const std::int64_t target = counts ? targets.offset(groups[u], strand, k) : held_for;
-        release<Lanes>(target != held_for ? held_for : nowhere, held, crowded);
-        if (counts) held = target == held_for ? combined(held, values[u]) : values[u];
+        release<Lanes>(target != held_for ? held_for : nowhere, held_group, held, crowded);
+        if (counts) {
+          held_group = groups[u];
+          held = target == held_for ? combined(held, values[u], held_group) : values[u];
+        }
         held_for = target;
       }
     }
     crowded = neighbor != 0;
-    release<Lanes>(held_for, held, crowded);
+    release<Lanes>(held_for, held_group, held, crowded);
   }
 
  private:
@@ -69,15 +72,15 @@ struct ScatterAtomically {
     for (int k = 0; k < together * N; ++k) values[k / N].at[k % N] = combine.term(values[k / N].at[k % N]);
   }
 
-  VICINAL_INLINE Values combined(Values a, const Values& b) const {
+  VICINAL_INLINE Values combined(Values a, const Values& b, std::int64_t group) const {
     VICINAL_UNROLL
-    for (int k = 0; k < N; ++k) a.at[k] = combine(a.at[k], b.at[k]);
+    for (int k = 0; k < N; ++k) a.at[k] = combine(a.at[k], b.at[k], group);
     return a;
   }
 
   /// All threads call this together. To find equal targets is slow, so they only try once two neighbours had one.
   template <class Lanes>
-  VICINAL_INLINE void release(std::int64_t target, Values values, bool& crowded) const {
+  VICINAL_INLINE void release(std::int64_t target, std::int64_t group, Values values, bool& crowded) const {
     bool writes = target != nowhere;
     if (neighbor != 0 && !crowded) {
       const auto low = static_cast<unsigned>(target);
@@ -91,11 +94,11 @@ struct ScatterAtomically {
       writes = writes && turn == 0;
       for (; Lanes::any_thread(later != 0); turn /= 2) {
         const Values next = Lanes::from_thread(values, Kokkos::Experimental::countr_zero_builtin(later) % 32);
-        if (later != 0) values = combined(values, next);
+        if (later != 0) values = combined(values, next, group);
         later &= ~Lanes::flagged(turn % 2 != 0);
       }
     }
-    if (writes) combine.atomically(object_at<Values>(targets.out + target), values);
+    if (writes) combine.atomically(object_at<Values>(targets.out + target), values, group);
   }
 };
 
@@ -145,9 +148,10 @@ struct ScatterToShare {
 
     if (steps_are(0, sizeof(Value))) {  // A row of features.
       if (!owns(index[0], 0)) return;
-      Value* const row = &object_at<Value>(out + index[0] * targets.along);
+      const std::int64_t group = index[0];
+      Value* const row = &object_at<Value>(out + group * targets.along);
       VICINAL_INDEPENDENT
-      for (int k = 0; k < strand.count; ++k) row[k] = combine(row[k], combine.term(values[k]));
+      for (int k = 0; k < strand.count; ++k) row[k] = combine(row[k], combine.term(values[k]), group);
     } else if (steps_are(sizeof(Integer), 0) &&
                targets.along == sizeof(Value)) {  // One feature. Every instruction counts.
       auto* const results = reinterpret_cast<Value*>(out);
@@ -157,7 +161,7 @@ struct ScatterToShare {
         const int end = Kokkos::min(first + 64, strand.count);
         VICINAL_UNROLL
         for (int k = first; k < end; ++k) {
-          if (owns(index[k], k)) results[index[k]] = combine(results[index[k]], combine.term(values[k]));
+          if (owns(index[k], k)) results[index[k]] = combine(results[index[k]], combine.term(values[k]), index[k]);
         }
       }
     } else {
@@ -165,7 +169,7 @@ struct ScatterToShare {
         const std::int64_t group = targets.group<Integer>(strand, k);
         if (!owns(group, k)) continue;
         auto& result = object_at<Value>(targets.out + targets.offset(group, strand, k));
-        result = combine(result, combine.term(object_at<Source>(source + strand.at(Targets::source_track, k))));
+        result = combine(result, combine.term(object_at<Source>(source + strand.at(Targets::source_track, k))), group);
       }
     }
   }

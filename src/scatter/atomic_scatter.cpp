@@ -9,6 +9,7 @@
 #include "atomic_combine.hpp"
 #include "atomic_kernels.hpp"
 #include "atomic_lookups.hpp"
+#include "atomic_stalls.hpp"
 #include "atomic_tables.hpp"
 #include "plan_memory.hpp"
 
@@ -81,15 +82,33 @@ struct AtomicCall {
     }
   }
 
-  template <class Summand, class Ordered = Summand>
-  void reduce_as(Reduction reduction) const {
-    reduction == Reduction::sum ? reduce(AddTo<Summand>{})
-                                : reduce(KeepExtreme<Ordered>{{}, reduction == Reduction::min});
+  template <class Ordered, class Add>
+  void reduce_as(Reduction reduction, const Add& add) const {
+    reduction == Reduction::sum ? reduce(add) : reduce(KeepExtreme<Ordered>{{}, reduction == Reduction::min});
+  }
+
+  /// After a sum of floats.
+  void probe_for_stalls(float* tally) const {
+    if (frame.extent[frame.axis] < StallProbe::fewest_entries) return;
+    StallProbe probe{targets, values[0].data, frame, {}, 1, tally};
+    const Strides tracks[] = {strides_of(values[0]), strides_beside_axis(frame, values[1]),
+                              index_strides(frame, index)};
+    for (int r = 0; r < most_tensor_axes; ++r) {
+      probe.elements *= frame.extent[r];
+      for (int track = 0; track < 3; ++track) probe.stride[r][track] = tracks[track][r];
+    }
+    launch(Queue<Exec>{exec}, "vicinal::atomic_scatter::clear_tallies", StallProbe::tallies, ClearTallies{tally});
+    launch(Queue<Exec>{exec}, "vicinal::atomic_scatter::probe", probe.samples(), probe);
   }
 };
 
 }  // namespace
 }  // namespace scatter
+
+template <class Exec>
+void CompiledAtomicScatter<Exec>::lay_out(Carver& memory, const Capacity& /*capacity*/) {
+  memory.take<float>(scatter::StallProbe::tallies);
+}
 
 template <class Exec>
 void CompiledAtomicScatter<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
@@ -98,7 +117,7 @@ void CompiledAtomicScatter<Exec>::prepare(const Exec& exec, Carver /*memory*/, c
   scatter::warm_up_atomic_lookups(exec);
 #ifdef VICINAL_HAS_POOLS
   using namespace scatter;
-  if constexpr (is_cuda<Exec>) allow_tables<AddTo<float>, AddTerms, AddTo<std::uint32_t>, AddTo<std::uint64_t>>(exec);
+  if constexpr (is_cuda<Exec>) allow_tables<AddTo<float>, AddTerms>(exec);
 #endif
 }
 
@@ -108,7 +127,7 @@ void CompiledAtomicScatter<Exec>::reduce(const Exec& exec, const Plan<Exec, Comp
                                          const Tensor& out, const ScatterOptions& options, Term term) {
   using namespace scatter;
   const Device device = device_of(exec);
-  check_same_device(device, workspace_of(plan).device());
+  Carver memory = memory_for(exec, workspace_of(plan));
   check_reachable(device, "source", source);
   GroupShape shape = shape_of_groups(device, {.array = index, .size = 0, .axis = options.axis.value_or(0)});
   shape.groups = out.extent[entry_axis(shape, source.rank, {})];
@@ -135,11 +154,14 @@ void CompiledAtomicScatter<Exec>::reduce(const Exec& exec, const Plan<Exec, Comp
   if (overwrites && (reduction != Reduction::sum || fill.real != 0)) call.mark(identity_of(reduction, out.storage));
   if (adds_terms) return call.reduce(AddTerms{{}, term, source.storage == Storage::float32});
   switch (out.storage) {
-    case Storage::int32: return call.template reduce_as<std::uint32_t, std::int32_t>(reduction);
-    case Storage::int64: return call.template reduce_as<std::uint64_t, std::int64_t>(reduction);
+    case Storage::int32:
+      return call.template reduce_as<std::int32_t>(reduction, AddIntegers<std::uint32_t>{{}, plan.status()});
+    case Storage::int64:
+      return call.template reduce_as<std::int64_t>(reduction, AddIntegers<std::uint64_t>{{}, plan.status()});
     case Storage::float64: return call.reduce(KeepExtreme<double>{{}, reduction == Reduction::min});
-    default: return call.template reduce_as<float>(reduction);
+    default: call.template reduce_as<float>(reduction, AddTo<float>{});
   }
+  if (reduction == Reduction::sum) call.probe_for_stalls(memory.take<float>(StallProbe::tallies));
 }
 
 #define VICINAL_INSTANTIATE(Exec) template struct CompiledAtomicScatter<Exec>;

@@ -42,11 +42,12 @@ struct AddByTable : Add {
   TabledLines lines;
   PoolTable table;
 
-  VICINAL_INLINE void atomically([[maybe_unused]] Values& target, [[maybe_unused]] const Values& values) const {
+  VICINAL_INLINE void atomically([[maybe_unused]] Values& target, [[maybe_unused]] const Values& values,
+                                 [[maybe_unused]] std::int64_t group) const {
 #ifdef __CUDA_ARCH__
     const std::int64_t offset = lines.to_table(reinterpret_cast<char*>(&target) - out);
     if (offset >= table.bytes() || !table.try_add(static_cast<int>(offset), values.at[0]))
-      Add::atomically(target, values);
+      Add::atomically(target, values, group);
 #endif
   }
 };

@@ -115,5 +115,15 @@ TEST_P(Arguments, EachThreadHasItsOwnMessage) {
   EXPECT_THAT(vicinal_message(), ::testing::HasSubstr("cutoff"));
 }
 
+TEST_P(Arguments, ACellWithoutFlagsIsNotTakenForOpenSpace) {
+  auto cell = VICINAL_NEW(vicinal_cell);
+  cell.vectors[0][0] = 3;
+  expect_refusal(vicinal_radius_search(on.queue, plan, nullptr, &points, &cell, &options, &list),
+                 "no axis is periodic");
+  cell.periodic[0] = 1;
+  VICINAL_EXPECT_OK(vicinal_radius_search(on.queue, plan, nullptr, &points, &cell, &options, &list));
+  EXPECT_THAT(on.read(list.counts), ::testing::ElementsAre(2, 2, 2));
+}
+
 }  // namespace
 }  // namespace vicinal::test

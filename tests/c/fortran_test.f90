@@ -3,7 +3,7 @@ program fortran_test
   use vicinal
   implicit none
 
-  real(c_float), target :: x(3, 2), values(4, 2)
+  real(c_float), target :: x(3, 2), values(4, 2), wide(4, 4)
   integer(c_int64_t), target :: total
   type(c_ptr) :: queue, plan
   type(vicinal_harmonics_arrays) :: arrays
@@ -23,9 +23,10 @@ program fortran_test
   call check(vicinal_harmonics_evaluate(queue, plan, arrays))
   if (any(abs(values - reshape([1, 3, 6, 2, 1, 0, 1, 0], [4, 2])) > 1e-5)) error stop "harmonics"
 
-  arrays%values = vicinal_array_of(values(1:3, :))
-  if (vicinal_harmonics_evaluate(queue, plan, arrays) /= VICINAL_INVALID_ARGUMENT) error stop "a section was taken"
-  if (index(vicinal_message(), "contiguous") == 0) error stop "message"
+  wide = 0
+  arrays%values = vicinal_array_of(wide(:, 2:3))
+  call check(vicinal_harmonics_evaluate(queue, plan, arrays))
+  if (any(abs(wide(:, 2:3) - values) > 0) .or. any(abs(wide(:, 1::3)) > 0)) error stop "a contiguous section"
   call vicinal_plan_destroy(plan)
 
   ! Each column is a cell vector. Only the first is periodic, and 3 long.

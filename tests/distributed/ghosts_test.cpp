@@ -2,6 +2,8 @@
 #include <cmath>
 #include <numeric>
 
+#include <vicinal/knn.hpp>
+
 #include "share.hpp"
 #include "support/contract.hpp"
 
@@ -247,6 +249,24 @@ TEST(GhostPlan, ThrowsOneRanksFaultOnAll) {
   }
   local.plan = GhostPlan(exec, world(), {});
   refused("plan of these ghosts is gone", [&] { exchange.forward(exec); });
+}
+
+TEST(Ghosts, RefuseToBeSearchedPastTheirWidth) {
+  const Problem problem = crystal(4, 1, 0.8);
+  const Cell& cell = problem.cells[0];
+  Ghosted local(problem);
+  local.build(regular_decomposition(world(), cell, {.ghost_width = 0.8}));
+  const Points points = local.plan.ghosts().points();
+  const auto refused = ::testing::ThrowsMessage<InvalidArgument>(::testing::HasSubstr("ghosts reach only 0.8"));
+  EXPECT_THAT([&] { radius_neighbors(local.exec, points, cell, {.cutoff = 0.81}); }, refused);
+  EXPECT_THAT([&] { make_verlet_list(local.exec, points, cell, {.cutoff = 0.7, .skin = 0.2}); }, refused);
+
+  // Each atom has 12 neighbours within the width.
+  EXPECT_NO_THROW(knn_neighbors(local.exec, points, cell, KnnOptions{12}));
+  EXPECT_NO_THROW(knn_neighbors(local.exec, points, cell, KnnOptions{.k = 13, .max_distance = 0.8}));
+  if (local.share.owned == 0) return;
+  EXPECT_THAT([&] { knn_neighbors(local.exec, points, cell, KnnOptions{13}); },
+              ::testing::ThrowsMessage<DeviceFault>(::testing::HasSubstr("past the width of the ghosts")));
 }
 
 }  // namespace

@@ -88,5 +88,19 @@ TEST(Room, IsNotMadeForeverForAViewThatIsNotTied) {
   });
 }
 
+TEST(Room, RefusesPointsThatWereMadeBeforeTheViewsWereResized) {
+  const Exec exec;
+  const Problem problem = crystal(2, 1, 1);
+  const Decomposition decomposition = regular_decomposition(world(), problem.cells[0], {.ghost_width = 1});
+  Share share(problem);
+  const RankPoints made_once = share.points();
+  DistributedVerletList list(exec, world(), {});
+  expect_on_all_ranks<InvalidArgument>("inside the function that make_room calls", [&] {
+    make_room(exec, list, share.views(),
+              [&] { list.update(exec, decomposition, made_once, share.owned, {.cutoff = 1}); });
+  });
+  expect_each_once(share.indices(share.owned), 32);
+}
+
 }  // namespace
 }  // namespace vicinal::test

@@ -163,5 +163,39 @@ TEST(DistributedRadiusSearch, ThrowsOneRanksFaultOnAll) {
   EXPECT_NO_THROW(run({.cutoff = 0.8}, 12));
 }
 
+TEST(DistributedRadiusSearch, SeesWhatIsWrongOnlyAcrossRanks) {
+  const Exec exec;
+  const Problem problem = crystal(3, 1, 0.8);
+  const Decomposition decomposition = regular_decomposition(world(), problem.cells[0]);
+  Share share(problem, 1000);
+  share.migrate_to(exec, decomposition);
+  DistributedRadiusSearch search(exec, world(), {.points = 1000});
+  DistributedVerletList list(exec, world(), {.points = 1000, .width = 20, .bytes_per_point = 128});
+  const DeviceView<int*> counts("counts", 1000);
+  const DeviceView<std::int64_t**> bonds("bonds", share.x.extent(0), 1);
+  const auto expect_of_both = [&](const auto& expect, const char* words, const PairFilter& filter) {
+    const RankPoints points = {share.x, share.ids, share.types};
+    expect(words, [&] {
+      search(exec, decomposition, points, share.owned, {.cutoff = 0.8, .filter = filter}, NeighborCounts{counts});
+    });
+    expect(words,
+           [&] { list.update(exec, decomposition, points, share.owned, {.cutoff = 0.8, .filter = filter}, bonds); });
+  };
+
+  const DeviceView<double**> table("table", 1, 1);
+  Kokkos::deep_copy(table, is_last_rank() ? 0.7 : 0.8);
+  if (rank_count() > 1)
+    expect_of_both(expect_on_all_ranks<InvalidArgument>, "differ in the entries of filter.type_cutoffs",
+                   {.type_cutoffs = table});
+
+  Kokkos::deep_copy(bonds, id_of(0));
+  expect_of_both(expect_on_all_ranks<DeviceFault>, "in both of its rows", {.exclusions = {bonds}});
+
+  // Each rank numbers its points from 0, and a lone rank gives two of them one id.
+  edit(share.ids, [&](const auto& ids) { std::iota(ids.data(), ids.data() + share.owned, 0); });
+  if (rank_count() == 1) edit(share.ids, [](const auto& ids) { ids(1) = 0; });
+  expect_of_both(expect_on_all_ranks<DeviceFault>, "has the id of another point", {});
+}
+
 }  // namespace
 }  // namespace vicinal::test

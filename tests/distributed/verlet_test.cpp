@@ -39,7 +39,7 @@ struct Follower {
     const auto pairs = trim_neighbors(exec, list.local());
     expect_rows(problem, share.indices(list.ghosts().count()), share.owned, pairs);
     const auto ids = on_host(share.ids), copies = on_host(carried);
-    EXPECT_TRUE(std::equal(ids.data(), ids.data() + share.owned, copies.data()));
+    EXPECT_TRUE(std::equal(ids.data(), ids.data() + (rebuilt ? list.ghosts().count() : share.owned), copies.data()));
 
     const auto i = on_host(pairs.i), j = on_host(pairs.j);
     const auto shifts = on_host(pairs.shifts);

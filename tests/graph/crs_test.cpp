@@ -47,13 +47,13 @@ TYPED_TEST(Crs, TakesConstantUnmanagedAndUnitStrideViews) {
   EXPECT_EQ(matrix.values.data(), reals.data());
 }
 
-TYPED_TEST(Crs, CheckedLeavesOutThePadding) {
+TYPED_TEST(Crs, PaddingCountsAsNoEdge) {
   const auto exec = new_instance<TypeParam>();
   for (const int rows : {0, 1, 300}) {
     HostList list = random_list(rows, 40, 30, 1);
     list.pad_to(10000);
     const auto padded = matrix_of(exec, list), exact = crs_checked(exec, padded);
-    EXPECT_EQ(padded.nnz(), 10000);
+    EXPECT_EQ(padded.nnz(), list.offsets.back());
     EXPECT_EQ(exact.nnz(), list.offsets.back());
     EXPECT_EQ(exact.values.extent(0), exact.graph.entries.extent(0));
     EXPECT_EQ(exact.graph.entries.data(), padded.graph.entries.data());

@@ -341,6 +341,47 @@ void expect_last_row_as_first(std::int64_t n) {
 
 TYPED_TEST(Usage, SmallTwinOfTheHugeTest) { expect_last_row_as_first<TypeParam>(301); }
 
+template <class Exec, class T>
+void expect_equal_rows(int l_max) {
+  constexpr std::int64_t n = 37;
+  const std::int64_t size = std::int64_t{l_max + 1} * (l_max + 1);
+  const Exec exec;
+  const View<Exec, T**> vectors("vectors", n, 3), values("values", n, size), ones("ones", n, size), back("back", n, 3);
+  const View<Exec, T***> gradients("gradients", n, 3, size);
+  std::vector<T> parts;
+  for (int k = 0; k < n; ++k) parts.insert(parts.end(), {T(0.3), T(-1.7), T(0.9)});
+  assign(vectors, parts);
+  Kokkos::deep_copy(ones, T(1.1));
+  const auto expect_equal = [&](const auto& view) {
+    const std::vector<T> all = values_of(view);
+    EXPECT_TRUE(std::equal(all.begin() + std::ssize(all) / n, all.end(), all.begin())) << view.label() << ' ' << l_max;
+  };
+  const Harmonics harmonics(l_max);
+  harmonics(exec, {vectors}, {values});
+  expect_equal(values);
+  harmonics(exec, {vectors}, {values, gradients});
+  expect_equal(values);
+  expect_equal(gradients);
+  harmonics.backward(exec, {vectors}, ones, back);
+  expect_equal(back);
+}
+
+TYPED_TEST(Usage, EqualVectorsGiveEqualBitsAtAnyPlace) {
+  for (int l_max = 0; l_max <= 13; ++l_max) {
+    expect_equal_rows<TypeParam, float>(l_max);
+    expect_equal_rows<TypeParam, double>(l_max);
+  }
+}
+
+TYPED_TEST(Usage, ALongRowOfFloatsIsSummedAccurately) {
+  constexpr int n = 1 << 21;
+  const TypeParam exec;
+  const View<TypeParam, float**> vectors("vectors", n, 3), sums("sums", 1, 1);
+  Kokkos::deep_copy(vectors, 1);
+  Harmonics(0).sum(exec, {vectors, {}, list_of<TypeParam, int>({0, n})}, {}, sums);
+  EXPECT_NEAR(values_of(sums)[0] / n, 0.28209479, 1e-6);
+}
+
 // Takes 13 GB of the space's memory.
 TYPED_TEST(Huge, HessiansPassTwoBillionElements) {
   if (std::getenv("VICINAL_TEST_HUGE") == nullptr) GTEST_SKIP() << "set VICINAL_TEST_HUGE to run this";

@@ -100,6 +100,8 @@ TYPED_TEST(KnnPlan, ReportsFaultsAndLeavesRowsEmpty) {
   }
   expect_fault({on_a_line({0, 1e12}), {Cell::cubic(1)}}, Fault::coordinate_out_of_range, 1);
 
+  expect_fault({on_a_line({1e-170, 2e-170, 4e-170})}, Fault::coordinate_out_of_range, 0);
+
   Problem batch{on_a_line({0, 1, 20, 21})};
   batch.points.offsets = {0, 3, 2};
   expect_fault(batch, Fault::bad_offsets, 1);
@@ -136,6 +138,7 @@ TYPED_TEST(KnnPlan, RefusesWhatTheHostCanSee) {
   expect_refusal([&] { nearest_neighbors(exec, x, Cell::cubic(1), NearestOptions{1, Metric::cosine}); },
                  "not periodic");
   expect_refusal([&] { nearest_neighbors(exec, x, Cell::cubic(0)); }, "singular");
+  expect_refusal([&] { nearest_neighbors(exec, x, Cell::orthogonal(4, 4, 1e20)); }, "make the long axis open");
   expect_refusal([&] { nearest_neighbors(exec, x, {}, NearestOptions{std::nan("")}); }, "max_distance");
   expect_refusal([&] { search(exec, x, {}, KnnOptions{1}, PaddedList{neighbors, {}, {}, {}, {}, x}); }, "overlaps");
 }

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <random>
 
+#include <vicinal/core/error.hpp>
+
 #include "support/backend.hpp"
 
 namespace vicinal::test {
@@ -88,6 +90,34 @@ TEST_P(Cases, HalfListUnderRotation) {
     EXPECT_EQ(check(problem).size(), 162);
     EXPECT_EQ(run(problem, {.single_precision = true}).size(), 162);
   }
+}
+
+TEST_P(Cases, HalfListByIdOverShiftedGhosts) {
+  // One atom in a cubic lattice, and as its ghosts the 26 copies around it.
+  Problem problem{.points = on_a_line({0}), .cutoff = 1.8, .half = true};
+  for (int k = 0; k < 27; ++k) {
+    if (k != 13) problem.points.positions.push_back({k % 3 - 1.0, int{k / 3 % 3} - 1.0, int{k / 9} - 1.0});
+  }
+  problem.points.owned = 1;
+  problem.points.ids.assign(27, 5);
+  for (const Route route : {Route::search, Route::verlet}) {
+    const Row row = run(problem, {.capacity = 30, .route = route}).rows[0];
+    EXPECT_EQ(row.size(), 13U);
+    for (const Neighbor& pair : row) EXPECT_EQ(std::ranges::count(row, 27 - pair.j, &Neighbor::j), 0) << "its opposite";
+  }
+}
+
+TEST_P(Cases, ACellWithoutFlagsIsNotTakenForOpenSpace) {
+  EXPECT_EQ(check({on_a_line({0}), {Cell{.vectors = {{2, 0, 0}, {0, 2, 0}}}}, 2.5}).size(), 4);
+  EXPECT_EQ(check({on_a_line({0}), {Cell{{{2, 0, 0}, {0, 2, 0}}, {false, false, false}}}, 2.5}).size(), 0);
+
+  Problem filled_in{on_a_line({0}), {Cell{}}, 2.5};
+  filled_in.cells[0].vectors[0][0] = 2;
+  for (const Route route : {Route::search, Route::verlet}) {
+    EXPECT_THROW(run(filled_in, {.capacity = 2, .route = route}), InvalidArgument);
+  }
+  filled_in.cells[0].periodic[0] = true;
+  EXPECT_EQ(check(filled_in).size(), 2);
 }
 
 TEST_P(Cases, CountPast32Bits) {

@@ -57,10 +57,43 @@ TEST_P(Filters, TheLowerCutoffIsInclusiveAndTheOthersAreStrict) {
 
 TEST_P(Filters, AnExclusionTakesEveryImageAndComesBeforeTruncation) {
   Problem problem{on_a_line({0, 0.1, 0.3}), {Cell::orthogonal(1, 9, 9)}, 1.05};
-  problem.exclusions = {{1, 0}, {}, {}};
-  EXPECT_THAT(check(problem).counts, ElementsAre(2, 6, 6));
+  problem.exclusions = {{1, 0}, {0}, {}};
+  EXPECT_THAT(check(problem).counts, ElementsAre(2, 4, 6));
   problem.max_neighbors = 1;
   EXPECT_THAT(check(problem).rows[0], ElementsAre(Neighbor{2}));
+}
+
+TEST_P(Filters, AOneSidedExclusionIsAFault) {
+  for (int variant = 0; variant < 8; ++variant) {
+    const bool by_id = (variant & 1) != 0;
+    const int row = (variant & 2) != 0 ? 1 : 2;
+    Problem problem{.points = on_a_line({0, 0.5, 1, 1.5}), .cutoff = 0.7, .half = (variant & 4) != 0};
+    if (by_id) problem.points.ids = {40, 30, 20, 10};
+    problem.exclusions = {{}, {}, {}, {}};
+    problem.exclusions[row] = {by_id ? problem.points.ids[3 - row] : 3 - row};
+    for (const Route route : {Route::search, Route::verlet, Route::trim}) {
+      EXPECT_THAT(run(problem, {.capacity = 9, .route = route}).faults, ElementsAre(Pair("one_sided_exclusion", row)))
+          << "variant " << variant << ", route " << static_cast<int>(route);
+    }
+  }
+}
+
+TEST_P(Filters, AnExclusionMayStandTwiceOrNameAPointWithoutARow) {
+  Problem problem{.points = on_a_line({0, 0.5, 1, 1.5}), .cutoff = 0.7};
+  problem.points.owned = 3;
+  problem.exclusions = {{1, 1}, {0}, {3}, {}};
+  EXPECT_THAT(check(problem).counts, ElementsAre(0, 1, 1, 0));
+}
+
+TEST_P(Filters, AHalfListNeedsRulesThatTreatBothPointsAlike) {
+  Problem problem{.points = on_a_line({0, 0.5}), .cutoff = 1, .half = true, .type_cutoffs = {{1, 0.2}, {0.8, 1}}};
+  problem.points.types = {0, 1};
+  for (const Route route : {Route::search, Route::verlet}) {
+    EXPECT_THAT(run(problem, {.route = route}).faults, ElementsAre(Pair("bad_type_cutoff", 1)));
+  }
+  problem.points.radii = {0.2, 0.8};
+  problem.radius_rule = Radii::row;
+  EXPECT_THAT([&] { run(problem); }, ThrowsMessage<InvalidArgument>(HasSubstr("radius_rule is row")));
 }
 
 TEST_P(Filters, BadValuesAreReportedAndLeaveNoPairs) {

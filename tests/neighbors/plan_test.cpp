@@ -200,6 +200,25 @@ TYPED_TEST(Plan, OneLineFormTakesABareView) {
   EXPECT_THROW(radius_neighbors(two.exec, two.x, {}, {.cutoff = 2}), DeviceFault);
 }
 
+TYPED_TEST(Plan, GivesUpPastMaxPairsAndNotBefore) {
+  constexpr std::int64_t n = 3000, all = n * (n - 1);
+  const TypeParam exec;
+  const View<TypeParam, float**> x("x", n, 3);
+  const View<TypeParam, std::int64_t> total("total");
+  const RadiusSearch search(exec, {n});
+  search(exec, x, {}, {.cutoff = 1, .max_pairs = all}, NeighborCounts{.total = total});
+  search.status().check(exec);
+  EXPECT_EQ(values_of(total)[0], all);
+
+  const auto gave_up = ::testing::ThrowsMessage<DeviceFault>(::testing::HasSubstr("same unit"));
+  EXPECT_THAT([&] { radius_neighbors(exec, x, {}, {.cutoff = 1, .max_pairs = 5000}); }, gave_up);
+  EXPECT_THAT([&] { make_verlet_list(exec, x, {}, {.cutoff = 1, .max_pairs = 5000}); }, gave_up);
+  const View<TypeParam, int*> i("i", 5000), j("j", 5000);
+  search(exec, x, {}, {.cutoff = 1, .max_pairs = 5000}, EdgeList{.i = i, .j = j});
+  EXPECT_THAT([&] { search.status().check(exec); }, gave_up);
+  EXPECT_LT(search.status().read(exec).needed(Fault::too_many_pairs), all / 2);
+}
+
 TYPED_TEST(Plan, RefusesWhatTheHostCanSee) {
   const TypeParam exec;
   const Scene<TypeParam> s;

@@ -144,6 +144,15 @@ TYPED_TEST(Trims, RowsKeepTheirOrderAndLeadBackToTheirEntries) {
   EXPECT_THAT(values_of(line.entries), ElementsAre(2, 0, 1, 0, 2, 0, -1));
 }
 
+TYPED_TEST(Trims, AnEmptySubsetSelectsNoRow) {
+  for (const auto& subset : {View<TypeParam, int*>("subset", 0), View<TypeParam, int*>()}) {
+    Line<TypeParam> line;
+    line.list.subset = subset;
+    EXPECT_THAT(line.run(), IsEmpty());
+    EXPECT_THAT(values_of(line.j), ::testing::Each(-1));
+  }
+}
+
 TYPED_TEST(Trims, AnOverflowNamesTheCapacity) {
   Line<TypeParam> line;
   assign(line.x, {0, 0.1, 0.2, 0.3});
@@ -205,9 +214,9 @@ TYPED_TEST(Trims, MisuseIsRefused) {
   Line<TypeParam> line;
   EXPECT_THAT([&] { line.run(Cell::cubic(9)); }, refused("exactly one of list.shifts"));
   EXPECT_THAT([&] { line.trim(line.exec, line.x, {}, line.list, {1}, PaddedList{line.neighbors}); },
-              refused("in place"));
+              refused("list.neighbors overlaps the stored list's neighbors"));
   line.list.lengths = line.i;
-  EXPECT_THAT([&] { line.run(); }, refused("in place"));
+  EXPECT_THAT([&] { line.run(); }, refused("list.i overlaps the stored list's lengths"));
   line.list.lengths = Kokkos::subview(line.entries, std::pair{1, 3});
   line.points.owned = 4;
   EXPECT_THAT([&] { line.run(); }, refused("points.owned is 4, but"));

@@ -217,14 +217,14 @@ TYPED_TEST(Verlet, AnyOtherChangeRebuildsEvenWhenToldToSkip) {
   problem.points.offsets = {0, 30, 60};
   problem.points.types.assign(60, 0);
   problem.type_cutoffs = {{0.3, 1}, {1, 1}};
-  problem.exclusions.assign(60, {7});
+  problem.exclusions.assign(60, {-1});
   const std::function<void()> changes[] = {[&] { problem.points.count = 50; },
                                            [&] { problem.points.owned = 40; },
                                            [&] { problem.points.offsets[1] = 20; },
                                            [&] { problem.cells[0].periodic[1] = false; },
                                            [&] { problem.points.types[9] = 1; },
                                            [&] { problem.type_cutoffs[0][0] = 0.9; },
-                                           [&] { problem.exclusions[3] = {8}; },
+                                           [&] { problem.exclusions[3] = {8}, problem.exclusions[8] = {3}; },
                                            [&] { problem.cutoff = 1.4; },
                                            [&] { problem.half = true; },
                                            [&] { problem.self = true; }};
@@ -362,6 +362,20 @@ TYPED_TEST(Verlet, KeepsTheContract) {
   EXPECT_NO_THROW(list.status().check(exec));
 }
 
+TYPED_TEST(Verlet, KeepsTheTypesRadiiAndTableOfItsLastUpdate) {
+  const TypeParam exec;
+  const auto x = list_of<TypeParam, double>({0, 1, 2.5}), radii = list_of<TypeParam, double>({1, 1, 1});
+  const auto types = list_of<TypeParam, int>({0, 0, 1});
+  const View<TypeParam, double**> table("table", 2, 2);
+  assign(table, {1.2, 2, 2, 0});
+  const Points points{.positions = x, .types = types, .radii = radii};
+  const auto list = make_verlet_list(exec, points, {}, {.cutoff = 2, .skin = 1, .filter = {.type_cutoffs = table}});
+  assign(types, {1, 1, 0});
+  assign(radii, {0, 0, 0});
+  assign(table, {0, 0, 0, 0});
+  EXPECT_THAT(values_of(trim_neighbors(exec, list).i), ElementsAre(0, 1, 1, 2));
+}
+
 TYPED_TEST(Verlet, MisuseIsRefused) {
   const TypeParam exec;
   const View<TypeParam, double**> x("x", 3, 3);
@@ -372,6 +386,11 @@ TYPED_TEST(Verlet, MisuseIsRefused) {
   EXPECT_THAT([&] { list.update(exec, x, {}, {.cutoff = 1, .skin = -0.1}); }, refused("options.skin is -0.1"));
   EXPECT_THAT([&] { list.update(exec, x, {}, {.cutoff = 0, .skin = 1}); }, refused("cutoff is 0"));
   EXPECT_THAT([&] { VerletList(exec, {3, -1}); }, refused("capacity.width is -1"));
+  const View<TypeParam, double**> table("table", 129, 129);
+  const VerletOptions typed = {.cutoff = 1, .filter = {.type_cutoffs = table}};
+  const Points with_types{.positions = x, .types = counts};
+  EXPECT_THAT([&] { list.update(exec, with_types, {}, typed); }, refused("capacity.types = 128"));
+  EXPECT_NO_THROW(make_verlet_list(exec, with_types, {}, typed));
 
   // A replayed update leaves the list with other options than the host last saw.
   const CapturedWork shorter = capture(exec, [&] { list.update(exec, x, {}, {.cutoff = 1}); });

@@ -47,6 +47,11 @@ class AnyNode(unittest.TestCase):
     def test_kokkos_may_be_asked_for_its_configuration(self):
         self.assertIn('"pairs": 768', self.silent(*SEARCH, **HIDDEN, KOKKOS_PRINT_CONFIGURATION="1"))
 
+    def test_more_threads_than_kokkos_takes_do_not_crash_the_start(self):
+        many = {"OMP_NUM_THREADS": "600", "OMP_WAIT_POLICY": "passive"}
+        self.assertIn('"pairs": 768', run(*SEARCH, **HIDDEN, **many).stdout)
+        self.assertIn("18 neighbours", run("13_c_search", **HIDDEN, **many).stdout)
+
     def test_info_says_why_there_is_no_gpu(self):
         self.assertRegex(self.silent("vicinal", "info", **HIDDEN), "gpu +none: .*CUDA")
 
@@ -65,6 +70,11 @@ class AnyNode(unittest.TestCase):
             self.assertEqual((found["pairs"], found["backend"]), (768, "cuda"))
         self.assertIn("on Cuda\nspacing 1.4: 6 neighbours", self.silent("02_replay"))
         self.assertIn("device is 99", run(*SEARCH, "--device", "99").stderr)
+
+    @unittest.skipUnless(USABLE, "needs a usable GPU")
+    def test_a_gpu_that_is_hidden_from_kokkos_is_unusable(self):
+        self.assertIn('"cuda"', self.silent(*SEARCH, KOKKOS_VISIBLE_DEVICES=USABLE[-1]))
+        self.assertIn("KOKKOS_VISIBLE_DEVICES hides", run("vicinal", "info", KOKKOS_VISIBLE_DEVICES="99").stdout)
 
     @unittest.skipUnless(TOO_OLD and not USABLE, "needs a build for a newer architecture than any GPU here")
     def test_an_older_gpu_is_refused_or_passed_over(self):

@@ -4,6 +4,8 @@
 
 #include <vicinal/core/error.hpp>
 
+#include "core/visible_gpus.hpp"
+
 namespace vicinal::test {
 namespace {
 
@@ -58,6 +60,13 @@ TEST(Choice, AMixedNodeGivesItsUsableGpus) {
   EXPECT_EQ(choose_gpu(node, Hardware::gpu, 1, false).ordinal, 3);
   EXPECT_THAT(choose_gpu(node, Hardware::automatic, 1, true).notice, HasSubstr("running on GPU 3, since GPU 1"));
   EXPECT_THROW(choose_gpu(node, Hardware::gpu, 1, true), BackendError);
+}
+
+TEST(Choice, KokkosVisibleDevicesNamesCudaOrdinals) {
+  setenv("KOKKOS_VISIBLE_DEVICES", "3,1,7", 1);
+  EXPECT_THAT(detail::gpus_visible_to_kokkos(4), ::testing::ElementsAre(3, 1));
+  unsetenv("KOKKOS_VISIBLE_DEVICES");
+  EXPECT_THAT(detail::gpus_visible_to_kokkos(2), ::testing::ElementsAre(0, 1));
 }
 
 }  // namespace

@@ -32,6 +32,7 @@ Faults faults_in(const StatusReport& report) {
                                                  {Fault::bad_segment, "bad_segment"},
                                                  {Fault::bad_arg, "bad_arg"},
                                                  {Fault::result_overflow, "result_overflow"},
+                                                 {Fault::stalled_sum, "stalled_sum"},
                                                  {Fault::stale_grouping, "stale_grouping"}};
   Faults faults;
   for (const auto& [fault, name] : names) {

@@ -164,6 +164,29 @@ TYPED_TEST(Large, ContendedSumsAreExact) {
   EXPECT_EQ(values_of(unplanned), std::vector(4, 1048576.0F));
 }
 
+TYPED_TEST(Large, AnAtomicFloatSumIsAccurateOrAFault) {
+  constexpr std::int64_t length = 1 << 20;
+  const TypeParam exec;
+  const View<TypeParam, float*> source("source", length), out("out", 2);
+  const View<TypeParam, int*> index("index", length);
+  Kokkos::deep_copy(index, 1);
+  const AtomicScatter atomic(exec);
+  const auto stalled_group = [&](const std::vector<float>& values, float start) {
+    assign(source, values);
+    assign(out, {0, start});
+    atomic.status().clear(exec);
+    atomic.sum(exec, source, index, out, {.mode = OutputMode::combine});
+    return atomic.status().read(exec).offender(Fault::stalled_sum);
+  };
+  // These terms would add a sixteenth to the sum, but each is rounded away.
+  std::vector<float> values(length, 1);
+  EXPECT_EQ(stalled_group(values, 0x1p24F), 1);
+  EXPECT_EQ(stalled_group(values, 0), -1);
+  std::minstd_rand random(1);
+  for (float& value : values) value = std::uniform_real_distribution<float>(0, 1)(random);
+  EXPECT_EQ(stalled_group(values, 0), -1) << "ordinary rounding";
+}
+
 /// Millions of entries, some of them skipped, into every second element.
 template <class Exec, class T>
 void expect_scattered_sums(int groups) {

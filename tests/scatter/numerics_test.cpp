@@ -207,7 +207,7 @@ TEST_P(Numerics, IntegersThatFitAreNoFault) {
   }
 }
 
-TEST_P(Numerics, AtomicsOrderZerosAndWrapAround) {
+TEST_P(Numerics, AtomicsOrderZerosAndReportAnOverflow) {
   const Groups groups = indexed({0, 0, 1, 1}, 2, Kind::atomic);
   for (const Type type : {Type::f32, Type::f64}) {
     for (const Op op : {Op::min, Op::max}) {
@@ -220,7 +220,7 @@ TEST_P(Numerics, AtomicsOrderZerosAndWrapAround) {
   }
   const Outcome outcome = run(Op::sum, groups, vector_of(Type::i32, {INT32_MAX, 1, 2, 3}));
   EXPECT_TRUE(same(outcome.out, {INT32_MIN, 5}));
-  EXPECT_EQ(outcome.faults, Faults{});
+  EXPECT_EQ(outcome.faults, (Faults{{"result_overflow", 0}}));
 }
 
 }  // namespace

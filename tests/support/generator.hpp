@@ -31,7 +31,7 @@ class Generator {
 
   /// Sides between `shortest` and `longest` cutoffs; tilted, sheared by whole vectors, mirrored and turned at random.
   Cell cell(int dimensions, double shortest, double longest) {
-    Cell cell;
+    Cell cell = {{{1}}, {}};
     auto& h = cell.vectors;
     const bool all_periodic = chance(0.5), tilted = chance(0.6);
     for (int r = 0; r < dimensions; ++r) {
@@ -117,9 +117,12 @@ class Generator {
     const int types = chance(0.6) ? 0 : chance(0.6) ? integer(1, 8) : integer(9, 40);
     problem.type_cutoffs.assign(types, std::vector<double>(types));
     for (auto& row : problem.type_cutoffs) std::ranges::generate(row, [&] { return length(problem.cutoff); });
+    for (int a = 0; problem.half && a < types; ++a) {
+      for (int b = 0; b < a; ++b) problem.type_cutoffs[a][b] = problem.type_cutoffs[b][a];
+    }
     if (chance(0.15)) problem.lower_cutoff = real(0, 0.6);
     const bool has_radii = chance(0.2);
-    problem.radius_rule = static_cast<Radii>(integer(0, 2));
+    problem.radius_rule = static_cast<Radii>(integer(0, problem.half ? 1 : 2));
     const auto describe = [&](Cloud& cloud) {
       for (std::size_t k = 0; k < cloud.positions.size(); ++k) {
         if (types > 0) cloud.types.push_back(integer(0, types - 1));
@@ -133,17 +136,20 @@ class Generator {
   }
 
  private:
-  /// Mostly of points that would be neighbours.
+  /// Mostly of points that would be neighbours, and in one set mutual. Some stand twice.
   void add_exclusions(Problem& problem) {
-    const auto& ids = problem.points.ids;
-    const int most = chance(0.5) ? 4 : 20, n = static_cast<int>(problem.points.positions.size());
-    for (const Row& row : brute_force(problem).rows) {
-      std::vector<std::int64_t> excluded(n > 0 ? integer(0, most) : 0);
-      for (std::int64_t& j : excluded) {
-        j = !row.empty() && chance(0.8) ? row[integer(0, static_cast<int>(row.size()) - 1)].j : integer(0, n - 1);
-        if (!ids.empty()) j = ids[j];
+    const auto name = [&](std::int64_t j) { return problem.points.ids.empty() ? j : problem.points.ids[j]; };
+    const int most = chance(0.5) ? 3 : 14, n = static_cast<int>(problem.points.positions.size());
+    const std::vector<Row> rows = brute_force(problem).rows;
+    problem.exclusions.resize(rows.size());
+    for (std::int64_t i = 0; i < std::ssize(rows); ++i) {
+      const int last = static_cast<int>(rows[i].size()) - 1;
+      for (int left = n > 0 ? integer(0, most) : 0; left > 0; --left) {
+        const std::int64_t j = last >= 0 && chance(0.8) ? rows[i][integer(0, last)].j : integer(0, n - 1);
+        problem.exclusions[i].push_back(name(j));
+        if (!problem.queries)
+          problem.exclusions[j].resize(problem.exclusions[j].size() + (chance(0.001) ? 2 : 1), name(i));
       }
-      problem.exclusions.push_back(excluded);
     }
   }
 

@@ -29,7 +29,7 @@ enum class Fault : int {
   too_many_images,          ///< The cutoff spans too many periodic images. Offender: a system.
   cell_out_of_range,        ///< The cell is too large or too skewed for the cutoff. Offender: a system.
   bad_type,                 ///< A type is negative or past the table of cutoffs. Offender: a point.
-  bad_type_cutoff,          ///< A table entry is NaN, negative or above the cutoff. Offender: row * types + column.
+  bad_type_cutoff,          ///< A table entry is out of range, or a half list's is not symmetric. Offender: its place.
   bad_radius,               ///< A radius is NaN, negative or too large for the cutoff. Offender: a point.
   bad_exclusion,            ///< An exclusion names no point, or its offsets are wrong. Offender: a row.
   bad_neighbor,             ///< A stored list names a point that is not live. Offender: a row.
@@ -57,6 +57,11 @@ enum class Fault : int {
   bad_voxel_grid,           ///< A voxel size or a bound is wrong, or the voxels are too many. Offender: an axis.
   outside_grid,             ///< A point lies outside the bounds of a voxel grid. Offender: a point.
   bad_edge_weight,          ///< The weight of an edge is NaN. Offender: an edge.
+  one_sided_exclusion,      ///< A row excludes a point whose own row does not exclude it. Offender: the row.
+  too_many_pairs,           ///< A search gave up at its `max_pairs`. Needed: a lower bound on the pairs.
+  beyond_ghosts,            ///< A row's nearest neighbours reach past Points::ghost_width. Offender: a row.
+  duplicate_id,             ///< Two different points of a distributed plan have one id. Offender: a point.
+  stalled_sum,              ///< An atomic sum of floats grew too large to take in its terms. Offender: a group.
 };
 
 /// The faults recorded since a status was last cleared.

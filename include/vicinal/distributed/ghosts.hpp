@@ -48,8 +48,9 @@ class Ghosts {
   /// Row k, owned or ghost, stands at positions(k) + images(k) H. It has a row for each of capacity.points.
   Images images() const;
 
-  /// The owned points and the ghosts, with their images and ids, for a local operation whose cutoff is at most width().
-  /// The counts are in device memory, so a captured graph stays right through later builds into the same Views.
+  /// The owned points and the ghosts, with their images and ids, for any local operation. One that reaches past width()
+  /// is a fault. The counts are in device memory, so a captured graph stays right through later builds into the same
+  /// Views.
   Points points() const;
 
   GhostTraffic traffic() const;

@@ -29,8 +29,9 @@ struct MpiOptions {
 /// Whether the MPI library says that it takes CUDA memory. MPI must be initialised.
 bool mpi_is_cuda_aware();
 
-/// The GPU for this rank, for RuntimeOptions::device or Kokkos's set_device_id: its rank on its node, modulo the GPUs
-/// that it sees. 0 where it sees none. Collective, and needs no running Kokkos.
+/// The CUDA ordinal for this rank, as RuntimeOptions::device takes it. The ranks of a node take the GPUs that they see
+/// in turn, and of those only the ones in KOKKOS_VISIBLE_DEVICES. 0 where there is none. Collective, and needs no
+/// running Kokkos.
 int pick_device(MPI_Comm communicator);
 
 /// Runs `work`, which must not communicate. If it throws on any rank, all throw the error of the lowest such rank: as

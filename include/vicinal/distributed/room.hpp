@@ -8,7 +8,9 @@
 #include <string>
 #include <tuple>
 #include <utility>
+#include <vector>
 
+#include <vicinal/core/detail/footprint.hpp>
 #include <vicinal/distributed/rank_points.hpp>
 #include <vicinal/distributed/ranks.hpp>
 
@@ -25,6 +27,8 @@ struct RankCapacity {
 
   /// The most rows that leave, or that arrive, in one exchange. The default is `points`; less saves buffers.
   std::optional<std::int64_t> message_rows = std::nullopt;
+
+  Size types = 128;  ///< Of a Verlet list's filter.type_cutoffs.
 };
 
 /// Thrown on all ranks if a plan's capacity, or a View, is too small on any. Every point is still owned once.
@@ -56,18 +60,38 @@ void resize_rows(const Exec& exec, View& view, std::int64_t rows) {
   resize(std::make_index_sequence<static_cast<std::size_t>(View::rank_dynamic)>());
 }
 
+/// The memory of those Views `before` that have been given other memory since.
+template <class... Views>
+std::vector<Footprint> replaced_views(const std::tuple<Views...>& before, const std::tuple<Views&...>& now) {
+  std::vector<Footprint> replaced;
+  const auto compare = [&](const auto& old, const auto& view) {
+    if (old.data() != view.data()) replaced.emplace_back(AnyView(old));
+  };
+  [&]<std::size_t... K>(std::index_sequence<K...> /*places*/) {
+    (compare(std::get<K>(before), std::get<K>(now)), ...);
+  }(std::index_sequence_for<Views...>());
+  return replaced;
+}
+
 }  // namespace detail
 
 /// Runs `work`, which begins with the migration, build, search or update of `plan`. After an OutOfRoom it replaces the
 /// plan by a larger one with memory of its own, resizes the tied Views to its capacity, and runs `work` again. Returns
-/// whether it did: exchanges, handles and graphs must then be made anew. Collective.
+/// whether it did: exchanges, handles and graphs must then be made anew. Points, options and outputs refer to Views
+/// without following them, so make them inside `work`; those that still refer to a resized View are refused.
+/// Collective.
 template <ExecutionSpace Exec, class RankPlan, FieldView... Views, std::invocable Work>
 bool make_room(const Exec& exec, RankPlan& plan, const std::tuple<Views&...>& views, const Work& work) {
+  // The first allocations live until the end, so that no new one takes their place while they are told apart by
+  // address.
+  std::optional<std::tuple<Views...>> first;
   for (bool grew = false;; grew = true) {
     try {
+      const auto guard = first ? refuse_memory(plan, detail::replaced_views(*first, views)) : nullptr;
       work();
       return grew;
     } catch (const OutOfRoom&) {
+      if (!first) first.emplace(views);
       const RankCapacity capacity = detail::grown(plan.capacity(), plan.needed());
       // If the last round left nothing to enlarge, a View is too short that is not among those tied.
       if (!detail::grows_on_any_rank(plan.mpi().communicator, plan.capacity(), capacity) && grew) throw;

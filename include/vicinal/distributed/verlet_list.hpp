@@ -23,8 +23,8 @@ class DistributedVerletList : public detail::RankPlan<Exec, detail::DistributedV
   using detail::RankPlan<Exec, detail::DistributedVerletState>::RankPlan;
 
   /// If a pair could be missing on any rank, migrates the rows of `points` and `views`, which changes `owned`, and
-  /// rebuilds the ghosts and the list. Otherwise copies the positions and radii to the ghosts. The ghosts' rows of
-  /// `views` are left to you. Returns whether it rebuilt.
+  /// rebuilds the ghosts, with their rows of `views`, and the list. Otherwise copies the positions and radii to the
+  /// ghosts. Returns whether it rebuilt.
   ///
   /// The first update takes points in any distribution. After an error, `owned` still counts this rank's points, and
   /// the next update rebuilds. Collective. Waits for `exec` before it decides, and may leave

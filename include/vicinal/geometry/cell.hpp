@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstddef>
+#include <tuple>
+
 namespace vicinal {
 
 /// A simulation cell. The default is open space.
@@ -8,7 +11,17 @@ namespace vicinal {
 /// A Cell is trivially copyable, so a View can hold it.
 struct Cell {
   double vectors[3][3] = {};  ///< One cell vector a row.
-  bool periodic[3] = {};
+
+  /// Left out of an initialiser, as in Cell{.vectors = ...}, each vector that is not zero is periodic.
+  bool periodic[3] = {vectors[0][0] != 0 || vectors[0][1] != 0 || vectors[0][2] != 0,
+                      vectors[1][0] != 0 || vectors[1][1] != 0 || vectors[1][2] != 0,
+                      vectors[2][0] != 0 || vectors[2][1] != 0 || vectors[2][2] != 0};
+
+  /// Not for you to set. A cell that began so, and was given vectors but no periodic axis, may have had its flags
+  /// forgotten, and is refused.
+  bool began_empty = vectors[0][0] == 0 && vectors[0][1] == 0 && vectors[0][2] == 0 && vectors[1][0] == 0 &&
+                     vectors[1][1] == 0 && vectors[1][2] == 0 && vectors[2][0] == 0 && vectors[2][1] == 0 &&
+                     vectors[2][2] == 0;
 
   /// A box with the given sides, periodic along all three.
   static constexpr Cell orthogonal(double a, double b, double c) {
@@ -17,6 +30,34 @@ struct Cell {
 
   /// A periodic cube.
   static constexpr Cell cubic(double side) { return orthogonal(side, side, side); }
+
+  /// A structured binding gives the vectors and the flags.
+  template <std::size_t Part>
+  constexpr auto& get() {
+    return std::get<Part>(std::tie(vectors, periodic));
+  }
+  template <std::size_t Part>
+  constexpr auto& get() const {
+    return std::get<Part>(std::tie(vectors, periodic));
+  }
 };
 
+namespace detail {
+
+inline constexpr const char* forgotten_flags =
+    "the cell was given vectors, but no axis is periodic; set cell.periodic, or pass {} for open space";
+
+constexpr bool may_lack_flags(const Cell& cell) {
+  bool has_vectors = false;
+  for (int k = 0; k < 9; ++k) has_vectors = has_vectors || cell.vectors[k / 3][k % 3] != 0;
+  return cell.began_empty && has_vectors && !cell.periodic[0] && !cell.periodic[1] && !cell.periodic[2];
+}
+
+}  // namespace detail
+
 }  // namespace vicinal
+
+template <>
+struct std::tuple_size<vicinal::Cell> : std::integral_constant<std::size_t, 2> {};
+template <std::size_t Part>
+struct std::tuple_element<Part, vicinal::Cell> : std::tuple_element<Part, std::tuple<double[3][3], bool[3]>> {};

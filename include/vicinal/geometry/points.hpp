@@ -1,5 +1,7 @@
 #pragma once
 
+#include <limits>
+
 #include <vicinal/core/array.hpp>
 
 namespace vicinal {
@@ -34,6 +36,10 @@ struct Points {
 
   /// (n): a pair must be closer than the cutoff that PairFilter::radius_rule makes of these.
   RealsIn radii = {};
+
+  /// For a part of a larger system: how far from the owned points the ghosts are complete. A search that reaches
+  /// further would miss pairs, and is refused.
+  double ghost_width = std::numeric_limits<double>::infinity();
 };
 
 /// Points, or a View of positions.

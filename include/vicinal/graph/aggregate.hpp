@@ -37,7 +37,7 @@ auto aggregate(const Exec& exec, const Matrix& matrix, const In& x) {
 template <ExecutionSpace Exec, RealMatrix Matrix, Features<Matrix> In>
 auto aggregate_adjoint(const Exec& exec, const Matrix& matrix, const In& x) {
   const Aggregation<Exec> plan(
-      exec, {.points = std::max<std::int64_t>(matrix.numRows(), matrix.numCols()), .pairs = matrix.nnz()});
+      exec, {.points = std::max<std::int64_t>(matrix.numRows(), matrix.numCols()), .pairs = matrix.values.extent(0)});
   auto out = detail::features_like(exec, x, matrix.numCols());
   plan.adjoint(exec, matrix, x, out);
   plan.status().check(exec);

@@ -12,9 +12,9 @@
 #include <vicinal/graph/detail/request.hpp>
 #include <vicinal/neighbors/pairs.hpp>
 
-// A packed list in the types of Kokkos Kernels. These share the list's memory, so they follow each run that rewrites
-// it. Nothing here reads the list, allocates or synchronises; crs_checked() does that for Kokkos Kernels' own
-// algorithms.
+// A packed list in the types of Kokkos Kernels, which share the list's memory. Their entries end where its padding
+// begins. To find that place they synchronise a GPU's `exec`, except in a capture. They check no index; crs_checked()
+// does.
 namespace vicinal {
 
 /// A KokkosSparse::CrsMatrix of float or double, with 32- or 64-bit indices.
@@ -46,6 +46,13 @@ Target share(const Device& device, const char* name, const View& view, std::int6
   }
 }
 
+/// The first `extent` elements at the address of `view`. Only a part of it still keeps its memory alive.
+template <class View>
+View with_extent(const View& view, std::size_t extent) {
+  if (extent > view.extent(0)) return View(view.data(), extent);
+  return Kokkos::subview(view, Kokkos::pair<std::size_t, std::size_t>(0, extent));
+}
+
 }  // namespace detail
 
 /// The list with `offsets` (rows + 1) and `neighbors` (capacity) as a StaticCrsGraph.
@@ -56,12 +63,14 @@ auto crs_graph(const Exec& exec, const Offsets& offsets, const Neighbors& neighb
   using Graph = typename MatrixOf<Exec, Offsets, Neighbors, double>::StaticCrsGraphType;
   if (offsets.extent(0) == 0) refuse("offsets has shape (0), but must have shape (rows + 1), also for no rows");
   const Device device = device_of(exec);
-  return Graph(share<typename Graph::entries_type>(device, "neighbors", neighbors, any_extent, "(capacity)"),
-               share<typename Graph::row_map_type>(device, "offsets", offsets, any_extent, "(rows + 1)"));
+  const auto entries = share<typename Graph::entries_type>(device, "neighbors", neighbors, any_extent, "(capacity)");
+  const auto row_map = share<typename Graph::row_map_type>(device, "offsets", offsets, any_extent, "(rows + 1)");
+  const std::size_t size = CompiledAggregation<Exec>::stored_entries(exec, {array_of(row_map), array_of(entries), {}});
+  return Graph(with_extent(entries, size), row_map);
 }
 
 /// The same as a CrsMatrix with `weights` (capacity). It is square unless `columns` gives the number of points that
-/// the rows may name, as two sets and ghosts need.
+/// the rows may name, as two sets and ghosts need. An Aggregation follows each later search into the same Views.
 template <ExecutionSpace Exec, IntegerView Offsets, IntegerView Neighbors, RealView Weights>
   requires ListColumn<Offsets, Neighbors> && ListColumn<Neighbors, Neighbors> && ListColumn<Weights, Neighbors>
 auto crs_matrix(const Exec& exec, const Offsets& offsets, const Neighbors& neighbors, const Weights& weights,

@@ -79,6 +79,7 @@ void reduce_neighbors(const Exec& exec, const Source& source, const Term& term, 
     const detail::SourceRows rows = detail::source_rows(checked);
     const detail::Array array = detail::array_of(result);
     const detail::Device device = detail::device_of(exec);
+    detail::check_separate_result(source, array);
     if constexpr (Result::rank == 0) {
       static_assert(std::is_arithmetic_v<Value> && RealView<Result>, "a total needs numbers, and a View of a real");
       detail::check_required(device, "result", array, {}, "()");

@@ -8,11 +8,11 @@ namespace vicinal {
 enum class RadiusRule {
   sum,     ///< radii(i) + radii(j). No radius may pass half the cutoff.
   larger,  ///< The larger of the two. No radius may pass the cutoff.
-  row,     ///< radii(i) alone, so that a pair may lack its reverse. No radius may pass the cutoff.
+  row,     ///< radii(i) alone, so that a pair may lack its reverse. No radius may pass the cutoff. Not for half lists.
 };
 
 /// For each row, the points that it never pairs with, in any image. They are indices or, where Points::ids is given,
-/// ids. An exclusion acts on its own row only, so list a bonded pair in both.
+/// ids. In one set, a pair whose points both have a row must be listed in both, or it is Fault::one_sided_exclusion.
 struct Exclusions {
   IntegersIn neighbors = {};  ///< (rows, width), or (entries) with `offsets`. -1 is padding.
   IntegersIn offsets = {};    ///< (rows + 1)
@@ -25,7 +25,7 @@ struct PairFilter {
   double lower_cutoff = 0;
 
   /// (types, types): a pair must be closer than the entry (types(i), types(j)). Needs Points::types. No entry may pass
-  /// the cutoff.
+  /// the cutoff, and for a half list the table must be symmetric.
   RealsIn type_cutoffs = {};
 
   RadiusRule radius_rule = RadiusRule::sum;

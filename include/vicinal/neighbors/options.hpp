@@ -51,6 +51,10 @@ struct RadiusOptions {
   IntegersIn gate = {};
 
   PairFilter filter = {};
+
+  /// Lets the search give up with Fault::too_many_pairs once it has found more, so that a cutoff in the wrong unit does
+  /// not take quadratic time. Only crowded rows are counted, so it is no bound on what a search stores.
+  std::optional<std::int64_t> max_pairs = std::nullopt;
 };
 
 }  // namespace vicinal

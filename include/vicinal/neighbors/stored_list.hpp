@@ -23,10 +23,10 @@ struct StoredList {
   /// (rows, width, d) or (capacity, d): the shift of each entry.
   IntegersIn shifts = {};
 
-  /// The rows to use, in any order. The others are never read, and come out empty.
+  /// The rows to use, in any order. The others are never read, and come out empty. An empty View selects none.
   IntegersIn subset = {};
 
-  /// How many entries of `subset` count; by default all. Pass it if there may be none, since a null View is left out.
+  /// How many entries of `subset` count; by default all.
   Count subset_size = {};
 
   /// The bits of an entry that are its index. The rest are the other code's tags.

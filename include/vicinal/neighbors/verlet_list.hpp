@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -34,7 +35,7 @@ struct CompiledVerlet {
 /// A neighbour list with a skin, which decides on the device when to rebuild itself. It has the constructors,
 /// bytes_needed(), status() and capacity() of every plan.
 ///
-/// trim(), rows() and the callbacks see the points and the cell as the last update() saw them.
+/// trim(), rows() and the callbacks see the points, the cell and the filter as the last update() saw them.
 template <ExecutionSpace Exec>
 class VerletList : public detail::Plan<Exec, detail::CompiledVerlet<Exec>> {
   using Compiled = detail::CompiledVerlet<Exec>;
@@ -45,8 +46,7 @@ class VerletList : public detail::Plan<Exec, detail::CompiledVerlet<Exec>> {
   /// Enqueues a look at the points, and a rebuild that runs only if a pair could be missing otherwise. Points may have
   /// been wrapped and the cell strained since the last update. Does not allocate or synchronise, so it can be captured.
   ///
-  /// After a fault, each update rebuilds until one succeeds. Types, radii and type cutoffs must stay in place for as
-  /// long as the list is read.
+  /// After a fault, each update rebuilds until one succeeds.
   template <PointSet Set>
   void update(const Exec& exec, const Set& points, const Cells& cells, const VerletOptions& options) {
     stored_ = Compiled::update(exec, *this, detail::points_of(points), cells, options);
@@ -91,7 +91,9 @@ VerletList<Exec> make_verlet_list(const Exec& exec, const Set& points, const Cel
                                   const VerletOptions& options) {
   const SearchCapacity sizes = detail::capacity_for(exec, nullptr, detail::points_of(points), cells);
   const auto with_width = [&](std::int64_t width) {
-    VerletList<Exec> list(exec, {sizes.points, width, sizes.systems});
+    VerletList<Exec> list(
+        exec, {sizes.points, width, sizes.systems,
+               std::max<std::int64_t>(VerletCapacity{}.types, options.filter.type_cutoffs.array.extent[0])});
     list.update(exec, points, cells, options);
     return list;
   };

@@ -2,6 +2,7 @@
 
 #include <concepts>
 #include <cstdint>
+#include <optional>
 
 #include <vicinal/neighbors/options.hpp>
 
@@ -12,6 +13,7 @@ struct VerletCapacity {
   Size points = 0;
   Size width = 0;  ///< The most neighbours of one point within the cutoff plus the skin.
   Size systems = 1;
+  Size types = 128;  ///< Of filter.type_cutoffs, which the list copies.
 };
 
 /// When an update rebuilds a Verlet list.
@@ -44,6 +46,7 @@ struct VerletOptions {
   SelfPair self = SelfPair::exclude;
   PairFilter filter = {};
   RebuildRule rebuild = {};
+  std::optional<std::int64_t> max_pairs = std::nullopt;  ///< As in RadiusOptions, for the stored rows.
 };
 
 /// What a Verlet list has done since it was made.

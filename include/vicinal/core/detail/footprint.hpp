@@ -26,7 +26,11 @@ class Footprint {
   explicit Footprint(const AnyView& view)
       : Footprint(view.data(), view.element_size(), view.rank, view.extents, view.strides) {}
 
-  explicit Footprint(const Array& array) : Footprint(AnyView(array)) {}
+  explicit Footprint(const Array& array) {
+    if (array.given()) *this = Footprint(AnyView(array));
+  }
+
+  bool empty() const { return element_size_ == 0; }
 
   /// Refuses an output whose elements share memory. Each axis must step over all that the finer ones span.
   void check_distinct(const char* name) const {

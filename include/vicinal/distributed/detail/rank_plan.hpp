@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include <vicinal/distributed/ranks.hpp>
 #include <vicinal/distributed/room.hpp>
@@ -41,11 +42,18 @@ class RankPlan {
   /// The plan's own communicator, and the transport that it has settled on.
   MpiOptions mpi() const;
 
+  /// For make_room: while the result lives, the plan's calls refuse arguments in this memory.
+  friend std::shared_ptr<const void> refuse_memory(const RankPlan& plan, std::vector<Footprint> replaced) {
+    return plan.watch(std::move(replaced));
+  }
+
  protected:
   /// Throws if the plan was moved from.
   const std::shared_ptr<State<Exec>>& state() const;
 
  private:
+  std::shared_ptr<const void> watch(std::vector<Footprint> replaced) const;
+
   static std::shared_ptr<State<Exec>> make(const Exec& exec, const MpiOptions& mpi, const RankCapacity& capacity,
                                            const std::optional<Array>& memory);
 

@@ -62,8 +62,10 @@ struct BinnedSet {
 struct BinState {
   int live_points;
   int live_queries;
-  int rows;         ///< The queries that get a row. 0 after a fault.
-  int bad_systems;  ///< Set by a fault that leaves the grids unusable.
+  int rows;                    ///< The queries that get a row. 0 after a fault.
+  int bad_systems;             ///< Set by a fault that leaves the grids unusable.
+  std::uint64_t imbalance;     ///< The checksum of a search's exclusions.
+  std::int64_t crowded_pairs;  ///< For max_pairs: those found so far by the groups that take several tiles.
 };
 
 /// The spatial index: pointers into a plan's memory.

@@ -88,6 +88,20 @@ struct PointInput {
     return {point == 0 || batch.integer(point - 1) <= system, Fault::unsorted_batch};
   }
 
+  /// Whether a live point with this largest coordinate belongs to a set so tiny that its squared distances underflow.
+  /// One such point among ordinary ones is only the origin with some noise, so both ends of the set are asked too.
+  VICINAL_INLINE bool is_too_small(double largest, int systems) const {
+    constexpr double smallest = 1e-130;
+    if (!(largest > 0 && largest < smallest)) return false;
+    const int last = live(systems) - 1;
+    for (int a = 0; a < positions.dimensions; ++a) {
+      if (Kokkos::fmax(Kokkos::fabs(positions.array.real(0, a)), Kokkos::fabs(positions.array.real(last, a))) >=
+          smallest)
+        return false;
+    }
+    return true;
+  }
+
   /// Whether a listed image is small enough, and zero on the open axes of `cell`.
   VICINAL_INLINE static bool is_valid_image(const Vector& image, const Matrix& cell) {
     bool valid = true;
@@ -154,6 +168,9 @@ struct GeometryInput {
 
 /// Throws InvalidArgument unless the cutoff is within its limits.
 void check_cutoff(double cutoff);
+
+/// Throws InvalidArgument if a search that reaches so far would miss pairs for lack of ghosts. `what` names the reach.
+void check_within_ghosts(const char* what, double reach, const Points& points);
 
 /// Throws InvalidArgument for whatever the host can see to be wrong with the points and the shapes of the cells. The
 /// result has no cutoff and no grid. `queries` is null if there is one set.

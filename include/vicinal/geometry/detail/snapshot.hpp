@@ -19,9 +19,10 @@ struct Sites {
 using Site = Sites<PortableLanes>;
 
 struct SnapshotState {
-  int rows;                ///< 0 after a fault.
-  int walked_rows;         ///< Those of the last walk, which may have met a fault of its own.
-  std::uint64_t settings;  ///< A fingerprint of the host's arguments.
+  int rows;                 ///< 0 after a fault.
+  int walked_rows;          ///< Those of the last walk, which may have met a fault of its own.
+  std::uint64_t settings;   ///< A fingerprint of the host's arguments.
+  std::uint64_t imbalance;  ///< The checksum of a trim's exclusions.
 };
 
 /// The points and cells of one moment, laid out for stored lists to gather from. A float point takes one load of 16

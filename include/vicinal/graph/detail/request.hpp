@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include <vicinal/core/detail/plan.hpp>
@@ -51,6 +52,10 @@ struct CompiledAggregation {
   static void lay_out(Carver& memory, const Capacity& capacity);
   static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
 
+  /// The entries before the padding, or all of them where that cannot be told: in a capture, and in a list that no
+  /// search has filled. Synchronises `exec` otherwise.
+  static std::int64_t stored_entries(const Exec& exec, const MatrixInput& matrix);
+
   /// If the result is empty, this also zeroes the request's `out`.
   static SafeMatrix run(const Exec& exec, const Plan<Exec, CompiledAggregation>& plan,
                         const AggregationRequest& request);
@@ -64,9 +69,13 @@ MatrixInput input_of(const Graph& graph, std::int64_t columns, const Array& weig
   return {array_of(graph.row_map), array_of(graph.entries), weights, columns};
 }
 
+/// crs_matrix ends the entries before the padding, but not the weights. So those tell how far a later search may have
+/// filled the list.
 template <class Matrix>
 MatrixInput input_of(const Matrix& matrix) {
-  return input_of(matrix.graph, matrix.numCols(), array_of(matrix.values));
+  MatrixInput input = input_of(matrix.graph, matrix.numCols(), array_of(matrix.values));
+  input.neighbors.extent[0] = std::max(input.neighbors.extent[0], input.weights.extent[0]);
+  return input;
 }
 
 }  // namespace detail

@@ -12,7 +12,13 @@ VICINAL_INLINE bool is_in_half(const Strided& ids, const SearchSpace& space, con
   const std::int64_t mine = ids.integer(row.i), theirs = ids.integer(other.j);
   if (mine != theirs) return mine < theirs;
   const int sign = leading_sign(space.shift(grid, row, other));
-  return sign != 0 ? sign > 0 : row.i <= other.j;
+  if (sign != 0) return sign > 0;
+  // A ghost with the row's own id and no shift has shifted coordinates. Of two opposite ones, the direction keeps one.
+  // No lattice vector is at right angles to this one, so rounding never decides.
+  const bool is_ghost = other.j >= space.bins.state->rows;
+  const double along =
+      is_ghost ? dot(space.vector(grid, row, other), Vector{{1, 0.36787944117144233, 0.10132118364233778}}) : 0;
+  return along != 0 ? along > 0 : row.i <= other.j;
 }
 
 /// The Filter for a half list by global id with no other rule. The sweep compares ids cut down to 32 bits, and a row

@@ -4,6 +4,7 @@
 
 #include <vicinal/core/detail/device.hpp>
 #include <vicinal/core/detail/strided.hpp>
+#include <vicinal/core/status.hpp>
 #include <vicinal/geometry/points.hpp>
 #include <vicinal/neighbors/filter.hpp>
 
@@ -17,7 +18,8 @@ struct DistanceRules {
   int type_count = 0;
   RadiusRule radius_rule = RadiusRule::sum;
   double lower = 0;
-  double skin = 0;  ///< Added to the table's and the radii's cutoffs.
+  bool symmetric = false;  ///< Whether the table has to be.
+  double skin = 0;         ///< Added to the table's and the radii's cutoffs.
 
   /// For a sweep, if the plan has room: how far each entry's square lies below 1, in cutoffs, at the skin's far side.
   float* shortfalls = nullptr;
@@ -57,13 +59,26 @@ struct ExclusionRules {
   Strided ids;              ///< If given, entries are these rather than indices.
   std::int64_t extent = 0;  ///< Of a padded row, or of all packed rows.
 
+  const int* rows = nullptr;         ///< How many points have a row, if their exclusions must be mutual.
+  bool sees_both_directions = true;  ///< Of each pair. A stored half list does not.
+  Status status = {};
+
   VICINAL_INLINE bool any() const { return entries.given(); }
 
   VICINAL_INLINE Range range(int i) const {
     return offsets.given() ? Range{offsets.integer(i), offsets.integer(i + 1)} : Range{0, extent};
   }
 
+  /// Entries by index are checked for their reverses beforehand. For ids, only a pair tells which row to look in.
   VICINAL_INLINE bool exclude(int i, int j) const {
+    const bool listed = lists(i, j);
+    if (ids.given() && rows != nullptr && (listed || !sees_both_directions) && j < *rows && listed != lists(j, i)) {
+      status.record_offender(Fault::one_sided_exclusion, listed ? i : j);
+    }
+    return listed;
+  }
+
+  VICINAL_INLINE bool lists(int i, int j) const {
     const std::int64_t name = ids.given() ? ids.integer(j) : j;
     const Range row = range(i);
     bool listed = false;

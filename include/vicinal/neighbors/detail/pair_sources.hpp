@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <vicinal/core/detail/footprint.hpp>
 #include <vicinal/neighbors/detail/search.hpp>
 #include <vicinal/neighbors/detail/sinks.hpp>
 #include <vicinal/neighbors/trim.hpp>
@@ -66,6 +67,16 @@ VerletStorage check_source(const Exec& exec, const VerletList<Exec>& list) {
 template <class Exec>
 void begin_source(const Exec& /*exec*/, const VerletList<Exec>& /*list*/, const StoredRows& /*stored*/,
                   std::int64_t /*rows*/) {}
+
+/// Throws InvalidArgument if the result of a reduction overlaps an input of its source.
+template <class Request>
+void check_separate_result(const Request& request, const Array& result);
+
+/// A Verlet list has its own copy of all that it reads.
+template <class Exec>
+void check_separate_result(const VerletList<Exec>& /*list*/, const Array& result) {
+  Footprint(result).check_distinct("result");
+}
 
 /// feed(), as the library holds it compiled for the host's spaces.
 template <class Exec, class Checked>

@@ -28,6 +28,10 @@ struct SearchSpace {
   bool two_sets = false;
   bool half = false;  ///< By index.
   bool self = false;
+  std::int64_t max_pairs = INT64_MAX;
+  Status status = {};
+
+  VICINAL_INLINE bool has_too_many_pairs() const { return bins.state->crowded_pairs > max_pairs; }
 
   /// `entry` is the row's BinnedSet::entry.
   VICINAL_INLINE Anchor anchor(int entry) const {

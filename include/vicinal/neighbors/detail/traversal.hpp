@@ -89,6 +89,7 @@ struct Traversal {
     Group<Lanes> group;
     BinRanges ranges;
     Hits<Lanes> hits;
+    std::int64_t reported;  ///< See gives_up.
     typename Consumer::template Scratch<Lanes> consumer;
     typename Filter::template Scratch<Lanes> filter;
   };
@@ -130,6 +131,7 @@ struct Traversal {
     if (rows == 0) return;
     Visit<Lanes> visit{space, grid, system, scratch.group, rows, scratch.tile};
     consumer.begin(visit, scratch.consumer);
+    if (Lanes::thread() == 0) scratch.reported = 0;
 
     const Shift home = grid.bin_of(space.bins.queries.table(grid, system).bin_in(bucket));
     TileFiller<Lanes> filler(space, grid, system, home, bounds, reach, space.half ? scratch.group.entry[0] & ~1 : -1);
@@ -140,10 +142,28 @@ struct Traversal {
       consumer.prepare(visit, scratch.consumer);
       filter.prepare(visit, scratch.filter);
       visit_tile(visit, SweepRules{visit.tile_size, doubt, space.half, space.two_sets ? -1 : 0}, scratch);
-    } while (!filler.finished());
+    } while (!filler.finished() && !gives_up(visit, scratch.reported));
 
     consumer.finish(visit, scratch.consumer);
     Lanes::sync();
+  }
+
+  /// Adds the pairs that a crowded group has found since its last tile to those of all such groups. Past the limit,
+  /// each group stops after one tile, which leaves it a valid part of its rows.
+  template <class Lanes>
+  VICINAL_INLINE bool gives_up(const Visit<Lanes>& visit, std::int64_t& reported) const {
+    if (space.max_pairs == INT64_MAX) return false;
+    std::int64_t found = 0;
+    each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) { found += visit.group.found[row]; });
+    found = Lanes::sum(found);
+    std::int64_t all = 0;
+    if (Lanes::thread() == 0) {
+      const std::int64_t added = found - reported;
+      reported = found;
+      all = Kokkos::atomic_fetch_add(&space.bins.state->crowded_pairs, added) + added;
+      if (all > space.max_pairs) space.status.record_need(Fault::too_many_pairs, all);
+    }
+    return Lanes::any_thread(all > space.max_pairs);
   }
 
   /// Returns how many of the members have a row. Those come first, since a bin is sorted by index.

@@ -86,7 +86,7 @@ struct CompiledAtomicScatter {
   struct Capacity {};
   static constexpr const char* label = "vicinal::atomic_scatter::workspace";
 
-  static void lay_out(Carver& /*memory*/, const Capacity& /*capacity*/) {}
+  static void lay_out(Carver& memory, const Capacity& capacity);
   static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
   static void reduce(const Exec& exec, const Plan<Exec, CompiledAtomicScatter>& plan, Reduction reduction,
                      const Tensor& source, const Tensor& index, const Tensor& out, const ScatterOptions& options,
