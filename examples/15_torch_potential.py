@@ -21,14 +21,12 @@ class Potential(torch.nn.Module):
 
     def forward(self, positions: Tensor, cell: Tensor, capacity: int | None) -> Tensor:
         edges = vt.radius_neighbors(positions, CUTOFF, cell, capacity=capacity)
-        # Padding has the distance 0, where 1 / r would spoil the gradients even behind a mask.
-        r = torch.where(edges.j >= 0, edges.distances, CUTOFF)[:, None]
+        # Unused edges have the length of the cutoff, where the envelope and its slope are 0. So they need no mask.
+        r = edges.distances[:, None]
         radial = self.radial(r) * (1 - (r / CUTOFF) ** 2) ** 2 / r
         features = self.harmonics.sum(edges.vectors, radial, offsets=edges.offsets).square().sum(2)
 
-        # Padding has the index -1. vicinal's gather and scatter skip it, but PyTorch reads features[-1] as the last
-        # atom. So with plain indexing, mask the result.
-        messages = radial * features[edges.j] * (edges.j >= 0)[:, None]
+        messages = radial * vt.gather(features, edges.j)
         features = features + self.update(vt.scatter_sum(messages, offsets=edges.offsets)).tanh()
         return self.readout(features).sum()
 

@@ -84,7 +84,7 @@ def test_options_reach_the_search():
     assert neighbors(queries=[11.5]) == [2]
     assert neighbors(vicinal.Points([0, 1, 3], count=2, owned=1)) == [1]
     assert neighbors(vicinal.Points([0, 1, 3], offsets=[0, 1, 3])) == [2, 1]
-    assert neighbors(filter=vicinal.PairFilter(lower_cutoff=1.5, exclusions=[[2], [-1], [1]])) == [2, 0]
+    assert neighbors(filter=vicinal.PairFilter(lower_cutoff=1.5, exclusions=[[2], [-1], [0]])) == [2, 1]
     assert neighbors(np.eye(5)[:2]) == [1, 0]
     assert neighbors(np.zeros((0, 3))) == []
 
@@ -181,7 +181,7 @@ def read_only(array):
         ("negative", lambda: vicinal.radius_neighbors(cloud(2)[::-1], 1)),
         ("complex128", lambda: vicinal.radius_neighbors(cloud(2) + 0j, 1)),
         ("byte order", lambda: vicinal.radius_neighbors(cloud(2).astype(">f8"), 1)),
-        ("a str", lambda: vicinal.radius_neighbors("ice.xyz", 1)),
+        ("'ice.xyz', but must be an array", lambda: vicinal.radius_neighbors("ice.xyz", 1)),
         ("sort the points", lambda: vicinal.knn_neighbors(vicinal.Points(cloud(3), [1, 0, 1]), 1)),
         ("k is 0", lambda: vicinal.knn_neighbors(cloud(2), 0)),
         ("max_distance is 0", lambda: vicinal.knn_neighbors(cloud(2), 1, max_distance=0)),
@@ -190,7 +190,7 @@ def read_only(array):
         ("entry 0 of the index", lambda: vicinal.gather([1.0], [5])),
         ("operation is 'median'", lambda: vicinal.scatter("median", [1.0], [0])),
         ("call group", lambda: vicinal.Scatter()("sum", [1.0])),
-        ("2 cells, but one system", lambda: vicinal.radius_neighbors(cloud(2), 1, [CELL, CELL])),
+        ("cell is for 2 systems, but there is one", lambda: vicinal.radius_neighbors(cloud(2), 1, [CELL, CELL])),
         ("list of names", lambda: vicinal.radius_neighbors(cloud(2, dimensions=4), 1, quantities="distances")),
         ("must be a NeighborList", lambda: vicinal.radius_neighbors(cloud(2), 1, out=np.empty(9))),
         ("must be a NeighborList", lambda: vicinal.knn_neighbors(cloud(2), 1, out=np.empty(9))),

@@ -1,7 +1,9 @@
 """What needs an interpreter of its own."""
 
+import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -70,6 +72,53 @@ if os.fork() == 0:
 assert os.wait()[1] == 0
 """
     run_python("-W", "ignore", "-c", code, OMP_NUM_THREADS="2")
+
+
+def test_a_fork_may_come_while_other_threads_compute(run_python):
+    code = """
+import os, signal, threading, numpy as np, vicinal
+x, search = np.random.rand(3000, 8), vicinal.KnnSearch(4)
+def forever():
+    while True:
+        search(x)
+for _ in range(2):
+    threading.Thread(target=forever, daemon=True).start()
+for _ in range(10):
+    vicinal.knn_neighbors(x, 1)
+    if os.fork() == 0:
+        signal.alarm(20)
+        os._exit(search([0, 1, 3, 6, 10]).j[0].tolist() != [1, 2, 3, 4])
+    assert os.wait()[1] == 0
+"""
+    run_python("-W", "ignore", "-c", code, OMP_NUM_THREADS="2")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells that a process was forked")
+def test_the_import_may_come_after_a_fork(run_python):
+    code = """
+import os, signal, torch
+torch.rand(1 << 22).exp().sum()
+if os.fork() == 0:
+    signal.alarm(20)
+    import vicinal
+    os._exit(len(vicinal.radius_neighbors(range(50000), 1.5).j) != 99998)
+assert os.wait()[1] == 0
+"""
+    run_python("-W", "ignore", "-c", code, OMP_NUM_THREADS="2")
+
+
+def test_threads_that_share_a_plan_read_their_own_results():
+    verlet, scatter, all_have_written = vicinal.VerletList(1.5, 0.2), vicinal.Scatter(), threading.Barrier(4)
+
+    def work(n):
+        verlet.update(np.arange(n))
+        scatter.group(np.zeros(n, int))
+        all_have_written.wait(20)
+        return len(verlet.trim().j), scatter.counts()[0]
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(work, [2, 3, 4, 5])) == [(2, 2), (4, 3), (6, 4), (8, 5)]
+    assert len(verlet.trim().j) in (2, 4, 6, 8), "a thread without results reads the latest"
 
 
 def test_other_threads_run_during_a_call():

@@ -109,7 +109,7 @@ def test_edge_vectors_differentiate_by_positions_and_cells(device):
 
     for cell in cells, cells[0]:
         for ours, theirs, options in (
-            (vt.radius_neighbors, vicinal.radius_neighbors, {"sorted": True, "capacity": 200}),
+            (vt.radius_neighbors, vicinal.radius_neighbors, {"sorted": True}),
             (vt.knn_neighbors, vicinal.knn_neighbors, {"quantities": ("vectors", "distances")}),
         ):
             assert_close(geometry(x, cell, ours, **options), geometry(x.detach(), cell.detach(), theirs, **options))

@@ -62,7 +62,7 @@ def test_numpy_flags_and_cells_compile(device, pbc):
     search = torch.compile(
         lambda x: vt.radius_neighbors(x, 1.0, cell, pbc, capacity=3).distances, backend="aot_eager", fullgraph=True
     )
-    assert search(x).tolist() == [0.5, 0.5, 0]
+    assert search(x).tolist() == [0.5, 0.5, 1]
 
 
 def test_verlet_lists_share_a_compiled_graph_but_not_their_pairs(device):

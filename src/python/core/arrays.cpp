@@ -3,6 +3,7 @@
 #include "arrays.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -66,14 +67,17 @@ void set_axes(vicinal_array& array, nb::handle shape, nb::handle strides, std::i
 }
 
 Located from_buffer(nb::handle object, const char* name, Access access) {
+  static const nb::handle mask = interned("mask");
+  if (nb::hasattr(object.type(), mask)) nb::module_::import_("vicinal._places").attr("refuse_masked")(name, object);
   Py_buffer view;
   if (PyObject_GetBuffer(object.ptr(), &view, PyBUF_RECORDS_RO) != 0) throw nb::python_error();
   const std::unique_ptr<Py_buffer, decltype(&PyBuffer_Release)> release(&view, PyBuffer_Release);
   if (access == Access::write && view.readonly != 0) refuse(std::string(name) + " is an output, but is read-only");
 
   std::string_view format = view.format;
-  if (format.starts_with('@') || format.starts_with('=')) format.remove_prefix(1);
-  const bool integers = format == "i" || format == "l" || format == "q";
+  constexpr std::string_view native_orders = std::endian::native == std::endian::little ? "@=^<" : "@=^>!";
+  if (format.find_first_of(native_orders) == 0) format.remove_prefix(1);
+  const bool integers = format == "i" || format == "l" || format == "q" || format == "n";
   Located found;
   found.array.data = view.buf;
   found.array.type = integers        ? (view.itemsize == 8 ? VICINAL_INT64 : VICINAL_INT32)
@@ -84,7 +88,11 @@ Located from_buffer(nb::handle object, const char* name, Access access) {
                                      : 0;
   if (found.array.type == 0) refuse_type(name, nb::str(nb::getattr(object, "dtype", nb::str(view.format))).c_str());
   set_rank(found.array, view.ndim, name);
-  for (int r = 0; r < view.ndim; ++r) set_axis(found.array, r, view.shape[r], view.strides[r], view.itemsize, name);
+  // ctypes leaves the strides out.
+  for (std::int64_t r = view.ndim - 1, packed = view.itemsize; r >= 0; packed *= view.shape[r--]) {
+    const std::int64_t stride = view.strides != nullptr ? view.strides[r] : packed;
+    set_axis(found.array, static_cast<int>(r), view.shape[r], stride, view.itemsize, name);
+  }
   return found;
 }
 
@@ -160,7 +168,7 @@ Located from_cupy(nb::handle array, const char* name) {
   return found;
 }
 
-Located locate(nb::handle object, const char* name, Access access) {
+Located locate(nb::handle object, const char* name, Access access) try {
   static const nb::handle data_ptr = interned("data_ptr"), cupy_method = interned("reduced_view");
   const nb::handle type = object.type();
   if (nb::hasattr(type, data_ptr)) return from_torch(object, name, access);
@@ -168,6 +176,10 @@ Located locate(nb::handle object, const char* name, Access access) {
   if (PyObject_CheckBuffer(object.ptr()) != 0) return from_buffer(object, name, access);
   refuse(std::string(name) + " is a " + Py_TYPE(object.ptr())->tp_name +
          ", but must be an array of NumPy, PyTorch or CuPy");
+} catch (const nb::python_error& error) {
+  // Such as for a sparse tensor, or an array of dates.
+  if (!error.matches(PyExc_Exception) || error.matches(nb::module_::import_("vicinal._errors").attr("Error"))) throw;
+  refuse(std::string(name) + " cannot be read as a dense array of numbers: " + nb::str(error.value()).c_str());
 }
 
 std::string device_name(std::int32_t device) {

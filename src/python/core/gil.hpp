@@ -5,18 +5,19 @@
 #include <chrono>
 #include <thread>
 
-// A daemon thread must not be inside the library when the process destroys Kokkos's statics, nor wait for the GIL in
-// C++ when Python ends such threads. So an exit waits for the calls in flight, and later ones keep the GIL.
+// No thread may be inside the library when the process forks, since the child would find Kokkos's locks taken for good.
+// Nor may a daemon thread when the process destroys Kokkos's statics, or wait for the GIL in C++ when Python ends such
+// threads. So a fork and an exit wait for the calls in flight, and meanwhile new ones keep the GIL.
 namespace vicinal::python {
 
 /// The GIL guards these.
 inline int calls_in_flight = 0;
-inline bool is_exiting = false;
+inline int holds = 0;
 
 /// `work` must not throw.
 template <class Work>
 auto without_gil(const Work& work) {
-  if (is_exiting) return work();
+  if (holds > 0) return work();
   ++calls_in_flight;
   const auto result = [&] {
     const nanobind::gil_scoped_release released;
@@ -26,12 +27,15 @@ auto without_gil(const Work& work) {
   return result;
 }
 
-inline void prepare_for_exit() {
-  is_exiting = true;
+inline void hold_calls() {
+  ++holds;
   while (calls_in_flight > 0) {
     const nanobind::gil_scoped_release released;
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 }
+
+/// A child has none of the other threads that may have been about to fork.
+inline void resume_calls(bool in_child) { holds = in_child || holds == 0 ? 0 : holds - 1; }
 
 }  // namespace vicinal::python

@@ -90,8 +90,9 @@ NB_MODULE(_core, module) {
   bind_plans(module);
   module.def("version", vicinal_version);
   module.def("gpu_count", vicinal_gpu_count);
-  module.def("prepare_for_exit", prepare_for_exit);
-  module.def("forget_other_threads", [] { calls_in_flight = 0; });
+  module.def("available_memory", vicinal_available_memory);
+  module.def("hold_calls", hold_calls);
+  module.def("resume_calls", resume_calls);
   module.def("reserve_queues", &Lease::reserve);
   module.def("set_threads", &Lease::set_threads);
 }

@@ -1,5 +1,6 @@
 #include "plan.hpp"
 
+#include <algorithm>
 #include <list>
 #include <map>
 #include <vector>
@@ -49,10 +50,14 @@ void Lease::reserve(std::int32_t device, int queues) {
   for (int k = 0; k < queues; ++k) leases.emplace_back(device, 0);
 }
 
-void Lease::set_threads(int threads) {
-  if (threads < 1 || threads > 512)
-    refuse("threads is " + std::to_string(threads) + ", but must lie between 1 and 512");
-  wanted_threads = threads;
+void Lease::set_threads(std::int64_t threads) {
+  if (threads != 1) {  // The library knows the limits.
+    Lease lease(VICINAL_HOST, 0);
+    check(vicinal_queue_set_threads(
+        lease.queue, static_cast<std::int32_t>(std::clamp<std::int64_t>(threads, INT32_MIN, INT32_MAX))));
+    lease.threads_ = static_cast<int>(threads);
+  }
+  wanted_threads = static_cast<int>(threads);
 }
 
 std::size_t Plan::bytes(std::int32_t kind, nb::handle capacity, std::int32_t on) {

@@ -21,7 +21,7 @@ class Lease {
   static void reserve(std::int32_t device, int queues);
 
   /// The host's queues get so many from now on.
-  static void set_threads(int threads);
+  static void set_threads(std::int64_t threads);
 
   vicinal_queue* queue = nullptr;
 

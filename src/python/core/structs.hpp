@@ -41,7 +41,7 @@ struct Fields;
 
 VICINAL_FIELDS(vicinal_capacity, VICINAL_INT(points), VICINAL_INT(queries), VICINAL_INT(systems),
                VICINAL_INT(dimensions), VICINAL_INT(width), VICINAL_INT(entries), VICINAL_INT(groups),
-               VICINAL_INT(grouped_by));
+               VICINAL_INT(grouped_by), VICINAL_INT(types));
 VICINAL_FIELDS(vicinal_points, VICINAL_IN(positions), VICINAL_IN(count), VICINAL_IN(owned), VICINAL_IN(offsets),
                VICINAL_IN(batch), VICINAL_IN(images), VICINAL_IN(ids), VICINAL_IN(types), VICINAL_IN(radii));
 VICINAL_FIELDS(vicinal_cell, Field{"vectors", offsetof(Self, vectors), Field::matrix},
@@ -53,11 +53,12 @@ VICINAL_FIELDS(vicinal_list, Field{"j", offsetof(Self, neighbors), Field::output
 VICINAL_FIELDS(vicinal_filter, VICINAL_REAL(lower_cutoff), VICINAL_IN(type_cutoffs), VICINAL_INT(radius_rule),
                VICINAL_IN(exclusions), VICINAL_IN(exclusion_offsets));
 VICINAL_FIELDS(vicinal_radius_options, VICINAL_REAL(cutoff), VICINAL_INT(half), VICINAL_INT(include_self),
-               VICINAL_INT(sorted), VICINAL_INT(max_neighbors), VICINAL_INT(keep_lowest_index), VICINAL_INT(cosine));
+               VICINAL_INT(sorted), VICINAL_INT(max_neighbors), VICINAL_INT(keep_lowest_index), VICINAL_INT(cosine),
+               VICINAL_INT(max_pairs));
 VICINAL_FIELDS(vicinal_knn_options, VICINAL_INT(k), VICINAL_INT(include_self), VICINAL_INT(cosine),
                VICINAL_REAL(max_distance));
 VICINAL_FIELDS(vicinal_verlet_options, VICINAL_REAL(cutoff), VICINAL_REAL(skin), VICINAL_INT(half),
-               VICINAL_INT(include_self), VICINAL_INT(rebuild));
+               VICINAL_INT(include_self), VICINAL_INT(rebuild), VICINAL_INT(max_pairs));
 VICINAL_FIELDS(vicinal_sampling, VICINAL_INT(count), VICINAL_INT(start), VICINAL_REAL(ratio),
                VICINAL_INT(plain_product), VICINAL_IN(counts), VICINAL_IN(starts), VICINAL_IN(seed),
                VICINAL_OUT(indices), VICINAL_OUT(distances), VICINAL_OUT(offsets));
@@ -76,8 +77,9 @@ VICINAL_FIELDS(vicinal_harmonics_arrays, VICINAL_INT(l_max), VICINAL_INT(solid),
                VICINAL_OUT(vectors_gradient), VICINAL_OUT(weights_gradient));
 // A backward reads `out` and `arg`, under names of their own.
 VICINAL_FIELDS(vicinal_scatter_arrays, VICINAL_IN(source), VICINAL_OUT(out), VICINAL_OUT(arg), VICINAL_INT(combine),
-               VICINAL_INT(has_fill), VICINAL_REAL(fill), VICINAL_INT(population), VICINAL_IN(out_gradient),
-               VICINAL_OUT(source_gradient), Field{"new_out", offsetof(Self, out), Field::new_output},
+               VICINAL_INT(has_fill), VICINAL_REAL(fill), VICINAL_INT(integer_fill), VICINAL_INT(population),
+               VICINAL_IN(out_gradient), VICINAL_OUT(source_gradient),
+               Field{"new_out", offsetof(Self, out), Field::new_output},
                Field{"new_arg", offsetof(Self, arg), Field::new_output},
                Field{"saved_out", offsetof(Self, out), Field::input},
                Field{"saved_arg", offsetof(Self, arg), Field::input});
@@ -93,7 +95,7 @@ inline void fill_field(char* base, const Field& field, nb::handle value, std::in
     case Field::input: return store(borrow(value, field.name, Access::read, device));
     case Field::output: return store(borrow(value, field.name, Access::write, device));
     case Field::new_output: return store(borrow(value, field.name, Access::write_new, device));
-    case Field::integer: return convert(std::int64_t{}, "an integer");
+    case Field::integer: return convert(std::int64_t{}, "an integer of at most 64 bits");
     case Field::real: return convert(double{}, "a number");
     case Field::matrix: return convert(std::array<std::array<double, 3>, 3>{}, "3 rows of 3 numbers");
     case Field::flags: return convert(std::array<std::int64_t, 3>{}, "3 flags");

@@ -1,18 +1,25 @@
 """Voxels, matching and walks."""
 
-from numbers import Real
 from typing import Any
 
-from ._errors import InvalidArgument, at_least, outputs_of
+import numpy as np
+
+from ._arguments import at_least, flag, outputs_of, real
+from ._errors import InvalidArgument
 from ._geometry import Geometry
-from ._places import Array, Place, place_of
+from ._places import Array, Place, is_foreign, place_of
 from ._plans import Kind, finish, new_plan
 
 
-def _by_axis(place: Place, value: Any) -> Array:
-    if isinstance(value, Real):
-        return place.full(float(value), "float64")
-    return place.array([float(number) for number in value]) if isinstance(value, (list, tuple)) else value
+def _by_axis(place: Place, name: str, value: Any) -> Array:
+    if value is None or isinstance(value, (list, tuple, np.ndarray)) or is_foreign(value):
+        return place.reals(name, value)
+    return place.full(real(name, value), "float64")
+
+
+def _check_out(out: Array, shape: tuple[int, ...], reason: str) -> None:
+    if out is not None and tuple(getattr(out, "shape", shape)) != shape:
+        raise InvalidArgument(f"out has the shape {tuple(out.shape)}, but by {reason} it must have the shape {shape}")
 
 
 def grid_cluster(
@@ -22,9 +29,13 @@ def grid_cluster(
     geometry = Geometry(points)
     place = geometry.place
     out = place.empty((geometry.size,), "int64") if out is None else out
-    grid = {"voxel_sizes": _by_axis(place, size), "start": _by_axis(place, start), "end": _by_axis(place, end)}
+    grid = {
+        "voxel_sizes": _by_axis(place, "size", size),
+        "start": _by_axis(place, "start", start),
+        "end": _by_axis(place, "end", end),
+    }
     plan = new_plan(place, Kind.GRID, {"points": geometry.size, "systems": geometry.systems})
-    plan.grid_cluster(place.stream, geometry.points, grid | {"compact": int(compact), "ids": out})
+    plan.grid_cluster(place.stream, geometry.points, grid | {"compact": flag("compact", compact), "ids": out})
     finish(place, plan)
     return out
 
@@ -33,11 +44,12 @@ def greedy_matching(
     i: Array, j: Array, num_nodes: int, *, weights: Array = None, seed: Any = 0, out: Array = None
 ) -> Array:
     """Pairs nodes along the edges (i, j), heaviest first. Each node gets the lower index of its pair, or its own."""
-    place = place_of(i)
-    out = place.empty((at_least(0, "num_nodes", num_nodes),), "int64") if out is None else out
-    edges = {"i": place.array(i), "j": place.array(j), "weights": place.array(weights)}
-    plan = new_plan(place, Kind.MATCHING, {"points": num_nodes, "entries": len(j)})
-    plan.match_greedily(place.stream, edges | {"seed": place.integer(seed), "labels": out})
+    place, num_nodes = place_of("i", i), at_least(0, "num_nodes", num_nodes)
+    out = place.empty((num_nodes,), "int64") if out is None else out
+    _check_out(out, (num_nodes,), "num_nodes")
+    edges = {"i": place.required("i", i), "j": place.required("j", j), "weights": place.reals("weights", weights)}
+    plan = new_plan(place, Kind.MATCHING, {"points": num_nodes, "entries": len(edges["j"])})
+    plan.match_greedily(place.stream, edges | {"seed": place.integer("seed", seed), "labels": out})
     finish(place, plan)
     return out
 
@@ -55,16 +67,19 @@ def random_walks(
     out: tuple[Array, Array] | None = None,
 ) -> tuple[Array, Array]:
     """The nodes (walks, length + 1) and the edges (walks, length) of node2vec walks. `i` must be sorted."""
+    p, q = real("p", p), real("q", q)
     if not (p > 0 and q > 0):
         raise InvalidArgument(f"p is {p} and q is {q}, but both must be positive")
-    place, walks, steps = place_of(i), len(starts), at_least(0, "length", length)
-    if out is None:
-        out = place.empty((walks, steps + 1), "int64"), place.empty((walks, steps), "int64")
-    nodes, edges = outputs_of(out, 2)
-    graph = {"i": place.array(i), "j": place.array(j), "points": num_nodes, "starts": place.array(starts)}
+    place, num_nodes = place_of("i", i), at_least(0, "num_nodes", num_nodes)
+    starts, steps = place.required("starts", starts), at_least(0, "length", length)
+    shapes = (len(starts), steps + 1), (len(starts), steps)
+    nodes, edges = (place.empty(shape, "int64") for shape in shapes) if out is None else outputs_of(out, 2)
+    for array, shape in zip((nodes, edges), shapes, strict=True):
+        _check_out(array, shape, "the starts and the length")
+    graph = {"i": place.required("i", i), "j": place.required("j", j), "points": num_nodes, "starts": starts}
     plan = new_plan(place, Kind.WALK, {"points": num_nodes})
     plan.walk_randomly(
-        place.stream, graph | {"p": p, "q": q, "seed": place.integer(seed), "nodes": nodes, "edges": edges}
+        place.stream, graph | {"p": p, "q": q, "seed": place.integer("seed", seed), "nodes": nodes, "edges": edges}
     )
     finish(place, plan)
     return nodes, edges

@@ -1,6 +1,4 @@
 import re
-from collections.abc import Sequence
-from typing import Any
 
 
 class Error(RuntimeError):
@@ -29,6 +27,7 @@ class DeviceFault(Error):
 
 _PYTHON_TERMS = {
     "list.neighbors": "out.j",
+    "list.total": "out.size",
     "counts and total are both missing; pass either": "out has neither j nor counts nor size; give it one",
     "list.": "out.",
     "a View": "an array",
@@ -45,25 +44,3 @@ def in_python_terms(message: str) -> str:
     for theirs, ours in _PYTHON_TERMS.items():
         message = re.sub(rf"\b{re.escape(theirs)}\b", ours, message)
     return message
-
-
-def choice(name: str, value: str, choices: Sequence[str]) -> int:
-    """The place of `value` among the choices."""
-    if value not in choices:
-        raise InvalidArgument(f"{name} is {value!r}, but must be one of {', '.join(map(repr, choices))}")
-    return choices.index(value)
-
-
-def outputs_of(out: Any, count: int) -> tuple[Any, ...]:
-    """For a call with several results. None leaves them all to be made."""
-    if out is None:
-        return (None,) * count
-    if not isinstance(out, (tuple, list)) or len(out) != count:
-        raise InvalidArgument(f"this call has {count} results, so out must be a tuple of {count}")
-    return tuple(out)
-
-
-def at_least(lowest: int, name: str, value: int) -> int:
-    if value < lowest:
-        raise InvalidArgument(f"{name} is {value}, but must be at least {lowest}")
-    return value

@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ._errors import InvalidArgument, at_least
+from ._arguments import at_least, integer
+from ._cells import cell_fields, check_one_reading
+from ._errors import InvalidArgument
 from ._places import Array, Place, place_of, reals
 
 
@@ -31,10 +33,15 @@ class Points:
     radii: Array = None
 
 
-def _positions_of(points: Any) -> tuple[Array, Any]:
+def _positions_of(name: str, points: Any) -> tuple[Array, Any]:
     """With the ASE Atoms that they belong to, if any."""
     bare = points.positions if isinstance(points, Points) else points
-    return (reals(bare.positions), bare) if hasattr(bare, "get_pbc") else (reals(bare), None)
+    atoms = bare if hasattr(bare, "get_pbc") else None
+    positions = reals(name, bare if atoms is None else atoms.positions)
+    if positions is None or positions.ndim not in (1, 2):
+        shown = "is None" if positions is None else f"has the shape {tuple(positions.shape)}"
+        raise InvalidArgument(f"{name} {shown}, but must be an array of the shape (n, d)")
+    return positions, atoms
 
 
 def _fields_of(place: Place, points: Any, positions: Array) -> dict[str, Array]:
@@ -42,110 +49,95 @@ def _fields_of(place: Place, points: Any, positions: Array) -> dict[str, Array]:
     if isinstance(points, Points):
         for name, value in vars(points).items():
             if value is not None and name not in ("positions", "batch_size"):
-                fields[name] = place.integer(value)
+                read = (
+                    place.integer if name in ("count", "owned") else place.reals if name == "radii" else place.required
+                )
+                fields[name] = read(name, value)
     return fields
 
 
-def _flags_of(pbc: Any, dimensions: int) -> list[int]:
-    if pbc is None or isinstance(pbc, (int, np.bool_, np.integer)):
-        pbc = [pbc is None or pbc] * min(dimensions, 3)
-    if len(pbc) not in (dimensions, 3):
-        raise InvalidArgument(f"pbc has {len(pbc)} flags, but the points have {dimensions} dimensions")
-    return [int(bool(flag)) for flag in pbc] + [0] * (3 - len(pbc))
-
-
-def _matrices_of(place: Place, cell: Array, dimensions: int) -> Array:
-    """For a framework's array, which the host does not read."""
-    if cell.ndim < 2:
-        if tuple(cell.shape) not in ((), (dimensions,), (3,)):
-            raise InvalidArgument(f"cell has {len(cell)} sides, but the points have {dimensions} dimensions")
-        matrix = place.empty((dimensions, dimensions), "float64")
-        matrix[...] = 0
-        for axis in range(dimensions):
-            matrix[axis, axis] = cell[axis] if cell.ndim else cell
-        return matrix
-    if "int" not in str(cell.dtype):
-        return cell
-    matrices = place.empty(cell.shape, "float64")
-    matrices[...] = cell
-    return matrices
-
-
-def _cell_fields(place: Place, cell: Any, pbc: Any, dimensions: int) -> dict[str, Any]:
-    if dimensions > 3:
-        raise InvalidArgument(f"the points have {dimensions} dimensions, and above three they take no cell")
-    if isinstance(pbc, (list, tuple, np.ndarray)) and np.ndim(pbc) > 1:
-        pbc = place.array(np.asarray(pbc, bool).tolist())
-    pbc_is_array = hasattr(pbc, "ndim") and (pbc.ndim > 1 or not isinstance(pbc, (np.ndarray, np.generic)))
-    if isinstance(cell, (np.ndarray, list, tuple, int, float, np.number)) or hasattr(cell, "cellpar"):
-        cell = np.asarray(cell, np.float64)
-        if cell.ndim < 2:
-            cell = np.diag(np.full(dimensions, cell) if cell.ndim == 0 else cell)
-        if cell.ndim == 2 and not pbc_is_array:
-            if cell.shape not in ((3, 3), (dimensions, dimensions)):
-                raise InvalidArgument(f"cell has the shape {cell.shape}, but the points have {dimensions} dimensions")
-            vectors = cell if len(cell) == 3 else np.pad(cell, (0, 3 - len(cell)))
-            return {"vectors": vectors.tolist(), "periodic": _flags_of(pbc, dimensions)}
-        cell = place.array(cell.tolist()) if place.device >= 0 else cell
-    elif hasattr(cell, "ndim"):
-        cell = _matrices_of(place, cell, dimensions)
-    if pbc_is_array:
-        return {"vectors_by_system": cell, "periodic_by_system": pbc}
-    return {"vectors_by_system": cell, "periodic": _flags_of(pbc, dimensions)}
+def _cell_of_atoms(atoms: Any, queries: Any, cell: Any, pbc: Any) -> tuple[Any, Any]:
+    """Either set may be an Atoms. A cell beside them replaces their vectors, and makes a molecule periodic."""
+    if queries is not None and queries.pbc.any():
+        if atoms is not None:
+            other_vectors = cell is None and not np.array_equal(atoms.cell[queries.pbc], queries.cell[queries.pbc])
+            if other_vectors or (pbc is None and not np.array_equal(atoms.pbc, queries.pbc)):
+                raise InvalidArgument("the points and the queries bring different cells; pass the cell and pbc to use")
+        atoms = queries if atoms is None else atoms
+    if atoms is None:
+        return cell, pbc
+    if pbc is None and (cell is None or atoms.pbc.any()):
+        pbc = atoms.pbc
+    return atoms.cell.array if cell is None else cell, pbc
 
 
 class Geometry:
     """The inputs of one call."""
 
     def __init__(self, points: Any, queries: Any = None, cell: Any = None, pbc: Any = None) -> None:
-        positions, atoms = _positions_of(points)
-        self.place = place = place_of(positions)
+        positions, atoms = _positions_of("positions", points)
+        self.place = place = place_of("positions", positions)
         shape = positions.shape
-        if len(shape) not in (1, 2):
-            raise InvalidArgument(f"positions has the shape {tuple(shape)}, but must have the shape (n, d)")
         self.dtype = positions.dtype
         self.rows = self.size = shape[0]
         self.dimensions = shape[1] if len(shape) == 2 else 1
         self.points = _fields_of(place, points, positions)
 
-        self.queries = None
+        self.queries = query_atoms = None
         if queries is not None:
-            self.queries = _fields_of(place, queries, _positions_of(queries)[0])
-            self.rows = len(self.queries["positions"])
+            query_positions, query_atoms = _positions_of("queries", queries)
+            self.queries, self.rows = _fields_of(place, queries, query_positions), len(query_positions)
 
-        if atoms is not None:
-            cell, pbc = atoms.cell.array if cell is None else cell, atoms.pbc if pbc is None else pbc
-        elif cell is None and pbc is not None and any(_flags_of(pbc, self.dimensions)):
-            raise InvalidArgument("pbc is given, but there is no cell")
-        self.cell = None if cell is None else _cell_fields(place, cell, pbc, self.dimensions)
-        self.systems = max(self._count_systems(points, queries), 1)
+        if atoms is not None or query_atoms is not None:
+            cell, pbc = _cell_of_atoms(atoms, query_atoms, cell, pbc)
+        self.cell = cell_fields(place, cell, pbc, self.dimensions)
+        cells = 1 if cell is None or (self.cell and "vectors" in self.cell) or np.ndim(cell) != 3 else len(cell)
+        self.systems = max(self._count_systems(cells, points, queries), 1)
+        if self.cell is not None:
+            check_one_reading(place, cell, self.systems, self.dimensions)
 
     def capacity(self) -> dict[str, int]:
         return {"points": self.size, "queries": self.rows if self.queries else 0}
 
-    def refuse_gradients(self) -> None:
+    def _reals(self) -> tuple[Array, ...]:
         cell = self.cell and self.cell.get("vectors_by_system")
-        self.place.refuse_gradients(self.points["positions"], self.queries and self.queries["positions"], cell)
+        return self.points["positions"], self.queries and self.queries["positions"], cell
 
-    def _count_systems(self, *given: Any) -> int:
-        sets = [fields for fields in (self.points, self.queries) if fields and len(fields) > 1]
-        cells: Array = self.cell.get("vectors_by_system") if self.cell else None
-        has_cells = getattr(cells, "ndim", 0) == 3 and len(cells) > 1
-        if not sets:
-            if has_cells:
-                raise InvalidArgument(f"there are {len(cells)} cells, but one system; pass Points with a batch")
-            return 1
-        for points in given:
-            if isinstance(points, Points) and points.batch_size is not None:
-                return at_least(1, "batch_size", points.batch_size)
-        for fields in sets:
+    def needs_gradients(self) -> bool:
+        return self.place.needs_gradients(*self._reals())
+
+    def refuse_gradients(self) -> None:
+        self.place.refuse_gradients(*self._reals())
+
+    def _count_systems(self, cells: int, points: Any, queries: Any) -> int:
+        """Whatever states their number has to agree. Only if nothing does is it read from a batch vector."""
+        stated = {"cell": cells} if cells > 1 else {}
+        batches = []
+        for name, given, fields in ("points", points, self.points), ("queries", queries, self.queries):
+            if not isinstance(given, Points) or fields is None:
+                continue
+            if given.batch_size is not None:
+                stated[f"the batch_size of the {name}"] = at_least(1, "batch_size", given.batch_size)
             if "offsets" in fields:
-                return len(fields["offsets"]) - 1
-        return len(cells) if has_cells else max(self._systems_in_batch(fields) for fields in sets)
+                stated[f"the offsets of the {name}"] = len(fields["offsets"]) - 1
+            if "offsets" in fields or "batch" in fields:
+                batches.append(fields)
+        if not stated:
+            return max([self._systems_in_batch(fields) for fields in batches], default=1)
+        systems = max(stated.values())
+        if min(stated.values()) != systems:
+            sizes = ", ".join(f"{size} by {source}" for source, size in stated.items())
+            raise InvalidArgument(f"the numbers of systems differ: {sizes}")
+        if systems > 1 and not batches:
+            raise InvalidArgument(
+                f"{next(iter(stated))} is for {systems} systems, but there is one; pass Points with a batch"
+            )
+        return systems
 
     def _systems_in_batch(self, fields: dict[str, Array]) -> int:
-        if "batch" not in fields:
-            return 1
         self.place.need_eager("the number of systems is in the batch vector on the device; pass batch_size")
-        live = min(int(fields["count"].item()), len(fields["batch"])) if "count" in fields else len(fields["batch"])
-        return int(fields["batch"][live - 1]) + 1 if live > 0 else 1
+        batch, count = fields["batch"], fields.get("count")
+        if batch.ndim != 1 or "int" not in str(batch.dtype):
+            raise InvalidArgument(f"batch is {batch.dtype} of shape {tuple(batch.shape)}, but must be integers (n,)")
+        live = len(batch) if count is None else min(integer("count", count), len(batch))
+        return integer("batch", batch[live - 1]) + 1 if live > 0 else 1

@@ -2,7 +2,8 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, TypeAlias
 
 from . import _core
-from ._errors import InvalidArgument, choice, outputs_of
+from ._arguments import choice, flag, integer, outputs_of
+from ._errors import InvalidArgument
 from ._places import Array, Place, place_of, reals
 from ._plans import Kind, run_on_spare_plan
 
@@ -10,6 +11,21 @@ Normalization: TypeAlias = Literal["integral", "component", "norm"]
 PolarAxis: TypeAlias = Literal["z", "y"]
 _NORMALIZATIONS, _POLAR_AXES = ("integral", "component", "norm"), ("z", "y")
 _HIGHEST_DEGREE = 200
+
+
+def check_options(l_max: int, normalization: str, polar_axis: str) -> None:
+    if not 0 <= l_max <= _HIGHEST_DEGREE:
+        raise InvalidArgument(f"l_max is {l_max}, but must lie between 0 and {_HIGHEST_DEGREE}")
+    choice("normalization", normalization, _NORMALIZATIONS)
+    choice("polar_axis", polar_axis, _POLAR_AXES)
+
+
+def _place_of_vectors(vectors: Array) -> tuple[Place, Array]:
+    vectors = reals("vectors", vectors)
+    place = place_of("vectors", vectors)
+    if vectors.ndim not in (2, 3):
+        raise InvalidArgument(f"vectors has the shape {tuple(vectors.shape)}, but must be (n, 3) or (rows, width, 3)")
+    return place, vectors
 
 
 @dataclass(frozen=True)
@@ -27,10 +43,9 @@ class Harmonics:
     polar_axis: PolarAxis = "z"
 
     def __post_init__(self) -> None:
-        if not 0 <= self.l_max <= _HIGHEST_DEGREE:
-            raise InvalidArgument(f"l_max is {self.l_max}, but must lie between 0 and {_HIGHEST_DEGREE}")
-        choice("normalization", self.normalization, _NORMALIZATIONS)
-        choice("polar_axis", self.polar_axis, _POLAR_AXES)
+        object.__setattr__(self, "l_max", integer("l_max", self.l_max))
+        object.__setattr__(self, "solid", flag("solid", self.solid))
+        check_options(self.l_max, self.normalization, self.polar_axis)
 
     @property
     def size(self) -> int:
@@ -55,14 +70,14 @@ class Harmonics:
 
     def backward(self, vectors: Array, values_gradient: Array, *, lengths: Array = None, out: Array = None) -> Array:
         """From the gradient of a number by the values to that by the vectors, without storing the Jacobian."""
-        place = place_of(vectors := reals(vectors))
+        place, vectors = _place_of_vectors(vectors)
         out = place.empty(vectors.shape, vectors.dtype) if out is None else out
         self._run(
             place,
             _core.Plan.harmonics_backward,
             vectors=vectors,
             lengths=lengths,
-            values_gradient=values_gradient,
+            values_gradient=place.reals("values_gradient", values_gradient),
             vectors_gradient=out,
         )
         return out
@@ -71,8 +86,11 @@ class Harmonics:
         self, vectors: Array, weights: Array = None, *, offsets: Array = None, lengths: Array = None, out: Array = None
     ) -> Array:
         """Each row's sum of weight times harmonics. Weights (n,) give (rows, M), and (n, c) give (rows, c, M)."""
-        place = place_of(vectors := reals(vectors))
-        weights, offsets = reals(weights), place.array(offsets)
+        place, vectors = _place_of_vectors(vectors)
+        weights, offsets = (
+            place.reals("weights", weights),
+            None if offsets is None else place.required("offsets", offsets),
+        )
         if out is None:
             channels = () if weights is None else weights.shape[vectors.ndim - 1 :]
             rows = len(vectors) if offsets is None else max(len(offsets) - 1, 0)
@@ -99,27 +117,32 @@ class Harmonics:
         out: tuple[Array, Array] | None = None,
     ) -> tuple[Array, Array]:
         """From the gradient of a number by the sums to those by the vectors and the weights, if there are any."""
-        place = place_of(vectors := reals(vectors))
-        weights = reals(weights)
+        place, vectors = _place_of_vectors(vectors)
+        weights = place.reals("weights", weights)
         if out is None:
             out = (
                 place.empty(vectors.shape, vectors.dtype),
                 None if weights is None else place.empty(weights.shape, weights.dtype),
             )
         by_vectors, by_weights = outputs_of(out, 2)
-        inputs = {"vectors": vectors, "weights": weights, "offsets": place.array(offsets), "lengths": lengths}
+        inputs = {
+            "vectors": vectors,
+            "weights": weights,
+            "offsets": place.array("offsets", offsets),
+            "lengths": lengths,
+        }
         self._run(
             place,
             _core.Plan.harmonics_sum_backward,
             **inputs,
-            sums_gradient=sums_gradient,
+            sums_gradient=place.reals("sums_gradient", sums_gradient),
             vectors_gradient=by_vectors,
             weights_gradient=by_weights,
         )
         return by_vectors, by_weights
 
     def _evaluate(self, vectors: Array, lengths: Array, out: tuple[Array, ...]) -> tuple[Array, ...]:
-        place = place_of(vectors := reals(vectors))
+        place, vectors = _place_of_vectors(vectors)
         results = [
             place.empty((*vectors.shape[:-1], *(3,) * order, self.size), vectors.dtype) if given is None else given
             for order, given in enumerate(out)
@@ -129,8 +152,9 @@ class Harmonics:
         return tuple(results)
 
     def _run(self, place: Place, method: Any, **arrays: Any) -> None:
-        place.refuse_gradients(arrays["vectors"], arrays.get("weights"))
-        arrays["l_max"], arrays["solid"] = self.l_max, int(self.solid)
+        place.refuse_gradients(*arrays.values())
+        arrays["lengths"] = place.array("lengths", arrays["lengths"])
+        arrays["l_max"], arrays["solid"] = self.l_max, self.solid
         arrays["normalization"] = _NORMALIZATIONS.index(self.normalization)
         arrays["y_is_polar"] = _POLAR_AXES.index(self.polar_axis)
         run_on_spare_plan(place, Kind.HARMONICS, method, (arrays,))

@@ -2,7 +2,8 @@ import math
 from collections.abc import Collection
 from typing import Any
 
-from ._errors import InvalidArgument, at_least
+from ._arguments import at_least, flag, real
+from ._errors import InvalidArgument
 from ._geometry import Geometry
 from ._lists import DISTANCES, Metric, NeighborList, Quantity, fields_of, is_cosine, new_list
 from ._plans import Kind, Planned, finish
@@ -34,16 +35,18 @@ class KnnSearch(Planned):
         geometry = Geometry(points, queries, cell, pbc)
         if out is None:
             out = new_list(geometry, (geometry.rows, at_least(1, "k", self.k)), quantities)
-        return self._search(geometry, out)
+        return self._search(geometry, out, quantities)
 
-    def _search(self, geometry: Geometry, out: NeighborList) -> NeighborList:
-        if not self.max_distance > 0:
+    def _search(self, geometry: Geometry, out: NeighborList, quantities: Collection[Quantity]) -> NeighborList:
+        if not (reach := real("max_distance", self.max_distance)) > 0:
             raise InvalidArgument(f"max_distance is {self.max_distance}, but must be positive")
-        place, fields = geometry.place, fields_of(geometry, out)
+        if "radii" in geometry.points or "radii" in (geometry.queries or ()):
+            raise InvalidArgument("the points have radii, but only a radius search applies those; leave them out")
+        place, fields = geometry.place, fields_of(geometry, out, quantities)
         options = {
-            "k": self.k,
-            "include_self": int(self.include_self),
-            "max_distance": self.max_distance,
+            "k": at_least(1, "k", self.k),
+            "include_self": flag("include_self", self.include_self),
+            "max_distance": reach,
             "cosine": is_cosine(self.metric),
         }
         with self._lock:
@@ -87,4 +90,5 @@ def nearest_neighbors(
     """As knn_neighbors for k = 1, without that axis."""
     geometry = Geometry(points, queries, cell, pbc)
     search = KnnSearch(1, max_distance=max_distance, metric=metric)
-    return search._search(geometry, new_list(geometry, (geometry.rows,), quantities) if out is None else out)
+    out = new_list(geometry, (geometry.rows,), quantities) if out is None else out
+    return search._search(geometry, out, quantities)

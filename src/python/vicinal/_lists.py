@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from . import _core
-from ._errors import InvalidArgument, at_least, choice
+from ._arguments import at_least, choice, instance, real, wrong_type
+from ._errors import InvalidArgument
 from ._geometry import Geometry
 from ._places import Array, Place
 from ._plans import finish
@@ -53,11 +54,20 @@ class PairFilter:
     exclusion_offsets: Array = None
 
 
-def filter_fields(place: Place, given: PairFilter | None) -> dict[str, Any] | None:
+def filter_fields(geometry: Geometry, given: PairFilter | None) -> dict[str, Any] | None:
     if given is None:
         return None
-    fields = {name: place.array(value) for name, value in vars(given).items()}
-    return fields | {"radius_rule": choice("radius_rule", given.radius_rule, ("sum", "larger", "row"))}
+    place, given = geometry.place, instance("filter", given, PairFilter)
+    rule = choice("radius_rule", given.radius_rule, ("sum", "larger", "row"))
+    if rule != 0 and "radii" not in geometry.points and "radii" not in (geometry.queries or ()):
+        raise InvalidArgument(f"radius_rule is {given.radius_rule!r}, but there are no radii; pass Points with radii")
+    return {
+        "lower_cutoff": real("lower_cutoff", given.lower_cutoff),
+        "type_cutoffs": place.reals("type_cutoffs", given.type_cutoffs),
+        "radius_rule": rule,
+        "exclusions": place.array("exclusions", given.exclusions),
+        "exclusion_offsets": place.array("exclusion_offsets", given.exclusion_offsets),
+    }
 
 
 def is_cosine(metric: Metric) -> int:
@@ -65,8 +75,8 @@ def is_cosine(metric: Metric) -> int:
 
 
 def check_quantities(quantities: Collection[Quantity]) -> None:
-    if isinstance(quantities, str):
-        raise InvalidArgument(f"quantities is the text {quantities!r}, but must be a list of names")
+    if isinstance(quantities, str) or not isinstance(quantities, Collection):
+        raise wrong_type("quantities", quantities, "a list of names")
     for name in quantities:
         choice("a quantity", name, ALL_QUANTITIES)
 
@@ -85,16 +95,36 @@ def _add_quantities(geometry: Geometry, made: NeighborList, quantities: Collecti
     return made
 
 
-def fields_of(geometry: Geometry, out: NeighborList) -> dict[str, Array]:
-    if not isinstance(out, NeighborList):
-        raise InvalidArgument(f"out is a {type(out).__name__}, but must be a NeighborList")
+def fields_of(geometry: Geometry, out: NeighborList, quantities: Collection[Quantity] = ()) -> dict[str, Array]:
+    """The arrays of `out` choose the quantities, so any that the caller has named must be among them."""
+    instance("out", out, NeighborList)
+    if quantities is not ALL_QUANTITIES and quantities is not DISTANCES:
+        check_quantities(quantities)
+        for name in quantities:
+            if getattr(out, name) is None:
+                raise InvalidArgument(f"quantities has {name!r}, but out has no array for them")
     if out.vectors is not None or out.distances is not None:
         geometry.refuse_gradients()
     return vars(out)
 
 
+def _bytes_per_pair(geometry: Geometry, quantities: Collection[Quantity]) -> int:
+    reals = ("vectors" in quantities) * geometry.dimensions + ("distances" in quantities)
+    return int(16 + reals * geometry.dtype.itemsize + ("shifts" in quantities) * geometry.dimensions * 4)
+
+
+def most_pairs(geometry: Geometry, out: NeighborList | None, quantities: Collection[Quantity]) -> int:
+    """Where a search may give up, since no more would fit into memory. 0 if it must not, or would gain nothing."""
+    if geometry.place.capturing or (out is not None and out.j is None):
+        return 0
+    most = geometry.place.memory() // (4 if out is not None else _bytes_per_pair(geometry, quantities)) + 1
+    return most if geometry.cell is not None or geometry.rows * geometry.size > most else 0
+
+
 def _new_edges(geometry: Geometry, size: int, quantities: Collection[Quantity]) -> NeighborList:
     """Their i and j are the rows of one array, which is what torch_cluster returns."""
+    if size >> 20:
+        geometry.place.need_memory(size * _bytes_per_pair(geometry, quantities), f"{size:,} pairs")
     ij = geometry.place.empty((2, size), "int64")
     made = NeighborList(ij[0], ij[1], geometry.place.empty((geometry.rows + 1,), "int64"))
     return _add_quantities(geometry, made, quantities)
@@ -118,13 +148,17 @@ def store_pairs(
         plan.store_counted(place.stream, fields_of(geometry, out))
     else:
         if out is None:
-            out = _new_edges(geometry, at_least(0, "capacity", capacity or 0), quantities)
-        run(fields_of(geometry, out))
+            out = _new_edges(geometry, at_least(0, "capacity", capacity), quantities)
+        run(fields_of(geometry, out, quantities))
     finish(place, plan)
     return out
 
 
-def need_size(place: Place, out: NeighborList | None, capacity: int | None) -> None:
+def check_request(place: Place, out: Any, capacity: int | None, quantities: Collection[Quantity]) -> None:
+    if quantities is not ALL_QUANTITIES:
+        check_quantities(quantities)
+    if out is not None:
+        instance("out", out, NeighborList)
     if out is None and capacity is None:
         place.need_eager("the number of pairs is known only on the device; pass out or capacity")
     if out is not None and capacity is not None:

@@ -1,18 +1,59 @@
 """Where a call runs: the framework of its first array, with that array's device and the current stream."""
 
+import math
 import sys
+import time
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from . import _core
+from ._arguments import integer, signed_seed, wrong_type
 from ._errors import CaptureError, InvalidArgument
 
 Array: TypeAlias = Any
 """An array of NumPy, PyTorch or CuPy."""
 
 HOST = -1
+_ARRAY = "an array of NumPy, PyTorch or CuPy"
+
+
+def is_foreign(values: Any) -> bool:
+    """Whether it is an array of PyTorch or CuPy."""
+    return hasattr(values, "data_ptr") or ("cupy" in sys.modules and isinstance(values, sys.modules["cupy"].ndarray))
+
+
+def refuse_masked(name: str, values: Any) -> None:
+    if hasattr(values, "mask") and np.ma.is_masked(values):
+        raise InvalidArgument(f"{name} has masked entries, whose values would be used; leave them out or fill them")
+
+
+def on_host(name: str, values: Any, kinds: str = "iuf") -> Array:
+    """As np.asarray, for values of NumPy's `kinds`, none of them masked."""
+    refuse_masked(name, values)
+    try:
+        array = np.asarray(values)
+    except (ValueError, TypeError, RuntimeError) as error:
+        raise InvalidArgument(f"{name} cannot be made an array: {error}") from None
+    if array.dtype.kind not in kinds:
+        raise wrong_type(name, values, "an array of numbers")
+    return array
+
+
+def _is_buffer(values: Any) -> bool:
+    try:
+        memoryview(values).release()
+    except (TypeError, ValueError):
+        return False
+    return not isinstance(values, np.generic)
+
+
+@lru_cache(1)
+def _host_memory(_second: int) -> int:
+    """To find it takes longer than a small call, so it is kept for a second."""
+    return _core.available_memory()
 
 
 class Place:
@@ -22,7 +63,27 @@ class Place:
     stream = 0
     capturing = False
 
+    def memory(self) -> int:
+        """The most bytes that a call can get."""
+        return _host_memory(int(time.monotonic()))
+
+    def need_memory(self, size: int, what: str) -> None:
+        if size > (memory := self.memory()):
+            raise InvalidArgument(
+                f"{what} would take {size >> 20:,} MiB, but there are only {memory >> 20:,} MiB;"
+                " check the sizes, and that all lengths are in the same unit"
+            )
+
     def empty(self, shape: Sequence[int], dtype: Any) -> Array:
+        try:
+            return self._empty(shape, dtype)
+        except (MemoryError, RuntimeError, ValueError, TypeError):
+            # What might fit at another time keeps the framework's error, which callers catch to retry.
+            itemsize = np.dtype(dtype).itemsize if isinstance(dtype, str) else dtype.itemsize
+            self.need_memory(itemsize * math.prod(max(n, 1) for n in shape), f"an array of the shape {tuple(shape)}")
+            raise
+
+    def _empty(self, shape: Sequence[int], dtype: Any) -> Array:
         return np.empty(shape, dtype)
 
     def full(self, value: float, dtype: Any) -> Array:
@@ -34,19 +95,48 @@ class Place:
     def wait_for_device(self) -> None:
         """For all its streams."""
 
+    def needs_gradients(self, *arrays: Array) -> bool:
+        return False
+
     def refuse_gradients(self, *arrays: Array) -> None:
         """Raises where a result would silently lack its gradient."""
+        if self.needs_gradients(*arrays):
+            raise InvalidArgument(
+                "a tensor requires a gradient, which this call lacks; use vicinal.torch, or detach it"
+            )
 
-    def array(self, values: Any) -> Array:
-        """Turns a list or a tuple into an array, and leaves all else."""
-        if not isinstance(values, (list, tuple)):
+    def array(self, name: str, values: Any) -> Array:
+        """Turns a list, a tuple or a buffer into an array. It leaves arrays and None."""
+        if values is None or isinstance(values, np.ndarray) or is_foreign(values):
             return values
+        if _is_buffer(values):
+            return on_host(name, memoryview(values), "biuf")
+        if not isinstance(values, (list, tuple, range)):
+            raise wrong_type(name, values, _ARRAY)
         self.need_eager("a list has to be copied to the device; pass an array")
-        return self.copy_of(values if values else np.zeros(0, np.int64))
+        return self.copy_of(on_host(name, values, "biuf") if values else np.zeros(0, np.int64))
 
-    def integer(self, value: Any) -> Array:
-        """Turns an integer into an array of one, and leaves all else."""
-        return self.full(int(value), "int64") if isinstance(value, (int, np.integer)) else self.array(value)
+    def required(self, name: str, values: Any) -> Array:
+        """The same, for an array of at least one axis."""
+        array = self.array(name, values)
+        if array is None or array.ndim == 0:
+            raise wrong_type(name, values, f"{_ARRAY}, with at least one axis")
+        return array
+
+    def reals(self, name: str, values: Any) -> Array:
+        """The same, for real numbers that may be written as integers."""
+        if isinstance(values, (list, tuple)):
+            return self.array(name, reals(name, values).tolist()) if values else self.empty((0,), "float64")
+        return reals(name, self.array(name, values))
+
+    def integer(self, name: str, value: Any) -> Array:
+        """Turns an integer into an array of one, and leaves arrays and None."""
+        if value is None or isinstance(value, (list, tuple, np.ndarray)) or is_foreign(value):
+            return self.array(name, value)
+        number = signed_seed(value) if name == "seed" else integer(name, value)
+        if not -(1 << 63) <= number < 1 << 63:
+            raise InvalidArgument(f"{name} is {number}, but must fit into 64 bits")
+        return self.full(number, "int64")
 
     def need_eager(self, reason: str) -> None:
         if self.capturing:
@@ -64,7 +154,14 @@ class TorchPlace(Place):
     def _dtype(self, dtype: Any) -> Any:
         return getattr(self.torch, dtype) if isinstance(dtype, str) else dtype
 
-    def empty(self, shape: Sequence[int], dtype: Any) -> Array:
+    def memory(self) -> int:
+        return super().memory() if self.device == HOST else self._gpu_memory
+
+    @cached_property
+    def _gpu_memory(self) -> int:
+        return int(self.torch.cuda.get_device_properties(self.device).total_memory)
+
+    def _empty(self, shape: Sequence[int], dtype: Any) -> Array:
         return self.torch.empty(shape, dtype=self._dtype(dtype), device=self.torch_device)
 
     def full(self, value: float, dtype: Any) -> Array:
@@ -76,12 +173,11 @@ class TorchPlace(Place):
     def wait_for_device(self) -> None:
         self.torch.cuda.synchronize(self.device)
 
-    def refuse_gradients(self, *arrays: Array) -> None:
+    def needs_gradients(self, *arrays: Array) -> bool:
         for array in arrays:
-            if getattr(array, "requires_grad", False) and self.torch.is_grad_enabled():
-                raise InvalidArgument(
-                    "a tensor requires a gradient, which this call lacks; use vicinal.torch, or detach it"
-                )
+            if getattr(array, "requires_grad", False):
+                return bool(self.torch.is_grad_enabled())
+        return False
 
 
 class CupyPlace(Place):
@@ -93,7 +189,10 @@ class CupyPlace(Place):
         self.stream = stream.ptr
         self.capturing = self.stream != 0 and stream.is_capturing()
 
-    def empty(self, shape: Sequence[int], dtype: Any) -> Array:
+    def memory(self) -> int:
+        return _cupy_memory(self.device)
+
+    def _empty(self, shape: Sequence[int], dtype: Any) -> Array:
         with self.cupy_device:
             return self.cupy.empty(shape, dtype)
 
@@ -107,6 +206,11 @@ class CupyPlace(Place):
 
     def wait_for_device(self) -> None:
         self.cupy_device.synchronize()
+
+
+@cache
+def _cupy_memory(device: int) -> int:
+    return int(sys.modules["cupy"].cuda.runtime.getDeviceProperties(device)["totalGlobalMem"])
 
 
 _NUMPY = Place()
@@ -128,18 +232,28 @@ def place_of_tensor(tensor: Array) -> Place:
     return _torch_place(device, stream, stream != 0 and sys.modules["torch"].cuda.is_current_stream_capturing())
 
 
-def place_of(array: Any) -> Place:
+def place_of(name: str, array: Any) -> Place:
     if hasattr(array, "data_ptr"):
         return place_of_tensor(array)
-    if isinstance(array, (np.ndarray, list, tuple)):
+    if isinstance(array, (np.ndarray, list, tuple, range)):
         return _NUMPY
-    if "cupy" in sys.modules and isinstance(array, sys.modules["cupy"].ndarray):
+    if is_foreign(array):
         return CupyPlace(array)
-    raise InvalidArgument(f"a {type(array).__name__} was passed in place of an array of NumPy, PyTorch or CuPy")
+    if not _is_buffer(array):
+        raise wrong_type(name, array, _ARRAY)
+    return _NUMPY
 
 
-def reals(values: Any) -> Array:
-    """Lists and NumPy's integers become float64. All else stays as it is."""
-    if isinstance(values, (list, tuple)) or (isinstance(values, np.ndarray) and values.dtype.kind in "iu"):
-        return np.asarray(values, np.float64)
-    return values
+def reals(name: str, values: Any) -> Array:
+    """Lists and integers on the host become float64, if that holds them. All other arrays stay as they are."""
+    if isinstance(values, np.ndarray):
+        if values.dtype.kind not in "iu":
+            return values
+    elif values is None or is_foreign(values):
+        return values
+    array = on_host(name, values)
+    if array.dtype.kind == "f":
+        return array.astype(np.float64, copy=False) if isinstance(values, (list, tuple)) else array
+    if array.size and max(int(array.max()), -int(array.min())) > 1 << 53:
+        raise InvalidArgument(f"{name} has integers past 2^53, which lose digits as floats; subtract an origin first")
+    return array.astype(np.float64)

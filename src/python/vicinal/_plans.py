@@ -5,11 +5,12 @@ import os
 import threading
 import weakref
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
 from . import _core
+from ._arguments import at_least
 from ._errors import CaptureError, InvalidArgument
 from ._places import HOST, Place
 
@@ -108,15 +109,13 @@ def check() -> None:
 
 def set_num_threads(threads: int) -> None:
     """For work on the host. The default follows OMP_NUM_THREADS, and a forked child can have only 1."""
-    if threads > 1 and os.getpid() != _first_process:
-        raise InvalidArgument(f"threads is {threads}, but a forked process can have only 1; spawn it instead")
-    _core.set_threads(threads)
+    _core.set_threads(at_least(1, "threads", threads))
 
 
 def _after_fork() -> None:
     # OpenMP's threads stay with the parent, and CUDA cannot be used.
     _core.set_threads(1)
-    _core.forget_other_threads()
+    _core.resume_calls(True)
     _inherited.extend([*_gpus.values(), dict(_idle)])
     _gpus.clear()
     _idle.clear()
@@ -124,22 +123,38 @@ def _after_fork() -> None:
         planned._forget_unfinished_call()
 
 
-_first_process = os.getpid()
 _inherited: list[object] = []
 _planned: "weakref.WeakSet[Planned]" = weakref.WeakSet()
-atexit.register(_core.prepare_for_exit)
+atexit.register(_core.hold_calls)
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)
+    os.register_at_fork(
+        before=_core.hold_calls, after_in_parent=lambda: _core.resume_calls(False), after_in_child=_after_fork
+    )
+
+
+@dataclass(eq=False)
+class Scratch:
+    """A plan, what it was made for, and what the step that prepared it has to tell later ones."""
+
+    plan: _core.Plan | None = None
+    made_for: tuple[object, ...] = ()
+    capacity: dict[str, int] = field(default_factory=dict)
+    prepared: Any = None
+    thread: threading.Thread | None = None
+
+    def holds(self, capacity: dict[str, int]) -> bool:
+        return capacity == self.capacity or all(size <= self.capacity[name] for name, size in capacity.items())
 
 
 class Planned:
     """Keeps a plan between calls, and makes a larger one when it must. Threads take turns. A copy has no plan yet."""
 
     def __init__(self) -> None:
+        self._start()
+
+    def _start(self) -> None:
         self._lock = threading.RLock()
-        self._plan: _core.Plan | None = None
-        self._made_for: tuple[object, ...] = ()
-        self._capacity: dict[str, int] = {}
+        self._scratch = Scratch()  # That of the call in progress, or else the last.
         self._captured: dict[int, _core.Plan] = {}
         _planned.add(self)
 
@@ -147,28 +162,27 @@ class Planned:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        Planned.__init__(self)
+        self._start()
         vars(self).update(state)
 
     def _forget_unfinished_call(self) -> None:
-        """After a fork, a thread that was in the middle of one is gone, and has left the lock and the scratch so."""
+        """After a fork, a thread that was in the middle of one is gone, and has left the lock and its scratch so."""
         if self._lock.acquire(blocking=False):
             self._lock.release()
         else:
-            _inherited.append(dict(vars(self)))
-            Planned.__init__(self)
+            self._lock = threading.RLock()
+            if self._scratch.prepared is None:
+                _inherited.append(self._scratch.plan)
+                self._scratch.plan = None
 
     def _plan_for(self, place: Place, kind: Kind, systems: int = 1, **capacity: int) -> _core.Plan:
-        plan, made_for = self._plan, (place.device, kind, systems)
-        if plan is None or made_for != self._made_for or not self._holds(capacity):
-            self._plan = plan = None  # Frees the old scratch first.
-            self._plan = plan = new_plan(place, kind, {"systems": systems, **capacity})
+        scratch, made_for = self._scratch, (place.device, kind, systems)
+        if scratch.plan is None or made_for != scratch.made_for or not scratch.holds(capacity):
+            scratch.plan = None  # Frees the old memory first.
+            scratch.plan = new_plan(place, kind, {"systems": systems, **capacity})
             # A plan from a capture is set up only by a replay, so no later call may count on it.
-            self._made_for, self._capacity = () if place.capturing else made_for, capacity
-        return self._keep(place, plan)
-
-    def _holds(self, capacity: dict[str, int]) -> bool:
-        return capacity == self._capacity or all(size <= self._capacity[name] for name, size in capacity.items())
+            scratch.made_for, scratch.capacity = () if place.capturing else made_for, capacity
+        return self._keep(place, scratch.plan)
 
     def _keep(self, place: Place, plan: _core.Plan) -> _core.Plan:
         """A graph needs its scratch for as long as this object lives."""
@@ -176,10 +190,36 @@ class Planned:
             self._captured[id(plan)] = plan
         return plan
 
-    def _prepared(self, place: Place, first_step: str) -> _core.Plan:
-        """The plan as an earlier step left it."""
-        if self._plan is None or not (self._made_for or place.capturing):
-            raise InvalidArgument(
-                f"this plan holds nothing yet, or only what a capture gave it; call {first_step} first"
-            )
-        return self._keep(place, self._plan)
+
+class Stateful(Planned):
+    """A plan that one step prepares for later ones. Its methods need the lock.
+
+    Each thread that prepares it has scratch of its own, and so reads its own results. Any other reads the latest.
+    """
+
+    def _start(self) -> None:
+        super()._start()
+        self._own = threading.local()
+
+    def _begin_to_prepare(self) -> Scratch:
+        scratch = getattr(self._own, "scratch", None)
+        if scratch is None:
+            is_taken = self._scratch.thread is not None and self._scratch.thread.is_alive()
+            scratch = self._own.scratch = Scratch() if is_taken else self._scratch
+            scratch.thread = threading.current_thread()
+        self._scratch, scratch.prepared = scratch, None
+        return scratch
+
+    def _to_read(self) -> Scratch:
+        return getattr(self._own, "scratch", self._scratch)
+
+    def _prepared(self, first_step: str) -> Any:
+        if (prepared := self._to_read().prepared) is None:
+            raise InvalidArgument(f"this plan holds nothing yet; call {first_step} first")
+        return prepared
+
+    def _prepared_plan(self, place: Place, first_step: str) -> _core.Plan:
+        scratch = self._to_read()
+        if scratch.plan is None or not (scratch.made_for or place.capturing):
+            raise InvalidArgument(f"this plan holds only what a capture gave it; call {first_step} first")
+        return self._keep(place, scratch.plan)

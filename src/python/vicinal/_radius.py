@@ -2,7 +2,7 @@ from collections.abc import Collection
 from functools import partial
 from typing import Any, Literal
 
-from ._errors import at_least, choice
+from ._arguments import at_least, choice, flag, real
 from ._geometry import Geometry
 from ._lists import (
     ALL_QUANTITIES,
@@ -10,10 +10,10 @@ from ._lists import (
     NeighborList,
     PairFilter,
     Quantity,
-    check_quantities,
+    check_request,
     filter_fields,
     is_cosine,
-    need_size,
+    most_pairs,
     store_pairs,
 )
 from ._plans import Kind, Planned
@@ -59,27 +59,33 @@ class RadiusSearch(Planned):
         """
         geometry = Geometry(points, queries, cell, pbc)
         place, cosine = geometry.place, is_cosine(self.metric)
-        need_size(place, out, capacity)
+        check_request(place, out, capacity, quantities)
         options = {
-            "cutoff": self.cutoff,
-            "half": int(self.half),
-            "include_self": int(self.include_self),
-            "sorted": int(self.sorted),
+            "cutoff": real("cutoff", self.cutoff),
+            "half": flag("half", self.half),
+            "include_self": flag("include_self", self.include_self),
+            "sorted": flag("sorted", self.sorted),
+            "keep_lowest_index": choice("keep", self.keep, ("nearest", "lowest_index")),
             "cosine": cosine,
         }
+        kind = Kind.FEATURE_RADIUS if cosine or geometry.dimensions > 3 else Kind.RADIUS
         if self.max_neighbors is not None:
             options["max_neighbors"] = at_least(1, "max_neighbors", self.max_neighbors)
-            options["keep_lowest_index"] = choice("keep", self.keep, ("nearest", "lowest_index"))
-        kind = Kind.RADIUS
-        if cosine or geometry.dimensions > 3:
-            check_quantities(quantities)
-            kind, quantities = Kind.FEATURE_RADIUS, [name for name in quantities if name != "shifts"]
-        inputs = geometry.queries, geometry.points, geometry.cell, options, filter_fields(place, self.filter)
+        elif kind == Kind.RADIUS:
+            options["max_pairs"] = most_pairs(geometry, out, quantities)
+        names_shifts = quantities is not ALL_QUANTITIES and "shifts" in quantities
+        if kind == Kind.FEATURE_RADIUS and out is None:
+            quantities = [name for name in quantities if name != "shifts"]
+        inputs = geometry.queries, geometry.points, geometry.cell, options, filter_fields(geometry, self.filter)
         with self._lock:
             plan = self._plan_for(place, kind, geometry.systems, dimensions=geometry.dimensions, **geometry.capacity())
-            return store_pairs(
+            found = store_pairs(
                 geometry, plan, partial(plan.radius_search, place.stream, *inputs), out, capacity, quantities
             )
+        if names_shifts and found.shifts is None:  # Feature vectors are not periodic.
+            found.shifts = place.empty((len(found.j), geometry.dimensions), "int32")
+            found.shifts[...] = 0
+        return found
 
 
 def radius_neighbors(

@@ -1,11 +1,13 @@
 import math
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
-from ._errors import InvalidArgument, at_least
+import numpy as np
+
+from ._arguments import at_least, flag, instance, real
+from ._errors import InvalidArgument
 from ._geometry import Geometry
-from ._places import Array
+from ._places import Array, is_foreign
 from ._plans import Kind, Planned, finish
 
 
@@ -15,7 +17,7 @@ class Samples:
 
     indices: Array
     distances: Array = None
-    """To the nearest earlier sample."""
+    """To the nearest earlier sample. None for points that require a gradient, which these would lack."""
     offsets: Array = None
     """(systems + 1,)"""
 
@@ -47,12 +49,21 @@ class FarthestPointSampling(Planned):
             raise InvalidArgument("pass either count or ratio")
         geometry = Geometry(points, None, cell, pbc)
         place = geometry.place
-        request = {"ratio": self.ratio, "plain_product": int(self.plain_product), "seed": place.integer(self.seed)}
+        if self.start is not None and self.seed is not None:
+            raise InvalidArgument("pass either start or seed")
+        request = {
+            "ratio": None if self.ratio is None else real("ratio", self.ratio),
+            "plain_product": flag("plain_product", self.plain_product),
+            "seed": place.integer("seed", self.seed),
+        }
         for name, value in ("count", self.count), ("start", self.start):
-            request[name if isinstance(value, Integral) else name + "s"] = place.array(value)
-        samples = self._new_samples(geometry) if out is None else out
-        if not isinstance(samples, Samples):
-            raise InvalidArgument(f"out is a {type(out).__name__}, but must be a Samples")
+            if value is None or isinstance(value, (list, tuple, np.ndarray)) or is_foreign(value):
+                request[name + "s"] = place.array(name, value)
+            else:
+                request[name] = at_least(0, name, value)
+        samples = self._new_samples(geometry, request) if out is None else instance("out", out, Samples)
+        if samples.distances is not None:
+            geometry.refuse_gradients()
         with self._lock:
             plan = self._plan_for(place, Kind.SAMPLING, geometry.systems, points=geometry.size)
             plan.sample_farthest(place.stream, geometry.points, geometry.cell, request | vars(samples))
@@ -60,16 +71,19 @@ class FarthestPointSampling(Planned):
         if out or place.capturing:
             return samples
         size = int(samples.offsets[-1])
-        return Samples(samples.indices[:size], samples.distances[:size], samples.offsets)
+        distances = None if samples.distances is None else samples.distances[:size]
+        return Samples(samples.indices[:size], distances, samples.offsets)
 
-    def _new_samples(self, geometry: Geometry) -> Samples:
-        most = geometry.size
-        if isinstance(self.count, Integral):
-            most = min(most, at_least(0, "count", int(self.count)) * geometry.systems)
-        elif self.ratio is not None and 0 <= self.ratio <= 1:
-            most = min(most, math.ceil(self.ratio * most * (1 + 1e-6 * self.plain_product)) + geometry.systems - 1)
+    @staticmethod
+    def _new_samples(geometry: Geometry, request: dict[str, Any]) -> Samples:
+        most, ratio = geometry.size, request["ratio"]
+        if "count" in request:
+            most = min(most, request["count"] * geometry.systems)
+        elif ratio is not None and 0 <= ratio <= 1:
+            most = min(most, math.ceil(ratio * most * (1 + 1e-6 * request["plain_product"])) + geometry.systems - 1)
         empty = geometry.place.empty
-        return Samples(empty((most,), "int64"), empty((most,), geometry.dtype), empty((geometry.systems + 1,), "int64"))
+        distances = None if geometry.needs_gradients() else empty((most,), geometry.dtype)
+        return Samples(empty((most,), "int64"), distances, empty((geometry.systems + 1,), "int64"))
 
 
 def farthest_points(

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias
+from numbers import Integral
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from . import _core
-from ._errors import InvalidArgument, at_least, choice
-from ._places import Array, Place, place_of
-from ._plans import Kind, Planned, finish, run_on_spare_plan
+from ._arguments import choice, flag, integer, real, size_or_none, wrong_type
+from ._errors import InvalidArgument
+from ._places import Array, Place, place_of, refuse_masked
+from ._plans import Kind, Stateful, finish, run_on_spare_plan
 
 Reduction: TypeAlias = Literal["sum", "product", "mean", "min", "max", "variance", "stddev", "logsumexp"]
 Operation: TypeAlias = Reduction | Literal["softmax", "log_softmax", "gather"]
@@ -35,7 +37,7 @@ BY_SEGMENT = "sum", "mean", "min", "max"
 
 
 def _axis(dim: int, rank: int) -> int:
-    if not -rank <= dim < rank:
+    if not -rank <= (dim := integer("dim", dim)) < rank:
         raise InvalidArgument(f"dim is {dim}, but the array has {rank} axes")
     return dim % rank
 
@@ -52,30 +54,67 @@ def groups_of(offsets: Array, dim: int, dim_size: int | None) -> int:
     return groups
 
 
+def entries_of(index: Array, dim: int, length: int | None) -> int:
+    entries = extent_of(index, dim)
+    if length is not None and length != entries:
+        raise InvalidArgument(f"the index has {entries} entries, but length is {length}")
+    return entries
+
+
 def resized(shape: Sequence[int], dim: int, size: int) -> list[int]:
     extents = list(shape)
     extents[_axis(dim, len(extents))] = size
     return extents
 
 
+def check_integers(grouping: Array) -> None:
+    if "int" not in str(grouping.dtype):
+        raise InvalidArgument(f"the index or offsets have the type {grouping.dtype}, but must be int32 or int64")
+
+
 def size_from(place: Place, grouping: Array, past_largest: int, remedy: str) -> int:
     """The largest index or offset, plus `past_largest`."""
     place.need_eager(f"the size of the result is known only on the device; pass {remedy}")
+    refuse_masked("the index or offsets", grouping)
+    check_integers(grouping)
     return max(int(grouping.max()) + past_largest, 0) if math.prod(grouping.shape) else 0
 
 
-def _option_fields(combine: bool, fill: float | None, correction: int = 1) -> dict[str, Any]:
-    if correction not in (0, 1):
+def correction_of(correction: int) -> int:
+    if integer("correction", int(correction) if isinstance(correction, bool) else correction) not in (0, 1):
         raise InvalidArgument(f"correction is {correction}, but must be 0 or 1")
-    return {"combine": int(combine), "has_fill": int(fill is not None), "fill": fill, "population": 1 - correction}
+    return int(correction)
+
+
+def _option_fields(combine: bool, fill: float | None, correction: int = 1) -> dict[str, Any]:
+    fields: dict[str, Any] = {"combine": flag("combine", combine), "population": 1 - correction_of(correction)}
+    if fill is None:
+        return fields
+    is_whole = isinstance(fill, Integral) or "int" in str(getattr(fill, "dtype", ""))
+    if is_whole and 1 << 53 < abs(whole := integer("fill", fill)) and -(1 << 63) <= whole < 1 << 63:
+        return fields | {"integer_fill": whole}
+    return fields | {"has_fill": 1, "fill": real("fill", fill)}
+
+
+def _checked_out(out: Array) -> Array:
+    if out is not None and getattr(out, "ndim", 0) == 0:
+        raise wrong_type("out", out, "an array with at least one axis")
+    return out
 
 
 def _output(place: Place, out: Array, combine: bool, source: Array, dim: int, size: int) -> Array:
     if out is not None:
         return out
-    if combine:
+    if flag("combine", combine):
         raise InvalidArgument("combine is set, but there is no out to combine with")
     return place.empty(resized(source.shape, dim, size), source.dtype)
+
+
+class _Grouping(NamedTuple):
+    array: Array
+    dim: int
+    entries: int
+    groups: int
 
 
 def _fits(offsets: Array, groups: int | None) -> bool:
@@ -83,7 +122,7 @@ def _fits(offsets: Array, groups: int | None) -> bool:
     return getattr(offsets, "ndim", 0) == 1 and len(offsets) > 0 and groups in (None, len(offsets) - 1)
 
 
-class Scatter(Planned):
+class Scatter(Stateful):
     """Groups entries once, and then reduces any number of sources through those groups, with the same bits each time.
 
     It takes the arguments of group(), or none until then.
@@ -119,35 +158,40 @@ class Scatter(Planned):
         the offsets are the source's leading ones. It is quicker to say that an index is `sorted`.
         """
         with self._lock:
-            place = self._group(index, dim_size, dim, sorted, offsets, length)
-            plan, self._plan = self._prepared(place, "group"), None
-            finish(place, plan)
-            self._plan = plan
+            self._group(index, dim_size, dim, sorted, offsets, length, checks=True)
 
     def _group(
-        self, index: Array, dim_size: int | None, dim: int, sorted: bool, offsets: Array, length: int | None
-    ) -> Place:
+        self,
+        index: Array,
+        dim_size: int | None,
+        dim: int,
+        sorted: bool,
+        offsets: Array,
+        length: int | None,
+        checks: bool,
+    ) -> None:
         if (index is None) == (offsets is None):
             raise InvalidArgument("pass either index or offsets")
-        place = place_of(offsets if index is None else index)
-        array = place.array(offsets if index is None else index)
-        extent = extent_of(array, dim)
+        name, given = ("offsets", offsets) if index is None else ("index", index)
+        place = place_of(name, given)
+        array, dim, sorted = place.required(name, given), integer("dim", dim), flag("sorted", sorted)
+        dim_size, length = size_or_none("dim_size", dim_size), size_or_none("length", length)
         if index is None:
-            entries = size_from(place, array, 0, "length or out") if length is None else at_least(0, "length", length)
+            entries = size_from(place, array, 0, "length or out") if length is None else length
             groups, by = groups_of(array, dim, dim_size), {"offsets": array, "length": entries}
         else:
-            groups = (
-                size_from(place, array, 1, "dim_size or out") if dim_size is None else at_least(0, "dim_size", dim_size)
-            )
-            entries, by = extent, {"index": array, "groups": groups, "sorted": int(sorted)}
+            groups = size_from(place, array, 1, "dim_size or out") if dim_size is None else dim_size
+            entries, by = entries_of(array, dim, length), {"index": array, "groups": groups, "sorted": sorted}
         lines = math.prod(resized(array.shape, dim, 1)) if array.ndim > 1 else 1
         memory = 2 if index is None else int(sorted)
-        if self._capacity.get("grouped_by") != memory:
-            self._plan = None
+        scratch = self._begin_to_prepare()
+        if scratch.capacity.get("grouped_by") != memory:
+            scratch.plan = None
         plan = self._plan_for(place, Kind.SCATTER, entries=lines * entries, groups=lines * groups, grouped_by=memory)
         plan.scatter_group(place.stream, by | {"axis": dim})
-        self._dim, self._entries, self._groups, self._array = dim, entries, groups, array
-        return place
+        if checks:
+            finish(place, plan)
+        scratch.prepared = _Grouping(array, dim, entries, groups)
 
     def __call__(
         self,
@@ -165,13 +209,13 @@ class Scatter(Planned):
         `arg` gets the positions of minima or maxima. With `combine`, each value of `out` is one more member of its
         group. `fill` is the result for an empty group or a skipped entry. A variance divides by n - correction.
         """
-        place, number = place_of(source), choice("operation", operation, OPERATIONS) + 1
-        source = place.array(source)
+        place, number = place_of("source", source), choice("operation", operation, OPERATIONS) + 1
+        source = place.required("source", source)
         place.refuse_gradients(source)
         with self._lock:
-            plan = self._prepared(place, "group")
-            size = self._entries if operation in _BY_ENTRY else self._groups
-            out = _output(place, out, combine, source, self._dim, size)
+            grouping, plan = self._prepared("group"), self._prepared_plan(place, "group")
+            size = grouping.entries if operation in _BY_ENTRY else grouping.groups
+            out = _output(place, out, combine, source, grouping.dim, size)
             arrays = _option_fields(combine, fill, correction) | {"source": source, "out": out, "arg": arg}
             plan.scatter_apply(place.stream, number, arrays)
             finish(place, plan)
@@ -181,13 +225,15 @@ class Scatter(Planned):
         self, operation: Operation, out_gradient: Array, saved: Array = None, *, out: Array = None, correction: int = 1
     ) -> Array:
         """The gradient by the source. `saved` is the arg of min and max, a softmax's result, or else the source."""
-        place, number = place_of(out_gradient), choice("operation", operation, OPERATIONS) + 1
+        place, number = place_of("out_gradient", out_gradient), choice("operation", operation, OPERATIONS) + 1
+        out_gradient, saved = place.required("out_gradient", out_gradient), place.array("saved", saved)
+        place.refuse_gradients(out_gradient, saved)
         role = "saved_arg" if operation in ("min", "max") else "saved_out" if "softmax" in operation else "source"
         with self._lock:
-            plan = self._prepared(place, "group")
+            grouping, plan = self._prepared("group"), self._prepared_plan(place, "group")
             if out is None:
-                size = self._groups if operation == "gather" else self._entries
-                out = place.empty(resized(out_gradient.shape, self._dim, size), out_gradient.dtype)
+                size = grouping.groups if operation == "gather" else grouping.entries
+                out = place.empty(resized(out_gradient.shape, grouping.dim, size), out_gradient.dtype)
             arrays = {"out_gradient": out_gradient, role: saved, "source_gradient": out}
             plan.scatter_backward(place.stream, number, arrays | _option_fields(False, None, correction))
             finish(place, plan)
@@ -196,12 +242,11 @@ class Scatter(Planned):
     def counts(self, *, out: Array = None) -> Array:
         """The size of each group."""
         with self._lock:
-            place = place_of(getattr(self, "_array", []))
-            plan = self._prepared(place, "group")
+            array, dim, _, groups = self._prepared("group")
+            place = place_of("index", array)
+            plan = self._prepared_plan(place, "group")
             if out is None:
-                out = place.empty(
-                    resized(self._array.shape, self._dim if self._array.ndim > 1 else 0, self._groups), "int64"
-                )
+                out = place.empty(resized(array.shape, dim if array.ndim > 1 else 0, groups), "int64")
             plan.scatter_apply(place.stream, _NUMBERS["counts"], {"out": out})
             finish(place, plan)
         return out
@@ -210,7 +255,7 @@ class Scatter(Planned):
 def grouped(index: Array, dim_size: int | None, dim: int, sorted: bool, offsets: Array, length: int | None) -> Scatter:
     """A Scatter whose first call also checks the grouping, which saves a wait."""
     plan = Scatter()
-    plan._group(index, dim_size, dim, sorted, offsets, length)
+    plan._group(index, dim_size, dim, sorted, offsets, length, checks=False)
     return plan
 
 
@@ -247,20 +292,25 @@ def scatter(
     correction: int = 1,
 ) -> Array:
     """As one call of a Scatter. The sizes that `source` and `out` show may be left out."""
-    place = place_of(source)
-    source, index, offsets = place.array(source), place.array(index), place.array(offsets)
-    dim = _axis(dim, source.ndim)
+    place = place_of("source", source)
+    choice("operation", operation, OPERATIONS)
+    source, out = place.required("source", source), _checked_out(out)
+    index = None if index is None else place.required("index", index)
+    offsets = None if offsets is None else place.required("offsets", offsets)
+    dim, sorted, correction = _axis(dim, source.ndim), flag("sorted", sorted), correction_of(correction)
+    dim_size, length = size_or_none("dim_size", dim_size), size_or_none("length", length)
     by_entry, by_group = (out, source) if operation == "gather" else (source, None if operation in _BY_ENTRY else out)
     if dim_size is None and by_group is not None:
         dim_size = by_group.shape[_axis(dim, by_group.ndim)]
-    if length is None and by_entry is not None:
+    if length is None and by_entry is not None and index is None:
         length = by_entry.shape[_axis(dim, by_entry.ndim)]
     if dim_size is None and index is not None and operation in _BY_ENTRY:
         dim_size = size_from(place, index, 1, "dim_size")
-    if operation == "gather" and offsets is None:
-        return atomic_scatter(operation, source, index, dim=dim, out=out, arg=arg, combine=combine, fill=fill)
+    if operation == "gather" and index is not None and offsets is None:
+        entries_of(index, dim, length)
+        return atomic_scatter(operation, source, index, dim_size, dim=dim, out=out, arg=arg, combine=combine, fill=fill)
     if operation in (*BY_SEGMENT, "gather") and index is None and _fits(offsets, dim_size):
-        entries = size_from(place, offsets, 0, "length or out") if length is None else at_least(0, "length", length)
+        entries = size_from(place, offsets, 0, "length or out") if length is None else length
         if by_entry is None or entries == by_entry.shape[_axis(dim, by_entry.ndim)]:
             place.refuse_gradients(source)
             out = _output(place, out, combine, source, dim, entries if operation == "gather" else len(offsets) - 1)
@@ -285,21 +335,16 @@ def atomic_scatter(
 ) -> Array:
     """As scatter, but with no grouping, which pays for an unsorted index. A GPU's sum then rounds at random."""
     choice("operation", operation, ("sum", "min", "max", "gather"))
-    place = place_of(source)
-    source, index = place.array(source), place.array(index)
+    place = place_of("source", source)
+    source, index = place.required("source", source), place.required("index", index)
     place.refuse_gradients(source)
-    dim = _axis(dim, source.ndim)
-    if index is None:
-        raise InvalidArgument("pass either index or offsets")
-    if out is None:
-        if operation == "gather":
-            dim_size = extent_of(index, dim)
-        size = size_from(place, index, 1, "dim_size or out") if dim_size is None else at_least(0, "dim_size", dim_size)
-        out = _output(place, out, combine, source, dim, size)
-    elif dim_size is not None:
-        by_group = source if operation == "gather" else out
-        if (groups := by_group.shape[_axis(dim, by_group.ndim)]) != dim_size:
-            raise InvalidArgument(f"dim_size is {dim_size}, but the arrays have {groups} groups")
+    dim, dim_size = _axis(dim, source.ndim), size_or_none("dim_size", dim_size)
+    by_group = source if operation == "gather" else _checked_out(out)
+    if by_group is None:
+        dim_size = size_from(place, index, 1, "dim_size or out") if dim_size is None else dim_size
+    elif dim_size not in (None, groups := by_group.shape[_axis(dim, by_group.ndim)]):
+        raise InvalidArgument(f"dim_size is {dim_size}, but the arrays have {groups} groups")
+    out = _output(place, out, combine, source, dim, extent_of(index, dim) if operation == "gather" else dim_size or 0)
     arrays = _option_fields(combine, fill) | {"source": source, "out": out, "arg": arg}
     run_atomically(place, operation, index, dim, arrays)
     return out

@@ -2,23 +2,23 @@ from collections.abc import Collection
 from functools import partial
 from typing import Any, Literal, TypeAlias
 
-from ._errors import DeviceFault, InvalidArgument, choice
+from ._arguments import at_least, choice, flag, real
+from ._errors import DeviceFault
 from ._geometry import Geometry
-from ._lists import ALL_QUANTITIES, NeighborList, PairFilter, Quantity, filter_fields, need_size, store_pairs
+from ._lists import ALL_QUANTITIES, NeighborList, PairFilter, Quantity, check_request, filter_fields, store_pairs
 from ._places import place_of
-from ._plans import Kind, Planned, finish
+from ._plans import Kind, Stateful, finish
 
 Rebuild: TypeAlias = Literal["skip", "when_needed", "force"]
+_BYTES_PER_PAIR = 8  # The least that one takes, in the list and again in what a trim gives.
 
 
-class VerletList(Planned):
+class VerletList(Stateful):
     """A neighbour list with a skin, which decides on the device when to rebuild itself.
 
     `width` is the room for one point's neighbours within the cutoff plus the skin. An eager update raises it as
     needed, with a quarter to spare. A replay cannot, and leaves a fault for check().
     """
-
-    _last: tuple[Geometry, object] | None = None  # The plan reads types, radii and the filter's arrays later too.
 
     def __init__(
         self,
@@ -45,29 +45,32 @@ class VerletList(Planned):
         """Rebuilds if a pair could be missing. The points may have been wrapped or strained since the last update."""
         geometry = Geometry(points, None, cell, pbc)
         place = geometry.place
-        if self.width == 0 and self._plan is None:
+        if at_least(0, "width", self.width) == 0 and self._scratch.plan is None:
             place.need_eager("the list has no width yet; pass width, or update it once before the capture")
         options = {
-            "cutoff": self.cutoff,
-            "skin": self.skin,
-            "half": int(self.half),
-            "include_self": int(self.include_self),
+            "cutoff": real("cutoff", self.cutoff),
+            "skin": real("skin", self.skin),
+            "half": flag("half", self.half),
+            "include_self": flag("include_self", self.include_self),
             "rebuild": choice("rebuild", rebuild, ("skip", "when_needed", "force")) - 1,
+            "max_pairs": 0 if place.capturing else place.memory() // _BYTES_PER_PAIR + 1,
         }
-        conditions = filter_fields(place, self.filter)
+        conditions = filter_fields(geometry, self.filter)
+        table = conditions and conditions["type_cutoffs"]
+        sizes = {"points": geometry.size, "types": max((1, *getattr(table, "shape", ())))}
         with self._lock:
+            scratch, width = self._begin_to_prepare(), at_least(0, "width", self.width)
             while True:
-                plan = self._plan_for(place, Kind.VERLET, geometry.systems, points=geometry.size, width=self.width)
-                self._last = None
+                plan = self._plan_for(place, Kind.VERLET, geometry.systems, width=width, **sizes)
                 plan.verlet_update(place.stream, geometry.points, geometry.cell, options, conditions)
                 try:
                     finish(place, plan)
                     break
                 except DeviceFault as fault:
-                    if fault.needed <= self.width:
+                    if fault.needed <= width:
                         raise
-                    self.width = (fault.needed + fault.needed // 4 + 15) // 8 * 8
-            self._last = geometry, conditions
+                    width = (fault.needed + fault.needed // 4 + 15) // 8 * 8
+            self.width, scratch.prepared = width, geometry
 
     def trim(
         self,
@@ -80,23 +83,21 @@ class VerletList(Planned):
         with self._lock:
             geometry = self._current_geometry()
             place = geometry.place
-            need_size(place, out, capacity)
-            plan = self._prepared(place, "update")
+            check_request(place, out, capacity, quantities)
+            plan = self._prepared_plan(place, "update")
             return store_pairs(geometry, plan, partial(plan.verlet_trim, place.stream), out, capacity, quantities)
 
     @property
     def rebuilds(self) -> int:
         """Since the list last grew, the first build included. Synchronises."""
         with self._lock:
-            if self._last is None:
+            if self._to_read().prepared is None:
                 return 0
             place = self._current_geometry().place
             place.need_eager("it reads from the device")
-            return self._prepared(place, "update").verlet_rebuilds(place.stream)
+            return self._prepared_plan(place, "update").verlet_rebuilds(place.stream)
 
     def _current_geometry(self) -> Geometry:
-        if self._last is None:
-            raise InvalidArgument("this Verlet list has no pairs yet; call update first")
-        geometry = self._last[0]
-        geometry.place = place_of(geometry.points["positions"])
+        geometry: Geometry = self._prepared("update")
+        geometry.place = place_of("positions", geometry.points["positions"])
         return geometry

@@ -7,7 +7,6 @@ from typing import TypeAlias
 import torch
 from torch import Tensor
 
-from .._errors import at_least
 from .._places import place_of_tensor
 from .._scatter import atomic_scatter, resized, run_atomically
 
@@ -35,26 +34,25 @@ def along(per_entry: Tensor, like: Tensor, dim: int) -> Tensor:
 def counts(index: Tensor, like: Tensor, dim: int, groups: int, again: bool = False) -> Tensor:
     """An empty group counts as 1."""
     ones = index.new_ones((), dtype=torch.int32).expand(index.shape)
-    sizes = _add_up("sum", torch.int32, ones, index, dim if index.ndim > 1 else 0, groups, again)
+    sizes = add_up("sum", torch.int32, ones, index, dim if index.ndim > 1 else 0, groups, again)
     return along(sizes, like, dim).clamp_(min=1)
 
 
-def _add_up(
+def add_up(
     operation: str, dtype: torch.dtype, source: Tensor, index: Tensor, dim: int, groups: int, again: bool = True
 ) -> Tensor:
     """Only the first pass over an index has to wait for its faults."""
-    out = source.new_empty(*resized(source.shape, dim, at_least(0, "dim_size", groups)), dtype=dtype)
-    run_atomically(place_of_tensor(source), operation, index, dim, {"source": source, "new_out": out}, again)
+    place = place_of_tensor(source)
+    out = place.empty(resized(source.shape, dim, groups), dtype)
+    run_atomically(place, operation, index, dim, {"source": source, "new_out": out}, again)
     return out
 
 
-_double_sum = partial(_add_up, "sum", torch.float64)
+_double_sum = partial(add_up, "sum", torch.float64)
 
 
 def _sum(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
-    """A running sum in float stalls after 2^24 equal terms. Only the GPU's sum accepts that, as PyTorch's does."""
-    if source.is_cuda:
-        return _add_up("sum", source.dtype, source, index, dim, groups, again=False)
+    """In double, since a running sum in float stalls after 2^24 equal terms."""
     return _double_sum(source, index, dim, groups, again=False).to(source.dtype)
 
 
@@ -64,7 +62,7 @@ def _mean(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
 
 
 def _largest(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
-    largest = source.new_full(resized(source.shape, dim, at_least(0, "dim_size", groups)), -torch.inf)
+    largest = place_of_tensor(source).empty(resized(source.shape, dim, groups), source.dtype).fill_(-torch.inf)
     return atomic_scatter("max", source, index, dim=dim, out=largest, combine=True)
 
 
@@ -100,8 +98,8 @@ def _log_softmax(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor
 
 def _product(source: Tensor, index: Tensor, dim: int, groups: int) -> Tensor:
     """Logs cannot overflow in any order. Each of n factors adds a relative error of at most 2^-53 sum(|log x|)."""
-    sizes = _add_up("sum_of_logs", torch.float64, source, index, dim, groups, again=False).exp_().float()
-    negatives = _add_up("sum", torch.int32, source.view(torch.int32) >> 31, index, dim, groups)
+    sizes = add_up("sum_of_logs", torch.float64, source, index, dim, groups, again=False).exp_().float()
+    negatives = add_up("sum", torch.int32, source.view(torch.int32) >> 31, index, dim, groups)
     return torch.where(negatives % 2 == 0, sizes, -sizes)
 
 
@@ -112,7 +110,7 @@ def _variance(source: Tensor, index: Tensor, dim: int, groups: int, correction: 
     means = sums.div_(members)
     centres = means.float()
     halves = _gather_again(source, centres / 2, index, dim).sub_(source, alpha=0.5)  # Whole ones could overflow.
-    squares = _add_up("sum_of_squares", torch.float64, halves, index, dim, groups).mul_(4)
+    squares = add_up("sum_of_squares", torch.float64, halves, index, dim, groups).mul_(4)
     squares.addcmul_(means.sub_(centres).square_(), members, value=-1).clamp_(min=0)
     return squares.div_((members - correction).clamp_(min=1))
 
@@ -141,13 +139,11 @@ def _of_floats(operation: str, correction: int) -> Reduce | None:
 
 
 def choose(operation: str, source: Tensor, index: Tensor, correction: int) -> Reduce | None:
-    """None if a grouping is quicker, or is needed for repeatable bits. A CPU's atomic scatter does repeat."""
-    if not source.is_floating_point():
+    """None if a grouping is quicker, or is needed for repeatable bits. Only a CPU's atomic sum of floats repeats."""
+    if source.is_cuda or not source.is_floating_point():
         return None
-    if is_long_and_narrow(source, index):
-        if source.is_cuda and torch.are_deterministic_algorithms_enabled():
-            return None
-        if operation in _ALL or source.dtype != torch.float32 or correction not in (0, 1):
-            return _ALL.get(operation)
-        return _of_floats(operation, correction)
-    return _SUMS.get(operation) if not source.is_cuda and _is_narrow(source, index) else None
+    if not is_long_and_narrow(source, index):
+        return _SUMS.get(operation) if _is_narrow(source, index) else None
+    if operation in _ALL or source.dtype != torch.float32:
+        return _ALL.get(operation)
+    return _of_floats(operation, correction)

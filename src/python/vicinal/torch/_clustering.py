@@ -5,8 +5,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from .._arguments import flag, real
 from ._geometry import Inputs
-from ._operators import detached, on_device_of, seed_on
+from ._operators import count_of, detached, on_device_of, optional, seed_on, with_axes
 from ._search_ops import greedy_matching_op, grid_cluster_op, random_walks_op
 
 
@@ -15,19 +16,26 @@ def grid_cluster(points: Any, size: Any, *, start: Any = None, end: Any = None, 
     inputs = Inputs(points)
     positions = inputs.sets()[0]
 
-    def by_axis(value: Any) -> Any:
-        return None if value is None else on_device_of(positions, value, torch.float64).detach().double().reshape(-1)
+    def by_axis(name: str, value: Any) -> Tensor:
+        return on_device_of(positions, name, value, torch.float64).detach().double().reshape(-1)
 
+    bounds = optional(by_axis, "start", start), optional(by_axis, "end", end)
     return grid_cluster_op(
-        positions, by_axis(size), by_axis(start), by_axis(end), inputs.batch, inputs.batch_size, compact
+        positions, by_axis("size", size), *bounds, inputs.batch, inputs.batch_size, flag("compact", compact)
     )
+
+
+def graph_of(i: Tensor, j: Tensor, num_nodes: int) -> tuple[Tensor, Tensor, int]:
+    return with_axes("i", i), with_axes("j", j), count_of("num_nodes", num_nodes)
 
 
 def greedy_matching(
     i: Tensor, j: Tensor, num_nodes: int, *, weights: Tensor | None = None, seed: int | Tensor = 0
 ) -> Tensor:
     """As vicinal.greedy_matching."""
-    return greedy_matching_op(i, j, num_nodes, detached(weights), seed_on(i, seed))
+    return greedy_matching_op(
+        *graph_of(i, j, num_nodes), detached(optional(with_axes, "weights", weights)), seed_on(i, seed)
+    )
 
 
 def random_walks(
@@ -42,5 +50,6 @@ def random_walks(
     seed: int | Tensor = 0,
 ) -> tuple[Tensor, Tensor]:
     """As vicinal.random_walks."""
-    nodes, edges = random_walks_op(i, j, num_nodes, starts, length, True, float(p), float(q), seed_on(i, seed))
+    graph, walks = graph_of(i, j, num_nodes), (with_axes("starts", starts), count_of("length", length))
+    nodes, edges = random_walks_op(*graph, *walks, True, real("p", p), real("q", q), seed_on(i, seed))
     return nodes, edges

@@ -7,10 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from .._arguments import real
+from .._cells import check_shape, flags_in
 from .._errors import InvalidArgument
 from .._geometry import Points
-from .._lists import Metric, NeighborList, Quantity, check_quantities
-from ._operators import detached, on_device_of
+from .._lists import ALL_QUANTITIES, Metric, NeighborList, Quantity, check_quantities
+from ._operators import count_of, detached, on_device_of, optional, tensor, with_axes
 from ._scatter import gather
 
 
@@ -23,23 +25,35 @@ def edge_vectors(
     *,
     batch: Tensor | None = None,
     queries: Tensor | None = None,
+    cutoff: float = 0,
 ) -> Tensor:
-    """positions[j] - positions[i] + shifts @ cell, and 0 for padding. For padded rows, `i` may be None.
+    """positions[j] - positions[i] + shifts @ cell. For padded rows, `i` may be None.
 
-    The cell takes the forms that a search does. Cells by system need the `batch` of j.
+    The cell takes the forms that a search does. Cells by system need the `batch` of j. Padding gets a vector of the
+    length `cutoff`, as from a search.
     """
     if (shifts is None) != (cell is None):
         raise InvalidArgument("pass both shifts and cell, or for open boundaries neither")
-    inputs, j = Inputs(Points(positions, batch), queries, cell), on_device_of(positions, j)
+    inputs = Inputs(Points(tensor("positions", positions), batch), optional(tensor, "queries", queries), cell)
+    j = on_device_of(positions, "j", j)
     if i is None and j.ndim != 2:
         raise InvalidArgument("i is missing, which only padded rows can do without")
-    i = row_numbers(j) if i is None else on_device_of(positions, i)
+    i = row_numbers(j) if i is None else on_device_of(positions, "i", i)
     if i.shape != j.shape:
         raise InvalidArgument(f"i has the shape {tuple(i.shape)}, but j has the shape {tuple(j.shape)}")
     shape = *j.shape, inputs.positions.shape[1]
-    if shifts is not None and (shifts := on_device_of(positions, shifts)).shape != shape:
+    if shifts is not None and (shifts := on_device_of(positions, "shifts", shifts)).shape != shape:
         raise InvalidArgument(f"shifts has the shape {tuple(shifts.shape)}, but must have the shape {shape}")
-    return inputs.vectors(i.flatten(), j.flatten(), shifts).view(shape)
+    if shifts is not None and shifts.is_complex():
+        raise InvalidArgument(f"shifts has the type {shifts.dtype}, but must hold real numbers")
+    vectors = inputs.vectors(i.flatten(), j.flatten(), shifts)
+    return _with_padding(vectors, j.flatten(), real("cutoff", cutoff)).view(shape)
+
+
+def _with_padding(vectors: Tensor, j: Tensor, length: float | Tensor) -> Tensor:
+    """It also keeps a NaN gradient of the padding from the positions and the cell."""
+    along_first_axis = torch.eye(1, vectors.shape[1], dtype=vectors.dtype, device=j.device) * length
+    return torch.where(j[:, None] < 0, along_first_axis, vectors)
 
 
 def row_numbers(j: Tensor) -> Tensor:
@@ -50,43 +64,47 @@ def row_numbers(j: Tensor) -> Tensor:
 def _matrices_of(cell: Any, positions: Tensor) -> Tensor:
     dimensions = positions.shape[1]
     if not isinstance(cell, Tensor):
-        cell = on_device_of(positions, cell.array if hasattr(cell, "cellpar") else cell, torch.float64)
+        cell = on_device_of(positions, "cell", cell.array if hasattr(cell, "cellpar") else cell, torch.float64)
+    if cell.is_complex() or cell.dtype == torch.bool:
+        raise InvalidArgument(f"cell has the type {cell.dtype}, but must hold real numbers")
+    check_shape(cell, dimensions)
     cell = cell if cell.is_floating_point() else cell.double()
-    cell = torch.diag_embed(cell.expand(dimensions) if cell.ndim == 0 else cell) if cell.ndim < 2 else cell
-    if cell.ndim > 3 or cell.shape[-2:] not in ((3, 3), (dimensions, dimensions)):
-        raise InvalidArgument(f"cell has the shape {tuple(cell.shape)}, but the points have {dimensions} dimensions")
-    return cell[..., :dimensions, :dimensions]
+    return torch.diag_embed(cell.expand(dimensions) if cell.ndim == 0 else cell) if cell.ndim < 2 else cell
 
 
 def lengths_of(vectors: Tensor) -> Tensor:
-    """The norms along the last axis. At 0, as in padding, all derivatives are 0 and not NaN."""
-    squares = (vectors * vectors).sum(-1)
-    return torch.where(squares == 0, 0, torch.where(squares == 0, 1, squares).sqrt())
+    """The norms along the last axis, by way of doubles, whose squares stay in range. At 0 all derivatives are 0."""
+    squares = vectors.double().square().sum(-1)
+    is_zero = squares == 0
+    return torch.where(is_zero, 0, torch.where(is_zero, 1, squares).sqrt().to(vectors.dtype))
 
 
 class Inputs:
     """Points, queries and a cell, as the operators take them."""
 
     def __init__(self, points: Any, queries: Any = None, cell: Any = None, pbc: Any = None) -> None:
-        self.positions, self.batch, size = self._unpack(points)
-        self.queries, self.query_batch, query_size = self._unpack(queries)
+        self.positions, self.batch, size = self._unpack("points", points)
+        unpacked: tuple[Any, ...] = (None,) * 3 if queries is None else self._unpack("queries", queries)
+        self.queries, self.query_batch, query_size = unpacked
+        if size is not None and query_size is not None and size != query_size:
+            raise InvalidArgument(f"the points have the batch_size {size}, but the queries have {query_size}")
         self.batch_size = query_size if size is None else size
         self.cell = None if cell is None else _matrices_of(cell, self.positions)
 
         pbc = cell is not None if pbc is None else pbc
-        if isinstance(pbc, (np.ndarray, np.generic)):
-            # To a compiler, a NumPy array is a tensor of unknown values.
-            pbc = torch.as_tensor(pbc).expand(pbc.shape or 3) if torch.compiler.is_compiling() else pbc.tolist()
+        if isinstance(pbc, (np.ndarray, np.generic)) and torch.compiler.is_compiling():
+            pbc = torch.as_tensor(pbc).expand(pbc.shape or 3)  # To a compiler, it is a tensor of unknown values.
+        pbc = pbc if isinstance(pbc, Tensor) else flags_in(pbc)
         self.pbc, self.periodic = [False] * 3, None
-        if isinstance(pbc, (bool, int)):
-            self.pbc = [bool(pbc)] * 3
-        elif isinstance(pbc, Tensor) or isinstance(pbc[0], (list, tuple, np.ndarray)):
-            self.periodic = on_device_of(self.positions, pbc).bool()
+        if isinstance(pbc, bool):
+            self.pbc = [pbc] * 3
+        elif isinstance(pbc, Tensor) or any(isinstance(each, list) for each in pbc):
+            self.periodic = on_device_of(self.positions, "pbc", pbc).bool()
         else:
-            self.pbc = [bool(flag) for flag in pbc]
+            self.pbc = pbc
 
     @staticmethod
-    def _unpack(points: Any) -> tuple[Any, Tensor | None, int | None]:
+    def _unpack(name: str, points: Any) -> tuple[Any, Tensor | None, int | None]:
         batch = size = None
         if isinstance(points, Points):
             if any(
@@ -99,9 +117,12 @@ class Inputs:
             points, batch, size, offsets = points.positions, points.batch, points.batch_size, points.offsets
             if offsets is not None:
                 raise InvalidArgument("vicinal.torch takes a batch vector, and no offsets")
-        if points is not None and not isinstance(points, Tensor):
-            raise InvalidArgument(f"the points are a {type(points).__name__}, but vicinal.torch takes tensors")
-        return points[:, None] if points is not None and points.ndim == 1 else points, batch, size
+        if with_axes(name, points).ndim > 2:
+            raise InvalidArgument(f"{name} has the shape {tuple(points.shape)}, but must have the shape (n, d)")
+        if batch is not None and (with_axes("batch", batch).is_floating_point() or batch.is_complex()):
+            raise InvalidArgument(f"batch has the type {batch.dtype}, but must be int32 or int64")
+        size = None if size is None else count_of("batch_size", size, 1)
+        return points[:, None] if points.ndim == 1 else points, batch, size
 
     def sets(self) -> tuple[Any, ...]:
         return detached(self.positions), detached(self.queries), detached(self.cell)
@@ -110,33 +131,46 @@ class Inputs:
         return self.pbc, self.periodic, self.batch, self.query_batch, self.batch_size
 
     def vectors(self, i: Tensor, j: Tensor, shifts: Tensor) -> Tensor:
-        """For indices of one axis. The shifts count only if there is a cell."""
+        """For indices of one axis. The shifts count only if there is a cell. Padding is left to the caller."""
+        if self.queries is not None and self.queries.shape[1] != self.positions.shape[1]:
+            raise InvalidArgument("the queries and the points must have the same number of dimensions")
         vectors = gather(self.positions, j) - gather(self.positions if self.queries is None else self.queries, i)
         if self.cell is None:
             return vectors
-        cell = torch.where(self.cell.isfinite(), self.cell, 0)  # The vector of an open axis may hold anything.
+        cell = self.cell[..., : vectors.shape[1], : vectors.shape[1]]
+        cell = torch.where(cell.isfinite(), cell, 0)  # The vector of an open axis may hold anything.
         cell = cell.to(torch.promote_types(cell.dtype, vectors.dtype))
         if cell.ndim == 3 and cell.shape[0] != 1:
             if self.batch is None:
                 raise InvalidArgument("there is a cell for each system, but no batch")
             cell = gather(cell, torch.where(j < 0, j, gather(self.batch, j)))
-        # No matrix product, which may round to TF32. The mask keeps a NaN gradient of the padding from the cell.
+        # No matrix product, which may round to TF32.
         steps = (shifts.reshape(vectors.shape)[:, :, None] * cell).sum(1)
-        return torch.where(j[:, None] < 0, 0, vectors + steps).to(vectors.dtype)
+        return (vectors + steps).to(vectors.dtype)
 
     def add_geometry(
-        self, found: NeighborList, i: Tensor, shifts: Tensor, quantities: Collection[Quantity], metric: Metric
+        self,
+        found: NeighborList,
+        i: Tensor,
+        shifts: Tensor,
+        quantities: Collection[Quantity],
+        metric: Metric,
+        padding: float | Tensor | None,
     ) -> NeighborList:
+        """`padding` is the length of an unused edge, or None if there is none."""
         check_quantities(quantities)
         shape, j = (*found.j.shape, self.positions.shape[1]), found.j.flatten()
-        if "shifts" in quantities and shape[-1] <= 3:
+        if "shifts" in quantities and (shape[-1] <= 3 or quantities is not ALL_QUANTITIES):
             found.shifts = shifts.new_zeros(shape) if self.cell is None else shifts
         if "vectors" in quantities or "distances" in quantities:
-            vectors = self.vectors(i, j, shifts).view(shape)
+            vectors = self.vectors(i, j, shifts)
+            vectors = (vectors if padding is None else _with_padding(vectors, j, padding)).view(shape)
             found.vectors = vectors if "vectors" in quantities else None
-            if "distances" in quantities:
+            if "distances" in quantities and metric == "euclidean":
+                found.distances = lengths_of(vectors)
+            elif "distances" in quantities:
                 found.distances = (
-                    lengths_of(vectors) if metric == "euclidean" else self._cosine_distances(i, j).view(shape[:-1])
+                    self._cosine_distances(i, j).masked_fill(j < 0, 0 if padding is None else padding).view(shape[:-1])
                 )
         return found
 

@@ -6,9 +6,10 @@ import torch
 from torch import Tensor
 
 from .. import _harmonics as native
+from .._arguments import integer
 from .._errors import InvalidArgument
 from .._harmonics import Normalization, PolarAxis
-from ._operators import operator
+from ._operators import operator, optional, tensor, with_axes
 from ._scatter import gather
 
 _NO_GRADIENTS = (None,) * 4
@@ -98,6 +99,9 @@ def _sum_backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
         return *harmonics_sum_backward_op(vectors, weights, offsets, gradient, *ctx.options), None, *_NO_GRADIENTS
     # This form stores each edge's harmonics, but has a gradient of its own.
     by_edge = gather(gradient, offsets=offsets, length=vectors.shape[0])
+    places = torch.arange(vectors.shape[0], device=vectors.device)[:, None]
+    is_skipped = (places < offsets[:1]) | (places >= offsets[-1:])  # Such an entry may hold anything.
+    vectors, weights = vectors.masked_fill(is_skipped, 0), weights.masked_fill(is_skipped, 0)
     by_vectors = harmonics_backward_op(vectors, (by_edge * weights[:, :, None]).sum(1), *ctx.options)
     return by_vectors, (by_edge * harmonics_op(vectors, *ctx.options)[:, None]).sum(2), None, *_NO_GRADIENTS
 
@@ -114,11 +118,22 @@ def harmonics_sum_op(
 
 
 def _values(vectors: Tensor, *options: Any) -> Tensor:
-    if vectors.ndim == 0 or vectors.shape[-1] != 3:
+    if tensor("vectors", vectors).ndim == 0 or vectors.shape[-1] != 3:
         raise InvalidArgument(f"vectors has the shape {tuple(vectors.shape)}, but must have the shape (..., 3)")
     if vectors.ndim == 2:
         return harmonics_op(vectors, *options)
     return harmonics_op(vectors.reshape(-1, 3), *options).view(*vectors.shape[:-1], (options[0] + 1) ** 2)
+
+
+def _one_axis(vectors: Tensor) -> Tensor:
+    if tensor("vectors", vectors).ndim != 2:
+        raise InvalidArgument(f"vectors has the shape {tuple(vectors.shape)}, but must have the shape (n, 3)")
+    return vectors
+
+
+def _checked_values(vectors: Tensor, l_max: int, solid: bool, normalization: str, polar_axis: str) -> Tensor:
+    native.check_options(l_max := integer("l_max", l_max), normalization, polar_axis)
+    return _values(vectors, l_max, solid, normalization, polar_axis)
 
 
 class Harmonics(torch.nn.Module):
@@ -128,8 +143,13 @@ class Harmonics(torch.nn.Module):
         self, l_max: int, *, solid: bool = False, normalization: Normalization = "integral", polar_axis: PolarAxis = "z"
     ) -> None:
         super().__init__()
-        self.l_max, self.solid, self.normalization, self.polar_axis = l_max, solid, normalization, polar_axis
-        _calculator(*self._options)  # Which checks them.
+        checked = _calculator(l_max, solid, normalization, polar_axis)
+        self.l_max, self.solid, self.normalization, self.polar_axis = (
+            checked.l_max,
+            checked.solid,
+            normalization,
+            polar_axis,
+        )
 
     @property
     def size(self) -> int:
@@ -146,18 +166,19 @@ class Harmonics(torch.nn.Module):
 
     def with_gradients(self, vectors: Tensor) -> tuple[Tensor, Tensor]:
         """From (n, 3) to the values and their gradients (n, 3, M)."""
-        values, gradients = harmonics_gradients_op(vectors, *self._options)
+        values, gradients = harmonics_gradients_op(_one_axis(vectors), *self._options)
         # On their own, the values need no Hessians for a backward, and have a second one.
         return self.forward(vectors) if values.requires_grad else values, gradients
 
     def with_hessians(self, vectors: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The same with the Hessians (n, 3, 3, M), through which a backward raises."""
-        results = harmonics_hessians_op(vectors, *self._options)
+        results = harmonics_hessians_op(_one_axis(vectors), *self._options)
         return (*self.with_gradients(vectors), results[2]) if vectors.requires_grad else results
 
     def sum(self, vectors: Tensor, weights: Tensor | None = None, *, offsets: Tensor) -> Tensor:
         """Each row's sum of weight times harmonics. Weights (n,) give (rows, M), and (n, c) give (rows, c, M)."""
-        if weights is not None and weights.ndim == 2:
+        vectors, offsets = _one_axis(vectors), with_axes("offsets", offsets)
+        if (weights := optional(with_axes, "weights", weights)) is not None and weights.ndim > 1:
             return harmonics_sum_op(vectors, weights, offsets, *self._options)
         column = vectors.new_ones(vectors.shape[0], 1) if weights is None else weights[:, None]
         return harmonics_sum_op(vectors, column, offsets, *self._options)[:, 0]
@@ -169,10 +190,10 @@ class Harmonics(torch.nn.Module):
 def spherical_harmonics(
     vectors: Tensor, l_max: int, *, normalization: Normalization = "integral", polar_axis: PolarAxis = "z"
 ) -> Tensor:
-    return _values(vectors, l_max, False, normalization, polar_axis)
+    return _checked_values(vectors, l_max, False, normalization, polar_axis)
 
 
 def solid_harmonics(
     vectors: Tensor, l_max: int, *, normalization: Normalization = "integral", polar_axis: PolarAxis = "z"
 ) -> Tensor:
-    return _values(vectors, l_max, True, normalization, polar_axis)
+    return _checked_values(vectors, l_max, True, normalization, polar_axis)

@@ -3,9 +3,10 @@ from typing import Any
 
 from torch import Tensor
 
-from .._errors import CaptureError, InvalidArgument, choice
-from .._scatter import OPERATIONS, Operation, extent_of, groups_of
-from ._operators import is_capturing
+from .._arguments import choice, flag, integer
+from .._errors import CaptureError, InvalidArgument
+from .._scatter import OPERATIONS, Operation, check_integers, correction_of, entries_of, groups_of
+from ._operators import count_of, is_capturing, optional, tensor, with_axes
 from ._scatter_ops import scatter_extremum_op, scatter_op
 
 
@@ -14,6 +15,7 @@ def size_from(grouping: Tensor, past_largest: int, remedy: str) -> int:
         raise CaptureError(
             f"this call cannot be captured, because the size of the result is known only on the device; pass {remedy}"
         )
+    check_integers(grouping)
     if grouping.numel() == 0:
         return 0
     return max(int(grouping if grouping.numel() == 1 else grouping.max()) + past_largest, 0)
@@ -50,9 +52,14 @@ def apply(operation: str, source: Tensor, index: Tensor, by: str, dim: int, size
 
 
 def axis_of(source: Tensor, dim: int) -> int:
-    if not -source.ndim <= dim < source.ndim:
+    if not -tensor("the source", source).ndim <= (dim := integer("dim", dim)) < source.ndim:
         raise InvalidArgument(f"dim is {dim}, but the source has {source.ndim} axes")
     return int(dim % source.ndim)
+
+
+def _check_groups(source: Tensor, dim: int, dim_size: int | None) -> None:
+    if dim_size is not None and dim_size != source.shape[dim]:
+        raise InvalidArgument(f"dim_size is {dim_size}, but the source has {source.shape[dim]} groups")
 
 
 def scatter(
@@ -69,15 +76,23 @@ def scatter(
 ) -> Any:
     """As vicinal.scatter, with gradients. A minimum or maximum returns its arg too."""
     choice("operation", operation, OPERATIONS)
-    dim = axis_of(source, dim)
+    dim, by, correction = (
+        axis_of(source, dim),
+        "sorted" if flag("sorted", sorted) else "index",
+        correction_of(correction),
+    )
+    dim_size, length = optional(count_of, "dim_size", dim_size), optional(count_of, "length", length)
     if index is not None and offsets is None:
-        if operation == "gather":
-            dim_size = extent_of(index, dim)
-        size = size_from(index, 1, "dim_size") if dim_size is None else dim_size
-        return apply(operation, source, index, "sorted" if sorted else "index", dim, size, correction)
+        entries = entries_of(with_axes("index", index), dim, length)
+        if operation != "gather":
+            size = size_from(index, 1, "dim_size") if dim_size is None else dim_size
+        else:
+            _check_groups(source, dim, dim_size)
+            size = entries
+        return apply(operation, source, index, by, dim, size, correction)
     if offsets is None or index is not None:
         raise InvalidArgument("pass either index or offsets")
-    size = groups_of(offsets, dim, dim_size)
+    size = groups_of(with_axes("offsets", offsets), dim, dim_size)
     if operation == "gather":
         size = size_from(offsets, 0, "length") if length is None else length
     elif length not in (None, source.shape[dim]):

@@ -1,7 +1,8 @@
 """The operators of scatter, and their gradients.
 
 `by` is "index", "sorted" or "offsets". `size` is the result's extent along `dim`, but for a softmax its groups.
-The operation "share" is a gather divided by the size of each group, which is the gradient of a mean.
+The operation "share" is a gather divided by the size of each group, which is the gradient of a mean. The
+operation "count" is a sum of integer ones by an index.
 """
 
 from typing import Any, Literal
@@ -9,6 +10,7 @@ from typing import Any, Literal
 import torch
 from torch import Tensor
 
+from .._arguments import at_least
 from .._places import place_of_tensor
 from .._scatter import Scatter, atomic_scatter, grouped, resized, run_by_segment
 from . import _atomics
@@ -69,6 +71,7 @@ def _backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
     if ctx.operation in _ADJOINTS:
         result = apply(_ADJOINTS[ctx.operation], gradient, ctx.extent)
     elif ctx.operation == "softmax":
+        gradient = gradient.masked_fill(saved == 0, 0)  # That of a skipped entry may be infinite, as under a log.
         result = saved * (gradient - apply("gather", apply("sum", saved * gradient, ctx.size), ctx.extent))
     elif ctx.operation == "logsumexp":
         # The softmax of a group of only -inf would be NaN.
@@ -81,17 +84,21 @@ def _backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
 
 @operator(_fake, _backward, _save)
 def scatter_op(source: Tensor, index: Tensor, operation: str, by: str, dim: int, size: int, correction: int) -> Tensor:
+    at_least(0, "dim_size", size)
     if operation in ("sum", "mean") and (offsets := _shared_offsets(index, by, dim, source, size)) is not None:
         out = source.new_empty(resized(source.shape, dim, size))
         run_by_segment(place_of_tensor(source), operation, offsets, dim, {"source": source, "new_out": out})
         return out
     index, extent = _compact(index, dim), source.shape[dim]
+    if operation == "count":
+        return _atomics.add_up("sum", source.dtype, source, index, dim, size, again=False)
     if operation in ("gather", "share"):
         if (offsets := _shared_offsets(index, by, dim, source, extent)) is not None:
             if operation == "share":
                 source = _divided(source, _atomics.along(offsets.diff().clamp_(min=1), source, dim))
-            out = source.new_empty(resized(source.shape, dim, size))
-            run_by_segment(place_of_tensor(source), "gather", offsets, dim, {"source": source, "new_out": out})
+            place = place_of_tensor(source)
+            out = place.empty(resized(source.shape, dim, size), source.dtype)
+            run_by_segment(place, "gather", offsets, dim, {"source": source, "new_out": out})
             return out
         if by == "offsets":
             plan = _grouped(index, by, dim, size, extent)
@@ -131,11 +138,12 @@ def _to_winners(ctx: Any, gradient: Tensor, _: Tensor) -> tuple[Any, ...]:
 def scatter_extremum_op(
     source: Tensor, index: Tensor, largest: bool, by: str, dim: int, size: int
 ) -> tuple[Tensor, Tensor]:
-    out, arg = _fake_extremum(source, index, largest, by, dim, size)
+    place, shape = place_of_tensor(source), resized(source.shape, dim, at_least(0, "dim_size", size))
+    out, arg = place.empty(shape, source.dtype), place.empty(shape, torch.int64)
     operation: Literal["min", "max"] = "max" if largest else "min"
     index = _compact(index, dim)
     if (offsets := _shared_offsets(index, by, dim, source, size)) is not None:
-        run_by_segment(place_of_tensor(source), operation, offsets, dim, {"source": source, "out": out, "arg": arg})
+        run_by_segment(place, operation, offsets, dim, {"source": source, "out": out, "arg": arg})
     elif by == "index" and _atomics.is_long_and_narrow(source, index):
         _atomics.extremum(operation, source, index, dim, out, arg)
     else:

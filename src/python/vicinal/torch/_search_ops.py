@@ -7,10 +7,12 @@ import torch
 from torch import Tensor
 
 from .. import _clustering
-from .._errors import InvalidArgument, at_least
+from .._arguments import at_least
+from .._errors import InvalidArgument
 from .._geometry import Points
 from .._knn import knn_neighbors
 from .._lists import NeighborList, Quantity
+from .._places import place_of_tensor
 from .._radius import radius_neighbors
 from .._sampling import Samples, farthest_points
 from .._verlet import Rebuild, VerletList
@@ -21,7 +23,11 @@ verlet_lists: weakref.WeakValueDictionary[int, VerletList] = weakref.WeakValueDi
 
 
 def _points(positions: Tensor | None, batch: Tensor | None, batch_size: int | None) -> Any:
-    return positions if batch is None else Points(positions, batch, batch_size)
+    return (
+        positions
+        if positions is None or (batch is None and batch_size is None)
+        else Points(positions, batch, batch_size)
+    )
 
 
 def _both_rows(edges: NeighborList) -> Tensor:
@@ -38,8 +44,8 @@ def _shifts_of(found: NeighborList) -> Tensor:
     return found.j.new_empty(0, dtype=torch.int32) if found.shifts is None else found.shifts
 
 
-def _fake_shifts(j: Tensor, cell: Tensor | None) -> Tensor:
-    return j.new_empty((0,) if cell is None else (*j.shape, cell.shape[-1]), dtype=torch.int32)
+def _fake_shifts(positions: Tensor, j: Tensor, cell: Tensor | None) -> Tensor:
+    return j.new_empty((0,) if cell is None else (*j.shape, positions.shape[1]), dtype=torch.int32)
 
 
 def _indices(like: Tensor, *shape: int | None) -> Tensor:
@@ -51,7 +57,11 @@ def _fake_edges(
     positions: Tensor, queries: Tensor | None, cell: Tensor | None, capacity: int | None, *_: Any
 ) -> tuple[Tensor, ...]:
     ij = _indices(positions, 2, capacity)
-    return ij, _indices(ij, (positions if queries is None else queries).shape[0] + 1), _fake_shifts(ij[1], cell)
+    return (
+        ij,
+        _indices(ij, (positions if queries is None else queries).shape[0] + 1),
+        _fake_shifts(positions, ij[1], cell),
+    )
 
 
 @operator(_fake_edges)
@@ -119,7 +129,7 @@ def _fake_rows(
     positions: Tensor, queries: Tensor | None, cell: Tensor | None, k: int, *_: Any
 ) -> tuple[Tensor, Tensor]:
     j = _indices(positions, (positions if queries is None else queries).shape[0], k)
-    return j, _fake_shifts(j, cell)
+    return j, _fake_shifts(positions, j, cell)
 
 
 @operator(_fake_rows)
@@ -170,7 +180,7 @@ def farthest_points_op(
     plain_product: bool,
 ) -> Tensor:
     points = Points(positions, batch, batch_size, offsets)
-    out = None if capacity is None else Samples(_indices(positions, capacity))
+    out = None if capacity is None else Samples(place_of_tensor(positions).empty((capacity,), "int64"))
     flags = pbc if periodic is None else periodic
     options: dict[str, Any] = {"ratio": ratio, "start": start, "seed": seed, "plain_product": plain_product}
     return farthest_points(points, count if counts is None else counts, cell, flags, **options, out=out).indices
@@ -205,7 +215,8 @@ def random_walks_op(
 ) -> tuple[Tensor, Tensor]:
     def table(width: int) -> Tensor:
         """A GPU's threads take the same step of many walks at once, and so write columns far more quickly than rows."""
-        return _indices(i, width, len(starts)).t() if i.is_cuda else _indices(i, len(starts), width)
+        empty = place_of_tensor(i).empty
+        return empty((width, len(starts)), "int64").t() if i.is_cuda else empty((len(starts), width), "int64")
 
     visited, edges = table(at_least(0, "length", length) + 1), table(length if with_edges else 0)
     out = visited, edges if with_edges else None

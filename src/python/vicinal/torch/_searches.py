@@ -8,9 +8,10 @@ import torch
 from torch import Tensor
 
 from .. import _verlet
-from .._lists import ALL_QUANTITIES, DISTANCES, Metric, NeighborList, Quantity
+from .._arguments import choice, flag, real
+from .._lists import ALL_QUANTITIES, DISTANCES, Metric, NeighborList, Quantity, check_quantities, is_cosine
 from ._geometry import Inputs, row_numbers
-from ._operators import detached, seed_on
+from ._operators import count_of, detached, optional, seed_on
 from ._search_ops import farthest_points_op, knn_op, radius_op, verlet_lists, verlet_op
 
 
@@ -30,11 +31,22 @@ def radius_neighbors(
     quantities: Collection[Quantity] = ALL_QUANTITIES,
     capacity: int | None = None,
 ) -> NeighborList:
-    """As vicinal.radius_neighbors. A capture, and static shapes under torch.compile, need the `capacity`."""
-    inputs = Inputs(points, queries, cell, pbc)
-    options = float(cutoff), half, include_self, sorted, max_neighbors, keep, metric
+    """As vicinal.radius_neighbors, but an unused edge has the length of the cutoff.
+
+    A capture, and static shapes under torch.compile, need the `capacity`.
+    """
+    inputs, cutoff, capacity = (
+        Inputs(points, queries, cell, pbc),
+        real("cutoff", cutoff),
+        optional(count_of, "capacity", capacity),
+    )
+    choice("keep", keep, ("nearest", "lowest_index"))
+    is_cosine(metric)
+    flags = flag("half", half), flag("include_self", include_self), flag("sorted", sorted)
+    options = cutoff, *flags, optional(count_of, "max_neighbors", max_neighbors), keep, metric
     ij, offsets, shifts = radius_op(*inputs.sets(), capacity, *inputs.systems(), *options)
-    return inputs.add_geometry(NeighborList(ij[0], ij[1], offsets), ij[0], shifts, quantities, metric)
+    padding = None if capacity is None else cutoff
+    return inputs.add_geometry(NeighborList(ij[0], ij[1], offsets), ij[0], shifts, quantities, metric, padding)
 
 
 class VerletList(torch.nn.Module):
@@ -68,9 +80,10 @@ class VerletList(torch.nn.Module):
         return self._list.rebuilds
 
     def _register(self) -> None:
-        """A tensor lets all lists share one compiled graph. Drawn at random, it names no list of another process."""
+        """Tensors let all lists share one compiled graph. Drawn at random, the key names no list of another process."""
         key = secrets.randbits(63)
         self._key, verlet_lists[key] = torch.tensor(key, device="cpu"), self._list
+        self._cutoff = torch.tensor(real("cutoff", self.cutoff), dtype=torch.float64, device="cpu")
 
     def extra_repr(self) -> str:
         return f"{self.cutoff}, {self.skin}, half={self._list.half}, include_self={self._list.include_self}"
@@ -85,12 +98,14 @@ class VerletList(torch.nn.Module):
         capacity: int | None = None,
         rebuild: _verlet.Rebuild = "when_needed",
     ) -> NeighborList:
-        inputs = Inputs(points, None, cell, pbc)
+        inputs, capacity = Inputs(points, None, cell, pbc), optional(count_of, "capacity", capacity)
+        choice("rebuild", rebuild, ("skip", "when_needed", "force"))
         systems = inputs.pbc, inputs.periodic, inputs.batch, inputs.batch_size
         ij, offsets, shifts = verlet_op(
             detached(inputs.positions), detached(inputs.cell), capacity, *systems, self._key, rebuild
         )
-        return inputs.add_geometry(NeighborList(ij[0], ij[1], offsets), ij[0], shifts, quantities, "euclidean")
+        padding = None if capacity is None else self._cutoff
+        return inputs.add_geometry(NeighborList(ij[0], ij[1], offsets), ij[0], shifts, quantities, "euclidean", padding)
 
 
 def knn_neighbors(
@@ -107,10 +122,13 @@ def knn_neighbors(
 ) -> NeighborList:
     """As vicinal.knn_neighbors."""
     inputs = Inputs(points, queries, cell, pbc)
-    j, shifts = knn_op(*inputs.sets(), k, *inputs.systems(), include_self, max_distance, metric)
+    check_quantities(quantities)
+    is_cosine(metric)
+    options = flag("include_self", include_self), optional(real, "max_distance", max_distance), metric
+    j, shifts = knn_op(*inputs.sets(), count_of("k", k, 1), *inputs.systems(), *options)
     if not quantities:
         return NeighborList(j=j)
-    found = inputs.add_geometry(NeighborList(j=j), row_numbers(j).flatten(), shifts, quantities, metric)
+    found = inputs.add_geometry(NeighborList(j=j), row_numbers(j).flatten(), shifts, quantities, metric, 0.0)
     if found.distances is not None:
         found.distances = found.distances.masked_fill(j < 0, torch.inf)
     return found
@@ -150,8 +168,7 @@ def farthest_points(
     """The indices of vicinal.farthest_points, padded to `capacity` if that is given."""
     inputs = Inputs(points, None, cell, pbc)
     positions, _, cell = inputs.sets()
-    counts = (None, count) if isinstance(count, Tensor) else (count, None)
+    counts = (None, count) if isinstance(count, Tensor) else (optional(count_of, "count", count), None)
     systems = inputs.pbc, inputs.periodic, inputs.batch, None, inputs.batch_size
-    return farthest_points_op(
-        positions, cell, capacity, *systems, *counts, ratio, start, seed_on(positions, seed), False
-    )
+    options = optional(real, "ratio", ratio), optional(count_of, "start", start), seed_on(positions, seed), False
+    return farthest_points_op(positions, cell, optional(count_of, "capacity", capacity), *systems, *counts, *options)

@@ -2,6 +2,7 @@
 
 import sys
 
+from ..._arguments import flag
 from ..._errors import InvalidArgument
 from ..._harmonics import Harmonics
 from ..._places import Array
@@ -11,9 +12,13 @@ __all__ = ["SolidHarmonics", "SphericalHarmonics"]
 sys.modules[f"{__name__}.spherical_harmonics"] = sys.modules[__name__]  # Where the original defines them.
 
 
+class _WrongType(InvalidArgument, TypeError):
+    """The original raises a TypeError."""
+
+
 def _checked(xyz: Array) -> Array:
-    if not hasattr(xyz, "strides") or not str(xyz.dtype).endswith(("float32", "float64")):
-        raise TypeError("xyz must be an array of 32- or 64-bit floats; tensors go to sphericart.torch")
+    if not hasattr(xyz, "strides") or not str(getattr(xyz, "dtype", "")).endswith(("float32", "float64")):
+        raise _WrongType("xyz must be an array of 32- or 64-bit floats; tensors go to sphericart.torch")
     if xyz.ndim != 2 or xyz.shape[1] != 3:
         raise InvalidArgument(f"xyz has the shape {xyz.shape}, but must have the shape (n, 3)")
     return xyz.copy() if any(stride < 0 or stride % xyz.itemsize for stride in xyz.strides) else xyz
@@ -40,7 +45,7 @@ class SphericalHarmonics(_Calculator):
     """`normalized=False`, from before sphericart 1.0, gives the solid harmonics."""
 
     def __init__(self, l_max: int, normalized: bool = True) -> None:
-        super().__init__(l_max, solid=not normalized)
+        super().__init__(l_max, solid=not flag("normalized", normalized))
 
 
 class SolidHarmonics(_Calculator):

@@ -2,13 +2,15 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from types import ModuleType
 from typing import Any
 
 import torch
 from torch import Tensor
 
+from ..._arguments import at_least, flag
+from ..._errors import InvalidArgument
 from ..._harmonics import Normalization
 from ...torch import Harmonics, solid_harmonics, spherical_harmonics
 
@@ -47,7 +49,7 @@ class SphericalHarmonics(_Calculator):
     """`normalized=False`, from before sphericart 1.0, gives the solid harmonics."""
 
     def __init__(self, l_max: int, backward_second_derivatives: bool = False, *, normalized: bool = True) -> None:
-        super().__init__(l_max, solid=not normalized)
+        super().__init__(l_max, solid=not flag("normalized", normalized))
 
 
 class SolidHarmonics(_Calculator):
@@ -59,8 +61,11 @@ def e3nn_spherical_harmonics(
     l_list: Sequence[int] | int, x: Tensor, normalize: bool | None = False, normalization: Normalization = "integral"
 ) -> Tensor:
     """As e3nn.o3.spherical_harmonics, for one degree or a list of them."""
-    degrees = [int(degree) for degree in l_list] if isinstance(l_list, Iterable) else [int(l_list)]
-    evaluate = spherical_harmonics if normalize else solid_harmonics
+    is_list = isinstance(l_list, Sequence) or getattr(l_list, "ndim", 0) > 0
+    degrees = [at_least(0, "a degree", degree) for degree in (l_list if is_list else [l_list])]  # type: ignore[union-attr]
+    if not degrees:
+        raise InvalidArgument("l_list is empty, but needs a degree")
+    evaluate = spherical_harmonics if normalize is not None and flag("normalize", normalize) else solid_harmonics
     values = evaluate(x, max(degrees), normalization=normalization, polar_axis="y")
     if degrees == list(range(len(degrees))):
         return values

@@ -7,11 +7,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from ..._arguments import flag, real
 from ..._errors import DeviceFault, InvalidArgument
+from ..._scatter import check_integers
 from ...torch import grid_cluster as voxels
-from ...torch._operators import is_capturing, on_device_of
+from ...torch._operators import count_of, is_capturing, on_device_of, with_axes
 from ...torch._search_ops import farthest_points_op, greedy_matching_op, random_walks_op
-from ._common import count_systems, floats, integers, need_eager, points_of
+from ._common import count_systems, floats, integers, is_eager, need_eager, points_of
 
 
 def _seed(like: Tensor) -> Tensor:
@@ -19,8 +21,10 @@ def _seed(like: Tensor) -> Tensor:
 
 
 def _count_nodes(num_nodes: int | None, *indices: Tensor) -> int:
+    for index in indices:
+        check_integers(with_axes("an index", index))
     if num_nodes is not None:
-        return num_nodes
+        return count_of("num_nodes", num_nodes)
     need_eager(indices[0], "num_nodes")
     largest = [index.max() for index in indices if index.numel()]
     return int(torch.stack(largest).max()) + 1 if largest else 0
@@ -34,6 +38,14 @@ def _sizes(src: Tensor, batch: Tensor | None, offsets: Tensor | None, systems: i
     return src.new_full((1,), src.shape[0], dtype=torch.int64) if offsets is None else offsets.diff()
 
 
+def _check_agreement(src: Tensor, offsets: Tensor, batch: Tensor | None, batch_size: int | None) -> None:
+    systems = offsets.shape[0] - 1
+    if batch_size is not None and count_of("batch_size", batch_size) != systems:
+        raise InvalidArgument(f"ptr makes {systems} examples, but batch_size is {batch_size}")
+    if batch is not None and is_eager(src) and (_sizes(src, batch, None, systems) != offsets.diff()).any():
+        raise InvalidArgument("batch and ptr make different examples; pass one of the two")
+
+
 def fps(
     src: Tensor,
     batch: Tensor | None = None,
@@ -43,20 +55,24 @@ def fps(
     ptr: Tensor | list[int] | None = None,
 ) -> Tensor:
     """ceil(ratio * n) points of each example, each the farthest from those before it."""
-    points, n = points_of(src), src.shape[0]
-    ratio = 0.5 if ratio is None else ratio if isinstance(ratio, Tensor) else float(ratio)
+    points, n = points_of("src", src), src.shape[0]
+    ratio = 0.5 if ratio is None else ratio if isinstance(ratio, Tensor) else real("ratio", ratio)
     if not isinstance(ratio, Tensor) and not 0 <= ratio <= 1:
         raise InvalidArgument(f"ratio is {ratio}, but must lie between 0 and 1")
-    offsets = None if ptr is None else on_device_of(src, ptr)
-    if offsets is None and batch is not None:
-        systems = batch_size = count_systems(batch_size, batch)
-        batch = integers(batch)
+    offsets = None if ptr is None else with_axes("ptr", on_device_of(src, "ptr", ptr))
+    batch = integers("batch", batch)
+    if offsets is not None:
+        _check_agreement(src, offsets, batch, batch_size)
+        batch, batch_size, systems = None, None, offsets.shape[0] - 1
     else:
-        batch, batch_size, systems = None, None, 1 if offsets is None else offsets.shape[0] - 1
+        systems = count_systems(batch_size, batch)
+        batch_size = None if batch is None and systems == 1 else systems
 
     counts = capacity = None
     if isinstance(ratio, Tensor):
-        shares = floats(on_device_of(src, ratio))
+        shares = floats("ratio", on_device_of(src, "ratio", ratio))
+        if shares.shape not in ((), (1,), (systems,)):
+            raise InvalidArgument(f"ratio has the shape {tuple(shares.shape)}, but there are {systems} examples")
         counts = (_sizes(src, batch, offsets, systems).to(shares.dtype) * shares).ceil().long()
         ratio, capacity = None, n if is_capturing(src) else None
     elif batch is None and offsets is None and not torch.compiler.is_compiling():
@@ -64,18 +80,26 @@ def fps(
         capacity = min(math.ceil(product), n)
     elif is_capturing(src):
         capacity = min(n, math.ceil(ratio * n * (1 + 1e-6)) + systems)
-    request = None, counts, ratio, None, _seed(src) if random_start else None
+    request = None, counts, ratio, None, _seed(src) if flag("random_start", random_start) else None
     return farthest_points_op(points, None, capacity, [False] * 3, None, batch, offsets, batch_size, *request, True)
+
+
+def _by_axis(points: Tensor, name: str, values: Any) -> Tensor:
+    values = floats(name, on_device_of(points, name, values, torch.float64)).to(points.dtype).reshape(-1)
+    if values.shape[0] not in (1, points.shape[1]):
+        raise InvalidArgument(f"{name} has {values.shape[0]} numbers, but the points have {points.shape[1]} dimensions")
+    return values
 
 
 def grid_cluster(pos: Tensor, size: Tensor, start: Tensor | None = None, end: Tensor | None = None) -> Tensor:
     """Each point's voxel, with axis 0 fastest."""
-    points = points_of(pos)
+    points = points_of("pos", pos)
     if points.shape[0] == 0:
         return points.new_empty(0, dtype=torch.int64)
     # The original divides in the type of the points, which decides where 0.5 / 0.1 falls.
-    side, low, high = (
-        None if each is None else on_device_of(points, each).to(points.dtype) for each in (size, start, end)
+    side = _by_axis(points, "size", size)
+    low, high = (
+        None if each is None else _by_axis(points, name, each) for name, each in (("start", start), ("end", end))
     )
     low = points.amin(0) if low is None else low
     try:
@@ -88,7 +112,7 @@ def grid_cluster(pos: Tensor, size: Tensor, start: Tensor | None = None, end: Te
 
 def graclus_cluster(row: Tensor, col: Tensor, weight: Tensor | None = None, num_nodes: int | None = None) -> Tensor:
     """The lower index of each node's pair, or its own."""
-    weights = None if weight is None else floats(weight)
+    weights = None if weight is None else floats("weight", weight)
     return greedy_matching_op(row, col, _count_nodes(num_nodes, row, col), weights, _seed(row))
 
 
@@ -105,17 +129,27 @@ def random_walk(
 ) -> Any:
     """The nodes (walks, walk_length + 1), and on request the edges, counted in the sorted list."""
     nodes = _count_nodes(num_nodes, row, col, start)
-    if coalesced:
+    if row.shape != col.shape:
+        raise InvalidArgument(f"row has the shape {tuple(row.shape)}, but col has the shape {tuple(col.shape)}")
+    if flag("coalesced", coalesced):
         order = torch.argsort(row.long() * nodes + col)
         row, col = row[order], col[order]
-    walks = random_walks_op(row, col, nodes, start, walk_length, return_edge_indices, float(p), float(q), _seed(row))
+    steps, with_edges = count_of("walk_length", walk_length), flag("return_edge_indices", return_edge_indices)
+    walks = random_walks_op(row, col, nodes, start, steps, with_edges, real("p", p), real("q", q), _seed(row))
     return walks if return_edge_indices else walks[0]
 
 
 def neighbor_sampler(start: Tensor, rowptr: Tensor, size: float) -> Tensor:
     """Of the edges of each start, `size` distinct ones, or that share of them if it is at most 1."""
-    if not size > 0:
-        raise InvalidArgument(f"size is {size}, but must be positive")
+    if not 0 < (size := real("size", size)) < 1 << 63:
+        raise InvalidArgument(f"size is {size}, but must be positive and finite")
+    for name, indices in ("start", start), ("rowptr", rowptr):
+        if with_axes(name, indices).ndim != 1 or indices.dtype not in (torch.int32, torch.int64):
+            raise InvalidArgument(
+                f"{name} is {indices.dtype} of shape {tuple(indices.shape)}, but must be integers (n,)"
+            )
+    if ((start < 0) | (start >= len(rowptr) - 1)).any() or (rowptr.diff() < 0).any():
+        raise InvalidArgument("a start is not among the rows of rowptr, or rowptr falls")
     first, degrees = rowptr[start], rowptr[start + 1] - rowptr[start]
     wanted = (degrees * size).ceil() if size <= 1 else torch.full_like(degrees, int(size))
     owners = torch.repeat_interleave(degrees)

@@ -1,28 +1,44 @@
 import torch
 from torch import Tensor
 
-from ..._errors import CaptureError
-from ...torch._operators import is_capturing
+from ..._errors import CaptureError, InvalidArgument
+from ...torch._operators import count_of, is_capturing, tensor, with_axes
 
 
-def floats(values: Tensor) -> Tensor:
+def floats(name: str, values: Tensor) -> Tensor:
     """In float32 or float64, whichever holds them, and without a gradient."""
-    values = values.detach() if values.requires_grad else values
+    values = values.detach() if tensor(name, values).requires_grad else values
     if values.dtype in (torch.float32, torch.float64):
         return values
+    if values.is_complex():
+        raise InvalidArgument(f"{name} has the type {values.dtype}, but must hold real numbers")
+    if values.dtype == torch.int64 and is_eager(values) and ((values > 1 << 53) | (values < -(1 << 53))).any():
+        raise InvalidArgument(f"{name} has integers past 2^53, which lose digits as floats; subtract an origin first")
     return values.float() if values.is_floating_point() else values.double()
 
 
-def points_of(x: Tensor) -> Tensor:
-    return floats(x if x.ndim == 2 else x[:, None] if x.ndim == 1 else x.flatten(1))
+def points_of(name: str, x: Tensor) -> Tensor:
+    rank = with_axes(name, x).ndim
+    return floats(name, x if rank == 2 else x[:, None] if rank == 1 else x.flatten(1))
 
 
-def integers(batch: Tensor | None) -> Tensor | None:
-    return batch if batch is None or batch.dtype in (torch.int64, torch.int32) else batch.long()
+def is_eager(like: Tensor) -> bool:
+    """Whether the host may read values."""
+    return not torch.compiler.is_compiling() and not is_capturing(like)
 
 
-def need_eager(tensor: Tensor, argument: str) -> None:
-    if is_capturing(tensor):
+def integers(name: str, batch: Tensor | None) -> Tensor | None:
+    if batch is not None and tensor(name, batch).ndim != 1:
+        raise InvalidArgument(f"{name} has the shape {tuple(batch.shape)}, but must have one axis")
+    if batch is None or batch.dtype in (torch.int64, torch.int32):
+        return batch
+    if batch.is_complex() or (batch.is_floating_point() and is_eager(batch) and (batch != batch.trunc()).any()):
+        raise InvalidArgument(f"{name} holds numbers that are not whole")
+    return batch.long()
+
+
+def need_eager(like: Tensor, argument: str) -> None:
+    if is_capturing(like):
         raise CaptureError(f"this call cannot be captured, because it reads a size from the device; pass {argument}")
 
 
@@ -31,6 +47,6 @@ def count_systems(batch_size: int | None, *batches: Tensor | None) -> int:
     distinct = batches[:1] if batches[-1] is batches[0] else batches
     ends = [batch for batch in distinct if batch is not None and batch.numel()]
     if batch_size is not None or not ends:
-        return 1 if batch_size is None else batch_size
+        return 1 if batch_size is None else max(count_of("batch_size", batch_size), 1)
     need_eager(ends[0], "batch_size")
     return int(max(end[-1].item() for end in ends)) + 1

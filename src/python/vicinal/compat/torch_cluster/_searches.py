@@ -1,32 +1,34 @@
 import torch
 from torch import Tensor
 
-from ..._errors import DeviceFault, InvalidArgument, at_least, choice
+from ..._arguments import choice, flag, real
+from ..._errors import DeviceFault, InvalidArgument
 from ...torch._geometry import row_numbers
-from ...torch._operators import is_capturing
+from ...torch._operators import count_of, is_capturing, with_axes
 from ...torch._search_ops import knn_op, radius_op
-from ._common import count_systems, integers, points_of
+from ._common import count_systems, integers, is_eager, points_of
 
 _OPEN = [False] * 3, None
 
 
 def _sets(x: Tensor, y: Tensor | None) -> tuple[Tensor, Tensor | None]:
     """An empty set takes the dimensions of the other."""
-    x = points_of(x)
+    x = points_of("x", x)
     if y is None:
         return x, None
-    y = points_of(y)
+    y = points_of("y", y)
     return x.view(0, y.shape[1]) if x.shape[0] == 0 else x, y.view(0, x.shape[1]) if y.shape[0] == 0 < x.shape[0] else y
 
 
 def _systems(
     x: Tensor, y: Tensor | None, batch_x: Tensor | None, batch_y: Tensor | None, batch_size: int | None
 ) -> tuple[Tensor | None, Tensor | None, int | None]:
+    batch_x, batch_y = integers("batch_x", batch_x), integers("batch_y", batch_y)
     for name, tensor in ("y", y), ("batch_x", batch_x), ("batch_y", batch_y):
         if tensor is not None and tensor.device != x.device:
             raise InvalidArgument(f"x is on {x.device}, but {name} is on {tensor.device}; move them to one device")
     size = count_systems(batch_size, batch_x, batch_y)
-    if batch_size == 1 or (batch_x is None and batch_y is None and size == 1):
+    if batch_x is None and batch_y is None and size == 1:
         return None, None, None
     if batch_x is None or (y is not None and batch_y is None):
         if size > 1:
@@ -36,7 +38,7 @@ def _systems(
             for t, b in ((x, batch_x), (y, batch_y))
             if t is not None
         )
-    return integers(batch_x), integers(batch_y), size
+    return batch_x, batch_y, size
 
 
 def _edges(centres: Tensor, neighbors: Tensor, flow: str) -> Tensor:
@@ -61,11 +63,11 @@ def _radius(
     """The centres over their neighbours, and the offsets of the rows unless there are no edges."""
     x, y = _sets(x, y)
     systems = _systems(x, y, batch_x, batch_y, batch_size)
-    most = min(at_least(0, "max_num_neighbors", most), x.shape[0])
+    most = min(count_of("max_num_neighbors", most), x.shape[0])
     capacity = (x if y is None else y).shape[0] * most if is_capturing(x) else None
-    if r == 0 or most == 0:
+    if (r := real("r", r)) == 0 or most == 0:
         return x.new_full((2, capacity or 0), -1, dtype=torch.int64), None
-    options = min(abs(float(r)), 1e100), False, loop, True, most, "lowest_index", "euclidean"
+    options = min(abs(r), 1e100), False, flag("loop", loop), True, most, "lowest_index", "euclidean"
     edges, offsets, _ = radius_op(x, y, None, capacity, *_OPEN, *systems, *options)
     return edges, offsets
 
@@ -82,7 +84,8 @@ def radius(
     ignore_same_index: bool = False,
 ) -> Tensor:
     """(2, E): each point of y, and the points of x that are closer to it than r. The lowest indices are kept."""
-    edges, offsets = _radius(x, y, r, batch_x, batch_y, max_num_neighbors + ignore_same_index, batch_size, False)
+    most = min(count_of("max_num_neighbors", max_num_neighbors), 1 << 62) + flag("ignore_same_index", ignore_same_index)
+    edges, offsets = _radius(x, with_axes("y", y), r, batch_x, batch_y, most, batch_size, False)
     if not ignore_same_index or offsets is None:
         return edges
     # Each row has one candidate too many: itself, or else its last.
@@ -119,15 +122,16 @@ def _rows(
 ) -> Tensor:
     x, y = _sets(x, y)
     systems = _systems(x, y, batch_x, batch_y, batch_size)
-    if at_least(0, "k", k) == 0:
+    if (k := count_of("k", k)) == 0:
         return x.new_full(((x if y is None else y).shape[0], 0), -1, dtype=torch.int64)
     width = min(k, max(x.shape[0], 1)) if not is_capturing(x) else k
-    return knn_op(x, y, None, width, *_OPEN, *systems, loop, None, "cosine" if cosine else "euclidean")[0]
+    metric = "cosine" if flag("cosine", cosine) else "euclidean"
+    return knn_op(x, y, None, width, *_OPEN, *systems, flag("loop", loop), None, metric)[0]
 
 
 def _edges_of_rows(rows: Tensor, flow: str) -> Tensor:
     edges = _edges(row_numbers(rows).flatten(), rows.flatten(), flow)
-    if not torch.compiler.is_compiling() and not is_capturing(rows) and bool((rows[:, -1:] >= 0).all()):
+    if is_eager(rows) and bool((rows[:, -1:] >= 0).all()):
         return edges
     return _without_padding(edges)
 
@@ -143,7 +147,9 @@ def knn(
     batch_size: int | None = None,
 ) -> Tensor:
     """(2, E): each point of y, and its k nearest points of x, the nearest first."""
-    return _edges_of_rows(_rows(x, y, k, batch_x, batch_y, cosine, batch_size, False), "target_to_source")
+    return _edges_of_rows(
+        _rows(x, with_axes("y", y), k, batch_x, batch_y, cosine, batch_size, False), "target_to_source"
+    )
 
 
 def knn_graph(
@@ -164,6 +170,7 @@ def nearest(
     x: Tensor, y: Tensor, batch_x: Tensor | None = None, batch_y: Tensor | None = None, batch_size: int | None = None
 ) -> Tensor:
     """For each point of x, the nearest point of y. A capture gives -1 where an example has no y."""
+    x, y = with_axes("x", x), with_axes("y", y)
     if batch_x is not None or batch_y is not None:
         batch_x, batch_y = (
             t.new_zeros(t.shape[0], dtype=torch.int64) if b is None else b for t, b in ((x, batch_x), (y, batch_y))
@@ -172,7 +179,7 @@ def nearest(
         found = _rows(y, x, 1, batch_y, batch_x, False, batch_size, False)[:, 0]
     except DeviceFault as fault:
         raise InvalidArgument(str(fault)) from None
-    if torch.compiler.is_compiling() or is_capturing(x):
+    if not is_eager(x):
         return found
     if batch_x is not None and batch_y is not None:
         same = torch.equal(batch_x.unique_consecutive().long(), batch_y.unique_consecutive().long())

@@ -7,8 +7,10 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ..._arguments import choice
 from ..._errors import InvalidArgument
 from ..._scatter import resized
+from ...torch._operators import count_of, is_capturing, tensor, with_axes
 from ...torch._scatter import apply, axis_of, check_rank, size_from
 
 _SMALL_TYPES = {torch.bool, torch.uint8, torch.int8, torch.int16}
@@ -23,7 +25,7 @@ class Groups:
     size: int
 
     def __call__(self, operation: str, src: Tensor, size: int | None = None, correction: int = 1) -> Any:
-        size, dtype = self.size if size is None else size, src.dtype
+        size, dtype = self.size if size is None else size, tensor("src", src).dtype
         if dtype.is_complex and operation in _LINEAR:
             check_rank(src, self.index)  # The parts have one more axis.
             parts = torch.view_as_real(src.resolve_conj())
@@ -40,19 +42,16 @@ class Groups:
             extent if axis == self.dim or (axis < len(varying) and varying[axis] != 1) else 1
             for axis, extent in enumerate(src.shape)
         ]
-        # Doubles count exactly, and unlike integers can take atomics.
-        return self("sum", self.index.new_ones((), dtype=torch.float64).expand(shape)).long()
+        return self("count", self.index.new_ones((), dtype=torch.int64).expand(shape))
 
 
 def last_axis(name: str, grouping: Tensor) -> int:
-    if grouping.ndim == 0:
-        raise InvalidArgument(f"{name} has no axes, but needs at least one")
-    return int(grouping.ndim - 1)
+    return int(with_axes(name, grouping).ndim - 1)
 
 
 def _check_out(out: Tensor, shape: Sequence[int], dtype: torch.dtype) -> None:
     """PyTorch would broadcast or cast into any other."""
-    if tuple(out.shape) != tuple(shape) or out.dtype != dtype:
+    if tuple(tensor("out", out).shape) != tuple(shape) or out.dtype != dtype:
         raise InvalidArgument(
             f"out is {out.dtype} of shape {tuple(out.shape)}, but the result is {dtype} of shape {tuple(shape)}"
         )
@@ -60,7 +59,7 @@ def _check_out(out: Tensor, shape: Sequence[int], dtype: torch.dtype) -> None:
 
 def extent_of_out(out: Tensor, src: Tensor, dim: int) -> int:
     """Along `dim`. In all else `out` must be as the source."""
-    if out.ndim != src.ndim:
+    if tensor("out", out).ndim != tensor("src", src).ndim:
         raise InvalidArgument(f"out is of rank {out.ndim}, but the source is of rank {src.ndim}")
     _check_out(out, resized(src.shape, dim, out.shape[axis_of(src, dim)]), src.dtype)
     return int(out.shape[dim])
@@ -83,11 +82,15 @@ def by_index(
     by: str = "index",
     remedy: str = "dim_size or out",
 ) -> Groups:
-    dim = axis_of(src, dim)
-    if out is not None:
-        dim_size = extent_of_out(out, src, dim)
+    dim, index = axis_of(src, dim), tensor("index", index)
     if isinstance(dim_size, Tensor):
-        dim_size = size_from(dim_size, 0, "dim_size as an integer")
+        dim_size = size_from(dim_size, 0, "dim_size as an integer") if out is None or not is_capturing(src) else None
+    if dim_size is not None:
+        dim_size = count_of("dim_size", dim_size)
+    if out is not None:
+        if dim_size not in (None, groups := extent_of_out(out, src, dim)):
+            raise InvalidArgument(f"dim_size is {dim_size}, but out has {groups} groups")
+        dim_size = groups
     size = size_from(index, 1, remedy) if dim_size is None else dim_size
     if index.ndim != 1:
         index = index[(..., *(None,) * (dim + 1 - index.ndim))]
@@ -122,8 +125,7 @@ def extremum_into(operation: str, groups: Groups, src: Tensor, out: Tensor | Non
 
 
 def operation_of(reduce: str, allowed: tuple[str, ...] = ("sum", "add", "mean", "min", "max")) -> str:
-    if reduce not in allowed:
-        raise InvalidArgument(f"reduce is {reduce!r}, but must be one of {', '.join(allowed)}")
+    choice("reduce", reduce, allowed)
     return {"add": "sum", "mul": "product"}.get(reduce, reduce)
 
 

@@ -18,7 +18,8 @@ from ...torch._scatter import size_from
 
 def _applies(src: Tensor, grouping: Tensor, out: Tensor | None) -> bool:
     """The library itself refuses the types and devices that it cannot read."""
-    return grouping.ndim == 1 and not is_recorded((src, grouping, out))
+    are_tensors = type(src) is Tensor and type(grouping) is Tensor and (out is None or type(out) is Tensor)
+    return are_tensors and grouping.ndim == 1 and not is_recorded((src, grouping, out))
 
 
 def _new(src: Tensor, rows: int) -> Tensor:

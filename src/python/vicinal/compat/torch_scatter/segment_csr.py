@@ -5,6 +5,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from ..._scatter import check_integers
 from ...torch._scatter import size_from
 from . import _direct
 from ._common import Groups, extent_of_out, last_axis, operation_of, written
@@ -12,6 +13,7 @@ from ._common import Groups, extent_of_out, last_axis, operation_of, written
 
 def _groups(indptr: Tensor) -> Groups:
     dim, shape = last_axis("indptr", indptr), indptr.shape
+    check_integers(indptr)
     if shape[-1] == 0:
         return _groups(indptr.new_zeros(*shape[:-1], 1))
     return Groups(indptr, "offsets", dim, shape[-1] - 1)

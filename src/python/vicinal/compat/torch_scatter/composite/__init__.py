@@ -1,4 +1,4 @@
-"""These need no epsilon, and ignore `eps`."""
+"""These need no epsilon, and add none unless the caller has chosen one."""
 
 from .logsumexp import scatter_logsumexp
 from .softmax import scatter_log_softmax, scatter_softmax

@@ -2,6 +2,7 @@ import torch
 from torch import Tensor
 
 from .._common import by_index, written
+from . import _epsilon
 
 
 def scatter_softmax(
@@ -15,7 +16,7 @@ def scatter_log_softmax(
     src: Tensor,
     index: Tensor,
     dim: int = -1,
-    eps: float = 1e-12,
+    eps: float = _epsilon.DEFAULT,
     dim_size: int | None = None,
     out: Tensor | None = None,
 ) -> Tensor:
@@ -23,4 +24,6 @@ def scatter_log_softmax(
     # -inf stays so, also in a group of nothing else.
     finite = src.clamp(min=torch.finfo(src.dtype).min) if src.is_floating_point() else src
     result = groups("log_softmax", finite).masked_fill(src == -torch.inf, -torch.inf)
+    if _epsilon.is_asked_for(eps):
+        result = result - groups("gather", _epsilon.added_by(eps, groups("max", result)[0]), src.shape[groups.dim])
     return written(result, out)

@@ -1,5 +1,6 @@
 from torch import Tensor
 
+from ...._arguments import flag
 from .._common import by_index
 
 
@@ -12,9 +13,9 @@ def scatter_std(
     unbiased: bool = True,
 ) -> Tensor:
     """The squared deviations are added to `out`, and the result is then a new tensor."""
-    groups = by_index(src, index, dim, out, dim_size)
+    groups, correction = by_index(src, index, dim, out, dim_size), int(flag("unbiased", unbiased))
     if out is None:
-        return groups("stddev", src, correction=int(unbiased))
+        return groups("stddev", src, correction=correction)
     counts = groups.counts(src)
-    variance = out.add_(groups("variance", src, correction=0) * counts) / (counts - int(unbiased)).clamp(min=1)
+    variance = out.add_(groups("variance", src, correction=0) * counts) / (counts - correction).clamp(min=1)
     return variance.masked_fill(variance == 0, 1).sqrt().masked_fill(variance == 0, 0)

@@ -1,0 +1,116 @@
+"""The forms that a cell and its flags may take."""
+
+from typing import Any
+
+import numpy as np
+
+from ._arguments import flag, wrong_type
+from ._errors import InvalidArgument
+from ._places import Array, Place, is_foreign, on_host, reals
+
+_LETTERS = {"T": True, "F": False}
+
+
+def flags_in(pbc: Any) -> Any:
+    """From anything on the host to a bool, a list of them, or a list of such lists."""
+    if isinstance(pbc, (np.ndarray, np.generic)):
+        pbc = on_host("pbc", pbc, "biufU").tolist()
+    if isinstance(pbc, str):
+        letters = pbc.replace(" ", "")
+        if not letters or letters.strip("TF"):
+            raise wrong_type("pbc", pbc, "flags such as True, [True, True, False] or 'TTF'")
+        return _LETTERS[letters] if len(letters) == 1 else [_LETTERS[letter] for letter in letters]
+    if isinstance(pbc, (list, tuple)):
+        return [flags_in(each) for each in pbc]
+    return flag("pbc", int(pbc) if isinstance(pbc, float) and pbc in (0, 1) else pbc)
+
+
+def _three_flags(pbc: Any, dimensions: int) -> list[bool]:
+    flags = [pbc] * min(dimensions, 3) if isinstance(pbc, bool) else pbc
+    if len(flags) not in (dimensions, 3):
+        raise InvalidArgument(f"pbc has {len(flags)} flags, but the points have {dimensions} dimensions")
+    return [*flags, False, False][:3]
+
+
+def _flag_fields(place: Place, pbc: Any, dimensions: int) -> dict[str, Any]:
+    if is_foreign(pbc):
+        return {"periodic_by_system": pbc}
+    flags = pbc is None or flags_in(pbc)
+    if isinstance(flags, list) and list in map(type, flags):
+        return {"periodic_by_system": place.array("pbc", flags)}
+    return {"periodic": _three_flags(flags, dimensions)}
+
+
+def check_shape(cell: Array, dimensions: int) -> None:
+    shape = tuple(cell.shape)
+    is_matrix = len(shape) <= 3 and shape[-2:] in ((3, 3), (dimensions, dimensions))
+    if not is_matrix and shape not in ((), (dimensions,), (3,)):
+        raise InvalidArgument(
+            f"cell has the shape {shape}, but for points in {dimensions} dimensions it must be a side, a list of sides,"
+            " a matrix with one vector a row, or such a matrix for each system"
+        )
+
+
+def _matrices_of(place: Place, cell: Array, dimensions: int) -> Array:
+    """For a framework's array, which the host does not read."""
+    if cell.ndim < 2:
+        matrix = place.empty((dimensions, dimensions), "float64")
+        matrix[...] = 0
+        for axis in range(dimensions):
+            matrix[axis, axis] = cell[axis] if cell.ndim else cell
+        return matrix
+    if "int" not in str(cell.dtype):
+        return cell
+    matrices = place.empty(cell.shape, "float64")
+    matrices[...] = cell
+    return matrices
+
+
+def _check_flat(cell: Array, flags: dict[str, Any], dimensions: int) -> None:
+    """The library reads only the leading block of a larger matrix."""
+    periodic = flags["periodic"] if "periodic" in flags else flags["periodic_by_system"].tolist()
+    leaves = np.asarray(cell.tolist())[..., :dimensions, dimensions:].any(-1)
+    if (leaves & np.asarray(periodic, bool)[..., :dimensions]).any():
+        raise InvalidArgument(f"a periodic vector of the cell leaves the {dimensions} dimensions of the points")
+
+
+def cell_fields(place: Place, cell: Any, pbc: Any, dimensions: int) -> dict[str, Any] | None:
+    """As vicinal_cell has them, or None for open space."""
+    if cell is None and pbc is None:
+        return None
+    flags = _flag_fields(place, pbc, dimensions)
+    is_open = not any(flags.get("periodic", [True]))
+    if cell is None:
+        if is_open or ("periodic" not in flags and not place.capturing and not flags["periodic_by_system"].any()):
+            return None
+        raise InvalidArgument("pbc is given, but there is no cell")
+    if dimensions > 3:
+        raise InvalidArgument(f"the points have {dimensions} dimensions, and above three they take no cell")
+
+    is_read = not is_foreign(cell)
+    if is_read:
+        cell = reals("cell", on_host("cell", cell.array if hasattr(cell, "cellpar") else cell))
+    check_shape(cell, dimensions)
+    if is_open:
+        return None
+    if dimensions < 3 and cell.ndim > 1 and cell.shape[-1] == 3 and not place.capturing:
+        _check_flat(cell, flags, dimensions)
+    if not is_read:
+        return flags | {"vectors_by_system": _matrices_of(place, cell, dimensions)}
+    if cell.ndim < 2:
+        cell = np.diag(np.full(dimensions, cell) if cell.ndim == 0 else cell)
+    if cell.ndim == 2 and "periodic" in flags:
+        return flags | {"vectors": (cell if len(cell) == 3 else np.pad(cell, (0, 3 - len(cell)))).tolist()}
+    return flags | {"vectors_by_system": place.array("cell", cell.astype(np.float64).tolist())}
+
+
+def check_one_reading(place: Place, cell: Any, systems: int, dimensions: int) -> None:
+    """A matrix of positive numbers with a row for each system could as well hold the sides of their boxes."""
+    if systems != dimensions or systems == 1 or place.capturing:
+        return
+    values = cell if is_foreign(cell) else np.asarray(cell)
+    if tuple(values.shape) == (systems, systems) and (values > 0).all():
+        raise InvalidArgument(
+            f"cell has the shape {tuple(values.shape)} for {systems} systems, so it may be one matrix or the sides of"
+            " each system; pass cell[None] for the first, or a diagonal matrix for each system"
+        )

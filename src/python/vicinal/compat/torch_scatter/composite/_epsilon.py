@@ -1,0 +1,19 @@
+import torch
+from torch import Tensor
+
+from ...._arguments import real
+from ...._errors import InvalidArgument
+
+DEFAULT = 1e-12
+
+
+def is_asked_for(eps: float) -> bool:
+    """The original's default only guards against the log of 0, which needs no guard here."""
+    if not real("eps", eps) >= 0:
+        raise InvalidArgument(f"eps is {eps}, but must not be negative")
+    return eps not in (0, DEFAULT)
+
+
+def added_by(eps: float, log_of_largest_share: Tensor) -> Tensor:
+    """What log(sum + eps) has over log(sum), for a sum of exponentials whose largest is 1."""
+    return torch.log1p(eps * log_of_largest_share.nan_to_num(-torch.inf, -torch.inf).exp())
