@@ -47,6 +47,10 @@ int32_t vicinal_gpu_count(void);
  */
 int64_t vicinal_available_memory(void);
 
+/* Ends the OpenMP threads that the calling thread has started, which a later call starts again. Call it before a fork,
+ * so that other code in the child can use OpenMP. Their threadprivate data is lost. */
+void vicinal_release_threads(void);
+
 /* ---- Arrays ---- */
 
 enum {

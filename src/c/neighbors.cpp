@@ -58,16 +58,16 @@ vicinal_result search_features(const vicinal_queue* queue, vicinal_plan* plan, c
   return on_plan<FeatureRadiusSearch>(
       queue, plan, VICINAL_FEATURE_RADIUS_PLAN, [&]<class Exec>(const Exec& exec, auto& search, const Arrays& in) {
         const vicinal_radius_options given = read_struct(options, "options");
-        if (cell != nullptr || given.filter != nullptr || is_given(given.gate) || given.max_pairs != 0) {
-          detail::refuse(
-              "a feature search takes no cell, filter, gate or max_pairs; use a VICINAL_RADIUS_PLAN for those");
+        if (cell != nullptr || given.filter != nullptr || is_given(given.gate)) {
+          detail::refuse("a feature search takes no cell, filter or gate; use a VICINAL_RADIUS_PLAN for those");
         }
         const RadiusOptions common = options_from(in, given);
         if (common.order == RowOrder::sorted && common.max_neighbors && common.keep == Keep::nearest) {
           detail::refuse("sorted is set, but a feature search gives truncated rows nearest first");
         }
-        const FeatureRadiusOptions wanted{common.cutoff, metric_from(given.cosine), common.kind,
-                                          common.self,   common.max_neighbors,      common.keep};
+        const FeatureRadiusOptions wanted{common.cutoff,   metric_from(given.cosine), common.kind,
+                                          common.self,     common.max_neighbors,      common.keep,
+                                          common.max_pairs};
         const detail::KnnSets sets{queries_from(in, queries), points_from(in, points)};
         put_out(exec, *plan, output_from(in, list),
                 [&search, sets, wanted](const Exec& on, const AnyOutput& output, bool counted) {

@@ -151,3 +151,10 @@ int64_t vicinal_available_memory() {
   vicinal::c::guarded([&] { bytes = vicinal::detail::available_host_memory(); });
   return bytes;
 }
+
+void vicinal_release_threads() {
+#ifdef KOKKOS_ENABLE_OPENMP
+  // A forked process would wait for its parent's threads.
+  if (Kokkos::is_initialized() && !vicinal::c::is_forked()) omp_pause_resource_all(omp_pause_soft);
+#endif
+}

@@ -62,7 +62,7 @@ std::string frame_header(const io::Frame& frame, const std::vector<AtomColumn>& 
   for (int axis = 0; axis < 3; ++axis) {
     text.append(axis == 0 ? " pbc=\"" : " ").append(frame.cell.periodic[axis] ? "T" : "F");
   }
-  return text + "\"\n";
+  return text + (frame.dimensions == 2 ? "\" dimensions=2\n" : "\"\n");
 }
 
 }  // namespace

@@ -132,6 +132,11 @@ void OutputFile::write(const std::string& text) {
 }
 
 void OutputFile::commit() {
+  // A file that was handed over for reading and writing may have been longer.
+  if (struct stat file = {}; draft_.empty() && fstat(descriptor_, &file) == 0 && S_ISREG(file.st_mode) &&
+                             (fcntl(descriptor_, F_GETFL) & (O_ACCMODE | O_APPEND)) == O_RDWR && !on_standard_output_) {
+    if (ftruncate(descriptor_, lseek(descriptor_, 0, SEEK_CUR)) != 0) fail();
+  }
   const int closed = close(descriptor_);
   descriptor_ = -1;
   if (closed != 0 || (!draft_.empty() && rename(draft_.c_str(), target_.c_str()) != 0)) fail();

@@ -35,6 +35,7 @@ std::string describe(const StatusReport& report, Fault fault) {
           "unit of length");
     case Fault::bad_image:
       return concatenate("the image of point or query ", index, " is past 2^29, or is not 0 on an open axis");
+    case Fault::cell_without_flags:
     case Fault::non_finite_cell:
     case Fault::singular_cell:
     case Fault::too_many_images:
@@ -144,6 +145,8 @@ std::string describe(const StatusReport& report, Fault fault) {
 
 const char* detail::cell_fault_text(Fault fault) {
   switch (fault) {
+    case Fault::cell_without_flags:
+      return "was given vectors, but no axis is periodic; set cell.periodic, or pass {} for open space";
     case Fault::non_finite_cell: return "has a periodic vector that is NaN or infinite";
     case Fault::singular_cell: return "is singular: its periodic vectors are zero or linearly dependent";
     case Fault::too_many_images:

@@ -95,7 +95,6 @@ double Axes::unit(int axis) const { return basis.periodic[axis] ? 1 / safe_lengt
 
 Basis basis_of(const Cell& cell, int dimensions, bool may_shorten) {
   if (dimensions < 1 || dimensions > 3) refuse("options.dimensions is ", dimensions, ", but must be 1, 2 or 3");
-  if (may_lack_flags(cell)) refuse(forgotten_flags);
 
   Basis basis = {.dimensions = dimensions};
   for (int a = 0; a < dimensions; ++a) {

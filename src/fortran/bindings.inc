@@ -282,6 +282,9 @@ interface
   integer(c_int64_t) function vicinal_available_memory() bind(c)
     import
   end function
+  subroutine vicinal_release_threads() bind(c)
+    import
+  end subroutine
   type(vicinal_array) function vicinal_scalar(data, type) bind(c)
     import
     type(c_ptr), value :: data

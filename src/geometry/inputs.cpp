@@ -87,7 +87,7 @@ Strided by_system(const Device& device, const char* name, const Array& array, in
 CellInput check_cells(const Device& device, const CellArrays& cells, const GeometryInput& input) {
   const int dimensions = input.points.positions.dimensions;
   const bool listed_images = input.points.images.given();
-  CellInput checked{.vectors = {}, .periodic = {}, .on_host = cells.on_host};
+  CellInput checked{.vectors = {}, .periodic = {}, .on_host = cells.on_host, .are_structs = cells.are_structs};
   checked.may_be_open =
       listed_images || cells.periodic.rank >= 0 ||
       !std::all_of(cells.on_host.periodic, cells.on_host.periodic + std::min(dimensions, 3), [](bool p) { return p; });
@@ -96,7 +96,7 @@ CellInput check_cells(const Device& device, const CellArrays& cells, const Geome
   if (dimensions > 3 && (!on_host || listed_images || std::ranges::any_of(cells.on_host.periodic, std::identity()))) {
     refuse("the points have ", dimensions, " dimensions, but cells and images have at most 3; pass {} as the cell");
   }
-  if (may_lack_flags(cells.on_host)) refuse(forgotten_flags);
+  if (may_lack_flags(cells.on_host)) refuse("the cell ", cell_fault_text(Fault::cell_without_flags));
   if (on_host) return checked;
 
   checked.vectors =

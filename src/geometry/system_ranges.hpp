@@ -38,8 +38,9 @@ struct SystemRanges {
     int largest;      ///< The most points or queries of any system.
     int bad_systems;  ///< Whether the ranges or the cells are unfit even to check the points against.
     int failed;
-    int deferred;  ///< Rows that a search has left for a later kernel.
-    int gave_up;   ///< Whether a row ran out of images, which takes so long that the rest are not searched.
+    int deferred;        ///< Rows that a search has left for a later kernel.
+    int gave_up;         ///< Whether a row ran out of images, which takes so long that the rest are not searched.
+    std::int64_t pairs;  ///< That a feature radius search has counted against its max_pairs.
   };
 
   State* state;
@@ -107,7 +108,7 @@ struct BeginRanges {
 
   VICINAL_INLINE void operator()(std::int64_t /*item*/) const {
     const int rows = queries.rows(ranges.systems);
-    *ranges.state = {rows, 0, 0, 0, 0, 0};
+    *ranges.state = {rows, 0, 0, 0, 0, 0, 0};
     if (!points.counts_are_valid()) {
       ranges.reject_systems(Fault::bad_count, 0);
     } else if (!queries.counts_are_valid()) {

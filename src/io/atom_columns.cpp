@@ -176,6 +176,18 @@ const AtomStyle& choose_layout(const LineSource& source, const DataHeader& heade
                  named.columns() + 3, " with image flags, but the row has ", atoms.columns);
 }
 
+/// Three more columns that are no image flags show that the hint names the wrong style.
+void check_image_flags(const LineSource& source, const AtomsSection& atoms, const AtomStyle& style) {
+  if (style.open_ended() || atoms.columns == style.columns()) return;
+  atoms.for_each_row([&](const Words& row, std::int64_t line) {
+    for (const std::string_view flag : std::span(row).last(3)) {
+      if (to_integer(flag) || to_real(flag) == 0.0) continue;
+      source.fail_at(line, "by the atom style ", style.name, " the last three columns are image flags, but ",
+                     quote(flag), " is no integer; pass the right style with --atom-style");
+    }
+  });
+}
+
 std::optional<std::size_t> choose_type_column(const AtomsSection& atoms, Styles styles, const AtomStyle& chosen) {
   std::erase_if(styles, [&](const AtomStyle* style) { return style->x() != chosen.x() || style->use != chosen.use; });
   if (std::ranges::all_of(styles, [&](const AtomStyle* style) { return style->type() == chosen.type(); })) {
@@ -223,6 +235,7 @@ AtomColumns find_atom_columns(const LineSource& source, const DataHeader& header
   }
   if (const AtomStyle* const style = given_style.empty() ? hinted_style(source, atoms) : find_atom_style(given_style)) {
     const AtomStyle& layout = choose_layout(source, header, atoms, *style);
+    if (given_style.empty()) check_image_flags(source, atoms, layout);
     return {layout.x(), layout.type()};
   }
   const Styles styles = fitting_styles(source, header, sections);

@@ -26,10 +26,15 @@ using Names = std::array<std::string_view, 3>;
 
 bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
+std::string without_underscores(std::string word) {
+  std::erase(word, '_');
+  return word;
+}
+
 /// Such as "cell", "unit_cell" or "BoxSize".
-bool names_the_cell(std::string label) {
-  std::erase(label, '_');
-  if (is_among(label, {"abc", "lxyz", "cryst1", "periodic", "pbc"})) return true;
+bool names_the_cell(const std::string& word) {
+  const std::string label = without_underscores(word);
+  if (is_among(label, {"abc", "lxyz", "cryst1", "periodic", "pbc", "lbox", "boxl"})) return true;
   for (const std::string_view noun : {"cell", "box", "lattice"}) {
     const std::size_t at = label.find(noun);
     if (at != std::string::npos && is_among(label.substr(0, at), {"", "unit", "sim", "simulation"}) &&
@@ -42,10 +47,12 @@ bool names_the_cell(std::string label) {
 }
 
 /// An origin, the original cell of a molecule and the repeats of a supercell are not the frame's cell.
-bool hints_at_a_cell(std::string_view label) {
-  if (contains(label, "orig") || contains(label, "super")) return false;
+bool hints_at_a_cell(const NumberRun& run) {
+  const std::string_view label = run.label;
+  if (contains(label, "orig")) return false;
+  if (contains(label, "super") || is_among(label, {"h", "hmat"})) return run.numbers.size() == 9;
   return contains(label, "cell") || contains(label, "box") || contains(label, "latt") || contains(label, "pbc") ||
-         is_among(label, {"xyz", "surface"});
+         is_among(label, {"xyz", "surface", "tv"});
 }
 
 bool are_flags(const NumberRun& run) {
@@ -76,7 +83,8 @@ InformalCell read_numbers(const LineSource& source, const NumberRun& run, Eviden
 }
 
 const NumberRun* find_run(const Runs& runs, std::string_view label) {
-  const auto found = std::ranges::find(runs, label, &NumberRun::label);
+  const auto found =
+      std::ranges::find(runs, label, [](const NumberRun& run) { return without_underscores(run.label); });
   return found == runs.end() ? nullptr : &*found;
 }
 
@@ -93,8 +101,17 @@ bool append_named(const Runs& runs, const Names& names, NumberRun& joined) {
 
 /// Such as "a=4 b=4 c=6 alpha=90 beta=90 gamma=120", or "cell_vec1 4 0 0 cell_vec2 0 4 0 cell_vec3 0 0 6".
 std::optional<InformalCell> find_named_parts(const LineSource& source, const Runs& runs) {
-  for (const Names& names : {Names{"cell_vec1", "cell_vec2", "cell_vec3"}, Names{"lx", "ly", "lz"},
-                             Names{"a", "b", "c"}, Names{"a1", "a2", "a3"}, Names{"avec", "bvec", "cvec"}}) {
+  constexpr Names all_names[] = {{"cellvec1", "cellvec2", "cellvec3"},
+                                 {"lx", "ly", "lz"},
+                                 {"boxx", "boxy", "boxz"},
+                                 {"xbox", "ybox", "zbox"},
+                                 {"cella", "cellb", "cellc"},
+                                 {"tv1", "tv2", "tv3"},
+                                 {"vec1", "vec2", "vec3"},
+                                 {"avec", "bvec", "cvec"},
+                                 {"a1", "a2", "a3"},
+                                 {"a", "b", "c"}};
+  for (const Names& names : all_names) {
     NumberRun joined;
     if (!append_named(runs, names, joined)) continue;
     if (joined.numbers.size() == 3 && !append_named(runs, {"alpha", "beta", "gamma"}, joined)) {
@@ -102,8 +119,9 @@ std::optional<InformalCell> find_named_parts(const LineSource& source, const Run
         if (find_run(runs, name)) fail_unreadable(source, "its angles are incomplete, or given as tilts");
       }
     }
-    return read_numbers(source, joined,
-                        joined.numbers.size() > 3 || names[0] == "lx" ? Evidence::certain : Evidence::likely);
+    // Prose also gives the lattice constants of the crystal that a cluster was cut from, or rotational constants.
+    const bool may_be_prose = joined.numbers.size() < 9 && is_among(names[0], {"a", "a1"});
+    return read_numbers(source, joined, may_be_prose ? Evidence::likely : Evidence::certain);
   }
   return std::nullopt;
 }
@@ -136,13 +154,37 @@ std::optional<InformalCell> find_labelled(const LineSource& source, const Runs& 
   return std::nullopt;
 }
 
+/// Such as "100 9.5 9.5 9.5", or a step and a time before a triangular matrix.
+std::optional<Cell> cell_after_a_step(const NumberRun& run) {
+  const std::size_t size = run.numbers.size() < 9 ? 3 : 9;
+  if (run.numbers.size() != size + 1 && run.numbers.size() != size + 2) return std::nullopt;
+  const auto x = std::span(run.numbers).last(size);
+  if (size == 3 ? x[0] != x[1] && x[1] != x[2] : std::ranges::count(x, 0.0) < 3) return std::nullopt;
+  const std::optional<Cell> cell = cell_from_numbers(x);
+  return cell && x[0] > 0 && !is_singular(*cell) ? cell : std::nullopt;
+}
+
+/// Those that follow the word "pbc", if any do.
+std::optional<Flags> flags_in_free_text(std::string_view line) {
+  const std::string text = keyword(line);
+  const Words words = split(text, ",;:=()[]{}\"'");
+  const auto key = std::ranges::find(words, "pbc");
+  for (const std::ptrdiff_t count : {3, 1}) {
+    if (words.end() - key <= count) continue;
+    const std::string_view first = key[1], last = key[count];
+    if (const auto flags = to_flags({first.data(), last.data() + last.size()})) return flags;
+  }
+  return std::nullopt;
+}
+
 std::optional<InformalCell> find_unlabelled(const LineSource& source, const Runs& runs) {
   for (const NumberRun& run : runs) {
     const bool is_array = run.numbers.size() >= 3 && !are_flags(run);
-    if ((is_array && (hints_at_a_cell(run.label) || run.after == "box")) ||
+    if ((is_array && (hints_at_a_cell(run) || run.after == "box")) ||
         is_among(run.label, {"lx", "xlo", "xhi", "cell_vec1"}) || run.after == "xlo") {
       fail_unreadable(source, "not in a notation that is known");
     }
+    if (const auto cell = cell_after_a_step(run)) return InformalCell{*cell, Evidence::possible, source.number()};
     if (!ends_in_lengths_and_angles(run)) continue;
     // ReaxFF ends its comment like this. It turns a triclinic cell otherwise than most programs do.
     const auto six = std::span(run.numbers).last(6);
@@ -165,10 +207,8 @@ std::optional<InformalCell> find_informal_cell(const LineSource& source) {
   }
   if (!found) found = find_unlabelled(source, runs);
 
-  const NumberRun* const pbc = find_run(runs, "pbc");
-  if (found && pbc && pbc->numbers.size() == 3 && are_flags(*pbc)) {
-    for (std::size_t axis = 0; axis < 3; ++axis) found->cell.periodic[axis] = pbc->numbers[axis] == 1;
-  }
+  if (const auto flags = found ? flags_in_free_text(source.line()) : std::nullopt)
+    std::ranges::copy(*flags, found->cell.periodic);
   return found;
 }
 
@@ -176,7 +216,7 @@ bool confirm(const LineSource& source, const InformalCell& found, std::span<cons
   // A singular cell gets its own message later.
   if (found.evidence == Evidence::certain || is_singular(found.cell)) return true;
   const double extent = std::ranges::max(Box{found.cell}.spread_of(positions).extent());
-  const bool fits = extent <= 2;  // Whole molecules stick out of a cell.
+  const bool fits = extent <= 1.25;  // Whole molecules stick out of a cell.
   if (found.evidence == Evidence::likely && fits) return true;
   if (found.evidence == Evidence::possible && !(fits && extent >= 0.25)) return false;
   source.fail_at(found.line, "the numbers in the comment may or may not be a cell",

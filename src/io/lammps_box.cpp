@@ -64,12 +64,25 @@ bool Box::is_two_dimensional(std::span<const Vector> points, double rounding) co
            std::ranges::all_of(points, [&](const Vector& x) { return std::abs(x[axis]) <= rounding * height; });
   };
   // Other programs give a plane no height at all.
-  if (height == 0) return std::ranges::all_of(points, [&](const Vector& x) { return x[2] == points[0][2]; });
+  if (height == 0) return lie_at_one_height(points);
   // One atom or a line of them in the middle of a cube does not single out z.
   for (std::size_t axis = 0; axis < 2; ++axis) {
     if (height >= cell.vectors[axis][axis] && lies_around_atoms_at_zero(axis)) return false;
   }
   return cell.periodic[2] && lies_around_atoms_at_zero(2);
+}
+
+bool lie_at_one_height(std::span<const Vector> points) {
+  return std::ranges::all_of(points, [&](const Vector& x) { return x[2] == points[0][2]; });
+}
+
+void check_thin_box(const LineSource& source, const ReadOptions& options, const Box& box,
+                    std::span<const Vector> points) {
+  if (options.dimensions || options.pbc || options.cell || !box.cell.periodic[2] || points.size() < 2) return;
+  const auto& [a, b, c] = box.cell.vectors;
+  if (c[2] > 1 || a[0] <= 2 || b[1] <= 2 || !lie_at_one_height(points)) return;
+  source.fail_at(box.line, "all atoms have one z, in a box that is only ", c[2],
+                 " thick; pass --dimensions 2 for a plane, or --dimensions 3 for a layer with images along z");
 }
 
 }  // namespace vicinal::io::detail

@@ -4,6 +4,7 @@
 #include <span>
 
 #include <vicinal/geometry/cell.hpp>
+#include <vicinal/io/options.hpp>
 
 #include "line_source.hpp"
 #include "vector.hpp"
@@ -45,5 +46,12 @@ struct Box {
   /// periodic z whose bounds lie around 0, and with every atom at z = 0, to within `rounding` of the box's height.
   bool is_two_dimensional(std::span<const Vector> points, double rounding) const;
 };
+
+bool lie_at_one_height(std::span<const Vector> points);
+
+/// Scripts give a plane a thin box whose z bounds begin at 0, which could as well be one layer of a crystal. Throws for
+/// such a frame, unless the options say which it is.
+void check_thin_box(const LineSource& source, const ReadOptions& options, const Box& box,
+                    std::span<const Vector> points);
 
 }  // namespace vicinal::io::detail

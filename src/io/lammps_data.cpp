@@ -71,6 +71,7 @@ void read_lammps_data(LineSource& source, const ReadOptions& options, Frame& fra
   const bool is_flat = !sections.moves_along_z && header.box.is_two_dimensional(frame.positions, 1e-12);
   const bool is_at_zero = std::ranges::all_of(frame.positions, [](const Vector& x) { return x[2] == 0; });
   frame.dimensions = (header.has_z_bounds ? is_flat : is_at_zero) ? 2 : 3;
+  if (frame.dimensions == 3 && !sections.moves_along_z) check_thin_box(source, options, header.box, frame.positions);
 }
 
 }  // namespace vicinal::io::detail

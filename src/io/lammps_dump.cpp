@@ -119,6 +119,8 @@ void read_lammps_dump(LineSource& source, const ReadOptions& options, Frame& fra
   const double rounding = columns.scaled[2] ? 1e-5 : 1e-12;
   if (columns.dimensions == 2 || (!moves_along_z && header.box.is_two_dimensional(frame.positions, rounding))) {
     frame.dimensions = 2;
+  } else if (!moves_along_z) {
+    check_thin_box(source, options, header.box, frame.positions);
   }
 }
 

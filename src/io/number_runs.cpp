@@ -17,7 +17,7 @@ bool is_filler(std::string_view word) {
                          "lengths",   "dimension", "dimensions", "dims",   "parameters", "params",   "constants",
                          "vector",    "vectors",   "matrix",     "bounds", "info",       "is",       "are",
                          "of",        "in",        "with",       "ang",    "angs",       "angstrom", "angstroms",
-                         "angstroem", "\u00c5",    "\u212b",     "deg",    "degrees"});
+                         "angstroem", "\u00c5",    "\u212b",     "deg",    "degrees",    "array"});
 }
 
 /// The words of the line, with each of "10x10x10" on its own, and without what stands between the numbers of an array.
@@ -40,7 +40,7 @@ std::vector<NumberRun> find_number_runs(std::string_view line) {
   std::string text = keyword(line);
   // In brackets an A is the unit, and not the name of a cell vector.
   for (const std::string_view unit : {"(a)", "[a]", "(a,b,c)", "(a, b, c)", "(x,y,z)", "(x, y, z)"}) {
-    for (std::size_t at = 0; (at = text.find(unit, at)) != std::string::npos;) text.replace(at, unit.size(), " ");
+    for (std::size_t at = 0; (at = text.find(unit, at)) != std::string::npos;) std::fill_n(&text[at], unit.size(), ' ');
   }
 
   std::vector<NumberRun> runs;

@@ -78,7 +78,7 @@ const ReadOptions& checked(const ReadOptions& options) {
     refuse("pbc makes z periodic, but there are two dimensions; open z, as in TTF");
   }
   if (options.cell && !options.pbc && vicinal::detail::may_lack_flags(*options.cell))
-    refuse(vicinal::detail::forgotten_flags);
+    refuse("the cell was given vectors, but no axis is periodic; set cell.periodic or pbc");
   if (!options.atom_style.empty() && !find_atom_style(options.atom_style)) {
     refuse("the atom style ", quote(options.atom_style), " is not known; the styles are ", atom_style_names());
   }

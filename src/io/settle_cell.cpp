@@ -5,6 +5,7 @@
 
 #include "cell_text.hpp"
 #include "checks.hpp"
+#include "lammps_box.hpp"
 #include "vector.hpp"
 
 namespace vicinal::io::detail {
@@ -49,6 +50,10 @@ void settle_cell(const LineSource& source, const ReadOptions& options, Frame& fr
     }
     if ((*options.pbc)[2]) frame.dimensions = 3;
   }
+  const auto& [a, b, c] = frame.cell.vectors;
+  const bool is_plane =
+      frame.cell.periodic[0] && frame.cell.periodic[1] && a[2] == 0 && b[2] == 0 && std::to_array(c) == Vector{};
+  if (is_plane && !frame.cell.periodic[2] && lie_at_one_height(frame.positions)) frame.dimensions = 2;
   frame.cell.began_empty = false;  // The axes that are open now are meant to be.
   frame.dimensions = options.dimensions.value_or(frame.dimensions);
   if (frame.dimensions == 2) flatten(source, frame);

@@ -4,6 +4,7 @@
 
 #include "checks.hpp"
 #include "formats.hpp"
+#include "lammps_box.hpp"
 #include "text.hpp"
 #include "vector.hpp"
 #include "xyz_between_frames.hpp"
@@ -114,6 +115,7 @@ void read_xyz(LineSource& source, const ReadOptions& options, Frame& frame) {
     source.fail_at(comment_line, "pbc makes an axis periodic, but there is no Lattice; add one", cell_remedy);
   }
   if (comment.pbc) std::ranges::copy(*comment.pbc, frame.cell.periodic);
+  if (comment.is_plane && !frame.cell.periodic[2] && lie_at_one_height(frame.positions)) frame.dimensions = 2;
 }
 
 }  // namespace vicinal::io::detail

@@ -28,6 +28,7 @@ void refuse_cell_in_comment(const LineSource& source) {
 bool CellVectorLines::take(const LineSource& source) {
   // This runs for every atom, so most lines are turned away by their first two letters.
   const std::string_view line = trim(source.line());
+  if (line.find('_') != std::string_view::npos) take_beside_atom(source);
   if (!is_among(keyword(line.substr(0, 2)), {"ve", "tv", "of"})) return false;
   const Words words = split(without_comment(line));
   const std::string name = keyword(words[0]);
@@ -35,14 +36,25 @@ bool CellVectorLines::take(const LineSource& source) {
   if (!is_among(name, {"tv", "vec1", "vec2", "vec3", "vector1", "vector2", "vector3"})) return false;
 
   const auto axis = name == "tv" ? std::ranges::count(cell_.periodic, true) : name.back() - '1';
-  if (axis > 2 || cell_.periodic[axis]) source.fail("the frame has too many cell vectors: ", quote(line));
-  if (words.size() < 4) fail_columns(source, words.size(), "a cell vector needs", 4);
+  set_vector(source, axis, std::span(words).subspan(1));
+  return true;
+}
+
+void CellVectorLines::take_beside_atom(const LineSource& source) {
+  const Words words = split(source.line());
+  const auto key = std::ranges::find(words, "crystal_vector");
+  if (words.end() - key > 1) set_vector(source, to_integer(key[1]).value_or(0) - 1, {key + 2, words.end()});
+}
+
+void CellVectorLines::set_vector(const LineSource& source, std::int64_t axis, std::span<const std::string_view> words) {
+  if (axis < 0 || axis > 2 || cell_.periodic[axis])
+    source.fail("the frame has too many cell vectors: ", quote(trim(source.line())));
+  if (words.size() < 3) fail_columns(source, words.size() + 1, "a cell vector needs", 4);
   for (std::size_t a = 0; a < 3; ++a) {
-    cell_.vectors[axis][a] = read_real(source, source.number(), words[a + 1], "a cell vector");
+    cell_.vectors[axis][a] = read_real(source, source.number(), words[a], "a cell vector");
   }
   cell_.periodic[axis] = true;
   if (first_line_ == 0) first_line_ = source.number();
-  return true;
 }
 
 void CellVectorLines::take_all_that_follow(LineSource& source) {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
+#include <string_view>
 
 #include <vicinal/io/options.hpp>
 
@@ -26,6 +28,10 @@ class CellVectorLines {
   std::int64_t first_line() const { return first_line_; }
 
  private:
+  /// XMakemol puts "crystal_vector 1 x y z" behind an atom.
+  void take_beside_atom(const LineSource& source);
+  void set_vector(const LineSource& source, std::int64_t axis, std::span<const std::string_view> words);
+
   Cell cell_;
   std::int64_t first_line_ = 0;
 };

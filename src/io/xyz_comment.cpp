@@ -155,6 +155,8 @@ XyzComment read_xyz_comment(const LineSource& source, const ReadOptions& options
   if ((properties || lattice) && pbc && !comment.pbc) {
     source.fail("pbc needs three flags such as \"T T F\", found ", quote(pbc->value));
   }
+  comment.is_plane =
+      lattice && find_key(source, pairs, "dimensions", [](const KeyValue& pair) { return pair.value == "2"; });
   if (options.cell) return comment;
   try {
     read_cell(source, lattice, comment);

@@ -26,6 +26,7 @@ struct XyzComment {
   std::optional<Cell> cell;                   ///< From extended XYZ or i-PI.
   std::optional<InformalCell> informal_cell;  ///< Only if there is no other.
   bool announces_vectors = false;             ///< Open Babel's %PBC says that the cell follows the atoms.
+  bool is_plane = false;                      ///< By the key dimensions=2, which the command writes.
 };
 
 /// Interprets the current line. A cell that the options or the line's own flags make needless is never an error.

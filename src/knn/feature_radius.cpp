@@ -2,6 +2,7 @@
 
 #include <vicinal/core/detail/spaces.hpp>
 
+#include "../neighbors/max_pairs.hpp"
 #include "../neighbors/packed_list.hpp"
 #include "all_pairs.hpp"
 #include "arguments.hpp"
@@ -23,6 +24,7 @@ struct FeatureRadius {
   Rows rows;
   bool stores, finishes;
   std::int64_t tasks;
+  std::int64_t max_pairs = INT64_MAX;
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
@@ -49,15 +51,22 @@ struct FeatureRadius {
         add<Lanes>(pairs.first_row + place, place, first_point, scratch);
       }
     };
-    pairs.run([limit = just_above(wanted.square)](int /*place*/) { return limit; }, note, digest);
+    auto* const counted = static_cast<volatile std::int64_t*>(&features.ranges.state->pairs);
+    const bool gives_up = max_pairs < INT64_MAX && Lanes::any_thread(*counted > max_pairs);
+    if (!gives_up) pairs.run([limit = just_above(wanted.square)](int /*place*/) { return limit; }, note, digest);
     if (!finishes) return;
 
+    std::int64_t total = 0;
     VICINAL_ROLLED
     for (int place = pairs.begin; place < pairs.end; ++place) {
       const int row = pairs.first_row + place, found = scratch.counts[place];
       rows.finish<Lanes>(row, found, features.ranges.status);
       if (Lanes::thread() == 0) features.row_sizes[row] = Kokkos::min<std::int64_t>(found, rows.list.max_neighbors);
+      total += found;
     }
+    if (max_pairs == INT64_MAX || Lanes::thread() != 0) return;
+    total += Kokkos::atomic_fetch_add(&features.ranges.state->pairs, total);
+    if (total > max_pairs) features.ranges.status.record_need(Fault::too_many_pairs, total);
   }
 
  private:
@@ -74,6 +83,16 @@ struct FeatureRadius {
     Lanes::sync();
     if (Lanes::thread() == 0) scratch.counts[place] = count + Kokkos::Experimental::popcount_builtin(lanes);
     Lanes::sync();
+  }
+};
+
+/// A second pass would not stop where the first gave up, so it gets no rows.
+struct DropFeatureRows {
+  SystemRanges::State* state;
+  std::int64_t max_pairs;
+
+  VICINAL_INLINE void operator()(std::int64_t /*item*/) const {
+    if (state->pairs > max_pairs) state->rows = 0;
   }
 };
 
@@ -127,6 +146,7 @@ void CompiledFeatureRadius<Exec>::run(const Exec& exec, const Plan<Exec, Compile
     refuse("the points have radii, but a feature search has one cutoff for all; leave them out");
   }
   check_within_ghosts("cutoff", options.cutoff, sets.points);
+  const std::int64_t max_pairs = check_max_pairs(options.max_pairs, options.max_neighbors);
   knn::Rows rows = knn::check_rows(device, sets, input, output, 0);
   ListOutput& list = rows.list;
   list.max_neighbors = options.max_neighbors.value_or(INT64_MAX);
@@ -144,7 +164,10 @@ void CompiledFeatureRadius<Exec>::run(const Exec& exec, const Plan<Exec, Compile
     if (!padded) counted.list.capacity = INT64_MAX;
     knn::read_features(exec, features, input, list.rows, wanted.measure.cosine);
     launch_lanes(queue, "vicinal::feature_radius::count", tasks,
-                 FeatureRadius{features, wanted, counted, padded && !by_distance, true, tasks});
+                 FeatureRadius{features, wanted, counted, padded && !by_distance, true, tasks, max_pairs});
+    if (list.shape == ListShape::packed && max_pairs < INT64_MAX) {
+      launch(queue, "vicinal::feature_radius::drop_rows", 1, knn::DropFeatureRows{features.ranges.state, max_pairs});
+    }
   }
   if (!padded) {
     finish_packed_list(queue, list, RowStarts{&features.ranges.state->rows, features.row_sizes}, memory.scan,

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <optional>
 
 #include <vicinal/neighbors/detail/search.hpp>
 
@@ -22,12 +21,6 @@ struct SearchLayout {
         table_room(std::clamp<std::int64_t>(capacity.points / 8, 1 << 10, 1 << 16)),
         shortfalls(memory.take<float>(table_room + 8)) {}
 };
-
-/// The limit as the traversal takes it.
-inline std::int64_t check_max_pairs(const std::optional<std::int64_t>& max_pairs) {
-  if (max_pairs && *max_pairs < 0) refuse("options.max_pairs is ", *max_pairs, ", but must not be negative");
-  return max_pairs.value_or(INT64_MAX);
-}
 
 /// A search without a gate. `rules` hold for pairs up to `rule_cutoff`.
 inline Search make_search(const SearchLayout& layout, const GeometryInput& input, ListKind kind, SelfPair self,

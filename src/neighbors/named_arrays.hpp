@@ -43,25 +43,28 @@ inline NamedArrays named_inputs(const PackedEdges& list) {
           {"list.shifts", list.shifts.array}, {"list.vectors", list.vectors.array}};
 }
 
+template <class List>
+NamedArrays named_outputs_of(const List& list) {
+  NamedArrays arrays;
+#define VICINAL_ADD_IF_THERE(field) \
+  if constexpr (requires { list.field; }) arrays.add({NamedArray("list." #field, list.field.array)})
+  VICINAL_ADD_IF_THERE(i);
+  VICINAL_ADD_IF_THERE(j);
+  VICINAL_ADD_IF_THERE(size);
+  VICINAL_ADD_IF_THERE(neighbors);
+  VICINAL_ADD_IF_THERE(offsets);
+  VICINAL_ADD_IF_THERE(lengths);
+  VICINAL_ADD_IF_THERE(total);
+  VICINAL_ADD_IF_THERE(shifts);
+  VICINAL_ADD_IF_THERE(vectors);
+  VICINAL_ADD_IF_THERE(distances);
+  VICINAL_ADD_IF_THERE(counts);
+#undef VICINAL_ADD_IF_THERE
+  return arrays;
+}
+
 inline NamedArrays named_outputs(const AnyOutput& output) {
-  const auto name_arrays = [](const auto& list) {
-    NamedArrays arrays;
-    if constexpr (requires { list.i; }) {
-      arrays.add({{"list.i", list.i.array}, {"list.j", list.j.array}, {"list.size", list.size.array}});
-    }
-    if constexpr (requires { list.neighbors; }) arrays.add({{"list.neighbors", list.neighbors.array}});
-    if constexpr (requires { list.offsets; }) arrays.add({{"list.offsets", list.offsets.array}});
-    if constexpr (requires { list.lengths; }) arrays.add({{"list.lengths", list.lengths.array}});
-    if constexpr (requires { list.total; }) arrays.add({{"list.total", list.total.array}});
-    if constexpr (requires { list.shifts; }) {
-      arrays.add({{"list.shifts", list.shifts.array},
-                  {"list.vectors", list.vectors.array},
-                  {"list.distances", list.distances.array}});
-    }
-    arrays.add({{"list.counts", list.counts.array}});
-    return arrays;
-  };
-  return std::visit(name_arrays, output);
+  return std::visit([](const auto& list) { return named_outputs_of(list); }, output);
 }
 
 }  // namespace vicinal::detail

@@ -3,6 +3,7 @@
 
 #include "check_filter.hpp"
 #include "make_search.hpp"
+#include "max_pairs.hpp"
 #include "passes.hpp"
 
 namespace vicinal::detail {
@@ -15,9 +16,6 @@ void check_options(const Device& device, const RadiusOptions& options, const Geo
   if (options.max_neighbors.value_or(0) < 0) {
     refuse("options.max_neighbors is ", options.max_neighbors.value_or(0),
            ", but must not be negative; leave it out to keep all");
-  }
-  if (options.max_neighbors && options.max_pairs) {
-    refuse("options has both max_neighbors and max_pairs, but truncated rows must see all their pairs; leave one out");
   }
   check_optional_scalar(device, "options.gate", options.gate.array);
 }
@@ -55,7 +53,7 @@ Search check_search(const Exec& exec, const SearchRequest<Exec>& request) {
   Search search = make_search(SearchLayout(memory, capacity, is_cuda<Exec>), input, options.kind, options.self, rules,
                               options.cutoff, request.plan.status());
   search.gate = Gate(options.gate.array);
-  search.space.max_pairs = check_max_pairs(options.max_pairs);
+  search.space.max_pairs = check_max_pairs(options.max_pairs, options.max_neighbors);
   return search;
 }
 

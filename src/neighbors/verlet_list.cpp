@@ -6,6 +6,7 @@
 
 #include "check_filter.hpp"
 #include "make_search.hpp"
+#include "max_pairs.hpp"
 #include "named_arrays.hpp"
 #include "passes.hpp"
 #include "verlet_build.hpp"

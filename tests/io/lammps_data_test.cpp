@@ -40,6 +40,7 @@ TEST(LammpsData, FollowsTheHint) {
   EXPECT_EQ(frame_of(data_file(atoms(" # bpm/sphere", "1 1 1.0 1.0"))).positions, two_atoms());
   EXPECT_EQ(frame_of(data_file(atoms(" # made by a script", "1"))).positions, two_atoms());
   EXPECT_TRUE(fails(data_file(atoms(" # atomic", "1 1 0.5")), 11, "style atomic has 5 columns"));
+  EXPECT_TRUE(fails(data_file(atoms(" # atomic", "1 1000.0 0.0 1.0")), 11, "'1.5' is no integer"));
 }
 
 TEST(LammpsData, KnowsTheRareStylesAndTheirEarlierLayouts) {
@@ -142,6 +143,9 @@ TEST(LammpsData, ReadsTriclinicBoxes) {
 TEST(LammpsData, KnowsARunInTwoDimensions) {
   const std::string layer = data_file("Atoms\n\n1 1 1 2 0\n2 1 3 4 0\n");
   EXPECT_EQ(frame_of(layer).dimensions, 3);
+  const std::string thin = replaced(layer, "0 10 zlo", "0 1 zlo");
+  EXPECT_THROW(frame_of(thin), FileError);
+  EXPECT_EQ(frame_of(thin, {.dimensions = 3}).dimensions, 3);
   EXPECT_EQ(periodic(frame_of(layer, {.dimensions = 2})), (Flags{true, true, false}));
   for (const char* bounds : {"", "-0.5 0.5 zlo zhi", "-20 20 zlo zhi", "0 0 zlo zhi"}) {
     const Frame flat = frame_of(replaced(layer, "0 10 zlo zhi", bounds));

@@ -115,6 +115,8 @@ TEST_P(Cases, ACellWithoutFlagsIsNotTakenForOpenSpace) {
   filled_in.cells[0].vectors[0][0] = 2;
   for (const Route route : {Route::search, Route::verlet}) {
     EXPECT_THROW(run(filled_in, {.capacity = 2, .route = route}), InvalidArgument);
+    EXPECT_TRUE(run(filled_in, {.cells = CellForm::structs, .capacity = 2, .route = route})
+                    .faults.contains("cell_without_flags"));
   }
   filled_in.cells[0].periodic[0] = true;
   EXPECT_EQ(check(filled_in).size(), 2);

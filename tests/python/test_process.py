@@ -93,6 +93,19 @@ for _ in range(10):
     run_python("-W", "ignore", "-c", code, OMP_NUM_THREADS="2")
 
 
+def test_the_threads_of_a_call_do_not_hang_pytorch_in_a_child(run_python):
+    code = """
+import os, signal, torch, vicinal
+for _ in range(2):
+    vicinal.radius_neighbors(range(50000), 1.5)
+    if os.fork() == 0:
+        signal.alarm(20)
+        os._exit(int(torch.ones(1 << 22).sum() != 1 << 22))
+    assert os.wait()[1] == 0
+"""
+    run_python("-W", "ignore", "-c", code, OMP_NUM_THREADS="2")
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux tells that a process was forked")
 def test_the_import_may_come_after_a_fork(run_python):
     code = """

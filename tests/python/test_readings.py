@@ -85,6 +85,14 @@ def refusals():
     yield "there is no cell", lambda: count(X, 2, pbc=[[True] * 3])
     yield "one matrix or the sides", lambda: count(points(X, THREE), 2, sides)
     yield "one matrix or the sides", lambda: vt.radius_neighbors(points(tensor, batch), 2, torch.tensor(sides))
+    yield "one matrix or the sides", lambda: count(points(X, THREE), 2, np.array(sides) * [1, 1, 0], "TTF")
+    yield "one matrix or the sides", lambda: vt.edge_vectors(tensor, [0], [1], [[0, 0, 1]], sides, batch=batch)
+    yield "must be floats", lambda: vt.edge_vectors(batch, [0], [1])
+    yield "pbc is 2", lambda: vt.radius_neighbors(tensor, 2, 4, torch.tensor([2, 1, 0]))
+    yield "pbc is for 2 systems", lambda: count(X, 2, 4, [[True] * 3] * 2)
+    yield "masked", lambda: count(list(np.ma.masked_greater(X, 3.9)), 2)
+    yield "lose digits", lambda: count([[2**53 + 1, 0.0], [2**53, 0]], 0.5)
+    yield "does not fit", lambda: ts.scatter_sum(torch.ones(200, dtype=torch.int8), torch.tensor([0]))
     yield r"shape \(6,\)", lambda: count(X, 2, [4, 4, 4, 90, 90, 90])
     yield "leaves the 2 dimensions", lambda: count(X[:, :2], 2, tilted)
     yield "leaves the 2 dimensions", lambda: vt.radius_neighbors(tensor[:, :2], 2, tilted)
@@ -130,6 +138,8 @@ def test_what_cannot_be_met_is_refused(monkeypatch):
         ("same unit", lambda: vicinal.radius_neighbors(in_metres, 5)),
         ("same unit", lambda: vicinal.radius_neighbors(in_metres, 5, capacity=1000)),
         ("same unit", lambda: vicinal.radius_neighbors(X, 200, 4)),
+        ("same unit", lambda: vicinal.radius_neighbors(in_metres.reshape(-1, 4), 5)),
+        ("same unit", lambda: vicinal.radius_neighbors(in_metres.reshape(-1, 4), 5, capacity=1000)),
         ("same unit", lambda: vicinal.VerletList(5, 1).update(in_metres)),
         ("same unit", lambda: vt.radius_neighbors(torch.tensor(in_metres), 5)),
         ("long axis open", lambda: vicinal.knn_neighbors(X - 2, 3, [4, 4, 1e20])),

@@ -103,3 +103,21 @@ def test_matching_and_walks_are_those_of_the_arrays(device):
 
     assert_close(both(vt), both(vicinal))
     assert_close(torch.compile(both, backend="aot_eager", fullgraph=True)(vt), both(vicinal))
+
+
+def test_numbers_may_change_between_compiled_calls():
+    x, index = torch.tensor([[0.0], [1], [2.5]]), torch.tensor([0, 0, 1])
+
+    def step(cutoff, side, dim, groups):
+        edges = vt.radius_neighbors(x, cutoff, side, capacity=9)
+        return edges.distances, vt.scatter_sum(x, index, groups, dim=dim)
+
+    compiled = torch.compile(step, backend="aot_eager", fullgraph=True, dynamic=True)
+    for arguments in (2, 9.0, 0, 2), (3, 8.0, -2, 3), (np.float64(2), 9.0, 0, 2):
+        assert_close(compiled(*arguments), step(*arguments))
+
+
+def test_edge_vectors_hide_no_bad_cell_and_no_half_edge():
+    cell, x = torch.diag(torch.tensor([4, torch.nan])), torch.eye(2)
+    vectors = vt.edge_vectors(x, [0, 0, -1], [1, 1, 1], [[1, 0], [0, 1], [0, 0]], cell)
+    assert_close(vectors, torch.tensor([[3, 1], [-1, torch.nan], [0, 0]]), equal_nan=True)

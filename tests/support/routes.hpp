@@ -16,6 +16,7 @@ inline std::map<std::string, std::int64_t> faults_in(const StatusReport& report)
   VICINAL_NOTE(integer_overflow, needed);
   VICINAL_NOTE(too_many_pairs, needed);
   VICINAL_NOTE(one_sided_exclusion, offender);
+  VICINAL_NOTE(cell_without_flags, offender);
   VICINAL_NOTE(bad_count, offender);
   VICINAL_NOTE(bad_offsets, offender);
   VICINAL_NOTE(batch_out_of_range, offender);

@@ -57,6 +57,7 @@ enum class Fault : int {
   bad_voxel_grid,           ///< A voxel size or a bound is wrong, or the voxels are too many. Offender: an axis.
   outside_grid,             ///< A point lies outside the bounds of a voxel grid. Offender: a point.
   bad_edge_weight,          ///< The weight of an edge is NaN. Offender: an edge.
+  cell_without_flags,       ///< See Cell::began_empty. Offender: a system.
   one_sided_exclusion,      ///< A row excludes a point whose own row does not exclude it. Offender: the row.
   too_many_pairs,           ///< A search gave up at its `max_pairs`. Needed: a lower bound on the pairs.
   beyond_ghosts,            ///< A row's nearest neighbours reach past Points::ghost_width. Offender: a row.

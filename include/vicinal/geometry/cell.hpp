@@ -44,10 +44,10 @@ struct Cell {
 
 namespace detail {
 
-inline constexpr const char* forgotten_flags =
-    "the cell was given vectors, but no axis is periodic; set cell.periodic, or pass {} for open space";
-
-constexpr bool may_lack_flags(const Cell& cell) {
+#ifdef __CUDACC__  // The file readers use this header without Kokkos.
+__host__ __device__
+#endif
+    constexpr bool may_lack_flags(const Cell& cell) {
   bool has_vectors = false;
   for (int k = 0; k < 9; ++k) has_vectors = has_vectors || cell.vectors[k / 3][k % 3] != 0;
   return cell.began_empty && has_vectors && !cell.periodic[0] && !cell.periodic[1] && !cell.periodic[2];

@@ -16,9 +16,10 @@ concept CellView = Kokkos::is_view_v<V> && std::same_as<typename V::non_const_va
 namespace detail {
 
 struct CellArrays {
-  Cell on_host;    ///< Stands in for whichever of the two arrays was not passed.
-  Array vectors;   ///< (d, d) or (systems, d, d)
-  Array periodic;  ///< (d) or (systems, d)
+  Cell on_host;              ///< Stands in for whichever of the two arrays was not passed.
+  Array vectors;             ///< (d, d) or (systems, d, d)
+  Array periodic;            ///< (d) or (systems, d)
+  bool are_structs = false;  ///< Whether the arrays are the fields of a View of Cell.
 };
 
 }  // namespace detail
@@ -47,6 +48,7 @@ class Cells {
     };
     arrays_.vectors = field(offsetof(Cell, vectors), sizeof(double), 3);
     arrays_.periodic = field(offsetof(Cell, periodic), sizeof(bool), 2);
+    arrays_.are_structs = true;
   }
 
   /// Cell vectors of shape (d, d) or (systems, d, d), one a row, with the same periodic axes in every system.

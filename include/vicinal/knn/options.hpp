@@ -54,6 +54,7 @@ struct FeatureRadiusOptions {
   SelfPair self = SelfPair::exclude;
   std::optional<std::int64_t> max_neighbors = std::nullopt;
   Keep keep = Keep::nearest;
+  std::optional<std::int64_t> max_pairs = std::nullopt;  ///< As in RadiusOptions.
 };
 
 }  // namespace vicinal

@@ -91,6 +91,7 @@ NB_MODULE(_core, module) {
   module.def("version", vicinal_version);
   module.def("gpu_count", vicinal_gpu_count);
   module.def("available_memory", vicinal_available_memory);
+  module.def("release_threads", vicinal_release_threads);
   module.def("hold_calls", hold_calls);
   module.def("resume_calls", resume_calls);
   module.def("reserve_queues", &Lease::reserve);

@@ -34,7 +34,10 @@ def _three_flags(pbc: Any, dimensions: int) -> list[bool]:
 
 def _flag_fields(place: Place, pbc: Any, dimensions: int) -> dict[str, Any]:
     if is_foreign(pbc):
-        return {"periodic_by_system": pbc}
+        if "bool" in str(pbc.dtype) and pbc.ndim > 0:
+            return {"periodic_by_system": pbc}
+        place.need_eager("pbc has to be read from the device; pass an array of bools, with one for each axis")
+        pbc = pbc.tolist()
     flags = pbc is None or flags_in(pbc)
     if isinstance(flags, list) and list in map(type, flags):
         return {"periodic_by_system": place.array("pbc", flags)}
@@ -104,13 +107,13 @@ def cell_fields(place: Place, cell: Any, pbc: Any, dimensions: int) -> dict[str,
     return flags | {"vectors_by_system": place.array("cell", cell.astype(np.float64).tolist())}
 
 
-def check_one_reading(place: Place, cell: Any, systems: int, dimensions: int) -> None:
-    """A matrix of positive numbers with a row for each system could as well hold the sides of their boxes."""
-    if systems != dimensions or systems == 1 or place.capturing:
+def check_one_reading(cell: Any, periodic: list[bool], systems: int) -> None:
+    """A matrix with a row for each system, and positive along the periodic axes, could as well hold their sides."""
+    if systems not in (2, 3) or hasattr(cell, "cellpar") or np.shape(cell) != (systems, systems):
         return
-    values = cell if is_foreign(cell) else np.asarray(cell)
-    if tuple(values.shape) == (systems, systems) and (values > 0).all():
+    values = np.asarray(cell.tolist() if is_foreign(cell) else cell)
+    if (values >= 0).all() and (values[:, periodic[:systems]] > 0).all():
         raise InvalidArgument(
-            f"cell has the shape {tuple(values.shape)} for {systems} systems, so it may be one matrix or the sides of"
-            " each system; pass cell[None] for the first, or a diagonal matrix for each system"
+            f"cell has the shape {values.shape} for {systems} systems, so it may be one matrix or the sides of each"
+            " system; pass cell[None] for the first, or a diagonal matrix for each system"
         )

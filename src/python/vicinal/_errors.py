@@ -34,6 +34,13 @@ _PYTHON_TERMS = {
     "separate View": "separate array",
     "vectors_by_system": "cell",
     "periodic_by_system": "pbc",
+    "cells.vectors": "cell",
+    "cells.periodic": "pbc",
+    "filter.exclusions.neighbors": "exclusions",
+    "filter.exclusions.offsets": "exclusion_offsets",
+    "options.": "",
+    "RadiusRule::sum": "the radius_rule 'sum'",
+    "group with ByIndex": "leave out sorted",
     "a plan's capacity.systems": "batch_size",
     "a FeatureRadiusSearch with that capacity.dimensions": "a RadiusSearch",
 }

@@ -68,7 +68,7 @@ def _cell_of_atoms(atoms: Any, queries: Any, cell: Any, pbc: Any) -> tuple[Any, 
         return cell, pbc
     if pbc is None and (cell is None or atoms.pbc.any()):
         pbc = atoms.pbc
-    return atoms.cell.array if cell is None else cell, pbc
+    return atoms.cell if cell is None else cell, pbc
 
 
 class Geometry:
@@ -93,8 +93,8 @@ class Geometry:
         self.cell = cell_fields(place, cell, pbc, self.dimensions)
         cells = 1 if cell is None or (self.cell and "vectors" in self.cell) or np.ndim(cell) != 3 else len(cell)
         self.systems = max(self._count_systems(cells, points, queries), 1)
-        if self.cell is not None:
-            check_one_reading(place, cell, self.systems, self.dimensions)
+        if self.cell is not None and self.systems == self.dimensions and not place.capturing:
+            check_one_reading(cell, self.cell.get("periodic", [True] * 3), self.systems)
 
     def capacity(self) -> dict[str, int]:
         return {"points": self.size, "queries": self.rows if self.queries else 0}
@@ -112,6 +112,9 @@ class Geometry:
     def _count_systems(self, cells: int, points: Any, queries: Any) -> int:
         """Whatever states their number has to agree. Only if nothing does is it read from a batch vector."""
         stated = {"cell": cells} if cells > 1 else {}
+        flags = self.cell.get("periodic_by_system") if self.cell else None
+        if flags is not None and flags.ndim == 2 and len(flags) > 1:
+            stated["pbc"] = len(flags)
         batches = []
         for name, given, fields in ("points", points, self.points), ("queries", queries, self.queries):
             if not isinstance(given, Points) or fields is None:

@@ -26,7 +26,8 @@ def is_foreign(values: Any) -> bool:
 
 
 def refuse_masked(name: str, values: Any) -> None:
-    if hasattr(values, "mask") and np.ma.is_masked(values):
+    rows = values if isinstance(values, (list, tuple)) else (values,)
+    if any(hasattr(row, "mask") and np.ma.is_masked(row) for row in rows):
         raise InvalidArgument(f"{name} has masked entries, whose values would be used; leave them out or fill them")
 
 
@@ -252,8 +253,15 @@ def reals(name: str, values: Any) -> Array:
     elif values is None or is_foreign(values):
         return values
     array = on_host(name, values)
-    if array.dtype.kind == "f":
-        return array.astype(np.float64, copy=False) if isinstance(values, (list, tuple)) else array
-    if array.size and max(int(array.max()), -int(array.min())) > 1 << 53:
-        raise InvalidArgument(f"{name} has integers past 2^53, which lose digits as floats; subtract an origin first")
-    return array.astype(np.float64)
+    is_list = isinstance(values, (list, tuple))
+    if array.dtype.kind == "f" and not is_list:
+        return array
+    converted = array.astype(np.float64)
+    if (np.abs(converted) >= 1 << 53).any():
+        # A list that mixes integers and floats has been rounded already.
+        given = np.asarray(values, object).flat
+        if any(isinstance(each, (int, np.integer)) and abs(int(each)) > 1 << 53 for each in given):
+            raise InvalidArgument(
+                f"{name} has integers past 2^53, which lose digits as floats; subtract an origin first"
+            )
+    return converted

@@ -112,6 +112,11 @@ def set_num_threads(threads: int) -> None:
     _core.set_threads(at_least(1, "threads", threads))
 
 
+def _before_fork() -> None:
+    _core.hold_calls()
+    _core.release_threads()  # PyTorch shares them, and would wait for them in the child.
+
+
 def _after_fork() -> None:
     # OpenMP's threads stay with the parent, and CUDA cannot be used.
     _core.set_threads(1)
@@ -128,7 +133,7 @@ _planned: "weakref.WeakSet[Planned]" = weakref.WeakSet()
 atexit.register(_core.hold_calls)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
-        before=_core.hold_calls, after_in_parent=lambda: _core.resume_calls(False), after_in_child=_after_fork
+        before=_before_fork, after_in_parent=lambda: _core.resume_calls(False), after_in_child=_after_fork
     )
 
 

@@ -3,6 +3,7 @@ from functools import partial
 from typing import Any, Literal
 
 from ._arguments import at_least, choice, flag, real
+from ._errors import InvalidArgument
 from ._geometry import Geometry
 from ._lists import (
     ALL_QUANTITIES,
@@ -69,9 +70,11 @@ class RadiusSearch(Planned):
             "cosine": cosine,
         }
         kind = Kind.FEATURE_RADIUS if cosine or geometry.dimensions > 3 else Kind.RADIUS
+        if kind == Kind.FEATURE_RADIUS and (geometry.cell is not None or self.filter is not None):
+            raise InvalidArgument("above three dimensions or with cosine distances, a search takes no cell or filter")
         if self.max_neighbors is not None:
             options["max_neighbors"] = at_least(1, "max_neighbors", self.max_neighbors)
-        elif kind == Kind.RADIUS:
+        else:
             options["max_pairs"] = most_pairs(geometry, out, quantities)
         names_shifts = quantities is not ALL_QUANTITIES and "shifts" in quantities
         if kind == Kind.FEATURE_RADIUS and out is None:

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, Literal, NamedTuple, TypeAlias
 
+import numpy as np
+
 from . import _core
 from ._arguments import choice, flag, integer, real, size_or_none, wrong_type
 from ._errors import InvalidArgument
@@ -37,7 +39,7 @@ BY_SEGMENT = "sum", "mean", "min", "max"
 
 
 def _axis(dim: int, rank: int) -> int:
-    if not -rank <= (dim := integer("dim", dim)) < rank:
+    if not -rank <= dim < rank:
         raise InvalidArgument(f"dim is {dim}, but the array has {rank} axes")
     return dim % rank
 
@@ -81,8 +83,8 @@ def size_from(place: Place, grouping: Array, past_largest: int, remedy: str) -> 
 
 
 def correction_of(correction: int) -> int:
-    if integer("correction", int(correction) if isinstance(correction, bool) else correction) not in (0, 1):
-        raise InvalidArgument(f"correction is {correction}, but must be 0 or 1")
+    if not isinstance(correction, (int, np.integer)) or correction not in (0, 1):
+        raise InvalidArgument(f"correction is {correction!r}, but must be 0 or 1")
     return int(correction)
 
 
@@ -297,7 +299,7 @@ def scatter(
     source, out = place.required("source", source), _checked_out(out)
     index = None if index is None else place.required("index", index)
     offsets = None if offsets is None else place.required("offsets", offsets)
-    dim, sorted, correction = _axis(dim, source.ndim), flag("sorted", sorted), correction_of(correction)
+    dim, sorted, correction = _axis(integer("dim", dim), source.ndim), flag("sorted", sorted), correction_of(correction)
     dim_size, length = size_or_none("dim_size", dim_size), size_or_none("length", length)
     by_entry, by_group = (out, source) if operation == "gather" else (source, None if operation in _BY_ENTRY else out)
     if dim_size is None and by_group is not None:
@@ -338,7 +340,7 @@ def atomic_scatter(
     place = place_of("source", source)
     source, index = place.required("source", source), place.required("index", index)
     place.refuse_gradients(source)
-    dim, dim_size = _axis(dim, source.ndim), size_or_none("dim_size", dim_size)
+    dim, dim_size = _axis(integer("dim", dim), source.ndim), size_or_none("dim_size", dim_size)
     by_group = source if operation == "gather" else _checked_out(out)
     if by_group is None:
         dim_size = size_from(place, index, 1, "dim_size or out") if dim_size is None else dim_size

@@ -135,6 +135,7 @@ struct CellInput {
   Strided vectors;   ///< (system, row, column). A cell for all systems has stride 0 between them.
   Strided periodic;  ///< (system, axis)
   Cell on_host;
+  bool are_structs = false;
   Grid grid = {};  ///< If the host has the whole cell, the lattice is ready-made, and with no open axis so is the rest.
   bool may_be_open = true;  ///< Whether the grid depends on where the points are.
 
@@ -145,6 +146,8 @@ struct CellInput {
   VICINAL_INLINE Cell read(int system, int dimensions) const {
     Cell cell = on_host;
     if (is_on_host()) return cell;
+    static_assert(offsetof(Cell, began_empty) == offsetof(Cell, periodic) + 3);
+    cell.began_empty = are_structs && *periodic.at<bool>(system, 3);
     VICINAL_UNROLL
     for (int row = 0; row < 3; ++row) {
       if (row >= dimensions) break;

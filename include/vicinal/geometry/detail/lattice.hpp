@@ -40,6 +40,7 @@ struct Lattice {
   /// With `listed_images` the lattice has no translations, since the caller lists each image as a point.
   KOKKOS_FUNCTION Verdict set(const Cell& given, int dimensions, double cutoff, bool listed_images) {
     *this = {};
+    if (may_lack_flags(given)) return {false, Fault::cell_without_flags};
     cell = periodic_vectors(given, dimensions);
     Matrix steps = {};  // to_cell, in a type that cannot overflow
     for (int axis = 0; axis < dimensions; ++axis) {

@@ -5,9 +5,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .._arguments import flag, real
+from ._arguments import count_of, flag, on_device_of, optional, real, seed_on, with_axes
 from ._geometry import Inputs
-from ._operators import count_of, detached, on_device_of, optional, seed_on, with_axes
+from ._operators import detached
 from ._search_ops import greedy_matching_op, grid_cluster_op, random_walks_op
 
 

@@ -7,12 +7,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .._arguments import real
-from .._cells import check_shape, flags_in
+from .._cells import check_one_reading, check_shape, flags_in
 from .._errors import InvalidArgument
 from .._geometry import Points
 from .._lists import ALL_QUANTITIES, Metric, NeighborList, Quantity, check_quantities
-from ._operators import count_of, detached, on_device_of, optional, tensor, with_axes
+from ._arguments import count_of, on_device_of, optional, real, tensor, with_axes
+from ._operators import detached, is_eager
 from ._scatter import gather
 
 
@@ -46,8 +46,12 @@ def edge_vectors(
         raise InvalidArgument(f"shifts has the shape {tuple(shifts.shape)}, but must have the shape {shape}")
     if shifts is not None and shifts.is_complex():
         raise InvalidArgument(f"shifts has the type {shifts.dtype}, but must hold real numbers")
-    vectors = inputs.vectors(i.flatten(), j.flatten(), shifts)
-    return _with_padding(vectors, j.flatten(), real("cutoff", cutoff)).view(shape)
+    if not positions.is_floating_point() or (queries is not None and not queries.is_floating_point()):
+        raise InvalidArgument("the positions and the queries must be floats")
+    if batch is not None and inputs.cell is not None and inputs.cell.ndim == 2 and is_eager(positions) and len(batch):
+        check_one_reading(inputs.cell, [True] * 3, int(batch.max()) + 1)
+    vectors = inputs.vectors(i.flatten(), j.flatten(), shifts, were_searched=False)
+    return _with_padding(vectors, torch.minimum(i, j).flatten(), real("cutoff", cutoff)).view(shape)
 
 
 def _with_padding(vectors: Tensor, j: Tensor, length: float | Tensor) -> Tensor:
@@ -64,7 +68,8 @@ def row_numbers(j: Tensor) -> Tensor:
 def _matrices_of(cell: Any, positions: Tensor) -> Tensor:
     dimensions = positions.shape[1]
     if not isinstance(cell, Tensor):
-        cell = on_device_of(positions, "cell", cell.array if hasattr(cell, "cellpar") else cell, torch.float64)
+        is_of_ase = not isinstance(cell, (int, float)) and hasattr(cell, "cellpar")
+        cell = on_device_of(positions, "cell", cell.array if is_of_ase else cell, torch.float64)
     if cell.is_complex() or cell.dtype == torch.bool:
         raise InvalidArgument(f"cell has the type {cell.dtype}, but must hold real numbers")
     check_shape(cell, dimensions)
@@ -99,7 +104,10 @@ class Inputs:
         if isinstance(pbc, bool):
             self.pbc = [pbc] * 3
         elif isinstance(pbc, Tensor) or any(isinstance(each, list) for each in pbc):
-            self.periodic = on_device_of(self.positions, "pbc", pbc).bool()
+            flags = on_device_of(self.positions, "pbc", pbc)
+            self.periodic = (
+                flags if is_eager(self.positions) else flags.bool()
+            )  # The operator reads other types to check them.
         else:
             self.pbc = pbc
 
@@ -130,7 +138,7 @@ class Inputs:
     def systems(self) -> tuple[Any, ...]:
         return self.pbc, self.periodic, self.batch, self.query_batch, self.batch_size
 
-    def vectors(self, i: Tensor, j: Tensor, shifts: Tensor) -> Tensor:
+    def vectors(self, i: Tensor, j: Tensor, shifts: Tensor, were_searched: bool = True) -> Tensor:
         """For indices of one axis. The shifts count only if there is a cell. Padding is left to the caller."""
         if self.queries is not None and self.queries.shape[1] != self.positions.shape[1]:
             raise InvalidArgument("the queries and the points must have the same number of dimensions")
@@ -138,14 +146,16 @@ class Inputs:
         if self.cell is None:
             return vectors
         cell = self.cell[..., : vectors.shape[1], : vectors.shape[1]]
-        cell = torch.where(cell.isfinite(), cell, 0)  # The vector of an open axis may hold anything.
+        if were_searched:  # The vector of an open axis may hold anything, and a search has checked the others.
+            cell = torch.where(cell.isfinite(), cell, 0)
         cell = cell.to(torch.promote_types(cell.dtype, vectors.dtype))
         if cell.ndim == 3 and cell.shape[0] != 1:
             if self.batch is None:
                 raise InvalidArgument("there is a cell for each system, but no batch")
             cell = gather(cell, torch.where(j < 0, j, gather(self.batch, j)))
         # No matrix product, which may round to TF32.
-        steps = (shifts.reshape(vectors.shape)[:, :, None] * cell).sum(1)
+        shifts = shifts.reshape(vectors.shape)[:, :, None]
+        steps = (shifts * (cell if were_searched else torch.where(cell.isfinite() | (shifts != 0), cell, 0))).sum(1)
         return (vectors + steps).to(vectors.dtype)
 
     def add_geometry(

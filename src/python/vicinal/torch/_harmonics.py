@@ -6,10 +6,10 @@ import torch
 from torch import Tensor
 
 from .. import _harmonics as native
-from .._arguments import integer
 from .._errors import InvalidArgument
 from .._harmonics import Normalization, PolarAxis
-from ._operators import operator, optional, tensor, with_axes
+from ._arguments import integer, optional, tensor, with_axes
+from ._operators import operator
 from ._scatter import gather
 
 _NO_GRADIENTS = (None,) * 4

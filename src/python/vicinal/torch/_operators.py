@@ -7,9 +7,7 @@ from torch._C import _are_functorch_transforms_active, _is_tracing, _len_torch_d
 from torch.autograd import forward_ad
 from torch.compiler import is_compiling
 
-from .._arguments import at_least, signed_seed, wrong_type
 from .._errors import InvalidArgument
-from .._places import on_host
 
 Function: TypeAlias = Callable[..., Any]
 _PLAIN = {int, str, bool, float, type(None)}  # To ask whether one is a tensor takes several times as long.
@@ -76,51 +74,15 @@ def is_capturing(like: Tensor) -> bool:
     return bool(not is_compiling() and like.is_cuda and torch.cuda.is_current_stream_capturing())
 
 
+def is_eager(like: Tensor) -> bool:
+    """Whether the host may read values."""
+    return (
+        not is_compiling()
+        and not is_capturing(like)
+        and not like.is_meta
+        and type(like) in (Tensor, torch.nn.Parameter)
+    )
+
+
 def detached(values: Tensor | None) -> Tensor | None:
     return values.detach() if values is not None and values.requires_grad else values
-
-
-def tensor(name: str, value: Any) -> Tensor:
-    if not isinstance(value, Tensor):
-        raise wrong_type(name, value, "a tensor")
-    return value
-
-
-def with_axes(name: str, value: Any) -> Tensor:
-    if tensor(name, value).ndim == 0:
-        raise InvalidArgument(f"{name} has no axes, but needs at least one")
-    return value
-
-
-def count_of(name: str, value: Any, lowest: int = 0) -> int:
-    """A compiler may not know its value, so there the operator is left to check it."""
-    is_symbolic = isinstance(value, torch.SymInt) or (type(value) is int and is_compiling())
-    return value if is_symbolic else at_least(lowest, name, value)
-
-
-def optional(read: Callable[[str, Any], Any], name: str, value: Any) -> Any:
-    return None if value is None else read(name, value)
-
-
-def seed_on(like: Tensor, seed: int | Tensor | None) -> Tensor | None:
-    if seed is None or isinstance(seed, Tensor):
-        return seed
-    return like.new_full((1,), signed_seed(seed), dtype=torch.int64)
-
-
-def on_device_of(like: Tensor, name: str, values: Any, dtype: Any = None) -> Tensor:
-    """A tensor of that device stays as it is. Values from the host become one, which a graph freezes."""
-    if isinstance(values, Tensor):
-        if values.device == like.device or values.is_cuda or not is_capturing(like):
-            return values.to(like.device)
-        dtype = values.dtype
-    elif type(values) in (int, float):
-        return torch.full((), values, dtype=dtype, device=like.device)
-    else:
-        if not is_compiling():
-            values = on_host(name, values, "iuf" if dtype == torch.float64 else "biuf").copy()
-        if not is_capturing(like):
-            return torch.asarray(values, dtype=dtype, device=like.device, copy=True)
-    # A capture allows no copy from the host.
-    host = torch.as_tensor(values, dtype=dtype, device="cpu")
-    return torch.stack([like.new_full((), each, dtype=host.dtype) for each in host.flatten().tolist()]).view(host.shape)

@@ -3,10 +3,11 @@ from typing import Any
 
 from torch import Tensor
 
-from .._arguments import choice, flag, integer
+from .._arguments import choice
 from .._errors import CaptureError, InvalidArgument
 from .._scatter import OPERATIONS, Operation, check_integers, correction_of, entries_of, groups_of
-from ._operators import count_of, is_capturing, optional, tensor, with_axes
+from ._arguments import count_of, flag, integer, optional, tensor, with_axes
+from ._operators import is_capturing
 from ._scatter_ops import scatter_extremum_op, scatter_op
 
 

@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 
 from .. import _verlet
-from .._arguments import choice, flag, real
+from .._arguments import choice
 from .._lists import ALL_QUANTITIES, DISTANCES, Metric, NeighborList, Quantity, check_quantities, is_cosine
+from ._arguments import count_of, flag, optional, real, seed_on
 from ._geometry import Inputs, row_numbers
-from ._operators import count_of, detached, optional, seed_on
+from ._operators import detached
 from ._search_ops import farthest_points_op, knn_op, radius_op, verlet_lists, verlet_op
 
 

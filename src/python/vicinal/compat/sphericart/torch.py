@@ -9,10 +9,11 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from ..._arguments import at_least, flag
+from ..._arguments import at_least
 from ..._errors import InvalidArgument
 from ..._harmonics import Normalization
 from ...torch import Harmonics, solid_harmonics, spherical_harmonics
+from ...torch._arguments import flag
 
 __all__ = ["SolidHarmonics", "SphericalHarmonics", "e3nn_spherical_harmonics", "patch_e3nn", "unpatch_e3nn"]
 

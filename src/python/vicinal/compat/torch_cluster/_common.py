@@ -2,7 +2,8 @@ import torch
 from torch import Tensor
 
 from ..._errors import CaptureError, InvalidArgument
-from ...torch._operators import count_of, is_capturing, tensor, with_axes
+from ...torch._arguments import count_of, tensor, with_axes
+from ...torch._operators import is_capturing, is_eager
 
 
 def floats(name: str, values: Tensor) -> Tensor:
@@ -20,11 +21,6 @@ def floats(name: str, values: Tensor) -> Tensor:
 def points_of(name: str, x: Tensor) -> Tensor:
     rank = with_axes(name, x).ndim
     return floats(name, x if rank == 2 else x[:, None] if rank == 1 else x.flatten(1))
-
-
-def is_eager(like: Tensor) -> bool:
-    """Whether the host may read values."""
-    return not torch.compiler.is_compiling() and not is_capturing(like)
 
 
 def integers(name: str, batch: Tensor | None) -> Tensor | None:

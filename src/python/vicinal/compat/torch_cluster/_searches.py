@@ -1,12 +1,13 @@
 import torch
 from torch import Tensor
 
-from ..._arguments import choice, flag, real
+from ..._arguments import choice
 from ..._errors import DeviceFault, InvalidArgument
+from ...torch._arguments import count_of, flag, real, with_axes
 from ...torch._geometry import row_numbers
-from ...torch._operators import count_of, is_capturing, with_axes
+from ...torch._operators import is_capturing, is_eager
 from ...torch._search_ops import knn_op, radius_op
-from ._common import count_systems, integers, is_eager, points_of
+from ._common import count_systems, integers, points_of
 
 _OPEN = [False] * 3, None
 

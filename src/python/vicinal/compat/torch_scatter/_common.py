@@ -10,7 +10,8 @@ from torch import Tensor
 from ..._arguments import choice
 from ..._errors import InvalidArgument
 from ..._scatter import resized
-from ...torch._operators import count_of, is_capturing, tensor, with_axes
+from ...torch._arguments import count_of, tensor, with_axes
+from ...torch._operators import is_capturing, is_eager
 from ...torch._scatter import apply, axis_of, check_rank, size_from
 
 _SMALL_TYPES = {torch.bool, torch.uint8, torch.int8, torch.int16}
@@ -33,7 +34,17 @@ class Groups:
         if dtype not in _SMALL_TYPES:
             return apply(operation, src, self.index, self.by, self.dim, size, correction)
         result = apply(operation, src.long(), self.index, self.by, self.dim, size, correction)
-        return (result[0].to(dtype), result[1]) if operation in ("min", "max") else result.to(dtype)
+        if operation in ("min", "max"):
+            return result[0].to(dtype), result[1]
+        narrow = result.to(dtype)
+        if (
+            operation in ("sum", "product")
+            and dtype != torch.bool
+            and is_eager(src)
+            and not torch.equal(narrow.long(), result)
+        ):
+            raise InvalidArgument(f"a {operation} does not fit {dtype}; pass the source in a wider type")
+        return narrow
 
     def counts(self, src: Tensor) -> Tensor:
         """In a shape that broadcasts against a result."""

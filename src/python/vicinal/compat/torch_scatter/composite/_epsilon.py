@@ -1,8 +1,8 @@
 import torch
 from torch import Tensor
 
-from ...._arguments import real
 from ...._errors import InvalidArgument
+from ....torch._arguments import real
 
 DEFAULT = 1e-12
 

@@ -1,6 +1,6 @@
 from torch import Tensor
 
-from ...._arguments import flag
+from ....torch._arguments import flag
 from .._common import by_index
 
 
