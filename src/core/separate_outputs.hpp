@@ -30,6 +30,8 @@ class NamedArrays {
     return *this;
   }
 
+  void add_one(const char* name, const Array& array) { add({NamedArray(name, array)}); }
+
   auto begin() const { return arrays_.begin(); }
   auto end() const { return arrays_.end(); }
 

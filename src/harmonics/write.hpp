@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include "tile.hpp"
@@ -112,6 +111,15 @@ VICINAL_INLINE void write_through(T (&stage)[Capacity], int size, const Slots& s
   }
 }
 
+template <class T, int N, int Width>
+[[gnu::noinline]] KOKKOS_FUNCTION void copy_rows(const T (&buffer)[N][Width][4], int count, T* rows,
+                                                 const Target<T, N> target) {
+  for (int c = 0; c < N; ++c) {
+    for (int k = 0; k < 4 * count; ++k)
+      rows[target.component[c] + k / 4 * target.point + k % 4] = buffer[c][k / 4][k % 4];
+  }
+}
+
 /// With SIMD, four slots of a pack at a time are turned into rows. A pack that is not full takes the very same code, by
 /// way of a buffer: a second copy of `find` may have its products fused differently, and so give equal vectors other
 /// bits.
@@ -125,6 +133,11 @@ VICINAL_INLINE void write_by_packs(int size, const Slots& slots, const Target<T,
     const bool full = point + Ops::width <= size;
     int slot = slots.first;
     if (target.slot == 1) {
+      T buffer[N][Ops::width][4];
+      T* to[N];
+      VICINAL_UNROLL
+      for (int c = 0; c < N; ++c) to[c] = full ? rows + target.component[c] : buffer[c][0];
+      const std::int64_t pitch = full ? stride : 4;
       for (; slot + 4 <= slots.end; slot += 4) {
         // A pack's rows are more streams than a CPU's own prefetcher follows, so this walks through the next pack's.
         if (target.dense) {
@@ -141,16 +154,10 @@ VICINAL_INLINE void write_by_packs(int size, const Slots& slots, const Target<T,
           VICINAL_UNROLL
           for (int c = 0; c < N; ++c) packs[c][k] = found.of[c];
         }
-        if (full) {
-          VICINAL_UNROLL
-          for (int c = 0; c < N; ++c) Ops::store_rows(rows + target.component[c] + slot, stride, packs[c]);
-          continue;
-        }
-        for (int c = 0; c < N; ++c) {
-          T buffer[Ops::width][4];
-          Ops::store_rows(buffer[0], 4, packs[c]);
-          for (int k = 0; k < size - point; ++k)
-            std::copy_n(buffer[k], 4, rows + target.component[c] + slot + k * stride);
+        VICINAL_UNROLL
+        for (int c = 0; c < N; ++c) Ops::store_rows(to[c] + (full ? slot : 0), pitch, packs[c]);
+        if (!full) [[unlikely]] {
+          copy_rows(buffer, size - point, rows + slot, target);
         }
       }
     }

@@ -47,7 +47,7 @@ template <class List>
 NamedArrays named_outputs_of(const List& list) {
   NamedArrays arrays;
 #define VICINAL_ADD_IF_THERE(field) \
-  if constexpr (requires { list.field; }) arrays.add({NamedArray("list." #field, list.field.array)})
+  if constexpr (requires { list.field; }) arrays.add_one("list." #field, list.field.array)
   VICINAL_ADD_IF_THERE(i);
   VICINAL_ADD_IF_THERE(j);
   VICINAL_ADD_IF_THERE(size);

@@ -180,8 +180,9 @@ void CompiledTrim<Exec>::run(const Exec& exec, const TrimRequest<Exec>& request,
   const CheckedTrim trim = check_trim(exec, request);
   ListOutput list = check_output(device_of(exec), output, trim.rows.shape);
   list.entries = check_entry_output(device_of(exec), request.options.entries.array, list);
-  check_separate_outputs(named_outputs(output).add({{"options.entries", request.options.entries.array}}),
-                         named_inputs(request));
+  NamedArrays outputs = named_outputs(output);
+  outputs.add_one("options.entries", request.options.entries.array);
+  check_separate_outputs(outputs, named_inputs(request));
   if (!already_counted) snapshot(exec, trim, request.list);
   TrimPass<Exec, EntryKind::indices>::run(exec, trim.rows, list, already_counted);
 }

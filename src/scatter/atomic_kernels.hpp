@@ -134,7 +134,9 @@ struct ScatterToShare {
   VICINAL_INLINE void add(const Strand strand, std::int64_t first_group) const {
     const std::int64_t own_groups = Kokkos::clamp<std::int64_t>(targets.groups - first_group, 0, share);
     const auto owns = [&](std::int64_t group, int k) VICINAL_HOT {
-      if (static_cast<std::uint64_t>(group) - first_group < static_cast<std::uint64_t>(own_groups)) return true;
+      if (static_cast<std::uint64_t>(group) - first_group < static_cast<std::uint64_t>(own_groups)) [[likely]] {
+        return true;
+      }
       targets.names_group(group, strand, k);
       return false;
     };

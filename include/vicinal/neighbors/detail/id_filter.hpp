@@ -10,7 +10,9 @@ namespace vicinal::detail {
 VICINAL_INLINE bool is_in_half(const Strided& ids, const SearchSpace& space, const Grid& grid, const Anchor& row,
                                const Candidate& other) {
   const std::int64_t mine = ids.integer(row.i), theirs = ids.integer(other.j);
-  if (mine != theirs) return mine < theirs;
+  if (mine != theirs) [[likely]] {
+    return mine < theirs;
+  }
   const int sign = leading_sign(space.shift(grid, row, other));
   if (sign != 0) return sign > 0;
   // A ghost with the row's own id and no shift has shifted coordinates. Of two opposite ones, the direction keeps one.

@@ -72,8 +72,8 @@ struct ExclusionRules {
   /// Entries by index are checked for their reverses beforehand. For ids, only a pair tells which row to look in.
   VICINAL_INLINE bool exclude(int i, int j) const {
     const bool listed = lists(i, j);
-    if (ids.given() && rows != nullptr && (listed || !sees_both_directions) && j < *rows && listed != lists(j, i)) {
-      status.record_offender(Fault::one_sided_exclusion, listed ? i : j);
+    if (ids.given() && rows != nullptr && (listed || !sees_both_directions)) [[unlikely]] {
+      if (j < *rows && listed != lists(j, i)) status.record_offender(Fault::one_sided_exclusion, listed ? i : j);
     }
     return listed;
   }

@@ -152,7 +152,9 @@ struct Traversal {
   /// each group stops after one tile, which leaves it a valid part of its rows.
   template <class Lanes>
   VICINAL_INLINE bool gives_up(const Visit<Lanes>& visit, std::int64_t& reported) const {
-    if (space.max_pairs == INT64_MAX) return false;
+    if (space.max_pairs == INT64_MAX) [[likely]] {
+      return false;
+    }
     std::int64_t found = 0;
     each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) { found += visit.group.found[row]; });
     found = Lanes::sum(found);
