@@ -142,7 +142,7 @@ void GhostState<Exec>::check_ids(const Exec& exec, const Status& status) const {
   if (owned == 0) return;
   // The zones are free once the ghosts are built, and have room for two slots a point.
   const IdTable table{reinterpret_cast<int*>(zones_),
-                      static_cast<std::uint32_t>(2 * owned),
+                      IdTable::slots_for(owned),
                       {views_.positions.array, basis_.dimensions},
                       views_.ids.array,
                       images,

@@ -12,9 +12,14 @@ namespace vicinal::detail {
 
 struct IdTable {
   static constexpr int vacant = -1;
+  /// A prime that is longer than a run of ids, so that one step takes a run past another that is in its way.
+  static constexpr std::uint32_t step = 17;
+
+  /// At most two a row, and so many that the steps reach every one.
+  static std::uint32_t slots_for(std::int64_t rows) { return 2 * rows - (rows % step == 0 ? 1 : 0); }
 
   int* rows;
-  std::uint32_t slots;  ///< Twice the owned rows.
+  std::uint32_t slots;  ///< From slots_for.
   Positions positions;
   Strided ids;
   const Shift* images;
@@ -27,7 +32,9 @@ struct IdTable {
     return slot < slots ? slot : slot % slots;
   }
 
-  VICINAL_INLINE std::uint32_t next_slot(std::uint32_t slot) const { return slot + 1 < slots ? slot + 1 : 0; }
+  VICINAL_INLINE std::uint32_t next_slot(std::uint32_t slot) const {
+    return slot + step < slots ? slot + step : (slot + step) % slots;
+  }
 };
 
 struct ClearIds : IdTable {

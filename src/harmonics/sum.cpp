@@ -98,13 +98,16 @@ struct Sum {
         VICINAL_UNROLL
         for (int c = 0; c < Together; ++c) totals[c] += weights.get(point, channel + c) * value;
       }
-      VICINAL_UNROLL
-      for (int c = 0; c < Together; ++c) {
-        if (channel + c >= channels) continue;
-        const Real added = Ops::total(totals[c]);
-        const bool dithers = std::is_same_v<T, float> && step >= plain_steps;
-        to[c * fields.sums.entry] =
-            dithers ? round_evenly(double{before[c]} + added, step) : static_cast<T>(before[c] + added);
+      const auto store = [&](const auto& add) VICINAL_HOT {
+        VICINAL_UNROLL
+        for (int c = 0; c < Together; ++c) {
+          if (channel + c < channels) to[c * fields.sums.entry] = add(before[c], Ops::total(totals[c]));
+        }
+      };
+      if (!std::is_same_v<T, float> || step < plain_steps) [[likely]] {
+        store([](T sum, Real added) { return static_cast<T>(sum + added); });
+      } else {
+        store([&](T sum, Real added) { return round_evenly(double{sum} + added, step); });
       }
     });
   }

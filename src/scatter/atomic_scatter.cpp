@@ -88,7 +88,7 @@ struct AtomicCall {
   }
 
   /// After a sum of floats.
-  void probe_for_stalls(float* tally) const {
+  void probe_for_stalls(StallTally* tally) const {
     if (frame.extent[frame.axis] < StallProbe::fewest_entries) return;
     StallProbe probe{targets, values[0].data, frame, {}, 1, tally};
     const Strides tracks[] = {strides_of(values[0]), strides_beside_axis(frame, values[1]),
@@ -97,8 +97,9 @@ struct AtomicCall {
       probe.elements *= frame.extent[r];
       for (int track = 0; track < 3; ++track) probe.stride[r][track] = tracks[track][r];
     }
-    launch(Queue<Exec>{exec}, "vicinal::atomic_scatter::clear_tallies", StallProbe::tallies, ClearTallies{tally});
     launch(Queue<Exec>{exec}, "vicinal::atomic_scatter::probe", probe.samples(), probe);
+    launch(Queue<Exec>{exec}, "vicinal::atomic_scatter::judge", StallProbe::tallies,
+           JudgeTallies{tally, targets.status});
   }
 };
 
@@ -107,12 +108,15 @@ struct AtomicCall {
 
 template <class Exec>
 void CompiledAtomicScatter<Exec>::lay_out(Carver& memory, const Capacity& /*capacity*/) {
-  memory.take<float>(scatter::StallProbe::tallies);
+  memory.take<scatter::StallTally>(scatter::StallProbe::tallies);
 }
 
 template <class Exec>
-void CompiledAtomicScatter<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
+void CompiledAtomicScatter<Exec>::prepare(const Exec& exec, Carver memory, const Capacity& /*capacity*/) {
   warm_up_this_file(exec);
+  constexpr int tallies = scatter::StallProbe::tallies;
+  launch(Queue<Exec>{exec}, "vicinal::atomic_scatter::clear_tallies", tallies,
+         scatter::ClearTallies{memory.take<scatter::StallTally>(tallies)});
   scatter::warm_up_lookups(exec);
   scatter::warm_up_atomic_lookups(exec);
 #ifdef VICINAL_HAS_POOLS
@@ -161,7 +165,7 @@ void CompiledAtomicScatter<Exec>::reduce(const Exec& exec, const Plan<Exec, Comp
     case Storage::float64: return call.reduce(KeepExtreme<double>{{}, reduction == Reduction::min});
     default: call.template reduce_as<float>(reduction, AddTo<float>{});
   }
-  if (reduction == Reduction::sum) call.probe_for_stalls(memory.take<float>(StallProbe::tallies));
+  if (reduction == Reduction::sum) call.probe_for_stalls(memory.take<StallTally>(StallProbe::tallies));
 }
 
 #define VICINAL_INSTANTIATE(Exec) template struct CompiledAtomicScatter<Exec>;

@@ -13,6 +13,11 @@
 // rounding cancel, while those of a stall all point the same way.
 namespace vicinal::detail::scatter {
 
+struct StallTally {
+  float error;         ///< As a share of the sum. It is 0 between calls.
+  std::int32_t group;  ///< One of those that added to it.
+};
+
 struct StallProbe {
   /// Results share these tallies by a hash. There are enough that the errors of a billion terms stay below the
   /// tolerance.
@@ -28,7 +33,7 @@ struct StallProbe {
   Frame frame;
   std::int64_t stride[most_tensor_axes][3];  ///< By Targets::Track.
   std::int64_t elements;
-  float* tally;
+  StallTally* tally;
 
   std::int64_t samples() const { return blocks_of(elements, run * spacing) * run; }
 
@@ -54,15 +59,27 @@ struct StallProbe {
     // Few terms are this small beside their sum, which spares the others an atomic.
     if (!(Kokkos::fabs(term) < 0x1p-14F * Kokkos::fabs(sum)) || Kokkos::isinf(sum)) return;
     const float error = (((sum + term) - sum) - term) / sum * spacing;
-    const float so_far = Kokkos::atomic_fetch_add(tally + Fingerprint().add(result).value() % tallies, error) + error;
-    if (Kokkos::fabs(so_far) > tolerance) targets.status.record_offender(Fault::stalled_sum, group);
+    StallTally& own = tally[Fingerprint().add(result).value() % tallies];
+    if (Kokkos::atomic_load(&own.group) != group) Kokkos::atomic_store(&own.group, static_cast<std::int32_t>(group));
+    Kokkos::atomic_add(&own.error, error);
+  }
+};
+
+struct JudgeTallies {
+  StallTally* tally;
+  Status status;
+
+  VICINAL_INLINE void operator()(std::int64_t k) const {
+    if (Kokkos::fabs(tally[k].error) > StallProbe::tolerance)
+      status.record_offender(Fault::stalled_sum, tally[k].group);
+    tally[k].error = 0;
   }
 };
 
 struct ClearTallies {
-  float* tally;
+  StallTally* tally;
 
-  VICINAL_INLINE void operator()(std::int64_t k) const { tally[k] = 0; }
+  VICINAL_INLINE void operator()(std::int64_t k) const { tally[k] = {}; }
 };
 
 }  // namespace vicinal::detail::scatter

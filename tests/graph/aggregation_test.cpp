@@ -260,8 +260,9 @@ TYPED_TEST(Aggregate, KeepsTheContract) {
     assign(x, exact_values(x.size(), seed));
     assign(y, exact_values(y.size(), seed));
   };
+  load(1);
+  const auto matrix = crs_matrix(exec, offsets, neighbors, weights);  // The second list is longer.
   const auto run = [&](const Aggregation<TypeParam>& plan) {
-    const auto matrix = crs_matrix(exec, offsets, neighbors, weights);
     plan(exec, matrix, x, forward);
     plan.adjoint(exec, matrix, y, sorted);
     plan.adjoint(exec, matrix, reverse, y, reversed);
@@ -271,7 +272,6 @@ TYPED_TEST(Aggregate, KeepsTheContract) {
   const View<TypeParam, char*> memory("memory", Aggregation<TypeParam>::bytes_needed(sizes));
   Kokkos::deep_copy(memory, 0x7f);
   const Aggregation plan(exec, sizes, memory);
-  load(1);
   run(plan);
   expect_contract(exec,
                   {.run = [&] { run(plan); },

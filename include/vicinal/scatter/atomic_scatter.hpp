@@ -18,7 +18,7 @@ struct CompiledAtomicLookups {
 }  // namespace detail
 
 /// Reductions straight from an index that is used once, for 32- and 64-bit values. Nothing is grouped, and this object
-/// holds only 64 KiB. No member but the constructors allocates or synchronises, so all can be captured.
+/// holds only 128 KiB. No member but the constructors allocates or synchronises, so all can be captured.
 ///
 /// `index` and options.axis (by default 0) are as in ByIndex, and `out` gives the number of groups. A sum is kept in
 /// the type of `out`: one that outgrows it is Fault::result_overflow or Fault::stalled_sum, and on a GPU the

@@ -95,9 +95,10 @@ struct PairRules {
   VICINAL_INLINE bool any() const { return distances.any() || exclusions.any(); }
 
   /// `square` is the squared distance, which is known to be within the cutoff.
+  template <bool MayBeById = true>
   VICINAL_INLINE bool admit(int i, int j, double square) const {
     return (!distances.any() || distances.admit(i, j, Kokkos::sqrt(square))) &&
-           (!exclusions.any() || !exclusions.exclude(i, j));
+           (!exclusions.any() || !(MayBeById ? exclusions.exclude(i, j) : exclusions.lists(i, j)));
   }
 };
 

@@ -103,6 +103,7 @@ struct RuleFilter : SearchRules {
 
   VICINAL_INLINE bool accepts(const SearchSpace& space, const Grid& grid, const Anchor& row, const Candidate& other,
                               double square) const {
+    if constexpr (Known != Rules::unknown) return rules.admit<false>(row.i, other.j, square);
     return rules.admit(row.i, other.j, square) && (!half_ids.given() || is_in_half(half_ids, space, grid, row, other));
   }
 
