@@ -172,7 +172,7 @@ std::optional<Flags> flags_in_free_text(std::string_view line) {
   for (const std::ptrdiff_t count : {3, 1}) {
     if (words.end() - key <= count) continue;
     const std::string_view first = key[1], last = key[count];
-    if (const auto flags = to_flags({first.data(), last.data() + last.size()})) return flags;
+    if (const auto flags = to_flags({first.begin(), last.end()})) return flags;
   }
   return std::nullopt;
 }

@@ -65,7 +65,7 @@ void read_frame(LineSource& source, Format format, const ReadOptions& options, F
   }
 }
 
-const ReadOptions& checked(const ReadOptions& options) {
+ReadOptions checked(const ReadOptions& options) {
   using vicinal::detail::refuse;
   const auto& [start, stop, step] = options.frames;
   if (start < 0 || stop <= start || step < 1) {

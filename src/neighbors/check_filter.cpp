@@ -10,7 +10,7 @@
 namespace vicinal::detail {
 namespace {
 
-constexpr std::int64_t most_types = 1 << 15;
+constexpr std::int64_t type_limit = 1 << 15;
 
 Strided by_point(const Device& device, const std::string& name, const Array& array, const Points& set) {
   const std::int64_t n = set.positions.array.extent[0];
@@ -30,8 +30,8 @@ DistanceRules check_distances(const Device& device, const PairFilter& filter, co
 
   if (const Array& table = filter.type_cutoffs.array; table.given()) {
     check_required(device, "filter.type_cutoffs", table, {table.extent[0], table.extent[0]}, "(types, types)");
-    if (table.extent[0] < 1 || table.extent[0] > most_types) {
-      refuse("filter.type_cutoffs has ", table.extent[0], " types, but must have 1 to ", most_types);
+    if (table.extent[0] < 1 || table.extent[0] > type_limit) {
+      refuse("filter.type_cutoffs has ", table.extent[0], " types, but must have 1 to ", type_limit);
     }
     rules.table = table;
     rules.type_count = static_cast<int>(table.extent[0]);

@@ -13,6 +13,8 @@ _LETTERS = {"T": True, "F": False}
 
 def flags_in(pbc: Any) -> Any:
     """From anything on the host to a bool, a list of them, or a list of such lists."""
+    if pbc is True or pbc is False:
+        return pbc
     if isinstance(pbc, (np.ndarray, np.generic)):
         pbc = on_host("pbc", pbc, "biufU").tolist()
     if isinstance(pbc, str):
@@ -38,7 +40,7 @@ def _flag_fields(place: Place, pbc: Any, dimensions: int) -> dict[str, Any]:
             return {"periodic_by_system": pbc}
         place.need_eager("pbc has to be read from the device; pass an array of bools, with one for each axis")
         pbc = pbc.tolist()
-    flags = pbc is None or flags_in(pbc)
+    flags = flags_in(pbc)
     if isinstance(flags, list) and list in map(type, flags):
         return {"periodic_by_system": place.array("pbc", flags)}
     return {"periodic": _three_flags(flags, dimensions)}
@@ -81,8 +83,8 @@ def cell_fields(place: Place, cell: Any, pbc: Any, dimensions: int) -> dict[str,
     """As vicinal_cell has them, or None for open space."""
     if cell is None and pbc is None:
         return None
-    flags = _flag_fields(place, pbc, dimensions)
-    is_open = not any(flags.get("periodic", [True]))
+    flags = {"periodic": [True, dimensions > 1, dimensions > 2]} if pbc is None else _flag_fields(place, pbc, dimensions)
+    is_open = "periodic" in flags and True not in flags["periodic"]
     if cell is None:
         if is_open or ("periodic" not in flags and not place.capturing and not flags["periodic_by_system"].any()):
             return None
@@ -101,10 +103,12 @@ def cell_fields(place: Place, cell: Any, pbc: Any, dimensions: int) -> dict[str,
     if not is_read:
         return flags | {"vectors_by_system": _matrices_of(place, cell, dimensions)}
     if cell.ndim < 2:
-        cell = np.diag(np.full(dimensions, cell) if cell.ndim == 0 else cell)
+        sides, cell = cell, np.zeros((3, 3))
+        cell.flat[: 4 * (sides.size if sides.ndim else dimensions) : 4] = sides
     if cell.ndim == 2 and "periodic" in flags:
         return flags | {"vectors": (cell if len(cell) == 3 else np.pad(cell, (0, 3 - len(cell)))).tolist()}
-    return flags | {"vectors_by_system": place.array("cell", cell.astype(np.float64).tolist())}
+    place.need_eager("the cells have to be copied to the device; pass an array that is there")
+    return flags | {"vectors_by_system": place.copy_of(cell.astype(np.float64, copy=False))}
 
 
 def check_one_reading(cell: Any, periodic: list[bool], systems: int) -> None:

@@ -91,7 +91,8 @@ class Geometry:
         if atoms is not None or query_atoms is not None:
             cell, pbc = _cell_of_atoms(atoms, query_atoms, cell, pbc)
         self.cell = cell_fields(place, cell, pbc, self.dimensions)
-        cells = 1 if cell is None or (self.cell and "vectors" in self.cell) or np.ndim(cell) != 3 else len(cell)
+        vectors = cell if self.cell is None else self.cell.get("vectors_by_system")
+        cells = len(vectors) if vectors is not None and np.ndim(vectors) == 3 else 1
         self.systems = max(self._count_systems(cells, points, queries), 1)
         if self.cell is not None and self.systems == self.dimensions and not place.capturing:
             check_one_reading(cell, self.cell.get("periodic", [True] * 3), self.systems)
@@ -111,24 +112,26 @@ class Geometry:
 
     def _count_systems(self, cells: int, points: Any, queries: Any) -> int:
         """Whatever states their number has to agree. Only if nothing does is it read from a batch vector."""
-        stated = {"cell": cells} if cells > 1 else {}
         flags = self.cell.get("periodic_by_system") if self.cell else None
+        if cells == 1 and flags is None and not isinstance(points, Points) and not isinstance(queries, Points):
+            return 1
+        stated = {"cell": cells} if cells > 1 else {}
         if flags is not None and flags.ndim == 2 and len(flags) > 1:
             stated["pbc"] = len(flags)
         batches = []
-        for name, given, fields in ("points", points, self.points), ("queries", queries, self.queries):
-            if not isinstance(given, Points) or fields is None:
+        for name, given, fields in ("the points", points, self.points), ("the queries", queries, self.queries):
+            if fields is None or not isinstance(given, Points):
                 continue
             if given.batch_size is not None:
-                stated[f"the batch_size of the {name}"] = at_least(1, "batch_size", given.batch_size)
+                stated["the batch_size of " + name] = at_least(1, "batch_size", given.batch_size)
             if "offsets" in fields:
-                stated[f"the offsets of the {name}"] = len(fields["offsets"]) - 1
+                stated["the offsets of " + name] = len(fields["offsets"]) - 1
             if "offsets" in fields or "batch" in fields:
                 batches.append(fields)
         if not stated:
             return max([self._systems_in_batch(fields) for fields in batches], default=1)
-        systems = max(stated.values())
-        if min(stated.values()) != systems:
+        systems, *others = set(stated.values())
+        if others:
             sizes = ", ".join(f"{size} by {source}" for source, size in stated.items())
             raise InvalidArgument(f"the numbers of systems differ: {sizes}")
         if systems > 1 and not batches:

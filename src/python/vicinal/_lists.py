@@ -75,6 +75,8 @@ def is_cosine(metric: Metric) -> int:
 
 
 def check_quantities(quantities: Collection[Quantity]) -> None:
+    if quantities is ALL_QUANTITIES or quantities is DISTANCES:
+        return
     if isinstance(quantities, str) or not isinstance(quantities, Collection):
         raise wrong_type("quantities", quantities, "a list of names")
     for name in quantities:
@@ -155,8 +157,7 @@ def store_pairs(
 
 
 def check_request(place: Place, out: Any, capacity: int | None, quantities: Collection[Quantity]) -> None:
-    if quantities is not ALL_QUANTITIES:
-        check_quantities(quantities)
+    check_quantities(quantities)
     if out is not None:
         instance("out", out, NeighborList)
     if out is None and capacity is None:

@@ -26,9 +26,9 @@ def is_foreign(values: Any) -> bool:
 
 
 def refuse_masked(name: str, values: Any) -> None:
-    rows = values if isinstance(values, (list, tuple)) else (values,)
-    if any(hasattr(row, "mask") and np.ma.is_masked(row) for row in rows):
-        raise InvalidArgument(f"{name} has masked entries, whose values would be used; leave them out or fill them")
+    for row in values if isinstance(values, (list, tuple)) else (values,):
+        if hasattr(row, "mask") and np.ma.is_masked(row):
+            raise InvalidArgument(f"{name} has masked entries, whose values would be used; leave them out or fill them")
 
 
 def on_host(name: str, values: Any, kinds: str = "iuf") -> Array:
