@@ -22,7 +22,7 @@ template <class Cancel>
 struct CheckRules {
   template <class Lanes>
   using Scratch = NoScratch;
-  static constexpr int block = 256;
+  static constexpr int block = 64;
 
   PairRules rules;
   PointInput points, queries;

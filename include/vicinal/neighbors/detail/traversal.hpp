@@ -35,6 +35,7 @@ struct Group {
   Probe probe[capacity];
   int entry[capacity];           ///< BinnedSet::entry
   std::int64_t found[capacity];  ///< Pairs in earlier tiles.
+  std::int64_t reported;         ///< How many of all those have been counted against max_pairs.
 
   VICINAL_INLINE int index(int row) const { return entry[row] >> 1; }
 };
@@ -89,7 +90,6 @@ struct Traversal {
     Group<Lanes> group;
     BinRanges ranges;
     Hits<Lanes> hits;
-    std::int64_t reported;  ///< See gives_up.
     typename Consumer::template Scratch<Lanes> consumer;
     typename Filter::template Scratch<Lanes> filter;
   };
@@ -131,7 +131,6 @@ struct Traversal {
     if (rows == 0) return;
     Visit<Lanes> visit{space, grid, system, scratch.group, rows, scratch.tile};
     consumer.begin(visit, scratch.consumer);
-    if (Lanes::thread() == 0) scratch.reported = 0;
 
     const Shift home = grid.bin_of(space.bins.queries.table(grid, system).bin_in(bucket));
     TileFiller<Lanes> filler(space, grid, system, home, bounds, reach, space.half ? scratch.group.entry[0] & ~1 : -1);
@@ -142,30 +141,31 @@ struct Traversal {
       consumer.prepare(visit, scratch.consumer);
       filter.prepare(visit, scratch.filter);
       visit_tile(visit, SweepRules{visit.tile_size, doubt, space.half, space.two_sets ? -1 : 0}, scratch);
-    } while (!filler.finished() && !gives_up(visit, scratch.reported));
+      if (!filler.finished() && space.max_pairs < INT64_MAX) [[unlikely]] {
+        if (gives_up(scratch.group, rows, space.bins.state, space.max_pairs, space.status)) break;
+      }
+    } while (!filler.finished());
 
     consumer.finish(visit, scratch.consumer);
     Lanes::sync();
   }
 
   /// Adds the pairs that a crowded group has found since its last tile to those of all such groups. Past the limit,
-  /// each group stops after one tile, which leaves it a valid part of its rows.
+  /// each group stops after one tile, which leaves it a valid part of its rows. Inlined, this would cost every search on
+  /// a GPU a tenth of its speed, for the registers that it takes.
   template <class Lanes>
-  VICINAL_INLINE bool gives_up(const Visit<Lanes>& visit, std::int64_t& reported) const {
-    if (space.max_pairs == INT64_MAX) [[likely]] {
-      return false;
-    }
-    std::int64_t found = 0;
-    each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) { found += visit.group.found[row]; });
-    found = Lanes::sum(found);
+  VICINAL_OUT_OF_LINE static bool gives_up(Group<Lanes>& group, int rows, BinState* state, std::int64_t max_pairs,
+                                           Status status) {
     std::int64_t all = 0;
     if (Lanes::thread() == 0) {
-      const std::int64_t added = found - reported;
-      reported = found;
-      all = Kokkos::atomic_fetch_add(&space.bins.state->crowded_pairs, added) + added;
-      if (all > space.max_pairs) space.status.record_need(Fault::too_many_pairs, all);
+      std::int64_t added = -group.reported;
+      VICINAL_ROLLED
+      for (int row = 0; row < rows; ++row) added += group.found[row];
+      group.reported += added;
+      all = Kokkos::atomic_fetch_add(&state->crowded_pairs, added) + added;
+      if (all > max_pairs) status.record_need(Fault::too_many_pairs, all);
     }
-    return Lanes::any_thread(all > space.max_pairs);
+    return Lanes::any_thread(all > max_pairs);
   }
 
   /// Returns how many of the members have a row. Those come first, since a bin is sorted by index.
@@ -181,8 +181,7 @@ struct Traversal {
       if (entry >> 1 >= live_rows) return;
       ++rows;
       group.entry[r] = entry;
-
-      group.found[r] = 0;
+      group.found[r] = group.reported = 0;
       group.probe[r] = {{p[0], p[1], p[2]}, 0};
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) {
