@@ -38,3 +38,25 @@ function(vicinal_set_flags target)
     target_compile_options(${target} PRIVATE -Werror)
   endif()
 endfunction()
+
+# Parsing Kokkos takes 3 seconds, which is more than most sources take to compile. So all targets of many sources share
+# one precompiled header. It is valid only with the flags that it was made with, position-independent code among them.
+if(NOT Kokkos_ENABLE_CUDA AND NOT CMAKE_UNITY_BUILD)
+  file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
+  add_library(vicinal_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
+  target_link_libraries(vicinal_precompiled PRIVATE Kokkos::kokkos)
+  target_compile_features(vicinal_precompiled PRIVATE cxx_std_20)
+  target_precompile_headers(vicinal_precompiled PRIVATE <Kokkos_Core.hpp> <filesystem> <functional> <ranges> <variant>)
+  set_target_properties(vicinal_precompiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  vicinal_set_flags(vicinal_precompiled)
+endif()
+
+# As vicinal_set_flags, for a target that uses Kokkos.
+function(vicinal_set_kokkos_flags target)
+  vicinal_set_flags(${target})
+  if(TARGET vicinal_precompiled)
+    target_precompile_headers(${target} REUSE_FROM vicinal_precompiled)
+    # For a program, CMake's own flag would be -fPIE.
+    target_compile_options(${target} PRIVATE -fPIC)
+  endif()
+endfunction()

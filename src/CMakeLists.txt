@@ -37,14 +37,15 @@ add_library(vicinal
   sampling/farthest_points.cpp
   sampling/grid_clustering.cpp
   scatter/arguments.cpp
-  scatter/atomic_lookups.cpp
-  scatter/atomic_scatter.cpp
+  scatter/atomic/gather.cpp
+  scatter/atomic/reduce.cpp
   scatter/box.cpp
   scatter/calls.cpp
   scatter/feature_tiles.cpp
   scatter/group_shape.cpp
   scatter/grouping.cpp
   scatter/layout.cpp
+  scatter/one_call.cpp
   scatter/segment_reduction.cpp
   scatter/walk_doubles.cpp
   scatter/walk_floats.cpp
@@ -67,7 +68,7 @@ target_compile_features(vicinal PUBLIC cxx_std_20)
 set_target_properties(vicinal PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_definitions(vicinal PRIVATE VICINAL_COMPILING_LIBRARY)
-vicinal_set_flags(vicinal)
+vicinal_set_kokkos_flags(vicinal)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(vicinal INTERFACE LINKER:--undefined=vicinal_instruction_set_check)

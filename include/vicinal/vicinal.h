@@ -129,7 +129,8 @@ enum {
   VICINAL_SCATTER_PLAN = 10,        /* entries, groups, grouped_by */
   VICINAL_ATOMIC_SCATTER_PLAN = 11, /* None. */
   VICINAL_HARMONICS_PLAN = 12,      /* None. */
-  VICINAL_SEGMENT_PLAN = 13         /* None. */
+  VICINAL_SEGMENT_PLAN = 13,        /* None. */
+  VICINAL_SCATTER_ONCE_PLAN = 14    /* None. It holds only a status. */
 };
 
 enum { VICINAL_BY_INDEX = 0, VICINAL_BY_SORTED_INDEX = 1, VICINAL_BY_OFFSETS = 2 };
@@ -373,8 +374,18 @@ vicinal_result vicinal_scatter_apply(const vicinal_queue* queue, vicinal_plan* p
 vicinal_result vicinal_scatter_backward(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
                                         const vicinal_scatter_arrays* arrays);
 
-/* A sum, min, max or gather straight from the `index` and `axis` of the grouping, with a VICINAL_ATOMIC_SCATTER_PLAN.
- */
+/* Any operation up to VICINAL_GATHER by a grouping that is used once. It takes the quickest
+ * way for the shapes of the call, on the caller's `memory`, which is free again for later work on the stream. The plan
+ * is a VICINAL_SCATTER_ONCE_PLAN. vicinal_scatter_once_bytes says how much memory a call needs, which may be none. */
+vicinal_result vicinal_scatter_once_bytes(const vicinal_queue* queue, int32_t operation,
+                                          const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays,
+                                          size_t* bytes);
+vicinal_result vicinal_scatter_once(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
+                                    const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays,
+                                    void* memory, size_t bytes);
+
+/* A sum, mean, min, max or gather straight from the `index` and `axis` of the grouping, with a
+ * VICINAL_ATOMIC_SCATTER_PLAN. */
 vicinal_result vicinal_scatter_atomically(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
                                           const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays);
 
@@ -383,8 +394,7 @@ vicinal_result vicinal_scatter_atomically(const vicinal_queue* queue, vicinal_pl
 vicinal_result vicinal_reduce_segments(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
                                        const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays);
 
-/* The same and then vicinal_plan_check, so not for a capture. On a GPU it may return as soon as the offsets are found
- * to be right. The plan is then free, and the results are ready for later work on the stream. */
+/* The same and then vicinal_plan_check, so not for a capture. */
 vicinal_result vicinal_reduce_segments_checked(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
                                                const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays);
 

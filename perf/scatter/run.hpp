@@ -55,7 +55,6 @@ class ScatterRun {
 
   void measure(benchmark::State& state, const std::string& operation) {
     state_ = &state;
-    tolerance_ = sizeof(T) == 2 ? 1e-2 : 1e-4;
     draw_values(exec_, Stream::noise, by_group_);  // So that an earlier case's result cannot pass for this one's.
     if (operation.starts_with("atomic")) return atomic(operation == "atomic_max");
     if (operation == "segment_sum") return segment_sum();
@@ -147,7 +146,6 @@ class ScatterRun {
       for (const GroupProbe& p : probes_) expect(result(p) == p.max);
     } else {
       time([&] { scatter.sum(exec_, source_, index_, by_group_); }, floor_bytes);
-      tolerance_ = 2e-3;  // Millions of floats may be added one by one.
       check_sums();
     }
     check_status(scatter.status());
@@ -216,7 +214,7 @@ class ScatterRun {
 
   /// `scale` is the size of a typical result, for one that happens to cancel.
   void expect_near(double found, double wanted, double scale) {
-    expect(std::abs(found - wanted) <= tolerance_ * (std::abs(wanted) + scale));
+    expect(std::abs(found - wanted) <= tolerance * (std::abs(wanted) + scale));
   }
 
   void expect(bool right) {
@@ -229,7 +227,7 @@ class ScatterRun {
   Table<T> source_, by_entry_, by_group_;
   std::vector<GroupProbe> probes_;
   benchmark::State* state_ = nullptr;
-  double tolerance_ = 0;
+  static constexpr double tolerance = sizeof(T) == 2 ? 1e-2 : 1e-4;
 };
 
 }  // namespace vicinal::perf

@@ -71,6 +71,8 @@ void register_scatter_workloads(LastScatterRun& last) {
   add(last, "one_group", {1 << 25, 1, 1, IndexOrder::sorted}, few);
   add(last, "four_groups", {1 << 22, 1, 4, IndexOrder::cyclic}, few);
   add(last, "small", {20'000, 128, 1'000, IndexOrder::random}, few);
+  add(last, "small_messages", {20'000, 64, 1'000, IndexOrder::random}, few);
+  add(last, "small_forces", {500'000, 3, 10'000, IndexOrder::random}, few);
 }
 
 }  // namespace

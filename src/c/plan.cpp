@@ -7,9 +7,9 @@
 namespace vicinal::c {
 namespace {
 
-constexpr const char* kind_names[] = {"RADIUS",         "VERLET",    "TRIM",     "KNN",  "FEATURE_RADIUS",
-                                      "SAMPLING",       "GRID",      "MATCHING", "WALK", "SCATTER",
-                                      "ATOMIC_SCATTER", "HARMONICS", "SEGMENT"};
+constexpr const char* kind_names[] = {"RADIUS",         "VERLET",    "TRIM",     "KNN",         "FEATURE_RADIUS",
+                                      "SAMPLING",       "GRID",      "MATCHING", "WALK",        "SCATTER",
+                                      "ATOMIC_SCATTER", "HARMONICS", "SEGMENT",  "SCATTER_ONCE"};
 
 std::string place_of(std::int32_t device) {
   return device == VICINAL_HOST ? "the host" : detail::concatenate("device ", device);
@@ -45,14 +45,11 @@ void with_kind(std::int32_t kind, const vicinal_capacity* capacity, const Use& u
       return use(type_identity<HarmonicsPlan<Exec>>{}, typename HarmonicsPlan<Exec>::Capacity{});
     case VICINAL_SEGMENT_PLAN:
       return use(type_identity<SegmentReduction<Exec>>{}, typename SegmentReduction<Exec>::Capacity{});
+    case VICINAL_SCATTER_ONCE_PLAN:
+      return use(type_identity<ScatterOncePlan<Exec>>{},
+                 AtomicScatterCapacity{detail::CompiledOneCall<Exec>::least_bytes});
     default: detail::refuse("kind is ", kind, ", but must be a constant such as VICINAL_RADIUS_PLAN");
   }
-}
-
-detail::LentMemory lent_memory(const Arrays& in, void* memory, std::size_t bytes) {
-  const vicinal_array array = vicinal_vector(memory, VICINAL_BOOL, static_cast<std::int64_t>(bytes));
-  const FlagsIn checked = in(array, "memory");
-  return {checked.array};
 }
 
 struct CollectFaults {
@@ -84,6 +81,12 @@ bool is_known_to_be_ok(const Exec& exec, const vicinal_queue& queue, const Statu
 }
 
 }  // namespace
+
+detail::LentMemory lent_memory(const Arrays& in, void* memory, std::size_t bytes) {
+  const vicinal_array array = vicinal_vector(memory, VICINAL_BOOL, static_cast<std::int64_t>(bytes));
+  const FlagsIn checked = in(array, "memory");
+  return {checked.array};
+}
 
 void check_plan(const vicinal_queue& queue, const vicinal_plan* plan, std::int32_t kind) {
   if (required(plan, "plan").device != queue.device) {

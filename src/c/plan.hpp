@@ -7,6 +7,7 @@
 #include <vicinal/core/detail/plan.hpp>
 #include <vicinal/core/status.hpp>
 #include <vicinal/neighbors/detail/request.hpp>
+#include <vicinal/scatter/detail/compiled.hpp>
 
 #include "../core/warm_up.hpp"
 #include "queue.hpp"
@@ -50,6 +51,12 @@ template <class Exec>
 struct HarmonicsPlan : detail::Plan<Exec, CompiledHarmonicsPlan<Exec>> {
   using detail::Plan<Exec, CompiledHarmonicsPlan<Exec>>::Plan;
 };
+
+/// So does a scatter that is given its scratch with each call.
+template <class Exec>
+using ScatterOncePlan = detail::Plan<Exec, detail::CompiledOneCall<Exec>>;
+
+detail::LentMemory lent_memory(const Arrays& in, void* memory, std::size_t bytes);
 
 /// Throws InvalidArgument unless the plan is on the queue's device, and of that kind if one is given.
 void check_plan(const vicinal_queue& queue, const vicinal_plan* plan, std::int32_t kind = 0);

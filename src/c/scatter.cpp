@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include <vicinal/scatter.hpp>
@@ -32,40 +33,72 @@ int axis_from(const vicinal_grouping& given) {
   detail::refuse("operation is ", operation, ", but must be ", allowed);
 }
 
-detail::Reduction segment_reduction(std::int32_t operation) {
+detail::GroupRequest grouping_from(const Arrays& in, const vicinal_grouping* grouping) {
+  const vicinal_grouping by = read_struct(grouping, "grouping");
+  if (is_given(by.index) + is_given(by.offsets) + is_given(by.neighbors) != 1) {
+    detail::refuse("grouping needs exactly one of index, offsets and neighbors");
+  }
+  using detail::group_request;
+  if (is_given(by.neighbors)) return group_request(ByRows{in(by.neighbors, "neighbors"), in(by.lengths, "lengths")});
+  refuse_if_given(by.lengths, "lengths", "a grouping without neighbors");
+  if (is_given(by.offsets)) return group_request(ByOffsets{in(by.offsets, "offsets"), by.length, axis_from(by)});
+  if (by.sorted != 0) return group_request(BySortedIndex{in(by.index, "index"), by.groups, axis_from(by)});
+  return group_request(ByIndex{in(by.index, "index"), by.groups, axis_from(by)});
+}
+
+detail::AnyOperation operation_from(std::int32_t operation) {
+  using detail::Reduction;
   switch (operation) {
-    case VICINAL_SUM: return detail::Reduction::sum;
-    case VICINAL_MEAN: return detail::Reduction::mean;
-    case VICINAL_MIN: return detail::Reduction::min;
-    case VICINAL_MAX: return detail::Reduction::max;
-    default: refuse_operation(operation, "VICINAL_SUM, VICINAL_MEAN, VICINAL_MIN, VICINAL_MAX or a gather");
+    case VICINAL_SUM:
+    case VICINAL_SUM_OF_SQUARES:
+    case VICINAL_SUM_OF_LOGS: return Reduction::sum;
+    case VICINAL_PRODUCT: return Reduction::product;
+    case VICINAL_MEAN: return Reduction::mean;
+    case VICINAL_MIN: return Reduction::min;
+    case VICINAL_MAX: return Reduction::max;
+    case VICINAL_VARIANCE: return Reduction::variance;
+    case VICINAL_STDDEV: return Reduction::stddev;
+    case VICINAL_LOGSUMEXP: return Reduction::logsumexp;
+    case VICINAL_SOFTMAX: return detail::Spread::softmax;
+    case VICINAL_LOG_SOFTMAX: return detail::Spread::log_softmax;
+    case VICINAL_GATHER: return detail::Lookup::gather;
+    case VICINAL_GATHER_COVERED: return detail::Lookup::gather_covered;
+    default: refuse_operation(operation, "a constant such as VICINAL_SUM");
   }
 }
 
-/// With `known_to_be_ok`, a GPU tries to check the offsets early.
-vicinal_result reduce_segments(const vicinal_queue* queue, vicinal_plan* plan, std::int32_t operation,
-                               const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays,
-                               bool* known_to_be_ok) {
-  return on_plan<SegmentReduction>(
-      queue, plan, VICINAL_SEGMENT_PLAN, [&]<class Exec>(const Exec& exec, auto& segments, const Arrays& in) {
-        using Compiled = detail::CompiledSegmentReduction<Exec>;
-        const vicinal_grouping by = read_struct(grouping, "grouping");
-        const vicinal_scatter_arrays given = read_struct(arrays, "arrays");
-        if (operation != VICINAL_MIN && operation != VICINAL_MAX) refuse_if_given(given.arg, "arg", "this operation");
-        const ValuesIn source = in(given.source, "source");
-        const IndicesIn offsets = in(by.offsets, "offsets");
-        const ValuesOut out = in(given.out, "out");
-        const IndicesOut arg = in(given.arg, "arg");
-        ScatterOptions options = scatter_options(given);
-        options.axis = axis_from(by);
-        detail::HostVerdict* const verdict = known_to_be_ok != nullptr ? queue->verdict.get() : nullptr;
-        const bool ok = operation == VICINAL_GATHER || operation == VICINAL_GATHER_COVERED
-                            ? Compiled::gather(exec, segments, source.tensor, offsets.tensor, out.tensor,
-                                               operation == VICINAL_GATHER, options, verdict)
-                            : Compiled::reduce(exec, segments, segment_reduction(operation), source.tensor,
-                                               offsets.tensor, out.tensor, arg.tensor, options, verdict);
-        if (known_to_be_ok != nullptr) *known_to_be_ok = ok;
-      });
+detail::OneCall call_from(const Arrays& in, std::int32_t operation, const detail::GroupRequest& grouping,
+                          const vicinal_scatter_arrays* arrays) {
+  const vicinal_scatter_arrays given = read_struct(arrays, "arrays");
+  if (operation != VICINAL_MIN && operation != VICINAL_MAX) refuse_if_given(given.arg, "arg", "this operation");
+  const ValuesIn source = in(given.source, "source");
+  const ValuesOut out = in(given.out, "out");
+  const IndicesOut arg = in(given.arg, "arg");
+  detail::OneCall call{operation_from(operation), grouping,  source.tensor, out.tensor,
+                       scatter_options(given),    arg.tensor};
+  if (operation == VICINAL_SUM_OF_SQUARES) call.summand = detail::Summand::square;
+  if (operation == VICINAL_SUM_OF_LOGS) call.summand = detail::Summand::log_magnitude;
+  return call;
+}
+
+/// For an AtomicScatter or a SegmentReduction, which read only that array and the axis of the grouping.
+detail::OneCall ungrouped_call_from(const Arrays& in, std::int32_t operation, GroupedBy kind,
+                                    const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays) {
+  const vicinal_grouping by = read_struct(grouping, "grouping");
+  const IndicesIn array = kind == GroupedBy::offsets ? in(by.offsets, "offsets") : in(by.index, "index");
+  detail::OneCall call = call_from(in, operation, {kind, array.tensor}, arrays);
+  call.options.axis = axis_from(by);
+  return call;
+}
+
+bool is_one_of(std::int32_t operation, std::initializer_list<int> operations) {
+  return std::ranges::find(operations, operation) != operations.end();
+}
+
+detail::OneCall any_call_from(const Arrays& in, std::int32_t operation, const vicinal_grouping* grouping,
+                              const vicinal_scatter_arrays* arrays) {
+  if (operation > VICINAL_GATHER) refuse_operation(operation, "a constant from VICINAL_SUM to VICINAL_GATHER");
+  return call_from(in, operation, grouping_from(in, grouping), arrays);
 }
 
 }  // namespace
@@ -74,20 +107,10 @@ vicinal_result reduce_segments(const vicinal_queue* queue, vicinal_plan* plan, s
 using namespace vicinal;
 
 vicinal_result vicinal_scatter_group(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_grouping* grouping) {
-  return c::on_plan<Scatter>(
-      queue, plan, VICINAL_SCATTER_PLAN, [&](const auto& exec, auto& scatter, const c::Arrays& in) {
-        const vicinal_grouping by = c::read_struct(grouping, "grouping");
-        if (c::is_given(by.index) + c::is_given(by.offsets) + c::is_given(by.neighbors) != 1) {
-          detail::refuse("grouping needs exactly one of index, offsets and neighbors");
-        }
-        if (c::is_given(by.neighbors))
-          return scatter.group(exec, ByRows{in(by.neighbors, "neighbors"), in(by.lengths, "lengths")});
-        c::refuse_if_given(by.lengths, "lengths", "a grouping without neighbors");
-        const int axis = c::axis_from(by);
-        if (c::is_given(by.offsets)) return scatter.group(exec, ByOffsets{in(by.offsets, "offsets"), by.length, axis});
-        if (by.sorted != 0) return scatter.group(exec, BySortedIndex{in(by.index, "index"), by.groups, axis});
-        scatter.group(exec, ByIndex{in(by.index, "index"), by.groups, axis});
-      });
+  return c::on_plan<Scatter>(queue, plan, VICINAL_SCATTER_PLAN,
+                             [&](const auto& exec, auto& scatter, const c::Arrays& in) {
+                               scatter.group(exec, c::grouping_from(in, grouping));
+                             });
 }
 
 vicinal_result vicinal_scatter_apply(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
@@ -150,43 +173,55 @@ vicinal_result vicinal_scatter_backward(const vicinal_queue* queue, vicinal_plan
                              });
 }
 
+vicinal_result vicinal_scatter_once_bytes(const vicinal_queue* queue, int32_t operation,
+                                          const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays,
+                                          size_t* bytes) {
+  return c::on_queue(queue, [&]<class Exec>(const Exec& exec, const c::Arrays& in) {
+    c::required(bytes, "bytes") =
+        detail::CompiledOneCall<Exec>::bytes_needed(exec, c::any_call_from(in, operation, grouping, arrays));
+  });
+}
+
+vicinal_result vicinal_scatter_once(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
+                                    const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays,
+                                    void* memory, size_t bytes) {
+  return c::on_plan<c::ScatterOncePlan>(
+      queue, plan, VICINAL_SCATTER_ONCE_PLAN, [&]<class Exec>(const Exec& exec, auto& owner, const c::Arrays& in) {
+        const detail::OneCall call = c::any_call_from(in, operation, grouping, arrays);
+        const detail::Array lent = c::lent_memory(in, memory, bytes).bytes;
+        if (bytes > 0) detail::check_required(detail::device_of(exec), "memory", lent, {detail::any_extent}, "(bytes)");
+        detail::CompiledOneCall<Exec>::run(exec, call, {static_cast<char*>(memory), lent.extent[0], owner.status()});
+      });
+}
+
 vicinal_result vicinal_scatter_atomically(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
                                           const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays) {
   return c::on_plan<AtomicScatter>(
       queue, plan, VICINAL_ATOMIC_SCATTER_PLAN, [&]<class Exec>(const Exec& exec, auto& scatter, const c::Arrays& in) {
-        const vicinal_grouping by = c::read_struct(grouping, "grouping");
-        const vicinal_scatter_arrays given = c::read_struct(arrays, "arrays");
-        if (operation != VICINAL_MIN && operation != VICINAL_MAX)
-          c::refuse_if_given(given.arg, "arg", "this operation");
-        const ValuesIn source = in(given.source, "source");
-        const IndicesIn index = in(by.index, "index");
-        const ValuesOut out = in(given.out, "out");
-        const IndicesOut arg = in(given.arg, "arg");
-        ScatterOptions options = c::scatter_options(given);
-        options.axis = c::axis_from(by);
-        switch (operation) {
-          case VICINAL_SUM: return scatter.sum(exec, source, index, out, options);
-          case VICINAL_SUM_OF_SQUARES: return scatter.sum_of_squares(exec, source, index, out, options);
-          case VICINAL_SUM_OF_LOGS: return scatter.sum_of_logs(exec, source, index, out, options);
-          case VICINAL_GATHER: return scatter.gather(exec, source, index, out, options);
-          case VICINAL_MIN:
-          case VICINAL_MAX:
-            return detail::CompiledAtomicLookups<Exec>::extremum(
-                exec, scatter, operation == VICINAL_MIN ? detail::Reduction::min : detail::Reduction::max,
-                source.tensor, index.tensor, out.tensor, arg.tensor, options);
-          default: c::refuse_operation(operation, "one of the sums, VICINAL_MIN, VICINAL_MAX or VICINAL_GATHER");
+        if (!c::is_one_of(operation, {VICINAL_SUM, VICINAL_SUM_OF_SQUARES, VICINAL_SUM_OF_LOGS, VICINAL_MEAN,
+                                      VICINAL_MIN, VICINAL_MAX, VICINAL_GATHER})) {
+          c::refuse_operation(operation, "one of the sums, VICINAL_MEAN, VICINAL_MIN, VICINAL_MAX or VICINAL_GATHER");
         }
+        detail::CompiledOneCall<Exec>::by_index(
+            exec, scatter, c::ungrouped_call_from(in, operation, GroupedBy::index, grouping, arrays));
       });
 }
 
 vicinal_result vicinal_reduce_segments(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
                                        const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays) {
-  return c::reduce_segments(queue, plan, operation, grouping, arrays, nullptr);
+  return c::on_plan<SegmentReduction>(
+      queue, plan, VICINAL_SEGMENT_PLAN, [&]<class Exec>(const Exec& exec, auto& segments, const c::Arrays& in) {
+        if (!c::is_one_of(operation, {VICINAL_SUM, VICINAL_MEAN, VICINAL_MIN, VICINAL_MAX, VICINAL_GATHER,
+                                      VICINAL_GATHER_COVERED})) {
+          c::refuse_operation(operation, "VICINAL_SUM, VICINAL_MEAN, VICINAL_MIN, VICINAL_MAX or a gather");
+        }
+        detail::CompiledSegmentReduction<Exec>::run(
+            exec, segments, c::ungrouped_call_from(in, operation, GroupedBy::offsets, grouping, arrays));
+      });
 }
 
 vicinal_result vicinal_reduce_segments_checked(const vicinal_queue* queue, vicinal_plan* plan, int32_t operation,
                                                const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays) {
-  bool ok = false;
-  const vicinal_result result = c::reduce_segments(queue, plan, operation, grouping, arrays, &ok);
-  return result != VICINAL_OK || ok ? result : vicinal_plan_check(queue, plan, nullptr);
+  const vicinal_result result = vicinal_reduce_segments(queue, plan, operation, grouping, arrays);
+  return result != VICINAL_OK ? result : vicinal_plan_check(queue, plan, nullptr);
 }

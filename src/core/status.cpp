@@ -134,9 +134,6 @@ std::string describe(const StatusReport& report, Fault fault) {
     case Fault::duplicate_id:
       return concatenate("point ", index,
                          " has the id of another point; give each point an id that no rank uses again");
-    case Fault::stalled_sum:
-      return concatenate("the sum of group ", index,
-                         " grew too large for float to take in its terms; sum into doubles, ", "or use a Scatter");
   }
   return "unknown fault";
 }

@@ -22,4 +22,4 @@ target_link_libraries(vicinal_distributed PUBLIC vicinal MPI::MPI_CXX PRIVATE ${
 set_target_properties(vicinal_distributed PROPERTIES EXPORT_NAME distributed POSITION_INDEPENDENT_CODE ON
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 target_compile_definitions(vicinal_distributed PRIVATE VICINAL_COMPILING_LIBRARY)
-vicinal_set_flags(vicinal_distributed)
+vicinal_set_kokkos_flags(vicinal_distributed)

@@ -29,6 +29,7 @@ integer(c_int32_t), parameter :: VICINAL_SCATTER_PLAN = 10
 integer(c_int32_t), parameter :: VICINAL_ATOMIC_SCATTER_PLAN = 11
 integer(c_int32_t), parameter :: VICINAL_HARMONICS_PLAN = 12
 integer(c_int32_t), parameter :: VICINAL_SEGMENT_PLAN = 13
+integer(c_int32_t), parameter :: VICINAL_SCATTER_ONCE_PLAN = 14
 integer(c_int32_t), parameter :: VICINAL_BY_INDEX = 0
 integer(c_int32_t), parameter :: VICINAL_BY_SORTED_INDEX = 1
 integer(c_int32_t), parameter :: VICINAL_BY_OFFSETS = 2
@@ -482,6 +483,24 @@ interface
     type(c_ptr), value :: plan
     integer(c_int32_t), value :: operation
     type(vicinal_scatter_arrays), intent(in), optional :: arrays
+  end function
+  integer(c_int32_t) function vicinal_scatter_once_bytes(queue, operation, grouping, arrays, bytes) bind(c)
+    import
+    type(c_ptr), value :: queue
+    integer(c_int32_t), value :: operation
+    type(vicinal_grouping), intent(in), optional :: grouping
+    type(vicinal_scatter_arrays), intent(in), optional :: arrays
+    integer(c_size_t), intent(out), optional :: bytes
+  end function
+  integer(c_int32_t) function vicinal_scatter_once(queue, plan, operation, grouping, arrays, memory, bytes) bind(c)
+    import
+    type(c_ptr), value :: queue
+    type(c_ptr), value :: plan
+    integer(c_int32_t), value :: operation
+    type(vicinal_grouping), intent(in), optional :: grouping
+    type(vicinal_scatter_arrays), intent(in), optional :: arrays
+    type(c_ptr), value :: memory
+    integer(c_size_t), value :: bytes
   end function
   integer(c_int32_t) function vicinal_scatter_atomically(queue, plan, operation, grouping, arrays) bind(c)
     import

@@ -29,7 +29,7 @@ struct CheckedCall {
       : exec(call.exec),
         options(call.options),
         arguments(device_of(exec), call.shape, options, first),
-        memory(PlanMemory::of(exec, call.plan, arguments.shape())) {}
+        memory(PlanMemory::of(call.plan, arguments.shape(), is_cuda<Exec>)) {}
 
   WalkRequest walk(const std::array<Tensor, roles>& tensors, const Number& fill) const {
     return {memory.groups, memory.arrivals, memory.partials, layout_of(arguments.frame(), tensors), options, fill};

@@ -18,7 +18,7 @@ bool moves_packs(const Operand& operand, const Axes& features, int pack_size) {
 }  // namespace
 
 void FeatureTiles::check_tasks(std::int64_t cells, const Layout& layout) const {
-  if (tiles > most_kernel_tasks / cells)
+  if (tiles > INT32_MAX / cells)
     refuse("the arrays have ", layout.features.size(), " features, which is too many; split them");
 }
 

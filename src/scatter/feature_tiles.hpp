@@ -33,9 +33,6 @@ WalkTraits traits_of(const Exec& exec) {
   return traits;
 }
 
-/// What a launch can have, less some for a survey.
-inline constexpr std::int64_t most_kernel_tasks = INT32_MAX - enough_tasks(true);
-
 /// The features that a CPU takes at a time.
 inline constexpr int row_slots = 256;
 

@@ -31,12 +31,6 @@ class FeatureBase {
     return line(role, group.line) + group.index * operand(role).along;
   }
 
-  /// Moves an operand to other memory with the same strides, of which only the part that is used need exist.
-  VICINAL_INLINE void relocate(Role role, std::intptr_t address) {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr)
-    base_[role] = reinterpret_cast<char*>(address + (base_[role] - operand(role).data));
-  }
-
  private:
   const Layout& layout_;
   std::int64_t feature_;

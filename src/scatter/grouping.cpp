@@ -107,23 +107,30 @@ void CompiledScatter<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
 }
 
 template <class Exec>
-void CompiledScatter<Exec>::prepare(const Exec& exec, Carver memory, const Capacity& capacity) {
+void CompiledScatter<Exec>::warm_up(const Exec& exec) {
   using namespace scatter;
+  warm_up_this_file(exec);
   warm_up_reordering(exec);
   warm_up_lookups(exec);
   warm_up_walks<Exec, float>(exec);
   warm_up_walks<Exec, double>(exec);
   warm_up_walks<Exec, std::int64_t>(exec);
+}
+
+template <class Exec>
+void CompiledScatter<Exec>::prepare(const Exec& exec, Carver memory, const Capacity& capacity) {
+  using namespace scatter;
+  warm_up(exec);
   const PlanMemory arrays(memory, capacity, is_cuda<Exec>);
   launch(Queue<Exec>{exec}, "vicinal::scatter::reset", 1, ResetGroups{arrays.groups.state, {}, arrays.arrivals});
 }
 
 template <class Exec>
-GroupShape CompiledScatter<Exec>::group(const Exec& exec, const ScatterPlan<Exec>& plan, const GroupRequest& request) {
+GroupShape CompiledScatter<Exec>::group(const Exec& exec, const ScatterScratch& plan, const GroupRequest& request) {
   using namespace scatter;
   const GroupShape shape = shape_of_groups(device_of(exec), request);
-  const PlanMemory memory = PlanMemory::of(exec, plan, shape);
-  check_fits(shape, plan.capacity());
+  const PlanMemory memory = PlanMemory::of(plan, shape, is_cuda<Exec>);
+  check_fits(shape, plan.capacity);
   const Groups& groups = memory.groups;
   const bool by_offsets = shape.kind == GroupedBy::offsets;
   const Tensor array = request.rows && by_offsets ? request.lengths : request.array;
@@ -165,11 +172,12 @@ std::int64_t CompiledScatter<Exec>::largest(const Exec& exec, const GroupRequest
   return largest;
 }
 
-#define VICINAL_INSTANTIATE(Exec)                                                                               \
-  template void scatter::expand_starts(const Exec&, const scatter::Groups&, const int*);                        \
-  template void CompiledScatter<Exec>::lay_out(Carver&, const ScatterCapacity&);                                \
-  template void CompiledScatter<Exec>::prepare(const Exec&, Carver, const ScatterCapacity&);                    \
-  template GroupShape CompiledScatter<Exec>::group(const Exec&, const ScatterPlan<Exec>&, const GroupRequest&); \
+#define VICINAL_INSTANTIATE(Exec)                                                                            \
+  template void scatter::expand_starts(const Exec&, const scatter::Groups&, const int*);                     \
+  template void CompiledScatter<Exec>::lay_out(Carver&, const ScatterCapacity&);                             \
+  template void CompiledScatter<Exec>::warm_up(const Exec&);                                                 \
+  template void CompiledScatter<Exec>::prepare(const Exec&, Carver, const ScatterCapacity&);                 \
+  template GroupShape CompiledScatter<Exec>::group(const Exec&, const ScatterScratch&, const GroupRequest&); \
   template std::int64_t CompiledScatter<Exec>::largest(const Exec&, const GroupRequest&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 

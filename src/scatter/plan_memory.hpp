@@ -28,11 +28,9 @@ struct PlanMemory {
         arrivals(memory.take<Position>(arrival_counters(cost_of(capacity)))),
         partials(memory.take<char>(partial_bytes(cost_of(capacity)))) {}
 
-  template <class Exec>
-  static PlanMemory of(const Exec& exec, const ScatterPlan<Exec>& plan, const GroupShape& shape) {
-    Carver carver = memory_for(exec, workspace_of(plan));
-    PlanMemory memory(carver, plan.capacity(), is_cuda<Exec>);
-    memory.groups.status = plan.status();
+  static PlanMemory of(ScatterScratch plan, const GroupShape& shape, bool warp) {
+    PlanMemory memory(plan.memory, plan.capacity, warp);
+    memory.groups.status = plan.status;
     memory.groups.sizes = GroupSizes{static_cast<Position>(shape.lines), static_cast<Position>(shape.length),
                                      static_cast<Position>(shape.groups), shape.kind};
     return memory;
@@ -59,7 +57,7 @@ struct PlanMemory {
 template <class Exec>
 void expand_starts(const Exec& exec, const Groups& groups, const int* flag);
 
-/// Each source file that launches kernels has one of these, for CompiledScatter::prepare.
+/// Each source file that launches kernels has one of these, for CompiledScatter::warm_up.
 template <class Exec, class Value>
 void warm_up_walks(const Exec& exec);
 

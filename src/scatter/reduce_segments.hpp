@@ -18,7 +18,7 @@ template <class Op>
 struct SegmentJob : Results<Op> {
   Segments segments;
   Status status;
-  Position* owners;    ///< (cells): the crowded block of each, or whatever an earlier call left.
+  Position* owners;    ///< (cells): the crowded block of each, or any value at all, which narrow_to_cell then rejects.
   Position* arrivals;  ///< (tiles, cells), which the owner of a cell sets to zero.
 
   template <class Features, class States>
@@ -42,7 +42,9 @@ struct ReduceSegments {
   using Scratch = NoScratch;
   template <class Lanes>
   using States = Columns<typename Op::State, Crew<Lanes>::slots>;
-  static constexpr int resident = walk_resident(sizeof(States<WarpShape>), false, Op::has_winner);
+  static constexpr int resident = Crew<WarpShape>::slots > 1
+                                      ? row_resident
+                                      : walk_resident(sizeof(States<WarpShape>), false, Op::has_winner);
 
   SegmentJob<Op> job;
   FeatureTiles tiling;
@@ -57,9 +59,9 @@ struct ReduceSegments {
     tiling.each_tile<Lanes>(task, items(), [&](Position item, Position tile) VICINAL_HOT { take<Lanes>(item, tile); });
   }
 
-  /// Unless it is 0, the address `stand_in` takes the place of the output's.
+ private:
   template <class Lanes>
-  VICINAL_INLINE void take(Position item, Position tile, std::intptr_t stand_in = 0) const {
+  VICINAL_INLINE void take(Position item, Position tile) const {
     const Segments& segments = job.segments;
     const Position number = second ? job.owners[item] : item;
     if (number >= segments.blocks) return;
@@ -74,7 +76,6 @@ struct ReduceSegments {
     }
 
     Crew<Lanes> crew(job.layout, {segments.length}, tile, tiling.column_bits);
-    if (stand_in != 0) crew.relocate(output, stand_in);
     const auto piece_of = [&](Position k) VICINAL_HOT {
       const Group group = block.valid ? segments.group(k) : Group{k, 0, k, 0, 0};
       return second ? segments.piece(item, group) : Piece{group, 0, 1, 0, group.size};
@@ -94,7 +95,6 @@ struct ReduceSegments {
     merge_tree(job, crew, Teams<Lanes>::one(tiling.column_bits), item - piece.number, piece, arrivals);
   }
 
- private:
   template <class Lanes>
   VICINAL_INLINE void claim_cells(const SegmentBlock& block, Position number, Position tile, Position* arrivals) const {
     const CellRange owned = job.segments.cells_that_begin(block.start, block.length);

@@ -53,11 +53,10 @@ struct Results {
  private:
   template <class Features, class States>
   VICINAL_INLINE bool overflows(const Features& features, const States& states, Position count) const {
-    const bool narrow = layout.operand[output].storage == Storage::int32;
     bool any = false;
     features.each_slot([&](int slot) VICINAL_HOT {
       const Value result = op.result(states.get(slot), count);
-      any |= op.overflows(states.get(slot)) || (narrow && result != static_cast<std::int32_t>(result));
+      any |= op.overflows(states.get(slot)) || !fits(layout.operand[output].storage, result);
     });
     return any;
   }

@@ -10,6 +10,16 @@
 // Gives each entry the value of its group, straight from offsets.
 namespace vicinal::detail::scatter {
 
+/// The gather itself reads only the offsets that its searches meet.
+struct ReportBadOffsets {
+  Offsets offsets;
+  Status status;
+
+  VICINAL_INLINE void operator()(std::int64_t group) const {
+    if (offsets.is_bad(static_cast<Position>(group))) status.record_offender(Fault::bad_segment, group);
+  }
+};
+
 /// The group of an entry. Bad offsets give some group, or none.
 struct GroupCursor {
   Position passed = 0;  ///< The offsets at or below the entry, so one more than its group.

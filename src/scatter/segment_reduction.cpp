@@ -6,55 +6,33 @@
 #include "arguments.hpp"
 #include "bits.hpp"
 #include "gather_words.hpp"
-#include "hold_rows.hpp"
+#include "one_call.hpp"
 #include "operations/extremum.hpp"
 #include "operations/sum.hpp"
 #include "pack_crews.hpp"
 #include "reduce_segments.hpp"
 #include "segment_gather.hpp"
 #include "simd_crews.hpp"
-#include "survey.hpp"
 
-namespace vicinal::detail {
-namespace scatter {
+namespace vicinal::detail::scatter {
 namespace {
 
 struct SegmentMemory {
-  SurveyCounts* counts;
   Position* owners;
   Position* arrivals;
   char* partials;
 
   SegmentMemory(Carver& memory, bool warp)
-      : counts(memory.take<SurveyCounts>(1)),
-        owners(memory.take<Position>(enough_tasks(warp))),
+      : owners(memory.take<Position>(enough_tasks(warp))),
         arrivals(memory.take<Position>(segment_counters)),
         partials(memory.take<char>(segment_partial_bytes)) {}
 };
 
-GroupShape shape_of_segments(const Device& device, const Tensor& offsets, const Argument& by_entry,
-                             const ScatterOptions& options) {
-  check_reachable(device, by_entry.name, by_entry.tensor);
-  if (offsets.rank > 1) refuse("offsets has rank ", offsets.rank, "; pass a View of rank 1, or use a Scatter");
-  const int axis = entry_axis({}, by_entry.tensor.rank, options);
-  return shape_of_groups(
-      device, {.kind = GroupedBy::offsets, .array = offsets, .size = by_entry.tensor.extent[axis], .axis = axis});
-}
-
 Offsets offsets_of(const Tensor& offsets, const GroupShape& shape) {
-  return {{offsets.data, offsets.storage, offsets.stride[0]},
+  return {{offsets.data, offsets.storage, offsets.stride[frame_of(shape).axis]},
           static_cast<Position>(shape.groups),
           static_cast<Position>(shape.length)};
 }
-
-struct ResetSegmentMemory {
-  SegmentMemory memory;
-
-  VICINAL_INLINE void operator()(std::int64_t cell) const {
-    if (cell == 0) *memory.counts = {};
-    memory.owners[cell] = no_position;
-  }
-};
 
 /// Makes an average block cost about what a task should, and the cells as small as pays and fits.
 Segments cut_segments(const Offsets& offsets, const GroupSizes& sizes, const Layout& layout, const WalkTraits& traits,
@@ -104,20 +82,16 @@ struct SegmentCall {
   Layout layout;
   Number fill;
   bool combine;
-  HostVerdict* verdict;
 
-  bool reduce(Reduction reduction, Storage storage) const {
-    bool ok = false;
+  void reduce(Reduction reduction, Storage storage) const {
     with_value(storage, [&]<class Value>(Value) {
-      ok = reduction == Reduction::min || reduction == Reduction::max
-               ? this->enqueue(Extremum<Value>(reduction == Reduction::min))
-               : this->enqueue(Sum<Value>{{}, reduction == Reduction::mean});
+      is_extremum(reduction) ? this->enqueue(Extremum<Value>(reduction == Reduction::min))
+                             : this->enqueue(Sum<Value>{{}, reduction == Reduction::mean});
     });
-    return ok;
   }
 
   template <class Op>
-  bool enqueue(const Op& op) const {
+  void enqueue(const Op& op) const {
     const GroupSizes sizes{1, offsets.length, offsets.groups, GroupedBy::offsets};
     const WalkTraits traits = traits_of<Op>(exec);
     const FeatureTiles tiling = feature_tiles(layout, sizes, traits, true);
@@ -129,115 +103,88 @@ struct SegmentCall {
                              memory.owners,
                              memory.arrivals};
 
-    const Survey none{segments, status, memory.counts, nullptr, 0};
-    const Survey early{segments, status, memory.counts, verdict, Survey::tasks_for(offsets.groups, traits.warp)};
-
-    const auto both_passes = [&](const auto& kernel_for) {
-      const auto pass = [&](const char* label, const Survey& survey, const auto& kernel) {
-        return launch_surveyed(exec, label, survey, kernel.tasks(), kernel);
-      };
-      const bool surveys = verdict != nullptr && !Op::can_overflow;
-      if (pass("vicinal::segment_reduction::blocks", surveys ? early : none, kernel_for(false))) return true;
-      return segments.cells > 1 && pass("vicinal::segment_reduction::cells", none, kernel_for(true));
-    };
     const auto launch_with = [&]<template <class> class Crew>() {
-      return both_passes([&](bool second) { return ReduceSegments<Op, Crew>{job, tiling, share_bits(false), second}; });
+      const ReduceSegments<Op, Crew> blocks{job, tiling, share_bits(false), false};
+      const ReduceSegments<Op, Crew> cells{job, tiling, share_bits(false), true};
+      launch_lanes(Queue<Exec>{exec}, "vicinal::segment_reduction::blocks", blocks.tasks(), blocks);
+      if (segments.cells > 1)
+        launch_lanes(Queue<Exec>{exec}, "vicinal::segment_reduction::cells", cells.tasks(), cells);
     };
     if constexpr (runs_on_host<Exec>) {
-      return tiling.packed ? launch_with.template operator()<RowCrew>() : launch_with.template operator()<RunCrew>();
+      tiling.packed ? launch_with.template operator()<RowCrew>() : launch_with.template operator()<RunCrew>();
     } else {
       using Crews = GpuCrews<pack_size<typename Op::Value>>;
-      if (tiling.packed) {
-        using Rows = ReduceSegments<Op, Crews::template Packed>;
-        return both_passes(
-            [&](bool second) { return HoldRows<Rows>({job, tiling, share_bits(false), second}, traits.threads); });
-      }
+      if (tiling.packed) return launch_with.template operator()<Crews::template Packed>();
       if (!tiling.across && lies_in_aligned_runs(layout.operand[input], traits.pack_size))
         return launch_with.template operator()<Crews::template Run>();
-      return launch_with.template operator()<Crews::template Single>();
+      launch_with.template operator()<Crews::template Single>();
     }
   }
 };
 
 }  // namespace
-}  // namespace scatter
 
 template <class Exec>
-void CompiledSegmentReduction<Exec>::lay_out(Carver& memory, const Capacity& /*capacity*/) {
-  const scatter::SegmentMemory scratch(memory, is_cuda<Exec>);
-}
-
-template <class Exec>
-void CompiledSegmentReduction<Exec>::prepare(const Exec& exec, Carver memory, const Capacity& /*capacity*/) {
+void ByGivenOffsets<Exec>::warm_up(const Exec& exec) {
   warm_up_this_file(exec);
-  launch(Queue<Exec>{exec}, "vicinal::segment_reduction::prepare", scatter::enough_tasks(is_cuda<Exec>),
-         scatter::ResetSegmentMemory{{memory, is_cuda<Exec>}});
 }
 
 template <class Exec>
-bool CompiledSegmentReduction<Exec>::reduce(const Exec& exec, const Plan<Exec, CompiledSegmentReduction>& plan,
-                                            Reduction reduction, const Tensor& source, const Tensor& offsets,
-                                            const Tensor& out, const Tensor& arg, const ScatterOptions& options,
-                                            HostVerdict* verdict) {
-  using namespace scatter;
-  Carver carver = memory_for(exec, workspace_of(plan));
-  const Device device = device_of(exec);
-  const GroupShape shape = shape_of_segments(device, offsets, {"source", source, Side::entries}, options);
-  Arguments arguments(device, shape, {}, {"source", source, Side::entries});
-  arguments.keep_apart("offsets", offsets);
-  arguments.values_out({"out", out, Side::groups});
-  const Tensor positions = arg.data == nullptr ? Tensor{} : arguments.indices_out({"arg", arg, Side::groups});
-  const Number fill = fill_for(out.storage, options, 0);
-  if (arguments.none_of(Side::groups)) return false;
-
-  const SegmentCall<Exec> call{exec,
-                               {carver, is_cuda<Exec>},
-                               plan.status(),
-                               offsets_of(offsets, shape),
-                               layout_of(arguments.frame(), std::array{source, Tensor{}, out, positions}),
-                               fill,
-                               options.mode == OutputMode::combine,
-                               verdict};
-  return call.reduce(reduction, out.storage);
+std::int64_t ByGivenOffsets<Exec>::bytes_needed() {
+  Carver counter;
+  const SegmentMemory memory(counter, is_cuda<Exec>);
+  return static_cast<std::int64_t>(counter.bytes());
 }
 
 template <class Exec>
-bool CompiledSegmentReduction<Exec>::gather(const Exec& exec, const Plan<Exec, CompiledSegmentReduction>& plan,
-                                            const Tensor& source, const Tensor& offsets, const Tensor& out, bool fills,
-                                            const ScatterOptions& options, HostVerdict* verdict) {
-  using namespace scatter;
-  const Device device = device_of(exec);
-  Carver carver = memory_for(exec, workspace_of(plan));
-  need_overwrite(options);
-  if (!fills && options.fill) refuse("options.fill is set, but gather_covered fills nothing; use gather");
-  const GroupShape shape = shape_of_segments(device, offsets, {"out", out, Side::entries}, options);
-  Arguments arguments(device, shape, {}, {"source", source, Side::groups});
-  arguments.keep_apart("offsets", offsets);
+void ByGivenOffsets<Exec>::reduce(const Exec& exec, const OneCall& call, const GroupShape& shape,
+                                  const Scratch& scratch) {
+  Arguments arguments(device_of(exec), shape, call.options, {"source", call.source, Side::entries});
+  arguments.keep_apart("offsets", call.grouping.array);
+  arguments.values_out({"out", call.out, Side::groups});
+  const Tensor positions = call.arg.data == nullptr ? Tensor{} : arguments.indices_out({"arg", call.arg, Side::groups});
+  const Number fill = fill_for(call.out.storage, call.options, 0);
+  if (arguments.none_of(Side::groups)) return;
+
+  Carver memory(scratch.data);
+  const SegmentCall<Exec> checked{exec,
+                                  {memory, is_cuda<Exec>},
+                                  scratch.status,
+                                  offsets_of(call.grouping.array, shape),
+                                  layout_of(arguments.frame(), std::array{call.source, Tensor{}, call.out, positions}),
+                                  fill,
+                                  call.options.mode == OutputMode::combine};
+  checked.reduce(std::get<Reduction>(call.operation), call.out.storage);
+}
+
+template <class Exec>
+void ByGivenOffsets<Exec>::gather(const Exec& exec, const OneCall& call, const GroupShape& shape,
+                                  const Status& status) {
+  const Tensor &source = call.source, &out = call.out;
+  const bool fills = call.operation != AnyOperation{Lookup::gather_covered};
+  need_overwrite(call.options);
+  if (!fills && call.options.fill) refuse("options.fill is set, but gather_covered fills nothing; use gather");
+  Arguments arguments(device_of(exec), shape, call.options, {"source", source, Side::groups});
+  arguments.keep_apart("offsets", call.grouping.array);
   arguments.values_out({"out", out, Side::entries});
-  const Number fill = fill_for(out.storage, options, 0);
+  const Number fill = fill_for(out.storage, call.options, 0);
+
+  const Offsets offsets = offsets_of(call.grouping.array, shape);
+  launch(Queue<Exec>{exec}, "vicinal::segment_reduction::check", offsets.groups, ReportBadOffsets{offsets, status});
+  if (arguments.none_of(Side::entries)) return;
 
   const Frame& frame = arguments.frame();
   const std::array values = {out, source};
   const std::array<Strides, most_tracks> tracks = {strides_of(out), strides_beside_axis(frame, source),
                                                    numbering(frame, 0, 1)};
-  scatter::Box box{};
-  box.pack = 1;
-  if (!arguments.none_of(Side::entries))
-    box = box_of({frame, tracks, is_cuda<Exec>, pack_of(out.storage), values, true});
-  const Offsets given = offsets_of(offsets, shape);
-  const Survey survey{Segments::never_crowded(given), plan.status(), SegmentMemory(carver, is_cuda<Exec>).counts,
-                      verdict, Survey::tasks_for(given.groups, is_cuda<Exec>)};
-  bool ok = false;
+  const auto box = box_of({frame, tracks, is_cuda<Exec>, pack_of(out.storage), values, true});
   with_fill_word(out.storage, fill, box.pack, [&]<class Word>(Word filler) {
-    const GatherByOffsets<Word> body{given, source.data, source.stride[frame.axis], out.data, filler, fills};
-    const std::int64_t tasks = std::min(box.tile_count(), most_kernel_tasks);
-    ok = launch_surveyed(exec, "vicinal::segment_reduction::gather", survey, tasks,
-                         OverBox<GatherByOffsets<Word>>{box, body, tasks});
+    launch_box(exec, "vicinal::segment_reduction::gather", box,
+               GatherByOffsets<Word>{offsets, source.data, source.stride[frame.axis], out.data, filler, fills});
   });
-  return ok;
 }
 
-#define VICINAL_INSTANTIATE(Exec) template struct CompiledSegmentReduction<Exec>;
+#define VICINAL_INSTANTIATE(Exec) template struct ByGivenOffsets<Exec>;
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 
-}  // namespace vicinal::detail
+}  // namespace vicinal::detail::scatter

@@ -42,8 +42,6 @@ struct Segments : Offsets {
   Position blocks, cells;
   int block_bits, cell_bits;  ///< The groups of a block and the entries of a cell, which may be 2^32.
 
-  static Segments never_crowded(const Offsets& offsets) { return {offsets, 1, 1, 31, 32}; }
-
   /// Checks the offsets of a block. All threads call this together.
   template <class Lanes>
   VICINAL_INLINE SegmentBlock block(Position number, const Status& status) const {
@@ -59,14 +57,6 @@ struct Segments : Offsets {
   }
 
   VICINAL_INLINE bool crowded(const SegmentBlock& block) const { return block.length > std::int64_t{1} << cell_bits; }
-
-  /// Right for any valid block.
-  VICINAL_INLINE bool begins_crowded_block(Position group) const {
-    if (group >> block_bits << block_bits != group) return false;
-    const Position end = Kokkos::min(group + (Position{1} << block_bits), groups);
-    const auto start = static_cast<Position>(offset(group));
-    return crowded({group, end, start, static_cast<Position>(offset(end)) - start, true});
-  }
 
   /// This and all below are for valid blocks.
   VICINAL_INLINE Group group(Position number) const {

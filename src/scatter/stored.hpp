@@ -16,7 +16,13 @@ VICINAL_INLINE constexpr int bytes_of(Storage storage) {
   return storage == Storage::float32 || storage == Storage::int32 ? 4 : 8;
 }
 
-constexpr bool holds_integers(Storage storage) { return storage == Storage::int32 || storage == Storage::int64; }
+VICINAL_INLINE constexpr bool holds_integers(Storage storage) {
+  return storage == Storage::int32 || storage == Storage::int64;
+}
+
+VICINAL_INLINE constexpr bool fits(Storage storage, std::int64_t value) {
+  return storage != Storage::int32 || value == static_cast<std::int32_t>(value);
+}
 
 /// Calls f with a value of the type that kernels compute in.
 template <class F>

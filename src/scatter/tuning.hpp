@@ -36,9 +36,6 @@ inline constexpr std::int64_t segment_partial_bytes = 4 << 20, segment_counters 
 /// How many tasks' cost a block of segments may have before others help with it.
 inline constexpr int crowded_tasks = 4;
 
-/// The fewest groups whose offsets one task of a survey checks.
-inline constexpr int survey_groups = 256;
-
 /// The values in a vector of a CPU.
 inline constexpr int vector_ways = 8;
 
@@ -47,9 +44,6 @@ VICINAL_INLINE constexpr int loads_in_flight(int values_a_load) { return values_
 
 /// The same for the rows of segments, and how many such warps fit on a multiprocessor.
 inline constexpr int row_loads_in_flight = 8, row_resident = 20;
-
-/// The results that each of those may hold back. They are taken from the cache that holds the loads in flight.
-inline constexpr int held_bytes = 6 << 10;
 
 /// The members that a thread of a GPU should take of an average piece, as a power of two. With more there is less to
 /// merge, but a team's stores then fill less of a sector.
@@ -83,9 +77,10 @@ inline constexpr int strand_steps = 32;
 /// The elements that a CPU takes at a time there.
 inline constexpr int thread_tile = 8192;
 
-/// Each table is added to the output, and spares only the atomics of its part of that.
-constexpr bool tables_pay(std::int64_t elements, std::int64_t results, std::int64_t tables_to_cover) {
-  return elements >= 1 << 22 && elements >= 32 * results && tables_to_cover <= 8;
+/// Whether to sort an index that is used once, rather than to accumulate in the order of the entries. A sort has a
+/// fixed cost and one for each entry, which are given here in what an element of the source costs without it.
+constexpr bool sorting_pays(bool on_host, std::int64_t entries, std::int64_t elements, std::int64_t results) {
+  return elements + 2 * results > (on_host ? (1 << 12) + 16 * entries : (1 << 23) + 12 * entries);
 }
 
 /// The blocks that a CPU streams a scattered source in. Each has a state for every group, so more are seldom worth it.

@@ -268,6 +268,27 @@ TEST_P(Operations, ScatterFillsAndCombines) {
   EXPECT_THAT(on.read(arrays.out), ElementsAre(5, 3));
 }
 
+TEST_P(Operations, ScatterOnceRunsOnTheCallersMemory) {
+  vicinal_plan* const plan = on.plan(VICINAL_SCATTER_ONCE_PLAN);
+  auto grouping = VICINAL_NEW(vicinal_grouping);
+  grouping.index = on.array(Ints{2, 0, 2});
+  grouping.groups = 3;
+  auto arrays = VICINAL_NEW(vicinal_scatter_arrays);
+  arrays.source = on.array(Ints{3, 5, 4}), arrays.out = on.ints(3);
+  for (const auto& [operation, expected] :
+       {std::pair(VICINAL_SUM, Ints{5, 0, 7}), std::pair(VICINAL_PRODUCT, Ints{5, 1, 12})}) {
+    std::size_t bytes = 0;
+    ASSERT_EQ(vicinal_scatter_once_bytes(on.queue, operation, &grouping, &arrays, &bytes), VICINAL_OK);
+    void* const memory = on.ints(static_cast<std::int64_t>(bytes)).data;
+    const auto run = [&, number = operation](std::size_t given) {
+      return vicinal_scatter_once(on.queue, plan, number, &grouping, &arrays, memory, given);
+    };
+    EXPECT_EQ(run(bytes - 1), VICINAL_INVALID_ARGUMENT);
+    on.replay([&] { return run(bytes); });
+    EXPECT_THAT(on.read(arrays.out), ::testing::ElementsAreArray(expected));
+  }
+}
+
 TEST_P(Operations, HarmonicsTheirSumAndBothBackwards) {
   vicinal_plan* const plan = on.plan(VICINAL_HARMONICS_PLAN);
   auto arrays = VICINAL_NEW(vicinal_harmonics_arrays);

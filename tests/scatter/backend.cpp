@@ -32,7 +32,6 @@ Faults faults_in(const StatusReport& report) {
                                                  {Fault::bad_segment, "bad_segment"},
                                                  {Fault::bad_arg, "bad_arg"},
                                                  {Fault::result_overflow, "result_overflow"},
-                                                 {Fault::stalled_sum, "stalled_sum"},
                                                  {Fault::stale_grouping, "stale_grouping"}};
   Faults faults;
   for (const auto& [fault, name] : names) {
@@ -131,8 +130,10 @@ struct DeviceCall {
     const auto index = groups.array.template as<IndicesIn>();
     const auto y = target().template as<ValuesOut>();
     if (op == Op::sum) plan.sum(exec, x, index, y, with_axis);
-    if (op == Op::min) plan.min(exec, x, index, y, with_axis);
-    if (op == Op::max) plan.max(exec, x, index, y, with_axis);
+    if (op == Op::mean) plan.mean(exec, x, index, y, with_axis);
+    if (op == Op::gather) plan.gather(exec, x, index, y, with_axis);
+    if (op == Op::min) plan.min(exec, x, index, y, arg.template as<IndicesOut>(), with_axis);
+    if (op == Op::max) plan.max(exec, x, index, y, arg.template as<IndicesOut>(), with_axis);
   }
 
   template <class Exec>
@@ -170,7 +171,7 @@ class HeldPlan {
  public:
   HeldPlan(const Groups& groups, const Holding& holding) : exec_(with_threads<Exec>(holding.threads)), groups_(groups) {
     if (groups.kind == Kind::atomic) {
-      atomic_ = std::make_unique<AtomicScatter<Exec>>(exec_);
+      atomic_ = on_poison<AtomicScatter<Exec>>({holding.atomic_bytes});
       return;
     }
     if (holding.ungrouped) {
@@ -233,7 +234,7 @@ void expect_contract_on(const Groups& groups, const Call& call, const Groups& ne
   DeviceGroups<Memory> by(groups);
   DeviceCall<Memory> arrays(call);
   Scatter<Exec> plan(exec, capacity_of(groups));
-  const AtomicScatter<Exec> atomic(exec);
+  const AtomicScatter atomic(exec, {.bytes = 1 << 20});
   const auto enqueue = [&](Scatter<Exec>& planned, const AtomicScatter<Exec>& unplanned) {
     by.with_grouping([&](const auto& grouping) { planned.group(exec, grouping); });
     groups.kind == Kind::atomic ? arrays.enqueue(exec, unplanned, by) : arrays.enqueue(exec, planned);
@@ -250,7 +251,7 @@ void expect_contract_on(const Groups& groups, const Call& call, const Groups& ne
   };
   operation.run_fresh = [&] {
     Scatter<Exec> larger(exec, roomy_capacity(groups));
-    const AtomicScatter<Exec> other(exec);
+    const AtomicScatter other(exec, {.bytes = 1 << 21});
     enqueue(larger, other);
     exec.fence();
   };

@@ -23,9 +23,10 @@ struct Outcome {
 
 /// The ways to hold a plan, none of which may change the answer.
 struct Holding {
-  bool roomy = false;      ///< With capacity to spare, on poisoned memory of the test's.
-  int threads = 0;         ///< For OpenMP. By default, all.
-  bool ungrouped = false;  ///< A SegmentReduction, for offsets of rank 1.
+  bool roomy = false;                   ///< With capacity to spare, on poisoned memory of the test's.
+  int threads = 0;                      ///< For OpenMP. By default, all.
+  bool ungrouped = false;               ///< A SegmentReduction, for offsets of rank 1.
+  std::int64_t atomic_bytes = 1 << 20;  ///< The capacity of an AtomicScatter.
 };
 
 /// A plan with its grouping. Each call also checks that nothing but the outputs was written.

@@ -199,7 +199,7 @@ Call random_call(Random& random, const Scene& scene, Op op, Type type, Options o
   call.out = Array{type, signature.out == Side::groups ? by_group : scene.entries};
   call.options = options;
   if (options.combine && is_reduction(op)) call.out = random_array(random, type, by_group);
-  if (is_extremum(op) && scene.groups.kind != Kind::atomic) call.arg = Array{Type::i64, by_group};
+  if (is_extremum(op)) call.arg = Array{Type::i64, by_group};
   if (is_routed(op)) call.arg = random_arg(random, scene, by_group);
   return call;
 }

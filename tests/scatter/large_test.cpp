@@ -164,27 +164,40 @@ TYPED_TEST(Large, ContendedSumsAreExact) {
   EXPECT_EQ(values_of(unplanned), std::vector(4, 1048576.0F));
 }
 
-TYPED_TEST(Large, AnAtomicFloatSumIsAccurateOrAFault) {
-  constexpr std::int64_t length = 1 << 20;
+TYPED_TEST(Large, AnAtomicFloatSumTakesInSmallTerms) {
+  constexpr std::int64_t length = (1 << 20) + 1;
   const TypeParam exec;
-  const View<TypeParam, float*> source("source", length), out("out", 2);
-  const View<TypeParam, int*> index("index", length);
-  Kokkos::deep_copy(index, 1);
+  std::vector<float> values(length, 0x1p-40F);
+  values[0] = 1;
+  const View<TypeParam, float*> out("out", 1);
   const AtomicScatter atomic(exec);
-  const auto stalled_group = [&](const std::vector<float>& values, float start) {
-    assign(source, values);
-    assign(out, {0, start});
-    atomic.status().clear(exec);
-    atomic.sum(exec, source, index, out, {.mode = OutputMode::combine});
-    return atomic.status().read(exec).offender(Fault::stalled_sum);
-  };
-  // These terms would add a sixteenth to the sum, but each is rounded away.
-  std::vector<float> values(length, 1);
-  EXPECT_EQ(stalled_group(values, 0x1p24F), 1);
-  EXPECT_EQ(stalled_group(values, 0), -1);
+  atomic.sum(exec, list_of<TypeParam>(values), list_of<TypeParam>(std::vector<int>(length)), out);
+  atomic.status().check(exec);
+  EXPECT_EQ(values_of(out), std::vector{1 + 0x1p-20F});
+}
+
+TYPED_TEST(Large, AtomicSumsRepeatBitForBit) {
+  constexpr int length = 1 << 20, groups = 1000;
+  std::vector<int> index(length);
+  std::vector<double> values(length);
   std::minstd_rand random(1);
-  for (float& value : values) value = std::uniform_real_distribution<float>(0, 1)(random);
-  EXPECT_EQ(stalled_group(values, 0), -1) << "ordinary rounding";
+  for (int k = 0; k < length; ++k) {
+    index[k] = static_cast<int>(random() % groups);
+    values[k] = std::ldexp(std::normal_distribution()(random), static_cast<int>(random() % 40));
+  }
+  const TypeParam exec;
+  const auto source = list_of<TypeParam>(values);
+  const auto targets = list_of<TypeParam>(index);
+  const auto sums = [&](std::int64_t bytes) {
+    const View<TypeParam, double*> out("out", groups);
+    const AtomicScatter atomic(exec, {.bytes = bytes});
+    atomic.sum(exec, source, targets, out);
+    atomic.status().check(exec);
+    return values_of(out);
+  };
+  const std::vector<double> first = sums(1 << 20);
+  EXPECT_EQ(sums(1 << 20), first);
+  EXPECT_EQ(sums(6000), first) << "a few groups at a time";
 }
 
 /// Millions of entries, some of them skipped, into every second element.

@@ -207,20 +207,33 @@ TEST_P(Numerics, IntegersThatFitAreNoFault) {
   }
 }
 
-TEST_P(Numerics, AtomicsOrderZerosAndReportAnOverflow) {
+TEST_P(Numerics, AtomicsTakeTheFirstZeroAndReportOnlyAFinalOverflow) {
   const Groups groups = indexed({0, 0, 1, 1}, 2, Kind::atomic);
   for (const Type type : {Type::f32, Type::f64}) {
     for (const Op op : {Op::min, Op::max}) {
-      for (const Real zero : run(op, groups, vector_of(type, {0.0, -0.0, -0.0, 0.0})).out) {
-        EXPECT_TRUE(zero == 0 && std::signbit(zero) == (op == Op::min)) << describe(type);
-      }
+      const Outcome zeros = run(op, groups, vector_of(type, {0.0, -0.0, -0.0, 0.0}));
+      EXPECT_TRUE(!std::signbit(zeros.out[0]) && std::signbit(zeros.out[1])) << describe(type);
+      EXPECT_TRUE(same(zeros.arg, {0, 2}));
       EXPECT_TRUE(same(run(op, groups, vector_of(type, {-not_a_number, 1, -1, not_a_number})).out,
                        {not_a_number, not_a_number}));
     }
   }
-  const Outcome outcome = run(Op::sum, groups, vector_of(Type::i32, {INT32_MAX, 1, 2, 3}));
-  EXPECT_TRUE(same(outcome.out, {INT32_MIN, 5}));
-  EXPECT_EQ(outcome.faults, (Faults{{"result_overflow", 0}}));
+  const Outcome outcome =
+      run(Op::sum, indexed({0, 0, 0, 1, 1}, 2, Kind::atomic), vector_of(Type::i32, {INT32_MAX, 1, -3, INT32_MAX, 1}));
+  EXPECT_TRUE(same(outcome.out, {INT32_MAX - 2, INT32_MIN}));
+  EXPECT_EQ(outcome.faults, (Faults{{"result_overflow", 1}}));
+}
+
+TEST_P(Numerics, AtomicSumsCoverTheWholeRangeOfTheirType) {
+  const Groups groups = indexed({0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7, 7}, 8, Kind::atomic);
+  for (const auto& [type, tiny, huge, ulp] :
+       {std::tuple(Type::f32, 0x1p-149, 0x1p127, 0x1p-23), std::tuple(Type::f64, 0x1p-1074, 0x1p1023, 0x1p-52)}) {
+    const Reals values = {tiny,  2 * tiny, huge, -huge / 2, huge, huge,         1, -ulp, inf,
+                          -huge, 1,        -inf, inf,       -inf, not_a_number, 1};
+    EXPECT_TRUE(same(run(Op::sum, groups, vector_of(type, values)).out,
+                     {3 * tiny, huge / 2, inf, 1 - ulp, inf, -inf, not_a_number, not_a_number}))
+        << describe(type);
+  }
 }
 
 }  // namespace

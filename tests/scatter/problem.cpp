@@ -131,7 +131,7 @@ Call call_of(Op op, const Groups& groups, const Array& first, const Array& secon
   const Array& known = call.input.given() ? call.input : call.gradient;
   const Side side = call.input.given() ? signature.input : signature.gradient;
   call.out = Array{known.type, shape_on(signature.out, side, known.shape, groups, options)};
-  if (is_extremum(op) && groups.kind != Kind::atomic) call.arg = Array{Type::i64, call.out.shape};
+  if (is_extremum(op)) call.arg = Array{Type::i64, call.out.shape};
   return call;
 }
 

@@ -1,6 +1,7 @@
 // Seeded cases against the oracle. VICINAL_TEST_SEEDS, by default 100, scales their number.
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "scatter/backend.hpp"
@@ -132,7 +133,20 @@ TEST(RandomCases, SourcesThatOutgrowTheCacheOfAGpu) {
 TEST(RandomCases, AtomicScatter) {
   for_seeds(5000000, seeds(100), [](int /*seed*/, Random& random) {
     const Scene scene = random_scene(random, Kind::atomic, random.pick({20, 300, 1500, 1500, 20000}));
-    check_everywhere(random, scene, {Op::sum, Op::min, Op::max});
+    check_everywhere(random, scene, {Op::sum, Op::mean, Op::min, Op::max, Op::gather});
+  });
+}
+
+TEST(RandomCases, AtomicScatterWithRoomForAFewResults) {
+  for_seeds(6000000, seeds(60), [](int seed, Random& random) {
+    const Scene scene = random_scene(random, Kind::atomic, random.pick({20, 300, 1500}));
+    const Op op = std::array{Op::sum, Op::mean, Op::min, Op::max}[seed % 4];
+    const Call call = varied_call(random, scene, op, random.pick({Type::f32, Type::f64, Type::i32, Type::i64}));
+    const Expected expected = oracle(scene.groups, call);
+    for (const Backend& backend : backends()) {
+      const Runner runner = backend.open(scene.groups, {.atomic_bytes = random.pick({512, 2000})});
+      EXPECT_TRUE(agrees(call, runner(call), expected)) << backend.name << ": " << describe(call);
+    }
   });
 }
 
@@ -207,9 +221,9 @@ TEST_P(Contract, HoldsForCounts) {
 
 TEST_P(Contract, HoldsForAtomicScatter) {
   Random random(1);
-  for (const Op op : {Op::sum, Op::min, Op::max}) {
+  for (const Op op : {Op::sum, Op::mean, Op::min, Op::max}) {
     for (const Options& options : {Options{}, Options{.fill = 5}}) {
-      const Type type = op == Op::sum ? Type::i64 : Type::f64;  // A sum of floats need not repeat.
+      const Type type = options.fill ? Type::f32 : Type::f64;
       const Scene scene = contract_scene(random, Kind::atomic, 8), next = contract_scene(random, Kind::atomic, 8);
       const Call call = random_call(random, scene, op, type, options), next_call = random_call(random, next, op, type);
       SCOPED_TRACE(describe(call));

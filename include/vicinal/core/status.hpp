@@ -62,7 +62,6 @@ enum class Fault : int {
   too_many_pairs,           ///< A search gave up at its `max_pairs`. Needed: a lower bound on the pairs.
   beyond_ghosts,            ///< A row's nearest neighbours reach past Points::ghost_width. Offender: a row.
   duplicate_id,             ///< Two different points of a distributed plan have one id. Offender: a point.
-  stalled_sum,              ///< An atomic sum of floats grew too large to take in its terms. Offender: a group.
 };
 
 /// The faults recorded since a status was last cleared.

@@ -3,31 +3,17 @@
 #include <vicinal/scatter/detail/compiled.hpp>
 
 namespace vicinal {
-namespace detail {
 
-template <class Exec>
-struct CompiledAtomicLookups {
-  using Owner = Plan<Exec, CompiledAtomicScatter<Exec>>;
-
-  static void gather(const Exec& exec, const Owner& plan, const Tensor& source, const Tensor& index, const Tensor& out,
-                     const ScatterOptions& options);
-  static void extremum(const Exec& exec, const Owner& plan, Reduction reduction, const Tensor& source,
-                       const Tensor& index, const Tensor& out, const Tensor& arg, const ScatterOptions& options);
-};
-
-}  // namespace detail
-
-/// Reductions straight from an index that is used once, for 32- and 64-bit values. Nothing is grouped, and this object
-/// holds only 128 KiB. No member but the constructors allocates or synchronises, so all can be captured.
+/// Reductions straight from an index that is used once, for 32- and 64-bit values and a source of any size. No member
+/// but the constructors allocates or synchronises, so all can be captured.
 ///
-/// `index` and options.axis (by default 0) are as in ByIndex, and `out` gives the number of groups. A sum is kept in
-/// the type of `out`: one that outgrows it is Fault::result_overflow or Fault::stalled_sum, and on a GPU the
-/// rounding of floats varies from run to run.
+/// `index` and options.axis (by default 0) are as in ByIndex, and `out` gives the number of groups. Each member is
+/// otherwise as that of a Scatter, and also repeats bit for bit.
 template <ExecutionSpace Exec>
-class AtomicScatter : public detail::Plan<Exec, detail::CompiledAtomicScatter<Exec>> {
-  using Compiled = detail::CompiledAtomicScatter<Exec>;
-  using Lookups = detail::CompiledAtomicLookups<Exec>;
-  using Base = detail::Plan<Exec, Compiled>;
+class AtomicScatter : public detail::Plan<Exec, detail::CompiledOneCall<Exec>> {
+  using Base = detail::Plan<Exec, detail::CompiledOneCall<Exec>>;
+  using Options = ScatterOptions;
+  using Reduction = detail::Reduction;
 
  public:
   using Base::Base;
@@ -35,57 +21,64 @@ class AtomicScatter : public detail::Plan<Exec, detail::CompiledAtomicScatter<Ex
 
   /// For a source of floats, `out` may hold doubles.
   void sum(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
-           const ScatterOptions& options = {}) const {
-    Compiled::reduce(exec, *this, detail::Reduction::sum, source.tensor, index.tensor, out.tensor, options);
+           const Options& options = {}) const {
+    run(exec, Reduction::sum, source, index, out, options);
   }
 
   /// For a source of floats or doubles, and an `out` of doubles.
   void sum_of_squares(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
-                      const ScatterOptions& options = {}) const {
-    Compiled::reduce(exec, *this, detail::Reduction::sum, source.tensor, index.tensor, out.tensor, options,
-                     detail::Term::square);
+                      const Options& options = {}) const {
+    run(exec, Reduction::sum, source, index, out, options, {}, detail::Summand::square);
   }
 
   /// As sum_of_squares, for log |x|. That is the log of a product's size, which cannot overflow on the way.
   void sum_of_logs(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
-                   const ScatterOptions& options = {}) const {
-    Compiled::reduce(exec, *this, detail::Reduction::sum, source.tensor, index.tensor, out.tensor, options,
-                     detail::Term::log_magnitude);
+                   const Options& options = {}) const {
+    run(exec, Reduction::sum, source, index, out, options, {}, detail::Summand::log_magnitude);
   }
 
-  /// NaN propagates, and -0 counts as less than +0.
+  void mean(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
+            const Options& options = {}) const {
+    run(exec, Reduction::mean, source, index, out, options);
+  }
+
   void min(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
-           const ScatterOptions& options = {}) const {
-    Compiled::reduce(exec, *this, detail::Reduction::min, source.tensor, index.tensor, out.tensor, options);
+           const Options& options = {}) const {
+    run(exec, Reduction::min, source, index, out, options);
   }
 
-  /// As min.
   void max(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
-           const ScatterOptions& options = {}) const {
-    Compiled::reduce(exec, *this, detail::Reduction::max, source.tensor, index.tensor, out.tensor, options);
+           const Options& options = {}) const {
+    run(exec, Reduction::max, source, index, out, options);
   }
 
-  /// With an `arg` as from a Scatter, in the layout of `out`. That takes a second pass.
-  template <IndexView Arg>
-  void min(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out, const Arg& arg,
-           const ScatterOptions& options = {}) const {
-    Lookups::extremum(exec, *this, detail::Reduction::min, source.tensor, index.tensor, out.tensor,
-                      IndicesOut(arg).tensor, options);
+  void min(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
+           const IndicesOut& arg, const Options& options = {}) const {
+    run(exec, Reduction::min, source, index, out, options, arg);
   }
 
-  /// As min.
-  template <IndexView Arg>
-  void max(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out, const Arg& arg,
-           const ScatterOptions& options = {}) const {
-    Lookups::extremum(exec, *this, detail::Reduction::max, source.tensor, index.tensor, out.tensor,
-                      IndicesOut(arg).tensor, options);
+  void max(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
+           const IndicesOut& arg, const Options& options = {}) const {
+    run(exec, Reduction::max, source, index, out, options, arg);
   }
 
   /// Gives each entry the value that `source`, of any type, has for its group.
   void gather(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
-              const ScatterOptions& options = {}) const {
-    Lookups::gather(exec, *this, source.tensor, index.tensor, out.tensor, options);
+              const Options& options = {}) const {
+    run(exec, detail::Lookup::gather, source, index, out, options);
+  }
+
+ private:
+  void run(const Exec& exec, const detail::AnyOperation& operation, const ValuesIn& source, const IndicesIn& index,
+           const ValuesOut& out, const Options& options, const IndicesOut& arg = {},
+           detail::Summand summand = detail::Summand::value) const {
+    detail::CompiledOneCall<Exec>::by_index(
+        exec, *this,
+        {operation, {GroupedBy::index, index.tensor}, source.tensor, out.tensor, options, arg.tensor, summand});
   }
 };
+
+template <ExecutionSpace Exec, class... Memory>
+AtomicScatter(const Exec&, const AtomicScatterCapacity&, const Memory&...) -> AtomicScatter<Exec>;
 
 }  // namespace vicinal

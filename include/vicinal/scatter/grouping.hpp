@@ -62,6 +62,8 @@ struct GroupRequest {
   Tensor lengths = {};
 };
 
+inline GroupRequest group_request(const GroupRequest& request) { return request; }
+
 inline GroupRequest group_request(const ByIndex& by) { return {GroupedBy::index, by.index.tensor, by.groups, by.axis}; }
 
 inline GroupRequest group_request(const BySortedIndex& by) {

@@ -47,4 +47,10 @@ struct ScatterCapacity {
   GroupedBy by = GroupedBy::index;
 };
 
+/// The scratch of an AtomicScatter. Any call works with any size, but is slower if it has less than about 20 bytes for
+/// each value of its output.
+struct AtomicScatterCapacity {
+  Size bytes = 128 << 20;
+};
+
 }  // namespace vicinal

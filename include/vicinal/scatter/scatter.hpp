@@ -30,7 +30,7 @@ class Scatter : public detail::Plan<Exec, detail::CompiledScatter<Exec>> {
   /// Enqueues the grouping that later calls use. Only this reads the index or offsets.
   template <Grouping By>
   void group(const Exec& exec, const By& grouping) {
-    shape_ = Compiled::group(exec, *this, detail::group_request(grouping));
+    shape_ = Compiled::group(exec, scratch(exec), detail::group_request(grouping));
   }
 
   /// The size of each group, in the shape of the index with the groups along its axis.
@@ -172,17 +172,20 @@ class Scatter : public detail::Plan<Exec, detail::CompiledScatter<Exec>> {
 
  private:
   Scatter(const detail::GroupRequest& request, const Exec& exec) : Base(exec, capacity_for(exec, request)) {
-    shape_ = Compiled::group(exec, *this, request);
+    shape_ = Compiled::group(exec, scratch(exec), request);
     exec.fence("vicinal::scatter::group");
   }
 
   static ScatterCapacity capacity_for(const Exec& exec, const detail::GroupRequest& request) {
-    const detail::GroupShape shape = detail::shape_of_groups(detail::device_of(exec), request);
-    return {shape.lines * shape.length, shape.lines * shape.groups, shape.kind};
+    return detail::capacity_for(detail::shape_of_groups(detail::device_of(exec), request));
+  }
+
+  detail::ScatterScratch scratch(const Exec& exec) const {
+    return {detail::memory_for(exec, workspace_of(*this)), this->capacity(), this->status()};
   }
 
   typename Compiled::Call call(const Exec& exec, const Options& options) const {
-    return {exec, *this, shape_, options};
+    return {exec, scratch(exec), shape_, options};
   }
 
   std::optional<detail::GroupShape> shape_;

@@ -20,46 +20,51 @@ class SegmentReduction : public detail::Plan<Exec, detail::CompiledSegmentReduct
 
   void sum(const Exec& exec, const ValuesIn& source, const IndicesIn& offsets, const ValuesOut& out,
            const ScatterOptions& options = {}) const {
-    Compiled::reduce(exec, *this, detail::Reduction::sum, source.tensor, offsets.tensor, out.tensor, {}, options);
+    run(exec, detail::Reduction::sum, source, offsets, out, options);
   }
 
   void mean(const Exec& exec, const ValuesIn& source, const IndicesIn& offsets, const ValuesOut& out,
             const ScatterOptions& options = {}) const {
-    Compiled::reduce(exec, *this, detail::Reduction::mean, source.tensor, offsets.tensor, out.tensor, {}, options);
+    run(exec, detail::Reduction::mean, source, offsets, out, options);
   }
 
   void min(const Exec& exec, const ValuesIn& source, const IndicesIn& offsets, const ValuesOut& out,
            const ScatterOptions& options = {}) const {
-    Compiled::reduce(exec, *this, detail::Reduction::min, source.tensor, offsets.tensor, out.tensor, {}, options);
+    run(exec, detail::Reduction::min, source, offsets, out, options);
   }
 
   void max(const Exec& exec, const ValuesIn& source, const IndicesIn& offsets, const ValuesOut& out,
            const ScatterOptions& options = {}) const {
-    Compiled::reduce(exec, *this, detail::Reduction::max, source.tensor, offsets.tensor, out.tensor, {}, options);
+    run(exec, detail::Reduction::max, source, offsets, out, options);
   }
 
   void min(const Exec& exec, const ValuesIn& source, const IndicesIn& offsets, const ValuesOut& out,
            const IndicesOut& arg, const ScatterOptions& options = {}) const {
-    Compiled::reduce(exec, *this, detail::Reduction::min, source.tensor, offsets.tensor, out.tensor, arg.tensor,
-                     options);
+    run(exec, detail::Reduction::min, source, offsets, out, options, arg);
   }
 
   void max(const Exec& exec, const ValuesIn& source, const IndicesIn& offsets, const ValuesOut& out,
            const IndicesOut& arg, const ScatterOptions& options = {}) const {
-    Compiled::reduce(exec, *this, detail::Reduction::max, source.tensor, offsets.tensor, out.tensor, arg.tensor,
-                     options);
+    run(exec, detail::Reduction::max, source, offsets, out, options, arg);
   }
 
   /// Gives each entry of `out` the value that `source`, of any type, has for its group, or else options.fill.
   void gather(const Exec& exec, const ValuesIn& source, const IndicesIn& offsets, const ValuesOut& out,
               const ScatterOptions& options = {}) const {
-    Compiled::gather(exec, *this, source.tensor, offsets.tensor, out.tensor, true, options);
+    run(exec, detail::Lookup::gather, source, offsets, out, options);
   }
 
   /// As gather, but the entries of no group keep their values.
   void gather_covered(const Exec& exec, const ValuesIn& source, const IndicesIn& offsets, const ValuesOut& out,
                       const ScatterOptions& options = {}) const {
-    Compiled::gather(exec, *this, source.tensor, offsets.tensor, out.tensor, false, options);
+    run(exec, detail::Lookup::gather_covered, source, offsets, out, options);
+  }
+
+ private:
+  void run(const Exec& exec, const detail::AnyOperation& operation, const ValuesIn& source, const IndicesIn& offsets,
+           const ValuesOut& out, const ScatterOptions& options, const IndicesOut& arg = {}) const {
+    Compiled::run(exec, *this,
+                  {operation, {GroupedBy::offsets, offsets.tensor}, source.tensor, out.tensor, options, arg.tensor});
   }
 };
 

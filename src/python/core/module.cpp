@@ -45,6 +45,18 @@ vicinal_result verlet_update(const vicinal_queue* queue, vicinal_plan* plan, con
   return vicinal_verlet_update(queue, plan, points, cell, &filtered);
 }
 
+/// allocate(bytes) gives the scratch, as an array of the caller's framework.
+void scatter_once(Plan& plan, Stream stream, std::int32_t operation, nb::handle grouping_fields,
+                  nb::handle array_fields, nb::handle allocate) {
+  const Given<vicinal_grouping> grouping(grouping_fields, plan.device);
+  const Given<vicinal_scatter_arrays> arrays(array_fields, plan.device);
+  std::size_t bytes = 0;
+  check(vicinal_scatter_once_bytes(Lease(plan.device, stream).queue, operation, grouping.get(), arrays.get(), &bytes));
+  const nb::object scratch = bytes > 0 ? allocate(bytes) : nb::none();
+  void* const memory = bytes > 0 ? borrow(scratch, "scratch", Access::write_new, plan.device).data : nullptr;
+  plan.run(stream, vicinal_scatter_once, operation, grouping.get(), arrays.get(), memory, bytes);
+}
+
 void bind_plans(nb::module_& module) {
   nb::class_<Plan> plans(module, "Plan");
   plans.def(nb::init<std::int32_t, nb::handle, std::int32_t, Stream, nb::handle>(), nb::arg(), nb::arg(), nb::arg(),
@@ -72,9 +84,7 @@ void bind_plans(nb::module_& module) {
   bind(plans, "scatter_group", vicinal_scatter_group);
   bind(plans, "scatter_apply", vicinal_scatter_apply);
   bind(plans, "scatter_backward", vicinal_scatter_backward);
-  bind(plans, "scatter_atomically", vicinal_scatter_atomically);
-  bind(plans, "reduce_segments", vicinal_reduce_segments);
-  bind(plans, "reduce_segments_checked", vicinal_reduce_segments_checked);
+  plans.def("scatter_once", scatter_once);
   bind(plans, "harmonics_evaluate", vicinal_harmonics_evaluate);
   bind(plans, "harmonics_backward", vicinal_harmonics_backward);
   bind(plans, "harmonics_sum", vicinal_harmonics_sum);

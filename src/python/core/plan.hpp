@@ -40,12 +40,11 @@ class Plan {
   Plan& operator=(const Plan&) = delete;
   ~Plan() { vicinal_plan_destroy(handle); }
 
-  /// Calls function(queue, plan, arguments...) without the GIL. A fault that it reports is raised and cleared.
+  /// Calls function(queue, plan, arguments...) without the GIL.
   template <class Function, class... Arguments>
   void run(Stream stream, Function function, const Arguments&... arguments) {
     const Lease lease(device, stream);
-    const vicinal_result result = without_gil([&] { return function(lease.queue, handle, arguments...); });
-    result == VICINAL_DEVICE_FAULT ? check_faults(stream) : check(result);
+    check(without_gil([&] { return function(lease.queue, handle, arguments...); }));
   }
 
   /// Synchronises, and raises and clears any fault.

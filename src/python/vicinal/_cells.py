@@ -83,7 +83,9 @@ def cell_fields(place: Place, cell: Any, pbc: Any, dimensions: int) -> dict[str,
     """As vicinal_cell has them, or None for open space."""
     if cell is None and pbc is None:
         return None
-    flags = {"periodic": [True, dimensions > 1, dimensions > 2]} if pbc is None else _flag_fields(place, pbc, dimensions)
+    flags = (
+        {"periodic": [True, dimensions > 1, dimensions > 2]} if pbc is None else _flag_fields(place, pbc, dimensions)
+    )
     is_open = "periodic" in flags and True not in flags["periodic"]
     if cell is None:
         if is_open or ("periodic" not in flags and not place.capturing and not flags["periodic_by_system"].any()):

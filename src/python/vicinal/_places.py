@@ -87,6 +87,10 @@ class Place:
     def _empty(self, shape: Sequence[int], dtype: Any) -> Array:
         return np.empty(shape, dtype)
 
+    def scratch(self, size: int) -> Array:
+        """At least so many bytes, for the library."""
+        return self.empty((size // 8 + 1,), "int64")
+
     def full(self, value: float, dtype: Any) -> Array:
         return np.full(1, value, dtype)
 
@@ -197,6 +201,12 @@ class CupyPlace(Place):
         with self.cupy_device:
             return self.cupy.empty(shape, dtype)
 
+    def scratch(self, size: int) -> Array:
+        scratch = super().scratch(size)
+        if self.capturing:
+            _captured_by_cupy.append(scratch)
+        return scratch
+
     def full(self, value: float, dtype: Any) -> Array:
         with self.cupy_device:
             return self.cupy.full(1, value, dtype)
@@ -207,6 +217,10 @@ class CupyPlace(Place):
 
     def wait_for_device(self) -> None:
         self.cupy_device.synchronize()
+
+
+_captured_by_cupy: list[Array] = []
+"""A graph of CuPy does not own its memory, so the pool would hand this out again while replays still write to it."""
 
 
 @cache

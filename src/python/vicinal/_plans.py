@@ -27,9 +27,8 @@ class Kind(IntEnum):
     MATCHING = 8
     WALK = 9
     SCATTER = 10
-    ATOMIC_SCATTER = 11
     HARMONICS = 12
-    SEGMENT = 13
+    SCATTER_ONCE = 14
 
 
 @dataclass
@@ -52,15 +51,15 @@ def _gpu(place: Place) -> _Gpu:
         raise CaptureError("the first call of vicinal on a GPU cannot be captured; call it once before the capture")
     _core.reserve_queues(place.device, 4)
     plans = {kind: _core.Plan(kind, {}, place.device, place.stream, None) for kind in Kind}
-    gpu = _Gpu(place, {kind: plans[kind] for kind in (Kind.ATOMIC_SCATTER, Kind.HARMONICS)})
+    gpu = _Gpu(place, {kind: plans[kind] for kind in (Kind.SCATTER_ONCE, Kind.HARMONICS)})
     return _gpus.setdefault(place.device, gpu)
 
 
 def new_plan(place: Place, kind: Kind, capacity: dict[str, int]) -> _core.Plan:
     if place.device != HOST:
         _gpu(place)
-    words = _core.Plan.bytes(kind, capacity, place.device) // 8 + 1
-    return _core.Plan(kind, capacity, place.device, place.stream, place.empty((words,), "int64"))
+    memory = place.scratch(_core.Plan.bytes(kind, capacity, place.device))
+    return _core.Plan(kind, capacity, place.device, place.stream, memory)
 
 
 def finish(place: Place, plan: _core.Plan) -> None:
@@ -70,15 +69,10 @@ def finish(place: Place, plan: _core.Plan) -> None:
         plan.check(place.stream)
 
 
-def run_on_spare_plan(place: Place, kind: Kind, method: Any, arguments: tuple[Any, ...], checked: Any = None) -> None:
-    """Calls a method of a plan that has no capacity, and so serves any call. `checked` is one that needs no check."""
+def run_on_spare_plan(place: Place, kind: Kind, method: Any, arguments: tuple[Any, ...]) -> None:
+    """Calls a method of a plan that is only a status, and so serves any call."""
     if place.capturing:
-        if collector := _gpu(place).collectors.get(kind):
-            method(collector, place.stream, *arguments)
-        else:
-            plan = new_plan(place, kind, {})
-            method(plan, place.stream, *arguments)
-            finish(place, plan)
+        method(_gpu(place).collectors[kind], place.stream, *arguments)
         return
     idle = _idle[place.device, kind]
     try:
@@ -89,12 +83,11 @@ def run_on_spare_plan(place: Place, kind: Kind, method: Any, arguments: tuple[An
         # Not in the framework's memory, which may be a pool that is not meant to hold anything for long.
         plan = _core.Plan(kind, {}, place.device, place.stream, None)
     try:
-        (checked or method)(plan, place.stream, *arguments)
+        method(plan, place.stream, *arguments)
     except InvalidArgument:  # Which leaves the plan as it was.
         idle.append(plan)
         raise
-    if not checked:
-        plan.check(place.stream)
+    plan.check(place.stream)
     idle.append(plan)
 
 

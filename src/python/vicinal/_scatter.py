@@ -30,12 +30,10 @@ OPERATIONS = (
     "log_softmax",
     "gather",
 )
+_COUNTS = 12
+_BY = "index", "sorted", "offsets"
 _BY_ENTRY = "softmax", "log_softmax", "gather"
-_NUMBERS = {
-    operation: number
-    for number, operation in enumerate((*OPERATIONS, "counts", "sum_of_squares", "sum_of_logs", "gather_covered"), 1)
-}
-BY_SEGMENT = "sum", "mean", "min", "max"
+_NUMBERS = {operation: number for number, operation in enumerate(OPERATIONS, 1)}
 
 
 def _axis(dim: int, rank: int) -> int:
@@ -119,9 +117,27 @@ class _Grouping(NamedTuple):
     groups: int
 
 
-def _fits(offsets: Array, groups: int | None) -> bool:
-    """Whether these are offsets of one axis, for that many groups if those are known."""
-    return getattr(offsets, "ndim", 0) == 1 and len(offsets) > 0 and groups in (None, len(offsets) - 1)
+def _named(index: Array, offsets: Array) -> tuple[str, Array]:
+    if (index is None) == (offsets is None):
+        raise InvalidArgument("pass either index or offsets")
+    return ("offsets", offsets) if index is None else ("index", index)
+
+
+def _sized(
+    place: Place, array: Array, are_offsets: bool, dim: int, groups: int | None, length: int | None
+) -> _Grouping:
+    """A size that is left out is read from the values of the index or the offsets."""
+    if are_offsets:
+        entries = size_from(place, array, 0, "length or out") if length is None else length
+        return _Grouping(array, dim, entries, groups_of(array, dim, groups))
+    groups = size_from(place, array, 1, "dim_size or out") if groups is None else groups
+    return _Grouping(array, dim, entries_of(array, dim, length), groups)
+
+
+def _grouping_fields(by: str, array: Array, dim: int, entries: int, groups: int) -> dict[str, Any]:
+    if by == "offsets":
+        return {"offsets": array, "axis": dim, "length": entries}
+    return {"index": array, "axis": dim, "groups": groups, "sorted": by == "sorted"}
 
 
 class Scatter(Stateful):
@@ -159,41 +175,22 @@ class Scatter(Stateful):
         Or else group g is offsets[g]:offsets[g + 1] of `length` entries. With more than one axis, those of the index or
         the offsets are the source's leading ones. It is quicker to say that an index is `sorted`.
         """
-        with self._lock:
-            self._group(index, dim_size, dim, sorted, offsets, length, checks=True)
-
-    def _group(
-        self,
-        index: Array,
-        dim_size: int | None,
-        dim: int,
-        sorted: bool,
-        offsets: Array,
-        length: int | None,
-        checks: bool,
-    ) -> None:
-        if (index is None) == (offsets is None):
-            raise InvalidArgument("pass either index or offsets")
-        name, given = ("offsets", offsets) if index is None else ("index", index)
+        name, given = _named(index, offsets)
         place = place_of(name, given)
         array, dim, sorted = place.required(name, given), integer("dim", dim), flag("sorted", sorted)
         dim_size, length = size_or_none("dim_size", dim_size), size_or_none("length", length)
-        if index is None:
-            entries = size_from(place, array, 0, "length or out") if length is None else length
-            groups, by = groups_of(array, dim, dim_size), {"offsets": array, "length": entries}
-        else:
-            groups = size_from(place, array, 1, "dim_size or out") if dim_size is None else dim_size
-            entries, by = entries_of(array, dim, length), {"index": array, "groups": groups, "sorted": sorted}
+        grouping = _sized(place, array, index is None, dim, dim_size, length)
         lines = math.prod(resized(array.shape, dim, 1)) if array.ndim > 1 else 1
-        memory = 2 if index is None else int(sorted)
-        scratch = self._begin_to_prepare()
-        if scratch.capacity.get("grouped_by") != memory:
-            scratch.plan = None
-        plan = self._plan_for(place, Kind.SCATTER, entries=lines * entries, groups=lines * groups, grouped_by=memory)
-        plan.scatter_group(place.stream, by | {"axis": dim})
-        if checks:
+        by = "offsets" if index is None else "sorted" if sorted else "index"
+        capacity = {"entries": lines * grouping.entries, "groups": lines * grouping.groups, "grouped_by": _BY.index(by)}
+        with self._lock:
+            scratch = self._begin_to_prepare()
+            if scratch.capacity.get("grouped_by") != capacity["grouped_by"]:
+                scratch.plan = None
+            plan = self._plan_for(place, Kind.SCATTER, **capacity)
+            plan.scatter_group(place.stream, _grouping_fields(by, *grouping))
             finish(place, plan)
-        scratch.prepared = _Grouping(array, dim, entries, groups)
+            scratch.prepared = grouping
 
     def __call__(
         self,
@@ -249,32 +246,17 @@ class Scatter(Stateful):
             plan = self._prepared_plan(place, "group")
             if out is None:
                 out = place.empty(resized(array.shape, dim if array.ndim > 1 else 0, groups), "int64")
-            plan.scatter_apply(place.stream, _NUMBERS["counts"], {"out": out})
+            plan.scatter_apply(place.stream, _COUNTS, {"out": out})
             finish(place, plan)
         return out
 
 
-def grouped(index: Array, dim_size: int | None, dim: int, sorted: bool, offsets: Array, length: int | None) -> Scatter:
-    """A Scatter whose first call also checks the grouping, which saves a wait."""
-    plan = Scatter()
-    plan._group(index, dim_size, dim, sorted, offsets, length, checks=False)
-    return plan
-
-
-def run_atomically(
-    place: Place, operation: str, index: Array, dim: int, arrays: dict[str, Any], again: bool = False
+def run_once(
+    place: Place, operation: str, by: str, array: Array, dim: int, entries: int, groups: int, arrays: dict[str, Any]
 ) -> None:
-    """`again` says that an earlier call has checked this index against as many groups, so this one need not wait."""
-    grouping, method = {"index": index, "axis": dim}, _core.Plan.scatter_atomically
-    checked = method if again else None
-    run_on_spare_plan(place, Kind.ATOMIC_SCATTER, method, (_NUMBERS[operation], grouping, arrays), checked)
-
-
-def run_by_segment(place: Place, operation: str, offsets: Array, dim: int, arrays: dict[str, Any]) -> None:
-    """For one of BY_SEGMENT or a gather, with offsets of one axis."""
-    grouping = {"offsets": offsets, "axis": dim}
-    method, checked = _core.Plan.reduce_segments, _core.Plan.reduce_segments_checked
-    run_on_spare_plan(place, Kind.SEGMENT, method, (_NUMBERS[operation], grouping, arrays), checked)
+    """Every call without a kept plan goes through here, and the library chooses how to run it. `by` is one of _BY."""
+    arguments = _NUMBERS[operation], _grouping_fields(by, array, dim, entries, groups), arrays, place.scratch
+    run_on_spare_plan(place, Kind.SCATTER_ONCE, _core.Plan.scatter_once, arguments)
 
 
 def scatter(
@@ -293,38 +275,33 @@ def scatter(
     fill: float | None = None,
     correction: int = 1,
 ) -> Array:
-    """As one call of a Scatter. The sizes that `source` and `out` show may be left out."""
+    """As one call of a Scatter, by the quickest way. The sizes that `source` and `out` show may be left out."""
     place = place_of("source", source)
     choice("operation", operation, OPERATIONS)
     source, out = place.required("source", source), _checked_out(out)
-    index = None if index is None else place.required("index", index)
-    offsets = None if offsets is None else place.required("offsets", offsets)
+    place.refuse_gradients(source)
+    name, given = _named(index, offsets)
+    array = place.required(name, given)
     dim, sorted, correction = _axis(integer("dim", dim), source.ndim), flag("sorted", sorted), correction_of(correction)
     dim_size, length = size_or_none("dim_size", dim_size), size_or_none("length", length)
     by_entry, by_group = (out, source) if operation == "gather" else (source, None if operation in _BY_ENTRY else out)
-    if dim_size is None and by_group is not None:
-        dim_size = by_group.shape[_axis(dim, by_group.ndim)]
+    if by_group is not None:
+        if dim_size not in (None, groups := by_group.shape[_axis(dim, by_group.ndim)]):
+            raise InvalidArgument(f"dim_size is {dim_size}, but the arrays have {groups} groups")
+        dim_size = groups
     if length is None and by_entry is not None and index is None:
         length = by_entry.shape[_axis(dim, by_entry.ndim)]
     if dim_size is None and index is not None and operation in _BY_ENTRY:
-        dim_size = size_from(place, index, 1, "dim_size")
-    if operation == "gather" and index is not None and offsets is None:
-        entries_of(index, dim, length)
-        return atomic_scatter(operation, source, index, dim_size, dim=dim, out=out, arg=arg, combine=combine, fill=fill)
-    if operation in (*BY_SEGMENT, "gather") and index is None and _fits(offsets, dim_size):
-        entries = size_from(place, offsets, 0, "length or out") if length is None else length
-        if by_entry is None or entries == by_entry.shape[_axis(dim, by_entry.ndim)]:
-            place.refuse_gradients(source)
-            out = _output(place, out, combine, source, dim, entries if operation == "gather" else len(offsets) - 1)
-            arrays = _option_fields(combine, fill, correction) | {"source": source, "out": out, "arg": arg}
-            run_by_segment(place, operation, offsets, dim, arrays)
-            return out
-    plan = grouped(index, dim_size, dim, sorted, offsets, length)
-    return plan(operation, source, out=out, arg=arg, combine=combine, fill=fill, correction=correction)
+        dim_size = size_from(place, array, 1, "dim_size")
+    grouping = _sized(place, array, index is None, dim, dim_size, length)
+    out = _output(place, out, combine, source, dim, grouping.entries if operation in _BY_ENTRY else grouping.groups)
+    arrays = _option_fields(combine, fill, correction) | {"source": source, "out": out, "arg": arg}
+    run_once(place, operation, "offsets" if index is None else "sorted" if sorted else "index", *grouping, arrays)
+    return out
 
 
 def atomic_scatter(
-    operation: Literal["sum", "min", "max", "gather"],
+    operation: Operation,
     source: Array,
     index: Array,
     dim_size: int | None = None,
@@ -335,21 +312,8 @@ def atomic_scatter(
     combine: bool = False,
     fill: float | None = None,
 ) -> Array:
-    """As scatter, but with no grouping, which pays for an unsorted index. A GPU's sum then rounds at random."""
-    choice("operation", operation, ("sum", "min", "max", "gather"))
-    place = place_of("source", source)
-    source, index = place.required("source", source), place.required("index", index)
-    place.refuse_gradients(source)
-    dim, dim_size = _axis(integer("dim", dim), source.ndim), size_or_none("dim_size", dim_size)
-    by_group = source if operation == "gather" else _checked_out(out)
-    if by_group is None:
-        dim_size = size_from(place, index, 1, "dim_size or out") if dim_size is None else dim_size
-    elif dim_size not in (None, groups := by_group.shape[_axis(dim, by_group.ndim)]):
-        raise InvalidArgument(f"dim_size is {dim_size}, but the arrays have {groups} groups")
-    out = _output(place, out, combine, source, dim, extent_of(index, dim) if operation == "gather" else dim_size or 0)
-    arrays = _option_fields(combine, fill) | {"source": source, "out": out, "arg": arg}
-    run_atomically(place, operation, index, dim, arrays)
-    return out
+    """The same as scatter with an index, which skips the grouping by itself wherever that is quicker."""
+    return scatter(operation, source, index, dim_size, dim=dim, out=out, arg=arg, combine=combine, fill=fill)
 
 
 class _OneCall:

@@ -151,8 +151,8 @@ struct Traversal {
   }
 
   /// Adds the pairs that a crowded group has found since its last tile to those of all such groups. Past the limit,
-  /// each group stops after one tile, which leaves it a valid part of its rows. Inlined, this would cost every search on
-  /// a GPU a tenth of its speed, for the registers that it takes.
+  /// each group stops after one tile, which leaves it a valid part of its rows. Inlined, this would cost every search
+  /// on a GPU a tenth of its speed, for the registers that it takes.
   template <class Lanes>
   VICINAL_OUT_OF_LINE static bool gives_up(Group<Lanes>& group, int rows, BinState* state, std::int64_t max_pairs,
                                            Status status) {

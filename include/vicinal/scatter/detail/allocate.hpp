@@ -30,7 +30,7 @@ inline std::optional<Size>& size_in(ByOffsets& grouping) { return grouping.lengt
 /// Which way a call goes. Its value is the number of axes that it adds when grouping by rows.
 enum class Towards : int { groups = -1, same = 0, entries = 1 };
 
-/// A plan for one call on `Source`, which completes the grouping and shapes the results.
+/// One call on `Source`. It completes the grouping and shapes the results.
 template <class Exec, class Source, class By, Towards To>
 class OneScatter {
   static constexpr bool rows = std::same_as<By, ByRows>;
@@ -45,12 +45,10 @@ class OneScatter {
   using Result = Kokkos::View<typename WithRank<T, rank>::Data, Layout, typename Exec::memory_space>;
 
   OneScatter(const Exec& exec, const Source& source, const By& grouping, const ScatterOptions& options)
-      : exec_(exec), grouping_(completed(exec, tensor_of(source), grouping, options)), plan_(exec, grouping_) {
+      : exec_(exec), grouping_(completed(exec, tensor_of(source), grouping, options)) {
     if (options.mode != OutputMode::overwrite) {
       refuse("options.mode is combine, but a new View has nothing to combine with; use a Scatter");
     }
-    plan_.status().check(exec);
-
     const GroupShape shape = shape_of_groups(device_of(exec), group_request(grouping_));
     std::ranges::copy(tensor_of(source).extent, extent_);
     if (rows && To == Towards::groups) {
@@ -68,12 +66,15 @@ class OneScatter {
     }(std::make_index_sequence<rank>());
   }
 
-  /// Calls a member of the plan with a new output.
-  template <class Member, class... Rest>
-  Result<> run(Member member, const Source& source, const Rest&... rest) const {
+  /// Runs the operation with a new output, on scratch of its own.
+  Result<> run(const AnyOperation& operation, const Source& source, const ScatterOptions& options,
+               const IndicesOut& arg = {}) const {
+    using Compiled = CompiledOneCall<Exec>;
     Result<> out = allocate();
-    (plan_.*member)(exec_, source, out, rest...);
-    plan_.status().check(exec_);
+    const OneCall call{operation, group_request(grouping_), tensor_of(source), tensor_of(out), options, arg.tensor};
+    const Plan<Exec, Compiled> plan(exec_, {std::max(Compiled::bytes_needed(exec_, call), +Compiled::least_bytes)});
+    Compiled::run(exec_, call, Compiled::scratch_of(exec_, plan));
+    plan.status().check(exec_);
     return out;
   }
 
@@ -98,13 +99,13 @@ class OneScatter {
 
   const Exec& exec_;
   By grouping_;
-  Scatter<Exec> plan_;
   std::int64_t extent_[most_tensor_axes] = {};
 };
 
-template <Towards To, class Exec, class Source, class By, class Member>
-auto scatter_once(const Exec& exec, Member member, const Source& source, const By& by, const ScatterOptions& options) {
-  return OneScatter<Exec, Source, By, To>(exec, source, by, options).run(member, source, options);
+template <Towards To, class Exec, class Source, class By>
+auto scatter_once(const Exec& exec, const AnyOperation& operation, const Source& source, const By& by,
+                  const ScatterOptions& options) {
+  return OneScatter<Exec, Source, By, To>(exec, source, by, options).run(operation, source, options);
 }
 
 }  // namespace vicinal::detail

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <variant>
 
 #include <vicinal/core/detail/plan.hpp>
 #include <vicinal/scatter/options.hpp>
@@ -12,8 +13,8 @@ namespace vicinal::detail {
 /// From entries to groups.
 enum class Reduction { sum, product, mean, min, max, variance, stddev, logsumexp };
 
-/// What an atomic sum adds up for each value.
-enum class Term { value, square, log_magnitude };
+/// What a sum adds up for each value.
+enum class Summand { value, square, log_magnitude };
 
 /// From entries to entries, by way of a reduction.
 enum class Spread {
@@ -28,7 +29,7 @@ enum class Spread {
 };
 
 /// From groups to entries.
-enum class Lookup { gather, sum_backward, mean_backward };
+enum class Lookup { gather, gather_covered, sum_backward, mean_backward };
 
 /// What the host knows of a grouping.
 struct GroupShape {
@@ -47,11 +48,16 @@ GroupShape shape_of_groups(const Device& device, const GroupRequest& request);
 /// The axis of the entries in a source of this rank.
 int entry_axis(const GroupShape& shape, int rank, const ScatterOptions& options);
 
-template <class Exec>
-struct CompiledScatter;
+inline ScatterCapacity capacity_for(const GroupShape& shape) {
+  return {shape.lines * shape.length, shape.lines * shape.groups, shape.kind};
+}
 
-template <class Exec>
-using ScatterPlan = Plan<Exec, CompiledScatter<Exec>>;
+/// The memory in which a grouping is kept, and where its faults go.
+struct ScatterScratch {
+  Carver memory;
+  ScatterCapacity capacity;
+  Status status;
+};
 
 template <class Exec>
 struct CompiledScatter {
@@ -61,14 +67,15 @@ struct CompiledScatter {
   /// What every operation is given.
   struct Call {
     const Exec& exec;
-    const ScatterPlan<Exec>& plan;
+    ScatterScratch plan;
     const std::optional<GroupShape>& shape;
     const ScatterOptions& options;
   };
 
   static void lay_out(Carver& memory, const Capacity& capacity);
   static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
-  static GroupShape group(const Exec& exec, const ScatterPlan<Exec>& plan, const GroupRequest& request);
+  static void warm_up(const Exec& exec);
+  static GroupShape group(const Exec& exec, const ScatterScratch& plan, const GroupRequest& request);
 
   /// The largest index or offset, or -1. Allocates and synchronises.
   static std::int64_t largest(const Exec& exec, const GroupRequest& request);
@@ -81,19 +88,48 @@ struct CompiledScatter {
   static void counts(const Call& call, const Tensor& out);
 };
 
+/// A forward operation.
+using AnyOperation = std::variant<Reduction, Spread, Lookup>;
+
+/// An operation by a grouping that is used once.
+struct OneCall {
+  AnyOperation operation;
+  GroupRequest grouping;
+  Tensor source, out;
+  ScatterOptions options;
+  Tensor arg = {};
+  Summand summand = Summand::value;
+};
+
+/// Memory that one call may use as it likes, and where its faults go.
+struct Scratch {
+  char* data;
+  std::int64_t bytes;
+  Status status;
+};
+
 template <class Exec>
-struct CompiledAtomicScatter {
-  struct Capacity {};
-  static constexpr const char* label = "vicinal::atomic_scatter::workspace";
+struct CompiledOneCall {
+  using Capacity = AtomicScatterCapacity;
+  static constexpr const char* label = "vicinal::scatter::scratch";
+  static constexpr std::int64_t least_bytes = 512;
 
   static void lay_out(Carver& memory, const Capacity& capacity);
   static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
-  static void reduce(const Exec& exec, const Plan<Exec, CompiledAtomicScatter>& plan, Reduction reduction,
-                     const Tensor& source, const Tensor& index, const Tensor& out, const ScatterOptions& options,
-                     Term term = Term::value);
-};
 
-enum class HostVerdict;
+  static Scratch scratch_of(const Exec& exec, const Plan<Exec, CompiledOneCall>& plan) {
+    const std::int64_t bytes = plan.capacity().bytes;
+    return {memory_for(exec, workspace_of(plan)).template take<char>(bytes), bytes, plan.status()};
+  }
+
+  /// Runs the call in the quickest way, which needs so many bytes.
+  static std::int64_t bytes_needed(const Exec& exec, const OneCall& call);
+  static void run(const Exec& exec, const OneCall& call, const Scratch& scratch);
+
+  /// For an AtomicScatter: in the quickest way that its memory allows. The arrays show the number of groups, and
+  /// options.axis is that of the index.
+  static void by_index(const Exec& exec, const Plan<Exec, CompiledOneCall>& plan, OneCall call);
+};
 
 template <class Exec>
 struct CompiledSegmentReduction {
@@ -103,14 +139,8 @@ struct CompiledSegmentReduction {
   static void lay_out(Carver& memory, const Capacity& capacity);
   static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
 
-  /// With a `verdict` that both the host and `exec` can reach, these may wait until the offsets are checked. They
-  /// return true if the plan then has no fault, will get none from this call, and is free for another.
-  static bool reduce(const Exec& exec, const Plan<Exec, CompiledSegmentReduction>& plan, Reduction reduction,
-                     const Tensor& source, const Tensor& offsets, const Tensor& out, const Tensor& arg,
-                     const ScatterOptions& options, HostVerdict* verdict = nullptr);
-  static bool gather(const Exec& exec, const Plan<Exec, CompiledSegmentReduction>& plan, const Tensor& source,
-                     const Tensor& offsets, const Tensor& out, bool fills, const ScatterOptions& options,
-                     HostVerdict* verdict = nullptr);
+  /// The arrays show the number of entries, and options.axis is that of the offsets.
+  static void run(const Exec& exec, const Plan<Exec, CompiledSegmentReduction>& plan, OneCall call);
 };
 
 }  // namespace vicinal::detail

@@ -1,19 +1,17 @@
 """The operators of scatter, and their gradients.
 
 `by` is "index", "sorted" or "offsets". `size` is the result's extent along `dim`, but for a softmax its groups.
-The operation "share" is a gather divided by the size of each group, which is the gradient of a mean. The
-operation "count" is a sum of integer ones by an index.
+The operation "share" is a gather divided by the size of each group, which is the gradient of a mean.
 """
 
-from typing import Any, Literal
+from typing import Any
 
 import torch
 from torch import Tensor
 
 from .._arguments import at_least
 from .._places import place_of_tensor
-from .._scatter import Scatter, atomic_scatter, grouped, resized, run_by_segment
-from . import _atomics
+from .._scatter import Scatter, resized, run_once
 from ._operators import operator
 
 
@@ -27,24 +25,22 @@ def _compact(index: Tensor, dim: int) -> Tensor:
     return index
 
 
-def _grouped(index: Tensor, by: str, dim: int, entries: int, groups: int) -> Scatter:
+def along(per_entry: Tensor, like: Tensor, dim: int) -> Tensor:
+    """Gives what has the axes of an index those of its source."""
+    leading = (1,) * dim if per_entry.ndim == 1 else ()
+    return per_entry.view(*leading, *per_entry.shape, *(1,) * (like.ndim - per_entry.ndim - len(leading)))
+
+
+def _divided_by_sizes(by_group: Tensor, index: Tensor, by: str, dim: int) -> Tensor:
+    """An empty group counts as 1. The quotient is taken in float at least, since 16 bits cannot hold the sizes."""
+    axis = dim if index.ndim > 1 else 0
     if by == "offsets":
-        return grouped(None, None, dim, False, index, entries)
-    return grouped(index, groups, dim, by == "sorted", None, None)
-
-
-def _shared_offsets(index: Tensor, by: str, dim: int, source: Tensor, size: int) -> Tensor | None:
-    """With one axis, if they are offsets that serve every line alike."""
-    if by != "offsets" or index.numel() != size + 1:
-        return None
-    if index.ndim == 1:
-        return index
-    return index.flatten() if dim < index.ndim <= source.ndim and index.shape[dim] == size + 1 else None
-
-
-def _divided(values: Tensor, counts: Tensor) -> Tensor:
-    """A 16-bit float cannot hold the counts."""
-    return (values.to(torch.promote_types(values.dtype, torch.float32)) / counts).to(values.dtype)
+        sizes = index.diff(dim=axis)
+    else:
+        ones = index.new_ones((), dtype=torch.int64).expand(index.shape)
+        sizes = scatter_op(ones, index, "sum", "index", axis, by_group.shape[dim], 1)
+    sizes = along(sizes.clamp_(min=1), by_group, dim)
+    return (by_group.to(torch.promote_types(by_group.dtype, torch.float32)) / sizes).to(by_group.dtype)
 
 
 def _fake(source: Tensor, index: Tensor, operation: str, by: str, dim: int, size: int, correction: int) -> Tensor:
@@ -84,37 +80,27 @@ def _backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
 
 @operator(_fake, _backward, _save)
 def scatter_op(source: Tensor, index: Tensor, operation: str, by: str, dim: int, size: int, correction: int) -> Tensor:
-    at_least(0, "dim_size", size)
-    if operation in ("sum", "mean") and (offsets := _shared_offsets(index, by, dim, source, size)) is not None:
-        out = source.new_empty(resized(source.shape, dim, size))
-        run_by_segment(place_of_tensor(source), operation, offsets, dim, {"source": source, "new_out": out})
-        return out
-    index, extent = _compact(index, dim), source.shape[dim]
-    if operation == "count":
-        return _atomics.add_up("sum", source.dtype, source, index, dim, size, again=False)
-    if operation in ("gather", "share"):
-        if (offsets := _shared_offsets(index, by, dim, source, extent)) is not None:
-            if operation == "share":
-                source = _divided(source, _atomics.along(offsets.diff().clamp_(min=1), source, dim))
-            place = place_of_tensor(source)
-            out = place.empty(resized(source.shape, dim, size), source.dtype)
-            run_by_segment(place, "gather", offsets, dim, {"source": source, "new_out": out})
-            return out
-        if by == "offsets":
-            plan = _grouped(index, by, dim, size, extent)
-            return plan("gather", source) if operation == "gather" else plan.backward("mean", source)
-        shares = source if operation == "gather" else _divided(source, _atomics.counts(index, source, dim, extent))
-        return atomic_scatter("gather", shares, index, dim=dim)
-    if by == "index" and (reduce := _atomics.choose(operation, source, index, correction)):
-        return reduce(source, index, dim, size)
-    return _grouped(index, by, dim, extent, size)(operation, source, correction=correction)  # type: ignore[arg-type]
+    place, index, extent = place_of_tensor(source), _compact(index, dim), source.shape[dim]
+    entries, groups = extent, at_least(0, "dim_size", size)
+    if operation == "share":
+        operation, source = "gather", _divided_by_sizes(source, index, by, dim)
+    if operation == "gather":
+        entries, groups = size, extent
+    out = place.empty(resized(source.shape, dim, extent if "softmax" in operation else size), source.dtype)
+    arrays = {"source": source, "new_out": out, "population": 1 - correction}
+    run_once(place, operation, by, index, dim, entries, groups, arrays)
+    return out
 
 
 @operator(lambda gradient, saved, *_: saved.new_empty(saved.shape))
 def scatter_backward_op(
     gradient: Tensor, saved: Tensor, index: Tensor, operation: str, by: str, dim: int, size: int, correction: int
 ) -> Tensor:
-    plan = _grouped(_compact(index, dim), by, dim, saved.shape[dim], size)
+    index = _compact(index, dim)
+    if by == "offsets":
+        plan = Scatter(offsets=index, dim=dim, length=saved.shape[dim])
+    else:
+        plan = Scatter(index, size, dim=dim, sorted=by == "sorted")
     return plan.backward(operation, gradient, saved, correction=correction)  # type: ignore[arg-type]
 
 
@@ -140,12 +126,6 @@ def scatter_extremum_op(
 ) -> tuple[Tensor, Tensor]:
     place, shape = place_of_tensor(source), resized(source.shape, dim, at_least(0, "dim_size", size))
     out, arg = place.empty(shape, source.dtype), place.empty(shape, torch.int64)
-    operation: Literal["min", "max"] = "max" if largest else "min"
-    index = _compact(index, dim)
-    if (offsets := _shared_offsets(index, by, dim, source, size)) is not None:
-        run_by_segment(place, operation, offsets, dim, {"source": source, "out": out, "arg": arg})
-    elif by == "index" and _atomics.is_long_and_narrow(source, index):
-        _atomics.extremum(operation, source, index, dim, out, arg)
-    else:
-        _grouped(index, by, dim, source.shape[dim], size)(operation, source, out=out, arg=arg)
+    arrays = {"source": source, "new_out": out, "new_arg": arg}
+    run_once(place, "max" if largest else "min", by, _compact(index, dim), dim, source.shape[dim], size, arrays)
     return out, arg

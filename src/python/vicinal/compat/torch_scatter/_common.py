@@ -53,7 +53,7 @@ class Groups:
             extent if axis == self.dim or (axis < len(varying) and varying[axis] != 1) else 1
             for axis, extent in enumerate(src.shape)
         ]
-        return self("count", self.index.new_ones((), dtype=torch.int64).expand(shape))
+        return self("sum", self.index.new_ones((), dtype=torch.int64).expand(shape))
 
 
 def last_axis(name: str, grouping: Tensor) -> int:

@@ -2,27 +2,19 @@
 
 from torch import Tensor
 
-from ..._scatter import Reduction
-from . import _direct
-from ._common import Groups, by_index, extremum_into, last_axis, operation_of, reduce_into, written
+from ._common import Groups, by_index, extremum_into, last_axis, operation_of, reduce_into, values_into, written
 
 
 def _groups(src: Tensor, index: Tensor, out: Tensor | None, dim_size: int | None) -> Groups:
     return by_index(src, index, last_axis("index", index), out, dim_size, "sorted")
 
 
-def _add_up(operation: Reduction, src: Tensor, index: Tensor, out: Tensor | None, dim_size: int | None) -> Tensor:
-    if (result := _direct.reduce_coo(operation, src, index, out, dim_size)) is not None:
-        return result
-    return reduce_into(operation, _groups(src, index, out, dim_size), src, out)
-
-
 def segment_sum_coo(src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None) -> Tensor:
-    return _add_up("sum", src, index, out, dim_size)
+    return reduce_into("sum", _groups(src, index, out, dim_size), src, out)
 
 
 def segment_mean_coo(src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None) -> Tensor:
-    return _add_up("mean", src, index, out, dim_size)
+    return reduce_into("mean", _groups(src, index, out, dim_size), src, out)
 
 
 def segment_min_coo(
@@ -40,15 +32,10 @@ def segment_max_coo(
 def segment_coo(
     src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None, reduce: str = "sum"
 ) -> Tensor:
-    operation = operation_of(reduce)
-    if operation in ("min", "max"):
-        return extremum_into(operation, _groups(src, index, out, dim_size), src, out)[0]
-    return _add_up("sum" if operation == "sum" else "mean", src, index, out, dim_size)
+    return values_into(operation_of(reduce), _groups(src, index, out, dim_size), src, out)
 
 
 def gather_coo(src: Tensor, index: Tensor, out: Tensor | None = None) -> Tensor:
-    if (result := _direct.gather_coo(src, index, out)) is not None:
-        return result
     return written(Groups(index, "index", last_axis("index", index), index.shape[-1])("gather", src), out)
 
 

@@ -7,7 +7,6 @@ from torch import Tensor
 
 from ..._scatter import check_integers
 from ...torch._scatter import size_from
-from . import _direct
 from ._common import Groups, extent_of_out, last_axis, operation_of, written
 
 
@@ -20,8 +19,6 @@ def _groups(indptr: Tensor) -> Groups:
 
 
 def _reduce(operation: str, src: Tensor, indptr: Tensor, out: Tensor | None) -> Any:
-    if (result := _direct.reduce_csr(operation, src, indptr, out)) is not None:
-        return result
     result = _groups(indptr)(operation, src)
     return (written(result[0], out), result[1]) if operation in ("min", "max") else written(result, out)
 
@@ -49,8 +46,6 @@ def segment_csr(src: Tensor, indptr: Tensor, out: Tensor | None = None, reduce: 
 
 def gather_csr(src: Tensor, indptr: Tensor, out: Tensor | None = None) -> Tensor:
     """The entries of `out` that no row covers keep their values."""
-    if (result := _direct.gather_csr(src, indptr, out)) is not None:
-        return result
     groups = _groups(indptr)
     if out is None:
         return groups("gather", src, size_from(indptr, 0, "out"))

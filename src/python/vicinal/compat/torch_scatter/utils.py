@@ -1,6 +1,6 @@
 from torch import Tensor
 
-from ...torch._atomics import along
+from ...torch._scatter_ops import along
 
 
 def broadcast(src: Tensor, other: Tensor, dim: int) -> Tensor:

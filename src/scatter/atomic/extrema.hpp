@@ -1,0 +1,64 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <type_traits>
+
+#include "../groups.hpp"
+#include "../stored.hpp"
+
+// The accumulators of minima and maxima, as accumulate.hpp describes them. They find the entry that wins each slot, as
+// the largest of integer keys. The result is then read from the source, so it has the very bits that a Scatter gives.
+namespace vicinal::detail::scatter {
+
+/// A key holds the merit of a 32-bit value above the complement of its entry number, so that the first of equal values
+/// wins. A 64-bit value leaves no room for that. A first pass then finds the best merit of each slot, and a second the
+/// first entry that has it.
+struct LargestKeys {
+  using Term = std::uint64_t;
+
+  Storage storage;
+  bool minimum;
+  std::uint64_t* keys;
+  const std::uint64_t* best_merits = nullptr;  ///< For the second pass.
+
+  template <class F>
+  VICINAL_INLINE void with_source(const F& f) const {
+    if (holds_integers(storage)) return with_stored<std::int64_t>(storage, f);
+    storage == Storage::float32 ? f(float{}) : f(double{});
+  }
+
+  template <class Source>
+  VICINAL_INLINE std::uint64_t term(Source value, std::int64_t slot, std::int64_t entry) const {
+    const Position earliness = ~static_cast<Position>(entry);
+    if constexpr (sizeof(Source) == 4) {
+      return std::uint64_t{merit<std::uint32_t>(value)} << 32 | earliness;
+    } else {
+      const auto own = merit<std::uint64_t>(value);
+      return best_merits == nullptr ? own : own == best_merits[slot] ? earliness : 0;
+    }
+  }
+
+  VICINAL_INLINE static std::uint64_t merge(std::uint64_t a, std::uint64_t b) { return a < b ? b : a; }
+  VICINAL_INLINE void add(std::int64_t slot, std::uint64_t key) const { keys[slot] = merge(keys[slot], key); }
+
+  /// Few keys are the largest so far, and a load costs less than an atomic. A stale one only costs that atomic.
+  VICINAL_INLINE void add_atomically(std::int64_t slot, std::uint64_t key) const {
+    if (key != 0 && key > keys[slot]) Kokkos::atomic_max(keys + slot, key);
+  }
+
+  /// The number of the winning entry, or no_position if the slot has none.
+  VICINAL_INLINE Position winner(std::int64_t slot) const { return ~static_cast<Position>(keys[slot]); }
+
+ private:
+  /// An unsigned integer that is larger for a better value. NaN is the best, and the two zeros are equal.
+  template <class Bits, class Source>
+  VICINAL_INLINE Bits merit(Source value) const {
+    constexpr Bits sign = Bits{1} << (8 * sizeof(Bits) - 1);
+    const auto bits = Kokkos::bit_cast<Bits>(static_cast<Source>(value + 0));
+    const Bits rising = std::is_floating_point_v<Source> && bits >= sign ? ~bits : bits ^ sign;
+    return is_nan(value) ? ~Bits{0} : minimum ? ~rising : rising;
+  }
+};
+
+}  // namespace vicinal::detail::scatter

@@ -1,0 +1,86 @@
+// Gives each entry the value of its group, straight from an index.
+
+#include <array>
+
+#include <vicinal/core/detail/spaces.hpp>
+
+#include "../arguments.hpp"
+#include "../gather_words.hpp"
+#include "../one_call.hpp"
+#include "index.hpp"
+
+namespace vicinal::detail::scatter {
+namespace {
+
+/// A Word is one value, or a pack of features.
+template <class Word>
+struct CopyFromGroups {
+  GivenIndex index;
+  Operand source;
+  char* out;
+  Word filler;
+
+  VICINAL_INLINE bool needed() const { return true; }
+
+  template <class Lanes>
+  VICINAL_INLINE void run(const Strand& strand) const {
+    constexpr int together = 4;
+    with_stored<std::int64_t>(index.array.storage, [&]<class Integer>(Integer) VICINAL_HOT {
+      VICINAL_ROLLED
+      for (int first = 0; first < strand.count; first += together) {
+        const auto step = [&](int u) VICINAL_HOT { return Kokkos::min(first + u, strand.count - 1); };
+        std::int64_t groups[together];
+        Word words[together];
+        VICINAL_UNROLL
+        for (int u = 0; u < together; ++u) groups[u] = index.group<Integer>(strand, step(u));
+        VICINAL_UNROLL
+        for (int u = 0; u < together; ++u) {
+          words[u] = index.is_group(groups[u], strand, step(u))
+                         ? object_at<Word>(source.data + strand.at(by_group, step(u)) + groups[u] * source.along)
+                         : filler;
+        }
+        VICINAL_UNROLL
+        for (int u = 0; u < together; ++u) {
+          if (first + u < strand.count) store_once(out + strand.at(by_entry, first + u), words[u]);
+        }
+      }
+    });
+  }
+};
+
+}  // namespace
+
+template <class Exec>
+void IndexGather<Exec>::warm_up(const Exec& exec) {
+  warm_up_this_file(exec);
+}
+
+template <class Exec>
+void IndexGather<Exec>::run(const Exec& exec, const OneCall& call, const GroupShape& shape, const Status& status) {
+  const Tensor &source = call.source, &index = call.grouping.array, &out = call.out;
+  need_overwrite(call.options);
+  Arguments arguments(device_of(exec), shape, call.options, {"source", source, Side::groups});
+  arguments.keep_apart("index", index);
+  arguments.values_out({"out", out, Side::entries});
+  const Number fill = fill_for(out.storage, call.options, 0);
+  if (arguments.none_of(Side::entries)) return;
+
+  const Frame& frame = arguments.frame();
+  const std::array values = {out, source};
+  const auto box = box_of({frame,
+                           {strides_of(out), strides_beside_axis(frame, source), index_strides(frame, index),
+                            numbering(frame, shape.length, 1)},
+                           is_cuda<Exec>,
+                           pack_of(out.storage),
+                           values});
+  const GivenIndex given{{index.data, index.storage}, shape.groups, 0, status};
+  const Operand from{source.data, source.storage, source.stride[frame.axis]};
+  with_fill_word(out.storage, fill, box.pack, [&]<class Word>(Word filler) {
+    launch_box(exec, "vicinal::atomic_scatter::gather", box, CopyFromGroups<Word>{given, from, out.data, filler});
+  });
+}
+
+#define VICINAL_INSTANTIATE(Exec) template struct IndexGather<Exec>;
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail::scatter

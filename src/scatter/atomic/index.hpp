@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+
+#include "../box.hpp"
+#include "../cache_hints.hpp"
+
+// The caller's index, as the kernels that need no grouping read it: once for each element of an array by entry.
+namespace vicinal::detail::scatter {
+
+/// What such a kernel follows through its box.
+enum IndexTrack {
+  by_entry,     ///< The offset in the array by entry.
+  by_group,     ///< The offset in the array by group, had the element the group 0.
+  in_index,     ///< The offset in the index.
+  entry_number  ///< Counted through all lines.
+};
+
+struct GivenIndex {
+  Operand array;
+  std::int64_t groups;
+  std::int64_t first_entry;  ///< Added to the entry_number, if the box is a part of the caller's arrays.
+  Status status;
+
+  template <class Integer>
+  VICINAL_INLINE std::int64_t group(const Strand& strand, int k) const {
+    return load_once<Integer>(array.data + strand.at(in_index, k));
+  }
+
+  /// Whether the value of the index at this element names a group. Any other value but -1 is reported.
+  VICINAL_INLINE bool is_group(std::int64_t value, const Strand& strand, int k) const {
+    if (static_cast<std::uint64_t>(value) < static_cast<std::uint64_t>(groups)) return true;
+    if (value != -1) status.record_offender(Fault::index_out_of_range, first_entry + strand.at(entry_number, k));
+    return false;
+  }
+};
+
+/// The strides of an index along the axes of its source.
+inline Strides index_strides(const Frame& frame, const Tensor& index) {
+  Strides strides = {};
+  for (int r = 0; r < frame.rank; ++r) {
+    if (r == frame.axis || frame.varies[r]) strides[r] = index.stride[index.rank == 1 ? 0 : r];
+  }
+  return strides;
+}
+
+}  // namespace vicinal::detail::scatter

@@ -1,0 +1,145 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include "../operations/sum.hpp"
+#include "../stored.hpp"
+
+// The accumulators of sums, as accumulate.hpp describes them.
+//
+// Atomic additions of floats round differently in each order, while those of integers do not. So a GPU adds reals in
+// fixed point. A first pass finds the largest exponent of each slot's terms, and a second adds each term as a multiple
+// of 2^-60 of that scale. The sum is then a function of the set of terms alone, and each term is off by at most 2^-60
+// of the largest. A CPU has one order anyway, and adds doubles.
+namespace vicinal::detail::scatter {
+
+/// A number in two parts, each of at most 31 bits and a sign. So the parts of `most_entries` terms add up in 64 bits.
+struct Limbs {
+  std::int64_t high, low;
+};
+
+/// Most terms need only one of their limbs, so the two have arrays of their own, and a limb of 0 is not added.
+struct LimbSums {
+  using Term = Limbs;
+  std::int64_t *high, *low;
+
+  VICINAL_INLINE static Limbs merge(Limbs a, Limbs b) { return {a.high + b.high, a.low + b.low}; }
+
+  VICINAL_INLINE void add(std::int64_t slot, Limbs term) const {
+    if (term.high != 0) high[slot] += term.high;
+    low[slot] += term.low;
+  }
+
+  VICINAL_INLINE void add_atomically(std::int64_t slot, Limbs term) const {
+    if (term.high != 0) Kokkos::atomic_add(high + slot, term.high);
+    if (term.low != 0) Kokkos::atomic_add(low + slot, term.low);
+  }
+
+  VICINAL_INLINE bool is_zero(std::int64_t slot) const { return (high[slot] | low[slot]) == 0; }
+};
+
+/// Exact sums, whose high limbs count multiples of 2^32.
+struct IntegerSums : LimbSums {
+  Storage storage;
+  bool counts = false;  ///< Each element counts as 1, so there need be no high limbs.
+
+  template <class F>
+  VICINAL_INLINE void with_source(const F& f) const {
+    with_stored<std::int64_t>(storage, f);
+  }
+
+  VICINAL_INLINE Limbs term(std::int64_t value, std::int64_t /*slot*/, std::int64_t /*entry*/) const {
+    if (counts) return {0, 1};
+    const auto signed_low = static_cast<std::int32_t>(value);
+    return {(value >> 32) + (signed_low < 0 ? 1 : 0), signed_low};
+  }
+
+  VICINAL_INLINE Sum<std::int64_t>::State total(std::int64_t slot) const {
+    return {high[slot] + (low[slot] >> 32), static_cast<std::uint32_t>(low[slot])};
+  }
+};
+
+/// A source of floats or doubles, and what is added up for each value.
+struct RealSource {
+  Storage storage;
+  Summand summand;
+
+  template <class F>
+  VICINAL_INLINE void with_source(const F& f) const {
+    storage == Storage::float32 ? f(float{}) : f(double{});
+  }
+
+  VICINAL_INLINE double summand_of(double value) const {
+    if (summand == Summand::value) return value;
+    return summand == Summand::square ? value * value : Kokkos::log(Kokkos::fabs(value));
+  }
+};
+
+struct DoubleSums : RealSource {
+  using Term = double;
+  double* sums;
+
+  VICINAL_INLINE double term(double value, std::int64_t /*slot*/, std::int64_t /*entry*/) const {
+    return summand_of(value);
+  }
+  VICINAL_INLINE void add(std::int64_t slot, double term) const { sums[slot] += term; }
+  VICINAL_INLINE bool is_zero(std::int64_t slot) const { return sums[slot] == 0; }
+  VICINAL_INLINE double total(std::int64_t slot) const { return sums[slot]; }
+};
+
+/// The largest exponent field among the terms of each slot, as doubles have it.
+struct LargestExponents : RealSource {
+  using Term = int;
+  static constexpr int not_finite = 2047;
+  int* exponents;
+
+  VICINAL_INLINE int term(double value, std::int64_t /*slot*/, std::int64_t /*entry*/) const {
+    return static_cast<int>(Kokkos::bit_cast<std::int64_t>(summand_of(value)) >> 52 & not_finite);
+  }
+
+  VICINAL_INLINE static int merge(int a, int b) { return Kokkos::max(a, b); }
+
+  /// Few terms raise the exponent, and a load costs less than an atomic. A stale one only costs that atomic.
+  VICINAL_INLINE void add_atomically(std::int64_t slot, int exponent) const {
+    if (exponent > exponents[slot]) Kokkos::atomic_max(exponents + slot, exponent);
+  }
+};
+
+/// Sums of reals, once their LargestExponents are known. The terms of a slot with the exponent field e lie below
+/// 2^(e - 1022). The high limb takes the first 30 bits below that bound, and the low limb the next 30. If some term is
+/// not finite, the high limb counts those that are +infinity or NaN, and the low limb those that are -infinity or NaN.
+struct FixedPointSums : RealSource, LimbSums {
+  const int* exponents;
+
+  VICINAL_INLINE Limbs term(double value, std::int64_t slot, std::int64_t /*entry*/) const {
+    const double x = summand_of(value);
+    const int exponent = exponents[slot];
+    if (exponent == LargestExponents::not_finite) {
+      return {x < infinite<double> ? 0 : 1, x > -infinite<double> ? 0 : 1};
+    }
+    // The bounds only ever act on a term that is not used.
+    const double scaled = Kokkos::clamp(times_power_of_two(x, 1022 + 30 - exponent), -0x1p30, 0x1p30);
+    const auto leading = static_cast<int>(scaled);
+    return {leading, static_cast<int>(Kokkos::nearbyint((scaled - leading) * 0x1p30))};
+  }
+
+  VICINAL_INLINE double total(std::int64_t slot) const {
+    const int exponent = exponents[slot];
+    if (exponent == LargestExponents::not_finite) {
+      return (high[slot] != 0 ? infinite<double> : 0) - (low[slot] != 0 ? infinite<double> : 0);
+    }
+    // After the carry, the two parts cannot cancel digits that their conversion has rounded.
+    const std::int64_t leading = high[slot] + (low[slot] >> 30), rest = low[slot] & ((1 << 30) - 1);
+    return times_power_of_two(static_cast<double>(leading) * 0x1p30 + static_cast<double>(rest), exponent - 1022 - 60);
+  }
+
+ private:
+  /// In two steps, since the power itself may lie outside the range of a double.
+  VICINAL_INLINE static double times_power_of_two(double x, int power) {
+    const auto factor = [](int n) { return Kokkos::bit_cast<double>(std::int64_t{n + 1023} << 52); };
+    return x * factor(power / 2) * factor(power - power / 2);
+  }
+};
+
+}  // namespace vicinal::detail::scatter

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <functional>
+#include <numeric>
+#include <utility>
+
+#include "../box.hpp"
+
+namespace vicinal::detail::scatter {
+
+/// A part of the output whose accumulators fit into the scratch together. As a rule that is all of it.
+struct Window {
+  Frame frame;  ///< With the groups on the axis.
+  Strides first = {};
+
+  std::int64_t results() const {
+    return std::reduce(frame.extent, frame.extent + most_tensor_axes, std::int64_t{1}, std::multiplies());
+  }
+
+  /// Where the window begins, in an array or a numbering with these strides.
+  std::int64_t origin(const Strides& strides) const {
+    return std::transform_reduce(first.begin(), first.end(), strides.begin(), std::int64_t{0});
+  }
+
+  /// The same window with one feature, so with one result for each group of each line.
+  Window without_features() const {
+    Window narrow = *this;
+    for (int r = 0; r < frame.rank; ++r) {
+      if (r != frame.axis && !frame.varies[r]) narrow.frame.extent[r] = 1;
+    }
+    return narrow;
+  }
+
+  /// Numbers the results densely, in the order that `out` has in memory. An axis of extent 1 gets the stride 0.
+  Strides slots_like(const Tensor& out) const {
+    std::array<int, most_tensor_axes> order = {3, 2, 1, 0};
+    std::ranges::sort(order, {}, [&](int r) { return std::pair(out.stride[r], -r); });
+    Strides strides = {};
+    std::int64_t size = 1;
+    for (const int r : order) {
+      if (frame.extent[r] > 1) strides[r] = std::exchange(size, size * frame.extent[r]);
+    }
+    return strides;
+  }
+
+  /// Calls use(part) for parts of at most so many results, which must be 1 or more. Each part of the groups reads all
+  /// of the source again, so the other axes are cut first, for as long as their parts fill a sector of the cache.
+  template <class Use>
+  void each_part(std::int64_t most_results, const Use& use) const {
+    if (results() <= most_results) return use(*this);
+    int axis = frame.axis;
+    std::int64_t longest = frame.extent[frame.axis] > 1 ? 15 : 1;
+    for (int r = 0; r < frame.rank; ++r) {
+      if (r != frame.axis && frame.extent[r] > longest) longest = frame.extent[axis = r];
+    }
+    Window lower = *this, upper = *this;
+    lower.frame.extent[axis] /= 2;
+    upper.first[axis] += lower.frame.extent[axis];
+    upper.frame.extent[axis] -= lower.frame.extent[axis];
+    lower.each_part(most_results, use);
+    upper.each_part(most_results, use);
+  }
+};
+
+}  // namespace vicinal::detail::scatter

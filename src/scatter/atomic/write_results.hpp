@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstdint>
+
+#include "../box.hpp"
+#include "../operations/extremum.hpp"
+#include "../operations/sum.hpp"
+#include "extrema.hpp"
+
+// The last pass of a reduction without a grouping goes over the output. It turns each slot's accumulator into the state
+// of the reduction's Operation, which gives the result as it does for a walk over groups.
+namespace vicinal::detail::scatter {
+
+template <class Op>
+struct ResultWriter {
+  using Value = typename Op::Value;
+  using State = typename Op::State;
+
+  Op op;
+  Operand out;
+  Value fill;
+  bool combine;
+
+  VICINAL_INLINE bool needed() const { return true; }
+
+  VICINAL_INLINE void write_empty(std::int64_t offset) const {
+    if (!combine) store_value<Value>(out.storage, out.data + offset, fill);
+  }
+
+  /// The state takes in the old value, if that counts.
+  VICINAL_INLINE Value write(std::int64_t offset, State& state, Position members) const {
+    if (combine) state = op.add(state, {load_value<Value>(out.storage, out.data + offset), 0, no_position});
+    const Value result = op.result(state, members + (combine ? 1 : 0));
+    store_value<Value>(out.storage, out.data + offset, result);
+    return result;
+  }
+};
+
+template <class Value, class Sums>
+struct WriteSums : ResultWriter<Sum<Value>> {
+  enum Track { in_out, in_sums, in_counts, group_number };
+
+  Sums sums;
+  const std::int64_t* counts;  ///< Null if a group whose sum is 0 may be taken for an empty one.
+  std::int64_t first_group;    ///< Added to the group_number.
+  Status status;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(const Strand& strand) const {
+    for (int k = 0; k < strand.count; ++k) {
+      const std::int64_t slot = strand.at(in_sums, k);
+      const std::int64_t members = counts != nullptr ? counts[strand.at(in_counts, k)] : sums.is_zero(slot) ? 0 : 1;
+      if (members == 0) {
+        this->write_empty(strand.at(in_out, k));
+        continue;
+      }
+      typename Sum<Value>::State state{sums.total(slot)};
+      [[maybe_unused]] const Value result = this->write(strand.at(in_out, k), state, static_cast<Position>(members));
+      if constexpr (Sum<Value>::can_overflow) {
+        if (this->op.overflows(state) || !fits(this->out.storage, result)) {
+          status.record_offender(Fault::result_overflow, first_group + strand.at(group_number, k));
+        }
+      }
+    }
+  }
+};
+
+template <class Value>
+struct WriteExtrema : ResultWriter<Extremum<Value>> {
+  enum Track { in_out, in_keys, in_source, in_arg };
+
+  LargestKeys keys;
+  Operand source, arg;
+  Position length;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(const Strand& strand) const {
+    for (int k = 0; k < strand.count; ++k) {
+      const Position entry = keys.winner(strand.at(in_keys, k));
+      typename Extremum<Value>::State state{{}, no_position};
+      if (entry == no_position) {
+        this->write_empty(strand.at(in_out, k));
+      } else {
+        state.rank = entry < length ? entry : entry % length;
+        char* const winner = source.data + strand.at(in_source, k) + state.rank * source.along;
+        state.best = this->op.mirrored(load_value<Value>(source.storage, winner));
+        this->write(strand.at(in_out, k), state, 1);
+      }
+      if (arg.data == nullptr) continue;
+      store_value<std::int64_t>(arg.storage, arg.data + strand.at(in_arg, k), Kokkos::min(state.rank, length));
+    }
+  }
+};
+
+}  // namespace vicinal::detail::scatter

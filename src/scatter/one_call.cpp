@@ -1,0 +1,165 @@
+// An operation by a grouping that is used once. This is the one place that chooses how to run it, for AtomicScatter,
+// SegmentReduction, the allocating forms, C and Python.
+
+#include "one_call.hpp"
+
+#include <algorithm>
+
+#include <vicinal/core/detail/spaces.hpp>
+
+#include "arguments.hpp"
+#include "plan_memory.hpp"
+#include "stored.hpp"
+
+namespace vicinal::detail {
+namespace scatter {
+namespace {
+
+enum class Route {
+  grouped,    ///< Groups the entries as a Scatter does, and walks over the groups.
+  offsets,    ///< Walks over the groups as the caller's offsets give them.
+  unordered,  ///< Reads the entries in their own order, with an accumulator for each result.
+};
+
+bool is_gather(const OneCall& call) { return std::holds_alternative<Lookup>(call.operation); }
+
+/// It depends on the shapes and types alone, so that a call takes the same route and gives the same bits each time.
+Route quickest_route(const OneCall& call, const GroupShape& shape, bool on_host) {
+  const bool is_simple = is_gather(call) || is_extremum(call.operation) ||
+                         call.operation == AnyOperation{Reduction::sum} ||
+                         call.operation == AnyOperation{Reduction::mean};
+  if (!is_simple || shape.rows) return Route::grouped;
+  if (shape.kind == GroupedBy::offsets) return shape.lines == 1 ? Route::offsets : Route::grouped;
+  if (is_gather(call) || sums_into_doubles(call)) return Route::unordered;
+  if (shape.kind == GroupedBy::sorted_index || bytes_of(call.source.storage) == 2) return Route::grouped;
+  return sorting_pays(on_host, shape.lines * shape.length, elements_of(call.source), elements_of(call.out))
+             ? Route::grouped
+             : Route::unordered;
+}
+
+template <class Exec>
+std::int64_t bytes_for(Route route, const OneCall& call, const GroupShape& shape) {
+  if (route != Route::grouped && is_gather(call)) return 0;
+  if (route == Route::offsets) return ByGivenOffsets<Exec>::bytes_needed();
+  if (route == Route::unordered) return AtomicReduction<Exec>::bytes_needed(call);
+  Carver counter;
+  CompiledScatter<Exec>::lay_out(counter, capacity_for(shape));
+  return static_cast<std::int64_t>(counter.bytes());
+}
+
+template <class Exec>
+void run_grouped(const Exec& exec, const OneCall& call, const GroupShape& shape, const Scratch& scratch) {
+  using Compiled = CompiledScatter<Exec>;
+  const ScatterScratch plan{Carver(scratch.data), capacity_for(shape), scratch.status};
+  const std::optional grouped = Compiled::group(exec, plan, call.grouping);
+  const typename Compiled::Call planned{exec, plan, grouped, call.options};
+  if (is_gather(call)) return Compiled::look_up(planned, Lookup::gather, call.source, call.out);
+  if (const auto* const spread = std::get_if<Spread>(&call.operation)) {
+    return Compiled::spread(planned, *spread, call.source, {}, call.out);
+  }
+  Compiled::reduce(planned, std::get<Reduction>(call.operation), call.source, call.out, call.arg);
+}
+
+template <class Exec>
+void run_by(Route route, const Exec& exec, const OneCall& call, const GroupShape& shape, const Scratch& scratch) {
+  if (route == Route::grouped) return run_grouped(exec, call, shape, scratch);
+  if (route == Route::offsets) {
+    return is_gather(call) ? ByGivenOffsets<Exec>::gather(exec, call, shape, scratch.status)
+                           : ByGivenOffsets<Exec>::reduce(exec, call, shape, scratch);
+  }
+  is_gather(call) ? IndexGather<Exec>::run(exec, call, shape, scratch.status)
+                  : AtomicReduction<Exec>::run(exec, call, shape, scratch);
+}
+
+/// The extent that the grouping does not show is that of one of the call's arrays.
+void read_size_from_arrays(const Device& device, OneCall& call) {
+  check_reachable(device, "source", call.source);
+  check_reachable(device, "out", call.out);
+  entry_axis({}, call.source.rank, call.options);  // Refuses a wrong axis by the name that the caller knows.
+  GroupRequest& grouping = call.grouping;
+  grouping.axis = call.options.axis.value_or(0);
+  call.options.axis.reset();
+  grouping.size = 0;
+  const int axis = entry_axis(shape_of_groups(device, grouping), call.source.rank, {});
+  grouping.size = ((grouping.kind == GroupedBy::offsets) == is_gather(call) ? call.out : call.source).extent[axis];
+}
+
+}  // namespace
+}  // namespace scatter
+
+template <class Exec>
+void CompiledOneCall<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
+  if (capacity.bytes < least_bytes) {
+    refuse("capacity.bytes is ", std::int64_t{capacity.bytes}, ", but must be at least ", least_bytes);
+  }
+  memory.take<char>(capacity.bytes);
+}
+
+template <class Exec>
+void CompiledOneCall<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
+  using namespace scatter;
+  CompiledScatter<Exec>::warm_up(exec);
+  AtomicReduction<Exec>::warm_up(exec);
+  IndexGather<Exec>::warm_up(exec);
+  ByGivenOffsets<Exec>::warm_up(exec);
+}
+
+template <class Exec>
+std::int64_t CompiledOneCall<Exec>::bytes_needed(const Exec& exec, const OneCall& call) {
+  using namespace scatter;
+  const GroupShape shape = shape_of_groups(device_of(exec), call.grouping);
+  return bytes_for<Exec>(quickest_route(call, shape, runs_on_host<Exec>), call, shape);
+}
+
+template <class Exec>
+void CompiledOneCall<Exec>::run(const Exec& exec, const OneCall& call, const Scratch& scratch) {
+  using namespace scatter;
+  const GroupShape shape = shape_of_groups(device_of(exec), call.grouping);
+  const Route route = quickest_route(call, shape, runs_on_host<Exec>);
+  if (const std::int64_t needed = bytes_for<Exec>(route, call, shape); scratch.bytes < needed) {
+    refuse("the scratch has ", scratch.bytes, " bytes, but this call needs ", needed);
+  }
+  run_by(route, exec, call, shape, scratch);
+}
+
+template <class Exec>
+void CompiledOneCall<Exec>::by_index(const Exec& exec, const Plan<Exec, CompiledOneCall>& plan, OneCall call) {
+  using namespace scatter;
+  const Scratch scratch = scratch_of(exec, plan);
+  read_size_from_arrays(device_of(exec), call);
+  if (!is_gather(call) && bytes_of(call.source.storage) == 2) {
+    refuse("source holds 16-bit floats, which an AtomicScatter does not reduce; use a Scatter");
+  }
+  const GroupShape shape = shape_of_groups(device_of(exec), call.grouping);
+  const Route route = quickest_route(call, shape, runs_on_host<Exec>);
+  run_by(bytes_for<Exec>(route, call, shape) <= scratch.bytes ? route : Route::unordered, exec, call, shape, scratch);
+}
+
+template <class Exec>
+void CompiledSegmentReduction<Exec>::lay_out(Carver& memory, const Capacity& /*capacity*/) {
+  memory.take<char>(scatter::ByGivenOffsets<Exec>::bytes_needed());
+}
+
+template <class Exec>
+void CompiledSegmentReduction<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
+  scatter::ByGivenOffsets<Exec>::warm_up(exec);
+}
+
+template <class Exec>
+void CompiledSegmentReduction<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSegmentReduction>& plan,
+                                         OneCall call) {
+  const std::int64_t bytes = scatter::ByGivenOffsets<Exec>::bytes_needed();
+  const Scratch scratch{memory_for(exec, workspace_of(plan)).template take<char>(bytes), bytes, plan.status()};
+  if (const int rank = call.grouping.array.rank; rank > 1) {
+    refuse("offsets has rank ", rank, "; pass a View of rank 1, or use a Scatter");
+  }
+  scatter::read_size_from_arrays(device_of(exec), call);
+  CompiledOneCall<Exec>::run(exec, call, scratch);
+}
+
+#define VICINAL_INSTANTIATE(Exec)        \
+  template struct CompiledOneCall<Exec>; \
+  template struct CompiledSegmentReduction<Exec>;
+VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
+
+}  // namespace vicinal::detail
