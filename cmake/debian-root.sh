@@ -5,10 +5,10 @@
 #   debian-root.sh CMD...   runs CMD inside the root, after making the root if there is none
 set -euo pipefail
 
-packages=(g++ cmake ninja-build libkokkos-dev libgtest-dev libgmock-dev libbenchmark-dev libcli11-dev libarchive-dev libblas-dev
-  liblapack-dev libopenmpi-dev clang-format clang-tidy libomp-dev shellcheck ruff mypy python3 gfortran pkgconf
-  python3-dev nanobind-dev python3-nanobind python3-numpy python3-torch python3-pytest python3-ase python3-pip
-  python3-venv python3-scikit-build-core)
+packages=(g++ cmake ninja-build libkokkos-dev libgtest-dev libgmock-dev libbenchmark-dev libcli11-dev libarchive-dev
+  libblas-dev libboost-context-dev liblapack-dev libopenmpi-dev clang-format clang-tidy libomp-dev shellcheck ruff mypy
+  python3 gfortran pkgconf python3-dev nanobind-dev python3-nanobind python3-numpy python3-torch python3-pytest
+  python3-ase python3-pip python3-venv python3-scikit-build-core)
 cache=${VICINAL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vicinal}
 
 give_up() {

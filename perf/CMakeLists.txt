@@ -10,7 +10,7 @@ add_executable(vicinal_perf
   neighbors/radius_search.cpp
   neighbors/stored_lists.cpp
   python/small_calls.cpp
-  sampling/clustering.cpp
+  clustering/clustering.cpp
   scatter/scatter.cpp)
 target_include_directories(vicinal_perf PRIVATE .)
 target_link_libraries(vicinal_perf PRIVATE vicinal::vicinal benchmark::benchmark)

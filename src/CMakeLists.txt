@@ -1,17 +1,18 @@
 add_library(vicinal
   core/build_info.cpp
   core/checks.cpp
-  core/cuda.cpp
+  core/hardware/cuda.cpp
+  core/hardware/instruction_set.cpp
+  core/hardware/warm_up.cpp
   core/host_memory.cpp
-  core/instruction_set.cpp
   core/reorder.cpp
   core/status.cpp
   geometry/binning.cpp
   geometry/box_forest.cpp
   geometry/inputs.cpp
   geometry/spatial_sort.cpp
-  graph/matching.cpp
-  graph/random_walks.cpp
+  clustering/matching.cpp
+  clustering/random_walks.cpp
   harmonics/arguments.cpp
   harmonics/backward.cpp
   harmonics/evaluate.cpp
@@ -35,7 +36,7 @@ add_library(vicinal
   neighbors/trim_rows.cpp
   neighbors/verlet_list.cpp
   sampling/farthest_points.cpp
-  sampling/grid_clustering.cpp
+  clustering/grid_clustering.cpp
   scatter/arguments.cpp
   scatter/atomic/gather.cpp
   scatter/atomic/reduce.cpp
@@ -58,8 +59,6 @@ file(GLOB_RECURSE headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.hpp)
 foreach(component IN ITEMS distributed graph)
   set(${component}_headers ${headers})
   list(FILTER ${component}_headers INCLUDE REGEX "/include/vicinal/${component}(/|\\.hpp$)")
-  # These need only Kokkos.
-  list(FILTER ${component}_headers EXCLUDE REGEX "/include/vicinal/graph/(matching|random_walks)\\.hpp$")
   list(REMOVE_ITEM headers ${${component}_headers})
 endforeach()
 target_sources(vicinal PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include FILES ${headers})
@@ -72,6 +71,16 @@ vicinal_set_kokkos_flags(vicinal)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(vicinal INTERFACE LINKER:--undefined=vicinal_instruction_set_check)
+endif()
+
+if(VICINAL_EMULATED_WARP)
+  if(Kokkos_ENABLE_CUDA)
+    message(FATAL_ERROR "VICINAL_EMULATED_WARP needs a Kokkos without CUDA.")
+  endif()
+  find_package(Boost CONFIG REQUIRED COMPONENTS context)
+  target_sources(vicinal PRIVATE core/hardware/warp_emulated.cpp)
+  target_link_libraries(vicinal PRIVATE Boost::context)
+  target_compile_definitions(vicinal PUBLIC VICINAL_EMULATED_WARP)
 endif()
 
 configure_file(core/build_options.hpp.in build_options.hpp)

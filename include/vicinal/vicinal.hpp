@@ -1,9 +1,8 @@
 #pragma once
 
+#include <vicinal/clustering.hpp>
 #include <vicinal/core.hpp>
 #include <vicinal/geometry.hpp>
-#include <vicinal/graph/matching.hpp>
-#include <vicinal/graph/random_walks.hpp>
 #include <vicinal/harmonics.hpp>
 #include <vicinal/io.hpp>
 #include <vicinal/knn.hpp>

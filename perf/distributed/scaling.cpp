@@ -13,7 +13,7 @@
 #include <vector>
 
 #include <vicinal/core/build_info.hpp>
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "json_line.hpp"
 #include "rank_liquid.hpp"

@@ -9,7 +9,7 @@
 #include <memory>
 #include <string>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "harmonics/run.hpp"
 #include "timing.hpp"

@@ -9,7 +9,7 @@
 #include <random>
 #include <string>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/knn.hpp>
 #include <vicinal/sampling/farthest_points.hpp>
 

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/vicinal.hpp>
 
 #include "timing.hpp"

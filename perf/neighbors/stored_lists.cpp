@@ -7,7 +7,7 @@
 #include <functional>
 #include <string>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/vicinal.hpp>
 
 #include "device_workload.hpp"

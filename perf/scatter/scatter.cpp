@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/scatter.hpp>
 
 #include "scatter/inputs.hpp"

@@ -89,47 +89,35 @@ vicinal_array checked(const Arrays::Any& any, const Expected& expected) {
   return array;
 }
 
+detail::Array array_from(const Arrays::Any& any, const Expected& expected) {
+  if (!is_given(any.array)) return {};
+  const vicinal_array given = checked(any, expected);
+  const ElementType& type = element_types[given.type];
+  detail::Array array{static_cast<char*>(given.data), type.size, type.storage, given.rank};
+  array.placement = any.arrays.placement_of(given.data);
+  for (int r = 0; r < given.rank; ++r) {
+    array.extent[r] = given.shape[r];
+    array.byte_stride[r] = given.strides[r] * type.size;
+  }
+  return array;
+}
+
 template <class Argument>
 Argument array_argument(const Arrays::Any& any, const Expected& expected) {
   Argument argument;
-  if (!is_given(any.array)) return argument;
-  const vicinal_array given = checked(any, expected);
-  detail::Array& array = argument.array;
-  array.data = given.data;
-  array.element_size = element_types[given.type].size;
-  array.rank = given.rank;
-  array.placement = any.arrays.placement_of(given.data);
-  std::copy_n(given.shape, given.rank, array.extent);
-  std::copy_n(given.strides, given.rank, array.stride);
+  argument.array = array_from(any, expected);
   return argument;
 }
 
-detail::Tensor tensor_of(const Arrays::Any& any, std::span<const int> types, Access access) {
-  detail::Tensor tensor;
-  if (!is_given(any.array)) return tensor;
-  const vicinal_array given = checked(any, {types, access, 1, detail::most_tensor_axes});
-  tensor.data = static_cast<char*>(given.data);
-  tensor.storage = element_types[given.type].storage;
-  tensor.rank = given.rank;
-  tensor.placement = any.arrays.placement_of(given.data);
-  for (int r = 0; r < given.rank; ++r) {
-    tensor.extent[r] = given.shape[r];
-    tensor.stride[r] = given.strides[r] * element_types[given.type].size;
-  }
-  return tensor;
-}
+Expected of_rank_1_to_4(std::span<const int> types, Access access) { return {types, access, 1, 4}; }
 
+/// These types have no default, since they are never optional.
 template <class Argument>
-Argument tensor_argument(const detail::Tensor& tensor) {
-  using Element = std::conditional_t<std::default_initializable<Argument>, std::int32_t, float>;
-  Argument argument(Kokkos::View<Element*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>{});
-  argument.tensor = tensor;
-  return argument;
-}
-
-detail::Tensor required_values(const Arrays::Any& any, Access access) {
+Argument values_argument(const Arrays::Any& any, Access access) {
   if (!is_given(any.array)) refuse(any.name, " is missing, but this operation needs it");
-  return tensor_of(any, value_types, access);
+  Argument argument(Kokkos::View<float*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>{});
+  argument.array = array_from(any, of_rank_1_to_4(value_types, access));
+  return argument;
 }
 
 }  // namespace
@@ -141,29 +129,16 @@ Arrays::Any::operator IntegersOut() const { return array_argument<IntegersOut>(*
 Arrays::Any::operator FlagsIn() const { return array_argument<FlagsIn>(*this, {flag_types, Access::read}); }
 Arrays::Any::operator Count() const { return array_argument<Count>(*this, {integer_types, Access::read}); }
 Arrays::Any::operator IndicesIn() const {
-  return tensor_argument<IndicesIn>(tensor_of(*this, integer_types, Access::read));
+  return array_argument<IndicesIn>(*this, of_rank_1_to_4(integer_types, Access::read));
 }
 Arrays::Any::operator IndicesOut() const {
-  return tensor_argument<IndicesOut>(tensor_of(*this, integer_types, Access::write));
+  return array_argument<IndicesOut>(*this, of_rank_1_to_4(integer_types, Access::write));
 }
-Arrays::Any::operator ValuesIn() const { return tensor_argument<ValuesIn>(required_values(*this, Access::read)); }
-Arrays::Any::operator ValuesOut() const { return tensor_argument<ValuesOut>(required_values(*this, Access::write)); }
-
 Arrays::Any::operator DerivativesOut() const {
-  DerivativesOut derivatives;
-  if (!is_given(array)) return derivatives;
-  const detail::Tensor tensor = tensor_of(*this, real_types, Access::write);
-  detail::AnyView& view = derivatives.view;
-  view.rank = tensor.rank;
-  std::copy_n(tensor.extent, tensor.rank, view.extents);
-  std::copy_n(tensor.stride, tensor.rank, view.strides);
-  view.first_axis.data = tensor.data;
-  view.first_axis.element_size = element_types[array.type].size;
-  view.first_axis.rank = 1;
-  view.first_axis.extent[0] = tensor.extent[0];
-  view.first_axis.placement = tensor.placement;
-  return derivatives;
+  return array_argument<DerivativesOut>(*this, of_rank_1_to_4(real_types, Access::write));
 }
+Arrays::Any::operator ValuesIn() const { return values_argument<ValuesIn>(*this, Access::read); }
+Arrays::Any::operator ValuesOut() const { return values_argument<ValuesOut>(*this, Access::write); }
 
 detail::Placement Arrays::placement_of(const void* data) const {
   if (on_gpu_ || is_known_device_memory(data)) return {"Cuda", false, true};

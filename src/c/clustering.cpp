@@ -1,5 +1,4 @@
-#include <vicinal/graph/matching.hpp>
-#include <vicinal/graph/random_walks.hpp>
+#include <vicinal/clustering.hpp>
 #include <vicinal/sampling.hpp>
 
 #include "geometry.hpp"

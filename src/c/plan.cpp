@@ -62,21 +62,21 @@ struct CollectFaults {
   }
 };
 
-struct CopyVerdict {
+struct CopyToPinnedStatus {
   Status from;
-  detail::HostVerdict* verdict;
+  detail::PinnedStatus* pinned_status;
 
   VICINAL_INLINE void operator()(std::int64_t /*item*/) const {
-    *verdict = from.report().ok() ? detail::HostVerdict::ok : detail::HostVerdict::look_closer;
+    *pinned_status = from.report().ok() ? detail::PinnedStatus::ok : detail::PinnedStatus::faulty;
   }
 };
 
 /// If so, all earlier work is done.
 template <class Exec>
 bool is_known_to_be_ok(const Exec& exec, const vicinal_queue& queue, const Status& status) {
-  return queue.verdict && detail::verdict_is_ok(exec, *queue.verdict, [&] {
-           detail::launch(detail::Queue<Exec>{exec}, "vicinal::status::verdict", 1,
-                          CopyVerdict{status, queue.verdict.get()});
+  return queue.pinned_status && detail::pinned_status_is_ok(exec, *queue.pinned_status, [&] {
+           detail::launch(detail::Queue<Exec>{exec}, "vicinal::status::copy_to_host", 1,
+                          CopyToPinnedStatus{status, queue.pinned_status.get()});
          });
 }
 

@@ -9,7 +9,6 @@
 #include <vicinal/neighbors/detail/request.hpp>
 #include <vicinal/scatter/detail/compiled.hpp>
 
-#include "../core/warm_up.hpp"
 #include "queue.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -38,11 +37,9 @@ struct CompiledHarmonicsPlan {
   struct Capacity {};
   static constexpr const char* label = "vicinal::harmonics::status";
 
-  static void lay_out(detail::Carver& /*memory*/, const Capacity& /*capacity*/) {}
-  static void prepare([[maybe_unused]] const Exec& exec, detail::Carver /*memory*/, const Capacity& /*capacity*/) {
-#ifdef KOKKOS_ENABLE_CUDA
-    if constexpr (detail::is_cuda<Exec>) detail::warm_up_files_without_plans(exec);
-#endif
+  static void lay_out(detail::Arena& /*memory*/, const Capacity& /*capacity*/) {}
+  static void prepare(const Exec& exec, detail::Arena /*memory*/, const Capacity& /*capacity*/) {
+    detail::warm_up_files_without_plans(exec);
   }
 };
 

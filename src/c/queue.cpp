@@ -38,11 +38,11 @@ vicinal_queue make_queue(std::int32_t device, [[maybe_unused]] void* stream) {
     const detail::UseDevice<> current(device);
     detail::check_cuda(cudaSetDevice(device), "choosing the device");  // A new thread has no context until then.
     check_stream(device, static_cast<cudaStream_t>(stream));
-    using detail::HostVerdict;
-    HostVerdict* pinned = nullptr;
-    detail::check_cuda(cudaMallocHost(&pinned, sizeof(HostVerdict)), "allocating pinned memory");
-    const std::shared_ptr<HostVerdict> verdict(pinned, cudaFreeHost);
-    return {device, Kokkos::Cuda(static_cast<cudaStream_t>(stream)), verdict};
+    using detail::PinnedStatus;
+    PinnedStatus* pinned = nullptr;
+    detail::check_cuda(cudaMallocHost(&pinned, sizeof(PinnedStatus)), "allocating pinned memory");
+    const std::shared_ptr<PinnedStatus> pinned_status(pinned, cudaFreeHost);
+    return {device, Kokkos::Cuda(static_cast<cudaStream_t>(stream)), pinned_status};
   }
 #endif
   check_outside_openmp_region();

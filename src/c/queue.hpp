@@ -6,7 +6,7 @@
 #include <memory>
 #include <variant>
 
-#include "../core/verdict.hpp"
+#include "../core/hardware/pinned_status.hpp"
 #include "../runtime/use_device.hpp"
 #include "arrays.hpp"
 #include "result.hpp"
@@ -20,7 +20,7 @@ struct vicinal_queue {
 #else
   std::variant<Kokkos::DefaultHostExecutionSpace> exec;
 #endif
-  std::shared_ptr<vicinal::detail::HostVerdict> verdict = nullptr;  ///< For a GPU, in pinned memory.
+  std::shared_ptr<vicinal::detail::PinnedStatus> pinned_status = nullptr;  ///< For a GPU, in pinned memory.
 };
 
 namespace vicinal::c {

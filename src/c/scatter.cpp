@@ -74,8 +74,7 @@ detail::OneCall call_from(const Arrays& in, std::int32_t operation, const detail
   const ValuesIn source = in(given.source, "source");
   const ValuesOut out = in(given.out, "out");
   const IndicesOut arg = in(given.arg, "arg");
-  detail::OneCall call{operation_from(operation), grouping,  source.tensor, out.tensor,
-                       scatter_options(given),    arg.tensor};
+  detail::OneCall call{operation_from(operation), grouping, source.array, out.array, scatter_options(given), arg.array};
   if (operation == VICINAL_SUM_OF_SQUARES) call.summand = detail::Summand::square;
   if (operation == VICINAL_SUM_OF_LOGS) call.summand = detail::Summand::log_magnitude;
   return call;
@@ -86,7 +85,7 @@ detail::OneCall ungrouped_call_from(const Arrays& in, std::int32_t operation, Gr
                                     const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays) {
   const vicinal_grouping by = read_struct(grouping, "grouping");
   const IndicesIn array = kind == GroupedBy::offsets ? in(by.offsets, "offsets") : in(by.index, "index");
-  detail::OneCall call = call_from(in, operation, {kind, array.tensor}, arrays);
+  detail::OneCall call = call_from(in, operation, {kind, array.array}, arrays);
   call.options.axis = axis_from(by);
   return call;
 }

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include <vicinal/core.hpp>
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/neighbors/radius_search.hpp>
 
 #include "atom_error.hpp"
@@ -48,12 +48,8 @@ using ViewOn = Kokkos::View<T, Kokkos::LayoutRight, typename Exec::memory_space>
 /// The bytes that this process can still take in the backend's memory.
 template <class Exec>
 std::int64_t free_memory(const Team& team) {
-  std::size_t available = available_memory(team);
-#ifdef KOKKOS_ENABLE_CUDA
-  // Not divided among ranks, which may each have a GPU. Where they share one, an allocation fails cleanly.
-  if (std::size_t total = 0; detail::is_cuda<Exec>) cudaMemGetInfo(&available, &total);
-#endif
-  return static_cast<std::int64_t>(available);
+  // A GPU's is not divided among ranks, which may each have one. Where they share it, an allocation fails cleanly.
+  return detail::free_gpu_memory<Exec>().value_or(available_memory(team));
 }
 
 /// Keeps Kokkos running, so it must be declared before any View. It holds one frame's positions and a plan to

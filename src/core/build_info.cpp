@@ -3,9 +3,9 @@
 #include <string_view>
 
 #include <vicinal/core/build_info.hpp>
-#include <vicinal/core/detail/lanes.hpp>
-#include <vicinal/core/detail/spaces.hpp>
 #include <vicinal/core/error.hpp>
+#include <vicinal/core/hardware/lanes.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "build_options.hpp"
 

@@ -17,7 +17,7 @@ std::string shape_text(const std::int64_t* extents, std::size_t rank) {
   return text + ")";
 }
 
-bool is_empty(const Array& array) { return array.extent[0] == 0 || array.extent[1] == 0 || array.extent[2] == 0; }
+bool is_empty(const Array& array) { return array.size() == 0; }
 
 }  // namespace
 
@@ -72,7 +72,7 @@ void check_optional(const Device& device, const std::string& name, const Array& 
 
 void check_optional_scalar(const Device& device, const std::string& name, const Array& array) {
   if (!array.given()) return;
-  if (array.extent[0] != 1 || array.extent[1] != 1 || array.extent[2] != 1) {
+  if (array.size() != 1) {
     refuse(name, " has shape ", shape_of(array), ", but must hold one element; pass a View of rank 0");
   }
   check_placement(device, name, array);

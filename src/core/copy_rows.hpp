@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/any_view.hpp>
-#include <vicinal/core/detail/launch.hpp>
+#include <vicinal/core/array.hpp>
+#include <vicinal/core/hardware/launch.hpp>
 
 // Copies rows between two Views of one value type and row shape, in any layouts.
 namespace vicinal::detail {
@@ -21,7 +21,7 @@ struct RowPair {
 
 /// The shape of a copy. A row is `lines` lines along axes[0], which the other axes number.
 struct RowCopy {
-  static constexpr int most_axes = AnyView::most_axes;  ///< All but the first of a View, and one within a value.
+  static constexpr int most_axes = Array::most_axes;  ///< All but the first of a View, and one within a value.
 
   const char* from = nullptr;
   char* to = nullptr;
@@ -69,7 +69,7 @@ struct RowCopy {
 };
 
 /// Cuts values into units, and merges the axes that run on in both Views.
-RowCopy shape_copy(const AnyView& from, const AnyView& to, std::int64_t rows, std::int64_t unit);
+RowCopy shape_copy(const Array& from, const Array& to, std::int64_t rows, std::int64_t unit);
 
 template <class Unit, class Pairing>
 struct CopyRows : RowCopy {
@@ -99,15 +99,15 @@ struct CopyRows : RowCopy {
 
 /// Enqueues the copy of the row that pairing(k) names, for each k in [0, rows).
 template <class Exec, class Pairing>
-void copy_rows(const Exec& exec, const char* label, const AnyView& from, const AnyView& to, std::int64_t rows,
+void copy_rows(const Exec& exec, const char* label, const Array& from, const Array& to, std::int64_t rows,
                const Pairing& pairing) {
-  if (rows == 0 || to.width() == 0) return;
+  if (rows == 0 || to.row_size() == 0) return;
   const auto run = [&]<class Unit>(Unit /*type*/) {
     const RowCopy copy = shape_copy(from, to, rows, sizeof(Unit));
     launch_lanes(Queue<Exec>{exec}, label, blocks_of(rows, copy.block), CopyRows<Unit, Pairing>{copy, pairing});
   };
-  const std::uintptr_t alignment = reinterpret_cast<std::uintptr_t>(from.data()) | from.strides[0] |
-                                   reinterpret_cast<std::uintptr_t>(to.data()) | to.strides[0] | to.element_size();
+  const std::uintptr_t alignment = reinterpret_cast<std::uintptr_t>(from.data) | from.byte_stride[0] |
+                                   reinterpret_cast<std::uintptr_t>(to.data) | to.byte_stride[0] | to.element_size;
   if (alignment % 8 == 0) return run(std::uint64_t{});
   if (alignment % 4 == 0) return run(std::uint32_t{});
   run(std::uint8_t{});

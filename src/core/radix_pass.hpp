@@ -18,7 +18,7 @@ struct RadixPass {
   std::uint32_t mask;
 
   VICINAL_INLINE std::int64_t block_start(std::int64_t task) const {
-    return Kokkos::min(task * blocks_of(size, std::int64_t{tasks} * 32) * 32, size);
+    return Kokkos::min(task * blocks_of(size, std::int64_t{tasks} * warp_threads) * warp_threads, size);
   }
   VICINAL_INLINE int digit_of(std::uint32_t key) const { return static_cast<int>(key >> shift & mask); }
   VICINAL_INLINE std::uint32_t& entry(std::int64_t digit, std::int64_t task) const {
@@ -32,13 +32,7 @@ struct RadixPass {
     Lanes::sync();
     each_fetched<Lanes, 16>(
         n, [&](int k) { return from.keys[first + k]; },
-        [&](int /*k*/, std::uint32_t key) {
-#ifdef __CUDA_ARCH__
-          atomicAdd(counts + digit_of(key), 1U);
-#else
-          ++counts[digit_of(key)];
-#endif
-        });
+        [&](int /*k*/, std::uint32_t key) { increment_in_scratch(counts + digit_of(key)); });
     Lanes::sync();
   }
 };

@@ -7,7 +7,7 @@
 
 #include <vicinal/core/detail/checks.hpp>
 #include <vicinal/core/detail/footprint.hpp>
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/core/permute.hpp>
 
 #include "copy_rows.hpp"
@@ -15,22 +15,13 @@
 #include "separate_outputs.hpp"
 
 namespace vicinal::detail {
-namespace {
 
-std::string shape_of(const AnyView& view) {
-  std::string text;
-  for (const std::int64_t extent : view.shape()) text += concatenate(text.empty() ? "(" : ", ", extent);
-  return text + ")";
-}
-
-}  // namespace
-
-RowCopy shape_copy(const AnyView& from, const AnyView& to, std::int64_t rows, std::int64_t unit) {
-  CopyAxis axes[RowCopy::most_axes] = {{from.element_size() / unit, unit, unit}};
-  for (int r = 1; r < to.rank; ++r) axes[r] = {to.extents[r], from.strides[r], to.strides[r]};
+RowCopy shape_copy(const Array& from, const Array& to, std::int64_t rows, std::int64_t unit) {
+  CopyAxis axes[RowCopy::most_axes] = {{from.element_size / unit, unit, unit}};
+  for (int r = 1; r < to.rank; ++r) axes[r] = {to.extent[r], from.byte_stride[r], to.byte_stride[r]};
   std::ranges::sort(axes, {}, &CopyAxis::to);
 
-  RowCopy copy{.from = from.data(), .to = to.data(), .rows = {rows, from.strides[0], to.strides[0]}};
+  RowCopy copy{.from = from.data, .to = to.data, .rows = {rows, from.byte_stride[0], to.byte_stride[0]}};
   std::int64_t units = 1;
   CopyAxis* last = copy.axes;
   for (const CopyAxis& axis : axes) {
@@ -63,22 +54,22 @@ struct Permutation {
 };
 
 template <class Exec>
-void CompiledPermute<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
+void CompiledPermute<Exec>::prepare(const Exec& exec, Arena /*memory*/, const Capacity& /*capacity*/) {
   warm_up_reordering(exec);
 }
 
 template <class Exec>
-void CompiledPermute<Exec>::run(const Exec& exec, const Array& permutation, const AnyView& from, const AnyView& to,
+void CompiledPermute<Exec>::run(const Exec& exec, const Array& permutation, const Array& from, const Array& to,
                                 const Status& status) {
   const Device device = device_of(exec);
-  const std::int64_t rows = from.extents[0];
+  const std::int64_t rows = from.extent[0];
   if (!std::ranges::equal(from.shape(), to.shape())) {
     refuse("`to` has shape ", shape_of(to), ", but must have the shape of `from`, ", shape_of(from));
   }
   check_required(device, "permutation", permutation, {rows}, "(rows)");
-  if (rows == 0 || to.width() == 0) return;
-  check_required(device, "`from`", from.first_axis, {rows}, "(rows, ...)");
-  check_required(device, "`to`", to.first_axis, {rows}, "(rows, ...)");
+  if (rows == 0 || to.row_size() == 0) return;
+  check_required(device, "`from`", from.first_column(), {rows}, "(rows, ...)");
+  check_required(device, "`to`", to.first_column(), {rows}, "(rows, ...)");
   check_separate_outputs({{"`to`", to}}, {{"`from`", from}, {"the permutation", permutation}});
 
   copy_rows(exec, "vicinal::permute::gather", from, to, rows, Permutation{permutation, rows, status});

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "survey.hpp"
 

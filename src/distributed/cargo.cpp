@@ -4,8 +4,8 @@
 
 #include <vicinal/core/detail/checks.hpp>
 #include <vicinal/core/detail/footprint.hpp>
-#include <vicinal/core/detail/spaces.hpp>
 #include <vicinal/core/error.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "../core/copy_rows.hpp"
 
@@ -14,12 +14,12 @@ namespace vicinal::detail {
 namespace {
 
 /// Such as a View and itself, or one of its columns.
-bool are_parts_of_same_rows(const AnyView& a, const AnyView& b) {
-  const auto first_row = [](AnyView view) {
-    view.extents[0] = 1;
+bool are_parts_of_same_rows(const Array& a, const Array& b) {
+  const auto first_row = [](Array view) {
+    view.extent[0] = 1;
     return Footprint(view);
   };
-  return a.strides[0] == b.strides[0] && first_row(a).overlaps(first_row(b));
+  return a.byte_stride[0] == b.byte_stride[0] && first_row(a).overlaps(first_row(b));
 }
 
 }  // namespace
@@ -31,34 +31,34 @@ struct RowLists {
 };
 
 template <class Exec>
-void move_rows(const Exec& exec, const AnyView& from, const RowList& from_rows, const AnyView& to,
-               const RowList& to_rows, std::int64_t rows) {
+void move_rows(const Exec& exec, const Array& from, const RowList& from_rows, const Array& to, const RowList& to_rows,
+               std::int64_t rows) {
   copy_rows(exec, "vicinal::distributed::copy", from, to, rows, RowLists{from_rows, to_rows});
 }
 
 void Cargo::add(const Device& device, const std::string& name, const Field& field) {
-  const AnyView& view = field.view;
-  if (view.width() > 0) check_required(device, name, view.first_axis, {any_extent}, "(room, ...)");
+  const Array& view = field.view;
+  if (view.row_size() > 0) check_required(device, name, view.first_column(), {any_extent}, "(room, ...)");
   // The rows of a View that is passed twice are only copied twice, but other overlaps would mix up values.
   const Footprint footprint(view);
   footprint.check_distinct(name.c_str());
   for (const Item& item : items_) {
-    const AnyView& other = item.field.view;
+    const Array& other = item.field.view;
     if (!footprint.overlaps(Footprint(other)) || are_parts_of_same_rows(view, other)) continue;
     refuse(name, " overlaps another View of the call in memory; pass a separate View");
   }
-  fingerprint_.add(view.element_size(), field.alignment, field.integral, view.width());
+  fingerprint_.add(view.element_size, field.alignment, field.integral, view.row_size());
   for (const std::int64_t extent : view.shape().subspan(1)) {
     if (extent > 1) fingerprint_.add(extent);
   }
-  items_.push_back({field, place(view.width() * view.element_size(), field.alignment)});
-  if (view.extents[0] >= room_) return;
-  room_ = view.extents[0];
+  items_.push_back({field, place(view.row_size() * view.element_size, field.alignment)});
+  if (view.extent[0] >= room_) return;
+  room_ = view.extent[0];
   shortest_ = name;
 }
 
 void Cargo::add(const Device& device, const char* name, const Array& array, bool integral) {
-  add(device, name, {AnyView(array), array.element_size, integral});
+  add(device, name, {array, array.element_size, integral});
 }
 
 void Cargo::add(const Device& device, Fields fields) {
@@ -94,15 +94,15 @@ void Cargo::check_rows(const char* name, std::int64_t rows) const {
   if (rows > room_) refuse(name, " is ", rows, ", but ", shortest_, " has only ", room_, " rows; enlarge it");
 }
 
-AnyView Cargo::packed(const AnyView& view, std::int64_t offset, char* buffer) const {
-  AnyView rows = view;
-  rows.first_axis.data = buffer + offset;
-  std::int64_t stride = view.element_size();
+Array Cargo::packed(const Array& view, std::int64_t offset, char* buffer) const {
+  Array rows = view;
+  rows.data = buffer + offset;
+  std::int64_t stride = view.element_size;
   for (int r = view.rank - 1; r > 0; --r) {
-    rows.strides[r] = stride;
-    stride *= view.extents[r];
+    rows.byte_stride[r] = stride;
+    stride *= view.extent[r];
   }
-  rows.strides[0] = row_bytes();
+  rows.byte_stride[0] = row_bytes();
   return rows;
 }
 
@@ -114,16 +114,16 @@ void Cargo::check_summable() const {
 
 void Cargo::add_returns(const void* exec, const Copies& copies, const char* buffer, std::int64_t count) const {
   for (const auto& [field, offset] : items_) {
-    const AnyView& view = field.view;
-    Returns returns = {copies, count, buffer + offset, row_bytes(), view.data(), view.rank, {}, {}, view.width()};
-    std::ranges::copy(view.extents, returns.extents.data());
-    std::ranges::copy(view.strides, returns.strides.data());
+    const Array& view = field.view;
+    Returns returns = {copies, count, buffer + offset, row_bytes(), view.data, view.rank, {}, {}, view.row_size()};
+    std::ranges::copy(view.extent, returns.extents.data());
+    std::ranges::copy(view.byte_stride, returns.strides.data());
     field.add_returns(exec, returns);
   }
 }
 
 #define VICINAL_INSTANTIATE(Exec) \
-  template void move_rows(const Exec&, const AnyView&, const RowList&, const AnyView&, const RowList&, std::int64_t);
+  template void move_rows(const Exec&, const Array&, const RowList&, const Array&, const RowList&, std::int64_t);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 
 }  // namespace vicinal::detail

@@ -22,8 +22,8 @@ struct RowList {
 
 /// Enqueues the copy of `rows` rows. One that goes to a negative row is left out.
 template <class Exec>
-void move_rows(const Exec& exec, const AnyView& from, const RowList& from_rows, const AnyView& to,
-               const RowList& to_rows, std::int64_t rows);
+void move_rows(const Exec& exec, const Array& from, const RowList& from_rows, const Array& to, const RowList& to_rows,
+               std::int64_t rows);
 
 /// The Views that travel together, and their places in a packed row. Those do not depend on the Views' layouts.
 class Cargo {
@@ -61,7 +61,7 @@ class Cargo {
   }
 
   /// An item's part of the packed rows in `buffer`.
-  AnyView packed(const AnyView& view, std::int64_t offset, char* buffer) const;
+  Array packed(const Array& view, std::int64_t offset, char* buffer) const;
 
   template <class Exec>
   void pack(const Exec& exec, const RowList& from, char* buffer, std::int64_t first, std::int64_t rows) const {

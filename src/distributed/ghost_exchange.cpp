@@ -1,6 +1,6 @@
 // The handle to a plan's ghosts, and the exchanges over them.
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/distributed/ghost_exchange.hpp>
 
 #include "ghost_state.hpp"

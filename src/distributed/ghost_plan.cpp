@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/distributed/ghost_plan.hpp>
 
 #include "ghost_state.hpp"
@@ -23,11 +23,11 @@ void GhostState<Exec>::set_routes(const Exec& exec, const Domain& domain, double
   if (routes_fingerprint_ == fingerprint) return;
   routes_fingerprint_.reset();
   routes_ = Routes(domain, link.ranks().rank(), width);
-  Carver counter;
-  table_ = RouteTable(counter, routes_, is_cuda<Exec>);
+  Arena counter;
+  table_ = RouteTable(counter, routes_, has_warps<Exec>);
   tables_.reserve(exec, "vicinal::ghosts::routes", counter.bytes());
-  Carver memory(tables_.data());
-  table_ = RouteTable(memory, routes_, is_cuda<Exec>);
+  Arena memory(tables_.data());
+  table_ = RouteTable(memory, routes_, has_warps<Exec>);
   upload(exec, table_.shifts, routes_.shifts);
   upload(exec, table_.first_target, routes_.first_target);
   for (int a = 0; a < 3; ++a) {
@@ -130,7 +130,7 @@ void GhostState<Exec>::build(const Exec& exec, const Decomposition& decompositio
          SetGhostCounts{counts_, {static_cast<int>(owned), static_cast<int>(l.count())}});
   begin(exec, cargo, Direction::forward);
   finish(exec, cargo);
-  const AnyView all_images(Unmanaged<Exec, int* [3]>(images->part, l.count()));
+  const Array all_images = array_of(Unmanaged<Exec, int* [3]>(images->part, l.count()));
   move_rows(exec, cargo.packed(all_images, image_offset, link.inbox), {}, all_images, {.first = owned}, l.received);
   views_ = points;
   built_ = true;
@@ -196,7 +196,7 @@ struct GhostPlanState {
   Link<Exec> link;
   GhostState<Exec> ghosts;
 
-  GhostPlanState(Carver& memory, const RankCapacity& capacity) : link(memory, capacity), ghosts(link, memory) {}
+  GhostPlanState(Arena& memory, const RankCapacity& capacity) : link(memory, capacity), ghosts(link, memory) {}
 };
 
 }  // namespace detail

@@ -29,7 +29,7 @@ struct Reach {
 template <class Exec>
 class GhostState {
  public:
-  GhostState(Link<Exec>& its_link, Carver& memory)
+  GhostState(Link<Exec>& its_link, Arena& memory)
       : link(its_link),
         images(memory.take<Shift>(link.capacity.points)),
         zones_(memory.take<std::uint64_t>(link.capacity.points)),

@@ -90,7 +90,7 @@ template <class Exec>
 class Link {
  public:
   /// Only lays out the memory.
-  Link(Carver& memory, const RankCapacity& wanted)
+  Link(Arena& memory, const RankCapacity& wanted)
       : capacity(checked(wanted)),
         status(memory.take<StatusReport>(1)),
         outbox(memory.take<char>(message_rows_of(capacity) * capacity.bytes_per_point)),

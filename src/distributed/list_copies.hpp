@@ -28,7 +28,7 @@ struct RouteTable {
   Scan scan;
 
   RouteTable() = default;
-  RouteTable(Carver& memory, const Routes& routes, bool warp)
+  RouteTable(Arena& memory, const Routes& routes, bool warp)
       : shifts(memory.take<Shift>(std::ssize(routes.shifts))),
         first_target(memory.take<int>(std::ssize(routes.first_target))),
         targets(static_cast<int>(routes.shifts.size())),

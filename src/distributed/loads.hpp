@@ -23,7 +23,7 @@ struct Loads {
   std::int64_t size = 0;
 
   Loads() = default;
-  Loads(Carver& memory, std::int64_t points, const Strided& its_weights)
+  Loads(Arena& memory, std::int64_t points, const Strided& its_weights)
       : u(memory.take<Vector>(points)), node(memory.take<int>(points)), weights(its_weights), size(points) {}
 
   VICINAL_INLINE double weight(std::int64_t point) const { return weights.given() ? weights.real(point) : 1; }

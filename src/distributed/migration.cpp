@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/distributed/migration.hpp>
 
 #include "leavers.hpp"
@@ -100,7 +100,7 @@ struct MigrationState {
   Link<Exec> link;
   Migrator<Exec> migrator;
 
-  MigrationState(Carver& memory, const RankCapacity& capacity) : link(memory, capacity), migrator(link, memory) {}
+  MigrationState(Arena& memory, const RankCapacity& capacity) : link(memory, capacity), migrator(link, memory) {}
 };
 
 }  // namespace detail

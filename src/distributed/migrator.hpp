@@ -14,12 +14,12 @@ namespace vicinal::detail {
 template <class Exec>
 class Migrator {
  public:
-  Migrator(Link<Exec>& link, Carver& memory)
+  Migrator(Link<Exec>& link, Arena& memory)
       : link_(link),
         destinations_(memory.take<int>(link.capacity.points)),
         gaps_(memory.take<int>(link.capacity.points + 1)),
-        scan_(memory, link.capacity.points, is_cuda<Exec>),
-        sort_(memory, link.capacity.points, is_cuda<Exec>) {}
+        scan_(memory, link.capacity.points, has_warps<Exec>),
+        sort_(memory, link.capacity.points, has_warps<Exec>) {}
 
   /// Collective.
   void run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t& owned,

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/distributed/radius_neighbors.hpp>
 
 #include "../neighbors/named_arrays.hpp"
@@ -71,7 +71,7 @@ struct DistributedSearchState {
   InnerPlan<Exec, RadiusSearch<Exec>> search;
   SharedFilter<Exec> filter;
 
-  DistributedSearchState(Carver& memory, const RankCapacity& capacity)
+  DistributedSearchState(Arena& memory, const RankCapacity& capacity)
       : link(memory, capacity), ghosts(link, memory), search(memory, {.points = capacity.points}), filter(memory) {}
 
   void prepare(const Exec& exec) { search.prepare(exec); }

@@ -4,13 +4,13 @@
 
 #include "link.hpp"
 
-// The members of RankPlan. A State is made from (Carver&, const RankCapacity&), which only lays out its memory. It has
+// The members of RankPlan. A State is made from (Arena&, const RankCapacity&), which only lays out its memory. It has
 // a Link `link`, and may have prepare(exec).
 namespace vicinal::detail {
 
 template <class Exec, template <class> class State>
 std::size_t RankPlan<Exec, State>::bytes_needed(const RankCapacity& capacity) {
-  Carver counter;
+  Arena counter;
   const State<Exec> state(counter, capacity);
   return counter.bytes();
 }
@@ -25,8 +25,8 @@ std::shared_ptr<State<Exec>> RankPlan<Exec, State>::make(const Exec& exec, const
     const std::size_t bytes = bytes_needed(capacity);
     Workspace workspace =
         memory ? Workspace(device_of(exec), *memory, bytes) : Workspace(exec, "vicinal::distributed::workspace", bytes);
-    Carver carver(workspace.block());
-    state = std::make_shared<State<Exec>>(carver, capacity);
+    Arena arena(workspace.block());
+    state = std::make_shared<State<Exec>>(arena, capacity);
     state->link.connect(communicator, mpi.transport, std::move(workspace));
     state->link.status.clear(exec);
     if constexpr (requires { state->prepare(exec); }) state->prepare(exec);
@@ -67,7 +67,7 @@ std::shared_ptr<const void> RankPlan<Exec, State>::watch(std::vector<Footprint> 
 template <class Exec, class Local>
 class InnerPlan {
  public:
-  InnerPlan(Carver& memory, const typename Local::Capacity& capacity)
+  InnerPlan(Arena& memory, const typename Local::Capacity& capacity)
       : capacity_(capacity), bytes_(Local::bytes_needed(capacity)), memory_(memory.take<char>(std::int64_t(bytes_))) {}
 
   void prepare(const Exec& exec) {

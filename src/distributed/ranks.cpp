@@ -36,14 +36,7 @@ int pick_device(MPI_Comm communicator) {
   const int rank_on_node = detail::RankGroup(node).rank();
   detail::check_mpi(MPI_Comm_free(&node), "MPI_Comm_free");
 
-  int count = 0;
-#ifdef KOKKOS_ENABLE_CUDA
-  if (cudaGetDeviceCount(&count) != cudaSuccess) {
-    cudaGetLastError();
-    count = 0;
-  }
-#endif
-  const std::vector<int> visible = detail::gpus_visible_to_kokkos(count);
+  const std::vector<int> visible = detail::gpus_visible_to_kokkos(detail::gpus_on_node());
   return visible.empty() ? 0 : visible[rank_on_node % visible.size()];
 }
 
@@ -60,10 +53,8 @@ MpiTransport settle_transport(MpiTransport wanted, bool on_host) {
   if (name == "direct") return MpiTransport::direct;
   if (name == "staged") return MpiTransport::staged;
   if (!name.empty()) refuse("VICINAL_MPI_TRANSPORT is '", name, "', but must be direct, staged or empty");
-#ifdef KOKKOS_ENABLE_CUDA
-  if (mpi_is_cuda_aware()) return MpiTransport::direct;
-#endif
-  return on_host ? MpiTransport::direct : MpiTransport::staged;
+  return on_host || (is_cuda<Kokkos::DefaultExecutionSpace> && mpi_is_cuda_aware()) ? MpiTransport::direct
+                                                                                    : MpiTransport::staged;
 }
 
 RankCapacity grown(const RankCapacity& old, const RankCapacity& needed) {

@@ -69,7 +69,7 @@ struct ClearFilterSums {
 template <class Exec>
 class SharedFilter {
  public:
-  explicit SharedFilter(Carver& memory) : on_device_(memory.take<FilterSums>(1)) {}
+  explicit SharedFilter(Arena& memory) : on_device_(memory.take<FilterSums>(1)) {}
 
   /// For a filter that the search has accepted. It takes the first of the terms' votes.
   void bring(const Exec& exec, const PairFilter& filter, const RankPoints& points, std::int64_t owned, Terms& terms) {

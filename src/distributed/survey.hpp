@@ -24,10 +24,10 @@ class Survey {
       axes = Axes::of(basis_for(cutting, cell, set.positions.dimensions, options), cell, options.origin);
       terms.same("the dimensions of their points", set.positions.dimensions);
 
-      Carver counter;
+      Arena counter;
       lay_out(counter, set.most_owned, options.weights.array);
       memory_ = allocate_block<typename Exec::memory_space>(exec, "vicinal::decomposition::scratch", counter.bytes());
-      Carver memory(memory_.get());
+      Arena memory(memory_.get());
       const Status status = lay_out(memory, set.most_owned, options.weights.array);
       status.clear(exec);
       launch(queue(), "vicinal::decomposition::place", loads_.size, PlaceLoads{loads_, set, axes, status});
@@ -68,7 +68,7 @@ class Survey {
   Axes axes = {};
 
  private:
-  Status lay_out(Carver& memory, std::int64_t points, const Strided& weights) {
+  Status lay_out(Arena& memory, std::int64_t points, const Strided& weights) {
     const std::int64_t most_nodes = ranks() / 2 + 1;
     loads_ = Loads(memory, points, weights);
     cuts_ = memory.take<Cut>(most_nodes);

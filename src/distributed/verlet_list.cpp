@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/distributed/verlet_list.hpp>
 
 #include "../neighbors/named_arrays.hpp"
@@ -25,14 +25,14 @@ std::uint64_t arrangement_of(const Domain& domain, double ghost_width, const Ran
   Fingerprint all;
   all.add(domain.partition->fingerprint, ghost_width, owned, cargo.fingerprint(), cargo.room());
   for (const Array* array : {&points.ids.array, &points.types.array}) {
-    all.add(reinterpret_cast<std::uintptr_t>(array->data), array->stride[0]);
+    all.add(reinterpret_cast<std::uintptr_t>(array->data), array->byte_stride[0]);
   }
   return all.value();
 }
 
 void check_exclusions_migrate(const Exclusions& exclusions, Fields fields) {
   const Array& neighbors = exclusions.neighbors.array;
-  const auto holds_them = [&](const Field& field) { return field.view.data() == neighbors.data; };
+  const auto holds_them = [&](const Field& field) { return field.view.data == neighbors.data; };
   if (exclusions.offsets.array.given() || (neighbors.given() && std::ranges::none_of(fields, holds_them))) {
     refuse(
         "filter.exclusions would not migrate with the points; pad them to (room, width), and pass that View among "
@@ -49,7 +49,7 @@ struct DistributedVerletState {
   GhostState<Exec> ghosts;
   InnerPlan<Exec, VerletList<Exec>> list;
 
-  DistributedVerletState(Carver& memory, const RankCapacity& capacity)
+  DistributedVerletState(Arena& memory, const RankCapacity& capacity)
       : link(memory, capacity),
         migrator(link, memory),
         ghosts(link, memory),

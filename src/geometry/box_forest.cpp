@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "sort_along_curve.hpp"
 
@@ -124,7 +124,7 @@ Tiling check_tiling(const GeometryInput& input) {
 template <class Exec>
 void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput& input, std::int64_t most_rows,
                  int copies, bool one_merge) {
-  constexpr TreeShape shape = TreeShape::of(is_cuda<Exec>);
+  constexpr TreeShape shape = TreeShape::of(has_warps<Exec>);
   const Queue<Exec> queue{exec};
   const SystemRanges& ranges = forest.ranges;
   const PointInput& set = input.points;
@@ -134,7 +134,7 @@ void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput&
 
   // A small problem takes as long as its longest task.
   const int most = std::max(set.most_live, input.queries.most_live);
-  const int short_bits = is_cuda<Exec> && most <= 300000 ? shape.task_bits - 1 : shape.task_bits;
+  const int short_bits = has_warps<Exec> && most <= 300000 ? shape.task_bits - 1 : shape.task_bits;
   CurveSort sort{
       ranges,
       {{set, ranges.first_points, forest.sorted_points}, {input.queries, ranges.first_queries, forest.sorted_queries}},

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/launch.hpp>
+#include <vicinal/core/hardware/launch.hpp>
 
 #include "curve_order.hpp"
 #include "images.hpp"
@@ -111,7 +111,7 @@ struct BoxForest {
   /// Each system deals its leaves in turn to 2^way_bits trees, so that any region's are spread over all of them.
   int way_bits = 0;
 
-  BoxForest(Carver& memory, const BinCapacity& capacity, bool warp, int more_trees = 0)
+  BoxForest(Arena& memory, const BinCapacity& capacity, bool warp, int more_trees = 0)
       : ranges(memory, capacity.systems),
         systems(memory.take<System>(capacity.systems)),
         sorted_points{memory.take<std::uint64_t>(capacity.points), memory.take<std::uint64_t>(capacity.points)},
@@ -156,7 +156,7 @@ struct BoxForest {
   VICINAL_INLINE Vector along_of(int slot) const { return {{along[0][slot], along[1][slot], along[2][slot]}}; }
 
  private:
-  static Triple<double*> take_axes(Carver& memory, std::int64_t size) {
+  static Triple<double*> take_axes(Arena& memory, std::int64_t size) {
     return {{memory.take<double>(size), memory.take<double>(size), memory.take<double>(size)}};
   }
 };
@@ -175,14 +175,5 @@ void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput&
 /// For a plan's constructor.
 template <class Exec>
 void prepare_forest(const Exec& exec, const BoxForest& forest);
-
-/// The number of the lowest set bit, of which there is one.
-VICINAL_INLINE int lowest_bit(unsigned bits) {
-#ifdef __CUDA_ARCH__
-  return __clz(static_cast<int>(__brev(bits)));
-#else
-  return Kokkos::Experimental::countr_zero_builtin(bits);
-#endif
-}
 
 }  // namespace vicinal::detail

@@ -52,7 +52,7 @@ struct SortMemory {
   std::uint32_t* segment;  ///< Rises with each system, at the first ghost, and after the last live point.
   RadixSort sort;
 
-  SortMemory(Carver& memory, const BinCapacity& capacity, bool warp)
+  SortMemory(Arena& memory, const BinCapacity& capacity, bool warp)
       : state(memory.take<State>(1)),
         systems(memory.take<System>(capacity.systems)),
         upper(memory.take<std::uint32_t>(capacity.points)),

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <vicinal/core/detail/lanes_sort.hpp>
 #include <vicinal/core/detail/random.hpp>
+#include <vicinal/core/hardware/lanes_sort.hpp>
 
 #include "../core/merge.hpp"
 #include "box_forest.hpp"

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include <vicinal/core/detail/checks.hpp>
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/geometry/spatial_sort.hpp>
 
 #include "morton_keys.hpp"
@@ -36,13 +36,13 @@ BinCapacity sizes_of(const SortCapacity& capacity) { return {capacity.points, 0,
 }  // namespace
 
 template <class Exec>
-void CompiledSort<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
+void CompiledSort<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
   check_capacity(sizes_of(capacity));
-  const SortMemory scratch(memory, sizes_of(capacity), is_cuda<Exec>);
+  const SortMemory scratch(memory, sizes_of(capacity), has_warps<Exec>);
 }
 
 template <class Exec>
-void CompiledSort<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
+void CompiledSort<Exec>::prepare(const Exec& exec, Arena /*memory*/, const Capacity& /*capacity*/) {
   warm_up_this_file(exec);
   warm_up_reordering(exec);
 }
@@ -50,7 +50,7 @@ void CompiledSort<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capa
 template <class Exec>
 void CompiledSort<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSort>& plan, const Points& points,
                              const Cells& cells, const SortOptions& options, const SortOrder& order) {
-  Carver carver = memory_for(exec, workspace_of(plan));
+  Arena arena = memory_for(exec, workspace_of(plan));
   const Device device = device_of(exec);
   const BinCapacity capacity = sizes_of(plan.capacity());
   const GeometryInput input = check_geometry(device, capacity, nullptr, points, cells, options.cutoff);
@@ -60,7 +60,7 @@ void CompiledSort<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSort>& p
   check_separate_outputs({{"order.permutation", order.permutation.array}, {"order.inverse", order.inverse.array}},
                          named_inputs(nullptr, points, cells));
 
-  const SortMemory memory(carver, capacity, is_cuda<Exec>);
+  const SortMemory memory(arena, capacity, has_warps<Exec>);
   const Keying keying{memory, input, plan.status()};
   const Queue<Exec> queue{exec};
   launch(queue, "vicinal::spatial_sort::counts", 1, ReadSortCounts{keying});

@@ -48,7 +48,7 @@ struct SystemRanges {
   int systems = 0;
   Status status;
 
-  SystemRanges(Carver& memory, std::int64_t most_systems)
+  SystemRanges(Arena& memory, std::int64_t most_systems)
       : state(memory.take<State>(1)),
         first_points(memory.take<int>(most_systems + 1)),
         first_queries(memory.take<int>(most_systems + 1)) {}

@@ -1,5 +1,5 @@
 #include <vicinal/core/detail/one_call.hpp>
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/graph/detail/request.hpp>
 
 #include "arguments.hpp"
@@ -17,7 +17,7 @@ struct AggregationMemory {
   std::int64_t* neighbors;  // This and the weights have room for either width.
   double* weights;
 
-  AggregationMemory(Carver& memory, const AggregationCapacity& capacity, bool warp)
+  AggregationMemory(Arena& memory, const AggregationCapacity& capacity, bool warp)
       : faulty(memory.take<int>(1)),
         safe_offsets(memory.take<int>(capacity.points + 1)),
         sort(memory, capacity.pairs, capacity.points, warp),
@@ -63,21 +63,21 @@ SafeMatrix make_safe(const Queue<Exec>& queue, const AggregationMemory& memory, 
 }  // namespace
 
 template <class Exec>
-void CompiledAggregation<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
+void CompiledAggregation<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
   check_capacity(capacity);
-  [[maybe_unused]] const AggregationMemory parts(memory, capacity, is_cuda<Exec>);
+  [[maybe_unused]] const AggregationMemory parts(memory, capacity, has_warps<Exec>);
 }
 
 template <class Exec>
-void CompiledAggregation<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
+void CompiledAggregation<Exec>::prepare(const Exec& exec, Arena /*memory*/, const Capacity& /*capacity*/) {
   warm_up_this_file(exec);
 }
 
 template <class Exec>
 SafeMatrix CompiledAggregation<Exec>::run(const Exec& exec, const Plan<Exec, CompiledAggregation>& plan,
                                           const AggregationRequest& request) {
-  Carver carver = memory_for(exec, workspace_of(plan));
-  const AggregationMemory memory(carver, plan.capacity(), is_cuda<Exec>);
+  Arena arena = memory_for(exec, workspace_of(plan));
+  const AggregationMemory memory(arena, plan.capacity(), has_warps<Exec>);
   check_request(device_of(exec), plan.capacity(), request);
   const MatrixInput& matrix = request.matrix;
   if (request.form != MatrixForm::as_given && matrix.capacity() > 0 &&
@@ -95,14 +95,8 @@ SafeMatrix CompiledAggregation<Exec>::run(const Exec& exec, const Plan<Exec, Com
 }
 
 template <class Exec>
-std::int64_t CompiledAggregation<Exec>::stored_entries([[maybe_unused]] const Exec& exec, const MatrixInput& matrix) {
-#ifdef KOKKOS_ENABLE_CUDA
-  if constexpr (is_cuda<Exec>) {
-    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-    check_cuda(cudaStreamIsCapturing(exec.cuda_stream(), &capture), "asking whether a capture is under way");
-    if (capture != cudaStreamCaptureStatusNone) return matrix.capacity();
-  }
-#endif
+std::int64_t CompiledAggregation<Exec>::stored_entries(const Exec& exec, const MatrixInput& matrix) {
+  if (is_capturing(exec)) return matrix.capacity();
   const auto read = [&](const Array& array, std::int64_t index) {
     return runs_on_host<Exec> ? array.integer(index) : read_integer(exec, array, index);
   };

@@ -55,8 +55,8 @@ void check_matrix(const Device& device, const AggregationCapacity& capacity, con
 }  // namespace
 
 void check_contiguous(const char* name, const Array& array) {
-  if (array.extent[0] > 1 && array.stride[0] != 1) {
-    refuse(name, " has stride ", array.stride[0], ", but Kokkos Kernels needs stride 1; copy it to a contiguous View");
+  if (array.extent[0] > 1 && array.stride(0) != 1) {
+    refuse(name, " has stride ", array.stride(0), ", but Kokkos Kernels needs stride 1; copy it to a contiguous View");
   }
 }
 

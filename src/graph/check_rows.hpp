@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/launch.hpp>
+#include <vicinal/core/hardware/launch.hpp>
 #include <vicinal/core/status.hpp>
 
 // spmv checks nothing, and no gate can stop it. So it gets a copy of the offsets, in which a fault empties every row.

@@ -32,7 +32,7 @@ struct EachEdge {
 
 template <class Exec, class Visit>
 void each_edge(const Queue<Exec>& queue, const char* label, const Visit& visit) {
-  const int rows_per_task = is_cuda<Exec> ? 4 : 256;
+  const int rows_per_task = has_warps<Exec> ? 4 : 256;
   launch_lanes(queue, label, blocks_of(visit.list.rows, rows_per_task), EachEdge<Visit>{visit, rows_per_task});
 }
 

@@ -34,11 +34,10 @@ std::string in_brackets(std::span<const std::int64_t> shape) {
 }
 
 /// The first `leading` axes, one or two, go to the entries.
-Field field_of(const AnyView& array, int leading) {
-  if (array.data() == nullptr) return {};
-  const auto stride = [&](int axis) { return array.strides[axis] / array.element_size(); };
-  Field field{array.data(), leading == 2 ? stride(0) : 0, stride(leading - 1)};
-  for (int axis = leading; axis < array.rank; ++axis) field.inner[axis - leading] = stride(axis);
+Field field_of(const Array& array, int leading) {
+  if (array.data == nullptr) return {};
+  Field field{array.data, leading == 2 ? array.stride(0) : 0, array.stride(leading - 1)};
+  for (int axis = leading; axis < array.rank; ++axis) field.inner[axis - leading] = array.stride(axis);
   return field;
 }
 
@@ -59,7 +58,7 @@ Arguments::Arguments(const Device& device, const HarmonicsCall& call) : device_(
   job_.wide = vectors.wide();
   job_.lines = padded_ ? vectors.extent[0] : 1;
   job_.length = vectors.extent[padded_ ? 1 : 0];
-  job_.vectors = required("edges.vectors", AnyView(vectors), {3}, ", 3");
+  job_.vectors = required("edges.vectors", vectors, {3}, ", 3");
   take_live_entries(call.edges);
 }
 
@@ -72,7 +71,7 @@ void Arguments::take_live_entries(const EdgeVectors& edges) {
     }
     check_optional(device_, "edges.lengths", lengths, {job_.lines}, "(rows)");
     job_.rows = job_.lines;
-    job_.lengths = static_cast<const Strided&>(lengths);
+    job_.lengths = lengths;
     return;
   }
   if (lengths.given()) refuse("edges.vectors has shape (n, 3), which takes no lengths; pass edges.offsets");
@@ -86,13 +85,13 @@ void Arguments::take_live_entries(const EdgeVectors& edges) {
     job_.host_count = *live;
   }
   job_.rows = offsets.given() ? offsets.extent[0] - 1 : 0;
-  job_.count = static_cast<const Strided&>(count);
-  job_.offsets = static_cast<const Strided&>(offsets);
+  job_.count = count;
+  job_.offsets = offsets;
 }
 
-void Arguments::check(const char* name, const AnyView& array, const std::vector<std::int64_t>& shape,
+void Arguments::check(const char* name, const Array& array, const std::vector<std::int64_t>& shape,
                       const std::string& meaning) const {
-  if (array.data() == nullptr) {
+  if (array.data == nullptr) {
     if (std::ranges::count(shape, 0) > 0) return;
     refuse(name, " is missing; pass a View of shape ", meaning, " = ", in_brackets(shape));
   }
@@ -100,14 +99,14 @@ void Arguments::check(const char* name, const AnyView& array, const std::vector<
     refuse(name, " has shape ", in_brackets(array.shape()), ", but must have shape ", meaning, " = ",
            in_brackets(shape));
   }
-  if (array.first_axis.wide() != job_.wide) {
+  if (array.wide() != job_.wide) {
     refuse(name, " holds ", job_.wide ? "float" : "double", ", but edges.vectors holds ",
            job_.wide ? "double" : "float", "; use one type for all arrays");
   }
-  check_placement(device_, name, array.first_axis);
+  check_placement(device_, name, array);
 }
 
-Field Arguments::required(const char* name, const AnyView& array, std::initializer_list<std::int64_t> inner,
+Field Arguments::required(const char* name, const Array& array, std::initializer_list<std::int64_t> inner,
                           const char* meaning) const {
   std::vector<std::int64_t> shape;
   if (padded_) shape.push_back(job_.lines);
@@ -117,9 +116,9 @@ Field Arguments::required(const char* name, const AnyView& array, std::initializ
   return field_of(array, padded_ ? 2 : 1);
 }
 
-Field Arguments::optional(const char* name, const AnyView& array, std::initializer_list<std::int64_t> inner,
+Field Arguments::optional(const char* name, const Array& array, std::initializer_list<std::int64_t> inner,
                           const char* meaning) const {
-  return array.data() == nullptr ? Field{} : required(name, array, inner, meaning);
+  return array.data == nullptr ? Field{} : required(name, array, inner, meaning);
 }
 
 void Arguments::require_rows() const {
@@ -136,19 +135,19 @@ SumFields Arguments::of_sum(const Array& weights, const char* name, const Array&
   if (sum.has_channel_axis) sum.channels = weights.given() ? weights.extent[channel_axis] : sums.extent[1];
   sum.weights = like_weights("weights", weights, sum);
   if (sum.has_channel_axis) {
-    check(name, AnyView(sums), {job_.rows, sum.channels, job_.slots()}, "(rows, channels, M)");
-    sum.sums = field_of(AnyView(sums), 2);
+    check(name, sums, {job_.rows, sum.channels, job_.slots()}, "(rows, channels, M)");
+    sum.sums = field_of(sums, 2);
   } else {
-    check(name, AnyView(sums), {job_.rows, job_.slots()}, "(rows, M)");
-    sum.sums = field_of(AnyView(sums), 1);
+    check(name, sums, {job_.rows, job_.slots()}, "(rows, M)");
+    sum.sums = field_of(sums, 1);
     std::swap(sum.sums.line, sum.sums.entry);
   }
   return sum;
 }
 
 Field Arguments::like_weights(const char* name, const Array& array, const SumFields& sum) const {
-  if (sum.has_channel_axis) return optional(name, AnyView(array), {sum.channels}, ", channels");
-  return optional(name, AnyView(array), {}, "");
+  if (sum.has_channel_axis) return optional(name, array, {sum.channels}, ", channels");
+  return optional(name, array, {}, "");
 }
 
 void Arguments::check_apart(std::initializer_list<NamedArray> inputs, std::initializer_list<NamedArray> outputs) const {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include <vicinal/core/detail/device.hpp>
+#include <vicinal/core/hardware/device.hpp>
 #include <vicinal/harmonics/harmonics.hpp>
 
 #include "../core/separate_outputs.hpp"
@@ -30,10 +30,10 @@ class Arguments {
   bool no_entries() const { return job_.lines == 0 || job_.length == 0; }
 
   /// An array of shape (entries, inner...), where `meaning` spells the inner extents, such as ", 3, M".
-  Field required(const char* name, const AnyView& array, std::initializer_list<std::int64_t> inner,
+  Field required(const char* name, const Array& array, std::initializer_list<std::int64_t> inner,
                  const char* meaning) const;
 
-  Field optional(const char* name, const AnyView& array, std::initializer_list<std::int64_t> inner,
+  Field optional(const char* name, const Array& array, std::initializer_list<std::int64_t> inner,
                  const char* meaning) const;
 
   void require_rows() const;
@@ -47,7 +47,7 @@ class Arguments {
 
  private:
   void take_live_entries(const EdgeVectors& edges);
-  void check(const char* name, const AnyView& array, const std::vector<std::int64_t>& shape,
+  void check(const char* name, const Array& array, const std::vector<std::int64_t>& shape,
              const std::string& meaning) const;
 
   Device device_;

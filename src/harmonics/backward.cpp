@@ -1,4 +1,4 @@
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "arguments.hpp"
 #include "enqueue.hpp"
@@ -105,8 +105,8 @@ void CompiledHarmonics<Exec>::backward(const Exec& exec, const HarmonicsCall& ca
                                        const Array& vectors_gradient) {
   const harmonics::Arguments arguments(device_of(exec), call);
   const harmonics::Job& job = arguments.job();
-  const auto from = arguments.required("values_gradient", AnyView(values_gradient), {job.slots()}, ", M");
-  const auto to = arguments.required("vectors_gradient", AnyView(vectors_gradient), {3}, ", 3");
+  const auto from = arguments.required("values_gradient", values_gradient, {job.slots()}, ", M");
+  const auto to = arguments.required("vectors_gradient", vectors_gradient, {3}, ", 3");
   arguments.check_apart({{"values_gradient", values_gradient}}, {{"vectors_gradient", vectors_gradient}});
   harmonics::enqueue_job<harmonics::Backward>(exec, "vicinal::harmonics::backward", job, from, to);
 }

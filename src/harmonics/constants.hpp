@@ -2,7 +2,7 @@
 
 #include <vicinal/harmonics/detail/coefficients.hpp>
 
-#include "tuning.hpp"
+#include "cut.hpp"
 
 // Constants for degrees and orders that are only known at run time. They are part of the program, so that a calculator
 // needs no memory.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <vicinal/core/detail/launch.hpp>
 #include <vicinal/core/error.hpp>
+#include <vicinal/core/hardware/launch.hpp>
 
 #include "tile.hpp"
 
@@ -16,8 +16,8 @@ struct Walk {
 template <class Kernel, class Exec, class... Fields>
 void enqueue_path(const Exec& exec, const char* label, Job job, const Fields&... fields) {
   using P = typename Kernel::Route;
-  constexpr bool warp = is_cuda<Exec>;
-  constexpr int width = runs_on_host<Exec> ? Packs<HostLanes, typename P::Real>::width : 1;
+  constexpr bool warp = has_warps<Exec>;
+  constexpr int width = has_cpu_threads<Exec> ? Packs<HostLanes, typename P::Real>::width : 1;
   constexpr Walk walk = Kernel::walk;
   constexpr int most_points = warp ? WarpShape::threads : walk.several_packs ? batch_capacity : width;
   job.cut = cut_of(job, {warp, width, P::template capacity<warp>, P::pitch(job.l_max), most_points, walk.by_rows});
@@ -37,13 +37,12 @@ void enqueue_job(const Exec& exec, const char* label, const Job& job, const Fiel
   enqueue_path<Kernel<float, false>>(exec, label, job, fields...);
 }
 
-#ifdef KOKKOS_ENABLE_CUDA
 namespace {
 
 // A calculator has no plan that would do it.
-[[maybe_unused]] const bool warmed_up_by_capture = warm_up_before_captures(warm_up_this_file<Kokkos::Cuda>);
+[[maybe_unused]] const bool warmed_up_by_capture =
+    warm_up_before_captures(warm_up_this_file<Kokkos::DefaultExecutionSpace>);
 
 }  // namespace
-#endif
 
 }  // namespace vicinal::detail::harmonics

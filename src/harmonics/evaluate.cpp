@@ -1,4 +1,4 @@
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "arguments.hpp"
 #include "enqueue.hpp"
@@ -90,7 +90,7 @@ using Hessians = Evaluate<T, Low, 2>;
 template <class Exec>
 void enqueue_values(const Exec& exec, const Job& job, const Field& values) {
   const char* const label = "vicinal::harmonics::values";
-  if constexpr (is_cuda<Exec>) {
+  if constexpr (has_warps<Exec>) {
     if (job.l_max <= last_small_degree) {
       if (job.wide) return enqueue_path<Evaluate<double, true, 0, Room::small>>(exec, label, job, values, Field{});
       return enqueue_path<Evaluate<float, true, 0, Room::small>>(exec, label, job, values, Field{});
@@ -102,7 +102,7 @@ void enqueue_values(const Exec& exec, const Job& job, const Field& values) {
 template <class Exec>
 void enqueue_gradients(const Exec& exec, const Job& job, const Field& values, const Field& gradients) {
   const char* const label = "vicinal::harmonics::gradients";
-  if constexpr (is_cuda<Exec>) {
+  if constexpr (has_warps<Exec>) {
     if (!job.wide && job.l_max >= first_large_degree && job.l_max <= unrolled_degrees) {
       return enqueue_path<Evaluate<float, true, 1, Room::large>>(exec, label, job, values, gradients);
     }
@@ -119,15 +119,15 @@ void CompiledHarmonics<Exec>::evaluate(const Exec& exec, const HarmonicsCall& ca
   const harmonics::Arguments arguments(device_of(exec), call);
   const harmonics::Job& job = arguments.job();
   const int m = job.slots();
-  const auto values = arguments.optional("output.values", AnyView(output.values.array), {m}, ", M");
-  const auto gradients = arguments.optional("output.gradients", output.gradients.view, {3, m}, ", 3, M");
-  const auto hessians = arguments.optional("output.hessians", output.hessians.view, {3, 3, m}, ", 3, 3, M");
+  const auto values = arguments.optional("output.values", output.values.array, {m}, ", M");
+  const auto gradients = arguments.optional("output.gradients", output.gradients.array, {3, m}, ", 3, M");
+  const auto hessians = arguments.optional("output.hessians", output.hessians.array, {3, 3, m}, ", 3, 3, M");
   if (!values.given() && !gradients.given() && !hessians.given() && !arguments.no_entries()) {
     refuse("output is empty; pass at least one of output.values, output.gradients and output.hessians");
   }
   arguments.check_apart({}, {{"output.values", output.values.array},
-                             {"output.gradients", output.gradients.view},
-                             {"output.hessians", output.hessians.view}});
+                             {"output.gradients", output.gradients.array},
+                             {"output.hessians", output.hessians.array}});
 
   if (gradients.given()) {
     harmonics::enqueue_gradients(exec, job, values, gradients);

@@ -42,7 +42,7 @@ struct Batch {
   }
 };
 
-/// How the work is cut up. See tuning.hpp.
+/// How the work is cut up. See cut.hpp.
 struct Cut {
   int pitch = 0;  ///< What the table holds for each point.
   int tile = 0;   ///< Points in the table at a time.

@@ -4,32 +4,8 @@
 
 #include "write.hpp"
 
-#ifdef KOKKOS_ENABLE_CUDA
-#include <cuda_pipeline_primitives.h>
-#endif
-
 // From the caller's array (points, slots) into the table of a tile.
 namespace vicinal::detail::harmonics {
-
-/// Starts to copy a number into scratch memory. On a GPU that takes no register, so a whole tile can be on its way.
-template <class T>
-VICINAL_INLINE void start_copy(T* to, const T* from) {
-#ifdef __CUDA_ARCH__
-  __pipeline_memcpy_async(to, from, sizeof(T));
-#else
-  *to = *from;
-#endif
-}
-
-/// Waits for the copies of all threads.
-template <class Lanes>
-VICINAL_INLINE void finish_copies() {
-#ifdef __CUDA_ARCH__
-  __pipeline_commit();
-  __pipeline_wait_prior(0);
-#endif
-  Lanes::sync();
-}
 
 template <class Lanes, class P, class T>
 VICINAL_INLINE void read_by_threads(const Tile<Lanes, P>& tile, int slots, const Target<const T, 1>& source) {

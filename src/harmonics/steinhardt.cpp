@@ -5,7 +5,7 @@
 
 #include <vicinal/core/detail/checks.hpp>
 #include <vicinal/core/detail/one_call.hpp>
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/harmonics/harmonics.hpp>
 #include <vicinal/harmonics/steinhardt.hpp>
 
@@ -147,7 +147,7 @@ Kokkos::View<Term*, typename Exec::memory_space> terms_on(const Exec& exec, int 
 }
 
 void keep_rows(Array& array, std::int64_t first, std::int64_t count) {
-  if (array.given()) array.data = static_cast<char*>(array.data) + array.offset(first) * array.element_size;
+  if (array.given()) array.data += first * array.byte_stride[0];
   array.extent[0] = count;
 }
 

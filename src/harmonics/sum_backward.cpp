@@ -1,4 +1,4 @@
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "arguments.hpp"
 #include "enqueue.hpp"
@@ -150,7 +150,7 @@ void CompiledHarmonics<Exec>::sum_backward(const Exec& exec, const HarmonicsCall
   const harmonics::Arguments arguments(device_of(exec), call);
   const harmonics::Job& job = arguments.job();
   const harmonics::SumFields fields = arguments.of_sum(weights, "sums_gradient", sums_gradient);
-  const auto vectors_gradient = arguments.optional("gradients.vectors", AnyView(gradients.vectors.array), {3}, ", 3");
+  const auto vectors_gradient = arguments.optional("gradients.vectors", gradients.vectors.array, {3}, ", 3");
   const auto weights_gradient = arguments.like_weights("gradients.weights", gradients.weights.array, fields);
   if (!vectors_gradient.given() && !weights_gradient.given() && !arguments.no_entries()) {
     refuse("gradients is empty; pass gradients.vectors, gradients.weights or both");

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
+#include "../core/hardware/packs.hpp"
+#include "cut.hpp"
 #include "job.hpp"
-#include "packs.hpp"
-#include "tuning.hpp"
 
 namespace vicinal::detail::harmonics {
 

@@ -25,7 +25,7 @@ Argument with_width_one(Argument argument) {
   if (array.rank < 1 || array.rank > 2) return argument;
   ++array.rank;
   array.extent[2] = std::exchange(array.extent[1], 1);
-  array.stride[2] = std::exchange(array.stride[1], 1);
+  array.byte_stride[2] = std::exchange(array.byte_stride[1], array.element_size);
   return argument;
 }
 

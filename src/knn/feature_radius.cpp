@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "../neighbors/max_pairs.hpp"
 #include "../neighbors/packed_list.hpp"
@@ -102,7 +102,7 @@ struct FeatureRadiusMemory {
   Features features;
   Scan scan;
 
-  FeatureRadiusMemory(Carver& memory, const KnnCapacity& capacity, bool warp)
+  FeatureRadiusMemory(Arena& memory, const KnnCapacity& capacity, bool warp)
       : features(memory, check_knn_capacity(capacity), capacity.dimensions),
         scan(memory, std::max<std::int64_t>(capacity.points, capacity.queries), warp) {}
 };
@@ -122,12 +122,12 @@ Wanted check_wanted(const FeatureRadiusOptions& options, bool two_sets) {
 }  // namespace knn
 
 template <class Exec>
-void CompiledFeatureRadius<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
-  const knn::FeatureRadiusMemory scratch(memory, capacity, is_cuda<Exec>);
+void CompiledFeatureRadius<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
+  const knn::FeatureRadiusMemory scratch(memory, capacity, has_warps<Exec>);
 }
 
 template <class Exec>
-void CompiledFeatureRadius<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
+void CompiledFeatureRadius<Exec>::prepare(const Exec& exec, Arena /*memory*/, const Capacity& /*capacity*/) {
   warm_up_this_file(exec);
   warm_up_packed_lists(exec);
   knn::warm_up_features(exec);
@@ -138,7 +138,7 @@ void CompiledFeatureRadius<Exec>::run(const Exec& exec, const Plan<Exec, Compile
                                       const KnnSets& sets, const FeatureRadiusOptions& options, const AnyOutput& output,
                                       bool already_counted) {
   using knn::FeatureRadius;
-  Carver carver = memory_for(exec, workspace_of(plan));
+  Arena arena = memory_for(exec, workspace_of(plan));
   const Device device = device_of(exec);
   const GeometryInput input = knn::check_knn_sets(device, plan.capacity(), sets, true);
   const knn::Wanted wanted = knn::check_wanted(options, input.two_sets);
@@ -151,10 +151,10 @@ void CompiledFeatureRadius<Exec>::run(const Exec& exec, const Plan<Exec, Compile
   ListOutput& list = rows.list;
   list.max_neighbors = options.max_neighbors.value_or(INT64_MAX);
 
-  const knn::FeatureRadiusMemory memory(carver, plan.capacity(), is_cuda<Exec>);
+  const knn::FeatureRadiusMemory memory(arena, plan.capacity(), has_warps<Exec>);
   const knn::Features features = memory.features.shaped(input, plan.status());
   const Queue<Exec> queue{exec};
-  const int bits = knn::group_bits(is_cuda<Exec>);
+  const int bits = knn::group_bits(has_warps<Exec>);
   const std::int64_t tasks = std::max<std::int64_t>(features.ranges.tasks(input.queries, bits), 1);
   const bool padded = list.shape == ListShape::padded;
   const bool by_distance = options.max_neighbors && options.keep == Keep::nearest;

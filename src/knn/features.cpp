@@ -1,4 +1,4 @@
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "feature_search.hpp"
 
@@ -93,7 +93,8 @@ void read_features(const Exec& exec, const Features& features, const GeometryInp
 template <class Exec>
 void search_features(const Exec& exec, const Features& features, const GeometryInput& input, const Wanted& wanted,
                      const Rows& rows, bool finishes) {
-  const std::int64_t tasks = std::max<std::int64_t>(features.ranges.tasks(input.queries, group_bits(is_cuda<Exec>)), 1);
+  const std::int64_t tasks =
+      std::max<std::int64_t>(features.ranges.tasks(input.queries, group_bits(has_warps<Exec>)), 1);
   const auto search = [&]<class Kernel>(std::type_identity<Kernel> /*kernel*/) {
     launch_lanes(Queue<Exec>{exec}, "vicinal::features::nearest", tasks,
                  Kernel{features, wanted, rows, finishes, tasks});

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vicinal/core/detail/launch.hpp>
+#include <vicinal/core/hardware/launch.hpp>
 
 #include "../geometry/system_ranges.hpp"
 
@@ -29,7 +29,7 @@ struct Features {
   FeatureBlocks points, queries;
   std::int64_t* row_sizes;
 
-  Features(Carver& memory, const BinCapacity& capacity, std::int64_t dimensions)
+  Features(Arena& memory, const BinCapacity& capacity, std::int64_t dimensions)
       : ranges(memory, capacity.systems),
         points{memory.take<double>(FeatureBlocks::places_for(capacity.points) * FeatureBlocks::even(dimensions))},
         queries{memory.take<double>(FeatureBlocks::places_for(capacity.queries) * FeatureBlocks::even(dimensions))},

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "arguments.hpp"
 #include "features.hpp"
@@ -22,27 +22,27 @@ struct FindShortRows {
 };
 
 template <class Exec>
-void CompiledKnn<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
+void CompiledKnn<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
   // A run needs either the trees or the features.
   const BinCapacity sizes = knn::check_knn_capacity(capacity);
-  Carver other = memory;
-  const BoxForest forest(memory, sizes, is_cuda<Exec>);
+  Arena other = memory;
+  const BoxForest forest(memory, sizes, has_warps<Exec>);
   const knn::Features features(other, sizes, capacity.dimensions);
   if (other.bytes() > memory.bytes()) memory = other;
 }
 
 template <class Exec>
-void CompiledKnn<Exec>::prepare(const Exec& exec, Carver memory, const Capacity& capacity) {
+void CompiledKnn<Exec>::prepare(const Exec& exec, Arena memory, const Capacity& capacity) {
   warm_up_this_file(exec);
   knn::warm_up_tree_search(exec);
   knn::warm_up_features(exec);
-  prepare_forest(exec, BoxForest(memory, knn::check_knn_capacity(capacity), is_cuda<Exec>));
+  prepare_forest(exec, BoxForest(memory, knn::check_knn_capacity(capacity), has_warps<Exec>));
 }
 
 template <class Exec>
 void CompiledKnn<Exec>::run(const Exec& exec, const Plan<Exec, CompiledKnn>& plan, const KnnSets& sets,
                             const KnnOptions& options, const PaddedList& list) {
-  Carver memory = memory_for(exec, workspace_of(plan));
+  Arena memory = memory_for(exec, workspace_of(plan));
   const Device device = device_of(exec);
   const std::int64_t k = options.k;
   check_k(k);
@@ -75,7 +75,7 @@ void CompiledKnn<Exec>::run(const Exec& exec, const Plan<Exec, CompiledKnn>& pla
     return check_reach(features.ranges);
   }
 
-  BoxForest forest(memory, sizes, is_cuda<Exec>);
+  BoxForest forest(memory, sizes, has_warps<Exec>);
   forest.ranges.systems = input.systems;
   forest.ranges.status = plan.status();
   grow_forest(exec, forest, input, rows.list.rows, wanted.k + 1);

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/lanes.hpp>
+#include <vicinal/core/hardware/lanes.hpp>
 #include <vicinal/geometry/detail/triple.hpp>
 
 // The candidates for one row, in fast memory and in no order. They are ranked by counting, which has no branch and

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "group_search.hpp"
 #include "row_search.hpp"
@@ -22,7 +22,7 @@ double allowance_for(int k) { return std::pow(1 + 2.2 / std::sqrt(k), 2.0 / 3); 
 
 template <class Exec>
 void search_trees(const Exec& exec, TreeJob job) {
-  constexpr bool warp = is_cuda<Exec>;
+  constexpr bool warp = has_warps<Exec>;
   const Queue<Exec> queue{exec};
   const int k = job.wanted.k, queries = job.queries.most_live;
   if (k > DeferredRows::chunk) {

@@ -1,4 +1,4 @@
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/neighbors/detail/feed_sink.hpp>
 #include <vicinal/neighbors/detail/pair_sources.hpp>
 
@@ -56,7 +56,7 @@ void check_separate_result(const Request& request, const Array& result) {
 template <class Exec, class Checked>
 void feed_host([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Checked& checked,
                [[maybe_unused]] std::int64_t output_rows, [[maybe_unused]] const HostSink& sink) {
-  if constexpr (runs_on_host<Exec>) feed(exec, checked, output_rows, sink);
+  if constexpr (has_cpu_threads<Exec>) feed(exec, checked, output_rows, sink);
 }
 
 template <class Exec>

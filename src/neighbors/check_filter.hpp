@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <vicinal/core/detail/launch.hpp>
+#include <vicinal/core/hardware/launch.hpp>
 #include <vicinal/geometry/detail/inputs.hpp>
 #include <vicinal/neighbors/detail/pair_rules.hpp>
 #include <vicinal/neighbors/options.hpp>

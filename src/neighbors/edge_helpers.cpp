@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include <vicinal/core/detail/checks.hpp>
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/neighbors/edge_forces.hpp>
 #include <vicinal/neighbors/reverse_edges.hpp>
 
@@ -61,7 +61,7 @@ int check_by_edge(const Device& device, const char* name, const Array& array, st
 Array check_virial(const Device& device, Array virial, const ForceOptions& options, std::int64_t n, std::int64_t d) {
   if (virial.rank == 2) {
     check_required(device, "output.virial", virial, {d, d}, "(d, d)");
-    std::copy_backward(virial.stride, virial.stride + 2, virial.stride + 3);
+    std::copy_backward(virial.byte_stride, virial.byte_stride + 2, virial.byte_stride + 3);
     virial.extent[0] = 1;
   } else {
     check_required(device, "output.virial", virial, {any_extent, d, d}, "(systems, d, d)");
@@ -95,7 +95,7 @@ struct ReverseMemory {
   EdgeRows rows;
   EdgeTables::Slot* slots;
 
-  ReverseMemory(Carver& memory, const EdgeCapacity& capacity)
+  ReverseMemory(Arena& memory, const EdgeCapacity& capacity)
       : rows(memory, capacity.points), slots(memory.take<EdgeTables::Slot>(2 * capacity.edges)) {}
 };
 
@@ -105,7 +105,7 @@ struct ForceMemory {
   std::int64_t* incoming_start;
   RadixSort sort;
 
-  ForceMemory(Carver& memory, const EdgeCapacity& capacity, bool warp)
+  ForceMemory(Arena& memory, const EdgeCapacity& capacity, bool warp)
       : rows(memory, capacity.points),
         row_virials(memory, capacity.points),
         incoming_start(memory.take<std::int64_t>(capacity.points + 1)),
@@ -125,19 +125,19 @@ void sum_gradients(const Queue<Exec>& queue, const GradientArrays& arrays) {
 }  // namespace
 
 template <class Exec>
-void CompiledReverse<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
+void CompiledReverse<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
   const ReverseMemory scratch(memory, checked(capacity));
 }
 
 template <class Exec>
-void CompiledReverse<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
+void CompiledReverse<Exec>::prepare(const Exec& exec, Arena /*memory*/, const Capacity& /*capacity*/) {
   warm_up_this_file(exec);
 }
 
 template <class Exec>
 void CompiledReverse<Exec>::run(const Exec& exec, const Plan<Exec, CompiledReverse>& plan, const PackedEdges& list,
                                 const Array& reverse) {
-  Carver carver = memory_for(exec, workspace_of(plan));
+  Arena arena = memory_for(exec, workspace_of(plan));
   const Device device = device_of(exec);
   const EdgeInput input = check_edges(device, list);
   const Array& shifts = list.shifts.array;
@@ -147,7 +147,7 @@ void CompiledReverse<Exec>::run(const Exec& exec, const Plan<Exec, CompiledRever
   check_room("the list", input.capacity, "edges", plan.capacity().edges);
   check_room("list.offsets", input.rows, "points", plan.capacity().points);
 
-  const ReverseMemory memory(carver, plan.capacity());
+  const ReverseMemory memory(arena, plan.capacity());
   const EdgeTables tables{memory.rows, memory.slots, input.j, shifts, dimensions, plan.status()};
   const Queue<Exec> queue{exec};
   const std::int64_t blocks = blocks_of(memory.rows.points, EdgeRows::block);
@@ -178,12 +178,12 @@ EdgeCapacity CompiledReverse<Exec>::capacity_for(const Exec& exec, const PackedE
 }
 
 template <class Exec>
-void CompiledForces<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
-  const ForceMemory scratch(memory, checked(capacity), is_cuda<Exec>);
+void CompiledForces<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
+  const ForceMemory scratch(memory, checked(capacity), has_warps<Exec>);
 }
 
 template <class Exec>
-void CompiledForces<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
+void CompiledForces<Exec>::prepare(const Exec& exec, Arena /*memory*/, const Capacity& /*capacity*/) {
   warm_up_this_file(exec);
   warm_up_reordering(exec);
 }
@@ -191,7 +191,7 @@ void CompiledForces<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Ca
 template <class Exec>
 void CompiledForces<Exec>::run(const Exec& exec, const Plan<Exec, CompiledForces>& plan, const PackedEdges& list,
                                const Array& gradients, const ForceOutput& output, const ForceOptions& options) {
-  Carver carver = memory_for(exec, workspace_of(plan));
+  Arena arena = memory_for(exec, workspace_of(plan));
   const Device device = device_of(exec);
   const EdgeInput input = check_edges(device, list);
   const Array &forces = output.forces.array, &vectors = list.vectors.array, &reverse = options.reverse.array;
@@ -218,7 +218,7 @@ void CompiledForces<Exec>::run(const Exec& exec, const Plan<Exec, CompiledForces
                                                  {"options.offsets", options.offsets.array},
                                                  {"options.batch", options.batch.array}}));
 
-  ForceMemory memory(carver, plan.capacity(), is_cuda<Exec>);
+  ForceMemory memory(arena, plan.capacity(), has_warps<Exec>);
   memory.rows.points = n;
   const EdgeRows& rows = memory.rows;
   const Status status = plan.status();

@@ -30,7 +30,7 @@ struct EdgeRows {
   std::int64_t* start;
   std::int64_t points;
 
-  EdgeRows(Carver& memory, std::int64_t most_points)
+  EdgeRows(Arena& memory, std::int64_t most_points)
       : state(memory.take<State>(1)), start(memory.take<std::int64_t>(most_points + 1)), points(most_points) {}
 
   /// How many entries the rows cover.

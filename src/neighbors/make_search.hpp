@@ -16,7 +16,7 @@ struct SearchLayout {
   std::int64_t table_room;  ///< Entries of DistanceRules::shortfalls. Small problems do without the largest tables.
   float* shortfalls;
 
-  SearchLayout(Carver& memory, const BinCapacity& capacity, bool warp)
+  SearchLayout(Arena& memory, const BinCapacity& capacity, bool warp)
       : bins(memory, capacity, warp),
         table_room(std::clamp<std::int64_t>(capacity.points / 8, 1 << 10, 1 << 16)),
         shortfalls(memory.take<float>(table_room + 8)) {}

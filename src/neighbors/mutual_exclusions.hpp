@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/launch.hpp>
+#include <vicinal/core/hardware/launch.hpp>
 #include <vicinal/neighbors/detail/pair_rules.hpp>
 
 // A pair that is excluded in only one of its two rows would be missing from a full list in one direction, and from a

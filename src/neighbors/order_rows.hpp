@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/lanes_sort.hpp>
+#include <vicinal/core/hardware/lanes_sort.hpp>
 
 #include "pending_row.hpp"
 #include "write_rows.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 namespace vicinal::detail {
 
@@ -49,7 +49,7 @@ void finish_packed_list(const Queue<Exec>& queue, const ListOutput& list, const 
   if (!scanned) scan(queue, most_rows, rows);
   const std::int64_t entries = list.shape == ListShape::packed ? std::max(list.rows, list.capacity) : 0;
   const std::int64_t tasks =
-      std::min<std::int64_t>(entries / FinishPackedList::block + 1, most_even_tasks(is_cuda<Exec>));
+      std::min<std::int64_t>(entries / FinishPackedList::block + 1, most_even_tasks(has_warps<Exec>));
   launch_lanes(queue, "vicinal::list::finish", tasks, FinishPackedList{list, rows, status, tasks});
 }
 

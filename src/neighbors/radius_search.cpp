@@ -1,4 +1,4 @@
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "count_rows.hpp"
 #include "make_search.hpp"
@@ -51,13 +51,13 @@ void write_rows(const Exec& exec, const Search& search, const ListOutput& list, 
 }  // namespace
 
 template <class Exec>
-void CompiledSearch<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
+void CompiledSearch<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
   check_capacity(sizes_of(capacity));
-  const SearchLayout layout(memory, sizes_of(capacity), is_cuda<Exec>);
+  const SearchLayout layout(memory, sizes_of(capacity), has_warps<Exec>);
 }
 
 template <class Exec>
-void CompiledSearch<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
+void CompiledSearch<Exec>::prepare(const Exec& exec, Arena /*memory*/, const Capacity& /*capacity*/) {
   warm_up_this_file(exec);
   warm_up_packed_lists(exec);
   warm_up_search(exec);

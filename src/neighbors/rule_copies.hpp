@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <vicinal/core/detail/launch.hpp>
 #include <vicinal/core/detail/workspace.hpp>
+#include <vicinal/core/hardware/launch.hpp>
 #include <vicinal/geometry/detail/inputs.hpp>
 #include <vicinal/neighbors/detail/pair_rules.hpp>
 
@@ -16,7 +16,7 @@ struct RuleCopies {
   int* types;
   double *radii, *table;
 
-  RuleCopies(Carver& memory, std::int64_t points, std::int64_t most_types)
+  RuleCopies(Arena& memory, std::int64_t points, std::int64_t most_types)
       : types(memory.take<int>(points)),
         radii(memory.take<double>(points)),
         table(memory.take<double>(most_types * most_types)) {}

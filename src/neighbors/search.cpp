@@ -1,5 +1,5 @@
 #include <vicinal/core/detail/checks.hpp>
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "check_filter.hpp"
 #include "make_search.hpp"
@@ -38,7 +38,7 @@ struct CancelBins {
 
 template <class Exec>
 Search check_search(const Exec& exec, const SearchRequest<Exec>& request) {
-  Carver memory = memory_for(exec, workspace_of(request.plan));
+  Arena memory = memory_for(exec, workspace_of(request.plan));
   const Device device = device_of(exec);
   const BinCapacity capacity = sizes_of(request.plan.capacity());
   const RadiusOptions& options = request.options;
@@ -50,7 +50,7 @@ Search check_search(const Exec& exec, const SearchRequest<Exec>& request) {
   check_within_ghosts("cutoff", options.cutoff, request.points);
   const PairRules rules = check_filter(device, options.filter, queries, request.points, input.queries.most_owned,
                                        options.cutoff, options.kind);
-  Search search = make_search(SearchLayout(memory, capacity, is_cuda<Exec>), input, options.kind, options.self, rules,
+  Search search = make_search(SearchLayout(memory, capacity, has_warps<Exec>), input, options.kind, options.self, rules,
                               options.cutoff, request.plan.status());
   search.gate = Gate(options.gate.array);
   search.space.max_pairs = check_max_pairs(options.max_pairs, options.max_neighbors);

@@ -12,7 +12,7 @@ struct StoredLayout {
   std::int64_t* row_scratch;
   Scan scan;
 
-  StoredLayout(Carver& memory, const BinCapacity& capacity, bool warp)
+  StoredLayout(Arena& memory, const BinCapacity& capacity, bool warp)
       : snapshot(memory, capacity.points, capacity.systems),
         row_scratch(memory.take<std::int64_t>(capacity.points + 1)),
         scan(memory, capacity.points, warp) {}

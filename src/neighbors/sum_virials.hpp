@@ -20,7 +20,7 @@ struct RowVirials {
   std::int64_t stride = 0;
 
   RowVirials() = default;
-  RowVirials(Carver& memory, std::int64_t points)
+  RowVirials(Arena& memory, std::int64_t points)
       : values(memory.take<double>(9 * (points + points / block))), stride(points + points / block) {}
 
   VICINAL_INLINE bool given() const { return values != nullptr; }

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include <vicinal/core/detail/checks.hpp>
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/neighbors/trim.hpp>
 
 #include "check_filter.hpp"
@@ -19,7 +19,7 @@ struct Layout {
   StoredLayout stored;
   bool* chosen;
 
-  Layout(Carver& memory, const TrimCapacity& capacity, bool warp)
+  Layout(Arena& memory, const TrimCapacity& capacity, bool warp)
       : stored(memory, sizes_of(capacity), warp), chosen(memory.take<bool>(capacity.points)) {}
 };
 
@@ -99,8 +99,8 @@ struct CheckedTrim {
 
 template <class Exec>
 CheckedTrim check_trim(const Exec& exec, const TrimRequest<Exec>& request) {
-  Carver memory = memory_for(exec, workspace_of(request.plan));
-  const Layout layout(memory, request.plan.capacity(), is_cuda<Exec>);
+  Arena memory = memory_for(exec, workspace_of(request.plan));
+  const Layout layout(memory, request.plan.capacity(), has_warps<Exec>);
   const Device device = device_of(exec);
   const StoredList& list = request.list;
   const double cutoff = request.options.cutoff;
@@ -152,13 +152,13 @@ Strided check_entry_output(const Device& device, const Array& entries, const Lis
 }  // namespace
 
 template <class Exec>
-void CompiledTrim<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
+void CompiledTrim<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
   check_capacity(sizes_of(capacity));
-  const Layout layout(memory, capacity, is_cuda<Exec>);
+  const Layout layout(memory, capacity, has_warps<Exec>);
 }
 
 template <class Exec>
-void CompiledTrim<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
+void CompiledTrim<Exec>::prepare(const Exec& exec, Arena /*memory*/, const Capacity& /*capacity*/) {
   warm_up_this_file(exec);
   warm_up_callbacks(exec);
   TrimPass<Exec, EntryKind::indices>::warm_up(exec);

@@ -1,6 +1,6 @@
 #include "trim_rows.hpp"
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "packed_list.hpp"
 #include "passes.hpp"

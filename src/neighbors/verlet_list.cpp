@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include <vicinal/core/detail/checks.hpp>
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/neighbors/verlet_list.hpp>
 
 #include "check_filter.hpp"
@@ -21,8 +21,8 @@ constexpr std::int64_t widest_row = std::int64_t{1} << 29;
 BinCapacity sizes_of(const VerletCapacity& capacity) { return {capacity.points, 0, capacity.systems}; }
 
 template <class Exec>
-VerletLayout layout_in(Carver& memory, const VerletCapacity& capacity) {
-  return {memory, sizes_of(capacity), capacity.width, capacity.types, is_cuda<Exec>};
+VerletLayout layout_in(Arena& memory, const VerletCapacity& capacity) {
+  return {memory, sizes_of(capacity), capacity.width, capacity.types, has_warps<Exec>};
 }
 
 void check_options(const Device& device, const VerletOptions& options) {
@@ -47,7 +47,7 @@ std::uint64_t settings_of(const GeometryInput& input, const VerletOptions& optio
 }  // namespace
 
 template <class Exec>
-void CompiledVerlet<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
+void CompiledVerlet<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
   check_capacity(sizes_of(capacity));
   if (capacity.width < 0 || capacity.width > widest_row) {
     refuse("capacity.width is ", std::int64_t{capacity.width}, ", but must lie between 0 and ", widest_row);
@@ -59,7 +59,7 @@ void CompiledVerlet<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
 }
 
 template <class Exec>
-void CompiledVerlet<Exec>::prepare(const Exec& exec, Carver memory, const Capacity& capacity) {
+void CompiledVerlet<Exec>::prepare(const Exec& exec, Arena memory, const Capacity& capacity) {
   warm_up_search(exec);
   warm_up_callbacks(exec);
   TrimPass<Exec, EntryKind::tags>::warm_up(exec);
@@ -70,7 +70,7 @@ void CompiledVerlet<Exec>::prepare(const Exec& exec, Carver memory, const Capaci
 template <class Exec>
 CheckedUpdate check_update(const Exec& exec, const Plan<Exec, CompiledVerlet<Exec>>& plan, const Points& points,
                            const Cells& cells, const VerletOptions& options) {
-  Carver memory = memory_for(exec, workspace_of(plan));
+  Arena memory = memory_for(exec, workspace_of(plan));
   const VerletLayout list = layout_in<Exec>(memory, plan.capacity());
   const Device device = device_of(exec);
   const Status status = plan.status();
@@ -140,7 +140,7 @@ void CompiledVerlet<Exec>::trim(const Exec& exec, const VerletStorage& rows, con
 
 template <class Exec>
 const VerletStatistics* CompiledVerlet<Exec>::statistics(const Owner& plan) {
-  Carver memory(workspace_of(plan).block());
+  Arena memory(workspace_of(plan).block());
   memory.take<StatusReport>(1);
   return &layout_in<Exec>(memory, plan.capacity()).state->statistics;
 }

@@ -43,7 +43,7 @@ struct VerletLayout : SearchLayout {
   std::uint32_t* tags;
   std::int64_t width;
 
-  VerletLayout(Carver& memory, const BinCapacity& capacity, std::int64_t row_width, std::int64_t types, bool warp)
+  VerletLayout(Arena& memory, const BinCapacity& capacity, std::int64_t row_width, std::int64_t types, bool warp)
       : SearchLayout(memory, capacity, warp),
         stored(memory, capacity, warp),
         state(memory.take<VerletState>(1)),

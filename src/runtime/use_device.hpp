@@ -2,7 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <vicinal/core/detail/device.hpp>
+#include <vicinal/core/hardware/device.hpp>
 
 namespace vicinal::detail {
 

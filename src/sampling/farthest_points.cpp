@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include <vicinal/core/detail/checks.hpp>
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/sampling/farthest_points.hpp>
 
 #include "../geometry/named_inputs.hpp"
@@ -18,7 +18,7 @@ BinCapacity sizes_of(const SamplingCapacity& capacity) { return {capacity.points
 /// The warps for each system. Small systems have too few leaves to share, and many fill a GPU anyway.
 int way_bits_for(bool warp, std::int64_t points, std::int64_t systems) {
   int bits = 0;
-  while (warp && 1 << bits < most_members && (systems << bits) < 1024 && points > (systems << (bits + 7))) ++bits;
+  while (warp && 1 << bits < most_team_warps && (systems << bits) < 1024 && points > (systems << (bits + 7))) ++bits;
   return bits;
 }
 
@@ -34,7 +34,7 @@ struct Memory {
   Scan scan;
 
   // Systems are only shared out as far as that makes 2048 trees.
-  Memory(Carver& memory, const BinCapacity& capacity, bool warp)
+  Memory(Arena& memory, const BinCapacity& capacity, bool warp)
       : forest(memory, capacity, warp, warp ? 2048 : 0),
         gaps{memory.take<double>(capacity.points), memory.take<Farthest>(forest.all_boxes)},
         starts(memory.take<std::int64_t>(capacity.systems + 1)),
@@ -49,7 +49,7 @@ BySystem by_system(const Device& device, const char* name, const Count& number, 
     check_optional(device, name, array, {systems}, "(systems)");
   } else {
     check_optional_scalar(device, name, array);
-    array.stride[0] = 0;
+    array.byte_stride[0] = 0;
   }
   return {array, number.on_host.value_or(0)};
 }
@@ -117,23 +117,23 @@ void begin_features(const Queue<Exec>& queue, const SystemRanges& ranges, const 
 }  // namespace sampling
 
 template <class Exec>
-void CompiledSampling<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
+void CompiledSampling<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
   check_capacity(sampling::sizes_of(capacity));
-  const sampling::Memory scratch(memory, sampling::sizes_of(capacity), is_cuda<Exec>);
+  const sampling::Memory scratch(memory, sampling::sizes_of(capacity), has_warps<Exec>);
 }
 
 template <class Exec>
-void CompiledSampling<Exec>::prepare(const Exec& exec, Carver memory, const Capacity& capacity) {
+void CompiledSampling<Exec>::prepare(const Exec& exec, Arena memory, const Capacity& capacity) {
   warm_up_this_file(exec);
   warm_up_packed_lists(exec);
-  prepare_forest(exec, sampling::Memory(memory, sampling::sizes_of(capacity), is_cuda<Exec>).forest);
+  prepare_forest(exec, sampling::Memory(memory, sampling::sizes_of(capacity), has_warps<Exec>).forest);
 }
 
 template <class Exec>
 void CompiledSampling<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSampling>& plan, const Points& points,
                                  const Cells& cells, const SamplingOptions& options, const SampleList& list,
                                  bool only_counts) {
-  Carver carver = memory_for(exec, workspace_of(plan));
+  Arena arena = memory_for(exec, workspace_of(plan));
   const Device device = device_of(exec);
   const BinCapacity capacity = sampling::sizes_of(plan.capacity());
   if (const Array& x = points.positions.array; x.extent[1] > most_dimensions) {
@@ -152,14 +152,14 @@ void CompiledSampling<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSamp
   inputs.add({{"count", options.count.array}, {"start", options.start.array}, {"seed", options.seed.array}});
   const ListOutput output = sampling::check_list(device, list, inputs, input.systems, only_counts);
 
-  const sampling::Memory memory(carver, capacity, is_cuda<Exec>);
+  const sampling::Memory memory(arena, capacity, has_warps<Exec>);
   BoxForest forest = memory.forest;
   forest.ranges.systems = input.systems;
   forest.ranges.status = plan.status();
-  forest.way_bits = sampling::way_bits_for(is_cuda<Exec>, input.points.most_live, input.systems);
+  forest.way_bits = sampling::way_bits_for(has_warps<Exec>, input.points.most_live, input.systems);
   const Queue<Exec> queue{exec};
   if (in_space) {
-    grow_forest(exec, forest, input, INT64_MAX, INT32_MAX, is_cuda<Exec> && sampling::has_small_systems(input));
+    grow_forest(exec, forest, input, INT64_MAX, INT32_MAX, has_warps<Exec> && sampling::has_small_systems(input));
   } else {
     sampling::begin_features(queue, forest.ranges, input.points, memory.gaps.by_slot);
   }
@@ -172,7 +172,7 @@ void CompiledSampling<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSamp
 
   const sampling::SampleOutput samples{memory.starts, list.indices.array, list.distances.array, output.capacity};
   const auto take = [&](const auto& kernel) {
-    launch_gangs(exec, "vicinal::farthest_points::sample", input.systems, 1 << forest.way_bits, kernel);
+    launch_teams(exec, "vicinal::farthest_points::sample", input.systems, 1 << forest.way_bits, kernel);
   };
   if (in_space) return take(sampling::TakeSamples{forest, memory.gaps, input.points, request, samples});
   const Positions& x = input.points.positions;

@@ -36,7 +36,7 @@ struct BeginFeatureGaps {
   }
 };
 
-/// A gang samples one system. Each thread keeps the gaps of the same points throughout.
+/// A team samples one system. Each thread keeps the gaps of the same points throughout.
 template <class Scalar>
 struct TakeFeatureSamples {
   using Shown = Farthest;
@@ -50,19 +50,19 @@ struct TakeFeatureSamples {
   SampleOutput output;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, Gang<Lanes, Farthest>& gang, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task, Team<Lanes, Farthest>& team, NoScratch& /*scratch*/) const {
     if (ranges.state->rows == 0) return;
     const int system = static_cast<int>(task);
     const std::int64_t begin = output.starts[system], end = output.end(system);
     if (begin >= end) return;
     const int first = ranges.first_points[system], last = ranges.first_points[system + 1];
-    const int own = first + gang.member * Lanes::threads + Lanes::thread(), step = gang.members * Lanes::threads;
+    const int own = first + team.member * Lanes::threads + Lanes::thread(), step = team.members * Lanes::threads;
     Farthest next{HUGE_VAL, first + static_cast<int>(request.first(system, last - first)), 0};
     for (std::int64_t place = begin;;) {
       if (own == first) output.put(place, next);
       if (++place == end) return;
       const Farthest found = narrow(next.point, own, last, step).template of_threads<Lanes>();
-      next = gang.exchange(found, Farthest::none()).template of_threads<Lanes>();
+      next = team.exchange(found, Farthest::none()).template of_threads<Lanes>();
     }
   }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <vicinal/core/detail/gangs.hpp>
 #include <vicinal/core/detail/random.hpp>
+#include <vicinal/core/hardware/teams.hpp>
 
 #include "../neighbors/list_output.hpp"
 #include "gaps.hpp"
@@ -81,7 +81,7 @@ struct SampleOutput {
   }
 };
 
-/// A gang samples one system. Each member keeps the gaps of one of its trees.
+/// A team samples one system. Each member keeps the gaps of one of its trees.
 struct TakeSamples {
   using Shown = Farthest;
   template <class Lanes>
@@ -94,27 +94,27 @@ struct TakeSamples {
   SampleOutput output;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, Gang<Lanes, Farthest>& gang, Scratch<Lanes>& scratch) const {
+  VICINAL_INLINE void run(std::int64_t task, Team<Lanes, Farthest>& team, Scratch<Lanes>& scratch) const {
     const SystemRanges& ranges = forest.ranges;
     if (ranges.state->rows == 0) return;
     const int number = static_cast<int>(task);
     const std::int64_t begin = output.starts[number], end = output.end(number);
     if (begin >= end) return;
-    const BoxTree<Lanes> tree = forest.tree<Lanes>(number, gang.member);
+    const BoxTree<Lanes> tree = forest.tree<Lanes>(number, team.member);
     // All members must take the same way, and the first has the tallest tree.
     if (!forest.systems[number].tiling.exact) {
-      take<false, false>(number, begin, end, tree, gang, scratch);
+      take<false, false>(number, begin, end, tree, team, scratch);
     } else if (forest.tree<Lanes>(number).height == 1) {
-      take<true, true>(number, begin, end, tree, gang, scratch);
+      take<true, true>(number, begin, end, tree, team, scratch);
     } else {
-      take<true, false>(number, begin, end, tree, gang, scratch);
+      take<true, false>(number, begin, end, tree, team, scratch);
     }
   }
 
  private:
   template <bool Exact, bool Flat, class Lanes>
   VICINAL_INLINE void take(int system, std::int64_t begin, std::int64_t end, const BoxTree<Lanes>& tree,
-                           Gang<Lanes, Farthest>& gang, Scratch<Lanes>& scratch) const {
+                           Team<Lanes, Farthest>& team, Scratch<Lanes>& scratch) const {
     const int first = forest.ranges.first_points[system];
     const std::int64_t start = first + request.first(system, forest.ranges.first_points[system + 1] - first);
     Gaps<Lanes, Flat> gaps(forest, memory, tree, scratch);
@@ -122,8 +122,8 @@ struct TakeSamples {
 
     const auto count = static_cast<int>(end - begin);
     for (int taken = 0;;) {
-      const Farthest next = gang.exchange(gaps.farthest, Farthest::none()).template of_threads<Lanes>();
-      if (gang.member == gang.members - 1 && Lanes::thread() == 0) output.put(begin + taken, next);
+      const Farthest next = team.exchange(gaps.farthest, Farthest::none()).template of_threads<Lanes>();
+      if (team.member == team.members - 1 && Lanes::thread() == 0) output.put(begin + taken, next);
       if (++taken == count) return;
       if constexpr (Exact) {
         const Vector x = forest.along_of(next.slot);

@@ -25,20 +25,14 @@ const char* name_of(Storage storage) {
   return names[static_cast<int>(storage)];
 }
 
-bool has_no_elements(const Tensor& tensor) { return std::ranges::count(tensor.extent, 0) > 0; }
-
 /// The results by row get an axis of one group.
-Tensor with_group_axis(Tensor tensor) {
-  std::shift_right(tensor.extent + 1, tensor.extent + most_tensor_axes, 1);
-  std::shift_right(tensor.stride + 1, tensor.stride + most_tensor_axes, 1);
-  tensor.extent[1] = 1;
-  tensor.stride[1] = 0;
-  ++tensor.rank;
-  return tensor;
-}
-
-Footprint footprint_of(const Tensor& tensor) {
-  return {tensor.data, bytes_of(tensor.storage), tensor.rank, tensor.extent, tensor.stride};
+Array with_group_axis(Array array) {
+  std::shift_right(array.extent + 1, array.extent + most_scatter_axes, 1);
+  std::shift_right(array.byte_stride + 1, array.byte_stride + most_scatter_axes, 1);
+  array.extent[1] = 1;
+  array.byte_stride[1] = 0;
+  ++array.rank;
+  return array;
 }
 
 const GroupShape& grouped(const std::optional<GroupShape>& shape) {
@@ -48,118 +42,115 @@ const GroupShape& grouped(const std::optional<GroupShape>& shape) {
 
 }  // namespace
 
-void check_reachable(const Device& device, const char* name, const Tensor& tensor) {
-  if (tensor.rank < 0 || (tensor.data == nullptr && !has_no_elements(tensor))) {
+void check_reachable(const Device& device, const char* name, const Array& array) {
+  if (array.rank < 0 || (array.data == nullptr && array.size() > 0)) {
     refuse(name, " is missing; pass a View of rank 1 to 4");
   }
-  if (tensor.rank == 0) refuse(name, " has rank 0; pass a View of rank 1 to 4");
-  if (has_no_elements(tensor)) return;
-  Array array;
-  array.data = tensor.data;
-  array.placement = tensor.placement;
+  if (array.rank == 0) refuse(name, " has rank 0; pass a View of rank 1 to 4");
   check_placement(device, name, array);
 }
 
 Arguments::Arguments(const Device& device, const std::optional<GroupShape>& shape, const ScatterOptions& options,
                      const Argument& first)
     : device_(device), shape_(grouped(shape)) {
-  check_reachable(device, first.name, first.tensor);
+  check_reachable(device, first.name, first.array);
   const bool lacks_axis = shape_.rows && first.side == Side::groups;
-  const int least = shape_.rank - (lacks_axis ? 1 : 0), most = most_tensor_axes - (lacks_axis ? 1 : 0);
-  if (first.tensor.rank < least || first.tensor.rank > most) {
-    refuse(first.name, " has rank ", first.tensor.rank, ", but this grouping needs one from ", least, " to ", most);
+  const int least = shape_.rank - (lacks_axis ? 1 : 0), most = most_scatter_axes - (lacks_axis ? 1 : 0);
+  if (first.array.rank < least || first.array.rank > most) {
+    refuse(first.name, " has rank ", first.array.rank, ", but this grouping needs one from ", least, " to ", most);
   }
-  const Tensor tensor = lacks_axis ? with_group_axis(first.tensor) : first.tensor;
-  frame_.rank = tensor.rank;
-  frame_.axis = entry_axis(shape_, tensor.rank, options);
+  const Array array = lacks_axis ? with_group_axis(first.array) : first.array;
+  frame_.rank = array.rank;
+  frame_.axis = entry_axis(shape_, array.rank, options);
   for (int r = 0; r < frame_.rank; ++r) {
     const bool given = shape_.rank > 1 && (shape_.extent[r] != 1 || (shape_.rows && r == 0));
-    frame_.extent[r] = r == frame_.axis ? shape_.length : given ? shape_.extent[r] : tensor.extent[r];
+    frame_.extent[r] = r == frame_.axis ? shape_.length : given ? shape_.extent[r] : array.extent[r];
     frame_.varies[r] = shape_.varies[r];
   }
   take(first);
 }
 
-Tensor Arguments::take(const Argument& argument) {
-  if (count_ > 0) check_reachable(device_, argument.name, argument.tensor);
+Array Arguments::take(const Argument& argument) {
+  if (count_ > 0) check_reachable(device_, argument.name, argument.array);
   const bool by_group = argument.side == Side::groups, lacks_axis = shape_.rows && by_group;
-  std::int64_t wanted[most_tensor_axes];
+  std::int64_t wanted[most_scatter_axes];
   std::ranges::copy(frame_.extent, wanted);
   if (by_group) wanted[frame_.axis] = shape_.groups;
-  if (lacks_axis) std::shift_left(wanted + 1, wanted + most_tensor_axes, 1);
+  if (lacks_axis) std::shift_left(wanted + 1, wanted + most_scatter_axes, 1);
   const int rank = frame_.rank - (lacks_axis ? 1 : 0);
 
-  const Tensor& tensor = argument.tensor;
-  if (tensor.rank != rank || !std::equal(wanted, wanted + rank, tensor.extent)) {
+  const Array& array = argument.array;
+  if (array.rank != rank || !std::equal(wanted, wanted + rank, array.extent)) {
     const std::string why =
         lacks_axis ? "a result for each row"
                    : concatenate("the grouping's ", by_group ? "groups" : "entries", " on axis ", frame_.axis);
-    refuse(argument.name, " has shape ", extents_text(tensor.extent, tensor.rank), ", but must have shape ",
+    refuse(argument.name, " has shape ", extents_text(array.extent, array.rank), ", but must have shape ",
            extents_text(wanted, rank), ", with ", why);
   }
-  seen_[count_] = Seen{argument.name, lacks_axis ? with_group_axis(tensor) : tensor, argument.side};
-  return seen_[count_++].tensor;
+  seen_[count_] = Seen{argument.name, lacks_axis ? with_group_axis(array) : array, argument.side};
+  return seen_[count_++].array;
 }
 
 void Arguments::check_type(const Argument& argument) const {
-  if (argument.tensor.storage == first().storage) return;
-  refuse(argument.name, " holds ", name_of(argument.tensor.storage), ", but ", seen_[0].name, " holds ",
+  if (argument.array.storage == first().storage) return;
+  refuse(argument.name, " holds ", name_of(argument.array.storage), ", but ", seen_[0].name, " holds ",
          name_of(first().storage), "; give them one type");
 }
 
 void Arguments::check_apart(bool may_coincide) const {
   const auto& [name, out, side] = seen_[count_ - 1];
-  const Footprint written = footprint_of(out);
+  const Footprint written(out);
   written.check_distinct(name);
   for (const Seen& other : std::span(seen_, count_ - 1)) {
-    const Tensor& in = other.tensor;
-    if (!written.overlaps(footprint_of(in))) continue;
-    if (may_coincide && other.side == side && in.data == out.data && std::ranges::equal(in.stride, out.stride))
+    const Array& in = other.array;
+    if (!written.overlaps(Footprint(in))) continue;
+    if (may_coincide && other.side == side && in.data == out.data &&
+        std::ranges::equal(in.byte_stride, out.byte_stride))
       continue;
     refuse(name, " overlaps ", other.name, " in memory; pass a separate View");
   }
 }
 
-Tensor Arguments::values_in(const Argument& argument) {
+Array Arguments::values_in(const Argument& argument) {
   check_type(argument);
   return take(argument);
 }
 
-Tensor Arguments::indices_in(const Argument& argument) { return take(argument); }
+Array Arguments::indices_in(const Argument& argument) { return take(argument); }
 
-Tensor Arguments::values_out(const Argument& argument) {
-  const Tensor tensor = values_in(argument);
+Array Arguments::values_out(const Argument& argument) {
+  const Array array = values_in(argument);
   check_apart(false);
-  return tensor;
+  return array;
 }
 
-Tensor Arguments::doubles_out(const Argument& argument) {
+Array Arguments::doubles_out(const Argument& argument) {
   need_floats();
-  const Tensor tensor = take(argument);
-  if (tensor.storage != Storage::float64)
-    refuse(argument.name, " holds ", name_of(tensor.storage), ", but this operation needs doubles");
+  const Array array = take(argument);
+  if (array.storage != Storage::float64)
+    refuse(argument.name, " holds ", name_of(array.storage), ", but this operation needs doubles");
   check_apart(false);
-  return tensor;
+  return array;
 }
 
-Tensor Arguments::values_in_place(const Argument& argument) {
-  const Tensor tensor = values_in(argument);
+Array Arguments::values_in_place(const Argument& argument) {
+  const Array array = values_in(argument);
   check_apart(true);
-  return tensor;
+  return array;
 }
 
-Tensor Arguments::indices_out(const Argument& argument) {
-  const Tensor tensor = take(argument);
+Array Arguments::indices_out(const Argument& argument) {
+  const Array array = take(argument);
   check_as_indices_out();
-  return tensor;
+  return array;
 }
 
-void Arguments::keep_apart(const char* name, const Tensor& tensor) { seen_[count_++] = Seen{name, tensor}; }
+void Arguments::keep_apart(const char* name, const Array& array) { seen_[count_++] = Seen{name, array}; }
 
 void Arguments::check_as_indices_out() const {
   check_apart(false);
   const Seen& last = seen_[count_ - 1];
-  if (last.tensor.storage != Storage::int32 || shape_.length <= INT32_MAX) return;
+  if (last.array.storage != Storage::int32 || shape_.length <= INT32_MAX) return;
   refuse(last.name, " has 32 bits, but the axis has ", shape_.length, " entries; use 64-bit integers");
 }
 

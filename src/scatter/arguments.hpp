@@ -14,7 +14,7 @@ enum class Side { entries, groups };
 
 struct Argument {
   const char* name;
-  const Tensor& tensor;
+  const Array& array;
   Side side;
 };
 
@@ -27,22 +27,22 @@ class Arguments {
 
   const GroupShape& shape() const { return shape_; }
   const Frame& frame() const { return frame_; }
-  const Tensor& first() const { return seen_[0].tensor; }
+  const Array& first() const { return seen_[0].array; }
 
   /// Inputs come before outputs.
-  Tensor values_in(const Argument& argument);
-  Tensor indices_in(const Argument& argument);
-  Tensor values_out(const Argument& argument);
-  Tensor indices_out(const Argument& argument);
+  Array values_in(const Argument& argument);
+  Array indices_in(const Argument& argument);
+  Array values_out(const Argument& argument);
+  Array indices_out(const Argument& argument);
 
   /// As values_out, for doubles that take the sums of floats or doubles.
-  Tensor doubles_out(const Argument& argument);
+  Array doubles_out(const Argument& argument);
 
   /// As values_out, but it may be the very same array as an input on its side.
-  Tensor values_in_place(const Argument& argument);
+  Array values_in_place(const Argument& argument);
 
   /// An input that is checked elsewhere, and that no output may overlap.
-  void keep_apart(const char* name, const Tensor& tensor);
+  void keep_apart(const char* name, const Array& array);
 
   /// For a call whose first array is an output of positions or counts.
   void check_as_indices_out() const;
@@ -56,11 +56,11 @@ class Arguments {
  private:
   struct Seen {
     const char* name = "";
-    Tensor tensor;
+    Array array;
     Side side = Side::entries;
   };
 
-  Tensor take(const Argument& argument);
+  Array take(const Argument& argument);
   void check_type(const Argument& argument) const;
   void check_apart(bool may_coincide) const;
 
@@ -72,7 +72,7 @@ class Arguments {
 };
 
 /// The array must be passed and reachable.
-void check_reachable(const Device& device, const char* name, const Tensor& tensor);
+void check_reachable(const Device& device, const char* name, const Array& array);
 
 /// The axes of the index or offsets themselves.
 Frame frame_of(const GroupShape& shape);

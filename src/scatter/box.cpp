@@ -15,10 +15,10 @@ struct BoxAxis {
   bool of_entries = false;
 };
 
-using BoxAxes = std::array<BoxAxis, most_tensor_axes>;
+using BoxAxes = std::array<BoxAxis, most_scatter_axes>;
 
 BoxAxes merged_axes(const BoxRequest& request) {
-  std::array<int, most_tensor_axes> order = {3, 2, 1, 0};
+  std::array<int, most_scatter_axes> order = {3, 2, 1, 0};
   std::ranges::sort(order, {}, [&](int r) { return std::pair(request.tracks[0][r], -r); });
   BoxAxes axes;
   int count = 0;
@@ -43,31 +43,31 @@ bool can_pack(const BoxRequest& request, const BoxAxis& first) {
   bool can = first.extent % request.pack == 0 && !first.of_entries;
   for (std::size_t track = request.packed.size(); track < most_tracks; ++track) can = can && first.stride[track] == 0;
   for (std::size_t track = 0; track < request.packed.size(); ++track) {
-    const Tensor& tensor = request.packed[track];
-    const std::int64_t element = bytes_of(tensor.storage), bytes = element * request.pack;
-    can = can && first.stride[track] == element && reinterpret_cast<std::intptr_t>(tensor.data) % bytes == 0;
+    const Array& array = request.packed[track];
+    const std::int64_t element = array.element_size, bytes = element * request.pack;
+    can = can && first.stride[track] == element && reinterpret_cast<std::intptr_t>(array.data) % bytes == 0;
     // Every stride but that of the features themselves must keep the alignment.
     int unaligned = 0;
-    for (int r = 0; r < tensor.rank; ++r) unaligned += tensor.extent[r] > 1 && tensor.stride[r] % bytes != 0 ? 1 : 0;
+    for (int r = 0; r < array.rank; ++r) unaligned += array.extent[r] > 1 && array.byte_stride[r] % bytes != 0 ? 1 : 0;
     can = can && unaligned <= 1;
   }
   return can;
 }
 
 void shape_for_warp(Box& box, BoxAxes& axes, bool along_axis) {
-  box.lane_bits[0] = std::min(bits_to_cover(axes[0].extent), 5);
-  box.lane_bits[1] = 5 - box.lane_bits[0];
+  box.lane_bits[0] = std::min(bits_to_cover(axes[0].extent), warp_bits);
+  box.lane_bits[1] = warp_bits - box.lane_bits[0];
   if (axes[1].extent < 1 << box.lane_bits[1]) {
     std::swap(axes[1], *std::ranges::max_element(axes.begin() + 1, axes.end(), {}, &BoxAxis::extent));
   }
   const auto room = [&](int r) { return axes[r].extent >> (r < 2 ? box.lane_bits[r] : 0); };
-  for (int r = 1; r < most_tensor_axes; ++r) {
+  for (int r = 1; r < most_scatter_axes; ++r) {
     if (room(box.step_axis) < 8 && room(r) > room(box.step_axis)) box.step_axis = r;
   }
-  for (int r = 0; r < most_tensor_axes; ++r) {
+  for (int r = 0; r < most_scatter_axes; ++r) {
     if (along_axis && axes[r].of_entries && room(r) >= 8) box.step_axis = r;
   }
-  const std::int64_t rows_of_lanes = axes[0].extent * axes[1].extent * axes[2].extent * axes[3].extent / 32;
+  const std::int64_t rows_of_lanes = axes[0].extent * axes[1].extent * axes[2].extent * axes[3].extent / warp_threads;
   box.steps = static_cast<int>(std::clamp<std::int64_t>(rows_of_lanes / enough_tasks(true), 4, strand_steps));
 }
 
@@ -94,7 +94,7 @@ Box box_of(const BoxRequest& request) {
   request.warp ? shape_for_warp(box, axes, request.along_axis) : shape_for_thread(box, axes);
 
   std::int64_t all_tiles = 1;
-  for (int r = 0; r < most_tensor_axes; ++r) {
+  for (int r = 0; r < most_scatter_axes; ++r) {
     const int bits = r < 2 ? box.lane_bits[r] : 0;
     const std::int64_t tiles = blocks_of(axes[r].extent, std::int64_t{r == box.step_axis ? box.steps : 1} << bits);
     all_tiles *= tiles;
@@ -112,10 +112,12 @@ Box box_of(const BoxRequest& request) {
   return box;
 }
 
-Strides strides_of(const Tensor& tensor) { return std::to_array(tensor.stride); }
+Strides strides_of(const Array& array) {
+  return {array.byte_stride[0], array.byte_stride[1], array.byte_stride[2], array.byte_stride[3]};
+}
 
-Strides strides_beside_axis(const Frame& frame, const Tensor& tensor) {
-  Strides strides = strides_of(tensor);
+Strides strides_beside_axis(const Frame& frame, const Array& array) {
+  Strides strides = strides_of(array);
   strides[frame.axis] = 0;
   return strides;
 }

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include <vicinal/core/detail/launch.hpp>
+#include <vicinal/core/hardware/launch.hpp>
 
 #include "layout.hpp"
 
@@ -14,7 +14,7 @@
 namespace vicinal::detail::scatter {
 
 /// A number that is linear in an element's place: its offset in some array, or its line or position.
-using Strides = std::array<std::int64_t, most_tensor_axes>;
+using Strides = std::array<std::int64_t, most_scatter_axes>;
 
 /// How many of those a kernel may follow.
 inline constexpr int most_tracks = 4;
@@ -28,12 +28,12 @@ struct Strand {
 
 /// The axes are in the order of the first track.
 struct Box {
-  std::int64_t extent[most_tensor_axes];
-  std::int64_t stride[most_tensor_axes][most_tracks];
+  std::int64_t extent[most_scatter_axes];
+  std::int64_t stride[most_scatter_axes][most_tracks];
   std::int64_t step[most_tracks];
   int lane_bits[2];  ///< A tile's strands begin on so many places of the first two axes, as powers of two.
   int step_axis, step_bits, steps;
-  Position tiles[most_tensor_axes];
+  Position tiles[most_scatter_axes];
   int pack;                        ///< Features an element.
   int axis_lanes, axis_lane_step;  ///< How many strands lie side by side on the frame's own axis, and how far apart.
 
@@ -42,9 +42,9 @@ struct Box {
   /// Calls f(strand) on all threads together. A strand may be empty.
   template <class Lanes, class F>
   VICINAL_INLINE void each_strand(Position tile, const F& f) const {
-    std::int64_t corner[most_tensor_axes];
+    std::int64_t corner[most_scatter_axes];
     VICINAL_UNROLL
-    for (int r = 0; r < most_tensor_axes; ++r) {
+    for (int r = 0; r < most_scatter_axes; ++r) {
       const Position rest = tile < tiles[r] ? 0 : tile / tiles[r];
       corner[r] = (std::int64_t{tile - rest * tiles[r]} << (r < 2 ? lane_bits[r] : 0)) * (r == step_axis ? steps : 1);
       tile = rest;
@@ -63,10 +63,10 @@ struct Box {
     }
   }
 
-  VICINAL_INLINE Strand strand_at(const std::int64_t (&corner)[most_tensor_axes], int lane) const {
+  VICINAL_INLINE Strand strand_at(const std::int64_t (&corner)[most_scatter_axes], int lane) const {
     Strand strand = {{}, {step[0], step[1], step[2], step[3]}, steps};
     VICINAL_UNROLL
-    for (int r = 0; r < most_tensor_axes; ++r) {
+    for (int r = 0; r < most_scatter_axes; ++r) {
       const std::int64_t at = corner[r] + (r == 0   ? lane & ((1 << lane_bits[0]) - 1)
                                            : r == 1 ? lane >> lane_bits[0]
                                                     : 0);
@@ -90,7 +90,7 @@ struct BoxRequest {
   /// To join so many features into one element, where these arrays allow it. They are the first tracks, and all other
   /// tracks must be the same for those features.
   int pack = 1;
-  std::span<const Tensor> packed = {};
+  std::span<const Array> packed = {};
 
   /// Whether a GPU's strands must run along the frame's axis.
   bool along_axis = false;
@@ -99,10 +99,10 @@ struct BoxRequest {
 /// The frame must not be empty.
 Box box_of(const BoxRequest& request);
 
-Strides strides_of(const Tensor& tensor);
+Strides strides_of(const Array& array);
 
 /// Those of an array by group in a frame of entries, or the other way round, less the axis.
-Strides strides_beside_axis(const Frame& frame, const Tensor& tensor);
+Strides strides_beside_axis(const Frame& frame, const Array& array);
 
 /// For line * per_line + (place on the axis) * per_place.
 Strides numbering(const Frame& frame, std::int64_t per_line, std::int64_t per_place);

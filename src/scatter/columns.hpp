@@ -4,21 +4,9 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <vicinal/core/detail/macros.hpp>
+#include <vicinal/core/hardware/arithmetic.hpp>
 
 namespace vicinal::detail::scatter {
-
-/// first ? a : b, for a choice that a CPU could not predict and that its compiler would make a branch of.
-template <class T>
-VICINAL_INLINE T choose(bool first, T a, T b) {
-#ifdef __CUDA_ARCH__
-  return first ? a : b;
-#else
-  using Word = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
-  const Word mask = Word{0} - first;
-  return Kokkos::bit_cast<T>((Kokkos::bit_cast<Word>(a) & mask) | (Kokkos::bit_cast<Word>(b) & ~mask));
-#endif
-}
 
 /// A struct lists all its data members as `using Fields = Members<&S::a, &S::b>`.
 template <auto... Member>

@@ -30,7 +30,7 @@ void launch_walk(const Queue<Exec>& queue, const char* label, const Job<Op>& job
   const auto launch_with = [&]<template <class> class Crew>() {
     launch_lanes(queue, label, tasks, WalkGroups<Op, Crew>{job, tiling, second});
   };
-  if constexpr (runs_on_host<Exec>) {
+  if constexpr (has_cpu_threads<Exec>) {
     tiling.packed ? launch_with.template operator()<RowCrew>() : launch_with.template operator()<RunCrew>();
   } else {
     tiling.packed ? launch_with.template operator()<ThreadsWith<pack_size<typename Op::Value>>::template Crew>()
@@ -58,7 +58,8 @@ void launch_stream(const Exec& exec, Job<Op> job, std::int64_t blocks) {
 template <class Exec, class Op>
 void launch_slabs(const Exec& exec, const Job<Op>& job, const ScatteredPlan& plan) {
   const GroupSizes sizes = job.cells.groups.sizes;
-  const auto tasks = static_cast<Position>(std::min(blocks_of(sizes.groups, 32 >> plan.way_bits), slab_tasks));
+  const auto tasks =
+      static_cast<Position>(std::min(blocks_of(sizes.groups, warp_threads >> plan.way_bits), slab_tasks));
   const auto border = [&](std::int64_t slab) { return static_cast<Position>(sizes.length * slab / plan.slabs); };
   for (std::int64_t slab = 0; slab < plan.slabs; ++slab) {
     launch_lanes(Queue<Exec>{exec}, "vicinal::scatter::reduce_slab", tasks,
@@ -84,13 +85,13 @@ void enqueue_walk(const Exec& exec, const Op& op, const WalkRequest& request) {
   launch_walk(queue, "vicinal::scatter::walk", job, tiling, false);
   if (Op::spreads && tiling.long_groups) launch_walk(queue, "vicinal::scatter::walk_long_groups", job, tiling, true);
 
-  if constexpr (runs_on_host<Exec>) {
+  if constexpr (has_cpu_threads<Exec>) {
     if (scattered.blocks > 0) launch_stream(exec, job, scattered.blocks);
   } else {
     launch_slabs(exec, job, scattered);
     if constexpr (Op::spreads) {
       if (job.summaries == nullptr) return;
-      const InBlocks items(request.groups.sizes.all_entries() * request.layout.features.size(), is_cuda<Exec>);
+      const InBlocks items(request.groups.sizes.all_entries() * request.layout.features.size(), has_warps<Exec>);
       launch_lanes(Queue<Exec>{exec, gate_at(&request.groups.state->permuted)}, "vicinal::scatter::emit", items.tasks(),
                    EmitInOrder<Op>{items, job});
     }

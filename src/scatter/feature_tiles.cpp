@@ -31,11 +31,11 @@ FeatureTiles feature_tiles(const Layout& layout, const GroupSizes& sizes, const 
   tiling.columns = 1;
   tiling.across = features > 1 && (source.feature[0] < source.along || sizes.length < 32);
   std::int64_t tiles = features;
-  if (tiling.across && traits.on_host && row < vector_ways && sizes.kind != GroupedBy::index) {
+  if (tiling.across && traits.on_cpu && row < vector_ways && sizes.kind != GroupedBy::index) {
     // Too few to fill a vector, so one task takes them in turn while the rows are in its cache.
     tiling.bundle = static_cast<Position>(row);
     tiling.columns = 16;
-  } else if (tiling.across && traits.on_host) {
+  } else if (tiling.across && traits.on_cpu) {
     tiling.packed = true;
     tiles = features / row * blocks_of(row, row_slots);
     tiling.columns = static_cast<int>(std::min<std::int64_t>(row, row_slots));
@@ -43,7 +43,7 @@ FeatureTiles feature_tiles(const Layout& layout, const GroupSizes& sizes, const 
     const auto packs = [&](Role role) { return moves_packs(layout.operand[role], layout.features, traits.pack_size); };
     tiling.packed = packs(input) && (!packs_output || packs(output)) && (!traits.reads_gradients || packs(gradient));
     const std::int64_t threads = tiling.packed ? features / traits.pack_size : features;
-    tiling.column_bits = traits.warp ? std::min(bits_to_cover(threads), 5) : 0;
+    tiling.column_bits = traits.warp ? std::min(bits_to_cover(threads), warp_bits) : 0;
     tiling.columns = 1 << tiling.column_bits;
     tiles = blocks_of(threads, tiling.columns);
   }

@@ -10,7 +10,7 @@
 namespace vicinal::detail::scatter {
 
 struct WalkTraits {
-  bool on_host, warp;
+  bool on_cpu, warp;
   int threads;
   int pack_size;
   std::int64_t state_bytes, summary_bytes;
@@ -20,8 +20,8 @@ struct WalkTraits {
 
 template <class Op, class Exec>
 WalkTraits traits_of(const Exec& exec) {
-  WalkTraits traits{runs_on_host<Exec>,
-                    is_cuda<Exec>,
+  WalkTraits traits{has_cpu_threads<Exec>,
+                    has_warps<Exec>,
                     exec.concurrency(),
                     pack_size<typename Op::Value>,
                     sizeof(typename Op::State),

@@ -51,6 +51,6 @@ inline int pack_of(Storage storage) { return storage == Storage::float32 || byte
 
 /// Enqueues the filling of an array that is not empty.
 template <class Exec>
-void fill_all(const Exec& exec, const Tensor& out, const Number& value);
+void fill_all(const Exec& exec, const Array& out, const Number& value);
 
 }  // namespace vicinal::detail::scatter

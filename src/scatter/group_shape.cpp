@@ -35,7 +35,7 @@ void check_total(const char* what, std::int64_t lines, std::int64_t each, std::i
 
 GroupShape shape_of_groups(const Device& device, const GroupRequest& request) {
   const bool by_offsets = request.kind == GroupedBy::offsets && !request.rows;
-  const Tensor& array = request.array;
+  const Array& array = request.array;
   scatter::check_reachable(device, request.rows ? "neighbors" : by_offsets ? "offsets" : "index", array);
   if (request.rows) check_padded_rows(device, request);
 
@@ -56,7 +56,7 @@ GroupShape shape_of_groups(const Device& device, const GroupRequest& request) {
   for (int r = 0; r < array.rank; ++r) {
     shape.extent[r] = array.extent[r];
     // A stride of 0 is how PyTorch and NumPy share an index.
-    const bool repeats = array.stride[r] == 0 && array.extent[r] > 0 && !request.rows;
+    const bool repeats = array.byte_stride[r] == 0 && array.extent[r] > 0 && !request.rows;
     shape.varies[r] = r != own_axis && array.extent[r] != 1 && !repeats;
     if (!shape.varies[r]) continue;
     check_total("lines", shape.lines, array.extent[r], scatter::most_groups);

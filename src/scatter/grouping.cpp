@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include <vicinal/core/detail/one_call.hpp>
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "arguments.hpp"
 #include "find_groups.hpp"
@@ -33,13 +33,13 @@ void check_capacity_range(const char* name, std::int64_t value, std::int64_t mos
 
 /// A GPU has a thread for each search. A CPU goes on from where the last one ended.
 template <class Exec>
-constexpr int searches_an_item = runs_on_host<Exec> ? 256 : 1;
+constexpr int searches_an_item = has_cpu_threads<Exec> ? 256 : 1;
 
 template <class Exec>
 void order_by_index(const Exec& exec, const PlanMemory& memory, const GivenIntegers& index, bool rows) {
   const Groups& groups = memory.groups;
   const Queue<Exec> always{exec}, if_permuted{exec, gate_at(&groups.state->permuted)};
-  const InBlocks entries(groups.sizes.all_entries(), is_cuda<Exec>);
+  const InBlocks entries(groups.sizes.all_entries(), has_warps<Exec>);
   launch_lanes(always, "vicinal::scatter::read_index", entries.tasks(), ReadIndex{entries, groups, index, rows});
   if (groups.sizes.all_groups() == 0) return;
 
@@ -51,7 +51,7 @@ void order_by_index(const Exec& exec, const PlanMemory& memory, const GivenInteg
     const KeyedItems sorted = sort_by_key(if_permuted, memory.sort, entries.size, static_cast<Position>(keys - 1));
     find.order = reinterpret_cast<const Position*>(sorted.items);
     find.keys = sorted.keys;
-    find.finds_longest = !runs_on_host<Exec>;
+    find.finds_longest = !has_cpu_threads<Exec>;
   } else {
     memory.scan(if_permuted, entries.size, CloseGaps{groups, memory.order});
     launch_lanes(if_permuted, "vicinal::scatter::check_sorted", entries.tasks(),
@@ -60,7 +60,7 @@ void order_by_index(const Exec& exec, const PlanMemory& memory, const GivenInteg
   }
   launch(always, "vicinal::scatter::find_starts", blocks_of(keys, find.run), find);
   if (!find.finds_longest) return;
-  const InBlocks all(groups.sizes.all_groups(), is_cuda<Exec>);
+  const InBlocks all(groups.sizes.all_groups(), has_warps<Exec>);
   launch_lanes(if_permuted, "vicinal::scatter::find_longest", all.tasks(), FindLongest{all, groups});
 }
 
@@ -76,7 +76,7 @@ void order_by_offsets(const Exec& exec, const Groups& groups, const GivenOffsets
 
 template <class Exec>
 void expand_starts(const Exec& exec, const Groups& groups, const int* flag) {
-  const InBlocks entries(groups.sizes.all_entries(), is_cuda<Exec>);
+  const InBlocks entries(groups.sizes.all_entries(), has_warps<Exec>);
   launch_lanes(Queue<Exec>{exec, gate_at(flag)}, "vicinal::scatter::expand_starts", entries.tasks(),
                ExpandStarts{entries, groups});
 }
@@ -100,10 +100,10 @@ struct LargestElement : InBlocks {
 }  // namespace scatter
 
 template <class Exec>
-void CompiledScatter<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
+void CompiledScatter<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
   scatter::check_capacity_range("capacity.entries", capacity.entries, scatter::most_entries);
   scatter::check_capacity_range("capacity.groups", capacity.groups, scatter::most_groups);
-  scatter::PlanMemory(memory, capacity, is_cuda<Exec>);
+  scatter::PlanMemory(memory, capacity, has_warps<Exec>);
 }
 
 template <class Exec>
@@ -118,10 +118,10 @@ void CompiledScatter<Exec>::warm_up(const Exec& exec) {
 }
 
 template <class Exec>
-void CompiledScatter<Exec>::prepare(const Exec& exec, Carver memory, const Capacity& capacity) {
+void CompiledScatter<Exec>::prepare(const Exec& exec, Arena memory, const Capacity& capacity) {
   using namespace scatter;
   warm_up(exec);
-  const PlanMemory arrays(memory, capacity, is_cuda<Exec>);
+  const PlanMemory arrays(memory, capacity, has_warps<Exec>);
   launch(Queue<Exec>{exec}, "vicinal::scatter::reset", 1, ResetGroups{arrays.groups.state, {}, arrays.arrivals});
 }
 
@@ -129,11 +129,11 @@ template <class Exec>
 GroupShape CompiledScatter<Exec>::group(const Exec& exec, const ScatterScratch& plan, const GroupRequest& request) {
   using namespace scatter;
   const GroupShape shape = shape_of_groups(device_of(exec), request);
-  const PlanMemory memory = PlanMemory::of(plan, shape, is_cuda<Exec>);
+  const PlanMemory memory = PlanMemory::of(plan, shape, has_warps<Exec>);
   check_fits(shape, plan.capacity);
   const Groups& groups = memory.groups;
   const bool by_offsets = shape.kind == GroupedBy::offsets;
-  const Tensor array = request.rows && by_offsets ? request.lengths : request.array;
+  const Array array = request.rows && by_offsets ? request.lengths : request.array;
   const GivenIntegers given{layout_of(frame_of(shape), {&array, 1})};
 
   // Without groups there are no starts, so all entries count as skipped from the outset.
@@ -159,7 +159,7 @@ std::int64_t CompiledScatter<Exec>::largest(const Exec& exec, const GroupRequest
   const auto result =
       uninitialized<Kokkos::View<std::int64_t, typename Exec::memory_space>>(exec, "vicinal::scatter::largest");
   Kokkos::deep_copy(exec, result, -1);
-  const InBlocks elements(shape.lines * length, is_cuda<Exec>);
+  const InBlocks elements(shape.lines * length, has_warps<Exec>);
   const GivenIntegers given{layout_of(frame_of(shape), {&request.array, 1})};
   launch_lanes(Queue<Exec>{exec}, "vicinal::scatter::find_largest", elements.tasks(),
                LargestElement{elements, given, static_cast<Position>(length), result.data()});
@@ -174,9 +174,9 @@ std::int64_t CompiledScatter<Exec>::largest(const Exec& exec, const GroupRequest
 
 #define VICINAL_INSTANTIATE(Exec)                                                                            \
   template void scatter::expand_starts(const Exec&, const scatter::Groups&, const int*);                     \
-  template void CompiledScatter<Exec>::lay_out(Carver&, const ScatterCapacity&);                             \
+  template void CompiledScatter<Exec>::lay_out(Arena&, const ScatterCapacity&);                              \
   template void CompiledScatter<Exec>::warm_up(const Exec&);                                                 \
-  template void CompiledScatter<Exec>::prepare(const Exec&, Carver, const ScatterCapacity&);                 \
+  template void CompiledScatter<Exec>::prepare(const Exec&, Arena, const ScatterCapacity&);                  \
   template GroupShape CompiledScatter<Exec>::group(const Exec&, const ScatterScratch&, const GroupRequest&); \
   template std::int64_t CompiledScatter<Exec>::largest(const Exec&, const GroupRequest&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)

@@ -2,11 +2,11 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/launch.hpp>
+#include <vicinal/core/hardware/launch.hpp>
 #include <vicinal/core/status.hpp>
 #include <vicinal/scatter/detail/compiled.hpp>
 
-#include "tuning.hpp"
+#include "../core/hardware/scatter_tuning.hpp"
 
 // A grouping as kernels see it. Entries and groups are numbered through all lines.
 namespace vicinal::detail::scatter {

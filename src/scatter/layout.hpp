@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <span>
 
-#include <vicinal/core/detail/macros.hpp>
+#include <vicinal/core/hardware/macros.hpp>
 
 #include "groups.hpp"
 
@@ -61,11 +61,11 @@ struct Layout {
 struct Frame {
   int rank = 0;
   int axis = 0;
-  std::int64_t extent[most_tensor_axes] = {1, 1, 1, 1};  ///< With the entries on the axis.
-  bool varies[most_tensor_axes] = {};                    ///< The axes of the lines. The rest are features.
+  std::int64_t extent[most_scatter_axes] = {1, 1, 1, 1};  ///< With the entries on the axis.
+  bool varies[most_scatter_axes] = {};                    ///< The axes of the lines. The rest are features.
 };
 
-/// Takes a tensor for each role, or one without data. Features come in the order that the first has in memory.
-Layout layout_of(const Frame& frame, std::span<const Tensor> tensors);
+/// Takes a array for each role, or one without data. Features come in the order that the first has in memory.
+Layout layout_of(const Frame& frame, std::span<const Array> arrays);
 
 }  // namespace vicinal::detail::scatter

@@ -3,10 +3,11 @@
 #include <cstdint>
 #include <cstring>
 
+#include <vicinal/core/hardware/memory_hints.hpp>
 #include "box.hpp"
-#include "cache_hints.hpp"
 #include "fill.hpp"
 #include "staging.hpp"
+#include "stored.hpp"
 
 // The kernels that use a grouping without reducing.
 namespace vicinal::detail::scatter {

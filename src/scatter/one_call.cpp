@@ -5,11 +5,10 @@
 
 #include <algorithm>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "arguments.hpp"
 #include "plan_memory.hpp"
-#include "stored.hpp"
 
 namespace vicinal::detail {
 namespace scatter {
@@ -24,17 +23,16 @@ enum class Route {
 bool is_gather(const OneCall& call) { return std::holds_alternative<Lookup>(call.operation); }
 
 /// It depends on the shapes and types alone, so that a call takes the same route and gives the same bits each time.
-Route quickest_route(const OneCall& call, const GroupShape& shape, bool on_host) {
+Route quickest_route(const OneCall& call, const GroupShape& shape, bool on_cpu) {
   const bool is_simple = is_gather(call) || is_extremum(call.operation) ||
                          call.operation == AnyOperation{Reduction::sum} ||
                          call.operation == AnyOperation{Reduction::mean};
   if (!is_simple || shape.rows) return Route::grouped;
   if (shape.kind == GroupedBy::offsets) return shape.lines == 1 ? Route::offsets : Route::grouped;
   if (is_gather(call) || sums_into_doubles(call)) return Route::unordered;
-  if (shape.kind == GroupedBy::sorted_index || bytes_of(call.source.storage) == 2) return Route::grouped;
-  return sorting_pays(on_host, shape.lines * shape.length, elements_of(call.source), elements_of(call.out))
-             ? Route::grouped
-             : Route::unordered;
+  if (shape.kind == GroupedBy::sorted_index || call.source.element_size == 2) return Route::grouped;
+  return sorting_pays(on_cpu, shape.lines * shape.length, call.source.size(), call.out.size()) ? Route::grouped
+                                                                                               : Route::unordered;
 }
 
 template <class Exec>
@@ -42,7 +40,7 @@ std::int64_t bytes_for(Route route, const OneCall& call, const GroupShape& shape
   if (route != Route::grouped && is_gather(call)) return 0;
   if (route == Route::offsets) return ByGivenOffsets<Exec>::bytes_needed();
   if (route == Route::unordered) return AtomicReduction<Exec>::bytes_needed(call);
-  Carver counter;
+  Arena counter;
   CompiledScatter<Exec>::lay_out(counter, capacity_for(shape));
   return static_cast<std::int64_t>(counter.bytes());
 }
@@ -50,7 +48,7 @@ std::int64_t bytes_for(Route route, const OneCall& call, const GroupShape& shape
 template <class Exec>
 void run_grouped(const Exec& exec, const OneCall& call, const GroupShape& shape, const Scratch& scratch) {
   using Compiled = CompiledScatter<Exec>;
-  const ScatterScratch plan{Carver(scratch.data), capacity_for(shape), scratch.status};
+  const ScatterScratch plan{Arena(scratch.data), capacity_for(shape), scratch.status};
   const std::optional grouped = Compiled::group(exec, plan, call.grouping);
   const typename Compiled::Call planned{exec, plan, grouped, call.options};
   if (is_gather(call)) return Compiled::look_up(planned, Lookup::gather, call.source, call.out);
@@ -88,7 +86,7 @@ void read_size_from_arrays(const Device& device, OneCall& call) {
 }  // namespace scatter
 
 template <class Exec>
-void CompiledOneCall<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
+void CompiledOneCall<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
   if (capacity.bytes < least_bytes) {
     refuse("capacity.bytes is ", std::int64_t{capacity.bytes}, ", but must be at least ", least_bytes);
   }
@@ -96,7 +94,7 @@ void CompiledOneCall<Exec>::lay_out(Carver& memory, const Capacity& capacity) {
 }
 
 template <class Exec>
-void CompiledOneCall<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
+void CompiledOneCall<Exec>::prepare(const Exec& exec, Arena /*memory*/, const Capacity& /*capacity*/) {
   using namespace scatter;
   CompiledScatter<Exec>::warm_up(exec);
   AtomicReduction<Exec>::warm_up(exec);
@@ -108,14 +106,14 @@ template <class Exec>
 std::int64_t CompiledOneCall<Exec>::bytes_needed(const Exec& exec, const OneCall& call) {
   using namespace scatter;
   const GroupShape shape = shape_of_groups(device_of(exec), call.grouping);
-  return bytes_for<Exec>(quickest_route(call, shape, runs_on_host<Exec>), call, shape);
+  return bytes_for<Exec>(quickest_route(call, shape, has_cpu_threads<Exec>), call, shape);
 }
 
 template <class Exec>
 void CompiledOneCall<Exec>::run(const Exec& exec, const OneCall& call, const Scratch& scratch) {
   using namespace scatter;
   const GroupShape shape = shape_of_groups(device_of(exec), call.grouping);
-  const Route route = quickest_route(call, shape, runs_on_host<Exec>);
+  const Route route = quickest_route(call, shape, has_cpu_threads<Exec>);
   if (const std::int64_t needed = bytes_for<Exec>(route, call, shape); scratch.bytes < needed) {
     refuse("the scratch has ", scratch.bytes, " bytes, but this call needs ", needed);
   }
@@ -127,21 +125,21 @@ void CompiledOneCall<Exec>::by_index(const Exec& exec, const Plan<Exec, Compiled
   using namespace scatter;
   const Scratch scratch = scratch_of(exec, plan);
   read_size_from_arrays(device_of(exec), call);
-  if (!is_gather(call) && bytes_of(call.source.storage) == 2) {
+  if (!is_gather(call) && call.source.element_size == 2) {
     refuse("source holds 16-bit floats, which an AtomicScatter does not reduce; use a Scatter");
   }
   const GroupShape shape = shape_of_groups(device_of(exec), call.grouping);
-  const Route route = quickest_route(call, shape, runs_on_host<Exec>);
+  const Route route = quickest_route(call, shape, has_cpu_threads<Exec>);
   run_by(bytes_for<Exec>(route, call, shape) <= scratch.bytes ? route : Route::unordered, exec, call, shape, scratch);
 }
 
 template <class Exec>
-void CompiledSegmentReduction<Exec>::lay_out(Carver& memory, const Capacity& /*capacity*/) {
+void CompiledSegmentReduction<Exec>::lay_out(Arena& memory, const Capacity& /*capacity*/) {
   memory.take<char>(scatter::ByGivenOffsets<Exec>::bytes_needed());
 }
 
 template <class Exec>
-void CompiledSegmentReduction<Exec>::prepare(const Exec& exec, Carver /*memory*/, const Capacity& /*capacity*/) {
+void CompiledSegmentReduction<Exec>::prepare(const Exec& exec, Arena /*memory*/, const Capacity& /*capacity*/) {
   scatter::ByGivenOffsets<Exec>::warm_up(exec);
 }
 

@@ -19,10 +19,6 @@ inline bool sums_into_doubles(const OneCall& call) {
           call.out.storage == Storage::float64);
 }
 
-inline std::int64_t elements_of(const Tensor& tensor) {
-  return tensor.extent[0] * tensor.extent[1] * tensor.extent[2] * tensor.extent[3];
-}
-
 /// A sum, mean, minimum or maximum of 32- or 64-bit values by an index.
 template <class Exec>
 struct AtomicReduction {

@@ -3,7 +3,8 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include "cache_hints.hpp"
+#include <vicinal/core/hardware/memory_hints.hpp>
+#include "stored.hpp"
 #include "thread_crew.hpp"
 
 // The crews with which a GPU reduces segments, whose entries lie in order.

@@ -19,8 +19,8 @@ struct PlanMemory {
   Position* arrivals;
   char* partials;  ///< Last, so that a look ahead past the end of an order stays within the plan.
 
-  PlanMemory(Carver& memory, const ScatterCapacity& capacity, bool warp)
-      : groups(carve_groups(memory, capacity, warp)),
+  PlanMemory(Arena& memory, const ScatterCapacity& capacity, bool warp)
+      : groups(take_groups(memory, capacity, warp)),
         sort(memory, capacity.by == GroupedBy::index ? std::int64_t{capacity.entries} : 0, warp),
         order(capacity.by == GroupedBy::sorted_index ? memory.take<Position>(capacity.entries)
                                                      : reinterpret_cast<Position*>(sort.input.items)),
@@ -41,7 +41,7 @@ struct PlanMemory {
     return capacity.entries + group_cost * capacity.groups;
   }
 
-  static Groups carve_groups(Carver& memory, const ScatterCapacity& capacity, bool warp) {
+  static Groups take_groups(Arena& memory, const ScatterCapacity& capacity, bool warp) {
     // Each line has one start more than groups, and at least one group.
     return {{},
             granule_bits(warp),

@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include <vicinal/core/detail/lanes.hpp>
+#include <vicinal/core/hardware/lanes.hpp>
 
 #include "feature_tiles.hpp"
 #include "merge_tree.hpp"

@@ -3,9 +3,10 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
+#include <vicinal/core/hardware/memory_hints.hpp>
 #include "box.hpp"
-#include "cache_hints.hpp"
 #include "segments.hpp"
+#include "stored.hpp"
 
 // Gives each entry the value of its group, straight from offsets.
 namespace vicinal::detail::scatter {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "arguments.hpp"
 #include "bits.hpp"
@@ -22,14 +22,14 @@ struct SegmentMemory {
   Position* arrivals;
   char* partials;
 
-  SegmentMemory(Carver& memory, bool warp)
+  SegmentMemory(Arena& memory, bool warp)
       : owners(memory.take<Position>(enough_tasks(warp))),
         arrivals(memory.take<Position>(segment_counters)),
         partials(memory.take<char>(segment_partial_bytes)) {}
 };
 
-Offsets offsets_of(const Tensor& offsets, const GroupShape& shape) {
-  return {{offsets.data, offsets.storage, offsets.stride[frame_of(shape).axis]},
+Offsets offsets_of(const Array& offsets, const GroupShape& shape) {
+  return {{offsets.data, offsets.storage, offsets.byte_stride[frame_of(shape).axis]},
           static_cast<Position>(shape.groups),
           static_cast<Position>(shape.length)};
 }
@@ -110,7 +110,7 @@ struct SegmentCall {
       if (segments.cells > 1)
         launch_lanes(Queue<Exec>{exec}, "vicinal::segment_reduction::cells", cells.tasks(), cells);
     };
-    if constexpr (runs_on_host<Exec>) {
+    if constexpr (has_cpu_threads<Exec>) {
       tiling.packed ? launch_with.template operator()<RowCrew>() : launch_with.template operator()<RunCrew>();
     } else {
       using Crews = GpuCrews<pack_size<typename Op::Value>>;
@@ -131,8 +131,8 @@ void ByGivenOffsets<Exec>::warm_up(const Exec& exec) {
 
 template <class Exec>
 std::int64_t ByGivenOffsets<Exec>::bytes_needed() {
-  Carver counter;
-  const SegmentMemory memory(counter, is_cuda<Exec>);
+  Arena counter;
+  const SegmentMemory memory(counter, has_warps<Exec>);
   return static_cast<std::int64_t>(counter.bytes());
 }
 
@@ -142,16 +142,16 @@ void ByGivenOffsets<Exec>::reduce(const Exec& exec, const OneCall& call, const G
   Arguments arguments(device_of(exec), shape, call.options, {"source", call.source, Side::entries});
   arguments.keep_apart("offsets", call.grouping.array);
   arguments.values_out({"out", call.out, Side::groups});
-  const Tensor positions = call.arg.data == nullptr ? Tensor{} : arguments.indices_out({"arg", call.arg, Side::groups});
+  const Array positions = call.arg.data == nullptr ? Array{} : arguments.indices_out({"arg", call.arg, Side::groups});
   const Number fill = fill_for(call.out.storage, call.options, 0);
   if (arguments.none_of(Side::groups)) return;
 
-  Carver memory(scratch.data);
+  Arena memory(scratch.data);
   const SegmentCall<Exec> checked{exec,
-                                  {memory, is_cuda<Exec>},
+                                  {memory, has_warps<Exec>},
                                   scratch.status,
                                   offsets_of(call.grouping.array, shape),
-                                  layout_of(arguments.frame(), std::array{call.source, Tensor{}, call.out, positions}),
+                                  layout_of(arguments.frame(), std::array{call.source, Array{}, call.out, positions}),
                                   fill,
                                   call.options.mode == OutputMode::combine};
   checked.reduce(std::get<Reduction>(call.operation), call.out.storage);
@@ -160,7 +160,7 @@ void ByGivenOffsets<Exec>::reduce(const Exec& exec, const OneCall& call, const G
 template <class Exec>
 void ByGivenOffsets<Exec>::gather(const Exec& exec, const OneCall& call, const GroupShape& shape,
                                   const Status& status) {
-  const Tensor &source = call.source, &out = call.out;
+  const Array &source = call.source, &out = call.out;
   const bool fills = call.operation != AnyOperation{Lookup::gather_covered};
   need_overwrite(call.options);
   if (!fills && call.options.fill) refuse("options.fill is set, but gather_covered fills nothing; use gather");
@@ -177,10 +177,10 @@ void ByGivenOffsets<Exec>::gather(const Exec& exec, const OneCall& call, const G
   const std::array values = {out, source};
   const std::array<Strides, most_tracks> tracks = {strides_of(out), strides_beside_axis(frame, source),
                                                    numbering(frame, 0, 1)};
-  const auto box = box_of({frame, tracks, is_cuda<Exec>, pack_of(out.storage), values, true});
+  const auto box = box_of({frame, tracks, has_warps<Exec>, pack_of(out.storage), values, true});
   with_fill_word(out.storage, fill, box.pack, [&]<class Word>(Word filler) {
     launch_box(exec, "vicinal::segment_reduction::gather", box,
-               GatherByOffsets<Word>{offsets, source.data, source.stride[frame.axis], out.data, filler, fills});
+               GatherByOffsets<Word>{offsets, source.data, source.byte_stride[frame.axis], out.data, filler, fills});
   });
 }
 

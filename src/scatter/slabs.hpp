@@ -2,8 +2,9 @@
 
 #include <cstdint>
 
-#include "cache_hints.hpp"
+#include <vicinal/core/hardware/memory_hints.hpp>
 #include "job.hpp"
+#include "stored.hpp"
 #include "thread_crew.hpp"
 
 namespace vicinal::detail::scatter {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/lanes.hpp>
+#include <vicinal/core/hardware/lanes.hpp>
 
 #include "groups.hpp"
 #include "stored.hpp"

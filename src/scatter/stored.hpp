@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <vicinal/core/detail/macros.hpp>
-#include <vicinal/scatter/detail/tensor.hpp>
+#include <vicinal/core/array.hpp>
+#include <vicinal/core/hardware/macros.hpp>
 
 // Kernels compute with one of three Value types: float, double and int64. How the caller's arrays store them is a
 // run-time value, which halves the number of kernels.

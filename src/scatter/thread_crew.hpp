@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstdint>
 
 #include "features.hpp"
@@ -16,7 +17,7 @@ namespace vicinal::detail::scatter {
 /// and team are its ways, and take turns at the piece's members. All three numbers are powers of two.
 template <class Lanes>
 struct Teams {
-  static constexpr int thread_bits = Lanes::threads == 32 ? 5 : 0;
+  static constexpr int thread_bits = std::countr_zero(unsigned{Lanes::threads});
   int column_bits, way_bits;
 
   VICINAL_INLINE static Teams one(int columns) { return {columns, thread_bits - columns}; }

@@ -1,4 +1,4 @@
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "enqueue_walk.hpp"
 

@@ -39,7 +39,7 @@ ScatteredPlan scattered_plan_of(const WalkRequest& request, const WalkTraits& tr
   const bool short_rows = features * bytes_of(layout.operand[output].storage) < short_row_bytes;
   if (sizes.kind != GroupedBy::index || !short_rows) return plan;
 
-  if (traits.on_host) {
+  if (traits.on_cpu) {
     if (features > 1) return plan;
     plan.blocks = std::min(stream_blocks(sizes.all_entries(), groups), room / (groups * traits.state_bytes));
     if (traits.exact) plan.blocks = std::min<std::int64_t>(plan.blocks, traits.threads);

@@ -5,7 +5,7 @@
 #include <random>
 
 #include <vicinal/core/detail/bucket_sort.hpp>
-#include <vicinal/core/detail/lanes_sort.hpp>
+#include <vicinal/core/hardware/lanes_sort.hpp>
 
 #include "support/contract.hpp"
 #include "support/spaces.hpp"
@@ -76,24 +76,24 @@ std::vector<T> random_values(std::size_t n, T largest) {
 
 /// An object laid out in memory of its own.
 template <class Exec, class T>
-struct Carved {
+struct InArena {
   View<Exec, char*> block;
   T object;
 
   template <class... Sizes>
-  explicit Carved(Sizes... sizes) {
-    detail::Carver counter;
-    object = T(counter, sizes..., detail::is_cuda<Exec>);
+  explicit InArena(Sizes... sizes) {
+    detail::Arena counter;
+    object = T(counter, sizes..., detail::has_warps<Exec>);
     block = View<Exec, char*>("block", counter.bytes());
-    detail::Carver memory(block.data());
-    object = T(memory, sizes..., detail::is_cuda<Exec>);
+    detail::Arena memory(block.data());
+    object = T(memory, sizes..., detail::has_warps<Exec>);
   }
 };
 
 TYPED_TEST(Primitives, ScanTakesItsLengthFromTheDevice) {
   constexpr int capacity = 600000;
   const TypeParam exec;
-  const Carved<TypeParam, detail::Scan> scan(capacity);
+  const InArena<TypeParam, detail::Scan> scan(capacity);
   const View<TypeParam, std::int64_t*> values("values", capacity + 1);
   const View<TypeParam, int> length("length");
   for (const int n : {0, 1, 255, 256, 257, 16384, 524287, 524288, capacity}) {
@@ -117,7 +117,7 @@ TYPED_TEST(Primitives, BucketSortIsStableAndKeepsTheContract) {
       detail::launch(queue, "vicinal::test::add", n, FillBuckets{sort, {}, keys.data()});
       sort.finish(queue, {n, buckets}, NoteOrder{order.data()});
     };
-    using Sort = Carved<TypeParam, detail::BucketSort>;
+    using Sort = InArena<TypeParam, detail::BucketSort>;
     const Sort sort(n, buckets), larger(2 * n, 2 * buckets);
     const std::vector<int> key = random_values(n, buckets - 1);
     expect_contract(exec, {[&] { run(sort.object); }, [&] { assign(keys, key); }, [&] { run(larger.object); }},

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <memory>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/scatter.hpp>
 
 #include "scatter/device_array.hpp"

@@ -1,6 +1,6 @@
 #include "support/backend.hpp"
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "support/routes.hpp"
 #include "support/visit_pairs.hpp"

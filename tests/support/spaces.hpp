@@ -6,7 +6,7 @@
 #include <concepts>
 #include <vector>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 namespace vicinal::test {
 

@@ -6,7 +6,7 @@
 #include <optional>
 #include <type_traits>
 
-#include <vicinal/core/detail/strided.hpp>
+#include <vicinal/core/detail/array_descriptor.hpp>
 
 namespace vicinal {
 
@@ -34,30 +34,6 @@ template <class V>
 concept WritableView = Kokkos::is_view_v<V> && !std::is_const_v<typename V::value_type>;
 
 namespace detail {
-
-template <class MemorySpace>
-Placement placement_of() {
-  return {MemorySpace::name(), Kokkos::SpaceAccessibility<Kokkos::HostSpace, MemorySpace>::accessible,
-          Kokkos::SpaceAccessibility<Kokkos::DefaultExecutionSpace, MemorySpace>::accessible};
-}
-
-template <class View>
-Array array_of(const View& view) {
-  constexpr int rank = static_cast<int>(View::rank);
-  static_assert(rank <= 3, "vicinal takes Views of rank 3 at most here");
-  Array array;
-  array.data = const_cast<typename View::non_const_value_type*>(view.data());
-  array.element_size = sizeof(typename View::value_type);
-  array.rank = rank;
-  array.placement = placement_of<typename View::memory_space>();
-  if constexpr (rank > 0) {
-    for (int r = 0; r < rank; ++r) {
-      array.extent[r] = static_cast<std::int64_t>(view.extent(r));
-      array.stride[r] = static_cast<std::int64_t>(view.stride(r));
-    }
-  }
-  return array;
-}
 
 /// The common part of the argument types below.
 struct ArrayArgument {

@@ -7,8 +7,8 @@
 #include <utility>
 
 #include <vicinal/core/array.hpp>
-#include <vicinal/core/detail/launch.hpp>
 #include <vicinal/core/error.hpp>
+#include <vicinal/core/hardware/launch.hpp>
 
 namespace vicinal {
 

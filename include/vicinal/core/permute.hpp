@@ -6,7 +6,7 @@
 #include <type_traits>
 #include <utility>
 
-#include <vicinal/core/detail/any_view.hpp>
+#include <vicinal/core/array.hpp>
 #include <vicinal/core/detail/one_call.hpp>
 #include <vicinal/core/detail/plan.hpp>
 
@@ -29,10 +29,9 @@ struct CompiledPermute {
   struct Capacity {};
   static constexpr const char* label = "vicinal::permute::workspace";
 
-  static void lay_out(Carver& /*memory*/, const Capacity& /*capacity*/) {}
-  static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
-  static void run(const Exec& exec, const Array& permutation, const AnyView& from, const AnyView& to,
-                  const Status& status);
+  static void lay_out(Arena& /*memory*/, const Capacity& /*capacity*/) {}
+  static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
+  static void run(const Exec& exec, const Array& permutation, const Array& from, const Array& to, const Status& status);
 };
 
 }  // namespace detail
@@ -42,7 +41,8 @@ struct CompiledPermute {
 /// or a Permute. Does not allocate or synchronise, so it can be captured.
 template <ExecutionSpace Exec, PermutableView From, PermutedViewOf<From> To>
 void permute(const Exec& exec, const IntegersIn& permutation, const From& from, const To& to, const Status& status) {
-  detail::CompiledPermute<Exec>::run(exec, permutation.array, detail::AnyView(from), detail::AnyView(to), status);
+  detail::CompiledPermute<Exec>::run(exec, permutation.array, detail::array_of_any_rank(from),
+                                     detail::array_of_any_rank(to), status);
 }
 
 /// A plan for permutations that do not come from a SpatialSort. It holds only a status.

@@ -5,8 +5,8 @@
 #include <string>
 
 #include <vicinal/core/array.hpp>
-#include <vicinal/core/detail/launch.hpp>
 #include <vicinal/core/error.hpp>
+#include <vicinal/core/hardware/launch.hpp>
 
 namespace vicinal {
 

@@ -65,7 +65,7 @@ template <class... Views>
 std::vector<Footprint> replaced_views(const std::tuple<Views...>& before, const std::tuple<Views&...>& now) {
   std::vector<Footprint> replaced;
   const auto compare = [&](const auto& old, const auto& view) {
-    if (old.data() != view.data()) replaced.emplace_back(AnyView(old));
+    if (old.data() != view.data()) replaced.emplace_back(array_of_any_rank(old));
   };
   [&]<std::size_t... K>(std::index_sequence<K...> /*places*/) {
     (compare(std::get<K>(before), std::get<K>(now)), ...);

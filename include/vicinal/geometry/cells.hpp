@@ -38,12 +38,12 @@ class Cells {
     const detail::Array whole = detail::array_of(cells);
     const auto field = [&](std::size_t offset, int element_size, int rank) {
       detail::Array array = whole;
-      array.data = whole.given() ? static_cast<char*>(whole.data) + offset : nullptr;
+      array.data = whole.given() ? whole.data + offset : nullptr;
       array.element_size = element_size;
       array.rank = rank;
-      array.stride[0] = whole.stride[0] * static_cast<std::int64_t>(sizeof(Cell)) / element_size;
-      array.extent[1] = array.extent[rank - 1] = array.stride[1] = 3;
-      array.stride[rank - 1] = 1;
+      array.extent[1] = array.extent[rank - 1] = 3;
+      array.byte_stride[1] = 3 * std::int64_t{element_size};
+      array.byte_stride[rank - 1] = element_size;
       return array;
     };
     arrays_.vectors = field(offsetof(Cell, vectors), sizeof(double), 3);

@@ -35,8 +35,8 @@ struct CompiledSort {
   using Capacity = SortCapacity;
   static constexpr const char* label = "vicinal::spatial_sort::workspace";
 
-  static void lay_out(Carver& memory, const Capacity& capacity);
-  static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
+  static void lay_out(Arena& memory, const Capacity& capacity);
+  static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
   static void run(const Exec& exec, const Plan<Exec, CompiledSort>& plan, const Points& points, const Cells& cells,
                   const SortOptions& options, const SortOrder& order);
 

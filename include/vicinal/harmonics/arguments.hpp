@@ -1,7 +1,6 @@
 #pragma once
 
 #include <vicinal/core/array.hpp>
-#include <vicinal/core/detail/any_view.hpp>
 
 // The arrays of one call are all float or all double, in any layout. In their shapes, M is the number of harmonics, and
 // `entries` stands for n, or for the two extents (rows, width) of a padded list.
@@ -23,13 +22,11 @@ struct EdgeVectors {
 };
 
 /// An output of float or double whose rank may pass 3.
-struct DerivativesOut {
+struct DerivativesOut : detail::ArrayArgument {
   DerivativesOut() = default;
   template <RealView View>
     requires WritableView<View>
-  DerivativesOut(const View& derivatives) : view(derivatives) {}
-
-  detail::AnyView view;
+  DerivativesOut(const View& derivatives) : ArrayArgument{detail::array_of_any_rank(derivatives)} {}
 };
 
 /// Any of the three, but at least one. Derivatives are by the components of the vector as it is given.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vicinal/core/detail/macros.hpp>
+#include <vicinal/core/hardware/macros.hpp>
 
 namespace vicinal {
 

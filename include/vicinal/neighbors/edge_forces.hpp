@@ -36,8 +36,8 @@ struct CompiledForces {
   using Capacity = EdgeCapacity;
   static constexpr const char* label = "vicinal::edge_forces::workspace";
 
-  static void lay_out(Carver& memory, const Capacity& capacity);
-  static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
+  static void lay_out(Arena& memory, const Capacity& capacity);
+  static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
   static void run(const Exec& exec, const Plan<Exec, CompiledForces>& plan, const PackedEdges& list,
                   const Array& gradients, const ForceOutput& output, const ForceOptions& options);
 };

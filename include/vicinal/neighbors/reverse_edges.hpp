@@ -15,8 +15,8 @@ struct CompiledReverse {
   using Capacity = EdgeCapacity;
   static constexpr const char* label = "vicinal::reverse_edges::workspace";
 
-  static void lay_out(Carver& memory, const Capacity& capacity);
-  static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
+  static void lay_out(Arena& memory, const Capacity& capacity);
+  static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
   static void run(const Exec& exec, const Plan<Exec, CompiledReverse>& plan, const PackedEdges& list,
                   const Array& reverse);
 

@@ -36,8 +36,8 @@ struct CompiledTrim {
   using Capacity = TrimCapacity;
   static constexpr const char* label = "vicinal::trim::workspace";
 
-  static void lay_out(Carver& memory, const Capacity& capacity);
-  static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
+  static void lay_out(Arena& memory, const Capacity& capacity);
+  static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
 
   /// Throws for what the host can see to be wrong, and enqueues nothing.
   static RowsOf<EntryKind::indices> check(const Exec& exec, const TrimRequest<Exec>& request);

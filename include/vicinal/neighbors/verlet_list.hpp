@@ -22,8 +22,8 @@ struct CompiledVerlet {
   using Owner = Plan<Exec, CompiledVerlet>;
   static constexpr const char* label = "vicinal::verlet::workspace";
 
-  static void lay_out(Carver& memory, const Capacity& capacity);
-  static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
+  static void lay_out(Arena& memory, const Capacity& capacity);
+  static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
   static VerletStorage update(const Exec& exec, const Owner& plan, const Points& points, const Cells& cells,
                               const VerletOptions& options);
   static void trim(const Exec& exec, const VerletStorage& rows, const AnyOutput& output, bool already_counted = false);

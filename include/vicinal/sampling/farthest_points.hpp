@@ -53,8 +53,8 @@ struct CompiledSampling {
   using Capacity = SamplingCapacity;
   static constexpr const char* label = "vicinal::farthest_points::workspace";
 
-  static void lay_out(Carver& memory, const Capacity& capacity);
-  static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
+  static void lay_out(Arena& memory, const Capacity& capacity);
+  static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
 
   /// With `only_counts`, the list needs no indices, and gets the offsets that it would have with enough room.
   static void run(const Exec& exec, const Plan<Exec, CompiledSampling>& plan, const Points& points, const Cells& cells,

@@ -74,7 +74,7 @@ class AtomicScatter : public detail::Plan<Exec, detail::CompiledOneCall<Exec>> {
            detail::Summand summand = detail::Summand::value) const {
     detail::CompiledOneCall<Exec>::by_index(
         exec, *this,
-        {operation, {GroupedBy::index, index.tensor}, source.tensor, out.tensor, options, arg.tensor, summand});
+        {operation, {GroupedBy::index, index.array}, source.array, out.array, options, arg.array, summand});
   }
 };
 

@@ -55,30 +55,30 @@ namespace detail {
 
 struct GroupRequest {
   GroupedBy kind = GroupedBy::index;
-  Tensor array = {};              ///< The index, the offsets, or a list's neighbours.
+  Array array = {};               ///< The index, the offsets, or a list's neighbours.
   std::optional<Size> size = {};  ///< The extent that `array` does not show: the groups, or for offsets the length.
   int axis = 0;
   bool rows = false;
-  Tensor lengths = {};
+  Array lengths = {};
 };
 
 inline GroupRequest group_request(const GroupRequest& request) { return request; }
 
-inline GroupRequest group_request(const ByIndex& by) { return {GroupedBy::index, by.index.tensor, by.groups, by.axis}; }
+inline GroupRequest group_request(const ByIndex& by) { return {GroupedBy::index, by.index.array, by.groups, by.axis}; }
 
 inline GroupRequest group_request(const BySortedIndex& by) {
-  return {GroupedBy::sorted_index, by.index.tensor, by.groups, by.axis};
+  return {GroupedBy::sorted_index, by.index.array, by.groups, by.axis};
 }
 
 inline GroupRequest group_request(const ByOffsets& by) {
-  return {GroupedBy::offsets, by.offsets.tensor, by.length, by.axis};
+  return {GroupedBy::offsets, by.offsets.array, by.length, by.axis};
 }
 
 inline GroupRequest group_request(const ByRows& by) {
-  const Tensor& lengths = by.lengths.tensor;
-  const bool given = lengths.data != nullptr || (lengths.rank >= 0 && by.neighbors.tensor.extent[0] == 0);
+  const Array& lengths = by.lengths.array;
+  const bool given = lengths.data != nullptr || (lengths.rank >= 0 && by.neighbors.array.extent[0] == 0);
   const GroupedBy kind = given ? GroupedBy::offsets : GroupedBy::sorted_index;
-  return {kind, by.neighbors.tensor, 1, 1, true, lengths};
+  return {kind, by.neighbors.array, 1, 1, true, lengths};
 }
 
 }  // namespace detail

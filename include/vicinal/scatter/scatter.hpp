@@ -34,21 +34,21 @@ class Scatter : public detail::Plan<Exec, detail::CompiledScatter<Exec>> {
   }
 
   /// The size of each group, in the shape of the index with the groups along its axis.
-  void counts(const Exec& exec, const IndicesOut& out) const { Compiled::counts(call(exec, {}), out.tensor); }
+  void counts(const Exec& exec, const IndicesOut& out) const { Compiled::counts(call(exec, {}), out.array); }
 
   // Reductions: `out` has the shape of `source`, with the groups in place of the entries.
 
   void sum(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
-    Compiled::reduce(call(exec, options), Reduction::sum, source.tensor, out.tensor, {});
+    Compiled::reduce(call(exec, options), Reduction::sum, source.array, out.array, {});
   }
 
   void product(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
-    Compiled::reduce(call(exec, options), Reduction::product, source.tensor, out.tensor, {});
+    Compiled::reduce(call(exec, options), Reduction::product, source.array, out.array, {});
   }
 
   /// The mean of integers is rounded down.
   void mean(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
-    Compiled::reduce(call(exec, options), Reduction::mean, source.tensor, out.tensor, {});
+    Compiled::reduce(call(exec, options), Reduction::mean, source.array, out.array, {});
   }
 
   void min(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
@@ -63,43 +63,43 @@ class Scatter : public detail::Plan<Exec, detail::CompiledScatter<Exec>> {
   /// length if none does.
   void min(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const IndicesOut& arg,
            const Options& options = {}) const {
-    Compiled::reduce(call(exec, options), Reduction::min, source.tensor, out.tensor, arg.tensor);
+    Compiled::reduce(call(exec, options), Reduction::min, source.array, out.array, arg.array);
   }
 
   /// As min.
   void max(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const IndicesOut& arg,
            const Options& options = {}) const {
-    Compiled::reduce(call(exec, options), Reduction::max, source.tensor, out.tensor, arg.tensor);
+    Compiled::reduce(call(exec, options), Reduction::max, source.array, out.array, arg.array);
   }
 
   /// This and the next two take floats only.
   void variance(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
-    Compiled::reduce(call(exec, options), Reduction::variance, source.tensor, out.tensor, {});
+    Compiled::reduce(call(exec, options), Reduction::variance, source.array, out.array, {});
   }
 
   void stddev(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
-    Compiled::reduce(call(exec, options), Reduction::stddev, source.tensor, out.tensor, {});
+    Compiled::reduce(call(exec, options), Reduction::stddev, source.array, out.array, {});
   }
 
   void logsumexp(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
-    Compiled::reduce(call(exec, options), Reduction::logsumexp, source.tensor, out.tensor, {});
+    Compiled::reduce(call(exec, options), Reduction::logsumexp, source.array, out.array, {});
   }
 
   // Operations whose `out` has a value for each entry.
 
   /// Floats only. A group that holds +infinity or NaN, or nothing but -infinity, comes out as NaN.
   void softmax(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
-    Compiled::spread(call(exec, options), Spread::softmax, source.tensor, {}, out.tensor);
+    Compiled::spread(call(exec, options), Spread::softmax, source.array, {}, out.array);
   }
 
   /// As softmax.
   void log_softmax(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
-    Compiled::spread(call(exec, options), Spread::log_softmax, source.tensor, {}, out.tensor);
+    Compiled::spread(call(exec, options), Spread::log_softmax, source.array, {}, out.array);
   }
 
   /// Gives each entry the value that `source` has for its group.
   void gather(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
-    Compiled::look_up(call(exec, options), detail::Lookup::gather, source.tensor, out.tensor);
+    Compiled::look_up(call(exec, options), detail::Lookup::gather, source.array, out.array);
   }
 
   // Backwards: from the gradient by an operation's `out` to that by its `source`, of floats. Where one needs an array
@@ -107,25 +107,25 @@ class Scatter : public detail::Plan<Exec, detail::CompiledScatter<Exec>> {
 
   void sum_backward(const Exec& exec, const ValuesIn& out_gradient, const ValuesOut& source_gradient,
                     const Options& options = {}) const {
-    Compiled::look_up(call(exec, options), detail::Lookup::sum_backward, out_gradient.tensor, source_gradient.tensor);
+    Compiled::look_up(call(exec, options), detail::Lookup::sum_backward, out_gradient.array, source_gradient.array);
   }
 
   /// Right where factors are zero, too.
   void product_backward(const Exec& exec, const ValuesIn& source, const ValuesIn& out_gradient,
                         const ValuesOut& source_gradient, const Options& options = {}) const {
-    Compiled::spread(call(exec, options), Spread::product_backward, source.tensor, out_gradient.tensor,
-                     source_gradient.tensor);
+    Compiled::spread(call(exec, options), Spread::product_backward, source.array, out_gradient.array,
+                     source_gradient.array);
   }
 
   void mean_backward(const Exec& exec, const ValuesIn& out_gradient, const ValuesOut& source_gradient,
                      const Options& options = {}) const {
-    Compiled::look_up(call(exec, options), detail::Lookup::mean_backward, out_gradient.tensor, source_gradient.tensor);
+    Compiled::look_up(call(exec, options), detail::Lookup::mean_backward, out_gradient.array, source_gradient.array);
   }
 
   /// The entry that `arg` names takes the whole gradient. One outside the group is Fault::bad_arg.
   void min_backward(const Exec& exec, const IndicesIn& arg, const ValuesIn& out_gradient,
                     const ValuesOut& source_gradient, const Options& options = {}) const {
-    Compiled::route(call(exec, options), arg.tensor, out_gradient.tensor, source_gradient.tensor);
+    Compiled::route(call(exec, options), arg.array, out_gradient.array, source_gradient.array);
   }
 
   /// As min_backward.
@@ -136,38 +136,38 @@ class Scatter : public detail::Plan<Exec, detail::CompiledScatter<Exec>> {
 
   void variance_backward(const Exec& exec, const ValuesIn& source, const ValuesIn& out_gradient,
                          const ValuesOut& source_gradient, const Options& options = {}) const {
-    Compiled::spread(call(exec, options), Spread::variance_backward, source.tensor, out_gradient.tensor,
-                     source_gradient.tensor);
+    Compiled::spread(call(exec, options), Spread::variance_backward, source.array, out_gradient.array,
+                     source_gradient.array);
   }
 
   /// 0 in a group of equal values.
   void stddev_backward(const Exec& exec, const ValuesIn& source, const ValuesIn& out_gradient,
                        const ValuesOut& source_gradient, const Options& options = {}) const {
-    Compiled::spread(call(exec, options), Spread::stddev_backward, source.tensor, out_gradient.tensor,
-                     source_gradient.tensor);
+    Compiled::spread(call(exec, options), Spread::stddev_backward, source.array, out_gradient.array,
+                     source_gradient.array);
   }
 
   void logsumexp_backward(const Exec& exec, const ValuesIn& source, const ValuesIn& out_gradient,
                           const ValuesOut& source_gradient, const Options& options = {}) const {
-    Compiled::spread(call(exec, options), Spread::logsumexp_backward, source.tensor, out_gradient.tensor,
-                     source_gradient.tensor);
+    Compiled::spread(call(exec, options), Spread::logsumexp_backward, source.array, out_gradient.array,
+                     source_gradient.array);
   }
 
   void softmax_backward(const Exec& exec, const ValuesIn& out, const ValuesIn& out_gradient,
                         const ValuesOut& source_gradient, const Options& options = {}) const {
-    Compiled::spread(call(exec, options), Spread::softmax_backward, out.tensor, out_gradient.tensor,
-                     source_gradient.tensor);
+    Compiled::spread(call(exec, options), Spread::softmax_backward, out.array, out_gradient.array,
+                     source_gradient.array);
   }
 
   void log_softmax_backward(const Exec& exec, const ValuesIn& out, const ValuesIn& out_gradient,
                             const ValuesOut& source_gradient, const Options& options = {}) const {
-    Compiled::spread(call(exec, options), Spread::log_softmax_backward, out.tensor, out_gradient.tensor,
-                     source_gradient.tensor);
+    Compiled::spread(call(exec, options), Spread::log_softmax_backward, out.array, out_gradient.array,
+                     source_gradient.array);
   }
 
   void gather_backward(const Exec& exec, const ValuesIn& out_gradient, const ValuesOut& source_gradient,
                        const Options& options = {}) const {
-    Compiled::gather_backward(call(exec, options), out_gradient.tensor, source_gradient.tensor);
+    Compiled::gather_backward(call(exec, options), out_gradient.array, source_gradient.array);
   }
 
  private:

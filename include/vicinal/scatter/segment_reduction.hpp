@@ -64,7 +64,7 @@ class SegmentReduction : public detail::Plan<Exec, detail::CompiledSegmentReduct
   void run(const Exec& exec, const detail::AnyOperation& operation, const ValuesIn& source, const IndicesIn& offsets,
            const ValuesOut& out, const ScatterOptions& options, const IndicesOut& arg = {}) const {
     Compiled::run(exec, *this,
-                  {operation, {GroupedBy::offsets, offsets.tensor}, source.tensor, out.tensor, options, arg.tensor});
+                  {operation, {GroupedBy::offsets, offsets.array}, source.array, out.array, options, arg.array});
   }
 };
 

@@ -1,15 +1,19 @@
 #pragma once
 
 #include <vicinal/core/array.hpp>
-#include <vicinal/scatter/detail/tensor.hpp>
 
 // The argument types of scatter. Like those of core/array.hpp, each converts from a View in any layout and refers to
 // its memory without owning it. These go up to rank 4.
 namespace vicinal {
+namespace detail {
+
+inline constexpr int most_scatter_axes = 4;
+
+}  // namespace detail
 
 /// A View of rank 1 to 4 of float, double, signed 32- or 64-bit integers, Float16, BFloat16, or Kokkos's 16-bit floats.
 template <class V>
-concept ValueView = Kokkos::is_view_v<V> && (V::rank >= 1 && V::rank <= detail::most_tensor_axes) &&
+concept ValueView = Kokkos::is_view_v<V> && (V::rank >= 1 && V::rank <= detail::most_scatter_axes) &&
                     detail::storage_of<typename V::non_const_value_type>() != detail::Storage::none;
 
 /// A View of rank 1 to 4 of signed 32- or 64-bit integers.
@@ -17,41 +21,39 @@ template <class V>
 concept IndexView = ValueView<V> && IntegerView<V>;
 
 /// An input of values.
-struct ValuesIn : detail::TensorArgument {
+struct ValuesIn : detail::ArrayArgument {
   template <ValueView View>
-  ValuesIn(const View& view) : TensorArgument{detail::tensor_of(view)} {}
+  ValuesIn(const View& view) : ArrayArgument{detail::array_of_any_rank(view)} {}
 
   /// Such as the vectors of a list.
-  ValuesIn(const RealsOut& values)
-      : TensorArgument{detail::tensor_of(values.array, detail::Storage::float32, detail::Storage::float64)} {}
+  ValuesIn(const RealsOut& values) : ArrayArgument{values.array} {}
 };
 
 /// An output of values.
-struct ValuesOut : detail::TensorArgument {
+struct ValuesOut : detail::ArrayArgument {
   template <ValueView View>
     requires WritableView<View>
-  ValuesOut(const View& view) : TensorArgument{detail::tensor_of(view)} {}
+  ValuesOut(const View& view) : ArrayArgument{detail::array_of_any_rank(view)} {}
 };
 
 /// An input of indices or offsets.
-struct IndicesIn : detail::TensorArgument {
+struct IndicesIn : detail::ArrayArgument {
   IndicesIn() = default;
   template <IndexView View>
-  IndicesIn(const View& view) : TensorArgument{detail::tensor_of(view)} {}
+  IndicesIn(const View& view) : ArrayArgument{detail::array_of_any_rank(view)} {}
 
   /// Such as a member of a list.
   template <class Integers>
     requires std::same_as<Integers, IntegersIn> || std::same_as<Integers, IntegersOut>
-  IndicesIn(const Integers& integers)
-      : TensorArgument{detail::tensor_of(integers.array, detail::Storage::int32, detail::Storage::int64)} {}
+  IndicesIn(const Integers& integers) : ArrayArgument{integers.array} {}
 };
 
 /// An output of positions or counts.
-struct IndicesOut : detail::TensorArgument {
+struct IndicesOut : detail::ArrayArgument {
   IndicesOut() = default;
   template <IndexView View>
     requires WritableView<View>
-  IndicesOut(const View& view) : TensorArgument{detail::tensor_of(view)} {}
+  IndicesOut(const View& view) : ArrayArgument{detail::array_of_any_rank(view)} {}
 };
 
 }  // namespace vicinal

@@ -197,7 +197,7 @@ struct AccumulateInOrder : Pass<Accumulators> {
 
 template <class Exec, class Accumulators>
 void accumulate(const Exec& exec, const char* label, const Box& box, const Pass<Accumulators>& pass) {
-  if constexpr (runs_on_host<Exec>) {
+  if constexpr (has_cpu_threads<Exec>) {
     // Since every task reads the whole index, more than one pays only if a value of it serves a long row.
     const bool has_long_rows = box.step[in_index] == 0 && box.extent[box.step_axis] >= 32;
     const std::int64_t tasks = has_long_rows ? exec.concurrency() : 1;

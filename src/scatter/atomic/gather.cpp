@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "../arguments.hpp"
 #include "../gather_words.hpp"
@@ -57,7 +57,7 @@ void IndexGather<Exec>::warm_up(const Exec& exec) {
 
 template <class Exec>
 void IndexGather<Exec>::run(const Exec& exec, const OneCall& call, const GroupShape& shape, const Status& status) {
-  const Tensor &source = call.source, &index = call.grouping.array, &out = call.out;
+  const Array &source = call.source, &index = call.grouping.array, &out = call.out;
   need_overwrite(call.options);
   Arguments arguments(device_of(exec), shape, call.options, {"source", source, Side::groups});
   arguments.keep_apart("index", index);
@@ -70,11 +70,11 @@ void IndexGather<Exec>::run(const Exec& exec, const OneCall& call, const GroupSh
   const auto box = box_of({frame,
                            {strides_of(out), strides_beside_axis(frame, source), index_strides(frame, index),
                             numbering(frame, shape.length, 1)},
-                           is_cuda<Exec>,
+                           has_warps<Exec>,
                            pack_of(out.storage),
                            values});
   const GivenIndex given{{index.data, index.storage}, shape.groups, 0, status};
-  const Operand from{source.data, source.storage, source.stride[frame.axis]};
+  const Operand from{source.data, source.storage, source.byte_stride[frame.axis]};
   with_fill_word(out.storage, fill, box.pack, [&]<class Word>(Word filler) {
     launch_box(exec, "vicinal::atomic_scatter::gather", box, CopyFromGroups<Word>{given, from, out.data, filler});
   });

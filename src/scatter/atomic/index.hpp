@@ -2,8 +2,9 @@
 
 #include <cstdint>
 
+#include <vicinal/core/hardware/memory_hints.hpp>
 #include "../box.hpp"
-#include "../cache_hints.hpp"
+#include "../stored.hpp"
 
 // The caller's index, as the kernels that need no grouping read it: once for each element of an array by entry.
 namespace vicinal::detail::scatter {
@@ -36,10 +37,10 @@ struct GivenIndex {
 };
 
 /// The strides of an index along the axes of its source.
-inline Strides index_strides(const Frame& frame, const Tensor& index) {
+inline Strides index_strides(const Frame& frame, const Array& index) {
   Strides strides = {};
   for (int r = 0; r < frame.rank; ++r) {
-    if (r == frame.axis || frame.varies[r]) strides[r] = index.stride[index.rank == 1 ? 0 : r];
+    if (r == frame.axis || frame.varies[r]) strides[r] = index.byte_stride[index.rank == 1 ? 0 : r];
   }
   return strides;
 }

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <vicinal/core/detail/spaces.hpp>
+#include <vicinal/core/hardware/spaces.hpp>
 
 #include "../arguments.hpp"
 #include "../fill.hpp"
@@ -25,9 +25,9 @@ bool needs_counts(const OneCall& call) {
 }
 
 /// The accumulators of one result: two limbs and an exponent, or fewer, and perhaps a count.
-std::int64_t bytes_a_result(const OneCall& call, bool on_host) {
-  if (is_extremum(call.operation)) return 2 * std::int64_t{bytes_of(call.source.storage)};
-  return (holds_integers(call.source.storage) ? 16 : on_host ? 8 : 20) + (needs_counts(call) ? 8 : 0);
+std::int64_t bytes_a_result(const OneCall& call, bool on_cpu) {
+  if (is_extremum(call.operation)) return 2 * std::int64_t{call.source.element_size};
+  return (holds_integers(call.source.storage) ? 16 : on_cpu ? 8 : 20) + (needs_counts(call) ? 8 : 0);
 }
 
 /// For aligning the accumulators, and for rounding them up to whole words.
@@ -46,7 +46,7 @@ class WindowReduction {
         status_(scratch.status),
         window_(window),
         slots_(window.slots_like(call.out)),
-        words_(Carver(scratch.data).take<std::int64_t>(0)) {}
+        words_(Arena(scratch.data).take<std::int64_t>(0)) {}
 
   void run(const Number& fill) const {
     with_value(call_.out.storage, [&]<class Value>(Value) {
@@ -57,8 +57,7 @@ class WindowReduction {
  private:
   template <class Value>
   void find_extrema(Value fill) const {
-    const bool minimum = call_.operation == AnyOperation{Reduction::min},
-               two_passes = bytes_of(call_.source.storage) == 8;
+    const bool minimum = call_.operation == AnyOperation{Reduction::min}, two_passes = call_.source.element_size == 8;
     clear((two_passes ? 2 : 1) * window_.results());
     LargestKeys keys{call_.source.storage, minimum, reinterpret_cast<std::uint64_t*>(words_)};
     pass("vicinal::atomic_scatter::keys", keys);
@@ -85,7 +84,7 @@ class WindowReduction {
     const auto finish = [&]<class Sums>(const Sums& accumulators) {
       pass("vicinal::atomic_scatter::add", accumulators);
       if (counted > 0) {
-        const Tensor& index = call_.grouping.array;
+        const Array& index = call_.grouping.array;
         pass("vicinal::atomic_scatter::count", IntegerSums{{nullptr, words_}, index.storage, true}, groups, count_slots,
              index, index_strides(entries_, index));
       }
@@ -97,7 +96,7 @@ class WindowReduction {
     if constexpr (std::is_integral_v<Value>) {
       clear(counted + 2 * results);
       finish(IntegerSums{limbs, call_.source.storage});
-    } else if constexpr (runs_on_host<Exec>) {
+    } else if constexpr (has_cpu_threads<Exec>) {
       clear(counted + results);
       finish(DoubleSums{reals, reinterpret_cast<double*>(sums)});
     } else {
@@ -110,12 +109,12 @@ class WindowReduction {
 
   std::int64_t length() const { return entries_.extent[entries_.axis]; }
 
-  Operand part_of(const Tensor& tensor, const Strides& strides) const {
-    return {tensor.data + window_.origin(strides), tensor.storage, tensor.stride[entries_.axis]};
+  Operand part_of(const Array& array, const Strides& strides) const {
+    return {array.data + window_.origin(strides), array.storage, array.byte_stride[entries_.axis]};
   }
 
   void clear(std::int64_t words) const {
-    const Tensor accumulators{reinterpret_cast<char*>(words_), Storage::int64, 1, {words, 1, 1, 1}, {8}, {}};
+    const Array accumulators{reinterpret_cast<char*>(words_), 8, Storage::int64, 1, {words}, {8}};
     if (words > 0) fill_all(exec_, accumulators, 0);
   }
 
@@ -125,19 +124,19 @@ class WindowReduction {
   }
 
   template <class Accumulators>
-  void pass(const char* label, const Accumulators& accumulators, Window window, Strides slots, const Tensor& source,
+  void pass(const char* label, const Accumulators& accumulators, Window window, Strides slots, const Array& source,
             const Strides& in_source) const {
     if (length() == 0) return;
     const int axis = entries_.axis;
     const GroupRange range{std::exchange(window.first[axis], 0), std::exchange(window.frame.extent[axis], length()),
                            std::max<std::int64_t>(std::exchange(slots[axis], 0), 1)};
-    const Tensor& index = call_.grouping.array;
+    const Array& index = call_.grouping.array;
     const Strides of_index = index_strides(entries_, index), numbers = numbering(entries_, length(), 1);
     const GivenIndex given{
         {index.data + window.origin(of_index), index.storage}, groups_, window.origin(numbers), status_};
     const auto box = box_of({.frame = window.frame,
                              .tracks = {in_source, slots, of_index, numbers},
-                             .warp = is_cuda<Exec>,
+                             .warp = has_warps<Exec>,
                              .along_axis = true});
     accumulate(exec_, label, box,
                Pass<Accumulators>{given, range, source.data + window.origin(in_source), accumulators});
@@ -152,7 +151,7 @@ class WindowReduction {
   template <class Body>
   void write(const std::array<Strides, 2>& tracks, const Body& body) const {
     if (window_.results() == 0) return;
-    const auto box = box_of({window_.frame, {strides_of(call_.out), slots_, tracks[0], tracks[1]}, is_cuda<Exec>});
+    const auto box = box_of({window_.frame, {strides_of(call_.out), slots_, tracks[0], tracks[1]}, has_warps<Exec>});
     launch_box(exec_, "vicinal::atomic_scatter::write", box, body);
   }
 
@@ -175,7 +174,7 @@ void AtomicReduction<Exec>::warm_up(const Exec& exec) {
 
 template <class Exec>
 std::int64_t AtomicReduction<Exec>::bytes_needed(const OneCall& call) {
-  return std::max<std::int64_t>(elements_of(call.out), 1) * bytes_a_result(call, runs_on_host<Exec>) + spare_bytes;
+  return std::max<std::int64_t>(call.out.size(), 1) * bytes_a_result(call, has_cpu_threads<Exec>) + spare_bytes;
 }
 
 template <class Exec>
@@ -191,7 +190,7 @@ void AtomicReduction<Exec>::run(const Exec& exec, const OneCall& call, const Gro
 
   Window all{arguments.frame()};
   all.frame.extent[all.frame.axis] = shape.groups;
-  const std::int64_t room = (scratch.bytes - spare_bytes) / bytes_a_result(call, runs_on_host<Exec>);
+  const std::int64_t room = (scratch.bytes - spare_bytes) / bytes_a_result(call, has_cpu_threads<Exec>);
   all.each_part(std::min<std::int64_t>(room, INT32_MAX), [&](const Window& window) {
     WindowReduction<Exec>(exec, call, arguments.frame(), shape.groups, scratch, window).run(fill);
   });

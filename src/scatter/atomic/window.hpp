@@ -17,7 +17,7 @@ struct Window {
   Strides first = {};
 
   std::int64_t results() const {
-    return std::reduce(frame.extent, frame.extent + most_tensor_axes, std::int64_t{1}, std::multiplies());
+    return std::reduce(frame.extent, frame.extent + most_scatter_axes, std::int64_t{1}, std::multiplies());
   }
 
   /// Where the window begins, in an array or a numbering with these strides.
@@ -35,9 +35,9 @@ struct Window {
   }
 
   /// Numbers the results densely, in the order that `out` has in memory. An axis of extent 1 gets the stride 0.
-  Strides slots_like(const Tensor& out) const {
-    std::array<int, most_tensor_axes> order = {3, 2, 1, 0};
-    std::ranges::sort(order, {}, [&](int r) { return std::pair(out.stride[r], -r); });
+  Strides slots_like(const Array& out) const {
+    std::array<int, most_scatter_axes> order = {3, 2, 1, 0};
+    std::ranges::sort(order, {}, [&](int r) { return std::pair(out.byte_stride[r], -r); });
     Strides strides = {};
     std::int64_t size = 1;
     for (const int r : order) {

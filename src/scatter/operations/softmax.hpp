@@ -2,7 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include "exponential.hpp"
+#include "../../core/hardware/exponential.hpp"
 #include "operation.hpp"
 #include "sum.hpp"
 

@@ -21,7 +21,7 @@ struct Variance : Operation<Real> {
 
   VICINAL_INLINE State add(State state, Member<Real> member) const {
     const double origin = state.count == 0 ? member.value : state.origin, count = state.count + 1;
-    const double deviation = (member.value - origin) - state.offset, step = deviation * reciprocal(count);
+    const double deviation = (member.value - origin) - state.offset, step = deviation * reciprocal_of_count(count);
     return {origin, count, state.offset + step, state.squares + deviation * (deviation - step)};
   }
 
@@ -30,7 +30,7 @@ struct Variance : Operation<Real> {
     if (a.count == 0) return b;
     if (b.count == 0) return a;
     const double count = a.count + b.count, gap = (b.origin - a.origin) + (b.offset - a.offset);
-    const double step = gap * (b.count * reciprocal(count));
+    const double step = gap * (b.count * reciprocal_of_count(count));
     return {a.origin, count, a.offset + step, a.squares + b.squares + gap * (step * a.count)};
   }
 
@@ -40,19 +40,6 @@ struct Variance : Operation<Real> {
   }
 
   VICINAL_INLINE double divisor(State state) const { return state.count > correction ? state.count - correction : 1; }
-
- private:
-  /// A GPU's division spends most of its time on cases that a count cannot be.
-  VICINAL_INLINE static double reciprocal(double count) {
-#ifdef __CUDA_ARCH__
-    double rough;
-    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(count));
-    const double error = Kokkos::fma(-count, rough, 1.);
-    return Kokkos::fma(rough, Kokkos::fma(error, error, error), rough);
-#else
-    return 1 / count;
-#endif
-  }
 };
 
 template <class Real>

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <type_traits>
 
-#include <vicinal/core/detail/macros.hpp>
+#include <vicinal/core/hardware/macros.hpp>
 
 // Sums of the user's own types.
 namespace vicinal::detail {

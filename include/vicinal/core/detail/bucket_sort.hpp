@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <vicinal/core/detail/launch.hpp>
 #include <vicinal/core/detail/scan.hpp>
 #include <vicinal/core/detail/workspace.hpp>
+#include <vicinal/core/hardware/launch.hpp>
 
 namespace vicinal::detail {
 
@@ -26,7 +26,7 @@ struct BucketSort {
   Scan scan;
 
   BucketSort() = default;
-  BucketSort(Carver& memory, std::int64_t items, std::int64_t buckets, bool warp)
+  BucketSort(Arena& memory, std::int64_t items, std::int64_t buckets, bool warp)
       : size(memory.take<SortSize>(1)),
         start(memory.take<int>(buckets + 1)),
         bucket_at(memory.take<int>(items)),
@@ -105,10 +105,10 @@ template <class Exec, class Place>
 void BucketSort::finish(const Queue<Exec>& queue, SortSize most, const Place& place) const {
   scan(queue, most.buckets, BucketStarts{size, start});
   launch(queue, "vicinal::bucket_sort::list", most.items, ListArrivals{*this});
-  if constexpr (runs_on_host<Exec>) {
+  if constexpr (has_cpu_threads<Exec>) {
     launch(queue, "vicinal::bucket_sort::order", most.buckets, SortArrivals{*this});
   }
-  launch(queue, "vicinal::bucket_sort::place", most.items, PlaceItems<Place, runs_on_host<Exec>>{*this, place});
+  launch(queue, "vicinal::bucket_sort::place", most.items, PlaceItems<Place, has_cpu_threads<Exec>>{*this, place});
 }
 
 }  // namespace vicinal::detail

@@ -4,8 +4,8 @@
 #include <initializer_list>
 #include <string>
 
-#include <vicinal/core/detail/device.hpp>
-#include <vicinal/core/detail/strided.hpp>
+#include <vicinal/core/detail/array_descriptor.hpp>
+#include <vicinal/core/hardware/device.hpp>
 
 // Host-side checks of arguments. Each throws InvalidArgument with the argument's name, its value and the remedy.
 namespace vicinal::detail {

@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include <vicinal/core/detail/macros.hpp>
+#include <vicinal/core/hardware/macros.hpp>
 
 namespace vicinal::detail {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include <vicinal/core/detail/any_view.hpp>
+#include <vicinal/core/array.hpp>
 #include <vicinal/core/error.hpp>
 
 namespace vicinal::detail {
@@ -23,12 +23,8 @@ class Footprint {
     }
   }
 
-  explicit Footprint(const AnyView& view)
-      : Footprint(view.data(), view.element_size(), view.rank, view.extents, view.strides) {}
-
-  explicit Footprint(const Array& array) {
-    if (array.given()) *this = Footprint(AnyView(array));
-  }
+  explicit Footprint(const Array& array)
+      : Footprint(array.data, array.element_size, array.rank, array.extent, array.byte_stride) {}
 
   bool empty() const { return element_size_ == 0; }
 
@@ -74,7 +70,7 @@ class Footprint {
 
   std::int64_t first_ = 0;
   std::int64_t element_size_ = 0;  ///< 0 if there is no element.
-  std::array<Axis, AnyView::most_axes> axes_ = {};
+  std::array<Axis, Array::most_axes> axes_ = {};
 };
 
 }  // namespace vicinal::detail

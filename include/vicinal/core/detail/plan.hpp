@@ -9,12 +9,12 @@
 namespace vicinal::detail {
 
 /// Every plan's memory begins with its status.
-inline Status status_in(const Workspace& workspace) { return Status(Carver(workspace.block()).take<StatusReport>(1)); }
+inline Status status_in(const Workspace& workspace) { return Status(Arena(workspace.block()).take<StatusReport>(1)); }
 
 /// A plan's memory, once `exec` is known to be on the plan's device. The status is already taken.
 template <class Exec>
-Carver memory_for(const Exec& exec, const Workspace& workspace) {
-  Carver memory(workspace.block());
+Arena memory_for(const Exec& exec, const Workspace& workspace) {
+  Arena memory(workspace.block());
   check_same_device(device_of(exec), workspace.device());
   memory.take<StatusReport>(1);
   return memory;
@@ -29,8 +29,8 @@ struct LentMemory {
 /// instance of that device, on one at a time. It can be moved, but not copied.
 ///
 /// `Compiled` is the operation's half in the library. It has a type Capacity, a `label` for the memory, and
-///   lay_out(carver, capacity)             checks the capacity, and takes all scratch from the carver
-///   prepare(exec, carver, capacity)       warms up each source file that launches, and enqueues any initialisation
+///   lay_out(arena, capacity)             checks the capacity, and takes all scratch from the arena
+///   prepare(exec, arena, capacity)       warms up each source file that launches, and enqueues any initialisation
 template <class Exec, class Compiled>
 class Plan {
  public:
@@ -58,7 +58,7 @@ class Plan {
 
   /// The memory of a plan, which depends on nothing but its capacity.
   static std::size_t bytes_needed(const Capacity& capacity) {
-    Carver counter;
+    Arena counter;
     counter.take<StatusReport>(1);
     Compiled::lay_out(counter, capacity);
     return counter.bytes();

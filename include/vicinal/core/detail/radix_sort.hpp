@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <vicinal/core/detail/launch.hpp>
 #include <vicinal/core/detail/scan.hpp>
 #include <vicinal/core/detail/workspace.hpp>
+#include <vicinal/core/hardware/launch.hpp>
 
 namespace vicinal::detail {
 
@@ -26,7 +26,7 @@ struct RadixSort {
   std::uint32_t* table = nullptr;  ///< By digit and then task.
   Scan scan;
 
-  RadixSort(Carver& memory, std::int64_t capacity, bool warp)
+  RadixSort(Arena& memory, std::int64_t capacity, bool warp)
       : input{memory.take<std::uint32_t>(capacity), memory.take<int>(capacity)},
         spare{memory.take<std::uint32_t>(capacity), memory.take<int>(capacity)},
         most_tasks(tasks_for(capacity, 2 * most_even_tasks(warp))),

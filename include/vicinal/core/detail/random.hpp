@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/macros.hpp>
+#include <vicinal/core/hardware/macros.hpp>
 
 // Random numbers without a state, so that they do not depend on which thread draws them.
 namespace vicinal::detail {

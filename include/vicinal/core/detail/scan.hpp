@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/launch.hpp>
-#include <vicinal/core/detail/tuning.hpp>
 #include <vicinal/core/detail/workspace.hpp>
+#include <vicinal/core/hardware/launch.hpp>
+#include <vicinal/core/hardware/tuning.hpp>
 
 namespace vicinal::detail {
 
@@ -16,7 +16,7 @@ namespace vicinal::detail {
 class Scan {
  public:
   Scan() = default;
-  Scan(Carver& memory, std::int64_t capacity, bool warp)
+  Scan(Arena& memory, std::int64_t capacity, bool warp)
       : most_blocks_(blocks(capacity, most_even_tasks(warp))), sums_(memory.take<std::int64_t>(most_blocks_)) {}
 
   /// `capacity` bounds sequence.size().
@@ -28,7 +28,7 @@ class Scan {
   }
 
   static constexpr int per_thread = 8;
-  static constexpr int granule = 32 * per_thread;
+  static constexpr int granule = warp_threads * per_thread;
 
   template <class Sequence>
   struct Blocks {

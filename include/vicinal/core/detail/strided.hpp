@@ -2,15 +2,15 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/macros.hpp>
+#include <vicinal/core/hardware/macros.hpp>
 
 namespace vicinal::detail {
 
-/// A caller's array as a kernel sees it. Layout and element size are run-time values, so that one compiled kernel
-/// serves every View; loops that are hot enough to care test them once, outside the loop.
+/// An Array of up to three axes as a kernel sees it. Layout and element size are run-time values, so that one compiled
+/// kernel serves every View; loops that are hot enough to care test them once, outside the loop.
 struct Strided {
   void* data = nullptr;
-  std::int64_t stride[3] = {};
+  std::int64_t stride[3] = {};  ///< In elements.
   int element_size = 0;
 
   VICINAL_INLINE bool given() const { return data != nullptr; }
@@ -40,20 +40,6 @@ struct Strided {
       *at<std::int32_t>(i) = static_cast<std::int32_t>(value);
     }
   }
-};
-
-/// Where an array lives.
-struct Placement {
-  const char* space = "";
-  bool host_can_access = false;
-  bool device_can_access = false;
-};
-
-/// A Strided with what the host needs to check it.
-struct Array : Strided {
-  int rank = -1;  ///< -1 if no View was passed.
-  std::int64_t extent[3] = {1, 1, 1};
-  Placement placement;
 };
 
 }  // namespace vicinal::detail

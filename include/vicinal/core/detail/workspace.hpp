@@ -13,10 +13,10 @@ namespace vicinal::detail {
 
 /// Cuts one block of memory into aligned arrays. Without a block it only adds up their sizes, so one piece of code both
 /// sizes a plan and lays it out.
-class Carver {
+class Arena {
  public:
-  Carver() = default;
-  explicit Carver(void* block) : block_(static_cast<char*>(block)) {}
+  Arena() = default;
+  explicit Arena(void* block) : block_(static_cast<char*>(block)) {}
 
   template <class T>
   T* take(std::int64_t count) {
@@ -56,8 +56,8 @@ class Workspace {
 
   Workspace(const Device& device, const Array& memory, std::size_t bytes) : device_(device) {
     check_required(device, "memory", memory, {any_extent}, "(bytes)");
-    if (memory.stride[0] != 1 || static_cast<std::size_t>(memory.extent[0]) < bytes) {
-      refuse("memory has ", memory.extent[0], " bytes with stride ", memory.stride[0], ", but the plan needs ", bytes,
+    if (memory.stride(0) != 1 || static_cast<std::size_t>(memory.extent[0]) < bytes) {
+      refuse("memory has ", memory.extent[0], " bytes with stride ", memory.stride(0), ", but the plan needs ", bytes,
              " contiguous bytes; size it with bytes_needed()");
     }
     block_ = std::shared_ptr<void>(std::shared_ptr<void>(), memory.data);

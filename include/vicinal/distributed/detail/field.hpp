@@ -4,9 +4,9 @@
 #include <span>
 #include <type_traits>
 
+#include <vicinal/core/array.hpp>
 #include <vicinal/core/detail/add_to.hpp>
-#include <vicinal/core/detail/any_view.hpp>
-#include <vicinal/core/detail/launch.hpp>
+#include <vicinal/core/hardware/launch.hpp>
 
 namespace vicinal::detail {
 
@@ -25,7 +25,7 @@ struct Returns {
   std::int64_t packed_stride;
   char* rows;
   int rank;
-  Kokkos::Array<std::int64_t, AnyView::most_axes> extents, strides;
+  Kokkos::Array<std::int64_t, Array::most_axes> extents, strides;
   std::int64_t width;
 };
 
@@ -59,7 +59,7 @@ struct AddReturns : Returns {
 
 /// A View that travels with the points.
 struct Field {
-  AnyView view;
+  Array view;
   int alignment = 1;
   bool integral = false;
 
@@ -72,7 +72,7 @@ using Fields = std::span<const Field>;
 template <class View>
 Field field_of(const View& view) {
   using T = typename View::value_type;
-  return {AnyView(view), alignof(T), std::is_integral_v<T>};
+  return {array_of_any_rank(view), alignof(T), std::is_integral_v<T>};
 }
 
 /// With the means to sum it, if its values have a sum.
@@ -82,7 +82,7 @@ Field summed_field_of(const View& view) {
   Field field = field_of(view);
   if constexpr (is_summable<T>) {
     field.add_returns = [](const void* exec, const Returns& returns) {
-      const std::int64_t items_a_row = runs_on_host<Exec> ? 1 : returns.width;
+      const std::int64_t items_a_row = has_cpu_threads<Exec> ? 1 : returns.width;
       launch(Queue<Exec>{*static_cast<const Exec*>(exec)}, "vicinal::ghosts::add", returns.count * items_a_row,
              AddReturns<T>{returns, items_a_row});
     };

@@ -24,7 +24,7 @@ struct BinnedSet {
   Box* block_boxes = nullptr;
 
   BinnedSet() = default;
-  BinnedSet(Carver& memory, std::int64_t points, std::int64_t systems, bool warp)
+  BinnedSet(Arena& memory, std::int64_t points, std::int64_t systems, bool warp)
       : sort(memory, points, BinTable::first_bucket(points, systems), warp),
         bin_keys(memory.take<std::uint64_t>(BinTable::first_bucket(points, systems))),
         local{{memory.take<float>(points + padding), memory.take<float>(points + padding),
@@ -76,7 +76,7 @@ struct Bins {
   BinnedSet queries;
 
   Bins() = default;
-  Bins(Carver& memory, const BinCapacity& capacity, bool warp)
+  Bins(Arena& memory, const BinCapacity& capacity, bool warp)
       : state(memory.take<BinState>(1)),
         grids(memory.take<Grid>(capacity.systems)),
         points(memory, capacity.points, capacity.systems, warp),

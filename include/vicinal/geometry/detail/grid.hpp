@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/tuning.hpp>
+#include <vicinal/core/hardware/tuning.hpp>
 #include <vicinal/geometry/detail/lattice.hpp>
 
 namespace vicinal::detail {

@@ -4,8 +4,8 @@
 #include <string>
 
 #include <vicinal/core/detail/bisect.hpp>
-#include <vicinal/core/detail/device.hpp>
 #include <vicinal/core/detail/strided.hpp>
+#include <vicinal/core/hardware/device.hpp>
 #include <vicinal/geometry/cells.hpp>
 #include <vicinal/geometry/detail/capacity.hpp>
 #include <vicinal/geometry/detail/grid.hpp>

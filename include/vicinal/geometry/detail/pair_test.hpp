@@ -1,13 +1,7 @@
 #pragma once
 
+#include <vicinal/core/hardware/ieee_arithmetic.hpp>
 #include <vicinal/geometry/detail/triple.hpp>
-
-// A user's file compiles the pair test only for a device, and nvcc keeps the host's flags away from that.
-#if defined(VICINAL_COMPILING_LIBRARY) || defined(__HIP__) || defined(__CUDA__) || defined(SYCL_LANGUAGE_VERSION)
-#if defined(__FAST_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__ > 0)
-#error "vicinal's kernels need IEEE arithmetic; compile them without -ffast-math"
-#endif
-#endif
 
 // The one expression that decides a pair, and the bounds within which float arithmetic may decide for it.
 namespace vicinal::detail {

@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <vicinal/core/detail/lanes.hpp>
 #include <vicinal/core/detail/workspace.hpp>
+#include <vicinal/core/hardware/lanes.hpp>
 #include <vicinal/geometry/detail/system_cell.hpp>
 
 namespace vicinal::detail {
@@ -37,7 +37,7 @@ struct Snapshot {
   bool wide = false;
 
   Snapshot() = default;
-  Snapshot(Carver& memory, std::int64_t points, std::int64_t most_systems)
+  Snapshot(Arena& memory, std::int64_t points, std::int64_t most_systems)
       : state(memory.take<SnapshotState>(1)),
         systems(memory.take<SystemCell>(most_systems)),
         heads(memory.take<Quad<int>>(points)),

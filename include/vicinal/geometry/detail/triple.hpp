@@ -2,7 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <vicinal/core/detail/macros.hpp>
+#include <vicinal/core/hardware/macros.hpp>
 
 namespace vicinal::detail {
 

@@ -49,8 +49,8 @@ struct CompiledAggregation {
   using Capacity = AggregationCapacity;
   static constexpr const char* label = "vicinal::aggregation::workspace";
 
-  static void lay_out(Carver& memory, const Capacity& capacity);
-  static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
+  static void lay_out(Arena& memory, const Capacity& capacity);
+  static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
 
   /// The entries before the padding, or all of them where that cannot be told: in a capture, and in a list that no
   /// search has filled. Synchronises `exec` otherwise.

@@ -50,16 +50,8 @@ void multiply(const Exec& exec, const Matrix& matrix, const In& features, const 
   const auto x = plain<Exec, const Scalar>(features);
   const auto y = plain<Exec, Scalar>(result);
   KokkosSparse::SPMVHandle<Exec, Matrix, std::decay_t<decltype(x)>, std::decay_t<decltype(y)>> handle(spmv_algorithm);
-  const auto call = [&] { KokkosSparse::spmv(exec, &handle, "N", Scalar{1}, matrix, x, Scalar{0}, y); };
-#ifdef KOKKOS_ENABLE_CUDA
-  if constexpr (is_cuda<Exec>) {
-    const cudaError_t earlier = cudaPeekAtLastError();  // The application's, and left for it to find.
-    call();
-    if (cudaPeekAtLastError() != earlier) check_cuda(cudaGetLastError(), "KokkosSparse::spmv");
-    return;
-  }
-#endif
-  call();
+  check_launches<Exec>("KokkosSparse::spmv",
+                       [&] { KokkosSparse::spmv(exec, &handle, "N", Scalar{1}, matrix, x, Scalar{0}, y); });
 }
 
 }  // namespace vicinal::detail

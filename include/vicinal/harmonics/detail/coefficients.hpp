@@ -1,6 +1,6 @@
 #pragma once
 
-#include <vicinal/core/detail/macros.hpp>
+#include <vicinal/core/hardware/macros.hpp>
 #include <vicinal/harmonics/options.hpp>
 
 // The constants of the recursion and of the derivatives. Each is a product of square roots of small integers, which

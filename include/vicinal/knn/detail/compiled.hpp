@@ -23,8 +23,8 @@ struct CompiledKnn {
   using Capacity = KnnCapacity;
   static constexpr const char* label = "vicinal::knn::workspace";
 
-  static void lay_out(Carver& memory, const Capacity& capacity);
-  static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
+  static void lay_out(Arena& memory, const Capacity& capacity);
+  static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
   static void run(const Exec& exec, const Plan<Exec, CompiledKnn>& plan, const KnnSets& sets, const KnnOptions& options,
                   const PaddedList& list);
   static void run(const Exec& exec, const Plan<Exec, CompiledKnn>& plan, const KnnSets& sets,
@@ -36,8 +36,8 @@ struct CompiledFeatureRadius {
   using Capacity = KnnCapacity;
   static constexpr const char* label = "vicinal::feature_radius::workspace";
 
-  static void lay_out(Carver& memory, const Capacity& capacity);
-  static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
+  static void lay_out(Arena& memory, const Capacity& capacity);
+  static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
 
   /// With `already_counted`, the plan's last run put out a total for the same arguments.
   static void run(const Exec& exec, const Plan<Exec, CompiledFeatureRadius>& plan, const KnnSets& sets,

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/device.hpp>
 #include <vicinal/core/detail/strided.hpp>
+#include <vicinal/core/hardware/device.hpp>
 #include <vicinal/core/status.hpp>
 #include <vicinal/geometry/points.hpp>
 #include <vicinal/neighbors/filter.hpp>

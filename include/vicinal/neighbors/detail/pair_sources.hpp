@@ -8,7 +8,7 @@
 #include <vicinal/neighbors/trim.hpp>
 #include <vicinal/neighbors/verlet_list.hpp>
 
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL)
+#ifdef VICINAL_HAS_DEVICE_KERNELS
 #include <vicinal/neighbors/detail/feed_sink.hpp>
 #endif
 
@@ -87,7 +87,7 @@ template <class Exec, class Source, class Checked, class Sink>
 void run_sink(const Exec& exec, const Source& source, const Checked& checked, std::int64_t output_rows,
               const Sink& sink) {
   begin_source(exec, source, checked, output_rows);
-  if constexpr (runs_on_host<Exec>) {
+  if constexpr (has_cpu_threads<Exec>) {
     feed_host(exec, checked, output_rows, HostSink(&sink));
   } else {
     feed(exec, checked, output_rows, sink);

@@ -24,8 +24,8 @@ struct CompiledSearch {
   using Capacity = SearchCapacity;
   static constexpr const char* label = "vicinal::radius_search::workspace";
 
-  static void lay_out(Carver& memory, const Capacity& capacity);
-  static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
+  static void lay_out(Arena& memory, const Capacity& capacity);
+  static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
 
   /// With `already_counted`, the plan's last run put out a total for the same request, so its bins and row sizes hold.
   static void run(const Exec& exec, const SearchRequest<Exec>& request, const AnyOutput& output,

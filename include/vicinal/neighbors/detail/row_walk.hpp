@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include <vicinal/core/detail/launch.hpp>
+#include <vicinal/core/hardware/launch.hpp>
 #include <vicinal/neighbors/detail/stored_row.hpp>
 
 // The one walk over stored rows. Each Part of the lanes takes one of a few consecutive rows.
@@ -65,7 +65,7 @@ template <class Exec, EntryKind Kind, class Consumer>
 void walk_rows(const Exec& exec, const char* label, const RowsOf<Kind>& stored, std::int64_t output_rows,
                const Consumer& consumer) {
   const std::int64_t rows = std::max({stored.shape.most_rows, output_rows, std::int64_t{1}});
-  const int span = walk_span(is_cuda<Exec>, rows);
+  const int span = walk_span(has_warps<Exec>, rows);
   const auto start = [&]<class Scalar>(Scalar /*type*/) {
     launch_lanes(Queue<Exec>{exec}, label, blocks_of(rows, span),
                  RowWalk<Scalar, Kind, Consumer>{stored, consumer, output_rows, span});

@@ -29,7 +29,7 @@ struct Search {
   /// searches without rules.
   template <class Exec, class Consumer>
   void traverse(const Exec& exec, const char* label, std::int64_t output_rows, const Consumer& consumer) const {
-    if constexpr (is_cuda<Exec>) {
+    if constexpr (has_warps<Exec>) {
       if (!filter.any()) return traverse_with(exec, label, output_rows, NoFilter{}, consumer);
     }
     traverse_with(exec, label, output_rows, RuleFilter<>{filter}, consumer);
@@ -41,7 +41,7 @@ struct Search {
     const auto with = [&](const auto& chosen) { traverse_with(exec, label, output_rows, chosen, consumer); };
     if (!filter.any()) return with(NoFilter{});
     if (!filter.rules.any()) return with(IdFilter{{}, filter.half_ids});
-    if constexpr (is_cuda<Exec>) {
+    if constexpr (has_warps<Exec>) {
       switch (filter.known()) {
         case Rules::few_types: return with(RuleFilter<Rules::few_types>{filter});
         case Rules::exclusions: return with(RuleFilter<Rules::exclusions>{filter});

@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #include <vicinal/core/detail/add_to.hpp>
-#include <vicinal/core/detail/lanes.hpp>
+#include <vicinal/core/hardware/lanes.hpp>
 
 // A Sink holds the user's functions. The traversal and the walk feed it alike. It has
 //   Slot                           plain bytes in which a row's sum waits between pieces of the row

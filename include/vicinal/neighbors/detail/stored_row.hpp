@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/lanes_held.hpp>
+#include <vicinal/core/hardware/lanes_held.hpp>
 #include <vicinal/neighbors/detail/stored_rows.hpp>
 
 namespace vicinal::detail {

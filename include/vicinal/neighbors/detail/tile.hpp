@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/lanes.hpp>
-#include <vicinal/core/detail/tuning.hpp>
+#include <vicinal/core/hardware/lanes.hpp>
+#include <vicinal/core/hardware/tuning.hpp>
 #include <vicinal/geometry/detail/stencil.hpp>
 #include <vicinal/neighbors/detail/search_space.hpp>
 

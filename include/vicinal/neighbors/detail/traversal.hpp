@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/launch.hpp>
+#include <vicinal/core/hardware/launch.hpp>
 #include <vicinal/neighbors/detail/sweep.hpp>
 
 // The one traversal of the bins. Rows that share a bin form a group. The group's candidates are copied into a tile,
@@ -276,7 +276,7 @@ struct Traversal {
 template <class Exec, class Filter, class Consumer>
 void traverse(const Queue<Exec>& queue, const char* label, const SearchSpace& space, std::int64_t most_queries,
               std::int64_t output_rows, const Filter& filter, const Consumer& consumer) {
-  const TaskSize size = task_size(is_cuda<Exec>, most_queries);
+  const TaskSize size = task_size(has_warps<Exec>, most_queries);
   launch_lanes(queue, label, blocks_of(Kokkos::max(most_queries, output_rows), size.span),
                Traversal<Filter, Consumer>{space, filter, consumer, size, output_rows});
 }

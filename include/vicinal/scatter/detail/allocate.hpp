@@ -35,7 +35,7 @@ template <class Exec, class Source, class By, Towards To>
 class OneScatter {
   static constexpr bool rows = std::same_as<By, ByRows>;
   static constexpr int rank = static_cast<int>(Source::rank) + (rows ? static_cast<int>(To) : 0);
-  static_assert(rank >= 1 && rank <= most_tensor_axes, "the entries of padded rows must have rank 2, 3 or 4");
+  static_assert(rank >= 1 && rank <= most_scatter_axes, "the entries of padded rows must have rank 2, 3 or 4");
 
   using Layout = std::conditional_t<std::same_as<typename Source::array_layout, Kokkos::LayoutLeft>, Kokkos::LayoutLeft,
                                     Kokkos::LayoutRight>;
@@ -45,16 +45,16 @@ class OneScatter {
   using Result = Kokkos::View<typename WithRank<T, rank>::Data, Layout, typename Exec::memory_space>;
 
   OneScatter(const Exec& exec, const Source& source, const By& grouping, const ScatterOptions& options)
-      : exec_(exec), grouping_(completed(exec, tensor_of(source), grouping, options)) {
+      : exec_(exec), grouping_(completed(exec, array_of_any_rank(source), grouping, options)) {
     if (options.mode != OutputMode::overwrite) {
       refuse("options.mode is combine, but a new View has nothing to combine with; use a Scatter");
     }
     const GroupShape shape = shape_of_groups(device_of(exec), group_request(grouping_));
-    std::ranges::copy(tensor_of(source).extent, extent_);
+    std::copy_n(array_of_any_rank(source).extent, most_scatter_axes, extent_);
     if (rows && To == Towards::groups) {
-      std::shift_left(extent_ + 1, extent_ + most_tensor_axes, 1);
+      std::shift_left(extent_ + 1, extent_ + most_scatter_axes, 1);
     } else if (To != Towards::same) {
-      if (rows) std::shift_right(extent_ + 1, extent_ + most_tensor_axes, 1);
+      if (rows) std::shift_right(extent_ + 1, extent_ + most_scatter_axes, 1);
       extent_[entry_axis(shape, rank, options)] = To == Towards::groups ? shape.groups : shape.length;
     }
   }
@@ -71,7 +71,8 @@ class OneScatter {
                const IndicesOut& arg = {}) const {
     using Compiled = CompiledOneCall<Exec>;
     Result<> out = allocate();
-    const OneCall call{operation, group_request(grouping_), tensor_of(source), tensor_of(out), options, arg.tensor};
+    const OneCall call{operation, group_request(grouping_), array_of_any_rank(source), array_of_any_rank(out), options,
+                       arg.array};
     const Plan<Exec, Compiled> plan(exec_, {std::max(Compiled::bytes_needed(exec_, call), +Compiled::least_bytes)});
     Compiled::run(exec_, call, Compiled::scratch_of(exec_, plan));
     plan.status().check(exec_);
@@ -80,7 +81,7 @@ class OneScatter {
 
  private:
   /// The size that was left out comes from the source if that shows it, and else from the largest index or offset.
-  static By completed(const Exec& exec, const Tensor& source, By grouping, const ScatterOptions& options) {
+  static By completed(const Exec& exec, const Array& source, By grouping, const ScatterOptions& options) {
     if constexpr (!rows) {
       constexpr bool by_offsets = std::same_as<By, ByOffsets>;
       std::optional<Size>& size = size_in(grouping);
@@ -99,7 +100,7 @@ class OneScatter {
 
   const Exec& exec_;
   By grouping_;
-  std::int64_t extent_[most_tensor_axes] = {};
+  std::int64_t extent_[most_scatter_axes] = {};
 };
 
 template <Towards To, class Exec, class Source, class By>

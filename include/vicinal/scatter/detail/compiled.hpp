@@ -36,10 +36,10 @@ struct GroupShape {
   GroupedBy kind = GroupedBy::index;
   bool rows = false;  ///< Outputs lack the axis.
   int rank = 0;
-  int axis = 0;                                          ///< As it was given.
-  std::int64_t extent[most_tensor_axes] = {1, 1, 1, 1};  ///< Of the index or offsets.
-  bool varies[most_tensor_axes] = {};                    ///< The axes that make lines.
-  std::int64_t lines = 1, length = 0, groups = 0;        ///< The last two are those of one line.
+  int axis = 0;                                           ///< As it was given.
+  std::int64_t extent[most_scatter_axes] = {1, 1, 1, 1};  ///< Of the index or offsets.
+  bool varies[most_scatter_axes] = {};                    ///< The axes that make lines.
+  std::int64_t lines = 1, length = 0, groups = 0;         ///< The last two are those of one line.
 };
 
 /// Checks a grouping as far as the host can.
@@ -54,7 +54,7 @@ inline ScatterCapacity capacity_for(const GroupShape& shape) {
 
 /// The memory in which a grouping is kept, and where its faults go.
 struct ScatterScratch {
-  Carver memory;
+  Arena memory;
   ScatterCapacity capacity;
   Status status;
 };
@@ -72,20 +72,20 @@ struct CompiledScatter {
     const ScatterOptions& options;
   };
 
-  static void lay_out(Carver& memory, const Capacity& capacity);
-  static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
+  static void lay_out(Arena& memory, const Capacity& capacity);
+  static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
   static void warm_up(const Exec& exec);
   static GroupShape group(const Exec& exec, const ScatterScratch& plan, const GroupRequest& request);
 
   /// The largest index or offset, or -1. Allocates and synchronises.
   static std::int64_t largest(const Exec& exec, const GroupRequest& request);
 
-  static void reduce(const Call& call, Reduction reduction, const Tensor& source, const Tensor& out, const Tensor& arg);
-  static void gather_backward(const Call& call, const Tensor& out_gradient, const Tensor& source_gradient);
-  static void spread(const Call& call, Spread spread, const Tensor& input, const Tensor& gradient, const Tensor& out);
-  static void look_up(const Call& call, Lookup lookup, const Tensor& from, const Tensor& to);
-  static void route(const Call& call, const Tensor& arg, const Tensor& out_gradient, const Tensor& source_gradient);
-  static void counts(const Call& call, const Tensor& out);
+  static void reduce(const Call& call, Reduction reduction, const Array& source, const Array& out, const Array& arg);
+  static void gather_backward(const Call& call, const Array& out_gradient, const Array& source_gradient);
+  static void spread(const Call& call, Spread spread, const Array& input, const Array& gradient, const Array& out);
+  static void look_up(const Call& call, Lookup lookup, const Array& from, const Array& to);
+  static void route(const Call& call, const Array& arg, const Array& out_gradient, const Array& source_gradient);
+  static void counts(const Call& call, const Array& out);
 };
 
 /// A forward operation.
@@ -95,9 +95,9 @@ using AnyOperation = std::variant<Reduction, Spread, Lookup>;
 struct OneCall {
   AnyOperation operation;
   GroupRequest grouping;
-  Tensor source, out;
+  Array source, out;
   ScatterOptions options;
-  Tensor arg = {};
+  Array arg = {};
   Summand summand = Summand::value;
 };
 
@@ -114,8 +114,8 @@ struct CompiledOneCall {
   static constexpr const char* label = "vicinal::scatter::scratch";
   static constexpr std::int64_t least_bytes = 512;
 
-  static void lay_out(Carver& memory, const Capacity& capacity);
-  static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
+  static void lay_out(Arena& memory, const Capacity& capacity);
+  static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
 
   static Scratch scratch_of(const Exec& exec, const Plan<Exec, CompiledOneCall>& plan) {
     const std::int64_t bytes = plan.capacity().bytes;
@@ -136,8 +136,8 @@ struct CompiledSegmentReduction {
   struct Capacity {};
   static constexpr const char* label = "vicinal::segment_reduction::workspace";
 
-  static void lay_out(Carver& memory, const Capacity& capacity);
-  static void prepare(const Exec& exec, Carver memory, const Capacity& capacity);
+  static void lay_out(Arena& memory, const Capacity& capacity);
+  static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
 
   /// The arrays show the number of entries, and options.axis is that of the offsets.
   static void run(const Exec& exec, const Plan<Exec, CompiledSegmentReduction>& plan, OneCall call);

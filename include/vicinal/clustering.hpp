@@ -1,0 +1,5 @@
+#pragma once
+
+#include <vicinal/clustering/grid_clustering.hpp>
+#include <vicinal/clustering/matching.hpp>
+#include <vicinal/clustering/random_walks.hpp>

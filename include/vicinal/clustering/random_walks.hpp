@@ -1,0 +1,94 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <optional>
+
+#include <vicinal/core/detail/one_call.hpp>
+#include <vicinal/core/detail/plan.hpp>
+#include <vicinal/neighbors/packed_edges.hpp>
+
+namespace vicinal {
+
+/// The first step of a walk is uniform. After that, as in node2vec, an edge weighs 1 / p if it leads back to the
+/// previous point, 1 if the previous point has an edge to the same place, and 1 / q otherwise.
+struct WalkOptions {
+  double p = 1;  ///< Positive and finite.
+  double q = 1;  ///< Positive and finite.
+
+  /// A walk depends only on the list, p, q, its start, its number and this. Pass a View for replays to differ.
+  Count seed = 0;
+
+  /// How many points the graph has. By default the rows of the list's offsets, and required if there are none.
+  std::optional<Size> points = {};
+};
+
+/// The outputs of random walks, both overwritten by each run. A point without edges repeats itself, by edge -1.
+struct WalkOutput {
+  IntegersOut nodes = {};  ///< (walks, length + 1): the points visited, beginning with the start. Required.
+  IntegersOut edges = {};  ///< (walks, length): the position in the list of each edge taken.
+};
+
+namespace detail {
+
+/// The number of points that the arguments of a walk give. Throws InvalidArgument if they give none.
+std::int64_t points_to_walk(const PackedEdges& list, const WalkOptions& options);
+
+template <class Exec>
+struct CompiledRandomWalks {
+  using Capacity = EdgeCapacity;
+  static constexpr const char* label = "vicinal::random_walks::workspace";
+
+  static void lay_out(Arena& memory, const Capacity& capacity);
+  static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
+  static void run(const Exec& exec, const Plan<Exec, CompiledRandomWalks>& plan, const PackedEdges& list,
+                  const Array& starts, const WalkOutput& output, const WalkOptions& options);
+};
+
+}  // namespace detail
+
+/// A plan for uniform and node2vec walks along the edges i -> j of a list. They are the same on every backend. A walk
+/// with a bad start is -1 throughout, and so are all after a fault in the list. It needs no `capacity.edges`.
+template <ExecutionSpace Exec>
+class RandomWalks : public detail::Plan<Exec, detail::CompiledRandomWalks<Exec>> {
+  using Compiled = detail::CompiledRandomWalks<Exec>;
+
+ public:
+  using detail::Plan<Exec, Compiled>::Plan;
+
+  /// Enqueues a walk from each of `starts` (walks), as long as the output has room for. Does not allocate or
+  /// synchronise, so it can be captured.
+  template <EdgeSet List = PackedEdges>
+  void operator()(const Exec& exec, const List& list, const IntegersIn& starts, const WalkOutput& output,
+                  const WalkOptions& options = {}) const {
+    Compiled::run(exec, *this, detail::packed_edges_of(list), starts.array, output, options);
+  }
+};
+
+template <ExecutionSpace Exec, class... Memory>
+RandomWalks(const Exec&, const EdgeCapacity&, const Memory&...) -> RandomWalks<Exec>;
+
+/// The result of random_walks, with the meanings of WalkOutput.
+template <class MemorySpace>
+struct Walks {
+  Kokkos::View<std::int32_t**, Kokkos::LayoutRight, MemorySpace> nodes, edges;
+};
+
+/// Walks of `length` steps, in new Views. Allocates, synchronises `exec`, and throws on any fault.
+template <ExecutionSpace Exec, EdgeSet List = PackedEdges>
+auto random_walks(const Exec& exec, const List& list, const IntegersIn& starts, Size length,
+                  const WalkOptions& options = {}) {
+  const std::int64_t count = starts.array.extent[0], steps = length;
+  if (steps < 0 || steps >= INT32_MAX) detail::refuse("length is ", steps, ", but must lie between 0 and 2^31 - 2");
+  const PackedEdges edges = detail::packed_edges_of(list);
+  const RandomWalks<Exec> plan(exec, {detail::points_to_walk(edges, options)});
+  Walks<typename Exec::memory_space> walks;
+  using Table = decltype(walks.nodes);
+  walks.nodes = detail::uninitialized<Table>(exec, "vicinal::random_walks::nodes", count, steps + 1);
+  walks.edges = detail::uninitialized<Table>(exec, "vicinal::random_walks::edges", count, steps);
+  plan(exec, edges, starts, {walks.nodes, walks.edges}, options);
+  plan.status().check(exec);
+  return walks;
+}
+
+}  // namespace vicinal

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <type_traits>
+
+#include <vicinal/core/hardware/macros.hpp>
+
+// Scalar operations whose quickest form depends on the hardware.
+namespace vicinal::detail {
+
+/// The number of the lowest set bit, of which there is one.
+VICINAL_INLINE int lowest_bit(unsigned bits) {
+#ifdef __CUDA_ARCH__
+  return __clz(static_cast<int>(__brev(bits)));
+#else
+  return Kokkos::Experimental::countr_zero_builtin(bits);
+#endif
+}
+
+/// first ? a : b, for a choice that a CPU could not predict and that its compiler would make a branch of.
+template <class T>
+VICINAL_INLINE T choose(bool first, T a, T b) {
+#ifdef __CUDA_ARCH__
+  return first ? a : b;
+#else
+  using Word = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+  const Word mask = Word{0} - first;
+  return Kokkos::bit_cast<T>((Kokkos::bit_cast<Word>(a) & mask) | (Kokkos::bit_cast<Word>(b) & ~mask));
+#endif
+}
+
+/// 1 / count, for a count of at least 1. A GPU's division spends most of its time on cases that a count cannot be.
+VICINAL_INLINE double reciprocal_of_count(double count) {
+#ifdef __CUDA_ARCH__
+  double rough;
+  asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(rough) : "d"(count));
+  const double error = Kokkos::fma(-count, rough, 1.);
+  return Kokkos::fma(rough, Kokkos::fma(error, error, error), rough);
+#else
+  return 1 / count;
+#endif
+}
+
+}  // namespace vicinal::detail

@@ -1,0 +1,187 @@
+#pragma once
+
+// Lanes are what works in lock step on one task: a warp on CUDA, a SIMD register on a CPU, and width 1 anywhere else.
+// A kernel is written once against this interface, with the same control flow on all lanes.
+//
+// Threads (32 in a warp, else 1) share scratch memory and run ordinary scalar code:
+//   thread(), sync()                      this thread's number; a barrier that orders memory among the threads
+//   sum, running_sum, least, greatest     over the threads' values
+//   broadcast(value)                      thread 0's
+//   any_thread, tally                     over the threads' flags
+//   fold(value, add)                      adds up the threads' values of any type, for thread 0
+//   from_thread(value, other)             the value of any type that thread `other` holds
+//   flagged(flag), equal_to(value)        a bit for each thread that raised the flag, or that holds the same value
+//   tally_equal<Bits>(value)              the tally of the threads that hold the same value, which is below 2^Bits
+//   Part                                  a share of the threads; it has only thread(), part(), sum, fold and tally
+//
+// Packs (Float, Double, Int, Mask) hold `width` elements and have the usual operators:
+//   load(p + at)                          the pack that each_pack or a Walk announced with `at`
+//   numbers()                             0, 1, 2 and so on
+//   look_up(table, size, index)           for each lane, a float of a table that is padded to whole packs
+//   widen(bits), join(low, high)          a Double, from the bits of floats, or from its two words
+//   gather(records, index)                for each lane, the four words of a 16-byte record
+//   permute(pack, index)                  on a warp only: for each lane, the lane that `index` names
+//   vote(mask), count(ballot)             which lanes are set, and how many
+//   set_lanes(mask)                       a bit for each lane that is set
+//   any_bits(pack)                        the bits that any lane of an Int has
+//   smallest(pack), largest(pack)         over the lanes of a pack without NaN, whose negative lanes are all equal
+//   compress(ballot, pack, to)            stores the set lanes side by side; may overwrite up to `width` elements
+//   Collector                             lists the positions of the set lanes of up to 1024 / width masks
+//   Walk                                  a resumable loop over the elements of up to 32 index ranges
+
+#include <cstdint>
+#include <type_traits>
+
+#include <vicinal/core/hardware/arithmetic.hpp>
+#include <vicinal/core/hardware/lanes_portable.hpp>
+#include <vicinal/core/hardware/memory_hints.hpp>
+#include <vicinal/core/hardware/tuning.hpp>
+
+#if defined(__CUDA_ARCH__) || defined(VICINAL_EMULATED_WARP)
+#define VICINAL_HAS_WARP_LANES
+#include <vicinal/core/hardware/lanes_warp.hpp>
+#elif defined(__AVX2__) && defined(__FMA__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
+#define VICINAL_HAS_AVX2_LANES
+#include <vicinal/core/hardware/lanes_avx2.hpp>
+#endif
+
+namespace vicinal::detail {
+
+/// Lets the host work out the size of a warp's scratch.
+struct WarpShape {
+  static constexpr int threads = warp_threads;
+  static constexpr int width = warp_threads;
+};
+
+#ifdef VICINAL_HAS_AVX2_LANES
+using HostLanes = Avx2Lanes;
+#else
+using HostLanes = PortableLanes;
+#endif
+
+/// Calls f(k) for k = first, first + Step, and so on below n. A known bound on n can save the loop.
+template <int Step, int Most, class F>
+VICINAL_INLINE void each_step(int first, int n, const F& f) {
+  if constexpr (Most <= Step) {
+    if (first < n) f(first);
+  } else {
+    VICINAL_ROLLED
+    for (int k = first; k < n; k += Step) f(k);
+  }
+}
+
+/// Calls f(k) for each k in [0, n), spread over the threads.
+template <class Lanes, int Most = INT32_MAX, class F>
+VICINAL_INLINE void each(int n, const F& f) {
+  each_step<Lanes::threads, Most>(Lanes::thread(), n, f);
+}
+
+/// Calls f(k) for each k in [0, n), each on all threads of one Part.
+template <class Part, int Most = INT32_MAX, class F>
+VICINAL_INLINE void each_on_part(int n, const F& f) {
+  each_step<Part::parts, Most>(Part::part(), n, f);
+}
+
+/// Calls use(k, fetch(k)) for each k in [0, n), spread over the threads. A GPU does not run ahead by itself, so there
+/// each thread fetches several values before it uses one. Past the end it fetches the last again, since a branch would
+/// make each fetch wait for the one before.
+template <class Lanes, int Together = (Lanes::threads == warp_threads ? 3 : 4), class Fetch, class Use>
+VICINAL_INLINE void each_fetched(int n, const Fetch& fetch, const Use& use) {
+  if constexpr (Lanes::threads == 1) {
+    for (int k = 0; k < n; ++k) use(k, fetch(k));
+  } else {
+    VICINAL_ROLLED
+    for (int k = Lanes::thread(); k < n; k += Together * Lanes::threads) {
+      std::remove_cvref_t<decltype(fetch(0))> values[Together];
+      VICINAL_UNROLL
+      for (int u = 0; u < Together; ++u) values[u] = fetch(Kokkos::min(k + u * Lanes::threads, n - 1));
+      VICINAL_UNROLL
+      for (int u = 0; u < Together; ++u) {
+        if (u == 0 || k + u * Lanes::threads < n) use(k + u * Lanes::threads, values[u]);
+      }
+    }
+  }
+}
+
+/// Sets to[k] = value(k) for k in [0, n), where a value is cheap. A warp's stores each stay within one cache line,
+/// which halves the requests that a long run makes of the cache.
+template <class Lanes, class T, class Value>
+VICINAL_INLINE void store_run(T* to, int n, const Value& value) {
+  if constexpr (Lanes::threads == 1) {
+    for (int k = 0; k < n; ++k) to[k] = static_cast<T>(value(k));
+  } else {
+    const auto lead = static_cast<int>(reinterpret_cast<std::uintptr_t>(to) / sizeof(T) % Lanes::threads);
+    VICINAL_ROLLED
+    for (int first = Lanes::thread() - lead; first < n; first += 4 * Lanes::threads) {
+      T values[4];
+      VICINAL_UNROLL
+      for (int u = 0; u < 4; ++u) {
+        const int k = first + u * Lanes::threads;
+        values[u] = static_cast<unsigned>(k) < static_cast<unsigned>(n) ? static_cast<T>(value(k)) : T{};
+      }
+      VICINAL_UNROLL
+      for (int u = 0; u < 4; ++u) {
+        const int k = first + u * Lanes::threads;
+        if (static_cast<unsigned>(k) < static_cast<unsigned>(n)) (to + first)[u * Lanes::threads] = values[u];
+      }
+    }
+  }
+}
+
+/// Sets to[k] = look_up(k) for k in [0, n), and to[k] = `fill` from there to `end`.
+template <class Lanes, class T, class LookUp>
+VICINAL_INLINE void gather_and_fill(T* to, int n, const LookUp& look_up, int end, T fill) {
+  if constexpr (Lanes::threads == 1) {
+    VICINAL_UNROLL
+    for (std::int64_t k = 0; k < n; ++k) {
+      T value = look_up(k);
+#if defined(VICINAL_HAS_AVX2_LANES)
+      asm("" : "+r"(value));  // Vectorised by the compiler, the look-ups take twice the instructions.
+#endif
+      to[k] = value;
+    }
+    for (int k = n; k < end; ++k) to[k] = fill;
+  } else if (n == 0) {
+    each<Lanes>(end, [&](int k) { to[k] = fill; });
+  } else {
+    each_fetched<Lanes>(
+        end, [&](int k) -> T { return look_up(Kokkos::min(k, n - 1)); },
+        [&](int k, T value) { to[k] = k < n ? value : fill; });
+  }
+}
+
+/// Calls f(at) for each pack of an array of n elements, which is padded to whole packs.
+template <class Lanes, class F>
+VICINAL_INLINE void each_pack(int n, const F& f) {
+  VICINAL_ROLLED
+  for (int base = 0; base < n; base += Lanes::width) f(base + Lanes::thread());
+}
+
+/// Removes from values[0, n) those that fail `keep`, in place and in order, and returns how many are left. Each Part
+/// may have values of its own. `keep` must also take T{}, unless all have none.
+template <class Lanes, class Part = Lanes, class T, class Keep>
+VICINAL_INLINE int keep_if(T* values, int n, const Keep& keep) {
+  const int longest = Part::threads == Lanes::threads ? n : Lanes::greatest(n);
+  int kept = 0;
+  constexpr int together = Part::threads == Lanes::threads ? 1 : 3;
+  VICINAL_ROLLED
+  for (int base = Part::thread(); base < longest + Part::thread(); base += together * Part::threads) {
+    T held[together];
+    bool stays[together];
+    VICINAL_UNROLL
+    for (int u = 0; u < together; ++u) held[u] = base + u * Part::threads < n ? values[base + u * Part::threads] : T{};
+    VICINAL_UNROLL
+    for (int u = 0; u < together; ++u) stays[u] = keep(held[u]) && base + u * Part::threads < n;
+    Lanes::sync();
+    VICINAL_UNROLL
+    for (int u = 0; u < together; ++u) {
+      const Tally tally = Part::tally(stays[u]);
+      if (stays[u]) values[kept + tally.before] = held[u];
+      kept += tally.total;
+    }
+  }
+  Lanes::sync();
+  return kept;
+}
+
+}  // namespace vicinal::detail

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <Kokkos_Macros.hpp>
+
+// Kernels are built from many small functions, and one that stayed a call would move the kernel's arguments from
+// constant memory to the stack.
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || !defined(__GNUC__)
+#define VICINAL_INLINE KOKKOS_FORCEINLINE_FUNCTION
+#elif defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+#define VICINAL_INLINE inline __attribute__((always_inline))
+#else
+#define VICINAL_INLINE inline
+#endif
+
+// The same for a hot lambda, after its parameters.
+#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+#define VICINAL_HOT __attribute__((always_inline))
+#else
+#define VICINAL_HOT
+#endif
+
+// For short loops that index arrays held in registers, and for such loops of up to 32 steps.
+#if defined(__CUDA_ARCH__)
+#define VICINAL_UNROLL _Pragma("unroll")
+#define VICINAL_UNROLL_ALL _Pragma("unroll")
+#elif defined(__GNUC__) && !defined(__CUDACC__)
+#define VICINAL_UNROLL _Pragma("GCC unroll 4")
+#define VICINAL_UNROLL_ALL _Pragma("GCC unroll 32")
+#else
+#define VICINAL_UNROLL
+#define VICINAL_UNROLL_ALL
+#endif
+
+// For loops that run a few times on a GPU, where unrolling only adds a prologue.
+#if defined(__CUDA_ARCH__)
+#define VICINAL_ROLLED _Pragma("unroll 1")
+#else
+#define VICINAL_ROLLED
+#endif
+
+// For a CPU's vectoriser: a short loop that it must see as a loop, and one whose iterations do not depend on each
+// other.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDA_ARCH__) && defined(__OPTIMIZE__)
+#ifdef __NVCC__
+#pragma nv_diag_suppress 1675  // It passes on the pragmas that it does not know.
+#endif
+#define VICINAL_AS_LOOP _Pragma("GCC unroll 1")
+#define VICINAL_INDEPENDENT _Pragma("GCC ivdep")
+#else
+#define VICINAL_AS_LOOP
+#define VICINAL_INDEPENDENT
+#endif
+
+// For a function that many kernels share.
+#if defined(__GNUC__)
+#define VICINAL_OUT_OF_LINE KOKKOS_FUNCTION __attribute__((noinline))
+#else
+#define VICINAL_OUT_OF_LINE KOKKOS_FUNCTION
+#endif
+
+// Whether some space does not run its kernels on plain CPU threads. Only then does a user's file compile a search.
+#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || defined(KOKKOS_ENABLE_SYCL) || \
+    defined(VICINAL_EMULATED_WARP)
+#define VICINAL_HAS_DEVICE_KERNELS
+#endif

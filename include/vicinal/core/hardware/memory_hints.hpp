@@ -1,0 +1,81 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+#include <type_traits>
+
+#include <vicinal/core/hardware/macros.hpp>
+
+#ifdef KOKKOS_ENABLE_CUDA
+#include <cuda_pipeline_primitives.h>
+#endif
+
+// Loads and stores that tell the hardware how their memory is used. None of them changes a value.
+namespace vicinal::detail {
+
+/// Asks for the memory `ahead` bytes past `address` to be brought into a cache. It need not exist.
+VICINAL_INLINE void prefetch([[maybe_unused]] const void* address, [[maybe_unused]] std::int64_t ahead = 0) {
+  [[maybe_unused]] const std::uintptr_t wanted = reinterpret_cast<std::uintptr_t>(address) + ahead;
+#if defined(__CUDA_ARCH__)
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(wanted));
+#elif defined(__GNUC__)
+  KOKKOS_IF_ON_HOST((__builtin_prefetch(reinterpret_cast<const void*>(wanted));))  // NOLINT(performance-no-int-to-ptr)
+#endif
+}
+
+#ifdef __CUDA_ARCH__
+template <int Bytes>
+using CudaWord =
+    std::conditional_t<Bytes == 2, short,
+                       std::conditional_t<Bytes == 4, int, std::conditional_t<Bytes == 8, long long, int4>>>;
+#endif
+
+/// This and the next are for memory that is used once, which a GPU's cache should drop first.
+template <class T>
+VICINAL_INLINE T load_once(const void* address) {
+#ifdef __CUDA_ARCH__
+  return Kokkos::bit_cast<T>(__ldcs(static_cast<const CudaWord<sizeof(T)>*>(address)));
+#else
+  return *static_cast<const T*>(address);
+#endif
+}
+
+template <class T>
+VICINAL_INLINE void store_once(char* address, const T& value) {
+#ifdef __CUDA_ARCH__
+  __stcs(reinterpret_cast<CudaWord<sizeof(T)>*>(address), Kokkos::bit_cast<CudaWord<sizeof(T)>>(value));
+#else
+  *reinterpret_cast<T*>(address) = value;
+#endif
+}
+
+/// Starts to copy a number into scratch memory. On a GPU that takes no register, so a whole tile can be on its way.
+template <class T>
+VICINAL_INLINE void start_copy(T* to, const T* from) {
+#ifdef __CUDA_ARCH__
+  __pipeline_memcpy_async(to, from, sizeof(T));
+#else
+  *to = *from;
+#endif
+}
+
+/// Waits for the copies of all threads.
+template <class Lanes>
+VICINAL_INLINE void finish_copies() {
+#ifdef __CUDA_ARCH__
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+#endif
+  Lanes::sync();
+}
+
+/// For a counter in the scratch of one set of lanes, which several of their threads may raise at once.
+VICINAL_INLINE void increment_in_scratch(std::uint32_t* counter) {
+#ifdef __CUDA_ARCH__
+  atomicAdd(counter, 1U);
+#else
+  ++*counter;
+#endif
+}
+
+}  // namespace vicinal::detail

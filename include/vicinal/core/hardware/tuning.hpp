@@ -1,0 +1,72 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// Every constant that was chosen by measurement. None of them changes which pairs are found.
+namespace vicinal::detail {
+
+/// The threads of a warp, and the most warps that a team may have.
+inline constexpr int warp_bits = 5, warp_threads = 1 << warp_bits, most_team_warps = 8;
+
+/// Sizes inside a kernel, by the lanes that run it.
+template <class Lanes>
+struct Tuning {
+  static constexpr bool warp = Lanes::threads > 1;
+
+  /// Candidates a tile. A liquid with 75 neighbours a point leaves about 350; on a GPU, more costs occupancy.
+  static constexpr int tile = warp ? 416 : 1024;
+  /// The most rows that share a tile.
+  static constexpr int group = warp ? 32 : 64;
+  /// Rows that share each load from the tile.
+  static constexpr int sweep_rows = 4;
+  /// Packs whose loads are in flight together while a tile is filled.
+  static constexpr int loads_in_flight = warp ? 6 : 1;
+  /// Pairs whose shifts and vectors are staged together on their way to the output.
+  static constexpr int stage = warp ? 96 : 128;
+  /// Whether to look up the exact position of each candidate once a tile, rather than once a pair.
+  static constexpr bool cache_images = !warp;
+  /// Entries of a stored row whose gathers are in flight together.
+  static constexpr int step = warp ? 16 : 128;
+};
+
+/// How many lanes tasks should fit on one multiprocessor, as far as registers go. There is no use in
+/// more than its shared memory holds.
+constexpr int resident_warps(std::size_t scratch_bytes) { return scratch_bytes > 17000 ? 12 : 16; }
+
+/// The same for a walk over stored rows, which hides the latency of its gathers behind other warps.
+inline constexpr struct {
+  int count = 24, write = 20, callback = 20;
+} walk_warps;
+
+/// Stored rows a task.
+constexpr int walk_span(bool warp, std::int64_t rows) { return !warp ? 128 : rows <= 100000 ? 4 : 16; }
+
+/// How many rows ahead a walk asks for entries.
+inline constexpr int rows_ahead = 4;
+
+/// How a traversal is cut into tasks: each takes the groups that begin among `span` consecutive sorted points.
+struct TaskSize {
+  int span;
+  int group;  ///< A power of two.
+};
+
+/// A small problem cannot fill a GPU, so there the time is that of the longest task.
+constexpr TaskSize task_size(bool warp, std::int64_t points) {
+  if (!warp) return {points < 16384 ? 64 : 256, 64};
+  if (points <= 12000) return {1, 4};
+
+  if (points <= 200000) return {16, 32};
+  return {32, 32};
+}
+
+/// Enough tasks of equal cost to fill the hardware.
+constexpr int most_even_tasks(bool warp) { return warp ? 2048 : 64; }
+
+/// Bins that would hold fewer points than this on average are made wider, since each costs a walk over its stencil.
+inline constexpr double sparse_bin = 6;
+
+/// Points a block, for bounding boxes.
+inline constexpr int box_block = 256;
+
+}  // namespace vicinal::detail

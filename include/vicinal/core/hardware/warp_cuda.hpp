@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+
+#define VICINAL_WARP __device__ __forceinline__
+#define VICINAL_WARP_CALL inline __device__ __noinline__
+
+namespace vicinal::detail {
+
+/// The instructions of a CUDA warp, on which WarpLanes are built. A team's warps lie along y.
+struct Warp {
+  static constexpr unsigned all = 0xffffffffU;
+  static constexpr bool reduces_words = __CUDA_ARCH__ >= 800;
+
+  VICINAL_WARP static int thread() { return static_cast<int>(threadIdx.x); }
+  VICINAL_WARP static void sync() { __syncwarp(); }
+  VICINAL_WARP static void sync_team() { __syncthreads(); }
+  VICINAL_WARP static bool any(bool flag) { return __any_sync(all, flag); }
+  VICINAL_WARP static unsigned ballot(bool flag) { return __ballot_sync(all, flag); }
+  VICINAL_WARP static unsigned equal_to(std::int64_t value) { return __match_any_sync(all, value); }
+  VICINAL_WARP static int count(unsigned bits) { return __popc(bits); }
+
+  template <class T>
+  VICINAL_WARP static T shuffle(T value, int from) {
+    return __shfl_sync(all, value, from);
+  }
+  template <class T>
+  VICINAL_WARP static T shuffle_up(T value, int distance) {
+    return __shfl_up_sync(all, value, distance);
+  }
+  /// Only the threads `among` take part.
+  template <class T>
+  VICINAL_WARP static T shuffle_xor(T value, int flip, unsigned among = all) {
+    return __shfl_xor_sync(among, value, flip);
+  }
+
+  template <class T>
+  VICINAL_WARP static T min(T a, T b) {
+    return ::min(a, b);
+  }
+  template <class T>
+  VICINAL_WARP static T max(T a, T b) {
+    return ::max(a, b);
+  }
+
+  // These exist only if the warp reduces_words.
+  template <class Word>
+  VICINAL_WARP static Word reduce_add(Word value) {
+    return __reduce_add_sync(all, value);
+  }
+  template <class Word>
+  VICINAL_WARP static Word reduce_min(Word value) {
+    return __reduce_min_sync(all, value);
+  }
+  template <class Word>
+  VICINAL_WARP static Word reduce_max(Word value) {
+    return __reduce_max_sync(all, value);
+  }
+  template <class Word>
+  VICINAL_WARP static Word reduce_or(Word value) {
+    return __reduce_or_sync(all, value);
+  }
+};
+
+}  // namespace vicinal::detail

@@ -1,0 +1,68 @@
+#include <memory>
+
+#include <vicinal/core/capture.hpp>
+#include <vicinal/core/error.hpp>
+#include <vicinal/core/hardware/launch.hpp>
+
+#ifdef KOKKOS_ENABLE_CUDA
+namespace vicinal::detail {
+namespace {
+
+class Graph {
+ public:
+  Graph(const Kokkos::Cuda& exec, cudaGraph_t graph) : exec_(exec) {
+    const cudaError_t result = cudaGraphInstantiateWithFlags(&graph_, graph, 0);
+    cudaGraphDestroy(graph);
+    check_cuda(result, "instantiating a graph");
+  }
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+  ~Graph() { cudaGraphExecDestroy(graph_); }
+
+  void launch() const {
+    check_cuda(cudaSetDevice(exec_.cuda_device()), "choosing the device");
+    check_cuda(cudaGraphLaunch(graph_, exec_.cuda_stream()), "replaying a graph");
+  }
+
+ private:
+  Kokkos::Cuda exec_;  // Keeps the stream alive.
+  cudaGraphExec_t graph_ = nullptr;
+};
+
+}  // namespace
+
+void check_cuda(cudaError_t result, const char* what) {
+  if (result == cudaSuccess) return;
+  throw BackendError(concatenate(what, " failed: ", cudaGetErrorString(result), " (", cudaGetErrorName(result), ")"));
+}
+
+std::function<void()> record_graph(const Kokkos::Cuda& exec, const std::function<void()>& work) {
+  warm_up_files_without_plans(exec);
+  cudaStream_t stream = exec.cuda_stream();
+  check_cuda(cudaSetDevice(exec.cuda_device()), "choosing the device");
+  check_cuda(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal), "beginning a capture");
+
+  cudaGraph_t graph = nullptr;
+  try {
+    work();
+  } catch (...) {
+    if (cudaStreamEndCapture(stream, &graph) == cudaSuccess) cudaGraphDestroy(graph);
+    cudaGetLastError();
+    throw;
+  }
+  if (const cudaError_t result = cudaStreamEndCapture(stream, &graph); result != cudaSuccess) {
+    cudaGetLastError();
+    throw BackendError(concatenate("the capture failed: ", cudaGetErrorString(result),
+                                   ". Captured work must not allocate, fence or copy to the host, and kernels from "
+                                   "other source files need one call before the capture"));
+  }
+
+  // After Kokkos has finalised, as in a static destructor, CUDA may be gone too.
+  const std::shared_ptr<Graph> owner(new Graph(exec, graph), [](Graph* finished) {
+    if (!Kokkos::is_finalized()) delete finished;
+  });
+  return [owner] { owner->launch(); };
+}
+
+}  // namespace vicinal::detail
+#endif
