@@ -20,7 +20,7 @@ TEST(Checks, PlanOnAnotherDeviceNamesBoth) {
 TEST(Checks, DeviceMemoryOnTheHostNamesBoth) {
   double value = 0;
   detail::Array array;
-  array.data = &value;
+  array.data = reinterpret_cast<char*>(&value);
   array.placement = {"Cuda", false, true};
   EXPECT_THAT([&] { detail::check_placement({"OpenMP"}, "positions", array); },
               ThrowsMessage<InvalidArgument>(HasSubstr("positions is in Cuda memory, which OpenMP cannot access")));
