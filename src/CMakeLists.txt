@@ -79,6 +79,8 @@ if(VICINAL_EMULATED_WARP)
   endif()
   find_package(Boost CONFIG REQUIRED COMPONENTS context)
   target_sources(vicinal PRIVATE core/hardware/warp_emulated.cpp)
+  # The scheduler takes much of a test's time, and is not what is being tested.
+  set_source_files_properties(core/hardware/warp_emulated.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
   target_link_libraries(vicinal PRIVATE Boost::context)
   target_compile_definitions(vicinal PUBLIC VICINAL_EMULATED_WARP)
 endif()

@@ -1,13 +1,14 @@
-// The scheduler of emulated warps. Each thread of the CPU keeps the fibers of one team, and resumes those that are
-// ready in turn. The last fiber to reach an instruction makes the others ready again.
+// The scheduler of emulated warps. Each thread of the CPU keeps the fibers of one team. A fiber that has to wait resumes
+// the next that is ready, and the last to reach an instruction works out the results of all and makes them ready again.
 
 #include <Kokkos_Core.hpp>
+#include <algorithm>
 #include <array>
 #include <boost/context/fiber.hpp>
 #include <boost/context/protected_fixedsize_stack.hpp>
 #include <memory>
+#include <span>
 #include <utility>
-#include <vector>
 
 #include <vicinal/core/hardware/warp_emulated.hpp>
 
@@ -16,123 +17,154 @@ namespace {
 
 using boost::context::fiber;
 
-constexpr int team_barrier = -1;
-constexpr std::size_t stack_bytes = 1 << 20;
-
 struct Thread {
-  enum class State { finished, ready, waiting };
+  enum class State { finished, ready, at_instruction, at_barrier };
 
   fiber suspended;
   State state = State::finished;
-  int instruction = 0;
+  Instruction instruction = Instruction::sync;
   unsigned among = 0;
-
-  /// A thread may offer its next word before the others have read its last.
-  std::uint64_t offered = 0;
+  int from = 0;
+  std::int64_t word = 0, result = 0;
 };
 
-class Team {
+using WarpThreads = std::span<Thread, warp_threads>;
+
+/// The result of an instruction that gives all threads the same.
+std::int64_t common_result(Instruction instruction, WarpThreads warp) {
+  std::int64_t result = warp[0].word;
+  for (int k = 1; k < warp_threads; ++k) {
+    const std::int64_t word = warp[k].word;
+    switch (instruction) {
+      case Instruction::ballot: result |= word << k; break;
+      case Instruction::add: result += word; break;
+      case Instruction::min: result = std::min(result, word); break;
+      case Instruction::max: result = std::max(result, word); break;
+      case Instruction::bit_or: result |= word; break;
+      default: return 0;
+    }
+  }
+  return result;
+}
+
+std::int64_t threads_with(std::int64_t word, WarpThreads warp) {
+  std::int64_t bits = 0;
+  for (int k = 0; k < warp_threads; ++k) bits |= std::int64_t{warp[k].word == word} << k;
+  return bits;
+}
+
+/// Does nothing unless all the threads that `own` waits for have come.
+void complete_instruction(const Thread& own, WarpThreads warp) {
+  const auto takes_part = [&](int k) { return (own.among >> k & 1) != 0; };
+  for (int k = warp_threads - 1; k >= 0; --k) {
+    const bool is_here = warp[k].state == Thread::State::at_instruction && warp[k].instruction == own.instruction &&
+                         warp[k].among == own.among;
+    if (takes_part(k) && !is_here) return;
+  }
+  const std::int64_t common = common_result(own.instruction, warp);
+  for (int k = 0; k < warp_threads; ++k) {
+    if (!takes_part(k)) continue;
+    Thread& thread = warp[k];
+    thread.state = Thread::State::ready;
+    thread.result = own.instruction == Instruction::shuffle ? warp[thread.from].word
+                    : own.instruction == Instruction::match ? threads_with(thread.word, warp)
+                                                            : common;
+  }
+}
+
+class Scheduler {
  public:
   /// Fibers that return by themselves need no exception to unwind them, which AddressSanitizer could not follow.
-  ~Team() {
+  ~Scheduler() {
     body_ = nullptr;
-    for (Thread& thread : threads_) static_cast<void>(std::move(thread.suspended).resume());
+    for (int k = 0; k < started_; ++k) switch_to(k);
   }
 
   void run(int threads, const std::function<void()>& body) {
     body_ = &body;
-    size_ = unfinished_ = threads;
-    while (std::ssize(threads_) < threads) add_thread();
-    for (int k = 0; k < threads; ++k) threads_[k].state = Thread::State::ready;
-    while (unfinished_ > 0) {
-      bool any_ran = false;
-      for (current_ = 0; current_ < threads; ++current_) {
-        Thread& thread = threads_[current_];
-        if (thread.state != Thread::State::ready) continue;
-        any_ran = true;
-        thread.suspended = std::move(thread.suspended).resume();
-      }
-      if (!any_ran) Kokkos::abort("vicinal: the threads of an emulated warp wait for each other in different places");
+    size_ = threads;
+    for (; started_ < threads; ++started_) threads_[started_].suspended = new_fiber();
+    for (Thread& thread : team()) thread.state = Thread::State::ready;
+    switch_to(0);
+    if (std::ranges::count(team(), Thread::State::finished, &Thread::state) < threads) {
+      Kokkos::abort("vicinal: the threads of an emulated warp wait for each other in different places");
     }
   }
 
   int current() const { return current_; }
 
-  const std::uint64_t* exchange(int instruction, std::uint64_t word, unsigned among) {
-    const int first = current_ / warp_threads * warp_threads;
-    std::uint64_t* const words = exchanged_.data() + first;
-    threads_[current_].offered = word;
-    const auto takes_part = [&](int k) { return (among >> (k - first) & 1) != 0; };
-    if (arrive(instruction, among, first, first + warp_threads, takes_part)) {
-      for (int k = first; k < first + warp_threads; ++k) {
-        if (takes_part(k)) exchanged_[k] = threads_[k].offered;
-      }
-    }
+  std::int64_t execute(Instruction instruction, std::int64_t word, int from, unsigned among) {
+    Thread& own = threads_[current_];
+    own.state = Thread::State::at_instruction;
+    own.instruction = instruction;
+    own.among = among;
+    own.from = from;
+    own.word = word;
+    complete_instruction(own, WarpThreads(&own - current_ % warp_threads, warp_threads));
     yield();
-    return words;
+    return own.result;
   }
 
-  void sync() {
-    arrive(team_barrier, 0, 0, size_, [](int /*thread*/) { return true; });
+  void sync_team() {
+    threads_[current_].state = Thread::State::at_barrier;
+    if (std::ranges::count(team(), Thread::State::at_barrier, &Thread::state) == size_) {
+      for (Thread& thread : team()) thread.state = Thread::State::ready;
+    }
     yield();
   }
 
  private:
-  void add_thread() {
-    threads_.emplace_back().suspended =
-        fiber(std::allocator_arg, boost::context::protected_fixedsize_stack(stack_bytes), [this](fiber&& scheduler) {
-          for (scheduler_ = std::move(scheduler); body_ != nullptr; yield()) {
-            (*body_)();
-            threads_[current_].state = Thread::State::finished;
-            --unfinished_;
-          }
-          return std::move(scheduler_);
-        });
+  static constexpr int caller = most_team_warps * warp_threads;  ///< The place of the context that called run().
+  static constexpr std::size_t stack_bytes = 1 << 20;
+
+  std::span<Thread> team() { return {threads_.data(), static_cast<std::size_t>(size_)}; }
+
+  fiber new_fiber() {
+    return {std::allocator_arg, boost::context::protected_fixedsize_stack(stack_bytes), [this](fiber&& previous) {
+              threads_[previous_].suspended = std::move(previous);
+              for (; body_ != nullptr; yield()) {
+                (*body_)();
+                threads_[current_].state = Thread::State::finished;
+              }
+              previous_ = std::exchange(current_, caller);
+              return std::move(threads_[caller].suspended);
+            }};
   }
 
-  /// Whether the current thread is the last of those that take part. If so, all of them are ready again.
-  template <class TakesPart>
-  bool arrive(int instruction, unsigned among, int first, int end, const TakesPart& takes_part) {
-    Thread& own = threads_[current_];
-    own.state = Thread::State::waiting;
-    own.instruction = instruction;
-    own.among = among;
-    for (int k = end - 1; k >= first; --k) {  // The last threads are the likeliest to be missing.
-      const Thread& other = threads_[k];
-      const bool is_here =
-          other.state == Thread::State::waiting && other.instruction == instruction && other.among == among;
-      if (takes_part(k) && !is_here) return false;
-    }
-    for (int k = first; k < end; ++k) {
-      if (takes_part(k)) threads_[k].state = Thread::State::ready;
-    }
-    return true;
-  }
-
+  /// Runs the next thread that is ready, which may be this one, or else goes back to the caller.
   void yield() {
-    fiber back = std::move(scheduler_).resume();
-    scheduler_ = std::move(back);
+    int next = current_;
+    for (int step = 0; step < size_; ++step) {
+      next = next + 1 == size_ ? 0 : next + 1;
+      if (threads_[next].state == Thread::State::ready) return switch_to(next);
+    }
+    switch_to(caller);
   }
 
-  std::vector<Thread> threads_;
-  std::array<std::uint64_t, std::size_t{most_team_warps} * warp_threads> exchanged_ = {};
-  fiber scheduler_;
+  void switch_to(int next) {
+    if (next == current_) return;
+    previous_ = std::exchange(current_, next);
+    fiber previous = std::move(threads_[next].suspended).resume();
+    threads_[previous_].suspended = std::move(previous);
+  }
+
+  std::array<Thread, caller + 1> threads_;
   const std::function<void()>* body_ = nullptr;
-  int size_ = 0, unfinished_ = 0, current_ = 0;
+  int started_ = 0, size_ = 0, current_ = caller, previous_ = caller;
 };
 
-thread_local Team team;
+thread_local Scheduler scheduler;
 
 }  // namespace
 
-void run_team(int warps, const std::function<void()>& body) { team.run(warps * warp_threads, body); }
+void run_team(int warps, const std::function<void()>& body) { scheduler.run(warps * warp_threads, body); }
 
-int thread_in_team() { return team.current(); }
+int thread_in_team() { return scheduler.current(); }
 
-const std::uint64_t* exchange(int instruction, std::uint64_t word, unsigned among) {
-  return team.exchange(instruction, word, among);
+std::int64_t execute(Instruction instruction, std::int64_t word, int from, unsigned among) {
+  return scheduler.execute(instruction, word, from, among);
 }
 
-void sync_team() { team.sync(); }
+void sync_team() { scheduler.sync_team(); }
 
 }  // namespace vicinal::detail::emulation

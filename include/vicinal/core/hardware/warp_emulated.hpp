@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
-#include <numeric>
 
 #include <vicinal/core/hardware/tuning.hpp>
 
@@ -24,9 +23,11 @@ void run_team(int warps, const std::function<void()>& body);
 /// The calling thread's number in its team.
 int thread_in_team();
 
-/// Waits until the threads `among` of the caller's warp have all come with the same `instruction`. Returns the word of
-/// each thread of the warp, for as long as the caller runs on.
-const std::uint64_t* exchange(int instruction, std::uint64_t word, unsigned among);
+enum class Instruction { sync, ballot, match, shuffle, add, min, max, bit_or };
+
+/// Waits until the threads `among` of the caller's warp have all come with the same instruction, and returns the
+/// caller's result. A shuffle gives it the word of the thread `from`.
+std::int64_t execute(Instruction instruction, std::int64_t word, int from, unsigned among);
 
 /// Waits for all threads of the team.
 void sync_team();
@@ -39,18 +40,19 @@ struct Warp {
   static constexpr bool reduces_words = true;
 
   static int thread() { return emulation::thread_in_team() % warp_threads; }
-  static void sync() { emulation::exchange(synchronise, 0, all); }
+  static void sync() { execute(Instruction::sync, 0); }
   static void sync_team() { emulation::sync_team(); }
   static bool any(bool flag) { return ballot(flag) != 0; }
-  static unsigned ballot(bool flag) { return threads_with(1, emulation::exchange(vote, flag ? 1 : 0, all)); }
-  static unsigned equal_to(std::int64_t value) { return threads_with(value, emulation::exchange(match, value, all)); }
+  static unsigned ballot(bool flag) { return execute(Instruction::ballot, flag ? 1 : 0); }
+  static unsigned equal_to(std::int64_t value) { return execute(Instruction::match, value); }
   static int count(unsigned bits) { return std::popcount(bits); }
 
   template <class T>
   static T shuffle(T value, int from, unsigned among = all) {
-    std::uint64_t word = 0;
+    std::int64_t word = 0;
     std::memcpy(&word, &value, sizeof(T));
-    std::memcpy(&value, emulation::exchange(permute, word, among) + (from & (warp_threads - 1)), sizeof(T));
+    word = emulation::execute(Instruction::shuffle, word, from & (warp_threads - 1), among);
+    std::memcpy(&value, &word, sizeof(T));
     return value;
   }
   template <class T>
@@ -71,25 +73,16 @@ struct Warp {
     return b > a || a != a ? b : a;  // NOLINT(misc-redundant-expression)
   }
 
-  static int reduce_add(int value) { return static_cast<int>(reduce(static_cast<unsigned>(value), std::plus())); }
-  static int reduce_min(int value) { return reduce(value, min<int>); }
-  static int reduce_max(int value) { return reduce(value, max<int>); }
-  static unsigned reduce_or(unsigned value) { return reduce(value, std::bit_or()); }
+  static int reduce_add(int value) { return static_cast<int>(execute(Instruction::add, value)); }
+  static int reduce_min(int value) { return static_cast<int>(execute(Instruction::min, value)); }
+  static int reduce_max(int value) { return static_cast<int>(execute(Instruction::max, value)); }
+  static unsigned reduce_or(unsigned value) { return execute(Instruction::bit_or, value); }
 
  private:
-  enum Instruction { synchronise, vote, match, permute, reduction };
+  using Instruction = emulation::Instruction;
 
-  static unsigned threads_with(std::uint64_t word, const std::uint64_t* words) {
-    unsigned bits = 0;
-    for (int other = 0; other < warp_threads; ++other) bits |= words[other] == word ? 1U << other : 0;
-    return bits;
-  }
-
-  template <class Word, class Combine>
-  static Word reduce(Word value, const Combine& combine) {
-    const std::uint64_t* const words = emulation::exchange(reduction, static_cast<std::uint64_t>(value), all);
-    return std::accumulate(words + 1, words + warp_threads, static_cast<Word>(words[0]),
-                           [&](Word a, std::uint64_t b) { return combine(a, static_cast<Word>(b)); });
+  static unsigned execute(Instruction instruction, std::int64_t word) {
+    return static_cast<unsigned>(emulation::execute(instruction, word, 0, all));
   }
 };
 
