@@ -30,26 +30,26 @@ VICINAL_INLINE Pullback<Lanes, T> unrolled_pullback(const Direction<typename Pac
     each_order(l, [&](auto m) VICINAL_HOT {
       const Pack weight = Ops::load(row + std::ptrdiff_t{harmonic_slot(l, m)} * Ops::width);
       const auto lower = [&](int order) VICINAL_HOT { return below[order]; };
-      const Gradient<Pack> gradient = solid_gradient<Pack, true>(fixed_rung<T>(l, m), lower);
+      const Gradient<Pack> gradient = solid_gradient<Pack, true>(fixed_gradient_terms<T>(l, m), lower);
       sum += weight * values[m];
       solid = {{solid.of[0] + weight * gradient.of[0], solid.of[1] + weight * gradient.of[1],
                 solid.of[2] + weight * gradient.of[2]}};
     });
-    const T ratio = constants.rung_ratio(l);
+    const T ratio = constants.gradient_ratio(l);
     pullback.add(Pack{} + 1, l, sum, {{ratio * solid.of[0], ratio * solid.of[1], ratio * solid.of[2]}});
   });
   return pullback;
 }
 
-template <class T, bool Low>
+template <class T, bool Unrolled>
 struct Backward {
-  using Route = Path<T, Low, Low ? 0 : 1>;
-  using Real = typename Route::Real;
-  static constexpr Walk walk{false, false};
+  using Config = KernelConfig<T, Unrolled, Unrolled ? 0 : 1>;
+  using Real = typename Config::Real;
+  static constexpr TaskShape task_shape{false, false};
   static constexpr int resident = sizeof(Real) == 4 ? 16 : 8;
 
   template <class Lanes>
-  using Scratch = TileScratch<Lanes, Route>;
+  using Scratch = TileScratch<Lanes, Config>;
 
   Job job;
   Field values_gradient, vectors_gradient;
@@ -57,12 +57,12 @@ struct Backward {
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
     job.each_batch(job.entries_of(task), [&](const Batch& batch) VICINAL_HOT {
-      for (int first = 0; first < batch.size; first += job.cut.tile) {
-        Tile<Lanes, Route> tile(job, scratch, first, batch.size);
-        const Target<const T, 1> source = target_of<const T, 1>(job, values_gradient, batch, first);
-        if constexpr (Low) start_reading(tile, job.slots(), source);
+      for (int first = 0; first < batch.size; first += job.tiling.tile) {
+        Tile<Lanes, Config> tile(job, scratch, first, batch.size);
+        const TileView<const T, 1> source = tile_view_of<const T, 1>(job, values_gradient, batch, first);
+        if constexpr (Unrolled) start_reading(tile, job.slots(), source);
         if (first == 0) scratch.directions.template load<T>(job, batch);
-        const Pullback<Lanes, Real> pullback = pull(tile, source);
+        const Pullback<Lanes, Real> pullback = pullback_of(tile, source);
         tile.each_pack([&](int point) VICINAL_HOT {
           pullback.template write<T>(job, batch, first + point, first + tile.size, tile.direction(point),
                                      vectors_gradient);
@@ -73,16 +73,16 @@ struct Backward {
 
   /// Each thread has at most one pack of the tile.
   template <class Lanes>
-  VICINAL_INLINE Pullback<Lanes, Real> pull(Tile<Lanes, Route>& tile,
-                                            [[maybe_unused]] const Target<const T, 1>& source) const {
+  VICINAL_INLINE Pullback<Lanes, Real> pullback_of(Tile<Lanes, Config>& tile,
+                                                   [[maybe_unused]] const TileView<const T, 1>& source) const {
     Pullback<Lanes, Real> pullback;
-    if constexpr (Low) {
+    if constexpr (Unrolled) {
       finish_copies<Lanes>();
       tile.each_pack([&](int point) VICINAL_HOT {
         pullback = unrolled_pullback<Lanes>(tile.direction(point), job.l_max, job.racah(), tile.row(point));
       });
     } else {
-      tile.each_stage([&](const Slots& slots) VICINAL_HOT {
+      tile.each_slot_range([&](const SlotRange& slots) VICINAL_HOT {
         tile.each_pack([&](int point) VICINAL_HOT {
           for (int slot = slots.first; slot < slots.end; ++slot) {
             const T* const from = source.data + point * source.point + slot * source.slot;

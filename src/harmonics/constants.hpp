@@ -2,7 +2,7 @@
 
 #include <vicinal/harmonics/detail/coefficients.hpp>
 
-#include "cut.hpp"
+#include "tiling.hpp"
 
 // Constants for degrees and orders that are only known at run time. They are part of the program, so that a calculator
 // needs no memory.
@@ -35,23 +35,23 @@ struct TabledRoots {
 };
 
 /// As FixedConstants, for any degree.
-struct AnyConstants {
+struct RuntimeConstants {
   bool racah;
 
-  VICINAL_INLINE double top(int l) const { return top_of<double, TabledRoots>(l, racah); }
+  VICINAL_INLINE double highest_order(int l) const { return highest_order_of<double, TabledRoots>(l, racah); }
   VICINAL_INLINE static Step<double> step(int l, int m) { return step_of<double, TabledRoots>(l, m); }
 };
 
 /// The rungs of the unrolled degrees, field by field, so that a warp reads those of neighbouring slots together.
 template <class T>
-class RungTable {
+class GradientTermsTable {
  public:
-  KOKKOS_INLINE_FUNCTION static const RungTable& of(bool racah) {
-    static constexpr RungTable tables[2] = {RungTable(false), RungTable(true)};
+  KOKKOS_INLINE_FUNCTION static const GradientTermsTable& of(bool racah) {
+    static constexpr GradientTermsTable tables[2] = {GradientTermsTable(false), GradientTermsTable(true)};
     return tables[racah ? 1 : 0];
   }
 
-  VICINAL_INLINE Rung<T> operator[](int slot) const {
+  VICINAL_INLINE GradientTerms<T> operator[](int slot) const {
     return {{factor_[0][slot], factor_[1][slot], factor_[2][slot], factor_[3][slot], factor_[4][slot]},
             {order_[0][slot], order_[1][slot], order_[2][slot], order_[3][slot], order_[4][slot]},
             degree_[slot]};
@@ -60,15 +60,15 @@ class RungTable {
  private:
   static constexpr int slots = harmonic_count(unrolled_degrees);
 
-  KOKKOS_FUNCTION constexpr explicit RungTable(bool racah) {
+  KOKKOS_FUNCTION constexpr explicit GradientTermsTable(bool racah) {
     for (int l = 0; l <= unrolled_degrees; ++l) {
       for (int m = -l; m <= l; ++m) {
-        const Rung<T> rung = rung_of<T, ConstantRoots>(l, m, racah);
+        const GradientTerms<T> terms = gradient_terms_of<T, ConstantRoots>(l, m, racah);
         const int slot = harmonic_slot(l, m);
         degree_[slot] = static_cast<short>(l);
         for (int term = 0; term < 5; ++term) {
-          factor_[term][slot] = rung.factor[term];
-          order_[term][slot] = static_cast<short>(rung.order[term]);
+          factor_[term][slot] = terms.factor[term];
+          order_[term][slot] = static_cast<short>(terms.order[term]);
         }
       }
     }

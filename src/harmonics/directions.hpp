@@ -3,8 +3,8 @@
 #include <vicinal/harmonics/detail/direction.hpp>
 
 #include "../core/hardware/packs.hpp"
-#include "cut.hpp"
 #include "job.hpp"
+#include "tiling.hpp"
 
 namespace vicinal::detail::harmonics {
 
@@ -23,13 +23,13 @@ class Directions {
     const std::int64_t stride = job.vectors.entry;
     const auto place = [&](int axis) { return given_axis(axis, job.options.polar_axis) * job.vectors.inner[0]; };
     const std::int64_t x = place(0), y = place(1), z = place(2);
-    const R seed = batch.broken ? not_a_number<R> : common_factor<R>(job.options.normalization);
+    const R prefactor = batch.broken ? not_a_number<R> : common_factor<R>(job.options.normalization);
     const auto fetch = [&](int p) VICINAL_HOT {
       const T* const vector = vectors + p * stride;
-      return Direction<R>{{vector[x], vector[y], vector[z]}, seed, 1, 1};
+      return Direction<R>{{vector[x], vector[y], vector[z]}, prefactor, 1, 1};
     };
     const auto keep = [&](int p, const Direction<R>& given, bool solid) VICINAL_HOT {
-      put(p, direction_of(given.axis[0], given.axis[1], given.axis[2], given.seed, solid));
+      put(p, direction_of(given.axis[0], given.axis[1], given.axis[2], given.prefactor, solid));
     };
 
     const int padded = (batch.size + width - 1) / width * width;
@@ -42,7 +42,7 @@ class Directions {
       for (int p = batch.live; p < padded; ++p) put_vector(p, {});
       const auto keep_all = [&](bool solid) VICINAL_HOT {
         for (int p = 0; p < padded; ++p) {
-          keep(p, {{axis_[0][p], axis_[1][p], axis_[2][p]}, p < batch.live ? seed : 0, 1, 1}, solid);
+          keep(p, {{axis_[0][p], axis_[1][p], axis_[2][p]}, p < batch.live ? prefactor : 0, 1, 1}, solid);
         }
       };
       job.options.solid ? keep_all(true) : keep_all(false);
@@ -54,7 +54,7 @@ class Directions {
   /// The pack that begins with point p.
   VICINAL_INLINE Direction<Pack> operator[](int p) const {
     const auto load = [p](const R* values) VICINAL_HOT { return Packs<Lanes, R>::load(values + p); };
-    return {{load(axis_[0]), load(axis_[1]), load(axis_[2])}, load(seed_), load(inverse_), load(scale_)};
+    return {{load(axis_[0]), load(axis_[1]), load(axis_[2])}, load(prefactor_), load(inverse_), load(scale_)};
   }
 
  private:
@@ -66,22 +66,22 @@ class Directions {
 
   VICINAL_INLINE void put(int p, const Direction<R>& direction) {
     put_vector(p, direction);
-    seed_[p] = direction.seed;
+    prefactor_[p] = direction.prefactor;
     inverse_[p] = direction.inverse;
     scale_[p] = direction.scale;
   }
 
   VICINAL_INLINE void report_non_finite(const Job& job, const Batch& batch) const {
     int found = 0;
-    each<Lanes>(batch.live, [&](int p) VICINAL_HOT { found |= seed_[p] > 0 ? 0 : 1; });
+    each<Lanes>(batch.live, [&](int p) VICINAL_HOT { found |= prefactor_[p] > 0 ? 0 : 1; });
     if (found == 0) return;
     each<Lanes>(batch.live, [&](int p) {
-      if (!(seed_[p] > 0)) job.report(Fault::non_finite_vector, batch.line * job.length + batch.first + p);
+      if (!(prefactor_[p] > 0)) job.report(Fault::non_finite_vector, batch.line * job.length + batch.first + p);
     });
   }
 
   alignas(32) R axis_[3][batch_capacity];
-  R seed_[batch_capacity], inverse_[batch_capacity], scale_[batch_capacity];
+  R prefactor_[batch_capacity], inverse_[batch_capacity], scale_[batch_capacity];
 };
 
 }  // namespace vicinal::detail::harmonics

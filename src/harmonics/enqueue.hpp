@@ -8,20 +8,21 @@
 namespace vicinal::detail::harmonics {
 
 /// How a kernel goes through its entries.
-struct Walk {
+struct TaskShape {
   bool by_rows;
   bool several_packs;  ///< Whether a CPU's tile should hold more than one.
 };
 
 template <class Kernel, class Exec, class... Fields>
-void enqueue_path(const Exec& exec, const char* label, Job job, const Fields&... fields) {
-  using P = typename Kernel::Route;
+void enqueue_kernel(const Exec& exec, const char* label, Job job, const Fields&... fields) {
+  using P = typename Kernel::Config;
   constexpr bool warp = has_warps<Exec>;
   constexpr int width = has_cpu_threads<Exec> ? Packs<HostLanes, typename P::Real>::width : 1;
-  constexpr Walk walk = Kernel::walk;
-  constexpr int most_points = warp ? WarpShape::threads : walk.several_packs ? batch_capacity : width;
-  job.cut = cut_of(job, {warp, width, P::template capacity<warp>, P::pitch(job.l_max), most_points, walk.by_rows});
-  const std::int64_t tasks = walk.by_rows ? job.row_tasks() : job.entry_tasks();
+  constexpr TaskShape task_shape = Kernel::task_shape;
+  constexpr int most_points = warp ? WarpShape::threads : task_shape.several_packs ? batch_capacity : width;
+  job.tiling =
+      tiling_of(job, {warp, width, P::template capacity<warp>, P::pitch(job.l_max), most_points, task_shape.by_rows});
+  const std::int64_t tasks = task_shape.by_rows ? job.row_tasks() : job.entry_tasks();
   if (tasks > INT32_MAX) refuse("edges has 2^31 rows or tiles of entries, or more; pass them in several calls");
   launch_lanes(Queue<Exec>{exec}, label, tasks, Kernel{job, fields...});
 }
@@ -30,11 +31,11 @@ void enqueue_path(const Exec& exec, const char* label, Job job, const Fields&...
 template <template <class, bool> class Kernel, class Exec, class... Fields>
 void enqueue_job(const Exec& exec, const char* label, const Job& job, const Fields&... fields) {
   if (job.l_max <= unrolled_degrees) {
-    if (job.wide) return enqueue_path<Kernel<double, true>>(exec, label, job, fields...);
-    return enqueue_path<Kernel<float, true>>(exec, label, job, fields...);
+    if (job.wide) return enqueue_kernel<Kernel<double, true>>(exec, label, job, fields...);
+    return enqueue_kernel<Kernel<float, true>>(exec, label, job, fields...);
   }
-  if (job.wide) return enqueue_path<Kernel<double, false>>(exec, label, job, fields...);
-  enqueue_path<Kernel<float, false>>(exec, label, job, fields...);
+  if (job.wide) return enqueue_kernel<Kernel<double, false>>(exec, label, job, fields...);
+  enqueue_kernel<Kernel<float, false>>(exec, label, job, fields...);
 }
 
 namespace {

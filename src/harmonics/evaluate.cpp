@@ -9,18 +9,18 @@ namespace harmonics {
 namespace {
 
 /// Writes the values if they are asked for, and the derivatives of one order.
-template <class T, bool Low, int Order, Room Size = Room::usual>
+template <class T, bool Unrolled, int Order, ScratchSize Size = ScratchSize::usual>
 struct Evaluate {
-  using Route = Path<T, Low, Order, Size>;
-  static constexpr Walk walk{false, Low};
+  using Config = KernelConfig<T, Unrolled, Order, Size>;
+  static constexpr TaskShape task_shape{false, Unrolled};
   static constexpr int components = Order == 2 ? 9 : 3;
 
   template <class Lanes>
-  static constexpr bool staged = Lanes::threads > 1 && Low;
+  static constexpr bool staged = Lanes::threads > 1 && Unrolled;
 
   template <class Lanes>
-  struct Scratch : TileScratch<Lanes, Route> {
-    T stage[staged<Lanes> && Order > 0 ? stage_capacity(components, sizeof(T) == 8, Size) : 1];
+  struct Scratch : TileScratch<Lanes, Config> {
+    T staging[staged<Lanes> && Order > 0 ? staging_capacity(components, sizeof(T) == 8, Size) : 1];
   };
 
   Job job;
@@ -30,14 +30,14 @@ struct Evaluate {
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
     job.each_batch(job.entries_of(task), [&](const Batch& batch) VICINAL_HOT {
       scratch.directions.template load<T>(job, batch);
-      for (int first = 0; first < batch.size; first += job.cut.tile) {
-        Tile<Lanes, Route> tile(job, scratch, first, batch.size);
-        tile.each_stage([&](const Slots& slots) VICINAL_HOT {
+      for (int first = 0; first < batch.size; first += job.tiling.tile) {
+        Tile<Lanes, Config> tile(job, scratch, first, batch.size);
+        tile.each_slot_range([&](const SlotRange& slots) VICINAL_HOT {
           if constexpr (Order < 2) {
-            if (values.given()) write_values(tile, slots, target_of<T, 1>(job, values, batch, first));
+            if (values.given()) write_values(tile, slots, tile_view_of<T, 1>(job, values, batch, first));
           }
           if constexpr (Order > 0) {
-            write_derivatives(tile, slots, target_of<T, components>(job, derivatives, batch, first), scratch);
+            write_derivatives(tile, slots, tile_view_of<T, components>(job, derivatives, batch, first), scratch);
           }
         });
       }
@@ -45,26 +45,27 @@ struct Evaluate {
   }
 
   template <class Lanes>
-  VICINAL_INLINE static void write_values(const Tile<Lanes, Route>& tile, const Slots& slots,
-                                          const Target<T, 1>& target) {
+  VICINAL_INLINE static void write_values(const Tile<Lanes, Config>& tile, const SlotRange& slots,
+                                          const TileView<T, 1>& target) {
     if constexpr (staged<Lanes>) {
       if (target.dense) {
         const TablePlaces places(slots.end, tile.pitch());
-        return write_lines<Lanes>(target.data, tile.size * slots.end, [&](int k) { return tile.row(0)[places(k)]; });
+        return write_cache_lines<Lanes>(target.data, tile.size * slots.end,
+                                        [&](int k) { return tile.row(0)[places(k)]; });
       }
     }
-    using Value = Several<typename Tile<Lanes, Route>::Pack, 1>;
+    using Value = Components<typename Tile<Lanes, Config>::Pack, 1>;
     write_directly(
         tile, slots, target, [&](int slot) VICINAL_HOT { return tile.place(slots, slot); },
         [&](int point, int place) VICINAL_HOT { return Value{{tile.value(point, place)}}; });
   }
 
   template <class Lanes>
-  VICINAL_INLINE static void write_derivatives(const Tile<Lanes, Route>& tile, const Slots& slots,
-                                               const Target<T, components>& target,
+  VICINAL_INLINE static void write_derivatives(const Tile<Lanes, Config>& tile, const SlotRange& slots,
+                                               const TileView<T, components>& target,
                                                [[maybe_unused]] Scratch<Lanes>& scratch) {
     const auto describe = [&](int slot) VICINAL_HOT { return tile.harmonic(slots, slot); };
-    const auto find = [&](int point, const auto& harmonic) VICINAL_HOT {
+    const auto compute = [&](int point, const auto& harmonic) VICINAL_HOT {
       if constexpr (Order == 1) {
         return tile.gradient(point, harmonic);
       } else {
@@ -72,28 +73,29 @@ struct Evaluate {
       }
     };
     if constexpr (staged<Lanes>) {
-      if (target.dense) return write_through<Lanes>(scratch.stage, tile.size, slots, target, describe, find);
+      if (target.dense) return write_staged<Lanes>(scratch.staging, tile.size, slots, target, describe, compute);
     }
-    write_directly(tile, slots, target, describe, find);
+    write_directly(tile, slots, target, describe, compute);
   }
 };
 
-template <class T, bool Low>
-using Values = Evaluate<T, Low, 0>;
+template <class T, bool Unrolled>
+using Values = Evaluate<T, Unrolled, 0>;
 
-template <class T, bool Low>
-using Gradients = Evaluate<T, Low, 1>;
+template <class T, bool Unrolled>
+using Gradients = Evaluate<T, Unrolled, 1>;
 
-template <class T, bool Low>
-using Hessians = Evaluate<T, Low, 2>;
+template <class T, bool Unrolled>
+using Hessians = Evaluate<T, Unrolled, 2>;
 
 template <class Exec>
 void enqueue_values(const Exec& exec, const Job& job, const Field& values) {
   const char* const label = "vicinal::harmonics::values";
   if constexpr (has_warps<Exec>) {
     if (job.l_max <= last_small_degree) {
-      if (job.wide) return enqueue_path<Evaluate<double, true, 0, Room::small>>(exec, label, job, values, Field{});
-      return enqueue_path<Evaluate<float, true, 0, Room::small>>(exec, label, job, values, Field{});
+      if (job.wide)
+        return enqueue_kernel<Evaluate<double, true, 0, ScratchSize::small>>(exec, label, job, values, Field{});
+      return enqueue_kernel<Evaluate<float, true, 0, ScratchSize::small>>(exec, label, job, values, Field{});
     }
   }
   enqueue_job<Values>(exec, label, job, values, Field{});
@@ -104,7 +106,7 @@ void enqueue_gradients(const Exec& exec, const Job& job, const Field& values, co
   const char* const label = "vicinal::harmonics::gradients";
   if constexpr (has_warps<Exec>) {
     if (!job.wide && job.l_max >= first_large_degree && job.l_max <= unrolled_degrees) {
-      return enqueue_path<Evaluate<float, true, 1, Room::large>>(exec, label, job, values, gradients);
+      return enqueue_kernel<Evaluate<float, true, 1, ScratchSize::large>>(exec, label, job, values, gradients);
     }
   }
   enqueue_job<Gradients>(exec, label, job, values, gradients);

@@ -43,7 +43,7 @@ struct Batch {
 };
 
 /// How the work is cut up. See cut.hpp.
-struct Cut {
+struct Tiling {
   int pitch = 0;  ///< What the table holds for each point.
   int tile = 0;   ///< Points in the table at a time.
   int batch = 0;
@@ -60,7 +60,7 @@ struct Job {
   std::int64_t host_count = -1;
   Strided count, offsets, lengths;
   Status status;
-  Cut cut;
+  Tiling tiling;
 
   VICINAL_INLINE int slots() const { return harmonic_count(l_max); }
   VICINAL_INLINE bool racah() const { return options.normalization == HarmonicsNormalization::norm; }
@@ -97,36 +97,36 @@ struct Job {
   /// Calls f(batch) for each batch of a span.
   template <class F>
   VICINAL_INLINE void each_batch(const Span& span, const F& f) const {
-    for (std::int64_t first = span.first; first < span.end; first += cut.batch) {
-      const std::int64_t size = Kokkos::min(span.end - first, std::int64_t{cut.batch});
+    for (std::int64_t first = span.first; first < span.end; first += tiling.batch) {
+      const std::int64_t size = Kokkos::min(span.end - first, std::int64_t{tiling.batch});
       const std::int64_t live = Kokkos::max(std::int64_t{0}, Kokkos::min(span.live - first, size));
       f(Batch{span.line, first, static_cast<int>(size), static_cast<int>(live), span.broken});
     }
   }
 
   /// How many tasks cover all entries, each within one line.
-  std::int64_t entry_tasks() const { return lines * blocks_of(length, cut.task); }
+  std::int64_t entry_tasks() const { return lines * blocks_of(length, tiling.task); }
 
   VICINAL_INLINE Span entries_of(std::int64_t task) const {
     std::int64_t line = 0;
     if (lines > 1) {
-      const std::int64_t tasks_a_line = blocks_of(length, cut.task);
-      line = task / tasks_a_line;
-      task -= line * tasks_a_line;
+      const std::int64_t tasks_per_line = blocks_of(length, tiling.task);
+      line = task / tasks_per_line;
+      task -= line * tasks_per_line;
     }
     Span span = whole(line);
-    span.first = task * cut.task;
-    span.end = Kokkos::min(length, span.first + cut.task);
+    span.first = task * tiling.task;
+    span.end = Kokkos::min(length, span.first + tiling.task);
     return span;
   }
 
-  std::int64_t row_tasks() const { return blocks_of(rows, cut.task); }
+  std::int64_t row_tasks() const { return blocks_of(rows, tiling.task); }
 
   /// Calls f(number, span) for each row of a task.
   template <class F>
   VICINAL_INLINE void each_row(std::int64_t task, const F& f) const {
-    const std::int64_t end = Kokkos::min(rows, (task + 1) * cut.task);
-    for (std::int64_t number = task * cut.task; number < end; ++number) f(number, row(number));
+    const std::int64_t end = Kokkos::min(rows, (task + 1) * tiling.task);
+    for (std::int64_t number = task * tiling.task; number < end; ++number) f(number, row(number));
   }
 
  private:

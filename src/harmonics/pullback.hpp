@@ -28,9 +28,10 @@ class Pullback {
     for (int axis = 0; axis < 3; ++axis) {
       T* const to = vectors + given_axis(axis, job.options.polar_axis) * field.inner[0];
       // The seed passes on a NaN even if no term did.
-      each_in_pack<Lanes, R>(gradient.of[axis] + R{0} * direction.seed, end - point, [&](int k, R value) VICINAL_HOT {
-        to[k * field.entry] = point + k < batch.live ? static_cast<T>(value) : T{0};
-      });
+      each_in_pack<Lanes, R>(gradient.of[axis] + R{0} * direction.prefactor, end - point,
+                             [&](int k, R value) VICINAL_HOT {
+                               to[k * field.entry] = point + k < batch.live ? static_cast<T>(value) : T{0};
+                             });
     }
   }
 

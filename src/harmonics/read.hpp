@@ -8,7 +8,7 @@
 namespace vicinal::detail::harmonics {
 
 template <class Lanes, class P, class T>
-VICINAL_INLINE void read_by_threads(const Tile<Lanes, P>& tile, int slots, const Target<const T, 1>& source) {
+VICINAL_INLINE void read_by_threads(const Tile<Lanes, P>& tile, int slots, const TileView<const T, 1>& source) {
   if (Lanes::threads > 1 && source.dense) {
     const TablePlaces places(slots, tile.pitch());
     const int count = tile.size * slots;
@@ -22,7 +22,7 @@ VICINAL_INLINE void read_by_threads(const Tile<Lanes, P>& tile, int slots, const
 }
 
 template <class Lanes, class P, class T>
-VICINAL_INLINE void read_by_packs(const Tile<Lanes, P>& tile, int slots, const Target<const T, 1>& source) {
+VICINAL_INLINE void read_by_packs(const Tile<Lanes, P>& tile, int slots, const TileView<const T, 1>& source) {
   using Ops = Packs<Lanes, T>;
   tile.each_pack([&](int point) VICINAL_HOT {
     const T* const rows = source.data + point * source.point;
@@ -46,7 +46,7 @@ VICINAL_INLINE void read_by_packs(const Tile<Lanes, P>& tile, int slots, const T
 
 /// The table is ready after finish_copies.
 template <class Lanes, class P, class T>
-VICINAL_INLINE void start_reading(const Tile<Lanes, P>& tile, int slots, const Target<const T, 1>& source) {
+VICINAL_INLINE void start_reading(const Tile<Lanes, P>& tile, int slots, const TileView<const T, 1>& source) {
   Lanes::sync();
   if constexpr (Tile<Lanes, P>::width > 1) {
     read_by_packs(tile, slots, source);

@@ -11,7 +11,7 @@ namespace {
 /// Rounds the running sum of a long row to float without a bias. Rounding to nearest errs the same way at each step
 /// where the terms are alike, and at last loses them whole. A dither that runs evenly through a unit in the last place
 /// makes those errors cancel, and needs no wider sum to be kept for each slot and channel.
-VICINAL_INLINE float round_evenly(double sum, std::uint32_t step) {
+VICINAL_INLINE float round_with_dither(double sum, std::uint32_t step) {
   using Kokkos::Experimental::bit_cast_builtin;
   const auto nearest = static_cast<float>(sum);
   const double unit = 0x1p-23 * bit_cast_builtin<float>(bit_cast_builtin<std::uint32_t>(nearest) & 0x7f800000U);
@@ -20,15 +20,15 @@ VICINAL_INLINE float round_evenly(double sum, std::uint32_t step) {
 }
 
 /// One task adds up a whole row, tile after tile, so the order of the additions is fixed.
-template <class T, bool Low>
+template <class T, bool Unrolled>
 struct Sum {
-  using Route = Path<T, Low, 0>;
-  using Real = typename Route::Real;
-  static constexpr Walk walk{true, true};
+  using Config = KernelConfig<T, Unrolled, 0>;
+  using Real = typename Config::Real;
+  static constexpr TaskShape task_shape{true, true};
   static constexpr std::uint32_t plain_steps = 32;  ///< The tiles of a row that are too few to need round_evenly.
 
   template <class Lanes>
-  struct Scratch : TileScratch<Lanes, Route> {
+  struct Scratch : TileScratch<Lanes, Config> {
     Weights<Lanes, Real> weights;
   };
 
@@ -43,7 +43,7 @@ struct Sum {
       std::uint32_t step = 0;
       job.each_batch(span, [&](const Batch& batch) VICINAL_HOT {
         scratch.directions.template load<T>(job, batch);
-        for (int first = 0; first < batch.size; first += job.cut.tile) {
+        for (int first = 0; first < batch.size; first += job.tiling.tile) {
           add_tile(row, batch, first, step++, scratch);
         }
       });
@@ -61,11 +61,11 @@ struct Sum {
   template <class Lanes>
   VICINAL_INLINE void add_tile(std::int64_t row, const Batch& batch, int first, std::uint32_t step,
                                Scratch<Lanes>& scratch) const {
-    Tile<Lanes, Route> tile(job, scratch, first, batch.size);
+    Tile<Lanes, Config> tile(job, scratch, first, batch.size);
     each_channel_block(fields.channels, [&](std::int64_t first_channel, int channels) VICINAL_HOT {
       scratch.weights.template load<T>(fields.weights, batch, first, tile.size, first_channel, channels);
       T* const sums = fields.sums.at<T>(row, first_channel);
-      tile.each_stage([&](const Slots& slots) VICINAL_HOT {
+      tile.each_slot_range([&](const SlotRange& slots) VICINAL_HOT {
         if (channels == 1) {
           add_slots<1>(tile, slots, scratch.weights, channels, step, sums);
         } else {
@@ -77,37 +77,37 @@ struct Sum {
 
   /// A thread takes one slot of so many channels together, and has the same ones in each tile. `step` counts the row's
   /// tiles.
-  template <int Together, class Lanes>
-  VICINAL_INLINE void add_slots(const Tile<Lanes, Route>& tile, const Slots& slots, const Weights<Lanes, Real>& weights,
-                                int channels, std::uint32_t step, T* sums) const {
+  template <int Channels, class Lanes>
+  VICINAL_INLINE void add_slots(const Tile<Lanes, Config>& tile, const SlotRange& slots,
+                                const Weights<Lanes, Real>& weights, int channels, std::uint32_t step, T* sums) const {
     using Ops = Packs<Lanes, Real>;
-    static_assert(Together == 1 || 2 * Together == channel_block);
+    static_assert(Channels == 1 || 2 * Channels == channel_block);
     const int count = slots.end - slots.first;
-    each<Lanes>(channels > Together ? 2 * count : count, [&](int item) VICINAL_HOT {
-      const int channel = item < count ? 0 : Together, slot = slots.first + (item < count ? item : item - count);
+    each<Lanes>(channels > Channels ? 2 * count : count, [&](int item) VICINAL_HOT {
+      const int channel = item < count ? 0 : Channels, slot = slots.first + (item < count ? item : item - count);
       const int place = tile.place(slots, slot);
       T* const to = sums + channel * fields.sums.entry + slot * fields.sums.inner[0];
-      T before[Together];
+      T before[Channels];
       VICINAL_UNROLL
-      for (int c = 0; c < Together; ++c)
+      for (int c = 0; c < Channels; ++c)
         before[c] = step == 0 || channel + c >= channels ? 0 : to[c * fields.sums.entry];
 
-      typename Ops::Pack totals[Together] = {};
+      typename Ops::Pack totals[Channels] = {};
       for (int point = 0; point < tile.size; point += Ops::width) {
         const auto value = tile.value(point, place);
         VICINAL_UNROLL
-        for (int c = 0; c < Together; ++c) totals[c] += weights.get(point, channel + c) * value;
+        for (int c = 0; c < Channels; ++c) totals[c] += weights.get(point, channel + c) * value;
       }
       const auto store = [&](const auto& add) VICINAL_HOT {
         VICINAL_UNROLL
-        for (int c = 0; c < Together; ++c) {
+        for (int c = 0; c < Channels; ++c) {
           if (channel + c < channels) to[c * fields.sums.entry] = add(before[c], Ops::total(totals[c]));
         }
       };
       if (!std::is_same_v<T, float> || step < plain_steps) [[likely]] {
         store([](T sum, Real added) { return static_cast<T>(sum + added); });
       } else {
-        store([&](T sum, Real added) { return round_evenly(double{sum} + added, step); });
+        store([&](T sum, Real added) { return round_with_dither(double{sum} + added, step); });
       }
     });
   }

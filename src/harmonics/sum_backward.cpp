@@ -10,18 +10,18 @@ namespace harmonics {
 namespace {
 
 /// Each thread takes one pack of a row's entries through all slots and channels.
-template <class T, bool Low>
+template <class T, bool Unrolled>
 struct SumBackward {
-  using Route = Path<T, Low, Low ? 0 : 1>;
-  using Real = typename Route::Real;
-  static constexpr Walk walk{true, false};
+  using Config = KernelConfig<T, Unrolled, Unrolled ? 0 : 1>;
+  using Real = typename Config::Real;
+  static constexpr TaskShape task_shape{true, false};
   static constexpr int resident = sizeof(Real) == 4 ? 16 : 8;
 
   /// Slots of the incoming gradient that are in scratch memory at a time.
   static constexpr int slice = 32;
 
   template <class Lanes>
-  struct Scratch : TileScratch<Lanes, Route> {
+  struct Scratch : TileScratch<Lanes, Config> {
     Weights<Lanes, Real> weights;
     alignas(32) Real sums_gradient[slice][channel_block];
   };
@@ -35,14 +35,14 @@ struct SumBackward {
     job.each_row(task, [&](std::int64_t row, const Span& span) VICINAL_HOT {
       job.each_batch(span, [&](const Batch& batch) VICINAL_HOT {
         scratch.directions.template load<T>(job, batch);
-        for (int first = 0; first < batch.size; first += job.cut.tile) one_tile(row, batch, first, scratch);
+        for (int first = 0; first < batch.size; first += job.tiling.tile) one_tile(row, batch, first, scratch);
       });
     });
   }
 
   template <class Lanes>
   VICINAL_INLINE void one_tile(std::int64_t row, const Batch& batch, int first, Scratch<Lanes>& scratch) const {
-    Tile<Lanes, Route> tile(job, scratch, first, batch.size);
+    Tile<Lanes, Config> tile(job, scratch, first, batch.size);
     Pullback<Lanes, Real> pullback;
     each_channel_block(fields.channels, [&](std::int64_t first_channel, int channels) VICINAL_HOT {
       if (first < batch.live) {
@@ -65,8 +65,8 @@ struct SumBackward {
 
   /// Adds a block of channels to `pullback`, and replaces their weights by the gradients by them.
   template <int Channels, class Lanes>
-  VICINAL_INLINE void one_block(Tile<Lanes, Route>& tile, const T* sums_gradient, int channels, Scratch<Lanes>& scratch,
-                                Pullback<Lanes, Real>& pullback) const {
+  VICINAL_INLINE void one_block(Tile<Lanes, Config>& tile, const T* sums_gradient, int channels,
+                                Scratch<Lanes>& scratch, Pullback<Lanes, Real>& pullback) const {
     using Pack = typename Packs<Lanes, Real>::Pack;
     const auto each_channel = [](const auto& f)
                                   VICINAL_HOT { each_fixed<0, 1>(std::make_integer_sequence<int, Channels>{}, f); };
@@ -75,7 +75,7 @@ struct SumBackward {
       each_channel([&](int c) VICINAL_HOT { weights[c] = scratch.weights.get(point, c); });
     });
 
-    tile.each_stage([&](const Slots& slots) VICINAL_HOT {
+    tile.each_slot_range([&](const SlotRange& slots) VICINAL_HOT {
       for (int start = slots.first; start < slots.end; start += slice) {
         const int count = Kokkos::min(int{slice}, slots.end - start);
         Lanes::sync();
@@ -94,7 +94,7 @@ struct SumBackward {
               weight += scratch.sums_gradient[k][c] * weights[c];
               gradients[c] += scratch.sums_gradient[k][c] * value;
             });
-            pullback.add(weight, of.rung.degree, value, tile.solid_gradient_of(point, of));
+            pullback.add(weight, of.terms.degree, value, tile.solid_gradient_of(point, of));
           }
         });
       }
@@ -107,7 +107,7 @@ struct SumBackward {
 };
 
 /// For the entries of a packed list that no sound row accounts for.
-struct Unaccounted {
+struct GradientFill {
   Job job;
   Field vectors_gradient, weights_gradient;
   std::int64_t channels;
@@ -127,14 +127,14 @@ struct Unaccounted {
   }
 };
 
-struct ClearOutsideRows : Unaccounted {
+struct ClearOutsideRows : GradientFill {
   VICINAL_INLINE void operator()(std::int64_t entry) const {
     if (entry < job.offsets.integer(0) || entry >= job.offsets.integer(job.rows)) set(entry, 0);
   }
 };
 
 /// A broken row may overlap sound ones, so it has the last word.
-struct SpoilBrokenRows : Unaccounted {
+struct FillBrokenRows : GradientFill {
   VICINAL_INLINE void operator()(std::int64_t row) const {
     const Span span = job.row(row);
     for (std::int64_t entry = span.first; span.broken && entry < span.end; ++entry) set(entry, not_a_number<float>);
@@ -162,9 +162,9 @@ void CompiledHarmonics<Exec>::sum_backward(const Exec& exec, const HarmonicsCall
   harmonics::enqueue_job<harmonics::SumBackward>(exec, "vicinal::harmonics::sum_backward", job, fields,
                                                  vectors_gradient, weights_gradient);
   if (!job.offsets.given()) return;
-  const harmonics::Unaccounted rest{job, vectors_gradient, weights_gradient, fields.channels};
+  const harmonics::GradientFill rest{job, vectors_gradient, weights_gradient, fields.channels};
   launch(Queue<Exec>{exec}, "vicinal::harmonics::clear_outside_rows", job.length, harmonics::ClearOutsideRows{rest});
-  launch(Queue<Exec>{exec}, "vicinal::harmonics::spoil_broken_rows", job.rows, harmonics::SpoilBrokenRows{rest});
+  launch(Queue<Exec>{exec}, "vicinal::harmonics::fill_broken_rows", job.rows, harmonics::FillBrokenRows{rest});
 }
 
 #define VICINAL_INSTANTIATE(Exec)                                                                                    \

@@ -11,20 +11,20 @@ namespace vicinal::detail::harmonics {
 
 /// What a kernel is compiled for: the caller's type, whether l_max is at most unrolled_degrees, and how many
 /// derivatives it takes.
-template <class T, bool Low, int Derivatives, Room Size = Room::usual>
-struct Path {
+template <class T, bool Unrolled, int Derivatives, ScratchSize Size = ScratchSize::usual>
+struct KernelConfig {
   using Stored = T;
-  using Real = std::conditional_t<Low, T, double>;
-  static constexpr bool low = Low;
+  using Real = std::conditional_t<Unrolled, T, double>;
+  static constexpr bool unrolled = Unrolled;
 
   /// Degrees in the table, if that does not hold them all.
   static constexpr int depth = Derivatives + 1;
 
   template <bool Warp>
-  static constexpr int capacity = table_capacity(Warp, Low, Derivatives, sizeof(T) == 8, Size);
+  static constexpr int capacity = table_capacity(Warp, Unrolled, Derivatives, sizeof(T) == 8, Size);
 
   /// Numbers a point: its harmonics, or else the powers and the last degrees.
-  static int pitch(int l_max) { return Low ? harmonic_count(l_max) : 2 * (l_max + 1) + depth * (2 * l_max + 1); }
+  static int pitch(int l_max) { return Unrolled ? harmonic_count(l_max) : 2 * (l_max + 1) + depth * (2 * l_max + 1); }
 };
 
 template <class Lanes, class P>
@@ -34,7 +34,7 @@ struct TileScratch {
 };
 
 /// The slots [first, end) that a table holds together: all, or those of one degree.
-struct Slots {
+struct SlotRange {
   int first, end;
   int degree;
 };
@@ -66,16 +66,16 @@ class Tile {
   using Real = typename P::Real;
   using Pack = typename Packs<Lanes, Real>::Pack;
   static constexpr int width = Packs<Lanes, Real>::width;
-  static constexpr bool low = P::low;
+  static constexpr bool unrolled = P::unrolled;
 
   const int first;  ///< In the batch.
   const int size;
 
   VICINAL_INLINE Tile(const Job& job, TileScratch<Lanes, P>& scratch, int from, int end)
       : first(from),
-        size(Kokkos::min(job.cut.tile, end - from)),
+        size(Kokkos::min(job.tiling.tile, end - from)),
         scratch_(scratch),
-        pitch_(job.cut.pitch),
+        pitch_(job.tiling.pitch),
         l_max_(job.l_max),
         racah_(job.racah()),
         solid_(job.options.solid) {}
@@ -92,15 +92,15 @@ class Tile {
 
   /// Calls use(slots) each time that the table holds the next slots. All threads call this together.
   template <class Use>
-  VICINAL_INLINE void each_stage(const Use& use) {
-    if constexpr (low) {
+  VICINAL_INLINE void each_slot_range(const Use& use) {
+    if constexpr (unrolled) {
       if (!filled_) fill([&](int point) VICINAL_HOT { fill_all_degrees(point); });
       filled_ = true;
-      use(Slots{0, harmonic_count(l_max_), 0});
+      use(SlotRange{0, harmonic_count(l_max_), 0});
     } else {
       for (int l = 0; l <= l_max_; ++l) {
         fill([&](int point) VICINAL_HOT { fill_degree(point, l); });
-        use(Slots{l * l, harmonic_count(l), l});
+        use(SlotRange{l * l, harmonic_count(l), l});
       }
     }
   }
@@ -110,8 +110,8 @@ class Tile {
   VICINAL_INLINE Direction<Pack> direction(int point) const { return scratch_.directions[first + point]; }
 
   /// Where a slot is in each point's row.
-  VICINAL_INLINE int place(const Slots& slots, int slot) const {
-    return low ? slot : centre(slots.degree) + slot - harmonic_slot(slots.degree, 0);
+  VICINAL_INLINE int place(const SlotRange& slots, int slot) const {
+    return unrolled ? slot : centre(slots.degree) + slot - harmonic_slot(slots.degree, 0);
   }
 
   VICINAL_INLINE Pack value(int point, int place) const {
@@ -121,28 +121,28 @@ class Tile {
   /// A harmonic, as far as it is the same for all points.
   struct Harmonic {
     int place;
-    Rung<Real> rung;
+    GradientTerms<Real> terms;
   };
 
-  VICINAL_INLINE Harmonic harmonic(const Slots& slots, int slot) const {
-    return {place(slots, slot), rung(slot, slots.degree)};
+  VICINAL_INLINE Harmonic harmonic(const SlotRange& slots, int slot) const {
+    return {place(slots, slot), terms(slot, slots.degree)};
   }
 
   VICINAL_INLINE Gradient<Pack> solid_gradient_of(int point, const Harmonic& of) const {
-    const int lower = below(of.rung);
-    return solid_gradient<Pack, false>(of.rung, [&](int order) VICINAL_HOT { return value(point, lower + order); });
+    const int lower = below(of.terms);
+    return solid_gradient<Pack, false>(of.terms, [&](int order) VICINAL_HOT { return value(point, lower + order); });
   }
 
   VICINAL_INLINE Gradient<Pack> gradient(int point, const Harmonic& of) const {
     const Gradient<Pack> solid = solid_gradient_of(point, of);
     if (solid_) return solid;
-    return spherical_gradient(solid, static_cast<Real>(of.rung.degree) * value(point, of.place), direction(point));
+    return spherical_gradient(solid, static_cast<Real>(of.terms.degree) * value(point, of.place), direction(point));
   }
 
   VICINAL_INLINE Hessian<Pack> hessian(int point, const Harmonic& of) const {
-    const int l = of.rung.degree, lower_degree = l > 0 ? l - 1 : 0;
-    const Hessian<Pack> solid = solid_hessian<Pack, false>(of.rung, [&](int order, int axis) VICINAL_HOT {
-      const Rung<Real> next = rung(harmonic_slot(lower_degree, order), lower_degree);
+    const int l = of.terms.degree, lower_degree = l > 0 ? l - 1 : 0;
+    const Hessian<Pack> solid = solid_hessian<Pack, false>(of.terms, [&](int order, int axis) VICINAL_HOT {
+      const GradientTerms<Real> next = terms(harmonic_slot(lower_degree, order), lower_degree);
       const int lowest = below(next);
       return derivative<Pack, false>(next, axis, [&](int m) VICINAL_HOT { return value(point, lowest + m); });
     });
@@ -154,18 +154,18 @@ class Tile {
  private:
   /// The place of order 0.
   VICINAL_INLINE int centre(int l) const {
-    return low ? harmonic_slot(l, 0) : 2 * (l_max_ + 1) + l % P::depth * (2 * l_max_ + 1) + l_max_;
+    return unrolled ? harmonic_slot(l, 0) : 2 * (l_max_ + 1) + l % P::depth * (2 * l_max_ + 1) + l_max_;
   }
 
-  VICINAL_INLINE int below(const Rung<Real>& of) const {
-    return low ? of.degree * (of.degree - 1) : centre(of.degree > 0 ? of.degree - 1 : 0);
+  VICINAL_INLINE int below(const GradientTerms<Real>& of) const {
+    return unrolled ? of.degree * (of.degree - 1) : centre(of.degree > 0 ? of.degree - 1 : 0);
   }
 
-  VICINAL_INLINE Rung<Real> rung(int slot, [[maybe_unused]] int l) const {
-    if constexpr (low) {
-      return RungTable<Real>::of(racah_)[slot];
+  VICINAL_INLINE GradientTerms<Real> terms(int slot, [[maybe_unused]] int l) const {
+    if constexpr (unrolled) {
+      return GradientTermsTable<Real>::of(racah_)[slot];
     } else {
-      return rung_of<Real, TabledRoots>(l, slot - harmonic_slot(l, 0), racah_);
+      return gradient_terms_of<Real, TabledRoots>(l, slot - harmonic_slot(l, 0), racah_);
     }
   }
 
@@ -186,7 +186,7 @@ class Tile {
 
   VICINAL_INLINE void fill_degree(int point, int l) const {
     Real* const middle = row(point) + std::ptrdiff_t{centre(l)} * width;
-    one_degree(l, direction(point), AnyConstants{racah_}, reinterpret_cast<Power<Pack>*>(row(point)),
+    one_degree(l, direction(point), RuntimeConstants{racah_}, reinterpret_cast<Power<Pack>*>(row(point)),
                [&](int m, Pack found)
                    VICINAL_HOT { Packs<Lanes, Real>::store(middle + std::ptrdiff_t{m} * width, found); });
   }

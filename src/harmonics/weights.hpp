@@ -3,8 +3,8 @@
 #include <cstdint>
 
 #include "../core/hardware/packs.hpp"
-#include "cut.hpp"
 #include "job.hpp"
+#include "tiling.hpp"
 
 namespace vicinal::detail::harmonics {
 

@@ -9,7 +9,7 @@ namespace vicinal::detail::harmonics {
 
 /// Where a tile's results go. Strides count elements.
 template <class T, int N, class Index = std::int64_t>
-struct Target {
+struct TileView {
   T* data;
   Index point, slot;
   Index component[N];
@@ -18,9 +18,9 @@ struct Target {
 
 /// N is 1 for values, 3 for gradients and 9 for Hessians, whose components come in the recursion's axes.
 template <class T, int N>
-VICINAL_INLINE Target<T, N> target_of(const Job& job, const Field& field, const Batch& batch, int first) {
+VICINAL_INLINE TileView<T, N> tile_view_of(const Job& job, const Field& field, const Batch& batch, int first) {
   const int slots = job.slots();
-  Target<T, N> target{batch.in<T>(field, first), field.entry, field.inner[N == 9 ? 2 : N / 3], {}, false};
+  TileView<T, N> target{batch.in<T>(field, first), field.entry, field.inner[N == 9 ? 2 : N / 3], {}, false};
   target.dense = target.slot == 1 && target.point == std::int64_t{N} * slots;
   if constexpr (N > 1) {
     const std::int64_t last = field.inner[N / 9], outer = N == 9 ? field.inner[0] : 0;
@@ -35,26 +35,26 @@ VICINAL_INLINE Target<T, N> target_of(const Job& job, const Field& field, const 
 }
 
 /// Each thread keeps a slot while it goes through the points [first, end). Neighbouring threads write neighbours.
-template <class Lanes, class T, int N, class Index, class Describe, class Find>
-VICINAL_INLINE void write_by_threads(int first, int end, const Slots& slots, const Target<T, N, Index>& target,
-                                     const Describe& describe, const Find& find) {
-  int points_abreast = 1, point_lane = 0, slots_abreast = 1, slot_lane = 0;
+template <class Lanes, class T, int N, class Index, class Describe, class Compute>
+VICINAL_INLINE void write_by_threads(int first, int end, const SlotRange& slots, const TileView<T, N, Index>& target,
+                                     const Describe& describe, const Compute& compute) {
+  int point_step = 1, point_lane = 0, slot_step = 1, slot_lane = 0;
   if constexpr (Lanes::threads > 1) {
     const bool points_first = target.point < target.slot;
     const int count = points_first ? end - first : slots.end - slots.first;
     const int bits = count > 16 ? 5 : count > 8 ? 4 : count > 4 ? 3 : 2;
     const int minor = Lanes::thread() & ((1 << bits) - 1), major = Lanes::thread() >> bits;
-    points_abreast = points_first ? 1 << bits : Lanes::threads >> bits;
-    slots_abreast = points_first ? Lanes::threads >> bits : 1 << bits;
+    point_step = points_first ? 1 << bits : Lanes::threads >> bits;
+    slot_step = points_first ? Lanes::threads >> bits : 1 << bits;
     point_lane = points_first ? minor : major;
     slot_lane = points_first ? major : minor;
   }
   VICINAL_ROLLED
-  for (int slot = slots.first + slot_lane; slot < slots.end; slot += slots_abreast) {
+  for (int slot = slots.first + slot_lane; slot < slots.end; slot += slot_step) {
     const auto described = describe(slot);
     VICINAL_ROLLED
-    for (int point = first + point_lane; point < end; point += points_abreast) {
-      const auto found = find(point, described);
+    for (int point = first + point_lane; point < end; point += point_step) {
+      const auto found = compute(point, described);
       T* const to = target.data + (point - first) * target.point + slot * target.slot;
       VICINAL_UNROLL
       for (int c = 0; c < N; ++c) to[target.component[c]] = static_cast<T>(found.of[c]);
@@ -65,17 +65,17 @@ VICINAL_INLINE void write_by_threads(int first, int end, const Slots& slots, con
 /// to[k] = from(k) for k < count. Each store of the warp fills whole cache lines: a sector that is written in two
 /// parts costs a GPU several times as much as a whole one.
 template <class Lanes, class T, class From>
-VICINAL_INLINE void write_lines(T* to, int count, const From& from) {
-  constexpr int together = 4, step = Lanes::threads;
+VICINAL_INLINE void write_cache_lines(T* to, int count, const From& from) {
+  constexpr int unroll = 4, step = Lanes::threads;
   int k = Lanes::thread() - static_cast<int>(reinterpret_cast<std::uintptr_t>(to) % 128 / sizeof(T));
   if (k >= 0 && k < count) to[k] = from(k);
   VICINAL_ROLLED
-  for (k += step; k - Lanes::thread() + together * step <= count; k += together * step) {
-    T values[together];
+  for (k += step; k - Lanes::thread() + unroll * step <= count; k += unroll * step) {
+    T values[unroll];
     VICINAL_UNROLL
-    for (int u = 0; u < together; ++u) values[u] = from(k + u * step);
+    for (int u = 0; u < unroll; ++u) values[u] = from(k + u * step);
     VICINAL_UNROLL
-    for (int u = 0; u < together; ++u) to[k + u * step] = values[u];
+    for (int u = 0; u < unroll; ++u) to[k + u * step] = values[u];
   }
   VICINAL_ROLLED
   for (; k < count; k += step) to[k] = from(k);
@@ -92,11 +92,11 @@ class TablePlaces {
 };
 
 /// For a dense target on a warp: lays out a few points at a time in `stage`, and copies that.
-template <class Lanes, class T, int N, int Capacity, class Describe, class Find>
-VICINAL_INLINE void write_through(T (&stage)[Capacity], int size, const Slots& slots, const Target<T, N>& target,
-                                  const Describe& describe, const Find& find) {
+template <class Lanes, class T, int N, int Capacity, class Describe, class Compute>
+VICINAL_INLINE void write_staged(T (&staging)[Capacity], int size, const SlotRange& slots, const TileView<T, N>& target,
+                                 const Describe& describe, const Compute& compute) {
   constexpr int sector = 32 / sizeof(T);
-  Target<T, N, int> staged{stage, N * slots.end, 1, {}, true};
+  TileView<T, N, int> staged{staging, N * slots.end, 1, {}, true};
   VICINAL_UNROLL
   for (int c = 0; c < N; ++c) staged.component[c] = static_cast<int>(target.component[c]);
   int points = Capacity / staged.point;
@@ -104,16 +104,16 @@ VICINAL_INLINE void write_through(T (&stage)[Capacity], int size, const Slots& s
   for (int first = 0; first < size; first += points) {
     const int end = Kokkos::min(size, first + points);
     Lanes::sync();
-    write_by_threads<Lanes>(first, end, slots, staged, describe, find);
+    write_by_threads<Lanes>(first, end, slots, staged, describe, compute);
     Lanes::sync();
-    write_lines<Lanes>(target.data + first * target.point, (end - first) * staged.point,
-                       [&](int k) { return stage[k]; });
+    write_cache_lines<Lanes>(target.data + first * target.point, (end - first) * staged.point,
+                             [&](int k) { return staging[k]; });
   }
 }
 
 template <class T, int N, int Width>
 [[gnu::noinline]] KOKKOS_FUNCTION void copy_rows(const T (&buffer)[N][Width][4], int count, T* rows,
-                                                 const Target<T, N> target) {
+                                                 const TileView<T, N> target) {
   for (int c = 0; c < N; ++c) {
     for (int k = 0; k < 4 * count; ++k)
       rows[target.component[c] + k / 4 * target.point + k % 4] = buffer[c][k / 4][k % 4];
@@ -123,9 +123,9 @@ template <class T, int N, int Width>
 /// With SIMD, four slots of a pack at a time are turned into rows. A pack that is not full takes the very same code, by
 /// way of a buffer: a second copy of `find` may have its products fused differently, and so give equal vectors other
 /// bits.
-template <class Lanes, class R, class T, int N, class Describe, class Find>
-VICINAL_INLINE void write_by_packs(int size, const Slots& slots, const Target<T, N>& target, const Describe& describe,
-                                   const Find& find) {
+template <class Lanes, class R, class T, int N, class Describe, class Compute>
+VICINAL_INLINE void write_by_packs(int size, const SlotRange& slots, const TileView<T, N>& target,
+                                   const Describe& describe, const Compute& compute) {
   using Ops = Packs<Lanes, R>;
   const std::int64_t stride = target.point;
   for (int point = 0; point < size; point += Ops::width) {
@@ -150,7 +150,7 @@ VICINAL_INLINE void write_by_packs(int size, const Slots& slots, const Target<T,
         typename Ops::Pack packs[N][4];
         VICINAL_UNROLL
         for (int k = 0; k < 4; ++k) {
-          const auto found = find(point, describe(slot + k));
+          const auto found = compute(point, describe(slot + k));
           VICINAL_UNROLL
           for (int c = 0; c < N; ++c) packs[c][k] = found.of[c];
         }
@@ -162,7 +162,7 @@ VICINAL_INLINE void write_by_packs(int size, const Slots& slots, const Target<T,
       }
     }
     for (; slot < slots.end; ++slot) {
-      const auto found = find(point, describe(slot));
+      const auto found = compute(point, describe(slot));
       for (int c = 0; c < N; ++c) {
         T* const to = rows + target.component[c] + slot * target.slot;
         if (full && stride == 1) {
@@ -177,13 +177,13 @@ VICINAL_INLINE void write_by_packs(int size, const Slots& slots, const Target<T,
 }
 
 /// Writes straight to any target.
-template <class Lanes, class P, class T, int N, class Describe, class Find>
-VICINAL_INLINE void write_directly(const Tile<Lanes, P>& tile, const Slots& slots, const Target<T, N>& target,
-                                   const Describe& describe, const Find& find) {
+template <class Lanes, class P, class T, int N, class Describe, class Compute>
+VICINAL_INLINE void write_directly(const Tile<Lanes, P>& tile, const SlotRange& slots, const TileView<T, N>& target,
+                                   const Describe& describe, const Compute& compute) {
   if constexpr (Tile<Lanes, P>::width > 1) {
-    write_by_packs<Lanes, typename P::Real>(tile.size, slots, target, describe, find);
+    write_by_packs<Lanes, typename P::Real>(tile.size, slots, target, describe, compute);
   } else {
-    write_by_threads<Lanes>(0, tile.size, slots, target, describe, find);
+    write_by_threads<Lanes>(0, tile.size, slots, target, describe, compute);
   }
 }
 

@@ -44,7 +44,7 @@ VICINAL_INLINE constexpr Step<T> step_of(int l, int m) {
 /// The gradient of a solid harmonic in terms of those of the degree below. Two terms give the derivative by x, two that
 /// by y, and one that by z. A term that does not exist has the factor 0 and the order 0.
 template <class T>
-struct Rung {
+struct GradientTerms {
   T factor[5];
   int order[5];
   int degree;
@@ -52,14 +52,14 @@ struct Rung {
 
 /// `racah` is for HarmonicsNormalization::norm. In the other two, each degree has a further factor sqrt(2l + 1).
 template <class T, class Roots>
-VICINAL_INLINE constexpr Rung<T> rung_of(int l, int m, bool racah) {
-  Rung<T> rung{{}, {}, l};
-  if (l == 0) return rung;
+VICINAL_INLINE constexpr GradientTerms<T> gradient_terms_of(int l, int m, bool racah) {
+  GradientTerms<T> terms{{}, {}, l};
+  if (l == 0) return terms;
   const int size = m < 0 ? -m : m, sign = m < 0 ? -1 : 1;
   const double ratio = racah ? 1 : Roots::of(2 * l + 1) * Roots::inverse(2 * l - 1);
   const auto set = [&](int term, int order, double factor) {
-    rung.factor[term] = static_cast<T>(ratio * factor);
-    rung.order[term] = order;
+    terms.factor[term] = static_cast<T>(ratio * factor);
+    terms.order[term] = order;
   };
   if (size > 0) {
     const double down = Roots::of(l + size) * Roots::of(l + size - 1) * (size == 1 ? Roots::inverse(2) : 0.5);
@@ -72,12 +72,12 @@ VICINAL_INLINE constexpr Rung<T> rung_of(int l, int m, bool racah) {
     set(3, -sign * (size + 1), -sign * up);
   }
   if (size < l) set(4, m, Roots::of(l + size) * Roots::of(l - size));
-  return rung;
+  return terms;
 }
 
 /// G(l), but for common_factor.
 template <class T, class Roots>
-VICINAL_INLINE constexpr T top_of(int l, bool racah) {
+VICINAL_INLINE constexpr T highest_order_of(int l, bool racah) {
   return static_cast<T>(Roots::sectoral(l) * (racah ? 1 : Roots::of(2 * l + 1)));
 }
 

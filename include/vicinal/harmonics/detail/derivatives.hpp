@@ -7,40 +7,40 @@
 namespace vicinal::detail::harmonics {
 
 template <class V, int N>
-struct Several {
+struct Components {
   V of[N];
 };
 
 template <class V>
-using Gradient = Several<V, 3>;
+using Gradient = Components<V, 3>;
 
 /// Row by row.
 template <class V>
-using Hessian = Several<V, 9>;
+using Hessian = Components<V, 9>;
 
 /// The derivative by `axis` of a harmonic, or of one of its derivatives, where lower(order) is the same of the degree
 /// below. With Known, the rung is a constant, and the terms that do not exist cost nothing.
 template <class V, bool Known, class T, class Lower>
-VICINAL_INLINE V derivative(const Rung<T>& rung, int axis, const Lower& lower) {
+VICINAL_INLINE V derivative(const GradientTerms<T>& terms, int axis, const Lower& lower) {
   const auto term = [&](int k) VICINAL_HOT -> V {
-    if (Known && rung.factor[k] == 0) return -V{};
-    return rung.factor[k] * lower(rung.order[k]);
+    if (Known && terms.factor[k] == 0) return -V{};
+    return terms.factor[k] * lower(terms.order[k]);
   };
   if (axis == 2) return term(4);
   return term(2 * axis) + term(2 * axis + 1);
 }
 
 template <class V, bool Known, class T, class Lower>
-VICINAL_INLINE Gradient<V> solid_gradient(const Rung<T>& rung, const Lower& lower) {
-  return {{derivative<V, Known>(rung, 0, lower), derivative<V, Known>(rung, 1, lower),
-           derivative<V, Known>(rung, 2, lower)}};
+VICINAL_INLINE Gradient<V> solid_gradient(const GradientTerms<T>& terms, const Lower& lower) {
+  return {{derivative<V, Known>(terms, 0, lower), derivative<V, Known>(terms, 1, lower),
+           derivative<V, Known>(terms, 2, lower)}};
 }
 
 /// lower(order, axis) is a derivative of the degree below.
 template <class V, bool Known, class T, class Lower>
-VICINAL_INLINE Hessian<V> solid_hessian(const Rung<T>& rung, const Lower& lower) {
+VICINAL_INLINE Hessian<V> solid_hessian(const GradientTerms<T>& terms, const Lower& lower) {
   const auto by = [&](int a, int b) VICINAL_HOT {
-    return derivative<V, Known>(rung, a, [&](int order) VICINAL_HOT { return lower(order, b); });
+    return derivative<V, Known>(terms, a, [&](int order) VICINAL_HOT { return lower(order, b); });
   };
   const V xy = by(0, 1), xz = by(2, 0), yz = by(2, 1);
   return {{by(0, 0), xy, xz, xy, by(1, 1), yz, xz, yz, by(2, 2)}};
@@ -67,9 +67,17 @@ VICINAL_INLINE Hessian<V> spherical_hessian(const Hessian<V>& solid, const Gradi
 
 /// The rung of a fixed degree and order, in Racah's normalisation.
 template <class T, int L, int M>
-VICINAL_INLINE Rung<T> fixed_rung(Fixed<L> /*l*/, Fixed<M> /*m*/) {
-  constexpr Rung<T> known = rung_of<T, ConstantRoots>(L, M, true);
+VICINAL_INLINE GradientTerms<T> fixed_gradient_terms(Fixed<L> /*l*/, Fixed<M> /*m*/) {
+  constexpr GradientTerms<T> known = gradient_terms_of<T, ConstantRoots>(L, M, true);
   return known;
+}
+
+// The names by which at_point.hpp knows GradientTerms and fixed_gradient_terms.
+template <class T>
+using Rung = GradientTerms<T>;
+template <class T, int L, int M>
+VICINAL_INLINE GradientTerms<T> fixed_rung(Fixed<L> l, Fixed<M> m) {
+  return fixed_gradient_terms<T>(l, m);
 }
 
 }  // namespace vicinal::detail::harmonics

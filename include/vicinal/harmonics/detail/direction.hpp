@@ -11,7 +11,7 @@ namespace vicinal::detail::harmonics {
 template <class V>
 struct Direction {
   V axis[3];
-  V seed;            ///< Multiplies all harmonics. NaN if the vector is not finite.
+  V prefactor;       ///< Multiplies all harmonics. NaN if the vector is not finite.
   V inverse, scale;  ///< Their product is 1 / r, which need not fit the type.
 
   VICINAL_INLINE V over_r(V value) const { return value * inverse * scale; }
@@ -24,9 +24,9 @@ VICINAL_INLINE constexpr int given_axis(int axis, PolarAxis polar) {
 
 /// Takes the recursion's axes, and has no branch that depends on the vector.
 template <class T>
-VICINAL_INLINE Direction<T> direction_of(T x, T y, T z, T seed, bool solid) {
-  seed += x * 0 + y * 0 + z * 0;
-  if (solid) return {{x, y, z}, seed, 1, 1};
+VICINAL_INLINE Direction<T> direction_of(T x, T y, T z, T prefactor, bool solid) {
+  prefactor += x * 0 + y * 0 + z * 0;
+  if (solid) return {{x, y, z}, prefactor, 1, 1};
 
   // A power of two brings the squares into range, and rounds nothing.
   constexpr T limit = static_cast<T>(sizeof(T) == 4 ? 0x1p40 : 0x1p400);
@@ -37,7 +37,7 @@ VICINAL_INLINE Direction<T> direction_of(T x, T y, T z, T seed, bool solid) {
   y *= scale;
   z *= scale;
   const T inverse = (size > 0 ? T{1} : T{0}) / Kokkos::sqrt(size > 0 ? x * x + y * y + z * z : T{1});
-  return {{x * inverse, y * inverse, z * inverse}, seed, inverse, scale};
+  return {{x * inverse, y * inverse, z * inverse}, prefactor, inverse, scale};
 }
 
 }  // namespace vicinal::detail::harmonics

@@ -53,8 +53,9 @@ struct FixedConstants {
   bool racah;
 
   template <int L>
-  VICINAL_INLINE T top(Fixed<L> /*l*/) const {
-    constexpr T with = top_of<T, ConstantRoots>(L, true), without = top_of<T, ConstantRoots>(L, false);
+  VICINAL_INLINE T highest_order(Fixed<L> /*l*/) const {
+    constexpr T with = highest_order_of<T, ConstantRoots>(L, true),
+                without = highest_order_of<T, ConstantRoots>(L, false);
     return racah ? with : without;
   }
 
@@ -66,9 +67,15 @@ struct FixedConstants {
 
   /// What turns the factors of a rung in Racah's normalisation into those of this one.
   template <int L>
-  VICINAL_INLINE T rung_ratio(Fixed<L> /*l*/) const {
+  VICINAL_INLINE T gradient_ratio(Fixed<L> /*l*/) const {
     constexpr auto ratio = static_cast<T>(L == 0 ? 1 : constant_root((2.0 * L + 1) / (2.0 * L - 1)));
     return racah ? 1 : ratio;
+  }
+
+  // The name by which at_point.hpp knows gradient_ratio.
+  template <int L>
+  VICINAL_INLINE T rung_ratio(Fixed<L> l) const {
+    return gradient_ratio(l);
   }
 };
 
@@ -90,8 +97,8 @@ VICINAL_INLINE void one_degree(Degree l, const Direction<V>& direction, const Co
     powers[l] = {x * last.real - y * last.imaginary, y * last.real + x * last.imaginary};
   }
 
-  const V across = x * x + y * y;
-  V near = constants.top(l) * direction.seed, far = near;
+  const V xy_squared = x * x + y * y;
+  V near = constants.highest_order(l) * direction.prefactor, far = near;
   const auto put_both = [&](int m) VICINAL_HOT {
     if (m == 0) return put(0, near);
     const Power<V> power = powers[m];
@@ -102,7 +109,7 @@ VICINAL_INLINE void one_degree(Degree l, const Direction<V>& direction, const Co
   each_lower_order(l, [&](auto m) VICINAL_HOT {
     const auto step = constants.step(l, m);
     V next = step.near * z * near;
-    if (m + 1 < l) next -= step.far * across * far;
+    if (m + 1 < l) next -= step.far * xy_squared * far;
     far = near;
     near = next;
     put_both(m);
