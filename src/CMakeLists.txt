@@ -40,7 +40,7 @@ add_library(vicinal
   scatter/arguments.cpp
   scatter/atomic/gather.cpp
   scatter/atomic/reduce.cpp
-  scatter/box.cpp
+  scatter/iteration_space.cpp
   scatter/calls.cpp
   scatter/feature_tiles.cpp
   scatter/group_shape.cpp
@@ -48,10 +48,10 @@ add_library(vicinal
   scatter/layout.cpp
   scatter/one_call.cpp
   scatter/segment_reduction.cpp
-  scatter/walk_doubles.cpp
-  scatter/walk_floats.cpp
-  scatter/walk_integers.cpp
-  scatter/walk_plan.cpp)
+  scatter/reduce_doubles.cpp
+  scatter/reduce_floats.cpp
+  scatter/reduce_integers.cpp
+  scatter/reduce_plan.cpp)
 add_library(vicinal::vicinal ALIAS vicinal)
 add_subdirectory(io)
 

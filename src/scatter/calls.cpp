@@ -9,7 +9,7 @@
 #include "arguments.hpp"
 #include "lookups.hpp"
 #include "plan_memory.hpp"
-#include "walk_plan.hpp"
+#include "reduce_plan.hpp"
 
 namespace vicinal::detail {
 namespace scatter {
@@ -31,7 +31,7 @@ struct CheckedCall {
         arguments(device_of(exec), call.shape, options, first),
         memory(PlanMemory::of(call.plan, arguments.shape(), has_warps<Exec>)) {}
 
-  WalkRequest walk(const std::array<Array, roles>& arrays, const Number& fill) const {
+  ReduceRequest reduce_request(const std::array<Array, roles>& arrays, const Number& fill) const {
     return {memory.groups, memory.arrivals, memory.partials, layout_of(arguments.frame(), arrays), options, fill};
   }
 
@@ -47,19 +47,19 @@ struct CheckedCall {
 
   void reduce(Reduction reduction, const Array& out, const Array& arg, const Number& fill) const {
     if (arguments.none_of(Side::groups)) return;
-    const WalkRequest request = walk({arguments.first(), {}, out, arg}, fill);
-    with_value(out.storage, [&]<class Value>(Value) { walk_reduction<Exec, Value>(exec, reduction, request); });
+    const ReduceRequest request = reduce_request({arguments.first(), {}, out, arg}, fill);
+    with_value(out.storage, [&]<class Value>(Value) { enqueue_reduction<Exec, Value>(exec, reduction, request); });
   }
 
   void fill_skipped(const Array& out, const Number& fill) const {
-    const auto box = box_of({arguments.frame(),
-                             {strides_of(out), entry_numbers(), line_numbers()},
-                             has_warps<Exec>,
-                             pack_of(out.storage),
-                             {&out, 1}});
-    launch_box(exec, "vicinal::scatter::fill_skipped", box,
-               FillSkipped{memory.groups, out.data, Pattern(out.storage, fill, box.pack)},
-               enough_tasks(has_warps<Exec>));
+    const auto iteration = iteration_space_of({arguments.frame(),
+                                               {strides_of(out), entry_numbers(), line_numbers()},
+                                               has_warps<Exec>,
+                                               pack_of(out.storage),
+                                               {&out, 1}});
+    launch_runs(exec, "vicinal::scatter::fill_skipped", iteration,
+                FillSkipped{memory.groups, out.data, Pattern(out.storage, fill, iteration.pack)},
+                enough_tasks(has_warps<Exec>));
   }
 
   void gather(const Array& to, const Number& fill, bool divides) const {
@@ -68,18 +68,19 @@ struct CheckedCall {
     const Frame& frame = arguments.frame();
     const Array& from = arguments.first();
     const std::array packed = {to, from};
-    const auto box = box_of({frame,
-                             {strides_of(to), strides_beside_axis(frame, from), entry_numbers(), line_numbers()},
-                             has_warps<Exec>,
-                             pack_of(to.storage),
-                             packed});
+    const auto iteration =
+        iteration_space_of({frame,
+                            {strides_of(to), strides_beside_axis(frame, from), entry_numbers(), line_numbers()},
+                            has_warps<Exec>,
+                            pack_of(to.storage),
+                            packed});
     with_value(to.storage, [&]<class Value>(Value) {
       const auto launch_with = [&]<int N>() {
-        launch_box(exec, "vicinal::scatter::gather", box,
-                   GatherValues<Value, N>{groups, to.storage, to.data, from.data, from.byte_stride[frame.axis],
-                                          value_of<Value>(fill), divides});
+        launch_runs(exec, "vicinal::scatter::gather", iteration,
+                    GatherValues<Value, N>{groups, to.storage, to.data, from.data, from.byte_stride[frame.axis],
+                                           value_of<Value>(fill), divides});
       };
-      box.pack == 1 ? launch_with.template operator()<1>() : launch_with.template operator()<pack_size<Value>>();
+      iteration.pack == 1 ? launch_with.template operator()<1>() : launch_with.template operator()<pack_size<Value>>();
     });
   }
 };
@@ -90,8 +91,10 @@ template <class Exec>
 void fill_all(const Exec& exec, const Array& out, const Number& value) {
   Frame frame{.rank = out.rank, .axis = -1};
   std::ranges::copy(out.shape(), frame.extent);
-  const auto box = box_of({frame, {strides_of(out)}, has_warps<Exec>, pack_of(out.storage), {&out, 1}});
-  launch_box(exec, "vicinal::scatter::fill", box, FillAll{out.data, Pattern(out.storage, value, box.pack)});
+  const auto iteration =
+      iteration_space_of({frame, {strides_of(out)}, has_warps<Exec>, pack_of(out.storage), {&out, 1}});
+  launch_runs(exec, "vicinal::scatter::fill", iteration,
+              FillAll{out.data, Pattern(out.storage, value, iteration.pack)});
 }
 
 template <class Exec>
@@ -144,9 +147,9 @@ void CompiledScatter<Exec>::spread(const Call& call, Spread spread, const Array&
   if (arguments.none_of(Side::entries)) return;
 
   if (!arguments.none_of(Side::groups)) {
-    const WalkRequest request = checked.walk({values, gradients, results}, fill);
-    out.storage == Storage::float64 ? walk_spread<Exec, double>(call.exec, spread, request)
-                                    : walk_spread<Exec, float>(call.exec, spread, request);
+    const ReduceRequest request = checked.reduce_request({values, gradients, results}, fill);
+    out.storage == Storage::float64 ? enqueue_spread<Exec, double>(call.exec, spread, request)
+                                    : enqueue_spread<Exec, float>(call.exec, spread, request);
   }
   checked.fill_skipped(results, fill);
 }
@@ -177,15 +180,15 @@ void CompiledScatter<Exec>::route(const Call& call, const Array& arg, const Arra
 
   const Frame frame = checked.frame_of_groups();
   const Array& from = arguments.first();
-  const auto box =
-      box_of({frame,
-              {strides_of(from), strides_of(positions), strides_beside_axis(frame, to), checked.group_numbers()},
-              has_warps<Exec>});
-  launch_box(call.exec, "vicinal::scatter::route", box,
-             RouteToWinners{checked.memory.groups,
-                            {from.data, from.storage},
-                            {arg.data, arg.storage},
-                            {to.data, to.storage, to.byte_stride[frame.axis]}});
+  const auto iteration = iteration_space_of(
+      {frame,
+       {strides_of(from), strides_of(positions), strides_beside_axis(frame, to), checked.group_numbers()},
+       has_warps<Exec>});
+  launch_runs(call.exec, "vicinal::scatter::route", iteration,
+              RouteToWinners{checked.memory.groups,
+                             {from.data, from.storage},
+                             {arg.data, arg.storage},
+                             {to.data, to.storage, to.byte_stride[frame.axis]}});
 }
 
 template <class Exec>
@@ -197,8 +200,10 @@ void CompiledScatter<Exec>::counts(const Call& call, const Array& out) {
   checked.arguments.check_as_indices_out();
   if (checked.arguments.none_of(Side::groups)) return;
   const Frame frame = checked.frame_of_groups();
-  const auto box = box_of({frame, {strides_of(checked.arguments.first()), checked.group_numbers()}, has_warps<Exec>});
-  launch_box(call.exec, "vicinal::scatter::counts", box, WriteCounts{checked.memory.groups, {out.data, out.storage}});
+  const auto iteration =
+      iteration_space_of({frame, {strides_of(checked.arguments.first()), checked.group_numbers()}, has_warps<Exec>});
+  launch_runs(call.exec, "vicinal::scatter::counts", iteration,
+              WriteCounts{checked.memory.groups, {out.data, out.storage}});
 }
 
 #define VICINAL_INSTANTIATE(Exec)                                                                                \

@@ -23,7 +23,7 @@ struct EmitInOrder : InBlocks {
   /// What this writes for a skipped entry is replaced later.
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
-    if (!job.cells.groups.current()) return;
+    if (!job.chunks.groups.current()) return;
     job.op.with_emit([&](auto emit) {
       each_item<Lanes>(
           task, [&](Position item) { return fetch(item); },
@@ -35,13 +35,13 @@ struct EmitInOrder : InBlocks {
 
  private:
   VICINAL_INLINE Fetched fetch(Position item) const {
-    const Groups& groups = job.cells.groups;
+    const Groups& groups = job.chunks.groups;
     const auto features = static_cast<Position>(job.layout.features.extent[0]);
     const Position entry = features == 1 ? item : item / features, feature = item - entry * features;
     const Position line = groups.sizes.line_of(entry), place = entry - line * groups.sizes.length;
     const auto address = [&](Role role) {
       const Operand& array = job.layout.operand[role];
-      return array.data + job.layout.line_offset(role, line) + place * array.along + feature * array.feature[0];
+      return array.data + job.layout.line_offset(role, line) + place * array.axis_stride + feature * array.feature[0];
     };
     const auto value = [&](Role role) { return load_value<Value>(job.layout.operand[role].storage, address(role)); };
     const Position group = line * groups.sizes.groups + Kokkos::max(groups.group_of[entry], 0);

@@ -9,7 +9,8 @@ namespace {
 
 bool moves_packs(const Operand& operand, const Axes& features, int pack_size) {
   const int element = bytes_of(operand.storage);
-  auto bits = reinterpret_cast<std::intptr_t>(operand.data) | operand.along | operand.feature[1] | operand.feature[2];
+  auto bits =
+      reinterpret_cast<std::intptr_t>(operand.data) | operand.axis_stride | operand.feature[1] | operand.feature[2];
   for (const std::int64_t stride : operand.line) bits |= stride;
   return operand.feature[0] == element && features.extent[0] % pack_size == 0 &&
          bits % (std::int64_t{pack_size} * element) == 0;
@@ -17,29 +18,30 @@ bool moves_packs(const Operand& operand, const Axes& features, int pack_size) {
 
 }  // namespace
 
-void FeatureTiles::check_tasks(std::int64_t cells, const Layout& layout) const {
-  if (tiles > INT32_MAX / cells)
+void FeatureTiles::check_tasks(std::int64_t chunks, const Layout& layout) const {
+  if (tiles > INT32_MAX / chunks)
     refuse("the arrays have ", layout.features.size(), " features, which is too many; split them");
 }
 
-FeatureTiles feature_tiles(const Layout& layout, const GroupSizes& sizes, const WalkTraits& traits, bool packs_output) {
+FeatureTiles feature_tiles(const Layout& layout, const GroupSizes& sizes, const KernelTraits& traits,
+                           bool packs_output) {
   const std::int64_t features = layout.features.size(), row = layout.features.extent[0];
   const Operand& source = layout.operand[input];
 
   FeatureTiles tiling{};
-  tiling.bundle = 1;
+  tiling.tiles_per_task = 1;
   tiling.columns = 1;
-  tiling.across = features > 1 && (source.feature[0] < source.along || sizes.length < 32);
+  tiling.features_adjacent = features > 1 && (source.feature[0] < source.axis_stride || sizes.length < 32);
   std::int64_t tiles = features;
-  if (tiling.across && traits.on_cpu && row < vector_ways && sizes.kind != GroupedBy::index) {
+  if (tiling.features_adjacent && traits.on_cpu && row < simd_lanes && sizes.kind != GroupedBy::index) {
     // Too few to fill a vector, so one task takes them in turn while the rows are in its cache.
-    tiling.bundle = static_cast<Position>(row);
+    tiling.tiles_per_task = static_cast<Position>(row);
     tiling.columns = 16;
-  } else if (tiling.across && traits.on_cpu) {
+  } else if (tiling.features_adjacent && traits.on_cpu) {
     tiling.packed = true;
     tiles = features / row * blocks_of(row, row_slots);
     tiling.columns = static_cast<int>(std::min<std::int64_t>(row, row_slots));
-  } else if (tiling.across) {
+  } else if (tiling.features_adjacent) {
     const auto packs = [&](Role role) { return moves_packs(layout.operand[role], layout.features, traits.pack_size); };
     tiling.packed = packs(input) && (!packs_output || packs(output)) && (!traits.reads_gradients || packs(gradient));
     const std::int64_t threads = tiling.packed ? features / traits.pack_size : features;

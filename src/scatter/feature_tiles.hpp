@@ -9,7 +9,7 @@
 // How the features of a call are cut into tiles, each for one crew.
 namespace vicinal::detail::scatter {
 
-struct WalkTraits {
+struct KernelTraits {
   bool on_cpu, warp;
   int threads;
   int pack_size;
@@ -19,16 +19,16 @@ struct WalkTraits {
 };
 
 template <class Op, class Exec>
-WalkTraits traits_of(const Exec& exec) {
-  WalkTraits traits{has_cpu_threads<Exec>,
-                    has_warps<Exec>,
-                    exec.concurrency(),
-                    pack_size<typename Op::Value>,
-                    sizeof(typename Op::State),
-                    0,
-                    Op::exact,
-                    Op::spreads,
-                    Op::reads_gradients};
+KernelTraits traits_of(const Exec& exec) {
+  KernelTraits traits{has_cpu_threads<Exec>,
+                      has_warps<Exec>,
+                      exec.concurrency(),
+                      pack_size<typename Op::Value>,
+                      sizeof(typename Op::State),
+                      0,
+                      Op::exact,
+                      Op::spreads,
+                      Op::reads_gradients};
   if constexpr (Op::spreads) traits.summary_bytes = sizeof(typename Op::Summary);
   return traits;
 }
@@ -38,28 +38,30 @@ inline constexpr int row_slots = 256;
 
 struct FeatureTiles {
   Position tiles;
-  Position bundle;  ///< The tiles that a task takes in turn.
-  int columns;      ///< The threads of a warp that an entry takes, or on a CPU its worth in slots.
+  Position tiles_per_task;  ///< The tiles that a task takes in turn.
+  int columns;              ///< The threads of a warp that an entry takes, or on a CPU its worth in slots.
   int column_bits;
-  bool across;  ///< Whether features lie together. The tiles of one cell are then consecutive tasks.
-  bool packed;  ///< Whether a thread moves several features at once: a pack on a GPU, or a row on a CPU.
+  bool features_adjacent;  ///< Whether features lie together. The tiles of one cell are then consecutive tasks.
+  bool packed;             ///< Whether a thread moves several features at once: a pack on a GPU, or a row on a CPU.
 
-  std::int64_t tasks(std::int64_t cells) const { return cells * (tiles / bundle); }
+  std::int64_t tasks(std::int64_t chunks) const { return chunks * (tiles / tiles_per_task); }
 
   /// Refuses more tasks than a launch can have.
-  void check_tasks(std::int64_t cells, const Layout& layout) const;
+  void check_tasks(std::int64_t chunks, const Layout& layout) const;
 
   /// Calls use(cell, tile) for the share of one task.
   template <class Lanes, class Use>
-  VICINAL_INLINE void each_tile(std::int64_t task, Position cells, const Use& use) const {
-    const Position turns = Lanes::threads > 1 ? 1 : bundle;
-    const Position inner = across ? tiles / turns : cells, number = static_cast<Position>(task);
+  VICINAL_INLINE void each_tile(std::int64_t task, Position chunks, const Use& use) const {
+    const Position turns = Lanes::threads > 1 ? 1 : tiles_per_task;
+    const Position inner = features_adjacent ? tiles / turns : chunks, number = static_cast<Position>(task);
     const Position slow = number / inner, fast = number - slow * inner;
-    for (Position k = 0; k < turns; ++k) use(across ? slow : fast, across ? fast * turns + k : slow);
+    for (Position k = 0; k < turns; ++k)
+      use(features_adjacent ? slow : fast, features_adjacent ? fast * turns + k : slow);
   }
 };
 
 /// With `packs_output`, a GPU's threads take packs only if they can also write them.
-FeatureTiles feature_tiles(const Layout& layout, const GroupSizes& sizes, const WalkTraits& traits, bool packs_output);
+FeatureTiles feature_tiles(const Layout& layout, const GroupSizes& sizes, const KernelTraits& traits,
+                           bool packs_output);
 
 }  // namespace vicinal::detail::scatter

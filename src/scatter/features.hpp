@@ -11,7 +11,7 @@ namespace vicinal::detail::scatter {
 class FeatureBase {
  public:
   VICINAL_INLINE FeatureBase(const Layout& layout, std::int64_t feature) : layout_(layout), feature_(feature) {
-    const Place<std::int64_t> place(layout.features, feature);
+    const MultiIndex<std::int64_t> place(layout.features, feature);
     VICINAL_UNROLL
     for (int role = 0; role < roles; ++role) {
       // The layout gives no strides to an operand that was left out.
@@ -28,7 +28,7 @@ class FeatureBase {
   }
 
   VICINAL_INLINE char* of_group(Role role, const Group& group) const {
-    return line(role, group.line) + group.index * operand(role).along;
+    return line(role, group.line) + group.index * operand(role).axis_stride;
   }
 
  private:

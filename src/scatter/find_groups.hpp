@@ -17,7 +17,8 @@ struct GivenIntegers {
 
   VICINAL_INLINE std::int64_t operator()(Position line, Position k) const {
     const Operand& array = layout.operand[input];
-    return load_value<std::int64_t>(array.storage, array.data + layout.line_offset(input, line) + k * array.along);
+    return load_value<std::int64_t>(array.storage,
+                                    array.data + layout.line_offset(input, line) + k * array.axis_stride);
   }
 };
 
@@ -51,7 +52,7 @@ struct ReadIndex : InBlocks {
       if (rows) return value == -1 ? no_position : 0;
       return static_cast<std::uint64_t>(value) < sizes.groups ? static_cast<Position>(value) : no_position;
     };
-    bool falls = false;
+    bool decreases = false;
     Position skipped = no_position, offender = no_position;
     each_item<Lanes>(
         task,
@@ -62,13 +63,13 @@ struct ReadIndex : InBlocks {
         [&](Position entry, const Neighbors& values) VICINAL_HOT {
           const Position own = group(values.own);
           groups.group_of[entry] = static_cast<int>(own);
-          falls |= own < group(values.before);
+          decreases |= own < group(values.before);
           if (own != no_position) return;
           skipped = Kokkos::min(skipped, entry);
           if (values.own != -1) offender = Kokkos::min(offender, entry);
         });
     if (offender != no_position) groups.status.record_offender(Fault::index_out_of_range, offender);
-    if (Lanes::any_thread(falls) && Lanes::thread() == 0) Kokkos::atomic_store(&groups.state->permuted, 1);
+    if (Lanes::any_thread(decreases) && Lanes::thread() == 0) Kokkos::atomic_store(&groups.state->permuted, 1);
     const auto first = static_cast<Position>(Lanes::least(std::int64_t{skipped}));
     if (first != no_position && Lanes::thread() == 0) Kokkos::atomic_min(&groups.state->first_skipped, first);
   }
@@ -116,8 +117,8 @@ struct CheckSorted : InBlocks {
     Position offender = no_position;
     each_item<Lanes>(
         task, [&](Position k) { return k > 0 && k < ordered && groups.key_of(order[k]) < groups.key_of(order[k - 1]); },
-        [&](Position k, bool falls) {
-          if (falls) offender = Kokkos::min(offender, order[k]);
+        [&](Position k, bool decreases) {
+          if (decreases) offender = Kokkos::min(offender, order[k]);
         });
     if (offender == no_position) return;
     groups.status.record_offender(Fault::unsorted_index, offender);

@@ -33,7 +33,7 @@ void check_capacity_range(const char* name, std::int64_t value, std::int64_t mos
 
 /// A GPU has a thread for each search. A CPU goes on from where the last one ended.
 template <class Exec>
-constexpr int searches_an_item = has_cpu_threads<Exec> ? 256 : 1;
+constexpr int searches_per_item = has_cpu_threads<Exec> ? 256 : 1;
 
 template <class Exec>
 void order_by_index(const Exec& exec, const PlanMemory& memory, const GivenIntegers& index, bool rows) {
@@ -44,7 +44,7 @@ void order_by_index(const Exec& exec, const PlanMemory& memory, const GivenInteg
   if (groups.sizes.all_groups() == 0) return;
 
   const std::int64_t keys = groups.sizes.all_groups() + groups.sizes.lines;
-  FindStarts find{groups, memory.order, nullptr, searches_an_item<Exec>};
+  FindStarts find{groups, memory.order, nullptr, searches_per_item<Exec>};
   if (groups.sizes.kind == GroupedBy::index) {
     launch_lanes(if_permuted, "vicinal::scatter::fill_keys", entries.tasks(),
                  FillKeys{entries, groups, memory.sort.input});
@@ -58,7 +58,7 @@ void order_by_index(const Exec& exec, const PlanMemory& memory, const GivenInteg
                  CheckSorted{entries, groups, memory.order});
     expand_starts(exec, groups, &groups.state->broken);
   }
-  launch(always, "vicinal::scatter::find_starts", blocks_of(keys, find.run), find);
+  launch(always, "vicinal::scatter::find_starts", blocks_of(keys, find.searches), find);
   if (!find.finds_longest) return;
   const InBlocks all(groups.sizes.all_groups(), has_warps<Exec>);
   launch_lanes(if_permuted, "vicinal::scatter::find_longest", all.tasks(), FindLongest{all, groups});
@@ -112,9 +112,9 @@ void CompiledScatter<Exec>::warm_up(const Exec& exec) {
   warm_up_this_file(exec);
   warm_up_reordering(exec);
   warm_up_lookups(exec);
-  warm_up_walks<Exec, float>(exec);
-  warm_up_walks<Exec, double>(exec);
-  warm_up_walks<Exec, std::int64_t>(exec);
+  warm_up_reductions<Exec, float>(exec);
+  warm_up_reductions<Exec, double>(exec);
+  warm_up_reductions<Exec, std::int64_t>(exec);
 }
 
 template <class Exec>
@@ -146,8 +146,8 @@ GroupShape CompiledScatter<Exec>::group(const Exec& exec, const ScatterScratch& 
          ResetGroups{groups.state, fresh, memory.arrivals});
   by_offsets ? order_by_offsets(exec, groups, {given, request.rows})
              : order_by_index(exec, memory, given, request.rows);
-  launch(queue, "vicinal::scatter::fill_directory", blocks_of(groups.directory_size(), searches_an_item<Exec>),
-         FillDirectory{groups, searches_an_item<Exec>});
+  launch(queue, "vicinal::scatter::fill_directory", blocks_of(groups.directory_size(), searches_per_item<Exec>),
+         FillDirectory{groups, searches_per_item<Exec>});
   return shape;
 }
 

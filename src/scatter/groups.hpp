@@ -54,7 +54,7 @@ struct Order {
 
 struct Groups {
   GroupSizes sizes;  ///< As the host knows them.
-  int granule_bits;
+  int least_chunk_bits;
   Status status;
   GroupState* state;
   Position* starts;     ///< (lines, groups + 1)
@@ -94,11 +94,11 @@ struct Groups {
     return group.start + std::int64_t{group_cost} * group.number;
   }
 
-  VICINAL_INLINE std::int64_t directory_size() const { return (sizes.all_cost() >> granule_bits) + 2; }
+  VICINAL_INLINE std::int64_t directory_size() const { return (sizes.all_cost() >> least_chunk_bits) + 2; }
 
   /// The first group that has at least this cost, which is in whole granules.
   VICINAL_INLINE Position first_from(std::int64_t least_cost) const {
-    return directory[Kokkos::min(least_cost >> granule_bits, directory_size() - 1)];
+    return directory[Kokkos::min(least_cost >> least_chunk_bits, directory_size() - 1)];
   }
 
   VICINAL_INLINE bool skips(Position line, Position entry) const {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
+#include "chunks.hpp"
 #include "features.hpp"
-#include "pieces.hpp"
 #include "results.hpp"
 
 namespace vicinal::detail::scatter {
@@ -15,14 +15,14 @@ struct Job : Results<Op> {
   using Results<Op>::op;
   using Results<Op>::layout;
 
-  Cells cells;
+  Chunks chunks;
   Position* arrivals;         ///< (tiles, cells), all zero between walks.
   char* summaries = nullptr;  ///< (groups, features), if permuted entries are to be written by an EmitInOrder.
   Position slab_limit = 0;    ///< The longest group with which permuted entries are left to ReduceSlab.
   bool by_entry = false;      ///< Whether any rank above 0 is really the number of an entry, plus 1.
 
-  VICINAL_INLINE bool takes_slabs() const { return slab_limit > 0 && cells.groups.state->longest <= slab_limit; }
-  VICINAL_INLINE bool keeps_summaries() const { return summaries != nullptr && cells.groups.state->permuted != 0; }
+  VICINAL_INLINE bool takes_slabs() const { return slab_limit > 0 && chunks.groups.state->longest <= slab_limit; }
+  VICINAL_INLINE bool keeps_summaries() const { return summaries != nullptr && chunks.groups.state->permuted != 0; }
 
   VICINAL_INLINE auto& summary(Position group, std::int64_t feature) const {
     return reinterpret_cast<typename Op::Summary*>(summaries)[group * layout.features.extent[0] + feature];
@@ -36,7 +36,7 @@ struct Job : Results<Op> {
   /// Writes the results of a reduction.
   template <class Features, class States>
   VICINAL_INLINE void finish(const Features& features, const Group& group, States& states) const {
-    this->write_values(features, group, states, cells.groups.status);
+    this->write_values(features, group, states, chunks.groups.status);
     if constexpr (Op::has_winner) {
       if (layout.operand[winners].data != nullptr) write_winners(features, group, states);
     }
@@ -51,7 +51,7 @@ struct Job : Results<Op> {
       features.template read<Value>(gradient, group,
                                     [&](int slot, Value value) VICINAL_HOT { gradients[slot] = value; });
     }
-    Columns<typename Op::Summary, Features::slots> own;
+    StructOfArrays<typename Op::Summary, Features::slots> own;
     features.each_slot([&](int slot)
                            VICINAL_HOT { own.set(slot, local.summarize(states.get(slot), gradients[slot])); });
     return own;
@@ -60,8 +60,8 @@ struct Job : Results<Op> {
  private:
   template <class Features, class States>
   VICINAL_INLINE void write_winners(const Features& features, const Group& group, const States& states) const {
-    const Position* const order = cells.groups.state->order;
-    const Position length = cells.groups.sizes.length;
+    const Position* const order = chunks.groups.state->order;
+    const Position length = chunks.groups.sizes.length;
     features.template write<std::int64_t>(winners, group, [&](int slot) VICINAL_HOT -> std::int64_t {
       const Position rank = states.get(slot).rank;
       if (rank == no_position || group.size == 0) return length;

@@ -19,10 +19,10 @@ struct Axes {
 
 /// A place on Axes.
 template <class Integer>
-struct Place {
+struct MultiIndex {
   Integer at[3] = {};
 
-  VICINAL_INLINE Place(const Axes& axes, Integer number) {
+  VICINAL_INLINE MultiIndex(const Axes& axes, Integer number) {
     at[0] = number;
     if (axes.extent[1] == 1) return;
     const Integer rest = number / static_cast<Integer>(axes.extent[0]);
@@ -40,7 +40,7 @@ struct Place {
 struct Operand {
   char* data = nullptr;
   Storage storage = Storage::none;
-  std::int64_t along = 0;  ///< From one entry or group to the next.
+  std::int64_t axis_stride = 0;  ///< From one entry or group to the next.
   std::int64_t line[3] = {};
   std::int64_t feature[3] = {};
 };
@@ -53,7 +53,7 @@ struct Layout {
   Operand operand[roles];
 
   VICINAL_INLINE std::int64_t line_offset(Role role, Position line) const {
-    return line == 0 ? 0 : Place<Position>(lines, line).offset(operand[role].line);
+    return line == 0 ? 0 : MultiIndex<Position>(lines, line).offset(operand[role].line);
   }
 };
 

@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include <vicinal/core/hardware/memory_hints.hpp>
-#include "box.hpp"
 #include "fill.hpp"
+#include "iteration_space.hpp"
 #include "staging.hpp"
 #include "stored.hpp"
 
@@ -15,12 +15,12 @@ namespace vicinal::detail::scatter {
 /// Gives each entry its group's value, or that divided by the group's size.
 template <class Value, int N>
 struct GatherValues {
-  enum Track { to_track, from_track, entry_track, line_track };
+  enum Map { to_map, from_map, entry_map, line_map };
 
   Groups groups;
   Storage storage;
   char *to, *from;
-  std::int64_t along;  ///< Of `from`.
+  std::int64_t axis_stride;  ///< Of `from`.
   Value fill;
   bool divides;
 
@@ -31,10 +31,10 @@ struct GatherValues {
   }
 
   template <class Lanes>
-  VICINAL_INLINE void run(const Strand& strand) const {
+  VICINAL_INLINE void run(const StridedRun& elements) const {
     with_stored<Value>(storage, [&]<class Stored>(Stored) VICINAL_HOT {
-      if (Lanes::threads == 1 && !divides) return copy_on_cpu<Stored>(strand);
-      copy<Stored, Lanes::threads == 1 ? 1 : loads_in_flight(N)>(strand);
+      if (Lanes::threads == 1 && !divides) return copy_on_cpu<Stored>(elements);
+      copy<Stored, Lanes::threads == 1 ? 1 : loads_in_flight(N)>(elements);
     });
   }
 
@@ -48,54 +48,56 @@ struct GatherValues {
 
   /// A strand is a row of features, or else runs over entries.
   template <class Stored>
-  VICINAL_INLINE void copy_on_cpu(const Strand strand) const {
+  VICINAL_INLINE void copy_on_cpu(const StridedRun elements) const {
     using Values = Pack<Stored, N>;
     const Values filler = fill_pack<Stored>();
-    const int* const group_of = groups.group_of + strand.first[entry_track];
+    const int* const group_of = groups.group_of + elements.first[entry_map];
     const auto copy_one = [&](int k, std::int64_t group) VICINAL_HOT {
-      object_at<Values>(to + strand.at(to_track, k)) =
-          group < 0 ? filler : object_at<Values>(from + strand.at(from_track, k) + group * along);
+      object_at<Values>(to + elements.at(to_map, k)) =
+          group < 0 ? filler : object_at<Values>(from + elements.at(from_map, k) + group * axis_stride);
     };
-    if (strand.step[entry_track] != 0) {
-      for (int k = 0; k < strand.count; ++k) copy_one(k, group_of[k * strand.step[entry_track]]);
-    } else if (strand.count > 0) {
-      const std::int64_t group = group_of[0], ahead = strand.first[from_track] + group_of[scattered_rows_ahead] * along;
-      for (int k = 0; k < strand.count; k += 64 / sizeof(Values)) prefetch(from, ahead + k * strand.step[from_track]);
-      if (group < 0 || strand.step[from_track] != sizeof(Values) || strand.step[to_track] != sizeof(Values)) {
-        for (int k = 0; k < strand.count; ++k) copy_one(k, group);
+    if (elements.step[entry_map] != 0) {
+      for (int k = 0; k < elements.count; ++k) copy_one(k, group_of[k * elements.step[entry_map]]);
+    } else if (elements.count > 0) {
+      const std::int64_t group = group_of[0],
+                         ahead = elements.first[from_map] + group_of[scattered_rows_ahead] * axis_stride;
+      for (int k = 0; k < elements.count; k += 64 / sizeof(Values)) prefetch(from, ahead + k * elements.step[from_map]);
+      if (group < 0 || elements.step[from_map] != sizeof(Values) || elements.step[to_map] != sizeof(Values)) {
+        for (int k = 0; k < elements.count; ++k) copy_one(k, group);
       } else {
-        read_ahead(to + strand.first[to_track], strand.count * strand.step[to_track]);
-        std::memcpy(to + strand.first[to_track], from + strand.first[from_track] + group * along,
-                    strand.count * sizeof(Values));
+        read_ahead(to + elements.first[to_map], elements.count * elements.step[to_map]);
+        std::memcpy(to + elements.first[to_map], from + elements.first[from_map] + group * axis_stride,
+                    elements.count * sizeof(Values));
       }
     }
   }
 
   template <class Stored, int Together>
-  VICINAL_INLINE void copy(const Strand& strand) const {
+  VICINAL_INLINE void copy(const StridedRun& elements) const {
     const Pack<Stored, N> filler = fill_pack<Stored>();
     VICINAL_ROLLED
-    for (int first = 0; first < strand.count; first += Together) {
+    for (int first = 0; first < elements.count; first += Together) {
       int group[Together];
       Pack<Stored, N> packs[Together];
       VICINAL_UNROLL
       for (int u = 0; u < Together; ++u)
-        group[u] = groups.group_of[strand.at(entry_track, Kokkos::min(first + u, strand.count - 1))];
+        group[u] = groups.group_of[elements.at(entry_map, Kokkos::min(first + u, elements.count - 1))];
       VICINAL_UNROLL
       for (int u = 0; u < Together; ++u) {
-        const std::int64_t offset = strand.at(from_track, Kokkos::min(first + u, strand.count - 1)) + group[u] * along;
+        const std::int64_t offset =
+            elements.at(from_map, Kokkos::min(first + u, elements.count - 1)) + group[u] * axis_stride;
         packs[u] = group[u] < 0 ? filler : object_at<Pack<Stored, N>>(from + offset);
       }
       VICINAL_UNROLL
       for (int u = 0; u < Together; ++u) {
-        if (u > 0 && first + u >= strand.count) break;
+        if (u > 0 && first + u >= elements.count) break;
         if constexpr (std::is_floating_point_v<Value>) {
           if (divides && group[u] >= 0) {
-            const Position size = groups.at(static_cast<Position>(strand.at(line_track, first + u)), group[u]).size;
+            const Position size = groups.at(static_cast<Position>(elements.at(line_map, first + u)), group[u]).size;
             for (Stored& value : packs[u].at) value = static_cast<Stored>(value / static_cast<Value>(size));
           }
         }
-        store_once(to + strand.at(to_track, first + u), packs[u]);
+        store_once(to + elements.at(to_map, first + u), packs[u]);
       }
     }
   }
@@ -108,15 +110,15 @@ struct FillAll {
   VICINAL_INLINE bool needed() const { return true; }
 
   template <class Lanes>
-  VICINAL_INLINE void run(const Strand& strand) const {
+  VICINAL_INLINE void run(const StridedRun& elements) const {
     pattern.with_store([&](const auto& store) VICINAL_HOT {
-      for (int k = 0; k < strand.count; ++k) store(out + strand.at(0, k));
+      for (int k = 0; k < elements.count; ++k) store(out + elements.at(0, k));
     });
   }
 };
 
 struct FillSkipped {
-  enum Track { out_track, entry_track, line_track };
+  enum Map { out_map, entry_map, line_map };
 
   Groups groups;
   char* out;
@@ -126,12 +128,12 @@ struct FillSkipped {
   VICINAL_INLINE bool needed() const { return groups.current() && first_skipped() != no_position; }
 
   template <class Lanes>
-  VICINAL_INLINE void run(const Strand& strand) const {
-    if (strand.count == 0 || strand.at(entry_track, strand.count - 1) < first_skipped()) return;
+  VICINAL_INLINE void run(const StridedRun& elements) const {
+    if (elements.count == 0 || elements.at(entry_map, elements.count - 1) < first_skipped()) return;
     pattern.with_store([&](const auto& store) VICINAL_HOT {
-      for (int k = 0; k < strand.count; ++k) {
-        const auto line = static_cast<Position>(strand.at(line_track, k));
-        if (groups.skips(line, static_cast<Position>(strand.at(entry_track, k)))) store(out + strand.at(out_track, k));
+      for (int k = 0; k < elements.count; ++k) {
+        const auto line = static_cast<Position>(elements.at(line_map, k));
+        if (groups.skips(line, static_cast<Position>(elements.at(entry_map, k)))) store(out + elements.at(out_map, k));
       }
     });
   }
@@ -139,7 +141,7 @@ struct FillSkipped {
 
 /// Moves each group's value to the entry that its arg names.
 struct RouteToWinners {
-  enum Track { from_track, arg_track, to_track, group_track };
+  enum Map { from_map, arg_map, to_map, group_map };
 
   Groups groups;
   Operand from, arg, to;
@@ -147,18 +149,18 @@ struct RouteToWinners {
   VICINAL_INLINE bool needed() const { return groups.current(); }
 
   template <class Lanes>
-  VICINAL_INLINE void run(const Strand& strand) const {
+  VICINAL_INLINE void run(const StridedRun& elements) const {
     const Position length = groups.sizes.length;
-    for (int k = 0; k < strand.count; ++k) {
-      const auto winner = load_value<std::int64_t>(arg.storage, arg.data + strand.at(arg_track, k));
-      const Group group = groups.at(static_cast<Position>(strand.at(group_track, k)));
+    for (int k = 0; k < elements.count; ++k) {
+      const auto winner = load_value<std::int64_t>(arg.storage, arg.data + elements.at(arg_map, k));
+      const Group group = groups.at(static_cast<Position>(elements.at(group_map, k)));
       if (winner == length) continue;
       if (winner < 0 || winner > length || !groups.holds(group, group.line * length + static_cast<Position>(winner))) {
         groups.status.record_offender(Fault::bad_arg, group.number);
         continue;
       }
-      char* const source = from.data + strand.at(from_track, k);
-      char* const target = to.data + strand.at(to_track, k) + winner * to.along;
+      char* const source = from.data + elements.at(from_map, k);
+      char* const target = to.data + elements.at(to_map, k) + winner * to.axis_stride;
       if (from.storage == Storage::float64) {
         object_at<double>(target) = object_at<double>(source);
       } else {
@@ -169,7 +171,7 @@ struct RouteToWinners {
 };
 
 struct WriteCounts {
-  enum Track { out_track, group_track };
+  enum Map { out_map, group_map };
 
   Groups groups;
   Operand out;
@@ -177,10 +179,10 @@ struct WriteCounts {
   VICINAL_INLINE bool needed() const { return groups.current(); }
 
   template <class Lanes>
-  VICINAL_INLINE void run(const Strand& strand) const {
-    for (int k = 0; k < strand.count; ++k) {
-      const Group group = groups.at(static_cast<Position>(strand.at(group_track, k)));
-      store_value<std::int64_t>(out.storage, out.data + strand.at(out_track, k), group.size);
+  VICINAL_INLINE void run(const StridedRun& elements) const {
+    for (int k = 0; k < elements.count; ++k) {
+      const Group group = groups.at(static_cast<Position>(elements.at(group_map, k)));
+      store_value<std::int64_t>(out.storage, out.data + elements.at(out_map, k), group.size);
     }
   }
 };

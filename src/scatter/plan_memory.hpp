@@ -44,11 +44,11 @@ struct PlanMemory {
   static Groups take_groups(Arena& memory, const ScatterCapacity& capacity, bool warp) {
     // Each line has one start more than groups, and at least one group.
     return {{},
-            granule_bits(warp),
+            least_chunk_bits(warp),
             {},
             memory.take<GroupState>(1),
             memory.take<Position>(2 * capacity.groups),
-            memory.take<Position>((cost_of(capacity) >> granule_bits(warp)) + 2),
+            memory.take<Position>((cost_of(capacity) >> least_chunk_bits(warp)) + 2),
             memory.take<int>(capacity.entries)};
   }
 };
@@ -59,7 +59,7 @@ void expand_starts(const Exec& exec, const Groups& groups, const int* flag);
 
 /// Each source file that launches kernels has one of these, for CompiledScatter::warm_up.
 template <class Exec, class Value>
-void warm_up_walks(const Exec& exec);
+void warm_up_reductions(const Exec& exec);
 
 template <class Exec>
 void warm_up_lookups(const Exec& exec);

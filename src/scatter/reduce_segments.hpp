@@ -5,11 +5,11 @@
 
 #include <vicinal/core/hardware/lanes.hpp>
 
+#include "assign_pieces.hpp"
 #include "feature_tiles.hpp"
 #include "merge_tree.hpp"
 #include "results.hpp"
 #include "segments.hpp"
-#include "share_out.hpp"
 
 namespace vicinal::detail::scatter {
 
@@ -36,101 +36,104 @@ struct SegmentJob : Results<Op> {
 
 /// The kernel of a SegmentReduction, in two passes. The first has a task for each block and tile of features, and
 /// finishes all but the crowded blocks. The second has a task for each cell and tile, which as a rule finds no owner.
-template <class Op, template <class> class Crew>
+template <class Op, template <class> class Reducer>
 struct ReduceSegments {
   template <class Lanes>
   using Scratch = NoScratch;
   template <class Lanes>
-  using States = Columns<typename Op::State, Crew<Lanes>::slots>;
-  static constexpr int resident = Crew<WarpShape>::slots > 1
+  using States = StructOfArrays<typename Op::State, Reducer<Lanes>::slots>;
+  static constexpr int resident = Reducer<WarpShape>::slots > 1
                                       ? row_resident
-                                      : walk_resident(sizeof(States<WarpShape>), false, Op::has_winner);
+                                      : reduce_resident(sizeof(States<WarpShape>), false, Op::has_winner);
 
   SegmentJob<Op> job;
   FeatureTiles tiling;
-  int share_bits;
-  bool second;
+  int lane_share_bits;
+  bool second_pass;
 
-  VICINAL_INLINE Position items() const { return second ? job.segments.cells : job.segments.blocks; }
+  VICINAL_INLINE Position items() const { return second_pass ? job.segments.chunks : job.segments.blocks; }
   std::int64_t tasks() const { return tiling.tasks(items()); }
 
   template <class Lanes>
   KOKKOS_INLINE_FUNCTION void run(std::int64_t task, NoScratch& /*scratch*/) const {
-    tiling.each_tile<Lanes>(task, items(), [&](Position item, Position tile) VICINAL_HOT { take<Lanes>(item, tile); });
+    tiling.each_tile<Lanes>(task, items(),
+                            [&](Position item, Position tile) VICINAL_HOT { reduce_item<Lanes>(item, tile); });
   }
 
  private:
   template <class Lanes>
-  VICINAL_INLINE void take(Position item, Position tile) const {
+  VICINAL_INLINE void reduce_item(Position item, Position tile) const {
     const Segments& segments = job.segments;
-    const Position number = second ? job.owners[item] : item;
+    const Position number = second_pass ? job.owners[item] : item;
     if (number >= segments.blocks) return;
     SegmentBlock block = segments.template block<Lanes>(number, job.status);
-    Position* const arrivals = job.arrivals + std::int64_t{tile} * segments.cells;
-    if (second) {
-      if (!narrow_to_cell<Lanes>(block, item)) return;
-    } else if (segments.crowded(block)) {
-      claim_cells<Lanes>(block, number, tile, arrivals);
+    Position* const arrivals = job.arrivals + std::int64_t{tile} * segments.chunks;
+    if (second_pass) {
+      if (!narrow_to_chunk<Lanes>(block, item)) return;
+    } else if (segments.oversized(block)) {
+      claim_chunks<Lanes>(block, number, tile, arrivals);
       // Its groups count as empty for now, in case that bad offsets elsewhere give their cells to another block.
       block = {block.first, block.end, 0, 0, false};
     }
 
-    Crew<Lanes> crew(job.layout, {segments.length}, tile, tiling.column_bits);
+    Reducer<Lanes> reducer(job.layout, {segments.length}, tile, tiling.column_bits);
     const auto piece_of = [&](Position k) VICINAL_HOT {
       const Group group = block.valid ? segments.group(k) : Group{k, 0, k, 0, 0};
-      return second ? segments.piece(item, group) : Piece{group, 0, 1, 0, group.size};
+      return second_pass ? segments.piece(item, group) : Piece{group, 0, 1, 0, group.size};
     };
     Position long_group = no_position;
-    share_out(
-        teams_for<Lanes>(block), share_bits, block.first, block.end, piece_of, [](const Piece&) { return true; },
-        [&](Teams<Lanes> teams, const Piece& piece, bool takes) VICINAL_HOT {
+    assign_pieces(
+        subwarps_for<Lanes>(block), lane_share_bits, block.first, block.end, piece_of,
+        [](const Piece&) { return true; },
+        [&](Subwarps<Lanes> subwarps, const Piece& piece, bool active) VICINAL_HOT {
           States<Lanes> states;
-          crew.reduce(job.op, piece, teams, states);
-          if (takes && piece.of_long_group()) long_group = piece.group.number;
-          if (!takes || crew.idle() || !teams.leads()) return;
-          piece.of_long_group() ? job.store_partials(crew, item, states) : job.finish(crew, piece.group, states);
+          reducer.reduce(job.op, piece, subwarps, states);
+          if (active && piece.of_long_group()) long_group = piece.group.number;
+          if (!active || reducer.idle() || !subwarps.is_leader()) return;
+          piece.of_long_group() ? job.store_partials(reducer, item, states) : job.finish(reducer, piece.group, states);
         });
-    if (!second || !Lanes::any_thread(long_group != no_position)) return;
+    if (!second_pass || !Lanes::any_thread(long_group != no_position)) return;
     const Piece piece = piece_of(static_cast<Position>(Lanes::least(std::int64_t{long_group})));
-    merge_tree(job, crew, Teams<Lanes>::one(tiling.column_bits), item - piece.number, piece, arrivals);
+    merge_tree(job, reducer, Subwarps<Lanes>::whole_warp(tiling.column_bits), item - piece.number, piece, arrivals);
   }
 
   template <class Lanes>
-  VICINAL_INLINE void claim_cells(const SegmentBlock& block, Position number, Position tile, Position* arrivals) const {
-    const CellRange owned = job.segments.cells_that_begin(block.start, block.length);
-    for (Position cell = owned.first + Lanes::thread(); cell < owned.end; cell += Lanes::threads) {
-      Kokkos::atomic_store(arrivals + cell, 0U);
-      if (tile == 0) Kokkos::atomic_store(job.owners + cell, number);
+  VICINAL_INLINE void claim_chunks(const SegmentBlock& block, Position number, Position tile,
+                                   Position* arrivals) const {
+    const ChunkRange owned = job.segments.chunks_that_begin(block.start, block.length);
+    for (Position chunk = owned.first + Lanes::thread(); chunk < owned.end; chunk += Lanes::threads) {
+      Kokkos::atomic_store(arrivals + chunk, 0U);
+      if (tile == 0) Kokkos::atomic_store(job.owners + chunk, number);
     }
   }
 
   /// Leaves the groups that have a piece in a cell, and about their entries there. False if the block does not own it.
   template <class Lanes>
-  VICINAL_INLINE bool narrow_to_cell(SegmentBlock& block, Position cell) const {
+  VICINAL_INLINE bool narrow_to_chunk(SegmentBlock& block, Position chunk) const {
     const Segments& segments = job.segments;
-    if (!segments.crowded(block)) return false;
-    const CellRange owned = segments.cells_that_begin(block.start, block.length);
-    if (cell < owned.first || cell >= owned.end) return false;
+    if (!segments.oversized(block)) return false;
+    const ChunkRange owned = segments.chunks_that_begin(block.start, block.length);
+    if (chunk < owned.first || chunk >= owned.end) return false;
     int first = static_cast<int>(block.first), end = first;
     for (Position k = block.first + Lanes::thread(); k < block.end; k += Lanes::threads) {
-      const CellRange cells = segments.cells_of(segments.group(k), owned);
-      if (cells.end <= cell) first = static_cast<int>(k) + 1;
-      if (cells.first <= cell) end = static_cast<int>(k) + 1;
+      const ChunkRange chunks = segments.chunks_of(segments.group(k), owned);
+      if (chunks.end <= chunk) first = static_cast<int>(k) + 1;
+      if (chunks.first <= chunk) end = static_cast<int>(k) + 1;
     }
-    const Position start = cell << segments.cell_bits;
+    const Position start = chunk << segments.chunk_bits;
     block = {static_cast<Position>(Lanes::greatest(first)), static_cast<Position>(Lanes::greatest(end)), start,
-             Kokkos::min(block.start + block.length - start, Position{1} << segments.cell_bits), true};
+             Kokkos::min(block.start + block.length - start, Position{1} << segments.chunk_bits), true};
     return true;
   }
 
   /// As many as leave the average piece a few rounds of loads, and no more than there are pieces.
   template <class Lanes>
-  VICINAL_INLINE Teams<Lanes> teams_for(const SegmentBlock& block) const {
+  VICINAL_INLINE Subwarps<Lanes> subwarps_for(const SegmentBlock& block) const {
     using Kokkos::Experimental::bit_width_builtin;
     const int group_bits = bit_width_builtin(block.end - block.first);
     const int size_bits = bit_width_builtin(block.length / 2 + block.length / 4) + 1 - group_bits;
-    const int for_all = Teams<Lanes>::one(tiling.column_bits).way_bits + 1 - group_bits;
-    return Teams<Lanes>::nearest(tiling.column_bits, Kokkos::max(size_bits - share_bits, for_all));
+    const int for_all = Subwarps<Lanes>::whole_warp(tiling.column_bits).lane_bits + 1 - group_bits;
+    return Subwarps<Lanes>::nearest(tiling.column_bits, Kokkos::max(size_bits - lane_share_bits, for_all));
   }
 };
 

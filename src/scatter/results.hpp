@@ -20,13 +20,13 @@ struct Results {
   State* partials;  ///< (cells, features)
 
   template <class Features>
-  VICINAL_INLINE State& partial(const Features& features, Position cell, int slot) const {
-    return partials[cell * layout.features.size() + features.feature() + slot];
+  VICINAL_INLINE State& partial(const Features& features, Position chunk, int slot) const {
+    return partials[chunk * layout.features.size() + features.feature() + slot];
   }
 
   template <class Features, class States>
-  VICINAL_INLINE void store_partials(const Features& features, Position cell, const States& states) const {
-    features.each_slot([&](int slot) VICINAL_HOT { partial(features, cell, slot) = states.get(slot); });
+  VICINAL_INLINE void store_partials(const Features& features, Position chunk, const States& states) const {
+    features.each_slot([&](int slot) VICINAL_HOT { partial(features, chunk, slot) = states.get(slot); });
   }
 
   /// The states take in the old values, if those count.

@@ -21,11 +21,11 @@ VICINAL_INLINE std::int64_t search_from(std::int64_t from, std::int64_t size, bo
 /// For each k of one item's `run` numbers below `targets`, calls found(k, the first place in [0, size) whose value is
 /// at least k). The values rise.
 template <class Values, class Found>
-VICINAL_INLINE void find_each(std::int64_t item, int run, std::int64_t targets, std::int64_t size, const Values& value,
-                              const Found& found) {
+VICINAL_INLINE void find_each(std::int64_t item, int searches, std::int64_t targets, std::int64_t size,
+                              const Values& value, const Found& found) {
   std::int64_t place = 0;
-  for (std::int64_t k = item * run; k < Kokkos::min((item + 1) * run, targets); ++k) {
-    place = search_from(place, size, k > item * run, [&](std::int64_t at) { return value(at) < k; });
+  for (std::int64_t k = item * searches; k < Kokkos::min((item + 1) * searches, targets); ++k) {
+    place = search_from(place, size, k > item * searches, [&](std::int64_t at) { return value(at) < k; });
     found(k, static_cast<Position>(place));
   }
 }
@@ -34,7 +34,7 @@ struct FindStarts {
   Groups groups;
   const Position* order;
   const Position* keys;  ///< Those of `order`, or null.
-  int run;
+  int searches;
   bool finds_longest = false;  ///< Whether a FindLongest follows.
 
   VICINAL_INLINE void operator()(std::int64_t item) const {
@@ -45,7 +45,7 @@ struct FindStarts {
       if (finds_longest) groups.state->longest = 0;
     }
     find_each(
-        item, run, groups.sizes.all_groups() + groups.sizes.lines,
+        item, searches, groups.sizes.all_groups() + groups.sizes.lines,
         groups.state->broken != 0 ? 0 : groups.state->ordered,
         [&](std::int64_t k) -> std::int64_t {
           if (!permuted) return groups.key_of(static_cast<Position>(k));
@@ -57,13 +57,13 @@ struct FindStarts {
 
 struct FillDirectory {
   Groups groups;
-  int run;
+  int searches;
 
   VICINAL_INLINE void operator()(std::int64_t item) const {
     find_each(
-        item, run, groups.directory_size(), groups.sizes.all_groups(),
-        [&](std::int64_t k) { return Groups::cost(groups.at(static_cast<Position>(k))) >> groups.granule_bits; },
-        [&](std::int64_t granule, Position group) { groups.directory[granule] = group; });
+        item, searches, groups.directory_size(), groups.sizes.all_groups(),
+        [&](std::int64_t k) { return Groups::cost(groups.at(static_cast<Position>(k))) >> groups.least_chunk_bits; },
+        [&](std::int64_t chunk, Position group) { groups.directory[chunk] = group; });
   }
 };
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include <vicinal/core/hardware/memory_hints.hpp>
-#include "box.hpp"
+#include "iteration_space.hpp"
 #include "segments.hpp"
 #include "stored.hpp"
 
@@ -35,7 +35,7 @@ struct GroupCursor {
     VICINAL_ROLLED
     for (; passed < most; stride |= 2 * stride + 1) {
       const Position probe = passed + Kokkos::min(stride, (most - passed) / 2);
-      const std::int64_t offset = object_at<Integer>(offsets.array.data + probe * offsets.array.along);
+      const std::int64_t offset = object_at<Integer>(offsets.array.data + probe * offsets.array.axis_stride);
       if (offset <= entry) {
         passed = probe + 1;
       } else {
@@ -49,11 +49,11 @@ struct GroupCursor {
 /// Each strand searches for its own groups, so long ones need no sharing out.
 template <class Word>
 struct GatherByOffsets {
-  enum Track { out_track, source_track, entry_track };
+  enum Map { out_map, source_map, entry_map };
 
   Offsets offsets;
   char* source;
-  std::int64_t along;
+  std::int64_t axis_stride;
   char* out;
   Word filler;
   bool fills;  ///< Whether the entries of no group are written.
@@ -65,12 +65,12 @@ struct GatherByOffsets {
   VICINAL_INLINE bool needed() const { return true; }
 
   template <class Lanes>
-  VICINAL_INLINE void run(const Strand& strand) const {
-    if (strand.count == 0) return;
-    if (strand.first[entry_track] < entry) cursor = {};
+  VICINAL_INLINE void run(const StridedRun& elements) const {
+    if (elements.count == 0) return;
+    if (elements.first[entry_map] < entry) cursor = {};
     with_stored<std::int64_t>(offsets.array.storage, [&]<class Integer>(Integer) VICINAL_HOT {
-      move_to<Integer>(static_cast<Position>(strand.first[entry_track]));
-      strand.step[entry_track] == 0 ? copy_features(strand) : repeat_along_entries<Integer>(strand);
+      move_to<Integer>(static_cast<Position>(elements.first[entry_map]));
+      elements.step[entry_map] == 0 ? copy_features(elements) : repeat_along_entries<Integer>(elements);
     });
   }
 
@@ -87,26 +87,26 @@ struct GatherByOffsets {
   VICINAL_INLINE bool covered() const { return cursor.passed - 1 < offsets.groups; }
 
   VICINAL_INLINE Word word_at(std::int64_t offset) const {
-    return covered() ? object_at<Word>(source + (cursor.passed - 1) * along + offset) : filler;
+    return covered() ? object_at<Word>(source + (cursor.passed - 1) * axis_stride + offset) : filler;
   }
 
-  VICINAL_INLINE void copy_features(const Strand strand) const {
+  VICINAL_INLINE void copy_features(const StridedRun elements) const {
     if (!covered() && !fills) return;
     const GatherByOffsets local = *this;
-    for (int k = 0; k < strand.count; ++k)
-      store_once(local.out + strand.at(out_track, k), local.word_at(strand.at(source_track, k)));
+    for (int k = 0; k < elements.count; ++k)
+      store_once(local.out + elements.at(out_map, k), local.word_at(elements.at(source_map, k)));
   }
 
   template <class Integer>
-  VICINAL_INLINE void repeat_along_entries(const Strand& strand) const {
-    const auto step = static_cast<Position>(strand.step[entry_track]);
-    Word word = word_at(strand.first[source_track]);
-    std::int64_t to = strand.first[out_track];
+  VICINAL_INLINE void repeat_along_entries(const StridedRun& elements) const {
+    const auto step = static_cast<Position>(elements.step[entry_map]);
+    Word word = word_at(elements.first[source_map]);
+    std::int64_t to = elements.first[out_map];
     VICINAL_ROLLED
-    for (int left = strand.count;; to += strand.step[out_track]) {
+    for (int left = elements.count;; to += elements.step[out_map]) {
       if (covered() || fills) store_once(out + to, word);
       if (--left == 0) return;
-      if (move_to<Integer>(entry + step)) word = word_at(strand.first[source_track]);
+      if (move_to<Integer>(entry + step)) word = word_at(elements.first[source_map]);
     }
   }
 };

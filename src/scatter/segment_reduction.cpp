@@ -5,14 +5,14 @@
 
 #include "arguments.hpp"
 #include "bits.hpp"
+#include "cpu_reducers.hpp"
 #include "gather_words.hpp"
 #include "one_call.hpp"
 #include "operations/extremum.hpp"
 #include "operations/sum.hpp"
-#include "pack_crews.hpp"
 #include "reduce_segments.hpp"
 #include "segment_gather.hpp"
-#include "simd_crews.hpp"
+#include "segment_reducers.hpp"
 
 namespace vicinal::detail::scatter {
 namespace {
@@ -35,41 +35,41 @@ Offsets offsets_of(const Array& offsets, const GroupShape& shape) {
 }
 
 /// Makes an average block cost about what a task should, and the cells as small as pays and fits.
-Segments cut_segments(const Offsets& offsets, const GroupSizes& sizes, const Layout& layout, const WalkTraits& traits,
+Segments cut_segments(const Offsets& offsets, const GroupSizes& sizes, const Layout& layout, const KernelTraits& traits,
                       const FeatureTiles& tiling) {
-  const std::int64_t enough = enough_tasks(traits.warp), least_cost = std::int64_t{1} << granule_bits(traits.warp);
+  const std::int64_t enough = enough_tasks(traits.warp), least_cost = std::int64_t{1} << least_chunk_bits(traits.warp);
   const std::int64_t shares = blocks_of(enough, tiling.tasks(1));
   const std::int64_t cost = std::clamp(sizes.all_cost() / shares, least_cost, task_cost(traits.warp, tiling.columns));
-  const std::int64_t groups_a_block = std::max<std::int64_t>(cost * sizes.groups * 3 / 4 / sizes.all_cost(), 1);
+  const std::int64_t groups_per_block = std::max<std::int64_t>(cost * sizes.groups * 3 / 4 / sizes.all_cost(), 1);
 
-  const std::int64_t room =
+  const std::int64_t chunks_that_fit =
       std::min(segment_partial_bytes / traits.state_bytes / layout.features.size(), segment_counters / tiling.tiles);
-  const std::int64_t most_cells = std::clamp<std::int64_t>(room, 1, shares);
-  const int block_bits = bits_to_cover(groups_a_block);
-  const int cell_bits = bits_to_cover(std::max(crowded_tasks * cost, blocks_of(sizes.length, most_cells)));
+  const std::int64_t most_chunks = std::clamp<std::int64_t>(chunks_that_fit, 1, shares);
+  const int block_bits = bits_to_cover(groups_per_block);
+  const int chunk_bits = bits_to_cover(std::max(oversized_block_tasks * cost, blocks_of(sizes.length, most_chunks)));
 
   const auto count = [](std::int64_t items, int bits) {
     return static_cast<Position>(blocks_of(items, std::int64_t{1} << bits));
   };
-  const Position blocks = count(sizes.groups, block_bits), cells = count(sizes.length, cell_bits);
-  tiling.check_tasks(std::max(blocks, cells), layout);
-  return {offsets, blocks, cells, block_bits, cell_bits};
+  const Position blocks = count(sizes.groups, block_bits), chunks = count(sizes.length, chunk_bits);
+  tiling.check_tasks(std::max(blocks, chunks), layout);
+  return {offsets, blocks, chunks, block_bits, chunk_bits};
 }
 
 [[maybe_unused]] bool lies_in_aligned_runs(const Operand& source, int pack_size) {
   auto bits = reinterpret_cast<std::intptr_t>(source.data);
   for (const std::int64_t stride : source.feature) bits |= stride;
-  return source.along == bytes_of(source.storage) && bits % (pack_size * source.along) == 0;
+  return source.axis_stride == bytes_of(source.storage) && bits % (pack_size * source.axis_stride) == 0;
 }
 
 template <int N>
-struct GpuCrews {
+struct GpuReducers {
   template <class Lanes>
-  using Packed = PackCrew<Lanes, N>;
+  using Row = GpuRowReducer<Lanes, N>;
   template <class Lanes>
-  using Run = RunPackCrew<Lanes, N>;
+  using OneFeature = GpuOneFeatureReducer<Lanes, N>;
   template <class Lanes>
-  using Single = ThreadCrew<Lanes, 1>;
+  using General = GpuReducer<Lanes, 1>;
 };
 
 /// A checked call.
@@ -93,7 +93,7 @@ struct SegmentCall {
   template <class Op>
   void enqueue(const Op& op) const {
     const GroupSizes sizes{1, offsets.length, offsets.groups, GroupedBy::offsets};
-    const WalkTraits traits = traits_of<Op>(exec);
+    const KernelTraits traits = traits_of<Op>(exec);
     const FeatureTiles tiling = feature_tiles(layout, sizes, traits, true);
     const Segments segments = cut_segments(offsets, sizes, layout, traits, tiling);
     const SegmentJob<Op> job{{op, layout, value_of<typename Op::Value>(fill), combine,
@@ -103,21 +103,22 @@ struct SegmentCall {
                              memory.owners,
                              memory.arrivals};
 
-    const auto launch_with = [&]<template <class> class Crew>() {
-      const ReduceSegments<Op, Crew> blocks{job, tiling, share_bits(false), false};
-      const ReduceSegments<Op, Crew> cells{job, tiling, share_bits(false), true};
+    const auto launch_with = [&]<template <class> class Reducer>() {
+      const ReduceSegments<Op, Reducer> blocks{job, tiling, lane_share_bits(false), false};
+      const ReduceSegments<Op, Reducer> chunks{job, tiling, lane_share_bits(false), true};
       launch_lanes(Queue<Exec>{exec}, "vicinal::segment_reduction::blocks", blocks.tasks(), blocks);
-      if (segments.cells > 1)
-        launch_lanes(Queue<Exec>{exec}, "vicinal::segment_reduction::cells", cells.tasks(), cells);
+      if (segments.chunks > 1)
+        launch_lanes(Queue<Exec>{exec}, "vicinal::segment_reduction::chunks", chunks.tasks(), chunks);
     };
     if constexpr (has_cpu_threads<Exec>) {
-      tiling.packed ? launch_with.template operator()<RowCrew>() : launch_with.template operator()<RunCrew>();
+      tiling.packed ? launch_with.template operator()<CpuRowReducer>()
+                    : launch_with.template operator()<CpuOneFeatureReducer>();
     } else {
-      using Crews = GpuCrews<pack_size<typename Op::Value>>;
-      if (tiling.packed) return launch_with.template operator()<Crews::template Packed>();
-      if (!tiling.across && lies_in_aligned_runs(layout.operand[input], traits.pack_size))
-        return launch_with.template operator()<Crews::template Run>();
-      launch_with.template operator()<Crews::template Single>();
+      using Reducers = GpuReducers<pack_size<typename Op::Value>>;
+      if (tiling.packed) return launch_with.template operator()<Reducers::template Row>();
+      if (!tiling.features_adjacent && lies_in_aligned_runs(layout.operand[input], traits.pack_size))
+        return launch_with.template operator()<Reducers::template OneFeature>();
+      launch_with.template operator()<Reducers::template General>();
     }
   }
 };
@@ -175,12 +176,12 @@ void ByGivenOffsets<Exec>::gather(const Exec& exec, const OneCall& call, const G
 
   const Frame& frame = arguments.frame();
   const std::array values = {out, source};
-  const std::array<Strides, most_tracks> tracks = {strides_of(out), strides_beside_axis(frame, source),
-                                                   numbering(frame, 0, 1)};
-  const auto box = box_of({frame, tracks, has_warps<Exec>, pack_of(out.storage), values, true});
-  with_fill_word(out.storage, fill, box.pack, [&]<class Word>(Word filler) {
-    launch_box(exec, "vicinal::segment_reduction::gather", box,
-               GatherByOffsets<Word>{offsets, source.data, source.byte_stride[frame.axis], out.data, filler, fills});
+  const std::array<Strides, most_maps> maps = {strides_of(out), strides_beside_axis(frame, source),
+                                               numbering(frame, 0, 1)};
+  const auto iteration = iteration_space_of({frame, maps, has_warps<Exec>, pack_of(out.storage), values, true});
+  with_fill_word(out.storage, fill, iteration.pack, [&]<class Word>(Word filler) {
+    launch_runs(exec, "vicinal::segment_reduction::gather", iteration,
+                GatherByOffsets<Word>{offsets, source.data, source.byte_stride[frame.axis], out.data, filler, fills});
   });
 }
 

@@ -3,8 +3,8 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
+#include "chunks.hpp"
 #include "layout.hpp"
-#include "pieces.hpp"
 #include "stored.hpp"
 
 // Groups as the caller's offsets give them, with nothing worked out beforehand. They are taken in blocks of a fixed
@@ -19,7 +19,7 @@ struct Offsets {
   Position groups, length;
 
   VICINAL_INLINE std::int64_t offset(Position group) const {
-    return load_value<std::int64_t>(array.storage, array.data + group * array.along);
+    return load_value<std::int64_t>(array.storage, array.data + group * array.axis_stride);
   }
 
   VICINAL_INLINE bool is_bad(Position group) const {
@@ -34,13 +34,13 @@ struct SegmentBlock {
   bool valid;
 };
 
-struct CellRange {
+struct ChunkRange {
   Position first, end;
 };
 
 struct Segments : Offsets {
-  Position blocks, cells;
-  int block_bits, cell_bits;  ///< The groups of a block and the entries of a cell, which may be 2^32.
+  Position blocks, chunks;
+  int block_bits, chunk_bits;  ///< The groups of a block and the entries of a cell, which may be 2^32.
 
   /// Checks the offsets of a block. All threads call this together.
   template <class Lanes>
@@ -56,7 +56,9 @@ struct Segments : Offsets {
     return {first, end, static_cast<Position>(start), static_cast<Position>(stop - start), true};
   }
 
-  VICINAL_INLINE bool crowded(const SegmentBlock& block) const { return block.length > std::int64_t{1} << cell_bits; }
+  VICINAL_INLINE bool oversized(const SegmentBlock& block) const {
+    return block.length > std::int64_t{1} << chunk_bits;
+  }
 
   /// This and all below are for valid blocks.
   VICINAL_INLINE Group group(Position number) const {
@@ -65,25 +67,25 @@ struct Segments : Offsets {
   }
 
   /// This and all below are for crowded blocks.
-  VICINAL_INLINE CellRange cells_that_begin(Position start, Position size) const {
-    const auto next = [&](Position entry) { return entry == 0 ? 0 : ((entry - 1) >> cell_bits) + 1; };
+  VICINAL_INLINE ChunkRange chunks_that_begin(Position start, Position size) const {
+    const auto next = [&](Position entry) { return entry == 0 ? 0 : ((entry - 1) >> chunk_bits) + 1; };
     return {next(start), next(start + size)};
   }
 
-  VICINAL_INLINE CellRange cells_of(const Group& group, CellRange owned) const {
-    const CellRange within = cells_that_begin(group.start, group.size);
+  VICINAL_INLINE ChunkRange chunks_of(const Group& group, ChunkRange owned) const {
+    const ChunkRange within = chunks_that_begin(group.start, group.size);
     if (within.first < within.end) return within;
-    const Position cell = Kokkos::clamp(group.start >> cell_bits, owned.first, owned.end - 1);
-    return {cell, cell + 1};
+    const Position chunk = Kokkos::clamp(group.start >> chunk_bits, owned.first, owned.end - 1);
+    return {chunk, chunk + 1};
   }
 
   /// The group must have one in this cell.
-  VICINAL_INLINE Piece piece(Position cell, const Group& group) const {
-    const CellRange within = cells_that_begin(group.start, group.size);
+  VICINAL_INLINE Piece piece(Position chunk, const Group& group) const {
+    const ChunkRange within = chunks_that_begin(group.start, group.size);
     if (within.end - within.first < 2) return {group, 0, 1, 0, group.size};
-    const Position rank = cell == within.first ? 0 : (cell << cell_bits) - group.start;
-    const Position end = cell + 1 == within.end ? group.size : ((cell + 1) << cell_bits) - group.start;
-    return {group, cell - within.first, within.end - within.first, rank, end - rank};
+    const Position rank = chunk == within.first ? 0 : (chunk << chunk_bits) - group.start;
+    const Position end = chunk + 1 == within.end ? group.size : ((chunk + 1) << chunk_bits) - group.start;
+    return {group, chunk - within.first, within.end - within.first, rank, end - rank};
   }
 };
 

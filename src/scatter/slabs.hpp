@@ -4,8 +4,8 @@
 
 #include <vicinal/core/hardware/memory_hints.hpp>
 #include "job.hpp"
+#include "reducer.hpp"
 #include "stored.hpp"
-#include "thread_crew.hpp"
 
 namespace vicinal::detail::scatter {
 
@@ -17,32 +17,32 @@ struct ReduceSlab {
   using Value = typename Op::Value;
   template <class Lanes>
   using Scratch = NoScratch;
-  static constexpr int resident = 32, together = 4;
+  static constexpr int resident = 32, unroll = 4;
 
   Job<Op> job;     ///< Its partials are (groups).
   Position* done;  ///< For each group, the members in earlier slabs.
   Position begin, end;
-  int way_bits;
+  int lane_bits;
   Position tasks;
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
-    const Groups& groups = job.cells.groups;
+    const Groups& groups = job.chunks.groups;
     if (!groups.current() || !job.takes_slabs()) return;
     const FewFeatures<1> feature(job.layout, 0);
-    const Teams<Lanes> teams = {0, way_bits};
-    for (auto first = static_cast<Position>(task) * teams.count(); first < groups.sizes.groups;
-         first += tasks * teams.count()) {
-      const bool takes = first + teams.own() < groups.sizes.groups;
-      const Group group = groups.at(0, takes ? first + teams.own() : first);
+    const Subwarps<Lanes> subwarps = {0, lane_bits};
+    for (auto first = static_cast<Position>(task) * subwarps.count(); first < groups.sizes.groups;
+         first += tasks * subwarps.count()) {
+      const bool active = first + subwarps.index() < groups.sizes.groups;
+      const Group group = groups.at(0, active ? first + subwarps.index() : first);
       const Position before = begin == 0 ? 0 : done[group.number];
-      Columns<typename Op::State, 1> state;
-      state.set(0, begin == 0 || !teams.leads() ? typename Op::State{} : job.partials[group.number]);
+      StructOfArrays<typename Op::State, 1> state;
+      state.set(0, begin == 0 || !subwarps.is_leader() ? typename Op::State{} : job.partials[group.number]);
 
-      Position added = takes ? add_members(group, before + teams.way(), teams.ways(), state) : 0;
-      teams.fold(job.op, feature, state);
-      for (int bit = 0; bit < way_bits; ++bit) added += Lanes::from_thread(added, Lanes::thread() ^ 1 << bit);
-      if (!takes || !teams.leads()) continue;
+      Position added = active ? add_members(group, before + subwarps.lane(), subwarps.lanes(), state) : 0;
+      subwarps.fold(job.op, feature, state);
+      for (int bit = 0; bit < lane_bits; ++bit) added += Lanes::from_thread(added, Lanes::thread() ^ 1 << bit);
+      if (!active || !subwarps.is_leader()) continue;
 
       if (end < groups.sizes.length) {
         job.partials[group.number] = state.get(0);
@@ -59,18 +59,18 @@ struct ReduceSlab {
   /// Adds every so many members from a rank on, as far as the slab goes, and returns how many.
   template <class States>
   VICINAL_INLINE Position add_members(const Group& group, Position rank, Position step, States& state) const {
-    const Position* const order = job.cells.groups.state->order + group.start;
-    for (Position added = 0;; rank += together * step) {
-      Position entries[together];
+    const Position* const order = job.chunks.groups.state->order + group.start;
+    for (Position added = 0;; rank += unroll * step) {
+      Position entries[unroll];
       VICINAL_UNROLL
-      for (int u = 0; u < together; ++u) {
+      for (int u = 0; u < unroll; ++u) {
         entries[u] = rank + u * step < group.size ? load_once<Position>(order + (rank + u * step)) : no_position;
       }
-      Value values[together] = {}, gradients[together] = {};
+      Value values[unroll] = {}, gradients[unroll] = {};
       load(job.layout.operand[input], entries, values);
       if (Op::reads_gradients) load(job.layout.operand[gradient], entries, gradients);
       VICINAL_UNROLL
-      for (int u = 0; u < together; ++u) {
+      for (int u = 0; u < unroll; ++u) {
         if (entries[u] >= end) return added;
         state.set(0, job.op.add(state.get(0), {values[u], gradients[u], rank + u * step}));
         ++added;
@@ -78,16 +78,15 @@ struct ReduceSlab {
     }
   }
 
-  VICINAL_INLINE void load(const Operand& operand, const Position (&entries)[together],
-                           Value (&values)[together]) const {
+  VICINAL_INLINE void load(const Operand& operand, const Position (&entries)[unroll], Value (&values)[unroll]) const {
     with_stored<Value>(operand.storage, [&]<class Stored>(Stored) {
-      Stored stored[together] = {};
+      Stored stored[unroll] = {};
       VICINAL_UNROLL
-      for (int u = 0; u < together; ++u) {
-        if (entries[u] < end) stored[u] = object_at<Stored>(operand.data + entries[u] * operand.along);
+      for (int u = 0; u < unroll; ++u) {
+        if (entries[u] < end) stored[u] = object_at<Stored>(operand.data + entries[u] * operand.axis_stride);
       }
       VICINAL_UNROLL
-      for (int u = 0; u < together; ++u) values[u] = stored[u];
+      for (int u = 0; u < unroll; ++u) values[u] = stored[u];
     });
   }
 };

@@ -22,14 +22,14 @@ struct StreamEntries {
   Job<Op> job;  ///< Its partials are (blocks, groups).
   std::int64_t blocks;
   StreamPhase phase;
-  std::int64_t items, items_a_task;
+  std::int64_t items, items_per_task;
 
   template <class Lanes>
   KOKKOS_INLINE_FUNCTION void run(std::int64_t task, NoScratch& /*scratch*/) const {
-    if (!job.cells.groups.current()) return;
-    const auto first = static_cast<Position>(Kokkos::min(task * items_a_task, items));
-    const auto end = static_cast<Position>(Kokkos::min((task + 1) * items_a_task, items));
-    if (phase == StreamPhase::add) add(first, end, job.partials + task * job.cells.groups.sizes.all_groups());
+    if (!job.chunks.groups.current()) return;
+    const auto first = static_cast<Position>(Kokkos::min(task * items_per_task, items));
+    const auto end = static_cast<Position>(Kokkos::min((task + 1) * items_per_task, items));
+    if (phase == StreamPhase::add) add(first, end, job.partials + task * job.chunks.groups.sizes.all_groups());
     if (phase == StreamPhase::merge) merge(first, end);
     if constexpr (Op::spreads) {
       if (phase == StreamPhase::emit) emit(first, end);
@@ -37,24 +37,24 @@ struct StreamEntries {
   }
 
  private:
-  static constexpr int chunk = 128, ways = vector_ways;
+  static constexpr int batch = 128, lanes = simd_lanes;
 
   VICINAL_INLINE void add(Position first, Position end, State* states) const {
     const Op op = job.op;
-    for (std::int64_t group = 0; group < job.cells.groups.sizes.all_groups(); ++group) states[group] = {};
-    const auto add_chunk = [&](const Run& /*out*/, int n, const int* group_of, State* of_line, const auto& member)
-                               VICINAL_HOT {
-                                 // An operation with more state also has more arithmetic, which pays for gathering the
-                                 // states into vectors.
-                                 constexpr bool in_vectors = sizeof(State) > 8 && !Op::exact;
-                                 int k = 0;
-                                 for (; in_vectors && k + ways <= n; k += ways) {
-                                   all_differ(group_of + k) ? add_vector(op, k, group_of, of_line, member)
-                                                            : add_each(op, k, k + ways, group_of, of_line, member);
-                                 }
-                                 add_each(op, k, n, group_of, of_line, member);
-                               };
-    each_chunk(first, end, states, add_chunk);
+    for (std::int64_t group = 0; group < job.chunks.groups.sizes.all_groups(); ++group) states[group] = {};
+    const auto add_batch = [&](const ArraySlice& /*out*/, int n, const int* group_of, State* of_line,
+                               const auto& member) VICINAL_HOT {
+      // An operation with more state also has more arithmetic, which pays for gathering the
+      // states into vectors.
+      constexpr bool in_vectors = sizeof(State) > 8 && !Op::exact;
+      int k = 0;
+      for (; in_vectors && k + lanes <= n; k += lanes) {
+        all_differ(group_of + k) ? add_vector(op, k, group_of, of_line, member)
+                                 : add_each(op, k, k + lanes, group_of, of_line, member);
+      }
+      add_each(op, k, n, group_of, of_line, member);
+    };
+    each_batch(first, end, states, add_batch);
   }
 
   template <class Members>
@@ -75,23 +75,23 @@ struct StreamEntries {
   template <class Members>
   VICINAL_INLINE static void add_vector(const Op& op, int first, const int* group_of, State* states,
                                         const Members& member) {
-    Columns<State, ways> own;
-    State* places[ways];
-    for (int way = 0; way < ways; ++way) {
-      prefetch(states, group_of[first + way + values_ahead] * std::int64_t{sizeof(State)});
-      places[way] = states + group_of[first + way];
+    StructOfArrays<State, lanes> own;
+    State* places[lanes];
+    for (int lane = 0; lane < lanes; ++lane) {
+      prefetch(states, group_of[first + lane + values_ahead] * std::int64_t{sizeof(State)});
+      places[lane] = states + group_of[first + lane];
     }
-    for (int way = 0; way < ways; ++way) own.set(way, *places[way]);
-    each_way([&](int way) VICINAL_HOT { own.set(way, op.add(own.get(way), member(first + way))); });
-    for (int way = 0; way < ways; ++way) *places[way] = own.get(way);
+    for (int lane = 0; lane < lanes; ++lane) own.set(lane, *places[lane]);
+    each_simd_lane([&](int lane) VICINAL_HOT { own.set(lane, op.add(own.get(lane), member(first + lane))); });
+    for (int lane = 0; lane < lanes; ++lane) *places[lane] = own.get(lane);
   }
 
   /// Whether a vector's entries all have groups, and no two the same.
   VICINAL_INLINE static bool all_differ(const int* group_of) {
     int clashes = 0;
-    each_way([&](int way) VICINAL_HOT {
-      int own = group_of[way] < 0 ? 1 : 0;
-      for (int other = 0; other < ways; ++other) own += group_of[way] == group_of[other] ? 1 : 0;
+    each_simd_lane([&](int lane) VICINAL_HOT {
+      int own = group_of[lane] < 0 ? 1 : 0;
+      for (int other = 0; other < lanes; ++other) own += group_of[lane] == group_of[other] ? 1 : 0;
       clashes |= own - 1;
     });
     return clashes == 0;
@@ -101,26 +101,26 @@ struct StreamEntries {
   VICINAL_INLINE void merge(Position first, Position end) const {
     const FewFeatures<1> feature(job.layout, 0);
     for (Position number = first; number < end; ++number) {
-      Columns<State, 1> total;
+      StructOfArrays<State, 1> total;
       total.set(0, job.partials[number]);
       for (std::int64_t block = 1; block < blocks; ++block) {
         total.set(0, job.op.merge(total.get(0), job.partials[block * items + number]));
       }
       if constexpr (Op::spreads) {
-        const auto summary = job.summarize(feature, job.cells.groups.at(number), total).get(0);
+        const auto summary = job.summarize(feature, job.chunks.groups.at(number), total).get(0);
         static_assert(sizeof summary <= sizeof(State));
         std::memcpy(static_cast<void*>(job.partials + number), &summary, sizeof summary);
       } else {
-        job.finish(feature, job.cells.groups.at(number), total);
+        job.finish(feature, job.chunks.groups.at(number), total);
       }
     }
   }
 
   /// What this writes for a skipped entry is replaced later.
   VICINAL_INLINE void emit(Position first, Position end) const {
-    each_chunk(first, end, job.partials,
-               [&](const Run& out, int n, const int* group_of, State* of_line, const auto& member) VICINAL_HOT {
-                 Columns<typename Op::Summary, chunk> summaries;
+    each_batch(first, end, job.partials,
+               [&](const ArraySlice& out, int n, const int* group_of, State* of_line, const auto& member) VICINAL_HOT {
+                 StructOfArrays<typename Op::Summary, batch> summaries;
                  for (int k = 0; k < n; ++k) {
                    prefetch(of_line, group_of[k + values_ahead] * std::int64_t{sizeof(State)});
                    typename Op::Summary summary;
@@ -128,29 +128,30 @@ struct StreamEntries {
                    summaries.set(k, summary);
                  }
                  job.op.with_emit([&](auto value) VICINAL_HOT {
-                   deliver<Value, chunk>(out, n, [&](int k) VICINAL_HOT { return value(summaries.get(k), member(k)); });
+                   store_slice<Value, batch>(out, n,
+                                             [&](int k) VICINAL_HOT { return value(summaries.get(k), member(k)); });
                  });
                });
   }
 
   /// Calls use(output, n, group_of, the line's states, member) for runs of n entries that lie in one line.
   template <class Use>
-  VICINAL_INLINE void each_chunk(Position first, Position end, State* states, const Use& use) const {
-    const GroupSizes sizes = job.cells.groups.sizes;
+  VICINAL_INLINE void each_batch(Position first, Position end, State* states, const Use& use) const {
+    const GroupSizes sizes = job.chunks.groups.sizes;
     const FewFeatures<1> feature(job.layout, 0);
     for (Position entry = first; entry < end;) {
       const Position line = entry / sizes.length, place = entry % sizes.length;
-      const auto n = static_cast<int>(Kokkos::min(Kokkos::min(end - entry, sizes.length - place), Position{chunk}));
-      const auto run = [&](Role role) VICINAL_HOT {
+      const auto n = static_cast<int>(Kokkos::min(Kokkos::min(end - entry, sizes.length - place), Position{batch}));
+      const auto slice = [&](Role role) VICINAL_HOT {
         const Operand& array = feature.operand(role);
-        return Run{array.storage, feature.line(role, line) + place * array.along, array.along};
+        return ArraySlice{array.storage, feature.line(role, line) + place * array.axis_stride, array.axis_stride};
       };
-      Value value_buffer[chunk], gradient_buffer[chunk];
-      const Value* const values = fetch(run(input), n, value_buffer);
-      const Value* const gradients = Op::reads_gradients ? fetch(run(gradient), n, gradient_buffer) : values;
-      read_ahead(run(input).first, n * Kokkos::min<std::int64_t>(run(input).stride, sizeof(Value)));
-      read_ahead(job.cells.groups.group_of + entry, n * std::int64_t{sizeof(int)});
-      use(Op::spreads ? run(output) : Run{}, n, job.cells.groups.group_of + entry,
+      Value value_buffer[batch], gradient_buffer[batch];
+      const Value* const values = load_slice(slice(input), n, value_buffer);
+      const Value* const gradients = Op::reads_gradients ? load_slice(slice(gradient), n, gradient_buffer) : values;
+      read_ahead(slice(input).first, n * Kokkos::min<std::int64_t>(slice(input).stride, sizeof(Value)));
+      read_ahead(job.chunks.groups.group_of + entry, n * std::int64_t{sizeof(int)});
+      use(Op::spreads ? slice(output) : ArraySlice{}, n, job.chunks.groups.group_of + entry,
           states + std::int64_t{line} * sizes.groups,
           [=](int k) VICINAL_HOT { return Member<Value>{values[k], gradients[k], entry + k + 1}; });
       entry += n;

@@ -14,7 +14,7 @@ namespace vicinal::detail::scatter {
 inline constexpr int group_cost = 2;
 
 /// The cost between two entries of a plan's directory, and so the least that a task takes, as a power of two.
-constexpr int granule_bits(bool warp) { return warp ? 5 : 8; }
+constexpr int least_chunk_bits(bool warp) { return warp ? 5 : 8; }
 
 /// The cost that a task should take if each entry takes so many threads of a warp, or so many slots on a CPU.
 constexpr std::int64_t task_cost(bool warp, int columns) {
@@ -34,23 +34,23 @@ constexpr std::int64_t arrival_counters(std::int64_t cost) { return std::min<std
 inline constexpr std::int64_t segment_partial_bytes = 4 << 20, segment_counters = 1 << 15;
 
 /// How many tasks' cost a block of segments may have before others help with it.
-inline constexpr int crowded_tasks = 4;
+inline constexpr int oversized_block_tasks = 4;
 
 /// The values in a vector of a CPU.
-inline constexpr int vector_ways = 8;
+inline constexpr int simd_lanes = 8;
 
 /// The loads that each thread of a GPU keeps in flight.
-VICINAL_INLINE constexpr int loads_in_flight(int values_a_load) { return values_a_load == 1 ? 8 : 4; }
+VICINAL_INLINE constexpr int loads_in_flight(int values_per_load) { return values_per_load == 1 ? 8 : 4; }
 
 /// The same for the rows of segments, and how many such warps fit on a multiprocessor.
 inline constexpr int row_loads_in_flight = 8, row_resident = 20;
 
 /// The members that a thread of a GPU should take of an average piece, as a power of two. With more there is less to
 /// merge, but a team's stores then fill less of a sector.
-constexpr int share_bits(bool spreads) { return spreads ? 3 : 4; }
+constexpr int lane_share_bits(bool spreads) { return spreads ? 3 : 4; }
 
 /// How many walks should fit on a multiprocessor, by the bytes of state that each thread holds.
-constexpr int walk_resident(std::size_t state_bytes, bool spreads, bool has_winner) {
+constexpr int reduce_resident(std::size_t state_bytes, bool spreads, bool has_winner) {
   return state_bytes > 64 ? 16 : state_bytes <= 16 ? 32 : spreads ? 20 : has_winner ? 24 : 32;
 }
 
@@ -64,15 +64,15 @@ inline constexpr std::int64_t slab_bytes = 22 << 20;
 inline constexpr std::int64_t slab_tasks = 4096;
 
 /// Each slab visits all groups, and needs enough of them to fill the GPU.
-constexpr bool slabs_pay(std::int64_t slabs, std::int64_t groups, std::int64_t members_a_group) {
-  return slabs >= 3 && slabs <= 256 && groups >= 4096 && members_a_group >= 3 * slabs;
+constexpr bool slabs_pay(std::int64_t slabs, std::int64_t groups, std::int64_t members_per_group) {
+  return slabs >= 3 && slabs <= 256 && groups >= 4096 && members_per_group >= 3 * slabs;
 }
 
 /// With a longer group, its team would hold up each slab.
-constexpr std::uint32_t slab_group_limit(int way_bits) { return 512U << way_bits; }
+constexpr std::uint32_t slab_group_limit(int lane_bits) { return 512U << lane_bits; }
 
 /// The steps of each thread of a GPU, in a kernel that goes over entries without regard to groups.
-inline constexpr int strand_steps = 32;
+inline constexpr int most_run_steps = 32;
 
 /// The elements that a CPU takes at a time there.
 inline constexpr int thread_tile = 8192;

@@ -20,7 +20,7 @@ struct LargestKeys {
   Storage storage;
   bool minimum;
   std::uint64_t* keys;
-  const std::uint64_t* best_merits = nullptr;  ///< For the second pass.
+  const std::uint64_t* best_scores = nullptr;  ///< For the second pass.
 
   template <class F>
   VICINAL_INLINE void with_source(const F& f) const {
@@ -29,31 +29,31 @@ struct LargestKeys {
   }
 
   template <class Source>
-  VICINAL_INLINE std::uint64_t term(Source value, std::int64_t slot, std::int64_t entry) const {
+  VICINAL_INLINE std::uint64_t term(Source value, std::int64_t bucket, std::int64_t entry) const {
     const Position earliness = ~static_cast<Position>(entry);
     if constexpr (sizeof(Source) == 4) {
-      return std::uint64_t{merit<std::uint32_t>(value)} << 32 | earliness;
+      return std::uint64_t{score<std::uint32_t>(value)} << 32 | earliness;
     } else {
-      const auto own = merit<std::uint64_t>(value);
-      return best_merits == nullptr ? own : own == best_merits[slot] ? earliness : 0;
+      const auto own = score<std::uint64_t>(value);
+      return best_scores == nullptr ? own : own == best_scores[bucket] ? earliness : 0;
     }
   }
 
   VICINAL_INLINE static std::uint64_t merge(std::uint64_t a, std::uint64_t b) { return a < b ? b : a; }
-  VICINAL_INLINE void add(std::int64_t slot, std::uint64_t key) const { keys[slot] = merge(keys[slot], key); }
+  VICINAL_INLINE void add(std::int64_t bucket, std::uint64_t key) const { keys[bucket] = merge(keys[bucket], key); }
 
   /// Few keys are the largest so far, and a load costs less than an atomic. A stale one only costs that atomic.
-  VICINAL_INLINE void add_atomically(std::int64_t slot, std::uint64_t key) const {
-    if (key != 0 && key > keys[slot]) Kokkos::atomic_max(keys + slot, key);
+  VICINAL_INLINE void add_atomically(std::int64_t bucket, std::uint64_t key) const {
+    if (key != 0 && key > keys[bucket]) Kokkos::atomic_max(keys + bucket, key);
   }
 
   /// The number of the winning entry, or no_position if the slot has none.
-  VICINAL_INLINE Position winner(std::int64_t slot) const { return ~static_cast<Position>(keys[slot]); }
+  VICINAL_INLINE Position winner(std::int64_t bucket) const { return ~static_cast<Position>(keys[bucket]); }
 
  private:
   /// An unsigned integer that is larger for a better value. NaN is the best, and the two zeros are equal.
   template <class Bits, class Source>
-  VICINAL_INLINE Bits merit(Source value) const {
+  VICINAL_INLINE Bits score(Source value) const {
     constexpr Bits sign = Bits{1} << (8 * sizeof(Bits) - 1);
     const auto bits = Kokkos::bit_cast<Bits>(static_cast<Source>(value + 0));
     const Bits rising = std::is_floating_point_v<Source> && bits >= sign ? ~bits : bits ^ sign;

@@ -23,25 +23,26 @@ struct CopyFromGroups {
   VICINAL_INLINE bool needed() const { return true; }
 
   template <class Lanes>
-  VICINAL_INLINE void run(const Strand& strand) const {
-    constexpr int together = 4;
+  VICINAL_INLINE void run(const StridedRun& elements) const {
+    constexpr int unroll = 4;
     with_stored<std::int64_t>(index.array.storage, [&]<class Integer>(Integer) VICINAL_HOT {
       VICINAL_ROLLED
-      for (int first = 0; first < strand.count; first += together) {
-        const auto step = [&](int u) VICINAL_HOT { return Kokkos::min(first + u, strand.count - 1); };
-        std::int64_t groups[together];
-        Word words[together];
+      for (int first = 0; first < elements.count; first += unroll) {
+        const auto step = [&](int u) VICINAL_HOT { return Kokkos::min(first + u, elements.count - 1); };
+        std::int64_t groups[unroll];
+        Word words[unroll];
         VICINAL_UNROLL
-        for (int u = 0; u < together; ++u) groups[u] = index.group<Integer>(strand, step(u));
+        for (int u = 0; u < unroll; ++u) groups[u] = index.group<Integer>(elements, step(u));
         VICINAL_UNROLL
-        for (int u = 0; u < together; ++u) {
-          words[u] = index.is_group(groups[u], strand, step(u))
-                         ? object_at<Word>(source.data + strand.at(by_group, step(u)) + groups[u] * source.along)
-                         : filler;
+        for (int u = 0; u < unroll; ++u) {
+          words[u] =
+              index.is_group(groups[u], elements, step(u))
+                  ? object_at<Word>(source.data + elements.at(by_group, step(u)) + groups[u] * source.axis_stride)
+                  : filler;
         }
         VICINAL_UNROLL
-        for (int u = 0; u < together; ++u) {
-          if (first + u < strand.count) store_once(out + strand.at(by_entry, first + u), words[u]);
+        for (int u = 0; u < unroll; ++u) {
+          if (first + u < elements.count) store_once(out + elements.at(by_entry, first + u), words[u]);
         }
       }
     });
@@ -67,16 +68,17 @@ void IndexGather<Exec>::run(const Exec& exec, const OneCall& call, const GroupSh
 
   const Frame& frame = arguments.frame();
   const std::array values = {out, source};
-  const auto box = box_of({frame,
-                           {strides_of(out), strides_beside_axis(frame, source), index_strides(frame, index),
-                            numbering(frame, shape.length, 1)},
-                           has_warps<Exec>,
-                           pack_of(out.storage),
-                           values});
+  const auto iteration = iteration_space_of({frame,
+                                             {strides_of(out), strides_beside_axis(frame, source),
+                                              index_strides(frame, index), numbering(frame, shape.length, 1)},
+                                             has_warps<Exec>,
+                                             pack_of(out.storage),
+                                             values});
   const GivenIndex given{{index.data, index.storage}, shape.groups, 0, status};
   const Operand from{source.data, source.storage, source.byte_stride[frame.axis]};
-  with_fill_word(out.storage, fill, box.pack, [&]<class Word>(Word filler) {
-    launch_box(exec, "vicinal::atomic_scatter::gather", box, CopyFromGroups<Word>{given, from, out.data, filler});
+  with_fill_word(out.storage, fill, iteration.pack, [&]<class Word>(Word filler) {
+    launch_runs(exec, "vicinal::atomic_scatter::gather", iteration,
+                CopyFromGroups<Word>{given, from, out.data, filler});
   });
 }
 

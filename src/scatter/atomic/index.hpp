@@ -3,14 +3,14 @@
 #include <cstdint>
 
 #include <vicinal/core/hardware/memory_hints.hpp>
-#include "../box.hpp"
+#include "../iteration_space.hpp"
 #include "../stored.hpp"
 
 // The caller's index, as the kernels that need no grouping read it: once for each element of an array by entry.
 namespace vicinal::detail::scatter {
 
 /// What such a kernel follows through its box.
-enum IndexTrack {
+enum IndexMap {
   by_entry,     ///< The offset in the array by entry.
   by_group,     ///< The offset in the array by group, had the element the group 0.
   in_index,     ///< The offset in the index.
@@ -24,14 +24,14 @@ struct GivenIndex {
   Status status;
 
   template <class Integer>
-  VICINAL_INLINE std::int64_t group(const Strand& strand, int k) const {
-    return load_once<Integer>(array.data + strand.at(in_index, k));
+  VICINAL_INLINE std::int64_t group(const StridedRun& elements, int k) const {
+    return load_once<Integer>(array.data + elements.at(in_index, k));
   }
 
   /// Whether the value of the index at this element names a group. Any other value but -1 is reported.
-  VICINAL_INLINE bool is_group(std::int64_t value, const Strand& strand, int k) const {
+  VICINAL_INLINE bool is_group(std::int64_t value, const StridedRun& elements, int k) const {
     if (static_cast<std::uint64_t>(value) < static_cast<std::uint64_t>(groups)) return true;
-    if (value != -1) status.record_offender(Fault::index_out_of_range, first_entry + strand.at(entry_number, k));
+    if (value != -1) status.record_offender(Fault::index_out_of_range, first_entry + elements.at(entry_number, k));
     return false;
   }
 };

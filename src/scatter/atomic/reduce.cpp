@@ -25,7 +25,7 @@ bool needs_counts(const OneCall& call) {
 }
 
 /// The accumulators of one result: two limbs and an exponent, or fewer, and perhaps a count.
-std::int64_t bytes_a_result(const OneCall& call, bool on_cpu) {
+std::int64_t bytes_per_result(const OneCall& call, bool on_cpu) {
   if (is_extremum(call.operation)) return 2 * std::int64_t{call.source.element_size};
   return (holds_integers(call.source.storage) ? 16 : on_cpu ? 8 : 20) + (needs_counts(call) ? 8 : 0);
 }
@@ -45,7 +45,7 @@ class WindowReduction {
         groups_(groups),
         status_(scratch.status),
         window_(window),
-        slots_(window.slots_like(call.out)),
+        buckets_(window.buckets_like(call.out)),
         words_(Arena(scratch.data).take<std::int64_t>(0)) {}
 
   void run(const Number& fill) const {
@@ -62,7 +62,7 @@ class WindowReduction {
     LargestKeys keys{call_.source.storage, minimum, reinterpret_cast<std::uint64_t*>(words_)};
     pass("vicinal::atomic_scatter::keys", keys);
     if (two_passes) {
-      keys.best_merits = std::exchange(keys.keys, keys.keys + window_.results());
+      keys.best_scores = std::exchange(keys.keys, keys.keys + window_.results());
       pass("vicinal::atomic_scatter::winners", keys);
     }
 
@@ -75,7 +75,7 @@ class WindowReduction {
   template <class Value>
   void add_up(Value fill) const {
     const Window groups = window_.without_features();
-    const Strides count_slots = groups.slots_like(call_.out);
+    const Strides count_buckets = groups.buckets_like(call_.out);
     const std::int64_t results = window_.results(), counted = needs_counts(call_) ? groups.results() : 0;
     std::int64_t* const sums = words_ + counted;
     const LimbSums limbs{sums, sums + results};
@@ -85,11 +85,11 @@ class WindowReduction {
       pass("vicinal::atomic_scatter::add", accumulators);
       if (counted > 0) {
         const Array& index = call_.grouping.array;
-        pass("vicinal::atomic_scatter::count", IntegerSums{{nullptr, words_}, index.storage, true}, groups, count_slots,
-             index, index_strides(entries_, index));
+        pass("vicinal::atomic_scatter::count", IntegerSums{{nullptr, words_}, index.storage, true}, groups,
+             count_buckets, index, index_strides(entries_, index));
       }
       const Strides numbers = numbering(entries_, groups_, 1);
-      write({count_slots, numbers},
+      write({count_buckets, numbers},
             WriteSums<Value, Sums>{writer(Sum<Value>{{}, call_.operation == AnyOperation{Reduction::mean}}, fill),
                                    accumulators, counted > 0 ? words_ : nullptr, window_.origin(numbers), status_});
     };
@@ -120,25 +120,25 @@ class WindowReduction {
 
   template <class Accumulators>
   void pass(const char* label, const Accumulators& accumulators) const {
-    pass(label, accumulators, window_, slots_, call_.source, strides_of(call_.source));
+    pass(label, accumulators, window_, buckets_, call_.source, strides_of(call_.source));
   }
 
   template <class Accumulators>
-  void pass(const char* label, const Accumulators& accumulators, Window window, Strides slots, const Array& source,
+  void pass(const char* label, const Accumulators& accumulators, Window window, Strides buckets, const Array& source,
             const Strides& in_source) const {
     if (length() == 0) return;
     const int axis = entries_.axis;
     const GroupRange range{std::exchange(window.first[axis], 0), std::exchange(window.frame.extent[axis], length()),
-                           std::max<std::int64_t>(std::exchange(slots[axis], 0), 1)};
+                           std::max<std::int64_t>(std::exchange(buckets[axis], 0), 1)};
     const Array& index = call_.grouping.array;
     const Strides of_index = index_strides(entries_, index), numbers = numbering(entries_, length(), 1);
     const GivenIndex given{
         {index.data + window.origin(of_index), index.storage}, groups_, window.origin(numbers), status_};
-    const auto box = box_of({.frame = window.frame,
-                             .tracks = {in_source, slots, of_index, numbers},
-                             .warp = has_warps<Exec>,
-                             .along_axis = true});
-    accumulate(exec_, label, box,
+    const auto iteration = iteration_space_of({.frame = window.frame,
+                                               .maps = {in_source, buckets, of_index, numbers},
+                                               .warp = has_warps<Exec>,
+                                               .along_axis = true});
+    accumulate(exec_, label, iteration,
                Pass<Accumulators>{given, range, source.data + window.origin(in_source), accumulators});
   }
 
@@ -149,10 +149,11 @@ class WindowReduction {
 
   /// The first two tracks of each body are the output and the slots.
   template <class Body>
-  void write(const std::array<Strides, 2>& tracks, const Body& body) const {
+  void write(const std::array<Strides, 2>& maps, const Body& body) const {
     if (window_.results() == 0) return;
-    const auto box = box_of({window_.frame, {strides_of(call_.out), slots_, tracks[0], tracks[1]}, has_warps<Exec>});
-    launch_box(exec_, "vicinal::atomic_scatter::write", box, body);
+    const auto iteration =
+        iteration_space_of({window_.frame, {strides_of(call_.out), buckets_, maps[0], maps[1]}, has_warps<Exec>});
+    launch_runs(exec_, "vicinal::atomic_scatter::write", iteration, body);
   }
 
   const Exec& exec_;
@@ -161,7 +162,7 @@ class WindowReduction {
   std::int64_t groups_;
   Status status_;
   Window window_;
-  Strides slots_;
+  Strides buckets_;
   std::int64_t* words_;
 };
 
@@ -174,7 +175,7 @@ void AtomicReduction<Exec>::warm_up(const Exec& exec) {
 
 template <class Exec>
 std::int64_t AtomicReduction<Exec>::bytes_needed(const OneCall& call) {
-  return std::max<std::int64_t>(call.out.size(), 1) * bytes_a_result(call, has_cpu_threads<Exec>) + spare_bytes;
+  return std::max<std::int64_t>(call.out.size(), 1) * bytes_per_result(call, has_cpu_threads<Exec>) + spare_bytes;
 }
 
 template <class Exec>
@@ -190,8 +191,8 @@ void AtomicReduction<Exec>::run(const Exec& exec, const OneCall& call, const Gro
 
   Window all{arguments.frame()};
   all.frame.extent[all.frame.axis] = shape.groups;
-  const std::int64_t room = (scratch.bytes - spare_bytes) / bytes_a_result(call, has_cpu_threads<Exec>);
-  all.each_part(std::min<std::int64_t>(room, INT32_MAX), [&](const Window& window) {
+  const std::int64_t results_that_fit = (scratch.bytes - spare_bytes) / bytes_per_result(call, has_cpu_threads<Exec>);
+  all.each_part(std::min<std::int64_t>(results_that_fit, INT32_MAX), [&](const Window& window) {
     WindowReduction<Exec>(exec, call, arguments.frame(), shape.groups, scratch, window).run(fill);
   });
 }

@@ -26,17 +26,17 @@ struct LimbSums {
 
   VICINAL_INLINE static Limbs merge(Limbs a, Limbs b) { return {a.high + b.high, a.low + b.low}; }
 
-  VICINAL_INLINE void add(std::int64_t slot, Limbs term) const {
-    if (term.high != 0) high[slot] += term.high;
-    low[slot] += term.low;
+  VICINAL_INLINE void add(std::int64_t bucket, Limbs term) const {
+    if (term.high != 0) high[bucket] += term.high;
+    low[bucket] += term.low;
   }
 
-  VICINAL_INLINE void add_atomically(std::int64_t slot, Limbs term) const {
-    if (term.high != 0) Kokkos::atomic_add(high + slot, term.high);
-    if (term.low != 0) Kokkos::atomic_add(low + slot, term.low);
+  VICINAL_INLINE void add_atomically(std::int64_t bucket, Limbs term) const {
+    if (term.high != 0) Kokkos::atomic_add(high + bucket, term.high);
+    if (term.low != 0) Kokkos::atomic_add(low + bucket, term.low);
   }
 
-  VICINAL_INLINE bool is_zero(std::int64_t slot) const { return (high[slot] | low[slot]) == 0; }
+  VICINAL_INLINE bool is_zero(std::int64_t bucket) const { return (high[bucket] | low[bucket]) == 0; }
 };
 
 /// Exact sums, whose high limbs count multiples of 2^32.
@@ -49,14 +49,14 @@ struct IntegerSums : LimbSums {
     with_stored<std::int64_t>(storage, f);
   }
 
-  VICINAL_INLINE Limbs term(std::int64_t value, std::int64_t /*slot*/, std::int64_t /*entry*/) const {
+  VICINAL_INLINE Limbs term(std::int64_t value, std::int64_t /*bucket*/, std::int64_t /*entry*/) const {
     if (counts) return {0, 1};
     const auto signed_low = static_cast<std::int32_t>(value);
     return {(value >> 32) + (signed_low < 0 ? 1 : 0), signed_low};
   }
 
-  VICINAL_INLINE Sum<std::int64_t>::State total(std::int64_t slot) const {
-    return {high[slot] + (low[slot] >> 32), static_cast<std::uint32_t>(low[slot])};
+  VICINAL_INLINE Sum<std::int64_t>::State total(std::int64_t bucket) const {
+    return {high[bucket] + (low[bucket] >> 32), static_cast<std::uint32_t>(low[bucket])};
   }
 };
 
@@ -80,12 +80,12 @@ struct DoubleSums : RealSource {
   using Term = double;
   double* sums;
 
-  VICINAL_INLINE double term(double value, std::int64_t /*slot*/, std::int64_t /*entry*/) const {
+  VICINAL_INLINE double term(double value, std::int64_t /*bucket*/, std::int64_t /*entry*/) const {
     return summand_of(value);
   }
-  VICINAL_INLINE void add(std::int64_t slot, double term) const { sums[slot] += term; }
-  VICINAL_INLINE bool is_zero(std::int64_t slot) const { return sums[slot] == 0; }
-  VICINAL_INLINE double total(std::int64_t slot) const { return sums[slot]; }
+  VICINAL_INLINE void add(std::int64_t bucket, double term) const { sums[bucket] += term; }
+  VICINAL_INLINE bool is_zero(std::int64_t bucket) const { return sums[bucket] == 0; }
+  VICINAL_INLINE double total(std::int64_t bucket) const { return sums[bucket]; }
 };
 
 /// The largest exponent field among the terms of each slot, as doubles have it.
@@ -94,15 +94,15 @@ struct LargestExponents : RealSource {
   static constexpr int not_finite = 2047;
   int* exponents;
 
-  VICINAL_INLINE int term(double value, std::int64_t /*slot*/, std::int64_t /*entry*/) const {
+  VICINAL_INLINE int term(double value, std::int64_t /*bucket*/, std::int64_t /*entry*/) const {
     return static_cast<int>(Kokkos::bit_cast<std::int64_t>(summand_of(value)) >> 52 & not_finite);
   }
 
   VICINAL_INLINE static int merge(int a, int b) { return Kokkos::max(a, b); }
 
   /// Few terms raise the exponent, and a load costs less than an atomic. A stale one only costs that atomic.
-  VICINAL_INLINE void add_atomically(std::int64_t slot, int exponent) const {
-    if (exponent > exponents[slot]) Kokkos::atomic_max(exponents + slot, exponent);
+  VICINAL_INLINE void add_atomically(std::int64_t bucket, int exponent) const {
+    if (exponent > exponents[bucket]) Kokkos::atomic_max(exponents + bucket, exponent);
   }
 };
 
@@ -112,9 +112,9 @@ struct LargestExponents : RealSource {
 struct FixedPointSums : RealSource, LimbSums {
   const int* exponents;
 
-  VICINAL_INLINE Limbs term(double value, std::int64_t slot, std::int64_t /*entry*/) const {
+  VICINAL_INLINE Limbs term(double value, std::int64_t bucket, std::int64_t /*entry*/) const {
     const double x = summand_of(value);
-    const int exponent = exponents[slot];
+    const int exponent = exponents[bucket];
     if (exponent == LargestExponents::not_finite) {
       return {x < infinite<double> ? 0 : 1, x > -infinite<double> ? 0 : 1};
     }
@@ -124,13 +124,13 @@ struct FixedPointSums : RealSource, LimbSums {
     return {leading, static_cast<int>(Kokkos::nearbyint((scaled - leading) * 0x1p30))};
   }
 
-  VICINAL_INLINE double total(std::int64_t slot) const {
-    const int exponent = exponents[slot];
+  VICINAL_INLINE double total(std::int64_t bucket) const {
+    const int exponent = exponents[bucket];
     if (exponent == LargestExponents::not_finite) {
-      return (high[slot] != 0 ? infinite<double> : 0) - (low[slot] != 0 ? infinite<double> : 0);
+      return (high[bucket] != 0 ? infinite<double> : 0) - (low[bucket] != 0 ? infinite<double> : 0);
     }
     // After the carry, the two parts cannot cancel digits that their conversion has rounded.
-    const std::int64_t leading = high[slot] + (low[slot] >> 30), rest = low[slot] & ((1 << 30) - 1);
+    const std::int64_t leading = high[bucket] + (low[bucket] >> 30), rest = low[bucket] & ((1 << 30) - 1);
     return times_power_of_two(static_cast<double>(leading) * 0x1p30 + static_cast<double>(rest), exponent - 1022 - 60);
   }
 

@@ -7,7 +7,7 @@
 #include <numeric>
 #include <utility>
 
-#include "../box.hpp"
+#include "../iteration_space.hpp"
 
 namespace vicinal::detail::scatter {
 
@@ -35,7 +35,7 @@ struct Window {
   }
 
   /// Numbers the results densely, in the order that `out` has in memory. An axis of extent 1 gets the stride 0.
-  Strides slots_like(const Array& out) const {
+  Strides buckets_like(const Array& out) const {
     std::array<int, most_scatter_axes> order = {3, 2, 1, 0};
     std::ranges::sort(order, {}, [&](int r) { return std::pair(out.byte_stride[r], -r); });
     Strides strides = {};

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "../box.hpp"
+#include "../iteration_space.hpp"
 #include "../operations/extremum.hpp"
 #include "../operations/sum.hpp"
 #include "extrema.hpp"
@@ -38,7 +38,7 @@ struct ResultWriter {
 
 template <class Value, class Sums>
 struct WriteSums : ResultWriter<Sum<Value>> {
-  enum Track { in_out, in_sums, in_counts, group_number };
+  enum Map { in_out, in_sums, in_counts, group_number };
 
   Sums sums;
   const std::int64_t* counts;  ///< Null if a group whose sum is 0 may be taken for an empty one.
@@ -46,19 +46,19 @@ struct WriteSums : ResultWriter<Sum<Value>> {
   Status status;
 
   template <class Lanes>
-  VICINAL_INLINE void run(const Strand& strand) const {
-    for (int k = 0; k < strand.count; ++k) {
-      const std::int64_t slot = strand.at(in_sums, k);
-      const std::int64_t members = counts != nullptr ? counts[strand.at(in_counts, k)] : sums.is_zero(slot) ? 0 : 1;
+  VICINAL_INLINE void run(const StridedRun& elements) const {
+    for (int k = 0; k < elements.count; ++k) {
+      const std::int64_t bucket = elements.at(in_sums, k);
+      const std::int64_t members = counts != nullptr ? counts[elements.at(in_counts, k)] : sums.is_zero(bucket) ? 0 : 1;
       if (members == 0) {
-        this->write_empty(strand.at(in_out, k));
+        this->write_empty(elements.at(in_out, k));
         continue;
       }
-      typename Sum<Value>::State state{sums.total(slot)};
-      [[maybe_unused]] const Value result = this->write(strand.at(in_out, k), state, static_cast<Position>(members));
+      typename Sum<Value>::State state{sums.total(bucket)};
+      [[maybe_unused]] const Value result = this->write(elements.at(in_out, k), state, static_cast<Position>(members));
       if constexpr (Sum<Value>::can_overflow) {
         if (this->op.overflows(state) || !fits(this->out.storage, result)) {
-          status.record_offender(Fault::result_overflow, first_group + strand.at(group_number, k));
+          status.record_offender(Fault::result_overflow, first_group + elements.at(group_number, k));
         }
       }
     }
@@ -67,27 +67,27 @@ struct WriteSums : ResultWriter<Sum<Value>> {
 
 template <class Value>
 struct WriteExtrema : ResultWriter<Extremum<Value>> {
-  enum Track { in_out, in_keys, in_source, in_arg };
+  enum Map { in_out, in_keys, in_source, in_arg };
 
   LargestKeys keys;
   Operand source, arg;
   Position length;
 
   template <class Lanes>
-  VICINAL_INLINE void run(const Strand& strand) const {
-    for (int k = 0; k < strand.count; ++k) {
-      const Position entry = keys.winner(strand.at(in_keys, k));
+  VICINAL_INLINE void run(const StridedRun& elements) const {
+    for (int k = 0; k < elements.count; ++k) {
+      const Position entry = keys.winner(elements.at(in_keys, k));
       typename Extremum<Value>::State state{{}, no_position};
       if (entry == no_position) {
-        this->write_empty(strand.at(in_out, k));
+        this->write_empty(elements.at(in_out, k));
       } else {
         state.rank = entry < length ? entry : entry % length;
-        char* const winner = source.data + strand.at(in_source, k) + state.rank * source.along;
+        char* const winner = source.data + elements.at(in_source, k) + state.rank * source.axis_stride;
         state.best = this->op.mirrored(load_value<Value>(source.storage, winner));
-        this->write(strand.at(in_out, k), state, 1);
+        this->write(elements.at(in_out, k), state, 1);
       }
       if (arg.data == nullptr) continue;
-      store_value<std::int64_t>(arg.storage, arg.data + strand.at(in_arg, k), Kokkos::min(state.rank, length));
+      store_value<std::int64_t>(arg.storage, arg.data + elements.at(in_arg, k), Kokkos::min(state.rank, length));
     }
   }
 };

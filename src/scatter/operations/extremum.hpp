@@ -20,7 +20,7 @@ struct Extremum : Operation<Value> {
   struct State {
     Value best = lowest();
     Position rank = 0;
-    using Fields = Members<&State::best, &State::rank>;
+    using Fields = FieldList<&State::best, &State::rank>;
   };
 
   VICINAL_INLINE State add(State state, Member<Value> member) const {

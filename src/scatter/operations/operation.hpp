@@ -3,8 +3,8 @@
 #include <Kokkos_Core.hpp>
 #include <type_traits>
 
-#include "../columns.hpp"
 #include "../groups.hpp"
+#include "../struct_of_arrays.hpp"
 
 // An operation works on one feature of one group, and knows nothing of groupings. Floats are accumulated in double.
 //   State                         what is known of some members; by default of none

@@ -15,7 +15,7 @@ struct Product : Operation<Real> {
     double fraction = 1;  ///< Within 2^-256 and 2^256 in size.
     double scale = 0;     ///< The power of 2^512 that goes with it.
     double zeros = 0, infinities = 0;
-    using Fields = Members<&State::fraction, &State::scale, &State::zeros, &State::infinities>;
+    using Fields = FieldList<&State::fraction, &State::scale, &State::zeros, &State::infinities>;
   };
 
   VICINAL_INLINE State add(State state, Member<Real> member) const { return merge(state, factor(member.value)); }
@@ -57,7 +57,7 @@ struct Product<std::int64_t> : Operation<std::int64_t> {
   struct State {
     std::uint64_t wrapped = 1;
     double rough = 1;
-    using Fields = Members<&State::wrapped, &State::rough>;
+    using Fields = FieldList<&State::wrapped, &State::rough>;
   };
 
   VICINAL_INLINE State add(State state, Member<Value> member) const {

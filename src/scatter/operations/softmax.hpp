@@ -18,7 +18,7 @@ struct LogSumExp : Operation<Real> {
   struct State {
     Real origin = -infinite<Real>;
     double sum = 0;
-    using Fields = Members<&State::origin, &State::sum>;
+    using Fields = FieldList<&State::origin, &State::sum>;
   };
 
   VICINAL_INLINE State add(State state, Member<Real> member) const {
@@ -55,7 +55,7 @@ struct LogSumExp : Operation<Real> {
   struct Largest {
     struct State {
       Real value = -infinite<Real>;
-      using Fields = Members<&State::value>;
+      using Fields = FieldList<&State::value>;
     };
     VICINAL_INLINE State add(State state, Member<Real> member) const { return merge(state, {member.value}); }
     VICINAL_INLINE State merge(State a, State b) const { return {b.value > a.value ? b.value : a.value}; }
@@ -81,7 +81,7 @@ struct Softmax : LogSumExp<Real> {
 
   struct alignas(2 * sizeof(Real)) Summary {
     Real origin, norm;
-    using Fields = Members<&Summary::origin, &Summary::norm>;
+    using Fields = FieldList<&Summary::origin, &Summary::norm>;
   };
 
   VICINAL_INLINE Summary summarize(typename LogSumExp<Real>::State state, Real gradient) const {
@@ -106,7 +106,7 @@ struct SoftmaxBackward : Sum<Real> {
 
   struct Summary {
     Real sum;
-    using Fields = Members<&Summary::sum>;
+    using Fields = FieldList<&Summary::sum>;
   };
 
   VICINAL_INLINE State add(State state, Member<Real> member) const {

@@ -12,7 +12,7 @@ struct Sum : Operation<Real> {
 
   struct State {
     double sum = 0;
-    using Fields = Members<&State::sum>;
+    using Fields = FieldList<&State::sum>;
   };
 
   VICINAL_INLINE State add(State state, Member<Real> member) const { return {state.sum + member.value}; }
@@ -31,7 +31,7 @@ struct Sum<std::int64_t> : Operation<std::int64_t> {
   struct State {
     std::int64_t high = 0;
     std::uint64_t low = 0;
-    using Fields = Members<&State::high, &State::low>;
+    using Fields = FieldList<&State::high, &State::low>;
   };
 
   VICINAL_INLINE State add(State state, Member<Value> member) const {

@@ -16,7 +16,7 @@ struct Variance : Operation<Real> {
     double origin = 0, count = 0;
     double offset = 0;   ///< Of the mean from the origin.
     double squares = 0;  ///< Of the deviations from the mean, summed.
-    using Fields = Members<&State::origin, &State::count, &State::offset, &State::squares>;
+    using Fields = FieldList<&State::origin, &State::count, &State::offset, &State::squares>;
   };
 
   VICINAL_INLINE State add(State state, Member<Real> member) const {
@@ -48,7 +48,7 @@ struct VarianceBackward : Variance<Real> {
 
   struct Summary {
     double origin, offset, slope;
-    using Fields = Members<&Summary::origin, &Summary::offset, &Summary::slope>;
+    using Fields = FieldList<&Summary::origin, &Summary::offset, &Summary::slope>;
   };
 
   VICINAL_INLINE Summary summarize(typename Variance<Real>::State state, Real gradient) const {

@@ -3,9 +3,9 @@
 #include <bit>
 #include <cstdint>
 
+#include "chunks.hpp"
 #include "features.hpp"
 #include "operations/operation.hpp"
-#include "pieces.hpp"
 
 // A crew is the lanes that work on one piece, for one tile of features. It is the features, and also:
 //   reduce(op, piece, team, states)           the state of each slot, over the piece's members
@@ -16,23 +16,23 @@ namespace vicinal::detail::scatter {
 /// The threads of a task stand in columns, by feature, and are split into teams, by piece. The threads of one column
 /// and team are its ways, and take turns at the piece's members. All three numbers are powers of two.
 template <class Lanes>
-struct Teams {
+struct Subwarps {
   static constexpr int thread_bits = std::countr_zero(unsigned{Lanes::threads});
-  int column_bits, way_bits;
+  int column_bits, lane_bits;
 
-  VICINAL_INLINE static Teams one(int columns) { return {columns, thread_bits - columns}; }
-  VICINAL_INLINE static Teams nearest(int columns, int wanted_way_bits) {
-    return {columns, Kokkos::clamp(wanted_way_bits, 0, one(columns).way_bits)};
+  VICINAL_INLINE static Subwarps whole_warp(int columns) { return {columns, thread_bits - columns}; }
+  VICINAL_INLINE static Subwarps nearest(int columns, int wanted_lane_bits) {
+    return {columns, Kokkos::clamp(wanted_lane_bits, 0, whole_warp(columns).lane_bits)};
   }
 
-  VICINAL_INLINE int size_bits() const { return thread_bits == 0 ? 0 : column_bits + way_bits; }
+  VICINAL_INLINE int size_bits() const { return thread_bits == 0 ? 0 : column_bits + lane_bits; }
   VICINAL_INLINE int count() const { return Lanes::threads >> size_bits(); }
-  VICINAL_INLINE int own() const { return Lanes::thread() >> size_bits(); }
-  VICINAL_INLINE int ways() const { return thread_bits == 0 ? 1 : 1 << way_bits; }
-  VICINAL_INLINE int way() const { return Lanes::thread() >> column_bits & (ways() - 1); }
+  VICINAL_INLINE int index() const { return Lanes::thread() >> size_bits(); }
+  VICINAL_INLINE int lanes() const { return thread_bits == 0 ? 1 : 1 << lane_bits; }
+  VICINAL_INLINE int lane() const { return Lanes::thread() >> column_bits & (lanes() - 1); }
 
   /// Whether this thread is the one to write its column's results.
-  VICINAL_INLINE bool leads() const { return way() == 0; }
+  VICINAL_INLINE bool is_leader() const { return lane() == 0; }
 
   /// Gives every way the merged states of all. All threads call this together.
   template <class Op, class Features, class States>
@@ -51,11 +51,11 @@ struct Teams {
 
 /// For GPUs: each thread holds N neighbouring features, which it moves as one pack.
 template <class Lanes, int N, int Loads = loads_in_flight(N)>
-class ThreadCrew : public FewFeatures<N> {
+class GpuReducer : public FewFeatures<N> {
  public:
-  static constexpr int together = Loads;
+  static constexpr int unroll = Loads;
 
-  VICINAL_INLINE ThreadCrew(const Layout& layout, Order order, std::int64_t tile, int column_bits)
+  VICINAL_INLINE GpuReducer(const Layout& layout, Order order, std::int64_t tile, int column_bits)
       : FewFeatures<N>(layout, ((tile << column_bits) + (Lanes::thread() & ((1 << column_bits) - 1))) * N),
         length_(order.length),
         order_(order.entries),
@@ -65,26 +65,27 @@ class ThreadCrew : public FewFeatures<N> {
 
   /// All threads call this together.
   template <class Op, class States>
-  VICINAL_INLINE void reduce(const Op& op, const Piece& piece, Teams<Lanes> teams, States& states) const {
+  VICINAL_INLINE void reduce(const Op& op, const Piece& piece, Subwarps<Lanes> subwarps, States& states) const {
     this->each_slot([&](int slot) { states.set(slot, {}); });
-    each_member<Op>(piece, teams, [&](Position /*entry*/, const auto& member) {
+    each_member<Op>(piece, subwarps, [&](Position /*entry*/, const auto& member) {
       this->each_slot([&](int slot) { states.set(slot, op.add(states.get(slot), member(slot))); });
     });
-    teams.fold(op, *this, states);
+    subwarps.fold(op, *this, states);
   }
 
   template <class Op, class Emit, class Summaries>
-  VICINAL_INLINE void spread(Emit emit, const Piece& piece, Teams<Lanes> teams, const Summaries& summaries) const {
+  VICINAL_INLINE void spread(Emit emit, const Piece& piece, Subwarps<Lanes> subwarps,
+                             const Summaries& summaries) const {
     using Value = typename Op::Value;
     const Operand& out = this->operand(output);
     char* const line = this->line(output, piece.group.line);
-    each_member<Op>(piece, teams, [&](Position entry, const auto& member) {
+    each_member<Op>(piece, subwarps, [&](Position entry, const auto& member) {
       Value values[N];
       this->each_slot([&](int slot) { values[slot] = emit(summaries.get(slot), member(slot)); });
       with_stored<Value>(out.storage, [&]<class Stored>(Stored) {
         Pack<Stored, N> pack;
         this->each_slot([&](int slot) { pack.at[slot] = static_cast<Stored>(values[slot]); });
-        object_at<Pack<Stored, N>>(line + entry * out.along) = pack;
+        object_at<Pack<Stored, N>>(line + entry * out.axis_stride) = pack;
       });
     });
   }
@@ -93,35 +94,35 @@ class ThreadCrew : public FewFeatures<N> {
   /// Calls use(entry, member) for this thread's share, where member(slot) gives a Member. Past the end the last member
   /// is loaded again, since a branch would make each load wait for the one before.
   template <class Op, class Use>
-  VICINAL_INLINE void each_member(const Piece& piece, Teams<Lanes> teams, const Use& use) const {
+  VICINAL_INLINE void each_member(const Piece& piece, Subwarps<Lanes> subwarps, const Use& use) const {
     using Value = typename Op::Value;
-    const Position ways = teams.ways(), size = idle_ ? 0 : piece.size, before_line = piece.group.line * length_;
+    const Position lanes = subwarps.lanes(), size = idle_ ? 0 : piece.size, before_line = piece.group.line * length_;
     char* const values_line = this->line(input, piece.group.line);
     char* const gradients_line = Op::reads_gradients ? this->line(gradient, piece.group.line) : nullptr;
     VICINAL_ROLLED
-    for (Position k = teams.way(); k < size; k += together * ways) {
-      Position entries[together];
-      each_load([&](int u) { entries[u] = piece.start() + Kokkos::min(k + u * ways, size - 1); });
+    for (Position k = subwarps.lane(); k < size; k += unroll * lanes) {
+      Position entries[unroll];
+      each_load([&](int u) { entries[u] = piece.start() + Kokkos::min(k + u * lanes, size - 1); });
       if (order_ != nullptr) each_load([&](int u) { entries[u] = order_[entries[u]]; });
       each_load([&](int u) { entries[u] -= before_line; });
 
-      Value values[together][N], gradients[together][N] = {};
+      Value values[unroll][N], gradients[unroll][N] = {};
       load(this->operand(input), values_line, entries, values);
       if (Op::reads_gradients) load(this->operand(gradient), gradients_line, entries, gradients);
       each_load([&](int u) {
-        if (u > 0 && k + u * ways >= size) return;
+        if (u > 0 && k + u * lanes >= size) return;
         use(entries[u],
-            [&](int slot) { return Member<Value>{values[u][slot], gradients[u][slot], piece.rank + k + u * ways}; });
+            [&](int slot) { return Member<Value>{values[u][slot], gradients[u][slot], piece.rank + k + u * lanes}; });
       });
     }
   }
 
   template <class Value>
-  VICINAL_INLINE void load(const Operand& operand, char* line, const Position (&entries)[together],
-                           Value (&values)[together][N]) const {
+  VICINAL_INLINE void load(const Operand& operand, char* line, const Position (&entries)[unroll],
+                           Value (&values)[unroll][N]) const {
     with_stored<Value>(operand.storage, [&]<class Stored>(Stored) {
-      Pack<Stored, N> packs[together];
-      each_load([&](int u) { packs[u] = object_at<Pack<Stored, N>>(line + entries[u] * operand.along); });
+      Pack<Stored, N> packs[unroll];
+      each_load([&](int u) { packs[u] = object_at<Pack<Stored, N>>(line + entries[u] * operand.axis_stride); });
       each_load([&](int u) { this->each_slot([&](int slot) { values[u][slot] = packs[u].at[slot]; }); });
     });
   }
@@ -129,7 +130,7 @@ class ThreadCrew : public FewFeatures<N> {
   template <class F>
   VICINAL_INLINE static void each_load(const F& f) {
     VICINAL_UNROLL
-    for (int u = 0; u < together; ++u) f(u);
+    for (int u = 0; u < unroll; ++u) f(u);
   }
 
   Position length_;

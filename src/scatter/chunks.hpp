@@ -25,18 +25,18 @@ struct Candidates {
   Position first, end;
 };
 
-struct Cells {
+struct Chunks {
   Groups groups;
   int bits;  ///< A cell's cost is 2 to this power, which is at most 31.
 
-  VICINAL_INLINE Candidates candidates(Position cell) const {
-    const Position first = groups.first_from(std::int64_t{cell} << bits);
-    return {first == 0 ? 0 : first - 1, groups.first_from((std::int64_t{cell} + 1) << bits)};
+  VICINAL_INLINE Candidates candidates(Position chunk) const {
+    const Position first = groups.first_from(std::int64_t{chunk} << bits);
+    return {first == 0 ? 0 : first - 1, groups.first_from((std::int64_t{chunk} + 1) << bits)};
   }
 
-  VICINAL_INLINE Piece piece(Position cell, Position group_number) const {
+  VICINAL_INLINE Piece piece(Position chunk, Position group_number) const {
     const Group group = groups.at(group_number);
-    const Position number = cell - static_cast<Position>(Groups::cost(group) >> bits);
+    const Position number = chunk - static_cast<Position>(Groups::cost(group) >> bits);
     const Position pieces = Kokkos::max(group.size >> bits, Position{1}), rank = number << bits;
     return {group, number, pieces, rank, number + 1 == pieces ? group.size - rank : Position{1} << bits};
   }

@@ -17,20 +17,20 @@ namespace vicinal::detail::scatter {
 using Strides = std::array<std::int64_t, most_scatter_axes>;
 
 /// How many of those a kernel may follow.
-inline constexpr int most_tracks = 4;
+inline constexpr int most_maps = 4;
 
-struct Strand {
-  std::int64_t first[most_tracks], step[most_tracks];
+struct StridedRun {
+  std::int64_t first[most_maps], step[most_maps];
   int count;
 
-  VICINAL_INLINE std::int64_t at(int track, int k) const { return first[track] + k * step[track]; }
+  VICINAL_INLINE std::int64_t at(int map, int k) const { return first[map] + k * step[map]; }
 };
 
 /// The axes are in the order of the first track.
-struct Box {
+struct IterationSpace {
   std::int64_t extent[most_scatter_axes];
-  std::int64_t stride[most_scatter_axes][most_tracks];
-  std::int64_t step[most_tracks];
+  std::int64_t stride[most_scatter_axes][most_maps];
+  std::int64_t step[most_maps];
   int lane_bits[2];  ///< A tile's strands begin on so many places of the first two axes, as powers of two.
   int step_axis, step_bits, steps;
   Position tiles[most_scatter_axes];
@@ -41,7 +41,7 @@ struct Box {
 
   /// Calls f(strand) on all threads together. A strand may be empty.
   template <class Lanes, class F>
-  VICINAL_INLINE void each_strand(Position tile, const F& f) const {
+  VICINAL_INLINE void each_run(Position tile, const F& f) const {
     std::int64_t corner[most_scatter_axes];
     VICINAL_UNROLL
     for (int r = 0; r < most_scatter_axes; ++r) {
@@ -50,41 +50,41 @@ struct Box {
       tile = rest;
     }
     if constexpr (Lanes::threads > 1) {
-      f(strand_at(corner, Lanes::thread()));
+      f(run_at(corner, Lanes::thread()));
     } else {
       // These strands lie side by side on one axis.
       const int r = lane_bits[0] > 0 ? 0 : 1;
       const std::int64_t lanes = Kokkos::min(std::int64_t{1} << lane_bits[r], extent[r] - corner[r]);
-      Strand strand = strand_at(corner, 0);
+      StridedRun elements = run_at(corner, 0);
       for (std::int64_t lane = 0; lane < lanes; ++lane) {
-        f(strand);
-        for (int track = 0; track < most_tracks; ++track) strand.first[track] += stride[r][track];
+        f(elements);
+        for (int map = 0; map < most_maps; ++map) elements.first[map] += stride[r][map];
       }
     }
   }
 
-  VICINAL_INLINE Strand strand_at(const std::int64_t (&corner)[most_scatter_axes], int lane) const {
-    Strand strand = {{}, {step[0], step[1], step[2], step[3]}, steps};
+  VICINAL_INLINE StridedRun run_at(const std::int64_t (&corner)[most_scatter_axes], int lane) const {
+    StridedRun elements = {{}, {step[0], step[1], step[2], step[3]}, steps};
     VICINAL_UNROLL
     for (int r = 0; r < most_scatter_axes; ++r) {
       const std::int64_t at = corner[r] + (r == 0   ? lane & ((1 << lane_bits[0]) - 1)
                                            : r == 1 ? lane >> lane_bits[0]
                                                     : 0);
       const std::int64_t left = extent[r] - at;
-      if (left <= 0) strand.count = 0;
+      if (left <= 0) elements.count = 0;
       if (r == step_axis && left > 0) {
-        strand.count = static_cast<int>(Kokkos::min<std::int64_t>(strand.count, ((left - 1) >> step_bits) + 1));
+        elements.count = static_cast<int>(Kokkos::min<std::int64_t>(elements.count, ((left - 1) >> step_bits) + 1));
       }
       VICINAL_UNROLL
-      for (int track = 0; track < most_tracks; ++track) strand.first[track] += at * stride[r][track];
+      for (int map = 0; map < most_maps; ++map) elements.first[map] += at * stride[r][map];
     }
-    return strand;
+    return elements;
   }
 };
 
-struct BoxRequest {
+struct IterationRequest {
   const Frame& frame;
-  std::array<Strides, most_tracks> tracks;
+  std::array<Strides, most_maps> maps;
   bool warp;
 
   /// To join so many features into one element, where these arrays allow it. They are the first tracks, and all other
@@ -97,7 +97,7 @@ struct BoxRequest {
 };
 
 /// The frame must not be empty.
-Box box_of(const BoxRequest& request);
+IterationSpace iteration_space_of(const IterationRequest& request);
 
 Strides strides_of(const Array& array);
 
@@ -109,7 +109,7 @@ Strides numbering(const Frame& frame, std::int64_t per_line, std::int64_t per_pl
 
 /// Calls body.run<Lanes>(strand) for all strands.
 template <class Body>
-struct OverBox {
+struct ForEachRun {
   template <class Lanes>
   using Scratch = NoScratch;
   static constexpr int resident = [] {
@@ -117,7 +117,7 @@ struct OverBox {
     return 32;
   }();
 
-  Box box;
+  IterationSpace iteration;
   Body body;
   std::int64_t tasks;
 
@@ -125,19 +125,19 @@ struct OverBox {
   KOKKOS_INLINE_FUNCTION void run(std::int64_t task, NoScratch& /*scratch*/) const {
     if (!body.needed()) return;
     const Body local = body;
-    for (std::int64_t tile = task; tile < box.tile_count(); tile += tasks) {
-      box.each_strand<Lanes>(static_cast<Position>(tile),
-                             [&](const Strand& strand) VICINAL_HOT { local.template run<Lanes>(strand); });
+    for (std::int64_t tile = task; tile < iteration.tile_count(); tile += tasks) {
+      iteration.each_run<Lanes>(static_cast<Position>(tile),
+                                [&](const StridedRun& elements) VICINAL_HOT { local.template run<Lanes>(elements); });
     }
   }
 };
 
 /// Fewer tasks suit a kernel that usually has nothing to do.
 template <class Exec, class Body>
-void launch_box(const Exec& exec, const char* label, const Box& box, const Body& body,
-                std::int64_t most_tasks = INT32_MAX) {
-  const std::int64_t tasks = std::min(box.tile_count(), most_tasks);
-  launch_lanes(Queue<Exec>{exec}, label, tasks, OverBox<Body>{box, body, tasks});
+void launch_runs(const Exec& exec, const char* label, const IterationSpace& iteration, const Body& body,
+                 std::int64_t most_tasks = INT32_MAX) {
+  const std::int64_t tasks = std::min(iteration.tile_count(), most_tasks);
+  launch_lanes(Queue<Exec>{exec}, label, tasks, ForEachRun<Body>{iteration, body, tasks});
 }
 
 }  // namespace vicinal::detail::scatter

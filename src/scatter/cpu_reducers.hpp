@@ -2,23 +2,23 @@
 
 #include <cstdint>
 
+#include "chunks.hpp"
 #include "feature_tiles.hpp"
 #include "features.hpp"
 #include "operations/operation.hpp"
-#include "pieces.hpp"
+#include "reducer.hpp"
 #include "staging.hpp"
-#include "thread_crew.hpp"
 
 // The crews of a CPU, where one thread has a task to itself and the compiler vectorises the loops over slots.
 namespace vicinal::detail::scatter {
 
 /// Vectorises across a row of features, which all lie on the first feature axis.
 template <class Lanes>
-class RowCrew : public FeatureBase {
+class CpuRowReducer : public FeatureBase {
  public:
   static constexpr int slots = row_slots;
 
-  VICINAL_INLINE RowCrew(const Layout& layout, Order order, std::int64_t tile, int /*column_bits*/)
+  VICINAL_INLINE CpuRowReducer(const Layout& layout, Order order, std::int64_t tile, int /*column_bits*/)
       : FeatureBase(layout, first_feature(layout.features.extent[0], tile)),
         width_(static_cast<int>(
             Kokkos::min<std::int64_t>(layout.features.extent[0] - feature() % layout.features.extent[0], slots))),
@@ -35,17 +35,17 @@ class RowCrew : public FeatureBase {
   template <class Value, class Use>
   VICINAL_INLINE void read(Role role, const Group& group, const Use& use) const {
     Value buffer[slots];
-    const Value* const values = fetch(row(role, of_group(role, group)), width_, buffer);
+    const Value* const values = load_slice(row(role, of_group(role, group)), width_, buffer);
     each_slot([&](int slot) VICINAL_HOT { use(slot, values[slot]); });
   }
 
   template <class Value, class Make>
   VICINAL_INLINE void write(Role role, const Group& group, const Make& make) const {
-    deliver<Value, slots>(row(role, of_group(role, group)), width_, make);
+    store_slice<Value, slots>(row(role, of_group(role, group)), width_, make);
   }
 
   template <class Op, class States>
-  VICINAL_INLINE void reduce(const Op op, const Piece& piece, Teams<Lanes> /*teams*/, States& states) const {
+  VICINAL_INLINE void reduce(const Op op, const Piece& piece, Subwarps<Lanes> /*subwarps*/, States& states) const {
     each_slot([&](int slot) VICINAL_HOT { states.set(slot, {}); });
     each_member<Op>(piece, input, [&](Position /*entry*/, const auto& member) VICINAL_HOT {
       each_slot([&](int slot) VICINAL_HOT { states.set(slot, op.add(states.get(slot), member(slot))); });
@@ -53,11 +53,13 @@ class RowCrew : public FeatureBase {
   }
 
   template <class Op, class Emit, class Summaries>
-  VICINAL_INLINE void spread(Emit emit, const Piece& piece, Teams<Lanes> /*teams*/, const Summaries& summaries) const {
+  VICINAL_INLINE void spread(Emit emit, const Piece& piece, Subwarps<Lanes> /*subwarps*/,
+                             const Summaries& summaries) const {
     char* const first = line(output, piece.group.line);
     each_member<Op>(piece, output, [&](Position entry, const auto& member) VICINAL_HOT {
-      deliver<typename Op::Value, slots>(row(output, first + entry * operand(output).along), width_,
-                                         [&](int slot) VICINAL_HOT { return emit(summaries.get(slot), member(slot)); });
+      store_slice<typename Op::Value, slots>(row(output, first + entry * operand(output).axis_stride), width_,
+                                             [&](int slot)
+                                                 VICINAL_HOT { return emit(summaries.get(slot), member(slot)); });
     });
   }
 
@@ -66,7 +68,7 @@ class RowCrew : public FeatureBase {
     return tile / blocks_of(row, slots) * row + tile % blocks_of(row, slots) * slots;
   }
 
-  VICINAL_INLINE Run row(Role role, char* first) const {
+  VICINAL_INLINE ArraySlice row(Role role, char* first) const {
     return {operand(role).storage, first, operand(role).feature[0]};
   }
 
@@ -79,7 +81,7 @@ class RowCrew : public FeatureBase {
       return (order_ != nullptr ? order_[piece.start() + k] : piece.start() + k) - before_line;
     };
     const auto row_of = [&](Role role, Position entry) VICINAL_HOT {
-      return row(role, line(role, piece.group.line) + entry * operand(role).along);
+      return row(role, line(role, piece.group.line) + entry * operand(role).axis_stride);
     };
     const std::int64_t cold_bytes = Kokkos::min<std::int64_t>(width_ * operand(cold).feature[0], slots * sizeof(Value));
     const Position burst = order_ != nullptr ? row_burst : 1;
@@ -87,15 +89,15 @@ class RowCrew : public FeatureBase {
       if (((piece.start() + k) & (burst - 1)) == 0) {
         for (std::int64_t byte = 0; byte < cold_bytes; byte += 64) {
           for (Position later = k + scattered_rows_ahead; later < k + scattered_rows_ahead + burst; ++later) {
-            prefetch(line(cold, piece.group.line), entry_at(later) * operand(cold).along + byte);
+            prefetch(line(cold, piece.group.line), entry_at(later) * operand(cold).axis_stride + byte);
           }
         }
       }
       Value value_buffer[slots], gradient_buffer[slots];
       const Position entry = entry_at(k);
-      const Value* const values = fetch(row_of(input, entry), width_, value_buffer);
+      const Value* const values = load_slice(row_of(input, entry), width_, value_buffer);
       const Value* const gradients =
-          Op::reads_gradients ? fetch(row_of(gradient, entry), width_, gradient_buffer) : values;
+          Op::reads_gradients ? load_slice(row_of(gradient, entry), width_, gradient_buffer) : values;
       use(entry, [&](int slot) VICINAL_HOT { return Member<Value>{values[slot], gradients[slot], piece.rank + k}; });
     }
   }
@@ -107,15 +109,15 @@ class RowCrew : public FeatureBase {
 
 /// Vectorises along the members of one feature.
 template <class Lanes>
-class RunCrew : public FewFeatures<1> {
+class CpuOneFeatureReducer : public FewFeatures<1> {
  public:
-  VICINAL_INLINE RunCrew(const Layout& layout, Order order, std::int64_t tile, int /*column_bits*/)
+  VICINAL_INLINE CpuOneFeatureReducer(const Layout& layout, Order order, std::int64_t tile, int /*column_bits*/)
       : FewFeatures<1>(layout, tile), length_(order.length), order_(order.entries) {}
 
   VICINAL_INLINE bool idle() const { return false; }
 
   template <class Op, class States>
-  VICINAL_INLINE void reduce(const Op op, const Piece& piece, Teams<Lanes> /*teams*/, States& states) const {
+  VICINAL_INLINE void reduce(const Op op, const Piece& piece, Subwarps<Lanes> /*subwarps*/, States& states) const {
     typename Op::State total;
     each_block<Op>(piece, [&](Position k, int n, const auto& member) VICINAL_HOT {
       typename Op::State of_block;
@@ -130,46 +132,49 @@ class RunCrew : public FewFeatures<1> {
   }
 
   template <class Op, class Emit, class Summaries>
-  VICINAL_INLINE void spread(Emit emit, const Piece& piece, Teams<Lanes> /*teams*/, const Summaries& summaries) const {
+  VICINAL_INLINE void spread(Emit emit, const Piece& piece, Subwarps<Lanes> /*subwarps*/,
+                             const Summaries& summaries) const {
     const typename Op::Summary summary = summaries.get(0);
     each_block<Op>(piece, [&](Position k, int n, const auto& member) VICINAL_HOT {
-      deliver<typename Op::Value, block>(run(output, piece, k), n,
-                                         [&](int m) VICINAL_HOT { return emit(summary, member(m)); });
+      store_slice<typename Op::Value, block>(slice(output, piece, k), n,
+                                             [&](int m) VICINAL_HOT { return emit(summary, member(m)); });
     });
   }
 
  private:
-  static constexpr int ways = vector_ways, block = 1024;
+  static constexpr int lanes = simd_lanes, block = 1024;
 
   template <class Op, class Members>
   VICINAL_INLINE static typename Op::State reduce_block(const Op op, int n, const Members& member) {
-    if (n < ways) {
+    if (n < lanes) {
       typename Op::State state;
-      for (int m = 0; m < n % ways; ++m) state = op.add(state, member(m));
+      for (int m = 0; m < n % lanes; ++m) state = op.add(state, member(m));
       return state;
     }
-    Columns<typename Op::State, ways> partial;
-    each_way([&](int way) VICINAL_HOT { partial.set(way, {}); });
+    StructOfArrays<typename Op::State, lanes> partial;
+    each_simd_lane([&](int lane) VICINAL_HOT { partial.set(lane, {}); });
     int done = 0;
-    for (; done < n - ways; done += ways) {
-      each_way([&](int way) VICINAL_HOT { partial.set(way, op.add(partial.get(way), member(done + way))); });
+    for (; done < n - lanes; done += lanes) {
+      each_simd_lane([&](int lane) VICINAL_HOT { partial.set(lane, op.add(partial.get(lane), member(done + lane))); });
     }
     // The last vector overlaps the one before, which saves a loop whose length a CPU could not predict.
-    each_way([&](int way) VICINAL_HOT {
-      partial.set_if(n - ways + way >= done, way, op.add(partial.get(way), member(n - ways + way)));
+    each_simd_lane([&](int lane) VICINAL_HOT {
+      partial.set_if(n - lanes + lane >= done, lane, op.add(partial.get(lane), member(n - lanes + lane)));
     });
-    each_way<4>([&](int way) VICINAL_HOT { partial.set(way, op.merge(partial.get(way), partial.get(way + 4))); });
-    each_way<2>([&](int way) VICINAL_HOT { partial.set(way, op.merge(partial.get(way), partial.get(way + 2))); });
+    each_simd_lane<4>([&](int lane)
+                          VICINAL_HOT { partial.set(lane, op.merge(partial.get(lane), partial.get(lane + 4))); });
+    each_simd_lane<2>([&](int lane)
+                          VICINAL_HOT { partial.set(lane, op.merge(partial.get(lane), partial.get(lane + 2))); });
     return op.merge(partial.get(0), partial.get(1));
   }
 
   /// The members of a piece from the k-th on.
-  VICINAL_INLINE Run run(Role role, const Piece& piece, Position k) const {
+  VICINAL_INLINE ArraySlice slice(Role role, const Piece& piece, Position k) const {
     const Operand& array = operand(role);
     char* const first = line(role, piece.group.line);
     const Position start = piece.start() + k, before_line = piece.group.line * length_;
-    if (order_ != nullptr) return {array.storage, first, array.along, order_ + start, before_line};
-    return {array.storage, first + (start - before_line) * array.along, array.along};
+    if (order_ != nullptr) return {array.storage, first, array.axis_stride, order_ + start, before_line};
+    return {array.storage, first + (start - before_line) * array.axis_stride, array.axis_stride};
   }
 
   /// Calls use(k, n, member) for the blocks [k, k + n) of a piece, where member(m) gives the Member k + m.
@@ -179,8 +184,9 @@ class RunCrew : public FewFeatures<1> {
     for (Position k = 0; k < piece.size; k += block) {
       const auto n = static_cast<int>(Kokkos::min<Position>(piece.size - k, block));
       Value value_buffer[block], gradient_buffer[block];
-      const Value* const values = fetch(run(input, piece, k), n, value_buffer);
-      const Value* const gradients = Op::reads_gradients ? fetch(run(gradient, piece, k), n, gradient_buffer) : values;
+      const Value* const values = load_slice(slice(input, piece, k), n, value_buffer);
+      const Value* const gradients =
+          Op::reads_gradients ? load_slice(slice(gradient, piece, k), n, gradient_buffer) : values;
       const Position rank = piece.rank + k;
       use(k, n, [=](int m) VICINAL_HOT { return Member<Value>{values[m], gradients[m], rank + m}; });
     }

@@ -8,33 +8,33 @@
 
 namespace vicinal::detail::scatter {
 
-/// A struct lists all its data members as `using Fields = Members<&S::a, &S::b>`.
-template <auto... Member>
-struct Members {};
+/// A struct lists all its data members as `using Fields = FieldList<&S::a, &S::b>`.
+template <auto... Field>
+struct FieldList {};
 
-template <class Record, int N, auto Member>
-struct Column {
-  std::remove_reference_t<decltype(Record().*Member)> values[N];
+template <class Record, int N, auto Field>
+struct FieldArray {
+  std::remove_reference_t<decltype(Record().*Field)> values[N];
 };
 
 /// N records, stored member by member so that a loop over them vectorises. They start out uninitialised.
 template <class Record, int N, class Fields = typename Record::Fields>
-struct Columns;
+struct StructOfArrays;
 
-template <class Record, int N, auto... Member>
-struct Columns<Record, N, Members<Member...>> : Column<Record, N, Member>... {
+template <class Record, int N, auto... Field>
+struct StructOfArrays<Record, N, FieldList<Field...>> : FieldArray<Record, N, Field>... {
   VICINAL_INLINE Record get(int k) const {
     Record record;
-    ((record.*Member = Column<Record, N, Member>::values[k]), ...);
+    ((record.*Field = FieldArray<Record, N, Field>::values[k]), ...);
     return record;
   }
 
   VICINAL_INLINE void set(int k, const Record& record) {
-    ((Column<Record, N, Member>::values[k] = record.*Member), ...);
+    ((FieldArray<Record, N, Field>::values[k] = record.*Field), ...);
   }
 
   VICINAL_INLINE void set_if(bool wanted, int k, Record record) {
-    ((record.*Member = choose(wanted, record.*Member, get(k).*Member)), ...);
+    ((record.*Field = choose(wanted, record.*Field, get(k).*Field)), ...);
     set(k, record);
   }
 };

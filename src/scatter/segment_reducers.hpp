@@ -4,17 +4,17 @@
 #include <cstdint>
 
 #include <vicinal/core/hardware/memory_hints.hpp>
+#include "reducer.hpp"
 #include "stored.hpp"
-#include "thread_crew.hpp"
 
 // The crews with which a GPU reduces segments, whose entries lie in order.
 namespace vicinal::detail::scatter {
 
 /// For rows of features, in a source and an output that both take whole packs.
 template <class Lanes, int N>
-class PackCrew : public ThreadCrew<Lanes, N, row_loads_in_flight> {
+class GpuRowReducer : public GpuReducer<Lanes, N, row_loads_in_flight> {
  public:
-  using ThreadCrew<Lanes, N, row_loads_in_flight>::ThreadCrew;
+  using GpuReducer<Lanes, N, row_loads_in_flight>::GpuReducer;
 
   template <class Value, class Make>
   VICINAL_INLINE void write(Role role, const Group& group, const Make& make) const {
@@ -30,42 +30,43 @@ class PackCrew : public ThreadCrew<Lanes, N, row_loads_in_flight> {
 /// For one feature whose entries lie together, from an aligned address. A thread loads whole packs of N entries, and
 /// skips those that are not its piece's.
 template <class Lanes, int N>
-class RunPackCrew : public FewFeatures<1> {
+class GpuOneFeatureReducer : public FewFeatures<1> {
  public:
-  static constexpr int together = loads_in_flight(N);
+  static constexpr int unroll = loads_in_flight(N);
 
-  VICINAL_INLINE RunPackCrew(const Layout& layout, Order order, std::int64_t tile, int /*column_bits*/)
+  VICINAL_INLINE GpuOneFeatureReducer(const Layout& layout, Order order, std::int64_t tile, int /*column_bits*/)
       : FewFeatures<1>(layout, tile), in_whole_packs_(order.length / N * N) {}
 
   VICINAL_INLINE bool idle() const { return false; }
 
   /// All threads call this together.
   template <class Op, class States>
-  VICINAL_INLINE void reduce(const Op& op, const Piece& piece, Teams<Lanes> teams, States& states) const {
+  VICINAL_INLINE void reduce(const Op& op, const Piece& piece, Subwarps<Lanes> subwarps, States& states) const {
     using Value = typename Op::Value;
     const Position start = piece.start(), end = start + piece.size, packed_end = Kokkos::min(end, in_whole_packs_);
-    const Position packed = Kokkos::max(packed_end, start) - start, step = teams.ways() * N;
+    const Position packed = Kokkos::max(packed_end, start) - start, step = subwarps.lanes() * N;
     typename Op::State state = {};
     with_stored<Value>(operand(input).storage, [&]<class Stored>(Stored) {
       const auto* const run = reinterpret_cast<const Stored*>(line(input, 0));
       const auto add = [&](Position rank, Value value) { state = op.add(state, {value, 0, piece.rank + rank}); };
       VICINAL_ROLLED
-      for (Position first = (start / N + teams.way()) * N; first < packed_end; first += together * step) {
-        Pack<Stored, N> packs[together];
+      for (Position first = (start / N + subwarps.lane()) * N; first < packed_end; first += unroll * step) {
+        Pack<Stored, N> packs[unroll];
         VICINAL_UNROLL
-        for (int u = 0; u < together; ++u)
+        for (int u = 0; u < unroll; ++u)
           packs[u] = load_once<Pack<Stored, N>>(run + Kokkos::min(first + u * step, (packed_end - 1) / N * N));
         VICINAL_UNROLL
-        for (int k = 0; k < together * N; ++k) {
+        for (int k = 0; k < unroll * N; ++k) {
           const Position rank = first + k / N * step + k % N - start;  // Wraps before the start.
           if (rank < packed) add(rank, packs[k / N].at[k % N]);
         }
       }
       VICINAL_ROLLED
-      for (Position rank = packed + teams.way(); rank < piece.size; rank += teams.ways()) add(rank, run[start + rank]);
+      for (Position rank = packed + subwarps.lane(); rank < piece.size; rank += subwarps.lanes())
+        add(rank, run[start + rank]);
     });
     states.set(0, state);
-    teams.fold(op, *this, states);
+    subwarps.fold(op, *this, states);
   }
 
  private:

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+
+#include "reducer.hpp"
+
+namespace vicinal::detail::scatter {
+
+/// Teams take a piece each, from piece_of(group) for the groups [next, end), if that is wanted(piece). One that is far
+/// above the average waits, and then has all threads to itself. All threads call work(teams, piece, takes) together.
+template <class Lanes, class PieceOf, class Wanted, class Work>
+VICINAL_INLINE void assign_pieces(Subwarps<Lanes> subwarps, int lane_share_bits, Position next, Position end,
+                                  const PieceOf& piece_of, const Wanted& wanted, const Work& work) {
+  const Position most = subwarps.count() == 1 ? no_position : 2U << (lane_share_bits + subwarps.lane_bits);
+  unsigned waiting = 0;  // A bit for the first thread of each team whose piece waits.
+  while (waiting != 0 || next < end) {
+    const bool alone = waiting != 0;
+    Position group = next + subwarps.index();
+    if (alone) {
+      group = next - subwarps.count() + (Kokkos::Experimental::countr_zero_builtin(waiting) >> subwarps.size_bits());
+      waiting &= waiting - 1;
+    } else {
+      next += subwarps.count();
+    }
+    Piece piece = piece_of(Kokkos::min(group, end - 1));
+    bool active = group < end && wanted(piece);
+    if (Lanes::threads > 1 && !alone) {
+      const bool waits = active && piece.size > most;
+      waiting = Lanes::flagged(waits && Lanes::thread() == subwarps.index() << subwarps.size_bits());
+      active = active && !waits;
+    }
+    if (!active) piece.size = 0;
+    if (Lanes::any_thread(active))
+      work(alone ? Subwarps<Lanes>::whole_warp(subwarps.column_bits) : subwarps, piece, active);
+  }
+}
+
+}  // namespace vicinal::detail::scatter

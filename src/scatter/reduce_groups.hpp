@@ -1,0 +1,89 @@
+#pragma once
+
+#include <Kokkos_Core.hpp>
+#include <cstdint>
+
+#include "assign_pieces.hpp"
+#include "job.hpp"
+#include "merge_tree.hpp"
+#include "reduce_plan.hpp"
+
+namespace vicinal::detail::scatter {
+
+/// The kernel that takes any operation through any grouping, with a task for each cell and tile of features. It
+/// finishes the groups of one piece, and merges the pieces of the long ones. An operation that spreads then needs a
+/// second walk, over the long groups alone.
+template <class Op, template <class> class Reducer>
+struct ReduceGroups {
+  template <class Lanes>
+  using Scratch = NoScratch;
+  template <class Lanes>
+  using States = StructOfArrays<typename Op::State, Reducer<Lanes>::slots>;
+  static constexpr int resident = reduce_resident(sizeof(States<WarpShape>), Op::spreads, Op::has_winner);
+
+  Job<Op> job;
+  Tiling tiling;
+  bool second_pass;
+
+  template <class Lanes>
+  KOKKOS_INLINE_FUNCTION void run(std::int64_t task, NoScratch& /*scratch*/) const {
+    tiling.each_tile<Lanes>(task, tiling.chunks,
+                            [&](Position chunk, Position tile) VICINAL_HOT { reduce_chunk<Lanes>(chunk, tile); });
+  }
+
+ private:
+  template <class Lanes>
+  VICINAL_INLINE void reduce_chunk(Position chunk, Position tile) const {
+    const Candidates candidates = job.chunks.candidates(chunk);
+    const Reducer<Lanes> reducer(job.layout, job.chunks.groups.order(), tile, tiling.column_bits);
+    if (!job.chunks.groups.current() || candidates.end == 0 || job.takes_slabs()) return;
+
+    // A piece of a long group reaches to the end of its cell, so it is of the last candidate.
+    const Position first = second_pass ? candidates.end - 1 : candidates.first;
+    assign_pieces(
+        subwarps_for<Lanes>(candidates.end - first), tiling.lane_share_bits, first, candidates.end,
+        [&](Position group) VICINAL_HOT { return job.chunks.piece(chunk, group); },
+        [&](const Piece& piece) VICINAL_HOT { return piece.exists() && (!second_pass || piece.of_long_group()); },
+        [&](Subwarps<Lanes> subwarps, const Piece& piece, bool active)
+            VICINAL_HOT { work_on(reducer, subwarps, chunk, piece, active && !reducer.idle()); });
+    const Piece last = job.chunks.piece(chunk, candidates.end - 1);
+    if (!second_pass && last.exists() && last.of_long_group()) {
+      merge_tree(job, reducer, Subwarps<Lanes>::whole_warp(tiling.column_bits), chunk - last.number, last,
+                 job.arrivals + std::int64_t{tile} * tiling.chunks);
+    }
+  }
+
+  /// As many as leave the average piece a few rounds of loads.
+  template <class Lanes>
+  VICINAL_INLINE Subwarps<Lanes> subwarps_for(Position groups) const {
+    const int size_bits = job.chunks.bits + 1 - Kokkos::Experimental::bit_width_builtin(groups + groups / 2);
+    return Subwarps<Lanes>::nearest(tiling.column_bits, size_bits - tiling.lane_share_bits);
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void work_on(const Reducer<Lanes>& reducer, Subwarps<Lanes> subwarps, Position chunk,
+                              const Piece& piece, bool active) const {
+    const bool merged = Op::spreads && second_pass;
+    States<Lanes> states;
+    if (!merged) reducer.reduce(job.op, piece, subwarps, states);
+    if (!active) return;
+
+    if (piece.of_long_group() && !second_pass) {
+      if (subwarps.is_leader()) job.store_partials(reducer, chunk, states);
+    } else if constexpr (Op::spreads) {
+      if (merged)
+        reducer.each_slot([&](int slot)
+                              VICINAL_HOT { states.set(slot, job.partial(reducer, chunk - piece.number, slot)); });
+      const auto summaries = job.summarize(reducer, piece.group, states);
+      if (job.keeps_summaries()) {
+        if (subwarps.is_leader() && piece.number == 0) job.store_summaries(reducer, piece.group, summaries);
+        return;
+      }
+      job.op.with_emit([&](auto emit) VICINAL_HOT { reducer.template spread<Op>(emit, piece, subwarps, summaries); });
+    } else if (subwarps.is_leader()) {
+      job.finish(reducer, piece.group, states);
+    }
+  }
+};
+
+}  // namespace vicinal::detail::scatter
