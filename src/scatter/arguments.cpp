@@ -25,7 +25,7 @@ const char* name_of(Storage storage) {
   return names[static_cast<int>(storage)];
 }
 
-/// The results by row get an axis of one group.
+/// Inserts an axis of extent 1 into the results of a ByRows, so that kernels see each row as a line with one group.
 Array with_group_axis(Array array) {
   std::shift_right(array.extent + 1, array.extent + most_scatter_axes, 1);
   std::shift_right(array.byte_stride + 1, array.byte_stride + most_scatter_axes, 1);

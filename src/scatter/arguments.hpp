@@ -9,7 +9,7 @@
 // The host's checks of a call.
 namespace vicinal::detail::scatter {
 
-/// What an array has along the axis.
+/// Whether an array has entries or groups along the grouping's axis.
 enum class Side { entries, groups };
 
 struct Argument {
@@ -21,7 +21,7 @@ struct Argument {
 /// Checks the arrays of one call against the grouping and against each other, and gives them all the same axes.
 class Arguments {
  public:
-  /// The first input sets the features and the type.
+  /// The first argument fixes the extents of the features and the element type.
   Arguments(const Device& device, const std::optional<GroupShape>& shape, const ScatterOptions& options,
             const Argument& first);
 
@@ -29,7 +29,8 @@ class Arguments {
   const Frame& frame() const { return frame_; }
   const Array& first() const { return seen_[0].array; }
 
-  /// Inputs come before outputs.
+  /// Each checks one more array, and returns it with the axes of the frame. Pass inputs first, since an output is
+  /// checked for overlap only with the arrays before it.
   Array values_in(const Argument& argument);
   Array indices_in(const Argument& argument);
   Array values_out(const Argument& argument);
@@ -50,7 +51,7 @@ class Arguments {
   /// Refuses integers.
   void need_floats() const;
 
-  /// Whether there is nothing to write on that side.
+  /// Whether the arrays on that side have no elements.
   bool none_of(Side side) const;
 
  private:
@@ -71,7 +72,7 @@ class Arguments {
   int count_ = 0;
 };
 
-/// The array must be passed and reachable.
+/// Refuses an array that is missing, has rank 0, or lies in memory that the device cannot reach.
 void check_reachable(const Device& device, const char* name, const Array& array);
 
 /// The axes of the index or offsets themselves.

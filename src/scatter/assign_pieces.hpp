@@ -6,13 +6,15 @@
 
 namespace vicinal::detail::scatter {
 
-/// Teams take a piece each, from piece_of(group) for the groups [next, end), if that is wanted(piece). One that is far
-/// above the average waits, and then has all threads to itself. All threads call work(teams, piece, takes) together.
+/// Hands the pieces of one task to its subwarps, in rounds of one piece each. The pieces are piece_of(group) for the
+/// groups [next, end), if wanted(piece). A piece far above the average size would hold up its round, so it is put off
+/// and then gets the whole warp. All threads call work(subwarps, piece, active) together, and a subwarp without a piece
+/// gets an empty one with `active` false.
 template <class Lanes, class PieceOf, class Wanted, class Work>
 VICINAL_INLINE void assign_pieces(Subwarps<Lanes> subwarps, int lane_share_bits, Position next, Position end,
                                   const PieceOf& piece_of, const Wanted& wanted, const Work& work) {
   const Position most = subwarps.count() == 1 ? no_position : 2U << (lane_share_bits + subwarps.lane_bits);
-  unsigned waiting = 0;  // A bit for the first thread of each team whose piece waits.
+  unsigned waiting = 0;  // A bit for the first thread of each subwarp whose piece was put off.
   while (waiting != 0 || next < end) {
     const bool alone = waiting != 0;
     Position group = next + subwarps.index();

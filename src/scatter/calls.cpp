@@ -1,4 +1,5 @@
-// The planned operations: their checks, and the kernels that each takes.
+// The operations of a Scatter. Each checks its arguments on the host, and then enqueues a reduction
+// (enqueue_operation.hpp), element-wise kernels (lookups.hpp), or both.
 
 #include <algorithm>
 #include <array>

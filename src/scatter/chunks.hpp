@@ -4,15 +4,17 @@
 
 #include "groups.hpp"
 
-// Work is measured as cost, in which each entry counts 1 and each group a little, and is cut into cells of equal cost.
-// A group with at least two cells' worth of entries is long, and is cut into pieces of one cell's worth, of which the
-// last takes the remainder. Any other group is one piece. A piece belongs to the cell where it begins. So no cell has
-// much more work than another, and at most one piece of a long group.
+// How a Scatter balances its work. Each entry costs 1 and each group costs group_cost. The groups are laid end to end
+// by cost, and that range is cut into chunks of equal cost, one for each task.
+//
+// A group with at least two chunks' worth of entries is long. It is cut into pieces of one chunk's worth, and the last
+// piece also takes the remainder. Any other group is a single piece. A piece belongs to the chunk in which it begins.
+// So no chunk has much more work than another, and each has at most one piece of a long group.
 namespace vicinal::detail::scatter {
 
 struct Piece {
   Group group;
-  Position number, pieces;  ///< Within the group. There is no such piece unless number < pieces.
+  Position number, pieces;  ///< This piece's number in its group, and how many the group has.
   Position rank, size;      ///< Its range of the group's members.
 
   VICINAL_INLINE bool exists() const { return number < pieces; }
@@ -20,14 +22,14 @@ struct Piece {
   VICINAL_INLINE Position start() const { return group.start + rank; }
 };
 
-/// The groups [first, end) may have a piece in a cell: those that begin there, and the one before.
+/// The groups [first, end) that may have a piece in a chunk: those that begin there, and the one before.
 struct Candidates {
   Position first, end;
 };
 
 struct Chunks {
   Groups groups;
-  int bits;  ///< A cell's cost is 2 to this power, which is at most 31.
+  int bits;  ///< Log2 of a chunk's cost, at most 31.
 
   VICINAL_INLINE Candidates candidates(Position chunk) const {
     const Position first = groups.first_from(std::int64_t{chunk} << bits);

@@ -9,7 +9,9 @@
 #include "reducer.hpp"
 #include "staging.hpp"
 
-// The crews of a CPU, where one thread has a task to itself and the compiler vectorises the loops over slots.
+// The reducers of a CPU (see reducer.hpp). One thread has a task to itself, and the compiler vectorises its loops:
+// across the features if an entry has a row of them, and else along the members. States are held as a struct of arrays,
+// and values that are strided, permuted or of a narrower type are first copied to a buffer (staging.hpp).
 namespace vicinal::detail::scatter {
 
 /// Vectorises across a row of features, which all lie on the first feature axis.
@@ -72,7 +74,8 @@ class CpuRowReducer : public FeatureBase {
     return {operand(role).storage, first, operand(role).feature[0]};
   }
 
-  /// As that of a ThreadCrew. It asks early for the rows of the operand that is not yet in the cache.
+  /// Calls use(entry, member) for each member of a piece, where member(slot) gives a Member. It prefetches the rows of
+  /// `cold`, the operand that is not yet in the cache.
   template <class Op, class Use>
   VICINAL_INLINE void each_member(const Piece& piece, Role cold, const Use& use) const {
     using Value = typename Op::Value;

@@ -5,10 +5,14 @@
 #include "in_blocks.hpp"
 #include "job.hpp"
 
+// The second half of a spreading operation, such as a softmax, for permuted entries with few features on a GPU.
+//
+// A GPU writes short scattered rows much more slowly than it reads them. So the reduction only stores each group's
+// summary, in an array (groups, features). This kernel then goes over the entries in the source's order, looks up their
+// summaries, and writes the output in order. An item is one feature of one entry, and neighbouring threads take
+// neighbouring items.
 namespace vicinal::detail::scatter {
 
-/// A GPU writes scattered short rows at a fraction of the speed at which it reads them. So for those a walk only keeps
-/// each group's summary, and this goes over the entries in their own order. An item is an entry and a feature.
 template <class Op>
 struct EmitInOrder : InBlocks {
   using Value = typename Op::Value;
@@ -20,7 +24,7 @@ struct EmitInOrder : InBlocks {
     char* out;
   };
 
-  /// What this writes for a skipped entry is replaced later.
+  /// A skipped entry gets a meaningless value here, which FillSkipped then overwrites.
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
     if (!job.chunks.groups.current()) return;

@@ -16,6 +16,8 @@
 #include "slabs.hpp"
 #include "stream.hpp"
 
+// Chooses and enqueues the kernels of a Scatter's reductions and spreading operations. To keep compilation short, the
+// reduce_floats, reduce_doubles and reduce_integers sources each instantiate this for one Value type.
 namespace vicinal::detail::scatter {
 
 template <int N>

@@ -34,7 +34,7 @@ FeatureTiles feature_tiles(const Layout& layout, const GroupSizes& sizes, const 
   tiling.features_adjacent = features > 1 && (source.feature[0] < source.axis_stride || sizes.length < 32);
   std::int64_t tiles = features;
   if (tiling.features_adjacent && traits.on_cpu && row < simd_lanes && sizes.kind != GroupedBy::index) {
-    // Too few to fill a vector, so one task takes them in turn while the rows are in its cache.
+    // Too few features to fill a SIMD register, so one task takes them in turn while the rows are in its cache.
     tiling.tiles_per_task = static_cast<Position>(row);
     tiling.columns = 16;
   } else if (tiling.features_adjacent && traits.on_cpu) {
@@ -49,7 +49,8 @@ FeatureTiles feature_tiles(const Layout& layout, const GroupSizes& sizes, const 
     tiling.columns = 1 << tiling.column_bits;
     tiles = blocks_of(threads, tiling.columns);
   }
-  tiling.tiles = static_cast<Position>(std::min<std::int64_t>(tiles, no_position));  // Too many stay too many.
+  // The clamped count is still one that check_tasks refuses.
+  tiling.tiles = static_cast<Position>(std::min<std::int64_t>(tiles, no_position));
   return tiling;
 }
 

@@ -6,9 +6,10 @@
 #include "layout.hpp"
 #include "stored.hpp"
 
-// How the features of a call are cut into tiles, each for one crew.
+// How the features of a call are cut into tiles. A reducer (reducer.hpp) works on one tile of one chunk at a time.
 namespace vicinal::detail::scatter {
 
+/// What the host needs to know of an Operation and an execution space, without being a template on them.
 struct KernelTraits {
   bool on_cpu, warp;
   int threads;
@@ -33,23 +34,24 @@ KernelTraits traits_of(const Exec& exec) {
   return traits;
 }
 
-/// The features that a CPU takes at a time.
+/// The features in a tile of a CpuRowReducer.
 inline constexpr int row_slots = 256;
 
 struct FeatureTiles {
   Position tiles;
   Position tiles_per_task;  ///< The tiles that a task takes in turn.
-  int columns;              ///< The threads of a warp that an entry takes, or on a CPU its worth in slots.
+  int columns;  ///< The threads of a warp that share an entry. On a CPU, a measure of an entry's work, for task_cost.
   int column_bits;
-  bool features_adjacent;  ///< Whether features lie together. The tiles of one cell are then consecutive tasks.
-  bool packed;             ///< Whether a thread moves several features at once: a pack on a GPU, or a row on a CPU.
+  /// Whether to read an entry's features together. The tiles of a chunk are then consecutive tasks.
+  bool features_adjacent;
+  bool packed;  ///< Whether a thread moves several features at once: a pack on a GPU, or a row on a CPU.
 
   std::int64_t tasks(std::int64_t chunks) const { return chunks * (tiles / tiles_per_task); }
 
   /// Refuses more tasks than a launch can have.
   void check_tasks(std::int64_t chunks, const Layout& layout) const;
 
-  /// Calls use(cell, tile) for the share of one task.
+  /// Calls use(chunk, tile) for each tile of one task.
   template <class Lanes, class Use>
   VICINAL_INLINE void each_tile(std::int64_t task, Position chunks, const Use& use) const {
     const Position turns = Lanes::threads > 1 ? 1 : tiles_per_task;
@@ -60,7 +62,7 @@ struct FeatureTiles {
   }
 };
 
-/// With `packs_output`, a GPU's threads take packs only if they can also write them.
+/// With `packs_output`, a GPU's threads take packs of features only if the output is aligned for them too.
 FeatureTiles feature_tiles(const Layout& layout, const GroupSizes& sizes, const KernelTraits& traits,
                            bool packs_output);
 

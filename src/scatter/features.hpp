@@ -22,7 +22,7 @@ class FeatureBase {
   VICINAL_INLINE std::int64_t feature() const { return feature_; }
   VICINAL_INLINE const Operand& operand(Role role) const { return layout_.operand[role]; }
 
-  /// The first entry or group of a line.
+  /// The address of the first entry or group of a line.
   VICINAL_INLINE char* line(Role role, Position number) const {
     return base_[role] + layout_.line_offset(role, number);
   }
@@ -37,11 +37,11 @@ class FeatureBase {
   char* base_[roles];
 };
 
-/// The features that a thread works on, each in a slot. All kinds of features offer:
+/// The features that one thread works on. Each has a slot in the thread's arrays of states. Every such class offers:
 ///   each_slot(f)                              calls f(slot)
 ///   read<Value>(role, group, use)             calls use(slot, value) with the group's values in an operand
 ///   write<Value>(role, group, make)           sets them to make(slot)
-/// These are N features for a thread's registers.
+/// This one has N neighbouring features, few enough for registers.
 template <int N>
 class FewFeatures : public FeatureBase {
  public:

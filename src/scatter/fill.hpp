@@ -47,6 +47,7 @@ class Pattern {
   int bytes_;
 };
 
+/// How many values of this type the element-wise kernels move as one word.
 inline int pack_of(Storage storage) { return storage == Storage::float32 || bytes_of(storage) == 2 ? 4 : 2; }
 
 /// Enqueues the filling of an array that is not empty.

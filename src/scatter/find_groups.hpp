@@ -8,7 +8,9 @@
 #include "layout.hpp"
 #include "stored.hpp"
 
-// The kernels that read and check an index or offsets.
+// The kernels that read and check the caller's index or offsets, as the first step of building a Groups. Those for an
+// index run over the entries in blocks, and those for offsets have a thread for each offset. What they find out, such
+// as whether the entries are in order, stays in the GroupState on the device, so the host never waits for it.
 namespace vicinal::detail::scatter {
 
 /// The caller's index, offsets or lengths.
@@ -22,7 +24,8 @@ struct GivenIntegers {
   }
 };
 
-/// A default GroupState with no lines matches no grouping that has anything to compute.
+/// Sets the GroupState and clears the counters of merge_tree. A new plan gets the default state, which has no lines, so
+/// Groups::current() is false for any grouping with work to do.
 struct ResetGroups {
   GroupState* state;
   GroupState fresh;
@@ -75,6 +78,7 @@ struct ReadIndex : InBlocks {
   }
 };
 
+/// Writes the input of the radix sort: each entry's number, keyed by its line and group.
 struct FillKeys : InBlocks {
   Groups groups;
   KeyedItems to;
@@ -90,7 +94,8 @@ struct FillKeys : InBlocks {
   }
 };
 
-/// A sorted index is out of order only by its skipped entries, so it is enough to leave those out.
+/// A sorted index can be out of order only through its skipped entries. This scan lists the other entries in `order`,
+/// which makes a sort unnecessary.
 struct CloseGaps {
   using Value = Position;
   Groups groups;
@@ -107,6 +112,7 @@ struct CloseGaps {
   }
 };
 
+/// Reports a sorted index that still decreases once its skipped entries are left out.
 struct CheckSorted : InBlocks {
   Groups groups;
   const Position* order;
@@ -136,7 +142,7 @@ struct GivenOffsets {
   }
 };
 
-/// Both of these have an item for each element of Groups::starts.
+/// CheckOffsets and CopyOffsets have an item for each element of Groups::starts.
 struct CheckOffsets {
   Groups groups;
   GivenOffsets offsets;
@@ -151,7 +157,7 @@ struct CheckOffsets {
       Kokkos::atomic_store(&groups.state->broken, 1);
     } else if ((k == 0 && offset > 0) || (k == sizes.groups && offset < sizes.length)) {
       const Position skipped = line * sizes.length + (k == 0 ? 0 : static_cast<Position>(offset));
-      // The plain read spares a million padded rows their turn at one address.
+      // The plain read avoids most atomics. Otherwise every padded row would make one, all on the same address.
       if (skipped < groups.state->first_skipped) Kokkos::atomic_min(&groups.state->first_skipped, skipped);
     }
   }

@@ -16,7 +16,8 @@ struct StoreAt {
   }
 };
 
-/// A gather only moves bytes. Calls use(word) with a pack of the fill, in a type that depends only on its size.
+/// A gather only moves bytes, so types of one size can share a kernel. Calls use(word), where the word holds `pack`
+/// copies of the fill and its type depends only on its size.
 template <class Use>
 void with_fill_word(Storage storage, const Number& fill, int pack, const Use& use) {
   alignas(16) char bytes[16] = {};

@@ -1,3 +1,7 @@
+// Builds a plan's Groups from the caller's index or offsets. Offsets are checked and copied. An index is read once to
+// see whether it is in order; the kernels that sort it are always enqueued, but are gated on that flag. Binary searches
+// then find the start of each group and the first group of each chunk.
+
 #include <algorithm>
 
 #include <vicinal/core/detail/one_call.hpp>
@@ -31,7 +35,7 @@ void check_capacity_range(const char* name, std::int64_t value, std::int64_t mos
   if (value < 0 || value > most) refuse(name, " is ", value, "; pass a number from 0 to ", most);
 }
 
-/// A GPU has a thread for each search. A CPU goes on from where the last one ended.
+/// A GPU has a thread for each binary search. A CPU thread makes many, each starting where the last one ended.
 template <class Exec>
 constexpr int searches_per_item = has_cpu_threads<Exec> ? 256 : 1;
 
@@ -81,6 +85,7 @@ void expand_starts(const Exec& exec, const Groups& groups, const int* flag) {
                ExpandStarts{entries, groups});
 }
 
+/// The maximum of an index or of offsets, from which an allocating form sizes its result.
 struct LargestElement : InBlocks {
   GivenIntegers array;
   Position length;

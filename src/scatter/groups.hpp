@@ -8,18 +8,20 @@
 
 #include "../core/hardware/scatter_tuning.hpp"
 
-// A grouping as kernels see it. Entries and groups are numbered through all lines.
+// A grouping as kernels see it, in the form of compressed sparse rows. The order lists the entries group by group, and
+// each group is a range of it. A group's entries are its members, and a member's rank is its position in that range.
+// Entries and groups are numbered through all lines.
 namespace vicinal::detail::scatter {
 
 using Position = std::uint32_t;
 inline constexpr Position no_position = UINT32_MAX;
 
-/// Leaves room above for a loop to step past the end.
+/// Far enough below 2^32 that a loop can step past the end without wrapping.
 inline constexpr std::int64_t most_entries = 4'000'000'000;
 inline constexpr std::int64_t most_groups = INT32_MAX - 1;
 
 struct GroupSizes {
-  Position lines = 0, length = 0, groups = 0;  ///< The last two are those of one line.
+  Position lines = 0, length = 0, groups = 0;  ///< `length` and `groups` count the entries and groups of one line.
   GroupedBy kind = GroupedBy::index;
 
   VICINAL_INLINE Position line_of(Position entry) const { return lines == 1 ? 0 : entry / length; }
@@ -32,7 +34,7 @@ struct GroupSizes {
 struct GroupState {
   GroupSizes sizes;
   int permuted = 0;    ///< Whether the entries are out of order.
-  int in_order = 1;    ///< The opposite, for a gate.
+  int in_order = 1;    ///< The negation of `permuted`, since a Gate only tests for non-zero.
   int broken = 0;      ///< Whether a fault has emptied all groups.
   int unexpanded = 0;  ///< Whether group_of has yet to be made from offsets.
   Position first_skipped = no_position;
@@ -42,11 +44,12 @@ struct GroupState {
 };
 
 struct Group {
+  /// `number` counts through all lines, and `index` within the line.
   Position number, line, index;
   Position start, size;  ///< Its range of the order.
 };
 
-/// Which entry stands at each position, in lines of `length`.
+/// The entry at each position of the order. A line has `length` entries.
 struct Order {
   Position length;
   const Position* entries = nullptr;  ///< Null if that is the position itself.
@@ -58,10 +61,11 @@ struct Groups {
   Status status;
   GroupState* state;
   Position* starts;     ///< (lines, groups + 1)
-  Position* directory;  ///< For each k, the first group whose cost is at least k granules.
+  Position* directory;  ///< For each k, the first group whose cost() is at least k << least_chunk_bits.
   int* group_of;        ///< For each entry, the group in its line, or -1.
 
-  /// Whether the plan holds the grouping that the host took it to hold, which a graph cannot know in advance.
+  /// Whether the plan holds a grouping of the sizes that this kernel was enqueued for. A captured graph may be replayed
+  /// after the plan has been given another, which is reported as a fault.
   VICINAL_INLINE bool current() const {
     const GroupSizes held = state->sizes;
     const bool same = (held.lines == sizes.lines) & (held.length == sizes.length) & (held.groups == sizes.groups) &
@@ -89,14 +93,14 @@ struct Groups {
            Kokkos::min(static_cast<Position>(group_of[entry]), sizes.groups);
   }
 
-  /// The work that comes before a group.
+  /// The cost of all entries and groups before this group. See chunks.hpp.
   VICINAL_INLINE static std::int64_t cost(const Group& group) {
     return group.start + std::int64_t{group_cost} * group.number;
   }
 
   VICINAL_INLINE std::int64_t directory_size() const { return (sizes.all_cost() >> least_chunk_bits) + 2; }
 
-  /// The first group that has at least this cost, which is in whole granules.
+  /// The first group whose cost() is at least `least_cost`, which is a multiple of the smallest chunk.
   VICINAL_INLINE Position first_from(std::int64_t least_cost) const {
     return directory[Kokkos::min(least_cost >> least_chunk_bits, directory_size() - 1)];
   }

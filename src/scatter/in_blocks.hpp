@@ -8,7 +8,8 @@
 
 namespace vicinal::detail::scatter {
 
-/// Shares [0, size) among few enough tasks that a closed gate costs little.
+/// A base for kernels that split the items [0, size) into equal blocks, one for each task. The number of tasks is
+/// bounded, so a launch whose gate is closed costs little.
 struct InBlocks {
   template <class Lanes>
   using Scratch = NoScratch;

@@ -1,3 +1,5 @@
+// Chooses the order of an IterationSpace's axes and the shape of its tiles, on the host.
+
 #include "iteration_space.hpp"
 
 #include <algorithm>
@@ -17,6 +19,8 @@ struct IterationAxis {
 
 using IterationAxes = std::array<IterationAxis, most_scatter_axes>;
 
+/// The axes from the fastest to the slowest in the first map. Neighbours that are contiguous in all maps become one,
+/// except that the axis of the entries stays apart.
 IterationAxes merged_axes(const IterationRequest& request) {
   std::array<int, most_scatter_axes> order = {3, 2, 1, 0};
   std::ranges::sort(order, {}, [&](int r) { return std::pair(request.maps[0][r], -r); });
@@ -54,6 +58,8 @@ bool can_pack(const IterationRequest& request, const IterationAxis& first) {
   return can;
 }
 
+/// Lays a warp's threads along the fastest axis, for coalescing, and any that are left over along a second. Each then
+/// steps along an axis that is long enough.
 void shape_for_warp(IterationSpace& iteration, IterationAxes& axes, bool along_axis) {
   iteration.lane_bits[0] = std::min(bits_to_cover(axes[0].extent), warp_bits);
   iteration.lane_bits[1] = warp_bits - iteration.lane_bits[0];

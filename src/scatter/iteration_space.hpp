@@ -8,17 +8,21 @@
 
 #include "layout.hpp"
 
-// For the kernels that go over every element of an array without regard to groups. The array is a box, which is cut
-// into tiles. A tile is a bundle of strands, which are straight runs of elements: a GPU gives each thread one, and a
-// CPU takes them in turn.
+// The loop of the kernels that visit every element of an array without regard to groups, such as gathers and fills.
+//
+// An iteration space has up to four axes, and is cut into tiles. A task takes whole tiles. A tile consists of strided
+// runs of elements: a warp gives one run to each thread, and a CPU thread takes them in turn.
+//
+// A kernel never sees an element's coordinates. It names up to four index maps, which are linear functions of them,
+// such as the byte offset in an array or the number of the entry, and a run gives it their values.
 namespace vicinal::detail::scatter {
 
-/// A number that is linear in an element's place: its offset in some array, or its line or position.
+/// The coefficients of an index map, one for each axis.
 using Strides = std::array<std::int64_t, most_scatter_axes>;
 
-/// How many of those a kernel may follow.
 inline constexpr int most_maps = 4;
 
+/// `count` equally spaced elements. at(map, k) is the value of an index map at the k-th.
 struct StridedRun {
   std::int64_t first[most_maps], step[most_maps];
   int count;
@@ -26,20 +30,22 @@ struct StridedRun {
   VICINAL_INLINE std::int64_t at(int map, int k) const { return first[map] + k * step[map]; }
 };
 
-/// The axes are in the order of the first track.
+/// Axis 0 is the fastest in the first map. Runs go along `step_axis`, with up to `steps` elements that are 2^step_bits
+/// apart, and `step` is what each map gains from one of those to the next.
 struct IterationSpace {
   std::int64_t extent[most_scatter_axes];
   std::int64_t stride[most_scatter_axes][most_maps];
   std::int64_t step[most_maps];
-  int lane_bits[2];  ///< A tile's strands begin on so many places of the first two axes, as powers of two.
+  int lane_bits[2];  ///< Log2 of the runs that a tile has side by side on each of the first two axes.
   int step_axis, step_bits, steps;
   Position tiles[most_scatter_axes];
-  int pack;                        ///< Features an element.
-  int axis_lanes, axis_lane_step;  ///< How many strands lie side by side on the frame's own axis, and how far apart.
+  int pack;  ///< How many features count as one element.
+  /// How many of a tile's runs lie side by side on the axis of the entries, and how many threads apart.
+  int axis_lanes, axis_lane_step;
 
   VICINAL_INLINE std::int64_t tile_count() const { return std::int64_t{tiles[0]} * tiles[1] * tiles[2] * tiles[3]; }
 
-  /// Calls f(strand) on all threads together. A strand may be empty.
+  /// Calls f(run) for each run of a tile. All threads call this together, so a run may be empty.
   template <class Lanes, class F>
   VICINAL_INLINE void each_run(Position tile, const F& f) const {
     std::int64_t corner[most_scatter_axes];
@@ -52,7 +58,7 @@ struct IterationSpace {
     if constexpr (Lanes::threads > 1) {
       f(run_at(corner, Lanes::thread()));
     } else {
-      // These strands lie side by side on one axis.
+      // On a CPU, a tile's runs lie side by side on a single axis.
       const int r = lane_bits[0] > 0 ? 0 : 1;
       const std::int64_t lanes = Kokkos::min(std::int64_t{1} << lane_bits[r], extent[r] - corner[r]);
       StridedRun elements = run_at(corner, 0);
@@ -87,12 +93,12 @@ struct IterationRequest {
   std::array<Strides, most_maps> maps;
   bool warp;
 
-  /// To join so many features into one element, where these arrays allow it. They are the first tracks, and all other
-  /// tracks must be the same for those features.
+  /// Asks to join `pack` features into one element, if the arrays in `packed` are contiguous and aligned enough. Those
+  /// arrays belong to the first maps, and all other maps must be constant over the joined features.
   int pack = 1;
   std::span<const Array> packed = {};
 
-  /// Whether a GPU's strands must run along the frame's axis.
+  /// Whether a GPU's runs should go along the axis of the entries, if that is long enough.
   bool along_axis = false;
 };
 
@@ -101,13 +107,13 @@ IterationSpace iteration_space_of(const IterationRequest& request);
 
 Strides strides_of(const Array& array);
 
-/// Those of an array by group in a frame of entries, or the other way round, less the axis.
+/// The array's strides with 0 on the frame's axis, for an array whose position on that axis the kernel looks up.
 Strides strides_beside_axis(const Frame& frame, const Array& array);
 
-/// For line * per_line + (place on the axis) * per_place.
+/// The map line * per_line + (position on the frame's axis) * per_place.
 Strides numbering(const Frame& frame, std::int64_t per_line, std::int64_t per_place);
 
-/// Calls body.run<Lanes>(strand) for all strands.
+/// Calls body.run<Lanes>(run) for all runs, unless body.needed() is false on the device.
 template <class Body>
 struct ForEachRun {
   template <class Lanes>
@@ -132,7 +138,7 @@ struct ForEachRun {
   }
 };
 
-/// Fewer tasks suit a kernel that usually has nothing to do.
+/// Launches a task for each tile, up to `most_tasks`. A low limit suits a kernel that usually has nothing to do.
 template <class Exec, class Body>
 void launch_runs(const Exec& exec, const char* label, const IterationSpace& iteration, const Body& body,
                  std::int64_t most_tasks = INT32_MAX) {

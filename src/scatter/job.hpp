@@ -8,7 +8,7 @@
 
 namespace vicinal::detail::scatter {
 
-/// An operation on the groups of a plan.
+/// What the kernels of a Scatter need for one operation: the operation, its arrays, and the grouping.
 template <class Op>
 struct Job : Results<Op> {
   using Value = typename Op::Value;
@@ -16,10 +16,10 @@ struct Job : Results<Op> {
   using Results<Op>::layout;
 
   Chunks chunks;
-  Position* arrivals;         ///< (tiles, cells), all zero between walks.
+  Position* arrivals;         ///< (tiles, chunks): the counters of merge_tree, all zero between launches.
   char* summaries = nullptr;  ///< (groups, features), if permuted entries are to be written by an EmitInOrder.
-  Position slab_limit = 0;    ///< The longest group with which permuted entries are left to ReduceSlab.
-  bool by_entry = false;      ///< Whether any rank above 0 is really the number of an entry, plus 1.
+  Position slab_limit = 0;    ///< ReduceSlab takes permuted entries if no group is longer than this.
+  bool by_entry = false;      ///< Set for StreamEntries, whose states hold an entry's number plus 1 as a rank.
 
   VICINAL_INLINE bool takes_slabs() const { return slab_limit > 0 && chunks.groups.state->longest <= slab_limit; }
   VICINAL_INLINE bool keeps_summaries() const { return summaries != nullptr && chunks.groups.state->permuted != 0; }

@@ -7,7 +7,8 @@
 
 #include "groups.hpp"
 
-// Where kernels find the values of a line, an entry or group, and a feature.
+// Where kernels find a value. Each array of a call is seen as (line, entry or group, feature), with any strides. The
+// features are all positions on the axes that neither hold the entries nor number the lines.
 namespace vicinal::detail::scatter {
 
 /// Up to three axes of an array that count as one. The first moves fastest.
@@ -17,7 +18,7 @@ struct Axes {
   VICINAL_INLINE std::int64_t size() const { return extent[0] * extent[1] * extent[2]; }
 };
 
-/// A place on Axes.
+/// The coordinates of a flat number on Axes.
 template <class Integer>
 struct MultiIndex {
   Integer at[3] = {};
@@ -45,7 +46,8 @@ struct Operand {
   std::int64_t feature[3] = {};
 };
 
-/// What an operand is to an operation. A gradient or an output may be by entry or by group.
+/// The part that an array plays in an operation. `winners` is the `arg` of a minimum or maximum. A gradient or an
+/// output may be by entry or by group.
 enum Role { input, gradient, output, winners, roles };
 
 struct Layout {
@@ -65,7 +67,8 @@ struct Frame {
   bool varies[most_scatter_axes] = {};                    ///< The axes of the lines. The rest are features.
 };
 
-/// Takes a array for each role, or one without data. Features come in the order that the first has in memory.
+/// Takes an array for each Role, which has no data if it is unused. Features are numbered in the memory order of the
+/// first.
 Layout layout_of(const Frame& frame, std::span<const Array> arrays);
 
 }  // namespace vicinal::detail::scatter

@@ -9,7 +9,8 @@
 #include "staging.hpp"
 #include "stored.hpp"
 
-// The kernels that use a grouping without reducing.
+// The kernels of a Scatter that need no reduction: gathers, fills, counts, and the backward of min and max. Each is the
+// body of a loop over an IterationSpace, and lists its index maps in an enum. Elements are independent of each other.
 namespace vicinal::detail::scatter {
 
 /// Gives each entry its group's value, or that divided by the group's size.
@@ -20,7 +21,7 @@ struct GatherValues {
   Groups groups;
   Storage storage;
   char *to, *from;
-  std::int64_t axis_stride;  ///< Of `from`.
+  std::int64_t axis_stride;  ///< In bytes, from one group of `from` to the next.
   Value fill;
   bool divides;
 
@@ -46,7 +47,7 @@ struct GatherValues {
     return pack;
   }
 
-  /// A strand is a row of features, or else runs over entries.
+  /// The run is either the features of one entry, or goes along the entries.
   template <class Stored>
   VICINAL_INLINE void copy_on_cpu(const StridedRun elements) const {
     using Values = Pack<Stored, N>;
@@ -117,6 +118,7 @@ struct FillAll {
   }
 };
 
+/// Writes the fill to the entries that belong to no group.
 struct FillSkipped {
   enum Map { out_map, entry_map, line_map };
 
@@ -139,7 +141,7 @@ struct FillSkipped {
   }
 };
 
-/// Moves each group's value to the entry that its arg names.
+/// The backward of min and max: copies each group's gradient to the entry that its arg names.
 struct RouteToWinners {
   enum Map { from_map, arg_map, to_map, group_map };
 

@@ -5,12 +5,13 @@
 
 #include "reducer.hpp"
 
-// The pieces of a long group are the leaves of a fixed tree. Whichever task completes the last child of a node merges
-// all its children, in their own order. So no task waits, and the timing has no effect on the result.
+// Merges the partial states of a long group's pieces, which different tasks have computed. The pieces are the leaves of
+// a fixed tree with up to 16 children a node. Each task counts itself in at its parent, and the last to arrive merges
+// all the children in a fixed order and goes on upwards. So no task waits, and timing has no effect on the result.
 namespace vicinal::detail::scatter {
 
-/// Whether the other tasks that are expected have all been here, and what they wrote can be read. The count is then
-/// back at zero.
+/// Counts this task in, and returns whether it is the last of `expected`. If so, the other tasks' writes are visible,
+/// and the counter is back at zero.
 template <class Lanes>
 VICINAL_INLINE bool arrives_last(Position* arrivals, Position expected) {
   Kokkos::memory_fence();
@@ -23,8 +24,9 @@ VICINAL_INLINE bool arrives_last(Position* arrivals, Position expected) {
   return true;
 }
 
-/// Climbs from a piece whose partial state is stored. Each node's state replaces that of its first leaf. `arrivals`
-/// has a counter for each cell, and a node uses that of its first leaf plus its level.
+/// Climbs the tree from a piece whose partial state is stored. Each node's state replaces that of its first leaf.
+/// `arrivals` has a counter for each chunk, and a node uses the one at its first leaf's chunk plus its level. The root
+/// writes the group's result, or for a spreading operation leaves its state for the second pass.
 template <template <class> class Work, class Op, class Reducer, class Lanes>
 VICINAL_INLINE void merge_tree(const Work<Op>& job, const Reducer& reducer, Subwarps<Lanes> subwarps,
                                Position first_chunk, const Piece& piece, Position* arrivals) {

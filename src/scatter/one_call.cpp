@@ -15,14 +15,14 @@ namespace scatter {
 namespace {
 
 enum class Route {
-  grouped,    ///< Groups the entries as a Scatter does, and walks over the groups.
-  offsets,    ///< Walks over the groups as the caller's offsets give them.
-  unordered,  ///< Reads the entries in their own order, with an accumulator for each result.
+  grouped,    ///< Builds a grouping as a Scatter does, and runs that Scatter's kernels.
+  offsets,    ///< Works straight from the caller's offsets. See segments.hpp.
+  unordered,  ///< Works straight from the caller's index, in the order of the entries. See atomic/.
 };
 
 bool is_gather(const OneCall& call) { return std::holds_alternative<Lookup>(call.operation); }
 
-/// It depends on the shapes and types alone, so that a call takes the same route and gives the same bits each time.
+/// The route depends only on the operation, shapes and types, so that a call gives the same bits each time.
 Route quickest_route(const OneCall& call, const GroupShape& shape, bool on_cpu) {
   const bool is_simple = is_gather(call) || is_extremum(call.operation) ||
                          call.operation == AnyOperation{Reduction::sum} ||
@@ -69,7 +69,8 @@ void run_by(Route route, const Exec& exec, const OneCall& call, const GroupShape
                   : AtomicReduction<Exec>::run(exec, call, shape, scratch);
 }
 
-/// The extent that the grouping does not show is that of one of the call's arrays.
+/// Completes the grouping with the size that it lacks (the groups of an index, or the entries of offsets), which is the
+/// extent of the source or of the output on the axis.
 void read_size_from_arrays(const Device& device, OneCall& call) {
   check_reachable(device, "source", call.source);
   check_reachable(device, "out", call.out);

@@ -4,8 +4,8 @@
 
 #include <vicinal/scatter/detail/compiled.hpp>
 
-// The ways to run a OneCall without a grouping. one_call.cpp chooses among them and a Scatter. Each checks the arrays
-// of the call, and has a warm_up for its source file.
+// The routes that run a OneCall without building a Groups. one_call.cpp chooses between these and a Scatter's kernels.
+// Each checks the arrays of the call, and has a warm_up for its source file.
 namespace vicinal::detail::scatter {
 
 inline bool is_extremum(const AnyOperation& operation) {
@@ -40,7 +40,7 @@ template <class Exec>
 struct ByGivenOffsets {
   static void warm_up(const Exec& exec);
 
-  /// Of a reduction. It is the same for any source.
+  /// The scratch of a reduction, which is the same for any source.
   static std::int64_t bytes_needed();
   static void reduce(const Exec& exec, const OneCall& call, const GroupShape& shape, const Scratch& scratch);
   static void gather(const Exec& exec, const OneCall& call, const GroupShape& shape, const Status& status);

@@ -17,7 +17,7 @@ struct PlanMemory {
   Position* order;  ///< For a sorted index with skipped entries inside.
   Scan scan;
   Position* arrivals;
-  char* partials;  ///< Last, so that a look ahead past the end of an order stays within the plan.
+  char* partials;  ///< Comes last, so that reading ahead past the end of an order stays within the plan.
 
   PlanMemory(Arena& memory, const ScatterCapacity& capacity, bool warp)
       : groups(take_groups(memory, capacity, warp)),
@@ -42,7 +42,7 @@ struct PlanMemory {
   }
 
   static Groups take_groups(Arena& memory, const ScatterCapacity& capacity, bool warp) {
-    // Each line has one start more than groups, and at least one group.
+    // A line has one start more than it has groups, and at least one group, so twice the groups are enough.
     return {{},
             least_chunk_bits(warp),
             {},
@@ -53,7 +53,7 @@ struct PlanMemory {
   }
 };
 
-/// Enqueues the making of group_of, if the flag is set.
+/// Enqueues the kernel that fills group_of from the starts. It runs only if *flag is set on the device.
 template <class Exec>
 void expand_starts(const Exec& exec, const Groups& groups, const int* flag);
 

@@ -8,11 +8,16 @@
 #include "merge_tree.hpp"
 #include "reduce_plan.hpp"
 
+// The main kernel of a Scatter, which applies any Operation to the groups of any grouping. It reads each group's
+// members through the order of groups.hpp, from arrays with any strides.
+//
+// A task takes one chunk (chunks.hpp) and one tile of features. On a GPU it is a warp, whose subwarps take a piece
+// each; on a CPU it is a thread, which takes them in turn. A group of one piece is finished at once, so a spreading
+// operation writes its members while they are in the cache. The pieces of a long group store partial states, which
+// merge_tree combines. A spreading operation then needs a second launch, with `second_pass`, to write the members of
+// long groups.
 namespace vicinal::detail::scatter {
 
-/// The kernel that takes any operation through any grouping, with a task for each cell and tile of features. It
-/// finishes the groups of one piece, and merges the pieces of the long ones. An operation that spreads then needs a
-/// second walk, over the long groups alone.
 template <class Op, template <class> class Reducer>
 struct ReduceGroups {
   template <class Lanes>
@@ -38,7 +43,7 @@ struct ReduceGroups {
     const Reducer<Lanes> reducer(job.layout, job.chunks.groups.order(), tile, tiling.column_bits);
     if (!job.chunks.groups.current() || candidates.end == 0 || job.takes_slabs()) return;
 
-    // A piece of a long group reaches to the end of its cell, so it is of the last candidate.
+    // A piece of a long group reaches the end of its chunk, so only the last candidate can have one.
     const Position first = second_pass ? candidates.end - 1 : candidates.first;
     assign_pieces(
         subwarps_for<Lanes>(candidates.end - first), tiling.lane_share_bits, first, candidates.end,
@@ -53,7 +58,7 @@ struct ReduceGroups {
     }
   }
 
-  /// As many as leave the average piece a few rounds of loads.
+  /// Sizes the subwarps so that an average piece takes a few rounds of loads.
   template <class Lanes>
   VICINAL_INLINE Subwarps<Lanes> subwarps_for(Position groups) const {
     const int size_bits = job.chunks.bits + 1 - Kokkos::Experimental::bit_width_builtin(groups + groups / 2);

@@ -47,7 +47,7 @@ PermutedPlan permuted_plan_of(const ReduceRequest& request, const KernelTraits& 
   }
 
   if (traits.spreads) {
-    // The summaries go last, since a walk and a ReduceSlab each use the rest in their own way.
+    // The summaries go at the end, since ReduceGroups and ReduceSlab each lay out the rest differently.
     free_bytes = (free_bytes - groups * features * traits.summary_bytes) / 32 * 32;
     const bool simple = features == layout.features.extent[0] && features * sizes.all_entries() <= most_entries;
     if (!simple || free_bytes < tiling.chunks * features * traits.state_bytes) return plan;

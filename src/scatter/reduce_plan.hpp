@@ -8,7 +8,8 @@
 #include "groups.hpp"
 #include "layout.hpp"
 
-// What the host decides about a walk, whatever its operation.
+// What the host decides about a Scatter's reduction before launching it. This depends on the operation only through its
+// KernelTraits, so it is compiled once.
 namespace vicinal::detail::scatter {
 
 /// A checked call.
@@ -21,17 +22,17 @@ struct ReduceRequest {
   Number fill;
 };
 
-/// How the tasks of a walk share out cells and features.
+/// How the tasks of ReduceGroups divide the chunks and the features.
 struct Tiling : FeatureTiles {
   int chunk_bits;
   Position chunks;
-  int lane_share_bits;  ///< The members that a thread should take of an average piece, as a power of two.
-  bool long_groups;     ///< Whether there can be any.
+  int lane_share_bits;  ///< Log2 of the members that a lane should take of an average piece.
+  bool long_groups;     ///< Whether a line has enough entries for a group of several pieces.
 };
 
 Tiling tiling_of(const ReduceRequest& request, const KernelTraits& traits);
 
-/// How entries that turn out to be permuted are taken, where that is not by a walk alone.
+/// The kernels that replace or follow ReduceGroups if the device finds the entries permuted. Zero or null means unused.
 struct PermutedPlan {
   char* summaries = nullptr;  ///< For an EmitInOrder.
   std::int64_t blocks = 0;    ///< Of a StreamEntries.

@@ -11,6 +11,12 @@
 #include "results.hpp"
 #include "segments.hpp"
 
+// The kernel that reduces segments straight from the caller's offsets. segments.hpp defines its blocks and chunks.
+//
+// It is launched in two passes. The first has a task for each block of groups and tile of features. It checks the
+// block's offsets and reduces its groups, unless the block is oversized; then it only marks the block's chunks as
+// owned. The second pass has a task for each chunk and tile, and reduces the owned chunks, of which there are usually
+// none. Within a task, the work is split as in ReduceGroups.
 namespace vicinal::detail::scatter {
 
 /// A reduction of Segments.
@@ -18,8 +24,9 @@ template <class Op>
 struct SegmentJob : Results<Op> {
   Segments segments;
   Status status;
-  Position* owners;    ///< (cells): the crowded block of each, or any value at all, which narrow_to_cell then rejects.
-  Position* arrivals;  ///< (tiles, cells), which the owner of a cell sets to zero.
+  /// (chunks): the oversized block that owns each. It is never cleared, since narrow_to_chunk rejects stale values.
+  Position* owners;
+  Position* arrivals;  ///< (tiles, chunks): the counters of merge_tree. A chunk's owner sets them to zero.
 
   template <class Features, class States>
   VICINAL_INLINE void finish(const Features& features, const Group& group, States& states) const {
@@ -34,8 +41,6 @@ struct SegmentJob : Results<Op> {
   }
 };
 
-/// The kernel of a SegmentReduction, in two passes. The first has a task for each block and tile of features, and
-/// finishes all but the crowded blocks. The second has a task for each cell and tile, which as a rule finds no owner.
 template <class Op, template <class> class Reducer>
 struct ReduceSegments {
   template <class Lanes>
@@ -72,7 +77,8 @@ struct ReduceSegments {
       if (!narrow_to_chunk<Lanes>(block, item)) return;
     } else if (segments.oversized(block)) {
       claim_chunks<Lanes>(block, number, tile, arrivals);
-      // Its groups count as empty for now, in case that bad offsets elsewhere give their cells to another block.
+      // Write its groups as empty for now. Bad offsets elsewhere may give its chunks to another block, and the second
+      // pass would then never write them.
       block = {block.first, block.end, 0, 0, false};
     }
 
@@ -107,7 +113,8 @@ struct ReduceSegments {
     }
   }
 
-  /// Leaves the groups that have a piece in a cell, and about their entries there. False if the block does not own it.
+  /// Narrows a block to the groups that have a piece in the chunk, and to an estimate of their entries there. Returns
+  /// false if the block does not own the chunk.
   template <class Lanes>
   VICINAL_INLINE bool narrow_to_chunk(SegmentBlock& block, Position chunk) const {
     const Segments& segments = job.segments;
@@ -126,7 +133,8 @@ struct ReduceSegments {
     return true;
   }
 
-  /// As many as leave the average piece a few rounds of loads, and no more than there are pieces.
+  /// Sizes the subwarps so that an average piece takes a few rounds of loads, but widens them if there would be more
+  /// subwarps than pieces.
   template <class Lanes>
   VICINAL_INLINE Subwarps<Lanes> subwarps_for(const SegmentBlock& block) const {
     using Kokkos::Experimental::bit_width_builtin;

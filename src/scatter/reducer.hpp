@@ -7,14 +7,18 @@
 #include "features.hpp"
 #include "operations/operation.hpp"
 
-// A crew is the lanes that work on one piece, for one tile of features. It is the features, and also:
-//   reduce(op, piece, team, states)           the state of each slot, over the piece's members
-//   spread<Op>(emit, piece, team, summaries)  writes emit(summary, member) for each member
-//   idle()                                    whether this thread is past the last feature
+// A reducer reads the members of one piece (chunks.hpp) for one tile of features, and applies an Operation to them. It
+// is the part of a reduction that differs between a GPU and a CPU. Besides the interface of FewFeatures, it has:
+//   reduce(op, piece, subwarps, states)           sets the state of each slot to that of the piece's members
+//   spread<Op>(emit, piece, subwarps, summaries)  writes emit(summary, member) for each member, if it serves such an Op
+//   idle()                                        whether this thread is past the last feature
+// This file has the general reducer of GPUs. The others are in cpu_reducers.hpp and segment_reducers.hpp.
 namespace vicinal::detail::scatter {
 
-/// The threads of a task stand in columns, by feature, and are split into teams, by piece. The threads of one column
-/// and team are its ways, and take turns at the piece's members. All three numbers are powers of two.
+/// How the threads of a warp are split. Each subwarp reduces one piece. It has 2^column_bits columns, which take
+/// different features, and each column has 2^lane_bits lanes, which take the piece's members in turn. From its low bits
+/// to its high ones, a thread's number is its column, its lane and its subwarp. A CPU thread is one subwarp of one
+/// lane.
 template <class Lanes>
 struct Subwarps {
   static constexpr int thread_bits = std::countr_zero(unsigned{Lanes::threads});
@@ -34,7 +38,7 @@ struct Subwarps {
   /// Whether this thread is the one to write its column's results.
   VICINAL_INLINE bool is_leader() const { return lane() == 0; }
 
-  /// Gives every way the merged states of all. All threads call this together.
+  /// Gives every lane the merged states of its column. All threads call this together.
   template <class Op, class Features, class States>
   VICINAL_INLINE void fold(const Op& op, const Features& features, States& states) const {
     if constexpr (Lanes::threads > 1) {
@@ -91,7 +95,7 @@ class GpuReducer : public FewFeatures<N> {
   }
 
  private:
-  /// Calls use(entry, member) for this thread's share, where member(slot) gives a Member. Past the end the last member
+  /// Calls use(entry, member) for this lane's members, where member(slot) gives a Member. Past the end the last member
   /// is loaded again, since a branch would make each load wait for the one before.
   template <class Op, class Use>
   VICINAL_INLINE void each_member(const Piece& piece, Subwarps<Lanes> subwarps, const Use& use) const {

@@ -17,7 +17,7 @@ struct Results {
   Layout layout;
   Value fill;
   bool combine;
-  State* partials;  ///< (cells, features)
+  State* partials;  ///< (chunks, features): the states of the pieces of long groups.
 
   template <class Features>
   VICINAL_INLINE State& partial(const Features& features, Position chunk, int slot) const {
@@ -29,7 +29,8 @@ struct Results {
     features.each_slot([&](int slot) VICINAL_HOT { partial(features, chunk, slot) = states.get(slot); });
   }
 
-  /// The states take in the old values, if those count.
+  /// Writes a group's results, or the fill if it is empty. With `combine`, the old values are first added to the
+  /// states.
   template <class Features, class States>
   VICINAL_INLINE void write_values(const Features& features, const Group& group, States& states,
                                    const Status& status) const {

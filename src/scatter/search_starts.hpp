@@ -7,10 +7,12 @@
 #include "groups.hpp"
 #include "in_blocks.hpp"
 
-// The kernels that derive the rest of Groups, once the entries are in order.
+// The kernels that derive the rest of a Groups once the order is known. The starts and the directory are found by a
+// binary search for each of their elements, so the work does not depend on how the entries are spread over the groups.
 namespace vicinal::detail::scatter {
 
-/// The first k in [from, size) for which before(k) is false, or `size`. If that is likely near, the steps start small.
+/// The first k in [from, size) for which before(k) is false, or `size`. With `near`, it first gallops ahead in steps
+/// that double.
 template <class Before>
 VICINAL_INLINE std::int64_t search_from(std::int64_t from, std::int64_t size, bool near, const Before& before) {
   std::int64_t step = near ? 1 : size + 1;
@@ -18,8 +20,8 @@ VICINAL_INLINE std::int64_t search_from(std::int64_t from, std::int64_t size, bo
   return from + bisect(Kokkos::min(step - 1, size - from), [&](std::int64_t ahead) { return before(from + ahead); });
 }
 
-/// For each k of one item's `run` numbers below `targets`, calls found(k, the first place in [0, size) whose value is
-/// at least k). The values rise.
+/// Item i makes the searches k in [i * searches, (i + 1) * searches), below `targets`. For each it calls found(k,
+/// place), with the first place in [0, size) whose value is at least k. The values must not decrease.
 template <class Values, class Found>
 VICINAL_INLINE void find_each(std::int64_t item, int searches, std::int64_t targets, std::int64_t size,
                               const Values& value, const Found& found) {
@@ -33,7 +35,7 @@ VICINAL_INLINE void find_each(std::int64_t item, int searches, std::int64_t targ
 struct FindStarts {
   Groups groups;
   const Position* order;
-  const Position* keys;  ///< Those of `order`, or null.
+  const Position* keys;  ///< The sorted keys that go with `order`, or null to compute them.
   int searches;
   bool finds_longest = false;  ///< Whether a FindLongest follows.
 
@@ -67,7 +69,7 @@ struct FillDirectory {
   }
 };
 
-/// Makes group_of from the starts. For offsets that is left to the first gather, since no reduction needs it.
+/// Fills group_of from the starts. For offsets this is put off until the first gather, since no reduction needs it.
 struct ExpandStarts : InBlocks {
   Groups groups;
 

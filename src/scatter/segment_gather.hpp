@@ -8,10 +8,12 @@
 #include "segments.hpp"
 #include "stored.hpp"
 
-// Gives each entry the value of its group, straight from offsets.
+// Gives each entry the value of its group, straight from the caller's offsets. The kernel runs over the elements of the
+// output (see iteration_space.hpp). Each run finds the group of its first entry by binary search, and moves on from
+// there, so the work is balanced however long the groups are.
 namespace vicinal::detail::scatter {
 
-/// The gather itself reads only the offsets that its searches meet.
+/// Checks all offsets, since the gather reads only those that its searches meet.
 struct ReportBadOffsets {
   Offsets offsets;
   Status status;
@@ -21,12 +23,13 @@ struct ReportBadOffsets {
   }
 };
 
-/// The group of an entry. Bad offsets give some group, or none.
+/// The group of an entry whose number only increases. With bad offsets it gives some valid group, or none.
 struct GroupCursor {
   Position passed = 0;  ///< The offsets at or below the entry, so one more than its group.
   Position end = 0;     ///< The first entry past that group.
 
-  /// For an entry at or past `end`. A first search halves all offsets, and a later one begins with strides that double.
+  /// Moves to an entry at or past `end`. The first search bisects all offsets, and later ones gallop from the last
+  /// group.
   template <class Integer>
   VICINAL_INLINE void advance(const Offsets& offsets, Position entry) {
     Position most = offsets.groups + 1, stride = most;
@@ -46,7 +49,7 @@ struct GroupCursor {
   }
 };
 
-/// Each strand searches for its own groups, so long ones need no sharing out.
+/// A Word is one value, or a pack of features.
 template <class Word>
 struct GatherByOffsets {
   enum Map { out_map, source_map, entry_map };
@@ -58,7 +61,7 @@ struct GatherByOffsets {
   Word filler;
   bool fills;  ///< Whether the entries of no group are written.
 
-  /// A strand goes on from the last of its task, if it can.
+  /// Kept between the runs of a thread, so that a run can continue the search of the one before.
   mutable GroupCursor cursor = {};
   mutable Position entry = 0;
 
@@ -75,7 +78,7 @@ struct GatherByOffsets {
   }
 
  private:
-  /// Says whether that is another group.
+  /// Moves to the entry `next`, and returns whether the cursor had to advance.
   template <class Integer>
   VICINAL_INLINE bool move_to(Position next) const {
     entry = next;

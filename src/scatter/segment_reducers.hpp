@@ -7,10 +7,11 @@
 #include "reducer.hpp"
 #include "stored.hpp"
 
-// The crews with which a GPU reduces segments, whose entries lie in order.
+// Two reducers (see reducer.hpp) with which a GPU reduces segments. A segment's entries are consecutive, and these use
+// aligned loads of up to 16 bytes.
 namespace vicinal::detail::scatter {
 
-/// For rows of features, in a source and an output that both take whole packs.
+/// For rows of features, where both the source and the output are aligned for packs. It also stores whole packs.
 template <class Lanes, int N>
 class GpuRowReducer : public GpuReducer<Lanes, N, row_loads_in_flight> {
  public:
@@ -27,8 +28,8 @@ class GpuRowReducer : public GpuReducer<Lanes, N, row_loads_in_flight> {
   }
 };
 
-/// For one feature whose entries lie together, from an aligned address. A thread loads whole packs of N entries, and
-/// skips those that are not its piece's.
+/// For one feature whose entries are contiguous from an aligned address. Each lane loads whole packs of N entries, and
+/// ignores those outside its piece.
 template <class Lanes, int N>
 class GpuOneFeatureReducer : public FewFeatures<1> {
  public:
@@ -57,7 +58,8 @@ class GpuOneFeatureReducer : public FewFeatures<1> {
           packs[u] = load_once<Pack<Stored, N>>(run + Kokkos::min(first + u * step, (packed_end - 1) / N * N));
         VICINAL_UNROLL
         for (int k = 0; k < unroll * N; ++k) {
-          const Position rank = first + k / N * step + k % N - start;  // Wraps before the start.
+          // Before the start, this wraps to a rank that fails the test.
+          const Position rank = first + k / N * step + k % N - start;
           if (rank < packed) add(rank, packs[k / N].at[k % N]);
         }
       }
@@ -70,7 +72,7 @@ class GpuOneFeatureReducer : public FewFeatures<1> {
   }
 
  private:
-  Position in_whole_packs_;  ///< The last few entries of the source may not fill a pack.
+  Position in_whole_packs_;  ///< The source's entries, without the last few that do not fill a pack.
 };
 
 }  // namespace vicinal::detail::scatter

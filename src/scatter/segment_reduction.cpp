@@ -1,3 +1,6 @@
+// The host's side of reductions and gathers straight from offsets: it checks the arrays, sizes the blocks and chunks,
+// picks a reducer, and launches the kernels of reduce_segments.hpp and segment_gather.hpp.
+
 #include <algorithm>
 #include <array>
 
@@ -34,7 +37,8 @@ Offsets offsets_of(const Array& offsets, const GroupShape& shape) {
           static_cast<Position>(shape.length)};
 }
 
-/// Makes an average block cost about what a task should, and the cells as small as pays and fits.
+/// Sizes the blocks so that an average one has about the target cost of a task. A chunk has at least
+/// oversized_block_tasks times that cost, and more if the partial states would not fit otherwise.
 Segments cut_segments(const Offsets& offsets, const GroupSizes& sizes, const Layout& layout, const KernelTraits& traits,
                       const FeatureTiles& tiling) {
   const std::int64_t enough = enough_tasks(traits.warp), least_cost = std::int64_t{1} << least_chunk_bits(traits.warp);

@@ -7,13 +7,15 @@
 #include "layout.hpp"
 #include "stored.hpp"
 
-// Groups as the caller's offsets give them, with nothing worked out beforehand. They are taken in blocks of a fixed
-// number. The entries are cut into cells of a fixed size, and a block with more than a cell's worth is crowded. It owns
-// the cells that begin within it, and is shared out among those: a group in which cells begin has a piece in each of
-// them, and any other group is one piece, in the cell where it begins or else the block's first.
+// Groups as the caller's offsets give them, with no directory to balance the work by.
+//
+// The groups are taken in blocks of a fixed number, and the entries are cut into chunks of a fixed size. A block with
+// more than a chunk's worth of entries is oversized. It owns the chunks that begin within it, and its work is split
+// among their tasks. A group in which chunks begin has a piece in each of them. Any other group is one piece, in the
+// chunk where it begins, or in the block's first chunk if the block does not own that one.
 namespace vicinal::detail::scatter {
 
-/// The caller's offsets of rank 1, which may be wrong.
+/// The caller's offsets of rank 1, which have not been checked.
 struct Offsets {
   Operand array;
   Position groups, length;
@@ -40,7 +42,7 @@ struct ChunkRange {
 
 struct Segments : Offsets {
   Position blocks, chunks;
-  int block_bits, chunk_bits;  ///< The groups of a block and the entries of a cell, which may be 2^32.
+  int block_bits, chunk_bits;  ///< Log2 of the groups in a block, and of the entries in a chunk. The latter may be 32.
 
   /// Checks the offsets of a block. All threads call this together.
   template <class Lanes>
@@ -60,13 +62,13 @@ struct Segments : Offsets {
     return block.length > std::int64_t{1} << chunk_bits;
   }
 
-  /// This and all below are for valid blocks.
+  /// Only for a group of a valid block.
   VICINAL_INLINE Group group(Position number) const {
     const auto start = static_cast<Position>(offset(number));
     return {number, 0, number, start, static_cast<Position>(offset(number + 1)) - start};
   }
 
-  /// This and all below are for crowded blocks.
+  /// The chunks that begin within these entries. This and the functions below are only for oversized blocks.
   VICINAL_INLINE ChunkRange chunks_that_begin(Position start, Position size) const {
     const auto next = [&](Position entry) { return entry == 0 ? 0 : ((entry - 1) >> chunk_bits) + 1; };
     return {next(start), next(start + size)};
@@ -79,7 +81,7 @@ struct Segments : Offsets {
     return {chunk, chunk + 1};
   }
 
-  /// The group must have one in this cell.
+  /// The group's piece in this chunk, where it must have one.
   VICINAL_INLINE Piece piece(Position chunk, const Group& group) const {
     const ChunkRange within = chunks_that_begin(group.start, group.size);
     if (within.end - within.first < 2) return {group, 0, 1, 0, group.size};

@@ -7,11 +7,14 @@
 #include "reducer.hpp"
 #include "stored.hpp"
 
+// A cache-blocked reduction of a large permuted source with one feature, on a GPU.
+//
+// Reading such a source group by group would fetch a whole sector of memory for every value. So the source is cut into
+// slabs that fit the cache, with one launch for each. A subwarp takes a group, and adds those of its members that lie
+// in the slab. Members are listed in the source's order, so between launches a group only has to keep its state and the
+// number of members done. This is used only if there is one line and no group is very long.
 namespace vicinal::detail::scatter {
 
-/// A GPU that walked a large permuted source of one feature would fetch a whole block of memory for every value. So it
-/// takes the source in slabs that fit its cache, one a launch. A group's members come in the source's order, so each
-/// group only has to remember its state and how far it got. There is one line, and no group is very long.
 template <class Op>
 struct ReduceSlab {
   using Value = typename Op::Value;
@@ -19,7 +22,7 @@ struct ReduceSlab {
   using Scratch = NoScratch;
   static constexpr int resident = 32, unroll = 4;
 
-  Job<Op> job;     ///< Its partials are (groups).
+  Job<Op> job;     ///< Its `partials` hold one state for each group.
   Position* done;  ///< For each group, the members in earlier slabs.
   Position begin, end;
   int lane_bits;
@@ -56,7 +59,7 @@ struct ReduceSlab {
   }
 
  private:
-  /// Adds every so many members from a rank on, as far as the slab goes, and returns how many.
+  /// Adds the members at rank, rank + step and so on until the slab ends, and returns how many there were.
   template <class States>
   VICINAL_INLINE Position add_members(const Group& group, Position rank, Position step, States& state) const {
     const Position* const order = job.chunks.groups.state->order + group.start;

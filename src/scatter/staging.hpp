@@ -7,11 +7,11 @@
 #include "groups.hpp"
 #include "stored.hpp"
 
-// A CPU's loops vectorise over contiguous Values. Anything else passes through a buffer, by way of functions that all
-// kernels share.
+// A CPU's loops vectorise only over contiguous values of the type that they compute in. Values that are strided,
+// permuted or stored in another type are copied through a buffer, by out-of-line functions that all kernels share.
 namespace vicinal::detail::scatter {
 
-/// Calls f(way) for ways that do not depend on each other, as one vector. Left to itself, the compiler would unroll the
+/// Calls f(lane) for N independent lanes, as one SIMD operation. Without the pragmas, the compiler would unroll the
 /// loop and then fail to vectorise it.
 template <int N = simd_lanes, class F>
 VICINAL_INLINE void each_simd_lane(const F& f) {
@@ -20,13 +20,14 @@ VICINAL_INLINE void each_simd_lane(const F& f) {
   for (int lane = 0; lane < N; ++lane) f(lane);
 }
 
-/// Asks for what follows so many bytes of an array that is read in order. A CPU's own prefetcher falls behind while it
-/// is busy with scattered accesses.
+/// Prefetches `bytes` at a fixed distance past `first`, in an array that is read in order. A CPU's own prefetcher falls
+/// behind while it is busy with scattered accesses.
 VICINAL_INLINE void read_ahead(const void* first, std::int64_t bytes) {
   for (std::int64_t byte = 0; byte < bytes; byte += 64) prefetch(first, stream_bytes_ahead + byte);
 }
 
-/// Element k lies at first + stride * k, or with an order at first + stride * (order[k] - origin).
+/// Some elements of a caller's array. Element k lies at first + stride * k, or with an order at first + stride *
+/// (order[k] - origin).
 struct ArraySlice {
   Storage storage;
   char* first;
@@ -68,7 +69,7 @@ VICINAL_OUT_OF_LINE void copy_out(const ArraySlice& slice, int n, const Value* b
                     [=]<class Stored>(int k, Stored& stored) VICINAL_HOT { stored = static_cast<Stored>(buffer[k]); });
 }
 
-/// The first n elements of a run, where they are or in `buffer`.
+/// The first n elements of a slice as contiguous Values: in place if they are so already, and else copied to `buffer`.
 template <class Value>
 VICINAL_INLINE const Value* load_slice(const ArraySlice& slice, int n, Value* buffer) {
   if (slice.is_plain<Value>()) return reinterpret_cast<const Value*>(slice.first);
@@ -76,7 +77,7 @@ VICINAL_INLINE const Value* load_slice(const ArraySlice& slice, int n, Value* bu
   return buffer;
 }
 
-/// Sets element k of a run to make(k) for k in [0, n), where n is at most Most. make(k) may read that very element.
+/// Sets element k of a slice to make(k) for k in [0, n), where n is at most Most. make(k) may read that same element.
 template <class Value, int Most, class Make>
 VICINAL_INLINE void store_slice(const ArraySlice& slice, int n, const Make& make) {
   Value buffer[Most];
@@ -85,7 +86,7 @@ VICINAL_INLINE void store_slice(const ArraySlice& slice, int n, const Make& make
     VICINAL_AS_LOOP
     for (int k = 0; k < n % simd_lanes; ++k) to[k] = make(k);
   } else {
-    // The last vector may overlap the one before, so it is made before that is written.
+    // The last vector may overlap the one before, so it is computed before anything is written.
     Value last[simd_lanes];
     each_simd_lane([&](int lane) VICINAL_HOT { last[lane] = make(n - simd_lanes + lane); });
     for (int k = 0; k < n - simd_lanes; k += simd_lanes) {

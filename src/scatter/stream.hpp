@@ -6,12 +6,16 @@
 #include "job.hpp"
 #include "staging.hpp"
 
+// The reduction of a permuted source with one feature, on a CPU.
+//
+// Reading such a source group by group would miss the cache at every entry, so it is read in its own order instead, in
+// up to three launches. In `add`, each task takes a block of consecutive entries, and adds them to a private state for
+// every group. In `merge`, each task takes some groups, and merges their states in the order of the blocks. In `emit`,
+// which only a spreading operation has, each task writes the output of some entries.
 namespace vicinal::detail::scatter {
 
 enum class StreamPhase { add, merge, emit };
 
-/// A CPU that walked a permuted source of one feature would miss its caches at every entry. So it reads the source in
-/// order instead, in a fixed number of blocks, each of which adds to a state of its own for every group.
 template <class Op>
 struct StreamEntries {
   using Value = typename Op::Value;
@@ -19,7 +23,7 @@ struct StreamEntries {
   template <class Lanes>
   using Scratch = NoScratch;
 
-  Job<Op> job;  ///< Its partials are (blocks, groups).
+  Job<Op> job;  ///< Its `partials` have the shape (blocks, groups).
   std::int64_t blocks;
   StreamPhase phase;
   std::int64_t items, items_per_task;
@@ -97,7 +101,7 @@ struct StreamEntries {
     return clashes == 0;
   }
 
-  /// An operation that spreads leaves each summary in the place of the first block's state.
+  /// A spreading operation stores each group's summary over that group's state of block 0.
   VICINAL_INLINE void merge(Position first, Position end) const {
     const FewFeatures<1> feature(job.layout, 0);
     for (Position number = first; number < end; ++number) {
@@ -116,7 +120,7 @@ struct StreamEntries {
     }
   }
 
-  /// What this writes for a skipped entry is replaced later.
+  /// A skipped entry gets a meaningless value here, which FillSkipped then overwrites.
   VICINAL_INLINE void emit(Position first, Position end) const {
     each_batch(first, end, job.partials,
                [&](const ArraySlice& out, int n, const int* group_of, State* of_line, const auto& member) VICINAL_HOT {
@@ -134,7 +138,7 @@ struct StreamEntries {
                });
   }
 
-  /// Calls use(output, n, group_of, the line's states, member) for runs of n entries that lie in one line.
+  /// Calls use(output, n, group_of, the line's states, member) for batches of n entries that lie in one line.
   template <class Use>
   VICINAL_INLINE void each_batch(Position first, Position end, State* states, const Use& use) const {
     const GroupSizes sizes = job.chunks.groups.sizes;

@@ -6,17 +6,18 @@
 
 #include <vicinal/core/hardware/macros.hpp>
 
-// The constants of scatter that were chosen by measurement. Those that cut or share out a group affect the rounding of
-// its sum, so none may depend on the thread count or on a plan's capacity.
+// The constants of scatter that were chosen by measurement. Work is measured as cost, in which an entry counts 1 (see
+// scatter/chunks.hpp), and `warp` says whether a task runs on a warp. Constants that decide how a group is split affect
+// the rounding of its sum, so none may depend on the thread count or on a plan's capacity.
 namespace vicinal::detail::scatter {
 
-/// What a group costs beside its entries, in entries.
+/// The fixed cost of a group, in addition to that of its entries.
 inline constexpr int group_cost = 2;
 
-/// The cost between two entries of a plan's directory, and so the least that a task takes, as a power of two.
+/// Log2 of the cost of the smallest chunk. A plan's directory has one element for each such chunk.
 constexpr int least_chunk_bits(bool warp) { return warp ? 5 : 8; }
 
-/// The cost that a task should take if each entry takes so many threads of a warp, or so many slots on a CPU.
+/// The target cost of a task. `columns` is FeatureTiles::columns, which says how much work an entry is.
 constexpr std::int64_t task_cost(bool warp, int columns) {
   return warp ? 2048 / columns : std::min(16384, 65536 / columns);
 }
@@ -24,43 +25,45 @@ constexpr std::int64_t task_cost(bool warp, int columns) {
 /// Tasks are made smaller until there are this many.
 constexpr std::int64_t enough_tasks(bool warp) { return warp ? 4096 : 64; }
 
-/// The room for the partial results of long groups. With too many features for it, tasks grow.
+/// The memory for the partial states of long groups. If a call has too many features for it, chunks are made larger.
 constexpr std::int64_t partial_bytes(std::int64_t cost) { return std::min<std::int64_t>(4096 + 64 * cost, 40 << 20); }
 
-/// The same for the counters that tell which task is the last of a long group.
+/// The number of counters with which merge_tree finds the last task to arrive. Too few also make chunks larger.
 constexpr std::int64_t arrival_counters(std::int64_t cost) { return std::min<std::int64_t>(1024 + cost / 8, 1 << 18); }
 
-/// The same two for a SegmentReduction, which has no capacity.
+/// partial_bytes and arrival_counters for a SegmentReduction, which has no capacity to derive them from.
 inline constexpr std::int64_t segment_partial_bytes = 4 << 20, segment_counters = 1 << 15;
 
-/// How many tasks' cost a block of segments may have before others help with it.
+/// A block of segments is split among several tasks only if it has more entries than the cost of this many.
 inline constexpr int oversized_block_tasks = 4;
 
-/// The values in a vector of a CPU.
+/// The lanes of the loops that a CPU's compiler vectorises.
 inline constexpr int simd_lanes = 8;
 
 /// The loads that each thread of a GPU keeps in flight.
 VICINAL_INLINE constexpr int loads_in_flight(int values_per_load) { return values_per_load == 1 ? 8 : 4; }
 
-/// The same for the rows of segments, and how many such warps fit on a multiprocessor.
+/// For a GpuRowReducer: the loads in flight, and the warps that should fit on a multiprocessor.
 inline constexpr int row_loads_in_flight = 8, row_resident = 20;
 
-/// The members that a thread of a GPU should take of an average piece, as a power of two. With more there is less to
-/// merge, but a team's stores then fill less of a sector.
+/// Log2 of the members that a GPU's lane should take of an average piece. More members a lane leave fewer states to
+/// merge, but a subwarp is then narrower, and its stores fill less of a 32-byte memory sector.
 constexpr int lane_share_bits(bool spreads) { return spreads ? 3 : 4; }
 
-/// How many walks should fit on a multiprocessor, by the bytes of state that each thread holds.
+/// How many warps of a reduction should fit on a multiprocessor, given the bytes of state that each thread holds.
 constexpr int reduce_resident(std::size_t state_bytes, bool spreads, bool has_winner) {
   return state_bytes > 64 ? 16 : state_bytes <= 16 ? 32 : spreads ? 20 : has_winner ? 24 : 32;
 }
 
-/// Rows of fewer bytes are written in the order of the entries.
+/// With a permuted index, rows of fewer bytes than this are candidates for the kernels that follow the order of the
+/// source rather than that of the groups. See PermutedPlan.
 inline constexpr int short_row_bytes = 32;
 
-/// The part of a permuted source that a GPU's cache holds.
+/// The size of a slab, which is the part of a permuted source that a GPU's cache holds. See ReduceSlab.
 inline constexpr std::int64_t slab_bytes = 22 << 20;
 
-/// More would be a little faster, but would cost an index that turns out to be in order more at each slab.
+/// The most tasks of a ReduceSlab. More would be a little faster, but they are launched for each slab even if the index
+/// turns out to be in order and they have nothing to do.
 inline constexpr std::int64_t slab_tasks = 4096;
 
 /// Each slab visits all groups, and needs enough of them to fill the GPU.
@@ -68,30 +71,31 @@ constexpr bool slabs_pay(std::int64_t slabs, std::int64_t groups, std::int64_t m
   return slabs >= 3 && slabs <= 256 && groups >= 4096 && members_per_group >= 3 * slabs;
 }
 
-/// With a longer group, its team would hold up each slab.
+/// The longest group with which slabs are used. The subwarp of a longer one would hold up each slab's launch.
 constexpr std::uint32_t slab_group_limit(int lane_bits) { return 512U << lane_bits; }
 
-/// The steps of each thread of a GPU, in a kernel that goes over entries without regard to groups.
+/// The most elements of a StridedRun on a GPU.
 inline constexpr int most_run_steps = 32;
 
-/// The elements that a CPU takes at a time there.
+/// The elements in a tile of an IterationSpace on a CPU.
 inline constexpr int thread_tile = 8192;
 
 /// Whether to sort an index that is used once, rather than to accumulate in the order of the entries. A sort has a
-/// fixed cost and one for each entry, which are given here in what an element of the source costs without it.
+/// fixed cost and a cost for each entry. Both are given in units of the time to accumulate one element of the source.
 constexpr bool sorting_pays(bool on_cpu, std::int64_t entries, std::int64_t elements, std::int64_t results) {
   return elements + 2 * results > (on_cpu ? (1 << 12) + 16 * entries : (1 << 23) + 12 * entries);
 }
 
-/// The blocks that a CPU streams a scattered source in. Each has a state for every group, so more are seldom worth it.
+/// The blocks of a StreamEntries. Each holds a state for every group, so a block needs many entries a group to pay.
 constexpr std::int64_t stream_blocks(std::int64_t entries, std::int64_t groups) {
   return std::clamp<std::int64_t>(entries / std::max<std::int64_t>(16 * groups, 1 << 15), 1, 32);
 }
 
-/// How far ahead a CPU asks for scattered values, for rows, and for an array in order.
+/// A CPU's prefetch distances: for scattered values, for scattered rows, and in bytes for an array that is read in
+/// order.
 inline constexpr int values_ahead = 48, scattered_rows_ahead = 12, stream_bytes_ahead = 2048;
 
-/// Scattered rows are asked for in bursts, so that their misses of the page tables overlap.
+/// Scattered rows are prefetched this many at a time, so that their TLB misses overlap.
 inline constexpr int row_burst = 8;
 
 }  // namespace vicinal::detail::scatter

@@ -7,18 +7,19 @@
 #include "index.hpp"
 
 // One pass over a source, which adds each element to the accumulator of its result. The results are numbered densely,
-// and such a number is a slot. The source is read in the order of its memory, whatever the index.
+// and such a number is a bucket. The source is read in the order of its memory, whatever the index. A GPU gives each
+// thread a strided run of elements and uses integer atomics. A CPU gives each task a range of the groups and uses none.
 //
-// The Accumulators have
-//   Term                               what one element, or several of one slot, contribute
+// The Accumulators (sums.hpp, extrema.hpp) have
+//   Term                               what one element, or several of one bucket, contribute
 //   with_source(f)                     calls f with a value of the source's type
-//   term(value, slot, entry)           the contribution of an element
-//   add(slot, term)                    for AccumulateInOrder
+//   term(value, bucket, entry)         the contribution of an element
+//   add(bucket, term)                  for AccumulateInOrder
 //   merge(term, term)                  for AccumulateAtomically, which needs it to be associative and commutative
-//   add_atomically(slot, term)         likewise
+//   add_atomically(bucket, term)       likewise
 namespace vicinal::detail::scatter {
 
-/// The groups that have slots in this pass. All other elements are skipped.
+/// The groups that have buckets in this pass. The elements of other groups are skipped.
 struct GroupRange {
   std::int64_t first, size;
   std::int64_t bucket_step;  ///< From one group to the next.
@@ -36,14 +37,17 @@ struct Pass {
   Accumulators accumulators;
 };
 
-/// For GPUs, where each thread takes one strand. A thread merges a run of elements with one slot in its registers, and
-/// the threads of a warp that leave the same slot merge their terms too. So a crowded group takes few atomics.
+/// For GPUs, where each thread takes one StridedRun. A thread merges consecutive elements of one bucket in its
+/// registers, and the threads of a warp that flush the same bucket merge their terms too. So a large group takes few
+/// atomics.
 template <class Accumulators>
 struct AccumulateAtomically : Pass<Accumulators> {
   using Term = typename Accumulators::Term;
   static constexpr int unroll = 4, no_bucket = -1;
 
-  int neighbor;  ///< How many threads away the next entry of the same feature is, or 0 if too few threads could meet.
+  /// The distance in threads to the next entry of the same feature, or 0 if a warp spans too few entries for merging
+  /// between threads to pay.
+  int neighbor;
 
   VICINAL_INLINE bool needed() const { return true; }
 
@@ -92,7 +96,7 @@ struct AccumulateAtomically : Pass<Accumulators> {
         if (counts)
           buckets[u] = static_cast<int>(elements.at(by_group, k) + (named[u] - groups.first) * groups.bucket_step);
       }
-      // An element without a slot becomes a 1 in slot 0, whose term is never used.
+      // An element without a bucket is replaced by a 1 in bucket 0, which is safe to evaluate. Its term is never used.
       VICINAL_UNROLL
       for (int u = 0; u < unroll; ++u) {
         terms[u] = this->accumulators.term(buckets[u] == no_bucket ? Source{1} : values[u], Kokkos::max(buckets[u], 0),
@@ -101,7 +105,9 @@ struct AccumulateAtomically : Pass<Accumulators> {
     });
   }
 
-  /// All threads call this together. To find equal slots is slow, so they only try once two neighbours had the same.
+  /// Adds each thread's term to its bucket, unless that is no_bucket. All threads call this together. Finding the
+  /// threads with equal buckets is slow, so it is only done once `contended` is set, which two neighbours with the same
+  /// bucket do.
   template <class Lanes>
   VICINAL_INLINE void flush(int bucket, Term term, bool& contended) const {
     bool writes = bucket != no_bucket;
@@ -109,7 +115,8 @@ struct AccumulateAtomically : Pass<Accumulators> {
       contended = Lanes::any_thread((Lanes::from_thread(bucket, Lanes::thread() ^ neighbor) == bucket) & writes);
     }
     if (contended && Lanes::any_thread(writes)) {
-      // Each thread takes in the term of the next that has its slot, and then every second of them drops out.
+      // A pairwise reduction among the threads of a bucket. In each round a thread merges the term of the next such
+      // thread, and every second one drops out.
       const unsigned own = 1U << Lanes::thread(), equals = Lanes::equal_to(bucket);
       unsigned later = writes ? equals & ~(own | (own - 1)) : 0;
       int turn = Kokkos::Experimental::popcount_builtin(equals & (own - 1));
@@ -124,8 +131,8 @@ struct AccumulateAtomically : Pass<Accumulators> {
   }
 };
 
-/// For CPUs, whose atomics cost more than reading the index again. Each task reads all of it, and has `share` of the
-/// groups to itself. So a slot takes its elements in their order, for any number of tasks.
+/// For CPUs, where an atomic costs more than reading the index again. Each task reads the whole index, and owns `share`
+/// of the groups. So a bucket receives its elements in their order, for any number of tasks.
 template <class Accumulators>
 struct AccumulateInOrder : Pass<Accumulators> {
   template <class Lanes>
@@ -171,12 +178,12 @@ struct AccumulateInOrder : Pass<Accumulators> {
     const auto* const values = &object_at<Source>(pass.source + elements.first[by_entry]);
     const std::int64_t origin = elements.first[by_group] - pass.range.first * own.bucket_step;
 
-    if (steps_are(0, 1)) {  // The strand is a row of features.
+    if (steps_are(0, 1)) {  // The run is the features of one entry.
       if (!takes(index[0], 0)) return;
       const std::int64_t row = origin + index[0] * own.bucket_step;
       VICINAL_INDEPENDENT
       for (int k = 0; k < elements.count; ++k) add(values[k], row + k, k);
-    } else if (steps_are(sizeof(Integer), 0) && own.bucket_step == 1) {  // With one feature, every instruction counts.
+    } else if (steps_are(sizeof(Integer), 0) && own.bucket_step == 1) {  // One contiguous feature.
       for (int first = 0; first < elements.count; first += 64) {
         read_ahead(index + first, 64 * sizeof(Integer));
         read_ahead(values + first, 64 * sizeof(Source));
@@ -199,7 +206,7 @@ struct AccumulateInOrder : Pass<Accumulators> {
 template <class Exec, class Accumulators>
 void accumulate(const Exec& exec, const char* label, const IterationSpace& iteration, const Pass<Accumulators>& pass) {
   if constexpr (has_cpu_threads<Exec>) {
-    // Since every task reads the whole index, more than one pays only if a value of it serves a long row.
+    // Every task reads the whole index, so several tasks pay only if each value of it serves a long row of features.
     const bool has_long_rows = iteration.step[in_index] == 0 && iteration.extent[iteration.step_axis] >= 32;
     const std::int64_t tasks = has_long_rows ? exec.concurrency() : 1;
     launch_lanes(Queue<Exec>{exec}, label, tasks,

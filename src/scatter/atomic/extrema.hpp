@@ -7,13 +7,14 @@
 #include "../groups.hpp"
 #include "../stored.hpp"
 
-// The accumulators of minima and maxima, as accumulate.hpp describes them. They find the entry that wins each slot, as
-// the largest of integer keys. The result is then read from the source, so it has the very bits that a Scatter gives.
+// The accumulators of minima and maxima, with the interface that accumulate.hpp describes. Each element becomes an
+// integer key, and the largest key of a bucket identifies the winning entry. The result is then read from the source,
+// so it has exactly the bits that a Scatter gives.
 namespace vicinal::detail::scatter {
 
-/// A key holds the merit of a 32-bit value above the complement of its entry number, so that the first of equal values
-/// wins. A 64-bit value leaves no room for that. A first pass then finds the best merit of each slot, and a second the
-/// first entry that has it.
+/// For a 32-bit value, the key has the value's score in its high half and the complement of its entry number in the low
+/// half, so that the first of equal values wins. A 64-bit value needs two passes: the first finds the best score of
+/// each bucket, and the second the first entry that has it.
 struct LargestKeys {
   using Term = std::uint64_t;
 
@@ -42,12 +43,12 @@ struct LargestKeys {
   VICINAL_INLINE static std::uint64_t merge(std::uint64_t a, std::uint64_t b) { return a < b ? b : a; }
   VICINAL_INLINE void add(std::int64_t bucket, std::uint64_t key) const { keys[bucket] = merge(keys[bucket], key); }
 
-  /// Few keys are the largest so far, and a load costs less than an atomic. A stale one only costs that atomic.
+  /// Few keys are a new maximum, so a plain load saves most atomics. A stale load only causes a needless atomic.
   VICINAL_INLINE void add_atomically(std::int64_t bucket, std::uint64_t key) const {
     if (key != 0 && key > keys[bucket]) Kokkos::atomic_max(keys + bucket, key);
   }
 
-  /// The number of the winning entry, or no_position if the slot has none.
+  /// The number of the winning entry, or no_position if the bucket is empty.
   VICINAL_INLINE Position winner(std::int64_t bucket) const { return ~static_cast<Position>(keys[bucket]); }
 
  private:

@@ -1,4 +1,5 @@
-// Gives each entry the value of its group, straight from an index.
+// Gives each entry the value of its group, straight from the caller's index. The kernel runs over the elements of the
+// output (see iteration_space.hpp), and reads the index again for each, so it needs no scratch.
 
 #include <array>
 

@@ -6,21 +6,22 @@
 #include "../iteration_space.hpp"
 #include "../stored.hpp"
 
-// The caller's index, as the kernels that need no grouping read it: once for each element of an array by entry.
+// The caller's index, for the kernels that use it without sorting. They run over the elements of an array by entry, and
+// look up the group of each.
 namespace vicinal::detail::scatter {
 
-/// What such a kernel follows through its box.
+/// The index maps of those kernels' IterationSpace.
 enum IndexMap {
   by_entry,     ///< The offset in the array by entry.
-  by_group,     ///< The offset in the array by group, had the element the group 0.
+  by_group,     ///< The offset in the array by group, if the element's group were 0.
   in_index,     ///< The offset in the index.
-  entry_number  ///< Counted through all lines.
+  entry_number  ///< The entry's number, counted through all lines.
 };
 
 struct GivenIndex {
   Operand array;
   std::int64_t groups;
-  std::int64_t first_entry;  ///< Added to the entry_number, if the box is a part of the caller's arrays.
+  std::int64_t first_entry;  ///< Added to entry_number, if the kernel covers only a window of the arrays.
   Status status;
 
   template <class Integer>

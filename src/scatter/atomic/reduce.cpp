@@ -1,5 +1,6 @@
-// Sums, means, minima and maxima straight from an index. Each clears an accumulator for every result, passes over the
-// source once or twice to fill those, and then writes the output.
+// Sums, means, minima and maxima straight from an index, without sorting it. The scratch holds an accumulator for every
+// result. A call clears those, fills them in one or more passes over the source (accumulate.hpp), and converts them
+// into the output (write_results.hpp). If they do not all fit, it does this for one window of the output at a time.
 
 #include <algorithm>
 #include <cmath>
@@ -24,7 +25,8 @@ bool needs_counts(const OneCall& call) {
   return call.operation == AnyOperation{Reduction::mean} || fill != 0 || std::signbit(fill);
 }
 
-/// The accumulators of one result: two limbs and an exponent, or fewer, and perhaps a count.
+/// An extremum needs one key, or two for 64-bit values. A sum needs two limbs for integers, a double for reals on a
+/// CPU, or two limbs and an exponent for reals on a GPU, and perhaps a count.
 std::int64_t bytes_per_result(const OneCall& call, bool on_cpu) {
   if (is_extremum(call.operation)) return 2 * std::int64_t{call.source.element_size};
   return (holds_integers(call.source.storage) ? 16 : on_cpu ? 8 : 20) + (needs_counts(call) ? 8 : 0);
@@ -147,7 +149,7 @@ class WindowReduction {
     return {op, part_of(call_.out, strides_of(call_.out)), fill, call_.options.mode == OutputMode::combine};
   }
 
-  /// The first two tracks of each body are the output and the slots.
+  /// The body's index maps are those of the output and of the buckets, followed by `maps`.
   template <class Body>
   void write(const std::array<Strides, 2>& maps, const Body& body) const {
     if (window_.results() == 0) return;

@@ -6,12 +6,12 @@
 #include "../operations/sum.hpp"
 #include "../stored.hpp"
 
-// The accumulators of sums, as accumulate.hpp describes them.
+// The accumulators of sums, with the interface that accumulate.hpp describes.
 //
 // Atomic additions of floats round differently in each order, while those of integers do not. So a GPU adds reals in
-// fixed point. A first pass finds the largest exponent of each slot's terms, and a second adds each term as a multiple
-// of 2^-60 of that scale. The sum is then a function of the set of terms alone, and each term is off by at most 2^-60
-// of the largest. A CPU has one order anyway, and adds doubles.
+// fixed point. A first pass finds the largest exponent of each bucket's terms, and a second adds each term as a
+// multiple of 2^-60 of that scale. The sum then depends only on the set of terms, and each term is off by at most 2^-60
+// of the largest. A CPU always adds in the same order, so it uses doubles.
 namespace vicinal::detail::scatter {
 
 /// A number in two parts, each of at most 31 bits and a sign. So the parts of `most_entries` terms add up in 64 bits.
@@ -88,7 +88,7 @@ struct DoubleSums : RealSource {
   VICINAL_INLINE double total(std::int64_t bucket) const { return sums[bucket]; }
 };
 
-/// The largest exponent field among the terms of each slot, as doubles have it.
+/// Finds the largest biased exponent among each bucket's terms, taken as doubles.
 struct LargestExponents : RealSource {
   using Term = int;
   static constexpr int not_finite = 2047;
@@ -100,13 +100,13 @@ struct LargestExponents : RealSource {
 
   VICINAL_INLINE static int merge(int a, int b) { return Kokkos::max(a, b); }
 
-  /// Few terms raise the exponent, and a load costs less than an atomic. A stale one only costs that atomic.
+  /// Few terms raise the exponent, so a plain load saves most atomics. A stale load only causes a needless atomic.
   VICINAL_INLINE void add_atomically(std::int64_t bucket, int exponent) const {
     if (exponent > exponents[bucket]) Kokkos::atomic_max(exponents + bucket, exponent);
   }
 };
 
-/// Sums of reals, once their LargestExponents are known. The terms of a slot with the exponent field e lie below
+/// Sums of reals, once their LargestExponents are known. The terms of a bucket with the biased exponent e lie below
 /// 2^(e - 1022). The high limb takes the first 30 bits below that bound, and the low limb the next 30. If some term is
 /// not finite, the high limb counts those that are +infinity or NaN, and the low limb those that are -infinity or NaN.
 struct FixedPointSums : RealSource, LimbSums {
@@ -118,7 +118,7 @@ struct FixedPointSums : RealSource, LimbSums {
     if (exponent == LargestExponents::not_finite) {
       return {x < infinite<double> ? 0 : 1, x > -infinite<double> ? 0 : 1};
     }
-    // The bounds only ever act on a term that is not used.
+    // The clamp keeps the conversion defined for the placeholder of a skipped element. It changes no real term.
     const double scaled = Kokkos::clamp(times_power_of_two(x, 1022 + 30 - exponent), -0x1p30, 0x1p30);
     const auto leading = static_cast<int>(scaled);
     return {leading, static_cast<int>(Kokkos::nearbyint((scaled - leading) * 0x1p30))};
@@ -129,7 +129,7 @@ struct FixedPointSums : RealSource, LimbSums {
     if (exponent == LargestExponents::not_finite) {
       return (high[bucket] != 0 ? infinite<double> : 0) - (low[bucket] != 0 ? infinite<double> : 0);
     }
-    // After the carry, the two parts cannot cancel digits that their conversion has rounded.
+    // Carry first, or the two limbs could cancel after their conversion to double has rounded them.
     const std::int64_t leading = high[bucket] + (low[bucket] >> 30), rest = low[bucket] & ((1 << 30) - 1);
     return times_power_of_two(static_cast<double>(leading) * 0x1p30 + static_cast<double>(rest), exponent - 1022 - 60);
   }

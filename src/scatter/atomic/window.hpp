@@ -46,8 +46,9 @@ struct Window {
     return strides;
   }
 
-  /// Calls use(part) for parts of at most so many results, which must be 1 or more. Each part of the groups reads all
-  /// of the source again, so the other axes are cut first, for as long as their parts fill a sector of the cache.
+  /// Calls use(part) for parts of at most `most_results` results, which must be 1 or more. Splitting the groups makes
+  /// each part read the whole source again, so the other axes are halved first, while they have an extent of 16 or
+  /// more. Narrower parts would use only some of each memory sector.
   template <class Use>
   void each_part(std::int64_t most_results, const Use& use) const {
     if (results() <= most_results) return use(*this);

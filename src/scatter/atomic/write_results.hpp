@@ -7,8 +7,9 @@
 #include "../operations/sum.hpp"
 #include "extrema.hpp"
 
-// The last pass of a reduction without a grouping goes over the output. It turns each slot's accumulator into the state
-// of the reduction's Operation, which gives the result as it does for a walk over groups.
+// The last kernel of a reduction straight from an index, which runs over the elements of the output. It turns each
+// bucket's accumulator into the State of the Operation, so that results, fills and overflows follow the same rules as
+// in ReduceGroups.
 namespace vicinal::detail::scatter {
 
 template <class Op>
@@ -27,7 +28,7 @@ struct ResultWriter {
     if (!combine) store_value<Value>(out.storage, out.data + offset, fill);
   }
 
-  /// The state takes in the old value, if that counts.
+  /// With OutputMode::combine, the output's old value is first added to the state.
   VICINAL_INLINE Value write(std::int64_t offset, State& state, Position members) const {
     if (combine) state = op.add(state, {load_value<Value>(out.storage, out.data + offset), 0, no_position});
     const Value result = op.result(state, members + (combine ? 1 : 0));

@@ -8,7 +8,8 @@
 
 namespace vicinal::detail::scatter {
 
-/// The maximum, or the minimum as the maximum of the mirrored values.
+/// The maximum, or the minimum as the maximum of the mirrored values: -x for reals, and ~x for integers. Of equal
+/// values, that of the lowest rank wins.
 template <class Value>
 struct Extremum : Operation<Value> {
   static constexpr bool has_winner = true, exact = true, integers = std::is_integral_v<Value>;
@@ -16,7 +17,7 @@ struct Extremum : Operation<Value> {
 
   explicit Extremum(bool minimum) : mirror(minimum ? -1 : integers ? 0 : 1) {}
 
-  /// If no member is above the lowest value then the first wins, so an empty state may pose as that.
+  /// The empty state has rank 0. That is also right if all members equal lowest(), since the first one then wins.
   struct State {
     Value best = lowest();
     Position rank = 0;

@@ -6,29 +6,34 @@
 #include "../groups.hpp"
 #include "../struct_of_arrays.hpp"
 
-// An operation works on one feature of one group, and knows nothing of groupings. Floats are accumulated in double.
-//   State                         what is known of some members; by default of none
-//   add(state, member)            with one more member, whose rank is above those before
-//   merge(a, b)                   of two sets of members
-//   result(state, count)
-// One that `spreads` gives each member a value instead of the group. In place of result() it has:
+// The interface of an operation. It works on one feature of one group, and knows nothing of groupings. Sums of floats
+// are accumulated in double.
+//   State                         the reduction of some of the members; a default State is that of none
+//   add(state, member)            the state with one more member, whose rank is above those before
+//   merge(a, b)                   the state of the union of two sets of members
+//   result(state, count)          the group's result
+// An operation that `spreads` writes a value for each member rather than for the group. In place of result() it has:
 //   Summary                       what the members need to know of their group
 //   summarize(state, gradient)    `gradient` is the group's, or 1 if none was passed
-//   with_emit(f)                  calls f(emit), where emit(summary, member) gives that value. Choices that hold for
-//                                 all members are made out here, where they cannot stop a loop from vectorising.
+//   with_emit(f)                  calls f(emit), where emit(summary, member) gives a member's value. Branches that are
+//                                 the same for all members go outside emit, so that loops over it vectorise.
 namespace vicinal::detail::scatter {
 
 template <class Value>
 struct Member {
   Value value;
   Value gradient;  ///< For an operation that reads_gradients.
-  Position rank;   ///< In its group.
+  Position rank;   ///< The member's position in its group.
 };
 
 template <class Real>
 inline constexpr Real infinite = Kokkos::Experimental::infinity_v<Real>;
 
-/// The defaults of what kernels ask of an operation.
+/// The base of all operations, with the defaults of their traits. An operation that
+///   reads_gradients    takes a gradient for each member
+///   has_winner         has the `rank` of the winning member in its State
+///   can_overflow       has overflows(state)
+///   has_two_passes     has in_two_passes(reduce), which a CPU uses for one feature
 template <class T>
 struct Operation {
   using Value = T;

@@ -8,7 +8,7 @@
 namespace vicinal::detail::scatter {
 
 /// Members are not multiplied in order, so a plain product could overflow on the way to a result that does not. This
-/// one keeps its own exponent, and counts the factors that could not be divided out again.
+/// one keeps its own exponent. It counts zeros and infinities apart, so that the backward can divide any member out.
 template <class Real>
 struct Product : Operation<Real> {
   struct State {
@@ -49,7 +49,7 @@ struct Product : Operation<Real> {
   }
 };
 
-/// A rough product beside the wrapped one shows whether that is the true one.
+/// Multiplies modulo 2^64, and also in double. The two differ widely if the true product overflows.
 template <>
 struct Product<std::int64_t> : Operation<std::int64_t> {
   static constexpr bool can_overflow = true;
@@ -73,7 +73,7 @@ struct Product<std::int64_t> : Operation<std::int64_t> {
   }
 };
 
-/// The gradient is one more factor, and each member takes its own out again.
+/// A member's gradient is the group's gradient times the product of all members, divided by that member.
 template <class Real>
 struct ProductBackward : Product<Real> {
   static constexpr bool spreads = true;

@@ -8,7 +8,7 @@
 
 namespace vicinal::detail::scatter {
 
-/// One pass with one exponential a member.
+/// log(sum(exp(value))), in one pass with one exponential for each member.
 template <class Real>
 struct LogSumExp : Operation<Real> {
   static constexpr bool has_two_passes = true;
@@ -36,12 +36,12 @@ struct LogSumExp : Operation<Real> {
     return {choose(moves, b.origin, a.origin), choose(moves, a.sum, b.sum) * factor + choose(moves, b.sum, a.sum)};
   }
 
-  /// The same for members that are cheap to read twice, where reduce(op) gives their state under another reduction. A
-  /// CPU is bound by the long chain of steps in add(), and this one is half as long.
+  /// The state of members that are cheap to read twice: first their maximum, and then their sum. reduce(op) returns
+  /// their state under another operation. A CPU is bound by the chain of dependent steps in add(), and this halves it.
   template <class Reduce>
   VICINAL_INLINE State in_two_passes(const Reduce& reduce) const {
     const Real origin = reduce(Largest{}).value;
-    // Below an infinite origin only NaN matters, which any finite one lets through.
+    // With an infinite maximum the sum only has to detect NaN, which it does from any finite origin.
     const bool finite = Kokkos::fabs(origin) < infinite<Real>;
     const double sum = reduce(SumBelow{{}, finite ? origin : 0}).sum;
     return {origin, finite || Kokkos::isnan(sum) ? sum : 1};
@@ -73,7 +73,7 @@ struct LogSumExp : Operation<Real> {
   VICINAL_INLINE static Real difference(Real a, Real b) { return a == b ? 0 : a - b; }
 };
 
-/// Times the group's gradient, this is also the backward of logsumexp.
+/// Softmax or log-softmax. Multiplied by the group's gradient, the softmax is also the backward of logsumexp.
 template <class Real>
 struct Softmax : LogSumExp<Real> {
   static constexpr bool spreads = true;

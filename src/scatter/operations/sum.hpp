@@ -22,7 +22,7 @@ struct Sum : Operation<Real> {
   }
 };
 
-/// Adds up the two halves of each value apart, which is exact.
+/// Sums the high and the low 32 bits of the values separately, so that neither sum can overflow.
 template <>
 struct Sum<std::int64_t> : Operation<std::int64_t> {
   static constexpr bool can_overflow = true;

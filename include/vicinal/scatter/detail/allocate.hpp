@@ -27,10 +27,11 @@ inline std::optional<Size>& size_in(ByIndex& grouping) { return grouping.groups;
 inline std::optional<Size>& size_in(BySortedIndex& grouping) { return grouping.groups; }
 inline std::optional<Size>& size_in(ByOffsets& grouping) { return grouping.length; }
 
-/// Which way a call goes. Its value is the number of axes that it adds when grouping by rows.
+/// Whether a call's result is by group, has the shape of its source, or is by entry. The value is the number of axes
+/// that the result gains when grouping by rows.
 enum class Towards : int { groups = -1, same = 0, entries = 1 };
 
-/// One call on `Source`. It completes the grouping and shapes the results.
+/// One allocating call on a `Source`. It fills in the size that the grouping may lack, and allocates the result.
 template <class Exec, class Source, class By, Towards To>
 class OneScatter {
   static constexpr bool rows = std::same_as<By, ByRows>;

@@ -7,16 +7,17 @@
 #include <vicinal/core/detail/plan.hpp>
 #include <vicinal/scatter/options.hpp>
 
-// The half of scatter that is compiled into the library.
+// The interface between scatter's public templates and the code that is compiled into the library. Arrays arrive here
+// as pointers, strides and a run-time element type. scatter/grouping.hpp defines entries, groups and lines.
 namespace vicinal::detail {
 
-/// From entries to groups.
+/// The operations that give one result for each group.
 enum class Reduction { sum, product, mean, min, max, variance, stddev, logsumexp };
 
 /// What a sum adds up for each value.
 enum class Summand { value, square, log_magnitude };
 
-/// From entries to entries, by way of a reduction.
+/// The operations that reduce each group and then spread the outcome over its entries, with one result for each entry.
 enum class Spread {
   softmax,
   log_softmax,
@@ -28,18 +29,18 @@ enum class Spread {
   stddev_backward
 };
 
-/// From groups to entries.
+/// The operations that give each entry a value of its group, and need no reduction.
 enum class Lookup { gather, gather_covered, sum_backward, mean_backward };
 
 /// What the host knows of a grouping.
 struct GroupShape {
   GroupedBy kind = GroupedBy::index;
-  bool rows = false;  ///< Outputs lack the axis.
+  bool rows = false;  ///< Whether it is a ByRows, whose results by group have no axis of groups.
   int rank = 0;
-  int axis = 0;                                           ///< As it was given.
+  int axis = 0;                                           ///< As the caller gave it, so possibly negative.
   std::int64_t extent[most_scatter_axes] = {1, 1, 1, 1};  ///< Of the index or offsets.
-  bool varies[most_scatter_axes] = {};                    ///< The axes that make lines.
-  std::int64_t lines = 1, length = 0, groups = 0;         ///< The last two are those of one line.
+  bool varies[most_scatter_axes] = {};  ///< The axes along which the grouping differs, which number its lines.
+  std::int64_t lines = 1, length = 0, groups = 0;  ///< `length` and `groups` count the entries and groups of one line.
 };
 
 /// Checks a grouping as far as the host can.
@@ -84,6 +85,7 @@ struct CompiledScatter {
   static void gather_backward(const Call& call, const Array& out_gradient, const Array& source_gradient);
   static void spread(const Call& call, Spread spread, const Array& input, const Array& gradient, const Array& out);
   static void look_up(const Call& call, Lookup lookup, const Array& from, const Array& to);
+  /// The backward of min and max: sends each group's gradient to the entry that `arg` names.
   static void route(const Call& call, const Array& arg, const Array& out_gradient, const Array& source_gradient);
   static void counts(const Call& call, const Array& out);
 };
@@ -122,12 +124,12 @@ struct CompiledOneCall {
     return {memory_for(exec, workspace_of(plan)).template take<char>(bytes), bytes, plan.status()};
   }
 
-  /// Runs the call in the quickest way, which needs so many bytes.
+  /// run() takes the quickest route, and refuses a scratch that is smaller than bytes_needed().
   static std::int64_t bytes_needed(const Exec& exec, const OneCall& call);
   static void run(const Exec& exec, const OneCall& call, const Scratch& scratch);
 
-  /// For an AtomicScatter: in the quickest way that its memory allows. The arrays show the number of groups, and
-  /// options.axis is that of the index.
+  /// For an AtomicScatter: takes the quickest route that fits the plan's memory. The number of groups is read from the
+  /// arrays, and options.axis is the axis of the index.
   static void by_index(const Exec& exec, const Plan<Exec, CompiledOneCall>& plan, OneCall call);
 };
 
@@ -139,7 +141,7 @@ struct CompiledSegmentReduction {
   static void lay_out(Arena& memory, const Capacity& capacity);
   static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
 
-  /// The arrays show the number of entries, and options.axis is that of the offsets.
+  /// The number of entries is read from the arrays, and options.axis is the axis of the offsets.
   static void run(const Exec& exec, const Plan<Exec, CompiledSegmentReduction>& plan, OneCall call);
 };
 
