@@ -33,7 +33,7 @@ std::string in_brackets(std::span<const std::int64_t> shape) {
   return "(" + text + ")";
 }
 
-/// The first `leading` axes, one or two, go to the entries.
+/// The first `leading` axes, one or two, number the entries, and the rest become the inner axes.
 Field field_of(const Array& array, int leading) {
   if (array.data == nullptr) return {};
   Field field{array.data, leading == 2 ? array.stride(0) : 0, array.stride(leading - 1)};

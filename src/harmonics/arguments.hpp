@@ -13,7 +13,7 @@
 
 namespace vicinal::detail::harmonics {
 
-/// The weights of a sum, and its output or the gradient by that.
+/// The weights of a sum, and either its output or the gradient with respect to that output.
 struct SumFields {
   Field weights;  ///< Its inner axis is the channel.
   Field sums;     ///< A line is a row, an entry is a channel, and its inner axis is the slot.

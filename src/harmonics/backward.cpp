@@ -1,3 +1,10 @@
+// The backward of the harmonics: from a gradient (entries, slots) with respect to the values to one (entries, 3) with
+// respect to the vectors. The Jacobian is never stored.
+//
+// A task takes consecutive entries, a tile at a time, and each thread takes one pack of points through all slots. For
+// unrolled degrees the harmonics stay in registers, and the tile's table holds the incoming gradient instead, which the
+// threads copy in together. For higher degrees the table holds the harmonics, and the gradient is read where it lies.
+
 #include <vicinal/core/hardware/spaces.hpp>
 
 #include "arguments.hpp"
@@ -9,7 +16,7 @@ namespace vicinal::detail {
 namespace harmonics {
 namespace {
 
-/// For the unrolled degrees. The harmonics stay in registers, two degrees at a time, and `row` has their weights.
+/// For the unrolled degrees. The harmonics stay in registers, two degrees at a time. `row` holds the incoming gradient.
 template <class Lanes, class T>
 VICINAL_INLINE Pullback<Lanes, T> unrolled_pullback(const Direction<typename Packs<Lanes, T>::Pack>& direction,
                                                     int l_max, bool racah, const T* row) {
@@ -71,7 +78,7 @@ struct Backward {
     });
   }
 
-  /// Each thread has at most one pack of the tile.
+  /// A thread has at most one pack of the tile, so one Pullback is enough.
   template <class Lanes>
   VICINAL_INLINE Pullback<Lanes, Real> pullback_of(Tile<Lanes, Config>& tile,
                                                    [[maybe_unused]] const TileView<const T, 1>& source) const {

@@ -4,8 +4,8 @@
 
 #include "tiling.hpp"
 
-// Constants for degrees and orders that are only known at run time. They are part of the program, so that a calculator
-// needs no memory.
+// Constants for degrees and orders that are only known at run time. They are static tables in the program, so that a
+// Harmonics object needs no device memory.
 namespace vicinal::detail::harmonics {
 
 struct TabledRoots {
@@ -34,7 +34,7 @@ struct TabledRoots {
   }
 };
 
-/// As FixedConstants, for any degree.
+/// As FixedConstants, for run-time degrees and orders.
 struct RuntimeConstants {
   bool racah;
 
@@ -42,7 +42,8 @@ struct RuntimeConstants {
   VICINAL_INLINE static Step<double> step(int l, int m) { return step_of<double, TabledRoots>(l, m); }
 };
 
-/// The rungs of the unrolled degrees, field by field, so that a warp reads those of neighbouring slots together.
+/// The GradientTerms of all unrolled degrees, as a struct of arrays, so that a warp's reads of neighbouring slots
+/// coalesce.
 template <class T>
 class GradientTermsTable {
  public:

@@ -8,8 +8,8 @@
 
 namespace vicinal::detail::harmonics {
 
-/// The directions of a batch, in scratch memory. An entry that is not live is the origin with the seed 0, so that all
-/// its harmonics are 0, and so is each point that only fills up a pack.
+/// The Direction of each entry of a batch, as a struct of arrays in scratch memory. An entry that is not live is stored
+/// as the origin with a prefactor of 0, so that all its harmonics are 0. So are the points that pad the last pack.
 template <class Lanes, class R>
 class Directions {
   using Pack = typename Packs<Lanes, R>::Pack;
@@ -37,7 +37,7 @@ class Directions {
       each_fetched<Lanes, 2>(batch.live, fetch, [&](int p, const auto& given) { keep(p, given, job.options.solid); });
       each<Lanes>(padded - batch.live, [&](int p) { put(batch.live + p, {}); });
     } else {
-      // Apart from the fetches, the loops are vectorised.
+      // The strided fetches have a loop of their own, so that the arithmetic vectorises.
       for (int p = 0; p < batch.live; ++p) put_vector(p, fetch(p));
       for (int p = batch.live; p < padded; ++p) put_vector(p, {});
       const auto keep_all = [&](bool solid) VICINAL_HOT {

@@ -7,10 +7,11 @@
 
 namespace vicinal::detail::harmonics {
 
-/// How a kernel goes through its entries.
+/// What a kernel's tasks consist of. Each kernel states this as its `task_shape`.
 struct TaskShape {
+  /// Whether a task takes whole rows of a sum, rather than a fixed number of entries.
   bool by_rows;
-  bool several_packs;  ///< Whether a CPU's tile should hold more than one.
+  bool several_packs;  ///< Whether a CPU's tile may hold more than one pack.
 };
 
 template <class Kernel, class Exec, class... Fields>
@@ -27,7 +28,7 @@ void enqueue_kernel(const Exec& exec, const char* label, Job job, const Fields&.
   launch_lanes(Queue<Exec>{exec}, label, tasks, Kernel{job, fields...});
 }
 
-/// Enqueues the Kernel<T, Low>{job, fields...} that suits the job.
+/// Enqueues Kernel<T, Unrolled>{job, fields...}, with the type and the form of the recursion that the job needs.
 template <template <class, bool> class Kernel, class Exec, class... Fields>
 void enqueue_job(const Exec& exec, const char* label, const Job& job, const Fields&... fields) {
   if (job.l_max <= unrolled_degrees) {
@@ -40,7 +41,8 @@ void enqueue_job(const Exec& exec, const char* label, const Job& job, const Fiel
 
 namespace {
 
-// A calculator has no plan that would do it.
+// Other classes warm up their source files when a plan is made. Harmonics has no plan, so each file that includes this
+// registers itself to be warmed up before a capture.
 [[maybe_unused]] const bool warmed_up_by_capture =
     warm_up_before_captures(warm_up_this_file<Kokkos::DefaultExecutionSpace>);
 

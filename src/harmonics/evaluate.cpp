@@ -1,3 +1,10 @@
+// Computes the harmonics of each entry's vector: values (entries, slots), gradients (entries, 3, slots) and Hessians
+// (entries, 3, 3, slots), into arrays with any strides.
+//
+// A task takes consecutive entries, a tile at a time. Its threads first fill the tile's table, each with the values of
+// its own points. They then share out the results so that the stores are contiguous (write.hpp), and compute each
+// derivative from the table as it is written. Hessians take a launch of their own.
+
 #include <vicinal/core/hardware/spaces.hpp>
 
 #include "arguments.hpp"
@@ -8,7 +15,7 @@ namespace vicinal::detail {
 namespace harmonics {
 namespace {
 
-/// Writes the values if they are asked for, and the derivatives of one order.
+/// Order 0 writes the values, order 1 the gradients and any values that are asked for, and order 2 the Hessians.
 template <class T, bool Unrolled, int Order, ScratchSize Size = ScratchSize::usual>
 struct Evaluate {
   using Config = KernelConfig<T, Unrolled, Order, Size>;

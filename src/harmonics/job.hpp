@@ -6,10 +6,12 @@
 #include <vicinal/core/status.hpp>
 #include <vicinal/harmonics/options.hpp>
 
-// A call as its kernels see it. Entries come in lines: the rows of a padded list, or one line for all of a packed one.
+// A call as its kernels see it. An entry is one vector. Entries come in lines: a padded list has a line for each row,
+// and a packed list is a single line. An entry is live unless it is padding or lies past the count. A slot is the
+// position of a harmonic (l, m) among those of one entry.
 namespace vicinal::detail::harmonics {
 
-/// An array with something for each entry, or for each row of a sum. Strides count elements.
+/// A caller's array, indexed by line, entry and up to three inner axes. Strides count elements.
 struct Field {
   void* data = nullptr;
   std::int64_t line = 0, entry = 0;
@@ -23,14 +25,14 @@ struct Field {
   }
 };
 
-/// The entries [first, end) of a line, of which those before `live` are live. If a fault leaves that open, all count as
-/// live, and their results are NaN.
+/// The entries [first, end) of a line, of which those before `live` are live. It is `broken` if a bad count, length or
+/// offset leaves that unknown. All its entries then count as live, and their results are NaN.
 struct Span {
   std::int64_t line, first, end, live;
   bool broken;
 };
 
-/// A part of a span whose directions are held together.
+/// A part of a span whose directions are in scratch memory together. Its first `live` entries are live.
 struct Batch {
   std::int64_t line, first;
   int size, live;
@@ -42,12 +44,12 @@ struct Batch {
   }
 };
 
-/// How the work is cut up. See cut.hpp.
+/// How the work is divided. See tiling.hpp.
 struct Tiling {
-  int pitch = 0;  ///< What the table holds for each point.
+  int pitch = 0;  ///< Numbers in the table for each point.
   int tile = 0;   ///< Points in the table at a time.
   int batch = 0;
-  int task = 0;  ///< Entries a task, or for a sum, rows.
+  int task = 0;  ///< The entries of a task, or for a sum its rows.
 };
 
 struct Job {
@@ -69,20 +71,20 @@ struct Job {
     if (status) status.record_offender(fault, offender);
   }
 
-  /// A whole line, as far as the count or the lengths say.
+  /// A whole line, whose live entries are given by the lengths or the count.
   VICINAL_INLINE Span counted(std::int64_t line) const {
     if (lengths.given()) return checked(line, lengths.integer(line), Fault::bad_row_length, line);
     if (count.given()) return checked(line, count.integer(), Fault::bad_count, 0);
     return {line, 0, length, host_count < 0 ? length : host_count, false};
   }
 
-  /// The same, with the last offset standing in for a count.
+  /// As counted(), but without a count the last offset says how many entries are live.
   VICINAL_INLINE Span whole(std::int64_t line) const {
     if (count.given() || host_count >= 0 || !offsets.given()) return counted(line);
     return checked(line, offsets.integer(rows), Fault::bad_segment, rows > 0 ? rows - 1 : 0);
   }
 
-  /// A row of a sum. A broken one is cut to lie within the line.
+  /// A row of a sum. If its offsets are bad, it is clamped to the line and marked as broken.
   VICINAL_INLINE Span row(std::int64_t number) const {
     if (!offsets.given()) return counted(number);
     const std::int64_t first = offsets.integer(number), end = offsets.integer(number + 1);

@@ -4,8 +4,8 @@
 
 namespace vicinal::detail::harmonics {
 
-/// The gradient by the vectors of one pack, of a weighted sum of their harmonics. The solid gradients are added up
-/// first, and brought to the sphere once.
+/// Accumulates a vector-Jacobian product for one pack of points: the gradient of a weighted sum of their harmonics with
+/// respect to their vectors. It adds up solid gradients, and converts the total to a spherical one only once.
 template <class Lanes, class R>
 class Pullback {
   using Pack = typename Packs<Lanes, R>::Pack;
@@ -27,7 +27,7 @@ class Pullback {
     VICINAL_UNROLL
     for (int axis = 0; axis < 3; ++axis) {
       T* const to = vectors + given_axis(axis, job.options.polar_axis) * field.inner[0];
-      // The seed passes on a NaN even if no term did.
+      // Adding 0 times the prefactor gives NaN for a vector that is not finite, even if no term depends on it.
       each_in_pack<Lanes, R>(gradient.of[axis] + R{0} * direction.prefactor, end - point,
                              [&](int k, R value) VICINAL_HOT {
                                to[k * field.entry] = point + k < batch.live ? static_cast<T>(value) : T{0};

@@ -4,7 +4,8 @@
 
 #include "write.hpp"
 
-// From the caller's array (points, slots) into the table of a tile.
+// Copies a tile's part of a caller's array (points, slots) into its table, for the backward kernel. A warp reads a
+// dense array with neighbouring threads on neighbouring elements. A CPU transposes four slots at a time in registers.
 namespace vicinal::detail::harmonics {
 
 template <class Lanes, class P, class T>

@@ -1,3 +1,8 @@
+// Steinhardt's order parameters q_l and w_l for each row of a neighbour list. MarkBonds gives each vector a weight of 0
+// or 1. Harmonics::sum then adds up the weighted harmonics into an array (rows, slots), a block of rows at a time.
+// Contract reduces the sums of one degree to q and w, with Wigner 3j coefficients that the host computes. Both kernels
+// here have a thread for each row.
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -65,7 +70,8 @@ std::vector<Term> cubic_terms(int l) {
 
 /// Gives each of a row's vectors the weight 1 if it is a bond, and else 0.
 struct MarkBonds {
-  /// Of the row's longest. Two atoms in one place, but on opposite faces of a cell, are a rounding error apart.
+  /// A bond must be longer than this fraction of the row's longest vector. Two atoms in one place, but on opposite
+  /// faces of a cell, are a rounding error apart.
   static constexpr double shortest = 1e-6;
 
   harmonics::Job job;
@@ -99,7 +105,7 @@ struct MarkBonds {
 /// One degree's q and w from a row's sums. In Racah's normalisation the first sum counts the bonds, and q is the length
 /// of the degree's mean.
 struct Contract {
-  /// Coordinates of six digits leave a q of about 1e-5 where symmetry makes it 0.
+  /// Below this q, w is set to 0. Coordinates of six digits leave a q of about 1e-5 where symmetry makes it 0.
   static constexpr double least_q = 1e-4;
 
   Strided sums, q, w;

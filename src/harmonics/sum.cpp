@@ -1,3 +1,10 @@
+// Sums the weighted harmonics of each row's entries into an array (rows, channels, slots), without storing the
+// harmonics of any entry.
+//
+// A task takes whole rows, a tile at a time, so the order of the additions is fixed and no atomics are needed. Its
+// threads fill the tile's table by point. Then each takes a slot, sums it over the tile's points, and adds that to the
+// running sum, which is kept in the output.
+
 #include <vicinal/core/hardware/spaces.hpp>
 
 #include "arguments.hpp"
@@ -8,9 +15,9 @@ namespace vicinal::detail {
 namespace harmonics {
 namespace {
 
-/// Rounds the running sum of a long row to float without a bias. Rounding to nearest errs the same way at each step
-/// where the terms are alike, and at last loses them whole. A dither that runs evenly through a unit in the last place
-/// makes those errors cancel, and needs no wider sum to be kept for each slot and channel.
+/// Rounds the running sum of a long row to float without a bias. If the terms are alike, rounding to nearest errs in
+/// the same direction at each step, and in the end drops them entirely. A dither that is spread evenly over one unit in
+/// the last place makes those errors cancel, without keeping a double for each slot and channel.
 VICINAL_INLINE float round_with_dither(double sum, std::uint32_t step) {
   using Kokkos::Experimental::bit_cast_builtin;
   const auto nearest = static_cast<float>(sum);
@@ -19,13 +26,12 @@ VICINAL_INLINE float round_with_dither(double sum, std::uint32_t step) {
   return nearest == sum || !Kokkos::isfinite(nearest) ? nearest : static_cast<float>(sum + dither * unit);
 }
 
-/// One task adds up a whole row, tile after tile, so the order of the additions is fixed.
 template <class T, bool Unrolled>
 struct Sum {
   using Config = KernelConfig<T, Unrolled, 0>;
   using Real = typename Config::Real;
   static constexpr TaskShape task_shape{true, true};
-  static constexpr std::uint32_t plain_steps = 32;  ///< The tiles of a row that are too few to need round_evenly.
+  static constexpr std::uint32_t plain_steps = 32;  ///< A row's first tiles are too few to need round_with_dither.
 
   template <class Lanes>
   struct Scratch : TileScratch<Lanes, Config> {
@@ -75,8 +81,8 @@ struct Sum {
     });
   }
 
-  /// A thread takes one slot of so many channels together, and has the same ones in each tile. `step` counts the row's
-  /// tiles.
+  /// Each thread takes one slot of `Channels` channels at a time. It takes the same ones in every tile, so it reads
+  /// back only sums that it wrote itself. `step` is the number of the tile within its row.
   template <int Channels, class Lanes>
   VICINAL_INLINE void add_slots(const Tile<Lanes, Config>& tile, const SlotRange& slots,
                                 const Weights<Lanes, Real>& weights, int channels, std::uint32_t step, T* sums) const {

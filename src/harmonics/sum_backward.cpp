@@ -1,3 +1,11 @@
+// The backward of the sums: from a gradient (rows, channels, slots) to those with respect to each entry's vector and
+// weights.
+//
+// A task takes whole rows, a tile at a time. Each thread takes one pack of the tile's points through all slots and
+// channels, so every result has a single writer. The row's incoming gradient is shared through scratch memory, a slice
+// of slots and a block of channels at a time. For a packed list, two small kernels then write the entries that lie
+// outside all rows or in broken ones.
+
 #include <vicinal/core/hardware/spaces.hpp>
 
 #include "arguments.hpp"
@@ -9,7 +17,6 @@ namespace vicinal::detail {
 namespace harmonics {
 namespace {
 
-/// Each thread takes one pack of a row's entries through all slots and channels.
 template <class T, bool Unrolled>
 struct SumBackward {
   using Config = KernelConfig<T, Unrolled, Unrolled ? 0 : 1>;
@@ -63,7 +70,7 @@ struct SumBackward {
     });
   }
 
-  /// Adds a block of channels to `pullback`, and replaces their weights by the gradients by them.
+  /// Adds a block of channels to `pullback`, and overwrites their weights in scratch with the weights' gradients.
   template <int Channels, class Lanes>
   VICINAL_INLINE void one_block(Tile<Lanes, Config>& tile, const T* sums_gradient, int channels,
                                 Scratch<Lanes>& scratch, Pullback<Lanes, Real>& pullback) const {
@@ -106,7 +113,7 @@ struct SumBackward {
   }
 };
 
-/// For the entries of a packed list that no sound row accounts for.
+/// Sets all gradients of an entry to one value, for the entries of a packed list that belong to no valid row.
 struct GradientFill {
   Job job;
   Field vectors_gradient, weights_gradient;
@@ -133,7 +140,7 @@ struct ClearOutsideRows : GradientFill {
   }
 };
 
-/// A broken row may overlap sound ones, so it has the last word.
+/// Writes NaN to the entries of rows with bad offsets. Those may overlap valid rows, so this kernel runs last.
 struct FillBrokenRows : GradientFill {
   VICINAL_INLINE void operator()(std::int64_t row) const {
     const Span span = job.row(row);

@@ -7,6 +7,13 @@
 #include "constants.hpp"
 #include "directions.hpp"
 
+// The table of harmonics that all kernels work from. A tile is a few consecutive points, and its table in scratch
+// memory has a row for each. A warp fills it with a thread for each point. A CPU fills it with a SIMD lane for each
+// point, and interleaves the rows of a pack, so that one slot of the pack is one register.
+//
+// Up to unrolled_degrees, a row holds all harmonics of its point. Above, it holds the powers of x + iy and a ring of
+// the last few degrees, and kernels consume one degree at a time. Derivatives are not stored, but computed from the
+// values of lower degrees.
 namespace vicinal::detail::harmonics {
 
 /// What a kernel is compiled for: the caller's type, whether l_max is at most unrolled_degrees, and how many
@@ -17,13 +24,13 @@ struct KernelConfig {
   using Real = std::conditional_t<Unrolled, T, double>;
   static constexpr bool unrolled = Unrolled;
 
-  /// Degrees in the table, if that does not hold them all.
+  /// The degrees in the ring, if the recursion is not unrolled.
   static constexpr int depth = Derivatives + 1;
 
   template <bool Warp>
   static constexpr int capacity = table_capacity(Warp, Unrolled, Derivatives, sizeof(T) == 8, Size);
 
-  /// Numbers a point: its harmonics, or else the powers and the last degrees.
+  /// The numbers in a point's row.
   static int pitch(int l_max) { return Unrolled ? harmonic_count(l_max) : 2 * (l_max + 1) + depth * (2 * l_max + 1); }
 };
 
@@ -51,15 +58,15 @@ VICINAL_INLINE void unrolled_values(const Direction<typename Packs<Lanes, R>::Pa
   });
 }
 
-/// On a CPU, one copy serves all kernels.
+/// Out of line, so that a CPU's kernels share one copy of the unrolled code.
 template <class Lanes, class R>
 VICINAL_OUT_OF_LINE void shared_unrolled_values(const Directions<Lanes, R>& directions, int point, int l_max,
                                                 bool racah, R* row) {
   unrolled_values<Lanes>(directions[point], l_max, racah, row);
 }
 
-/// Some points of a batch, and a table of their solid harmonics in scratch memory. Threads fill it point by point, and
-/// any thread can then read any value or derivative. A point is counted from the tile's first, and stands for its pack.
+/// Some points of a batch, and their table. Once it is filled, any thread can read any value or derivative. A `point`
+/// argument counts from the tile's first, and on a CPU names the pack that begins there.
 template <class Lanes, class P>
 class Tile {
  public:
@@ -90,7 +97,8 @@ class Tile {
     }
   }
 
-  /// Calls use(slots) each time that the table holds the next slots. All threads call this together.
+  /// Fills the table and calls use(slots): once if it holds all degrees, and else for each degree. All threads call
+  /// this together.
   template <class Use>
   VICINAL_INLINE void each_slot_range(const Use& use) {
     if constexpr (unrolled) {
@@ -118,7 +126,7 @@ class Tile {
     return Packs<Lanes, Real>::load(row(point) + std::ptrdiff_t{place} * width);
   }
 
-  /// A harmonic, as far as it is the same for all points.
+  /// What all points share of one harmonic: its place in a row, and the terms of its gradient.
   struct Harmonic {
     int place;
     GradientTerms<Real> terms;
@@ -152,7 +160,7 @@ class Tile {
   }
 
  private:
-  /// The place of order 0.
+  /// The place in a row of the harmonic (l, 0).
   VICINAL_INLINE int centre(int l) const {
     return unrolled ? harmonic_slot(l, 0) : 2 * (l_max_ + 1) + l % P::depth * (2 * l_max_ + 1) + l_max_;
   }

@@ -6,10 +6,11 @@
 #include "../core/hardware/harmonics_tuning.hpp"
 #include "job.hpp"
 
-// How the entries of a call are cut into tiles, batches and tasks.
+// How the host divides the entries of a call. A task takes one or more batches, whose vectors are loaded together. A
+// batch is one or more tiles, each of as many points as the table in scratch memory holds.
 namespace vicinal::detail::harmonics {
 
-/// What decides how a kernel's work is cut up.
+/// What a kernel and its execution space allow.
 struct TilingLimits {
   bool warp;
   int width;     ///< Points in a pack.
@@ -21,14 +22,14 @@ struct TilingLimits {
 
 inline Tiling tiling_of(const Job& job, const TilingLimits& limits) {
   Tiling tiling;
-  // An odd pitch gives each thread of a warp a bank of its own.
+  // With an odd pitch, the threads of a warp write their rows without bank conflicts.
   tiling.pitch = limits.warp ? limits.pitch | 1 : limits.pitch;
   tiling.tile = std::min(limits.most_points, limits.capacity / tiling.pitch) / limits.width * limits.width;
-  // On a CPU, several packs only pay where one is little work.
+  // On a CPU, a tile of several packs only pays at low degrees, where one pack is little work.
   if (!limits.warp && !limits.by_rows) {
     tiling.tile = std::clamp(1024 / tiling.pitch / limits.width * limits.width, limits.width, tiling.tile);
   }
-  // Then each tile's output is whole 32-byte sectors.
+  // Round down, so that each tile's output is a whole number of 32-byte memory sectors.
   if (const int whole = job.wide ? 4 : 8; limits.warp && !limits.by_rows && tiling.tile > whole)
     tiling.tile -= tiling.tile % whole;
 

@@ -40,7 +40,7 @@ class Weights {
     Lanes::sync();
   }
 
-  /// The reverse of load.
+  /// Stores what load() would fetch, with 0 for the points that are not live.
   template <class T>
   VICINAL_INLINE void write(const Field& field, const Batch& batch, int first, int size, std::int64_t first_channel,
                             int channels) const {

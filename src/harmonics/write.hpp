@@ -4,10 +4,14 @@
 
 #include "tile.hpp"
 
-// From a tile to the caller's array. In all of these, find(point, describe(slot)) gives the N components of one slot.
+// Writes a tile's results to the caller's array, which takes most of the time of an evaluation. A warp writes a dense
+// array in whole cache lines, and any other with neighbouring threads along its fastest axis. A CPU transposes packs
+// into rows in registers.
+//
+// Throughout, describe(slot) gives what all points share of a slot, and compute(point, that) gives its N components.
 namespace vicinal::detail::harmonics {
 
-/// Where a tile's results go. Strides count elements.
+/// A tile's part of a caller's array (points, N components, slots). Strides count elements.
 template <class T, int N, class Index = std::int64_t>
 struct TileView {
   T* data;
@@ -34,7 +38,8 @@ VICINAL_INLINE TileView<T, N> tile_view_of(const Job& job, const Field& field, c
   return target;
 }
 
-/// Each thread keeps a slot while it goes through the points [first, end). Neighbouring threads write neighbours.
+/// Writes the points [first, end). Threads form a grid of points and slots, with neighbours along the axis of the
+/// smaller stride. The slot is the outer loop, so that describe() runs once for all of a thread's points.
 template <class Lanes, class T, int N, class Index, class Describe, class Compute>
 VICINAL_INLINE void write_by_threads(int first, int end, const SlotRange& slots, const TileView<T, N, Index>& target,
                                      const Describe& describe, const Compute& compute) {
@@ -62,8 +67,8 @@ VICINAL_INLINE void write_by_threads(int first, int end, const SlotRange& slots,
   }
 }
 
-/// to[k] = from(k) for k < count. Each store of the warp fills whole cache lines: a sector that is written in two
-/// parts costs a GPU several times as much as a whole one.
+/// Sets to[k] = from(k) for k < count, with the warp's stores aligned to cache lines. A 32-byte sector that is written
+/// in two parts costs a GPU several times as much as one that is written whole.
 template <class Lanes, class T, class From>
 VICINAL_INLINE void write_cache_lines(T* to, int count, const From& from) {
   constexpr int unroll = 4, step = Lanes::threads;
@@ -81,17 +86,17 @@ VICINAL_INLINE void write_cache_lines(T* to, int count, const From& from) {
   for (; k < count; k += step) to[k] = from(k);
 }
 
-/// Finds the place in a table of the k-th value of its points, counted row by row.
+/// Maps element k of a dense array (points, slots) to its place in a warp's table, whose pitch is slots or slots + 1.
 class TablePlaces {
  public:
   VICINAL_INLINE TablePlaces(int slots, int pitch) : factor_(pitch == slots ? 0 : (1 << 20) / slots + 1) {}
   VICINAL_INLINE int operator()(int k) const { return k + static_cast<int>(static_cast<unsigned>(k * factor_) >> 20); }
 
  private:
-  int factor_;  ///< Divides by the slots, if each row has one place more than those.
+  int factor_;  ///< 2^20 / slots, rounded up, to divide by multiplying. 0 if the rows have no padding.
 };
 
-/// For a dense target on a warp: lays out a few points at a time in `stage`, and copies that.
+/// For a dense target on a warp: computes a few points at a time into `staging`, and copies that out in cache lines.
 template <class Lanes, class T, int N, int Capacity, class Describe, class Compute>
 VICINAL_INLINE void write_staged(T (&staging)[Capacity], int size, const SlotRange& slots, const TileView<T, N>& target,
                                  const Describe& describe, const Compute& compute) {
@@ -120,9 +125,9 @@ template <class T, int N, int Width>
   }
 }
 
-/// With SIMD, four slots of a pack at a time are turned into rows. A pack that is not full takes the very same code, by
-/// way of a buffer: a second copy of `find` may have its products fused differently, and so give equal vectors other
-/// bits.
+/// For SIMD: transposes four slots of a pack at a time into the points' rows. A partial pack runs the same instructions
+/// and stores through a buffer. A second inlined copy of `compute` might fuse its products differently, and equal
+/// vectors would then give different bits.
 template <class Lanes, class R, class T, int N, class Describe, class Compute>
 VICINAL_INLINE void write_by_packs(int size, const SlotRange& slots, const TileView<T, N>& target,
                                    const Describe& describe, const Compute& compute) {
@@ -139,7 +144,7 @@ VICINAL_INLINE void write_by_packs(int size, const SlotRange& slots, const TileV
       for (int c = 0; c < N; ++c) to[c] = full ? rows + target.component[c] : buffer[c][0];
       const std::int64_t pitch = full ? stride : 4;
       for (; slot + 4 <= slots.end; slot += 4) {
-        // A pack's rows are more streams than a CPU's own prefetcher follows, so this walks through the next pack's.
+        // A pack's rows are more streams than a CPU's own prefetcher follows, so prefetch those of the next pack.
         if (target.dense) {
           const std::int64_t next = std::int64_t{sizeof(T)} * Ops::width * (stride + std::int64_t{slot} * N);
           VICINAL_UNROLL

@@ -4,7 +4,8 @@
 
 #include <vicinal/core/hardware/lanes.hpp>
 
-// What one thread computes on: one point's number, or on a CPU with AVX2 a register with those of several points.
+// A pack holds one number for each of the points that a thread works on at once. On a CPU with AVX2 it is a register of
+// 8 floats or 4 doubles, and anywhere else a single number. Code that is written on packs serves both.
 namespace vicinal::detail {
 
 template <class Lanes, class R>
@@ -19,7 +20,8 @@ struct Packs {
 
 #ifdef VICINAL_HAS_AVX2_LANES
 
-/// Beside the above, these turn four packs, which are four neighbours in each point's row, into those rows and back.
+/// The AVX2 forms also have store_rows and load_rows. These transpose between four packs and the points' rows, where
+/// each point has its four numbers side by side and the rows are `stride` apart.
 template <>
 struct Packs<Avx2Lanes, float> {
   using Pack = Avx2Lanes::Float;
@@ -47,7 +49,7 @@ struct Packs<Avx2Lanes, float> {
   }
 
  private:
-  /// Each half by itself.
+  /// Transposes the two 128-bit halves as separate 4 x 4 matrices.
   static void transpose(Pack (&packs)[4]) {
     const Pack a = _mm256_unpacklo_ps(packs[0], packs[1]), b = _mm256_unpackhi_ps(packs[0], packs[1]);
     const Pack c = _mm256_unpacklo_ps(packs[2], packs[3]), d = _mm256_unpackhi_ps(packs[2], packs[3]);

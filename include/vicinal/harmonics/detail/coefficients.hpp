@@ -3,11 +3,12 @@
 #include <vicinal/core/hardware/macros.hpp>
 #include <vicinal/harmonics/options.hpp>
 
-// The constants of the recursion and of the derivatives. Each is a product of square roots of small integers, which
-// `Roots` works out at compile time or looks up.
+// The constants of the recursion and of the derivatives. Each is a product of square roots of small integers. The
+// `Roots` parameter supplies those: ConstantRoots at compile time, or a table at run time.
 namespace vicinal::detail::harmonics {
 
-/// For constant expressions, where std::sqrt is not allowed. Newton's iteration falls until it has converged.
+/// A square root for constant expressions, where std::sqrt is not allowed. Newton's iteration starts above the root and
+/// stops when it no longer decreases.
 VICINAL_INLINE constexpr double constant_root(double x) {
   if (x <= 0) return 0;
   double root = 1;
@@ -28,7 +29,8 @@ struct ConstantRoots {
   }
 };
 
-/// Order m of a degree is G(m) (x + iy)^m, with G(m) = near z G(m + 1) - far (x^2 + y^2) G(m + 2).
+/// The coefficients of one step of the recursion. The harmonics (l, m) and (l, -m) are the real and imaginary parts of
+/// G(m) (x + iy)^m, with G(m) = near z G(m + 1) - far (x^2 + y^2) G(m + 2).
 template <class T>
 struct Step {
   T near, far;
@@ -41,8 +43,9 @@ VICINAL_INLINE constexpr Step<T> step_of(int l, int m) {
   return {static_cast<T>(2 * (m + 1) * divisor), static_cast<T>(Roots::of(l + m + 2) * Roots::of(l - m - 1) * divisor)};
 }
 
-/// The gradient of a solid harmonic in terms of those of the degree below. Two terms give the derivative by x, two that
-/// by y, and one that by z. A term that does not exist has the factor 0 and the order 0.
+/// The gradient of a solid harmonic of this `degree`, as five terms: term k is factor[k] times the harmonic of order[k]
+/// in the degree below. Terms 0 and 1 add up to the derivative by x, 2 and 3 to that by y, and 4 is that by z. A term
+/// that does not exist has the factor 0 and the order 0.
 template <class T>
 struct GradientTerms {
   T factor[5];
@@ -75,13 +78,13 @@ VICINAL_INLINE constexpr GradientTerms<T> gradient_terms_of(int l, int m, bool r
   return terms;
 }
 
-/// G(l), but for common_factor.
+/// G(l), where the recursion of degree l starts, without common_factor.
 template <class T, class Roots>
 VICINAL_INLINE constexpr T highest_order_of(int l, bool racah) {
   return static_cast<T>(Roots::sectoral(l) * (racah ? 1 : Roots::of(2 * l + 1)));
 }
 
-/// What multiplies all degrees.
+/// The factor that all degrees share: 1 / sqrt(4 pi) for the integral normalisation, and else 1.
 template <class T>
 VICINAL_INLINE constexpr T common_factor(HarmonicsNormalization normalization) {
   return normalization == HarmonicsNormalization::integral ? static_cast<T>(0.28209479177387814347) : T{1};

@@ -18,8 +18,9 @@ using Gradient = Components<V, 3>;
 template <class V>
 using Hessian = Components<V, 9>;
 
-/// The derivative by `axis` of a harmonic, or of one of its derivatives, where lower(order) is the same of the degree
-/// below. With Known, the rung is a constant, and the terms that do not exist cost nothing.
+/// The derivative of a solid harmonic by `axis`, where lower(order) is a harmonic of the degree below. If lower gives a
+/// derivative of that instead, the result is a second derivative. With Known, `terms` is a compile-time constant, and
+/// those that do not exist cost nothing.
 template <class V, bool Known, class T, class Lower>
 VICINAL_INLINE V derivative(const GradientTerms<T>& terms, int axis, const Lower& lower) {
   const auto term = [&](int k) VICINAL_HOT -> V {
@@ -46,7 +47,8 @@ VICINAL_INLINE Hessian<V> solid_hessian(const GradientTerms<T>& terms, const Low
   return {{by(0, 0), xy, xz, xy, by(1, 1), yz, xz, yz, by(2, 2)}};
 }
 
-/// From the solid gradient at the unit vector, and `radial`, which is l times the value. Both may be sums.
+/// The gradient of a spherical harmonic, from the solid gradient at the unit vector and from `radial`, which is l times
+/// the value. It is linear in both, so they may be sums over several harmonics.
 template <class V>
 VICINAL_INLINE Gradient<V> spherical_gradient(const Gradient<V>& solid, V radial, const Direction<V>& u) {
   return {{u.over_r(solid.of[0] - radial * u.axis[0]), u.over_r(solid.of[1] - radial * u.axis[1]),
@@ -65,7 +67,7 @@ VICINAL_INLINE Hessian<V> spherical_hessian(const Hessian<V>& solid, const Gradi
   return {{by(0, 0), xy, xz, xy, by(1, 1), yz, xz, yz, by(2, 2)}};
 }
 
-/// The rung of a fixed degree and order, in Racah's normalisation.
+/// The GradientTerms of a compile-time degree and order, in Racah's normalisation.
 template <class T, int L, int M>
 VICINAL_INLINE GradientTerms<T> fixed_gradient_terms(Fixed<L> /*l*/, Fixed<M> /*m*/) {
   constexpr GradientTerms<T> known = gradient_terms_of<T, ConstantRoots>(L, M, true);

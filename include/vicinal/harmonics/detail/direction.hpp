@@ -22,7 +22,7 @@ VICINAL_INLINE constexpr int given_axis(int axis, PolarAxis polar) {
   return polar == PolarAxis::z ? axis : (axis + 2) % 3;
 }
 
-/// Takes the recursion's axes, and has no branch that depends on the vector.
+/// x, y and z are the recursion's axes. No branch depends on the vector, so loops over this vectorise.
 template <class T>
 VICINAL_INLINE Direction<T> direction_of(T x, T y, T z, T prefactor, bool solid) {
   prefactor += x * 0 + y * 0 + z * 0;

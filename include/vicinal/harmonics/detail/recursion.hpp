@@ -4,10 +4,11 @@
 
 #include <vicinal/harmonics/detail/direction.hpp>
 
-// Solid harmonics, one degree at a time and from the highest order down. What is carried is already normalised, so
-// nothing underflows, and it is homogeneous in (x, y, z), so no accuracy is lost near the poles.
+// Solid harmonics of one vector, a degree at a time and from the highest order down. The intermediate values are
+// already normalised, so nothing underflows. They are homogeneous in (x, y, z), so no accuracy is lost near the poles.
 //
-// A degree or an order is an int, or a Fixed<N>, for which the same code unrolls and its constants are folded in.
+// A degree or an order is either an int or a Fixed<N>. With the latter, the same code unrolls and its constants are
+// computed at compile time.
 namespace vicinal::detail::harmonics {
 
 template <int N>
@@ -47,7 +48,7 @@ VICINAL_INLINE void each_degree(int l_max, const F& f) {
   }
 }
 
-/// The constants of fixed degrees and orders.
+/// The recursion's constants for compile-time degrees and orders.
 template <class T>
 struct FixedConstants {
   bool racah;
@@ -65,7 +66,7 @@ struct FixedConstants {
     return known;
   }
 
-  /// What turns the factors of a rung in Racah's normalisation into those of this one.
+  /// The factor that converts GradientTerms from Racah's normalisation to the chosen one.
   template <int L>
   VICINAL_INLINE T gradient_ratio(Fixed<L> /*l*/) const {
     constexpr auto ratio = static_cast<T>(L == 0 ? 1 : constant_root((2.0 * L + 1) / (2.0 * L - 1)));
@@ -85,8 +86,8 @@ struct Power {
   V real, imaginary;
 };
 
-/// Calls put(m, value) for each order of degree l, after adding the l-th power to those that `powers` has of the lower
-/// degrees.
+/// Calls put(m, value) for each order of degree l. `powers` must hold (x + iy)^m for 0 < m < l, and gains the l-th
+/// power, so degrees must be taken in rising order.
 template <class Degree, class V, class Constants, class Put>
 VICINAL_INLINE void one_degree(Degree l, const Direction<V>& direction, const Constants& constants, Power<V>* powers,
                                const Put& put) {
