@@ -20,7 +20,6 @@ namespace vicinal::detail::harmonics {
 /// derivatives it takes.
 template <class T, bool Unrolled, int Derivatives, ScratchSize Size = ScratchSize::usual>
 struct KernelConfig {
-  using Stored = T;
   using Real = std::conditional_t<Unrolled, T, double>;
   static constexpr bool unrolled = Unrolled;
 

@@ -118,10 +118,7 @@ template <class Body>
 struct ForEachRun {
   template <class Lanes>
   using Scratch = NoScratch;
-  static constexpr int resident = [] {
-    if constexpr (requires { Body::resident; }) return Body::resident;
-    return 32;
-  }();
+  static constexpr int resident = 32;
 
   IterationSpace iteration;
   Body body;
