@@ -4,11 +4,12 @@
 
 #include "write.hpp"
 
-// From the caller's array (points, slots) into the table of a tile.
+// Copies a tile's part of a caller's array (points, slots) into its table, for the backward kernel. A warp reads a
+// dense array with neighbouring threads on neighbouring elements. A CPU transposes four slots at a time in registers.
 namespace vicinal::detail::harmonics {
 
 template <class Lanes, class P, class T>
-VICINAL_INLINE void read_by_threads(const Tile<Lanes, P>& tile, int slots, const Target<const T, 1>& source) {
+VICINAL_INLINE void read_by_threads(const Tile<Lanes, P>& tile, int slots, const TileView<const T, 1>& source) {
   if (Lanes::threads > 1 && source.dense) {
     const TablePlaces places(slots, tile.pitch());
     const int count = tile.size * slots;
@@ -22,7 +23,7 @@ VICINAL_INLINE void read_by_threads(const Tile<Lanes, P>& tile, int slots, const
 }
 
 template <class Lanes, class P, class T>
-VICINAL_INLINE void read_by_packs(const Tile<Lanes, P>& tile, int slots, const Target<const T, 1>& source) {
+VICINAL_INLINE void read_by_packs(const Tile<Lanes, P>& tile, int slots, const TileView<const T, 1>& source) {
   using Ops = Packs<Lanes, T>;
   tile.each_pack([&](int point) VICINAL_HOT {
     const T* const rows = source.data + point * source.point;
@@ -46,7 +47,7 @@ VICINAL_INLINE void read_by_packs(const Tile<Lanes, P>& tile, int slots, const T
 
 /// The table is ready after finish_copies.
 template <class Lanes, class P, class T>
-VICINAL_INLINE void start_reading(const Tile<Lanes, P>& tile, int slots, const Target<const T, 1>& source) {
+VICINAL_INLINE void start_reading(const Tile<Lanes, P>& tile, int slots, const TileView<const T, 1>& source) {
   Lanes::sync();
   if constexpr (Tile<Lanes, P>::width > 1) {
     read_by_packs(tile, slots, source);

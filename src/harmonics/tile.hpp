@@ -7,24 +7,30 @@
 #include "constants.hpp"
 #include "directions.hpp"
 
+// The table of harmonics that all kernels work from. A tile is a few consecutive points, and its table in scratch
+// memory has a row for each. A warp fills it with a thread for each point. A CPU fills it with a SIMD lane for each
+// point, and interleaves the rows of a pack, so that one slot of the pack is one register.
+//
+// Up to unrolled_degrees, a row holds all harmonics of its point. Above, it holds the powers of x + iy and a ring of
+// the last few degrees, and kernels consume one degree at a time. Derivatives are not stored, but computed from the
+// values of lower degrees.
 namespace vicinal::detail::harmonics {
 
 /// What a kernel is compiled for: the caller's type, whether l_max is at most unrolled_degrees, and how many
 /// derivatives it takes.
-template <class T, bool Low, int Derivatives, Room Size = Room::usual>
-struct Path {
-  using Stored = T;
-  using Real = std::conditional_t<Low, T, double>;
-  static constexpr bool low = Low;
+template <class T, bool Unrolled, int Derivatives, ScratchSize Size = ScratchSize::usual>
+struct KernelConfig {
+  using Real = std::conditional_t<Unrolled, T, double>;
+  static constexpr bool unrolled = Unrolled;
 
-  /// Degrees in the table, if that does not hold them all.
+  /// The degrees in the ring, if the recursion is not unrolled.
   static constexpr int depth = Derivatives + 1;
 
   template <bool Warp>
-  static constexpr int capacity = table_capacity(Warp, Low, Derivatives, sizeof(T) == 8, Size);
+  static constexpr int capacity = table_capacity(Warp, Unrolled, Derivatives, sizeof(T) == 8, Size);
 
-  /// Numbers a point: its harmonics, or else the powers and the last degrees.
-  static int pitch(int l_max) { return Low ? harmonic_count(l_max) : 2 * (l_max + 1) + depth * (2 * l_max + 1); }
+  /// The numbers in a point's row.
+  static int pitch(int l_max) { return Unrolled ? harmonic_count(l_max) : 2 * (l_max + 1) + depth * (2 * l_max + 1); }
 };
 
 template <class Lanes, class P>
@@ -34,7 +40,7 @@ struct TileScratch {
 };
 
 /// The slots [first, end) that a table holds together: all, or those of one degree.
-struct Slots {
+struct SlotRange {
   int first, end;
   int degree;
 };
@@ -51,31 +57,31 @@ VICINAL_INLINE void unrolled_values(const Direction<typename Packs<Lanes, R>::Pa
   });
 }
 
-/// On a CPU, one copy serves all kernels.
+/// Out of line, so that a CPU's kernels share one copy of the unrolled code.
 template <class Lanes, class R>
 VICINAL_OUT_OF_LINE void shared_unrolled_values(const Directions<Lanes, R>& directions, int point, int l_max,
                                                 bool racah, R* row) {
   unrolled_values<Lanes>(directions[point], l_max, racah, row);
 }
 
-/// Some points of a batch, and a table of their solid harmonics in scratch memory. Threads fill it point by point, and
-/// any thread can then read any value or derivative. A point is counted from the tile's first, and stands for its pack.
+/// Some points of a batch, and their table. Once it is filled, any thread can read any value or derivative. A `point`
+/// argument counts from the tile's first, and on a CPU names the pack that begins there.
 template <class Lanes, class P>
 class Tile {
  public:
   using Real = typename P::Real;
   using Pack = typename Packs<Lanes, Real>::Pack;
   static constexpr int width = Packs<Lanes, Real>::width;
-  static constexpr bool low = P::low;
+  static constexpr bool unrolled = P::unrolled;
 
   const int first;  ///< In the batch.
   const int size;
 
   VICINAL_INLINE Tile(const Job& job, TileScratch<Lanes, P>& scratch, int from, int end)
       : first(from),
-        size(Kokkos::min(job.cut.tile, end - from)),
+        size(Kokkos::min(job.tiling.tile, end - from)),
         scratch_(scratch),
-        pitch_(job.cut.pitch),
+        pitch_(job.tiling.pitch),
         l_max_(job.l_max),
         racah_(job.racah()),
         solid_(job.options.solid) {}
@@ -90,17 +96,18 @@ class Tile {
     }
   }
 
-  /// Calls use(slots) each time that the table holds the next slots. All threads call this together.
+  /// Fills the table and calls use(slots): once if it holds all degrees, and else for each degree. All threads call
+  /// this together.
   template <class Use>
-  VICINAL_INLINE void each_stage(const Use& use) {
-    if constexpr (low) {
+  VICINAL_INLINE void each_slot_range(const Use& use) {
+    if constexpr (unrolled) {
       if (!filled_) fill([&](int point) VICINAL_HOT { fill_all_degrees(point); });
       filled_ = true;
-      use(Slots{0, harmonic_count(l_max_), 0});
+      use(SlotRange{0, harmonic_count(l_max_), 0});
     } else {
       for (int l = 0; l <= l_max_; ++l) {
         fill([&](int point) VICINAL_HOT { fill_degree(point, l); });
-        use(Slots{l * l, harmonic_count(l), l});
+        use(SlotRange{l * l, harmonic_count(l), l});
       }
     }
   }
@@ -110,39 +117,39 @@ class Tile {
   VICINAL_INLINE Direction<Pack> direction(int point) const { return scratch_.directions[first + point]; }
 
   /// Where a slot is in each point's row.
-  VICINAL_INLINE int place(const Slots& slots, int slot) const {
-    return low ? slot : centre(slots.degree) + slot - harmonic_slot(slots.degree, 0);
+  VICINAL_INLINE int place(const SlotRange& slots, int slot) const {
+    return unrolled ? slot : centre(slots.degree) + slot - harmonic_slot(slots.degree, 0);
   }
 
   VICINAL_INLINE Pack value(int point, int place) const {
     return Packs<Lanes, Real>::load(row(point) + std::ptrdiff_t{place} * width);
   }
 
-  /// A harmonic, as far as it is the same for all points.
+  /// What all points share of one harmonic: its place in a row, and the terms of its gradient.
   struct Harmonic {
     int place;
-    Rung<Real> rung;
+    GradientTerms<Real> terms;
   };
 
-  VICINAL_INLINE Harmonic harmonic(const Slots& slots, int slot) const {
-    return {place(slots, slot), rung(slot, slots.degree)};
+  VICINAL_INLINE Harmonic harmonic(const SlotRange& slots, int slot) const {
+    return {place(slots, slot), terms(slot, slots.degree)};
   }
 
   VICINAL_INLINE Gradient<Pack> solid_gradient_of(int point, const Harmonic& of) const {
-    const int lower = below(of.rung);
-    return solid_gradient<Pack, false>(of.rung, [&](int order) VICINAL_HOT { return value(point, lower + order); });
+    const int lower = below(of.terms);
+    return solid_gradient<Pack, false>(of.terms, [&](int order) VICINAL_HOT { return value(point, lower + order); });
   }
 
   VICINAL_INLINE Gradient<Pack> gradient(int point, const Harmonic& of) const {
     const Gradient<Pack> solid = solid_gradient_of(point, of);
     if (solid_) return solid;
-    return spherical_gradient(solid, static_cast<Real>(of.rung.degree) * value(point, of.place), direction(point));
+    return spherical_gradient(solid, static_cast<Real>(of.terms.degree) * value(point, of.place), direction(point));
   }
 
   VICINAL_INLINE Hessian<Pack> hessian(int point, const Harmonic& of) const {
-    const int l = of.rung.degree, lower_degree = l > 0 ? l - 1 : 0;
-    const Hessian<Pack> solid = solid_hessian<Pack, false>(of.rung, [&](int order, int axis) VICINAL_HOT {
-      const Rung<Real> next = rung(harmonic_slot(lower_degree, order), lower_degree);
+    const int l = of.terms.degree, lower_degree = l > 0 ? l - 1 : 0;
+    const Hessian<Pack> solid = solid_hessian<Pack, false>(of.terms, [&](int order, int axis) VICINAL_HOT {
+      const GradientTerms<Real> next = terms(harmonic_slot(lower_degree, order), lower_degree);
       const int lowest = below(next);
       return derivative<Pack, false>(next, axis, [&](int m) VICINAL_HOT { return value(point, lowest + m); });
     });
@@ -152,20 +159,20 @@ class Tile {
   }
 
  private:
-  /// The place of order 0.
+  /// The place in a row of the harmonic (l, 0).
   VICINAL_INLINE int centre(int l) const {
-    return low ? harmonic_slot(l, 0) : 2 * (l_max_ + 1) + l % P::depth * (2 * l_max_ + 1) + l_max_;
+    return unrolled ? harmonic_slot(l, 0) : 2 * (l_max_ + 1) + l % P::depth * (2 * l_max_ + 1) + l_max_;
   }
 
-  VICINAL_INLINE int below(const Rung<Real>& of) const {
-    return low ? of.degree * (of.degree - 1) : centre(of.degree > 0 ? of.degree - 1 : 0);
+  VICINAL_INLINE int below(const GradientTerms<Real>& of) const {
+    return unrolled ? of.degree * (of.degree - 1) : centre(of.degree > 0 ? of.degree - 1 : 0);
   }
 
-  VICINAL_INLINE Rung<Real> rung(int slot, [[maybe_unused]] int l) const {
-    if constexpr (low) {
-      return RungTable<Real>::of(racah_)[slot];
+  VICINAL_INLINE GradientTerms<Real> terms(int slot, [[maybe_unused]] int l) const {
+    if constexpr (unrolled) {
+      return GradientTermsTable<Real>::of(racah_)[slot];
     } else {
-      return rung_of<Real, TabledRoots>(l, slot - harmonic_slot(l, 0), racah_);
+      return gradient_terms_of<Real, TabledRoots>(l, slot - harmonic_slot(l, 0), racah_);
     }
   }
 
@@ -186,7 +193,7 @@ class Tile {
 
   VICINAL_INLINE void fill_degree(int point, int l) const {
     Real* const middle = row(point) + std::ptrdiff_t{centre(l)} * width;
-    one_degree(l, direction(point), AnyConstants{racah_}, reinterpret_cast<Power<Pack>*>(row(point)),
+    one_degree(l, direction(point), RuntimeConstants{racah_}, reinterpret_cast<Power<Pack>*>(row(point)),
                [&](int m, Pack found)
                    VICINAL_HOT { Packs<Lanes, Real>::store(middle + std::ptrdiff_t{m} * width, found); });
   }

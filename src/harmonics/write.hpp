@@ -4,12 +4,16 @@
 
 #include "tile.hpp"
 
-// From a tile to the caller's array. In all of these, find(point, describe(slot)) gives the N components of one slot.
+// Writes a tile's results to the caller's array, which takes most of the time of an evaluation. A warp writes a dense
+// array in whole cache lines, and any other with neighbouring threads along its fastest axis. A CPU transposes packs
+// into rows in registers.
+//
+// Throughout, describe(slot) gives what all points share of a slot, and compute(point, that) gives its N components.
 namespace vicinal::detail::harmonics {
 
-/// Where a tile's results go. Strides count elements.
+/// A tile's part of a caller's array (points, N components, slots). Strides count elements.
 template <class T, int N, class Index = std::int64_t>
-struct Target {
+struct TileView {
   T* data;
   Index point, slot;
   Index component[N];
@@ -18,9 +22,9 @@ struct Target {
 
 /// N is 1 for values, 3 for gradients and 9 for Hessians, whose components come in the recursion's axes.
 template <class T, int N>
-VICINAL_INLINE Target<T, N> target_of(const Job& job, const Field& field, const Batch& batch, int first) {
+VICINAL_INLINE TileView<T, N> tile_view_of(const Job& job, const Field& field, const Batch& batch, int first) {
   const int slots = job.slots();
-  Target<T, N> target{batch.in<T>(field, first), field.entry, field.inner[N == 9 ? 2 : N / 3], {}, false};
+  TileView<T, N> target{batch.in<T>(field, first), field.entry, field.inner[N == 9 ? 2 : N / 3], {}, false};
   target.dense = target.slot == 1 && target.point == std::int64_t{N} * slots;
   if constexpr (N > 1) {
     const std::int64_t last = field.inner[N / 9], outer = N == 9 ? field.inner[0] : 0;
@@ -34,27 +38,28 @@ VICINAL_INLINE Target<T, N> target_of(const Job& job, const Field& field, const 
   return target;
 }
 
-/// Each thread keeps a slot while it goes through the points [first, end). Neighbouring threads write neighbours.
-template <class Lanes, class T, int N, class Index, class Describe, class Find>
-VICINAL_INLINE void write_by_threads(int first, int end, const Slots& slots, const Target<T, N, Index>& target,
-                                     const Describe& describe, const Find& find) {
-  int points_abreast = 1, point_lane = 0, slots_abreast = 1, slot_lane = 0;
+/// Writes the points [first, end). Threads form a grid of points and slots, with neighbours along the axis of the
+/// smaller stride. The slot is the outer loop, so that describe() runs once for all of a thread's points.
+template <class Lanes, class T, int N, class Index, class Describe, class Compute>
+VICINAL_INLINE void write_by_threads(int first, int end, const SlotRange& slots, const TileView<T, N, Index>& target,
+                                     const Describe& describe, const Compute& compute) {
+  int point_step = 1, point_lane = 0, slot_step = 1, slot_lane = 0;
   if constexpr (Lanes::threads > 1) {
     const bool points_first = target.point < target.slot;
     const int count = points_first ? end - first : slots.end - slots.first;
     const int bits = count > 16 ? 5 : count > 8 ? 4 : count > 4 ? 3 : 2;
     const int minor = Lanes::thread() & ((1 << bits) - 1), major = Lanes::thread() >> bits;
-    points_abreast = points_first ? 1 << bits : Lanes::threads >> bits;
-    slots_abreast = points_first ? Lanes::threads >> bits : 1 << bits;
+    point_step = points_first ? 1 << bits : Lanes::threads >> bits;
+    slot_step = points_first ? Lanes::threads >> bits : 1 << bits;
     point_lane = points_first ? minor : major;
     slot_lane = points_first ? major : minor;
   }
   VICINAL_ROLLED
-  for (int slot = slots.first + slot_lane; slot < slots.end; slot += slots_abreast) {
+  for (int slot = slots.first + slot_lane; slot < slots.end; slot += slot_step) {
     const auto described = describe(slot);
     VICINAL_ROLLED
-    for (int point = first + point_lane; point < end; point += points_abreast) {
-      const auto found = find(point, described);
+    for (int point = first + point_lane; point < end; point += point_step) {
+      const auto found = compute(point, described);
       T* const to = target.data + (point - first) * target.point + slot * target.slot;
       VICINAL_UNROLL
       for (int c = 0; c < N; ++c) to[target.component[c]] = static_cast<T>(found.of[c]);
@@ -62,41 +67,41 @@ VICINAL_INLINE void write_by_threads(int first, int end, const Slots& slots, con
   }
 }
 
-/// to[k] = from(k) for k < count. Each store of the warp fills whole cache lines: a sector that is written in two
-/// parts costs a GPU several times as much as a whole one.
+/// Sets to[k] = from(k) for k < count, with the warp's stores aligned to cache lines. A 32-byte sector that is written
+/// in two parts costs a GPU several times as much as one that is written whole.
 template <class Lanes, class T, class From>
-VICINAL_INLINE void write_lines(T* to, int count, const From& from) {
-  constexpr int together = 4, step = Lanes::threads;
+VICINAL_INLINE void write_cache_lines(T* to, int count, const From& from) {
+  constexpr int unroll = 4, step = Lanes::threads;
   int k = Lanes::thread() - static_cast<int>(reinterpret_cast<std::uintptr_t>(to) % 128 / sizeof(T));
   if (k >= 0 && k < count) to[k] = from(k);
   VICINAL_ROLLED
-  for (k += step; k - Lanes::thread() + together * step <= count; k += together * step) {
-    T values[together];
+  for (k += step; k - Lanes::thread() + unroll * step <= count; k += unroll * step) {
+    T values[unroll];
     VICINAL_UNROLL
-    for (int u = 0; u < together; ++u) values[u] = from(k + u * step);
+    for (int u = 0; u < unroll; ++u) values[u] = from(k + u * step);
     VICINAL_UNROLL
-    for (int u = 0; u < together; ++u) to[k + u * step] = values[u];
+    for (int u = 0; u < unroll; ++u) to[k + u * step] = values[u];
   }
   VICINAL_ROLLED
   for (; k < count; k += step) to[k] = from(k);
 }
 
-/// Finds the place in a table of the k-th value of its points, counted row by row.
+/// Maps element k of a dense array (points, slots) to its place in a warp's table, whose pitch is slots or slots + 1.
 class TablePlaces {
  public:
   VICINAL_INLINE TablePlaces(int slots, int pitch) : factor_(pitch == slots ? 0 : (1 << 20) / slots + 1) {}
   VICINAL_INLINE int operator()(int k) const { return k + static_cast<int>(static_cast<unsigned>(k * factor_) >> 20); }
 
  private:
-  int factor_;  ///< Divides by the slots, if each row has one place more than those.
+  int factor_;  ///< 2^20 / slots, rounded up, to divide by multiplying. 0 if the rows have no padding.
 };
 
-/// For a dense target on a warp: lays out a few points at a time in `stage`, and copies that.
-template <class Lanes, class T, int N, int Capacity, class Describe, class Find>
-VICINAL_INLINE void write_through(T (&stage)[Capacity], int size, const Slots& slots, const Target<T, N>& target,
-                                  const Describe& describe, const Find& find) {
+/// For a dense target on a warp: computes a few points at a time into `staging`, and copies that out in cache lines.
+template <class Lanes, class T, int N, int Capacity, class Describe, class Compute>
+VICINAL_INLINE void write_staged(T (&staging)[Capacity], int size, const SlotRange& slots, const TileView<T, N>& target,
+                                 const Describe& describe, const Compute& compute) {
   constexpr int sector = 32 / sizeof(T);
-  Target<T, N, int> staged{stage, N * slots.end, 1, {}, true};
+  TileView<T, N, int> staged{staging, N * slots.end, 1, {}, true};
   VICINAL_UNROLL
   for (int c = 0; c < N; ++c) staged.component[c] = static_cast<int>(target.component[c]);
   int points = Capacity / staged.point;
@@ -104,28 +109,28 @@ VICINAL_INLINE void write_through(T (&stage)[Capacity], int size, const Slots& s
   for (int first = 0; first < size; first += points) {
     const int end = Kokkos::min(size, first + points);
     Lanes::sync();
-    write_by_threads<Lanes>(first, end, slots, staged, describe, find);
+    write_by_threads<Lanes>(first, end, slots, staged, describe, compute);
     Lanes::sync();
-    write_lines<Lanes>(target.data + first * target.point, (end - first) * staged.point,
-                       [&](int k) { return stage[k]; });
+    write_cache_lines<Lanes>(target.data + first * target.point, (end - first) * staged.point,
+                             [&](int k) { return staging[k]; });
   }
 }
 
 template <class T, int N, int Width>
 [[gnu::noinline]] KOKKOS_FUNCTION void copy_rows(const T (&buffer)[N][Width][4], int count, T* rows,
-                                                 const Target<T, N> target) {
+                                                 const TileView<T, N> target) {
   for (int c = 0; c < N; ++c) {
     for (int k = 0; k < 4 * count; ++k)
       rows[target.component[c] + k / 4 * target.point + k % 4] = buffer[c][k / 4][k % 4];
   }
 }
 
-/// With SIMD, four slots of a pack at a time are turned into rows. A pack that is not full takes the very same code, by
-/// way of a buffer: a second copy of `find` may have its products fused differently, and so give equal vectors other
-/// bits.
-template <class Lanes, class R, class T, int N, class Describe, class Find>
-VICINAL_INLINE void write_by_packs(int size, const Slots& slots, const Target<T, N>& target, const Describe& describe,
-                                   const Find& find) {
+/// For SIMD: transposes four slots of a pack at a time into the points' rows. A partial pack runs the same instructions
+/// and stores through a buffer. A second inlined copy of `compute` might fuse its products differently, and equal
+/// vectors would then give different bits.
+template <class Lanes, class R, class T, int N, class Describe, class Compute>
+VICINAL_INLINE void write_by_packs(int size, const SlotRange& slots, const TileView<T, N>& target,
+                                   const Describe& describe, const Compute& compute) {
   using Ops = Packs<Lanes, R>;
   const std::int64_t stride = target.point;
   for (int point = 0; point < size; point += Ops::width) {
@@ -139,7 +144,7 @@ VICINAL_INLINE void write_by_packs(int size, const Slots& slots, const Target<T,
       for (int c = 0; c < N; ++c) to[c] = full ? rows + target.component[c] : buffer[c][0];
       const std::int64_t pitch = full ? stride : 4;
       for (; slot + 4 <= slots.end; slot += 4) {
-        // A pack's rows are more streams than a CPU's own prefetcher follows, so this walks through the next pack's.
+        // A pack's rows are more streams than a CPU's own prefetcher follows, so prefetch those of the next pack.
         if (target.dense) {
           const std::int64_t next = std::int64_t{sizeof(T)} * Ops::width * (stride + std::int64_t{slot} * N);
           VICINAL_UNROLL
@@ -150,7 +155,7 @@ VICINAL_INLINE void write_by_packs(int size, const Slots& slots, const Target<T,
         typename Ops::Pack packs[N][4];
         VICINAL_UNROLL
         for (int k = 0; k < 4; ++k) {
-          const auto found = find(point, describe(slot + k));
+          const auto found = compute(point, describe(slot + k));
           VICINAL_UNROLL
           for (int c = 0; c < N; ++c) packs[c][k] = found.of[c];
         }
@@ -162,7 +167,7 @@ VICINAL_INLINE void write_by_packs(int size, const Slots& slots, const Target<T,
       }
     }
     for (; slot < slots.end; ++slot) {
-      const auto found = find(point, describe(slot));
+      const auto found = compute(point, describe(slot));
       for (int c = 0; c < N; ++c) {
         T* const to = rows + target.component[c] + slot * target.slot;
         if (full && stride == 1) {
@@ -177,13 +182,13 @@ VICINAL_INLINE void write_by_packs(int size, const Slots& slots, const Target<T,
 }
 
 /// Writes straight to any target.
-template <class Lanes, class P, class T, int N, class Describe, class Find>
-VICINAL_INLINE void write_directly(const Tile<Lanes, P>& tile, const Slots& slots, const Target<T, N>& target,
-                                   const Describe& describe, const Find& find) {
+template <class Lanes, class P, class T, int N, class Describe, class Compute>
+VICINAL_INLINE void write_directly(const Tile<Lanes, P>& tile, const SlotRange& slots, const TileView<T, N>& target,
+                                   const Describe& describe, const Compute& compute) {
   if constexpr (Tile<Lanes, P>::width > 1) {
-    write_by_packs<Lanes, typename P::Real>(tile.size, slots, target, describe, find);
+    write_by_packs<Lanes, typename P::Real>(tile.size, slots, target, describe, compute);
   } else {
-    write_by_threads<Lanes>(0, tile.size, slots, target, describe, find);
+    write_by_threads<Lanes>(0, tile.size, slots, target, describe, compute);
   }
 }
 

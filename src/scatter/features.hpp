@@ -11,7 +11,7 @@ namespace vicinal::detail::scatter {
 class FeatureBase {
  public:
   VICINAL_INLINE FeatureBase(const Layout& layout, std::int64_t feature) : layout_(layout), feature_(feature) {
-    const Place<std::int64_t> place(layout.features, feature);
+    const MultiIndex<std::int64_t> place(layout.features, feature);
     VICINAL_UNROLL
     for (int role = 0; role < roles; ++role) {
       // The layout gives no strides to an operand that was left out.
@@ -22,13 +22,13 @@ class FeatureBase {
   VICINAL_INLINE std::int64_t feature() const { return feature_; }
   VICINAL_INLINE const Operand& operand(Role role) const { return layout_.operand[role]; }
 
-  /// The first entry or group of a line.
+  /// The address of the first entry or group of a line.
   VICINAL_INLINE char* line(Role role, Position number) const {
     return base_[role] + layout_.line_offset(role, number);
   }
 
   VICINAL_INLINE char* of_group(Role role, const Group& group) const {
-    return line(role, group.line) + group.index * operand(role).along;
+    return line(role, group.line) + group.index * operand(role).axis_stride;
   }
 
  private:
@@ -37,11 +37,11 @@ class FeatureBase {
   char* base_[roles];
 };
 
-/// The features that a thread works on, each in a slot. All kinds of features offer:
+/// The features that one thread works on. Each has a slot in the thread's arrays of states. Every such class offers:
 ///   each_slot(f)                              calls f(slot)
 ///   read<Value>(role, group, use)             calls use(slot, value) with the group's values in an operand
 ///   write<Value>(role, group, make)           sets them to make(slot)
-/// These are N features for a thread's registers.
+/// This one has N neighbouring features, few enough for registers.
 template <int N>
 class FewFeatures : public FeatureBase {
  public:

@@ -8,7 +8,9 @@
 #include "layout.hpp"
 #include "stored.hpp"
 
-// The kernels that read and check an index or offsets.
+// The kernels that read and check the caller's index or offsets, as the first step of building a Groups. Those for an
+// index run over the entries in blocks, and those for offsets have a thread for each offset. What they find out, such
+// as whether the entries are in order, stays in the GroupState on the device, so the host never waits for it.
 namespace vicinal::detail::scatter {
 
 /// The caller's index, offsets or lengths.
@@ -17,11 +19,13 @@ struct GivenIntegers {
 
   VICINAL_INLINE std::int64_t operator()(Position line, Position k) const {
     const Operand& array = layout.operand[input];
-    return load_value<std::int64_t>(array.storage, array.data + layout.line_offset(input, line) + k * array.along);
+    return load_value<std::int64_t>(array.storage,
+                                    array.data + layout.line_offset(input, line) + k * array.axis_stride);
   }
 };
 
-/// A default GroupState with no lines matches no grouping that has anything to compute.
+/// Sets the GroupState and clears the counters of merge_tree. A new plan gets the default state, which has no lines, so
+/// Groups::current() is false for any grouping with work to do.
 struct ResetGroups {
   GroupState* state;
   GroupState fresh;
@@ -51,7 +55,7 @@ struct ReadIndex : InBlocks {
       if (rows) return value == -1 ? no_position : 0;
       return static_cast<std::uint64_t>(value) < sizes.groups ? static_cast<Position>(value) : no_position;
     };
-    bool falls = false;
+    bool decreases = false;
     Position skipped = no_position, offender = no_position;
     each_item<Lanes>(
         task,
@@ -62,18 +66,19 @@ struct ReadIndex : InBlocks {
         [&](Position entry, const Neighbors& values) VICINAL_HOT {
           const Position own = group(values.own);
           groups.group_of[entry] = static_cast<int>(own);
-          falls |= own < group(values.before);
+          decreases |= own < group(values.before);
           if (own != no_position) return;
           skipped = Kokkos::min(skipped, entry);
           if (values.own != -1) offender = Kokkos::min(offender, entry);
         });
     if (offender != no_position) groups.status.record_offender(Fault::index_out_of_range, offender);
-    if (Lanes::any_thread(falls) && Lanes::thread() == 0) Kokkos::atomic_store(&groups.state->permuted, 1);
+    if (Lanes::any_thread(decreases) && Lanes::thread() == 0) Kokkos::atomic_store(&groups.state->permuted, 1);
     const auto first = static_cast<Position>(Lanes::least(std::int64_t{skipped}));
     if (first != no_position && Lanes::thread() == 0) Kokkos::atomic_min(&groups.state->first_skipped, first);
   }
 };
 
+/// Writes the input of the radix sort: each entry's number, keyed by its line and group.
 struct FillKeys : InBlocks {
   Groups groups;
   KeyedItems to;
@@ -89,7 +94,8 @@ struct FillKeys : InBlocks {
   }
 };
 
-/// A sorted index is out of order only by its skipped entries, so it is enough to leave those out.
+/// A sorted index can be out of order only through its skipped entries. This scan lists the other entries in `order`,
+/// which makes a sort unnecessary.
 struct CloseGaps {
   using Value = Position;
   Groups groups;
@@ -106,6 +112,7 @@ struct CloseGaps {
   }
 };
 
+/// Reports a sorted index that still decreases once its skipped entries are left out.
 struct CheckSorted : InBlocks {
   Groups groups;
   const Position* order;
@@ -116,8 +123,8 @@ struct CheckSorted : InBlocks {
     Position offender = no_position;
     each_item<Lanes>(
         task, [&](Position k) { return k > 0 && k < ordered && groups.key_of(order[k]) < groups.key_of(order[k - 1]); },
-        [&](Position k, bool falls) {
-          if (falls) offender = Kokkos::min(offender, order[k]);
+        [&](Position k, bool decreases) {
+          if (decreases) offender = Kokkos::min(offender, order[k]);
         });
     if (offender == no_position) return;
     groups.status.record_offender(Fault::unsorted_index, offender);
@@ -135,7 +142,7 @@ struct GivenOffsets {
   }
 };
 
-/// Both of these have an item for each element of Groups::starts.
+/// CheckOffsets and CopyOffsets have an item for each element of Groups::starts.
 struct CheckOffsets {
   Groups groups;
   GivenOffsets offsets;
@@ -150,7 +157,7 @@ struct CheckOffsets {
       Kokkos::atomic_store(&groups.state->broken, 1);
     } else if ((k == 0 && offset > 0) || (k == sizes.groups && offset < sizes.length)) {
       const Position skipped = line * sizes.length + (k == 0 ? 0 : static_cast<Position>(offset));
-      // The plain read spares a million padded rows their turn at one address.
+      // The plain read avoids most atomics. Otherwise every padded row would make one, all on the same address.
       if (skipped < groups.state->first_skipped) Kokkos::atomic_min(&groups.state->first_skipped, skipped);
     }
   }

@@ -17,7 +17,7 @@ struct PlanMemory {
   Position* order;  ///< For a sorted index with skipped entries inside.
   Scan scan;
   Position* arrivals;
-  char* partials;  ///< Last, so that a look ahead past the end of an order stays within the plan.
+  char* partials;  ///< Comes last, so that reading ahead past the end of an order stays within the plan.
 
   PlanMemory(Arena& memory, const ScatterCapacity& capacity, bool warp)
       : groups(take_groups(memory, capacity, warp)),
@@ -42,24 +42,24 @@ struct PlanMemory {
   }
 
   static Groups take_groups(Arena& memory, const ScatterCapacity& capacity, bool warp) {
-    // Each line has one start more than groups, and at least one group.
+    // A line has one start more than it has groups, and at least one group, so twice the groups are enough.
     return {{},
-            granule_bits(warp),
+            least_chunk_bits(warp),
             {},
             memory.take<GroupState>(1),
             memory.take<Position>(2 * capacity.groups),
-            memory.take<Position>((cost_of(capacity) >> granule_bits(warp)) + 2),
+            memory.take<Position>((cost_of(capacity) >> least_chunk_bits(warp)) + 2),
             memory.take<int>(capacity.entries)};
   }
 };
 
-/// Enqueues the making of group_of, if the flag is set.
+/// Enqueues the kernel that fills group_of from the starts. It runs only if *flag is set on the device.
 template <class Exec>
 void expand_starts(const Exec& exec, const Groups& groups, const int* flag);
 
 /// Each source file that launches kernels has one of these, for CompiledScatter::warm_up.
 template <class Exec, class Value>
-void warm_up_walks(const Exec& exec);
+void warm_up_reductions(const Exec& exec);
 
 template <class Exec>
 void warm_up_lookups(const Exec& exec);

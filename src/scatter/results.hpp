@@ -17,19 +17,20 @@ struct Results {
   Layout layout;
   Value fill;
   bool combine;
-  State* partials;  ///< (cells, features)
+  State* partials;  ///< (chunks, features): the states of the pieces of long groups.
 
   template <class Features>
-  VICINAL_INLINE State& partial(const Features& features, Position cell, int slot) const {
-    return partials[cell * layout.features.size() + features.feature() + slot];
+  VICINAL_INLINE State& partial(const Features& features, Position chunk, int slot) const {
+    return partials[chunk * layout.features.size() + features.feature() + slot];
   }
 
   template <class Features, class States>
-  VICINAL_INLINE void store_partials(const Features& features, Position cell, const States& states) const {
-    features.each_slot([&](int slot) VICINAL_HOT { partial(features, cell, slot) = states.get(slot); });
+  VICINAL_INLINE void store_partials(const Features& features, Position chunk, const States& states) const {
+    features.each_slot([&](int slot) VICINAL_HOT { partial(features, chunk, slot) = states.get(slot); });
   }
 
-  /// The states take in the old values, if those count.
+  /// Writes a group's results, or the fill if it is empty. With `combine`, the old values are first added to the
+  /// states.
   template <class Features, class States>
   VICINAL_INLINE void write_values(const Features& features, const Group& group, States& states,
                                    const Status& status) const {

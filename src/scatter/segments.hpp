@@ -3,23 +3,25 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
+#include "chunks.hpp"
 #include "layout.hpp"
-#include "pieces.hpp"
 #include "stored.hpp"
 
-// Groups as the caller's offsets give them, with nothing worked out beforehand. They are taken in blocks of a fixed
-// number. The entries are cut into cells of a fixed size, and a block with more than a cell's worth is crowded. It owns
-// the cells that begin within it, and is shared out among those: a group in which cells begin has a piece in each of
-// them, and any other group is one piece, in the cell where it begins or else the block's first.
+// Groups as the caller's offsets give them, with no directory to balance the work by.
+//
+// The groups are taken in blocks of a fixed number, and the entries are cut into chunks of a fixed size. A block with
+// more than a chunk's worth of entries is oversized. It owns the chunks that begin within it, and its work is split
+// among their tasks. A group in which chunks begin has a piece in each of them. Any other group is one piece, in the
+// chunk where it begins, or in the block's first chunk if the block does not own that one.
 namespace vicinal::detail::scatter {
 
-/// The caller's offsets of rank 1, which may be wrong.
+/// The caller's offsets of rank 1, which have not been checked.
 struct Offsets {
   Operand array;
   Position groups, length;
 
   VICINAL_INLINE std::int64_t offset(Position group) const {
-    return load_value<std::int64_t>(array.storage, array.data + group * array.along);
+    return load_value<std::int64_t>(array.storage, array.data + group * array.axis_stride);
   }
 
   VICINAL_INLINE bool is_bad(Position group) const {
@@ -34,13 +36,13 @@ struct SegmentBlock {
   bool valid;
 };
 
-struct CellRange {
+struct ChunkRange {
   Position first, end;
 };
 
 struct Segments : Offsets {
-  Position blocks, cells;
-  int block_bits, cell_bits;  ///< The groups of a block and the entries of a cell, which may be 2^32.
+  Position blocks, chunks;
+  int block_bits, chunk_bits;  ///< Log2 of the groups in a block, and of the entries in a chunk. The latter may be 32.
 
   /// Checks the offsets of a block. All threads call this together.
   template <class Lanes>
@@ -56,34 +58,36 @@ struct Segments : Offsets {
     return {first, end, static_cast<Position>(start), static_cast<Position>(stop - start), true};
   }
 
-  VICINAL_INLINE bool crowded(const SegmentBlock& block) const { return block.length > std::int64_t{1} << cell_bits; }
+  VICINAL_INLINE bool oversized(const SegmentBlock& block) const {
+    return block.length > std::int64_t{1} << chunk_bits;
+  }
 
-  /// This and all below are for valid blocks.
+  /// Only for a group of a valid block.
   VICINAL_INLINE Group group(Position number) const {
     const auto start = static_cast<Position>(offset(number));
     return {number, 0, number, start, static_cast<Position>(offset(number + 1)) - start};
   }
 
-  /// This and all below are for crowded blocks.
-  VICINAL_INLINE CellRange cells_that_begin(Position start, Position size) const {
-    const auto next = [&](Position entry) { return entry == 0 ? 0 : ((entry - 1) >> cell_bits) + 1; };
+  /// The chunks that begin within these entries. This and the functions below are only for oversized blocks.
+  VICINAL_INLINE ChunkRange chunks_that_begin(Position start, Position size) const {
+    const auto next = [&](Position entry) { return entry == 0 ? 0 : ((entry - 1) >> chunk_bits) + 1; };
     return {next(start), next(start + size)};
   }
 
-  VICINAL_INLINE CellRange cells_of(const Group& group, CellRange owned) const {
-    const CellRange within = cells_that_begin(group.start, group.size);
+  VICINAL_INLINE ChunkRange chunks_of(const Group& group, ChunkRange owned) const {
+    const ChunkRange within = chunks_that_begin(group.start, group.size);
     if (within.first < within.end) return within;
-    const Position cell = Kokkos::clamp(group.start >> cell_bits, owned.first, owned.end - 1);
-    return {cell, cell + 1};
+    const Position chunk = Kokkos::clamp(group.start >> chunk_bits, owned.first, owned.end - 1);
+    return {chunk, chunk + 1};
   }
 
-  /// The group must have one in this cell.
-  VICINAL_INLINE Piece piece(Position cell, const Group& group) const {
-    const CellRange within = cells_that_begin(group.start, group.size);
+  /// The group's piece in this chunk, where it must have one.
+  VICINAL_INLINE Piece piece(Position chunk, const Group& group) const {
+    const ChunkRange within = chunks_that_begin(group.start, group.size);
     if (within.end - within.first < 2) return {group, 0, 1, 0, group.size};
-    const Position rank = cell == within.first ? 0 : (cell << cell_bits) - group.start;
-    const Position end = cell + 1 == within.end ? group.size : ((cell + 1) << cell_bits) - group.start;
-    return {group, cell - within.first, within.end - within.first, rank, end - rank};
+    const Position rank = chunk == within.first ? 0 : (chunk << chunk_bits) - group.start;
+    const Position end = chunk + 1 == within.end ? group.size : ((chunk + 1) << chunk_bits) - group.start;
+    return {group, chunk - within.first, within.end - within.first, rank, end - rank};
   }
 };
 

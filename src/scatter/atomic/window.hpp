@@ -7,7 +7,7 @@
 #include <numeric>
 #include <utility>
 
-#include "../box.hpp"
+#include "../iteration_space.hpp"
 
 namespace vicinal::detail::scatter {
 
@@ -35,7 +35,7 @@ struct Window {
   }
 
   /// Numbers the results densely, in the order that `out` has in memory. An axis of extent 1 gets the stride 0.
-  Strides slots_like(const Array& out) const {
+  Strides buckets_like(const Array& out) const {
     std::array<int, most_scatter_axes> order = {3, 2, 1, 0};
     std::ranges::sort(order, {}, [&](int r) { return std::pair(out.byte_stride[r], -r); });
     Strides strides = {};
@@ -46,8 +46,9 @@ struct Window {
     return strides;
   }
 
-  /// Calls use(part) for parts of at most so many results, which must be 1 or more. Each part of the groups reads all
-  /// of the source again, so the other axes are cut first, for as long as their parts fill a sector of the cache.
+  /// Calls use(part) for parts of at most `most_results` results, which must be 1 or more. Splitting the groups makes
+  /// each part read the whole source again, so the other axes are halved first, while they have an extent of 16 or
+  /// more. Narrower parts would use only some of each memory sector.
   template <class Use>
   void each_part(std::int64_t most_results, const Use& use) const {
     if (results() <= most_results) return use(*this);
