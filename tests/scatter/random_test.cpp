@@ -162,7 +162,7 @@ TEST(RandomCases, SegmentReduction) {
     const Groups groups = random_groups(random, Kind::offsets, {length}, 0, random.pick({1, 7, 300}), profile);
     check_everywhere(random, {groups, {length, features}}, {ops[seed % 2], ops[2 + seed / 2 % 2], Op::gather}, true);
   });
-  // Groups and empty ones that begin just at, before and after the borders of cells.
+  // Groups and empty ones that begin just at, before and after the borders of chunks.
   for_seeds(9000000, seeds(30), [&](int seed, Random& random) {
     const std::int64_t unit = random.pick({128, 1024}), features = random.pick({1, 4});
     Reals offsets(random.pick({3, 40, 2000}));

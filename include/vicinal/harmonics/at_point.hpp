@@ -33,19 +33,19 @@ class AtPoint {
   }
 
   VICINAL_INLINE void find_solid_gradients(const Row& values, Row (&gradients)[3]) const {
-    each_harmonic([&](int slot, int below, const Rung<T>& rung, T ratio) VICINAL_HOT {
+    each_harmonic([&](int slot, int below, const GradientTerms<T>& terms, T ratio) VICINAL_HOT {
       const auto lower = [&](int order) VICINAL_HOT { return ratio * values[below + order]; };
-      const Gradient<T> gradient = solid_gradient<T, true>(rung, lower);
+      const Gradient<T> gradient = solid_gradient<T, true>(terms, lower);
       each_axis([&](int a) VICINAL_HOT { gradients[a][slot] = gradient.of[a]; });
     });
   }
 
   VICINAL_INLINE void find_hessians(const Row& values, const Row (&gradients)[3], Row (&hessians)[3][3]) const {
-    each_harmonic([&](int slot, int below, const Rung<T>& rung, T ratio) VICINAL_HOT {
+    each_harmonic([&](int slot, int below, const GradientTerms<T>& terms, T ratio) VICINAL_HOT {
       const auto lower = [&](int order, int axis) VICINAL_HOT { return ratio * gradients[axis][below + order]; };
-      Hessian<T> hessian = solid_hessian<T, true>(rung, lower);
+      Hessian<T> hessian = solid_hessian<T, true>(terms, lower);
       if (!solid_) {
-        const auto l = static_cast<T>(rung.degree);
+        const auto l = static_cast<T>(terms.degree);
         hessian = spherical_hessian(hessian, column(gradients, slot), values[slot], l, direction_);
       }
       each_axis([&](int a) VICINAL_HOT {
@@ -58,20 +58,20 @@ class AtPoint {
 
   /// Turns solid gradients into the caller's.
   VICINAL_INLINE void finish(const Row& values, Row (&gradients)[3]) const {
-    each_harmonic([&](int slot, int /*below*/, const Rung<T>& rung, T /*ratio*/) VICINAL_HOT {
+    each_harmonic([&](int slot, int /*below*/, const GradientTerms<T>& terms, T /*ratio*/) VICINAL_HOT {
       Gradient<T> gradient = column(gradients, slot);
-      if (!solid_) gradient = spherical_gradient(gradient, static_cast<T>(rung.degree) * values[slot], direction_);
+      if (!solid_) gradient = spherical_gradient(gradient, static_cast<T>(terms.degree) * values[slot], direction_);
       each_axis([&](int a) VICINAL_HOT { gradients[a][slot] = turned_ ? gradient.of[(a + 1) % 3] : gradient.of[a]; });
     });
   }
 
  private:
-  /// Calls f(slot, the slot of order 0 in the degree below, rung, what to multiply the rung by).
+  /// Calls f(slot, the slot of order 0 in the degree below, terms, what to multiply their factors by).
   template <class F>
   VICINAL_INLINE void each_harmonic(const F& f) const {
     each_degree<LMax>(LMax, [&](auto l) VICINAL_HOT {
       each_order(l, [&](auto m) VICINAL_HOT {
-        f(harmonic_slot(l, m), l * (l - 1), fixed_rung<T>(l, m), constants_.rung_ratio(l));
+        f(harmonic_slot(l, m), l * (l - 1), fixed_gradient_terms<T>(l, m), constants_.gradient_ratio(l));
       });
     });
   }

@@ -74,12 +74,4 @@ VICINAL_INLINE GradientTerms<T> fixed_gradient_terms(Fixed<L> /*l*/, Fixed<M> /*
   return known;
 }
 
-// The names by which at_point.hpp knows GradientTerms and fixed_gradient_terms.
-template <class T>
-using Rung = GradientTerms<T>;
-template <class T, int L, int M>
-VICINAL_INLINE GradientTerms<T> fixed_rung(Fixed<L> l, Fixed<M> m) {
-  return fixed_gradient_terms<T>(l, m);
-}
-
 }  // namespace vicinal::detail::harmonics

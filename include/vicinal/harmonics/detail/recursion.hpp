@@ -72,12 +72,6 @@ struct FixedConstants {
     constexpr auto ratio = static_cast<T>(L == 0 ? 1 : constant_root((2.0 * L + 1) / (2.0 * L - 1)));
     return racah ? 1 : ratio;
   }
-
-  // The name by which at_point.hpp knows gradient_ratio.
-  template <int L>
-  VICINAL_INLINE T rung_ratio(Fixed<L> l) const {
-    return gradient_ratio(l);
-  }
 };
 
 /// (x + iy)^m.
