@@ -151,7 +151,7 @@ struct LocateVoxels : VoxelKernel {
     const VoxelMemory::State& state = *memory.state;
     if (point >= state.live) return;
     memory.raw[point] = 0;  // The kernels that follow must stay in bounds after a fault too.
-    const Verdict batch = points.check_batch(static_cast<int>(point), systems);
+    const CheckResult batch = points.check_batch(static_cast<int>(point), systems);
     if (!batch.ok) reject(batch.fault, point);
 
     std::int64_t id = batch.ok ? points.system_of(static_cast<int>(point), systems) : 0;

@@ -25,8 +25,8 @@ Lattice checked_lattice(const Cell& cell, int dimensions, bool shortened) {
   const Matrix vectors = periodic_vectors(cell, dimensions);
   const double scale = std::max({magnitude(vectors[0]), magnitude(vectors[1]), magnitude(vectors[2]), 1e-100});
   Lattice lattice;
-  const Verdict verdict = lattice.set(cell, dimensions, scale, !shortened);
-  if (!verdict.ok) refuse("the cell ", cell_fault_text(verdict.fault));
+  const CheckResult check = lattice.set(cell, dimensions, scale, !shortened);
+  if (!check.ok) refuse("the cell ", cell_fault_text(check.fault));
   return lattice;
 }
 

@@ -95,7 +95,7 @@ void DistributedRadiusSearch<Exec>::run(const Exec& exec, const Decomposition& d
     local.owned = owned;
     local.count = state.ghosts.layout().count();
     auto request = state.search->pairs(local, decomposition.cell(), options);
-    if (const std::optional<detail::Box>& bounds = state.ghosts.routes().bounds) request.bounds = &*bounds;
+    if (const std::optional<detail::BoundingBox>& bounds = state.ghosts.routes().bounds) request.bounds = &*bounds;
     detail::CompiledSearch<Exec>::run(exec, request, output);
     state.ghosts.check_ids(exec, state.search->status());
     detail::throw_faults(exec, state.search->status(), points.ids.array);

@@ -91,15 +91,15 @@ void find_core(Routes& routes, int axis, const Subdomain& mine) {
 /// Refuses what a search on one rank would, before any time or memory is spent on it.
 void check_images(const Domain& domain, double width) {
   Grid grid = {};
-  Verdict verdict = grid.lattice.set(domain.cell, domain.axes.basis.dimensions, width, false);
-  if (verdict.ok) verdict = grid.set(Box{}, 0, width);
-  if (!verdict.ok) refuse("the cell with a cutoff or ghost width of ", width, ' ', cell_fault_text(verdict.fault));
+  CheckResult check = grid.lattice.set(domain.cell, domain.axes.basis.dimensions, width, false);
+  if (check.ok) check = grid.set(BoundingBox{}, 0, width);
+  if (!check.ok) refuse("the cell with a cutoff or ghost width of ", width, ' ', cell_fault_text(check.fault));
 }
 
-std::optional<Box> bounds_of(const Domain& domain, const Subdomain& box, const Vector& distance) {
+std::optional<BoundingBox> bounds_of(const Domain& domain, const Subdomain& box, const Vector& distance) {
   const Basis& basis = domain.axes.basis;
   const Matrix cell = periodic_vectors(domain.cell, basis.dimensions);
-  Box bounds = {{}, {}};
+  BoundingBox bounds = {{}, {}};
   for (int a = 0; a < basis.dimensions; ++a) {
     if (!basis.periodic[a]) return std::nullopt;
     const Vector v = combine(basis.vectors[a], cell);

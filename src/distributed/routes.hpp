@@ -36,7 +36,7 @@ struct Routes {
   std::array<std::vector<std::uint32_t>, 3> masks;  ///< By zone and then chunk.
 
   Region region;
-  std::optional<Box> bounds;  ///< Of the owned points and the ghosts, in their images, if no axis is open.
+  std::optional<BoundingBox> bounds;  ///< Of the owned points and the ghosts, in their images, if no axis is open.
 
   Routes() = default;
 

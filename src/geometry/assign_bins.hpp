@@ -12,7 +12,7 @@ struct AssignBins : Binning {
     const BinnedSet& binned = Set == 0 ? bins.points : bins.queries;
     const int point = static_cast<int>(item);
     if (point >= live(Set) || bins.state->bad_systems != 0) return;
-    if (const Verdict batch = set.check_batch(point, input.systems); !batch.ok) reject(batch.fault, point);
+    if (const CheckResult batch = set.check_batch(point, input.systems); !batch.ok) reject(batch.fault, point);
 
     const Vector x = set.positions[point];
 

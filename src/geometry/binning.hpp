@@ -53,10 +53,10 @@ struct Binning {
 
   /// Adds this thread's share of the points [first, end) to `box`.
   template <class Lanes>
-  VICINAL_INLINE void measure(const PointInput& set, int first, int end, Box& box) const {
+  VICINAL_INLINE void measure(const PointInput& set, int first, int end, BoundingBox& box) const {
     const auto add_all = [&](const auto& position) {
       // Reading the last point again keeps branches out from between the loads.
-      Box own = box;
+      BoundingBox own = box;
       for (int point = first + Lanes::thread(); point < end; point += 4 * Lanes::threads) {
         VICINAL_UNROLL
         for (int k = 0; k < 4; ++k) {

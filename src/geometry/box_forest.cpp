@@ -10,10 +10,10 @@ namespace vicinal::detail {
 
 /// What a tree knows of the points under a box.
 struct BoxContents {
-  Box box;
+  BoundingBox box;
   int lowest_point = INT32_MAX;
 
-  VICINAL_INLINE void add(const Box& other, int point) {
+  VICINAL_INLINE void add(const BoundingBox& other, int point) {
     box.add(other);
     lowest_point = Kokkos::min(lowest_point, point);
   }
@@ -21,7 +21,7 @@ struct BoxContents {
   /// Adds up those of all threads.
   template <class Lanes>
   VICINAL_INLINE void store(const BoxForest& forest, std::int64_t place) const {
-    const Box all = box_of_threads<Lanes>(box);
+    const BoundingBox all = box_of_threads<Lanes>(box);
     const int lowest = Lanes::least(lowest_point);
     if (Lanes::thread() != 0) return;
     VICINAL_UNROLL
@@ -115,8 +115,8 @@ Tiling check_tiling(const GeometryInput& input) {
   if (!input.cells.is_on_host()) return tiling;
   const Cell& cell = input.cells.on_host;
   const int dimensions = input.points.positions.dimensions;
-  if (const Verdict verdict = tiling.set(cell, dimensions, input.points.images.given()); !verdict.ok) {
-    refuse("the cell ", periodic_vectors_text(cell, dimensions), ' ', cell_fault_text(verdict.fault));
+  if (const CheckResult check = tiling.set(cell, dimensions, input.points.images.given()); !check.ok) {
+    refuse("the cell ", periodic_vectors_text(cell, dimensions), ' ', cell_fault_text(check.fault));
   }
   return tiling;
 }

@@ -32,7 +32,7 @@ class HilbertCurve {
   HilbertCurve() = default;
 
   /// Through 2^levels cells along each axis of the cube around a box.
-  VICINAL_INLINE HilbertCurve(const Box& box, int levels) : origin_(box.low), levels_(levels) {
+  VICINAL_INLINE HilbertCurve(const BoundingBox& box, int levels) : origin_(box.low), levels_(levels) {
     const double side = magnitude(box.high - box.low);
     scale_ = side > 0 ? (1 << levels) / side : 0;
   }

@@ -23,17 +23,17 @@ struct Tiling {
   double unit;
   bool exact;  ///< Whether the points stand where they were given, so that the frame adds no rounding.
 
-  KOKKOS_INLINE_FUNCTION Verdict set(const Cell& cell, int dimensions, bool listed_images) {
+  KOKKOS_INLINE_FUNCTION CheckResult set(const Cell& cell, int dimensions, bool listed_images) {
     const Matrix vectors = periodic_vectors(cell, dimensions);
     unit = magnitude({{magnitude(vectors[0]), magnitude(vectors[1]), magnitude(vectors[2])}});
-    const Verdict verdict = lattice.set(cell, dimensions, unit, listed_images);
+    const CheckResult check = lattice.set(cell, dimensions, unit, listed_images);
     exact = unit == 0;
-    if (verdict.ok && !exact && (unit < 1e-100 || unit > 1e100)) return {false, Fault::cell_out_of_range};
+    if (check.ok && !exact && (unit < 1e-100 || unit > 1e100)) return {false, Fault::cell_out_of_range};
     // In a longer cell, wrapping a point loses more than the whole width of the cell's thinnest side.
-    for (int a = 0; verdict.ok && a < lattice.periodic_axes; ++a) {
+    for (int a = 0; check.ok && a < lattice.periodic_axes; ++a) {
       if (unit > 0x1p44 * lattice.triangle[a][a]) return {false, Fault::cell_out_of_range};
     }
-    return verdict;
+    return check;
   }
 
   VICINAL_INLINE double length_of(const Vector& steps) const {
@@ -123,14 +123,14 @@ class Viewpoints {
       for (int a = 0; a < 3; ++a) turn_[a] = a < axis ? 0 : turn_[a] + (a == axis ? 1 : 0);
       if (reaches(reach, viewpoint)) {
         ++visited_;
-        return verdict().ok;
+        return check_limits().ok;
       }
     }
     return false;
   }
 
   /// Why the images ended early, if they did.
-  VICINAL_INLINE Verdict verdict() const {
+  VICINAL_INLINE CheckResult check_limits() const {
     if (too_far_) return {false, Fault::cell_out_of_range};
     return {static_cast<double>(visited_) <= most_images + 64 * k_, Fault::too_many_images};
   }

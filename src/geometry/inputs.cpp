@@ -206,11 +206,11 @@ GeometryInput check_geometry(const Device& device, const BinCapacity& capacity, 
     const Cell& cell = input.cells.on_host;
     const int dimensions = input.points.positions.dimensions;
     Grid& grid = input.cells.grid;
-    Verdict verdict = grid.lattice.set(cell, dimensions, cutoff, input.points.images.given());
-    if (verdict.ok) verdict = grid.set(Box{}, input.points.most_live / std::max(input.systems, 1), cutoff);
-    if (!verdict.ok) {
+    CheckResult check = grid.lattice.set(cell, dimensions, cutoff, input.points.images.given());
+    if (check.ok) check = grid.set(BoundingBox{}, input.points.most_live / std::max(input.systems, 1), cutoff);
+    if (!check.ok) {
       refuse("the cell ", periodic_vectors_text(cell, dimensions), " with cutoff ", cutoff, ' ',
-             cell_fault_text(verdict.fault));
+             cell_fault_text(check.fault));
     }
   }
   // A plan made for no queries has no bins for them, and needs none: there is no row.

@@ -10,7 +10,7 @@ struct MakeGrids : Binning {
   VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
     const int system = static_cast<int>(task);
     const bool leader = Lanes::thread() == 0, last = system + 1 == input.systems;
-    Box box;
+    BoundingBox box;
     int first[2] = {}, end[2] = {};
     each_set([&](const PointInput& set, const BinnedSet& binned, int number) {
       const int count = set.live(input.systems), begin = first[number] = set.first_point(system, input.systems, count);
@@ -31,18 +31,18 @@ struct MakeGrids : Binning {
     if (!leader) return;
 
     Grid grid = input.cells.grid;
-    Verdict verdict;
+    CheckResult check;
     if (!input.cells.is_on_host()) {
       // The cell of an empty system is padding, and may hold anything.
       const int dimensions = input.points.positions.dimensions;
       const bool empty = first[0] == end[0] && first[1] == end[1];
       Lattice lattice;  // Apart from the grid, which can then stay in registers.
-      verdict = lattice.set(empty ? Cell{} : input.cells.read(system, dimensions), dimensions, input.cutoff,
-                            input.points.images.given());
+      check = lattice.set(empty ? Cell{} : input.cells.read(system, dimensions), dimensions, input.cutoff,
+                          input.points.images.given());
       grid.lattice = lattice;
     }
-    if (verdict.ok && !input.cells.grid_is_ready()) verdict = grid.set(box, end[0] - first[0], input.cutoff);
-    if (!verdict.ok) return reject_systems(verdict.fault, system);
+    if (check.ok && !input.cells.grid_is_ready()) check = grid.set(box, end[0] - first[0], input.cutoff);
+    if (!check.ok) return reject_systems(check.fault, system);
     bins.grids[system] = grid;
     if (!last) return;
     each_set([&](const PointInput& /*set*/, const BinnedSet& binned, int number) {
@@ -53,7 +53,7 @@ struct MakeGrids : Binning {
  private:
   template <class Lanes>
   VICINAL_INLINE void measure_system(const PointInput& set, const BinnedSet& binned, int first, int end,
-                                     Box& box) const {
+                                     BoundingBox& box) const {
     const int first_block = static_cast<int>(blocks_of(first, box_block)), end_block = end / box_block;
     const bool has_blocks = has_block_boxes(set) && first_block < end_block;
     measure<Lanes>(set, first, has_blocks ? first_block * box_block : end, box);
@@ -85,7 +85,7 @@ struct BeginBinning : MakeGrids {
         binned.bin_keys[first + k] = 0;
       });
       if (!has_block_boxes(set) || first + box_block > count_of(set)) return;
-      Box box;
+      BoundingBox box;
       measure<Lanes>(set, static_cast<int>(first), static_cast<int>(first + box_block), box);
       box = box_of_threads<Lanes>(box);
       if (Lanes::thread() == 0) binned.block_boxes[block] = box;

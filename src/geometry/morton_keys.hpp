@@ -43,7 +43,7 @@ struct SortMemory {
   /// A bad cell counts only once a point turns up in its system.
   struct System {
     Lattice lattice;
-    Verdict verdict;
+    CheckResult cell_check;
   };
 
   State* state;
@@ -88,7 +88,7 @@ struct ReadSortSystems : Keying {
     if (!input.cells.is_on_host()) {
       const int dimensions = set.positions.dimensions;
       const Cell cell = input.cells.read(static_cast<int>(system), dimensions);
-      found.verdict = found.lattice.set(cell, dimensions, input.cutoff, set.images.given());
+      found.cell_check = found.lattice.set(cell, dimensions, input.cutoff, set.images.given());
     }
     memory.systems[system] = found;
   }
@@ -114,7 +114,7 @@ struct MakeSortKeys : Keying {
   static constexpr std::uint64_t home = std::uint64_t{7} << 60;  ///< Has the upper half of the origin's code.
 
   VICINAL_INLINE int system_of(std::int64_t point) const {
-    const Verdict batch = input.points.check_batch(static_cast<int>(point), input.systems);
+    const CheckResult batch = input.points.check_batch(static_cast<int>(point), input.systems);
     if (!batch.ok) reject(batch.fault, point);
     return batch.ok ? input.points.system_of(static_cast<int>(point), input.systems) : 0;
   }
@@ -124,7 +124,7 @@ struct MakeSortKeys : Keying {
     const SortMemory::System& own = memory.systems[system];
     Vector x = set.positions[point];
     if (!is_finite(x)) reject(Fault::non_finite_coordinate, point);
-    if (!own.verdict.ok) reject(own.verdict.fault, system);
+    if (!own.cell_check.ok) reject(own.cell_check.fault, system);
     if (set.images.given()) x = x + combine(set.image(point), own.lattice.cell);
     return morton_code(own.lattice, x, inverse_width);
   }

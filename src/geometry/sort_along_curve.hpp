@@ -31,7 +31,7 @@ struct LayCurves {
     const int size = Kokkos::max(own.size(), queries);
 
     BoxForest::System& found = forest.systems[system];
-    Verdict verdict;
+    CheckResult check;
     if (leader) {
       // The cell of an empty system is padding, and may hold anything.
       const int dimensions = set.positions.dimensions;
@@ -39,16 +39,16 @@ struct LayCurves {
         found.tiling = on_host;
       } else {
         Tiling tiling;
-        verdict = tiling.set(size > 0 ? input.cells.read(system, dimensions) : Cell{}, dimensions, set.images.given());
+        check = tiling.set(size > 0 ? input.cells.read(system, dimensions) : Cell{}, dimensions, set.images.given());
         found.tiling = tiling;
       }
-      if (!verdict.ok) ranges.reject_systems(verdict.fault, system);
+      if (!check.ok) ranges.reject_systems(check.fault, system);
       if (size > Kokkos::atomic_load(&ranges.state->largest)) Kokkos::atomic_max(&ranges.state->largest, size);
     }
     Lanes::sync();
-    if (Lanes::any_thread(!verdict.ok)) return;
+    if (Lanes::any_thread(!check.ok)) return;
 
-    Box box;
+    BoundingBox box;
     const auto point_of = [&](int k) {
       return own.first + (own.size() <= sample ? k : static_cast<int>((random_bits(0, k) >> 32) * own.size() >> 32));
     };

@@ -69,7 +69,7 @@ struct SystemRanges {
   }
 
   VICINAL_INLINE void check_batch(const PointInput& set, int point) const {
-    if (const Verdict batch = set.check_batch(point, systems); !batch.ok) reject(batch.fault, point);
+    if (const CheckResult batch = set.check_batch(point, systems); !batch.ok) reject(batch.fault, point);
   }
 
   /// Finds one system in a set. The thread that is told to `record` also checks it, and notes it in `first`.

@@ -88,7 +88,7 @@ struct Likeness {
   std::size_t places = 0;  ///< The distinct positions.
   std::size_t values = 0;  ///< The distinct values of the column that has the fewest.
 
-  Likeness(const AtomsSection& atoms, Box box, std::size_t x) {
+  Likeness(const AtomsSection& atoms, LammpsBox box, std::size_t x) {
     std::vector<Vector> points;
     atoms.for_each_row([&](const Words& row, std::int64_t) {
       // A bad coordinate gets its own message later, and must not upset the sorts here.

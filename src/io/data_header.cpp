@@ -42,7 +42,7 @@ Vector read_values(const LineSource& source, const HeaderLine& line, std::size_t
 }
 
 // False if the line is not about the box.
-bool read_box_line(const LineSource& source, const HeaderLine& line, Box& box) {
+bool read_box_line(const LineSource& source, const HeaderLine& line, LammpsBox& box) {
   if (const auto axis = axis_of(bound_names, line.name)) {
     const Vector bounds = read_values(source, line, 2);
     box.set_bounds(source, source.number(), *axis, bounds[0], bounds[1]);

@@ -14,7 +14,7 @@ namespace vicinal::io::detail {
 /// What a LAMMPS data file says before its first section.
 struct DataHeader {
   std::map<std::string, std::int64_t, std::less<>> counts;  ///< By keyword, such as "atoms" or "bond types".
-  Box box;
+  LammpsBox box;
   bool has_z_bounds = false;  ///< If not, the box has LAMMPS's default of -0.5 to 0.5.
 
   /// The count for a keyword, or 0.

@@ -36,11 +36,11 @@ void read_boundaries(const LineSource& source, std::string_view text, Cell& cell
   for (std::size_t axis = 0; axis < 3; ++axis) cell.periodic[axis] = flags.empty() || flags[axis][0] == 'p';
 }
 
-Box read_box(LineSource& source, std::string_view description) {
+LammpsBox read_box(LineSource& source, std::string_view description) {
   const BoxForm form = consume(description, "abc origin") ? BoxForm::general
                        : consume(description, "xy xz yz") ? BoxForm::tilted
                                                           : BoxForm::orthogonal;
-  Box box;
+  LammpsBox box;
   box.line = source.number();
   read_boundaries(source, description, box.cell);
 
@@ -82,7 +82,7 @@ bool is_dump_item(std::string_view line) {
 
 DumpHeader read_dump_header(LineSource& source) {
   std::optional<std::size_t> atoms;
-  std::optional<Box> box;
+  std::optional<LammpsBox> box;
   // TIMESTEP, TIME, UNITS and the items of other writers have values that are of no use here.
   for (bool in_unused_item = false;; next_header_line(source)) {
     if (!is_dump_item(source.line())) {

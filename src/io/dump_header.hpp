@@ -11,7 +11,7 @@ namespace vicinal::io::detail {
 /// What the items of a dump frame say before its atoms.
 struct DumpHeader {
   std::size_t atoms = 0;
-  Box box;
+  LammpsBox box;
   std::string column_names;  ///< What follows "ITEM: ATOMS", in lower case.
 };
 

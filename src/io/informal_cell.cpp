@@ -215,7 +215,7 @@ std::optional<InformalCell> find_informal_cell(const LineSource& source) {
 bool confirm(const LineSource& source, const InformalCell& found, std::span<const Vector> positions) {
   // A singular cell gets its own message later.
   if (found.evidence == Evidence::certain || is_singular(found.cell)) return true;
-  const double extent = std::ranges::max(Box{found.cell}.spread_of(positions).extent());
+  const double extent = std::ranges::max(LammpsBox{found.cell}.spread_of(positions).extent());
   const bool fits = extent <= 1.25;  // Whole molecules stick out of a cell.
   if (found.evidence == Evidence::likely && fits) return true;
   if (found.evidence == Evidence::possible && !(fits && extent >= 0.25)) return false;

@@ -5,7 +5,7 @@
 
 namespace vicinal::io::detail {
 
-void Box::set_bounds(const LineSource& source, std::int64_t at, std::size_t axis, double lo, double hi) {
+void LammpsBox::set_bounds(const LineSource& source, std::int64_t at, std::size_t axis, double lo, double hi) {
   const char name = "xyz"[axis];
   if (hi < lo || (hi == lo && axis < 2)) {
     source.fail_at(at, "the box is singular or inverted: ", name, "hi (", hi, ") must be above ", name, "lo (", lo,
@@ -15,25 +15,25 @@ void Box::set_bounds(const LineSource& source, std::int64_t at, std::size_t axis
   cell.vectors[axis][axis] = hi - lo;
 }
 
-void Box::set_tilt(const Vector& tilt) {
+void LammpsBox::set_tilt(const Vector& tilt) {
   cell.vectors[1][0] = tilt[0];
   cell.vectors[2][0] = tilt[1];
   cell.vectors[2][1] = tilt[2];
 }
 
-bool Box::tilted() const {
+bool LammpsBox::tilted() const {
   const auto& [a, b, c] = cell.vectors;
   return a[1] != 0 || a[2] != 0 || b[0] != 0 || b[2] != 0 || c[0] != 0 || c[1] != 0;
 }
 
-Vector Box::to_cartesian(const Vector& fractions) const {
+Vector LammpsBox::to_cartesian(const Vector& fractions) const {
   const auto& [a, b, c] = cell.vectors;
   Vector point{};
   for (std::size_t k = 0; k < 3; ++k) point[k] = origin[k] + dot(fractions, {a[k], b[k], c[k]});
   return point;
 }
 
-Vector Box::to_fractions(const Vector& point) const {
+Vector LammpsBox::to_fractions(const Vector& point) const {
   const Vector a = std::to_array(cell.vectors[0]);
   const Vector b = std::to_array(cell.vectors[1]);
   const Vector c = std::to_array(cell.vectors[2]);
@@ -42,7 +42,7 @@ Vector Box::to_fractions(const Vector& point) const {
   return {dot(offset, cross(b, c)) / volume, dot(offset, cross(c, a)) / volume, dot(offset, cross(a, b)) / volume};
 }
 
-Spread Box::spread_of(std::span<const Vector> points) const {
+Spread LammpsBox::spread_of(std::span<const Vector> points) const {
   const Vector first = points.empty() ? Vector{} : to_fractions(points[0]);
   Spread spread = {first, first};
   for (const Vector& point : points) {
@@ -55,7 +55,7 @@ Spread Box::spread_of(std::span<const Vector> points) const {
   return spread;
 }
 
-bool Box::is_two_dimensional(std::span<const Vector> points, double rounding) const {
+bool LammpsBox::is_two_dimensional(std::span<const Vector> points, double rounding) const {
   const auto& [a, b, c] = cell.vectors;
   const double height = c[2];
   if (points.empty() || a[2] != 0 || b[2] != 0 || c[0] != 0 || c[1] != 0) return false;
@@ -76,7 +76,7 @@ bool lie_at_one_height(std::span<const Vector> points) {
   return std::ranges::all_of(points, [&](const Vector& x) { return x[2] == points[0][2]; });
 }
 
-void check_thin_box(const LineSource& source, const ReadOptions& options, const Box& box,
+void check_thin_box(const LineSource& source, const ReadOptions& options, const LammpsBox& box,
                     std::span<const Vector> points) {
   if (options.dimensions || options.pbc || options.cell || !box.cell.periodic[2] || points.size() < 2) return;
   const auto& [a, b, c] = box.cell.vectors;

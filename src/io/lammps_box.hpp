@@ -19,7 +19,7 @@ struct Spread {
 };
 
 /// A LAMMPS box: a cell with a corner.
-struct Box {
+struct LammpsBox {
   Cell cell;
   Vector origin{};
   std::int64_t line = 0;  ///< The first line that gives it, or 0.
@@ -51,7 +51,7 @@ bool lie_at_one_height(std::span<const Vector> points);
 
 /// Scripts give a plane a thin box whose z bounds begin at 0, which could as well be one layer of a crystal. Throws for
 /// such a frame, unless the options say which it is.
-void check_thin_box(const LineSource& source, const ReadOptions& options, const Box& box,
+void check_thin_box(const LineSource& source, const ReadOptions& options, const LammpsBox& box,
                     std::span<const Vector> points);
 
 }  // namespace vicinal::io::detail

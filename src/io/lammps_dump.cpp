@@ -67,7 +67,7 @@ DumpColumns choose_columns(const LineSource& source, const DumpHeader& header) {
   return columns;
 }
 
-Vector read_position(const LineSource& source, const Words& words, const DumpColumns& columns, const Box& box) {
+Vector read_position(const LineSource& source, const Words& words, const DumpColumns& columns, const LammpsBox& box) {
   Vector position{};
   for (std::size_t axis = 0; axis < columns.dimensions; ++axis) {
     position[axis] = read_coordinate(source, source.number(), words[columns.coordinate[axis]], axis);
@@ -81,7 +81,7 @@ Vector read_position(const LineSource& source, const Words& words, const DumpCol
 }
 
 /// A dump without a z column comes from a run in two dimensions, or from one in three whose z was not written.
-void check_missing_z(const LineSource& source, const Box& box, const ReadOptions& options) {
+void check_missing_z(const LineSource& source, const LammpsBox& box, const ReadOptions& options) {
   const auto& [a, b, c] = box.cell.vectors;
   const bool is_flat = (box.origin[2] < 0 && box.origin[2] + c[2] > 0) || c[2] < std::min(a[0], b[1]);
   if (options.dimensions.value_or(is_flat ? 2 : 3) == 2) return;

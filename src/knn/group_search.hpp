@@ -73,7 +73,7 @@ struct GroupSearch : TreeJob {
     const BoxForest::System& system = forest.systems[own.system];
     const CurveOrder order(queries, own.first, own.size());
     Vector along[Lanes::width / Lanes::threads];
-    Box box;
+    BoundingBox box;
     double slack = 0;
     Lanes::sync();
     each<Lanes, Lanes::width>(Lanes::width, [&](int lane) VICINAL_HOT {

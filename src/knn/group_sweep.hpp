@@ -88,7 +88,7 @@ class GroupSweep {
       Descent<Lanes, false>(forest_, tree_, scratch_.descent, true)
           .run(viewpoint.along, limit_, skip, visit, image == 0 ? first_leaf : -1);
       if (tags_ > most_tags - Tree::leaf || boxes_ > most_boxes) return false;
-      if (!viewpoints.advance(limit_, viewpoint)) return viewpoints.verdict().ok;
+      if (!viewpoints.advance(limit_, viewpoint)) return viewpoints.check_limits().ok;
       own_slots_ = Lanes::splat(-1);
     }
     return false;

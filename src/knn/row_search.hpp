@@ -33,8 +33,8 @@ struct RowSearch : TreeJob {
       const bool guesses = guess.tries-- > 0, guesses_short = guesses && guess.reach < wanted.square;
       const double reach = guesses_short ? guess.reach : wanted.square;
       const bool fits = seeker.collect(want, reach, !guesses, Chunk > 32 && done > 0);
-      if (!seeker.verdict.ok) {
-        if (Lanes::thread() == 0) forest.ranges.status.record_offender(seeker.verdict.fault, system);
+      if (!seeker.image_check.ok) {
+        if (Lanes::thread() == 0) forest.ranges.status.record_offender(seeker.image_check.fault, system);
         Kokkos::atomic_store(gave_up, 1);
         done = 0;
         break;

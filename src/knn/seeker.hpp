@@ -21,7 +21,7 @@ class Seeker {
   };
 
   int count = 0;  ///< In the list.
-  Verdict verdict;
+  CheckResult image_check;
 
   VICINAL_INLINE Seeker(const TreeJob& job, const Tree& tree, const Tiling& tiling, const Query& query,
                         Scratch& scratch)
@@ -31,7 +31,7 @@ class Seeker {
   /// reach as it goes, it fails if they do not all fit.
   VICINAL_INLINE bool collect(int want, double reach, bool narrows, bool has_floor) {
     count = passed_ = 0;
-    verdict = {};
+    image_check = {};
     reach_ = reach;
     tie_square_ = HUGE_VAL;
     has_floor_ = has_floor;
@@ -62,7 +62,7 @@ class Seeker {
       if (!fits) return false;
       settle(viewpoint.shift);
     } while (viewpoints.advance(reach_, viewpoint));
-    verdict = viewpoints.verdict();
+    image_check = viewpoints.check_limits();
     return true;
   }
 

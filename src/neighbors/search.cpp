@@ -21,7 +21,7 @@ void check_options(const Device& device, const RadiusOptions& options, const Geo
 }
 
 /// Saves measuring the points, unless they fill so little of the box that their own would be the better one.
-void lay_grid_over(const Box& bounds, GeometryInput& input) {
+void lay_grid_over(const BoundingBox& bounds, GeometryInput& input) {
   Grid grid = input.cells.grid;
   const int points = input.points.most_live;
   if (!grid.set(bounds, points, input.cutoff).ok || grid.bin_count() > static_cast<std::uint64_t>(points)) return;

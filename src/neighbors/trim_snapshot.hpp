@@ -46,15 +46,15 @@ struct SnapshotSystems : TrimInput {
     cell.first = set.first_point(system, systems, live);
     cell.size = Kokkos::max(set.first_point(system + 1, systems, live) - cell.first, 0);
     Lattice lattice = geometry.cells.grid.lattice;
-    Verdict verdict;
+    CheckResult check;
     if (!geometry.cells.is_on_host()) {
       const int d = set.positions.dimensions;
-      verdict =
+      check =
           lattice.set(cell.size > 0 ? geometry.cells.read(system, d) : Cell{}, d, geometry.cutoff, set.images.given());
     }
-    if (verdict.ok) cell.set(lattice, lattice.cell);
+    if (check.ok) cell.set(lattice, lattice.cell);
     snapshot.systems[system] = cell;
-    if (!verdict.ok) return reject(verdict.fault, system);
+    if (!check.ok) return reject(check.fault, system);
     if (cell.size > 0 && cell.thickness() < 2 * nearest_image_within * (1 - 0x1p-50)) {
       reject(Fault::cell_too_thin, system);
     }
@@ -67,7 +67,8 @@ struct SnapshotPoints : TrimInput {
     const int point = static_cast<int>(item);
     if (point >= set.live(geometry.systems)) return;
     if (chosen != nullptr) chosen[point] = false;
-    if (const Verdict batch = set.check_batch(point, geometry.systems); !batch.ok) return reject(batch.fault, point);
+    if (const CheckResult batch = set.check_batch(point, geometry.systems); !batch.ok)
+      return reject(batch.fault, point);
     const Vector x = set.positions[point];
     if (!is_finite(x)) return reject(Fault::non_finite_coordinate, point);
 

@@ -131,15 +131,15 @@ struct TakeSamples {
           const Vector v = forest.along_of(slot) - x;
           return dot(v, v);
         });
-      } else if (const Verdict verdict = narrow_by_images(forest.systems[system], next, gaps); !verdict.ok) {
-        forest.ranges.status.record_offender(verdict.fault, system);
+      } else if (const CheckResult check = narrow_by_images(forest.systems[system], next, gaps); !check.ok) {
+        forest.ranges.status.record_offender(check.fault, system);
       }
     }
   }
 
   template <class Lanes>
-  VICINAL_INLINE Verdict narrow_by_images(const BoxForest::System& system, const Farthest& sample,
-                                          Gaps<Lanes, false>& gaps) const {
+  VICINAL_INLINE CheckResult narrow_by_images(const BoxForest::System& system, const Farthest& sample,
+                                              Gaps<Lanes, false>& gaps) const {
     const Tiling& tiling = system.tiling;
     const Vector x = set.positions[sample.point];
     const Viewpoint home = system.home_of(x, tiling.wrap(set, sample.point, x));
@@ -152,7 +152,7 @@ struct TakeSamples {
         return dot(v, v);
       });
     } while (gaps.farthest.gap > 0 && viewpoints.advance(gaps.farthest.gap, viewpoint));
-    return viewpoints.verdict();
+    return viewpoints.check_limits();
   }
 };
 

@@ -21,7 +21,7 @@ struct BinnedSet {
   Shift* images = nullptr;    ///< By index: the binned position is x - image H.
   int* first = nullptr;       ///< By system, and one more: its first point.
   int* system_hints = nullptr;
-  Box* block_boxes = nullptr;
+  BoundingBox* block_boxes = nullptr;
 
   BinnedSet() = default;
   BinnedSet(Arena& memory, std::int64_t points, std::int64_t systems, bool warp)
@@ -33,7 +33,7 @@ struct BinnedSet {
         images(memory.take<Shift>(points)),
         first(memory.take<int>(systems + 1)),
         system_hints(memory.take<int>(blocks_of(points, hint_spacing))),
-        block_boxes(memory.take<Box>(points / box_block)) {}
+        block_boxes(memory.take<BoundingBox>(points / box_block)) {}
 
   /// The system of a live index or position.
   VICINAL_INLINE int system_of(int point, int systems) const {

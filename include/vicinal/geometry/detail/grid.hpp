@@ -8,11 +8,11 @@
 namespace vicinal::detail {
 
 /// A Cartesian bounding box. NaN is ignored.
-struct Box {
+struct BoundingBox {
   Vector low = {{HUGE_VAL, HUGE_VAL, HUGE_VAL}};
   Vector high = {{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
 
-  VICINAL_INLINE void add(const Box& other) {
+  VICINAL_INLINE void add(const BoundingBox& other) {
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
       low[a] = other.low[a] < low[a] ? other.low[a] : low[a];
@@ -23,7 +23,7 @@ struct Box {
 
 /// Around the boxes of all threads.
 template <class Lanes>
-VICINAL_INLINE Box box_of_threads(Box box) {
+VICINAL_INLINE BoundingBox box_of_threads(BoundingBox box) {
   VICINAL_UNROLL
   for (int a = 0; a < 3; ++a) {
     box.low[a] = Lanes::least(box.low[a]);
@@ -64,7 +64,7 @@ struct Grid {
   int far;  ///< Whether lengths pass near_length. Binning sets it when it meets such a point.
 
   /// `lattice` is set. `box` holds the system's `points`, and matters only on open axes.
-  VICINAL_INLINE Verdict set(const Box& box, std::int64_t points, double cutoff) {
+  VICINAL_INLINE CheckResult set(const BoundingBox& box, std::int64_t points, double cutoff) {
     inverse_cutoff = 1 / cutoff;
     const double width = cutoff * (1 + bin_margin);
     const double inverse_width = 1 / width;
@@ -192,7 +192,7 @@ struct Grid {
   static constexpr double most_images = 0x1p21;
 
   /// Sets the origin of an open axis, and returns the box's extent along it.
-  VICINAL_INLINE double project(const Box& box, int axis) {
+  VICINAL_INLINE double project(const BoundingBox& box, int axis) {
     double low = 0, high = 0;
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
@@ -211,7 +211,7 @@ struct Grid {
     return rest < 0 ? rest + period : rest;
   }
 
-  VICINAL_INLINE Verdict size_wrap_codes() {
+  VICINAL_INLINE CheckResult size_wrap_codes() {
     Vector most_wraps = {};
     double images = 1, longest = 0, shift = 0;
     VICINAL_UNROLL

@@ -81,7 +81,7 @@ struct PointInput {
     return (system > 0 || begin == 0) && begin <= end && end <= extent;
   }
 
-  VICINAL_INLINE Verdict check_batch(int point, int systems) const {
+  VICINAL_INLINE CheckResult check_batch(int point, int systems) const {
     if (!batch.given()) return {};
     const std::int64_t system = batch.integer(point);
     if (system < 0 || system >= systems) return {false, Fault::batch_out_of_range};

@@ -7,7 +7,7 @@
 namespace vicinal::detail {
 
 /// What went wrong, if anything.
-struct Verdict {
+struct CheckResult {
   bool ok = true;
   Fault fault = {};
 };
@@ -38,7 +38,7 @@ struct Lattice {
   int periodic_axes;
 
   /// With `listed_images` the lattice has no translations, since the caller lists each image as a point.
-  KOKKOS_FUNCTION Verdict set(const Cell& given, int dimensions, double cutoff, bool listed_images) {
+  KOKKOS_FUNCTION CheckResult set(const Cell& given, int dimensions, double cutoff, bool listed_images) {
     *this = {};
     if (may_lack_flags(given)) return {false, Fault::cell_without_flags};
     cell = periodic_vectors(given, dimensions);

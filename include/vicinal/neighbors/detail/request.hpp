@@ -14,7 +14,7 @@ namespace vicinal::detail {
 
 using AnyOutput = std::variant<PaddedList, CsrList, EdgeList, NeighborCounts>;
 
-struct Box;
+struct BoundingBox;
 
 template <class Exec>
 struct SearchRequest;
@@ -40,7 +40,8 @@ struct SearchRequest {
   Points points;
   Cells cells;
   RadiusOptions options;
-  const Box* bounds = nullptr;  ///< Where points with listed images are certain to stand, in a cell given on the host.
+  const BoundingBox* bounds =
+      nullptr;  ///< Where points with listed images are certain to stand, in a cell given on the host.
 };
 
 }  // namespace vicinal::detail
