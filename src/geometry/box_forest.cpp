@@ -48,23 +48,23 @@ struct FillLeaves {
     if (ranges.state->failed != 0) return;
     const SystemTask own = ranges.task<Lanes>(ranges.first_points, task_bits, task);
     const CurveOrder order(set, own.first, own.size());
-    const Tiling& tiling = forest.systems[own.system].tiling;
+    const Periodicity& periodicity = forest.systems[own.system].periodicity;
     const std::uint64_t* const items = forest.sorted_points.items + own.first;
 
     const int end = Kokkos::min(own.size(), (own.number + 1) << task_bits);
     for (int first = own.number << task_bits; first < end; first += leaf) {
-      const auto tree = forest.tree<Lanes>(own.system, first / leaf & ((1 << forest.way_bits) - 1));
-      const int box = first / leaf >> forest.way_bits;
+      const auto tree = forest.tree<Lanes>(own.system, first / leaf & ((1 << forest.team_bits) - 1));
+      const int box = first / leaf >> forest.team_bits;
       BoxContents contents;
       each<Lanes, leaf>(Kokkos::min(end - first, +leaf), [&](int k) VICINAL_HOT {
         const int point = order.point_of(items[first + k]), slot = tree.first + box * leaf + k;
-        const Wrapped wrapped = tiling.wrap(set, point, set.positions[point]);
+        const Wrapped wrapped = periodicity.wrap(set, point, set.positions[point]);
         const bool surplus = first + k >= copies && order.are_copies(items[first + k - copies], items[first + k]);
-        if (!surplus) contents.add({wrapped.along, wrapped.along}, point);
+        if (!surplus) contents.add({wrapped.position, wrapped.position}, point);
         VICINAL_UNROLL
-        for (int a = 0; a < 3; ++a) forest.along[a][slot] = surplus ? HUGE_VAL : wrapped.along[a];
+        for (int a = 0; a < 3; ++a) forest.position[a][slot] = surplus ? HUGE_VAL : wrapped.position[a];
         forest.points[slot] = point;
-        if (!tiling.exact) forest.images[slot] = as_shift(wrapped.image);
+        if (!periodicity.open_space) forest.images[slot] = as_shift(wrapped.image);
       });
       contents.store<Lanes>(forest, forest.place(tree, 0, box));
     }
@@ -83,8 +83,8 @@ struct JoinBoxes {
     constexpr int fan = BoxTree<Lanes>::fan;
     const SystemRanges& ranges = forest.ranges;
     if (ranges.state->largest <= 1 << task_bits || ranges.state->failed != 0) return;
-    const SystemTask own = ranges.task<Lanes>(ranges.first_points, task_bits, task >> forest.way_bits);
-    const auto tree = forest.tree<Lanes>(own.system, static_cast<int>(task & ((1 << forest.way_bits) - 1)));
+    const SystemTask own = ranges.task<Lanes>(ranges.first_points, task_bits, task >> forest.team_bits);
+    const auto tree = forest.tree<Lanes>(own.system, static_cast<int>(task & ((1 << forest.team_bits) - 1)));
     if (level >= tree.height || own.number >= tree.boxes(level)) return;
 
     BoxContents contents;
@@ -104,33 +104,33 @@ struct ClearForest {
   VICINAL_INLINE void operator()(std::int64_t k) const {
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
-      if (k < slots) forest.along[a][k] = 0;
+      if (k < slots) forest.position[a][k] = 0;
       if (k < forest.all_boxes) forest.low[a][k] = forest.high[a][k] = 0;
     }
   }
 };
 
-Tiling check_tiling(const GeometryInput& input) {
-  Tiling tiling = {};
-  if (!input.cells.is_on_host()) return tiling;
+Periodicity check_periodicity(const GeometryInput& input) {
+  Periodicity periodicity = {};
+  if (!input.cells.is_on_host()) return periodicity;
   const Cell& cell = input.cells.on_host;
   const int dimensions = input.points.positions.dimensions;
-  if (const CheckResult check = tiling.set(cell, dimensions, input.points.images.given()); !check.ok) {
+  if (const CheckResult check = periodicity.set(cell, dimensions, input.points.images.given()); !check.ok) {
     refuse("the cell ", periodic_vectors_text(cell, dimensions), ' ', cell_fault_text(check.fault));
   }
-  return tiling;
+  return periodicity;
 }
 
 template <class Exec>
-void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput& input, std::int64_t most_rows,
-                 int copies, bool one_merge) {
+void build_forest(const Exec& exec, const BoxForest& forest, const GeometryInput& input, std::int64_t most_rows,
+                  int copies, bool one_merge) {
   constexpr TreeShape shape = TreeShape::of(has_warps<Exec>);
   const Queue<Exec> queue{exec};
   const SystemRanges& ranges = forest.ranges;
   const PointInput& set = input.points;
   launch(queue, "vicinal::trees::begin", 1, BeginRanges<BoxForest>{ranges, set, input.queries, most_rows});
-  const Tiling on_host = check_tiling(input);
-  launch_lanes(queue, "vicinal::trees::lay_curves", input.systems, LayCurves{forest, input, on_host});
+  const Periodicity on_host = check_periodicity(input);
+  launch_lanes(queue, "vicinal::trees::fit_curves", input.systems, FitCurves{forest, input, on_host});
 
   // A small problem takes as long as its longest task.
   const int most = std::max(set.most_live, input.queries.most_live);
@@ -139,7 +139,7 @@ void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput&
       ranges,
       {{set, ranges.first_points, forest.sorted_points}, {input.queries, ranges.first_queries, forest.sorted_queries}},
       short_bits};
-  if (!on_host.exact) sort.sets[0].wrapped = forest.along;
+  if (!on_host.open_space) sort.sets[0].wrapped = forest.position;
   launch_lanes(queue, "vicinal::trees::items", sort.tasks(input.two_sets), MakeItems{sort, forest.systems});
   sort.task_bits = shape.tile_bits;
   launch_lanes(queue, "vicinal::trees::sort", sort.tasks(input.two_sets), SortTiles{sort});
@@ -151,9 +151,9 @@ void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput&
 
   launch_lanes(queue, "vicinal::trees::leaves", ranges.tasks(set, short_bits),
                FillLeaves{forest, set, copies, short_bits});
-  for (int level = 1; std::int64_t{1} << (shape.bits(level) + forest.way_bits) < set.most_live; ++level) {
-    const int bits = shape.bits(level) + forest.way_bits;
-    launch_lanes(queue, "vicinal::trees::boxes", ranges.tasks(set, bits) << forest.way_bits,
+  for (int level = 1; std::int64_t{1} << (shape.bits(level) + forest.team_bits) < set.most_live; ++level) {
+    const int bits = shape.bits(level) + forest.team_bits;
+    launch_lanes(queue, "vicinal::trees::boxes", ranges.tasks(set, bits) << forest.team_bits,
                  JoinBoxes{forest, level, bits});
   }
 }
@@ -162,12 +162,12 @@ template <class Exec>
 void prepare_forest(const Exec& exec, const BoxForest& forest) {
   warm_up_this_file(exec);
   // Packs reach past what a run writes. Their lanes are masked, but should hold numbers.
-  const std::int64_t slots = forest.along[1] - forest.along[0];
+  const std::int64_t slots = forest.position[1] - forest.position[0];
   launch(Queue<Exec>{exec}, "vicinal::trees::clear", std::max(slots, forest.all_boxes), ClearForest{forest, slots});
 }
 
-#define VICINAL_INSTANTIATE(Exec)                                                                          \
-  template void grow_forest(const Exec&, const BoxForest&, const GeometryInput&, std::int64_t, int, bool); \
+#define VICINAL_INSTANTIATE(Exec)                                                                           \
+  template void build_forest(const Exec&, const BoxForest&, const GeometryInput&, std::int64_t, int, bool); \
   template void prepare_forest(const Exec&, const BoxForest&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 

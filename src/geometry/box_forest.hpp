@@ -81,14 +81,15 @@ struct SortedItems {
 
 struct BoxForest {
   struct System {
-    Tiling tiling;
+    Periodicity periodicity;
     HilbertCurve curve;
-    double moved;  ///< The most of any of its Wrapped points.
+    double shift_length;  ///< The most of any of its Wrapped points.
 
     /// The image that a search begins with.
-    VICINAL_INLINE Viewpoint home_of(const Vector& x, const Wrapped& query) const {
-      const double lengths = tiling.exact ? 0 : moved + query.moved + magnitude(x) + 1e-100 * tiling.unit;
-      return {query.along, as_shift(query.image), frame_rounding * lengths};
+    VICINAL_INLINE QueryImage home_of(const Vector& x, const Wrapped& query) const {
+      const double lengths =
+          periodicity.open_space ? 0 : shift_length + query.shift_length + magnitude(x) + 1e-100 * periodicity.unit;
+      return {query.position, as_shift(query.image), frame_rounding * lengths};
     }
   };
 
@@ -99,7 +100,7 @@ struct BoxForest {
   SortedItems sorted_points, sorted_queries;
 
   // By slot.
-  Triple<double*> along;
+  Triple<double*> position;
   int* points;
   Shift* images;
 
@@ -108,15 +109,15 @@ struct BoxForest {
   Triple<double*> low, high;
   int* lowest_point;
 
-  /// Each system deals its leaves in turn to 2^way_bits trees, so that any region's are spread over all of them.
-  int way_bits = 0;
+  /// Each system deals its leaves in turn to 2^team_bits trees, so that any region's are spread over all of them.
+  int team_bits = 0;
 
   BoxForest(Arena& memory, const BinCapacity& capacity, bool warp, int more_trees = 0)
       : ranges(memory, capacity.systems),
         systems(memory.take<System>(capacity.systems)),
         sorted_points{memory.take<std::uint64_t>(capacity.points), memory.take<std::uint64_t>(capacity.points)},
         sorted_queries{memory.take<std::uint64_t>(capacity.queries), memory.take<std::uint64_t>(capacity.queries)},
-        along(take_axes(memory, capacity.points + padding)),
+        position(take_axes(memory, capacity.points + padding)),
         points(memory.take<int>(capacity.points)),
         images(memory.take<Shift>(capacity.points)),
         level_stride((capacity.points >> TreeShape::of(warp).leaf_bits) + capacity.systems + more_trees + padding),
@@ -126,13 +127,13 @@ struct BoxForest {
         lowest_point(memory.take<int>(all_boxes)) {}
 
   template <class Lanes>
-  VICINAL_INLINE BoxTree<Lanes> tree(int system, int way = 0) const {
+  VICINAL_INLINE BoxTree<Lanes> tree(int system, int member = 0) const {
     constexpr int leaf = BoxTree<Lanes>::leaf;
     const int first = ranges.first_points[system], size = ranges.first_points[system + 1] - first;
-    const int rounds = size / leaf >> way_bits, rest = size - (rounds * leaf << way_bits);
-    const auto before = [&](int ways) { return ways * rounds * leaf + Kokkos::min(rest, ways * leaf); };
-    const int own = before(way + 1) - before(way);
-    return {(system << way_bits) + way, first + before(way), own, TreeShape::of(Lanes::threads > 1).height(own)};
+    const int rounds = size / leaf >> team_bits, rest = size - (rounds * leaf << team_bits);
+    const auto before = [&](int members) { return members * rounds * leaf + Kokkos::min(rest, members * leaf); };
+    const int own = before(member + 1) - before(member);
+    return {(system << team_bits) + member, first + before(member), own, TreeShape::of(Lanes::threads > 1).height(own)};
   }
 
   /// Where a tree's box is in the arrays.
@@ -149,11 +150,13 @@ struct BoxForest {
 
   template <class Lanes>
   VICINAL_INLINE auto slot_squares(int at, const Vector& from) const {
-    const auto part = [&](int a) VICINAL_HOT { return Lanes::load(along[a] + at) - Lanes::splat(from[a]); };
+    const auto part = [&](int a) VICINAL_HOT { return Lanes::load(position[a] + at) - Lanes::splat(from[a]); };
     return square_of<Lanes>(part(0), part(1), part(2));
   }
 
-  VICINAL_INLINE Vector along_of(int slot) const { return {{along[0][slot], along[1][slot], along[2][slot]}}; }
+  VICINAL_INLINE Vector position_of(int slot) const {
+    return {{position[0][slot], position[1][slot], position[2][slot]}};
+  }
 
  private:
   static Triple<double*> take_axes(Arena& memory, std::int64_t size) {
@@ -162,15 +165,15 @@ struct BoxForest {
 };
 
 /// That of a cell which was given on the host. Throws InvalidArgument if it is unfit.
-Tiling check_tiling(const GeometryInput& input);
+Periodicity check_periodicity(const GeometryInput& input);
 
 /// Enqueues the checks and the sorts of all points and queries, and the growing of the trees. Of the copies of one
 /// point, only the `copies` with the lowest indices can be found; the others keep their slots, but stand at infinity.
 /// With `one_merge`, which is not for two sets, one task merges all tiles of a system, which spares launches but is
 /// slow for a large one.
 template <class Exec>
-void grow_forest(const Exec& exec, const BoxForest& forest, const GeometryInput& input, std::int64_t most_rows,
-                 int copies, bool one_merge = false);
+void build_forest(const Exec& exec, const BoxForest& forest, const GeometryInput& input, std::int64_t most_rows,
+                  int copies, bool one_merge = false);
 
 /// For a plan's constructor.
 template <class Exec>

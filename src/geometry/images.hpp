@@ -12,23 +12,23 @@ inline constexpr double frame_rounding = 0x1p-45;
 
 /// A point, moved into the box of a lattice's frame.
 struct Wrapped {
-  Vector along;
-  Vector image;  ///< It stands at x - image H.
-  double moved;  ///< How long the terms of that product are.
+  Vector position;
+  Vector image;         ///< It stands at x - image H.
+  double shift_length;  ///< How long the terms of that product are.
 };
 
 /// A Lattice with a unit of length of its own, in place of a cutoff.
-struct Tiling {
+struct Periodicity {
   Lattice lattice;
   double unit;
-  bool exact;  ///< Whether the points stand where they were given, so that the frame adds no rounding.
+  bool open_space;  ///< Whether the points stand where they were given, so that the frame adds no rounding.
 
   KOKKOS_INLINE_FUNCTION CheckResult set(const Cell& cell, int dimensions, bool listed_images) {
     const Matrix vectors = periodic_vectors(cell, dimensions);
     unit = magnitude({{magnitude(vectors[0]), magnitude(vectors[1]), magnitude(vectors[2])}});
     const CheckResult check = lattice.set(cell, dimensions, unit, listed_images);
-    exact = unit == 0;
-    if (check.ok && !exact && (unit < 1e-100 || unit > 1e100)) return {false, Fault::cell_out_of_range};
+    open_space = unit == 0;
+    if (check.ok && !open_space && (unit < 1e-100 || unit > 1e100)) return {false, Fault::cell_out_of_range};
     // In a longer cell, wrapping a point loses more than the whole width of the cell's thinnest side.
     for (int a = 0; check.ok && a < lattice.periodic_axes; ++a) {
       if (unit > 0x1p44 * lattice.triangle[a][a]) return {false, Fault::cell_out_of_range};
@@ -42,21 +42,21 @@ struct Tiling {
   }
 
   VICINAL_INLINE Wrapped wrap(const PointInput& set, int point, const Vector& x) const {
-    if (exact) return {x, {}, 0};
+    if (open_space) return {x, {}, 0};
     if (set.images.given()) {
       const Vector listed = set.image(point);
       return {x + combine(listed, lattice.cell), listed * -1.0, 3 * unit * magnitude(listed)};
     }
-    Vector along = {{dot(lattice.frame[0], x), dot(lattice.frame[1], x), dot(lattice.frame[2], x)}}, steps = {};
+    Vector position = {{dot(lattice.frame[0], x), dot(lattice.frame[1], x), dot(lattice.frame[2], x)}}, steps = {};
     VICINAL_UNROLL
     for (int a = 2; a >= 0; --a) {
-      if (a >= lattice.periodic_axes || (along[a] >= 0 && along[a] < lattice.triangle[a][a])) continue;
-      steps[a] = Kokkos::floor(along[a] / lattice.triangle[a][a]);
+      if (a >= lattice.periodic_axes || (position[a] >= 0 && position[a] < lattice.triangle[a][a])) continue;
+      steps[a] = Kokkos::floor(position[a] / lattice.triangle[a][a]);
       VICINAL_UNROLL
-      for (int b = 0; b <= a; ++b) along[b] = Kokkos::fma(-steps[a], lattice.triangle[a][b], along[b]);
+      for (int b = 0; b <= a; ++b) position[b] = Kokkos::fma(-steps[a], lattice.triangle[a][b], position[b]);
     }
-    if (steps.is_zero()) return {along, {}, 0};
-    return {along, combine(steps, lattice.to_cell), length_of(steps)};
+    if (steps.is_zero()) return {position, {}, 0};
+    return {position, combine(steps, lattice.to_cell), length_of(steps)};
   }
 
   /// The same, for a point that has not been checked yet.
@@ -76,22 +76,22 @@ struct Tiling {
   }
 
   /// How far a wrapped point is from the nearest periodic face of the box.
-  VICINAL_INLINE double clearance(const Vector& along) const {
+  VICINAL_INLINE double clearance(const Vector& position) const {
     double least = HUGE_VAL;
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
       if (a < lattice.periodic_axes)
-        least = Kokkos::fmin(least, Kokkos::fmin(along[a], lattice.triangle[a][a] - along[a]));
+        least = Kokkos::fmin(least, Kokkos::fmin(position[a], lattice.triangle[a][a] - position[a]));
     }
     return least;
   }
 };
 
 /// One image of a system's wrapped points, as a wrapped query sees it.
-struct Viewpoint {
-  Vector along;  ///< The query, moved the opposite way.
-  Shift shift;   ///< Of a pair, before the image of its point is taken off.
-  double slack;  ///< Bounds the frame's rounding, but for the part that grows with the distance.
+struct QueryImage {
+  Vector position;  ///< The query, moved the opposite way.
+  Shift shift;      ///< Of a pair, before the image of its point is taken off.
+  double slack;     ///< Bounds the frame's rounding, but for the part that grows with the distance.
 
   /// A square in the frame that no pair passes whose own square is at most `square`.
   VICINAL_INLINE double widened(double square) const {
@@ -106,22 +106,22 @@ struct Viewpoint {
 
 /// Steps through the images that can hold one of a query's k nearest pairs, outwards along each axis, so that a search
 /// narrows its reach before it comes to the far ones.
-class Viewpoints {
+class ImageIterator {
  public:
-  VICINAL_INLINE Viewpoints(const Tiling& tiling, const Viewpoint& home, double k)
-      : tiling_(tiling), home_(home), k_(k) {}
+  VICINAL_INLINE ImageIterator(const Periodicity& periodicity, const QueryImage& home, double k)
+      : periodicity_(periodicity), home_(home), k_(k) {}
 
   /// Moves on to the next image with room for a pair whose square is at most `reach`. The first is `home`.
-  VICINAL_INLINE bool advance(double reach, Viewpoint& viewpoint) {
+  VICINAL_INLINE bool advance(double reach, QueryImage& query_image) {
     if (visited_ == 0) {
-      const double clearance = tiling_.clearance(home_.along);
+      const double clearance = periodicity_.clearance(home_.position);
       if (clearance > 0 && home_.widened(reach) < clearance * clearance) return false;
     }
     VICINAL_ROLLED
-    for (int axis = 0; axis < tiling_.lattice.periodic_axes; ++axis) {
+    for (int axis = 0; axis < periodicity_.lattice.periodic_axes; ++axis) {
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) turn_[a] = a < axis ? 0 : turn_[a] + (a == axis ? 1 : 0);
-      if (reaches(reach, viewpoint)) {
+      if (reaches(reach, query_image)) {
         ++visited_;
         return check_limits().ok;
       }
@@ -138,26 +138,26 @@ class Viewpoints {
  private:
   static constexpr double most_images = 0x1p21;
 
-  VICINAL_INLINE bool reaches(double reach, Viewpoint& viewpoint) {
-    const Lattice& lattice = tiling_.lattice;
-    Vector along = home_.along, steps = {}, gaps = {};
+  VICINAL_INLINE bool reaches(double reach, QueryImage& query_image) {
+    const Lattice& lattice = periodicity_.lattice;
+    Vector position = home_.position, steps = {}, gaps = {};
     VICINAL_UNROLL
     for (int a = 2; a >= 0; --a) {
       if (a >= lattice.periodic_axes) continue;
       const double side = lattice.triangle[a][a];
-      const double centre = along[a] == home_.along[a] ? 0 : Kokkos::floor(along[a] / side);
+      const double centre = position[a] == home_.position[a] ? 0 : Kokkos::floor(position[a] / side);
       const int away = (turn_[a] & 1) != 0 ? (turn_[a] + 1) / 2 : -turn_[a] / 2;
-      steps[a] = centre + (along[a] - centre * side < side / 2 ? -away : away);
+      steps[a] = centre + (position[a] - centre * side < side / 2 ? -away : away);
       VICINAL_UNROLL
-      for (int b = 0; b <= a; ++b) along[b] = Kokkos::fma(-steps[a], lattice.triangle[a][b], along[b]);
-      if (away != 0) gaps[a] = Kokkos::fmax(Kokkos::fmax(-along[a], along[a] - side), 0.0);
+      for (int b = 0; b <= a; ++b) position[b] = Kokkos::fma(-steps[a], lattice.triangle[a][b], position[b]);
+      if (away != 0) gaps[a] = Kokkos::fmax(Kokkos::fmax(-position[a], position[a] - side), 0.0);
     }
-    viewpoint.along = along;
-    viewpoint.slack = home_.slack + frame_rounding * tiling_.length_of(steps);
-    if (dot(gaps, gaps) > viewpoint.widened(reach)) return false;
+    query_image.position = position;
+    query_image.slack = home_.slack + frame_rounding * periodicity_.length_of(steps);
+    if (dot(gaps, gaps) > query_image.widened(reach)) return false;
 
     // Further than this along an axis, k + 1 other images of each point are nearer by more than any rounding.
-    double beyond = 8 * (frame_rounding * reach + viewpoint.slack * (Kokkos::sqrt(reach) + viewpoint.slack));
+    double beyond = 8 * (frame_rounding * reach + query_image.slack * (Kokkos::sqrt(reach) + query_image.slack));
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
       const double side = lattice.triangle[a][a], span = (k_ / 2 + 1) * side;
@@ -166,12 +166,12 @@ class Viewpoints {
     }
     const Vector shift = combine(steps, lattice.to_cell);
     too_far_ = !(magnitude(shift) <= largest_shift);
-    if (!too_far_) viewpoint.shift = home_.shift + as_shift(shift);
+    if (!too_far_) query_image.shift = home_.shift + as_shift(shift);
     return true;
   }
 
-  const Tiling& tiling_;
-  const Viewpoint& home_;
+  const Periodicity& periodicity_;
+  const QueryImage& home_;
   double k_;
   int turn_[3] = {};  ///< 0 is the image around the query. Those to either side then take turns, the nearer first.
   std::int64_t visited_ = 0;

@@ -11,14 +11,14 @@ namespace vicinal::detail {
 
 /// Finds each system's points and cell, and lays its curve through a sample of the points. The curve decides only the
 /// speed, and a sample is likely to miss the outliers.
-struct LayCurves {
+struct FitCurves {
   template <class Lanes>
   using Scratch = NoScratch;
   static constexpr int sample = 128;
 
   BoxForest forest;
   GeometryInput input;
-  Tiling on_host;  ///< If the host has the cell.
+  Periodicity on_host;  ///< If the host has the cell.
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
@@ -36,11 +36,12 @@ struct LayCurves {
       // The cell of an empty system is padding, and may hold anything.
       const int dimensions = set.positions.dimensions;
       if (input.cells.is_on_host()) {
-        found.tiling = on_host;
+        found.periodicity = on_host;
       } else {
-        Tiling tiling;
-        check = tiling.set(size > 0 ? input.cells.read(system, dimensions) : Cell{}, dimensions, set.images.given());
-        found.tiling = tiling;
+        Periodicity periodicity;
+        check =
+            periodicity.set(size > 0 ? input.cells.read(system, dimensions) : Cell{}, dimensions, set.images.given());
+        found.periodicity = periodicity;
       }
       if (!check.ok) ranges.reject_systems(check.fault, system);
       if (size > Kokkos::atomic_load(&ranges.state->largest)) Kokkos::atomic_max(&ranges.state->largest, size);
@@ -55,14 +56,14 @@ struct LayCurves {
     each_fetched<Lanes, 4>(
         Kokkos::min(own.size(), +sample), [&](int k) { return set.positions[point_of(k)]; },
         [&](int k, const Vector& x) {
-          const Vector along = found.tiling.wrap(set, point_of(k), x).along;
-          box.add({along, along});
+          const Vector position = found.periodicity.wrap(set, point_of(k), x).position;
+          box.add({position, position});
         });
     box = box_of_threads<Lanes>(box);
     if (!leader) return;
     const int index_bits = CurveOrder::bits_to_number(size);
     found.curve = HilbertCurve(box, Kokkos::min((64 - index_bits) / 3, index_bits / 2 + 6));
-    found.moved = 0;
+    found.shift_length = 0;
   }
 };
 
@@ -117,18 +118,19 @@ struct MakeItems : CurveSort {
       const CurveOrder order(set.input, own.first, own.size(), set.wrapped);
       const HilbertCurve curve = system.curve;
       std::uint64_t* const items = set.runs(order, tile_bits<Lanes>);
-      double moved = 0;
+      double shift_length = 0;
       each<Lanes>(end - first, [&](int k) VICINAL_HOT {
-        const Wrapped wrapped = system.tiling.check_and_wrap(ranges, set.input, own.first + first + k);
-        moved = wrapped.moved > moved ? wrapped.moved : moved;
-        items[first + k] = curve.place_of(wrapped.along) << order.index_bits | unsigned(first + k);
+        const Wrapped wrapped = system.periodicity.check_and_wrap(ranges, set.input, own.first + first + k);
+        shift_length = wrapped.shift_length > shift_length ? wrapped.shift_length : shift_length;
+        items[first + k] = curve.place_of(wrapped.position) << order.index_bits | unsigned(first + k);
         if (set.wrapped[0] == nullptr) return;
         VICINAL_UNROLL
-        for (int a = 0; a < 3; ++a) set.wrapped[a][own.first + first + k] = wrapped.along[a];
+        for (int a = 0; a < 3; ++a) set.wrapped[a][own.first + first + k] = wrapped.position[a];
       });
-      moved = Lanes::largest(Lanes::splat(moved));
-      if (Lanes::thread() != 0 || set.first != sets[0].first || moved == 0) return;
-      if (moved > Kokkos::atomic_load(&system.moved)) Kokkos::atomic_max(&system.moved, moved);
+      shift_length = Lanes::largest(Lanes::splat(shift_length));
+      if (Lanes::thread() != 0 || set.first != sets[0].first || shift_length == 0) return;
+      if (shift_length > Kokkos::atomic_load(&system.shift_length))
+        Kokkos::atomic_max(&system.shift_length, shift_length);
     });
   }
 };

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "features.hpp"
-#include "rows.hpp"
+#include "row_writer.hpp"
 
 namespace vicinal::detail::knn {
 
@@ -36,8 +36,8 @@ class AllPairs {
   int first_row = 0;       ///< A multiple of `group`.
   int begin = 0, end = 0;  ///< The rows that count, as places in the group.
 
-  VICINAL_INLINE AllPairs(const Features& features, const Wanted& wanted, int live_rows, std::int64_t task)
-      : features_(features), wanted_(wanted) {
+  VICINAL_INLINE AllPairs(const Features& features, const Criteria& criteria, int live_rows, std::int64_t task)
+      : features_(features), wanted_(criteria) {
     if (live_rows == 0) return;
     const SystemRanges& ranges = features.ranges;
     const SystemTask own = ranges.task<Lanes>(ranges.first_queries, bits, task);
@@ -49,9 +49,9 @@ class AllPairs {
   }
 
   /// In rising order of the points, calls take(place, first point, lanes, squares) for each pack that has squares
-  /// below limit(place), and after each pack of all rows, digest().
+  /// below limit(place), and after each pack of all rows, flush().
   template <class Limit, class Take, class Digest>
-  VICINAL_INLINE void run(const Limit& limit, const Take& take, const Digest& digest) const {
+  VICINAL_INLINE void run(const Limit& limit, const Take& take, const Digest& flush) const {
     const int lowest = wanted_.half ? Kokkos::max(first_point_, first_row) : first_point_;
     VICINAL_ROLLED
     for (int first = lowest & -Lanes::width; first < end_point_; first += packs * Lanes::width) {
@@ -70,7 +70,7 @@ class AllPairs {
           if (wanted_.skips_self) lanes &= below(self) | ~below(self + 1);
           take(place, point, lanes, sums[pack][place]);
         }
-        digest();
+        flush();
       }
     }
   }
@@ -124,7 +124,7 @@ class AllPairs {
   }
 
   const Features& features_;
-  const Wanted& wanted_;
+  const Criteria& wanted_;
   int first_point_ = 0, end_point_ = 0;
 };
 

@@ -32,10 +32,10 @@ Argument with_width_one(Argument argument) {
 }  // namespace
 
 double largest_square_below(double distance, const Measure& measure) {
-  if (measure.cosine && distance > 2) return Viewpoint::largest_square;
-  double square = std::min(measure.cosine ? 2 * distance : distance * distance, Viewpoint::largest_square);
+  if (measure.cosine && distance > 2) return QueryImage::largest_square;
+  double square = std::min(measure.cosine ? 2 * distance : distance * distance, QueryImage::largest_square);
   while (square > 0 && measure(square) >= distance) square = std::nextafter(square, 0.0);
-  while (square < Viewpoint::largest_square && measure(std::nextafter(square, HUGE_VAL)) < distance) {
+  while (square < QueryImage::largest_square && measure(std::nextafter(square, HUGE_VAL)) < distance) {
     square = std::nextafter(square, HUGE_VAL);
   }
   return square;
@@ -54,15 +54,15 @@ GeometryInput check_knn_sets(const Device& device, const KnnCapacity& capacity, 
   const GeometryInput input = check_sets(device, check_knn_capacity(capacity), sets.queries_or_null(), sets.points,
                                          sets.cells, static_cast<int>(capacity.dimensions));
   if (!all_pairs) {
-    check_tiling(input);
+    check_periodicity(input);
   } else {
     check_not_periodic(input);
   }
   return input;
 }
 
-Rows check_rows(const Device& device, const KnnSets& sets, const GeometryInput& input, const AnyOutput& output,
-                double unused_distance) {
+RowWriter check_rows(const Device& device, const KnnSets& sets, const GeometryInput& input, const AnyOutput& output,
+                     double unused_distance) {
   const ListOutput list = check_output(device, output, row_shape(input.queries));
   check_separate_outputs(named_outputs(output), named_inputs(sets.queries_or_null(), sets.points, sets.cells));
   return {list, input.queries.positions, input.points.positions, unused_distance};

@@ -20,8 +20,8 @@ struct FeatureRadius {
   };
 
   Features features;
-  Wanted wanted;
-  Rows rows;
+  Criteria criteria;
+  RowWriter rows;
   bool stores, finishes;
   std::int64_t tasks;
   std::int64_t max_pairs = INT64_MAX;
@@ -29,8 +29,8 @@ struct FeatureRadius {
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
     const int live = features.ranges.state->rows;
-    if (finishes) rows.finish_spare<Lanes>(features.ranges, live, task, tasks);
-    const AllPairs<Lanes> pairs(features, wanted, live, task);
+    if (finishes) rows.clear_unused_rows<Lanes>(features.ranges, live, task, tasks);
+    const AllPairs<Lanes> pairs(features, criteria, live, task);
     if (pairs.begin >= pairs.end) return;
     each<Lanes>(pairs.group, [&](int place) { scratch.counts[place] = 0; });
     Lanes::sync();
@@ -44,7 +44,7 @@ struct FeatureRadius {
       if (Lanes::thread() == 0) scratch.lanes[place] = lanes;
       Lanes::store(scratch.squares[place] + Lanes::thread(), squares);
     };
-    const auto digest = [&]() VICINAL_HOT {
+    const auto flush = [&]() VICINAL_HOT {
       VICINAL_ROLLED
       for (; noted != 0; noted &= noted - 1) {
         const int place = Kokkos::Experimental::countr_zero_builtin(noted);
@@ -53,7 +53,7 @@ struct FeatureRadius {
     };
     auto* const counted = static_cast<volatile std::int64_t*>(&features.ranges.state->pairs);
     const bool gives_up = max_pairs < INT64_MAX && Lanes::any_thread(*counted > max_pairs);
-    if (!gives_up) pairs.run([limit = just_above(wanted.square)](int /*place*/) { return limit; }, note, digest);
+    if (!gives_up) pairs.run([limit = just_above(criteria.square)](int /*place*/) { return limit; }, note, flush);
     if (!finishes) return;
 
     std::int64_t total = 0;
@@ -77,7 +77,7 @@ struct FeatureRadius {
     const unsigned lanes = scratch.lanes[place];
     const auto put = [&](int lane, int before, double square) {
       if (count + before >= rows.list.max_neighbors) return;
-      rows.put(row, count + before, {square, first + lane, {}}, wanted.measure, nullptr);
+      rows.put(row, count + before, {square, first + lane, {}}, criteria.measure, nullptr);
     };
     if (stores) each_set_lane<Lanes>(lanes, Lanes::load(scratch.squares[place] + Lanes::thread()), put);
     Lanes::sync();
@@ -107,7 +107,7 @@ struct FeatureRadiusMemory {
         scan(memory, std::max<std::int64_t>(capacity.points, capacity.queries), warp) {}
 };
 
-Wanted check_wanted(const FeatureRadiusOptions& options, bool two_sets) {
+Criteria check_criteria(const FeatureRadiusOptions& options, bool two_sets) {
   check_cutoff(options.cutoff);
   const bool is_half = options.kind == ListKind::half;
   if (is_half && two_sets) refuse("kind is half, but there are two sets of points; use a full list");
@@ -141,13 +141,13 @@ void CompiledFeatureRadius<Exec>::run(const Exec& exec, const Plan<Exec, Compile
   Arena arena = memory_for(exec, workspace_of(plan));
   const Device device = device_of(exec);
   const GeometryInput input = knn::check_knn_sets(device, plan.capacity(), sets, true);
-  const knn::Wanted wanted = knn::check_wanted(options, input.two_sets);
+  const knn::Criteria criteria = knn::check_criteria(options, input.two_sets);
   if (sets.points.radii.array.given() || sets.rows().radii.array.given()) {
     refuse("the points have radii, but a feature search has one cutoff for all; leave them out");
   }
   check_within_ghosts("cutoff", options.cutoff, sets.points);
   const std::int64_t max_pairs = check_max_pairs(options.max_pairs, options.max_neighbors);
-  knn::Rows rows = knn::check_rows(device, sets, input, output, 0);
+  knn::RowWriter rows = knn::check_rows(device, sets, input, output, 0);
   ListOutput& list = rows.list;
   list.max_neighbors = options.max_neighbors.value_or(INT64_MAX);
 
@@ -160,11 +160,11 @@ void CompiledFeatureRadius<Exec>::run(const Exec& exec, const Plan<Exec, Compile
   const bool by_distance = options.max_neighbors && options.keep == Keep::nearest;
 
   if (!already_counted) {
-    knn::Rows counted = rows;
+    knn::RowWriter counted = rows;
     if (!padded) counted.list.capacity = INT64_MAX;
-    knn::read_features(exec, features, input, list.rows, wanted.measure.cosine);
+    knn::read_features(exec, features, input, list.rows, criteria.measure.cosine);
     launch_lanes(queue, "vicinal::feature_radius::count", tasks,
-                 FeatureRadius{features, wanted, counted, padded && !by_distance, true, tasks, max_pairs});
+                 FeatureRadius{features, criteria, counted, padded && !by_distance, true, tasks, max_pairs});
     if (list.shape == ListShape::packed && max_pairs < INT64_MAX) {
       launch(queue, "vicinal::feature_radius::drop_rows", 1, knn::DropFeatureRows{features.ranges.state, max_pairs});
     }
@@ -176,10 +176,10 @@ void CompiledFeatureRadius<Exec>::run(const Exec& exec, const Plan<Exec, Compile
   }
   if (list.shape == ListShape::counts || list.max_neighbors == 0) return;
   if (by_distance) {
-    knn::search_features(exec, features, input, wanted, rows, false);
+    knn::search_features(exec, features, input, criteria, rows, false);
   } else if (!padded) {
     launch_lanes(queue, "vicinal::feature_radius::write", tasks,
-                 FeatureRadius{features, wanted, rows, true, false, tasks});
+                 FeatureRadius{features, criteria, rows, true, false, tasks});
   }
 }
 

@@ -13,33 +13,33 @@ struct FeatureSearch {
   struct Scratch {
     static constexpr int group = AllPairs<Lanes>::group;
 
-    Shortlist<Capacity, false> lists[group];
+    CandidateList<Capacity, false> lists[group];
     Ranking<Capacity> ranking;
     double limits[group];
-    Candidate floors[group];  ///< The last of the chunk before.
+    Candidate resume_after[group];  ///< The last of the chunk before.
     int counts[group], done[group];
   };
 
   Features features;
-  Wanted wanted;
-  Rows rows;
+  Criteria criteria;
+  RowWriter rows;
   bool finishes;
   std::int64_t tasks;
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
     const int live = features.ranges.state->rows;
-    if (finishes) rows.finish_spare<Lanes>(features.ranges, live, task, tasks);
-    const AllPairs<Lanes> pairs(features, wanted, live, task);
+    if (finishes) rows.clear_unused_rows<Lanes>(features.ranges, live, task, tasks);
+    const AllPairs<Lanes> pairs(features, criteria, live, task);
     if (pairs.begin >= pairs.end) return;
 
     each<Lanes>(pairs.group, [&](int place) { scratch.done[place] = 0; });
     bool more = true;
     for (int done = 0; more; done += Chunk) {
-      const int want = Kokkos::min(wanted.k - done, +Chunk);
+      const int want = Kokkos::min(criteria.k - done, +Chunk);
       each<Lanes>(pairs.group, [&](int place) {
         scratch.counts[place] = 0;
-        scratch.limits[place] = scratch.done[place] == done ? just_above(wanted.square) : 0;
+        scratch.limits[place] = scratch.done[place] == done ? just_above(criteria.square) : 0;
       });
       Lanes::sync();
       collect<Lanes>(pairs, want, Chunk > 32 && done > 0, scratch);
@@ -58,13 +58,13 @@ struct FeatureSearch {
 
  private:
   template <class Lanes, class Pairs>
-  VICINAL_INLINE void collect(const Pairs& pairs, int want, bool has_floor, Scratch<Lanes>& scratch) const {
+  VICINAL_INLINE void collect(const Pairs& pairs, int want, bool resumes, Scratch<Lanes>& scratch) const {
     unsigned full = 0;
     const auto take = [&](int place, int first, unsigned lanes, const auto& squares) VICINAL_HOT {
-      if (has_floor) {
+      if (resumes) {
         unsigned follow = 0;
         each_set_lane<Lanes>(lanes, squares, [&](int lane, int /*before*/, double square) {
-          if (wanted.measure.precedes(scratch.floors[place], {square, first + lane, {}})) follow |= 1U << lane;
+          if (criteria.measure.precedes(scratch.resume_after[place], {square, first + lane, {}})) follow |= 1U << lane;
         });
         lanes = Lanes::threads > 1 ? Lanes::flagged(follow != 0) : follow;
       }
@@ -76,14 +76,14 @@ struct FeatureSearch {
       if (Lanes::thread() == 0) scratch.counts[place] = total;
       if (total > Capacity - Lanes::width) full |= 1U << place;
     };
-    const auto narrow_full_lists = [&]() VICINAL_HOT {
+    const auto prune_full_lists = [&]() VICINAL_HOT {
       Lanes::sync();
       VICINAL_ROLLED
       for (; full != 0; full &= full - 1) {
         const int place = Kokkos::Experimental::countr_zero_builtin(full), count = scratch.counts[place];
         // Points come in rising order, so one that is no nearer than the last loses.
         const double last =
-            scratch.lists[place].template narrow<Lanes>(count, want, wanted.measure, scratch.ranking).square;
+            scratch.lists[place].template prune<Lanes>(count, want, criteria.measure, scratch.ranking).square;
         if (Lanes::thread() == 0) {
           scratch.counts[place] = want;
           scratch.limits[place] = last;
@@ -91,7 +91,7 @@ struct FeatureSearch {
         Lanes::sync();
       }
     };
-    pairs.run([&](int place) VICINAL_HOT { return scratch.limits[place]; }, take, narrow_full_lists);
+    pairs.run([&](int place) VICINAL_HOT { return scratch.limits[place]; }, take, prune_full_lists);
   }
 
   /// Returns whether the row wants another chunk.
@@ -99,15 +99,15 @@ struct FeatureSearch {
   VICINAL_INLINE bool write(int row, int place, int done, int want, Scratch<Lanes>& scratch) const {
     const auto& list = scratch.lists[place];
     const int count = scratch.counts[place];
-    list.template rank<Lanes>(count, wanted.measure, scratch.ranking);
+    list.template rank<Lanes>(count, criteria.measure, scratch.ranking);
     each<Lanes>(Kokkos::min(count, want), [&](int rank) VICINAL_HOT {
       const Candidate pair = list[scratch.ranking.order[rank]];
-      rows.put(row, done + rank, pair, wanted.measure, nullptr);
-      if (rank == want - 1) scratch.floors[place] = pair;
+      rows.put(row, done + rank, pair, criteria.measure, nullptr);
+      if (rank == want - 1) scratch.resume_after[place] = pair;
     });
     if (Lanes::thread() == 0) scratch.done[place] += Kokkos::min(count, want);
     Lanes::sync();
-    return count >= want && done + want < wanted.k;
+    return count >= want && done + want < criteria.k;
   }
 };
 

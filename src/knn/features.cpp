@@ -91,15 +91,15 @@ void read_features(const Exec& exec, const Features& features, const GeometryInp
 }
 
 template <class Exec>
-void search_features(const Exec& exec, const Features& features, const GeometryInput& input, const Wanted& wanted,
-                     const Rows& rows, bool finishes) {
+void search_features(const Exec& exec, const Features& features, const GeometryInput& input, const Criteria& criteria,
+                     const RowWriter& rows, bool finishes) {
   const std::int64_t tasks =
       std::max<std::int64_t>(features.ranges.tasks(input.queries, group_bits(has_warps<Exec>)), 1);
   const auto search = [&]<class Kernel>(std::type_identity<Kernel> /*kernel*/) {
     launch_lanes(Queue<Exec>{exec}, "vicinal::features::nearest", tasks,
-                 Kernel{features, wanted, rows, finishes, tasks});
+                 Kernel{features, criteria, rows, finishes, tasks});
   };
-  if (wanted.k <= ShortFeatureRows::chunk) return search(std::type_identity<ShortFeatureRows>{});
+  if (criteria.k <= ShortFeatureRows::chunk) return search(std::type_identity<ShortFeatureRows>{});
   search(std::type_identity<LongFeatureRows>{});
 }
 
@@ -110,7 +110,8 @@ void warm_up_features(const Exec& exec) {
 
 #define VICINAL_INSTANTIATE(Exec)                                                                                      \
   template void read_features(const Exec&, const Features&, const GeometryInput&, std::int64_t, bool);                 \
-  template void search_features(const Exec&, const Features&, const GeometryInput&, const Wanted&, const Rows&, bool); \
+  template void search_features(const Exec&, const Features&, const GeometryInput&, const Criteria&, const RowWriter&, \
+                                bool);                                                                                 \
   template void warm_up_features(const Exec&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 

@@ -53,13 +53,13 @@ template <class Exec>
 void read_features(const Exec& exec, const Features& features, const GeometryInput& input, std::int64_t most_rows,
                    bool cosine);
 
-struct Wanted;
-struct Rows;
+struct Criteria;
+struct RowWriter;
 
 /// Enqueues the search of the k nearest. Unless it `finishes` the rows, their lengths and padding are left to another.
 template <class Exec>
-void search_features(const Exec& exec, const Features& features, const GeometryInput& input, const Wanted& wanted,
-                     const Rows& rows, bool finishes);
+void search_features(const Exec& exec, const Features& features, const GeometryInput& input, const Criteria& criteria,
+                     const RowWriter& rows, bool finishes);
 
 template <class Exec>
 void warm_up_features(const Exec& exec);

@@ -35,18 +35,18 @@ struct GroupSearch : TreeJob {
     const BoxForest::System& system = forest.systems[own.system];
     const BoxTree<Lanes> tree = forest.tree<Lanes>(own.system);
     Vector half_sides;
-    const Viewpoint centre = load<Lanes>(own, first, size, half_sides, scratch);
-    const double slack = centre.slack + frame_rounding * system.tiling.length_of({{4, 4, 4}});
-    GroupSweep<Lanes, K> sweep(forest, tree, wanted, half_sides, slack, scratch.sweep);
+    const QueryImage centre = load<Lanes>(own, first, size, half_sides, scratch);
+    const double slack = centre.slack + frame_rounding * system.periodicity.length_of({{4, 4, 4}});
+    GroupSweep<Lanes, K> sweep(forest, tree, criteria, half_sides, slack, scratch.sweep);
     const bool finished =
-        tree.size == 0 || sweep.run(system.tiling, centre, leaf_near<Lanes>(own, tree, first + size / 2));
+        tree.size == 0 || sweep.run(system.periodicity, centre, leaf_near<Lanes>(own, tree, first + size / 2));
 
     VICINAL_UNROLL_ALL
     for (int i = 0; i < K; ++i) Lanes::store(scratch.keys[i] + Lanes::thread(), sweep.keys[i]);
     Lanes::store(scratch.keys[K] + Lanes::thread(), sweep.runner_up);
     Lanes::store(scratch.bounds + Lanes::thread(), sweep.bounds);
-    const bool repeats = system.tiling.lattice.periodic_axes > 0 && tree.size > 0;
-    const int candidates = repeats ? INT32_MAX : tree.size - (wanted.skips_self ? 1 : 0);
+    const bool repeats = system.periodicity.lattice.periodic_axes > 0 && tree.size > 0;
+    const int candidates = repeats ? INT32_MAX : tree.size - (criteria.skips_self ? 1 : 0);
     each<Lanes, Lanes::width>(size, [&](int lane) VICINAL_HOT {
       const int row = scratch.rows[lane], length = finished ? certain_length(sweep, lane, candidates, scratch) : -1;
       const bool live = row < forest.ranges.state->rows;
@@ -56,10 +56,10 @@ struct GroupSearch : TreeJob {
     });
     Lanes::sync();
 
-    const int k = wanted.k, over_k = (1 << 16) / k + 1;
+    const int k = criteria.k, over_k = (1 << 16) / k + 1;
     each<Lanes>(size * k, [&](int entry) VICINAL_HOT {
       const int lane = entry * over_k >> 16;
-      write(sweep, system.tiling, lane, entry - lane * k, scratch);
+      write(sweep, system.periodicity, lane, entry - lane * k, scratch);
     });
     for (int lane = 0; rows.list.capacity > k && lane < size; ++lane) {
       if (scratch.lengths[lane] >= 0) rows.pad<Lanes>(scratch.rows[lane], k);
@@ -68,23 +68,23 @@ struct GroupSearch : TreeJob {
 
   /// Returns the centre of the queries. Lanes past the end repeat the last.
   template <class Lanes>
-  VICINAL_INLINE Viewpoint load(const SystemTask& own, int first, int size, Vector& half_sides,
-                                Scratch<Lanes>& scratch) const {
+  VICINAL_INLINE QueryImage load(const SystemTask& own, int first, int size, Vector& half_sides,
+                                 Scratch<Lanes>& scratch) const {
     const BoxForest::System& system = forest.systems[own.system];
     const CurveOrder order(queries, own.first, own.size());
-    Vector along[Lanes::width / Lanes::threads];
+    Vector position[Lanes::width / Lanes::threads];
     BoundingBox box;
     double slack = 0;
     Lanes::sync();
     each<Lanes, Lanes::width>(Lanes::width, [&](int lane) VICINAL_HOT {
       const int place = first + Kokkos::min(lane, size - 1), row = order.point_of(sorted.items[place]);
       const Query query = query_of(system, row);
-      along[lane / Lanes::threads] = query.home.along;
-      box.add({query.home.along, query.home.along});
+      position[lane / Lanes::threads] = query.home.position;
+      box.add({query.home.position, query.home.position});
       slack = query.home.slack > slack ? query.home.slack : slack;
       scratch.rows[lane] = row;
       scratch.images[lane] = query.home.shift;
-      scratch.sweep.own_slots[lane] = wanted.skips_self ? place : -1;
+      scratch.sweep.own_slots[lane] = criteria.skips_self ? place : -1;
     });
     box = box_of_threads<Lanes>(box);
     const Vector centre = (box.low + box.high) * 0.5;
@@ -93,7 +93,7 @@ struct GroupSearch : TreeJob {
     each<Lanes, Lanes::width>(Lanes::width, [&](int lane) VICINAL_HOT {
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) {
-        scratch.sweep.queries[a][lane] = static_cast<float>(along[lane / Lanes::threads][a] - centre[a]);
+        scratch.sweep.queries[a][lane] = static_cast<float>(position[lane / Lanes::threads][a] - centre[a]);
       }
     });
     return {centre, {}, Lanes::largest(Lanes::splat(slack))};
@@ -115,13 +115,13 @@ struct GroupSearch : TreeJob {
   template <class Sweep, class Memory>
   VICINAL_INLINE int certain_length(const Sweep& sweep, int lane, int candidates, const Memory& scratch) const {
     int end = K;
-    while (end > K - wanted.k && scratch.keys[end - 1][lane] == Sweep::no_key) --end;
-    const int length = end - (K - wanted.k);
+    while (end > K - criteria.k && scratch.keys[end - 1][lane] == Sweep::no_key) --end;
+    const int length = end - (K - criteria.k);
     // Float has no room for the longest distances.
     if (end < K && length < candidates && !(scratch.bounds[lane] < Sweep::no_bound)) return -1;
     if (length == 0) return 0;
     const float beyond_last = sweep.beyond(scratch.keys[end - 1][lane]);
-    const bool clear = beyond_last < Sweep::no_bound && beyond_last <= wanted.square;
+    const bool clear = beyond_last < Sweep::no_bound && beyond_last <= criteria.square;
     return clear && !within(scratch.keys[K][lane], beyond_last) ? length : -1;
   }
 
@@ -130,19 +130,19 @@ struct GroupSearch : TreeJob {
   }
 
   template <class Sweep, class Memory>
-  VICINAL_INLINE void write(const Sweep& sweep, const Tiling& tiling, int lane, int place,
+  VICINAL_INLINE void write(const Sweep& sweep, const Periodicity& periodicity, int lane, int place,
                             const Memory& scratch) const {
     const int length = scratch.lengths[lane], row = scratch.rows[lane];
     if (length < 0) return;
     if (place >= length) return rows.put_unused(row, place);
-    const auto key_at = [&](int at) VICINAL_HOT { return scratch.keys[K - wanted.k + at][lane]; };
+    const auto key_at = [&](int at) VICINAL_HOT { return scratch.keys[K - criteria.k + at][lane]; };
     const auto in_doubt = [&](int low, int high) VICINAL_HOT {
       return low >= 0 && high < length && within(key_at(high), sweep.beyond(key_at(low)));
     };
     const auto pair_at = [&](int at) VICINAL_HOT {
       const int tag = key_at(at) & (Sweep::most_tags - 1);
       const Shift shift = scratch.sweep.shifts[scratch.sweep.images[tag]] + scratch.images[lane];
-      return pair_with(forest, tiling, rows.points, queries.positions[row], scratch.sweep.slots[tag], shift);
+      return pair_with(forest, periodicity, rows.points, queries.positions[row], scratch.sweep.slots[tag], shift);
     };
 
     int low = place, high = place;
@@ -157,7 +157,7 @@ struct GroupSearch : TreeJob {
     for (int other = low; other <= high; ++other) {
       if (other != place && Measure{}.precedes(pair_at(other), pair)) ++rank;
     }
-    rows.put(row, rank, pair, Measure{}, &tiling.lattice.cell);
+    rows.put(row, rank, pair, Measure{}, &periodicity.lattice.cell);
   }
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "descent.hpp"
-#include "rows.hpp"
+#include "row_writer.hpp"
 
 namespace vicinal::detail::knn {
 
@@ -41,16 +41,16 @@ class GroupSweep {
 
   /// The queries are in scratch, within `half_sides` of the centre along each axis. The frame's rounding is within
   /// `slack`.
-  VICINAL_INLINE GroupSweep(const BoxForest& forest, const Tree& tree, const Wanted& wanted, const Vector& half_sides,
-                            double slack, Scratch& scratch)
+  VICINAL_INLINE GroupSweep(const BoxForest& forest, const Tree& tree, const Criteria& criteria,
+                            const Vector& half_sides, double slack, Scratch& scratch)
       : forest_(forest), tree_(tree), scratch_(scratch), radius_(length(half_sides) * (1 + 0x1p-20)), slack_(slack) {
     const double error = 0x1p-22 * radius_ + slack;
-    floor_ = static_cast<float>(Kokkos::fmin(error * error * 0x1p18 + 1e-36, double{no_bound}));
-    const auto largest = static_cast<float>(Kokkos::fmin(wanted.square, double{no_bound}));
+    absolute_margin_ = static_cast<float>(Kokkos::fmin(error * error * 0x1p18 + 1e-36, double{no_bound}));
+    const auto largest = static_cast<float>(Kokkos::fmin(criteria.square, double{no_bound}));
     bounds = Lanes::splat(Kokkos::fmin(beyond(Kokkos::Experimental::bit_cast_builtin<int>(largest)), +no_bound));
     runner_up = Lanes::splat(no_key);
     VICINAL_UNROLL
-    for (int i = 0; i < K; ++i) keys[i] = Lanes::splat(i < K - wanted.k ? -1 : no_key);
+    for (int i = 0; i < K; ++i) keys[i] = Lanes::splat(i < K - criteria.k ? -1 : no_key);
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
       queries_[a] = Lanes::load(scratch.queries[a] + Lanes::thread());
@@ -63,39 +63,39 @@ class GroupSweep {
   /// A distance d is off by at most e + 2^-21 d, where e is 2^-22 of the group's radius plus the slack. Two of them are
   /// thus in order if the squares differ by 2^-14 of the lower plus 2^18 e^2.
   VICINAL_INLINE float beyond(int key) const {
-    return Kokkos::Experimental::bit_cast_builtin<float>(key | (most_tags - 1)) * relative + floor_;
+    return Kokkos::Experimental::bit_cast_builtin<float>(key | (most_tags - 1)) * relative_margin + absolute_margin_;
   }
 
   /// Returns false if the group is too spread out, or has too many candidates. The bounds then still hold.
   /// Any leaf will do as the first, but one among the queries makes the bounds tight from the start.
-  VICINAL_INLINE bool run(const Tiling& tiling, const Viewpoint& centre, int first_leaf) {
-    if (!(floor_ < no_bound && radius_ < widest)) return false;
-    Viewpoints viewpoints(tiling, centre, HUGE_VAL);
-    Viewpoint viewpoint = centre;
+  VICINAL_INLINE bool run(const Periodicity& periodicity, const QueryImage& centre, int first_leaf) {
+    if (!(absolute_margin_ < no_bound && radius_ < widest)) return false;
+    ImageIterator image_iterator(periodicity, centre, HUGE_VAL);
+    QueryImage query_image = centre;
     own_slots_ = Lanes::load(scratch_.own_slots + Lanes::thread());
     update_reach();
-    for (int image = 0; image < most_images && viewpoint.slack <= slack_; ++image) {
-      if (Lanes::thread() == 0) scratch_.shifts[image] = viewpoint.shift;
+    for (int image = 0; image < most_images && query_image.slack <= slack_; ++image) {
+      if (Lanes::thread() == 0) scratch_.shifts[image] = query_image.shift;
       const auto skip = [&](double /*square*/, std::int64_t box) VICINAL_HOT {
         if (++boxes_ > most_boxes) limit_ = -1;
-        return !is_wanted(box, viewpoint.along);
+        return !is_wanted(box, query_image.position);
       };
       const auto visit = [&](int leaf) VICINAL_HOT {
-        sweep(sift(leaf, viewpoint.along), image);
+        sweep(filter_leaf(leaf, query_image.position), image);
         update_reach();
         return tags_ <= most_tags - Tree::leaf && boxes_ <= most_boxes;
       };
       Descent<Lanes, false>(forest_, tree_, scratch_.descent, true)
-          .run(viewpoint.along, limit_, skip, visit, image == 0 ? first_leaf : -1);
+          .run(query_image.position, limit_, skip, visit, image == 0 ? first_leaf : -1);
       if (tags_ > most_tags - Tree::leaf || boxes_ > most_boxes) return false;
-      if (!viewpoints.advance(limit_, viewpoint)) return viewpoints.check_limits().ok;
+      if (!image_iterator.advance(limit_, query_image)) return image_iterator.check_limits().ok;
       own_slots_ = Lanes::splat(-1);
     }
     return false;
   }
 
  private:
-  static constexpr float relative = 1 + 0x1p-14F;
+  static constexpr float relative_margin = 1 + 0x1p-14F;
   static constexpr double widest = 1e18;  ///< The squares within such a radius fit a float.
 
   VICINAL_INLINE void update_reach() {
@@ -115,7 +115,7 @@ class GroupSweep {
   }
 
   /// With lanes over the points. Returns how many are near.
-  VICINAL_INLINE int sift(int leaf, const Vector& origin) {
+  VICINAL_INLINE int filter_leaf(int leaf, const Vector& origin) {
     const int first = tree_.first + (leaf << Tree::leaf_bits), size = tree_.first + tree_.size - first;
     int count = 0;
     Lanes::sync();
@@ -124,7 +124,8 @@ class GroupSweep {
       Float x[3], gaps[3];
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) {
-        x[a] = Lanes::narrow(Lanes::load(forest_.along[a] + first + base + Lanes::thread()) - Lanes::splat(origin[a]));
+        x[a] =
+            Lanes::narrow(Lanes::load(forest_.position[a] + first + base + Lanes::thread()) - Lanes::splat(origin[a]));
         gaps[a] = Lanes::max(Lanes::abs(x[a]) - Lanes::splat(half_sides_[a]), Lanes::splat(0.0F));
       }
       const auto near = square_of<Lanes>(gaps[0], gaps[1], gaps[2]) < Lanes::splat(reach_);
@@ -157,12 +158,12 @@ class GroupSweep {
       }
       passed = passed | bits << first;
     }
-    unsigned wanted = Lanes::any_bits(passed);
-    if (count < 32) wanted &= (1U << count) - 1;
+    unsigned useful = Lanes::any_bits(passed);
+    if (count < 32) useful &= (1U << count) - 1;
 
     VICINAL_ROLLED
-    for (; wanted != 0; wanted &= wanted - 1, ++tags_) {
-      const int k = lowest_bit(wanted), slot = scratch_.near_slots[k];
+    for (; useful != 0; useful &= useful - 1, ++tags_) {
+      const int k = lowest_bit(useful), slot = scratch_.near_slots[k];
       if (Lanes::thread() == 0) {
         scratch_.slots[tags_] = slot;
         scratch_.images[tags_] = static_cast<std::uint8_t>(image);
@@ -172,7 +173,8 @@ class GroupSweep {
       insert(Lanes::where(counts, (Lanes::bits(square) & -most_tags) | tags_, Lanes::splat(no_key)));
     }
     const Float last = Lanes::from_bits(keys[K - 1] | (most_tags - 1));
-    bounds = Lanes::min(bounds, Lanes::multiply_add(last, Lanes::splat(relative), Lanes::splat(floor_)));
+    bounds =
+        Lanes::min(bounds, Lanes::multiply_add(last, Lanes::splat(relative_margin), Lanes::splat(absolute_margin_)));
   }
 
   VICINAL_INLINE void insert(const Int& key) {
@@ -187,7 +189,7 @@ class GroupSweep {
   Scratch& scratch_;
   Float queries_[3];
   Int own_slots_ = {};
-  float half_sides_[3], floor_;
+  float half_sides_[3], absolute_margin_;
   float reach_ = 0;  ///< The largest of the bounds.
   double radius_, slack_;
   double limit_ = 0;  ///< The square of how far from the centre a candidate can be.

@@ -50,7 +50,7 @@ void CompiledKnn<Exec>::run(const Exec& exec, const Plan<Exec, CompiledKnn>& pla
   const knn::Measure measure{options.metric == Metric::cosine};
   const bool all_pairs = measure.cosine || sets.points.positions.array.extent[1] > 3;
   const GeometryInput input = knn::check_knn_sets(device, plan.capacity(), sets, all_pairs);
-  const knn::Rows rows = knn::check_rows(device, sets, input, list, HUGE_VAL);
+  const knn::RowWriter rows = knn::check_rows(device, sets, input, list, HUGE_VAL);
   if (rows.list.capacity < k) {
     refuse("list.neighbors has shape ", shape_of(list.neighbors.array), ", but k is ", k, "; make it that wide");
   }
@@ -60,8 +60,8 @@ void CompiledKnn<Exec>::run(const Exec& exec, const Plan<Exec, CompiledKnn>& pla
     refuse("points.ghost_width is ", sets.points.ghost_width,
            ", but must be positive, and is not for cosine distances");
   }
-  const knn::Wanted wanted{static_cast<int>(k), knn::largest_square_below(reach, measure),
-                           !input.two_sets && options.self == SelfPair::exclude, false, measure};
+  const knn::Criteria criteria{static_cast<int>(k), knn::largest_square_below(reach, measure),
+                               !input.two_sets && options.self == SelfPair::exclude, false, measure};
   const auto check_reach = [&](const SystemRanges& ranges) {
     if (reach == options.max_distance) return;
     launch(Queue<Exec>{exec}, "vicinal::knn::find_short_rows", rows.list.rows,
@@ -71,17 +71,17 @@ void CompiledKnn<Exec>::run(const Exec& exec, const Plan<Exec, CompiledKnn>& pla
   if (all_pairs) {
     const auto features = knn::Features(memory, sizes, plan.capacity().dimensions).shaped(input, plan.status());
     knn::read_features(exec, features, input, rows.list.rows, measure.cosine);
-    knn::search_features(exec, features, input, wanted, rows, true);
+    knn::search_features(exec, features, input, criteria, rows, true);
     return check_reach(features.ranges);
   }
 
   BoxForest forest(memory, sizes, has_warps<Exec>);
   forest.ranges.systems = input.systems;
   forest.ranges.status = plan.status();
-  grow_forest(exec, forest, input, rows.list.rows, wanted.k + 1);
+  build_forest(exec, forest, input, rows.list.rows, criteria.k + 1);
   const int* const first = input.two_sets ? forest.ranges.first_queries : forest.ranges.first_points;
   const SortedItems& sorted = input.two_sets ? forest.sorted_queries : forest.sorted_points;
-  knn::search_trees(exec, {forest, input.queries, first, sorted, wanted, rows, 0, 0});
+  knn::search_trees(exec, {forest, input.queries, first, sorted, criteria, rows, 0, 0});
   check_reach(forest.ranges);
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "seeker.hpp"
+#include "candidate_collector.hpp"
 
 namespace vicinal::detail::knn {
 
@@ -10,7 +10,7 @@ struct RowSearch : TreeJob {
   static constexpr int chunk = Chunk;
 
   template <class Lanes>
-  using Scratch = typename Seeker<Lanes, Capacity>::Scratch;
+  using Scratch = typename CandidateCollector<Lanes, Capacity>::Scratch;
 
   /// A fixed reach needs no order among the boxes, and only one ranking. A wrong one costs only time.
   struct Guess {
@@ -24,37 +24,37 @@ struct RowSearch : TreeJob {
     const BoxForest::System& own = forest.systems[system];
     const BoxTree<Lanes> tree = forest.tree<Lanes>(system);
     const Query query = query_of(own, row);
-    Seeker<Lanes, Capacity> seeker(*this, tree, own.tiling, query, scratch);
-    double first_reach = wanted.square;
+    CandidateCollector<Lanes, Capacity> collector(*this, tree, own.periodicity, query, scratch);
+    double first_reach = criteria.square;
     int done = 0;
     int* const gave_up = &forest.ranges.state->gave_up;
     while (tree.size > 0 && !Lanes::any_thread(*static_cast<volatile int*>(gave_up) != 0)) {
-      const int want = Kokkos::min(wanted.k - done, +Chunk);
-      const bool guesses = guess.tries-- > 0, guesses_short = guesses && guess.reach < wanted.square;
-      const double reach = guesses_short ? guess.reach : wanted.square;
-      const bool fits = seeker.collect(want, reach, !guesses, Chunk > 32 && done > 0);
-      if (!seeker.image_check.ok) {
-        if (Lanes::thread() == 0) forest.ranges.status.record_offender(seeker.image_check.fault, system);
+      const int want = Kokkos::min(criteria.k - done, +Chunk);
+      const bool guesses = guess.tries-- > 0, guesses_short = guesses && guess.reach < criteria.square;
+      const double reach = guesses_short ? guess.reach : criteria.square;
+      const bool fits = collector.collect(want, reach, !guesses, Chunk > 32 && done > 0);
+      if (!collector.image_check.ok) {
+        if (Lanes::thread() == 0) forest.ranges.status.record_offender(collector.image_check.fault, system);
         Kokkos::atomic_store(gave_up, 1);
         done = 0;
         break;
       }
-      const int count = seeker.count;
+      const int count = collector.count;
       guess.reach = reach * (fits ? 1.5 : 0.5);
       if (!fits || (guesses_short && count < want)) continue;
 
       scratch.list.template rank<Lanes>(count, Measure{}, scratch.ranking);
       const Candidate last =
-          count < want ? Candidate{wanted.square, 0, {}} : scratch.list[scratch.ranking.order[want - 1]];
+          count < want ? Candidate{criteria.square, 0, {}} : scratch.list[scratch.ranking.order[want - 1]];
       if (guesses_short && last.square * same_root > reach) continue;
       if (done == 0) first_reach = last.square;
       each<Lanes, Chunk>(Kokkos::min(count, want), [&](int rank) VICINAL_HOT {
-        rows.put(row, done + rank, scratch.list[scratch.ranking.order[rank]], Measure{}, &own.tiling.lattice.cell);
+        rows.put(row, done + rank, scratch.list[scratch.ranking.order[rank]], Measure{}, &own.periodicity.lattice.cell);
       });
       done += Kokkos::min(count, want);
       Lanes::sync();
-      if (count < want || done == wanted.k) break;
-      if (Lanes::thread() == 0) scratch.floor = last;
+      if (count < want || done == criteria.k) break;
+      if (Lanes::thread() == 0) scratch.resume_after = last;
       guess.tries = 0;
     }
     rows.finish<Lanes>(row, done, forest.ranges.status);
@@ -79,7 +79,7 @@ struct DeferredRows : RowSearch<32, 128> {
 
 /// All rows, where k is too large for a GroupSearch. Each query guesses its reach from those before it on the curve.
 struct LongRows : RowSearch<192, 352> {
-  double allowance;  ///< A guess, over the typical square.
+  double safety_factor;  ///< A guess, over the typical square.
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
@@ -90,7 +90,7 @@ struct LongRows : RowSearch<192, 352> {
       for (int place = begin; place < end; ++place) {
         const int row = order.point_of(sorted.items[place]);
         if (row >= forest.ranges.state->rows) continue;
-        const double last = write_row<Lanes>(own.system, row, {typical * allowance, typical >= 0 ? 2 : 0}, scratch);
+        const double last = write_row<Lanes>(own.system, row, {typical * safety_factor, typical >= 0 ? 2 : 0}, scratch);
         typical = typical < 0 || 4 * last < typical ? last : typical / 2 + last / 2;
       }
     });

@@ -1,26 +1,26 @@
 #pragma once
 
 #include "../geometry/box_forest.hpp"
-#include "rows.hpp"
+#include "row_writer.hpp"
 
 namespace vicinal::detail::knn {
 
 struct Query {
   Vector x;
-  Viewpoint home;
+  QueryImage home;
   int row;
 };
 
-/// The pair test, between x and the point in a slot as a Viewpoint with this shift sees it.
-VICINAL_INLINE Candidate pair_with(const BoxForest& forest, const Tiling& tiling, const Positions& points,
+/// The pair test, between x and the point in a slot as a QueryImage with this shift sees it.
+VICINAL_INLINE Candidate pair_with(const BoxForest& forest, const Periodicity& periodicity, const Positions& points,
                                    const Vector& x, int slot, const Shift& shift) {
   const int point = forest.points[slot];
-  if (tiling.exact) {
-    const Vector v = forest.along_of(slot) - x;
+  if (periodicity.open_space) {
+    const Vector v = forest.position_of(slot) - x;
     return {dot(v, v), point, {}};
   }
   const Shift apart = shift - forest.images[slot];
-  const Vector v = pair_vector(x, points[point], combine(apart, tiling.lattice.cell));
+  const Vector v = pair_vector(x, points[point], combine(apart, periodicity.lattice.cell));
   return {dot(v, v), point, apart};
 }
 
@@ -30,8 +30,8 @@ struct TreeJob {
   PointInput queries;
   const int* first_queries;
   SortedItems sorted;  ///< The queries. The spare buffer lists the deferred rows, each below its reach as a float.
-  Wanted wanted;
-  Rows rows;
+  Criteria criteria;
+  RowWriter rows;
   int task_bits;
   std::int64_t tasks;
 
@@ -40,7 +40,7 @@ struct TreeJob {
   VICINAL_INLINE void each_run(std::int64_t task, const F& f) const {
     const SystemRanges& ranges = forest.ranges;
     const int live = ranges.state->rows;
-    rows.finish_spare<Lanes>(ranges, live, task, tasks);
+    rows.clear_unused_rows<Lanes>(ranges, live, task, tasks);
     if (live == 0 || task >= ranges.tasks(queries, task_bits)) return;
     const SystemTask own = ranges.task<Lanes>(first_queries, task_bits, task);
     const int begin = own.first + (own.number << task_bits), end = Kokkos::min(own.end, begin + (1 << task_bits));
@@ -49,7 +49,7 @@ struct TreeJob {
 
   VICINAL_INLINE Query query_of(const BoxForest::System& system, int row) const {
     const Vector x = queries.positions[row];
-    return {x, system.home_of(x, system.tiling.wrap(queries, row, x)), row};
+    return {x, system.home_of(x, system.periodicity.wrap(queries, row, x)), row};
   }
 
   /// Leaves a row to DeferredRows. Its squares are below `reach`, unless that is negative.

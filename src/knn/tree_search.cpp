@@ -16,7 +16,7 @@ TreeJob cut_into_tasks(TreeJob job, int task_bits) {
 }
 
 /// Enough to hold k neighbours nearly always, if their number within a reach is Poisson's.
-double allowance_for(int k) { return std::pow(1 + 2.2 / std::sqrt(k), 2.0 / 3); }
+double safety_factor_for(int k) { return std::pow(1 + 2.2 / std::sqrt(k), 2.0 / 3); }
 
 }  // namespace
 
@@ -24,11 +24,11 @@ template <class Exec>
 void search_trees(const Exec& exec, TreeJob job) {
   constexpr bool warp = has_warps<Exec>;
   const Queue<Exec> queue{exec};
-  const int k = job.wanted.k, queries = job.queries.most_live;
+  const int k = job.criteria.k, queries = job.queries.most_live;
   if (k > DeferredRows::chunk) {
     // A GPU needs many tasks, but the first query of each has no guess.
     job = cut_into_tasks(job, !warp ? 8 : queries <= 20000 ? 2 : 4);
-    const LongRows kernel{{job}, allowance_for(std::min(k, LongRows::chunk))};
+    const LongRows kernel{{job}, safety_factor_for(std::min(k, LongRows::chunk))};
     return launch_lanes(queue, "vicinal::knn::long_rows", job.tasks, kernel);
   }
 

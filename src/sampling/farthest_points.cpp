@@ -16,7 +16,7 @@ namespace {
 BinCapacity sizes_of(const SamplingCapacity& capacity) { return {capacity.points, 0, capacity.systems}; }
 
 /// The warps for each system. Small systems have too few leaves to share, and many fill a GPU anyway.
-int way_bits_for(bool warp, std::int64_t points, std::int64_t systems) {
+int team_bits_for(bool warp, std::int64_t points, std::int64_t systems) {
   int bits = 0;
   while (warp && 1 << bits < most_team_warps && (systems << bits) < 1024 && points > (systems << (bits + 7))) ++bits;
   return bits;
@@ -29,14 +29,14 @@ bool has_small_systems(const GeometryInput& input) {
 
 struct Memory {
   BoxForest forest;
-  GapMemory gaps;
+  MinDistanceMemory distances;
   std::int64_t* starts;
   Scan scan;
 
   // Systems are only shared out as far as that makes 2048 trees.
   Memory(Arena& memory, const BinCapacity& capacity, bool warp)
       : forest(memory, capacity, warp, warp ? 2048 : 0),
-        gaps{memory.take<double>(capacity.points), memory.take<Farthest>(forest.all_boxes)},
+        distances{memory.take<double>(capacity.points), memory.take<Farthest>(forest.all_boxes)},
         starts(memory.take<std::int64_t>(capacity.systems + 1)),
         scan(memory, capacity.systems, warp) {}
 };
@@ -107,10 +107,10 @@ ListOutput check_list(const Device& device, const SampleList& list, const NamedA
 }
 
 template <class Exec>
-void begin_features(const Queue<Exec>& queue, const SystemRanges& ranges, const PointInput& set, double* gaps) {
-  launch(queue, "vicinal::farthest_points::begin", 1, BeginRanges<BeginFeatureGaps>{ranges, set, set, INT64_MAX});
+void begin_features(const Queue<Exec>& queue, const SystemRanges& ranges, const PointInput& set, double* distances) {
+  launch(queue, "vicinal::farthest_points::begin", 1, BeginRanges<BeginFeatureDistances>{ranges, set, set, INT64_MAX});
   launch(queue, "vicinal::farthest_points::read_systems", ranges.systems, ReadSystems{ranges, set});
-  launch(queue, "vicinal::farthest_points::read_points", set.most_live, BeginFeatureGaps{ranges, set, gaps});
+  launch(queue, "vicinal::farthest_points::read_points", set.most_live, BeginFeatureDistances{ranges, set, distances});
 }
 
 }  // namespace
@@ -143,7 +143,7 @@ void CompiledSampling<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSamp
   const GeometryInput input = check_sets(device, capacity, nullptr, points, cells, most_dimensions);
   const bool in_space = input.points.positions.dimensions <= 3;
   if (in_space) {
-    check_tiling(input);
+    check_periodicity(input);
   } else {
     check_not_periodic(input);
   }
@@ -156,12 +156,12 @@ void CompiledSampling<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSamp
   BoxForest forest = memory.forest;
   forest.ranges.systems = input.systems;
   forest.ranges.status = plan.status();
-  forest.way_bits = sampling::way_bits_for(has_warps<Exec>, input.points.most_live, input.systems);
+  forest.team_bits = sampling::team_bits_for(has_warps<Exec>, input.points.most_live, input.systems);
   const Queue<Exec> queue{exec};
   if (in_space) {
-    grow_forest(exec, forest, input, INT64_MAX, INT32_MAX, has_warps<Exec> && sampling::has_small_systems(input));
+    build_forest(exec, forest, input, INT64_MAX, INT32_MAX, has_warps<Exec> && sampling::has_small_systems(input));
   } else {
-    sampling::begin_features(queue, forest.ranges, input.points, memory.gaps.by_slot);
+    sampling::begin_features(queue, forest.ranges, input.points, memory.distances.by_slot);
   }
   launch(queue, "vicinal::farthest_points::count", input.systems,
          sampling::CountSamples{forest.ranges, request, memory.starts});
@@ -172,13 +172,13 @@ void CompiledSampling<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSamp
 
   const sampling::SampleOutput samples{memory.starts, list.indices.array, list.distances.array, output.capacity};
   const auto take = [&](const auto& kernel) {
-    launch_teams(exec, "vicinal::farthest_points::sample", input.systems, 1 << forest.way_bits, kernel);
+    launch_teams(exec, "vicinal::farthest_points::sample", input.systems, 1 << forest.team_bits, kernel);
   };
-  if (in_space) return take(sampling::TakeSamples{forest, memory.gaps, input.points, request, samples});
+  if (in_space) return take(sampling::TakeSamples{forest, memory.distances, input.points, request, samples});
   const Positions& x = input.points.positions;
   if (x.array.wide())
-    return take(sampling::TakeFeatureSamples<double>{forest.ranges, memory.gaps.by_slot, x, request, samples});
-  take(sampling::TakeFeatureSamples<float>{forest.ranges, memory.gaps.by_slot, x, request, samples});
+    return take(sampling::TakeFeatureSamples<double>{forest.ranges, memory.distances.by_slot, x, request, samples});
+  take(sampling::TakeFeatureSamples<float>{forest.ranges, memory.distances.by_slot, x, request, samples});
 }
 
 #define VICINAL_INSTANTIATE(Exec) template struct CompiledSampling<Exec>;

@@ -15,16 +15,16 @@ struct ReadSystems {
 };
 
 /// Checks a point, and opens its gap.
-struct BeginFeatureGaps {
+struct BeginFeatureDistances {
   SystemRanges ranges;
   PointInput set;
-  double* gaps;
+  double* min_squares;
 
   VICINAL_INLINE void operator()(std::int64_t item) const {
     const int point = static_cast<int>(item);
     if (ranges.state->bad_systems != 0 || point >= set.live(ranges.systems)) return;
     ranges.check_batch(set, point);
-    gaps[point] = Viewpoint::largest_square;
+    min_squares[point] = QueryImage::largest_square;
     const Strided& x = set.positions.array;
     bool finite = true, in_range = true;
     for (int k = 0; k < set.positions.dimensions; ++k) {
@@ -44,7 +44,7 @@ struct TakeFeatureSamples {
   using Scratch = NoScratch;
 
   SystemRanges ranges;
-  double* gaps;
+  double* min_squares;
   Positions positions;
   Request request;
   SampleOutput output;
@@ -61,7 +61,7 @@ struct TakeFeatureSamples {
     for (std::int64_t place = begin;;) {
       if (own == first) output.put(place, next);
       if (++place == end) return;
-      const Farthest found = narrow(next.point, own, last, step).template of_threads<Lanes>();
+      const Farthest found = add_sample(next.point, own, last, step).template of_threads<Lanes>();
       next = team.exchange(found, Farthest::none()).template of_threads<Lanes>();
     }
   }
@@ -70,7 +70,7 @@ struct TakeFeatureSamples {
   static constexpr int together = 4;
 
   /// Narrows the gaps of the points own, own + step, ... below `end`, and returns the farthest of those.
-  VICINAL_INLINE Farthest narrow(int sample, int own, int end, int step) const {
+  VICINAL_INLINE Farthest add_sample(int sample, int own, int end, int step) const {
     const Strided& x = positions.array;
     const Scalar* const origin = x.at<Scalar>(sample);
     Farthest found = Farthest::none();
@@ -91,8 +91,9 @@ struct TakeFeatureSamples {
       for (int u = 0; u < together; ++u) {
         const int point = first + u * step;
         if (point >= end) continue;
-        const double gap = gaps[point] = point == sample ? Farthest::taken : Kokkos::min(gaps[point], squares[u]);
-        if (gap > found.gap) found = {gap, point, 0};
+        const double min_square = min_squares[point] =
+            point == sample ? Farthest::taken : Kokkos::min(min_squares[point], squares[u]);
+        if (min_square > found.min_square) found = {min_square, point, 0};
       }
     }
     return found;

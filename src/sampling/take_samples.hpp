@@ -4,7 +4,7 @@
 #include <vicinal/core/hardware/teams.hpp>
 
 #include "../neighbors/list_output.hpp"
-#include "gaps.hpp"
+#include "min_distances.hpp"
 
 namespace vicinal::detail::sampling {
 
@@ -20,7 +20,7 @@ struct Request {
   BySystem count, start, seed;
   double ratio = -1;  ///< Negative if there is a count.
   bool seeded = false;
-  bool passes_over_empty = false;
+  bool skips_empty_systems = false;
   bool in_floats = false;  ///< How the ratio is applied.
   double slack = 0;
 
@@ -29,7 +29,7 @@ struct Request {
       const double product = in_floats ? static_cast<float>(ratio) * static_cast<float>(points) : ratio * points;
       return Kokkos::min<std::int64_t>(static_cast<std::int64_t>(Kokkos::ceil(product * (1 - slack))), points);
     }
-    return points == 0 && passes_over_empty ? Kokkos::min(count[system], std::int64_t{0}) : count[system];
+    return points == 0 && skips_empty_systems ? Kokkos::min(count[system], std::int64_t{0}) : count[system];
   }
 
   VICINAL_INLINE std::int64_t first(int system, int points) const {
@@ -74,9 +74,9 @@ struct SampleOutput {
     indices.set_integer(place, sample.point);
     if (!distances.given()) return;
     if (distances.wide()) {
-      *distances.at<double>(place) = Kokkos::sqrt(sample.gap);
+      *distances.at<double>(place) = Kokkos::sqrt(sample.min_square);
     } else {
-      *distances.at<float>(place) = static_cast<float>(Kokkos::sqrt(sample.gap));
+      *distances.at<float>(place) = static_cast<float>(Kokkos::sqrt(sample.min_square));
     }
   }
 };
@@ -85,10 +85,10 @@ struct SampleOutput {
 struct TakeSamples {
   using Shown = Farthest;
   template <class Lanes>
-  using Scratch = GapScratch<Lanes>;
+  using Scratch = MinDistanceScratch<Lanes>;
 
   BoxForest forest;
-  GapMemory memory;
+  MinDistanceMemory memory;
   PointInput set;
   Request request;
   SampleOutput output;
@@ -102,7 +102,7 @@ struct TakeSamples {
     if (begin >= end) return;
     const BoxTree<Lanes> tree = forest.tree<Lanes>(number, team.member);
     // All members must take the same way, and the first has the tallest tree.
-    if (!forest.systems[number].tiling.exact) {
+    if (!forest.systems[number].periodicity.open_space) {
       take<false, false>(number, begin, end, tree, team, scratch);
     } else if (forest.tree<Lanes>(number).height == 1) {
       take<true, true>(number, begin, end, tree, team, scratch);
@@ -112,47 +112,47 @@ struct TakeSamples {
   }
 
  private:
-  template <bool Exact, bool Flat, class Lanes>
+  template <bool OpenSpace, bool Flat, class Lanes>
   VICINAL_INLINE void take(int system, std::int64_t begin, std::int64_t end, const BoxTree<Lanes>& tree,
                            Team<Lanes, Farthest>& team, Scratch<Lanes>& scratch) const {
     const int first = forest.ranges.first_points[system];
     const std::int64_t start = first + request.first(system, forest.ranges.first_points[system + 1] - first);
-    Gaps<Lanes, Flat> gaps(forest, memory, tree, scratch);
-    gaps.begin([&](int point) { return point == start ? HUGE_VAL : Viewpoint::largest_square; });
+    MinDistances<Lanes, Flat> distances(forest, memory, tree, scratch);
+    distances.begin([&](int point) { return point == start ? HUGE_VAL : QueryImage::largest_square; });
 
     const auto count = static_cast<int>(end - begin);
     for (int taken = 0;;) {
-      const Farthest next = team.exchange(gaps.farthest, Farthest::none()).template of_threads<Lanes>();
+      const Farthest next = team.exchange(distances.farthest, Farthest::none()).template of_threads<Lanes>();
       if (team.member == team.members - 1 && Lanes::thread() == 0) output.put(begin + taken, next);
       if (++taken == count) return;
-      if constexpr (Exact) {
-        const Vector x = forest.along_of(next.slot);
-        gaps.template narrow<true>({x, {}, 0}, next.slot, [&](int slot, int /*point*/) VICINAL_HOT {
-          const Vector v = forest.along_of(slot) - x;
+      if constexpr (OpenSpace) {
+        const Vector x = forest.position_of(next.slot);
+        distances.template add_sample<true>({x, {}, 0}, next.slot, [&](int slot, int /*point*/) VICINAL_HOT {
+          const Vector v = forest.position_of(slot) - x;
           return dot(v, v);
         });
-      } else if (const CheckResult check = narrow_by_images(forest.systems[system], next, gaps); !check.ok) {
+      } else if (const CheckResult check = add_sample_images(forest.systems[system], next, distances); !check.ok) {
         forest.ranges.status.record_offender(check.fault, system);
       }
     }
   }
 
   template <class Lanes>
-  VICINAL_INLINE CheckResult narrow_by_images(const BoxForest::System& system, const Farthest& sample,
-                                              Gaps<Lanes, false>& gaps) const {
-    const Tiling& tiling = system.tiling;
+  VICINAL_INLINE CheckResult add_sample_images(const BoxForest::System& system, const Farthest& sample,
+                                               MinDistances<Lanes, false>& distances) const {
+    const Periodicity& periodicity = system.periodicity;
     const Vector x = set.positions[sample.point];
-    const Viewpoint home = system.home_of(x, tiling.wrap(set, sample.point, x));
-    Viewpoints viewpoints(tiling, home, 1);
-    Viewpoint viewpoint = home;
+    const QueryImage home = system.home_of(x, periodicity.wrap(set, sample.point, x));
+    ImageIterator image_iterator(periodicity, home, 1);
+    QueryImage query_image = home;
     do {
-      gaps.template narrow<false>(viewpoint, sample.slot, [&](int slot, int point) VICINAL_HOT {
-        const Vector offset = combine(viewpoint.shift - forest.images[slot], tiling.lattice.cell);
+      distances.template add_sample<false>(query_image, sample.slot, [&](int slot, int point) VICINAL_HOT {
+        const Vector offset = combine(query_image.shift - forest.images[slot], periodicity.lattice.cell);
         const Vector v = pair_vector(x, set.positions[point], offset);
         return dot(v, v);
       });
-    } while (gaps.farthest.gap > 0 && viewpoints.advance(gaps.farthest.gap, viewpoint));
-    return viewpoints.check_limits();
+    } while (distances.farthest.min_square > 0 && image_iterator.advance(distances.farthest.min_square, query_image));
+    return image_iterator.check_limits();
   }
 };
 

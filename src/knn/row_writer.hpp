@@ -4,12 +4,12 @@
 
 #include "../geometry/system_ranges.hpp"
 #include "../neighbors/list_output.hpp"
-#include "shortlist.hpp"
+#include "candidate_list.hpp"
 
 namespace vicinal::detail::knn {
 
 /// What a row wants.
-struct Wanted {
+struct Criteria {
   int k;
   double square;  ///< The largest that a pair may have.
   bool skips_self;
@@ -21,7 +21,7 @@ struct Wanted {
 double largest_square_below(double distance, const Measure& measure);
 
 /// Writes pairs to a padded or a packed list.
-struct Rows {
+struct RowWriter {
   ListOutput list;
   Positions queries, points;
   double unused_distance;
@@ -78,7 +78,8 @@ struct Rows {
 
   /// This task's share of the rows that no query has.
   template <class Lanes>
-  VICINAL_INLINE void finish_spare(const SystemRanges& ranges, int live, std::int64_t task, std::int64_t tasks) const {
+  VICINAL_INLINE void clear_unused_rows(const SystemRanges& ranges, int live, std::int64_t task,
+                                        std::int64_t tasks) const {
     VICINAL_ROLLED
     for (std::int64_t row = live + task; row < list.rows; row += tasks) finish<Lanes>(row, 0, ranges.status);
   }

@@ -40,7 +40,7 @@ struct Ranking {
 };
 
 template <int Capacity, bool Shifted>
-struct Shortlist {
+struct CandidateList {
   static constexpr int capacity = Capacity;
 
   double squares[Capacity];
@@ -94,7 +94,7 @@ struct Shortlist {
 
   /// Leaves the first `want` of n candidates, and returns the last of those.
   template <class Lanes>
-  VICINAL_INLINE Candidate narrow(int n, int want, const Measure& measure, Ranking<Capacity>& ranking) {
+  VICINAL_INLINE Candidate prune(int n, int want, const Measure& measure, Ranking<Capacity>& ranking) {
     rank<Lanes>(n, measure, ranking);
     const Candidate last = (*this)[ranking.order[want - 1]];
     keep<Lanes>(0, n, [&](int k) VICINAL_HOT { return ranking.ranks[k] < want; });

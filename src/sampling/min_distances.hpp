@@ -8,7 +8,7 @@ namespace vicinal::detail::sampling {
 
 /// A point with the widest gap among some, and of several that with the lowest index.
 struct alignas(16) Farthest {
-  double gap;
+  double min_square;
   int point, slot;
 
   static constexpr double taken = -1;  ///< The gap of a sample.
@@ -21,7 +21,8 @@ struct alignas(16) Farthest {
     Farthest found = none();
     each<Lanes, 32>(n, [&](int k) VICINAL_HOT {
       const Farthest other = part(k);
-      if (Lanes::threads > 1 || other.gap > found.gap || (other.gap == found.gap && other.point < found.point))
+      if (Lanes::threads > 1 || other.min_square > found.min_square ||
+          (other.min_square == found.min_square && other.point < found.point))
         found = other;
     });
     return found;
@@ -33,10 +34,10 @@ struct alignas(16) Farthest {
       return *this;
     } else {
       // The upper word nearly always decides.
-      const auto upper = static_cast<int>(Kokkos::Experimental::bit_cast_builtin<std::int64_t>(gap) >> 32);
+      const auto upper = static_cast<int>(Kokkos::Experimental::bit_cast_builtin<std::int64_t>(min_square) >> 32);
       unsigned leaders = Lanes::flagged(upper == Lanes::greatest(upper));
       if ((leaders & (leaders - 1)) != 0) {
-        const int contender = gap == Lanes::largest(gap) ? point : INT32_MAX;
+        const int contender = min_square == Lanes::largest(min_square) ? point : INT32_MAX;
         leaders = Lanes::flagged(contender == Lanes::least(contender));
       }
       return Lanes::from_thread(*this, lowest_bit(leaders));
@@ -44,14 +45,14 @@ struct alignas(16) Farthest {
   }
 };
 
-struct GapMemory {
+struct MinDistanceMemory {
   double* by_slot;
   Farthest* by_box;
 };
 
 /// By level, for the siblings that are open. The top level stays here.
 template <class Lanes>
-struct GapScratch {
+struct MinDistanceScratch {
   Farthest farthest[BoxTree<Lanes>::most_levels][BoxTree<Lanes>::fan];
   unsigned pending[BoxTree<Lanes>::most_levels][Lanes::threads];
 };
@@ -59,13 +60,14 @@ struct GapScratch {
 /// The gaps of one tree. A slot or a box is only ever read by the thread that wrote it. The steps of a sampling wait
 /// for each other, so a Flat tree, which has only leaves, is compiled without the way up and down.
 template <class Lanes, bool Flat>
-class Gaps {
+class MinDistances {
   using Tree = BoxTree<Lanes>;
 
  public:
   Farthest farthest = Farthest::none();
 
-  VICINAL_INLINE Gaps(const BoxForest& forest, const GapMemory& memory, const Tree& tree, GapScratch<Lanes>& scratch)
+  VICINAL_INLINE MinDistances(const BoxForest& forest, const MinDistanceMemory& memory, const Tree& tree,
+                              MinDistanceScratch<Lanes>& scratch)
       : forest_(forest), memory_(memory), tree_(tree), scratch_(scratch), top_(Flat ? 0 : tree.height - 1) {
     VICINAL_UNROLL
     for (int base = 0; base < Tree::fan; base += Lanes::width) {
@@ -84,13 +86,13 @@ class Gaps {
   }
 
   /// Lowers each gap to square(slot, point), for one image of a sample. A sample in this tree is marked as taken.
-  template <bool Exact, class Square>
-  VICINAL_INLINE void narrow(const Viewpoint& viewpoint, int sample_slot, const Square& square) {
-    const Vector slack = {{viewpoint.slack, viewpoint.slack, viewpoint.slack}};
-    const Vector from = Exact ? viewpoint.along : viewpoint.along - slack;
-    const Vector to = Exact ? viewpoint.along : viewpoint.along + slack;
+  template <bool OpenSpace, class Square>
+  VICINAL_INLINE void add_sample(const QueryImage& query_image, int sample_slot, const Square& square) {
+    const Vector slack = {{query_image.slack, query_image.slack, query_image.slack}};
+    const Vector from = OpenSpace ? query_image.position : query_image.position - slack;
+    const Vector to = OpenSpace ? query_image.position : query_image.position + slack;
 
-    const auto within_gap = [&](int level, int box) VICINAL_HOT {
+    const auto boxes_to_visit = [&](int level, int box) VICINAL_HOT {
       const std::int64_t place = forest_.place(tree_, level, box);
       Farthest* const open = scratch_.farthest[level];
       double squares[Tree::fan / Lanes::threads];
@@ -106,14 +108,15 @@ class Gaps {
         const int k = base + Lanes::thread();
         if (!is_top(level)) open[k] = box + k < tree_.boxes(level) ? memory_.by_box[place + k] : Farthest::none();
         const Farthest own = open[k];
-        const double least = Exact ? squares[base] : squares[base] * (1 - 4 * frame_rounding);
+        const double least = OpenSpace ? squares[base] : squares[base] * (1 - 4 * frame_rounding);
         // Once all gaps are 0, only its slot leads to the sample.
-        within |= Lanes::flagged(least < own.gap || own.slot == sample_slot) << base;
+        within |= Lanes::flagged(least < own.min_square || own.slot == sample_slot) << base;
       }
       return within;
     };
-    update<false>(within_gap, [&](int slot, int point)
-                                  VICINAL_HOT { return slot == sample_slot ? Farthest::taken : square(slot, point); });
+    update<false>(boxes_to_visit, [&](int slot, int point) VICINAL_HOT {
+      return slot == sample_slot ? Farthest::taken : square(slot, point);
+    });
   }
 
  private:
@@ -184,9 +187,9 @@ class Gaps {
   }
 
   const BoxForest& forest_;
-  const GapMemory& memory_;
+  const MinDistanceMemory& memory_;
   const Tree& tree_;
-  GapScratch<Lanes>& scratch_;
+  MinDistanceScratch<Lanes>& scratch_;
   int top_;
   BoxPack<Lanes> top_boxes_[Tree::fan / Lanes::width];
 };

@@ -8,66 +8,67 @@ namespace vicinal::detail::knn {
 /// Collects the candidates of one query from all images of a tree. Leaves are sifted in the frame, and what passes gets
 /// the square of the pair test.
 template <class Lanes, int Capacity>
-class Seeker {
+class CandidateCollector {
   using Tree = BoxTree<Lanes>;
 
  public:
   struct Scratch {
     typename Descent<Lanes, true>::Scratch descent;
-    Shortlist<Capacity, true> list;
+    CandidateList<Capacity, true> list;
     Ranking<Capacity> ranking;
     int slots[Capacity + Lanes::width];  ///< Those that passed, and are not in the list yet.
-    Candidate floor;                     ///< If there is one, candidates must follow it.
+    Candidate resume_after;              ///< If there is one, candidates must follow it.
   };
 
   int count = 0;  ///< In the list.
   CheckResult image_check;
 
-  VICINAL_INLINE Seeker(const TreeJob& job, const Tree& tree, const Tiling& tiling, const Query& query,
-                        Scratch& scratch)
-      : job_(job), tree_(tree), tiling_(tiling), query_(query), scratch_(scratch) {}
+  VICINAL_INLINE CandidateCollector(const TreeJob& job, const Tree& tree, const Periodicity& periodicity,
+                                    const Query& query, Scratch& scratch)
+      : job_(job), tree_(tree), periodicity_(periodicity), query_(query), scratch_(scratch) {}
 
-  /// Lists candidates, among them the first `want` of those whose square is at most `reach`. Unless it `narrows` its
+  /// Lists candidates, among them the first `want` of those whose square is at most `reach`. Unless it `prunes` its
   /// reach as it goes, it fails if they do not all fit.
-  VICINAL_INLINE bool collect(int want, double reach, bool narrows, bool has_floor) {
+  VICINAL_INLINE bool collect(int want, double reach, bool prunes, bool resumes) {
     count = passed_ = 0;
     image_check = {};
     reach_ = reach;
     tie_square_ = HUGE_VAL;
-    has_floor_ = has_floor;
-    int due = want;
+    resumes_ = resumes;
+    int prune_at = want;
     bool fits = true;
-    Viewpoint viewpoint = query_.home;
-    Viewpoints viewpoints(tiling_, query_.home, job_.wanted.k);
+    QueryImage query_image = query_.home;
+    ImageIterator image_iterator(periodicity_, query_.home, job_.criteria.k);
     do {
-      double limit = viewpoint.widened(reach_);
+      double limit = query_image.widened(reach_);
       const auto loses_tie = [&](double square, std::int64_t box) VICINAL_HOT {
         // The frame's rounding can hide a nearer pair, but none is nearer than 0.
-        return square >= tie_square_ && (tiling_.exact || tie_square_ == 0) &&
+        return square >= tie_square_ && (periodicity_.open_space || tie_square_ == 0) &&
                job_.forest.lowest_point[box] > tie_point_;
       };
       const auto visit = [&](int leaf) VICINAL_HOT {
-        sift(leaf, viewpoint.along, limit);
+        filter_leaf(leaf, query_image.position, limit);
         const bool full = count + passed_ > Capacity - Tree::leaf;
-        if (!narrows) return fits = !full;
-        if (!full && count + passed_ < due) return true;
-        settle(viewpoint.shift);
-        if (count < want || (count < due && count <= Capacity - 2 * Tree::leaf)) return true;
-        narrow(want);
-        limit = viewpoint.widened(reach_);
-        due = 2 * want + 8;
+        if (!prunes) return fits = !full;
+        if (!full && count + passed_ < prune_at) return true;
+        apply_pair_test(query_image.shift);
+        if (count < want || (count < prune_at && count <= Capacity - 2 * Tree::leaf)) return true;
+        prune(want);
+        limit = query_image.widened(reach_);
+        prune_at = 2 * want + 8;
         return true;
       };
-      Descent<Lanes, true>(job_.forest, tree_, scratch_.descent, narrows).run(viewpoint.along, limit, loses_tie, visit);
+      Descent<Lanes, true>(job_.forest, tree_, scratch_.descent, prunes)
+          .run(query_image.position, limit, loses_tie, visit);
       if (!fits) return false;
-      settle(viewpoint.shift);
-    } while (viewpoints.advance(reach_, viewpoint));
-    image_check = viewpoints.check_limits();
+      apply_pair_test(query_image.shift);
+    } while (image_iterator.advance(reach_, query_image));
+    image_check = image_iterator.check_limits();
     return true;
   }
 
  private:
-  VICINAL_INLINE void sift(int leaf, const Vector& from, double limit) {
+  VICINAL_INLINE void filter_leaf(int leaf, const Vector& from, double limit) {
     const int first = tree_.first + (leaf << Tree::leaf_bits), size = tree_.first + tree_.size - first;
     // On a CPU, a store whose address waits for the arithmetic would hold up the loads behind it.
     typename Lanes::Ballot ballots[Tree::leaf / Lanes::width];
@@ -85,18 +86,18 @@ class Seeker {
   }
 
   /// Moves the slots that passed into the list.
-  VICINAL_INLINE void settle(const Shift& shift) {
+  VICINAL_INLINE void apply_pair_test(const Shift& shift) {
     if (passed_ == 0) return;
     Lanes::sync();
-    const int self = job_.wanted.skips_self ? query_.row : -1, first = count;
+    const int self = job_.criteria.skips_self ? query_.row : -1, first = count;
     const auto belongs = [&](const Candidate& pair) VICINAL_HOT {
       if (pair.square > reach_ || (pair.square >= tie_square_ && pair.point > tie_point_)) return false;
       if (pair.point == self && pair.shift.is_zero()) return false;
-      return !has_floor_ || Measure{}.precedes(scratch_.floor, pair);
+      return !resumes_ || Measure{}.precedes(scratch_.resume_after, pair);
     };
     bool all_belong = true;
     each<Lanes>(passed_, [&](int k) VICINAL_HOT {
-      const Candidate pair = pair_with(job_.forest, tiling_, job_.rows.points, query_.x, scratch_.slots[k], shift);
+      const Candidate pair = pair_with(job_.forest, periodicity_, job_.rows.points, query_.x, scratch_.slots[k], shift);
       scratch_.list.set(first + k, pair);
       if (!belongs(pair)) all_belong = false;
     });
@@ -108,8 +109,8 @@ class Seeker {
         scratch_.list.template keep<Lanes>(first, count, [&](int k) VICINAL_HOT { return belongs(scratch_.list[k]); });
   }
 
-  VICINAL_INLINE void narrow(int want) {
-    const Candidate last = scratch_.list.template narrow<Lanes>(count, want, Measure{}, scratch_.ranking);
+  VICINAL_INLINE void prune(int want) {
+    const Candidate last = scratch_.list.template prune<Lanes>(count, want, Measure{}, scratch_.ranking);
     count = want;
     reach_ = Kokkos::fmin(reach_, last.square * same_root);
     tie_point_ = last.point;
@@ -123,12 +124,12 @@ class Seeker {
 
   const TreeJob& job_;
   const Tree& tree_;
-  const Tiling& tiling_;
+  const Periodicity& periodicity_;
   const Query& query_;
   Scratch& scratch_;
   int passed_ = 0;
   double reach_ = 0;
-  bool has_floor_ = false;
+  bool resumes_ = false;
 
   // From this square on, only points up to this one can enter the list. Far from an outlier, all distances are equal.
   double tie_square_ = HUGE_VAL;
