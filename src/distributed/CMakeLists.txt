@@ -2,7 +2,6 @@ add_library(vicinal_distributed
   agreement.cpp
   axes.cpp
   balance.cpp
-  cargo.cpp
   communicator.cpp
   decomposition.cpp
   ghost_exchange.cpp
@@ -10,6 +9,7 @@ add_library(vicinal_distributed
   messages.cpp
   migration.cpp
   partition.cpp
+  payload.cpp
   radius_search.cpp
   ranks.cpp
   routes.cpp

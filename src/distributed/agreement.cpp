@@ -17,12 +17,12 @@ std::uint64_t fingerprint_of(std::string_view text) {
 }
 
 /// Under a maximum, tells whether all ranks hold one value.
-struct Spread {
+struct SameValueCheck {
   std::int64_t greatest = INT64_MIN, greatest_complement = INT64_MIN;
 
   /// Goes along with any value.
-  Spread() = default;
-  explicit Spread(std::uint64_t value)
+  SameValueCheck() = default;
+  explicit SameValueCheck(std::uint64_t value)
       : greatest(static_cast<std::int64_t>(value)), greatest_complement(static_cast<std::int64_t>(~value)) {}
   bool is_one_value() const { return greatest <= ~greatest_complement; }
 };
@@ -70,9 +70,9 @@ std::string describe(const std::exception_ptr& error, Failure& failure) {
   Failure failure;
   std::string message = error ? describe(error, failure) : "";
   struct {
-    Spread message;
+    SameValueCheck message;
     std::int64_t needs[overflows.size()];
-  } all = {Spread(fingerprint_of(message) + (error ? 1 : 0)), {}};
+  } all = {SameValueCheck(fingerprint_of(message) + (error ? 1 : 0)), {}};
   std::ranges::transform(overflows, all.needs, [&](Fault fault) { return failure.report.needed(fault); });
   take_greatest(group, all);
 
@@ -113,36 +113,36 @@ std::string describe(const std::exception_ptr& error, Failure& failure) {
 
 }  // namespace
 
-Terms::Terms(const char* call) : call_(call) { votes.fill(INT64_MIN); }
+Agreement::Agreement(const char* call) : call_(call) { maxima.fill(INT64_MIN); }
 
-void Terms::same(const char* what, std::optional<std::uint64_t> fingerprint) {
+void Agreement::require_same(const char* what, std::optional<std::uint64_t> fingerprint) {
   settings_.at(setting_count_++) = {what, fingerprint};
 }
 
-bool Terms::need(const RankCapacity& wanted, const RankCapacity& available) {
-  const auto figures = [](const RankCapacity& c) {
-    return Figures{c.points, c.width, c.bytes_per_point, c.message_rows.value_or(0)};
+bool Agreement::require_capacity(const RankCapacity& wanted, const RankCapacity& available) {
+  const auto fields_of = [](const RankCapacity& c) {
+    return CapacityFields{c.points, c.width, c.bytes_per_point, c.message_rows.value_or(0)};
   };
-  needed_ = figures(wanted);
-  std::ranges::transform(needed_, figures(available), lacking_.begin(),
+  needed_ = fields_of(wanted);
+  std::ranges::transform(needed_, fields_of(available), lacking_.begin(),
                          [](std::int64_t needs, std::int64_t has) { return needs > has ? needs : 0; });
-  return lacking_ == Figures{};
+  return lacking_ == CapacityFields{};
 }
 
-void Terms::settle(const RankGroup& group, const std::exception_ptr& error) {
+void Agreement::conclude(const RankGroup& group, const std::exception_ptr& error) {
   struct {
     std::int64_t first_failure;  ///< Counted down from the size.
-    Figures needed, lacking;
-    decltype(votes) greatest;
-    Spread call, settings[most_settings];
+    CapacityFields needed, lacking;
+    decltype(maxima) greatest;
+    SameValueCheck call, settings[most_settings];
   } all = {.first_failure = error ? group.size() - group.rank() : 0,
            .needed = needed_,
            .lacking = lacking_,
-           .greatest = votes,
-           .call = Spread(fingerprint_of(call_)),
+           .greatest = maxima,
+           .call = SameValueCheck(fingerprint_of(call_)),
            .settings = {}};
   std::ranges::transform(settings_, all.settings, [](const Setting& setting) {
-    return setting.fingerprint ? Spread(*setting.fingerprint) : Spread();
+    return setting.fingerprint ? SameValueCheck(*setting.fingerprint) : SameValueCheck();
   });
   take_greatest(group, all);
 
@@ -152,14 +152,14 @@ void Terms::settle(const RankGroup& group, const std::exception_ptr& error) {
     if (all.settings[k].is_one_value()) continue;
     refuse("the ranks differ in ", settings_[k].what, "; pass the same on all of them");
   }
-  if (all.lacking != Figures{}) throw_out_of_room(all.needed, all.lacking);
-  votes = all.greatest;
+  if (all.lacking != CapacityFields{}) throw_out_of_room(all.needed, all.lacking);
+  maxima = all.greatest;
 }
 
 RankCapacity larger_of(const RankCapacity& a, const RankCapacity& b) {
-  using Figure = std::int64_t;
-  return {std::max<Figure>(a.points, b.points), std::max<Figure>(a.width, b.width),
-          std::max<Figure>(a.bytes_per_point, b.bytes_per_point), std::max(a.message_rows, b.message_rows)};
+  using Integer = std::int64_t;
+  return {std::max<Integer>(a.points, b.points), std::max<Integer>(a.width, b.width),
+          std::max<Integer>(a.bytes_per_point, b.bytes_per_point), std::max(a.message_rows, b.message_rows)};
 }
 
 }  // namespace vicinal::detail

@@ -14,24 +14,24 @@
 namespace vicinal::detail {
 
 /// What a rank brings to an agreement.
-class Terms {
+class Agreement {
  public:
   static constexpr int most_settings = 6;
-  static constexpr int most_votes = 9;
+  static constexpr int most_maxima = 9;
 
-  explicit Terms(const char* call);
+  explicit Agreement(const char* call);
 
   /// All ranks that have a fingerprint of `what` must have the same.
-  void same(const char* what, std::optional<std::uint64_t> fingerprint);
+  void require_same(const char* what, std::optional<std::uint64_t> fingerprint);
 
   /// Returns whether all that is `wanted` is `available`. If not on some rank, all throw OutOfRoom.
-  bool need(const RankCapacity& wanted, const RankCapacity& available);
+  bool require_capacity(const RankCapacity& wanted, const RankCapacity& available);
 
   /// After the agreement, each is the greatest of all ranks. They start as the least integer.
-  std::array<std::int64_t, most_votes> votes;
+  std::array<std::int64_t, most_maxima> maxima;
 
   /// Collective. Returns only if all is well on all ranks. `error` is what this rank's part threw, if anything.
-  void settle(const RankGroup& group, const std::exception_ptr& error);
+  void conclude(const RankGroup& group, const std::exception_ptr& error);
 
  private:
   struct Setting {
@@ -39,28 +39,28 @@ class Terms {
     std::optional<std::uint64_t> fingerprint;
   };
 
-  using Figures = std::array<std::int64_t, 4>;
+  using CapacityFields = std::array<std::int64_t, 4>;
 
   const char* call_;
   std::array<Setting, most_settings> settings_;
   int setting_count_ = 0;
-  Figures needed_ = {};
-  Figures lacking_ = {};  ///< Those of the needs that are not met.
+  CapacityFields needed_ = {};
+  CapacityFields lacking_ = {};  ///< Those of the needs that are not met.
 };
 
 /// Runs part(terms), which must not communicate, and returns the terms once all ranks agree. `call` names the
 /// operation.
 template <class Part>
-Terms agree(const RankGroup& group, const char* call, const Part& part) {
-  Terms terms(call);
+Agreement agree(const RankGroup& group, const char* call, const Part& part) {
+  Agreement agreement(call);
   std::exception_ptr error;
   try {
-    part(terms);
+    part(agreement);
   } catch (...) {
     error = std::current_exception();
   }
-  terms.settle(group, error);
-  return terms;
+  agreement.conclude(group, error);
+  return agreement;
 }
 
 /// The larger of each figure.

@@ -6,7 +6,7 @@
 
 #include <vicinal/core/hardware/spaces.hpp>
 
-#include "survey.hpp"
+#include "point_statistics.hpp"
 
 namespace vicinal::detail {
 namespace {
@@ -20,7 +20,7 @@ struct Node {
   double tolerance = 0;  ///< The most that a last digit may leave undivided.
 
   /// Chooses the cut's next digit.
-  void narrow(Cut& cut, const Digit& digit, std::span<const std::int64_t> histogram) {
+  void choose_digit(Cut& cut, const Digit& digit, std::span<const std::int64_t> histogram) {
     if (digit.place == 0) {
       const double share = static_cast<double>(std::reduce(histogram.begin(), histogram.end())) / ranks;
       const int below = ranks / 2;
@@ -75,24 +75,24 @@ std::vector<Node> next_level(const std::vector<Node>& nodes, std::vector<Cut>& c
 }
 
 template <class Exec>
-std::vector<Cut> bisect_loads(const Survey<Exec>& survey) {
+std::vector<Cut> bisect_loads(const PointStatistics<Exec>& statistics) {
   std::vector<Cut> tree;
   std::vector<Node> nodes;
-  if (survey.ranks() > 1) nodes.push_back({0, survey.ranks(), whole_space(survey.axes.basis)});
+  if (statistics.ranks() > 1) nodes.push_back({0, statistics.ranks(), whole_space(statistics.axes.basis)});
   for (double heaviest = 0; !nodes.empty();) {
     std::vector<Cut> cuts;
-    for (const Extremes& points : survey.extremes(nodes.size())) {
-      cuts.push_back(first_guess(survey.axes, points));
+    for (const Extremes& points : statistics.extremes(nodes.size())) {
+      cuts.push_back(first_guess(statistics.axes, points));
       heaviest = std::max(heaviest, points.heaviest());
     }
     for (Digit digit{0}; !std::ranges::all_of(nodes, &Node::settled); ++digit.place) {
-      const std::vector<std::int64_t> weights = survey.histograms(cuts, digit, heaviest);
+      const std::vector<std::int64_t> weights = statistics.histograms(cuts, digit, heaviest);
       for (std::size_t k = 0; k < nodes.size(); ++k) {
-        if (!nodes[k].settled) nodes[k].narrow(cuts[k], digit, {&weights[k * Digit::values], Digit::values});
+        if (!nodes[k].settled) nodes[k].choose_digit(cuts[k], digit, {&weights[k * Digit::values], Digit::values});
       }
     }
     nodes = next_level(nodes, cuts);
-    survey.descend(cuts);
+    statistics.descend(cuts);
 
     const auto next_first = static_cast<int>(tree.size() + cuts.size());
     for (Cut cut : cuts) {
@@ -108,20 +108,20 @@ std::vector<Cut> bisect_loads(const Survey<Exec>& survey) {
 template <class Exec>
 Decomposition CompiledDecomposition<Exec>::regular(const Exec& exec, MPI_Comm communicator, const Points& points,
                                                    const Cell& cell, const DecompositionOptions& options) {
-  const Survey survey(exec, communicator, Cutting::regular, points, cell, options);
-  const Extremes all = survey.extremes(1).front();
+  const PointStatistics statistics(exec, communicator, Cutting::regular, points, cell, options);
+  const Extremes all = statistics.extremes(1).front();
   const Subdomain span = {{all.lower(0), all.lower(1), all.lower(2)}, {all.upper(0), all.upper(1), all.upper(2)}};
   return make_decomposition(communicator, cell, options,
-                            [&](int ranks) { return regular_partition(ranks, survey.axes, options.grid, &span); });
+                            [&](int ranks) { return regular_partition(ranks, statistics.axes, options.grid, &span); });
 }
 
 template <class Exec>
 Decomposition CompiledDecomposition<Exec>::balanced(const Exec& exec, MPI_Comm communicator, const Points& points,
                                                     const Cell& cell, const DecompositionOptions& options) {
-  const Survey survey(exec, communicator, Cutting::balanced, points, cell, options);
-  const std::vector<Cut> cuts = bisect_loads(survey);
+  const PointStatistics statistics(exec, communicator, Cutting::balanced, points, cell, options);
+  const std::vector<Cut> cuts = bisect_loads(statistics);
   return make_decomposition(communicator, cell, options,
-                            [&](int /*ranks*/) { return Partition(survey.axes.basis, cuts); });
+                            [&](int /*ranks*/) { return Partition(statistics.axes.basis, cuts); });
 }
 
 #define VICINAL_INSTANTIATE(Exec) template struct CompiledDecomposition<Exec>;

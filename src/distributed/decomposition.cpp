@@ -35,7 +35,7 @@ const Partition& partition_of(const DecompositionParts& parts) {
 
 }  // namespace
 
-Domain check_domain(const RankGroup& group, const Decomposition& decomposition, Terms& terms) {
+Domain check_domain(const RankGroup& group, const Decomposition& decomposition, Agreement& agreement) {
   const DecompositionParts& parts = parts_of(decomposition);
   const Partition& partition = partition_of(parts);
   if (partition.ranks() != group.size() || parts.communicator->rank() != group.rank()) {
@@ -53,8 +53,8 @@ Domain check_domain(const RankGroup& group, const Decomposition& decomposition, 
     }
   }
   const Domain domain = {&partition, Axes::of(partition.basis, parts.cell, parts.origin), parts.cell, all.value()};
-  terms.same("the subdomains, cell, origin or ghost width of their decomposition",
-             all.add(key_of(parts.ghost_width)).value());
+  agreement.require_same("the subdomains, cell, origin or ghost width of their decomposition",
+                         all.add(key_of(parts.ghost_width)).value());
   return domain;
 }
 
@@ -62,9 +62,9 @@ Decomposition make_decomposition(MPI_Comm communicator, const Cell& cell, const 
                                  const std::function<Partition(int ranks)>& partition) {
   DecompositionParts parts = {std::make_shared<const Communicator>(communicator), nullptr, cell, options.origin,
                               options.ghost_width};
-  agree(*parts.communicator, "making a decomposition", [&](Terms& terms) {
+  agree(*parts.communicator, "making a decomposition", [&](Agreement& agreement) {
     parts.partition = std::make_shared<const Partition>(partition(parts.communicator->size()));
-    check_domain(*parts.communicator, Decomposition(parts), terms);
+    check_domain(*parts.communicator, Decomposition(parts), agreement);
   });
   return Decomposition(parts);
 }

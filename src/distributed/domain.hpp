@@ -17,7 +17,7 @@ struct Domain {
 
 /// Throws InvalidArgument unless the decomposition is valid and has a subdomain for each rank of `group`, and has all
 /// ranks compare it.
-Domain check_domain(const RankGroup& group, const Decomposition& decomposition, Terms& terms);
+Domain check_domain(const RankGroup& group, const Decomposition& decomposition, Agreement& agreement);
 
 /// Collective. The decomposition with these parts, if all ranks have the same.
 Decomposition make_decomposition(MPI_Comm communicator, const Cell& cell, const DecompositionOptions& options,

@@ -29,13 +29,14 @@ class ExchangeState {
   ExchangeState(const ExchangeState&) = delete;
   ExchangeState& operator=(const ExchangeState&) = delete;
   ~ExchangeState() {
-    if (const auto state = ghosts.lock()) state->abandon(cargo);
+    if (const auto state = ghosts.lock()) state->abandon(payload);
   }
 
   std::weak_ptr<GhostState<Exec>> ghosts;
   int number;
-  Cargo cargo;
-  std::int64_t admitted = -1;  ///< The generation of the ghosts for which the ranks last compared their Views.
+  Payload payload;
+  std::int64_t checked_generation =
+      -1;  ///< The generation of the ghosts for which the ranks last compared their Views.
 };
 
 template <class Exec>
@@ -66,7 +67,7 @@ double Ghosts<Exec>::width() const {
 template <ExecutionSpace Exec>
 typename Ghosts<Exec>::Images Ghosts<Exec>::images() const {
   const auto ghosts = detail::lock(state_);
-  return Images(ghosts->images->part, +ghosts->link.capacity.points);
+  return Images(ghosts->images->part, +ghosts->context.capacity.points);
 }
 
 template <ExecutionSpace Exec>
@@ -87,15 +88,15 @@ GhostTraffic Ghosts<Exec>::traffic() const {
 template <ExecutionSpace Exec>
 void Ghosts<Exec>::run(const Exec& exec, detail::Direction direction, detail::Fields fields) const {
   const auto ghosts = detail::lock(state_);
-  detail::Cargo cargo;
-  agree(ghosts->link.ranks(), direction == detail::Direction::forward ? "a forward copy" : "a reverse sum",
-        [&](detail::Terms& terms) {
-          cargo.add(detail::device_of(exec), fields);
+  detail::Payload payload;
+  agree(ghosts->context.ranks(), direction == detail::Direction::forward ? "a forward copy" : "a reverse sum",
+        [&](detail::Agreement& agreement) {
+          payload.add(detail::device_of(exec), fields);
           detail::check_distinct(fields);
-          ghosts->admit(exec, cargo, terms);
+          ghosts->check_payload(exec, payload, agreement);
         });
-  ghosts->begin(exec, cargo, direction);
-  ghosts->finish(exec, cargo);
+  ghosts->begin(exec, payload, direction);
+  ghosts->finish(exec, payload);
   exec.fence("vicinal::ghosts::exchange");
 }
 
@@ -104,12 +105,12 @@ std::shared_ptr<detail::ExchangeState<Exec>> GhostExchange<Exec>::make(const Exe
                                                                        detail::Fields fields) {
   const auto owner = detail::lock(state_of(ghosts));
   auto state = std::make_shared<detail::ExchangeState<Exec>>(owner, owner->next_exchange());
-  agree(owner->link.ranks(), "making an exchange", [&](detail::Terms& terms) {
-    owner->link.check_device(exec);
-    state->cargo.add(detail::device_of(exec), fields);
+  agree(owner->context.ranks(), "making an exchange", [&](detail::Agreement& agreement) {
+    owner->context.check_device(exec);
+    state->payload.add(detail::device_of(exec), fields);
     detail::check_distinct(fields);
-    state->cargo.compare(terms);
-    owner->link.require(terms, {.bytes_per_point = state->cargo.row_bytes()}, 0);
+    state->payload.compare(agreement);
+    owner->context.require(agreement, {.bytes_per_point = state->payload.row_bytes()}, 0);
   });
   return state;
 }
@@ -118,21 +119,21 @@ template <ExecutionSpace Exec>
 void GhostExchange<Exec>::begin(const Exec& exec, detail::Direction direction) {
   detail::ExchangeState<Exec>& state = detail::state_in(state_);
   const auto ghosts = detail::lock(state.ghosts);
-  if (direction == detail::Direction::reverse) state.cargo.check_summable();
-  if (state.admitted != ghosts->generation()) {
-    agree(ghosts->link.ranks(), "beginning an exchange",
-          [&](detail::Terms& terms) { ghosts->admit(exec, state.cargo, terms); });
-    state.admitted = ghosts->generation();
+  if (direction == detail::Direction::reverse) state.payload.check_summable();
+  if (state.checked_generation != ghosts->generation()) {
+    agree(ghosts->context.ranks(), "beginning an exchange",
+          [&](detail::Agreement& agreement) { ghosts->check_payload(exec, state.payload, agreement); });
+    state.checked_generation = ghosts->generation();
   }
   ghosts->check_idle();
-  ghosts->link.check_device(exec);
-  ghosts->begin(exec, state.cargo, direction, state.number);
+  ghosts->context.check_device(exec);
+  ghosts->begin(exec, state.payload, direction, state.number);
 }
 
 template <ExecutionSpace Exec>
 void GhostExchange<Exec>::finish(const Exec& exec) {
   const detail::ExchangeState<Exec>& state = detail::state_in(state_);
-  detail::lock(state.ghosts)->finish(exec, state.cargo);
+  detail::lock(state.ghosts)->finish(exec, state.payload);
 }
 
 #define VICINAL_INSTANTIATE(Exec) \

@@ -22,7 +22,7 @@ void GhostState<Exec>::set_routes(const Exec& exec, const Domain& domain, double
   const std::uint64_t fingerprint = Fingerprint().add(domain.fingerprint, width).value();
   if (routes_fingerprint_ == fingerprint) return;
   routes_fingerprint_.reset();
-  routes_ = Routes(domain, link.ranks().rank(), width);
+  routes_ = Routes(domain, context.ranks().rank(), width);
   Arena counter;
   table_ = RouteTable(counter, routes_, has_warps<Exec>);
   tables_.reserve(exec, "vicinal::ghosts::routes", counter.bytes());
@@ -31,7 +31,7 @@ void GhostState<Exec>::set_routes(const Exec& exec, const Domain& domain, double
   upload(exec, table_.shifts, routes_.shifts);
   upload(exec, table_.first_target, routes_.first_target);
   for (int a = 0; a < 3; ++a) {
-    upload(exec, table_.edges[a], routes_.edges[a]);
+    upload(exec, table_.boundaries[a], routes_.boundaries[a]);
     upload(exec, table_.masks[a], routes_.masks[a]);
   }
   routes_fingerprint_ = fingerprint;
@@ -54,13 +54,13 @@ void GhostState<Exec>::count_copies(const Exec& exec, const Domain& domain, cons
                      routes_.region,
                      images,
                      zones_,
-                     link.status});
+                     context.status});
   launch_lanes(queue, "vicinal::ghosts::count", tasks, ListCopies<false>{table_, zones_, owned, tasks});
   table_.scan(queue, entries, CopyStarts{table_.counts, entries});
   first_copy_.resize(routes_.first_target.size());
   launch(queue, "vicinal::ghosts::sum", std::ssize(first_copy_), NeighborStarts{table_, tasks});
   download(exec, first_copy_.data(), table_.first_copy, std::ssize(first_copy_));
-  throw_faults(exec, link.status, points.ids.array);
+  throw_faults(exec, context.status, points.ids.array);
 }
 
 template <class Exec>
@@ -72,9 +72,9 @@ void GhostState<Exec>::share_counts() {
     peers.push_back({routes_.neighbors[k], std::ssize(peers), 1});
     out[k] = first_copy_[k + 1] - first_copy_[k];
   }
-  link.messages.post(link.ranks(), {reinterpret_cast<char*>(out.data()), peers},
-                     {reinterpret_cast<char*>(in.data()), peers}, sizeof(std::int64_t), 0);
-  link.messages.wait();
+  context.messages.post(context.ranks(), {reinterpret_cast<char*>(out.data()), peers},
+                        {reinterpret_cast<char*>(in.data()), peers}, sizeof(std::int64_t), 0);
+  context.messages.wait();
 
   for (std::size_t k = 0; k < others; ++k) {
     if (out[k] > 0) layout_.destinations.push_back({routes_.neighbors[k], layout_.sent, out[k]});
@@ -87,51 +87,53 @@ void GhostState<Exec>::share_counts() {
 
 template <class Exec>
 void GhostState<Exec>::build(const Exec& exec, const Decomposition& decomposition, const RankPoints& points,
-                             std::int64_t owned, Fields fields, const std::function<Reach(Terms&)>& reach) {
+                             std::int64_t owned, Fields fields, const std::function<Reach(Agreement&)>& reach) {
   invalidate();
-  Cargo cargo;
+  Payload payload;
   std::int64_t image_offset = 0;
-  agree(link.ranks(), "building ghosts", [&](Terms& terms) {
+  agree(context.ranks(), "building ghosts", [&](Agreement& agreement) {
     check_idle();
-    link.check_device(exec);
-    const Domain domain = check_domain(link.ranks(), decomposition, terms);
-    reach_ = reach(terms);
+    context.check_device(exec);
+    const Domain domain = check_domain(context.ranks(), decomposition, agreement);
+    reach_ = reach(agreement);
     basis_ = domain.axes.basis;
-    cargo.add(device_of(exec), points, basis_.dimensions);
-    cargo.add(device_of(exec), fields);
-    link.check_current(cargo);
-    cargo.check_rows("owned", owned);
-    image_offset = cargo.add_ints(3);
-    cargo.compare(terms);
+    payload.add(device_of(exec), points, basis_.dimensions);
+    payload.add(device_of(exec), fields);
+    context.check_current(payload);
+    payload.check_rows("owned", owned);
+    image_offset = payload.add_ints(3);
+    payload.compare(agreement);
     set_routes(exec, domain, reach_.width + reach_.skin);
     layout_ = {};
     layout_.owned = owned;
-    if (link.require(terms, {.points = owned, .bytes_per_point = cargo.row_bytes()}, cargo.room())) {
+    if (context.require(agreement, {.points = owned, .bytes_per_point = payload.row_bytes()}, payload.room())) {
       count_copies(exec, domain, points);
     }
   });
 
   share_counts();
   const GhostLayout& l = layout_;
-  agree(link.ranks(), "building ghosts", [&](Terms& terms) {
+  agree(context.ranks(), "building ghosts", [&](Agreement& agreement) {
     const std::int64_t messages = std::max(l.sent, l.received);
-    if (link.require(terms, {.points = l.count(), .bytes_per_point = 0, .message_rows = messages + l.own_copies},
-                     cargo.room())) {
-      link.reserve(exec, messages * cargo.row_bytes());
+    if (context.require(agreement, {.points = l.count(), .bytes_per_point = 0, .message_rows = messages + l.own_copies},
+                        payload.room())) {
+      context.reserve(exec, messages * payload.row_bytes());
     }
   });
 
   const Queue<Exec> queue{exec};
   const int tasks = tasks_for(owned);
-  const CopyImages copy_images{link.outbox + image_offset, cargo.row_bytes(), l.sent, images + l.first_own_ghost()};
+  const CopyImages copy_images{context.send_buffer + image_offset, payload.row_bytes(), l.sent,
+                               images + l.first_own_ghost()};
   launch_lanes(queue, "vicinal::ghosts::list", tasks,
                ListCopies<true>{table_, zones_, static_cast<int>(owned), tasks, images, copies_, copy_images});
   launch(queue, "vicinal::ghosts::set_counts", 1,
          SetGhostCounts{counts_, {static_cast<int>(owned), static_cast<int>(l.count())}});
-  begin(exec, cargo, Direction::forward);
-  finish(exec, cargo);
+  begin(exec, payload, Direction::forward);
+  finish(exec, payload);
   const Array all_images = array_of(Unmanaged<Exec, int* [3]>(images->part, l.count()));
-  move_rows(exec, cargo.packed(all_images, image_offset, link.inbox), {}, all_images, {.first = owned}, l.received);
+  move_rows(exec, payload.packed(all_images, image_offset, context.receive_buffer), {}, all_images, {.first = owned},
+            l.received);
   views_ = points;
   built_ = true;
 }
@@ -161,7 +163,7 @@ const GhostLayout& GhostState<Exec>::layout() const {
 
 template <class Exec>
 Points GhostState<Exec>::points_of(const RankPoints& views, const Basis& basis) const {
-  std::int64_t rows = link.capacity.points;
+  std::int64_t rows = context.capacity.points;
   const auto each_array = [&](Points& points, const auto& use) {
     for (Array* array : {&points.positions.array, &points.ids.array, &points.types.array, &points.radii.array}) {
       if (array->given() || array == &points.positions.array) use(*array);
@@ -193,10 +195,10 @@ Points GhostState<Exec>::points() const {
 
 template <class Exec>
 struct GhostPlanState {
-  Link<Exec> link;
+  RankContext<Exec> context;
   GhostState<Exec> ghosts;
 
-  GhostPlanState(Arena& memory, const RankCapacity& capacity) : link(memory, capacity), ghosts(link, memory) {}
+  GhostPlanState(Arena& memory, const RankCapacity& capacity) : context(memory, capacity), ghosts(context, memory) {}
 };
 
 }  // namespace detail
@@ -205,14 +207,14 @@ template <ExecutionSpace Exec>
 void GhostPlan<Exec>::run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points,
                           std::int64_t owned, detail::Fields fields) {
   detail::GhostPlanState<Exec>& state = *this->state();
-  state.ghosts.build(exec, decomposition, points, owned, fields, [&](detail::Terms& /*terms*/) {
+  state.ghosts.build(exec, decomposition, points, owned, fields, [&](detail::Agreement& /*agreement*/) {
     const double width = decomposition.ghost_width();
     if (width < 1e-100) detail::refuse("the ghost width is ", width, "; set a positive one in the decomposition");
     return detail::Reach{width};
   });
-  agree(state.link.ranks(), "checking ids", [&](detail::Terms& /*terms*/) {
-    state.ghosts.check_ids(exec, state.link.status);
-    detail::throw_faults(exec, state.link.status, points.ids.array);
+  agree(state.context.ranks(), "checking ids", [&](detail::Agreement& /*agreement*/) {
+    state.ghosts.check_ids(exec, state.context.status);
+    detail::throw_faults(exec, state.context.status, points.ids.array);
   });
 }
 

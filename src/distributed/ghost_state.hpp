@@ -5,9 +5,9 @@
 
 #include <vicinal/distributed/ghosts.hpp>
 
-#include "cargo.hpp"
-#include "link.hpp"
 #include "list_copies.hpp"
+#include "payload.hpp"
+#include "rank_context.hpp"
 
 namespace vicinal::detail {
 
@@ -29,17 +29,17 @@ struct Reach {
 template <class Exec>
 class GhostState {
  public:
-  GhostState(Link<Exec>& its_link, Arena& memory)
-      : link(its_link),
-        images(memory.take<Shift>(link.capacity.points)),
-        zones_(memory.take<std::uint64_t>(link.capacity.points)),
-        copies_{memory.take<int>(message_rows_of(link.capacity)), memory.take<int>(message_rows_of(link.capacity)),
-                memory.take<int>(link.capacity.points)},
+  GhostState(RankContext<Exec>& its_context, Arena& memory)
+      : context(its_context),
+        images(memory.take<Shift>(context.capacity.points)),
+        zones_(memory.take<std::uint64_t>(context.capacity.points)),
+        copies_{memory.take<int>(message_rows_of(context.capacity)),
+                memory.take<int>(message_rows_of(context.capacity)), memory.take<int>(context.capacity.points)},
         counts_(memory.take<GhostCounts>(1)) {}
 
   /// Collective. `reach` is a part of the first agreement, in which the caller can check its own arguments.
   void build(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t owned,
-             Fields fields, const std::function<Reach(Terms&)>& reach);
+             Fields fields, const std::function<Reach(Agreement&)>& reach);
 
   /// After a build: enqueues the search for two different points with one id, and records them in `status`.
   void check_ids(const Exec& exec, const Status& status) const;
@@ -71,56 +71,56 @@ class GhostState {
     if (under_way_ != nullptr) refuse("an exchange of these ghosts is under way; finish it first");
   }
 
-  /// A part of an agreement, after which `cargo` can be exchanged until the next build.
-  void admit(const Exec& exec, const Cargo& cargo, Terms& terms) {
+  /// A part of an agreement, after which `payload` can be exchanged until the next build.
+  void check_payload(const Exec& exec, const Payload& payload, Agreement& agreement) {
     check_idle();
-    link.check_device(exec);
-    cargo.check_rows("the number of owned points and ghosts", layout().count());
-    cargo.compare(terms);
-    if (link.require(terms, {.bytes_per_point = cargo.row_bytes()}, 0)) {
-      link.reserve(exec, std::max(layout_.sent, layout_.received) * cargo.row_bytes());
+    context.check_device(exec);
+    payload.check_rows("the number of owned points and ghosts", layout().count());
+    payload.compare(agreement);
+    if (context.require(agreement, {.bytes_per_point = payload.row_bytes()}, 0)) {
+      context.reserve(exec, std::max(layout_.sent, layout_.received) * payload.row_bytes());
     }
   }
 
-  /// `cargo` must stay in place until finish() or abandon().
-  void begin(const Exec& exec, const Cargo& cargo, Direction direction, int exchange = 0) {
+  /// `payload` must stay in place until finish() or abandon().
+  void begin(const Exec& exec, const Payload& payload, Direction direction, int exchange = 0) {
     const GhostLayout& l = layout_;
     const RowList own_ghosts = {.first = l.first_own_ghost()};
     if (direction == Direction::forward) {
-      cargo.pack(exec, {copies_.point}, link.outbox, 0, l.sent);
-      link.send(exec, l.destinations, l.sources, cargo.row_bytes(), 2 * exchange);
-      cargo.copy(exec, {copies_.point + l.sent}, own_ghosts, l.own_copies);
+      payload.pack(exec, {copies_.point}, context.send_buffer, 0, l.sent);
+      context.send(exec, l.destinations, l.sources, payload.row_bytes(), 2 * exchange);
+      payload.copy(exec, {copies_.point + l.sent}, own_ghosts, l.own_copies);
     } else {
-      cargo.pack(exec, {.first = l.owned}, link.outbox, 0, l.received);
-      link.send(exec, l.sources, l.destinations, cargo.row_bytes(), 2 * exchange + 1);
-      cargo.pack(exec, own_ghosts, link.inbox, l.sent, l.own_copies);
+      payload.pack(exec, {.first = l.owned}, context.send_buffer, 0, l.received);
+      context.send(exec, l.sources, l.destinations, payload.row_bytes(), 2 * exchange + 1);
+      payload.pack(exec, own_ghosts, context.receive_buffer, l.sent, l.own_copies);
     }
-    under_way_ = &cargo;
+    under_way_ = &payload;
     direction_ = direction;
   }
 
-  void finish(const Exec& exec, const Cargo& cargo) {
-    if (under_way_ != &cargo) refuse("this exchange is not under way; call begin_forward or begin_reverse first");
-    link.check_device(exec);
+  void finish(const Exec& exec, const Payload& payload) {
+    if (under_way_ != &payload) refuse("this exchange is not under way; call begin_forward or begin_reverse first");
+    context.check_device(exec);
     under_way_ = nullptr;
-    link.receive(exec);
+    context.receive(exec);
     if (direction_ == Direction::forward) {
-      cargo.unpack(exec, link.inbox, {.first = layout_.owned}, layout_.received);
+      payload.unpack(exec, context.receive_buffer, {.first = layout_.owned}, layout_.received);
     } else {
-      cargo.add_returns(&exec, copies_, link.inbox, layout_.sent + layout_.own_copies);
+      payload.add_ghost_values(&exec, copies_, context.receive_buffer, layout_.sent + layout_.own_copies);
     }
   }
 
-  void abandon(const Cargo& cargo) noexcept {
-    if (under_way_ != &cargo) return;
+  void abandon(const Payload& payload) noexcept {
+    if (under_way_ != &payload) return;
     under_way_ = nullptr;
-    link.messages.drain();
+    context.messages.drain();
   }
 
   /// A number for a new GhostExchange, the same on all ranks.
   int next_exchange() { return 1 + exchanges_++ % 16000; }
 
-  Link<Exec>& link;
+  RankContext<Exec>& context;
   Shift* const images;
 
  private:
@@ -146,7 +146,7 @@ class GhostState {
   bool built_ = false;
   std::int64_t generation_ = 0;
   int exchanges_ = 0;
-  const Cargo* under_way_ = nullptr;
+  const Payload* under_way_ = nullptr;
   Direction direction_ = Direction::forward;
 };
 

@@ -15,8 +15,8 @@ namespace vicinal::detail {
 
 /// Routes in device memory, with the scratch whose size follows theirs.
 struct RouteTable {
-  Triple<double*> edges = {};
-  Shift edge_count = {};
+  Triple<double*> boundaries = {};
+  Shift boundary_count = {};
   Triple<std::uint32_t*> masks = {};
   Shift* shifts = nullptr;
   int* first_target = nullptr;
@@ -38,8 +38,8 @@ struct RouteTable {
         first_copy(memory.take<std::int64_t>(std::ssize(routes.first_target))),
         scan(memory, std::int64_t{targets} * most_tasks, warp) {
     for (int a = 0; a < 3; ++a) {
-      edge_count[a] = static_cast<int>(routes.edges[a].size());
-      edges[a] = memory.take<double>(edge_count[a]);
+      boundary_count[a] = static_cast<int>(routes.boundaries[a].size());
+      boundaries[a] = memory.take<double>(boundary_count[a]);
       masks[a] = memory.take<std::uint32_t>(std::ssize(routes.masks[a]));
     }
   }
@@ -47,7 +47,7 @@ struct RouteTable {
   VICINAL_INLINE int zone_of(int axis, double u) const {
     int zone = 0;
     VICINAL_ROLLED
-    for (int k = 0; k < edge_count[axis]; ++k) zone += edges[axis][k] <= u ? 1 : 0;
+    for (int k = 0; k < boundary_count[axis]; ++k) zone += boundaries[axis][k] <= u ? 1 : 0;
     return zone;
   }
 

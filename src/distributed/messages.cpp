@@ -6,12 +6,13 @@
 
 namespace vicinal::detail {
 
-void Messages::post(const RankGroup& group, const Batch& out, const Batch& in, std::int64_t row_bytes, int tag) {
-  const auto each_piece = [&](const Batch& batch, const auto& use) {
-    for (const Peer& peer : batch.peers) {
+void Messages::post(const RankGroup& group, const MessageBuffer& out, const MessageBuffer& in, std::int64_t row_bytes,
+                    int tag) {
+  const auto each_piece = [&](const MessageBuffer& side, const auto& use) {
+    for (const Peer& peer : side.peers) {
       const std::int64_t end = (peer.first + peer.rows) * row_bytes;
       for (std::int64_t at = peer.first * row_bytes; at < end; at += longest_piece_) {
-        use(batch.buffer + at, static_cast<int>(std::min(longest_piece_, end - at)), peer.rank,
+        use(side.buffer + at, static_cast<int>(std::min(longest_piece_, end - at)), peer.rank,
             &requests_.emplace_back(MPI_REQUEST_NULL));
       }
     }

@@ -15,7 +15,7 @@ struct Peer {
 };
 
 /// A buffer and its peers, in the order of their rows.
-struct Batch {
+struct MessageBuffer {
   char* buffer;
   std::span<const Peer> peers;
 
@@ -32,7 +32,7 @@ class Messages {
   ~Messages() { drain(); }
 
   /// Both sides know the sizes. `tag` is below 2^15, and names the exchange.
-  void post(const RankGroup& group, const Batch& out, const Batch& in, std::int64_t row_bytes, int tag);
+  void post(const RankGroup& group, const MessageBuffer& out, const MessageBuffer& in, std::int64_t row_bytes, int tag);
 
   /// Throws if a peer was in another exchange.
   void wait();

@@ -3,7 +3,7 @@
 #include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/distributed/migration.hpp>
 
-#include "leavers.hpp"
+#include "migration_kernels.hpp"
 #include "migrator.hpp"
 #include "rank_plan.hpp"
 
@@ -23,11 +23,11 @@ std::vector<Peer> peers_of(const std::vector<int>& rows_by_rank) {
 }  // namespace
 
 template <class Exec>
-const int* Migrator<Exec>::list_leavers(const Exec& exec, const Domain& domain, const RankPoints& points,
-                                        std::int64_t owned, std::vector<int>& rows_by_rank) {
+const int* Migrator<Exec>::list_outgoing(const Exec& exec, const Domain& domain, const RankPoints& points,
+                                         std::int64_t owned, std::vector<int>& rows_by_rank) {
   const Queue<Exec> queue{exec};
   const Partition& partition = *domain.partition;
-  const int rank = link_.ranks().rank(), ranks = partition.ranks();
+  const int rank = context_.ranks().rank(), ranks = partition.ranks();
   tables_.reserve(exec, "vicinal::migration::tables", ranks * (sizeof(Cut) + sizeof(int)));
   auto* const cuts = reinterpret_cast<Cut*>(tables_.data());
   auto* const rows = reinterpret_cast<int*>(cuts + ranks);
@@ -42,10 +42,10 @@ const int* Migrator<Exec>::list_leavers(const Exec& exec, const Domain& domain, 
                     ranks > 1 ? cuts : nullptr,
                     rank,
                     destinations_,
-                    link_.status});
-  scan_(queue, owned, ListLeavers{destinations_, owned, rank, gaps_, gaps_ + 1, sort_.input});
-  download(exec, &leaving_, gaps_, 1);
-  throw_faults(exec, link_.status, points.ids.array);
+                    context_.status});
+  scan_(queue, owned, ListOutgoing{destinations_, owned, rank, holes_, holes_ + 1, sort_.input});
+  download(exec, &leaving_, holes_, 1);
+  throw_faults(exec, context_.status, points.ids.array);
   if (leaving_ == 0) return nullptr;
 
   const KeyedItems sorted = sort_by_key(queue, sort_, leaving_, ranks - 1);
@@ -58,49 +58,49 @@ const int* Migrator<Exec>::list_leavers(const Exec& exec, const Domain& domain, 
 template <class Exec>
 void Migrator<Exec>::run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points,
                          std::int64_t& owned, Fields fields) {
-  const Communicator& ranks = link_.ranks();
-  Cargo cargo;
+  const Communicator& ranks = context_.ranks();
+  Payload payload;
   std::vector<int> rows_out(ranks.size()), rows_in(ranks.size());
-  const int* leavers = nullptr;
-  agree(ranks, "migrating", [&](Terms& terms) {
-    link_.check_device(exec);
-    const Domain domain = check_domain(ranks, decomposition, terms);
-    cargo.add(device_of(exec), points, domain.partition->basis.dimensions);
-    cargo.add(device_of(exec), fields);
-    link_.check_current(cargo);
-    cargo.check_rows("owned", owned);
-    cargo.compare(terms);
-    if (!link_.require(terms, {.points = owned, .bytes_per_point = cargo.row_bytes()}, cargo.room())) return;
-    leavers = list_leavers(exec, domain, points, owned, rows_out);
+  const int* outgoing = nullptr;
+  agree(ranks, "migrating", [&](Agreement& agreement) {
+    context_.check_device(exec);
+    const Domain domain = check_domain(ranks, decomposition, agreement);
+    payload.add(device_of(exec), points, domain.partition->basis.dimensions);
+    payload.add(device_of(exec), fields);
+    context_.check_current(payload);
+    payload.check_rows("owned", owned);
+    payload.compare(agreement);
+    if (!context_.require(agreement, {.points = owned, .bytes_per_point = payload.row_bytes()}, payload.room())) return;
+    outgoing = list_outgoing(exec, domain, points, owned, rows_out);
   });
 
   check_mpi(MPI_Alltoall(rows_out.data(), 1, MPI_INT, rows_in.data(), 1, MPI_INT, ranks.get()), "MPI_Alltoall");
   const std::vector<Peer> to = peers_of(rows_out), from = peers_of(rows_in);
-  const std::int64_t arriving = Batch{nullptr, from}.rows(), end = owned - leaving_ + arriving;
+  const std::int64_t arriving = MessageBuffer{nullptr, from}.rows(), end = owned - leaving_ + arriving;
   const std::int64_t traffic = std::max<std::int64_t>(leaving_, arriving);
-  agree(ranks, "migrating", [&](Terms& terms) {
-    if (link_.require(terms, {.points = end, .bytes_per_point = 0, .message_rows = traffic}, cargo.room())) {
-      link_.reserve(exec, traffic * cargo.row_bytes());
+  agree(ranks, "migrating", [&](Agreement& agreement) {
+    if (context_.require(agreement, {.points = end, .bytes_per_point = 0, .message_rows = traffic}, payload.room())) {
+      context_.reserve(exec, traffic * payload.row_bytes());
     }
   });
 
-  cargo.pack(exec, {leavers}, link_.outbox, 0, leaving_);
-  link_.send(exec, to, from, cargo.row_bytes(), 0);
-  launch(Queue<Exec>{exec}, "vicinal::migration::fill_gaps", traffic,
-         FillGaps{gaps_ + 1, leaving_, static_cast<int>(arriving), static_cast<int>(owned), destinations_});
-  cargo.copy(exec, {.first = end}, {destinations_ + arriving}, traffic - arriving);
-  link_.receive(exec);
-  cargo.unpack(exec, link_.inbox, {destinations_}, arriving);
+  payload.pack(exec, {outgoing}, context_.send_buffer, 0, leaving_);
+  context_.send(exec, to, from, payload.row_bytes(), 0);
+  launch(Queue<Exec>{exec}, "vicinal::migration::fill_holes", traffic,
+         FillHoles{holes_ + 1, leaving_, static_cast<int>(arriving), static_cast<int>(owned), destinations_});
+  payload.copy(exec, {.first = end}, {destinations_ + arriving}, traffic - arriving);
+  context_.receive(exec);
+  payload.unpack(exec, context_.receive_buffer, {destinations_}, arriving);
   exec.fence("vicinal::migration::finish");
   owned = end;
 }
 
 template <class Exec>
 struct MigrationState {
-  Link<Exec> link;
+  RankContext<Exec> context;
   Migrator<Exec> migrator;
 
-  MigrationState(Arena& memory, const RankCapacity& capacity) : link(memory, capacity), migrator(link, memory) {}
+  MigrationState(Arena& memory, const RankCapacity& capacity) : context(memory, capacity), migrator(context, memory) {}
 };
 
 }  // namespace detail

@@ -4,9 +4,9 @@
 
 #include <vicinal/core/detail/radix_sort.hpp>
 
-#include "cargo.hpp"
 #include "domain.hpp"
-#include "link.hpp"
+#include "payload.hpp"
+#include "rank_context.hpp"
 
 namespace vicinal::detail {
 
@@ -14,12 +14,12 @@ namespace vicinal::detail {
 template <class Exec>
 class Migrator {
  public:
-  Migrator(Link<Exec>& link, Arena& memory)
-      : link_(link),
-        destinations_(memory.take<int>(link.capacity.points)),
-        gaps_(memory.take<int>(link.capacity.points + 1)),
-        scan_(memory, link.capacity.points, has_warps<Exec>),
-        sort_(memory, link.capacity.points, has_warps<Exec>) {}
+  Migrator(RankContext<Exec>& context, Arena& memory)
+      : context_(context),
+        destinations_(memory.take<int>(context.capacity.points)),
+        holes_(memory.take<int>(context.capacity.points + 1)),
+        scan_(memory, context.capacity.points, has_warps<Exec>),
+        sort_(memory, context.capacity.points, has_warps<Exec>) {}
 
   /// Collective.
   void run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t& owned,
@@ -27,12 +27,12 @@ class Migrator {
 
  private:
   /// Sets `leaving_` and the rows for each rank. Returns the points that leave, in the order of their ranks.
-  const int* list_leavers(const Exec& exec, const Domain& domain, const RankPoints& points, std::int64_t owned,
-                          std::vector<int>& rows_by_rank);
+  const int* list_outgoing(const Exec& exec, const Domain& domain, const RankPoints& points, std::int64_t owned,
+                           std::vector<int>& rows_by_rank);
 
-  Link<Exec>& link_;
+  RankContext<Exec>& context_;
   int* destinations_;  ///< By point. Later the rows that arrivals and the last points move to.
-  int* gaps_;          ///< The number of points that leave, and then those points in rising order.
+  int* holes_;         ///< The number of points that leave, and then those points in rising order.
   Scan scan_;
   RadixSort sort_;
   GrowingBlock<typename Exec::memory_space> tables_;

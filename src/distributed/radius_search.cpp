@@ -13,21 +13,21 @@ namespace vicinal {
 namespace detail {
 namespace {
 
-void check_search_options(const RadiusOptions& options, Terms& terms) {
+void check_search_options(const RadiusOptions& options, Agreement& agreement) {
   if (options.max_neighbors) {
     refuse("options.max_neighbors is set, but which pairs it keeps would depend on the number of ranks; leave it out");
   }
   if (options.gate.array.given()) refuse("options.gate is given, but messages cannot be gated; leave it out");
-  compare_options(options, 0, terms);
+  compare_options(options, 0, agreement);
 }
 
 }  // namespace
 
 Decomposition for_one_search(Decomposition decomposition, const RadiusOptions& options) {
   const RankGroup group(decomposition.communicator());
-  agree(group, "radius_neighbors", [&](Terms& terms) {
-    check_domain(group, decomposition, terms);
-    check_search_options(options, terms);
+  agree(group, "radius_neighbors", [&](Agreement& agreement) {
+    check_domain(group, decomposition, agreement);
+    check_search_options(options, agreement);
     if (options.filter.exclusions.neighbors.array.given()) {
       refuse("filter.exclusions is given, but its rows would not follow the points; use a DistributedRadiusSearch");
     }
@@ -66,13 +66,16 @@ void copy_points(const Exec& exec, const RealsIn& positions, const IntegersIn& i
 
 template <class Exec>
 struct DistributedSearchState {
-  Link<Exec> link;
+  RankContext<Exec> context;
   GhostState<Exec> ghosts;
   InnerPlan<Exec, RadiusSearch<Exec>> search;
   SharedFilter<Exec> filter;
 
   DistributedSearchState(Arena& memory, const RankCapacity& capacity)
-      : link(memory, capacity), ghosts(link, memory), search(memory, {.points = capacity.points}), filter(memory) {}
+      : context(memory, capacity),
+        ghosts(context, memory),
+        search(memory, {.points = capacity.points}),
+        filter(memory) {}
 
   void prepare(const Exec& exec) { search.prepare(exec); }
 };
@@ -84,13 +87,13 @@ void DistributedRadiusSearch<Exec>::run(const Exec& exec, const Decomposition& d
                                         std::int64_t owned, const RadiusOptions& options,
                                         const detail::AnyOutput& output) {
   detail::DistributedSearchState<Exec>& state = *this->state();
-  state.ghosts.build(exec, decomposition, points, owned, {}, [&](detail::Terms& terms) {
-    detail::check_search_options(options, terms);
+  state.ghosts.build(exec, decomposition, points, owned, {}, [&](detail::Agreement& agreement) {
+    detail::check_search_options(options, agreement);
     detail::NamedArrays arguments = detail::named_outputs(output);
-    state.link.check_current(detail::add_filter(arguments, options.filter));
+    state.context.check_current(detail::add_filter(arguments, options.filter));
     return detail::Reach{std::max(decomposition.ghost_width(), options.cutoff)};
   });
-  const detail::Terms agreed = agree(state.link.ranks(), "searching", [&](detail::Terms& terms) {
+  const detail::Agreement agreed = agree(state.context.ranks(), "searching", [&](detail::Agreement& agreement) {
     Points local = state.ghosts.points();
     local.owned = owned;
     local.count = state.ghosts.layout().count();
@@ -99,9 +102,9 @@ void DistributedRadiusSearch<Exec>::run(const Exec& exec, const Decomposition& d
     detail::CompiledSearch<Exec>::run(exec, request, output);
     state.ghosts.check_ids(exec, state.search->status());
     detail::throw_faults(exec, state.search->status(), points.ids.array);
-    state.filter.bring(exec, options.filter, points, owned, terms);
+    state.filter.add_checksums(exec, options.filter, points, owned, agreement);
   });
-  state.filter.settle(state.link.ranks(), agreed);
+  state.filter.check_exclusions(state.context.ranks(), agreed);
 }
 
 template <ExecutionSpace Exec>

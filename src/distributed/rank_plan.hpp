@@ -2,10 +2,10 @@
 
 #include <vicinal/distributed/detail/rank_plan.hpp>
 
-#include "link.hpp"
+#include "rank_context.hpp"
 
 // The members of RankPlan. A State is made from (Arena&, const RankCapacity&), which only lays out its memory. It has
-// a Link `link`, and may have prepare(exec).
+// a RankContext `context`, and may have prepare(exec).
 namespace vicinal::detail {
 
 template <class Exec, template <class> class State>
@@ -21,14 +21,14 @@ std::shared_ptr<State<Exec>> RankPlan<Exec, State>::make(const Exec& exec, const
                                                          const std::optional<Array>& memory) {
   const auto communicator = std::make_shared<const Communicator>(mpi.communicator);
   std::shared_ptr<State<Exec>> state;
-  agree(*communicator, "making a plan", [&](Terms& /*terms*/) {
+  agree(*communicator, "making a plan", [&](Agreement& /*agreement*/) {
     const std::size_t bytes = bytes_needed(capacity);
     Workspace workspace =
         memory ? Workspace(device_of(exec), *memory, bytes) : Workspace(exec, "vicinal::distributed::workspace", bytes);
     Arena arena(workspace.block());
     state = std::make_shared<State<Exec>>(arena, capacity);
-    state->link.connect(communicator, mpi.transport, std::move(workspace));
-    state->link.status.clear(exec);
+    state->context.connect(communicator, mpi.transport, std::move(workspace));
+    state->context.status.clear(exec);
     if constexpr (requires { state->prepare(exec); }) state->prepare(exec);
     exec.fence("vicinal::plan::prepare");
   });
@@ -43,23 +43,23 @@ const std::shared_ptr<State<Exec>>& RankPlan<Exec, State>::state() const {
 
 template <class Exec, template <class> class State>
 const RankCapacity& RankPlan<Exec, State>::capacity() const {
-  return state()->link.capacity;
+  return state()->context.capacity;
 }
 
 template <class Exec, template <class> class State>
 const RankCapacity& RankPlan<Exec, State>::needed() const {
-  return state()->link.needed;
+  return state()->context.needed;
 }
 
 template <class Exec, template <class> class State>
 MpiOptions RankPlan<Exec, State>::mpi() const {
-  return {state()->link.ranks().get(), state()->link.transport};
+  return {state()->context.ranks().get(), state()->context.transport};
 }
 
 template <class Exec, template <class> class State>
 std::shared_ptr<const void> RankPlan<Exec, State>::watch(std::vector<Footprint> replaced) const {
   const auto shared = std::make_shared<const std::vector<Footprint>>(std::move(replaced));
-  state()->link.replaced = shared;
+  state()->context.replaced = shared;
   return shared;
 }
 

@@ -10,7 +10,7 @@
 
 #include "../core/visible_gpus.hpp"
 #include "agreement.hpp"
-#include "link.hpp"
+#include "rank_context.hpp"
 
 namespace vicinal {
 
@@ -41,12 +41,12 @@ int pick_device(MPI_Comm communicator) {
 }
 
 void share_errors(MPI_Comm communicator, const std::function<void()>& work) {
-  detail::agree(detail::RankGroup(communicator), "share_errors", [&](detail::Terms& /*terms*/) { work(); });
+  detail::agree(detail::RankGroup(communicator), "share_errors", [&](detail::Agreement& /*agreement*/) { work(); });
 }
 
 namespace detail {
 
-MpiTransport settle_transport(MpiTransport wanted, bool on_host) {
+MpiTransport resolve_transport(MpiTransport wanted, bool on_host) {
   if (wanted != MpiTransport::automatic) return wanted;
   const char* const variable = std::getenv("VICINAL_MPI_TRANSPORT");
   const std::string_view name = variable != nullptr ? variable : "";

@@ -52,20 +52,20 @@ struct Interval {
 
 /// Sets an axis's edges and masks.
 void cut_into_zones(Routes& routes, int axis, const std::vector<Interval>& intervals) {
-  std::vector<double>& edges = routes.edges[axis];
+  std::vector<double>& boundaries = routes.boundaries[axis];
   for (const Interval& interval : intervals) {
-    for (const double edge : {interval.begin, interval.end}) {
-      if (edge > routes.region.lower[axis] && edge <= routes.region.upper[axis] && std::isfinite(edge))
-        edges.push_back(edge);
+    for (const double boundary : {interval.begin, interval.end}) {
+      if (boundary > routes.region.lower[axis] && boundary <= routes.region.upper[axis] && std::isfinite(boundary))
+        boundaries.push_back(boundary);
     }
   }
-  std::ranges::sort(edges);
-  edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+  std::ranges::sort(boundaries);
+  boundaries.erase(std::unique(boundaries.begin(), boundaries.end()), boundaries.end());
 
   const std::size_t chunks = routes.chunks();
-  routes.masks[axis].assign((edges.size() + 1) * chunks, 0);
-  for (std::size_t zone = 0; zone <= edges.size(); ++zone) {
-    const double start = zone == 0 ? routes.region.lower[axis] : edges[zone - 1];
+  routes.masks[axis].assign((boundaries.size() + 1) * chunks, 0);
+  for (std::size_t zone = 0; zone <= boundaries.size(); ++zone) {
+    const double start = zone == 0 ? routes.region.lower[axis] : boundaries[zone - 1];
     for (std::size_t target = 0; target < intervals.size(); ++target) {
       if (start < intervals[target].begin || start >= intervals[target].end) continue;
       routes.masks[axis][zone * chunks + target / Routes::chunk] |= 1U << target % Routes::chunk;
@@ -80,11 +80,11 @@ void find_core(Routes& routes, int axis, const Subdomain& mine) {
       routes.region.core_lower[axis] = start;
       routes.region.core_upper[axis] = end;
       routes.region.core_zone[axis] =
-          static_cast<int>(std::ranges::upper_bound(routes.edges[axis], start) - routes.edges[axis].begin());
+          static_cast<int>(std::ranges::upper_bound(routes.boundaries[axis], start) - routes.boundaries[axis].begin());
     }
     start = std::max(start, end);
   };
-  for (const double edge : routes.edges[axis]) consider(std::min(edge, mine.upper[axis]));
+  for (const double boundary : routes.boundaries[axis]) consider(std::min(boundary, mine.upper[axis]));
   consider(mine.upper[axis]);
 }
 

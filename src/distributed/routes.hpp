@@ -32,7 +32,7 @@ struct Routes {
   std::vector<int> neighbors;     ///< Ranks in rising order, and then the own. Each has this rank among its own.
   std::vector<int> first_target;  ///< By neighbour, and one more.
   std::vector<Shift> shifts;      ///< By target: what it adds to a point's image.
-  std::array<std::vector<double>, 3> edges;
+  std::array<std::vector<double>, 3> boundaries;
   std::array<std::vector<std::uint32_t>, 3> masks;  ///< By zone and then chunk.
 
   Region region;

@@ -8,7 +8,7 @@
 
 #include "../neighbors/list_output.hpp"
 #include "../neighbors/mutual_exclusions.hpp"
-#include "link.hpp"
+#include "rank_context.hpp"
 
 // What no rank can see alone about a filter: that all have the same type cutoffs, and that each exclusion has its
 // reverse, whichever rank owns that row.
@@ -72,7 +72,8 @@ class SharedFilter {
   explicit SharedFilter(Arena& memory) : on_device_(memory.take<FilterSums>(1)) {}
 
   /// For a filter that the search has accepted. It takes the first of the terms' votes.
-  void bring(const Exec& exec, const PairFilter& filter, const RankPoints& points, std::int64_t owned, Terms& terms) {
+  void add_checksums(const Exec& exec, const PairFilter& filter, const RankPoints& points, std::int64_t owned,
+                     Agreement& agreement) {
     const Array &table = filter.type_cutoffs.array, &entries = filter.exclusions.neighbors.array,
                 &offsets = filter.exclusions.offsets.array;
     const std::int64_t types = table.given() ? table.extent[0] : 0, rows = entries.given() ? owned : 0;
@@ -86,13 +87,13 @@ class SharedFilter {
                    SumFilter{table, types, exclusions, rows, on_device_});
       sums_ = read_value(exec, on_device_);
     }
-    terms.same("the entries of filter.type_cutoffs", sums_.table);
-    terms.votes[0] = sums_.exclusions != 0 ? 1 : 0;
+    agreement.require_same("the entries of filter.type_cutoffs", sums_.table);
+    agreement.maxima[0] = sums_.exclusions != 0 ? 1 : 0;
   }
 
   /// Collective. Throws on all ranks if an exclusion lacks its reverse.
-  void settle(const RankGroup& ranks, const Terms& agreed) const {
-    if (agreed.votes[0] <= 0) return;
+  void check_exclusions(const RankGroup& ranks, const Agreement& agreed) const {
+    if (agreed.maxima[0] <= 0) return;
     std::uint64_t sum = sums_.exclusions;
     check_mpi(MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, ranks.get()), "MPI_Allreduce");
     if (sum == 0) return;

@@ -45,30 +45,30 @@ struct WatchRows : WatchPoints {
 };
 
 /// What one rank has seen of its points.
-struct Findings {
+struct MotionReport {
   bool changed;       ///< Whether anything but motion calls for a rebuild.
   unsigned exceeded;  ///< See SystemMotion.
   std::int64_t rule;
   Vector drift;
 };
 
-struct ReportFindings : VerletUpdate {
+struct ReportMotion : VerletUpdate {
   template <class Lanes>
   using Scratch = NoScratch;
 
   int owned;
-  Findings* findings;
+  MotionReport* report;
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t /*task*/, NoScratch& /*scratch*/) const {
-    Findings found = {list.state->rebuild != 0, 0, rule(), {}};
+    MotionReport found = {list.state->rebuild != 0, 0, rule(), {}};
     if (!found.changed && owned > 0) {
       SystemCell cell = snapshot.systems[0];
       cell.size = owned;
       found.exceeded = list.motions[0].exceeded;
       found.drift = sample_drift<Lanes>(*this, cell, list.motions[0].strain);
     }
-    if (Lanes::thread() == 0) *findings = found;
+    if (Lanes::thread() == 0) *report = found;
   }
 };
 

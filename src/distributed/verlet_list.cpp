@@ -16,14 +16,14 @@ namespace vicinal {
 namespace detail {
 namespace {
 
-/// Places in Terms::votes. The drift takes three, and its negative three more.
-enum Vote { rebuild_rule, outgrown_from_rest, outgrown_from_drift, drift_upper, drift_lower = drift_upper + 3 };
+/// Places in Agreement::votes. The drift takes three, and its negative three more.
+enum MaximumIndex { rebuild_rule, outgrown_from_rest, outgrown_from_drift, drift_upper, drift_lower = drift_upper + 3 };
 
 /// Of all that the ghosts depend on, apart from the positions. Their ids and types stay where a build put them.
-std::uint64_t arrangement_of(const Domain& domain, double ghost_width, const RankPoints& points, const Cargo& cargo,
+std::uint64_t arrangement_of(const Domain& domain, double ghost_width, const RankPoints& points, const Payload& payload,
                              std::int64_t owned) {
   Fingerprint all;
-  all.add(domain.partition->fingerprint, ghost_width, owned, cargo.fingerprint(), cargo.room());
+  all.add(domain.partition->fingerprint, ghost_width, owned, payload.fingerprint(), payload.room());
   for (const Array* array : {&points.ids.array, &points.types.array}) {
     all.add(reinterpret_cast<std::uintptr_t>(array->data), array->byte_stride[0]);
   }
@@ -44,18 +44,18 @@ void check_exclusions_migrate(const Exclusions& exclusions, Fields fields) {
 
 template <class Exec>
 struct DistributedVerletState {
-  Link<Exec> link;
+  RankContext<Exec> context;
   Migrator<Exec> migrator;
   GhostState<Exec> ghosts;
   InnerPlan<Exec, VerletList<Exec>> list;
 
   DistributedVerletState(Arena& memory, const RankCapacity& capacity)
-      : link(memory, capacity),
-        migrator(link, memory),
-        ghosts(link, memory),
+      : context(memory, capacity),
+        migrator(context, memory),
+        ghosts(context, memory),
         list(memory, {capacity.points, capacity.width, 1, capacity.types}),
         filter_(memory),
-        findings_(memory.take<Findings>(1)) {}
+        report_(memory.take<MotionReport>(1)) {}
 
   void prepare(const Exec& exec) { list.prepare(exec); }
 
@@ -63,41 +63,43 @@ struct DistributedVerletState {
               const VerletOptions& options, Fields fields) {
     const std::optional<std::uint64_t> built = std::exchange(arrangement_, std::nullopt);
     Domain domain;
-    Cargo cargo;
+    Payload payload;
     std::unique_ptr<CheckedUpdate> checked;
-    const auto arrangement = [&] { return arrangement_of(domain, decomposition.ghost_width(), points, cargo, owned); };
-    const Terms agreed = agree(link.ranks(), "updating a Verlet list", [&](Terms& terms) {
+    const auto arrangement = [&] {
+      return arrangement_of(domain, decomposition.ghost_width(), points, payload, owned);
+    };
+    const Agreement agreed = agree(context.ranks(), "updating a Verlet list", [&](Agreement& agreement) {
       ghosts.check_idle();
-      link.check_device(exec);
-      domain = check_domain(link.ranks(), decomposition, terms);
-      compare_options(options, options.skin, terms);
-      cargo.add(device_of(exec), points, domain.axes.basis.dimensions);
+      context.check_device(exec);
+      domain = check_domain(context.ranks(), decomposition, agreement);
+      compare_options(options, options.skin, agreement);
+      payload.add(device_of(exec), points, domain.axes.basis.dimensions);
       NamedArrays filter;
-      link.check_current(add_filter(filter, options.filter));
-      link.check_current(cargo);
-      cargo.check_rows("owned", owned);
+      context.check_current(add_filter(filter, options.filter));
+      context.check_current(payload);
+      payload.check_rows("owned", owned);
       check_exclusions_migrate(options.filter.exclusions, fields);
       checked = std::make_unique<CheckedUpdate>(
           check_update(exec, *list, ghosts.points_of(points, domain.axes.basis), domain.cell, options));
-      Findings found = {.changed = true, .exceeded = 0, .rule = 0, .drift = {}};
+      MotionReport found = {.changed = true, .exceeded = 0, .rule = 0, .drift = {}};
       if (built == arrangement()) watch(exec, *checked, domain, owned, found);
       throw_faults(exec, list->status(), points.ids.array);
-      cast_votes(found, owned > 0, terms);
+      set_maxima(found, owned > 0, agreement);
     });
-    const auto& votes = agreed.votes;
+    const auto& maxima = agreed.maxima;
 
-    const bool outgrown = votes[outgrown_from_rest] > 0 && votes[outgrown_from_drift] > 0;
-    const bool rebuilds = votes[rebuild_rule] > 0 || (outgrown && votes[rebuild_rule] == 0);
+    const bool outgrown = maxima[outgrown_from_rest] > 0 && maxima[outgrown_from_drift] > 0;
+    const bool rebuilds = maxima[rebuild_rule] > 0 || (outgrown && maxima[rebuild_rule] == 0);
     if (rebuilds) {
       rebuild(exec, decomposition, points, owned, options, fields);
     } else {
       keep(exec, *checked, domain, points, outgrown);
     }
-    if (votes[rebuild_rule] > 0 || votes[drift_upper] == INT64_MIN) {
+    if (maxima[rebuild_rule] > 0 || maxima[drift_upper] == INT64_MIN) {
       drift_ = {};
     } else {
       const auto middle = [&](int a) {
-        return (value_of(votes[drift_upper + a]) - value_of(votes[drift_lower + a])) / 2;
+        return (value_of(maxima[drift_upper + a]) - value_of(maxima[drift_lower + a])) / 2;
       };
       drift_.note({{middle(0), middle(1), middle(2)}}, rebuilds);
     }
@@ -108,7 +110,7 @@ struct DistributedVerletState {
  private:
   /// The update as the kernels for points take it, and the images that they keep up to date. In a cell so thin that the
   /// copies of a point could differ about its nearest image, wrapping counts as motion.
-  std::pair<VerletUpdate, Shift*> following(VerletUpdate update, const Domain& domain) const {
+  std::pair<VerletUpdate, Shift*> with_image_tracking(VerletUpdate update, const Domain& domain) const {
     bool thick = update.set.images.given();
     for (int a = 0; a < 3; ++a) {
       thick = thick &&
@@ -119,10 +121,10 @@ struct DistributedVerletState {
   }
 
   void watch(const Exec& exec, const CheckedUpdate& checked, const Domain& domain, std::int64_t owned,
-             Findings& found) {
+             MotionReport& found) {
     const Queue<Exec> queue{exec};
-    auto [update, images] = following(checked.update, domain);
-    const ReportFindings report{update, static_cast<int>(owned), findings_};
+    auto [update, images] = with_image_tracking(checked.update, domain);
+    const ReportMotion report{update, static_cast<int>(owned), report_};
     update.rule_on_device = {};
     update.rule_on_host = Rebuild::skip;  // Motion is for all ranks to judge.
     WatchSystems systems{checked.update, checked.search.input.cells, true, drift_.next()};
@@ -131,22 +133,22 @@ struct DistributedVerletState {
     launch(queue, "vicinal::verlet::watch_points", ghosts.layout().count(),
            WatchRows{{update}, static_cast<int>(owned), images});
     launch_lanes(queue, "vicinal::verlet::report", 1, report);
-    download(exec, &found, findings_, 1);
+    download(exec, &found, report_, 1);
   }
 
-  static void cast_votes(const Findings& found, bool has_points, Terms& terms) {
-    terms.votes[rebuild_rule] = found.changed ? 1 : std::clamp<std::int64_t>(found.rule, -1, 1);
-    terms.votes[outgrown_from_rest] = found.exceeded & 1;
-    terms.votes[outgrown_from_drift] = found.exceeded & 2;
+  static void set_maxima(const MotionReport& found, bool has_points, Agreement& agreement) {
+    agreement.maxima[rebuild_rule] = found.changed ? 1 : std::clamp<std::int64_t>(found.rule, -1, 1);
+    agreement.maxima[outgrown_from_rest] = found.exceeded & 1;
+    agreement.maxima[outgrown_from_drift] = found.exceeded & 2;
     for (int a = 0; a < 3 && has_points && is_finite(found.drift); ++a) {
-      terms.votes[drift_upper + a] = key_of(found.drift[a]);
-      terms.votes[drift_lower + a] = key_of(-found.drift[a]);
+      agreement.maxima[drift_upper + a] = key_of(found.drift[a]);
+      agreement.maxima[drift_lower + a] = key_of(-found.drift[a]);
     }
   }
 
   void keep(const Exec& exec, const CheckedUpdate& checked, const Domain& domain, const RankPoints& points,
             bool outgrown) {
-    Cargo moving;
+    Payload moving;
     moving.add(device_of(exec), "points.positions", points.positions.array, false);
     if (points.radii.array.given()) moving.add(device_of(exec), "points.radii", points.radii.array, false);
     ghosts.begin(exec, moving, Direction::forward);
@@ -155,7 +157,7 @@ struct DistributedVerletState {
 
     const Queue<Exec> queue{exec};
     const GhostLayout& layout = ghosts.layout();
-    const auto [update, images] = following(checked.update, domain);
+    const auto [update, images] = with_image_tracking(checked.update, domain);
     launch(queue, "vicinal::verlet::follow_ghosts", layout.count() - layout.owned,
            FollowGhosts{update, static_cast<int>(layout.owned), images});
     copy_rules(queue, checked.update.rules_to_copy());
@@ -167,26 +169,26 @@ struct DistributedVerletState {
                VerletOptions options, Fields fields) {
     ghosts.invalidate();
     migrator.run(exec, decomposition, points, owned, fields);
-    ghosts.build(exec, decomposition, points, owned, fields, [&](Terms& /*terms*/) {
+    ghosts.build(exec, decomposition, points, owned, fields, [&](Agreement& /*agreement*/) {
       return Reach{std::max(decomposition.ghost_width(), options.cutoff), options.skin};
     });
     options.rebuild = Rebuild::force;
-    const Terms agreed = agree(link.ranks(), "rebuilding a Verlet list", [&](Terms& terms) {
+    const Agreement agreed = agree(context.ranks(), "rebuilding a Verlet list", [&](Agreement& agreement) {
       list->update(exec, ghosts.points(), decomposition.cell(), options);
       ghosts.check_ids(exec, list->status());
       try {
         throw_faults(exec, list->status(), points.ids.array);
-        filter_.bring(exec, options.filter, points, owned, terms);
+        filter_.add_checksums(exec, options.filter, points, owned, agreement);
       } catch (const DeviceFault& fault) {
         if (!fault.report().has(Fault::row_overflow) || fault.report().has(Fault::too_many_pairs)) throw;
-        link.require(terms, {.width = fault.report().needed(Fault::row_overflow), .bytes_per_point = 0}, 0);
+        context.require(agreement, {.width = fault.report().needed(Fault::row_overflow), .bytes_per_point = 0}, 0);
       }
     });
-    filter_.settle(link.ranks(), agreed);
+    filter_.check_exclusions(context.ranks(), agreed);
   }
 
   SharedFilter<Exec> filter_;
-  Findings* findings_;
+  MotionReport* report_;
   std::optional<std::uint64_t> arrangement_;  ///< After an update that succeeded.
   DriftForecast drift_;
 };

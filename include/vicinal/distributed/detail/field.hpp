@@ -18,7 +18,7 @@ struct Copies {
 };
 
 /// The rows that came back for a rank's copies, and the View whose owned rows they are added to.
-struct Returns {
+struct GhostValues {
   Copies copies;
   std::int64_t count;
   const char* packed;  ///< By copy. The values of a row lie side by side.
@@ -31,7 +31,7 @@ struct Returns {
 
 /// The last copy of each point adds up all its copies, so the order is fixed and no atomics are needed.
 template <class T>
-struct AddReturns : Returns {
+struct AddGhostValues : GhostValues {
   std::int64_t items_a_row;  ///< 1, or one for each value.
 
   VICINAL_INLINE void operator()(std::int64_t item) const {
@@ -63,8 +63,8 @@ struct Field {
   int alignment = 1;
   bool integral = false;
 
-  /// Enqueues AddReturns on the execution space that the field was made for. Null for a field that is only copied.
-  void (*add_returns)(const void* exec, const Returns& returns) = nullptr;
+  /// Enqueues AddGhostValues on the execution space that the field was made for. Null for a field that is only copied.
+  void (*add_ghost_values)(const void* exec, const GhostValues& ghost_values) = nullptr;
 };
 
 using Fields = std::span<const Field>;
@@ -81,10 +81,10 @@ Field summed_field_of(const View& view) {
   using T = typename View::value_type;
   Field field = field_of(view);
   if constexpr (is_summable<T>) {
-    field.add_returns = [](const void* exec, const Returns& returns) {
-      const std::int64_t items_a_row = has_cpu_threads<Exec> ? 1 : returns.width;
-      launch(Queue<Exec>{*static_cast<const Exec*>(exec)}, "vicinal::ghosts::add", returns.count * items_a_row,
-             AddReturns<T>{returns, items_a_row});
+    field.add_ghost_values = [](const void* exec, const GhostValues& ghost_values) {
+      const std::int64_t items_a_row = has_cpu_threads<Exec> ? 1 : ghost_values.width;
+      launch(Queue<Exec>{*static_cast<const Exec*>(exec)}, "vicinal::ghosts::add", ghost_values.count * items_a_row,
+             AddGhostValues<T>{ghost_values, items_a_row});
     };
   }
   return field;

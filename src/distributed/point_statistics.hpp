@@ -4,25 +4,25 @@
 #include <vector>
 
 #include "domain.hpp"
-#include "link.hpp"
 #include "loads.hpp"
+#include "rank_context.hpp"
 
 namespace vicinal::detail {
 
 /// The points of all ranks, as seen through reductions.
 template <class Exec>
-class Survey {
+class PointStatistics {
  public:
-  Survey(const Exec& exec, MPI_Comm communicator, Cutting cutting, const Points& points, const Cell& cell,
-         const DecompositionOptions& options)
+  PointStatistics(const Exec& exec, MPI_Comm communicator, Cutting cutting, const Points& points, const Cell& cell,
+                  const DecompositionOptions& options)
       : exec_(exec), group_(communicator) {
-    agree(group_, cutting == Cutting::regular ? "measuring the points" : "balancing", [&](Terms& terms) {
+    agree(group_, cutting == Cutting::regular ? "measuring the points" : "balancing", [&](Agreement& agreement) {
       const Device device = device_of(exec);
       const std::int64_t n = points.positions.array.extent[0];
       const PointInput set = check_geometry(device, {.points = n}, nullptr, points, {}, 1).points;
       check_optional(device, "options.weights", options.weights.array, {n}, "(n)");
       axes = Axes::of(basis_for(cutting, cell, set.positions.dimensions, options), cell, options.origin);
-      terms.same("the dimensions of their points", set.positions.dimensions);
+      agreement.require_same("the dimensions of their points", set.positions.dimensions);
 
       Arena counter;
       lay_out(counter, set.most_owned, options.weights.array);

@@ -26,7 +26,7 @@ void move_rows(const Exec& exec, const Array& from, const RowList& from_rows, co
                std::int64_t rows);
 
 /// The Views that travel together, and their places in a packed row. Those do not depend on the Views' layouts.
-class Cargo {
+class Payload {
  public:
   struct Item {
     Field field;
@@ -55,9 +55,9 @@ class Cargo {
 
   /// Has the ranks compare that. Views without rows may be unallocated and lack their shape, but then no row can
   /// travel.
-  void compare(Terms& terms) const {
-    terms.same("the number, value types or row shapes of their Views",
-               room_ > 0 ? std::optional(fingerprint()) : std::nullopt);
+  void compare(Agreement& agreement) const {
+    agreement.require_same("the number, value types or row shapes of their Views",
+                           room_ > 0 ? std::optional(fingerprint()) : std::nullopt);
   }
 
   /// An item's part of the packed rows in `buffer`.
@@ -82,11 +82,11 @@ class Cargo {
     for (const Item& item : items_) move_rows(exec, item.field.view, from, item.field.view, to, rows);
   }
 
-  /// Throws InvalidArgument unless add_returns can take all Views.
+  /// Throws InvalidArgument unless add_ghost_values can take all Views.
   void check_summable() const;
 
   /// Enqueues the sum of the packed rows of `count` copies into their points' rows, on the fields' execution space.
-  void add_returns(const void* exec, const Copies& copies, const char* buffer, std::int64_t count) const;
+  void add_ghost_values(const void* exec, const Copies& copies, const char* buffer, std::int64_t count) const;
 
  private:
   void add(const Device& device, const std::string& name, const Field& field);

@@ -34,14 +34,14 @@ struct FindOwners {
 };
 
 /// A Sequence that lists the points which leave, once in place and once to be sorted by rank.
-struct ListLeavers {
+struct ListOutgoing {
   using Value = int;
 
   const int* owners;
   std::int64_t owned;
   int rank;
   int* count;
-  int* gaps;
+  int* holes;
   KeyedItems by_rank;
 
   VICINAL_INLINE std::int64_t size() const { return owned; }
@@ -51,7 +51,7 @@ struct ListLeavers {
     if (point == owned) {
       *count = before;
     } else if (owners[point] != rank) {
-      gaps[before] = by_rank.items[before] = static_cast<int>(point);
+      holes[before] = by_rank.items[before] = static_cast<int>(point);
       by_rank.keys[before] = owners[point];
     }
   }
@@ -72,21 +72,21 @@ struct CountByRank {
 
 /// Item k < `arriving` is an arrival, which takes the next gap or else a new row. The other items are the rows past the
 /// new end, which take the gaps that are left unless they are gaps themselves.
-struct FillGaps {
-  const int* gaps;
+struct FillHoles {
+  const int* holes;
   int leaving, arriving, owned;
   int* targets;
 
   VICINAL_INLINE void operator()(std::int64_t item) const {
     const int k = static_cast<int>(item), end = owned - leaving + arriving;
     if (k < arriving) {
-      targets[k] = k < leaving ? gaps[k] : owned + (k - leaving);
+      targets[k] = k < leaving ? holes[k] : owned + (k - leaving);
       return;
     }
-    const auto gaps_before = [&](int row) { return bisect(leaving, [&](std::int64_t g) { return gaps[g] < row; }); };
+    const auto holes_before = [&](int row) { return bisect(leaving, [&](std::int64_t g) { return holes[g] < row; }); };
     const int row = end + (k - arriving);
-    const std::int64_t before = gaps_before(row);
-    targets[k] = before < leaving && gaps[before] == row ? -1 : gaps[k - (before - gaps_before(end))];
+    const std::int64_t before = holes_before(row);
+    targets[k] = before < leaving && holes[before] == row ? -1 : holes[k - (before - holes_before(end))];
   }
 };
 

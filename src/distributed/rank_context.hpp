@@ -14,8 +14,8 @@
 
 #include "../core/separate_outputs.hpp"
 #include "agreement.hpp"
-#include "cargo.hpp"
 #include "messages.hpp"
+#include "payload.hpp"
 
 namespace vicinal::detail {
 
@@ -26,7 +26,7 @@ inline std::int64_t message_rows_of(const RankCapacity& capacity) {
 }
 
 /// Never MpiTransport::automatic.
-MpiTransport settle_transport(MpiTransport wanted, bool on_host);
+MpiTransport resolve_transport(MpiTransport wanted, bool on_host);
 
 /// Enqueues a copy between two memory spaces.
 template <class To, class From, class Exec, class T>
@@ -87,19 +87,19 @@ class GrowingBlock {
 
 /// What ties a plan to the other ranks: its communicator, its capacity, and its buffers for one exchange at a time.
 template <class Exec>
-class Link {
+class RankContext {
  public:
   /// Only lays out the memory.
-  Link(Arena& memory, const RankCapacity& wanted)
+  RankContext(Arena& memory, const RankCapacity& wanted)
       : capacity(checked(wanted)),
         status(memory.take<StatusReport>(1)),
-        outbox(memory.take<char>(message_rows_of(capacity) * capacity.bytes_per_point)),
-        inbox(memory.take<char>(message_rows_of(capacity) * capacity.bytes_per_point)) {}
+        send_buffer(memory.take<char>(message_rows_of(capacity) * capacity.bytes_per_point)),
+        receive_buffer(memory.take<char>(message_rows_of(capacity) * capacity.bytes_per_point)) {}
 
   void connect(std::shared_ptr<const Communicator> communicator, MpiTransport wanted, Workspace workspace) {
     communicator_ = std::move(communicator);
     workspace_ = std::make_unique<Workspace>(std::move(workspace));
-    transport = settle_transport(wanted, runs_on_host<Exec>);
+    transport = resolve_transport(wanted, runs_on_host<Exec>);
   }
 
   const Communicator& ranks() const { return *communicator_; }
@@ -115,8 +115,8 @@ class Link {
            "outputs inside the function that make_room calls, from Views that it captures by reference");
   }
 
-  void check_current(const Cargo& cargo) const {
-    for (const Cargo::Item& item : cargo.items()) check_current("a View of the points", Footprint(item.field.view));
+  void check_current(const Payload& payload) const {
+    for (const Payload::Item& item : payload.items()) check_current("a View of the points", Footprint(item.field.view));
   }
 
   void check_current(const NamedArrays& arrays) const {
@@ -124,14 +124,14 @@ class Link {
   }
 
   /// Notes what a call needs, and returns whether that fits the plan and Views of `room` rows.
-  bool require(Terms& terms, const RankCapacity& wanted, std::int64_t room) {
+  bool require(Agreement& agreement, const RankCapacity& wanted, std::int64_t room) {
     if (const auto rows = std::max<std::int64_t>(wanted.points, wanted.message_rows.value_or(0));
         rows > most_rank_points) {
       refuse("a rank would hold or send ", rows, " points and ghosts, but the limit is 2^30; use more ranks");
     }
     needed = larger_of(needed, wanted);
-    return terms.need(wanted, {std::min<std::int64_t>(capacity.points, room), capacity.width, capacity.bytes_per_point,
-                               message_rows_of(capacity)});
+    return agreement.require_capacity(wanted, {std::min<std::int64_t>(capacity.points, room), capacity.width,
+                                               capacity.bytes_per_point, message_rows_of(capacity)});
   }
 
   /// Makes room to stage so many bytes each way.
@@ -144,10 +144,11 @@ class Link {
   /// Sends the outbox once the work on `exec` is done.
   void send(const Exec& exec, std::span<const Peer> to, std::span<const Peer> from, std::int64_t row_bytes, int tag) {
     const bool staged = transport == MpiTransport::staged;
-    const Batch out{staged ? staged_out_.data() : outbox, to}, in{staged ? staged_in_.data() : inbox, from};
+    const MessageBuffer out{staged ? staged_out_.data() : send_buffer, to},
+        in{staged ? staged_in_.data() : receive_buffer, from};
     staged_bytes_ = staged ? in.rows() * row_bytes : 0;
     if (to.empty() && from.empty()) return;
-    if (staged) copy_values<Pinned, Memory>(exec, out.buffer, outbox, out.rows() * row_bytes);
+    if (staged) copy_values<Pinned, Memory>(exec, out.buffer, send_buffer, out.rows() * row_bytes);
     exec.fence("vicinal::distributed::send");  // The last exchange's unpacking is done then too.
     messages.post(ranks(), out, in, row_bytes, tag);
   }
@@ -155,7 +156,7 @@ class Link {
   /// Work enqueued after this finds the messages in the inbox.
   void receive(const Exec& exec) {
     messages.wait();
-    copy_values<Memory, Pinned>(exec, inbox, staged_in_.data(), staged_bytes_);
+    copy_values<Memory, Pinned>(exec, receive_buffer, staged_in_.data(), staged_bytes_);
   }
 
   std::weak_ptr<const std::vector<Footprint>> replaced;  ///< While make_room tries again.
@@ -163,8 +164,8 @@ class Link {
   RankCapacity needed = {.bytes_per_point = 0, .message_rows = 0};
   MpiTransport transport = MpiTransport::direct;
   const Status status;
-  char* const outbox;
-  char* const inbox;
+  char* const send_buffer;
+  char* const receive_buffer;
 
  private:
   using Memory = typename Exec::memory_space;

@@ -1,4 +1,4 @@
-#include "cargo.hpp"
+#include "payload.hpp"
 
 #include <algorithm>
 
@@ -36,7 +36,7 @@ void move_rows(const Exec& exec, const Array& from, const RowList& from_rows, co
   copy_rows(exec, "vicinal::distributed::copy", from, to, rows, RowLists{from_rows, to_rows});
 }
 
-void Cargo::add(const Device& device, const std::string& name, const Field& field) {
+void Payload::add(const Device& device, const std::string& name, const Field& field) {
   const Array& view = field.view;
   if (view.row_size() > 0) check_required(device, name, view.first_column(), {any_extent}, "(room, ...)");
   // The rows of a View that is passed twice are only copied twice, but other overlaps would mix up values.
@@ -57,15 +57,15 @@ void Cargo::add(const Device& device, const std::string& name, const Field& fiel
   shortest_ = name;
 }
 
-void Cargo::add(const Device& device, const char* name, const Array& array, bool integral) {
+void Payload::add(const Device& device, const char* name, const Array& array, bool integral) {
   add(device, name, {array, array.element_size, integral});
 }
 
-void Cargo::add(const Device& device, Fields fields) {
+void Payload::add(const Device& device, Fields fields) {
   for (std::size_t k = 0; k < fields.size(); ++k) add(device, "views[" + std::to_string(k) + "]", fields[k]);
 }
 
-void Cargo::add(const Device& device, const RankPoints& points, int dimensions) {
+void Payload::add(const Device& device, const RankPoints& points, int dimensions) {
   const Array& x = points.positions.array;
   if (x.rank == 1 && dimensions == 1) {
     check_required(device, "points.positions", x, {any_extent}, "(room)");
@@ -82,19 +82,19 @@ void Cargo::add(const Device& device, const RankPoints& points, int dimensions) 
   if (points.types.array.given()) add_column("points.types", points.types.array, true);
 }
 
-std::int64_t Cargo::place(std::int64_t bytes, std::int64_t alignment) {
+std::int64_t Payload::place(std::int64_t bytes, std::int64_t alignment) {
   const std::int64_t offset = blocks_of(end_, alignment) * alignment;
   end_ = offset + bytes;
   alignment_ = std::max(alignment_, alignment);
   return offset;
 }
 
-void Cargo::check_rows(const char* name, std::int64_t rows) const {
+void Payload::check_rows(const char* name, std::int64_t rows) const {
   if (rows < 0) refuse(name, " is ", rows, ", but must not be negative");
   if (rows > room_) refuse(name, " is ", rows, ", but ", shortest_, " has only ", room_, " rows; enlarge it");
 }
 
-Array Cargo::packed(const Array& view, std::int64_t offset, char* buffer) const {
+Array Payload::packed(const Array& view, std::int64_t offset, char* buffer) const {
   Array rows = view;
   rows.data = buffer + offset;
   std::int64_t stride = view.element_size;
@@ -106,19 +106,21 @@ Array Cargo::packed(const Array& view, std::int64_t offset, char* buffer) const 
   return rows;
 }
 
-void Cargo::check_summable() const {
+void Payload::check_summable() const {
   for (std::size_t k = 0; k < items_.size(); ++k) {
-    if (items_[k].field.add_returns == nullptr) refuse("the values of views[", k, "] have no +=, so they have no sum");
+    if (items_[k].field.add_ghost_values == nullptr)
+      refuse("the values of views[", k, "] have no +=, so they have no sum");
   }
 }
 
-void Cargo::add_returns(const void* exec, const Copies& copies, const char* buffer, std::int64_t count) const {
+void Payload::add_ghost_values(const void* exec, const Copies& copies, const char* buffer, std::int64_t count) const {
   for (const auto& [field, offset] : items_) {
     const Array& view = field.view;
-    Returns returns = {copies, count, buffer + offset, row_bytes(), view.data, view.rank, {}, {}, view.row_size()};
-    std::ranges::copy(view.extent, returns.extents.data());
-    std::ranges::copy(view.byte_stride, returns.strides.data());
-    field.add_returns(exec, returns);
+    GhostValues ghost_values = {copies, count, buffer + offset, row_bytes(), view.data, view.rank,
+                                {},     {},    view.row_size()};
+    std::ranges::copy(view.extent, ghost_values.extents.data());
+    std::ranges::copy(view.byte_stride, ghost_values.strides.data());
+    field.add_ghost_values(exec, ghost_values);
   }
 }
 
