@@ -22,7 +22,7 @@ struct Adjacency {
   GraphInput graph;
   Strided weights;
   std::uint32_t* cursor;  ///< By point: first the degree, then the start of its row, and once that is filled the end.
-  HalfEdge* links;
+  HalfEdge* half_edges;
 
   VICINAL_INLINE std::int64_t size() const { return graph.points; }
   VICINAL_INLINE Value read(std::int64_t point) const { return cursor[point]; }
@@ -48,7 +48,7 @@ struct Adjacency {
   }
 };
 
-struct CountLinks : Adjacency {
+struct CountHalfEdges : Adjacency {
   VICINAL_INLINE void operator()(std::int64_t chunk) const {
     graph.each_run(chunk, [&](std::int64_t from, std::int64_t first, std::int64_t end) {
       const auto count = [&](int /*edge*/, int to) { Kokkos::atomic_add(cursor + to, 1U); };
@@ -58,7 +58,7 @@ struct CountLinks : Adjacency {
   }
 };
 
-struct FillLinks : Adjacency {
+struct FillHalfEdges : Adjacency {
   VICINAL_INLINE void operator()(std::int64_t chunk) const {
     graph.each_run(chunk, [&](std::int64_t from, std::int64_t first, std::int64_t end) {
       // All places are taken before any is written, since on a CPU an atomic waits for the stores before it.
@@ -69,10 +69,10 @@ struct FillLinks : Adjacency {
         places[own++] = Kokkos::atomic_fetch_add(cursor + to, 1U);
       });
       if (own == 0) return;
-      HalfEdge* const row = links + Kokkos::atomic_fetch_add(cursor + from, own);
+      HalfEdge* const row = half_edges + Kokkos::atomic_fetch_add(cursor + from, own);
       for (std::uint32_t k = 0; k < own; ++k) {
         row[k] = run[k];
-        links[places[k]] = {static_cast<int>(from), run[k].edge};
+        half_edges[places[k]] = {static_cast<int>(from), run[k].edge};
       }
     });
   }

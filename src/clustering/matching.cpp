@@ -19,7 +19,7 @@ namespace {
 struct MatchingMemory {
   GraphState* state;
   std::uint32_t* cursor;
-  HalfEdge* links;
+  HalfEdge* half_edges;
   std::int64_t* suitor;
   int* heap_size;
   Scan scan;
@@ -27,7 +27,7 @@ struct MatchingMemory {
   MatchingMemory(Arena& memory, const EdgeCapacity& capacity, bool warp)
       : state(memory.take<GraphState>(1)),
         cursor(memory.take<std::uint32_t>(capacity.points + 1)),
-        links(memory.take<HalfEdge>(2 * capacity.edges)),
+        half_edges(memory.take<HalfEdge>(2 * capacity.edges)),
         suitor(memory.take<std::int64_t>(capacity.points)),
         heap_size(memory.take<int>(capacity.points)),
         scan(memory, capacity.points, warp) {}
@@ -65,15 +65,15 @@ void CompiledMatching<Exec>::run(const Exec& exec, const Plan<Exec, CompiledMatc
   const MatchingMemory memory(arena, plan.capacity(), has_warps<Exec>);
   graph.state = memory.state;
   graph.status = plan.status();
-  const Adjacency adjacency{graph, options.weights.array, memory.cursor, memory.links};
+  const Adjacency adjacency{graph, options.weights.array, memory.cursor, memory.half_edges};
   const Suitors suitors{adjacency, memory.suitor, memory.heap_size};
   const Queue<Exec> queue{exec};
   launch(queue, "vicinal::matching::begin", 1, BeginMatching{graph});
   launch(queue, "vicinal::matching::check_rows", graph.rows, CheckMatchingRows{graph});
   launch(queue, "vicinal::matching::clear", graph.points, ClearSuitors{suitors});
-  launch(queue, "vicinal::matching::count", graph.chunks(), CountLinks{adjacency});
+  launch(queue, "vicinal::matching::count", graph.chunks(), CountHalfEdges{adjacency});
   memory.scan(queue, graph.points, adjacency);
-  launch(queue, "vicinal::matching::fill", graph.chunks(), FillLinks{adjacency});
+  launch(queue, "vicinal::matching::fill", graph.chunks(), FillHalfEdges{adjacency});
   launch(queue, "vicinal::matching::propose", graph.points, Propose{suitors, seed});
   launch(queue, "vicinal::matching::write", graph.points, WriteMatches{suitors, labels});
 }

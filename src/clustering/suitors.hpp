@@ -20,7 +20,7 @@ struct Suitors : Adjacency {
   std::int64_t* suitor;  ///< By point: the bits of a HalfEdge, or nobody.
   int* heap_size;        ///< By point. Until there is a heap, minus the scans that are left.
 
-  VICINAL_INLINE static HalfEdge link_of(std::int64_t bits) {
+  VICINAL_INLINE static HalfEdge unpack(std::int64_t bits) {
     return {static_cast<int>(bits >> 32), static_cast<int>(bits & INT32_MAX)};
   }
 };
@@ -46,9 +46,10 @@ struct Propose : Suitors {
       const bool long_row = degree > short_row;
       if (long_row) Kokkos::memory_fence();
       const bool scans = !long_row || heap_size[point] < 0;
-      const HalfEdge best = scans ? order.scan(point, links + first, degree) : order.pop(point, links + first);
+      const HalfEdge best =
+          scans ? order.scan(point, half_edges + first, degree) : order.pop(point, half_edges + first);
       if (best.other < 0) return;
-      if (long_row && scans && ++heap_size[point] == 0) order.make_heap(point, links + first, degree);
+      if (long_row && scans && ++heap_size[point] == 0) order.make_heap(point, half_edges + first, degree);
       if (long_row) Kokkos::memory_fence();
       point = order.offer(point, best);
     }
@@ -63,27 +64,28 @@ struct Propose : Suitors {
     /// Of two edges of one point. Only duplicates tie.
     VICINAL_INLINE bool beats(int point, const HalfEdge& a, const HalfEdge& b) const {
       const double first = all.weight(a.edge), second = all.weight(b.edge);
-      return first != second ? first > second : lot(point, a.other) > lot(point, b.other);
+      return first != second ? first > second : tie_breaker(point, a.other) > tie_breaker(point, b.other);
     }
 
-    VICINAL_INLINE std::uint64_t lot(std::uint64_t a, std::uint64_t b) const {
+    VICINAL_INLINE std::uint64_t tie_breaker(std::uint64_t a, std::uint64_t b) const {
       return random_bits(seed, a < b ? a << 32 | b : b << 32 | a);
     }
 
-    VICINAL_INLINE bool displaces(int point, const HalfEdge& link, std::int64_t held) const {
-      return held == nobody || beats(link.other, {point, link.edge}, link_of(held));
+    VICINAL_INLINE bool displaces(int point, const HalfEdge& half_edge, std::int64_t held) const {
+      return held == nobody || beats(half_edge.other, {point, half_edge.edge}, unpack(held));
     }
 
-    VICINAL_INLINE bool is_open(int point, const HalfEdge& link) const {
-      return displaces(point, link, Kokkos::atomic_load(all.suitor + link.other));
+    VICINAL_INLINE bool is_open(int point, const HalfEdge& half_edge) const {
+      return displaces(point, half_edge, Kokkos::atomic_load(all.suitor + half_edge.other));
     }
 
     /// Returns the point that must propose next: the one displaced, this one if it came too late, or -1.
-    VICINAL_INLINE int offer(int point, const HalfEdge& link) const {
-      std::int64_t* const place = all.suitor + link.other;
-      for (std::int64_t held = Kokkos::atomic_load(place); displaces(point, link, held);) {
-        const std::int64_t found = Kokkos::atomic_compare_exchange(place, held, std::int64_t{point} << 32 | link.edge);
-        if (found == held) return link_of(held).other;
+    VICINAL_INLINE int offer(int point, const HalfEdge& half_edge) const {
+      std::int64_t* const place = all.suitor + half_edge.other;
+      for (std::int64_t held = Kokkos::atomic_load(place); displaces(point, half_edge, held);) {
+        const std::int64_t found =
+            Kokkos::atomic_compare_exchange(place, held, std::int64_t{point} << 32 | half_edge.edge);
+        if (found == held) return unpack(held).other;
         held = found;
       }
       return point;
@@ -103,26 +105,26 @@ struct Propose : Suitors {
       for (int& size = all.heap_size[point]; size > 0;) {
         const HalfEdge top = heap[0];
         heap[0] = heap[--size];
-        sink(point, heap, size, 0);
+        sift_down(point, heap, size, 0);
         if (is_open(point, top)) return top;
       }
       return {-1, -1};
     }
 
     VICINAL_INLINE void make_heap(int point, HalfEdge* row, int degree) const {
-      for (int k = degree / 2 - 1; k >= 0; --k) sink(point, row, degree, k);
+      for (int k = degree / 2 - 1; k >= 0; --k) sift_down(point, row, degree, k);
       all.heap_size[point] = degree;
     }
 
-    VICINAL_INLINE void sink(int point, HalfEdge* heap, int size, std::int64_t at) const {
-      const HalfEdge link = heap[at];
+    VICINAL_INLINE void sift_down(int point, HalfEdge* heap, int size, std::int64_t at) const {
+      const HalfEdge half_edge = heap[at];
       for (std::int64_t child = 2 * at + 1; child < size; child = 2 * at + 1) {
         if (child + 1 < size && beats(point, heap[child + 1], heap[child])) ++child;
-        if (!beats(point, heap[child], link)) break;
+        if (!beats(point, heap[child], half_edge)) break;
         heap[at] = heap[child];
         at = child;
       }
-      heap[at] = link;
+      heap[at] = half_edge;
     }
   };
 };
@@ -132,7 +134,7 @@ struct WriteMatches : Suitors {
   Strided labels;
 
   VICINAL_INLINE void operator()(std::int64_t point) const {
-    const std::int64_t partner = link_of(suitor[point]).other;
+    const std::int64_t partner = unpack(suitor[point]).other;
     labels.set_integer(point, partner >= 0 && partner < point ? partner : point);
   }
 };

@@ -38,7 +38,7 @@ struct WatchRows : WatchPoints {
     if (point < owned) {
       WatchPoints::operator()(point);
       follow_image(snapshot, point, images);
-    } else if (traits_of(point, owned) != list.traits[point]) {
+    } else if (attributes_of(point, owned) != list.attributes[point]) {
       require_rebuild();  // The caller, or another plan, has written over the ghosts' ids or types.
     }
   }

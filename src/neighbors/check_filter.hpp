@@ -61,10 +61,10 @@ struct CheckRules {
   VICINAL_INLINE void take_table_entry(std::int64_t k) const {
     const DistanceRules& d = rules.distances;
     const double entry = d.table.real(k / d.type_count, k % d.type_count);
-    const bool is_lopsided = d.symmetric && entry != d.table.real(k % d.type_count, k / d.type_count);
-    if (!(entry >= 0 && entry <= cutoff) || is_lopsided) return reject(Fault::bad_type_cutoff, k);
+    const bool is_asymmetric = d.symmetric && entry != d.table.real(k % d.type_count, k / d.type_count);
+    if (!(entry >= 0 && entry <= cutoff) || is_asymmetric) return reject(Fault::bad_type_cutoff, k);
     const double reach = (entry + d.skin) / (cutoff + d.skin);
-    if (d.shortfalls != nullptr) d.shortfalls[k] = static_cast<float>(1 - reach * reach);
+    if (d.square_offsets != nullptr) d.square_offsets[k] = static_cast<float>(1 - reach * reach);
   }
 
   VICINAL_INLINE void check_point(const Strided& types, const Strided& radii, std::int64_t k) const {

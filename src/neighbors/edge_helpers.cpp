@@ -238,8 +238,8 @@ void CompiledForces<Exec>::run(const Exec& exec, const Plan<Exec, CompiledForces
   gradients.wide() ? sum_gradients<double>(queue, arrays) : sum_gradients<float>(queue, arrays);
   if (reverse.given()) {
     const Gate unbalanced(Strided{.data = &rows.state->imbalance, .element_size = sizeof(std::uint64_t)});
-    launch(Queue<Exec>{exec, unbalanced}, "vicinal::edge_forces::blame", n,
-           BlameReverse{rows, input.j, reverse, status});
+    launch(Queue<Exec>{exec, unbalanced}, "vicinal::edge_forces::find_bad_reverse", n,
+           FindBadReverse{rows, input.j, reverse, status});
   }
   if (virial.given()) {
     sum_virials(queue, {rows, memory.row_virials, options.offsets.array, options.batch.array, virial, virial.extent[0],

@@ -60,7 +60,7 @@ IncomingEdges sort_incoming_edges(const Queue<Exec>& queue, const EdgeRows& rows
 }
 
 /// Names the edges at which a caller's reverse index is wrong. It runs only once that is known, since it is slow.
-struct BlameReverse {
+struct FindBadReverse {
   EdgeRows rows;
   Strided j, reverse;
   Status status;

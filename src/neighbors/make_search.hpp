@@ -14,12 +14,12 @@ inline BinCapacity sizes_of(const SearchCapacity& capacity) {
 struct SearchLayout {
   Bins bins;
   std::int64_t table_room;  ///< Entries of DistanceRules::shortfalls. Small problems do without the largest tables.
-  float* shortfalls;
+  float* square_offsets;
 
   SearchLayout(Arena& memory, const BinCapacity& capacity, bool warp)
       : bins(memory, capacity, warp),
         table_room(std::clamp<std::int64_t>(capacity.points / 8, 1 << 10, 1 << 16)),
-        shortfalls(memory.take<float>(table_room + 8)) {}
+        square_offsets(memory.take<float>(table_room + 8)) {}
 };
 
 /// A search without a gate. `rules` hold for pairs up to `rule_cutoff`.
@@ -27,7 +27,7 @@ inline Search make_search(const SearchLayout& layout, const GeometryInput& input
                           PairRules rules, double rule_cutoff, const Status& status) {
   const bool half = kind == ListKind::half, by_id = half && input.points.ids.given();
   const std::int64_t types = rules.distances.type_count;
-  if (types > 0 && types * types <= layout.table_room) rules.distances.shortfalls = layout.shortfalls;
+  if (types > 0 && types * types <= layout.table_room) rules.distances.square_offsets = layout.square_offsets;
   Bins bins = layout.bins;
   if (!input.two_sets) {
     bins.queries = bins.points;

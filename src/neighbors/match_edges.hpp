@@ -126,8 +126,8 @@ struct MatchEdges : EdgeTables {
       const std::int64_t begin = rows.start[point], end = rows.start[point + 1];
       // A CPU would wait for each slot in turn, since it cannot predict how a probe ends.
       for (std::int64_t edge = begin; Lanes::threads == 1 && edge < end; ++edge) {
-        const Probe probe = probe_for(point, edge);
-        prefetch(probe.table + first_slot(probe.key, probe.size));
+        const Lookup lookup = lookup_for(point, edge);
+        prefetch(lookup.table + first_slot(lookup.key, lookup.size));
       }
       for (std::int64_t edge = begin + Part::thread(); edge < end; edge += Part::threads) {
         reverse.set_integer(edge, reverse_of(point, edge));
@@ -140,13 +140,13 @@ struct MatchEdges : EdgeTables {
 
  private:
   /// What to look for, and where. There is no table if the edge ends at no point.
-  struct Probe {
+  struct Lookup {
     Key key;
     const Slot* table;
     std::uint32_t size;
   };
 
-  VICINAL_INLINE Probe probe_for(std::int64_t point, std::int64_t edge) const {
+  VICINAL_INLINE Lookup lookup_for(std::int64_t point, std::int64_t edge) const {
     const Key own = key_of(edge), key = {point, Triple<std::uint64_t>{} - own.shift};
     if (!rows.is_point(own.j)) return {key, nullptr, 0};
     const std::int64_t begin = rows.start[own.j], end = rows.start[own.j + 1];
@@ -154,7 +154,7 @@ struct MatchEdges : EdgeTables {
   }
 
   VICINAL_INLINE std::int64_t reverse_of(std::int64_t point, std::int64_t edge) const {
-    const auto [key, table, size] = probe_for(point, edge);
+    const auto [key, table, size] = lookup_for(point, edge);
     if (table == nullptr) return -1;
     for (std::uint32_t at = first_slot(key, size); size > 0 && table[at] != vacant; at = next_slot(at, size)) {
       if (holds(table[at], key)) return (table[at] & repeated) == 0 ? edge_in(table[at]) : -1;

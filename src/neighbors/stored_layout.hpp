@@ -27,7 +27,7 @@ struct StoredLayout {
              .entries = entries,
              .rules = rules,
              .has_rules = rules.any(),
-             .settles_all = rules.any() || entries.adds_shifts(),
+             .retests_all = rules.any() || entries.adds_shifts(),
              .square_cutoff = least_square_beyond(cutoff),
              .shape = row_shape(input.points),
              .row_scratch = row_scratch,

@@ -64,17 +64,18 @@ void check_images(const Device& device, const StoredList& list, const GeometryIn
            input.cutoff);
   }
   const bool nearest = reach != 0, listed = list.shifts.array.given();
-  const int ways = int{nearest} + int{listed} + int{list.owners.array.given()} + int{input.points.images.given()};
+  const int image_sources =
+      int{nearest} + int{listed} + int{list.owners.array.given()} + int{input.points.images.given()};
   const CellInput& cells = input.cells;
   const bool may_be_periodic =
       cells.periodic.given() ||
       std::any_of(cells.on_host.periodic, cells.on_host.periodic + input.points.positions.dimensions,
                   [](bool periodic) { return periodic; });
-  if (ways > 1 || (ways == 0 && may_be_periodic && has_entries && input.points.extent > 0)) {
+  if (image_sources > 1 || (image_sources == 0 && may_be_periodic && has_entries && input.points.extent > 0)) {
     refuse(
         "a periodic cell needs exactly one of list.shifts, list.owners, list.nearest_image_within and points.images, "
         "but ",
-        ways, " are given; for ghosts that stand where their coordinates say, pass {} as the cell");
+        image_sources, " are given; for ghosts that stand where their coordinates say, pass {} as the cell");
   }
 }
 

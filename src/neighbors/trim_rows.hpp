@@ -64,21 +64,21 @@ struct WriteKept {
   const std::int64_t* starts;  ///< Of the live rows of a packed list.
   Status status;
 
-  struct Bounds {
+  struct RowRange {
     std::int64_t begin, end;
   };
 
-  VICINAL_INLINE Bounds open(int i) const {
-    return list.shape == ListShape::packed ? Bounds{starts[i], starts[i + 1]} : Bounds{0, list.capacity};
+  VICINAL_INLINE RowRange open(int i) const {
+    return list.shape == ListShape::packed ? RowRange{starts[i], starts[i + 1]} : RowRange{0, list.capacity};
   }
 
   template <class Lanes, class Row>
-  VICINAL_INLINE void take(Scratch<Lanes>& scratch, const Bounds& bounds, const Row& row, bool live,
+  VICINAL_INLINE void take(Scratch<Lanes>& scratch, const RowRange& range, const Row& row, bool live,
                            int longest) const {
     using Part = typename Lanes::Part;
     constexpr int chunk = Scratch<Lanes>::chunk;
-    const std::int64_t first = Kokkos::min(bounds.begin, list.capacity);
-    const int room = live ? static_cast<int>(Kokkos::min(bounds.end, list.capacity) - first) : 0;
+    const std::int64_t first = Kokkos::min(range.begin, list.capacity);
+    const int room = live ? static_cast<int>(Kokkos::min(range.end, list.capacity) - first) : 0;
     const bool one_run =
         Part::parts > 1 && list.shape == ListShape::packed && longest <= chunk && !Lanes::any_thread(room > chunk);
     const auto low = static_cast<unsigned>(first);

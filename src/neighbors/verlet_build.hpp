@@ -75,10 +75,10 @@ struct RememberPoints : VerletUpdate {
 
     snapshot.set(point, x, point, image);
     VICINAL_UNROLL
-    for (int a = 0; a < 3; ++a) list.anchors[a][point] = home[a];
+    for (int a = 0; a < 3; ++a) list.references[a][point] = home[a];
     if (snapshot.system_by_point != nullptr) snapshot.system_by_point[point] = system;
     if (rules.distances.radii.given()) list.radii[point] = rules.distances.radii.real(point);
-    if (has_traits()) list.traits[point] = traits_of(point, set.rows(systems));
+    if (has_attributes()) list.attributes[point] = attributes_of(point, set.rows(systems));
     if (point != binned.first[system]) return;
 
     SystemCell& cell = snapshot.systems[system];

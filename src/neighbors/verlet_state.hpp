@@ -25,7 +25,7 @@ struct VerletState {
 struct SystemMotion {
   Matrix strain;              ///< The cell has carried a point at p to p + p . strain.
   Vector drift;               ///< An estimate of how far all points have moved beyond that.
-  double leeway;              ///< How far each point may move, from either of the two.
+  double max_displacement;    ///< How far each point may move, from either of the two.
   unsigned exceeded;          ///< Bit 0: some point has moved further without the drift. Bit 1: with it.
   std::uint64_t fingerprint;  ///< Of its offsets and periodic axes.
 };
@@ -35,9 +35,9 @@ struct VerletLayout : SearchLayout {
   StoredLayout stored;
   VerletState* state;
   SystemMotion* motions;
-  Triple<double*> anchors;  ///< Where each point stood at the rebuild, in the image that was binned.
-  double* radii;            ///< At the rebuild.
-  std::uint64_t* traits;    ///< A fingerprint of each point's type, id and exclusions.
+  Triple<double*> references;  ///< Where each point stood at the rebuild, in the image that was binned.
+  double* radii;               ///< At the rebuild.
+  std::uint64_t* attributes;   ///< A fingerprint of each point's type, id and exclusions.
   RuleCopies rule_copies;
   int* lengths;
   std::uint32_t* tags;
@@ -48,10 +48,10 @@ struct VerletLayout : SearchLayout {
         stored(memory, capacity, warp),
         state(memory.take<VerletState>(1)),
         motions(memory.take<SystemMotion>(capacity.systems)),
-        anchors{{memory.take<double>(capacity.points), memory.take<double>(capacity.points),
-                 memory.take<double>(capacity.points)}},
+        references{{memory.take<double>(capacity.points), memory.take<double>(capacity.points),
+                    memory.take<double>(capacity.points)}},
         radii(memory.take<double>(capacity.points)),
-        traits(memory.take<std::uint64_t>(capacity.points)),
+        attributes(memory.take<std::uint64_t>(capacity.points)),
         rule_copies(memory, capacity.points, types),
         lengths(memory.take<int>(capacity.points)),
         tags(memory.take<std::uint32_t>(capacity.points * row_width)),
@@ -89,25 +89,26 @@ struct VerletUpdate {
 
   VICINAL_INLINE void require_rebuild() const { Kokkos::atomic_store(&list.state->rebuild, 1); }
 
-  VICINAL_INLINE Vector anchor(int point) const {
-    return {{list.anchors[0][point], list.anchors[1][point], list.anchors[2][point]}};
+  VICINAL_INLINE Vector reference(int point) const {
+    return {{list.references[0][point], list.references[1][point], list.references[2][point]}};
   }
 
-  VICINAL_INLINE bool has_traits() const {
+  VICINAL_INLINE bool has_attributes() const {
     return rules.distances.table.given() || rules.exclusions.any() || set.ids.given();
   }
 
-  VICINAL_INLINE std::uint64_t traits_of(int point, int rows) const {
-    Fingerprint traits;
-    if (rules.distances.table.given()) traits.add(rules.distances.types.integer(point));
-    if (set.ids.given()) traits.add(set.ids.integer(point));
+  VICINAL_INLINE std::uint64_t attributes_of(int point, int rows) const {
+    Fingerprint attributes;
+    if (rules.distances.table.given()) attributes.add(rules.distances.types.integer(point));
+    if (set.ids.given()) attributes.add(set.ids.integer(point));
     if (rules.exclusions.any() && point < rows) {
       const ExclusionRules::Range range = rules.exclusions.range(point);
       const bool valid = range.begin >= 0 && range.begin <= range.end && range.end <= rules.exclusions.extent;
-      traits.add(valid);
-      for (auto k = range.begin; valid && k < range.end; ++k) traits.add(rules.exclusions.entries.integer(point, k));
+      attributes.add(valid);
+      for (auto k = range.begin; valid && k < range.end; ++k)
+        attributes.add(rules.exclusions.entries.integer(point, k));
     }
-    return traits.value();
+    return attributes.value();
   }
 };
 

@@ -41,8 +41,8 @@ struct Displacement {
 
 VICINAL_INLINE Displacement displacement(const VerletUpdate& update, int point, const SystemCell& cell,
                                          const Matrix& strain) {
-  const Vector x = update.set.positions[point], anchor = update.anchor(point);
-  Displacement moved = {x, {}, x - anchor - combine(anchor, strain), magnitude(x)};
+  const Vector x = update.set.positions[point], reference = update.reference(point);
+  Displacement moved = {x, {}, x - reference - combine(reference, strain), magnitude(x)};
   moved.image = update.set.images.given() ? Vector{} - update.set.image(point) : cell.nearest_shift(moved.u);
   if (!moved.image.is_zero()) {
     moved.u = moved.u - combine(moved.image, cell.vectors);
@@ -118,7 +118,7 @@ struct WatchSystems : VerletUpdate {
     snapshot.systems[system] = cell;
     motion.strain = strain;
     motion.drift = drift;
-    motion.leeway = ((least_stretch(strain) - rounding) * (cutoff + skin) - cutoff) / 2;
+    motion.max_displacement = ((least_stretch(strain) - rounding) * (cutoff + skin) - cutoff) / 2;
     motion.exceeded = 0;
   }
 
@@ -172,21 +172,23 @@ struct WatchPoints : VerletUpdate {
     const Displacement moved = displacement(*this, point, cell, motion.strain);
 
     // A grown radius uses up the skin as motion does.
-    double leeway = motion.leeway - moved.rounding;
+    double max_displacement = motion.max_displacement - moved.rounding;
     if (const Strided& radii = rules.distances.radii; radii.given()) {
       const double radius = radii.real(point);
       if (!(radius >= 0 && radius <= rules.distances.largest_radius(cutoff))) return require_rebuild();
-      leeway -= Kokkos::max(radius - list.radii[point], 0.0);
+      max_displacement -= Kokkos::max(radius - list.radii[point], 0.0);
     }
     if (!is_finite(moved.u) || !(magnitude(moved.image) <= largest_shift) ||
         (set.images.given() && !set.is_valid_image(moved.image, cell.vectors)) ||
         (set.batch.given() && set.batch.integer(point) != system) ||
-        (has_traits() && traits_of(point, list.bins.state->rows) != list.traits[point])) {
+        (has_attributes() && attributes_of(point, list.bins.state->rows) != list.attributes[point])) {
       return require_rebuild();
     }
     snapshot.set(point, moved.position, point, as_shift(moved.image));
 
-    const auto exceeds = [&](const Vector& u) { return !(leeway > 0 && dot(u, u) < leeway * leeway); };
+    const auto exceeds = [&](const Vector& u) {
+      return !(max_displacement > 0 && dot(u, u) < max_displacement * max_displacement);
+    };
     const unsigned exceeded = (exceeds(moved.u) ? 1 : 0) | (exceeds(moved.u - motion.drift) ? 2 : 0);
     if (exceeded == 0 || (exceeded & ~*static_cast<volatile unsigned*>(&motion.exceeded)) == 0) return;
     if ((Kokkos::atomic_fetch_or(&motion.exceeded, exceeded) | exceeded) != 3) return;

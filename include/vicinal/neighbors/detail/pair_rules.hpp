@@ -22,7 +22,7 @@ struct DistanceRules {
   double skin = 0;         ///< Added to the table's and the radii's cutoffs.
 
   /// For a sweep, if the plan has room: how far each entry's square lies below 1, in cutoffs, at the skin's far side.
-  float* shortfalls = nullptr;
+  float* square_offsets = nullptr;
 
   VICINAL_INLINE bool any() const { return lower > 0 || table.given() || row_radii.given(); }
 

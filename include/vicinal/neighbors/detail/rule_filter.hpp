@@ -23,7 +23,7 @@ struct RuleFilter : SearchRules {
   };
 
   template <class Lanes>
-  VICINAL_INLINE bool judges_each_pair() const {
+  VICINAL_INLINE bool tests_each_pair() const {
     return Known == Rules::unknown && has_others();
   }
 
@@ -126,11 +126,11 @@ struct RuleFilter : SearchRules {
     for (int r = 0; r < Hits<Lanes>::rows; ++r) {
       if constexpr (Types != TypeLookUp::none) {
         const float* const row =
-            d.shortfalls + d.type_count * scratch.row_types[Kokkos::min(first_row + r, visit.rows - 1)];
+            d.square_offsets + d.type_count * scratch.row_types[Kokkos::min(first_row + r, visit.rows - 1)];
         if constexpr (Types == TypeLookUp::in_lanes) {
-          made.shortfalls[r] = row[Kokkos::min(Lanes::thread(), d.type_count - 1)];
+          made.square_offsets[r] = row[Kokkos::min(Lanes::thread(), d.type_count - 1)];
         } else {
-          made.shortfalls[r] = row;
+          made.square_offsets[r] = row;
         }
       }
       VICINAL_UNROLL

@@ -17,7 +17,7 @@ struct SearchRules {
 
   bool any() const { return rules.any() || half_ids.given(); }
 
-  VICINAL_INLINE bool has_swept_types() const { return rules.distances.shortfalls != nullptr; }
+  VICINAL_INLINE bool has_swept_types() const { return rules.distances.square_offsets != nullptr; }
   VICINAL_INLINE bool has_swept_exclusions() const { return rules.exclusions.any() && !rules.exclusions.ids.given(); }
 
   VICINAL_INLINE bool has_others() const {
@@ -51,7 +51,7 @@ struct RuleLimits {
 
   const std::uint8_t* types;  ///< By slot.
   int type_count;
-  std::conditional_t<Types == TypeLookUp::in_lanes, typename Lanes::Float, const float*> shortfalls[rows];
+  std::conditional_t<Types == TypeLookUp::in_lanes, typename Lanes::Float, const float*> square_offsets[rows];
   Int excluded[rows][swept_exclusions];
 
   VICINAL_INLINE Int load(int at) const {
@@ -59,8 +59,8 @@ struct RuleLimits {
   }
 
   VICINAL_INLINE typename Lanes::Float narrow(int row, Int type, typename Lanes::Float square) const {
-    if constexpr (Types == TypeLookUp::in_lanes) return square + Lanes::permute(shortfalls[row], type);
-    if constexpr (Types == TypeLookUp::in_memory) return square + Lanes::look_up(shortfalls[row], type_count, type);
+    if constexpr (Types == TypeLookUp::in_lanes) return square + Lanes::permute(square_offsets[row], type);
+    if constexpr (Types == TypeLookUp::in_memory) return square + Lanes::look_up(square_offsets[row], type_count, type);
     return square;
   }
 

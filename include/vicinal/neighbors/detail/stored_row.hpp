@@ -61,7 +61,7 @@ class StoredRow {
 
  private:
   static constexpr bool tagged = Kind == EntryKind::tags;
-  static constexpr bool early = Lanes::threads > 1;
+  static constexpr bool loads_ahead = Lanes::threads > 1;
   static constexpr int slots = Held<Lanes>::slots;
   using Flags = typename Held<Lanes>::Flags;
   using Int = typename Lanes::Int;
@@ -90,22 +90,22 @@ class StoredRow {
 
     const int last = Kokkos::min(length_, end);
     [[maybe_unused]] int next[slots];
-    if constexpr (early) load(next, begin, last - begin);
+    if constexpr (loads_ahead) load(next, begin, last - begin);
     VICINAL_ROLLED
     for (; begin < end; begin += size) {
       const int n = Kokkos::min(last - begin, +size);
       Step step;
-      Flags passed, unsettled;
+      Flags passed, to_retest;
       step.first = begin;
-      if constexpr (early) {
+      if constexpr (loads_ahead) {
         VICINAL_UNROLL
         for (int slot = 0; slot < slots; ++slot) step.word[slot] = next[slot];
         load(next, begin + size, last - begin - size);
       } else {
         load(step.word, begin, n);
       }
-      measure(step, n, passed, unsettled);
-      unsettled.each([&](int slot) VICINAL_HOT { passed.set(slot, settle(step, slot)); });
+      measure(step, n, passed, to_retest);
+      to_retest.each([&](int slot) VICINAL_HOT { passed.set(slot, retest(step, slot)); });
       finish(step, passed);
     }
   }
@@ -154,22 +154,22 @@ class StoredRow {
     });
   }
 
-  VICINAL_INLINE void measure(Step& step, int n, Flags& passed, Flags& unsettled) const {
+  VICINAL_INLINE void measure(Step& step, int n, Flags& passed, Flags& to_retest) const {
     const Int zero = Lanes::splat(0), one = Lanes::splat(1), mask = Lanes::splat(index_mask());
     const Int first = Lanes::splat(first_point_), end = Lanes::splat(first_point_ + points_);
-    const Int odd_row = Lanes::splat((site_.entry & 1) | (stored_.settles_all ? 1 : 0));
+    const Int special_row = Lanes::splat((site_.entry & 1) | (stored_.retests_all ? 1 : 0));
 
     // Two loops, since a CPU cannot overlap the turns of one with so long a chain.
-    int points[slots], odd[slots];
+    int points[slots], special[slots];
     Held<Lanes>::each_pack(n, [&](int slot, auto /*valid*/) VICINAL_HOT {
       const Int word = Lanes::load(step.word + slot), index = word & mask;
       if constexpr (tagged) {
         Lanes::store(points + slot, first + index);
-        Lanes::store(odd + slot, (word ^ index) | odd_row);
+        Lanes::store(special + slot, (word ^ index) | special_row);
       } else {
         const auto known = Lanes::unless(Lanes::both(index >= first, index < end), word == Lanes::splat(-1));
         Lanes::store(points + slot, Lanes::where(known, index, first));
-        Lanes::store(odd + slot, Lanes::where(known, odd_row, one));
+        Lanes::store(special + slot, Lanes::where(known, special_row, one));
       }
     });
 
@@ -190,14 +190,14 @@ class StoredRow {
       Lanes::store(step.square + slot, square);
       Lanes::store(step.site_entry + slot, sites.entry);
 
-      const auto settled = (Lanes::load(odd + slot) | (sites.entry & one)) == zero;
-      passed.set_pack(slot, Lanes::both(Lanes::both(valid, settled), square < square_cutoff));
-      unsettled.set_pack(slot, Lanes::unless(valid, settled));
+      const auto is_plain = (Lanes::load(special + slot) | (sites.entry & one)) == zero;
+      passed.set_pack(slot, Lanes::both(Lanes::both(valid, is_plain), square < square_cutoff));
+      to_retest.set_pack(slot, Lanes::unless(valid, is_plain));
     });
   }
 
   /// Gives an entry its shift, and returns whether it is a pair.
-  VICINAL_INLINE bool settle(Step& step, int slot) const {
+  VICINAL_INLINE bool retest(Step& step, int slot) const {
     const Entries& entries = stored_.entries;
     const SystemCell& cell = stored_.snapshot.systems[system_];
     const int word = step.word[slot], point = (word & index_mask()) + (tagged ? first_point_ : 0);

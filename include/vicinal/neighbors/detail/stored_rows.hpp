@@ -41,7 +41,7 @@ struct StoredRows {
   Entries entries;
   PairRules rules;
   bool has_rules = false;
-  bool settles_all = false;  ///< Whether every entry may have a shift of its own, or has rules to meet.
+  bool retests_all = false;  ///< Whether every entry may have a shift of its own, or has rules to meet.
   double square_cutoff = 0;  ///< See least_square_beyond.
   RowShape shape;
   std::uint64_t settings = 0;   ///< What the snapshot must have been taken with.

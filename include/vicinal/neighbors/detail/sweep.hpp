@@ -58,7 +58,7 @@ VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& ru
   using Int = typename Lanes::Int;
   struct Row {
     Float slope[3], offset;
-    Int key, closest_call, tally;
+    Int key, nearest_to_cutoff, tally;
   } rows[Rows];
   typename Lanes::Collector collectors[Rows];
   VICINAL_UNROLL
@@ -83,7 +83,7 @@ VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& ru
       const Float linear = Lanes::multiply_add(y, row.slope[1], Lanes::multiply_add(x, row.slope[0], row.offset));
       const Int excess = Lanes::bits(Lanes::multiply_add(z, row.slope[2], linear) + limits.narrow(r, loaded, square));
       // As integers, the negative floats nearest to zero are the least.
-      row.closest_call = Lanes::min(row.closest_call, excess);
+      row.nearest_to_cutoff = Lanes::min(row.nearest_to_cutoff, excess);
       const auto near = limits.allow(r, loaded, key, Lanes::negative(excess));
       const auto hit = Half ? Lanes::both(near, key > row.key) : Lanes::unless(near, key == row.key);
       if constexpr (What == Record::count) {
@@ -100,7 +100,7 @@ VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& ru
     const int count = What == Record::count ? Lanes::total(rows[r].tally)
                                             : collectors[r].finish(rules.tile_size, hits.slots[first_hit_row + r]);
     if (Lanes::thread() == 0) hits.count[first_hit_row + r] = count;
-    if (Lanes::any(rows[r].closest_call < Lanes::bits(Lanes::splat(-rules.doubt)))) doubts |= 1U << r;
+    if (Lanes::any(rows[r].nearest_to_cutoff < Lanes::bits(Lanes::splat(-rules.doubt)))) doubts |= 1U << r;
   }
   return doubts;
 }

@@ -36,7 +36,7 @@ struct Tile {
 };
 
 /// The bounding box of a group, in cutoffs from its bin's corner.
-struct Bounds {
+struct GroupBounds {
   Triple<float> centre;
   Triple<float> half_size;
 };
@@ -62,7 +62,7 @@ class TileFiller {
  public:
   /// `reach` is the squared distance beyond which there is certainly no pair. Keys up to `useless_key` are dropped.
   VICINAL_INLINE TileFiller(const SearchSpace& space, const Grid& grid, int system, const Shift& home,
-                            const Bounds& bounds, float reach, int useless_key)
+                            const GroupBounds& bounds, float reach, int useless_key)
       : space_(space),
         grid_(grid),
         table_(space.bins.points.table(grid, system)),
@@ -118,7 +118,7 @@ class TileFiller {
     int new_size = size;
     VICINAL_UNROLL
     for (int k = 0; k < in_flight; ++k) {
-      sift(packs[k], ranges.placement[strips[k].range], strips[k].valid);
+      make_candidates(packs[k], ranges.placement[strips[k].range], strips[k].valid);
       new_size += Lanes::count(packs[k].near);
     }
     if (new_size > Tile<Lanes>::capacity) return false;
@@ -135,7 +135,7 @@ class TileFiller {
   }
 
   /// Turns binned points into candidates, and marks those worth keeping.
-  VICINAL_INLINE void sift(Pack& pack, const BinRanges::Placement placement, Mask valid) const {
+  VICINAL_INLINE void make_candidates(Pack& pack, const BinRanges::Placement placement, Mask valid) const {
     Float gap_squared = Lanes::splat(0.0F);
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
@@ -202,7 +202,7 @@ class TileFiller {
   const Grid& grid_;
   BinTable table_;
   Stencil stencil_;
-  Bounds bounds_;
+  GroupBounds bounds_;
   float reach_;
   int useless_key_;
   int next_bin_ = 0;

@@ -15,7 +15,7 @@
 //   with_limits(visit, scratch, row, f)       calls f with the Limits of that sweep
 //   drop_hits(visit, row, rows, hits)         removes hits
 //   accepts(space, grid, anchor, candidate, square)   the whole filter, for a pair that passed the pair test
-//   judges_each_pair<Lanes>()                 whether all pairs need that, and not only those in doubt
+//   tests_each_pair<Lanes>()                 whether all pairs need that, and not only those in doubt
 //
 // A Consumer has
 //   record                                    whether it needs the pairs, or only their number
@@ -60,7 +60,7 @@ struct NoFilter {
   using Scratch = NoScratch;
 
   template <class Lanes>
-  VICINAL_INLINE bool judges_each_pair() const {
+  VICINAL_INLINE bool tests_each_pair() const {
     return false;
   }
   template <class... Arguments>
@@ -126,7 +126,7 @@ struct Traversal {
     const Grid& grid = space.bins.grids[system];
     const float error = grid.error_bound(), reach = 1 + error;
 
-    Bounds bounds;
+    GroupBounds bounds;
     const int rows = load_group<Lanes>(first, members, live_rows, reach, scratch.group, bounds);
     if (rows == 0) return;
     Visit<Lanes> visit{space, grid, system, scratch.group, rows, scratch.tile};
@@ -171,7 +171,7 @@ struct Traversal {
   /// Returns how many of the members have a row. Those come first, since a bin is sorted by index.
   template <class Lanes>
   VICINAL_INLINE int load_group(int first, int members, int live_rows, float reach, Group<Lanes>& group,
-                                Bounds& bounds) const {
+                                GroupBounds& bounds) const {
     const BinnedSet& queries = space.bins.queries;
     Triple<float> low = {{1e30F, 1e30F, 1e30F}}, high = {{-1e30F, -1e30F, -1e30F}};
     int rows = 0;
@@ -218,23 +218,23 @@ struct Traversal {
     constexpr int together = Hits<Lanes>::rows;
     Group<Lanes>& group = scratch.group;
     Hits<Lanes>& hits = scratch.hits;
-    const bool judges = filter.template judges_each_pair<Lanes>();
+    const bool tests_all = filter.template tests_each_pair<Lanes>();
 
     for (int first = 0; first < visit.rows; first += together) {
       const int rows = Kokkos::min(visit.rows - first, +together);
       const bool drops = filter.begin_rows(visit, scratch.filter, first, rows);
-      const bool lists_slots = Consumer::record == Record::slots || judges || drops;
+      const bool lists_slots = Consumer::record == Record::slots || tests_all || drops;
       const unsigned doubts = lists_slots ? sweep_next<Record::slots>(visit, rules, first, rows, scratch)
                                           : sweep_next<Consumer::record>(visit, rules, first, rows, scratch);
       if (drops) filter.drop_hits(visit, first, rows, hits);
-      if (doubts != 0 || judges) {
+      if (doubts != 0 || tests_all) {
         for (int r = 0; r < rows; ++r) {
-          if ((doubts >> r & 1) == 0 && !judges) continue;
+          if ((doubts >> r & 1) == 0 && !tests_all) continue;
           if (!lists_slots) {
             sweep<Lanes, Record::slots, 1>(visit.tile, rules, group.probe + first + r, group.entry + first + r,
                                            NoLimits{}, hits, r);
           }
-          const int count = settle(visit, first + r, hits.slots[r], hits.count[r]);
+          const int count = apply_pair_test(visit, first + r, hits.slots[r], hits.count[r]);
           if (Lanes::thread() == 0) hits.count[r] = count;
         }
         Lanes::sync();
@@ -261,7 +261,7 @@ struct Traversal {
 
   /// Removes the hits that fail the pair test or the filter.
   template <class Lanes>
-  VICINAL_INLINE int settle(const Visit<Lanes>& visit, int row, std::uint16_t* slots, int count) const {
+  VICINAL_INLINE int apply_pair_test(const Visit<Lanes>& visit, int row, std::uint16_t* slots, int count) const {
     const Anchor anchor = space.anchor(visit.group.entry[row]);
     return keep_if<Lanes>(slots, count, [&](int slot) {
       const Candidate candidate = visit.tile[slot];
