@@ -2,9 +2,11 @@
 
 #include "binning.hpp"
 
+// The two steps of the binning that have a thread for each point: finding its bucket, and writing it to its place.
 namespace vicinal::detail {
 
-/// Checks each point of a set, and adds it to the bucket of its bin.
+/// Checks a point, stores the periodic image that wraps it into the cell, and adds it to the bucket of its bin. `Set`
+/// is 0 for the points and 1 for the queries.
 template <int Set>
 struct AssignBins : Binning {
   VICINAL_INLINE void operator()(std::int64_t item) const {
@@ -47,7 +49,7 @@ struct AssignBins : Binning {
   }
 };
 
-/// Writes a point to its sorted position. Locating it again is cheaper than the memory to remember where it fell.
+/// Writes a point to its sorted position. It locates the point again, which is cheaper than storing the location.
 struct PlacePoint {
   PointInput set;
   BinnedSet binned;

@@ -6,6 +6,9 @@
 #include "assign_bins.hpp"
 #include "make_grids.hpp"
 
+// Sorts the points into bins (a cell list), with a counting sort. BeginBinning clears the buckets, and MakeGrids gives
+// each system a grid. AssignBins counts each point in the bucket of its bin. The sort then scans the counts, and
+// PlacePoint writes each point to its sorted position. geometry/detail/bins.hpp describes the result.
 namespace vicinal::detail {
 
 template <class Exec>

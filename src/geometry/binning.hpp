@@ -34,7 +34,7 @@ struct Binning {
     Kokkos::atomic_store(&bins.state->bad_systems, 1);
   }
 
-  /// Whether whole blocks of a set have their boxes measured ahead, so that no task has to read a large system alone.
+  /// Whether BeginBinning bounds the blocks of a set, so that no task has to read a large system alone.
   VICINAL_INLINE bool has_block_boxes(const PointInput& set) const {
     return input.cells.may_be_open && set.most_live > box_block;
   }
@@ -51,7 +51,7 @@ struct Binning {
     return input.systems == 1 && !has_block_boxes(input.points) && !has_block_boxes(input.queries);
   }
 
-  /// Adds this thread's share of the points [first, end) to `box`.
+  /// Extends `box` by this thread's share of the points [first, end).
   template <class Lanes>
   VICINAL_INLINE void measure(const PointInput& set, int first, int end, BoundingBox& box) const {
     const auto add_all = [&](const auto& position) {

@@ -6,9 +6,11 @@
 
 #include "sort_along_curve.hpp"
 
+// Builds a BoxForest from the bottom up. The kernels of sort_along_curve.hpp sort each system's points. FillLeaves then
+// copies them into their slots and bounds each leaf, and JoinBoxes is launched once for each level above that.
 namespace vicinal::detail {
 
-/// What a tree knows of the points under a box.
+/// The bounds and the lowest index of the points under a box.
 struct BoxContents {
   BoundingBox box;
   int lowest_point = INT32_MAX;
@@ -18,7 +20,7 @@ struct BoxContents {
     lowest_point = Kokkos::min(lowest_point, point);
   }
 
-  /// Adds up those of all threads.
+  /// Reduces over the threads, and stores the result as the box at `place`.
   template <class Lanes>
   VICINAL_INLINE void store(const BoxForest& forest, std::int64_t place) const {
     const BoundingBox all = box_of_threads<Lanes>(box);
@@ -33,6 +35,7 @@ struct BoxContents {
   }
 };
 
+/// A task takes 2^task_bits sorted points of one system, a leaf at a time, with the threads over the leaf's points.
 struct FillLeaves {
   template <class Lanes>
   using Scratch = NoScratch;
@@ -71,6 +74,7 @@ struct FillLeaves {
   }
 };
 
+/// A task computes one box of `level`, with the threads over its children.
 struct JoinBoxes {
   template <class Lanes>
   using Scratch = NoScratch;
@@ -132,7 +136,7 @@ void build_forest(const Exec& exec, const BoxForest& forest, const GeometryInput
   const Periodicity on_host = check_periodicity(input);
   launch_lanes(queue, "vicinal::trees::fit_curves", input.systems, FitCurves{forest, input, on_host});
 
-  // A small problem takes as long as its longest task.
+  // A problem that does not fill a GPU takes as long as one task, so it gets shorter tasks.
   const int most = std::max(set.most_live, input.queries.most_live);
   const int short_bits = has_warps<Exec> && most <= 300000 ? shape.task_bits - 1 : shape.task_bits;
   CurveSort sort{
@@ -161,7 +165,7 @@ void build_forest(const Exec& exec, const BoxForest& forest, const GeometryInput
 template <class Exec>
 void prepare_forest(const Exec& exec, const BoxForest& forest) {
   warm_up_this_file(exec);
-  // Packs reach past what a run writes. Their lanes are masked, but should hold numbers.
+  // Packs load past what a run writes. Those lanes are masked, but should not hold uninitialised values.
   const std::int64_t slots = forest.position[1] - forest.position[0];
   launch(Queue<Exec>{exec}, "vicinal::trees::clear", std::max(slots, forest.all_boxes), ClearForest{forest, slots});
 }

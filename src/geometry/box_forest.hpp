@@ -7,11 +7,16 @@
 #include "curve_order.hpp"
 #include "images.hpp"
 
-// The index of the searches without a cutoff. Each system's wrapped points lie in slots, in the order of a curve. Equal
-// runs of slots are the leaves of a complete tree of bounding boxes, so no tree stores a pointer.
+// The spatial index of the searches without a cutoff: a bounding volume hierarchy for each system. The system's points
+// are wrapped into the cell and sorted along a space-filling curve, and a point's place in that order is its "slot".
+// Each run of 32 slots is a leaf, and each run of 2^fan_bits boxes has a parent. So children are found by arithmetic,
+// and no pointer is stored.
+//
+// Coordinates and box corners have an array for each axis, so that the lanes load consecutive slots or sibling boxes
+// together. The boxes are stored level by level, with all trees side by side in each level.
 namespace vicinal::detail {
 
-/// All as powers of two, and chosen by measurement.
+/// The log2 of each size. The values were chosen by measurement.
 struct TreeShape {
   int leaf_bits;  ///< Points a leaf.
   int fan_bits;   ///< Children a box.
@@ -22,7 +27,7 @@ struct TreeShape {
     return warp ? TreeShape{5, 5, 9, 7} : TreeShape{5, 4, 11, 11};
   }
 
-  /// Points under one box of a level, where the leaves are level 0.
+  /// The log2 of the points under one box of a level, where the leaves are level 0.
   VICINAL_INLINE constexpr int bits(int level) const { return leaf_bits + level * fan_bits; }
 
   /// The levels of a tree, whose top is up to 2^fan_bits boxes.
@@ -33,6 +38,7 @@ struct TreeShape {
   }
 };
 
+/// Where one tree lies in a BoxForest.
 template <class Lanes>
 struct BoxTree {
   static constexpr int leaf_bits = TreeShape::of(Lanes::threads > 1).leaf_bits, leaf = 1 << leaf_bits;
@@ -52,7 +58,7 @@ struct BoxTree {
   }
 };
 
-/// For packs, with the roundings of dot().
+/// The squared lengths of a pack of vectors, rounded as dot() rounds them.
 template <class Lanes, class Pack>
 VICINAL_INLINE Pack square_of(const Pack& x, const Pack& y, const Pack& z) {
   return Lanes::multiply_add(z, z, Lanes::multiply_add(y, y, x * x));
@@ -62,11 +68,12 @@ template <class Lanes>
 struct BoxPack {
   typename Lanes::Double low[3], high[3];
 
-  /// Of the distances from the box [from, to]. The roundings are those of the pair test in open space, and all are
-  /// monotonic, so there no pair has a smaller square than its boxes.
+  /// The squared distances of these boxes from the box [from, to]. The roundings are those of the pair test in open
+  /// space, and all are monotonic, so there no pair has a smaller square than its boxes.
   VICINAL_INLINE auto squares_from(const Vector& from, const Vector& to) const {
     const auto gap = [&](int a) VICINAL_HOT {
-      // At most one is positive. A GPU has no instruction for the larger of two doubles.
+      // max(below, above, 0), given that at most one is positive. A GPU has no instruction for the larger of two
+      // doubles.
       const auto below = low[a] - Lanes::splat(to[a]), above = Lanes::splat(from[a]) - high[a];
       return ((below + Lanes::abs(below)) + (above + Lanes::abs(above))) * Lanes::splat(0.5);
     };
@@ -74,7 +81,7 @@ struct BoxPack {
   }
 };
 
-/// A set in the order of the curves. See CurveOrder.
+/// A set of points in curve order, as the items that CurveOrder describes, and the merge sort's second buffer.
 struct SortedItems {
   std::uint64_t *items, *spare;
 };
@@ -83,9 +90,9 @@ struct BoxForest {
   struct System {
     Periodicity periodicity;
     HilbertCurve curve;
-    double shift_length;  ///< The most of any of its Wrapped points.
+    double shift_length;  ///< The largest Wrapped::shift_length of the system's points.
 
-    /// The image that a search begins with.
+    /// The wrapped query itself, which is the image that a search begins with.
     VICINAL_INLINE QueryImage home_of(const Vector& x, const Wrapped& query) const {
       const double lengths =
           periodicity.open_space ? 0 : shift_length + query.shift_length + magnitude(x) + 1e-100 * periodicity.unit;
@@ -109,7 +116,8 @@ struct BoxForest {
   Triple<double*> low, high;
   int* lowest_point;
 
-  /// Each system deals its leaves in turn to 2^team_bits trees, so that any region's are spread over all of them.
+  /// A system has 2^team_bits trees, one for each member of the team that samples it. The leaves go to the trees in
+  /// turn, so that an update in one region is shared by all members. A kNN search has one tree a system.
   int team_bits = 0;
 
   BoxForest(Arena& memory, const BinCapacity& capacity, bool warp, int more_trees = 0)
@@ -164,13 +172,14 @@ struct BoxForest {
   }
 };
 
-/// That of a cell which was given on the host. Throws InvalidArgument if it is unfit.
+/// The Periodicity of a cell that was given on the host. Throws InvalidArgument if the cell is not valid.
 Periodicity check_periodicity(const GeometryInput& input);
 
-/// Enqueues the checks and the sorts of all points and queries, and the growing of the trees. Of the copies of one
-/// point, only the `copies` with the lowest indices can be found; the others keep their slots, but stand at infinity.
-/// With `one_merge`, which is not for two sets, one task merges all tiles of a system, which spares launches but is
-/// slow for a large one.
+/// Enqueues the checks and the sorts of all points and queries, and builds the trees. Where points coincide, only the
+/// `copies` with the lowest indices can be found. The others keep their slots, with infinite coordinates.
+///
+/// With `one_merge`, one task does all merge passes of a system, which saves launches but is slow for a large system.
+/// It sorts only the points, so there must be no separate queries.
 template <class Exec>
 void build_forest(const Exec& exec, const BoxForest& forest, const GeometryInput& input, std::int64_t most_rows,
                   int copies, bool one_merge = false);

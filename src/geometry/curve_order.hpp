@@ -7,8 +7,9 @@
 // An order in which points that follow each other are near each other, at every scale.
 namespace vicinal::detail {
 
-/// From 8 * orientation + octant to 8 * the octant's orientation + its place. An orientation is the corner at which
-/// the curve enters and the axis along which it leaves that (Hamilton, Compact Hilbert indices, 2006).
+/// The state machine of a Hilbert curve. It maps 8 * a cube's orientation + an octant to 8 * that octant's orientation
+/// + its place among the eight. An orientation is the corner at which the curve enters, and the axis along which it
+/// leaves that corner (Hamilton, Compact Hilbert indices, 2006).
 struct HilbertTurns {
   std::uint8_t next[24 * 8] = {};
 
@@ -62,14 +63,17 @@ class HilbertCurve {
   int levels_ = 0;
 };
 
-/// Compares a system's items: a place on its Hilbert curve, and below that `index_bits` with the point's number.
+/// Compares the items of one system. An item has a point's number in the system in its low `index_bits`, and its place
+/// on the Hilbert curve above them.
 ///
-/// Points in one cell follow a Morton curve of unlimited precision: the axis with the highest differing binary digit
-/// decides (Connor and Kumar, 2010). So no clump or outlier defeats the order, and copies of a point end up together.
+/// Points at the same place follow a Morton curve of unlimited precision: the axis with the highest differing binary
+/// digit decides (Connor and Kumar, 2010). So the order is spatial within the densest cluster too, and coincident
+/// points end up together.
 struct CurveOrder {
   const PointInput& set;
   int first, index_bits;
-  Triple<double*> wrapped;  ///< By point, or null. They decide before the coordinates as given.
+  /// The wrapped positions by point, or null. They are compared before the positions as given.
+  Triple<double*> wrapped;
 
   VICINAL_INLINE CurveOrder(const PointInput& points, int first_point, int size, const Triple<double*>& in_cell = {})
       : set(points), first(first_point), index_bits(bits_to_number(size)), wrapped(in_cell) {}

@@ -4,24 +4,29 @@
 
 #include "system_ranges.hpp"
 
-// Periodic images for searches whose reach is not known beforehand.
+// Periodic images for searches whose reach is not known beforehand. The points are wrapped once, into the box of the
+// lattice's frame (see Lattice). To search another image, the query is moved by a lattice vector instead of the points.
+//
+// Distances in the frame round differently from the pair test, so they only select candidates, with a margin.
 namespace vicinal::detail {
 
 /// A distance in a lattice's frame differs from the pair test's by less than this part of the lengths involved.
 inline constexpr double frame_rounding = 0x1p-45;
 
-/// A point, moved into the box of a lattice's frame.
+/// A point, wrapped into the box of a lattice's frame. `position` is in that frame.
 struct Wrapped {
   Vector position;
   Vector image;         ///< It stands at x - image H.
-  double shift_length;  ///< How long the terms of that product are.
+  double shift_length;  ///< The sum of the lengths of the terms of image H, which bounds its rounding.
 };
 
-/// A Lattice with a unit of length of its own, in place of a cutoff.
+/// The periodic translations of one system. A Lattice measures in cutoffs, and these searches have none, so `unit` is
+/// the largest component of the cell.
 struct Periodicity {
   Lattice lattice;
   double unit;
-  bool open_space;  ///< Whether the points stand where they were given, so that the frame adds no rounding.
+  /// Whether no axis is periodic. Points then keep their coordinates, and the frame adds no rounding.
+  bool open_space;
 
   KOKKOS_INLINE_FUNCTION CheckResult set(const Cell& cell, int dimensions, bool listed_images) {
     const Matrix vectors = periodic_vectors(cell, dimensions);
@@ -87,16 +92,16 @@ struct Periodicity {
   }
 };
 
-/// One image of a system's wrapped points, as a wrapped query sees it.
+/// A wrapped query, moved so that its distances to the wrapped points are those to one of their periodic images.
 struct QueryImage {
-  Vector position;  ///< The query, moved the opposite way.
-  Shift shift;      ///< Of a pair, before the image of its point is taken off.
-  double slack;     ///< Bounds the frame's rounding, but for the part that grows with the distance.
+  Vector position;  ///< In the lattice's frame.
+  Shift shift;      ///< A pair's shift is this, less the Wrapped::image of its point.
+  double slack;     ///< Bounds the frame's rounding of a distance, apart from the part that grows with it.
 
-  /// A square in the frame that no pair passes whose own square is at most `square`.
+  /// A limit for squares in the frame, which lets through every pair whose exact square is at most `square`.
   VICINAL_INLINE double widened(double square) const {
     if (slack == 0) return square;
-    // A distance of 2^24 slacks or more needs no root.
+    // From 2^24 slacks on, the factor below covers the slack, which saves the root.
     if (square < slack * slack * 0x1p48) square = (Kokkos::sqrt(square) + slack) * (Kokkos::sqrt(square) + slack);
     return Kokkos::fmin(square * (1 + 0x1p-22), largest_square);
   }
@@ -104,14 +109,15 @@ struct QueryImage {
   static constexpr double largest_square = 1e308;
 };
 
-/// Steps through the images that can hold one of a query's k nearest pairs, outwards along each axis, so that a search
-/// narrows its reach before it comes to the far ones.
+/// Steps through the images that can hold one of a query's k nearest pairs. It goes outwards along each axis, so that a
+/// search has shrunk its reach before it comes to the far ones.
 class ImageIterator {
  public:
   VICINAL_INLINE ImageIterator(const Periodicity& periodicity, const QueryImage& home, double k)
       : periodicity_(periodicity), home_(home), k_(k) {}
 
-  /// Moves on to the next image with room for a pair whose square is at most `reach`. The first is `home`.
+  /// Moves on to the next image that may hold a pair whose square is at most `reach`, or returns false. The caller
+  /// searches `home` before the first call.
   VICINAL_INLINE bool advance(double reach, QueryImage& query_image) {
     if (visited_ == 0) {
       const double clearance = periodicity_.clearance(home_.position);
@@ -129,7 +135,7 @@ class ImageIterator {
     return false;
   }
 
-  /// Why the images ended early, if they did.
+  /// Fails if advance() stopped early, because there were too many images or a shift was too large.
   VICINAL_INLINE CheckResult check_limits() const {
     if (too_far_) return {false, Fault::cell_out_of_range};
     return {static_cast<double>(visited_) <= most_images + 64 * k_, Fault::too_many_images};
@@ -138,6 +144,7 @@ class ImageIterator {
  private:
   static constexpr double most_images = 0x1p21;
 
+  /// Sets `query_image` to the image that `turn_` names, and returns whether it is worth searching.
   VICINAL_INLINE bool reaches(double reach, QueryImage& query_image) {
     const Lattice& lattice = periodicity_.lattice;
     Vector position = home_.position, steps = {}, gaps = {};
@@ -173,7 +180,9 @@ class ImageIterator {
   const Periodicity& periodicity_;
   const QueryImage& home_;
   double k_;
-  int turn_[3] = {};  ///< 0 is the image around the query. Those to either side then take turns, the nearer first.
+  /// A counter for each axis. 0 is the image that holds the query, and 1, 2, 3, ... alternate between its two sides,
+  /// the nearer first.
+  int turn_[3] = {};
   std::int64_t visited_ = 0;
   bool too_far_ = false;
 };

@@ -2,9 +2,12 @@
 
 #include "binning.hpp"
 
+// The kernels that prepare the binning. They read the counts, clear the buckets, and give each system a grid. A grid
+// with an open axis needs the bounding box of the points. For large sets, BeginBinning bounds fixed blocks of points in
+// parallel, so that MakeGrids only has to join their boxes and read the points at either end.
 namespace vicinal::detail {
 
-/// Finds the points of each system, and lays a grid over them.
+/// A task finds the points of one system and bounds them on all threads. Its first thread then makes the grid.
 struct MakeGrids : Binning {
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {

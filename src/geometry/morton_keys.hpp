@@ -3,6 +3,9 @@
 #include <vicinal/core/detail/radix_sort.hpp>
 #include <vicinal/geometry/detail/inputs.hpp>
 
+// The kernels that make the keys of a spatial sort, with a thread for each system and then for each point. A key has
+// three 32-bit words. From the most significant, they are the segment, which keeps systems, ghosts and unused points
+// apart, and the two halves of the point's Morton code.
 namespace vicinal::detail {
 
 /// The place of a position on a Morton curve through cubic bins, which repeats after 2^21 of them along each axis. It
@@ -32,7 +35,7 @@ VICINAL_INLINE std::uint64_t morton_code(const Lattice& lattice, const Vector& x
   return code;
 }
 
-/// The scratch of a spatial sort. A point's key has three words: its segment, and the two halves of its Morton code.
+/// The scratch of a spatial sort. The lower half of each code goes straight into `sort`.
 struct SortMemory {
   struct State {
     int live, owned;
@@ -40,7 +43,7 @@ struct SortMemory {
     int failed;
   };
 
-  /// A bad cell counts only once a point turns up in its system.
+  /// A bad cell is only reported if its system has a point.
   struct System {
     Lattice lattice;
     CheckResult cell_check;

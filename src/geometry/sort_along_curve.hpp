@@ -6,11 +6,14 @@
 #include "../core/merge.hpp"
 #include "box_forest.hpp"
 
-// The kernels that check the points, and sort each system's along its curve.
+// The kernels that check the points, and sort each system's along a Hilbert curve. FitCurves chooses the curves.
+// MakeItems gives each point a 64-bit item, with its place on the curve above its number in the system. SortTiles sorts
+// tiles of items in fast memory, with a task for each tile. Each pass of MergeTiles then doubles the length of the
+// sorted runs, with each thread producing a fixed range of the output.
 namespace vicinal::detail {
 
-/// Finds each system's points and cell, and lays its curve through a sample of the points. The curve decides only the
-/// speed, and a sample is likely to miss the outliers.
+/// A task finds one system's points and cell, and fits its curve to the bounding box of a sample of the points. A
+/// sample is likely to miss outliers, which would make the curve coarse. A poor fit only costs speed.
 struct FitCurves {
   template <class Lanes>
   using Scratch = NoScratch;
@@ -67,8 +70,9 @@ struct FitCurves {
   }
 };
 
-/// What the passes of the merge sort share. They swap two buffers, and each system starts in the one from which its own
-/// last pass ends in `items`. The tasks of the queries follow those of the points.
+/// The arguments that the kernels of the merge sort share. The passes alternate between two buffers. Systems need
+/// different numbers of passes, so each starts in the buffer that makes its last pass end in `items`. The tasks of the
+/// queries follow those of the points.
 struct CurveSort {
   struct Set {
     PointInput input;
@@ -135,7 +139,8 @@ struct MakeItems : CurveSort {
   }
 };
 
-/// Sorts a tile in place: by the leading bits in which its items differ, and where those tie, by the whole order.
+/// Sorts a tile in place. It first sorts 32-bit keys, made of the leading bits in which the items differ. Short runs of
+/// equal keys are then ranked by the full order. If there is a long run, the tile is merge sorted instead.
 struct SortTiles : CurveSort {
   template <class Lanes>
   struct Scratch {
@@ -186,7 +191,7 @@ struct SortTiles : CurveSort {
     sort_keys(Lanes{}, scratch.keys, size, bits, scratch.spare);
   }
 
-  /// Returns false if this thread met a long run of ties.
+  /// Writes each item to its final place. Returns false if this thread met a run of equal keys that is too long.
   template <class Lanes>
   VICINAL_INLINE static bool place_short_runs(std::uint64_t* items, int size, const CurveOrder& order,
                                               const Scratch<Lanes>& scratch) {

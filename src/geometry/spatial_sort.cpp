@@ -7,6 +7,9 @@
 #include "morton_keys.hpp"
 #include "named_inputs.hpp"
 
+// The spatial sort: a stable radix sort by each word of the keys in morton_keys.hpp, the least significant first. The
+// device skips the upper half of the Morton codes if it is the origin's for all points. The host skips the segments if
+// it can tell that there is only one.
 namespace vicinal::detail {
 
 /// Gives each item the next word of its key.

@@ -5,13 +5,15 @@
 #include <vicinal/core/detail/workspace.hpp>
 #include <vicinal/geometry/detail/inputs.hpp>
 
-// Which points belong to which system, for the searches that need no bins.
+// Which points belong to which system, and how tasks are mapped to systems, for the searches that use no bins. The host
+// does not know the systems' sizes. So it launches enough tasks for any sizes, and each task finds its system by
+// bisection.
 namespace vicinal::detail {
 
 /// Keeps the square of any distance finite.
 inline constexpr double largest_coordinate = 1e150;
 
-/// As bisect, with each thread testing a place of its own.
+/// As bisect, but in each round every thread tests another place. All threads call it together.
 template <class Lanes, class Before>
 VICINAL_INLINE int bisect_on_threads(int n, const Before& before) {
   int low = 0;
@@ -24,7 +26,7 @@ VICINAL_INLINE int bisect_on_threads(int n, const Before& before) {
   return low;
 }
 
-/// The points of one system in one set, and which of its tasks is meant.
+/// One system's range of points, and the `number` of a task among that system's tasks.
 struct SystemTask {
   int system, first, end;
   int number;
@@ -89,7 +91,7 @@ struct SystemRanges {
     return (std::int64_t{set.most_live} >> bits) + systems;
   }
 
-  /// Some of those tasks lie past the end of their system. All threads search together.
+  /// Finds the system of a task. The task may lie past the system's last point. All threads call this together.
   template <class Lanes>
   VICINAL_INLINE SystemTask task(const int* first, int bits, std::int64_t number) const {
     const int system = bisect_on_threads<Lanes>(

@@ -3,6 +3,11 @@
 #include "features.hpp"
 #include "row_writer.hpp"
 
+// Brute-force squared distances, tiled like a matrix product. A task takes a group of consecutive queries, and goes
+// through all points of their system with one point a lane. The sums of a tile, which is all queries of the group by a
+// few packs of points, stay in registers while the dimensions are added.
+//
+// Each square adds its dimensions in order, with one rounding each, so it has the same bits on every backend.
 namespace vicinal::detail::knn {
 
 /// Calls f(lane, before, value) for each set lane of a pack, where `before` counts the set lanes below it.
@@ -22,11 +27,10 @@ VICINAL_INLINE void each_set_lane(unsigned lanes, const typename Lanes::Double& 
   }
 }
 
-/// Rows of a group. A CPU has registers for few.
+/// The log2 of the queries in a group. A CPU has registers for fewer sums than a GPU.
 VICINAL_INLINE constexpr int group_bits(bool warp) { return warp ? 3 : 2; }
 
-/// A group of queries against all points of their system, with the sums of a tile held in registers. Each square adds
-/// its dimensions in order, with one rounding each, so it has the same bits on every backend.
+/// A "place" is the number of a query within the group.
 template <class Lanes>
 class AllPairs {
  public:
@@ -48,8 +52,9 @@ class AllPairs {
     end_point_ = ranges.first_points[own.system + 1];
   }
 
-  /// In rising order of the points, calls take(place, first point, lanes, squares) for each pack that has squares
-  /// below limit(place), and after each pack of all rows, flush().
+  /// Goes through the points in rising order, a pack at a time. For each query with squares below limit(place), calls
+  /// take(place, first point, lanes, squares), where `lanes` has a bit for each such point. Calls flush() after each
+  /// pack.
   template <class Limit, class Take, class Digest>
   VICINAL_INLINE void run(const Limit& limit, const Take& take, const Digest& flush) const {
     const int lowest = wanted_.half ? Kokkos::max(first_point_, first_row) : first_point_;
@@ -93,7 +98,7 @@ class AllPairs {
       for (auto& sum : sums[pack]) sum = Lanes::splat(0.0);
     }
     const double* const queries = features_.queries.of(first_row);
-    // Two dimensions take turns, so that each is on its way while the other is added.
+    // Double buffering: one dimension is loaded while the one before it is added.
     Column even, odd;
     const auto load = [&](Column& column, int at) VICINAL_HOT {
       VICINAL_UNROLL
@@ -128,7 +133,7 @@ class AllPairs {
   int first_point_ = 0, end_point_ = 0;
 };
 
-/// The least number above a square, as a limit that it is below.
+/// Turns "at most `square`" into a strict limit.
 VICINAL_INLINE double just_above(double square) { return Kokkos::nextafter(square, HUGE_VAL); }
 
 }  // namespace vicinal::detail::knn

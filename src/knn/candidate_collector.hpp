@@ -3,10 +3,12 @@
 #include "descent.hpp"
 #include "tree_job.hpp"
 
+// Collects the candidates of one query from a tree, in all periodic images within reach. The lanes test the points of a
+// leaf in the lattice's frame, with a margin for its rounding. The slots that pass are buffered, and then get their
+// exact square from the pair test and enter the list.
 namespace vicinal::detail::knn {
 
-/// Collects the candidates of one query from all images of a tree. Leaves are sifted in the frame, and what passes gets
-/// the square of the pair test.
+/// All lanes call it together.
 template <class Lanes, int Capacity>
 class CandidateCollector {
   using Tree = BoxTree<Lanes>;
@@ -16,8 +18,8 @@ class CandidateCollector {
     typename Descent<Lanes, true>::Scratch descent;
     CandidateList<Capacity, true> list;
     Ranking<Capacity> ranking;
-    int slots[Capacity + Lanes::width];  ///< Those that passed, and are not in the list yet.
-    Candidate resume_after;              ///< If there is one, candidates must follow it.
+    int slots[Capacity + Lanes::width];  ///< Those that passed the test in the frame, and wait for the pair test.
+    Candidate resume_after;              ///< When resuming, only candidates that come after this one count.
   };
 
   int count = 0;  ///< In the list.
@@ -27,8 +29,9 @@ class CandidateCollector {
                                     const Query& query, Scratch& scratch)
       : job_(job), tree_(tree), periodicity_(periodicity), query_(query), scratch_(scratch) {}
 
-  /// Lists candidates, among them the first `want` of those whose square is at most `reach`. Unless it `prunes` its
-  /// reach as it goes, it fails if they do not all fit.
+  /// Fills the list with candidates that include the first `want` of those whose square is at most `reach`. If it
+  /// `prunes`, it cuts the list back to `want` from time to time, and shrinks the reach to match. If not, it returns
+  /// false when the list overflows.
   VICINAL_INLINE bool collect(int want, double reach, bool prunes, bool resumes) {
     count = passed_ = 0;
     image_check = {};
@@ -42,7 +45,8 @@ class CandidateCollector {
     do {
       double limit = query_image.widened(reach_);
       const auto loses_tie = [&](double square, std::int64_t box) VICINAL_HOT {
-        // The frame's rounding can hide a nearer pair, but none is nearer than 0.
+        // Skips a box whose points could at best tie with the last candidate, and all have higher indices. With a cell
+        // the box's distance is inexact, so this is only safe for a tie at distance 0.
         return square >= tie_square_ && (periodicity_.open_space || tie_square_ == 0) &&
                job_.forest.lowest_point[box] > tie_point_;
       };
@@ -85,7 +89,7 @@ class CandidateCollector {
     }
   }
 
-  /// Moves the slots that passed into the list.
+  /// Gives the buffered slots their exact squares, and appends those that qualify to the list.
   VICINAL_INLINE void apply_pair_test(const Shift& shift) {
     if (passed_ == 0) return;
     Lanes::sync();
@@ -109,6 +113,8 @@ class CandidateCollector {
         scratch_.list.template keep<Lanes>(first, count, [&](int k) VICINAL_HOT { return belongs(scratch_.list[k]); });
   }
 
+  /// Keeps the first `want` candidates, and lowers the reach to the last of them. `tie_square_` becomes the least
+  /// square with the same root as that one's.
   VICINAL_INLINE void prune(int want) {
     const Candidate last = scratch_.list.template prune<Lanes>(count, want, Measure{}, scratch_.ranking);
     count = want;
@@ -131,7 +137,8 @@ class CandidateCollector {
   double reach_ = 0;
   bool resumes_ = false;
 
-  // From this square on, only points up to this one can enter the list. Far from an outlier, all distances are equal.
+  // A candidate at `tie_square_` or beyond can only win by an index of at most `tie_point_`. This keeps the search
+  // short where many distances round to the same value, as they do from a far outlier.
   double tie_square_ = HUGE_VAL;
   int tie_point_ = 0;
 };

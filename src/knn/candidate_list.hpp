@@ -5,8 +5,8 @@
 #include <vicinal/core/hardware/lanes.hpp>
 #include <vicinal/geometry/detail/triple.hpp>
 
-// The candidates for one row, in fast memory and in no order. They are ranked by counting, which has no branch and
-// suits lanes, and only when the list is full or complete.
+// The candidates for one row, unordered and in fast memory. To rank them, each lane takes a candidate and counts how
+// many others are nearer. That is quadratic, but has no branch, and is only done when the list is full or complete.
 namespace vicinal::detail::knn {
 
 struct Candidate {
@@ -15,10 +15,10 @@ struct Candidate {
   Shift shift;
 };
 
-/// Two squares can have one root. The larger is then at most this times the smaller.
+/// Two different squares can round to the same root. The larger is then at most this times the smaller.
 inline constexpr double same_root = 1 + 0x1p-48;
 
-/// From a square to a distance. Cosine distances are half the squares of those between unit vectors.
+/// Turns a square into the distance that is reported. A cosine distance is half the square between unit vectors.
 struct Measure {
   bool cosine = false;
 
@@ -26,12 +26,14 @@ struct Measure {
     return !cosine ? Kokkos::sqrt(square) : square < 4 ? square / 2 : 2;
   }
 
+  /// The order of a row: by distance, then index, then shift.
   VICINAL_INLINE bool precedes(const Candidate& a, const Candidate& b) const {
     if (a.square != b.square && (*this)(a.square) != (*this)(b.square)) return a.square < b.square;
     return a.point != b.point ? a.point < b.point : leading_sign(a.shift - b.shift) < 0;
   }
 };
 
+/// The scratch and the result of CandidateList::rank.
 template <int Capacity>
 struct Ranking {
   alignas(32) int keys[Capacity + 32];  ///< The distances, rounded to float.
@@ -58,7 +60,8 @@ struct CandidateList {
   /// Orders the first n candidates, without moving them.
   template <class Lanes>
   VICINAL_INLINE void rank(int n, const Measure& measure, Ranking<Capacity>& ranking) const {
-    // Distances that float cannot tell apart may still differ in what they have above the least.
+    // If two float keys are equal, try again with the least distance subtracted, which leaves more bits for the
+    // differences. Ties that remain are broken in double.
     double base = 0;
     while (!count_lower_keys<Lanes>(n, measure, base, ranking)) {
       double least = HUGE_VAL;
@@ -102,7 +105,7 @@ struct CandidateList {
   }
 
  private:
-  /// Returns whether the keys all differ, so that these counts are the ranks.
+  /// Sets each rank to the number of lower keys. Returns whether all keys differ, which shows in the sum of the ranks.
   template <class Lanes>
   VICINAL_INLINE bool count_lower_keys(int n, const Measure& measure, double base, Ranking<Capacity>& ranking) const {
     constexpr int group = Lanes::width > 4 ? Lanes::width : 4;

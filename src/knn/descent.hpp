@@ -2,11 +2,12 @@
 
 #include "../geometry/box_forest.hpp"
 
+// A depth-first traversal of one tree, which visits the leaves within a squared distance of one position. All lanes
+// follow the same path, and share the work of testing the children of a box. The stack is a bit mask for each level, of
+// the children that are still to be visited.
 namespace vicinal::detail::knn {
 
-/// Goes through the leaves of a tree that lie within a limit of one position. Each set of siblings is tested at once.
-///
-/// With SkipsByThread, a thread alone can decide whether a box is skipped.
+/// With SkipsByThread, `skip` needs no cooperation between threads, so it can test all siblings at once.
 template <class Lanes, bool SkipsByThread>
 class Descent {
   using Tree = BoxTree<Lanes>;
@@ -22,8 +23,8 @@ class Descent {
   VICINAL_INLINE Descent(const BoxForest& forest, const Tree& tree, Scratch& scratch, bool nearest_first)
       : forest_(forest), tree_(tree), scratch_(scratch), nearest_first_(nearest_first) {}
 
-  /// Calls visit(leaf) until that returns false, and before all others for `first_leaf` if there is one.
-  /// skip(square, place) can rule out a box that is within the limit.
+  /// Calls visit(leaf) until that returns false, beginning with `first_leaf` if it is not negative. When the nearest
+  /// come first, skip(square, place) can rule out a box that is within the limit.
   template <class Skip, class Visit>
   VICINAL_INLINE void run(const Vector& from, const double& limit, const Skip& skip, const Visit& visit,
                           int first_leaf = -1) {
@@ -64,6 +65,7 @@ class Descent {
   }
 
  private:
+  /// Returns a bit for each box within the limit, among the siblings from `first` on, except the child `left_out`.
   VICINAL_INLINE unsigned test_siblings(int level, int first, const Vector& from, double limit, int left_out) {
     const std::int64_t place = forest_.place(tree_, level, first);
     unsigned within = 0;
@@ -84,6 +86,8 @@ class Descent {
     return within;
   }
 
+  /// Removes the nearest sibling from scratch, and returns its number and its square. Of boxes at the same positive
+  /// distance it takes the one with the lowest point index, since that point would win a tie.
   VICINAL_INLINE int take_nearest(int level, int first, double& square) {
     double* const squares = scratch_.squares[level];
     square = HUGE_VAL;

@@ -7,10 +7,15 @@
 #include "all_pairs.hpp"
 #include "arguments.hpp"
 
+// The radius search among feature vectors. A task takes a group of queries, and AllPairs measures them against all
+// points of their system, so the pairs of a row come in rising order of j. A padded list is counted and stored in one
+// pass. A packed list is counted, scanned, and stored in a second pass. Rows that are truncated by distance are stored
+// by the kNN kernel instead.
 namespace vicinal::detail {
 namespace knn {
 
-/// Counts the pairs of each row, and stores the first of them if it `stores`.
+/// Counts the pairs of each row. With `stores` it also writes them, up to max_neighbors. With `finishes` it writes the
+/// rows' lengths and padding, and counts the pairs against max_pairs.
 struct FeatureRadius {
   template <class Lanes>
   struct Scratch {
@@ -35,7 +40,8 @@ struct FeatureRadius {
     each<Lanes>(pairs.group, [&](int place) { scratch.counts[place] = 0; });
     Lanes::sync();
 
-    // The tile is unrolled, so it only notes its hits.
+    // `note` is inlined once for each query and pack of a tile, so it only saves the hits. `flush` writes them in a
+    // loop.
     unsigned noted = 0;
     int first_point = 0;
     const auto note = [&](int place, int first, unsigned lanes, const auto& squares) VICINAL_HOT {
@@ -86,7 +92,7 @@ struct FeatureRadius {
   }
 };
 
-/// A second pass would not stop where the first gave up, so it gets no rows.
+/// Past max_pairs the counting pass skips work, so its row sizes are too small. This leaves the second pass no rows.
 struct DropFeatureRows {
   SystemRanges::State* state;
   std::int64_t max_pairs;

@@ -2,9 +2,12 @@
 
 #include "all_pairs.hpp"
 
+// The kNN kernel for feature vectors. A task takes a group of queries, and AllPairs measures them against all points of
+// their system. Each query appends the points below its limit to a list in fast memory. A full list is cut back to the
+// nearest, which lowers the limit. If k is above Chunk, the points are read again for each further chunk.
 namespace vicinal::detail::knn {
 
-/// The k nearest of each query among all points of its system, up to Chunk at a time.
+/// Capacity is the room of each list, which is larger than Chunk.
 template <int Chunk, int Capacity>
 struct FeatureSearch {
   static constexpr int chunk = Chunk;
@@ -81,7 +84,7 @@ struct FeatureSearch {
       VICINAL_ROLLED
       for (; full != 0; full &= full - 1) {
         const int place = Kokkos::Experimental::countr_zero_builtin(full), count = scratch.counts[place];
-        // Points come in rising order, so one that is no nearer than the last loses.
+        // Later points have higher indices and so lose ties, which lets the limit be strict.
         const double last =
             scratch.lists[place].template prune<Lanes>(count, want, criteria.measure, scratch.ranking).square;
         if (Lanes::thread() == 0) {

@@ -2,6 +2,8 @@
 
 #include "feature_search.hpp"
 
+// The kernels that prepare a search among feature vectors: one thread for each system finds its range of points, and
+// one for each vector checks it and copies it into FeatureBlocks. Also launches the kernels of feature_search.hpp.
 namespace vicinal::detail::knn {
 
 struct ReadFeatureRanges {
@@ -15,7 +17,7 @@ struct ReadFeatureRanges {
   }
 };
 
-/// Copies one vector, or clears its place if a tile can reach that.
+/// Copies one vector. Places past the live vectors are zeroed, since tiles read them.
 struct CopyFeatures {
   SystemRanges ranges;
   PointInput set;

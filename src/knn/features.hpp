@@ -6,19 +6,19 @@
 
 namespace vicinal::detail::knn {
 
-/// The vectors of one set in double, of length 1 for cosine distances. Each block of 32 is stored dimension by
-/// dimension, so that lanes load neighbours.
+/// A copy of one set's vectors in double, normalised for cosine distances. Each block of 32 vectors is stored dimension
+/// by dimension, so that the lanes load one dimension of consecutive vectors from consecutive addresses.
 struct FeatureBlocks {
   static constexpr int block_bits = 5, block = 1 << block_bits;
 
   double* values;
-  int dimensions = 0;  ///< Made even with a zero.
+  int dimensions = 0;  ///< Padded with a zero to an even number.
 
-  /// With the places that a tile may reach past the end.
+  /// How many vectors to make room for, since a tile may read past the last.
   static std::int64_t places_for(std::int64_t vectors) { return (blocks_of(vectors, block) + 4) * block; }
   static int even(std::int64_t dimensions) { return static_cast<int>(dimensions + dimensions % 2); }
 
-  /// Its further dimensions follow with the stride `block`.
+  /// The first dimension of a vector. The others follow with the stride `block`.
   VICINAL_INLINE double* of(int vector) const {
     return values + std::int64_t{vector & -block} * dimensions + (vector & (block - 1));
   }
@@ -56,7 +56,7 @@ void read_features(const Exec& exec, const Features& features, const GeometryInp
 struct Criteria;
 struct RowWriter;
 
-/// Enqueues the search of the k nearest. Unless it `finishes` the rows, their lengths and padding are left to another.
+/// Enqueues the search of the k nearest. Without `finishes`, the caller writes the rows' lengths and padding.
 template <class Exec>
 void search_features(const Exec& exec, const Features& features, const GeometryInput& input, const Criteria& criteria,
                      const RowWriter& rows, bool finishes);

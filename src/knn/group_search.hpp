@@ -3,10 +3,15 @@
 #include "group_sweep.hpp"
 #include "tree_job.hpp"
 
+// The main kNN kernel, for k up to 32. A task takes consecutive queries in curve order, which lie close together, and
+// searches for a group of them at once with one query a lane. GroupSweep finds each query's nearest candidates in
+// float. The threads then share out the (query, neighbour) entries of the group, and write them.
+//
+// Where float cannot tell the order of two neighbours, their distances are computed again in double. Where it cannot
+// tell which points are the k nearest, the row is deferred to DeferredRows.
 namespace vicinal::detail::knn {
 
-/// Writes the rows of queries that follow each other on the curve, a pack at a time, for k up to K. The pair test
-/// settles the order wherever the keys cannot. A row whose very members are in doubt is deferred.
+/// K is the number of keys that each lane keeps, and at least k.
 template <int K>
 struct GroupSearch : TreeJob {
   static constexpr int resident = K <= 8 ? 20 : 16;
@@ -66,7 +71,8 @@ struct GroupSearch : TreeJob {
     }
   }
 
-  /// Returns the centre of the queries. Lanes past the end repeat the last.
+  /// Copies `size` queries into scratch, as floats relative to the centre of their bounding box, and returns that
+  /// centre. Lanes past the end repeat the last query.
   template <class Lanes>
   VICINAL_INLINE QueryImage load(const SystemTask& own, int first, int size, Vector& half_sides,
                                  Scratch<Lanes>& scratch) const {
@@ -99,7 +105,7 @@ struct GroupSearch : TreeJob {
     return {centre, {}, Lanes::largest(Lanes::splat(slack))};
   }
 
-  /// The leaf where a sorted query lies on the curve.
+  /// The leaf that lies at the same place on the curve as the sorted query `place`.
   template <class Lanes>
   VICINAL_INLINE int leaf_near(const SystemTask& own, const BoxTree<Lanes>& tree, int place) const {
     if (sorted.items == forest.sorted_points.items) return (place - tree.first) >> tree.leaf_bits;
@@ -111,13 +117,13 @@ struct GroupSearch : TreeJob {
     });
   }
 
-  /// -1 if the keys leave open which pairs the row has.
+  /// The number of neighbours of a lane's query, or -1 if the float keys cannot decide which points they are.
   template <class Sweep, class Memory>
   VICINAL_INLINE int certain_length(const Sweep& sweep, int lane, int candidates, const Memory& scratch) const {
     int end = K;
     while (end > K - criteria.k && scratch.keys[end - 1][lane] == Sweep::no_key) --end;
     const int length = end - (K - criteria.k);
-    // Float has no room for the longest distances.
+    // Neighbours may be missing only because their squares overflow a float.
     if (end < K && length < candidates && !(scratch.bounds[lane] < Sweep::no_bound)) return -1;
     if (length == 0) return 0;
     const float beyond_last = sweep.beyond(scratch.keys[end - 1][lane]);
@@ -125,10 +131,13 @@ struct GroupSearch : TreeJob {
     return clear && !within(scratch.keys[K][lane], beyond_last) ? length : -1;
   }
 
+  /// Whether the square in a key is below `bound`. Masking 10 bits removes the longest tag.
   VICINAL_INLINE static bool within(int key, float bound) {
     return Kokkos::Experimental::bit_cast_builtin<float>(key & -1024) < bound;
   }
 
+  /// Writes the neighbour with the key number `place` of a lane. If nearby keys are too close to order in float, it
+  /// counts in double how many of them come first, and writes to that rank.
   template <class Sweep, class Memory>
   VICINAL_INLINE void write(const Sweep& sweep, const Periodicity& periodicity, int lane, int place,
                             const Memory& scratch) const {

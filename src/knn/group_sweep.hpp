@@ -3,12 +3,17 @@
 #include "descent.hpp"
 #include "row_writer.hpp"
 
+// Finds the nearest candidates of a group of queries, with one query a lane. The group descends the tree together,
+// nearest box first, and once for each periodic image within reach. At a leaf, the lanes first take a point each and
+// drop those far from the group's bounding box. Then each lane tests its own query against the points that are left.
+// All arithmetic on points is in float, relative to the group's centre.
+//
+// Each lane keeps K sorted keys in registers. A key is the bits of a float square, whose lowest bits are replaced by a
+// tag. The tag numbers the candidate, and indexes its slot and image in scratch. Two keys give a certain order only if
+// they differ by more than their rounding: see beyond().
 namespace vicinal::detail::knn {
 
-/// Finds the nearest candidates of a group of queries, one query a lane, in float and relative to the group's centre.
-///
-/// Each lane keeps up to K keys in order, in registers. A key is a square whose lowest bits are replaced by the tag of
-/// its candidate. Keys decide only where they differ by more than their rounding: see beyond().
+/// One search of one group.
 template <class Lanes, int K>
 class GroupSweep {
   using Tree = BoxTree<Lanes>;
@@ -35,7 +40,7 @@ class GroupSweep {
     Shift shifts[most_images];
   };
 
-  Int keys[K];    ///< The last k count. Those before are below all others.
+  Int keys[K];    ///< In rising order. The last k are in use, and the others hold -1 so that they stay in front.
   Int runner_up;  ///< The least key that was dropped.
   Float bounds;   ///< A candidate whose square is not below this is certainly not wanted.
 
@@ -58,7 +63,7 @@ class GroupSweep {
     }
   }
 
-  /// A candidate with a square from here on is further away than that of `key`, and also has the larger square.
+  /// A candidate whose float square is at least this is certainly further away than that of `key`, also in double.
   ///
   /// A distance d is off by at most e + 2^-21 d, where e is 2^-22 of the group's radius plus the slack. Two of them are
   /// thus in order if the squares differ by 2^-14 of the lower plus 2^18 e^2.
@@ -66,8 +71,8 @@ class GroupSweep {
     return Kokkos::Experimental::bit_cast_builtin<float>(key | (most_tags - 1)) * relative_margin + absolute_margin_;
   }
 
-  /// Returns false if the group is too spread out, or has too many candidates. The bounds then still hold.
-  /// Any leaf will do as the first, but one among the queries makes the bounds tight from the start.
+  /// Returns false if the group is too spread out, or meets too many candidates, boxes or images. `bounds` is valid
+  /// even then. Any leaf may be the first, but one near the queries makes the bounds tight from the start.
   VICINAL_INLINE bool run(const Periodicity& periodicity, const QueryImage& centre, int first_leaf) {
     if (!(absolute_margin_ < no_bound && radius_ < widest)) return false;
     ImageIterator image_iterator(periodicity, centre, HUGE_VAL);
@@ -114,7 +119,8 @@ class GroupSweep {
     return Lanes::any(square_of<Lanes>(gap(0), gap(1), gap(2)) < bounds);
   }
 
-  /// With lanes over the points. Returns how many are near.
+  /// Copies the points of a leaf that are within reach of the group's box to scratch, with one point a lane. Returns
+  /// their number.
   VICINAL_INLINE int filter_leaf(int leaf, const Vector& origin) {
     const int first = tree_.first + (leaf << Tree::leaf_bits), size = tree_.first + tree_.size - first;
     int count = 0;
@@ -139,7 +145,8 @@ class GroupSweep {
     return count;
   }
 
-  /// With lanes over the queries.
+  /// Tests each lane's query against the `count` points in scratch, inserts those within its bound, and tightens the
+  /// bound.
   VICINAL_INLINE void sweep(int count, int image) {
     const auto square_to = [&](float x, float y, float z) VICINAL_HOT {
       return square_of<Lanes>(Lanes::splat(x) - queries_[0], Lanes::splat(y) - queries_[1],
@@ -177,6 +184,7 @@ class GroupSweep {
         Lanes::min(bounds, Lanes::multiply_add(last, Lanes::splat(relative_margin), Lanes::splat(absolute_margin_)));
   }
 
+  /// Inserts into the sorted keys without a branch, and drops the largest.
   VICINAL_INLINE void insert(const Int& key) {
     runner_up = Lanes::min(runner_up, Lanes::max(key, keys[K - 1]));
     VICINAL_UNROLL_ALL

@@ -7,9 +7,16 @@
 #include "features.hpp"
 #include "tree_job.hpp"
 
+// The host side of a kNN search. Euclidean searches in up to three dimensions build trees of bounding boxes
+// (geometry/box_forest.hpp) and search them (tree_search.cpp). Cosine distances and higher dimensions test all pairs
+// (features.cpp).
+//
+// Throughout this folder, a "row" is the neighbours of one query, a "square" is a squared distance, and a "reach" is
+// the largest square that is still of interest.
 namespace vicinal::detail {
 
-/// After a search that went no further than the ghosts: a row that is not full would have needed more of them.
+/// Runs after a search that was limited to the ghost width, with a thread for each row. A row with fewer than k
+/// neighbours is a fault, since the missing ones may lie beyond the ghosts.
 struct FindShortRows {
   Strided neighbors;
   std::int64_t last;
@@ -23,7 +30,7 @@ struct FindShortRows {
 
 template <class Exec>
 void CompiledKnn<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
-  // A run needs either the trees or the features.
+  // A run uses either the trees or the feature copies, so the two share their memory.
   const BinCapacity sizes = knn::check_knn_capacity(capacity);
   Arena other = memory;
   const BoxForest forest(memory, sizes, has_warps<Exec>);

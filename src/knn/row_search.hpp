@@ -2,9 +2,13 @@
 
 #include "candidate_collector.hpp"
 
+// The general kNN kernels, for any k and any input. All lanes of a task work on one query at a time, in double: a
+// CandidateCollector gathers candidates from the tree into fast memory, where they are ranked and written. A row with
+// more than Chunk neighbours is found in several searches, each of which resumes after the last neighbour of the one
+// before.
 namespace vicinal::detail::knn {
 
-/// Finds one row at a time on all lanes, in double, and up to Chunk neighbours at a time. It takes any row.
+/// Capacity is the room for candidates, which is larger than Chunk.
 template <int Chunk, int Capacity>
 struct RowSearch : TreeJob {
   static constexpr int chunk = Chunk;
@@ -12,13 +16,15 @@ struct RowSearch : TreeJob {
   template <class Lanes>
   using Scratch = typename CandidateCollector<Lanes, Capacity>::Scratch;
 
-  /// A fixed reach needs no order among the boxes, and only one ranking. A wrong one costs only time.
+  /// A reach that probably holds a chunk of neighbours, and how many guesses to try. With a fixed reach the boxes can
+  /// be visited in any order, and the candidates are ranked only once. A guess that holds too many or too few is
+  /// adjusted, and after the last try the search shrinks its reach as it goes.
   struct Guess {
     double reach;
     int tries;
   };
 
-  /// Returns the square of the last neighbour of the first chunk.
+  /// Finds and writes one row. Returns the square of the last neighbour of the first chunk.
   template <class Lanes>
   VICINAL_INLINE double write_row(int system, int row, Guess guess, Scratch<Lanes>& scratch) const {
     const BoxForest::System& own = forest.systems[system];
@@ -62,7 +68,7 @@ struct RowSearch : TreeJob {
   }
 };
 
-/// The rows that a GroupSearch left.
+/// The rows that a GroupSearch could not decide, shared out evenly among the tasks.
 struct DeferredRows : RowSearch<32, 128> {
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
@@ -79,7 +85,7 @@ struct DeferredRows : RowSearch<32, 128> {
 
 /// All rows, where k is too large for a GroupSearch. Each query guesses its reach from those before it on the curve.
 struct LongRows : RowSearch<192, 352> {
-  double safety_factor;  ///< A guess, over the typical square.
+  double safety_factor;  ///< The guess is this times a running mean of the earlier queries' reaches.
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {

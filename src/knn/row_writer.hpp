@@ -8,10 +8,10 @@
 
 namespace vicinal::detail::knn {
 
-/// What a row wants.
+/// Which pairs belong in a row.
 struct Criteria {
   int k;
-  double square;  ///< The largest that a pair may have.
+  double square;  ///< The largest squared distance of a pair.
   bool skips_self;
   bool half = false;
   Measure measure = {};
@@ -27,7 +27,7 @@ struct RowWriter {
   double unused_distance;
   const std::int64_t* starts = nullptr;  ///< Of the rows of a packed list.
 
-  /// For a list that wants nothing else.
+  /// Stores only the neighbour's index.
   VICINAL_INLINE void put_index(std::int64_t row, std::int64_t place, int point) const {
     set<std::int32_t, std::int64_t>(list.j, row, place, 0, point);
   }
@@ -69,14 +69,14 @@ struct RowWriter {
     each<Lanes>(static_cast<int>(list.capacity - length), [&](int k) { put_unused(row, length + k); });
   }
 
-  /// Ends a row that has so many pairs, before any truncation.
+  /// Pads a row and stores its length. `found` counts its pairs before any truncation.
   template <class Lanes>
   VICINAL_INLINE void finish(std::int64_t row, std::int64_t found, const Status& status) const {
     pad<Lanes>(row, Kokkos::min(found, list.max_neighbors));
     if (Lanes::thread() == 0) list.put_length(row, found, status);
   }
 
-  /// This task's share of the rows that no query has.
+  /// Empties this task's share of the output's rows past the `live` ones.
   template <class Lanes>
   VICINAL_INLINE void clear_unused_rows(const SystemRanges& ranges, int live, std::int64_t task,
                                         std::int64_t tasks) const {

@@ -5,13 +5,15 @@
 
 namespace vicinal::detail::knn {
 
+/// One query point. `x` is its position as given, and `home` its position wrapped into the cell.
 struct Query {
   Vector x;
   QueryImage home;
   int row;
 };
 
-/// The pair test, between x and the point in a slot as a QueryImage with this shift sees it.
+/// The exact squared distance and shift from x to the point in `slot`, for the periodic image whose QueryImage::shift
+/// is `shift`.
 VICINAL_INLINE Candidate pair_with(const BoxForest& forest, const Periodicity& periodicity, const Positions& points,
                                    const Vector& x, int slot, const Shift& shift) {
   const int point = forest.points[slot];
@@ -24,18 +26,20 @@ VICINAL_INLINE Candidate pair_with(const BoxForest& forest, const Periodicity& p
   return {dot(v, v), point, apart};
 }
 
-/// What the kernels that search the trees share.
+/// The arguments that the kernels which search the trees share.
 struct TreeJob {
   BoxForest forest;
   PointInput queries;
   const int* first_queries;
-  SortedItems sorted;  ///< The queries. The spare buffer lists the deferred rows, each below its reach as a float.
+  /// The queries in curve order. After the sort, the spare buffer lists the deferred rows: the reach as a float in the
+  /// upper 32 bits, and the row in the lower.
+  SortedItems sorted;
   Criteria criteria;
   RowWriter rows;
   int task_bits;
   std::int64_t tasks;
 
-  /// Empties this task's share of the spare rows, and calls f(system, begin, end) for its run of sorted queries.
+  /// Clears this task's share of the unused rows, and calls f(system, begin, end) for its range of sorted queries.
   template <class Lanes, class F>
   VICINAL_INLINE void each_run(std::int64_t task, const F& f) const {
     const SystemRanges& ranges = forest.ranges;
@@ -52,7 +56,7 @@ struct TreeJob {
     return {x, system.home_of(x, system.periodicity.wrap(queries, row, x)), row};
   }
 
-  /// Leaves a row to DeferredRows. Its squares are below `reach`, unless that is negative.
+  /// Leaves a row to DeferredRows. `reach` bounds the squares of its neighbours, or is negative if no bound is known.
   VICINAL_INLINE void defer(int row, float reach) const {
     const auto bits = Kokkos::Experimental::bit_cast_builtin<std::uint32_t>(reach);
     sorted.spare[Kokkos::atomic_fetch_add(&forest.ranges.state->deferred, 1)] =

@@ -6,16 +6,21 @@
 #include "group_search.hpp"
 #include "row_search.hpp"
 
+// Chooses and launches the kernels that search the trees. For k up to 32, GroupSearch finds most rows in float, and
+// DeferredRows then finds the rest in double. For larger k, LongRows finds every row in double.
 namespace vicinal::detail::knn {
 namespace {
 
+/// Gives each task up to 2^task_bits queries. There is also at least one task for every 256 rows of the output, since
+/// the tasks clear the rows that have no query.
 TreeJob cut_into_tasks(TreeJob job, int task_bits) {
   job.task_bits = task_bits;
   job.tasks = std::max(job.forest.ranges.tasks(job.queries, task_bits), (job.rows.list.rows >> 8) + 1);
   return job;
 }
 
-/// Enough to hold k neighbours nearly always, if their number within a reach is Poisson's.
+/// By how much to enlarge the typical square of the k-th neighbour, so that it nearly always holds k points. This adds
+/// 2.2 standard deviations of a Poisson count to the volume.
 double safety_factor_for(int k) { return std::pow(1 + 2.2 / std::sqrt(k), 2.0 / 3); }
 
 }  // namespace
@@ -26,7 +31,8 @@ void search_trees(const Exec& exec, TreeJob job) {
   const Queue<Exec> queue{exec};
   const int k = job.criteria.k, queries = job.queries.most_live;
   if (k > DeferredRows::chunk) {
-    // A GPU needs many tasks, but the first query of each has no guess.
+    // Short tasks keep a GPU busy. Long ones guess better, since the first query of a task has no earlier one to guess
+    // its reach from.
     job = cut_into_tasks(job, !warp ? 8 : queries <= 20000 ? 2 : 4);
     const LongRows kernel{{job}, safety_factor_for(std::min(k, LongRows::chunk))};
     return launch_lanes(queue, "vicinal::knn::long_rows", job.tasks, kernel);

@@ -9,20 +9,24 @@
 #include "feature_samples.hpp"
 #include "take_samples.hpp"
 
+// The host side of farthest-point sampling. It counts each system's samples, scans the counts into offsets, and
+// launches a team for each system. Up to three dimensions the team searches trees of bounding boxes (take_samples.hpp),
+// and above that it tests every point (feature_samples.hpp).
 namespace vicinal::detail {
 namespace sampling {
 namespace {
 
 BinCapacity sizes_of(const SamplingCapacity& capacity) { return {capacity.points, 0, capacity.systems}; }
 
-/// The warps for each system. Small systems have too few leaves to share, and many fill a GPU anyway.
+/// The log2 of the warps in a team. Small systems have too few leaves to share, and many systems fill a GPU with one
+/// warp each.
 int team_bits_for(bool warp, std::int64_t points, std::int64_t systems) {
   int bits = 0;
   while (warp && 1 << bits < most_team_warps && (systems << bits) < 1024 && points > (systems << (bits + 7))) ++bits;
   return bits;
 }
 
-/// On average. One warp then samples each system, and may as well sort it.
+/// Whether the systems have at most 128 points on average. One warp then samples each, and can also sort it.
 bool has_small_systems(const GeometryInput& input) {
   return input.points.most_live <= std::int64_t{input.systems} << 7;
 }
@@ -33,7 +37,7 @@ struct Memory {
   std::int64_t* starts;
   Scan scan;
 
-  // Systems are only shared out as far as that makes 2048 trees.
+  // Teams of several warps have fewer than 2048 trees in all: see team_bits_for.
   Memory(Arena& memory, const BinCapacity& capacity, bool warp)
       : forest(memory, capacity, warp, warp ? 2048 : 0),
         distances{memory.take<double>(capacity.points), memory.take<Farthest>(forest.all_boxes)},

@@ -2,7 +2,9 @@
 
 #include "take_samples.hpp"
 
-// Sampling above three dimensions, where boxes rule out too little: each sample is measured against every point.
+// Farthest-point sampling above three dimensions, where bounding boxes rule out too little. A team takes one system,
+// and measures each new sample against every point. Its threads take the points in turn, and each keeps the squared
+// distances of the same points to their nearest sample. A reduction over the team then gives the next sample.
 namespace vicinal::detail::sampling {
 
 struct ReadSystems {
@@ -14,7 +16,7 @@ struct ReadSystems {
   }
 };
 
-/// Checks a point, and opens its gap.
+/// Checks a point, and sets its distance to the largest there is.
 struct BeginFeatureDistances {
   SystemRanges ranges;
   PointInput set;
@@ -36,7 +38,7 @@ struct BeginFeatureDistances {
   }
 };
 
-/// A team samples one system. Each thread keeps the gaps of the same points throughout.
+/// A task is a system.
 template <class Scalar>
 struct TakeFeatureSamples {
   using Shown = Farthest;
@@ -69,7 +71,7 @@ struct TakeFeatureSamples {
  private:
   static constexpr int together = 4;
 
-  /// Narrows the gaps of the points own, own + step, ... below `end`, and returns the farthest of those.
+  /// Updates the points own, own + step, ... below `end` for a new sample, and returns the farthest of them.
   VICINAL_INLINE Farthest add_sample(int sample, int own, int end, int step) const {
     const Strided& x = positions.array;
     const Scalar* const origin = x.at<Scalar>(sample);

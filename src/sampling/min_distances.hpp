@@ -2,16 +2,19 @@
 
 #include "../geometry/box_forest.hpp"
 
-// A point's gap is its squared distance to the nearest sample. Each box knows the widest gap under it, so a new sample
-// skips every box that is further away than that.
+// The state of a farthest-point sampling in one tree. Each slot holds its point's `min_square`, the squared distance to
+// the nearest sample so far. Each box holds the point under it with the largest `min_square`. A new sample cannot
+// change a box that is further away than that, so an update skips it.
+//
+// The lanes take the children of a box, or the points of a leaf, one each.
 namespace vicinal::detail::sampling {
 
-/// A point with the widest gap among some, and of several that with the lowest index.
+/// Of some points, the one that is farthest from all samples. Ties go to the lowest index.
 struct alignas(16) Farthest {
   double min_square;
   int point, slot;
 
-  static constexpr double taken = -1;  ///< The gap of a sample.
+  static constexpr double taken = -1;  ///< The `min_square` of a point that is already a sample.
 
   VICINAL_INLINE static Farthest none() { return {taken, INT32_MAX, -1}; }
 
@@ -28,12 +31,13 @@ struct alignas(16) Farthest {
     return found;
   }
 
+  /// The farthest over all threads.
   template <class Lanes>
   VICINAL_INLINE Farthest of_threads() const {
     if constexpr (Lanes::threads == 1) {
       return *this;
     } else {
-      // The upper word nearly always decides.
+      // The upper 32 bits nearly always decide, which saves a reduction in double.
       const auto upper = static_cast<int>(Kokkos::Experimental::bit_cast_builtin<std::int64_t>(min_square) >> 32);
       unsigned leaders = Lanes::flagged(upper == Lanes::greatest(upper));
       if ((leaders & (leaders - 1)) != 0) {
@@ -50,15 +54,16 @@ struct MinDistanceMemory {
   Farthest* by_box;
 };
 
-/// By level, for the siblings that are open. The top level stays here.
+/// The stack of an update: for each level, the siblings on the current path, and which are still to be visited. The top
+/// level is kept only here, and not in MinDistanceMemory.
 template <class Lanes>
 struct MinDistanceScratch {
   Farthest farthest[BoxTree<Lanes>::most_levels][BoxTree<Lanes>::fan];
   unsigned pending[BoxTree<Lanes>::most_levels][Lanes::threads];
 };
 
-/// The gaps of one tree. A slot or a box is only ever read by the thread that wrote it. The steps of a sampling wait
-/// for each other, so a Flat tree, which has only leaves, is compiled without the way up and down.
+/// A slot or a box is only read by the thread that wrote it, so no synchronisation is needed. The latency of an update
+/// limits the whole sampling, so a Flat tree, whose top level is its leaves, is compiled without the descent.
 template <class Lanes, bool Flat>
 class MinDistances {
   using Tree = BoxTree<Lanes>;
@@ -75,7 +80,7 @@ class MinDistances {
     }
   }
 
-  /// Sets each gap to first(point).
+  /// Sets each point's `min_square` to first(point).
   template <class First>
   VICINAL_INLINE void begin(const First& first) {
     const auto all = [&](int level, int box) {
@@ -85,7 +90,8 @@ class MinDistances {
     update<true>(all, [&](int /*slot*/, int point) { return first(point); });
   }
 
-  /// Lowers each gap to square(slot, point), for one image of a sample. A sample in this tree is marked as taken.
+  /// Lowers each `min_square` to at most square(slot, point), for one image of a sample. If the sample is in this tree,
+  /// it is marked as taken.
   template <bool OpenSpace, class Square>
   VICINAL_INLINE void add_sample(const QueryImage& query_image, int sample_slot, const Square& square) {
     const Vector slack = {{query_image.slack, query_image.slack, query_image.slack}};
@@ -109,7 +115,8 @@ class MinDistances {
         if (!is_top(level)) open[k] = box + k < tree_.boxes(level) ? memory_.by_box[place + k] : Farthest::none();
         const Farthest own = open[k];
         const double least = OpenSpace ? squares[base] : squares[base] * (1 - 4 * frame_rounding);
-        // Once all gaps are 0, only its slot leads to the sample.
+        // If the distances in the sample's own box are all 0, the first test fails, but the sample must still be
+        // marked.
         within |= Lanes::flagged(least < own.min_square || own.slot == sample_slot) << base;
       }
       return within;
@@ -122,7 +129,8 @@ class MinDistances {
  private:
   VICINAL_INLINE bool is_top(int level) const { return Flat || level == top_; }
 
-  /// open(level, first box) says which siblings to visit, and bound(slot, point) what a gap is at most.
+  /// Goes depth first through the tree, and recomputes each box above a leaf that changed. open(level, first box)
+  /// returns a bit for each sibling to visit, and bound(slot, point) the value to lower a point's `min_square` to.
   template <bool First, class Open, class Bound>
   VICINAL_INLINE void update(const Open& open, const Bound& bound) {
     if (tree_.size == 0) return;
@@ -158,7 +166,7 @@ class MinDistances {
     }
   }
 
-  /// Returns whether the leaf's farthest point, or its gap, may be another now.
+  /// Returns whether the leaf's farthest point came nearer, so that the boxes above it need recomputing.
   template <bool First, class Bound>
   VICINAL_INLINE bool update_leaf(int leaf, const Bound& bound) {
     const int first = tree_.first + (leaf << Tree::leaf_bits);

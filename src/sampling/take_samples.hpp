@@ -6,6 +6,11 @@
 #include "../neighbors/list_output.hpp"
 #include "min_distances.hpp"
 
+// Farthest-point sampling in up to three dimensions. Each sample depends on the one before, so the parallelism is
+// across systems and within one step. A team takes one system. It is up to 8 warps on a GPU, and one thread on a CPU.
+//
+// Each member of the team has its own tree over a share of the system's points. In each step the members exchange their
+// farthest points, all take the farthest of those as the next sample, and each updates the distances in its own tree.
 namespace vicinal::detail::sampling {
 
 /// A number for each system: from the host, or from an array whose stride may be 0.
@@ -16,12 +21,13 @@ struct BySystem {
   VICINAL_INLINE std::int64_t operator[](int system) const { return array.given() ? array.integer(system) : on_host; }
 };
 
+/// How many samples each system gets, and which point is its first.
 struct Request {
   BySystem count, start, seed;
   double ratio = -1;  ///< Negative if there is a count.
   bool seeded = false;
   bool skips_empty_systems = false;
-  bool in_floats = false;  ///< How the ratio is applied.
+  bool in_floats = false;  ///< Whether the product with the ratio is taken in float.
   double slack = 0;
 
   VICINAL_INLINE std::int64_t samples(int system, int points) const {
@@ -38,6 +44,7 @@ struct Request {
   }
 };
 
+/// Stores and checks the number of samples of one system.
 struct CountSamples {
   SystemRanges ranges;
   Request request;
@@ -54,7 +61,7 @@ struct CountSamples {
   }
 };
 
-/// From here on, the rows are the systems.
+/// The list of samples has a row for each system, so this sets the live rows to their number, or to 0 after a fault.
 struct CountSystems {
   SystemRanges ranges;
 
@@ -81,7 +88,7 @@ struct SampleOutput {
   }
 };
 
-/// A team samples one system. Each member keeps the gaps of one of its trees.
+/// A task is a system.
 struct TakeSamples {
   using Shown = Farthest;
   template <class Lanes>
@@ -101,7 +108,7 @@ struct TakeSamples {
     const std::int64_t begin = output.starts[number], end = output.end(number);
     if (begin >= end) return;
     const BoxTree<Lanes> tree = forest.tree<Lanes>(number, team.member);
-    // All members must take the same way, and the first has the tallest tree.
+    // All members must take the same branch, so they ask about the first member's tree, which is the tallest.
     if (!forest.systems[number].periodicity.open_space) {
       take<false, false>(number, begin, end, tree, team, scratch);
     } else if (forest.tree<Lanes>(number).height == 1) {
@@ -137,6 +144,7 @@ struct TakeSamples {
     }
   }
 
+  /// Updates the distances for each periodic image of a sample that is near enough to lower one.
   template <class Lanes>
   VICINAL_INLINE CheckResult add_sample_images(const BoxForest::System& system, const Farthest& sample,
                                                MinDistances<Lanes, false>& distances) const {

@@ -9,7 +9,8 @@
 
 namespace vicinal::detail {
 
-/// One set of points, sorted by system, then bin, then index. So a system keeps its range of positions.
+/// One set of points, sorted by system, then bucket, then index. A point's "index" is its number in the caller's
+/// arrays, and its "position" is its place in this order. A system has the same range of both.
 struct BinnedSet {
   static constexpr int hint_spacing = 32;
   static constexpr int padding = 8;  ///< Lets a pack be loaded from the last position.
@@ -58,7 +59,7 @@ struct BinnedSet {
   }
 };
 
-/// What one run found out on the device.
+/// The counts and faults of one run, which only the device knows.
 struct BinState {
   int live_points;
   int live_queries;

@@ -21,7 +21,7 @@ struct BoundingBox {
   }
 };
 
-/// Around the boxes of all threads.
+/// The union of the boxes of all threads.
 template <class Lanes>
 VICINAL_INLINE BoundingBox box_of_threads(BoundingBox box) {
   VICINAL_UNROLL
@@ -45,7 +45,7 @@ struct Axis {
   double inverse_width;
   int bins;
   int reach;               ///< How many bins the cutoff spans to either side.
-  std::uint8_t wrap_bits;  ///< Of a wrap code.
+  std::uint8_t wrap_bits;  ///< This axis's share of a wrap code: see Grid::wrap_bits.
   AxisKind kind;
 };
 
@@ -63,7 +63,7 @@ struct Grid {
   double inverse_cutoff;
   int far;  ///< Whether lengths pass near_length. Binning sets it when it meets such a point.
 
-  /// `lattice` is set. `box` holds the system's `points`, and matters only on open axes.
+  /// Chooses the bins, after `lattice` has been set. `box` bounds the system's `points`, and matters only on open axes.
   VICINAL_INLINE CheckResult set(const BoundingBox& box, std::int64_t points, double cutoff) {
     inverse_cutoff = 1 / cutoff;
     const double width = cutoff * (1 + bin_margin);
@@ -79,7 +79,8 @@ struct Grid {
       if (bins[a] < (periodic ? 1 : 3)) bins[a] = 1;  // Two open bins would only split one tile in two.
     }
 
-    // Far fewer points than bins suggest a droplet rather than a thin gas, and wider bins would slow that down.
+    // Widen the bins along x and y if they hold few points each. With under half a point a bin, the points are more
+    // likely a droplet in empty space than a thin gas, and wider bins would slow that down.
     Vector open_width = {{width, width, width}};
     VICINAL_UNROLL
     for (int a = 0; a < 2; ++a) {

@@ -14,7 +14,7 @@
 // Points and cells after the host has checked them, in the form that kernels read.
 namespace vicinal::detail {
 
-/// Of feature vectors.
+/// The limit for feature vectors.
 inline constexpr int most_dimensions = 1 << 20;
 
 /// Positions, padded with zeros to three dimensions.
@@ -37,8 +37,8 @@ struct PointInput {
   Positions positions;
   Strided count, owned, offsets, batch, images, ids;
   int extent = 0;      ///< Of the positions.
-  int most_live = 0;   ///< What the host knows of the count.
-  int most_owned = 0;  ///< And of the points that get a row.
+  int most_live = 0;   ///< An upper bound on the live points, which is all that the host knows.
+  int most_owned = 0;  ///< The same for the points that get a row.
 
   VICINAL_INLINE bool batched() const { return offsets.given() || batch.given(); }
 
@@ -88,8 +88,8 @@ struct PointInput {
     return {point == 0 || batch.integer(point - 1) <= system, Fault::unsorted_batch};
   }
 
-  /// Whether a live point with this largest coordinate belongs to a set so tiny that its squared distances underflow.
-  /// One such point among ordinary ones is only the origin with some noise, so both ends of the set are asked too.
+  /// Whether a point's `largest` coordinate is so tiny that squared distances would underflow. One such point among
+  /// ordinary ones is harmless, so this is only true if the first and the last live point are tiny too.
   VICINAL_INLINE bool is_too_small(double largest, int systems) const {
     constexpr double smallest = 1e-130;
     if (!(largest > 0 && largest < smallest)) return false;

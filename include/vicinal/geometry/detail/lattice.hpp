@@ -6,7 +6,7 @@
 
 namespace vicinal::detail {
 
-/// What went wrong, if anything.
+/// The result of a check that runs on the host or in a kernel. `fault` says what is wrong, unless it is `ok`.
 struct CheckResult {
   bool ok = true;
   Fault fault = {};
@@ -34,7 +34,9 @@ struct Lattice {
   Matrix frame;           ///< Orthonormal rows. The periodic axes come first.
   Matrix triangle;        ///< The short basis, in the frame.
   Triple<Shift> to_cell;  ///< The short basis, as shifts of the caller's.
-  Triple<float> weight;   ///< For each short vector, how long the terms of that sum are, in cutoffs.
+  /// For each short vector, the summed lengths of the cell vectors that make it up, in cutoffs. It bounds the rounding
+  /// of a shift.
+  Triple<float> weight;
   int periodic_axes;
 
   /// With `listed_images` the lattice has no translations, since the caller lists each image as a point.

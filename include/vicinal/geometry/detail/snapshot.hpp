@@ -9,7 +9,7 @@
 
 namespace vicinal::detail {
 
-/// A pack of points of a Snapshot.
+/// The records of a Snapshot, unpacked, with one point a lane.
 template <class Lanes>
 struct Sites {
   Triple<typename Lanes::Double> position;
