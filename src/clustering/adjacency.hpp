@@ -6,7 +6,9 @@
 
 #include "graph_input.hpp"
 
-// The edges that can match, listed under both of their ends, in no fixed order.
+// Builds the adjacency lists of a matching, in CSR form. Each edge that can be matched is listed under both of its
+// ends. A thread takes a chunk of consecutive edges. One kernel counts the degrees with atomics, a scan turns them into
+// row starts, and a second kernel fills the rows, in an order that depends on timing.
 namespace vicinal::detail {
 
 /// An edge as one of its ends sees it.
@@ -15,7 +17,7 @@ struct alignas(8) HalfEdge {
   int edge;
 };
 
-/// Also the Sequence that turns the degrees into the rows' starts.
+/// The arguments of both kernels, and the Sequence for the scan between them.
 struct Adjacency {
   using Value = std::uint32_t;
 

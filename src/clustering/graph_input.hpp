@@ -7,8 +7,8 @@
 #include <vicinal/core/status.hpp>
 #include <vicinal/neighbors/packed_edges.hpp>
 
-// How the matching and the walks read a list and a seed. They share no kernel, since on CUDA each source file must
-// launch its own.
+// How the matching and the random walks read and check a list of edges, in CSR or COO form. This file has no kernels,
+// since on CUDA each source file must launch its own.
 namespace vicinal::detail {
 
 /// A Count, as a seed.

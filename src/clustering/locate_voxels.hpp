@@ -6,7 +6,9 @@
 
 #include "voxel_grid.hpp"
 
-// From points to raw voxel ids.
+// The kernels that give each point a raw voxel id: its voxel's number in the full grid, with the first axis fastest and
+// the system slowest. If the caller left out a bound of the grid, tasks reduce blocks of points to their extremes. One
+// thread then makes the grid, and a thread for each point locates it.
 namespace vicinal::detail {
 
 /// The scratch of a grid clustering.
@@ -133,7 +135,8 @@ struct MakeVoxelGrid : VoxelKernel {
   }
 
  private:
-  /// A bound that is left out never passes the other, so that points beyond a given one are to blame, not the grid.
+  /// A bound that the caller left out comes from the points, but never crosses the given one. Points beyond that are
+  /// then reported as outside the grid, rather than the grid as invalid.
   VICINAL_INLINE VoxelAxis axis_of(int a) const {
     const double least = memory.state->least[a], greatest = memory.state->greatest[a];
     const double low = start.given()       ? start[a]

@@ -2,11 +2,14 @@
 
 #include "locate_voxels.hpp"
 
-// From raw voxel ids to compact ones, in linear time. A grid with up to about 32 voxels a point gets a bitmap of those
-// that are occupied, and any other a radix sort. The device chooses, since only it may know the grid.
+// Turns raw voxel ids into compact ones, which number only the occupied voxels, in linear time. A grid with up to about
+// 32 voxels a point marks them in a bitmap, and scans the bit counts of its words. A larger grid radix sorts the points
+// by id, and scans the places where the id changes.
+//
+// Only the device may know the size of the grid, so the kernels of both methods are enqueued, each behind a gate.
 namespace vicinal::detail {
 
-/// Also the Sequence that counts the occupied voxels before each word.
+/// Access to the bitmap, and the Sequence that counts the occupied voxels before each word.
 struct VoxelBitmap : VoxelKernel {
   using Value = std::uint32_t;
 

@@ -6,15 +6,18 @@
 
 #include "adjacency.hpp"
 
-// The Suitor algorithm of Manne and Halappanavar, without locks. Each point proposes along its best edge that beats the
-// other end's suitor, and the thread goes on with the suitor that it displaced. Suitors only improve, so a point tries
-// each edge once at most, and whatever the timing the greedy matching is what remains.
+// Greedy matching by the Suitor algorithm of Manne and Halappanavar, without locks. Each point stores its "suitor", the
+// neighbour that has made it the best offer so far. A thread for each point proposes along the best edge that beats the
+// other end's suitor, with a compare-and-swap. The thread then continues for the suitor that it displaced.
+//
+// Suitors only improve, so a point succeeds along each edge at most once, and the result is the greedy matching
+// whatever the timing.
 namespace vicinal::detail {
 
 struct Suitors : Adjacency {
   static constexpr std::int64_t nobody = -1;
-  /// A displaced point scans its row again. One with a longer row than this makes a heap of it after so many scans, or
-  /// a hub could take quadratic time.
+  /// A displaced point scans its row again, which could take quadratic time for a point of high degree. So a row longer
+  /// than `short_row` is turned into a heap after `most_scans` scans.
   static constexpr int short_row = 128, most_scans = 8;
 
   std::int64_t* suitor;  ///< By point: the bits of a HalfEdge, or nobody.
@@ -42,7 +45,7 @@ struct Propose : Suitors {
     for (int point = static_cast<int>(item); point >= 0;) {
       const std::uint32_t first = point == 0 ? 0 : cursor[point - 1];
       const auto degree = static_cast<int>(cursor[point] - first);
-      // Only the thread that holds a point touches its heap. The fences hand that on with the point.
+      // Only the thread that is proposing for a point touches its heap. The fences make the heap visible to the next.
       const bool long_row = degree > short_row;
       if (long_row) Kokkos::memory_fence();
       const bool scans = !long_row || heap_size[point] < 0;
@@ -61,7 +64,7 @@ struct Propose : Suitors {
     const Suitors& all;
     std::uint64_t seed;
 
-    /// Of two edges of one point. Only duplicates tie.
+    /// Compares two edges of one point, by weight and then by a random number for the pair of ends.
     VICINAL_INLINE bool beats(int point, const HalfEdge& a, const HalfEdge& b) const {
       const double first = all.weight(a.edge), second = all.weight(b.edge);
       return first != second ? first > second : tie_breaker(point, a.other) > tie_breaker(point, b.other);
@@ -75,6 +78,7 @@ struct Propose : Suitors {
       return held == nobody || beats(half_edge.other, {point, half_edge.edge}, unpack(held));
     }
 
+    /// Whether a proposal along this edge would beat the other end's current suitor.
     VICINAL_INLINE bool is_open(int point, const HalfEdge& half_edge) const {
       return displaces(point, half_edge, Kokkos::atomic_load(all.suitor + half_edge.other));
     }
@@ -91,7 +95,7 @@ struct Propose : Suitors {
       return point;
     }
 
-    /// The best open link, or one to -1.
+    /// The best open edge of a row, or one to -1 if there is none.
     VICINAL_INLINE HalfEdge scan(int point, const HalfEdge* row, int degree) const {
       HalfEdge best = {-1, -1};
       for (int k = 0; k < degree; ++k) {
@@ -100,7 +104,7 @@ struct Propose : Suitors {
       return best;
     }
 
-    /// The same from a heap, which loses that link and all better ones.
+    /// The same from a heap. Removes that edge and all better ones.
     VICINAL_INLINE HalfEdge pop(int point, HalfEdge* heap) const {
       for (int& size = all.heap_size[point]; size > 0;) {
         const HalfEdge top = heap[0];
@@ -129,7 +133,7 @@ struct Propose : Suitors {
   };
 };
 
-/// In the end each point is its suitor's suitor.
+/// Matched points are each other's suitors. Both get the lower of their indices as their label.
 struct WriteMatches : Suitors {
   Strided labels;
 

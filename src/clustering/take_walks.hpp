@@ -6,20 +6,23 @@
 
 #include "walk_rows.hpp"
 
+// Random walks, uniform or with the bias of node2vec. One thread takes one whole walk, over the rows that walk_rows.hpp
+// found. Its random numbers are a function of the seed, the walk and the step, so no result depends on the threads.
 namespace vicinal::detail {
 
-/// A value for each kind of step in node2vec.
+/// A value for each kind of step in node2vec: `back` to the previous point, to a point `near` it (one of its
+/// neighbours), or `far` from it.
 template <class T>
 struct ByStepKind {
   T back, near, far;
 };
 
-/// One step of a walk. It draws edges and rejects them by their weights. Once that has cost about as much as weighing
-/// the whole row, it does that instead. Either way the edge has the exact distribution, so their mixture has too.
+/// One step of a walk, by rejection sampling. After about as many rejections as the row has edges, it counts the edges
+/// of each kind and draws directly. Both methods give the exact distribution, so their mixture does too.
 struct RandomStep {
   const WalkableRows& rows;
   const ByStepKind<double>& cost;    ///< The inverse weights: p, 1 and q.
-  const ByStepKind<double>& chance;  ///< The weights over the greatest.
+  const ByStepKind<double>& chance;  ///< The probabilities of acceptance: each weight over the greatest.
   std::int64_t previous;             ///< -1 if the step is uniform.
   std::uint64_t key;
 

@@ -4,15 +4,16 @@
 
 #include "graph_input.hpp"
 
-// Checks a list for the walks, and finds its rows.
+// The kernels that prepare a list for random walks. A thread for each point finds the start of its row. A thread for
+// each chunk of edges then checks them, and notes which rows are not sorted, since has_edge can only bisect the others.
 namespace vicinal::detail {
 
 struct WalkableRows {
   GraphInput graph;
   int* start;     ///< (points + 1)
-  int* unsorted;  ///< By point: whether its neighbours ever fall.
+  int* unsorted;  ///< By point: 1 if its neighbours are not in rising order.
 
-  /// In this order, padding comes last.
+  /// Compares as unsigned, so that the padding -1 comes last.
   VICINAL_INLINE static bool precedes(std::uint64_t a, std::uint64_t b) { return a < b; }
 
   VICINAL_INLINE bool has_edge(std::int64_t from, std::int64_t to) const {

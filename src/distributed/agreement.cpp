@@ -16,18 +16,19 @@ std::uint64_t fingerprint_of(std::string_view text) {
   return fingerprint.value();
 }
 
-/// Under a maximum, tells whether all ranks hold one value.
+/// A value and its complement. Their maxima over the ranks give the greatest and the least value, and so show whether
+/// all ranks have the same.
 struct SameValueCheck {
   std::int64_t greatest = INT64_MIN, greatest_complement = INT64_MIN;
 
-  /// Goes along with any value.
+  /// For a rank that has no value. It matches any.
   SameValueCheck() = default;
   explicit SameValueCheck(std::uint64_t value)
       : greatest(static_cast<std::int64_t>(value)), greatest_complement(static_cast<std::int64_t>(~value)) {}
   bool is_one_value() const { return greatest <= ~greatest_complement; }
 };
 
-/// `words` consists of 64-bit integers alone.
+/// Reduces a struct of 64-bit integers with MPI_MAX.
 template <class Words>
 void take_greatest(const RankGroup& group, Words& words) {
   group.reduce({reinterpret_cast<std::int64_t*>(&words), sizeof(Words) / sizeof(std::int64_t)}, MPI_MAX);
@@ -131,7 +132,8 @@ bool Agreement::require_capacity(const RankCapacity& wanted, const RankCapacity&
 
 void Agreement::conclude(const RankGroup& group, const std::exception_ptr& error) {
   struct {
-    std::int64_t first_failure;  ///< Counted down from the size.
+    /// The number of ranks less the failing rank, so that the maximum names the lowest. 0 if none failed.
+    std::int64_t first_failure;
     CapacityFields needed, lacking;
     decltype(maxima) greatest;
     SameValueCheck call, settings[most_settings];

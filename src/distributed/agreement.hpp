@@ -9,11 +9,12 @@
 
 #include "communicator.hpp"
 
-// How ranks come to one outcome. Each does its own part of a call, and one reduction then tells all of them whether any
-// failed, was passed other settings, or ran out of room. Messages flow only after that, so none is left waiting.
+// Keeps the ranks in step when something goes wrong. Each rank does the local part of a collective call first. One
+// MPI_Allreduce then tells all ranks whether any of them threw, was passed other settings, or lacks capacity, and if so
+// they all throw. Messages are only sent after that, so no rank waits for one that has given up.
 namespace vicinal::detail {
 
-/// What a rank brings to an agreement.
+/// What one rank contributes to that reduction.
 class Agreement {
  public:
   static constexpr int most_settings = 6;
@@ -21,13 +22,13 @@ class Agreement {
 
   explicit Agreement(const char* call);
 
-  /// All ranks that have a fingerprint of `what` must have the same.
+  /// The call fails unless all ranks that pass a fingerprint pass the same. `what` names the setting in the error.
   void require_same(const char* what, std::optional<std::uint64_t> fingerprint);
 
-  /// Returns whether all that is `wanted` is `available`. If not on some rank, all throw OutOfRoom.
+  /// Returns whether this rank has the capacity that it wants. If any rank does not, all throw OutOfRoom.
   bool require_capacity(const RankCapacity& wanted, const RankCapacity& available);
 
-  /// After the agreement, each is the greatest of all ranks. They start as the least integer.
+  /// Values of the caller's that share the reduction. Each starts as INT64_MIN, and ends as the maximum over the ranks.
   std::array<std::int64_t, most_maxima> maxima;
 
   /// Collective. Returns only if all is well on all ranks. `error` is what this rank's part threw, if anything.
@@ -48,8 +49,7 @@ class Agreement {
   CapacityFields lacking_ = {};  ///< Those of the needs that are not met.
 };
 
-/// Runs part(terms), which must not communicate, and returns the terms once all ranks agree. `call` names the
-/// operation.
+/// Collective. Runs part(agreement), which must not communicate, and then the reduction. `call` names the operation.
 template <class Part>
 Agreement agree(const RankGroup& group, const char* call, const Part& part) {
   Agreement agreement(call);

@@ -9,7 +9,7 @@
 // The coordinates in which subdomains are boxes.
 namespace vicinal::detail {
 
-/// What a decomposition fixes of its coordinates, whatever the cell becomes.
+/// The axes of a decomposition, in a form that stays valid when the cell deforms.
 struct Basis {
   int dimensions = 3;
   Triple<bool> periodic = {};
@@ -23,7 +23,7 @@ struct Axes {
   Basis basis;
   Matrix duals;
   Vector offset;  ///< The origin's coordinates, on periodic axes.
-  Vector weight;  ///< For each basis vector, how long the terms of its sum are.
+  Vector weight;  ///< For each basis vector, the summed lengths of the cell vectors that make it up.
   double skew;    ///< At least 1: how much rounding and ghosts grow over those of an orthogonal cell.
 
   /// Throws InvalidArgument for a cell that is not valid, or has other periodic axes.

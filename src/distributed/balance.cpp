@@ -17,9 +17,9 @@ struct Node {
   Subdomain box;
   bool settled = false;
   double wanted = 0;     ///< The weight that is still to go below the cut.
-  double tolerance = 0;  ///< The most that a last digit may leave undivided.
+  double tolerance = 0;  ///< The search may stop once a digit's bin weighs at most this.
 
-  /// Chooses the cut's next digit.
+  /// Appends to the cut the digit in whose bin the wanted weight is reached.
   void choose_digit(Cut& cut, const Digit& digit, std::span<const std::int64_t> histogram) {
     if (digit.place == 0) {
       const double share = static_cast<double>(std::reduce(histogram.begin(), histogram.end())) / ranks;
@@ -57,7 +57,7 @@ Cut first_guess(const Axes& axes, const Extremes& points) {
   return cut;
 }
 
-/// Names the children of each cut among the nodes that it returns.
+/// Returns the nodes of the next level, and points each cut at its children among them, or at a rank.
 std::vector<Node> next_level(const std::vector<Node>& nodes, std::vector<Cut>& cuts) {
   std::vector<Node> next;
   const auto child = [&](int first_rank, int ranks, const Subdomain& box) {

@@ -12,7 +12,8 @@ void check_mpi(int result, const char* call);
 
 bool mpi_has_finalized();
 
-/// The caller's communicator, which is only good for collective operations.
+/// The caller's communicator, not duplicated. Use it only for collectives, since point-to-point messages could match
+/// the caller's own.
 class RankGroup {
  public:
   /// Throws InvalidArgument unless MPI is running and the communicator is an ordinary one.

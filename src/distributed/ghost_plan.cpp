@@ -7,6 +7,9 @@
 #include "rank_plan.hpp"
 #include "unique_ids.hpp"
 
+// Builds the ghosts. Each rank counts the copies that it has for each neighbouring rank (list_copies.hpp), and the
+// neighbours exchange those counts. Once all ranks are known to have room, the copies are listed, and sent in a forward
+// exchange along with their periodic images.
 namespace vicinal {
 namespace detail {
 namespace {

@@ -11,7 +11,8 @@
 
 namespace vicinal::detail {
 
-/// Who sends what to whom. A rank's copies for others come before those for itself, and so do its ghosts.
+/// The messages of a forward exchange. A rank's rows are its owned points, the ghosts that it receives, and then the
+/// periodic images of its own points (`own_copies`). Its Copies also list those that it sends first.
 struct GhostLayout {
   std::vector<Peer> destinations, sources;
   std::int64_t owned = 0, sent = 0, received = 0, own_copies = 0;
@@ -37,7 +38,7 @@ class GhostState {
                 memory.take<int>(message_rows_of(context.capacity)), memory.take<int>(context.capacity.points)},
         counts_(memory.take<GhostCounts>(1)) {}
 
-  /// Collective. `reach` is a part of the first agreement, in which the caller can check its own arguments.
+  /// Collective. `reach` is called within the first agreement, so the caller can check its own arguments there.
   void build(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t owned,
              Fields fields, const std::function<Reach(Agreement&)>& reach);
 
@@ -50,7 +51,7 @@ class GhostState {
   double width() const { return reach_.width; }
   const Routes& routes() const { return routes_; }
 
-  /// The points are about to move to other rows.
+  /// Call this before the points move to other rows.
   void invalidate() {
     built_ = false;
     ++generation_;
@@ -71,7 +72,7 @@ class GhostState {
     if (under_way_ != nullptr) refuse("an exchange of these ghosts is under way; finish it first");
   }
 
-  /// A part of an agreement, after which `payload` can be exchanged until the next build.
+  /// Call this within an agreement. If that succeeds, `payload` can be exchanged until the next build.
   void check_payload(const Exec& exec, const Payload& payload, Agreement& agreement) {
     check_idle();
     context.check_device(exec);

@@ -10,7 +10,10 @@
 
 #include "routes.hpp"
 
-// The kernels that choose the points which become ghosts. The copies are ordered by target, and then by point.
+// The kernels that choose which owned points are copied as ghosts, and to which targets (see Routes). A thread for each
+// point finds its zones. A task then takes a block of points, and counts its copies for each target. A scan turns the
+// counts into starts, and a second pass lists the copies. So they are ordered by target and then by point, whatever the
+// timing, and the copies for one rank are contiguous.
 namespace vicinal::detail {
 
 /// Routes in device memory, with the scratch whose size follows theirs.
@@ -23,7 +26,7 @@ struct RouteTable {
   int targets = 0, chunks = 0;
 
   int most_tasks = 1;
-  std::int64_t* counts = nullptr;      ///< By target and then task. The scan makes them the first copies.
+  std::int64_t* counts = nullptr;      ///< By target and then task. The scan turns each count into a start.
   std::int64_t* first_copy = nullptr;  ///< By neighbour, and one more.
   Scan scan;
 
@@ -108,7 +111,8 @@ struct LocateOwned {
   }
 };
 
-/// Where the images of the copies go: into the packed rows for other ranks, and straight to the own ghosts.
+/// Where the periodic image of each copy is written: into its packed row if it goes to another rank, and straight to
+/// the ghost if it stays on this one.
 struct CopyImages {
   char* packed = nullptr;
   std::int64_t row_bytes = 0, sent = 0;
@@ -119,7 +123,8 @@ struct CopyImages {
   }
 };
 
-/// Each task takes a block of points in order, and first counts and then lists their copies.
+/// Counts the copies of a task's points or, with `Lists`, writes them. The threads take consecutive points, and the
+/// targets are handled 32 at a time.
 template <bool Lists>
 struct ListCopies {
   template <class Lanes>
@@ -159,6 +164,8 @@ struct ListCopies {
   }
 
  private:
+  /// Goes through the targets that any thread has in its `mask`, lowest first, and numbers the copies for each in the
+  /// order of the threads. next[bit] is the next free copy of a target.
   template <class Lanes>
   VICINAL_INLINE void add_copies(int point, std::uint32_t mask, int first_target, int* next) const {
     if (!Lanes::any_thread(mask != 0)) return;

@@ -8,13 +8,14 @@
 
 #include "partition.hpp"
 
-// The kernels that measure points for a decomposition. All their sums are of integers, so no result depends on the
-// threads or on which rank holds a point.
+// The kernels that measure the points for a decomposition. Each point is in one node of the level of the tree that is
+// being cut. The kernels find each node's bounds and a histogram of its weights, with a thread for every 32 consecutive
+// points. Weights are rounded to integers, so no result depends on the threads or on which rank holds a point.
 namespace vicinal::detail {
 
 /// A rank's points, each in a node of the level of the tree that is being cut.
 struct Loads {
-  /// Points a thread. Neighbours in memory mostly add to the same figure, and then need one atomic between them.
+  /// Points a thread. Consecutive points mostly add to the same result, so a thread combines them into one atomic.
   static constexpr int span = 32;
 
   Vector* u = nullptr;  ///< Wrapped coordinates.
@@ -106,7 +107,8 @@ struct Digit {
   }
 };
 
-/// For each node, the weight of the points that match its cut in all earlier digits, by their value of this one.
+/// One step of a radix selection. For each node, takes the points whose keys match its cut in all earlier digits, and
+/// adds their weights to a histogram of this digit.
 struct WeighDigits {
   Loads loads;
   const Cut* cuts;

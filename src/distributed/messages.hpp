@@ -37,7 +37,7 @@ class Messages {
   /// Throws if a peer was in another exchange.
   void wait();
 
-  /// Waits without a word, so that the buffers can go.
+  /// Waits and ignores any error, so that the buffers can be freed.
   void drain() noexcept;
 
  private:

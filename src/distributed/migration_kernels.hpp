@@ -9,7 +9,9 @@
 
 #include "partition.hpp"
 
-// The kernels of a migration.
+// The kernels of a migration, which sends each point to the rank whose subdomain holds it. A thread for each point
+// finds its new owner, and a scan lists the points that leave. Their rows become holes. Arrivals fill the holes, and if
+// any are left, so do the last rows. The points that stay are otherwise not moved.
 namespace vicinal::detail {
 
 struct FindOwners {
@@ -33,7 +35,7 @@ struct FindOwners {
   }
 };
 
-/// A Sequence that lists the points which leave, once in place and once to be sorted by rank.
+/// The Sequence that lists the points which leave. It writes them to `holes`, and also as input for a sort by rank.
 struct ListOutgoing {
   using Value = int;
 
@@ -57,6 +59,7 @@ struct ListOutgoing {
   }
 };
 
+/// A thread for each rank counts the points that go there, by bisection in the sorted ranks.
 struct CountByRank {
   const std::uint32_t* sorted_ranks;
   int leaving;
@@ -70,8 +73,9 @@ struct CountByRank {
   }
 };
 
-/// Item k < `arriving` is an arrival, which takes the next gap or else a new row. The other items are the rows past the
-/// new end, which take the gaps that are left unless they are gaps themselves.
+/// Chooses the target row of each point that moves. Item k < `arriving` is an arrival, which takes the next hole or
+/// else a new row. The other items are the rows past the new end. They take the remaining holes, or get -1 if they are
+/// holes themselves.
 struct FillHoles {
   const int* holes;
   int leaving, arriving, owned;

@@ -31,7 +31,7 @@ class Migrator {
                            std::vector<int>& rows_by_rank);
 
   RankContext<Exec>& context_;
-  int* destinations_;  ///< By point. Later the rows that arrivals and the last points move to.
+  int* destinations_;  ///< First the new owner of each point, and later the targets of FillHoles.
   int* holes_;         ///< The number of points that leave, and then those points in rising order.
   Scan scan_;
   RadixSort sort_;

@@ -13,7 +13,7 @@ namespace vicinal::detail {
 
 namespace {
 
-/// Such as a View and itself, or one of its columns.
+/// Whether two Views overlap row by row, as a View does with itself or with one of its columns.
 bool are_parts_of_same_rows(const Array& a, const Array& b) {
   const auto first_row = [](Array view) {
     view.extent[0] = 1;

@@ -12,7 +12,7 @@
 
 namespace vicinal::detail {
 
-/// Row k of a copy is list[k], or first + k without a list.
+/// The rows that a copy reads or writes: the k-th is list[k], or first + k without a list.
 struct RowList {
   const int* list = nullptr;
   std::int64_t first = 0;
@@ -25,7 +25,9 @@ template <class Exec>
 void move_rows(const Exec& exec, const Array& from, const RowList& from_rows, const Array& to, const RowList& to_rows,
                std::int64_t rows);
 
-/// The Views that travel together, and their places in a packed row. Those do not depend on the Views' layouts.
+/// The Views that are sent with the points. A message has one packed row for each point, which holds that point's
+/// values from all the Views at fixed offsets. The offsets do not depend on the Views' layouts, so those may differ
+/// between ranks.
 class Payload {
  public:
   struct Item {
@@ -38,7 +40,7 @@ class Payload {
   void add(const Device& device, Fields fields);
   void add(const Device& device, const RankPoints& points, int dimensions);
 
-  /// Sets aside bytes of a packed row for ints that no View holds, and returns their offset.
+  /// Reserves room in a packed row for ints that come from no View, and returns their offset.
   std::int64_t add_ints(int count) { return place(count * std::int64_t{sizeof(int)}, sizeof(int)); }
 
   const std::vector<Item>& items() const { return items_; }
@@ -53,14 +55,14 @@ class Payload {
   /// Of the value types and the shapes of a row.
   std::uint64_t fingerprint() const { return fingerprint_.value(); }
 
-  /// Has the ranks compare that. Views without rows may be unallocated and lack their shape, but then no row can
-  /// travel.
+  /// Requires the same fingerprint on all ranks. A rank with an empty View is left out, since such a View may lack its
+  /// shape, and the rank has no room to send or receive anyway.
   void compare(Agreement& agreement) const {
     agreement.require_same("the number, value types or row shapes of their Views",
                            room_ > 0 ? std::optional(fingerprint()) : std::nullopt);
   }
 
-  /// An item's part of the packed rows in `buffer`.
+  /// The values of one View within the packed rows in `buffer`, as an array of the same shape.
   Array packed(const Array& view, std::int64_t offset, char* buffer) const;
 
   template <class Exec>
@@ -76,7 +78,7 @@ class Payload {
       move_rows(exec, packed(field.view, offset, buffer), {}, field.view, to, rows);
   }
 
-  /// Within each View.
+  /// Copies rows within each View.
   template <class Exec>
   void copy(const Exec& exec, const RowList& from, const RowList& to, std::int64_t rows) const {
     for (const Item& item : items_) move_rows(exec, item.field.view, from, item.field.view, to, rows);
@@ -85,7 +87,8 @@ class Payload {
   /// Throws InvalidArgument unless add_ghost_values can take all Views.
   void check_summable() const;
 
-  /// Enqueues the sum of the packed rows of `count` copies into their points' rows, on the fields' execution space.
+  /// Enqueues the reverse sum: adds the `count` packed rows in `buffer` to the rows of the points that they are copies
+  /// of. `exec` points to the execution space that the fields were made for.
   void add_ghost_values(const void* exec, const Copies& copies, const char* buffer, std::int64_t count) const;
 
  private:

@@ -9,7 +9,8 @@
 
 namespace vicinal::detail {
 
-/// The points of all ranks, as seen through reductions.
+/// Bounds and histograms of the points of all ranks, for each node of a level. Each query runs a kernel of loads.hpp on
+/// this rank's points, and reduces the result over the ranks.
 template <class Exec>
 class PointStatistics {
  public:

@@ -25,7 +25,7 @@ inline std::int64_t message_rows_of(const RankCapacity& capacity) {
   return capacity.message_rows.value_or(capacity.points);
 }
 
-/// Never MpiTransport::automatic.
+/// Replaces MpiTransport::automatic by the transport to use.
 MpiTransport resolve_transport(MpiTransport wanted, bool on_host);
 
 /// Enqueues a copy between two memory spaces.
@@ -66,7 +66,7 @@ void throw_faults(const Exec& exec, const Status& status, const Array& ids) {
   throw DeviceFault(report, message);
 }
 
-/// Memory that only grows, and then loses its contents.
+/// A buffer that is reallocated when it is too small. That loses its contents.
 template <class Space>
 class GrowingBlock {
  public:
@@ -85,7 +85,8 @@ class GrowingBlock {
   std::size_t bytes_ = 0;
 };
 
-/// What ties a plan to the other ranks: its communicator, its capacity, and its buffers for one exchange at a time.
+/// What every distributed plan needs to communicate: its communicator, capacity and status, and the buffers for one
+/// exchange at a time. With the staged transport, messages pass through pinned host memory.
 template <class Exec>
 class RankContext {
  public:
@@ -134,14 +135,14 @@ class RankContext {
                                                capacity.bytes_per_point, message_rows_of(capacity)});
   }
 
-  /// Makes room to stage so many bytes each way.
+  /// Enlarges the pinned buffers to `bytes` each, if messages are staged.
   void reserve(const Exec& exec, std::int64_t bytes) {
     if (transport != MpiTransport::staged) return;
     staged_out_.reserve(exec, "vicinal::distributed::staged", bytes);
     staged_in_.reserve(exec, "vicinal::distributed::staged", bytes);
   }
 
-  /// Sends the outbox once the work on `exec` is done.
+  /// Waits for the work on `exec`, and then posts the sends from `send_buffer` and the receives.
   void send(const Exec& exec, std::span<const Peer> to, std::span<const Peer> from, std::int64_t row_bytes, int tag) {
     const bool staged = transport == MpiTransport::staged;
     const MessageBuffer out{staged ? staged_out_.data() : send_buffer, to},
@@ -153,13 +154,14 @@ class RankContext {
     messages.post(ranks(), out, in, row_bytes, tag);
   }
 
-  /// Work enqueued after this finds the messages in the inbox.
+  /// Waits for the messages. Work enqueued after this finds them in `receive_buffer`.
   void receive(const Exec& exec) {
     messages.wait();
     copy_values<Memory, Pinned>(exec, receive_buffer, staged_in_.data(), staged_bytes_);
   }
 
-  std::weak_ptr<const std::vector<Footprint>> replaced;  ///< While make_room tries again.
+  /// The memory of the Views that make_room has resized, while it repeats a call.
+  std::weak_ptr<const std::vector<Footprint>> replaced;
   const RankCapacity capacity;
   RankCapacity needed = {.bytes_per_point = 0, .message_rows = 0};
   MpiTransport transport = MpiTransport::direct;
@@ -188,7 +190,7 @@ class RankContext {
   std::int64_t staged_bytes_ = 0;
 
  public:
-  Messages messages;  ///< Last, so that it drains before the buffers go.
+  Messages messages;  ///< Declared last, so that it waits for open requests before the buffers are freed.
 };
 
 }  // namespace vicinal::detail

@@ -9,7 +9,8 @@
 namespace vicinal::detail {
 namespace {
 
-// Shares of the ghost width. Up to longest_length, coordinates and the pair test round by less than 2^-11 of it.
+// Margins for rounding, as fractions of the ghost width. Up to longest_length, coordinates and the pair test round by
+// less than 2^-11 of it.
 constexpr double allowance = 0x1p-10;
 constexpr double margin = 0x1p-8;
 
@@ -73,6 +74,7 @@ void cut_into_zones(Routes& routes, int axis, const std::vector<Interval>& inter
   }
 }
 
+/// Finds the widest zone of an axis within the subdomain.
 void find_core(Routes& routes, int axis, const Subdomain& mine) {
   double start = mine.lower[axis];
   const auto consider = [&](double end) {

@@ -11,7 +11,7 @@
 
 namespace vicinal::detail {
 
-/// A rank's subdomain, as its points are placed in it.
+/// What LocateOwned needs to know of this rank's subdomain, in the coordinates of Axes.
 struct Region {
   Vector lower = {}, upper = {};  ///< What owned points must lie within, with an allowance for rounding.
   Vector centre = {};             ///< On periodic axes.
@@ -22,14 +22,16 @@ struct Region {
   Shift core_zone = {};
 };
 
-/// Where one rank's points go as ghosts. A target is a periodic image of a subdomain that lies within reach.
+/// Where one rank's points go as ghosts. A "target" is a periodic image of a subdomain, this rank's own included, that
+/// lies within the ghost width.
 ///
-/// The planes at which a target's reach begins or ends cut each axis of the own subdomain into zones. A zone has a bit
-/// for each target that it is near to, so a point's targets are what its three zones have in common.
+/// Along each axis, the coordinates at which a target comes into range or goes out of it cut this rank's subdomain into
+/// "zones". Each zone has a bit mask of the targets in range. A point's targets are the AND of the masks of its three
+/// zones.
 struct Routes {
   static constexpr int chunk = 32;  ///< Targets a mask.
 
-  std::vector<int> neighbors;     ///< Ranks in rising order, and then the own. Each has this rank among its own.
+  std::vector<int> neighbors;     ///< The other ranks in rising order, and then this one. The relation is symmetric.
   std::vector<int> first_target;  ///< By neighbour, and one more.
   std::vector<Shift> shifts;      ///< By target: what it adds to a point's image.
   std::array<std::vector<double>, 3> boundaries;

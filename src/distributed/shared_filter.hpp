@@ -10,8 +10,9 @@
 #include "../neighbors/mutual_exclusions.hpp"
 #include "rank_context.hpp"
 
-// What no rank can see alone about a filter: that all have the same type cutoffs, and that each exclusion has its
-// reverse, whichever rank owns that row.
+// The checks of a filter that need all ranks: that they have the same type cutoffs, and that each exclusion has its
+// reverse, whichever rank owns that row. A kernel hashes both into checksums. Those of the table must be equal on all
+// ranks, and those of the exclusions must add up to zero (see signed_hash).
 namespace vicinal::detail {
 
 struct FilterSums {
@@ -71,7 +72,7 @@ class SharedFilter {
  public:
   explicit SharedFilter(Arena& memory) : on_device_(memory.take<FilterSums>(1)) {}
 
-  /// For a filter that the search has accepted. It takes the first of the terms' votes.
+  /// Call this within an agreement, for a filter that the local search has accepted. It uses agreement.maxima[0].
   void add_checksums(const Exec& exec, const PairFilter& filter, const RankPoints& points, std::int64_t owned,
                      Agreement& agreement) {
     const Array &table = filter.type_cutoffs.array, &entries = filter.exclusions.neighbors.array,

@@ -3,12 +3,14 @@
 #include "../neighbors/verlet_build.hpp"
 #include "../neighbors/verlet_watch.hpp"
 
-// The decision to rebuild, across ranks. The proof in verlet_watch.hpp holds for the whole system if each point's owner
-// watches it, and all ranks subtract the same drift. So the motion of ghosts needs no watching.
+// The kernels that decide whether a distributed Verlet list must be rebuilt. The proof in verlet_watch.hpp holds for
+// the whole system if each point is checked by its owner, and all ranks subtract the same drift. So ghosts need no
+// check of their motion. WatchRows checks with a thread for each point, and ReportMotion gathers this rank's result for
+// the host. If the list is kept, FollowGhosts copies each ghost's new position into the snapshot.
 namespace vicinal::detail {
 
-/// A drift that all ranks share. Any value is right, so it is extrapolated from the last updates, which saves a second
-/// reduction.
+/// The drift that all ranks subtract. The proof holds for any value, so it is extrapolated from the last updates.
+/// Measuring it first would take a second reduction.
 class DriftForecast {
  public:
   Vector next() const { return measured_ + step_; }
@@ -22,7 +24,7 @@ class DriftForecast {
   Vector measured_ = {}, step_ = {};
 };
 
-/// Keeps a point's listed image in step with the snapshot's, which follows a point that was wrapped.
+/// Sets a point's listed image from the snapshot, which notices when the caller has wrapped the point.
 VICINAL_INLINE void follow_image(const Snapshot& snapshot, int point, Shift* images) {
   if (images == nullptr) return;
   const Shift image = Shift{} - snapshot.image(point, snapshot[point].entry);
@@ -44,7 +46,7 @@ struct WatchRows : WatchPoints {
   }
 };
 
-/// What one rank has seen of its points.
+/// What one rank contributes to the decision.
 struct MotionReport {
   bool changed;       ///< Whether anything but motion calls for a rebuild.
   unsigned exceeded;  ///< See SystemMotion.

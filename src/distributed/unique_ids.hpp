@@ -8,14 +8,17 @@
 // Finds two different points with one id among a rank's owned points and ghosts. The owned rows enter a hash table by
 // id, and the ghosts then look themselves up in it. A ghost may share its id with an owned row only as a periodic image
 // of it, and then has the same coordinates.
+//
+// The table holds row numbers, and uses open addressing. Each kernel has a thread for each slot or row.
 namespace vicinal::detail {
 
 struct IdTable {
   static constexpr int vacant = -1;
-  /// A prime that is longer than a run of ids, so that one step takes a run past another that is in its way.
+  /// The probing step. Runs of 16 consecutive ids take consecutive slots, so a prime above 16 moves a whole run past
+  /// another that it collides with.
   static constexpr std::uint32_t step = 17;
 
-  /// At most two a row, and so many that the steps reach every one.
+  /// At most two for each row, and never a multiple of `step`, so that probing reaches every slot.
   static std::uint32_t slots_for(std::int64_t rows) { return 2 * rows - (rows % step == 0 ? 1 : 0); }
 
   int* rows;

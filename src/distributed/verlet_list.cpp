@@ -16,10 +16,11 @@ namespace vicinal {
 namespace detail {
 namespace {
 
-/// Places in Agreement::votes. The drift takes three, and its negative three more.
+/// Indices into Agreement::maxima. The drift takes three, and its negative three more.
 enum MaximumIndex { rebuild_rule, outgrown_from_rest, outgrown_from_drift, drift_upper, drift_lower = drift_upper + 3 };
 
-/// Of all that the ghosts depend on, apart from the positions. Their ids and types stay where a build put them.
+/// A fingerprint of all that the ghosts depend on, apart from the positions. It includes the addresses of the ids and
+/// types, since only a build writes those of the ghosts.
 std::uint64_t arrangement_of(const Domain& domain, double ghost_width, const RankPoints& points, const Payload& payload,
                              std::int64_t owned) {
   Fingerprint all;
@@ -108,8 +109,9 @@ struct DistributedVerletState {
   }
 
  private:
-  /// The update as the kernels for points take it, and the images that they keep up to date. In a cell so thin that the
-  /// copies of a point could differ about its nearest image, wrapping counts as motion.
+  /// The update for the kernels over points, and the listed images that they must keep up to date. Normally each kernel
+  /// finds a point's nearest image itself, so the caller may wrap points. In a very thin cell an owner and its ghosts
+  /// could choose different images, so there the listed images stay fixed, and wrapping counts as motion.
   std::pair<VerletUpdate, Shift*> with_image_tracking(VerletUpdate update, const Domain& domain) const {
     bool thick = update.set.images.given();
     for (int a = 0; a < 3; ++a) {
@@ -126,7 +128,7 @@ struct DistributedVerletState {
     auto [update, images] = with_image_tracking(checked.update, domain);
     const ReportMotion report{update, static_cast<int>(owned), report_};
     update.rule_on_device = {};
-    update.rule_on_host = Rebuild::skip;  // Motion is for all ranks to judge.
+    update.rule_on_host = Rebuild::skip;  // Only all ranks together decide whether motion calls for a rebuild.
     WatchSystems systems{checked.update, checked.search.input.cells, true, drift_.next()};
     systems.cutoff = ghosts.width();  // Compression uses up the skin of the ghosts before that of the list.
     launch_lanes(queue, "vicinal::verlet::watch_systems", 1, systems);

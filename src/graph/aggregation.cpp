@@ -6,6 +6,8 @@
 #include "check_rows.hpp"
 #include "transpose.hpp"
 
+// Prepares the matrix of an aggregation for spmv: checks it (check_rows.hpp), and transposes it on request
+// (transpose.hpp). The product itself is launched from the public headers.
 namespace vicinal::detail {
 namespace {
 

@@ -5,7 +5,8 @@
 #include <vicinal/core/hardware/launch.hpp>
 #include <vicinal/core/status.hpp>
 
-// spmv checks nothing, and no gate can stop it. So it gets a copy of the offsets, in which a fault empties every row.
+// Checks a CSR matrix on the device, before Kokkos Kernels' spmv reads it. spmv checks nothing, and cannot be skipped
+// by a flag on the device. So it is given a copy of the offsets, which is all zeros if the check found a fault.
 namespace vicinal::detail {
 
 /// A caller's matrix as the kernels see it, with the plan's copy of its offsets.

@@ -6,7 +6,9 @@
 
 #include "check_rows.hpp"
 
-// Two ways to an adjoint that is a forward product, and so needs no atomics on reals. Both follow check_rows.
+// Two ways to transpose a matrix, so that the adjoint of an aggregation is an ordinary product and needs no atomics on
+// reals. `transpose` sorts the edges by column, with a stable counting sort. `reverse_weights` is for a full list,
+// whose pattern is symmetric, and only gives each edge the weight of its reverse. Both run after check_rows.
 namespace vicinal::detail {
 
 /// Calls visit(row, edge) for each edge, with the threads of a task side by side along a row.

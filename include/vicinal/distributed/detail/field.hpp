@@ -10,14 +10,14 @@
 
 namespace vicinal::detail {
 
-/// The copies that a rank sends of its points, each linked to the other copies of the same point.
+/// The copies of a rank's points that are ghosts somewhere. The copies of one point form a linked list.
 struct Copies {
   int* point = nullptr;    ///< By copy.
   int* earlier = nullptr;  ///< By copy: the one before it of the same point, or -1.
   int* last = nullptr;     ///< By point, or -1.
 };
 
-/// The rows that came back for a rank's copies, and the View whose owned rows they are added to.
+/// The arguments of a reverse sum: the values that came back from the ghosts, and the View to add them to.
 struct GhostValues {
   Copies copies;
   std::int64_t count;
@@ -29,7 +29,8 @@ struct GhostValues {
   std::int64_t width;
 };
 
-/// The last copy of each point adds up all its copies, so the order is fixed and no atomics are needed.
+/// An item is one value of a copy on a GPU, and all its values on a CPU. Only the last copy of each point does
+/// anything: it adds up the whole list, so the order is fixed and no atomics are needed.
 template <class T>
 struct AddGhostValues : GhostValues {
   std::int64_t items_a_row;  ///< 1, or one for each value.
@@ -75,7 +76,7 @@ Field field_of(const View& view) {
   return {array_of_any_rank(view), alignof(T), std::is_integral_v<T>};
 }
 
-/// With the means to sum it, if its values have a sum.
+/// As field_of, but also for reverse sums if the values can be added.
 template <class Exec, class View>
 Field summed_field_of(const View& view) {
   using T = typename View::value_type;
