@@ -5,6 +5,8 @@
 #include "named_arrays.hpp"
 #include "passes.hpp"
 
+// The compiled half of the callbacks: the traversals that feed a user's function on a CPU, and the total over all rows.
+// The total is a reduction in two launches, over fixed blocks of rows and then over the blocks, so its order is fixed.
 namespace vicinal::detail {
 
 /// Task t adds up `block` of the live values, `spacing` apart, into the first of them. With one task, that is the

@@ -6,7 +6,8 @@
 
 #include "list_output.hpp"
 
-// The first pass of a packed list: counting each row.
+// The consumer for the first pass of a packed list. The traversal counts each row's pairs itself, so this only stores
+// the counts when a group is finished, with the threads over its rows.
 namespace vicinal::detail {
 
 struct CountRows {

@@ -6,6 +6,8 @@
 #include <vicinal/core/detail/workspace.hpp>
 #include <vicinal/core/status.hpp>
 
+// The kernels that check a packed list, in CSR or COO form, and find where each point's edges start. For COO, tasks
+// check blocks of edges for their order, and a thread for each point then bisects for its start.
 namespace vicinal::detail {
 
 /// The arrays of a packed list that say where its rows are, after the host has checked them.

@@ -4,6 +4,8 @@
 
 #include "edge_rows.hpp"
 
+// Lists the edges that end at each point, for a caller who has no reverse index. The edges are radix sorted by their
+// end, and a thread for each point bisects for its start.
 namespace vicinal::detail {
 
 /// One value for each edge. With 32-bit edges and strides an address takes one instruction, and the sums of gradients
@@ -59,7 +61,8 @@ IncomingEdges sort_incoming_edges(const Queue<Exec>& queue, const EdgeRows& rows
   return {start, {sorted.items, sizeof(int)}};
 }
 
-/// Names the edges at which a caller's reverse index is wrong. It runs only once that is known, since it is slow.
+/// Finds the edges at which a caller's reverse index is wrong. It is slow, so it only runs if the checksum of
+/// SumGradients has shown that there are some.
 struct FindBadReverse {
   EdgeRows rows;
   Strided j, reverse;

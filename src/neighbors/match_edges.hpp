@@ -4,12 +4,17 @@
 
 #include "edge_rows.hpp"
 
+// Finds the reverse (j, i, -S) of each edge (i, j, S). Each row gets a hash table from (j, S) to the edge, with two
+// slots for each edge, and the tables lie end to end as the rows do. One kernel fills them, and a second looks each
+// edge up in the table of row j. In both a task takes a block of rows, with threads over a row's edges.
+//
+// The time is linear in the edges, however long and in whatever order the rows are. Timing decides which slot an edge
+// gets, but not what is found.
 namespace vicinal::detail {
 
-/// A hash table for each row, from (j, S) to the edge, with two slots an edge. So the time is linear in the edges,
-/// however long and in whatever order the rows are. Timing decides which slot an edge gets, but not what is found.
+/// The arguments that both kernels share.
 struct EdgeTables {
-  /// From the top: the key's tag (32 bits), whether the edge has a twin (1), and the edge (31).
+  /// From the top: the key's tag (32 bits), whether the row has the edge twice (1), and the edge (31).
   using Slot = std::uint64_t;
   static constexpr Slot vacant = UINT64_MAX, repeated = Slot{1} << 31;
 
@@ -20,7 +25,7 @@ struct EdgeTables {
     std::int64_t j;
     Triple<std::uint64_t> shift;
 
-    /// Most edges have no shift. Their tag tells all, which saves a look-up its scattered reads of the list.
+    /// j, and whether there is a shift. Most edges have none, and then a look-up need not read the list to compare.
     VICINAL_INLINE Slot tag() const { return static_cast<Slot>(2 * j + (shift.is_zero() ? 0 : 1)); }
   };
 

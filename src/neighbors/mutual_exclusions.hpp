@@ -5,9 +5,10 @@
 #include <vicinal/core/hardware/launch.hpp>
 #include <vicinal/neighbors/detail/pair_rules.hpp>
 
-// A pair that is excluded in only one of its two rows would be missing from a full list in one direction, and from a
-// half list or not, as the order of its points has it. Looking up the reverse of each entry takes time quadratic in
-// the length of a row, so the entries are first added up in a checksum in which each cancels its reverse.
+// Checks that each exclusion is listed in both of its rows. Otherwise a full list would lack the pair in one direction
+// only, and a half list would depend on the order of the points. Looking up each reverse takes time quadratic in the
+// length of a row. So the entries are first added into a checksum in which each cancels its reverse, and the look-ups
+// only run if that is not zero.
 namespace vicinal::detail {
 
 /// Changes its sign when i and j swap.
@@ -17,8 +18,8 @@ VICINAL_INLINE std::uint64_t signed_hash(std::int64_t i, std::int64_t j) {
   return ((mixed ^ mixed >> 32) | 1) * (static_cast<std::uint64_t>(j) - static_cast<std::uint64_t>(i));
 }
 
-/// Runs behind the checksum as its gate. An entry that stands twice in a row upsets that too, and is no fault.
-/// It is nearly always shut, so it has few threads, which take the rows in turn.
+/// The look-ups. A duplicate entry also upsets the checksum, but is no fault. This kernel nearly always returns at
+/// once, so it is launched with few threads, which take the rows in turn.
 struct FindOneSided {
   ExclusionRules exclusions;
   Gate outer;

@@ -7,6 +7,9 @@
 #include "pending_row.hpp"
 #include "write_rows.hpp"
 
+// The consumer for sorted and truncated rows. It sorts each tile once by (j, S). The sweep keeps the order of the tile,
+// so that sorts all rows of the group. Truncating by distance sorts each row's hits too. If a group has several tiles,
+// its rows are "pending": the hits of each tile are merged into the output (see PendingRow), and finished at the end.
 namespace vicinal::detail {
 
 /// The order (j, S). Two images of one point differ in S only by their wraps.
@@ -22,7 +25,6 @@ VICINAL_INLINE bool distance_less(const SearchSpace& space, const Grid& grid, co
   return first != second ? first < second : index_less(grid, a, b);
 }
 
-/// The consumer for sorted and truncated rows. It sorts each tile once by (j, S), which sorts all the group's rows.
 /// `Nearest` truncates by distance, and otherwise by index.
 template <bool Geometry, bool Nearest>
 struct OrderRows {

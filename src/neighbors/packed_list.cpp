@@ -4,6 +4,8 @@
 
 #include <vicinal/core/hardware/spaces.hpp>
 
+// Writes what a packed list has besides its pairs: the offsets, the size, and the padding after the last pair. A fixed
+// number of tasks take blocks of 256 entries in turn.
 namespace vicinal::detail {
 
 struct FinishPackedList {

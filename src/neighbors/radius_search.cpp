@@ -7,9 +7,11 @@
 #include "passes.hpp"
 #include "write_rows.hpp"
 
+// The passes of a radius search. After the binning, a padded list takes one traversal. A packed list takes one that
+// counts each row, a scan of the counts, and a second traversal that writes the pairs.
 namespace vicinal::detail {
 
-/// A second pass would not stop where the first gave up, so it gets no rows.
+/// Past max_pairs the counting pass skips work, so its row sizes are too small. This leaves the second pass no rows.
 struct DropRowsIfTooMany {
   SearchSpace space;
 

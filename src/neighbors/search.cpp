@@ -20,7 +20,8 @@ void check_options(const Device& device, const RadiusOptions& options, const Geo
   check_optional_scalar(device, "options.gate", options.gate.array);
 }
 
-/// Saves measuring the points, unless they fill so little of the box that their own would be the better one.
+/// Makes the grid from bounds that the caller knows, which saves measuring the points. It does nothing if that would
+/// give more bins than points, since the points' own bounding box is then likely to be better.
 void lay_grid_over(const BoundingBox& bounds, GeometryInput& input) {
   Grid grid = input.cells.grid;
   const int points = input.points.most_live;

@@ -5,6 +5,9 @@
 #include "incoming_edges.hpp"
 #include "sum_virials.hpp"
 
+// Turns gradients by edge into forces and virials by point. A task takes a block of points, each on one Part of the
+// lanes. A point adds the gradients of its own edges, and subtracts those of the edges that end at it. So each sum has
+// one writer, and needs no atomics.
 namespace vicinal::detail {
 
 enum class Virials { none, by_system, by_point };
@@ -20,10 +23,9 @@ struct GradientArrays {
   Status status;
 };
 
-/// Each point gathers from its own edges and then from those that end at it, so no sum is shared.
-///
-/// Testing a caller's reverse index edge by edge would triple the scattered reads. Instead each (edge, end point) is
-/// hashed once from either side, and the two totals must cancel. One wrong entry, or one swap, never does.
+/// Also checks a caller's reverse index. Testing it edge by edge would triple the scattered reads. Instead each (edge,
+/// end point) is hashed once from either side, and the difference of the totals, `imbalance`, must be 0. One wrong
+/// entry, or one swap, always shows.
 template <class Real, Virials Wanted>
 struct SumGradients : GradientArrays {
   template <class Lanes>

@@ -2,6 +2,9 @@
 
 #include "edge_rows.hpp"
 
+// Adds the virials of the rows into one for each system, in a fixed order. The first kernel sums whole blocks of 1024
+// rows. The second gives each system the blocks that lie inside it, and the rows at either end. A task takes one
+// component of the tensor, for one block or system.
 namespace vicinal::detail {
 
 VICINAL_INLINE void set_real(const Strided& array, std::int64_t offset, double value) {
@@ -27,7 +30,7 @@ struct RowVirials {
   VICINAL_INLINE double* part(std::int64_t a, std::int64_t b) const { return values + (3 * a + b) * stride; }
 };
 
-/// The arguments that the kernels share which sum rows into systems. A task takes one part of the tensor.
+/// The arguments that these kernels share.
 struct VirialKernel {
   template <class Lanes>
   using Scratch = NoScratch;

@@ -6,7 +6,8 @@
 
 #include "list_output.hpp"
 
-// The consumers that turn a walk over stored rows into a list.
+// The consumers that turn a walk over stored rows (row_walk.hpp) into a list. CountKept counts the entries that are
+// within the cutoff, and WriteKept stores them. Each row is on one Part of the lanes.
 namespace vicinal::detail {
 
 struct CountKept {

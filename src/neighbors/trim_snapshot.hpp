@@ -4,7 +4,8 @@
 
 #include <vicinal/neighbors/detail/stored_rows.hpp>
 
-// The kernels that check the points and cells of a Trim, and copy them into its snapshot.
+// The kernels that check the cells and the points of a Trim, and copy them into its Snapshot. They have a thread for
+// each system, point, or entry of the subset.
 namespace vicinal::detail {
 
 struct CancelRows {

@@ -6,7 +6,9 @@
 
 #include "verlet_state.hpp"
 
-// The kernels that rebuild a Verlet list from filled bins, and those around an update.
+// The kernels that rebuild a Verlet list from filled bins, and the one that ends each update. The list is padded: row i
+// is `width` tags of 32 bits from tags[i * width] on. The traversal writes the rows, and a thread for each point saves
+// the position that later updates measure its motion from.
 namespace vicinal::detail {
 
 /// The consumer that stores each pair as a tag. See EntryKind::tags.
@@ -59,7 +61,7 @@ struct WriteTags {
   VICINAL_INLINE void skip(std::int64_t /*i*/) const {}
 };
 
-/// Notes how things stand at a rebuild, and copies the points into the snapshot.
+/// Saves each point's reference position, radius and attributes, and copies it into the snapshot.
 struct RememberPoints : VerletUpdate {
   Status status;
 
@@ -93,7 +95,8 @@ struct RememberPoints : VerletUpdate {
   }
 };
 
-/// Keeps the books, and shuts the gate.
+/// On one thread: updates the statistics, notes whether a rebuild succeeded, and clears the flag that enables the
+/// rebuild's kernels.
 struct FinishUpdate : VerletUpdate {
   std::int64_t max_pairs;
   Status status;

@@ -86,7 +86,7 @@ CheckedUpdate check_update(const Exec& exec, const Plan<Exec, CompiledVerlet<Exe
            "; make a larger one");
   }
 
-  // Exclusions are settled when the rows are built, and the lower cutoff when they are read. Other rules act in both.
+  // Exclusions apply when the rows are built, and the lower cutoff when they are read. Other rules apply in both.
   PairRules build_rules = rules;
   build_rules.distances.lower = 0;
   build_rules.distances.skin = options.skin;

@@ -25,7 +25,7 @@ struct VerletState {
 struct SystemMotion {
   Matrix strain;              ///< The cell has carried a point at p to p + p . strain.
   Vector drift;               ///< An estimate of how far all points have moved beyond that.
-  double max_displacement;    ///< How far each point may move, from either of the two.
+  double max_displacement;    ///< How far each point may move, measured with or without the drift.
   unsigned exceeded;          ///< Bit 0: some point has moved further without the drift. Bit 1: with it.
   std::uint64_t fingerprint;  ///< Of its offsets and periodic axes.
 };

@@ -12,6 +12,9 @@
 // nearest image lies from where A carried it. A pair that was not listed is now at least s (cutoff + skin) - |u_j -
 // u_i| apart. So the list holds while each |u - c| is below half of s (cutoff + skin) - cutoff, for any c that a system
 // shares. Two are tried: zero, and the mean of a sample, which takes out a drift or a strain about another origin.
+//
+// WatchSystems computes that limit, with a task for each system. WatchPoints compares with it, with a thread for each
+// point. Either may set the flag that enables the rebuild's kernels, so the host never waits for the decision.
 namespace vicinal::detail {
 
 /// A lower bound on how much the map 1 + strain stretches any vector, and at most 1.

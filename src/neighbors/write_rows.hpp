@@ -7,9 +7,12 @@
 
 #include "list_output.hpp"
 
+// The consumer that stores the pairs in the order in which the traversal finds them. Each row has a fixed range of the
+// output, and each tile appends to it. Indices alone are written by a Part of the lanes for each row. With geometry,
+// all lanes take one row: they compute its vectors in double into fast memory, and then copy them out.
 namespace vicinal::detail {
 
-/// Shifts and vectors on their way out. Passing through here lets each output be written in its own layout's order.
+/// A buffer for shifts and vectors, which lets each output array be written in the order of its own layout.
 template <class Lanes>
 struct Stage {
   static constexpr int capacity = Tuning<Lanes>::stage;
@@ -24,7 +27,7 @@ struct alignas(16) RowSpace {
   std::int64_t room;
 };
 
-/// The consumer that stores each row's pairs as they come. `Geometry` adds shifts, vectors and distances.
+/// `Geometry` adds shifts, vectors and distances.
 template <bool Geometry>
 struct WriteRows {
   static constexpr Record record = Record::slots;

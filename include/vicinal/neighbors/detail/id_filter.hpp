@@ -23,9 +23,9 @@ VICINAL_INLINE bool is_in_half(const Strided& ids, const SearchSpace& space, con
   return along != 0 ? along > 0 : row.i <= other.j;
 }
 
-/// The Filter for a half list by global id with no other rule. The sweep compares ids cut down to 32 bits, and a row
-/// that ties with any candidate but itself is in doubt. It shortens the tile, so its consumer must keep nothing by
-/// slot.
+/// The Filter for a half list by global id with no other rule. The sweep compares "orders", which are the ids clamped
+/// to 32 bits. A row whose order ties with that of another candidate goes through accepts(). The filter removes
+/// candidates from the tile, so its consumer must store nothing by slot.
 struct IdFilter : NoFilter {
   template <class Lanes>
   struct Scratch {

@@ -8,8 +8,8 @@
 #include <vicinal/geometry/points.hpp>
 #include <vicinal/neighbors/filter.hpp>
 
-// A PairFilter after the host has checked it, in the form that kernels read. These functions decide in double; whatever
-// a fast path settles in float has the same outcome.
+// A PairFilter after the host has checked it, in the form that kernels read. These functions decide in double. A fast
+// path decides in float only where the outcome is the same.
 namespace vicinal::detail {
 
 /// The conditions on a pair's distance.
@@ -21,7 +21,8 @@ struct DistanceRules {
   bool symmetric = false;  ///< Whether the table has to be.
   double skin = 0;         ///< Added to the table's and the radii's cutoffs.
 
-  /// For a sweep, if the plan has room: how far each entry's square lies below 1, in cutoffs, at the skin's far side.
+  /// By entry of the table: 1 - ((entry + skin) / (cutoff + skin))^2. A sweep adds it to a squared distance, so that
+  /// one comparison with 1 applies the type cutoff. Null if the plan has no room for it.
   float* square_offsets = nullptr;
 
   VICINAL_INLINE bool any() const { return lower > 0 || table.given() || row_radii.given(); }

@@ -10,7 +10,7 @@ struct Candidate {
   int code;  ///< Twice the wrap code, plus 1 if binning may have moved j.
 };
 
-/// What the pairs of one row have in common.
+/// The query point of one row. `image` is the shift that the binning wrapped it by, which is zero unless it `moved`.
 struct Anchor {
   int i;
   Vector position;

@@ -15,12 +15,12 @@ struct StoredPair {
   Shift shift;
 };
 
-/// One stored row, on one Part of the lanes. Its entries go through the pair test a pack at a time, as if they had no
-/// shift. Those that may have one, or that rules apply to, are then settled one by one.
+/// Reads one stored row, on one Part of the lanes. Its entries go through the pair test a pack at a time, as if they
+/// had no shift. Those that may have one, or that rules apply to, are then retested one by one.
 template <class Lanes, class Scalar, EntryKind Kind>
 class StoredRow {
  public:
-  /// A Part without a row of its own passes a live one that it does not `want`.
+  /// A Part that has no row of its own passes any live row, with `want` false, and gets no entries.
   VICINAL_INLINE StoredRow(const StoredRows& stored, int i, bool want)
       : stored_(stored),
         i_(i),
@@ -159,7 +159,7 @@ class StoredRow {
     const Int first = Lanes::splat(first_point_), end = Lanes::splat(first_point_ + points_);
     const Int special_row = Lanes::splat((site_.entry & 1) | (stored_.retests_all ? 1 : 0));
 
-    // Two loops, since a CPU cannot overlap the turns of one with so long a chain.
+    // Two loops, since the dependency chain of a single one is too long for a CPU to overlap its iterations.
     int points[slots], special[slots];
     Held<Lanes>::each_pack(n, [&](int slot, auto /*valid*/) VICINAL_HOT {
       const Int word = Lanes::load(step.word + slot), index = word & mask;

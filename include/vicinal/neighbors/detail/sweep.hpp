@@ -4,7 +4,9 @@
 
 #include <vicinal/neighbors/detail/tile.hpp>
 
-// The hot loop of the search: a few rows against a whole tile, in float.
+// The hot loop of the search: a few rows against a whole tile, in float. Each lane loads one candidate and tests it
+// against all the rows, whose values stay in registers. The slots of the hits are compressed into a list for each row.
+// Lengths are in cutoffs, and the squared distance is expanded so that a test takes three multiply-adds and an add.
 namespace vicinal::detail {
 
 /// A row at p, prepared so that |c|^2 + slope . c + offset is negative for a candidate c within reach.
@@ -18,7 +20,8 @@ template <class Lanes>
 struct Hits {
   static constexpr int rows = Tuning<Lanes>::sweep_rows;
 
-  // The extra takes what a CPU's collector spills, and puts the rows on different banks of shared memory.
+  // The extra entries take what a CPU's collector writes past the end, and put the rows on different banks of a GPU's
+  // shared memory.
   std::uint16_t slots[rows][Tile<Lanes>::capacity + (Lanes::threads == 1 ? 16 : 4)];
   int count[rows];
 };

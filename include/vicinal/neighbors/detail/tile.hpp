@@ -7,6 +7,9 @@
 #include <vicinal/geometry/detail/stencil.hpp>
 #include <vicinal/neighbors/detail/search_space.hpp>
 
+// Gathers the candidates of a group of rows into fast memory. The threads look up the bins of the stencil, up to 32 at
+// a time. The lanes then load the points of those bins, move them to the right periodic image, and compress those that
+// are near the group into the tile, which has an array for each coordinate.
 namespace vicinal::detail {
 
 /// Candidates for a group of rows, already shifted to the right image. Positions are in cutoffs from the group's
