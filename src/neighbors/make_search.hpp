@@ -13,7 +13,7 @@ inline BinCapacity sizes_of(const SearchCapacity& capacity) {
 /// The memory of a search.
 struct SearchLayout {
   Bins bins;
-  std::int64_t table_room;  ///< Entries of DistanceRules::shortfalls. Small problems do without the largest tables.
+  std::int64_t table_room;  ///< Entries of `square_offsets`. Small problems do without the largest tables.
   float* square_offsets;
 
   SearchLayout(Arena& memory, const BinCapacity& capacity, bool warp)
