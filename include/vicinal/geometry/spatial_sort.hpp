@@ -39,8 +39,6 @@ struct CompiledSort {
   static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
   static void run(const Exec& exec, const Plan<Exec, CompiledSort>& plan, const Points& points, const Cells& cells,
                   const SortOptions& options, const SortOrder& order);
-
-  /// Synchronises if it has to read a batch vector.
 };
 
 }  // namespace detail

@@ -15,7 +15,7 @@
 //   with_limits(visit, scratch, row, f)       calls f with the Limits of that sweep
 //   drop_hits(visit, row, rows, hits)         removes hits
 //   accepts(space, grid, anchor, candidate, square)   the whole filter, for a pair that passed the pair test
-//   tests_each_pair<Lanes>()                 whether all pairs need that, and not only those in doubt
+//   tests_each_pair<Lanes>()                  whether all pairs need that, and not only those in doubt
 //
 // A Consumer has
 //   record                                    whether it needs the pairs, or only their number
