@@ -6,7 +6,9 @@
 
 #include "graph_input.hpp"
 
-// The edges that can match, listed under both of their ends, in no fixed order.
+// Builds the adjacency lists of a matching, in CSR form. Each edge that can be matched is listed under both of its
+// ends. A thread takes a chunk of consecutive edges. One kernel counts the degrees with atomics, a scan turns them into
+// row starts, and a second kernel fills the rows, in an order that depends on timing.
 namespace vicinal::detail {
 
 /// An edge as one of its ends sees it.
@@ -15,14 +17,14 @@ struct alignas(8) HalfEdge {
   int edge;
 };
 
-/// Also the Sequence that turns the degrees into the rows' starts.
+/// The arguments of both kernels, and the Sequence for the scan between them.
 struct Adjacency {
   using Value = std::uint32_t;
 
   GraphInput graph;
   Strided weights;
   std::uint32_t* cursor;  ///< By point: first the degree, then the start of its row, and once that is filled the end.
-  HalfEdge* links;
+  HalfEdge* half_edges;
 
   VICINAL_INLINE std::int64_t size() const { return graph.points; }
   VICINAL_INLINE Value read(std::int64_t point) const { return cursor[point]; }
@@ -48,7 +50,7 @@ struct Adjacency {
   }
 };
 
-struct CountLinks : Adjacency {
+struct CountHalfEdges : Adjacency {
   VICINAL_INLINE void operator()(std::int64_t chunk) const {
     graph.each_run(chunk, [&](std::int64_t from, std::int64_t first, std::int64_t end) {
       const auto count = [&](int /*edge*/, int to) { Kokkos::atomic_add(cursor + to, 1U); };
@@ -58,7 +60,7 @@ struct CountLinks : Adjacency {
   }
 };
 
-struct FillLinks : Adjacency {
+struct FillHalfEdges : Adjacency {
   VICINAL_INLINE void operator()(std::int64_t chunk) const {
     graph.each_run(chunk, [&](std::int64_t from, std::int64_t first, std::int64_t end) {
       // All places are taken before any is written, since on a CPU an atomic waits for the stores before it.
@@ -69,10 +71,10 @@ struct FillLinks : Adjacency {
         places[own++] = Kokkos::atomic_fetch_add(cursor + to, 1U);
       });
       if (own == 0) return;
-      HalfEdge* const row = links + Kokkos::atomic_fetch_add(cursor + from, own);
+      HalfEdge* const row = half_edges + Kokkos::atomic_fetch_add(cursor + from, own);
       for (std::uint32_t k = 0; k < own; ++k) {
         row[k] = run[k];
-        links[places[k]] = {static_cast<int>(from), run[k].edge};
+        half_edges[places[k]] = {static_cast<int>(from), run[k].edge};
       }
     });
   }

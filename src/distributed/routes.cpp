@@ -9,7 +9,8 @@
 namespace vicinal::detail {
 namespace {
 
-// Shares of the ghost width. Up to longest_length, coordinates and the pair test round by less than 2^-11 of it.
+// Margins for rounding, as fractions of the ghost width. Up to longest_length, coordinates and the pair test round by
+// less than 2^-11 of it.
 constexpr double allowance = 0x1p-10;
 constexpr double margin = 0x1p-8;
 
@@ -52,20 +53,20 @@ struct Interval {
 
 /// Sets an axis's edges and masks.
 void cut_into_zones(Routes& routes, int axis, const std::vector<Interval>& intervals) {
-  std::vector<double>& edges = routes.edges[axis];
+  std::vector<double>& boundaries = routes.boundaries[axis];
   for (const Interval& interval : intervals) {
-    for (const double edge : {interval.begin, interval.end}) {
-      if (edge > routes.region.lower[axis] && edge <= routes.region.upper[axis] && std::isfinite(edge))
-        edges.push_back(edge);
+    for (const double boundary : {interval.begin, interval.end}) {
+      if (boundary > routes.region.lower[axis] && boundary <= routes.region.upper[axis] && std::isfinite(boundary))
+        boundaries.push_back(boundary);
     }
   }
-  std::ranges::sort(edges);
-  edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+  std::ranges::sort(boundaries);
+  boundaries.erase(std::unique(boundaries.begin(), boundaries.end()), boundaries.end());
 
   const std::size_t chunks = routes.chunks();
-  routes.masks[axis].assign((edges.size() + 1) * chunks, 0);
-  for (std::size_t zone = 0; zone <= edges.size(); ++zone) {
-    const double start = zone == 0 ? routes.region.lower[axis] : edges[zone - 1];
+  routes.masks[axis].assign((boundaries.size() + 1) * chunks, 0);
+  for (std::size_t zone = 0; zone <= boundaries.size(); ++zone) {
+    const double start = zone == 0 ? routes.region.lower[axis] : boundaries[zone - 1];
     for (std::size_t target = 0; target < intervals.size(); ++target) {
       if (start < intervals[target].begin || start >= intervals[target].end) continue;
       routes.masks[axis][zone * chunks + target / Routes::chunk] |= 1U << target % Routes::chunk;
@@ -73,6 +74,7 @@ void cut_into_zones(Routes& routes, int axis, const std::vector<Interval>& inter
   }
 }
 
+/// Finds the widest zone of an axis within the subdomain.
 void find_core(Routes& routes, int axis, const Subdomain& mine) {
   double start = mine.lower[axis];
   const auto consider = [&](double end) {
@@ -80,26 +82,26 @@ void find_core(Routes& routes, int axis, const Subdomain& mine) {
       routes.region.core_lower[axis] = start;
       routes.region.core_upper[axis] = end;
       routes.region.core_zone[axis] =
-          static_cast<int>(std::ranges::upper_bound(routes.edges[axis], start) - routes.edges[axis].begin());
+          static_cast<int>(std::ranges::upper_bound(routes.boundaries[axis], start) - routes.boundaries[axis].begin());
     }
     start = std::max(start, end);
   };
-  for (const double edge : routes.edges[axis]) consider(std::min(edge, mine.upper[axis]));
+  for (const double boundary : routes.boundaries[axis]) consider(std::min(boundary, mine.upper[axis]));
   consider(mine.upper[axis]);
 }
 
 /// Refuses what a search on one rank would, before any time or memory is spent on it.
 void check_images(const Domain& domain, double width) {
   Grid grid = {};
-  Verdict verdict = grid.lattice.set(domain.cell, domain.axes.basis.dimensions, width, false);
-  if (verdict.ok) verdict = grid.set(Box{}, 0, width);
-  if (!verdict.ok) refuse("the cell with a cutoff or ghost width of ", width, ' ', cell_fault_text(verdict.fault));
+  CheckResult check = grid.lattice.set(domain.cell, domain.axes.basis.dimensions, width, false);
+  if (check.ok) check = grid.set(BoundingBox{}, 0, width);
+  if (!check.ok) refuse("the cell with a cutoff or ghost width of ", width, ' ', cell_fault_text(check.fault));
 }
 
-std::optional<Box> bounds_of(const Domain& domain, const Subdomain& box, const Vector& distance) {
+std::optional<BoundingBox> bounds_of(const Domain& domain, const Subdomain& box, const Vector& distance) {
   const Basis& basis = domain.axes.basis;
   const Matrix cell = periodic_vectors(domain.cell, basis.dimensions);
-  Box bounds = {{}, {}};
+  BoundingBox bounds = {{}, {}};
   for (int a = 0; a < basis.dimensions; ++a) {
     if (!basis.periodic[a]) return std::nullopt;
     const Vector v = combine(basis.vectors[a], cell);

@@ -3,6 +3,9 @@
 #include <vicinal/core/detail/radix_sort.hpp>
 #include <vicinal/geometry/detail/inputs.hpp>
 
+// The kernels that make the keys of a spatial sort, with a thread for each system and then for each point. A key has
+// three 32-bit words. From the most significant, they are the segment, which keeps systems, ghosts and unused points
+// apart, and the two halves of the point's Morton code.
 namespace vicinal::detail {
 
 /// The place of a position on a Morton curve through cubic bins, which repeats after 2^21 of them along each axis. It
@@ -32,7 +35,7 @@ VICINAL_INLINE std::uint64_t morton_code(const Lattice& lattice, const Vector& x
   return code;
 }
 
-/// The scratch of a spatial sort. A point's key has three words: its segment, and the two halves of its Morton code.
+/// The scratch of a spatial sort. The lower half of each code goes straight into `sort`.
 struct SortMemory {
   struct State {
     int live, owned;
@@ -40,10 +43,10 @@ struct SortMemory {
     int failed;
   };
 
-  /// A bad cell counts only once a point turns up in its system.
+  /// A bad cell is only reported if its system has a point.
   struct System {
     Lattice lattice;
-    Verdict verdict;
+    CheckResult cell_check;
   };
 
   State* state;
@@ -88,7 +91,7 @@ struct ReadSortSystems : Keying {
     if (!input.cells.is_on_host()) {
       const int dimensions = set.positions.dimensions;
       const Cell cell = input.cells.read(static_cast<int>(system), dimensions);
-      found.verdict = found.lattice.set(cell, dimensions, input.cutoff, set.images.given());
+      found.cell_check = found.lattice.set(cell, dimensions, input.cutoff, set.images.given());
     }
     memory.systems[system] = found;
   }
@@ -114,7 +117,7 @@ struct MakeSortKeys : Keying {
   static constexpr std::uint64_t home = std::uint64_t{7} << 60;  ///< Has the upper half of the origin's code.
 
   VICINAL_INLINE int system_of(std::int64_t point) const {
-    const Verdict batch = input.points.check_batch(static_cast<int>(point), input.systems);
+    const CheckResult batch = input.points.check_batch(static_cast<int>(point), input.systems);
     if (!batch.ok) reject(batch.fault, point);
     return batch.ok ? input.points.system_of(static_cast<int>(point), input.systems) : 0;
   }
@@ -124,7 +127,7 @@ struct MakeSortKeys : Keying {
     const SortMemory::System& own = memory.systems[system];
     Vector x = set.positions[point];
     if (!is_finite(x)) reject(Fault::non_finite_coordinate, point);
-    if (!own.verdict.ok) reject(own.verdict.fault, system);
+    if (!own.cell_check.ok) reject(own.cell_check.fault, system);
     if (set.images.given()) x = x + combine(set.image(point), own.lattice.cell);
     return morton_code(own.lattice, x, inverse_width);
   }

@@ -6,19 +6,22 @@
 #include "../core/merge.hpp"
 #include "box_forest.hpp"
 
-// The kernels that check the points, and sort each system's along its curve.
+// The kernels that check the points, and sort each system's along a Hilbert curve. FitCurves chooses the curves.
+// MakeItems gives each point a 64-bit item, with its place on the curve above its number in the system. SortTiles sorts
+// tiles of items in fast memory, with a task for each tile. Each pass of MergeTiles then doubles the length of the
+// sorted runs, with each thread producing a fixed range of the output.
 namespace vicinal::detail {
 
-/// Finds each system's points and cell, and lays its curve through a sample of the points. The curve decides only the
-/// speed, and a sample is likely to miss the outliers.
-struct LayCurves {
+/// A task finds one system's points and cell, and fits its curve to the bounding box of a sample of the points. A
+/// sample is likely to miss outliers, which would make the curve coarse. A poor fit only costs speed.
+struct FitCurves {
   template <class Lanes>
   using Scratch = NoScratch;
   static constexpr int sample = 128;
 
   BoxForest forest;
   GeometryInput input;
-  Tiling on_host;  ///< If the host has the cell.
+  Periodicity on_host;  ///< If the host has the cell.
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
@@ -31,43 +34,45 @@ struct LayCurves {
     const int size = Kokkos::max(own.size(), queries);
 
     BoxForest::System& found = forest.systems[system];
-    Verdict verdict;
+    CheckResult check;
     if (leader) {
       // The cell of an empty system is padding, and may hold anything.
       const int dimensions = set.positions.dimensions;
       if (input.cells.is_on_host()) {
-        found.tiling = on_host;
+        found.periodicity = on_host;
       } else {
-        Tiling tiling;
-        verdict = tiling.set(size > 0 ? input.cells.read(system, dimensions) : Cell{}, dimensions, set.images.given());
-        found.tiling = tiling;
+        Periodicity periodicity;
+        check =
+            periodicity.set(size > 0 ? input.cells.read(system, dimensions) : Cell{}, dimensions, set.images.given());
+        found.periodicity = periodicity;
       }
-      if (!verdict.ok) ranges.reject_systems(verdict.fault, system);
+      if (!check.ok) ranges.reject_systems(check.fault, system);
       if (size > Kokkos::atomic_load(&ranges.state->largest)) Kokkos::atomic_max(&ranges.state->largest, size);
     }
     Lanes::sync();
-    if (Lanes::any_thread(!verdict.ok)) return;
+    if (Lanes::any_thread(!check.ok)) return;
 
-    Box box;
+    BoundingBox box;
     const auto point_of = [&](int k) {
       return own.first + (own.size() <= sample ? k : static_cast<int>((random_bits(0, k) >> 32) * own.size() >> 32));
     };
     each_fetched<Lanes, 4>(
         Kokkos::min(own.size(), +sample), [&](int k) { return set.positions[point_of(k)]; },
         [&](int k, const Vector& x) {
-          const Vector along = found.tiling.wrap(set, point_of(k), x).along;
-          box.add({along, along});
+          const Vector position = found.periodicity.wrap(set, point_of(k), x).position;
+          box.add({position, position});
         });
     box = box_of_threads<Lanes>(box);
     if (!leader) return;
     const int index_bits = CurveOrder::bits_to_number(size);
     found.curve = HilbertCurve(box, Kokkos::min((64 - index_bits) / 3, index_bits / 2 + 6));
-    found.moved = 0;
+    found.shift_length = 0;
   }
 };
 
-/// What the passes of the merge sort share. They swap two buffers, and each system starts in the one from which its own
-/// last pass ends in `items`. The tasks of the queries follow those of the points.
+/// The arguments that the kernels of the merge sort share. The passes alternate between two buffers. Systems need
+/// different numbers of passes, so each starts in the buffer that makes its last pass end in `items`. The tasks of the
+/// queries follow those of the points.
 struct CurveSort {
   struct Set {
     PointInput input;
@@ -117,23 +122,25 @@ struct MakeItems : CurveSort {
       const CurveOrder order(set.input, own.first, own.size(), set.wrapped);
       const HilbertCurve curve = system.curve;
       std::uint64_t* const items = set.runs(order, tile_bits<Lanes>);
-      double moved = 0;
+      double shift_length = 0;
       each<Lanes>(end - first, [&](int k) VICINAL_HOT {
-        const Wrapped wrapped = system.tiling.check_and_wrap(ranges, set.input, own.first + first + k);
-        moved = wrapped.moved > moved ? wrapped.moved : moved;
-        items[first + k] = curve.place_of(wrapped.along) << order.index_bits | unsigned(first + k);
+        const Wrapped wrapped = system.periodicity.check_and_wrap(ranges, set.input, own.first + first + k);
+        shift_length = wrapped.shift_length > shift_length ? wrapped.shift_length : shift_length;
+        items[first + k] = curve.place_of(wrapped.position) << order.index_bits | unsigned(first + k);
         if (set.wrapped[0] == nullptr) return;
         VICINAL_UNROLL
-        for (int a = 0; a < 3; ++a) set.wrapped[a][own.first + first + k] = wrapped.along[a];
+        for (int a = 0; a < 3; ++a) set.wrapped[a][own.first + first + k] = wrapped.position[a];
       });
-      moved = Lanes::largest(Lanes::splat(moved));
-      if (Lanes::thread() != 0 || set.first != sets[0].first || moved == 0) return;
-      if (moved > Kokkos::atomic_load(&system.moved)) Kokkos::atomic_max(&system.moved, moved);
+      shift_length = Lanes::largest(Lanes::splat(shift_length));
+      if (Lanes::thread() != 0 || set.first != sets[0].first || shift_length == 0) return;
+      if (shift_length > Kokkos::atomic_load(&system.shift_length))
+        Kokkos::atomic_max(&system.shift_length, shift_length);
     });
   }
 };
 
-/// Sorts a tile in place: by the leading bits in which its items differ, and where those tie, by the whole order.
+/// Sorts a tile in place. It first sorts 32-bit keys, made of the leading bits in which the items differ. Short runs of
+/// equal keys are then ranked by the full order. If there is a long run, the tile is merge sorted instead.
 struct SortTiles : CurveSort {
   template <class Lanes>
   struct Scratch {
@@ -184,7 +191,7 @@ struct SortTiles : CurveSort {
     sort_keys(Lanes{}, scratch.keys, size, bits, scratch.spare);
   }
 
-  /// Returns false if this thread met a long run of ties.
+  /// Writes each item to its final place. Returns false if this thread met a run of equal keys that is too long.
   template <class Lanes>
   VICINAL_INLINE static bool place_short_runs(std::uint64_t* items, int size, const CurveOrder& order,
                                               const Scratch<Lanes>& scratch) {

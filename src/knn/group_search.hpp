@@ -3,10 +3,15 @@
 #include "group_sweep.hpp"
 #include "tree_job.hpp"
 
+// The main kNN kernel, for k up to 32. A task takes consecutive queries in curve order, which lie close together, and
+// searches for a group of them at once with one query a lane. GroupSweep finds each query's nearest candidates in
+// float. The threads then share out the (query, neighbour) entries of the group, and write them.
+//
+// Where float cannot tell the order of two neighbours, their distances are computed again in double. Where it cannot
+// tell which points are the k nearest, the row is deferred to DeferredRows.
 namespace vicinal::detail::knn {
 
-/// Writes the rows of queries that follow each other on the curve, a pack at a time, for k up to K. The pair test
-/// settles the order wherever the keys cannot. A row whose very members are in doubt is deferred.
+/// K is the number of keys that each lane keeps, and at least k.
 template <int K>
 struct GroupSearch : TreeJob {
   static constexpr int resident = K <= 8 ? 20 : 16;
@@ -35,18 +40,18 @@ struct GroupSearch : TreeJob {
     const BoxForest::System& system = forest.systems[own.system];
     const BoxTree<Lanes> tree = forest.tree<Lanes>(own.system);
     Vector half_sides;
-    const Viewpoint centre = load<Lanes>(own, first, size, half_sides, scratch);
-    const double slack = centre.slack + frame_rounding * system.tiling.length_of({{4, 4, 4}});
-    GroupSweep<Lanes, K> sweep(forest, tree, wanted, half_sides, slack, scratch.sweep);
+    const QueryImage centre = load<Lanes>(own, first, size, half_sides, scratch);
+    const double slack = centre.slack + frame_rounding * system.periodicity.length_of({{4, 4, 4}});
+    GroupSweep<Lanes, K> sweep(forest, tree, criteria, half_sides, slack, scratch.sweep);
     const bool finished =
-        tree.size == 0 || sweep.run(system.tiling, centre, leaf_near<Lanes>(own, tree, first + size / 2));
+        tree.size == 0 || sweep.run(system.periodicity, centre, leaf_near<Lanes>(own, tree, first + size / 2));
 
     VICINAL_UNROLL_ALL
     for (int i = 0; i < K; ++i) Lanes::store(scratch.keys[i] + Lanes::thread(), sweep.keys[i]);
     Lanes::store(scratch.keys[K] + Lanes::thread(), sweep.runner_up);
     Lanes::store(scratch.bounds + Lanes::thread(), sweep.bounds);
-    const bool repeats = system.tiling.lattice.periodic_axes > 0 && tree.size > 0;
-    const int candidates = repeats ? INT32_MAX : tree.size - (wanted.skips_self ? 1 : 0);
+    const bool repeats = system.periodicity.lattice.periodic_axes > 0 && tree.size > 0;
+    const int candidates = repeats ? INT32_MAX : tree.size - (criteria.skips_self ? 1 : 0);
     each<Lanes, Lanes::width>(size, [&](int lane) VICINAL_HOT {
       const int row = scratch.rows[lane], length = finished ? certain_length(sweep, lane, candidates, scratch) : -1;
       const bool live = row < forest.ranges.state->rows;
@@ -56,35 +61,36 @@ struct GroupSearch : TreeJob {
     });
     Lanes::sync();
 
-    const int k = wanted.k, over_k = (1 << 16) / k + 1;
+    const int k = criteria.k, over_k = (1 << 16) / k + 1;
     each<Lanes>(size * k, [&](int entry) VICINAL_HOT {
       const int lane = entry * over_k >> 16;
-      write(sweep, system.tiling, lane, entry - lane * k, scratch);
+      write(sweep, system.periodicity, lane, entry - lane * k, scratch);
     });
     for (int lane = 0; rows.list.capacity > k && lane < size; ++lane) {
       if (scratch.lengths[lane] >= 0) rows.pad<Lanes>(scratch.rows[lane], k);
     }
   }
 
-  /// Returns the centre of the queries. Lanes past the end repeat the last.
+  /// Copies `size` queries into scratch, as floats relative to the centre of their bounding box, and returns that
+  /// centre. Lanes past the end repeat the last query.
   template <class Lanes>
-  VICINAL_INLINE Viewpoint load(const SystemTask& own, int first, int size, Vector& half_sides,
-                                Scratch<Lanes>& scratch) const {
+  VICINAL_INLINE QueryImage load(const SystemTask& own, int first, int size, Vector& half_sides,
+                                 Scratch<Lanes>& scratch) const {
     const BoxForest::System& system = forest.systems[own.system];
     const CurveOrder order(queries, own.first, own.size());
-    Vector along[Lanes::width / Lanes::threads];
-    Box box;
+    Vector position[Lanes::width / Lanes::threads];
+    BoundingBox box;
     double slack = 0;
     Lanes::sync();
     each<Lanes, Lanes::width>(Lanes::width, [&](int lane) VICINAL_HOT {
       const int place = first + Kokkos::min(lane, size - 1), row = order.point_of(sorted.items[place]);
       const Query query = query_of(system, row);
-      along[lane / Lanes::threads] = query.home.along;
-      box.add({query.home.along, query.home.along});
+      position[lane / Lanes::threads] = query.home.position;
+      box.add({query.home.position, query.home.position});
       slack = query.home.slack > slack ? query.home.slack : slack;
       scratch.rows[lane] = row;
       scratch.images[lane] = query.home.shift;
-      scratch.sweep.own_slots[lane] = wanted.skips_self ? place : -1;
+      scratch.sweep.own_slots[lane] = criteria.skips_self ? place : -1;
     });
     box = box_of_threads<Lanes>(box);
     const Vector centre = (box.low + box.high) * 0.5;
@@ -93,13 +99,13 @@ struct GroupSearch : TreeJob {
     each<Lanes, Lanes::width>(Lanes::width, [&](int lane) VICINAL_HOT {
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) {
-        scratch.sweep.queries[a][lane] = static_cast<float>(along[lane / Lanes::threads][a] - centre[a]);
+        scratch.sweep.queries[a][lane] = static_cast<float>(position[lane / Lanes::threads][a] - centre[a]);
       }
     });
     return {centre, {}, Lanes::largest(Lanes::splat(slack))};
   }
 
-  /// The leaf where a sorted query lies on the curve.
+  /// The leaf that lies at the same place on the curve as the sorted query `place`.
   template <class Lanes>
   VICINAL_INLINE int leaf_near(const SystemTask& own, const BoxTree<Lanes>& tree, int place) const {
     if (sorted.items == forest.sorted_points.items) return (place - tree.first) >> tree.leaf_bits;
@@ -111,38 +117,41 @@ struct GroupSearch : TreeJob {
     });
   }
 
-  /// -1 if the keys leave open which pairs the row has.
+  /// The number of neighbours of a lane's query, or -1 if the float keys cannot decide which points they are.
   template <class Sweep, class Memory>
   VICINAL_INLINE int certain_length(const Sweep& sweep, int lane, int candidates, const Memory& scratch) const {
     int end = K;
-    while (end > K - wanted.k && scratch.keys[end - 1][lane] == Sweep::no_key) --end;
-    const int length = end - (K - wanted.k);
-    // Float has no room for the longest distances.
+    while (end > K - criteria.k && scratch.keys[end - 1][lane] == Sweep::no_key) --end;
+    const int length = end - (K - criteria.k);
+    // Neighbours may be missing only because their squares overflow a float.
     if (end < K && length < candidates && !(scratch.bounds[lane] < Sweep::no_bound)) return -1;
     if (length == 0) return 0;
     const float beyond_last = sweep.beyond(scratch.keys[end - 1][lane]);
-    const bool clear = beyond_last < Sweep::no_bound && beyond_last <= wanted.square;
+    const bool clear = beyond_last < Sweep::no_bound && beyond_last <= criteria.square;
     return clear && !within(scratch.keys[K][lane], beyond_last) ? length : -1;
   }
 
+  /// Whether the square in a key is below `bound`. Masking 10 bits removes the longest tag.
   VICINAL_INLINE static bool within(int key, float bound) {
     return Kokkos::Experimental::bit_cast_builtin<float>(key & -1024) < bound;
   }
 
+  /// Writes the neighbour with the key number `place` of a lane. If nearby keys are too close to order in float, it
+  /// counts in double how many of them come first, and writes to that rank.
   template <class Sweep, class Memory>
-  VICINAL_INLINE void write(const Sweep& sweep, const Tiling& tiling, int lane, int place,
+  VICINAL_INLINE void write(const Sweep& sweep, const Periodicity& periodicity, int lane, int place,
                             const Memory& scratch) const {
     const int length = scratch.lengths[lane], row = scratch.rows[lane];
     if (length < 0) return;
     if (place >= length) return rows.put_unused(row, place);
-    const auto key_at = [&](int at) VICINAL_HOT { return scratch.keys[K - wanted.k + at][lane]; };
+    const auto key_at = [&](int at) VICINAL_HOT { return scratch.keys[K - criteria.k + at][lane]; };
     const auto in_doubt = [&](int low, int high) VICINAL_HOT {
       return low >= 0 && high < length && within(key_at(high), sweep.beyond(key_at(low)));
     };
     const auto pair_at = [&](int at) VICINAL_HOT {
       const int tag = key_at(at) & (Sweep::most_tags - 1);
       const Shift shift = scratch.sweep.shifts[scratch.sweep.images[tag]] + scratch.images[lane];
-      return pair_with(forest, tiling, rows.points, queries.positions[row], scratch.sweep.slots[tag], shift);
+      return pair_with(forest, periodicity, rows.points, queries.positions[row], scratch.sweep.slots[tag], shift);
     };
 
     int low = place, high = place;
@@ -157,7 +166,7 @@ struct GroupSearch : TreeJob {
     for (int other = low; other <= high; ++other) {
       if (other != place && Measure{}.precedes(pair_at(other), pair)) ++rank;
     }
-    rows.put(row, rank, pair, Measure{}, &tiling.lattice.cell);
+    rows.put(row, rank, pair, Measure{}, &periodicity.lattice.cell);
   }
 };
 

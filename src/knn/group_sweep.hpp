@@ -1,14 +1,19 @@
 #pragma once
 
 #include "descent.hpp"
-#include "rows.hpp"
+#include "row_writer.hpp"
 
+// Finds the nearest candidates of a group of queries, with one query a lane. The group descends the tree together,
+// nearest box first, and once for each periodic image within reach. At a leaf, the lanes first take a point each and
+// drop those far from the group's bounding box. Then each lane tests its own query against the points that are left.
+// All arithmetic on points is in float, relative to the group's centre.
+//
+// Each lane keeps K sorted keys in registers. A key is the bits of a float square, whose lowest bits are replaced by a
+// tag. The tag numbers the candidate, and indexes its slot and image in scratch. Two keys give a certain order only if
+// they differ by more than their rounding: see beyond().
 namespace vicinal::detail::knn {
 
-/// Finds the nearest candidates of a group of queries, one query a lane, in float and relative to the group's centre.
-///
-/// Each lane keeps up to K keys in order, in registers. A key is a square whose lowest bits are replaced by the tag of
-/// its candidate. Keys decide only where they differ by more than their rounding: see beyond().
+/// One search of one group.
 template <class Lanes, int K>
 class GroupSweep {
   using Tree = BoxTree<Lanes>;
@@ -35,22 +40,22 @@ class GroupSweep {
     Shift shifts[most_images];
   };
 
-  Int keys[K];    ///< The last k count. Those before are below all others.
+  Int keys[K];    ///< In rising order. The last k are in use, and the others hold -1 so that they stay in front.
   Int runner_up;  ///< The least key that was dropped.
   Float bounds;   ///< A candidate whose square is not below this is certainly not wanted.
 
   /// The queries are in scratch, within `half_sides` of the centre along each axis. The frame's rounding is within
   /// `slack`.
-  VICINAL_INLINE GroupSweep(const BoxForest& forest, const Tree& tree, const Wanted& wanted, const Vector& half_sides,
-                            double slack, Scratch& scratch)
+  VICINAL_INLINE GroupSweep(const BoxForest& forest, const Tree& tree, const Criteria& criteria,
+                            const Vector& half_sides, double slack, Scratch& scratch)
       : forest_(forest), tree_(tree), scratch_(scratch), radius_(length(half_sides) * (1 + 0x1p-20)), slack_(slack) {
     const double error = 0x1p-22 * radius_ + slack;
-    floor_ = static_cast<float>(Kokkos::fmin(error * error * 0x1p18 + 1e-36, double{no_bound}));
-    const auto largest = static_cast<float>(Kokkos::fmin(wanted.square, double{no_bound}));
+    absolute_margin_ = static_cast<float>(Kokkos::fmin(error * error * 0x1p18 + 1e-36, double{no_bound}));
+    const auto largest = static_cast<float>(Kokkos::fmin(criteria.square, double{no_bound}));
     bounds = Lanes::splat(Kokkos::fmin(beyond(Kokkos::Experimental::bit_cast_builtin<int>(largest)), +no_bound));
     runner_up = Lanes::splat(no_key);
     VICINAL_UNROLL
-    for (int i = 0; i < K; ++i) keys[i] = Lanes::splat(i < K - wanted.k ? -1 : no_key);
+    for (int i = 0; i < K; ++i) keys[i] = Lanes::splat(i < K - criteria.k ? -1 : no_key);
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
       queries_[a] = Lanes::load(scratch.queries[a] + Lanes::thread());
@@ -58,44 +63,44 @@ class GroupSweep {
     }
   }
 
-  /// A candidate with a square from here on is further away than that of `key`, and also has the larger square.
+  /// A candidate whose float square is at least this is certainly further away than that of `key`, also in double.
   ///
   /// A distance d is off by at most e + 2^-21 d, where e is 2^-22 of the group's radius plus the slack. Two of them are
   /// thus in order if the squares differ by 2^-14 of the lower plus 2^18 e^2.
   VICINAL_INLINE float beyond(int key) const {
-    return Kokkos::Experimental::bit_cast_builtin<float>(key | (most_tags - 1)) * relative + floor_;
+    return Kokkos::Experimental::bit_cast_builtin<float>(key | (most_tags - 1)) * relative_margin + absolute_margin_;
   }
 
-  /// Returns false if the group is too spread out, or has too many candidates. The bounds then still hold.
-  /// Any leaf will do as the first, but one among the queries makes the bounds tight from the start.
-  VICINAL_INLINE bool run(const Tiling& tiling, const Viewpoint& centre, int first_leaf) {
-    if (!(floor_ < no_bound && radius_ < widest)) return false;
-    Viewpoints viewpoints(tiling, centre, HUGE_VAL);
-    Viewpoint viewpoint = centre;
+  /// Returns false if the group is too spread out, or meets too many candidates, boxes or images. `bounds` is valid
+  /// even then. Any leaf may be the first, but one near the queries makes the bounds tight from the start.
+  VICINAL_INLINE bool run(const Periodicity& periodicity, const QueryImage& centre, int first_leaf) {
+    if (!(absolute_margin_ < no_bound && radius_ < widest)) return false;
+    ImageIterator image_iterator(periodicity, centre, HUGE_VAL);
+    QueryImage query_image = centre;
     own_slots_ = Lanes::load(scratch_.own_slots + Lanes::thread());
     update_reach();
-    for (int image = 0; image < most_images && viewpoint.slack <= slack_; ++image) {
-      if (Lanes::thread() == 0) scratch_.shifts[image] = viewpoint.shift;
+    for (int image = 0; image < most_images && query_image.slack <= slack_; ++image) {
+      if (Lanes::thread() == 0) scratch_.shifts[image] = query_image.shift;
       const auto skip = [&](double /*square*/, std::int64_t box) VICINAL_HOT {
         if (++boxes_ > most_boxes) limit_ = -1;
-        return !is_wanted(box, viewpoint.along);
+        return !is_wanted(box, query_image.position);
       };
       const auto visit = [&](int leaf) VICINAL_HOT {
-        sweep(sift(leaf, viewpoint.along), image);
+        sweep(filter_leaf(leaf, query_image.position), image);
         update_reach();
         return tags_ <= most_tags - Tree::leaf && boxes_ <= most_boxes;
       };
       Descent<Lanes, false>(forest_, tree_, scratch_.descent, true)
-          .run(viewpoint.along, limit_, skip, visit, image == 0 ? first_leaf : -1);
+          .run(query_image.position, limit_, skip, visit, image == 0 ? first_leaf : -1);
       if (tags_ > most_tags - Tree::leaf || boxes_ > most_boxes) return false;
-      if (!viewpoints.advance(limit_, viewpoint)) return viewpoints.verdict().ok;
+      if (!image_iterator.advance(limit_, query_image)) return image_iterator.check_limits().ok;
       own_slots_ = Lanes::splat(-1);
     }
     return false;
   }
 
  private:
-  static constexpr float relative = 1 + 0x1p-14F;
+  static constexpr float relative_margin = 1 + 0x1p-14F;
   static constexpr double widest = 1e18;  ///< The squares within such a radius fit a float.
 
   VICINAL_INLINE void update_reach() {
@@ -114,8 +119,9 @@ class GroupSweep {
     return Lanes::any(square_of<Lanes>(gap(0), gap(1), gap(2)) < bounds);
   }
 
-  /// With lanes over the points. Returns how many are near.
-  VICINAL_INLINE int sift(int leaf, const Vector& origin) {
+  /// Copies the points of a leaf that are within reach of the group's box to scratch, with one point a lane. Returns
+  /// their number.
+  VICINAL_INLINE int filter_leaf(int leaf, const Vector& origin) {
     const int first = tree_.first + (leaf << Tree::leaf_bits), size = tree_.first + tree_.size - first;
     int count = 0;
     Lanes::sync();
@@ -124,7 +130,8 @@ class GroupSweep {
       Float x[3], gaps[3];
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) {
-        x[a] = Lanes::narrow(Lanes::load(forest_.along[a] + first + base + Lanes::thread()) - Lanes::splat(origin[a]));
+        x[a] =
+            Lanes::narrow(Lanes::load(forest_.position[a] + first + base + Lanes::thread()) - Lanes::splat(origin[a]));
         gaps[a] = Lanes::max(Lanes::abs(x[a]) - Lanes::splat(half_sides_[a]), Lanes::splat(0.0F));
       }
       const auto near = square_of<Lanes>(gaps[0], gaps[1], gaps[2]) < Lanes::splat(reach_);
@@ -138,7 +145,8 @@ class GroupSweep {
     return count;
   }
 
-  /// With lanes over the queries.
+  /// Tests each lane's query against the `count` points in scratch, inserts those within its bound, and tightens the
+  /// bound.
   VICINAL_INLINE void sweep(int count, int image) {
     const auto square_to = [&](float x, float y, float z) VICINAL_HOT {
       return square_of<Lanes>(Lanes::splat(x) - queries_[0], Lanes::splat(y) - queries_[1],
@@ -157,12 +165,12 @@ class GroupSweep {
       }
       passed = passed | bits << first;
     }
-    unsigned wanted = Lanes::any_bits(passed);
-    if (count < 32) wanted &= (1U << count) - 1;
+    unsigned useful = Lanes::any_bits(passed);
+    if (count < 32) useful &= (1U << count) - 1;
 
     VICINAL_ROLLED
-    for (; wanted != 0; wanted &= wanted - 1, ++tags_) {
-      const int k = lowest_bit(wanted), slot = scratch_.near_slots[k];
+    for (; useful != 0; useful &= useful - 1, ++tags_) {
+      const int k = lowest_bit(useful), slot = scratch_.near_slots[k];
       if (Lanes::thread() == 0) {
         scratch_.slots[tags_] = slot;
         scratch_.images[tags_] = static_cast<std::uint8_t>(image);
@@ -172,9 +180,11 @@ class GroupSweep {
       insert(Lanes::where(counts, (Lanes::bits(square) & -most_tags) | tags_, Lanes::splat(no_key)));
     }
     const Float last = Lanes::from_bits(keys[K - 1] | (most_tags - 1));
-    bounds = Lanes::min(bounds, Lanes::multiply_add(last, Lanes::splat(relative), Lanes::splat(floor_)));
+    bounds =
+        Lanes::min(bounds, Lanes::multiply_add(last, Lanes::splat(relative_margin), Lanes::splat(absolute_margin_)));
   }
 
+  /// Inserts into the sorted keys without a branch, and drops the largest.
   VICINAL_INLINE void insert(const Int& key) {
     runner_up = Lanes::min(runner_up, Lanes::max(key, keys[K - 1]));
     VICINAL_UNROLL_ALL
@@ -187,7 +197,7 @@ class GroupSweep {
   Scratch& scratch_;
   Float queries_[3];
   Int own_slots_ = {};
-  float half_sides_[3], floor_;
+  float half_sides_[3], absolute_margin_;
   float reach_ = 0;  ///< The largest of the bounds.
   double radius_, slack_;
   double limit_ = 0;  ///< The square of how far from the centre a candidate can be.

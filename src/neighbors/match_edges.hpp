@@ -4,12 +4,17 @@
 
 #include "edge_rows.hpp"
 
+// Finds the reverse (j, i, -S) of each edge (i, j, S). Each row gets a hash table from (j, S) to the edge, with two
+// slots for each edge, and the tables lie end to end as the rows do. One kernel fills them, and a second looks each
+// edge up in the table of row j. In both a task takes a block of rows, with threads over a row's edges.
+//
+// The time is linear in the edges, however long and in whatever order the rows are. Timing decides which slot an edge
+// gets, but not what is found.
 namespace vicinal::detail {
 
-/// A hash table for each row, from (j, S) to the edge, with two slots an edge. So the time is linear in the edges,
-/// however long and in whatever order the rows are. Timing decides which slot an edge gets, but not what is found.
+/// The arguments that both kernels share.
 struct EdgeTables {
-  /// From the top: the key's tag (32 bits), whether the edge has a twin (1), and the edge (31).
+  /// From the top: the key's tag (32 bits), whether the row has the edge twice (1), and the edge (31).
   using Slot = std::uint64_t;
   static constexpr Slot vacant = UINT64_MAX, repeated = Slot{1} << 31;
 
@@ -20,7 +25,7 @@ struct EdgeTables {
     std::int64_t j;
     Triple<std::uint64_t> shift;
 
-    /// Most edges have no shift. Their tag tells all, which saves a look-up its scattered reads of the list.
+    /// j, and whether there is a shift. Most edges have none, and then a look-up need not read the list to compare.
     VICINAL_INLINE Slot tag() const { return static_cast<Slot>(2 * j + (shift.is_zero() ? 0 : 1)); }
   };
 
@@ -126,8 +131,8 @@ struct MatchEdges : EdgeTables {
       const std::int64_t begin = rows.start[point], end = rows.start[point + 1];
       // A CPU would wait for each slot in turn, since it cannot predict how a probe ends.
       for (std::int64_t edge = begin; Lanes::threads == 1 && edge < end; ++edge) {
-        const Probe probe = probe_for(point, edge);
-        prefetch(probe.table + first_slot(probe.key, probe.size));
+        const Lookup lookup = lookup_for(point, edge);
+        prefetch(lookup.table + first_slot(lookup.key, lookup.size));
       }
       for (std::int64_t edge = begin + Part::thread(); edge < end; edge += Part::threads) {
         reverse.set_integer(edge, reverse_of(point, edge));
@@ -140,13 +145,13 @@ struct MatchEdges : EdgeTables {
 
  private:
   /// What to look for, and where. There is no table if the edge ends at no point.
-  struct Probe {
+  struct Lookup {
     Key key;
     const Slot* table;
     std::uint32_t size;
   };
 
-  VICINAL_INLINE Probe probe_for(std::int64_t point, std::int64_t edge) const {
+  VICINAL_INLINE Lookup lookup_for(std::int64_t point, std::int64_t edge) const {
     const Key own = key_of(edge), key = {point, Triple<std::uint64_t>{} - own.shift};
     if (!rows.is_point(own.j)) return {key, nullptr, 0};
     const std::int64_t begin = rows.start[own.j], end = rows.start[own.j + 1];
@@ -154,7 +159,7 @@ struct MatchEdges : EdgeTables {
   }
 
   VICINAL_INLINE std::int64_t reverse_of(std::int64_t point, std::int64_t edge) const {
-    const auto [key, table, size] = probe_for(point, edge);
+    const auto [key, table, size] = lookup_for(point, edge);
     if (table == nullptr) return -1;
     for (std::uint32_t at = first_slot(key, size); size > 0 && table[at] != vacant; at = next_slot(at, size)) {
       if (holds(table[at], key)) return (table[at] & repeated) == 0 ? edge_in(table[at]) : -1;

@@ -6,7 +6,9 @@
 
 #include "verlet_state.hpp"
 
-// The kernels that rebuild a Verlet list from filled bins, and those around an update.
+// The kernels that rebuild a Verlet list from filled bins, and the one that ends each update. The list is padded: row i
+// is `width` tags of 32 bits from tags[i * width] on. The traversal writes the rows, and a thread for each point saves
+// the position that later updates measure its motion from.
 namespace vicinal::detail {
 
 /// The consumer that stores each pair as a tag. See EntryKind::tags.
@@ -59,7 +61,7 @@ struct WriteTags {
   VICINAL_INLINE void skip(std::int64_t /*i*/) const {}
 };
 
-/// Notes how things stand at a rebuild, and copies the points into the snapshot.
+/// Saves each point's reference position, radius and attributes, and copies it into the snapshot.
 struct RememberPoints : VerletUpdate {
   Status status;
 
@@ -75,10 +77,10 @@ struct RememberPoints : VerletUpdate {
 
     snapshot.set(point, x, point, image);
     VICINAL_UNROLL
-    for (int a = 0; a < 3; ++a) list.anchors[a][point] = home[a];
+    for (int a = 0; a < 3; ++a) list.references[a][point] = home[a];
     if (snapshot.system_by_point != nullptr) snapshot.system_by_point[point] = system;
     if (rules.distances.radii.given()) list.radii[point] = rules.distances.radii.real(point);
-    if (has_traits()) list.traits[point] = traits_of(point, set.rows(systems));
+    if (has_attributes()) list.attributes[point] = attributes_of(point, set.rows(systems));
     if (point != binned.first[system]) return;
 
     SystemCell& cell = snapshot.systems[system];
@@ -93,7 +95,8 @@ struct RememberPoints : VerletUpdate {
   }
 };
 
-/// Keeps the books, and shuts the gate.
+/// On one thread: updates the statistics, notes whether a rebuild succeeded, and clears the flag that enables the
+/// rebuild's kernels.
 struct FinishUpdate : VerletUpdate {
   std::int64_t max_pairs;
   Status status;

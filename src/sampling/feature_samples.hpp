@@ -2,7 +2,9 @@
 
 #include "take_samples.hpp"
 
-// Sampling above three dimensions, where boxes rule out too little: each sample is measured against every point.
+// Farthest-point sampling above three dimensions, where bounding boxes rule out too little. A team takes one system,
+// and measures each new sample against every point. Its threads take the points in turn, and each keeps the squared
+// distances of the same points to their nearest sample. A reduction over the team then gives the next sample.
 namespace vicinal::detail::sampling {
 
 struct ReadSystems {
@@ -14,17 +16,17 @@ struct ReadSystems {
   }
 };
 
-/// Checks a point, and opens its gap.
-struct BeginFeatureGaps {
+/// Checks a point, and sets its distance to the largest there is.
+struct BeginFeatureDistances {
   SystemRanges ranges;
   PointInput set;
-  double* gaps;
+  double* min_squares;
 
   VICINAL_INLINE void operator()(std::int64_t item) const {
     const int point = static_cast<int>(item);
     if (ranges.state->bad_systems != 0 || point >= set.live(ranges.systems)) return;
     ranges.check_batch(set, point);
-    gaps[point] = Viewpoint::largest_square;
+    min_squares[point] = QueryImage::largest_square;
     const Strided& x = set.positions.array;
     bool finite = true, in_range = true;
     for (int k = 0; k < set.positions.dimensions; ++k) {
@@ -36,7 +38,7 @@ struct BeginFeatureGaps {
   }
 };
 
-/// A team samples one system. Each thread keeps the gaps of the same points throughout.
+/// A task is a system.
 template <class Scalar>
 struct TakeFeatureSamples {
   using Shown = Farthest;
@@ -44,7 +46,7 @@ struct TakeFeatureSamples {
   using Scratch = NoScratch;
 
   SystemRanges ranges;
-  double* gaps;
+  double* min_squares;
   Positions positions;
   Request request;
   SampleOutput output;
@@ -61,7 +63,7 @@ struct TakeFeatureSamples {
     for (std::int64_t place = begin;;) {
       if (own == first) output.put(place, next);
       if (++place == end) return;
-      const Farthest found = narrow(next.point, own, last, step).template of_threads<Lanes>();
+      const Farthest found = add_sample(next.point, own, last, step).template of_threads<Lanes>();
       next = team.exchange(found, Farthest::none()).template of_threads<Lanes>();
     }
   }
@@ -69,8 +71,8 @@ struct TakeFeatureSamples {
  private:
   static constexpr int together = 4;
 
-  /// Narrows the gaps of the points own, own + step, ... below `end`, and returns the farthest of those.
-  VICINAL_INLINE Farthest narrow(int sample, int own, int end, int step) const {
+  /// Updates the points own, own + step, ... below `end` for a new sample, and returns the farthest of them.
+  VICINAL_INLINE Farthest add_sample(int sample, int own, int end, int step) const {
     const Strided& x = positions.array;
     const Scalar* const origin = x.at<Scalar>(sample);
     Farthest found = Farthest::none();
@@ -91,8 +93,9 @@ struct TakeFeatureSamples {
       for (int u = 0; u < together; ++u) {
         const int point = first + u * step;
         if (point >= end) continue;
-        const double gap = gaps[point] = point == sample ? Farthest::taken : Kokkos::min(gaps[point], squares[u]);
-        if (gap > found.gap) found = {gap, point, 0};
+        const double min_square = min_squares[point] =
+            point == sample ? Farthest::taken : Kokkos::min(min_squares[point], squares[u]);
+        if (min_square > found.min_square) found = {min_square, point, 0};
       }
     }
     return found;

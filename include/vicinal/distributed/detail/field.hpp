@@ -10,15 +10,15 @@
 
 namespace vicinal::detail {
 
-/// The copies that a rank sends of its points, each linked to the other copies of the same point.
+/// The copies of a rank's points that are ghosts somewhere. The copies of one point form a linked list.
 struct Copies {
   int* point = nullptr;    ///< By copy.
   int* earlier = nullptr;  ///< By copy: the one before it of the same point, or -1.
   int* last = nullptr;     ///< By point, or -1.
 };
 
-/// The rows that came back for a rank's copies, and the View whose owned rows they are added to.
-struct Returns {
+/// The arguments of a reverse sum: the values that came back from the ghosts, and the View to add them to.
+struct GhostValues {
   Copies copies;
   std::int64_t count;
   const char* packed;  ///< By copy. The values of a row lie side by side.
@@ -29,9 +29,10 @@ struct Returns {
   std::int64_t width;
 };
 
-/// The last copy of each point adds up all its copies, so the order is fixed and no atomics are needed.
+/// An item is one value of a copy on a GPU, and all its values on a CPU. Only the last copy of each point does
+/// anything: it adds up the whole list, so the order is fixed and no atomics are needed.
 template <class T>
-struct AddReturns : Returns {
+struct AddGhostValues : GhostValues {
   std::int64_t items_a_row;  ///< 1, or one for each value.
 
   VICINAL_INLINE void operator()(std::int64_t item) const {
@@ -63,8 +64,8 @@ struct Field {
   int alignment = 1;
   bool integral = false;
 
-  /// Enqueues AddReturns on the execution space that the field was made for. Null for a field that is only copied.
-  void (*add_returns)(const void* exec, const Returns& returns) = nullptr;
+  /// Enqueues AddGhostValues on the execution space that the field was made for. Null for a field that is only copied.
+  void (*add_ghost_values)(const void* exec, const GhostValues& ghost_values) = nullptr;
 };
 
 using Fields = std::span<const Field>;
@@ -75,16 +76,16 @@ Field field_of(const View& view) {
   return {array_of_any_rank(view), alignof(T), std::is_integral_v<T>};
 }
 
-/// With the means to sum it, if its values have a sum.
+/// As field_of, but also for reverse sums if the values can be added.
 template <class Exec, class View>
 Field summed_field_of(const View& view) {
   using T = typename View::value_type;
   Field field = field_of(view);
   if constexpr (is_summable<T>) {
-    field.add_returns = [](const void* exec, const Returns& returns) {
-      const std::int64_t items_a_row = has_cpu_threads<Exec> ? 1 : returns.width;
-      launch(Queue<Exec>{*static_cast<const Exec*>(exec)}, "vicinal::ghosts::add", returns.count * items_a_row,
-             AddReturns<T>{returns, items_a_row});
+    field.add_ghost_values = [](const void* exec, const GhostValues& ghost_values) {
+      const std::int64_t items_a_row = has_cpu_threads<Exec> ? 1 : ghost_values.width;
+      launch(Queue<Exec>{*static_cast<const Exec*>(exec)}, "vicinal::ghosts::add", ghost_values.count * items_a_row,
+             AddGhostValues<T>{ghost_values, items_a_row});
     };
   }
   return field;

@@ -9,7 +9,8 @@
 
 namespace vicinal::detail {
 
-/// One set of points, sorted by system, then bin, then index. So a system keeps its range of positions.
+/// One set of points, sorted by system, then bucket, then index. A point's "index" is its number in the caller's
+/// arrays, and its "position" is its place in this order. A system has the same range of both.
 struct BinnedSet {
   static constexpr int hint_spacing = 32;
   static constexpr int padding = 8;  ///< Lets a pack be loaded from the last position.
@@ -21,7 +22,7 @@ struct BinnedSet {
   Shift* images = nullptr;    ///< By index: the binned position is x - image H.
   int* first = nullptr;       ///< By system, and one more: its first point.
   int* system_hints = nullptr;
-  Box* block_boxes = nullptr;
+  BoundingBox* block_boxes = nullptr;
 
   BinnedSet() = default;
   BinnedSet(Arena& memory, std::int64_t points, std::int64_t systems, bool warp)
@@ -33,7 +34,7 @@ struct BinnedSet {
         images(memory.take<Shift>(points)),
         first(memory.take<int>(systems + 1)),
         system_hints(memory.take<int>(blocks_of(points, hint_spacing))),
-        block_boxes(memory.take<Box>(points / box_block)) {}
+        block_boxes(memory.take<BoundingBox>(points / box_block)) {}
 
   /// The system of a live index or position.
   VICINAL_INLINE int system_of(int point, int systems) const {
@@ -58,7 +59,7 @@ struct BinnedSet {
   }
 };
 
-/// What one run found out on the device.
+/// The counts and faults of one run, which only the device knows.
 struct BinState {
   int live_points;
   int live_queries;

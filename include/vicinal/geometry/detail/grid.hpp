@@ -8,11 +8,11 @@
 namespace vicinal::detail {
 
 /// A Cartesian bounding box. NaN is ignored.
-struct Box {
+struct BoundingBox {
   Vector low = {{HUGE_VAL, HUGE_VAL, HUGE_VAL}};
   Vector high = {{-HUGE_VAL, -HUGE_VAL, -HUGE_VAL}};
 
-  VICINAL_INLINE void add(const Box& other) {
+  VICINAL_INLINE void add(const BoundingBox& other) {
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
       low[a] = other.low[a] < low[a] ? other.low[a] : low[a];
@@ -21,9 +21,9 @@ struct Box {
   }
 };
 
-/// Around the boxes of all threads.
+/// The union of the boxes of all threads.
 template <class Lanes>
-VICINAL_INLINE Box box_of_threads(Box box) {
+VICINAL_INLINE BoundingBox box_of_threads(BoundingBox box) {
   VICINAL_UNROLL
   for (int a = 0; a < 3; ++a) {
     box.low[a] = Lanes::least(box.low[a]);
@@ -45,7 +45,7 @@ struct Axis {
   double inverse_width;
   int bins;
   int reach;               ///< How many bins the cutoff spans to either side.
-  std::uint8_t wrap_bits;  ///< Of a wrap code.
+  std::uint8_t wrap_bits;  ///< This axis's share of a wrap code: see Grid::wrap_bits.
   AxisKind kind;
 };
 
@@ -63,8 +63,8 @@ struct Grid {
   double inverse_cutoff;
   int far;  ///< Whether lengths pass near_length. Binning sets it when it meets such a point.
 
-  /// `lattice` is set. `box` holds the system's `points`, and matters only on open axes.
-  VICINAL_INLINE Verdict set(const Box& box, std::int64_t points, double cutoff) {
+  /// Chooses the bins, after `lattice` has been set. `box` bounds the system's `points`, and matters only on open axes.
+  VICINAL_INLINE CheckResult set(const BoundingBox& box, std::int64_t points, double cutoff) {
     inverse_cutoff = 1 / cutoff;
     const double width = cutoff * (1 + bin_margin);
     const double inverse_width = 1 / width;
@@ -79,7 +79,8 @@ struct Grid {
       if (bins[a] < (periodic ? 1 : 3)) bins[a] = 1;  // Two open bins would only split one tile in two.
     }
 
-    // Far fewer points than bins suggest a droplet rather than a thin gas, and wider bins would slow that down.
+    // Widen the bins along x and y if they hold few points each. With under half a point a bin, the points are more
+    // likely a droplet in empty space than a thin gas, and wider bins would slow that down.
     Vector open_width = {{width, width, width}};
     VICINAL_UNROLL
     for (int a = 0; a < 2; ++a) {
@@ -192,7 +193,7 @@ struct Grid {
   static constexpr double most_images = 0x1p21;
 
   /// Sets the origin of an open axis, and returns the box's extent along it.
-  VICINAL_INLINE double project(const Box& box, int axis) {
+  VICINAL_INLINE double project(const BoundingBox& box, int axis) {
     double low = 0, high = 0;
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
@@ -211,7 +212,7 @@ struct Grid {
     return rest < 0 ? rest + period : rest;
   }
 
-  VICINAL_INLINE Verdict size_wrap_codes() {
+  VICINAL_INLINE CheckResult size_wrap_codes() {
     Vector most_wraps = {};
     double images = 1, longest = 0, shift = 0;
     VICINAL_UNROLL

@@ -6,8 +6,8 @@
 
 namespace vicinal::detail {
 
-/// What went wrong, if anything.
-struct Verdict {
+/// The result of a check that runs on the host or in a kernel. `fault` says what is wrong, unless it is `ok`.
+struct CheckResult {
   bool ok = true;
   Fault fault = {};
 };
@@ -34,11 +34,13 @@ struct Lattice {
   Matrix frame;           ///< Orthonormal rows. The periodic axes come first.
   Matrix triangle;        ///< The short basis, in the frame.
   Triple<Shift> to_cell;  ///< The short basis, as shifts of the caller's.
-  Triple<float> weight;   ///< For each short vector, how long the terms of that sum are, in cutoffs.
+  /// For each short vector, the summed lengths of the cell vectors that make it up, in cutoffs. It bounds the rounding
+  /// of a shift.
+  Triple<float> weight;
   int periodic_axes;
 
   /// With `listed_images` the lattice has no translations, since the caller lists each image as a point.
-  KOKKOS_FUNCTION Verdict set(const Cell& given, int dimensions, double cutoff, bool listed_images) {
+  KOKKOS_FUNCTION CheckResult set(const Cell& given, int dimensions, double cutoff, bool listed_images) {
     *this = {};
     if (may_lack_flags(given)) return {false, Fault::cell_without_flags};
     cell = periodic_vectors(given, dimensions);

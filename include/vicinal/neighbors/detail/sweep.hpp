@@ -4,7 +4,9 @@
 
 #include <vicinal/neighbors/detail/tile.hpp>
 
-// The hot loop of the search: a few rows against a whole tile, in float.
+// The hot loop of the search: a few rows against a whole tile, in float. Each lane loads one candidate and tests it
+// against all the rows, whose values stay in registers. The slots of the hits are compressed into a list for each row.
+// Lengths are in cutoffs, and the squared distance is expanded so that a test takes three multiply-adds and an add.
 namespace vicinal::detail {
 
 /// A row at p, prepared so that |c|^2 + slope . c + offset is negative for a candidate c within reach.
@@ -18,7 +20,8 @@ template <class Lanes>
 struct Hits {
   static constexpr int rows = Tuning<Lanes>::sweep_rows;
 
-  // The extra takes what a CPU's collector spills, and puts the rows on different banks of shared memory.
+  // The extra entries take what a CPU's collector writes past the end, and put the rows on different banks of a GPU's
+  // shared memory.
   std::uint16_t slots[rows][Tile<Lanes>::capacity + (Lanes::threads == 1 ? 16 : 4)];
   int count[rows];
 };
@@ -58,7 +61,7 @@ VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& ru
   using Int = typename Lanes::Int;
   struct Row {
     Float slope[3], offset;
-    Int key, closest_call, tally;
+    Int key, nearest_to_cutoff, tally;
   } rows[Rows];
   typename Lanes::Collector collectors[Rows];
   VICINAL_UNROLL
@@ -83,7 +86,7 @@ VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& ru
       const Float linear = Lanes::multiply_add(y, row.slope[1], Lanes::multiply_add(x, row.slope[0], row.offset));
       const Int excess = Lanes::bits(Lanes::multiply_add(z, row.slope[2], linear) + limits.narrow(r, loaded, square));
       // As integers, the negative floats nearest to zero are the least.
-      row.closest_call = Lanes::min(row.closest_call, excess);
+      row.nearest_to_cutoff = Lanes::min(row.nearest_to_cutoff, excess);
       const auto near = limits.allow(r, loaded, key, Lanes::negative(excess));
       const auto hit = Half ? Lanes::both(near, key > row.key) : Lanes::unless(near, key == row.key);
       if constexpr (What == Record::count) {
@@ -100,7 +103,7 @@ VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& ru
     const int count = What == Record::count ? Lanes::total(rows[r].tally)
                                             : collectors[r].finish(rules.tile_size, hits.slots[first_hit_row + r]);
     if (Lanes::thread() == 0) hits.count[first_hit_row + r] = count;
-    if (Lanes::any(rows[r].closest_call < Lanes::bits(Lanes::splat(-rules.doubt)))) doubts |= 1U << r;
+    if (Lanes::any(rows[r].nearest_to_cutoff < Lanes::bits(Lanes::splat(-rules.doubt)))) doubts |= 1U << r;
   }
   return doubts;
 }

@@ -2,16 +2,19 @@
 
 #include "../geometry/box_forest.hpp"
 
-// A point's gap is its squared distance to the nearest sample. Each box knows the widest gap under it, so a new sample
-// skips every box that is further away than that.
+// The state of a farthest-point sampling in one tree. Each slot holds its point's `min_square`, the squared distance to
+// the nearest sample so far. Each box holds the point under it with the largest `min_square`. A new sample cannot
+// change a box that is further away than that, so an update skips it.
+//
+// The lanes take the children of a box, or the points of a leaf, one each.
 namespace vicinal::detail::sampling {
 
-/// A point with the widest gap among some, and of several that with the lowest index.
+/// Of some points, the one that is farthest from all samples. Ties go to the lowest index.
 struct alignas(16) Farthest {
-  double gap;
+  double min_square;
   int point, slot;
 
-  static constexpr double taken = -1;  ///< The gap of a sample.
+  static constexpr double taken = -1;  ///< The `min_square` of a point that is already a sample.
 
   VICINAL_INLINE static Farthest none() { return {taken, INT32_MAX, -1}; }
 
@@ -21,22 +24,24 @@ struct alignas(16) Farthest {
     Farthest found = none();
     each<Lanes, 32>(n, [&](int k) VICINAL_HOT {
       const Farthest other = part(k);
-      if (Lanes::threads > 1 || other.gap > found.gap || (other.gap == found.gap && other.point < found.point))
+      if (Lanes::threads > 1 || other.min_square > found.min_square ||
+          (other.min_square == found.min_square && other.point < found.point))
         found = other;
     });
     return found;
   }
 
+  /// The farthest over all threads.
   template <class Lanes>
   VICINAL_INLINE Farthest of_threads() const {
     if constexpr (Lanes::threads == 1) {
       return *this;
     } else {
-      // The upper word nearly always decides.
-      const auto upper = static_cast<int>(Kokkos::Experimental::bit_cast_builtin<std::int64_t>(gap) >> 32);
+      // The upper 32 bits nearly always decide, which saves a reduction in double.
+      const auto upper = static_cast<int>(Kokkos::Experimental::bit_cast_builtin<std::int64_t>(min_square) >> 32);
       unsigned leaders = Lanes::flagged(upper == Lanes::greatest(upper));
       if ((leaders & (leaders - 1)) != 0) {
-        const int contender = gap == Lanes::largest(gap) ? point : INT32_MAX;
+        const int contender = min_square == Lanes::largest(min_square) ? point : INT32_MAX;
         leaders = Lanes::flagged(contender == Lanes::least(contender));
       }
       return Lanes::from_thread(*this, lowest_bit(leaders));
@@ -44,28 +49,30 @@ struct alignas(16) Farthest {
   }
 };
 
-struct GapMemory {
+struct MinDistanceMemory {
   double* by_slot;
   Farthest* by_box;
 };
 
-/// By level, for the siblings that are open. The top level stays here.
+/// The stack of an update: for each level, the siblings on the current path, and which are still to be visited. The top
+/// level is kept only here, and not in MinDistanceMemory.
 template <class Lanes>
-struct GapScratch {
+struct MinDistanceScratch {
   Farthest farthest[BoxTree<Lanes>::most_levels][BoxTree<Lanes>::fan];
   unsigned pending[BoxTree<Lanes>::most_levels][Lanes::threads];
 };
 
-/// The gaps of one tree. A slot or a box is only ever read by the thread that wrote it. The steps of a sampling wait
-/// for each other, so a Flat tree, which has only leaves, is compiled without the way up and down.
+/// A slot or a box is only read by the thread that wrote it, so no synchronisation is needed. The latency of an update
+/// limits the whole sampling, so a Flat tree, whose top level is its leaves, is compiled without the descent.
 template <class Lanes, bool Flat>
-class Gaps {
+class MinDistances {
   using Tree = BoxTree<Lanes>;
 
  public:
   Farthest farthest = Farthest::none();
 
-  VICINAL_INLINE Gaps(const BoxForest& forest, const GapMemory& memory, const Tree& tree, GapScratch<Lanes>& scratch)
+  VICINAL_INLINE MinDistances(const BoxForest& forest, const MinDistanceMemory& memory, const Tree& tree,
+                              MinDistanceScratch<Lanes>& scratch)
       : forest_(forest), memory_(memory), tree_(tree), scratch_(scratch), top_(Flat ? 0 : tree.height - 1) {
     VICINAL_UNROLL
     for (int base = 0; base < Tree::fan; base += Lanes::width) {
@@ -73,7 +80,7 @@ class Gaps {
     }
   }
 
-  /// Sets each gap to first(point).
+  /// Sets each point's `min_square` to first(point).
   template <class First>
   VICINAL_INLINE void begin(const First& first) {
     const auto all = [&](int level, int box) {
@@ -83,14 +90,15 @@ class Gaps {
     update<true>(all, [&](int /*slot*/, int point) { return first(point); });
   }
 
-  /// Lowers each gap to square(slot, point), for one image of a sample. A sample in this tree is marked as taken.
-  template <bool Exact, class Square>
-  VICINAL_INLINE void narrow(const Viewpoint& viewpoint, int sample_slot, const Square& square) {
-    const Vector slack = {{viewpoint.slack, viewpoint.slack, viewpoint.slack}};
-    const Vector from = Exact ? viewpoint.along : viewpoint.along - slack;
-    const Vector to = Exact ? viewpoint.along : viewpoint.along + slack;
+  /// Lowers each `min_square` to at most square(slot, point), for one image of a sample. If the sample is in this tree,
+  /// it is marked as taken.
+  template <bool OpenSpace, class Square>
+  VICINAL_INLINE void add_sample(const QueryImage& query_image, int sample_slot, const Square& square) {
+    const Vector slack = {{query_image.slack, query_image.slack, query_image.slack}};
+    const Vector from = OpenSpace ? query_image.position : query_image.position - slack;
+    const Vector to = OpenSpace ? query_image.position : query_image.position + slack;
 
-    const auto within_gap = [&](int level, int box) VICINAL_HOT {
+    const auto boxes_to_visit = [&](int level, int box) VICINAL_HOT {
       const std::int64_t place = forest_.place(tree_, level, box);
       Farthest* const open = scratch_.farthest[level];
       double squares[Tree::fan / Lanes::threads];
@@ -106,20 +114,23 @@ class Gaps {
         const int k = base + Lanes::thread();
         if (!is_top(level)) open[k] = box + k < tree_.boxes(level) ? memory_.by_box[place + k] : Farthest::none();
         const Farthest own = open[k];
-        const double least = Exact ? squares[base] : squares[base] * (1 - 4 * frame_rounding);
-        // Once all gaps are 0, only its slot leads to the sample.
-        within |= Lanes::flagged(least < own.gap || own.slot == sample_slot) << base;
+        const double least = OpenSpace ? squares[base] : squares[base] * (1 - 4 * frame_rounding);
+        // If the distances in the sample's own box are all 0, the first test fails, but the sample must still be
+        // marked.
+        within |= Lanes::flagged(least < own.min_square || own.slot == sample_slot) << base;
       }
       return within;
     };
-    update<false>(within_gap, [&](int slot, int point)
-                                  VICINAL_HOT { return slot == sample_slot ? Farthest::taken : square(slot, point); });
+    update<false>(boxes_to_visit, [&](int slot, int point) VICINAL_HOT {
+      return slot == sample_slot ? Farthest::taken : square(slot, point);
+    });
   }
 
  private:
   VICINAL_INLINE bool is_top(int level) const { return Flat || level == top_; }
 
-  /// open(level, first box) says which siblings to visit, and bound(slot, point) what a gap is at most.
+  /// Goes depth first through the tree, and recomputes each box above a leaf that changed. open(level, first box)
+  /// returns a bit for each sibling to visit, and bound(slot, point) the value to lower a point's `min_square` to.
   template <bool First, class Open, class Bound>
   VICINAL_INLINE void update(const Open& open, const Bound& bound) {
     if (tree_.size == 0) return;
@@ -155,7 +166,7 @@ class Gaps {
     }
   }
 
-  /// Returns whether the leaf's farthest point, or its gap, may be another now.
+  /// Returns whether the leaf's farthest point came nearer, so that the boxes above it need recomputing.
   template <bool First, class Bound>
   VICINAL_INLINE bool update_leaf(int leaf, const Bound& bound) {
     const int first = tree_.first + (leaf << Tree::leaf_bits);
@@ -184,9 +195,9 @@ class Gaps {
   }
 
   const BoxForest& forest_;
-  const GapMemory& memory_;
+  const MinDistanceMemory& memory_;
   const Tree& tree_;
-  GapScratch<Lanes>& scratch_;
+  MinDistanceScratch<Lanes>& scratch_;
   int top_;
   BoxPack<Lanes> top_boxes_[Tree::fan / Lanes::width];
 };

@@ -9,7 +9,9 @@
 
 #include "partition.hpp"
 
-// The kernels of a migration.
+// The kernels of a migration, which sends each point to the rank whose subdomain holds it. A thread for each point
+// finds its new owner, and a scan lists the points that leave. Their rows become holes. Arrivals fill the holes, and if
+// any are left, so do the last rows. The points that stay are otherwise not moved.
 namespace vicinal::detail {
 
 struct FindOwners {
@@ -33,15 +35,15 @@ struct FindOwners {
   }
 };
 
-/// A Sequence that lists the points which leave, once in place and once to be sorted by rank.
-struct ListLeavers {
+/// The Sequence that lists the points which leave. It writes them to `holes`, and also as input for a sort by rank.
+struct ListOutgoing {
   using Value = int;
 
   const int* owners;
   std::int64_t owned;
   int rank;
   int* count;
-  int* gaps;
+  int* holes;
   KeyedItems by_rank;
 
   VICINAL_INLINE std::int64_t size() const { return owned; }
@@ -51,12 +53,13 @@ struct ListLeavers {
     if (point == owned) {
       *count = before;
     } else if (owners[point] != rank) {
-      gaps[before] = by_rank.items[before] = static_cast<int>(point);
+      holes[before] = by_rank.items[before] = static_cast<int>(point);
       by_rank.keys[before] = owners[point];
     }
   }
 };
 
+/// A thread for each rank counts the points that go there, by bisection in the sorted ranks.
 struct CountByRank {
   const std::uint32_t* sorted_ranks;
   int leaving;
@@ -70,23 +73,24 @@ struct CountByRank {
   }
 };
 
-/// Item k < `arriving` is an arrival, which takes the next gap or else a new row. The other items are the rows past the
-/// new end, which take the gaps that are left unless they are gaps themselves.
-struct FillGaps {
-  const int* gaps;
+/// Chooses the target row of each point that moves. Item k < `arriving` is an arrival, which takes the next hole or
+/// else a new row. The other items are the rows past the new end. They take the remaining holes, or get -1 if they are
+/// holes themselves.
+struct FillHoles {
+  const int* holes;
   int leaving, arriving, owned;
   int* targets;
 
   VICINAL_INLINE void operator()(std::int64_t item) const {
     const int k = static_cast<int>(item), end = owned - leaving + arriving;
     if (k < arriving) {
-      targets[k] = k < leaving ? gaps[k] : owned + (k - leaving);
+      targets[k] = k < leaving ? holes[k] : owned + (k - leaving);
       return;
     }
-    const auto gaps_before = [&](int row) { return bisect(leaving, [&](std::int64_t g) { return gaps[g] < row; }); };
+    const auto holes_before = [&](int row) { return bisect(leaving, [&](std::int64_t g) { return holes[g] < row; }); };
     const int row = end + (k - arriving);
-    const std::int64_t before = gaps_before(row);
-    targets[k] = before < leaving && gaps[before] == row ? -1 : gaps[k - (before - gaps_before(end))];
+    const std::int64_t before = holes_before(row);
+    targets[k] = before < leaving && holes[before] == row ? -1 : holes[k - (before - holes_before(end))];
   }
 };
 
