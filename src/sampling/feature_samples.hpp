@@ -28,13 +28,17 @@ struct BeginFeatureDistances {
     ranges.check_batch(set, point);
     min_squares[point] = QueryImage::largest_square;
     const Strided& x = set.positions.array;
-    bool finite = true, in_range = true;
+    bool finite = true;
+    double largest = 0;
     for (int k = 0; k < set.positions.dimensions; ++k) {
-      const double value = x.wide() ? *x.at<double>(point, k) : *x.at<float>(point, k);
+      const double value = x.real(point, k);
       finite &= Kokkos::isfinite(value);
-      in_range &= Kokkos::fabs(value) <= largest_coordinate;
+      largest = Kokkos::fmax(largest, Kokkos::fabs(value));
     }
-    if (!in_range) ranges.reject(finite ? Fault::coordinate_out_of_range : Fault::non_finite_coordinate, point);
+    if (!finite) return ranges.reject(Fault::non_finite_coordinate, point);
+    if (largest > largest_coordinate || set.is_too_small(largest, ranges.systems)) {
+      ranges.reject(Fault::coordinate_out_of_range, point);
+    }
   }
 };
 

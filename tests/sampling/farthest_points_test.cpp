@@ -235,6 +235,11 @@ TYPED_TEST(Sampling, ReportsFaults) {
   assign(x, {0, 1, 2, std::nan(""), 4});
   EXPECT_EQ(report_of({1}).offender(Fault::non_finite_coordinate), 3);
 
+  // The squared distances of these would all be 0.
+  const View<Exec, double**> tiny("tiny", 2, 4);
+  assign(tiny, {0, 0, 0, 1e-170, 0, 0, 0, 3e-170});
+  EXPECT_THROW(farthest_points(exec, tiny, {}, {2}), DeviceFault);
+
   expect_refusal([&] { farthest_points(exec, x, {}, {6}); }, "count is 6");
   expect_refusal([&] { farthest_points(exec, x, {}, {}); }, "count or options.ratio");
   expect_refusal([&] { farthest_points(exec, x, {}, {{}, 1.5}); }, "ratio is 1.5");

@@ -55,7 +55,7 @@ TYPED_TEST(Ungrouped, ReportsBadOffsetsAndRecovers) {
   const SegmentReduction plan(exec);
   std::mt19937 random(1);
   for (int turn = 0; turn < 20; ++turn) {
-    // Long groups that overlap compete for the same cells.
+    // Long groups that overlap compete for the same chunks.
     std::vector<std::int64_t> given(groups + 1);
     for (std::int64_t& offset : given) offset = static_cast<std::int64_t>(random() % length);
     given[random() % given.size()] = std::array<std::int64_t, 4>{-1, length + 1, INT64_MIN, INT64_MAX}[turn % 4];

@@ -64,8 +64,8 @@ struct CompiledSampling {
 }  // namespace detail
 
 /// A plan that samples each system, always taking next the point that is farthest from all samples so far, or from
-/// their nearest periodic images. Ties go to the lowest index, and no index repeats. A fault in the input gives no
-/// samples.
+/// their nearest periodic images. Ties go to the lowest index, and no index repeats. A fault in the points or the
+/// options gives no samples. After one in the images of a cell, they are only valid indices.
 template <ExecutionSpace Exec>
 class FarthestPointSampling : public detail::Plan<Exec, detail::CompiledSampling<Exec>> {
   using Compiled = detail::CompiledSampling<Exec>;
