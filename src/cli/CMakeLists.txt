@@ -19,6 +19,7 @@ add_executable(vicinal_cli
   output_file.cpp
   pair_histogram.cpp
   pair_table.cpp
+  processes.cpp
   progress.cpp
   radial_distribution.cpp
   rdf.cpp
@@ -26,15 +27,14 @@ add_executable(vicinal_cli
   report.cpp
   sample.cpp
   share.cpp
-  team.cpp
   xml_text.cpp)
 target_link_libraries(vicinal_cli PRIVATE vicinal::runtime CLI11::CLI11 Threads::Threads)
 if(vicinal_mpi)
-  target_sources(vicinal_cli PRIVATE team_mpi.cpp)
+  target_sources(vicinal_cli PRIVATE processes_mpi.cpp)
   target_link_libraries(vicinal_cli PRIVATE vicinal::distributed)
   target_compile_definitions(vicinal_cli PRIVATE VICINAL_CLI_WITH_MPI)
 else()
-  target_sources(vicinal_cli PRIVATE team_no_mpi.cpp)
+  target_sources(vicinal_cli PRIVATE processes_no_mpi.cpp)
 endif()
 set_target_properties(vicinal_cli PROPERTIES OUTPUT_NAME vicinal INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}"
                       INSTALL_RPATH_USE_LINK_PATH ON)

@@ -15,8 +15,8 @@
 
 #include "atom_error.hpp"
 #include "limits.hpp"
+#include "processes.hpp"
 #include "share.hpp"
-#include "team.hpp"
 
 namespace vicinal::cli {
 
@@ -47,9 +47,9 @@ using ViewOn = Kokkos::View<T, Kokkos::LayoutRight, typename Exec::memory_space>
 
 /// The bytes that this process can still take in the backend's memory.
 template <class Exec>
-std::int64_t free_memory(const Team& team) {
+std::int64_t free_memory(const Processes& processes) {
   // A GPU's is not divided among ranks, which may each have one. Where they share it, an allocation fails cleanly.
-  return detail::free_gpu_memory<Exec>().value_or(available_memory(team));
+  return detail::free_gpu_memory<Exec>().value_or(available_memory(processes));
 }
 
 /// Keeps Kokkos running, so it must be declared before any View. It holds one frame's positions and a plan to

@@ -19,11 +19,12 @@ struct Bonds {
 
 /// Those shorter than the cutoff, of the frame that the device has loaded. Throws if they would not fit in memory.
 template <class Exec>
-Bonds<Exec> bonds_within(const Backend<Exec, double>& device, const Outline& frame, double cutoff, const Team& team) {
+Bonds<Exec> bonds_within(const Backend<Exec, double>& device, const Outline& frame, double cutoff,
+                         const Processes& processes) {
   const auto check_fit = [&](double pairs) {
     constexpr std::int64_t bytes_per_pair = sizeof(int) + 4 * sizeof(double);  // With a weight for the harmonics.
     // Asking the system for its memory takes longer than searching a small frame.
-    if (pairs > 1e6) check_list_fits(pairs, bytes_per_pair, free_memory<Exec>(team), team);
+    if (pairs > 1e6) check_list_fits(pairs, bytes_per_pair, free_memory<Exec>(processes), processes);
   };
   const auto search = [&](const auto& output) {
     device.plan()(device.exec(), device.points(), frame.cell, RadiusOptions{cutoff}, output);

@@ -12,7 +12,7 @@
 // The subcommands. Each prints its result on standard output, and throws if it fails.
 namespace vicinal::cli {
 
-class Team;
+class Processes;
 
 /// What every subcommand that searches a file takes.
 struct SearchArguments {
@@ -34,7 +34,7 @@ struct NeighborsArguments : SearchArguments {
 };
 
 /// Collective, unless there is a k. The other subcommands are for one process.
-void run_neighbors(const NeighborsArguments& arguments, const Team& team);
+void run_neighbors(const NeighborsArguments& arguments, const Processes& processes);
 
 struct RdfArguments : SearchArguments {
   static constexpr int most_bins = 1'000'000;
@@ -53,7 +53,7 @@ struct OrderArguments : SearchArguments {
   std::optional<std::string> output;
 };
 
-void run_order(const OrderArguments& arguments, const Team& team);
+void run_order(const OrderArguments& arguments, const Processes& processes);
 
 struct SampleArguments : SearchArguments {
   std::int64_t count = 0;

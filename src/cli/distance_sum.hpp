@@ -7,7 +7,7 @@
 
 #include <vicinal/core/error.hpp>
 
-#include "team.hpp"
+#include "processes.hpp"
 
 // Distances are cut off 96 bits below the largest and added as integers. So their sum is the same in any order, and
 // however they are spread over threads and ranks.
@@ -53,7 +53,7 @@ struct AddDigits {
 
 /// Over all ranks. Collective.
 template <class Exec, class Scalar>
-double sum_of_distances(const Exec& exec, const Team& team, const Scalar* values, std::int64_t pairs,
+double sum_of_distances(const Exec& exec, const Processes& processes, const Scalar* values, std::int64_t pairs,
                         const int* neighbors = nullptr) {
   const ListedDistances<Scalar> distances{values, neighbors};
   const Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>> all(exec, 0, pairs);
@@ -61,7 +61,7 @@ double sum_of_distances(const Exec& exec, const Team& team, const Scalar* values
   Kokkos::parallel_reduce("vicinal::cli::largest_distance", all, LargestDistance<Scalar>{distances},
                           Kokkos::Max<double>(largest));
   exec.fence("vicinal::cli::largest_distance");
-  largest = team.greatest(pairs > 0 ? largest : 0);
+  largest = processes.greatest(pairs > 0 ? largest : 0);
   if (std::isinf(largest)) detail::refuse("a distance is too long for f32; use --precision f64");
   if (largest == 0) return 0;
 
@@ -78,7 +78,7 @@ double sum_of_distances(const Exec& exec, const Team& team, const Scalar* values
     }
   };
   carry();
-  team.reduce(digits, Team::Reduction::sum);
+  processes.reduce(digits, Processes::Reduction::sum);
   carry();
   long double sum = 0;
   for (const std::int64_t digit : digits) sum = sum * 0x1p24L + static_cast<long double>(digit);

@@ -10,8 +10,10 @@ namespace {
 template <class Exec, class Scalar>
 class KnnOn final : public FrameSearch {
  public:
-  KnnOn(const NeighborsArguments& arguments, const Team& team, const Running& running)
-      : team_(team), device_(running), rows_(device_, arguments, team, arguments.output.has_value(), false) {}
+  KnnOn(const NeighborsArguments& arguments, const Processes& processes, const Running& running)
+      : processes_(processes),
+        device_(running),
+        rows_(device_, arguments, processes, arguments.output.has_value(), false) {}
 
   std::string backend() const override { return device_.name(); }
 
@@ -22,7 +24,7 @@ class KnnOn final : public FrameSearch {
     result.pairs = rows_.pairs();
     const auto entries = static_cast<std::int64_t>(rows_.distances.size());
     result.sum_distance =
-        sum_of_distances(device_.exec(), team_, rows_.distances.data(), entries, rows_.neighbors.data());
+        sum_of_distances(device_.exec(), processes_, rows_.distances.data(), entries, rows_.neighbors.data());
     return result;
   }
 
@@ -42,18 +44,18 @@ class KnnOn final : public FrameSearch {
   }
 
  private:
-  const Team& team_;
+  const Processes& processes_;
   Backend<Exec, Scalar> device_;
   NearestRows<Exec, Scalar> rows_;
 };
 
 }  // namespace
 
-std::unique_ptr<FrameSearch> FrameSearch::start_knn(const NeighborsArguments& arguments, const Team& team) {
+std::unique_ptr<FrameSearch> FrameSearch::start_knn(const NeighborsArguments& arguments, const Processes& processes) {
   return with_backend(arguments, {}, [&](auto space, const Running& running) -> std::unique_ptr<FrameSearch> {
     using Exec = typename decltype(space)::type;
-    if (arguments.precision == "f32") return std::make_unique<KnnOn<Exec, float>>(arguments, team, running);
-    return std::make_unique<KnnOn<Exec, double>>(arguments, team, running);
+    if (arguments.precision == "f32") return std::make_unique<KnnOn<Exec, float>>(arguments, processes, running);
+    return std::make_unique<KnnOn<Exec, double>>(arguments, processes, running);
   });
 }
 

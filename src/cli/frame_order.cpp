@@ -28,8 +28,8 @@ double rounding_across(const Cell& cell, double cutoff) {
 template <class Exec>
 class OrderOn final : public FrameOrder {
  public:
-  OrderOn(const OrderArguments& arguments, const Team& team, const Running& running)
-      : arguments_(arguments), team_(team), device_(running) {}
+  OrderOn(const OrderArguments& arguments, const Processes& processes, const Running& running)
+      : arguments_(arguments), processes_(processes), device_(running) {}
 
   std::string backend() const override { return device_.name(); }
 
@@ -48,7 +48,7 @@ class OrderOn final : public FrameOrder {
       order = order_of(EdgeVectors{nearest_.vectors, {}, {}, nearest_.lengths});
       result.pairs = nearest_.pairs();
     } else {
-      const Bonds<Exec> bonds = bonds_within(device_, share.whole(), arguments_.cutoff, team_);
+      const Bonds<Exec> bonds = bonds_within(device_, share.whole(), arguments_.cutoff, processes_);
       order = order_of(EdgeVectors{bonds.vectors, {}, bonds.offsets});
       result.pairs = static_cast<std::int64_t>(bonds.vectors.extent(0));
     }
@@ -71,16 +71,16 @@ class OrderOn final : public FrameOrder {
   }
 
   const OrderArguments& arguments_;
-  const Team& team_;
+  const Processes& processes_;
   Backend<Exec, double> device_;
-  NearestRows<Exec, double> nearest_{device_, arguments_, team_, false, true};
+  NearestRows<Exec, double> nearest_{device_, arguments_, processes_, false, true};
 };
 
 }  // namespace
 
-std::unique_ptr<FrameOrder> FrameOrder::start(const OrderArguments& arguments, const Team& team) {
+std::unique_ptr<FrameOrder> FrameOrder::start(const OrderArguments& arguments, const Processes& processes) {
   return with_backend(arguments, {}, [&](auto space, const Running& running) -> std::unique_ptr<FrameOrder> {
-    return std::make_unique<OrderOn<typename decltype(space)::type>>(arguments, team, running);
+    return std::make_unique<OrderOn<typename decltype(space)::type>>(arguments, processes, running);
   });
 }
 

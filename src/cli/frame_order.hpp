@@ -23,7 +23,7 @@ struct OrderResult {
 class FrameOrder {
  public:
   /// Starts Kokkos, which runs until this is destroyed. Throws if the backend was not built.
-  static std::unique_ptr<FrameOrder> start(const OrderArguments& arguments, const Team& team);
+  static std::unique_ptr<FrameOrder> start(const OrderArguments& arguments, const Processes& processes);
 
   virtual ~FrameOrder() = default;
 

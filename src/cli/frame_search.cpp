@@ -20,13 +20,13 @@ namespace {
 template <class Exec, class Scalar>
 class SearchOn final : public FrameSearch {
  public:
-  SearchOn(const NeighborsArguments& arguments, const Team& team, const Running& running)
-      : team_(team),
+  SearchOn(const NeighborsArguments& arguments, const Processes& processes, const Running& running)
+      : processes_(processes),
         device_(running),
         writes_pairs_(arguments.output.has_value()),
         options_{.cutoff = arguments.cutoff, .kind = arguments.half ? ListKind::half : ListKind::full} {
 #ifdef VICINAL_CLI_WITH_MPI
-    if (team.uses_mpi()) points_ = std::make_unique<RankSearch<Exec, Scalar>>(team, device_, options_);
+    if (processes.uses_mpi()) points_ = std::make_unique<RankSearch<Exec, Scalar>>(processes, device_, options_);
 #endif
     if (!points_) points_ = std::make_unique<LocalSearch<Exec, Scalar>>(device_, options_);
   }
@@ -36,11 +36,11 @@ class SearchOn final : public FrameSearch {
   FrameResult search(const Share& share) override {
     // Asking the system for its memory takes longer than searching a small frame.
     const double fewest = fewest_pairs(share.whole(), options_.cutoff) / (options_.kind == ListKind::half ? 2 : 1);
-    team_.together([&] {
-      if (fewest > 1e7) check_list_fits(fewest / team_.size(), bytes_per_pair(), memory_for_pairs(), team_);
+    processes_.together([&] {
+      if (fewest > 1e7) check_list_fits(fewest / processes_.size(), bytes_per_pair(), memory_for_pairs(), processes_);
     });
     rows_ = points_->load(share);
-    team_.together([&] {
+    processes_.together([&] {
       if (rows_ >= static_cast<std::int64_t>(offsets_.size())) device_.allocate(offsets_, rows_ + 1);
     });
 
@@ -54,8 +54,8 @@ class SearchOn final : public FrameSearch {
       result.seconds = fill_list();
     }
     result.pairs = device_.on_host(Kokkos::subview(offsets_, rows_))();
-    result.sum_distance = sum_of_distances(device_.exec(), team_, distances_.data(), result.pairs);
-    team_.reduce({&result.pairs, 1}, Team::Reduction::sum);
+    result.sum_distance = sum_of_distances(device_.exec(), processes_, distances_.data(), result.pairs);
+    processes_.reduce({&result.pairs, 1}, Processes::Reduction::sum);
     return result;
   }
 
@@ -91,7 +91,7 @@ class SearchOn final : public FrameSearch {
   std::int64_t bytes_per_pair() const { return sizeof(int) * (writes_pairs_ ? 4 : 1) + sizeof(Scalar); }
 
   std::int64_t memory_for_pairs() const {
-    return free_memory<Exec>(team_) + static_cast<std::int64_t>(neighbors_.size()) * bytes_per_pair();
+    return free_memory<Exec>(processes_) + static_cast<std::int64_t>(neighbors_.size()) * bytes_per_pair();
   }
 
   double fill_list() { return points_->run(CsrList{offsets_, neighbors_, {}, shifts_, {}, distances_}); }
@@ -103,14 +103,14 @@ class SearchOn final : public FrameSearch {
     std::int64_t pairs = device_.on_host(total)();
     const bool grows = !has_list_ || pairs > static_cast<std::int64_t>(neighbors_.size());
     // All ranks look at the node's memory before any takes from it.
-    team_.together([&] {
+    processes_.together([&] {
       if (!grows) return;
       const std::int64_t memory = memory_for_pairs();
-      check_list_fits(static_cast<double>(pairs), bytes_per_pair(), memory, team_);
+      check_list_fits(static_cast<double>(pairs), bytes_per_pair(), memory, processes_);
       // A list that had to grow once gets some slack for the frames to come.
       if (has_list_) pairs = std::min(pairs + pairs / 16, memory / bytes_per_pair());
     });
-    team_.together([&] {
+    processes_.together([&] {
       if (!grows) return;
       device_.allocate(neighbors_, pairs);
       device_.allocate(distances_, pairs);
@@ -119,7 +119,7 @@ class SearchOn final : public FrameSearch {
     has_list_ = true;
   }
 
-  const Team& team_;
+  const Processes& processes_;
   Backend<Exec, Scalar> device_;
   bool writes_pairs_;
   RadiusOptions options_;
@@ -134,15 +134,15 @@ class SearchOn final : public FrameSearch {
 
 }  // namespace
 
-std::unique_ptr<FrameSearch> FrameSearch::start(const NeighborsArguments& arguments, const Team& team) {
-  const Placement placement = team.placement();
+std::unique_ptr<FrameSearch> FrameSearch::start(const NeighborsArguments& arguments, const Processes& processes) {
+  const Placement placement = processes.placement();
   std::unique_ptr<FrameSearch> search;
   const auto start_on = [&](auto space, const Running& running) -> std::unique_ptr<FrameSearch> {
     using Exec = typename decltype(space)::type;
-    if (arguments.precision == "f32") return std::make_unique<SearchOn<Exec, float>>(arguments, team, running);
-    return std::make_unique<SearchOn<Exec, double>>(arguments, team, running);
+    if (arguments.precision == "f32") return std::make_unique<SearchOn<Exec, float>>(arguments, processes, running);
+    return std::make_unique<SearchOn<Exec, double>>(arguments, processes, running);
   };
-  team.together([&] { search = with_backend(arguments, placement, start_on); });
+  processes.together([&] { search = with_backend(arguments, placement, start_on); });
   return search;
 }
 

@@ -6,8 +6,8 @@
 
 #include "commands.hpp"
 #include "pair_table.hpp"
+#include "processes.hpp"
 #include "share.hpp"
-#include "team.hpp"
 
 namespace vicinal::cli {
 
@@ -22,10 +22,10 @@ struct FrameResult {
 class FrameSearch {
  public:
   /// Starts Kokkos, which runs until the search is destroyed. Throws if the backend was not built. Collective.
-  static std::unique_ptr<FrameSearch> start(const NeighborsArguments& arguments, const Team& team);
+  static std::unique_ptr<FrameSearch> start(const NeighborsArguments& arguments, const Processes& processes);
 
   /// The same for the k nearest neighbours, in one process.
-  static std::unique_ptr<FrameSearch> start_knn(const NeighborsArguments& arguments, const Team& team);
+  static std::unique_ptr<FrameSearch> start_knn(const NeighborsArguments& arguments, const Processes& processes);
 
   virtual ~FrameSearch() = default;
 

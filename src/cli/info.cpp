@@ -4,7 +4,7 @@
 #include <vicinal/core/node_info.hpp>
 
 #include "commands.hpp"
-#include "team.hpp"
+#include "processes.hpp"
 
 namespace vicinal::cli {
 
@@ -12,7 +12,7 @@ void run_info() {
   const BuildInfo build = build_info();
   std::cout << "vicinal    " << build.version << "\nkokkos     " << build.kokkos_version << "\nbackends  ";
   for (const std::string& backend : build.backends) std::cout << ' ' << backend;
-  const std::string mpi = Team::library();
+  const std::string mpi = Processes::library();
   std::cout << "\nmpi        " << (mpi.empty() ? "not built in" : mpi);
   std::cout << "\ncompressed " << (build.decompresses ? "gzip, bzip2, xz, zstd" : "not built in");
   std::cout << "\ncpu        " << build.cpu_target << " target, " << build.cpu_lanes << " lanes"

@@ -10,7 +10,7 @@
 
 #include "commands.hpp"
 #include "option_values.hpp"
-#include "team.hpp"
+#include "processes.hpp"
 
 namespace vicinal::cli {
 namespace {
@@ -70,16 +70,16 @@ void add_list_options(CLI::App& command, NeighborsArguments& arguments) {
   command.add_flag("--ids", arguments.ids, "List the pairs by the file's atom ids, not by index")->needs(output);
 }
 
-void add_neighbors(CLI::App& app, NeighborsArguments& arguments, const Team& team) {
+void add_neighbors(CLI::App& app, NeighborsArguments& arguments, const Processes& processes) {
   CLI::App& command = *app.add_subcommand("neighbors", "Find all pairs of atoms within a cutoff");
   add_cutoff(command, arguments)->required();
   add_file_options(command, arguments);
   command.add_flag("--half", arguments.half, "List each pair once");
   add_list_options(command, arguments);
-  command.callback([&] { run_neighbors(arguments, team); });
+  command.callback([&] { run_neighbors(arguments, processes); });
 }
 
-void add_knn(CLI::App& app, NeighborsArguments& arguments, Team& team) {
+void add_knn(CLI::App& app, NeighborsArguments& arguments, Processes& processes) {
   CLI::App& command = *app.add_subcommand("knn", "Find each atom's k nearest neighbours");
   add_k(command, arguments)->required();
   add_cutoff(command, arguments);
@@ -89,12 +89,12 @@ void add_knn(CLI::App& app, NeighborsArguments& arguments, Team& team) {
   command.callback([&] {
     if (arguments.half)
       throw CLI::ValidationError("--half is for neighbors, since being among the nearest is not mutual");
-    team.dismiss();
-    if (team.leads()) run_neighbors(arguments, team);
+    processes.dismiss();
+    if (processes.leads()) run_neighbors(arguments, processes);
   });
 }
 
-void add_sample(CLI::App& app, SampleArguments& arguments, Team& team) {
+void add_sample(CLI::App& app, SampleArguments& arguments, Processes& processes) {
   CLI::App& command = *app.add_subcommand("sample", "Choose atoms by farthest-point sampling, starting from atom 0");
   add_text(command, "--count", "M", "How many atoms to choose", [&](const std::string& text) {
     arguments.count = parse_whole("--count", text, 1);
@@ -102,12 +102,12 @@ void add_sample(CLI::App& app, SampleArguments& arguments, Team& team) {
   add_file_options(command, arguments);
   command.add_flag("--ids", arguments.ids, "Print the file's atom ids, not indices");
   command.callback([&] {
-    team.dismiss();
-    if (team.leads()) run_sample(arguments);
+    processes.dismiss();
+    if (processes.leads()) run_sample(arguments);
   });
 }
 
-void add_rdf(CLI::App& app, RdfArguments& arguments, Team& team) {
+void add_rdf(CLI::App& app, RdfArguments& arguments, Processes& processes) {
   CLI::App& command = *app.add_subcommand("rdf", "Average the radial distribution function g(r) over the frames");
   add_cutoff(command, arguments)->required();
   add_file_options(command, arguments);
@@ -122,12 +122,12 @@ void add_rdf(CLI::App& app, RdfArguments& arguments, Team& team) {
   add_text(command, "--plot", "FILE.svg", "Also draw g(r) as SVG",
            [&](const std::string& path) { arguments.plot = parse_output(path); });
   command.callback([&] {
-    team.dismiss();
-    if (team.leads()) run_rdf(arguments);
+    processes.dismiss();
+    if (processes.leads()) run_rdf(arguments);
   });
 }
 
-void add_order(CLI::App& app, OrderArguments& arguments, Team& team) {
+void add_order(CLI::App& app, OrderArguments& arguments, Processes& processes) {
   CLI::App& command = *app.add_subcommand("order", "Compute each atom's Steinhardt order parameters q_l and w_l");
   CLI::Option* const cutoff = add_cutoff(command, arguments);
   add_k(command, arguments)->excludes(cutoff);
@@ -139,25 +139,25 @@ void add_order(CLI::App& app, OrderArguments& arguments, Team& team) {
            [&](const std::string& path) { arguments.output = parse_output(path); });
   command.callback([&, cutoff] {
     if (!arguments.k && cutoff->empty()) throw CLI::RequiredError("--cutoff or -k");
-    team.dismiss();
-    if (team.leads()) run_order(arguments, team);
+    processes.dismiss();
+    if (processes.leads()) run_order(arguments, processes);
   });
 }
 
 /// Ranks with different arguments would wait for each other in different places.
-bool all_have_these_arguments(int argc, char** argv, const Team& team) {
+bool all_have_these_arguments(int argc, char** argv, const Processes& processes) {
   std::string mine;
   for (int k = 1; k < argc; ++k) mine.append(argv[k]).push_back('\0');
   std::string leaders = mine;
-  team.broadcast_items(leaders);
+  processes.broadcast_items(leaders);
   std::int64_t others = mine == leaders ? 0 : 1;
-  team.reduce({&others, 1}, Team::Reduction::sum);
+  processes.reduce({&others, 1}, Processes::Reduction::sum);
   return others == 0;
 }
 
-int run(int argc, char** argv, Team& team) {
-  if (!all_have_these_arguments(argc, argv, team)) {
-    team.report_failure(
+int run(int argc, char** argv, Processes& processes) {
+  if (!all_have_these_arguments(argc, argv, processes)) {
+    processes.report_failure(
         "vicinal: the ranks have different arguments; give all the same, or set VICINAL_MPI=0 to run each process on "
         "its own\n");
     return 2;
@@ -166,31 +166,31 @@ int run(int argc, char** argv, Team& team) {
   app.set_version_flag("--version", build_info().version);
   app.require_subcommand(0, 1);
   NeighborsArguments neighbors;
-  add_neighbors(app, neighbors, team);
+  add_neighbors(app, neighbors, processes);
   NeighborsArguments knn;
-  add_knn(app, knn, team);
+  add_knn(app, knn, processes);
   SampleArguments sample;
-  add_sample(app, sample, team);
+  add_sample(app, sample, processes);
   RdfArguments rdf;
-  add_rdf(app, rdf, team);
+  add_rdf(app, rdf, processes);
   OrderArguments order;
-  add_order(app, order, team);
+  add_order(app, order, processes);
   app.add_subcommand("info", "Show the version, the build options and the GPUs")->callback([&] {
-    if (team.leads()) run_info();
+    if (processes.leads()) run_info();
   });
 
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
-    if (team.leads()) app.exit(error);
+    if (processes.leads()) app.exit(error);
     std::cout.flush();
     return error.get_exit_code() == 0 ? 0 : 2;
   }
   if (app.get_subcommands().empty()) {
-    if (team.leads()) std::cerr << app.help();
+    if (processes.leads()) std::cerr << app.help();
     return 2;
   }
-  team.on_leader([] {
+  processes.on_leader([] {
     if (!std::cout.flush()) throw Error("cannot write to standard output");
   });
   return 0;
@@ -201,12 +201,12 @@ std::string message_of(const std::exception& error) {
   return std::string("vicinal: ") + (out_of_memory ? "out of memory" : error.what()) + '\n';
 }
 
-int run_as_team(int argc, char** argv, const Launch& launch) {
-  Team team(launch);
+int run_with_processes(int argc, char** argv, const Launch& launch) {
+  Processes processes(launch);
   try {
-    return run(argc, argv, team);
+    return run(argc, argv, processes);
   } catch (const std::exception& error) {
-    team.report_failure(message_of(error));
+    processes.report_failure(message_of(error));
   }
   return 1;
 }
@@ -217,7 +217,7 @@ int run_as_team(int argc, char** argv, const Launch& launch) {
 int main(int argc, char** argv) {
   const auto launch = vicinal::cli::Launch::detect();
   try {
-    return vicinal::cli::run_as_team(argc, argv, launch);
+    return vicinal::cli::run_with_processes(argc, argv, launch);
   } catch (const std::exception& error) {
     if (launch.speaks()) {
       std::cerr << vicinal::cli::message_of(error);

@@ -20,9 +20,13 @@ class NearestRows {
   ViewOn<Exec, int***> shifts;
   ViewOn<Exec, Scalar***> vectors;
 
-  NearestRows(const Backend<Exec, Scalar>& device, const SearchArguments& arguments, const Team& team, bool has_shifts,
-              bool has_vectors)
-      : device_(device), arguments_(arguments), team_(team), has_shifts_(has_shifts), has_vectors_(has_vectors) {}
+  NearestRows(const Backend<Exec, Scalar>& device, const SearchArguments& arguments, const Processes& processes,
+              bool has_shifts, bool has_vectors)
+      : device_(device),
+        arguments_(arguments),
+        processes_(processes),
+        has_shifts_(has_shifts),
+        has_vectors_(has_vectors) {}
 
   /// Searches the frame that the device has loaded, and returns the seconds that took.
   double search(const Outline& frame) {
@@ -60,7 +64,7 @@ class NearestRows {
     const std::int64_t bytes = sizeof(int) * (has_shifts_ ? 4 : 1) + sizeof(Scalar) * (has_vectors_ ? 5 : 1);
     const double pairs = static_cast<double>(atoms) * static_cast<double>(k);
     // Asking the system for its memory takes longer than searching a small frame.
-    if (pairs > 1e6) check_list_fits(pairs, bytes, free_memory<Exec>(team_), team_, "lower -k");
+    if (pairs > 1e6) check_list_fits(pairs, bytes, free_memory<Exec>(processes_), processes_, "lower -k");
     device_.allocate(neighbors, atoms, k);
     device_.allocate(lengths, atoms);
     device_.allocate(distances, atoms, k);
@@ -70,7 +74,7 @@ class NearestRows {
 
   const Backend<Exec, Scalar>& device_;
   const SearchArguments& arguments_;
-  const Team& team_;
+  const Processes& processes_;
   bool has_shifts_, has_vectors_;
   KnnSearch<Exec> plan_{device_.exec(), {}};
 };

@@ -63,30 +63,31 @@ class NeighborsFiles {
 
 }  // namespace
 
-void run_neighbors(const NeighborsArguments& arguments, const Team& team) {
+void run_neighbors(const NeighborsArguments& arguments, const Processes& processes) {
   NeighborsFiles files(arguments);
-  team.on_leader([&] { files.open_input(); });
+  processes.on_leader([&] { files.open_input(); });
   const std::unique_ptr<FrameSearch> search =
-      (arguments.k ? FrameSearch::start_knn : FrameSearch::start)(arguments, team);
-  team.on_leader([&] { files.open_output(); });
+      (arguments.k ? FrameSearch::start_knn : FrameSearch::start)(arguments, processes);
+  processes.on_leader([&] { files.open_output(); });
 
   for (io::Frame frame;;) {
-    team.on_leader([&] { frame.number = files.read(frame); });
-    team.broadcast(frame.number);
+    processes.on_leader([&] { frame.number = files.read(frame); });
+    processes.broadcast(frame.number);
     if (frame.number < 0) break;
 
     FrameResult result;
-    locate_errors(arguments.file, frame, [&] { result = search->search(Share(team, frame, arguments.replicate)); });
+    locate_errors(arguments.file, frame,
+                  [&] { result = search->search(Share(processes, frame, arguments.replicate)); });
     if (arguments.output) {
       NextRow rows;
-      team.on_leader([&] { files.begin_writing(result); });
-      team.together([&] { rows = search->rows(); });
+      processes.on_leader([&] { files.begin_writing(result); });
+      processes.together([&] { rows = search->rows(); });
       const AtomName name = [&](std::int64_t index) { return arguments.ids ? id_of_copy(frame, index) : index; };
-      write_pair_table(team, rows, name, arguments.precision, [&](const std::string& text) { files.write(text); });
+      write_pair_table(processes, rows, name, arguments.precision, [&](const std::string& text) { files.write(text); });
     }
-    team.on_leader([&] { files.finish_frame(result, frame, search->backend()); });
+    processes.on_leader([&] { files.finish_frame(result, frame, search->backend()); });
   }
-  team.on_leader([&] { files.finish(search->backend(), team.size()); });
+  processes.on_leader([&] { files.finish(search->backend(), processes.size()); });
 }
 
 }  // namespace vicinal::cli

@@ -41,11 +41,11 @@ std::string order_json(const io::Frame& frame, const OrderResult& result, const 
 
 }  // namespace
 
-void run_order(const OrderArguments& arguments, const Team& team) {
+void run_order(const OrderArguments& arguments, const Processes& processes) {
   check_order_arguments(arguments);
   Progress progress;
   Frames frames(arguments, progress);
-  const std::unique_ptr<FrameOrder> order = FrameOrder::start(arguments, team);
+  const std::unique_ptr<FrameOrder> order = FrameOrder::start(arguments, processes);
   std::optional<OutputFile> output;
   if (arguments.output) output.emplace(*arguments.output);
   if (output && output->on_standard_output()) output.reset();

@@ -69,21 +69,21 @@ void merge_pieces(int ranks, const Fetch& fetch, const Use& use) {
 
 }  // namespace
 
-void write_pair_table(const Team& team, const NextRow& next_row, const AtomName& name, const std::string& precision,
-                      const std::function<void(const std::string&)>& write) {
-  const auto piece_size = static_cast<std::size_t>(std::clamp((1 << 20) / team.size(), 1 << 8, 1 << 13));
+void write_pair_table(const Processes& processes, const NextRow& next_row, const AtomName& name,
+                      const std::string& precision, const std::function<void(const std::string&)>& write) {
+  const auto piece_size = static_cast<std::size_t>(std::clamp((1 << 20) / processes.size(), 1 << 8, 1 << 13));
   DeferredError error;
   const auto fetch = [&](int rank, std::vector<ListedPair>& piece) {
-    if (rank != team.rank()) return team.receive(piece, rank);
+    if (rank != processes.rank()) return processes.receive(piece, rank);
     piece.clear();
     error.unless_failed([&] { append_rows(next_row, piece_size, piece); });
     if (error.failed()) piece.clear();
   };
 
-  if (team.leads()) {
+  if (processes.leads()) {
     const bool as_float = precision == "f32";
     std::string text = "i\tj\tsx\tsy\tsz\tdistance\n";
-    merge_pieces(team.size(), fetch, [&](const ListedPair& pair) {
+    merge_pieces(processes.size(), fetch, [&](const ListedPair& pair) {
       error.unless_failed([&] {
         append_line(text, pair, name, as_float);
         if (text.size() < 1 << 16) return;
@@ -95,11 +95,11 @@ void write_pair_table(const Team& team, const NextRow& next_row, const AtomName&
   } else {
     std::vector<ListedPair> piece;
     do {
-      fetch(team.rank(), piece);
-      team.send(std::span<const ListedPair>(piece), 0);
+      fetch(processes.rank(), piece);
+      processes.send(std::span<const ListedPair>(piece), 0);
     } while (!piece.empty());
   }
-  team.together([&] { error.rethrow(); });
+  processes.together([&] { error.rethrow(); });
 }
 
 }  // namespace vicinal::cli

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "team.hpp"
+#include "processes.hpp"
 
 namespace vicinal::cli {
 
@@ -23,7 +23,7 @@ using NextRow = std::function<bool(std::vector<ListedPair>&)>;
 using AtomName = std::function<std::int64_t(std::int64_t)>;
 
 /// Passes the pairs of all ranks to the leader's `write` as TSV, piece by piece. Collective.
-void write_pair_table(const Team& team, const NextRow& next_row, const AtomName& name, const std::string& precision,
-                      const std::function<void(const std::string&)>& write);
+void write_pair_table(const Processes& processes, const NextRow& next_row, const AtomName& name,
+                      const std::string& precision, const std::function<void(const std::string&)>& write);
 
 }  // namespace vicinal::cli

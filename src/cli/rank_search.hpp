@@ -22,12 +22,12 @@ namespace vicinal::cli {
 template <class Exec, class Scalar>
 class RankSearch final : public PointSearch<Exec> {
  public:
-  RankSearch(const Team& team, Backend<Exec, Scalar>& device, const RadiusOptions& options)
-      : team_(team), device_(device), options_(options) {}
+  RankSearch(const Processes& processes, Backend<Exec, Scalar>& device, const RadiusOptions& options)
+      : processes_(processes), device_(device), options_(options) {}
 
   std::int64_t load(const Share& share) override {
     const Exec& exec = device_.exec();
-    team_.together([&] {
+    processes_.together([&] {
       positions_ = {};
       device_.load(share);
       check(share);
@@ -47,7 +47,7 @@ class RankSearch final : public PointSearch<Exec> {
     // The plan starts empty, and grows to what the ghosts turn out to need.
     if (!plan_) plan_.emplace(exec, MPI_COMM_WORLD, RankCapacity{.bytes_per_point = 0, .message_rows = 0});
     const auto rows = static_cast<std::size_t>(std::max<std::int64_t>(owned_, plan_->capacity().points));
-    team_.together([&] {
+    processes_.together([&] {
       Kokkos::resize(Kokkos::view_alloc(exec), positions_, rows);
       Kokkos::resize(Kokkos::view_alloc(exec), ids_, rows);
     });
@@ -98,15 +98,15 @@ class RankSearch final : public PointSearch<Exec> {
         plan(device_.exec(), domains, {positions_, ids_}, owned_, options_, output);
         seconds = watch.seconds();
       } catch (const OutOfRoom&) {
-        team_.together([&] { check_ghosts_fit(plan.needed().points, plan.capacity().points, team_); });
+        processes_.together([&] { check_ghosts_fit(plan.needed().points, plan.capacity().points, processes_); });
         throw;
       }
     };
     without_local_indices([&] { make_room(device_.exec(), plan, std::tie(positions_, ids_), attempt); });
-    return team_.greatest(seconds);
+    return processes_.greatest(seconds);
   }
 
-  const Team& team_;
+  const Processes& processes_;
   Backend<Exec, Scalar>& device_;
   RadiusOptions options_;
   std::optional<Decomposition> domains_;

@@ -22,8 +22,8 @@ Outline outline_of(const io::Frame& frame) {
 }
 
 /// The atoms of the ranks before `rank`.
-std::int64_t atoms_before(int rank, const Team& team, std::int64_t atoms) {
-  return atoms / team.size() * rank + std::min<std::int64_t>(rank, atoms % team.size());
+std::int64_t atoms_before(int rank, const Processes& processes, std::int64_t atoms) {
+  return atoms / processes.size() * rank + std::min<std::int64_t>(rank, atoms % processes.size());
 }
 
 }  // namespace
@@ -35,39 +35,39 @@ Share::Share(const io::Frame& frame)
       runs_{{0, whole_.atoms}},
       size_(whole_.atoms) {}
 
-Share::Share(const Team& team, io::Frame& frame, const Repeats& copies)
+Share::Share(const Processes& processes, io::Frame& frame, const Repeats& copies)
     : positions_(&frame.positions), copies_(copies) {
-  if (team.leads()) original_ = outline_of(frame);
-  team.broadcast(original_);
+  if (processes.leads()) original_ = outline_of(frame);
+  processes.broadcast(original_);
   whole_ = original_;
   const bool repeats = copies != Repeats{1, 1, 1};
-  if (repeats) team.together([&] { repeat(team); });
+  if (repeats) processes.together([&] { repeat(processes); });
 
   const auto part = [&](int rank) {
-    return Run{atoms_before(rank, team, whole_.atoms), atoms_before(rank + 1, team, whole_.atoms)};
+    return Run{atoms_before(rank, processes, whole_.atoms), atoms_before(rank + 1, processes, whole_.atoms)};
   };
-  const Run mine = part(team.rank());
+  const Run mine = part(processes.rank());
   size_ = mine.end - mine.begin;
-  team.together([&] {
+  processes.together([&] {
     if (size_ > 0) add_runs({0, 0, 0}, copies, 0, mine);
     std::ranges::sort(runs_, {}, &Run::begin);
     frame.positions.reserve(repeats ? original_.atoms : size_);
   });
 
   if (repeats) {
-    team.broadcast_items(frame.positions);
-  } else if (team.leads()) {
-    for (int rank = 1; rank < team.size(); ++rank) {
+    processes.broadcast_items(frame.positions);
+  } else if (processes.leads()) {
+    for (int rank = 1; rank < processes.size(); ++rank) {
       const Run theirs = part(rank);
-      team.send(std::span<const Position>(frame.positions).subspan(theirs.begin, theirs.end - theirs.begin), rank);
+      processes.send(std::span<const Position>(frame.positions).subspan(theirs.begin, theirs.end - theirs.begin), rank);
     }
   } else {
-    team.receive(frame.positions, 0);
+    processes.receive(frame.positions, 0);
     first_position_ = mine.begin;
   }
 }
 
-void Share::repeat(const Team& team) {
+void Share::repeat(const Processes& processes) {
   auto atoms = static_cast<double>(original_.atoms);
   for (int axis = 0; axis < 3; ++axis) {
     if (copies_[axis] == 1) continue;
@@ -83,7 +83,7 @@ void Share::repeat(const Team& team) {
       whole_.cell.vectors[axis][a] = part * copies;
     }
   }
-  check_atoms_fit(atoms, team);
+  check_atoms_fit(atoms, processes);
   whole_.atoms = original_.atoms * copies_[0] * copies_[1] * copies_[2];
 }
 

@@ -6,7 +6,7 @@
 
 #include <vicinal/io/frame.hpp>
 
-#include "team.hpp"
+#include "processes.hpp"
 
 namespace vicinal::cli {
 
@@ -27,7 +27,7 @@ class Share {
  public:
   /// Takes the leader's frame, and fills the others' with what they need of it. The share refers to `frame`. Throws if
   /// the copies are along an open axis, or too many. Collective.
-  Share(const Team& team, io::Frame& frame, const Repeats& copies);
+  Share(const Processes& processes, io::Frame& frame, const Repeats& copies);
 
   /// All of a frame.
   explicit Share(const io::Frame& frame);
@@ -57,7 +57,7 @@ class Share {
     std::int64_t begin, end;
   };
 
-  void repeat(const Team& team);
+  void repeat(const Processes& processes);
   void add_runs(const Repeats& corner, const Repeats& sides, std::int64_t first, const Run& wanted);
 
   const std::vector<Position>* positions_;

@@ -20,13 +20,13 @@ struct Placement {
 
 /// The processes that run one command: the ranks of MPI_COMM_WORLD, or this one alone without MPI. The leader, rank 0,
 /// does all reading and printing. The calls that communicate are collective, but for send and receive.
-class Team {
+class Processes {
  public:
   /// Starts MPI if the launch asks for it. Throws if the launcher's processes cannot be joined.
-  explicit Team(const Launch& launch);
-  Team(const Team&) = delete;
-  Team& operator=(const Team&) = delete;
-  ~Team() { dismiss(); }
+  explicit Processes(const Launch& launch);
+  Processes(const Processes&) = delete;
+  Processes& operator=(const Processes&) = delete;
+  ~Processes() { dismiss(); }
 
   /// The MPI library that is built in, or empty.
   static std::string library();
@@ -87,7 +87,7 @@ class Team {
   }
 
  private:
-  // These and the other calls into MPI are in team_mpi.cpp, or in team_no_mpi.cpp in a build without it.
+  // These and the other calls into MPI are in processes_mpi.cpp, or in processes_no_mpi.cpp in a build without it.
   void start_mpi();
   void broadcast_bytes(std::span<std::byte> bytes, int from) const;
   void send_bytes(std::span<const std::byte> bytes, int to) const;

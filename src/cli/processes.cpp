@@ -1,4 +1,4 @@
-#include "team.hpp"
+#include "processes.hpp"
 
 #include <new>
 
@@ -6,7 +6,7 @@
 
 namespace vicinal::cli {
 
-Team::Team(const Launch& launch) {
+Processes::Processes(const Launch& launch) {
   const MpiUse use = mpi_use(launch);
   if (use == MpiUse::never || (use == MpiUse::if_built && library().empty())) return;
   const char* const remedy = ", or set VICINAL_MPI=0 to run each process on its own";
@@ -21,7 +21,7 @@ Team::Team(const Launch& launch) {
                  "launcher of ", library(), remedy);
 }
 
-void Team::together(const std::function<void()>& work) const {
+void Processes::together(const std::function<void()>& work) const {
   if (!uses_mpi_) return work();
   constexpr std::int64_t none = INT64_MAX, no_atom = -2;
   std::int64_t atom = none;
@@ -49,7 +49,7 @@ void Team::together(const std::function<void()>& work) const {
   throw AtomError(first_atom, message);
 }
 
-void Team::on_leader(const std::function<void()>& work) const {
+void Processes::on_leader(const std::function<void()>& work) const {
   together([&] {
     if (leads()) work();
   });

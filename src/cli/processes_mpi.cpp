@@ -12,7 +12,7 @@
 
 #include <vicinal/distributed/ranks.hpp>
 
-#include "team.hpp"
+#include "processes.hpp"
 
 #ifdef KOKKOS_ENABLE_OPENMP
 #include <omp.h>
@@ -57,7 +57,7 @@ void in_messages(std::span<Byte> bytes, const Use& use) {
 
 }  // namespace
 
-std::string Team::library() {
+std::string Processes::library() {
   char version[MPI_MAX_LIBRARY_VERSION_STRING] = {};
   int length = 0;
   MPI_Get_library_version(version, &length);
@@ -68,7 +68,7 @@ std::string Team::library() {
   return name.empty() ? "an unnamed MPI" : name;
 }
 
-void Team::start_mpi() {
+void Processes::start_mpi() {
   int provided = 0;
   if (MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided) != MPI_SUCCESS) throw Error("cannot start MPI");
   uses_mpi_ = true;
@@ -80,7 +80,7 @@ void Team::start_mpi() {
   MPI_Comm_size(node_ranks, &size_on_node_);
 }
 
-void Team::dismiss() {
+void Processes::dismiss() {
   if (!uses_mpi_) return;
   // A launcher may end all ranks when the first exits with an error, so none leaves before the leader has printed.
   MPI_Barrier(MPI_COMM_WORLD);
@@ -91,7 +91,7 @@ void Team::dismiss() {
   size_ = size_on_node_ = 1;
 }
 
-Placement Team::placement() const {
+Placement Processes::placement() const {
   Placement placement;
   if (!uses_mpi_) return placement;
   placement.device = pick_device(MPI_COMM_WORLD);
@@ -107,7 +107,7 @@ Placement Team::placement() const {
   return placement;
 }
 
-void Team::report_failure(const std::string& message) const {
+void Processes::report_failure(const std::string& message) const {
   using namespace std::chrono_literals;
   int all_failed = 1;
   if (uses_mpi_) {
@@ -124,27 +124,27 @@ void Team::report_failure(const std::string& message) const {
   if (all_failed == 0) MPI_Abort(MPI_COMM_WORLD, 1);
 }
 
-void Team::reduce(std::span<std::int64_t> values, Reduction reduction) const {
+void Processes::reduce(std::span<std::int64_t> values, Reduction reduction) const {
   if (!uses_mpi_) return;
   MPI_Op operation = reduction == Reduction::sum ? MPI_SUM : MPI_MIN;
   MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_INT64_T, operation, MPI_COMM_WORLD);
 }
 
-double Team::greatest(double value) const {
+double Processes::greatest(double value) const {
   if (uses_mpi_) MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
   return value;
 }
 
-void Team::broadcast_bytes(std::span<std::byte> bytes, int from) const {
+void Processes::broadcast_bytes(std::span<std::byte> bytes, int from) const {
   if (!uses_mpi_) return;
   in_messages(bytes, [&](void* data, int count) { MPI_Bcast(data, count, MPI_BYTE, from, MPI_COMM_WORLD); });
 }
 
-void Team::send_bytes(std::span<const std::byte> bytes, int to) const {
+void Processes::send_bytes(std::span<const std::byte> bytes, int to) const {
   in_messages(bytes, [&](const void* data, int count) { MPI_Ssend(data, count, MPI_BYTE, to, 0, MPI_COMM_WORLD); });
 }
 
-void Team::receive_bytes(std::span<std::byte> bytes, int from) const {
+void Processes::receive_bytes(std::span<std::byte> bytes, int from) const {
   in_messages(bytes, [&](void* data, int count) {
     MPI_Recv(data, count, MPI_BYTE, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
   });
