@@ -11,6 +11,8 @@ add_library(vicinal
   geometry/box_forest.cpp
   geometry/inputs.cpp
   geometry/spatial_sort.cpp
+  analysis/pair_histogram.cpp
+  analysis/radial_distribution.cpp
   clustering/matching.cpp
   clustering/random_walks.cpp
   harmonics/arguments.cpp

@@ -66,7 +66,8 @@ vicinal_add_test(neighbors SHARDS 4
   neighbors/plan_test.cpp
   neighbors/random_test.cpp
   neighbors/real_files_test.cpp)
-vicinal_add_test(helpers core/overlaps_test.cpp geometry/spatial_sort_test.cpp neighbors/edge_helpers_test.cpp)
+vicinal_add_test(helpers core/overlaps_test.cpp geometry/spatial_sort_test.cpp neighbors/edge_helpers_test.cpp
+                 analysis/radial_distribution_test.cpp)
 vicinal_add_test(clustering clustering/matching_test.cpp clustering/random_walks_test.cpp clustering/grid_clustering_test.cpp)
 vicinal_add_test(lists
   support/oracle.cpp

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <vicinal/analysis.hpp>
 #include <vicinal/clustering.hpp>
 #include <vicinal/core.hpp>
 #include <vicinal/geometry.hpp>
