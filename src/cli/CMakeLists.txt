@@ -5,6 +5,7 @@ add_executable(vicinal_cli
   atom_ids.cpp
   backend.cpp
   extended_xyz.cpp
+  frame_histogram.cpp
   frame_knn.cpp
   frame_order.cpp
   frame_search.cpp
@@ -17,11 +18,9 @@ add_executable(vicinal_cli
   option_values.cpp
   order.cpp
   output_file.cpp
-  pair_histogram.cpp
   pair_table.cpp
   processes.cpp
   progress.cpp
-  radial_distribution.cpp
   rdf.cpp
   rdf_plot.cpp
   report.cpp
