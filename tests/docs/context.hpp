@@ -39,6 +39,10 @@ extern vicinal::RadiusOptions options;
 extern vicinal::PaddedList list;
 extern vicinal::RadiusSearch<Exec> search;
 
+namespace analysis_page {
+void advance(const Exec& exec, const Kokkos::View<double* [3]>& positions);
+}
+
 namespace any_node_page {
 template <class Space>
 void simulate(const Space& space);
