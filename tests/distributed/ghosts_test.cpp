@@ -28,7 +28,7 @@ struct Ghosted {
 };
 
 TEST(Ghosts, ReachAsFarAsTheirWidth) {
-  for (unsigned seed = 0; seed < 16; ++seed) {
+  for (int seed = 0; seed < seed_count(16); ++seed) {
     SCOPED_TRACE(seed);
     Generator random(100 + seed);
     Problem problem = random_problem(random, 40, 1, 6, false);
@@ -64,7 +64,7 @@ struct Charge {
 };
 
 TEST(Ghosts, ReverseIsTheAdjointOfForward) {
-  for (unsigned seed = 0; seed < 10; ++seed) {
+  for (int seed = 0; seed < seed_count(10); ++seed) {
     SCOPED_TRACE(seed);
     Generator random(200 + seed), own(seed * 100 + my_rank());
     const Problem problem = random_problem(random, 400, 1.5, 8, false);

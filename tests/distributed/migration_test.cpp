@@ -11,7 +11,7 @@ struct ThreeBytes {
 
 TEST(Migration, CarriesAnyViewsAnyDistance) {
   const Exec exec = new_instance<Exec>();
-  for (unsigned seed = 0; seed < 12; ++seed) {
+  for (int seed = 0; seed < seed_count(12); ++seed) {
     SCOPED_TRACE(seed);
     Generator random(seed);
     Problem problem = random_problem(random, 3000, 2, 20, false);

@@ -53,7 +53,7 @@ std::int64_t expect_search(const Problem& problem, unsigned seed) {
 }
 
 TEST(DistributedRadiusSearch, MatchesTheOracleInRandomCells) {
-  for (unsigned seed = 0; seed < 40; ++seed) {
+  for (int seed = 0; seed < seed_count(40); ++seed) {
     SCOPED_TRACE(seed);
     Generator random(seed);
     const bool single = seed % 4 == 0, tiny = seed % 5 == 0;

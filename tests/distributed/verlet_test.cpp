@@ -84,10 +84,11 @@ void follow_random_motion(unsigned seed, int& kept, int& rebuilt) {
 
 TEST(DistributedVerletList, NeverLosesAPair) {
   int kept = 0, rebuilt = 0;
-  for (unsigned seed = 0; seed < 15; ++seed) {
+  for (int seed = 0; seed < seed_count(15); ++seed) {
     seed % 3 == 0 ? follow_random_motion<float>(seed, kept, rebuilt)
                   : follow_random_motion<double>(seed, kept, rebuilt);
   }
+  if (!tries_all_seeds()) return;
   EXPECT_GT(kept, 50);
   EXPECT_GT(rebuilt, 30);
 }

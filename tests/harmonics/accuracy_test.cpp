@@ -99,7 +99,7 @@ std::vector<Vector> unit_vectors() {
   Generator generator(1);
   std::vector<Vector> all = {{1, 0, 0}, {-1, 0, 0}, {0, 1, 0}, {0, -1, 0}, {0, 0, 1}, {0, 0, -1}};
   for (int k = 0; k < 16; ++k) {
-    const double polar = std::pow(10, -1 - 7 * k / 15.0), around = generator.between(-3, 3);
+    const double polar = std::pow(10, -1 - 7 * k / 15.0), around = generator.real(-3, 3);
     all.push_back({std::sin(polar) * std::cos(around), std::sin(polar) * std::sin(around),
                    (k % 2 == 0 ? 1 : -1) * std::cos(polar)});
     all.push_back(generator.vector());

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
 
 #include "harmonics/call.hpp"
 #include "harmonics/oracle.hpp"
+#include "support/random.hpp"
 
 namespace vicinal::test::harmonic {
 
@@ -46,26 +46,15 @@ struct Recipe {
   HarmonicsOptions options = {};
 };
 
-/// Seeded calls. They draw from the engine directly, since distributions differ between standard libraries.
-class Generator {
+/// Seeded calls.
+class Generator : public Random {
  public:
-  explicit Generator(int seed) : engine_(seed) {}
-
-  std::int64_t below(std::int64_t end) { return static_cast<std::int64_t>(engine_() >> 1) % end; }
-  bool coin() { return below(2) == 0; }
-  double between(double low, double high) {
-    return low + (high - low) * 0x1p-53 * static_cast<double>(engine_() >> 11);
-  }
-
-  template <class Choices>
-  typename Choices::value_type pick(const Choices& choices) {
-    return choices[below(std::ssize(choices))];
-  }
+  using Random::Random;
 
   Listing listing_for(Op op) { return is_sum(op) ? pick(listings_with_rows) : pick(all_listings); }
 
   Vector vector(double length = 1) {
-    const double z = between(-1, 1), angle = between(-3.14, 3.14), across = length * std::sqrt(1 - z * z);
+    const double z = real(-1, 1), angle = real(-3.14, 3.14), across = length * std::sqrt(1 - z * z);
     return {across * std::cos(angle), across * std::sin(angle), length * z};
   }
 
@@ -97,7 +86,7 @@ class Generator {
 
   Array reals(const Shape& shape, bool wide) {
     Array array{shape, Doubles(size_of(shape)), wide};
-    for (double& value : array.values) value = rounded(between(-1, 1), wide);
+    for (double& value : array.values) value = rounded(real(-1, 1), wide);
     return array;
   }
 
@@ -105,7 +94,7 @@ class Generator {
   void add_vectors(Call& call, const Shape& entries, bool wide) {
     const double spread = std::min(1.0, 20.0 / (call.l_max + 1));  // So that r^l fits a float.
     std::vector<Vector> few(7);
-    for (Vector& one : few) one = vector(std::exp(between(-spread, spread)));
+    for (Vector& one : few) one = vector(std::exp(real(-spread, spread)));
     if (below(4) == 0) few[0] = coin() ? Vector{0, 0, 0} : Vector{0, 0, -1};
     Array vectors{joined(entries, {3}), {}, wide};
     for (std::int64_t e = size_of(entries); e > 0; --e) {
@@ -162,8 +151,6 @@ class Generator {
       output(2, "gradients.weights", joined(entries, channels));
     }
   }
-
-  std::mt19937_64 engine_;
 };
 
 }  // namespace vicinal::test::harmonic

@@ -268,7 +268,7 @@ TYPED_TEST(Usage, TakesEachKindOfListFromASearch) {
   const View<TypeParam, double**> positions("positions", n, 3);
   Generator generator(5);
   Doubles coordinates(positions.size());
-  for (double& x : coordinates) x = generator.between(0, 4);
+  for (double& x : coordinates) x = generator.real(0, 4);
   assign(positions, coordinates);
   const Cell cell = Cell::cubic(4);
   const RadiusOptions options{1.4};

@@ -89,9 +89,7 @@ struct FeatureProblem {
 };
 
 TYPED_TEST(Features, KnnMatchesBruteForce) {
-  for (unsigned seed = 0; seed < 60 && !this->HasFailure(); ++seed) {
-    SCOPED_TRACE(seed);
-    Generator random(seed);
+  for_seeds<Generator>(0, 60, [](int /*seed*/, Generator& random) {
     const FeatureProblem problem(random);
     const std::int64_t k = random.chance(0.6) ? random.integer(1, 34) : random.integer(35, 230);
     const KnnOptions options{k, problem.options.self, random.chance(0.3) ? problem.options.cutoff : infinity,
@@ -106,15 +104,13 @@ TYPED_TEST(Features, KnnMatchesBruteForce) {
       for (std::size_t at = i * k + lengths[i]; at < (i + 1) * k; ++at)
         ASSERT_TRUE(neighbors[at] == -1 && distances[at] == infinity);
     }
-  }
+  });
 }
 
 TYPED_TEST(Features, RadiusSearchMatchesBruteForce) {
   using Exec = TypeParam;
   const Exec exec;
-  for (unsigned seed = 0; seed < 60 && !this->HasFailure(); ++seed) {
-    SCOPED_TRACE(seed);
-    Generator random(seed);
+  for_seeds<Generator>(0, 60, [&](int /*seed*/, Generator& random) {
     FeatureProblem problem(random);
     FeatureRadiusOptions& options = problem.options;
     if (!problem.two_sets && random.chance(0.4)) options.kind = ListKind::half;
@@ -156,7 +152,7 @@ TYPED_TEST(Features, RadiusSearchMatchesBruteForce) {
       problem.expect_row(expected[i], &stored[i * width], &stored_distances[i * width], sizes[i]);
       ASSERT_EQ(std::count(&stored[i * width], &stored[i * width] + width, -1), width - sizes[i]);
     }
-  }
+  });
 }
 
 TYPED_TEST(Features, RadiusSearchKeepsTheContract) {

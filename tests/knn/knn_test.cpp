@@ -11,17 +11,14 @@ using ::testing::ElementsAre;
 VICINAL_ON_EACH_SPACE(Knn);
 
 TYPED_TEST(Knn, MatchesBruteForceOnRandomProblems) {
-  for (unsigned seed = 0; seed < 160; ++seed) {
-    SCOPED_TRACE(seed);
-    Generator random(seed);
+  for_seeds<Generator>(0, 160, [](int seed, Generator& random) {
     Form form = random.form();
     const bool large = seed % 8 == 0;
     const Problem problem = large ? random.problem(form, 2, 500, 3, 12) : random.problem(form, 5, 40, 0.5, 6);
     const int k = random.chance(0.8) ? random.integer(1, 34) : random.integer(35, large ? 60 : 420);
     form.capacity = k + random.integer(0, 2);
     check_knn<TypeParam>(problem, k, form, random.chance(0.3) ? random.real(0.2, 2.5) : infinity);
-    if (this->HasFailure()) return;
-  }
+  });
 }
 
 TYPED_TEST(Knn, BreaksTheTiesOfLatticesByIndexAndShift) {

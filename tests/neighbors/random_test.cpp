@@ -8,14 +8,12 @@ namespace {
 
 enum class Variety { plain, filters_and_routes };
 
-class Random : public OnEachBackend {
+class RandomSearches : public OnEachBackend {
  protected:
-  static void try_seeds(unsigned first, unsigned seeds, int most_systems, int most_points, double shortest,
-                        double longest, Variety variety = Variety::plain) {
+  static void try_seeds(int first, int seeds, int most_systems, int most_points, double shortest, double longest,
+                        Variety variety = Variety::plain) {
     std::int64_t pairs = 0;
-    for (unsigned seed = first; seed < first + seeds && !HasFailure(); ++seed) {
-      SCOPED_TRACE("seed " + std::to_string(seed));
-      Generator generator(seed);
+    for_seeds<Generator>(first, seeds, [&](int /*seed*/, Generator& generator) {
       Form form = generator.form();
       Problem problem = generator.problem(form, most_systems, most_points, shortest, longest);
       if (variety == Variety::filters_and_routes) {
@@ -28,25 +26,24 @@ class Random : public OnEachBackend {
         expect_visits(problem, form, expected);
       }
       pairs += expected.size();
-    }
-    EXPECT_GT(pairs, 100 * seeds);
+    });
+    if (!tries_all_seeds()) return;
+    EXPECT_GT(pairs, 100 * seed_count(seeds));
   }
 };
-INSTANTIATE_TEST_SUITE_P(, Random, ::testing::ValuesIn(backends()), ::testing::PrintToStringParamName());
+INSTANTIATE_TEST_SUITE_P(, RandomSearches, ::testing::ValuesIn(backends()), ::testing::PrintToStringParamName());
 
-TEST_P(Random, CellsOfAFewCutoffs) { try_seeds(1000, 150, 1, 200, 1.5, 8); }
-TEST_P(Random, CellsSmallerThanTheCutoff) { try_seeds(2000, 150, 1, 12, 0.15, 1.5); }
-TEST_P(Random, ThinAndLongCells) { try_seeds(3000, 100, 1, 60, 0.2, 60); }
-TEST_P(Random, MostlyEmptyCells) { try_seeds(4000, 60, 1, 200, 20, 3000); }
-TEST_P(Random, RowsLongerThanATile) { try_seeds(5000, 24, 1, 500, 0.9, 1.6); }
-TEST_P(Random, Batches) { try_seeds(6000, 60, 12, 70, 0.8, 10); }
-TEST_P(Random, ManyTinySystems) { try_seeds(7000, 20, 400, 3, 0.7, 3); }
-TEST_P(Random, BatchesOfLargeSystems) { try_seeds(8000, 6, 3, 1200, 4, 12); }
+TEST_P(RandomSearches, CellsOfAFewCutoffs) { try_seeds(1000, 150, 1, 200, 1.5, 8); }
+TEST_P(RandomSearches, CellsSmallerThanTheCutoff) { try_seeds(2000, 150, 1, 12, 0.15, 1.5); }
+TEST_P(RandomSearches, ThinAndLongCells) { try_seeds(3000, 100, 1, 60, 0.2, 60); }
+TEST_P(RandomSearches, MostlyEmptyCells) { try_seeds(4000, 60, 1, 200, 20, 3000); }
+TEST_P(RandomSearches, RowsLongerThanATile) { try_seeds(5000, 24, 1, 500, 0.9, 1.6); }
+TEST_P(RandomSearches, Batches) { try_seeds(6000, 60, 12, 70, 0.8, 10); }
+TEST_P(RandomSearches, ManyTinySystems) { try_seeds(7000, 20, 400, 3, 0.7, 3); }
+TEST_P(RandomSearches, BatchesOfLargeSystems) { try_seeds(8000, 6, 3, 1200, 4, 12); }
 
-TEST_P(Random, HalfListsByIdsOfAnySpread) {
-  for (unsigned seed = 9000; seed < 9060 && !HasFailure(); ++seed) {
-    SCOPED_TRACE("seed " + std::to_string(seed));
-    Generator generator(seed);
+TEST_P(RandomSearches, HalfListsByIdsOfAnySpread) {
+  for_seeds<Generator>(9000, 60, [](int seed, Generator& generator) {
     Form form = generator.form();
     form.wide_integers = true;
     form.geometry = false;
@@ -66,14 +63,14 @@ TEST_P(Random, HalfListsByIdsOfAnySpread) {
       problem.points.ids.push_back(generator.integer(-4000, 4000) * step + k);
     }
     expect_answer(problem, form, brute_force(problem));
-  }
+  });
 }
 
 constexpr Variety all = Variety::filters_and_routes;
-TEST_P(Random, FiltersAndRoutesInCellsOfAFewCutoffs) { try_seeds(11000, 150, 1, 200, 1.5, 8, all); }
-TEST_P(Random, FiltersAndRoutesInSmallCells) { try_seeds(12000, 100, 1, 12, 0.2, 1.5, all); }
-TEST_P(Random, FiltersAndRoutesWithLongRows) { try_seeds(13000, 16, 1, 400, 0.9, 1.6, all); }
-TEST_P(Random, FiltersAndRoutesInBatches) { try_seeds(14000, 50, 12, 70, 0.8, 10, all); }
+TEST_P(RandomSearches, FiltersAndRoutesInCellsOfAFewCutoffs) { try_seeds(11000, 150, 1, 200, 1.5, 8, all); }
+TEST_P(RandomSearches, FiltersAndRoutesInSmallCells) { try_seeds(12000, 100, 1, 12, 0.2, 1.5, all); }
+TEST_P(RandomSearches, FiltersAndRoutesWithLongRows) { try_seeds(13000, 16, 1, 400, 0.9, 1.6, all); }
+TEST_P(RandomSearches, FiltersAndRoutesInBatches) { try_seeds(14000, 50, 12, 70, 0.8, 10, all); }
 
 }  // namespace
 }  // namespace vicinal::test

@@ -80,9 +80,7 @@ struct ForeignList {
 
 TYPED_TEST(Trims, ForeignListsGiveThePairsOfAPeriodicSearch) {
   const TypeParam exec;
-  for (unsigned seed = 0; seed < 48; ++seed) {
-    SCOPED_TRACE("seed " + std::to_string(seed));
-    Generator random(seed);
+  for_seeds<Generator>(0, 48, [&](int seed, Generator& random) {
     const auto images = static_cast<Images>(seed % 4);
     Form form = random.form();
     form.single_precision &= images != Images::ghosts;
@@ -109,7 +107,7 @@ TYPED_TEST(Trims, ForeignListsGiveThePairsOfAPeriodicSearch) {
         ++k;
       }
     }
-  }
+  });
 }
 
 /// Four points on a line, each with all the others in its row.

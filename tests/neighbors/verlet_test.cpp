@@ -140,9 +140,7 @@ void advance(Problem& problem, Generator& random, bool single_precision) {
 
 TYPED_TEST(Verlet, EqualsAFreshSearchAtEveryStepOfARunWithAChangingCell) {
   std::int64_t updates = 0, rebuilds = 0;
-  for (unsigned seed = 0; seed < 45 && !this->HasFailure(); ++seed) {
-    SCOPED_TRACE("seed " + std::to_string(seed));
-    Generator random(seed);
+  for_seeds<Generator>(0, 45, [&](int seed, Generator& random) {
     Form form = random.form();
     Problem problem = seed % 3 == 0   ? random.problem(form, 1, 100, 1.5, 6)
                       : seed % 3 == 1 ? random.problem(form, 1, 6, 0.4, 1.5)
@@ -155,8 +153,9 @@ TYPED_TEST(Verlet, EqualsAFreshSearchAtEveryStepOfARunWithAChangingCell) {
       rebuilds += follower.follow(problem) ? 1 : 0;
       advance(problem, random, form.single_precision);
     }
-  }
-  EXPECT_GT(rebuilds, 2 * 45);
+  });
+  if (!tries_all_seeds()) return;
+  EXPECT_GT(rebuilds, 2 * seed_count(45));
   EXPECT_LT(rebuilds, updates / 3);
 }
 

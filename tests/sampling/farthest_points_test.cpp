@@ -36,9 +36,7 @@ void check_samples(const Problem& problem, const std::vector<std::int64_t>& coun
 }
 
 TYPED_TEST(Sampling, MatchesBruteForceOnRandomProblems) {
-  for (unsigned seed = 0; seed < 60 && !this->HasFailure(); ++seed) {
-    SCOPED_TRACE(seed);
-    Generator random(seed);
+  for_seeds<Generator>(0, 60, [](int seed, Generator& random) {
     const Form form = random.form();
     Problem problem = seed % 6 == 0 ? random.problem(form, 2, 700, 1, 3) : random.problem(form, 4, 50, 0.5, 4);
     problem.queries.reset();
@@ -52,7 +50,7 @@ TYPED_TEST(Sampling, MatchesBruteForceOnRandomProblems) {
       starts.push_back(random.integer(0, std::max(n - 1, 0)));
     }
     check_samples<TypeParam>(problem, counts, starts, form);
-  }
+  });
 }
 
 TYPED_TEST(Sampling, BreaksTiesByIndexAndRepeatsNone) {

@@ -1,31 +1,9 @@
 #pragma once
 
-#include <initializer_list>
-#include <random>
-
 #include "scatter/problem.hpp"
+#include "support/random.hpp"
 
 namespace vicinal::test {
-
-/// Gives the same draws with any standard library, so that a seed names one case.
-class Random {
- public:
-  explicit Random(std::uint64_t seed) : engine_(seed) {}
-
-  std::int64_t below(std::int64_t end) { return static_cast<std::int64_t>(engine_() >> 1) % end; }
-  double real(double low = 0, double high = 1) {
-    return low + (high - low) * static_cast<double>(engine_() >> 11) * 0x1p-53;
-  }
-  bool chance(double probability) { return real() < probability; }
-
-  template <class T>
-  T pick(std::initializer_list<T> choices) {
-    return choices.begin()[below(std::ssize(choices))];
-  }
-
- private:
-  std::mt19937_64 engine_;
-};
 
 /// How the entries fall into groups.
 enum class Profile {

@@ -1,19 +1,13 @@
-// Seeded cases against the oracle. VICINAL_TEST_SEEDS, by default 100, scales their number.
+// Seeded cases against the oracle.
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
 #include "scatter/backend.hpp"
 #include "scatter/generator.hpp"
 
 namespace vicinal::test {
 namespace {
-
-int seeds(int per_hundred) {
-  const char* const wanted = std::getenv("VICINAL_TEST_SEEDS");
-  return ((wanted != nullptr ? std::atoi(wanted) : 100) * per_hundred + 99) / 100;
-}
 
 Type type_for(Random& random, Op op, Kind kind) {
   if (kind == Kind::atomic) return random.pick({Type::f32, Type::f64, Type::i32, Type::i64});
@@ -59,37 +53,29 @@ std::vector<Op> ops_for(int seed, int count) {
   return ops;
 }
 
-void for_seeds(int first, int count, const std::function<void(int, Random&)>& test) {
-  for (int seed = first; seed < first + count && !::testing::Test::HasFailure(); ++seed) {
-    SCOPED_TRACE("seed " + std::to_string(seed));
-    Random random(seed);
-    EXPECT_NO_THROW(test(seed, random));
-  }
-}
-
 TEST(RandomCases, SmallSources) {
-  for_seeds(0, seeds(150), [](int seed, Random& random) {
+  for_seeds(0, 150, [](int seed, Random& random) {
     const Scene scene = random_scene(random, planned_kinds[seed % 5], random.pick({20, 300, 1500}));
     check_everywhere(random, scene, value_ops());
   });
 }
 
 TEST(RandomCases, MediumSources) {
-  for_seeds(1000000, seeds(70), [](int seed, Random& random) {
+  for_seeds(1000000, 70, [](int seed, Random& random) {
     const Scene scene = random_scene(random, planned_kinds[seed % 5], 25000);
     check_everywhere(random, scene, ops_for(seed, 3));
   });
 }
 
 TEST(RandomCases, LargeSources) {
-  for_seeds(2000000, seeds(11), [](int seed, Random& random) {
+  for_seeds(2000000, 11, [](int seed, Random& random) {
     const Scene scene = random_scene(random, planned_kinds[seed % 5], 200000);
     check_everywhere(random, scene, ops_for(seed, 2));
   });
 }
 
 TEST(RandomCases, GiantGroups) {
-  for_seeds(3000000, seeds(11), [](int seed, Random& random) {
+  for_seeds(3000000, 11, [](int seed, Random& random) {
     const std::int64_t features = random.pick({1, 1, 1, 2, 4, 8}), length = 30000 + random.below(60000 / features);
     const Profile profile = random.pick({Profile::giant, Profile::giant, Profile::skewed});
     const Groups groups = random_groups(random, planned_kinds[seed % 3], {length}, 0, random.pick({2, 500}), profile);
@@ -98,7 +84,7 @@ TEST(RandomCases, GiantGroups) {
 }
 
 TEST(RandomCases, GroupSizesAroundPowersOfTwo) {
-  for_seeds(4000000, seeds(11), [](int seed, Random& random) {
+  for_seeds(4000000, 11, [](int seed, Random& random) {
     const std::int64_t features = random.pick({1, 1, 3, 4, 8, 12, 33, 64, 130, 300});
     Reals offsets = {0};
     std::int64_t length = 0;
@@ -131,14 +117,14 @@ TEST(RandomCases, SourcesThatOutgrowTheCacheOfAGpu) {
 }
 
 TEST(RandomCases, AtomicScatter) {
-  for_seeds(5000000, seeds(100), [](int /*seed*/, Random& random) {
+  for_seeds(5000000, 100, [](int /*seed*/, Random& random) {
     const Scene scene = random_scene(random, Kind::atomic, random.pick({20, 300, 1500, 1500, 20000}));
     check_everywhere(random, scene, {Op::sum, Op::mean, Op::min, Op::max, Op::gather});
   });
 }
 
 TEST(RandomCases, AtomicScatterWithRoomForAFewResults) {
-  for_seeds(6000000, seeds(60), [](int seed, Random& random) {
+  for_seeds(6000000, 60, [](int seed, Random& random) {
     const Scene scene = random_scene(random, Kind::atomic, random.pick({20, 300, 1500}));
     const Op op = std::array{Op::sum, Op::mean, Op::min, Op::max}[seed % 4];
     const Call call = varied_call(random, scene, op, random.pick({Type::f32, Type::f64, Type::i32, Type::i64}));
@@ -152,18 +138,18 @@ TEST(RandomCases, AtomicScatterWithRoomForAFewResults) {
 
 TEST(RandomCases, SegmentReduction) {
   const std::vector ops = {Op::sum, Op::mean, Op::min, Op::max, Op::gather};
-  for_seeds(7000000, seeds(100), [&](int /*seed*/, Random& random) {
+  for_seeds(7000000, 100, [&](int /*seed*/, Random& random) {
     const Scene scene = random_scene(random, Kind::offsets, random.pick({20, 300, 1500, 20000}));
     if (scene.groups.array.shape.size() == 1) check_everywhere(random, scene, ops, true);
   });
-  for_seeds(8000000, seeds(30), [&](int seed, Random& random) {
+  for_seeds(8000000, 30, [&](int seed, Random& random) {
     const std::int64_t features = random.pick({1, 1, 3, 4, 8, 33, 64, 300}), length = random.below(150000 / features);
     const Profile profile = random.pick({Profile::even, Profile::sparse, Profile::giant, Profile::skewed});
     const Groups groups = random_groups(random, Kind::offsets, {length}, 0, random.pick({1, 7, 300}), profile);
     check_everywhere(random, {groups, {length, features}}, {ops[seed % 2], ops[2 + seed / 2 % 2], Op::gather}, true);
   });
   // Groups and empty ones that begin just at, before and after the borders of cells.
-  for_seeds(9000000, seeds(30), [&](int seed, Random& random) {
+  for_seeds(9000000, 30, [&](int seed, Random& random) {
     const std::int64_t unit = random.pick({128, 1024}), features = random.pick({1, 4});
     Reals offsets(random.pick({3, 40, 2000}));
     for (Real& offset : offsets) offset = static_cast<Real>(unit * (1 + random.below(20)) + random.pick({-1, 0, 0, 1}));

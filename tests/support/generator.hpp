@@ -2,21 +2,17 @@
 
 #include <algorithm>
 #include <cmath>
-#include <random>
 
 #include "support/backend.hpp"
 #include "support/oracle.hpp"
+#include "support/random.hpp"
 
 namespace vicinal::test {
 
 /// Seeded random problems, and random forms to put them in.
-class Generator {
+class Generator : public Random {
  public:
-  explicit Generator(unsigned seed) : random_(seed) {}
-
-  int integer(int low, int high) { return std::uniform_int_distribution(low, high)(random_); }
-  double real(double low, double high) { return std::uniform_real_distribution(low, high)(random_); }
-  bool chance(double probability) { return real(0, 1) < probability; }
+  using Random::Random;
 
   Form form() {
     return {.output = static_cast<Output>(integer(0, 4)),
@@ -152,8 +148,6 @@ class Generator {
       }
     }
   }
-
-  std::mt19937_64 random_;
 };
 
 }  // namespace vicinal::test
