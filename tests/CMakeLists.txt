@@ -37,14 +37,14 @@ function(vicinal_add_host_test name)
 endfunction()
 
 # The same for tests that need Kokkos running.
-add_library(kokkos_test_main OBJECT support/contract.cpp support/main.cpp)
+add_library(kokkos_test_main OBJECT support/backend.cpp support/contract.cpp support/main.cpp)
 target_link_libraries(kokkos_test_main PRIVATE test_options)
 function(vicinal_add_test name)
   vicinal_add_host_test(${name} ${ARGN} $<TARGET_OBJECTS:kokkos_test_main>)
 endfunction()
 
 # The brute-force answers and their comparison are long loops, and are not what one debugs.
-set_source_files_properties(harmonics/oracle.cpp support/compare.cpp support/oracle.cpp
+set_source_files_properties(harmonics/oracle.cpp neighbors/compare.cpp support/oracle.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)
 
 add_subdirectory(io)
@@ -56,16 +56,16 @@ if(TARGET vicinal::c)
   add_subdirectory(c)
 endif()
 vicinal_add_test(neighbors SHARDS 4
-  support/backend.cpp
-  support/compare.cpp
   support/oracle.cpp
   neighbors/cases_test.cpp
+  neighbors/compare.cpp
   neighbors/extremes_test.cpp
   neighbors/faults_test.cpp
   neighbors/filters_test.cpp
   neighbors/plan_test.cpp
   neighbors/random_test.cpp
-  neighbors/real_files_test.cpp)
+  neighbors/real_files_test.cpp
+  neighbors/runner.cpp)
 vicinal_add_test(helpers core/overlaps_test.cpp geometry/spatial_sort_test.cpp neighbors/edge_helpers_test.cpp)
 vicinal_add_test(clustering clustering/matching_test.cpp clustering/random_walks_test.cpp clustering/grid_clustering_test.cpp)
 vicinal_add_test(lists
@@ -83,7 +83,6 @@ vicinal_add_test(knn SHARDS 2
 vicinal_add_test(scatter
   core/float16_test.cpp
   scatter/allocating_test.cpp
-  scatter/backend.cpp
   scatter/cases_test.cpp
   scatter/compare.cpp
   scatter/faults_test.cpp
@@ -94,6 +93,7 @@ vicinal_add_test(scatter
   scatter/plan_test.cpp
   scatter/problem.cpp
   scatter/random_test.cpp
+  scatter/runner.cpp
   scatter/segments_test.cpp)
 # Tests run in this order, and the first two files capture kernels that nothing has used yet.
 vicinal_add_test(harmonics
@@ -101,9 +101,9 @@ vicinal_add_test(harmonics
   harmonics/operations_test.cpp
   harmonics/accuracy_test.cpp
   harmonics/at_point_test.cpp
-  harmonics/backend.cpp
   harmonics/faults_test.cpp
   harmonics/oracle.cpp
+  harmonics/runner.cpp
   harmonics/steinhardt_test.cpp)
 if(TARGET vicinal::graph)
   vicinal_add_test(graph graph/aggregation_test.cpp graph/crs_test.cpp)

@@ -3,13 +3,13 @@
 #include <cmath>
 #include <numbers>
 
-#include "harmonics/backend.hpp"
 #include "harmonics/generator.hpp"
+#include "harmonics/runner.hpp"
 
 namespace vicinal::test::harmonic {
 namespace {
 
-VICINAL_ON_EACH_BACKEND(Accuracy);
+VICINAL_ON_EACH_BACKEND(Accuracy, HarmonicsTest);
 
 // From mpmath's spherharm at 60 digits.
 TEST(HarmonicsOracle, HasTheValuesOfMpmath) {
@@ -225,7 +225,7 @@ TEST_P(Accuracy, SolvesLaplacesEquation) {
   }
 }
 
-class Differences : public OnEachBackend {
+class DifferencesFixture : public HarmonicsTest {
  protected:
   /// The derivative of an output by one element of an input.
   static Doubles slope(Call call, const std::string& output, const std::string& input, std::size_t element) {
@@ -248,7 +248,7 @@ class Differences : public OnEachBackend {
     }
   }
 };
-INSTANTIATE_TEST_SUITE_P(, Differences, ::testing::ValuesIn(backends()), ::testing::PrintToStringParamName());
+VICINAL_ON_EACH_BACKEND(Differences, DifferencesFixture);
 
 TEST_P(Differences, GiveTheGradientsAndHessians) {
   Generator generator(5);

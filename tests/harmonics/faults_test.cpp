@@ -1,13 +1,13 @@
 // Bad input: what the device reports, and what the host refuses.
 
-#include "harmonics/backend.hpp"
 #include "harmonics/generator.hpp"
+#include "harmonics/runner.hpp"
 #include "scatter/refusal.hpp"
 
 namespace vicinal::test::harmonic {
 namespace {
 
-class DeviceFaults : public OnEachBackend {
+class DeviceFaultsFixture : public HarmonicsTest {
  protected:
   /// Calls `visit` with a sound call of each operation, kind of kernel and type.
   void for_each_call(Listing listing, const std::function<void(Call)>& visit) {
@@ -36,7 +36,7 @@ class DeviceFaults : public OnEachBackend {
 
   Generator generator_{1};
 };
-INSTANTIATE_TEST_SUITE_P(, DeviceFaults, ::testing::ValuesIn(backends()), ::testing::PrintToStringParamName());
+VICINAL_ON_EACH_BACKEND(DeviceFaults, DeviceFaultsFixture);
 
 TEST_P(DeviceFaults, ANonFiniteVectorSpoilsOnlyItsOwnResults) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
@@ -104,7 +104,7 @@ TEST_P(DeviceFaults, ARowMayNotPassTheCount) {
   });
 }
 
-class Refusals : public OnEachBackend {
+class RefusalsFixture : public HarmonicsTest {
  protected:
   static Call sound(Op op, Listing listing, int channels = 2) {
     return Generator(2).call({op, 2, true, 12, 3, listing, channels});
@@ -133,7 +133,7 @@ class Refusals : public OnEachBackend {
     }
   }
 };
-INSTANTIATE_TEST_SUITE_P(, Refusals, ::testing::ValuesIn(backends()), ::testing::PrintToStringParamName());
+VICINAL_ON_EACH_BACKEND(Refusals, RefusalsFixture);
 
 TEST_P(Refusals, AWrongExtent) {
   for (std::size_t axis = 0; axis < 5; ++axis) {

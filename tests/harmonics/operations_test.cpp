@@ -2,15 +2,15 @@
 
 #include <cstring>
 
-#include "harmonics/backend.hpp"
 #include "harmonics/generator.hpp"
+#include "harmonics/runner.hpp"
 
 namespace vicinal::test::harmonic {
 namespace {
 
 // First, so that a graph is the first to use these kernels.
-VICINAL_ON_EACH_BACKEND(Contract);
-VICINAL_ON_EACH_BACKEND(Operations);
+VICINAL_ON_EACH_BACKEND(Contract, HarmonicsTest);
+VICINAL_ON_EACH_BACKEND(Operations, HarmonicsTest);
 
 /// Another call with arrays of the same types and shapes.
 Call successor_of(const Call& call, const Recipe& recipe, Generator& generator) {
@@ -27,7 +27,7 @@ TEST_P(Contract, HoldsForEachOperation) {
       for (const int l_max : {5, 17}) {
         const Recipe recipe{op, l_max, generator.coin(), l_max == 5 ? 133 : 13, 5, listing, 3};
         const Call call = generator.call(recipe);
-        GetParam().expect_contract(call, successor_of(call, recipe, generator));
+        check_contract(call, successor_of(call, recipe, generator));
       }
     }
   }

@@ -6,12 +6,12 @@
 
 #include <vicinal/core/error.hpp>
 
-#include "support/backend.hpp"
+#include "neighbors/runner.hpp"
 
 namespace vicinal::test {
 namespace {
 
-VICINAL_ON_EACH_BACKEND(Cases);
+VICINAL_ON_EACH_BACKEND(Cases, SearchTest);
 
 constexpr Cell fcc = {{{0, 2, 2}, {2, 0, 2}, {2, 2, 0}}, {true, true, true}};
 

@@ -4,13 +4,13 @@
 #include <cmath>
 #include <random>
 
-#include "support/backend.hpp"
+#include "neighbors/runner.hpp"
 #include "support/oracle.hpp"
 
 namespace vicinal::test {
 namespace {
 
-VICINAL_ON_EACH_BACKEND(Extremes);
+VICINAL_ON_EACH_BACKEND(Extremes, SearchTest);
 
 Cloud ball(int n, double radius, const Position& centre = {}) {
   std::mt19937_64 random(n);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/backend.hpp"
+#include "neighbors/runner.hpp"
 #include "support/oracle.hpp"
 
 namespace vicinal::test {
@@ -11,7 +11,7 @@ namespace {
 
 using Recorded = std::map<std::string, std::int64_t>;
 
-class Faults : public OnEachBackend {
+class FaultsFixture : public SearchTest {
  protected:
   /// Every kind of output must report the fault, and come out empty.
   static void expect_rejected(const Problem& problem, const Recorded& faults, Form form = {}) {
@@ -39,7 +39,7 @@ class Faults : public OnEachBackend {
     return problem;
   }
 };
-INSTANTIATE_TEST_SUITE_P(, Faults, ::testing::ValuesIn(backends()), ::testing::PrintToStringParamName());
+VICINAL_ON_EACH_BACKEND(Faults, FaultsFixture);
 
 TEST_P(Faults, OverflowReportsTheCapacityAndStoresTruePairs) {
   Problem problem = crowd();

@@ -6,7 +6,7 @@
 
 #include <vicinal/core/error.hpp>
 
-#include "support/backend.hpp"
+#include "neighbors/runner.hpp"
 #include "support/oracle.hpp"
 
 namespace vicinal::test {
@@ -17,7 +17,7 @@ using ::testing::HasSubstr;
 using ::testing::Pair;
 using ::testing::ThrowsMessage;
 
-VICINAL_ON_EACH_BACKEND(Filters);
+VICINAL_ON_EACH_BACKEND(Filters, SearchTest);
 
 /// A simple cubic crystal of spacing 0.1, whose shells sit on round cutoffs to within rounding.
 Problem crystal() {

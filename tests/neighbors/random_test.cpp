@@ -1,5 +1,6 @@
 // Seeded random problems against the oracle, each put to the library in a random form.
 
+#include "neighbors/runner.hpp"
 #include "support/generator.hpp"
 #include "support/oracle.hpp"
 
@@ -8,7 +9,7 @@ namespace {
 
 enum class Variety { plain, filters_and_routes };
 
-class RandomSearches : public OnEachBackend {
+class RandomSearchesFixture : public SearchTest {
  protected:
   static void try_seeds(int first, int seeds, int most_systems, int most_points, double shortest, double longest,
                         Variety variety = Variety::plain) {
@@ -31,7 +32,7 @@ class RandomSearches : public OnEachBackend {
     EXPECT_GT(pairs, 100 * seed_count(seeds));
   }
 };
-INSTANTIATE_TEST_SUITE_P(, RandomSearches, ::testing::ValuesIn(backends()), ::testing::PrintToStringParamName());
+VICINAL_ON_EACH_BACKEND(RandomSearches, RandomSearchesFixture);
 
 TEST_P(RandomSearches, CellsOfAFewCutoffs) { try_seeds(1000, 150, 1, 200, 1.5, 8); }
 TEST_P(RandomSearches, CellsSmallerThanTheCutoff) { try_seeds(2000, 150, 1, 12, 0.15, 1.5); }

@@ -1,13 +1,13 @@
 #include <vicinal/io.hpp>
 
-#include "support/backend.hpp"
+#include "neighbors/runner.hpp"
 #include "support/oracle.hpp"
 #include "support/shared_data.hpp"
 
 namespace vicinal::test {
 namespace {
 
-VICINAL_ON_EACH_BACKEND(RealFiles);
+VICINAL_ON_EACH_BACKEND(RealFiles, SearchTest);
 
 TEST_P(RealFiles, MatchTheirPublishedAnswers) {
   if (!std::filesystem::exists(shared_data())) GTEST_SKIP() << shared_data() << " is absent";

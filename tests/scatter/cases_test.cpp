@@ -1,12 +1,12 @@
 // Cases that broke other libraries, with answers worked out apart from the oracle.
 
-#include "scatter/backend.hpp"
 #include "scatter/generator.hpp"
+#include "scatter/runner.hpp"
 
 namespace vicinal::test {
 namespace {
 
-VICINAL_ON_EACH_BACKEND(Cases);
+VICINAL_ON_EACH_BACKEND(Cases, ScatterTest);
 
 Array floats(const Reals& values) { return vector_of(Type::f32, values); }
 

@@ -2,7 +2,7 @@
 #include <iomanip>
 #include <sstream>
 
-#include "scatter/backend.hpp"
+#include "scatter/runner.hpp"
 
 namespace vicinal::test {
 namespace {

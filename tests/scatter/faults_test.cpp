@@ -1,13 +1,13 @@
 // Faults that the device records, and arguments that the host refuses. Every run checks the guards around its outputs.
 
-#include "scatter/backend.hpp"
 #include "scatter/generator.hpp"
 #include "scatter/refusal.hpp"
+#include "scatter/runner.hpp"
 
 namespace vicinal::test {
 namespace {
 
-VICINAL_ON_EACH_BACKEND(DeviceFaults);
+VICINAL_ON_EACH_BACKEND(DeviceFaults, ScatterTest);
 
 TEST_P(DeviceFaults, AnIndexOutOfRangeIsReportedAndSkipped) {
   Random random(1);
@@ -132,7 +132,7 @@ TEST_P(DeviceFaults, IntegersThatOverflowWrapAroundAndAreReported) {
   }
 }
 
-VICINAL_ON_EACH_BACKEND(Refusals);
+VICINAL_ON_EACH_BACKEND(Refusals, ScatterTest);
 
 /// A right call on 4 entries of 2 features in 3 groups.
 Call right_call(Op op, Type type = Type::f32, Kind kind = Kind::index) {

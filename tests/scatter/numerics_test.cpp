@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
-#include "scatter/backend.hpp"
 #include "scatter/generator.hpp"
+#include "scatter/runner.hpp"
 
 namespace vicinal::test {
 namespace {
 
-VICINAL_ON_EACH_BACKEND(Numerics);
+VICINAL_ON_EACH_BACKEND(Numerics, ScatterTest);
 
 /// Each value, `times` times in a row.
 Reals runs_of(const Reals& values, std::int64_t times) {

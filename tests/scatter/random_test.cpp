@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "scatter/backend.hpp"
 #include "scatter/generator.hpp"
+#include "scatter/runner.hpp"
 
 namespace vicinal::test {
 namespace {
@@ -23,7 +23,7 @@ void check_everywhere(Random& random, const Scene& scene, const std::vector<Op>&
   std::vector<Runner> runners;
   runners.reserve(all.size());
   const Holding holding{.roomy = random.chance(0.4), .ungrouped = ungrouped};
-  for (const Backend& backend : all) runners.push_back(backend.open(scene.groups, holding));
+  for (const Backend& backend : all) runners.push_back(open_on(backend, scene.groups, holding));
 
   for (const Op op : ops) {
     const Call call = varied_call(random, scene, op, type_for(random, op, scene.groups.kind));
@@ -103,7 +103,7 @@ TEST(RandomCases, SourcesThatOutgrowTheCacheOfAGpu) {
   Random random(6000000);
   for (const Profile profile : {Profile::even, Profile::giant}) {
     const Scene scene{random_groups(random, Kind::index, {length}, 0, 9001, profile), {length, 1}};
-    const Runner runner = device.open(scene.groups, {});
+    const Runner runner = open_on(device, scene.groups);
     for (const Op op : profile == Profile::even ? value_ops() : std::vector{Op::max, Op::softmax}) {
       const Type type =
           takes_integers(op) ? random.pick({Type::f32, Type::i32, Type::i64}) : random.pick({Type::f32, Type::f64});
@@ -130,7 +130,7 @@ TEST(RandomCases, AtomicScatterWithRoomForAFewResults) {
     const Call call = varied_call(random, scene, op, random.pick({Type::f32, Type::f64, Type::i32, Type::i64}));
     const Expected expected = oracle(scene.groups, call);
     for (const Backend& backend : backends()) {
-      const Runner runner = backend.open(scene.groups, {.atomic_bytes = random.pick({512, 2000})});
+      const Runner runner = open_on(backend, scene.groups, {.atomic_bytes = random.pick({512, 2000})});
       EXPECT_TRUE(agrees(call, runner(call), expected)) << backend.name << ": " << describe(call);
     }
   });
@@ -158,7 +158,7 @@ TEST(RandomCases, SegmentReduction) {
   });
 }
 
-VICINAL_ON_EACH_BACKEND(Repeats);
+VICINAL_ON_EACH_BACKEND(Repeats, ScatterTest);
 
 TEST_P(Repeats, ForAnyThreadCountAndCapacity) {
   Random random(1);
@@ -175,7 +175,7 @@ TEST_P(Repeats, ForAnyThreadCountAndCapacity) {
   }
 }
 
-VICINAL_ON_EACH_BACKEND(Contract);
+VICINAL_ON_EACH_BACKEND(Contract, ScatterTest);
 
 /// Long and short groups, or rows, of a narrow or a wide source.
 Scene contract_scene(Random& random, Kind kind, std::int64_t features) {
@@ -194,7 +194,7 @@ TEST_P(Contract, HoldsForGroupingAndEachOperation) {
     const Scene scene = contract_scene(random, kind, features), next = contract_scene(random, kind, features);
     const Call call = random_call(random, scene, op, Type::f32);
     SCOPED_TRACE(describe(scene.groups) + "; " + describe(call));
-    GetParam().expect_contract(scene.groups, call, next.groups, random_call(random, next, op, Type::f32));
+    check_contract(scene.groups, call, next.groups, random_call(random, next, op, Type::f32));
   }
 }
 
@@ -202,7 +202,7 @@ TEST_P(Contract, HoldsForCounts) {
   Random random(1);
   const Call call{.op = Op::counts, .out = {Type::i32, {40}}};
   const Scene scene = contract_scene(random, Kind::index, 8), next = contract_scene(random, Kind::index, 8);
-  GetParam().expect_contract(scene.groups, call, next.groups, call);
+  check_contract(scene.groups, call, next.groups, call);
 }
 
 TEST_P(Contract, HoldsForAtomicScatter) {
@@ -213,7 +213,7 @@ TEST_P(Contract, HoldsForAtomicScatter) {
       const Scene scene = contract_scene(random, Kind::atomic, 8), next = contract_scene(random, Kind::atomic, 8);
       const Call call = random_call(random, scene, op, type, options), next_call = random_call(random, next, op, type);
       SCOPED_TRACE(describe(call));
-      GetParam().expect_contract(scene.groups, call, next.groups, next_call);
+      check_contract(scene.groups, call, next.groups, next_call);
     }
   }
 }

@@ -2,8 +2,8 @@
 
 #include <vicinal/neighbors.hpp>
 
-#include "support/backend.hpp"
 #include "support/buffer.hpp"
+#include "support/form.hpp"
 
 namespace vicinal::test {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "support/backend.hpp"
+#include "support/form.hpp"
 #include "support/oracle.hpp"
 #include "support/random.hpp"
 

@@ -4,9 +4,12 @@
 
 #include <Kokkos_Core.hpp>
 #include <concepts>
+#include <stdexcept>
 #include <vector>
 
 #include <vicinal/core/hardware/spaces.hpp>
+
+#include "support/backend.hpp"
 
 namespace vicinal::test {
 
@@ -23,6 +26,15 @@ struct OnEachSpace : ::testing::Test {};
   template <class Exec>                                                     \
   using Suite = OnEachSpace<Exec>; /* NOLINT(bugprone-macro-parentheses) */ \
   TYPED_TEST_SUITE(Suite, Spaces, )
+
+/// Calls `use` with the default instance of the backend's execution space.
+template <class Use>
+auto with_space(const Backend& backend, const Use& use) {
+#define VICINAL_USE_IF_NAMED(Exec) \
+  if (backend.name == Exec::name()) return use(Exec());
+  VICINAL_FOR_EACH_SPACE(VICINAL_USE_IF_NAMED)
+  throw std::logic_error("no execution space is called " + backend.name);
+}
 
 template <class Exec, class T>
 using View = Kokkos::View<T, Kokkos::LayoutRight, typename Exec::memory_space>;

@@ -4,6 +4,7 @@
 
 #include "harmonics/call.hpp"
 #include "harmonics/oracle.hpp"
+#include "support/backend.hpp"
 
 // Runs a Call through the public interface on each execution space.
 namespace vicinal::test::harmonic {
@@ -22,24 +23,10 @@ struct Manner {
   int threads = 0;  ///< For OpenMP. By default, all.
 };
 
-struct Backend {
-  std::string name;
-  bool on_host = false;
-
-  /// Also checks that nothing but the outputs was written.
-  Outcome (*run)(const Call&, const Manner&) = nullptr;
-
-  /// Holds a row-major call to the contract. The second differs from the first only in the values of its inputs.
-  void (*expect_contract)(const Call&, const Call&) = nullptr;
-};
-
-inline void PrintTo(const Backend& backend, std::ostream* out) { *out << backend.name; }
-
-std::vector<Backend> backends();
-
-class OnEachBackend : public ::testing::TestWithParam<Backend> {
+class HarmonicsTest : public OnEachBackend {
  protected:
-  static Outcome run(const Call& call, const Manner& manner = {}) { return GetParam().run(call, manner); }
+  /// Also checks that nothing but the outputs was written.
+  static Outcome run(const Call& call, const Manner& manner = {});
   static Doubles result(const Call& call, const std::string& name) { return run(call).results.at(name); }
 
   /// Expects the oracle's results, and just these faults.
@@ -48,10 +35,9 @@ class OnEachBackend : public ::testing::TestWithParam<Backend> {
     EXPECT_EQ(mismatch(call, outcome.results), "");
     EXPECT_EQ(outcome.faults, faults) << "op " << static_cast<int>(call.op) << ", l_max " << call.l_max;
   }
-};
 
-#define VICINAL_ON_EACH_BACKEND(Suite)                                            \
-  class Suite : public OnEachBackend {}; /* NOLINT(bugprone-macro-parentheses) */ \
-  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(backends()), ::testing::PrintToStringParamName())
+  /// Holds a row-major call to the contract. The second differs from the first only in the values of its inputs.
+  static void check_contract(const Call& call, const Call& next);
+};
 
 }  // namespace vicinal::test::harmonic

@@ -1,4 +1,4 @@
-#include "harmonics/backend.hpp"
+#include "harmonics/runner.hpp"
 
 #include <vicinal/harmonics/harmonics.hpp>
 
@@ -111,10 +111,12 @@ void expect_contract_on(const Call& call, const Call& next) {
 
 }  // namespace
 
-std::vector<Backend> backends() {
-#define VICINAL_BACKEND(Exec) \
-  {Exec::name(), std::same_as<Exec::memory_space, Kokkos::HostSpace>, run_on<Exec>, expect_contract_on<Exec>},
-  return {VICINAL_FOR_EACH_SPACE(VICINAL_BACKEND)};
+Outcome HarmonicsTest::run(const Call& call, const Manner& manner) {
+  return with_space(GetParam(), [&](auto exec) { return run_on<decltype(exec)>(call, manner); });
+}
+
+void HarmonicsTest::check_contract(const Call& call, const Call& next) {
+  with_space(GetParam(), [&](auto exec) { expect_contract_on<decltype(exec)>(call, next); });
 }
 
 }  // namespace vicinal::test::harmonic

@@ -26,7 +26,7 @@ struct NotePair {
   }
 };
 
-/// See Backend::visit.
+/// See SearchTest::visit.
 template <class Exec>
 Outcome visit_pairs(const Problem& problem, const Form& form) {
   const Exec exec;

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <set>
 
-#include "support/backend.hpp"
+#include "neighbors/runner.hpp"
 #include "support/oracle.hpp"
 
 namespace vicinal::test {
 
-void OnEachBackend::expect_answer(const Problem& problem, const Form& form, const Answer& expected) {
+void SearchTest::expect_answer(const Problem& problem, const Form& form, const Answer& expected) {
   SCOPED_TRACE("output " + std::to_string(static_cast<int>(form.output)));
   Outcome outcome = run(problem, form);
   ASSERT_EQ(outcome.faults, decltype(outcome.faults){});
@@ -32,8 +32,8 @@ void OnEachBackend::expect_answer(const Problem& problem, const Form& form, cons
   }
 }
 
-void OnEachBackend::expect_visits(const Problem& problem, const Form& form, const Answer& expected) {
-  const Outcome outcome = GetParam().visit(problem, form);
+void SearchTest::expect_visits(const Problem& problem, const Form& form, const Answer& expected) {
+  const Outcome outcome = visit(problem, form);
   ASSERT_EQ(outcome.faults, decltype(outcome.faults){});
   ASSERT_EQ(outcome.counts, expected.counts);
   ASSERT_EQ(outcome.total, expected.size());
@@ -47,7 +47,7 @@ void OnEachBackend::expect_visits(const Problem& problem, const Form& form, cons
   }
 }
 
-Answer OnEachBackend::check(const Problem& problem, Form form) {
+Answer SearchTest::check(const Problem& problem, Form form) {
   Answer expected = brute_force(problem);
   for (const Output output : {Output::padded, Output::csr, Output::edges, Output::counts, Output::allocating}) {
     form.output = output;

@@ -1,9 +1,8 @@
-#include "scatter/backend.hpp"
+#include "scatter/runner.hpp"
 
 #include <cmath>
 #include <memory>
 
-#include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/scatter.hpp>
 
 #include "scatter/device_array.hpp"
@@ -222,12 +221,6 @@ class HeldPlan {
 };
 
 template <class Exec>
-Runner open_on(const Groups& groups, const Holding& holding) {
-  const auto held = std::make_shared<HeldPlan<Exec>>(groups, holding);
-  return [held](const Call& call) { return held->run(call); };
-}
-
-template <class Exec>
 void expect_contract_on(const Groups& groups, const Call& call, const Groups& next_groups, const Call& next_call) {
   using Memory = typename Exec::memory_space;
   const Exec exec = new_instance<Exec>();
@@ -263,10 +256,16 @@ void expect_contract_on(const Groups& groups, const Call& call, const Groups& ne
 
 }  // namespace
 
-std::vector<Backend> backends() {
-#define VICINAL_BACKEND(Exec) \
-  {Exec::name(), std::same_as<Exec::memory_space, Kokkos::HostSpace>, open_on<Exec>, expect_contract_on<Exec>},
-  return {VICINAL_FOR_EACH_SPACE(VICINAL_BACKEND)};
+Runner open_on(const Backend& backend, const Groups& groups, const Holding& holding) {
+  return with_space(backend, [&](auto exec) -> Runner {
+    const auto held = std::make_shared<HeldPlan<decltype(exec)>>(groups, holding);
+    return [held](const Call& call) { return held->run(call); };
+  });
+}
+
+void ScatterTest::check_contract(const Groups& groups, const Call& call, const Groups& next_groups,
+                                 const Call& next_call) {
+  with_space(GetParam(), [&](auto exec) { expect_contract_on<decltype(exec)>(groups, call, next_groups, next_call); });
 }
 
 }  // namespace vicinal::test

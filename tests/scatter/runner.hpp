@@ -8,6 +8,7 @@
 
 #include "scatter/oracle.hpp"
 #include "scatter/problem.hpp"
+#include "support/backend.hpp"
 
 // Runs a Call through the public interface on each execution space. Tests that use it need no Kokkos header.
 namespace vicinal::test {
@@ -32,18 +33,7 @@ struct Holding {
 /// A plan with its grouping. Each call also checks that nothing but the outputs was written.
 using Runner = std::function<Outcome(const Call&)>;
 
-struct Backend {
-  std::string name;
-  bool on_host = false;
-  std::function<Runner(const Groups&, const Holding&)> open;
-
-  /// Holds the grouping and the call to the contract. The second pair differs from the first only in its values.
-  std::function<void(const Groups&, const Call&, const Groups&, const Call&)> expect_contract;
-};
-
-inline void PrintTo(const Backend& backend, std::ostream* out) { *out << backend.name; }
-
-std::vector<Backend> backends();
+Runner open_on(const Backend& backend, const Groups& groups, const Holding& holding = {});
 
 /// Equal, where NaN equals NaN, or within a relative tolerance.
 ::testing::AssertionResult same(const Reals& actual, const Reals& expected, Real tolerance = 0);
@@ -51,9 +41,9 @@ std::vector<Backend> backends();
 /// No fault, the oracle's arg, and its values to within their slack and one rounding.
 ::testing::AssertionResult agrees(const Call& call, const Outcome& outcome, const Expected& expected);
 
-class OnEachBackend : public ::testing::TestWithParam<Backend> {
+class ScatterTest : public OnEachBackend {
  protected:
-  static Runner open(const Groups& groups, const Holding& holding = {}) { return GetParam().open(groups, holding); }
+  static Runner open(const Groups& groups, const Holding& holding = {}) { return open_on(GetParam(), groups, holding); }
   static Outcome run(const Groups& groups, const Call& call) { return open(groups)(call); }
 
   static Outcome run(Op op, const Groups& groups, const Array& first, const Array& second = {},
@@ -70,10 +60,9 @@ class OnEachBackend : public ::testing::TestWithParam<Backend> {
   static void check(const Groups& groups, const Call& call) {
     EXPECT_TRUE(agrees(call, run(groups, call), oracle(groups, call))) << describe(groups);
   }
-};
 
-#define VICINAL_ON_EACH_BACKEND(Suite)                                            \
-  class Suite : public OnEachBackend {}; /* NOLINT(bugprone-macro-parentheses) */ \
-  INSTANTIATE_TEST_SUITE_P(, Suite, ::testing::ValuesIn(backends()), ::testing::PrintToStringParamName())
+  /// Holds the grouping and the call to the contract. The second pair differs from the first only in its values.
+  static void check_contract(const Groups& groups, const Call& call, const Groups& next_groups, const Call& next_call);
+};
 
 }  // namespace vicinal::test
