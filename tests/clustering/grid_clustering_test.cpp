@@ -7,8 +7,8 @@
 #include <vicinal/clustering/grid_clustering.hpp>
 #include <vicinal/scatter/allocating.hpp>
 
-#include "support/buffer.hpp"
 #include "support/contract.hpp"
+#include "support/device_array.hpp"
 #include "support/device_values.hpp"
 
 namespace vicinal::test {
@@ -111,7 +111,7 @@ TYPED_TEST(VoxelGrid, MatchesAPlainLoop) {
         const auto count = device_values<TypeParam>({live});
 
         RealBuffer<TypeParam> positions(variant % 2 == 0, variant % 4 < 2, {n, d});
-        for (int k = 0; k < n * d; ++k) positions(k / d, k % d) = x[k];
+        positions.values = x;
         const auto in = positions.template upload<RealsIn>();
         const Points sets[] = {{in, live}, {in, {}, {}, firsts}, {in, count, {}, {}, batch}};
         if (batching == 2 && n == 0) continue;  // An empty batch vector is as good as none.
@@ -125,8 +125,8 @@ TYPED_TEST(VoxelGrid, MatchesAPlainLoop) {
         plan.status().check(exec);
         for (auto* buffer : {&ids, &groups, &offsets}) buffer->download();
         const auto [expected_ids, expected_offsets] = expected_voxels(x, sizes, bounds, kind);
-        EXPECT_TRUE(Ids(&ids(), &ids() + n) == expected_ids);
-        EXPECT_EQ(Ids(&offsets(), &offsets() + bounds.size()), expected_offsets);
+        EXPECT_TRUE(ids.values == expected_ids);
+        EXPECT_EQ(offsets.values, expected_offsets);
         EXPECT_EQ(groups(), expected_offsets.back());
       }
     }

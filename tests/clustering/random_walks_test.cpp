@@ -7,9 +7,9 @@
 #include <vicinal/clustering/random_walks.hpp>
 #include <vicinal/neighbors/radius_neighbors.hpp>
 
-#include "support/buffer.hpp"
 #include "support/chi_square.hpp"
 #include "support/contract.hpp"
+#include "support/device_array.hpp"
 #include "support/device_values.hpp"
 
 namespace vicinal::test {

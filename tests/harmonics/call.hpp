@@ -2,22 +2,21 @@
 
 #include <array>
 #include <cstdint>
-#include <functional>
 #include <limits>
 #include <map>
-#include <numeric>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include <vicinal/harmonics/options.hpp>
 
+#include "support/array_format.hpp"
+
 // A call of a calculator as plain data, which needs no Kokkos header.
 namespace vicinal::test::harmonic {
 
 using Vector = std::array<double, 3>;
 using Doubles = std::vector<double>;
-using Shape = std::vector<std::int64_t>;
 
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
@@ -25,14 +24,8 @@ enum class Op { evaluate, backward, sum, sum_backward };
 inline constexpr std::array all_ops = {Op::evaluate, Op::backward, Op::sum, Op::sum_backward};
 inline bool is_sum(Op op) { return op == Op::sum || op == Op::sum_backward; }
 
-enum class Layout {
-  right,
-  left,
-  shifted,  ///< Row-major from an odd element on, so that no wide load is aligned.
-  spaced,   ///< Row-major with a gap after each row.
-  strided,  ///< With gaps along every axis.
-};
-inline constexpr std::array all_layouts = {Layout::right, Layout::left, Layout::shifted, Layout::spaced,
+/// Those that these tests draw from.
+inline constexpr std::array all_layouts = {Layout::right, Layout::left, Layout::misaligned, Layout::spaced,
                                            Layout::strided};
 
 struct Array {
@@ -41,10 +34,6 @@ struct Array {
   bool wide = true;     ///< Of 64 bits, or else 32.
   Layout layout = Layout::right;
 };
-
-inline std::int64_t size_of(const Shape& shape) {
-  return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies<>());
-}
 
 inline double rounded(double value, bool wide) { return wide ? value : static_cast<float>(value); }
 

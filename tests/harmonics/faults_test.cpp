@@ -1,5 +1,7 @@
 // Bad input: what the device reports, and what the host refuses.
 
+#include <functional>
+
 #include "harmonics/generator.hpp"
 #include "harmonics/runner.hpp"
 #include "scatter/refusal.hpp"

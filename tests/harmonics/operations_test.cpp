@@ -1,6 +1,7 @@
 // The four operations on seeded calls of every degree, listing and layout, and under the contract.
 
 #include <cstring>
+#include <numeric>
 
 #include "harmonics/generator.hpp"
 #include "harmonics/runner.hpp"

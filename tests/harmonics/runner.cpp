@@ -2,8 +2,8 @@
 
 #include <vicinal/harmonics/harmonics.hpp>
 
-#include "harmonics/device_array.hpp"
 #include "support/contract.hpp"
+#include "support/device_array.hpp"
 #include "support/spaces.hpp"
 
 namespace vicinal::test::harmonic {
@@ -22,6 +22,8 @@ Faults faults_of(const StatusReport& report) {
   return faults;
 }
 
+Type real_type(const Array& array) { return array.wide ? Type::f64 : Type::f32; }
+
 /// The arrays of a call in a memory space, and a status.
 template <class Memory>
 class DeviceCall {
@@ -29,16 +31,21 @@ class DeviceCall {
   explicit DeviceCall(const Call& call) : call_(call) {
     for (const auto& [name, array] : call.inputs) {
       const bool integers = name == "count" || name == "offsets" || name == "lengths";
-      arrays_.try_emplace(name, array, integers ? Role::integer_input : Role::real_input);
+      const Type type = integers ? (array.wide ? Type::i64 : Type::i32) : real_type(array);
+      arrays_[name] = {type, array.shape, array.layout, nan_poison};
     }
-    for (const auto& [name, array] : call.outputs) arrays_.try_emplace(name, array, Role::output);
+    assign_inputs(call);
+    for (const auto& [name, array] : call.outputs) {
+      arrays_[name] = {real_type(array), array.shape, array.layout};
+      arrays_[name].write();
+    }
     Kokkos::fence();
   }
 
   Status status() const { return Status(report_.data()); }
 
   void assign_inputs(const Call& other) {
-    for (const auto& [name, array] : other.inputs) arrays_.at(name).assign(array.values);
+    for (const auto& [name, array] : other.inputs) arrays_.at(name).write(array.values);
   }
 
   template <class Exec>
@@ -62,8 +69,8 @@ class DeviceCall {
   Results download() const {
     Results results;
     for (const auto& [name, array] : arrays_) {
-      Doubles values = array.download();
-      if (call_.outputs.contains(name)) results[name] = std::move(values);
+      if (call_.outputs.contains(name)) results[name] = array.template read<double>();
+      EXPECT_TRUE(call_.outputs.contains(name) || array.unchanged()) << "the input " << name << " was written";
     }
     return results;
   }
@@ -78,7 +85,8 @@ class DeviceCall {
  private:
   template <class Argument>
   Argument get(const std::string& name) const {
-    return arrays_.contains(name) ? arrays_.at(name).template as<Argument>() : Argument();
+    constexpr int most_rank = std::same_as<Argument, DerivativesOut> ? 5 : 3;
+    return arrays_.contains(name) ? arrays_.at(name).template as<Argument, most_rank>() : Argument();
   }
 
   const Call& call_;

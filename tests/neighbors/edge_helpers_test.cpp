@@ -9,8 +9,8 @@
 
 #include <vicinal/vicinal.hpp>
 
-#include "support/buffer.hpp"
 #include "support/contract.hpp"
+#include "support/device_array.hpp"
 #include "support/shared_data.hpp"
 #include "support/spaces.hpp"
 
@@ -107,7 +107,7 @@ struct Arrays {
     const auto by_edge = [&]<class Input>(Input& input, auto& buffer, const auto& values, double fill) {
       buffer = {wide, columns, {capacity, graph.d}};
       for (std::int64_t k = 0; k < capacity * graph.d; ++k) {
-        auto& element = buffer(k / graph.d, k % graph.d);
+        auto& element = buffer.values[k];
         element = static_cast<std::remove_cvref_t<decltype(element)>>(k < std::ssize(values) ? values[k] : fill);
       }
       input = buffer.template upload<Input>();
@@ -161,7 +161,7 @@ TYPED_TEST(Reverse, MatchesAMapOfAllEdges) {
       plan(exec, arrays.list, reverse.template upload<IntegersOut>());
       plan.status().check(exec);
       reverse.download();
-      EXPECT_TRUE(std::equal(expected.begin(), expected.end(), &reverse())) << graph.n << " points, form " << form;
+      EXPECT_TRUE(std::ranges::equal(reverse.values, expected)) << graph.n << " points, form " << form;
       EXPECT_TRUE(std::ranges::equal(values_of(reverse_edges(exec, arrays.list)), expected));
     }
   }
@@ -226,7 +226,7 @@ void expect_sums(const Graph& graph, const std::vector<int>& systems, bool with_
     for (int k = 0; k < 3; ++k) {
       outputs[k].download();
       for (std::int64_t at = 0; outputs[k].given() && at < std::ssize(expected[k]); ++at) {
-        const double found = k == 0 ? outputs[k](at / d, at % d) : outputs[k](at / d / d, at / d % d, at % d);
+        const double found = outputs[k].values.at(at);
         ASSERT_EQ(found, wide ? expected[k][at] : static_cast<float>(expected[k][at])) << k << ", form " << form;
       }
     }

@@ -28,7 +28,7 @@ class Runner {
     }
     if (form_.output == Output::padded) run_padded();
     if (form_.output == Output::csr || form_.output == Output::edges) run_packed();
-    outcome_.counts.assign(&counts_(), &counts_() + rows_);
+    outcome_.counts = counts_.values;
     outcome_.faults = source_.faults();
     return outcome_;
   }

@@ -25,7 +25,7 @@ const Format& format_of(Type type) {
 
 void print(std::ostream& text, const char* name, const Array& array) {
   if (!array.given()) return;
-  const char* const layouts[] = {"right", "left", "misaligned", "padded", "permuted"};
+  const char* const layouts[] = {"right", "left", "misaligned", "padded", "permuted", "spaced", "strided"};
   text << ", " << name << ' ' << describe(array.type);
   for (const std::int64_t extent : array.shape) text << '[' << extent << ']';
   text << ' ' << layouts[static_cast<int>(array.layout)];
@@ -44,12 +44,6 @@ Real rounded(Type type, double value) {
   const Format& format = format_of(type);
   const double step = std::ldexp(1.0, std::max(std::ilogb(value) + 1 - format.digits, format.lowest_exponent));
   return std::nearbyint(value / step) * step;
-}
-
-std::int64_t size_of(const Shape& shape) {
-  std::int64_t size = 1;
-  for (const std::int64_t extent : shape) size *= extent;
-  return size;
 }
 
 int Groups::own_axis() const {

@@ -7,18 +7,18 @@
 #include <string>
 #include <vector>
 
+#include "support/array_format.hpp"
+
 // A call of scatter as plain host data, with its types, ranks and layouts chosen at run time.
 namespace vicinal::test {
 
 using Real = long double;
 static_assert(std::numeric_limits<Real>::digits >= 64, "a Real must hold any 64-bit integer");
 using Reals = std::vector<Real>;
-using Shape = std::vector<std::int64_t>;
 
 inline constexpr Real inf = std::numeric_limits<Real>::infinity();
 inline constexpr Real not_a_number = std::numeric_limits<Real>::quiet_NaN();
 
-enum class Type { f16, bf16, f32, f64, i32, i64 };
 inline constexpr std::array all_types = {Type::f16, Type::bf16, Type::f32, Type::f64, Type::i32, Type::i64};
 inline constexpr std::array float_types = {Type::f16, Type::bf16, Type::f32, Type::f64};
 
@@ -32,14 +32,6 @@ Real largest_of(Type type);
 /// The nearest value of the type, for a value in its range.
 Real rounded(Type type, double value);
 
-enum class Layout {
-  right,
-  left,
-  misaligned,  ///< As right, from one element past a 64-byte boundary.
-  padded,      ///< As right, with 8 unused elements after each row.
-  permuted,    ///< The first axis is the fastest, the others are as in right, and no two elements touch.
-};
-
 struct Array {
   Type type = Type::f32;
   Shape shape = {};   ///< Empty if the argument is left out.
@@ -48,8 +40,6 @@ struct Array {
 
   bool given() const { return !shape.empty(); }
 };
-
-std::int64_t size_of(const Shape& shape);
 
 inline Array vector_of(Type type, const Reals& values) { return {type, {std::ssize(values)}, values}; }
 

@@ -5,8 +5,8 @@
 
 #include <vicinal/scatter.hpp>
 
-#include "scatter/device_array.hpp"
 #include "support/contract.hpp"
+#include "support/device_array.hpp"
 #include "support/spaces.hpp"
 
 namespace vicinal::test {
@@ -53,6 +53,21 @@ ScatterCapacity roomy_capacity(const Groups& groups) {
   return {needed.entries * 3 / 2 + 777, needed.groups + 55, GroupedBy::index};
 }
 
+/// An Array of up to four axes in a memory space.
+template <class Memory>
+struct Operand : DeviceArray<Memory> {
+  explicit Operand(const Array& array)
+      : DeviceArray<Memory>(array.given() ? DeviceArray<Memory>(array.type, array.shape, array.layout)
+                                          : DeviceArray<Memory>()) {
+    this->write(array.values);
+  }
+
+  template <class Argument>
+  Argument argument() const {
+    return this->template as<Argument, 4>();
+  }
+};
+
 template <class Memory>
 struct DeviceGroups {
   explicit DeviceGroups(const Groups& groups)
@@ -60,17 +75,17 @@ struct DeviceGroups {
 
   template <class Use>
   void with_grouping(const Use& use) const {
-    const auto integers = array.template as<IndicesIn>();
+    const auto integers = array.template argument<IndicesIn>();
     if (kind == Kind::index) use(ByIndex{integers, size, axis});
     if (kind == Kind::sorted_index) use(BySortedIndex{integers, size, axis});
     if (kind == Kind::offsets) use(ByOffsets{integers, size, axis});
-    if (is_rows(kind)) use(ByRows{integers, lengths.template as<IndicesIn>()});
+    if (is_rows(kind)) use(ByRows{integers, lengths.template argument<IndicesIn>()});
   }
 
   Kind kind;
   std::optional<Size> size;
   int axis;
-  DeviceArray<Memory> array, lengths;
+  Operand<Memory> array, lengths;
 };
 
 template <class Memory>
@@ -84,23 +99,23 @@ struct DeviceCall {
         out(call.out),
         arg(call.arg) {}
 
-  const DeviceArray<Memory>& target() const {
+  const Operand<Memory>& target() const {
     return in_place == InPlace::input ? input : in_place == InPlace::gradient ? gradient : out;
   }
 
   template <class Exec>
   void enqueue(const Exec& exec, const Scatter<Exec>& plan) const {
-    if (op == Op::counts) return plan.counts(exec, out.template as<IndicesOut>());
+    if (op == Op::counts) return plan.counts(exec, out.template argument<IndicesOut>());
     const Signature& signature = signature_of(op);
-    const auto x = (signature.input != Side::none ? input : gradient).template as<ValuesIn>();
-    const auto g = (signature.gradient != Side::none ? gradient : input).template as<ValuesIn>();
-    const auto y = target().template as<ValuesOut>();
+    const auto x = (signature.input != Side::none ? input : gradient).template argument<ValuesIn>();
+    const auto g = (signature.gradient != Side::none ? gradient : input).template argument<ValuesIn>();
+    const auto y = target().template argument<ValuesOut>();
     switch (op) {
       case Op::sum: return plan.sum(exec, x, y, options);
       case Op::product: return plan.product(exec, x, y, options);
       case Op::mean: return plan.mean(exec, x, y, options);
-      case Op::min: return plan.min(exec, x, y, arg.template as<IndicesOut>(), options);
-      case Op::max: return plan.max(exec, x, y, arg.template as<IndicesOut>(), options);
+      case Op::min: return plan.min(exec, x, y, arg.template argument<IndicesOut>(), options);
+      case Op::max: return plan.max(exec, x, y, arg.template argument<IndicesOut>(), options);
       case Op::variance: return plan.variance(exec, x, y, options);
       case Op::stddev: return plan.stddev(exec, x, y, options);
       case Op::logsumexp: return plan.logsumexp(exec, x, y, options);
@@ -110,8 +125,8 @@ struct DeviceCall {
       case Op::sum_backward: return plan.sum_backward(exec, g, y, options);
       case Op::product_backward: return plan.product_backward(exec, x, g, y, options);
       case Op::mean_backward: return plan.mean_backward(exec, g, y, options);
-      case Op::min_backward: return plan.min_backward(exec, arg.template as<IndicesIn>(), g, y, options);
-      case Op::max_backward: return plan.max_backward(exec, arg.template as<IndicesIn>(), g, y, options);
+      case Op::min_backward: return plan.min_backward(exec, arg.template argument<IndicesIn>(), g, y, options);
+      case Op::max_backward: return plan.max_backward(exec, arg.template argument<IndicesIn>(), g, y, options);
       case Op::variance_backward: return plan.variance_backward(exec, x, g, y, options);
       case Op::stddev_backward: return plan.stddev_backward(exec, x, g, y, options);
       case Op::logsumexp_backward: return plan.logsumexp_backward(exec, x, g, y, options);
@@ -125,41 +140,41 @@ struct DeviceCall {
   void enqueue(const Exec& exec, const AtomicScatter<Exec>& plan, const DeviceGroups<Memory>& groups) const {
     ScatterOptions with_axis = options;
     if (!options.axis && groups.axis != 0) with_axis.axis = groups.axis;
-    const auto x = input.template as<ValuesIn>();
-    const auto index = groups.array.template as<IndicesIn>();
-    const auto y = target().template as<ValuesOut>();
+    const auto x = input.template argument<ValuesIn>();
+    const auto index = groups.array.template argument<IndicesIn>();
+    const auto y = target().template argument<ValuesOut>();
     if (op == Op::sum) plan.sum(exec, x, index, y, with_axis);
     if (op == Op::mean) plan.mean(exec, x, index, y, with_axis);
     if (op == Op::gather) plan.gather(exec, x, index, y, with_axis);
-    if (op == Op::min) plan.min(exec, x, index, y, arg.template as<IndicesOut>(), with_axis);
-    if (op == Op::max) plan.max(exec, x, index, y, arg.template as<IndicesOut>(), with_axis);
+    if (op == Op::min) plan.min(exec, x, index, y, arg.template argument<IndicesOut>(), with_axis);
+    if (op == Op::max) plan.max(exec, x, index, y, arg.template argument<IndicesOut>(), with_axis);
   }
 
   template <class Exec>
   void enqueue(const Exec& exec, const SegmentReduction<Exec>& plan, const DeviceGroups<Memory>& groups) const {
     ScatterOptions with_axis = options;
     with_axis.axis = options.axis.value_or(groups.axis);
-    const auto x = input.template as<ValuesIn>();
-    const auto offsets = groups.array.template as<IndicesIn>();
-    const auto y = target().template as<ValuesOut>();
+    const auto x = input.template argument<ValuesIn>();
+    const auto offsets = groups.array.template argument<IndicesIn>();
+    const auto y = target().template argument<ValuesOut>();
     if (op == Op::sum) plan.sum(exec, x, offsets, y, with_axis);
     if (op == Op::mean) plan.mean(exec, x, offsets, y, with_axis);
     if (op == Op::gather) plan.gather(exec, x, offsets, y, with_axis);
-    if (op == Op::min) plan.min(exec, x, offsets, y, arg.template as<IndicesOut>(), with_axis);
-    if (op == Op::max) plan.max(exec, x, offsets, y, arg.template as<IndicesOut>(), with_axis);
+    if (op == Op::min) plan.min(exec, x, offsets, y, arg.template argument<IndicesOut>(), with_axis);
+    if (op == Op::max) plan.max(exec, x, offsets, y, arg.template argument<IndicesOut>(), with_axis);
   }
 
   Outcome outcome(const StatusReport& report) const {
     const bool intact = (in_place == InPlace::input || input.unchanged()) &&
                         (in_place == InPlace::gradient || gradient.unchanged()) && (is_extremum(op) || arg.unchanged());
     EXPECT_TRUE(intact) << "an input was written";
-    return {target().values(), arg.values(), target().block(), faults_in(report)};
+    return {target().template read<Real>(), arg.template read<Real>(), target().block(), faults_in(report)};
   }
 
   Op op;
   InPlace in_place;
   ScatterOptions options;
-  DeviceArray<Memory> input, gradient, out, arg;
+  Operand<Memory> input, gradient, out, arg;
 };
 
 template <class Exec>
@@ -184,8 +199,8 @@ class HeldPlan {
       groups_.with_grouping([&](const auto& by) { plan_ = std::make_unique<Scatter<Exec>>(exec_, by); });
     }
     // Only the grouping may read these.
-    groups_.array.assign({});
-    groups_.lengths.assign({});
+    groups_.array.write();
+    groups_.lengths.write();
   }
 
   Outcome run(const Call& call) const {
@@ -197,8 +212,8 @@ class HeldPlan {
     const StatusReport report = status.read(exec_);
     if (!report.ok()) status.clear(exec_);
     if (memory_.size() > 0) {
-      const std::vector<char> end = values_of(Bytes(memory_.data() + memory_.size() - Image::guard, Image::guard));
-      EXPECT_EQ(std::count(end.begin(), end.end(), Image::poison), Image::guard) << "written past the plan's memory";
+      const std::vector<char> end = values_of(Bytes(memory_.data() + memory_.size() - guard_bytes, guard_bytes));
+      EXPECT_EQ(std::count(end.begin(), end.end(), huge_poison), guard_bytes) << "written past the plan's memory";
     }
     return arrays.outcome(report);
   }
@@ -207,8 +222,8 @@ class HeldPlan {
   template <class Plan>
   std::unique_ptr<Plan> on_poison(const typename Plan::Capacity& capacity) {
     const std::size_t bytes = Plan::bytes_needed(capacity);
-    memory_ = Bytes("test", bytes + Image::guard);
-    Kokkos::deep_copy(memory_, Image::poison);
+    memory_ = Bytes("test", bytes + guard_bytes);
+    Kokkos::deep_copy(memory_, huge_poison);
     return std::make_unique<Plan>(exec_, capacity, Bytes(memory_.data(), bytes));
   }
 
@@ -236,11 +251,11 @@ void expect_contract_on(const Groups& groups, const Call& call, const Groups& ne
   Operation operation;
   operation.run = [&] { enqueue(plan, atomic); };
   operation.change_inputs = [&] {
-    by.array.assign(next_groups.array.values);
-    by.lengths.assign(next_groups.lengths.values);
-    arrays.input.assign(next_call.input.values);
-    arrays.gradient.assign(next_call.gradient.values);
-    arrays.arg.assign(next_call.arg.values);
+    by.array.write(next_groups.array.values);
+    by.lengths.write(next_groups.lengths.values);
+    arrays.input.write(next_call.input.values);
+    arrays.gradient.write(next_call.gradient.values);
+    arrays.arg.write(next_call.arg.values);
   };
   operation.run_fresh = [&] {
     Scatter<Exec> larger(exec, roomy_capacity(groups));

@@ -2,7 +2,7 @@
 
 #include <vicinal/neighbors.hpp>
 
-#include "support/buffer.hpp"
+#include "support/device_array.hpp"
 #include "support/form.hpp"
 
 namespace vicinal::test {
@@ -35,7 +35,7 @@ class DeviceCloud {
                     .types = list(cloud.types, types_)};
     if (cloud.radii.empty()) return;
     radii_ = {!form.single_precision, false, {n}};
-    std::copy(cloud.radii.begin(), cloud.radii.end(), &radii_());
+    radii_.values = cloud.radii;
     points.radii = radii_.template upload<RealsIn>();
   }
 
@@ -45,7 +45,7 @@ class DeviceCloud {
   IntegersIn list(const std::vector<std::int64_t>& values, IntegerBuffer<Exec>& buffer) const {
     if (values.empty()) return {};
     buffer = {form_.wide_integers, false, {std::ssize(values)}};
-    std::copy(values.begin(), values.end(), &buffer());
+    buffer.values = values;
     return buffer.template upload<IntegersIn>();
   }
 
@@ -107,7 +107,7 @@ class DeviceProblem {
       exclusion_offsets_ = {form.wide_integers, false, {rows + 1}};
       exclusion_offsets_(0) = 0;
       for (std::int64_t i = 0; i < rows; ++i) {
-        std::ranges::copy(problem.exclusions[i], &excluded_(exclusion_offsets_(i)));
+        std::ranges::copy(problem.exclusions[i], excluded_.values.begin() + exclusion_offsets_(i));
         exclusion_offsets_(i + 1) = exclusion_offsets_(i) + std::ssize(problem.exclusions[i]);
       }
     } else if (rows > 0) {
