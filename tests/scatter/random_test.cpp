@@ -1,19 +1,13 @@
-// Seeded cases against the oracle. VICINAL_TEST_SEEDS, by default 100, scales their number.
+// Seeded cases against the oracle.
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 
-#include "scatter/backend.hpp"
 #include "scatter/generator.hpp"
+#include "scatter/runner.hpp"
 
 namespace vicinal::test {
 namespace {
-
-int seeds(int per_hundred) {
-  const char* const wanted = std::getenv("VICINAL_TEST_SEEDS");
-  return ((wanted != nullptr ? std::atoi(wanted) : 100) * per_hundred + 99) / 100;
-}
 
 Type type_for(Random& random, Op op, Kind kind) {
   if (kind == Kind::atomic) return random.pick({Type::f32, Type::f64, Type::i32, Type::i64});
@@ -29,7 +23,7 @@ void check_everywhere(Random& random, const Scene& scene, const std::vector<Op>&
   std::vector<Runner> runners;
   runners.reserve(all.size());
   const Holding holding{.roomy = random.chance(0.4), .ungrouped = ungrouped};
-  for (const Backend& backend : all) runners.push_back(backend.open(scene.groups, holding));
+  for (const Backend& backend : all) runners.push_back(open_on(backend, scene.groups, holding));
 
   for (const Op op : ops) {
     const Call call = varied_call(random, scene, op, type_for(random, op, scene.groups.kind));
@@ -59,37 +53,29 @@ std::vector<Op> ops_for(int seed, int count) {
   return ops;
 }
 
-void for_seeds(int first, int count, const std::function<void(int, Random&)>& test) {
-  for (int seed = first; seed < first + count && !::testing::Test::HasFailure(); ++seed) {
-    SCOPED_TRACE("seed " + std::to_string(seed));
-    Random random(seed);
-    EXPECT_NO_THROW(test(seed, random));
-  }
-}
-
 TEST(RandomCases, SmallSources) {
-  for_seeds(0, seeds(150), [](int seed, Random& random) {
+  for_seeds(0, 150, [](int seed, Random& random) {
     const Scene scene = random_scene(random, planned_kinds[seed % 5], random.pick({20, 300, 1500}));
     check_everywhere(random, scene, value_ops());
   });
 }
 
 TEST(RandomCases, MediumSources) {
-  for_seeds(1000000, seeds(70), [](int seed, Random& random) {
+  for_seeds(1000000, 70, [](int seed, Random& random) {
     const Scene scene = random_scene(random, planned_kinds[seed % 5], 25000);
     check_everywhere(random, scene, ops_for(seed, 3));
   });
 }
 
 TEST(RandomCases, LargeSources) {
-  for_seeds(2000000, seeds(11), [](int seed, Random& random) {
+  for_seeds(2000000, 11, [](int seed, Random& random) {
     const Scene scene = random_scene(random, planned_kinds[seed % 5], 200000);
     check_everywhere(random, scene, ops_for(seed, 2));
   });
 }
 
 TEST(RandomCases, GiantGroups) {
-  for_seeds(3000000, seeds(11), [](int seed, Random& random) {
+  for_seeds(3000000, 11, [](int seed, Random& random) {
     const std::int64_t features = random.pick({1, 1, 1, 2, 4, 8}), length = 30000 + random.below(60000 / features);
     const Profile profile = random.pick({Profile::giant, Profile::giant, Profile::skewed});
     const Groups groups = random_groups(random, planned_kinds[seed % 3], {length}, 0, random.pick({2, 500}), profile);
@@ -98,7 +84,7 @@ TEST(RandomCases, GiantGroups) {
 }
 
 TEST(RandomCases, GroupSizesAroundPowersOfTwo) {
-  for_seeds(4000000, seeds(11), [](int seed, Random& random) {
+  for_seeds(4000000, 11, [](int seed, Random& random) {
     const std::int64_t features = random.pick({1, 1, 3, 4, 8, 12, 33, 64, 130, 300});
     Reals offsets = {0};
     std::int64_t length = 0;
@@ -117,7 +103,7 @@ TEST(RandomCases, SourcesThatOutgrowTheCacheOfAGpu) {
   Random random(6000000);
   for (const Profile profile : {Profile::even, Profile::giant}) {
     const Scene scene{random_groups(random, Kind::index, {length}, 0, 9001, profile), {length, 1}};
-    const Runner runner = device.open(scene.groups, {});
+    const Runner runner = open_on(device, scene.groups);
     for (const Op op : profile == Profile::even ? value_ops() : std::vector{Op::max, Op::softmax}) {
       const Type type =
           takes_integers(op) ? random.pick({Type::f32, Type::i32, Type::i64}) : random.pick({Type::f32, Type::f64});
@@ -131,20 +117,20 @@ TEST(RandomCases, SourcesThatOutgrowTheCacheOfAGpu) {
 }
 
 TEST(RandomCases, AtomicScatter) {
-  for_seeds(5000000, seeds(100), [](int /*seed*/, Random& random) {
+  for_seeds(5000000, 100, [](int /*seed*/, Random& random) {
     const Scene scene = random_scene(random, Kind::atomic, random.pick({20, 300, 1500, 1500, 20000}));
     check_everywhere(random, scene, {Op::sum, Op::mean, Op::min, Op::max, Op::gather});
   });
 }
 
 TEST(RandomCases, AtomicScatterWithRoomForAFewResults) {
-  for_seeds(6000000, seeds(60), [](int seed, Random& random) {
+  for_seeds(6000000, 60, [](int seed, Random& random) {
     const Scene scene = random_scene(random, Kind::atomic, random.pick({20, 300, 1500}));
     const Op op = std::array{Op::sum, Op::mean, Op::min, Op::max}[seed % 4];
     const Call call = varied_call(random, scene, op, random.pick({Type::f32, Type::f64, Type::i32, Type::i64}));
     const Expected expected = oracle(scene.groups, call);
     for (const Backend& backend : backends()) {
-      const Runner runner = backend.open(scene.groups, {.atomic_bytes = random.pick({512, 2000})});
+      const Runner runner = open_on(backend, scene.groups, {.atomic_bytes = random.pick({512, 2000})});
       EXPECT_TRUE(agrees(call, runner(call), expected)) << backend.name << ": " << describe(call);
     }
   });
@@ -152,18 +138,18 @@ TEST(RandomCases, AtomicScatterWithRoomForAFewResults) {
 
 TEST(RandomCases, SegmentReduction) {
   const std::vector ops = {Op::sum, Op::mean, Op::min, Op::max, Op::gather};
-  for_seeds(7000000, seeds(100), [&](int /*seed*/, Random& random) {
+  for_seeds(7000000, 100, [&](int /*seed*/, Random& random) {
     const Scene scene = random_scene(random, Kind::offsets, random.pick({20, 300, 1500, 20000}));
     if (scene.groups.array.shape.size() == 1) check_everywhere(random, scene, ops, true);
   });
-  for_seeds(8000000, seeds(30), [&](int seed, Random& random) {
+  for_seeds(8000000, 30, [&](int seed, Random& random) {
     const std::int64_t features = random.pick({1, 1, 3, 4, 8, 33, 64, 300}), length = random.below(150000 / features);
     const Profile profile = random.pick({Profile::even, Profile::sparse, Profile::giant, Profile::skewed});
     const Groups groups = random_groups(random, Kind::offsets, {length}, 0, random.pick({1, 7, 300}), profile);
     check_everywhere(random, {groups, {length, features}}, {ops[seed % 2], ops[2 + seed / 2 % 2], Op::gather}, true);
   });
   // Groups and empty ones that begin just at, before and after the borders of chunks.
-  for_seeds(9000000, seeds(30), [&](int seed, Random& random) {
+  for_seeds(9000000, 30, [&](int seed, Random& random) {
     const std::int64_t unit = random.pick({128, 1024}), features = random.pick({1, 4});
     Reals offsets(random.pick({3, 40, 2000}));
     for (Real& offset : offsets) offset = static_cast<Real>(unit * (1 + random.below(20)) + random.pick({-1, 0, 0, 1}));
@@ -172,7 +158,7 @@ TEST(RandomCases, SegmentReduction) {
   });
 }
 
-VICINAL_ON_EACH_BACKEND(Repeats);
+VICINAL_ON_EACH_BACKEND(Repeats, ScatterTest);
 
 TEST_P(Repeats, ForAnyThreadCountAndCapacity) {
   Random random(1);
@@ -189,7 +175,7 @@ TEST_P(Repeats, ForAnyThreadCountAndCapacity) {
   }
 }
 
-VICINAL_ON_EACH_BACKEND(Contract);
+VICINAL_ON_EACH_BACKEND(Contract, ScatterTest);
 
 /// Long and short groups, or rows, of a narrow or a wide source.
 Scene contract_scene(Random& random, Kind kind, std::int64_t features) {
@@ -208,7 +194,7 @@ TEST_P(Contract, HoldsForGroupingAndEachOperation) {
     const Scene scene = contract_scene(random, kind, features), next = contract_scene(random, kind, features);
     const Call call = random_call(random, scene, op, Type::f32);
     SCOPED_TRACE(describe(scene.groups) + "; " + describe(call));
-    GetParam().expect_contract(scene.groups, call, next.groups, random_call(random, next, op, Type::f32));
+    check_contract(scene.groups, call, next.groups, random_call(random, next, op, Type::f32));
   }
 }
 
@@ -216,7 +202,7 @@ TEST_P(Contract, HoldsForCounts) {
   Random random(1);
   const Call call{.op = Op::counts, .out = {Type::i32, {40}}};
   const Scene scene = contract_scene(random, Kind::index, 8), next = contract_scene(random, Kind::index, 8);
-  GetParam().expect_contract(scene.groups, call, next.groups, call);
+  check_contract(scene.groups, call, next.groups, call);
 }
 
 TEST_P(Contract, HoldsForAtomicScatter) {
@@ -227,7 +213,7 @@ TEST_P(Contract, HoldsForAtomicScatter) {
       const Scene scene = contract_scene(random, Kind::atomic, 8), next = contract_scene(random, Kind::atomic, 8);
       const Call call = random_call(random, scene, op, type, options), next_call = random_call(random, next, op, type);
       SCOPED_TRACE(describe(call));
-      GetParam().expect_contract(scene.groups, call, next.groups, next_call);
+      check_contract(scene.groups, call, next.groups, next_call);
     }
   }
 }
