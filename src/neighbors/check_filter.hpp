@@ -22,7 +22,7 @@ template <class Cancel>
 struct CheckRules {
   template <class Lanes>
   using Scratch = NoScratch;
-  static constexpr int block = 64;
+  static constexpr int block = 256;
 
   PairRules rules;
   PointInput points, queries;

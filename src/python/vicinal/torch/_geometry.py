@@ -77,29 +77,11 @@ def _matrices_of(cell: Any, positions: Tensor) -> Tensor:
     return torch.diag_embed(cell.expand(dimensions) if cell.ndim == 0 else cell) if cell.ndim < 2 else cell
 
 
-class _Lengths(torch.autograd.Function):
-    """PyTorch's own norm has no second derivative at 0, and would also compute the first one in doubles."""
-
-    @staticmethod
-    def forward(vectors: Tensor) -> Tensor:
-        lengths: Tensor = torch.linalg.vector_norm(vectors, dim=-1, dtype=torch.float64)
-        return lengths.to(vectors.dtype)
-
-    @staticmethod
-    def setup_context(ctx: Any, inputs: tuple[Tensor], output: Tensor) -> None:
-        ctx.save_for_backward(inputs[0], output)
-
-    @staticmethod
-    def backward(ctx: Any, gradient: Tensor) -> Tensor:
-        vectors, lengths = ctx.saved_tensors
-        directions: Tensor = vectors / lengths.masked_fill(lengths == 0, torch.inf)[..., None]
-        return gradient[..., None] * directions
-
-
 def lengths_of(vectors: Tensor) -> Tensor:
     """The norms along the last axis, by way of doubles, whose squares stay in range. At 0 all derivatives are 0."""
-    lengths: Tensor = _Lengths.apply(vectors)
-    return lengths
+    squares = vectors.double().square().sum(-1)
+    is_zero = squares == 0
+    return torch.where(is_zero, 0, torch.where(is_zero, 1, squares).sqrt().to(vectors.dtype))
 
 
 class Inputs:
