@@ -1,5 +1,6 @@
-// The scheduler of emulated warps. Each thread of the CPU keeps the fibers of one team. A fiber that has to wait resumes
-// the next that is ready, and the last to reach an instruction works out the results of all and makes them ready again.
+// The scheduler of emulated warps. Each thread of the CPU keeps the fibers of one team. A fiber that has to wait
+// resumes the next that is ready, and the last to reach an instruction works out the results of all and makes them
+// ready again.
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>

@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <utility>
 
 #include "../staging.hpp"
 #include "index.hpp"
@@ -13,7 +14,8 @@
 // The Accumulators (sums.hpp, extrema.hpp) have
 //   Term                               what one element, or several of one bucket, contribute
 //   with_source(f)                     calls f with a value of the source's type
-//   term(value, bucket, entry)         the contribution of an element
+//   look_up(bucket)                    what term() needs to know of the bucket
+//   term(value, known, entry)          the contribution of an element, or Term{} if it would change nothing
 //   add(bucket, term)                  for AccumulateInOrder
 //   merge(term, term)                  for AccumulateAtomically, which needs it to be associative and commutative
 //   add_atomically(bucket, term)       likewise
@@ -43,6 +45,7 @@ struct Pass {
 template <class Accumulators>
 struct AccumulateAtomically : Pass<Accumulators> {
   using Term = typename Accumulators::Term;
+  using Known = decltype(std::declval<Accumulators>().look_up(0));
   static constexpr int unroll = 4, no_bucket = -1;
 
   /// The distance in threads to the next entry of the same feature, or 0 if a warp spans too few entries for merging
@@ -59,7 +62,8 @@ struct AccumulateAtomically : Pass<Accumulators> {
     const int longest = Lanes::greatest(elements.count);
     VICINAL_ROLLED
     for (int first = 0; first < longest; first += unroll) {
-      int buckets[unroll] = {no_bucket, no_bucket, no_bucket, no_bucket};
+      int buckets[unroll];
+      for (int& bucket : buckets) bucket = no_bucket;
       Term terms[unroll] = {};
       if (first < elements.count) load(elements, first, buckets, terms);
       VICINAL_UNROLL
@@ -96,11 +100,15 @@ struct AccumulateAtomically : Pass<Accumulators> {
         if (counts)
           buckets[u] = static_cast<int>(elements.at(by_group, k) + (named[u] - groups.first) * groups.bucket_step);
       }
-      // An element without a bucket is replaced by a 1 in bucket 0, which is safe to evaluate. Its term is never used.
+      // All look-ups are issued before the first is used.
+      Known known[unroll];
+      VICINAL_UNROLL
+      for (int u = 0; u < unroll; ++u) known[u] = this->accumulators.look_up(Kokkos::max(buckets[u], 0));
       VICINAL_UNROLL
       for (int u = 0; u < unroll; ++u) {
-        terms[u] = this->accumulators.term(buckets[u] == no_bucket ? Source{1} : values[u], Kokkos::max(buckets[u], 0),
-                                           elements.at(entry_number, first + u));
+        if (buckets[u] == no_bucket) continue;
+        terms[u] = this->accumulators.term(values[u], known[u], elements.at(entry_number, first + u));
+        if (terms[u] == Term{}) buckets[u] = no_bucket;
       }
     });
   }
@@ -168,7 +176,8 @@ struct AccumulateInOrder : Pass<Accumulators> {
       return false;
     };
     const auto add = [&](Source value, std::int64_t bucket, int k) VICINAL_HOT {
-      pass.accumulators.add(bucket, pass.accumulators.term(value, bucket, elements.at(entry_number, k)));
+      pass.accumulators.add(
+          bucket, pass.accumulators.term(value, pass.accumulators.look_up(bucket), elements.at(entry_number, k)));
     };
     const auto steps_are = [&](std::int64_t of_index, std::int64_t of_buckets) {
       return elements.step[by_entry] == sizeof(Source) && elements.step[in_index] == of_index &&

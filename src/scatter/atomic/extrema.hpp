@@ -29,23 +29,28 @@ struct LargestKeys {
     storage == Storage::float32 ? f(float{}) : f(double{});
   }
 
+  /// Few keys are a new maximum, so a plain load saves most atomics. A stale load only causes a needless atomic.
+  VICINAL_INLINE std::uint64_t look_up(std::int64_t bucket) const {
+    return (best_scores != nullptr ? best_scores : keys)[bucket];
+  }
+
   template <class Source>
-  VICINAL_INLINE std::uint64_t term(Source value, std::int64_t bucket, std::int64_t entry) const {
+  VICINAL_INLINE std::uint64_t term(Source value, std::uint64_t best, std::int64_t entry) const {
     const Position earliness = ~static_cast<Position>(entry);
+    std::uint64_t key = 0;
     if constexpr (sizeof(Source) == 4) {
-      return std::uint64_t{score<std::uint32_t>(value)} << 32 | earliness;
+      key = std::uint64_t{score<std::uint32_t>(value)} << 32 | earliness;
     } else {
-      const auto own = score<std::uint64_t>(value);
-      return best_scores == nullptr ? own : own == best_scores[bucket] ? earliness : 0;
+      key = score<std::uint64_t>(value);
+      if (best_scores != nullptr) return key == best ? earliness : 0;
     }
+    return key > best ? key : 0;
   }
 
   VICINAL_INLINE static std::uint64_t merge(std::uint64_t a, std::uint64_t b) { return a < b ? b : a; }
   VICINAL_INLINE void add(std::int64_t bucket, std::uint64_t key) const { keys[bucket] = merge(keys[bucket], key); }
-
-  /// Few keys are a new maximum, so a plain load saves most atomics. A stale load only causes a needless atomic.
   VICINAL_INLINE void add_atomically(std::int64_t bucket, std::uint64_t key) const {
-    if (key != 0 && key > keys[bucket]) Kokkos::atomic_max(keys + bucket, key);
+    Kokkos::atomic_max(keys + bucket, key);
   }
 
   /// The number of the winning entry, or no_position if the bucket is empty.

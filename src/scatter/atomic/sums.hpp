@@ -17,7 +17,12 @@ namespace vicinal::detail::scatter {
 /// A number in two parts, each of at most 31 bits and a sign. So the parts of `most_entries` terms add up in 64 bits.
 struct Limbs {
   std::int64_t high, low;
+
+  VICINAL_INLINE bool operator==(const Limbs& other) const { return ((high ^ other.high) | (low ^ other.low)) == 0; }
 };
+
+/// What look_up gives if a term does not depend on its bucket.
+struct Nothing {};
 
 /// Most terms need only one of their limbs, so the two have arrays of their own, and a limb of 0 is not added.
 struct LimbSums {
@@ -49,7 +54,9 @@ struct IntegerSums : LimbSums {
     with_stored<std::int64_t>(storage, f);
   }
 
-  VICINAL_INLINE Limbs term(std::int64_t value, std::int64_t /*bucket*/, std::int64_t /*entry*/) const {
+  VICINAL_INLINE static Nothing look_up(std::int64_t /*bucket*/) { return {}; }
+
+  VICINAL_INLINE Limbs term(std::int64_t value, Nothing /*known*/, std::int64_t /*entry*/) const {
     if (counts) return {0, 1};
     const auto signed_low = static_cast<std::int32_t>(value);
     return {(value >> 32) + (signed_low < 0 ? 1 : 0), signed_low};
@@ -80,7 +87,8 @@ struct DoubleSums : RealSource {
   using Term = double;
   double* sums;
 
-  VICINAL_INLINE double term(double value, std::int64_t /*bucket*/, std::int64_t /*entry*/) const {
+  VICINAL_INLINE static Nothing look_up(std::int64_t /*bucket*/) { return {}; }
+  VICINAL_INLINE double term(double value, Nothing /*known*/, std::int64_t /*entry*/) const {
     return summand_of(value);
   }
   VICINAL_INLINE void add(std::int64_t bucket, double term) const { sums[bucket] += term; }
@@ -94,15 +102,17 @@ struct LargestExponents : RealSource {
   static constexpr int not_finite = 2047;
   int* exponents;
 
-  VICINAL_INLINE int term(double value, std::int64_t /*bucket*/, std::int64_t /*entry*/) const {
-    return static_cast<int>(Kokkos::bit_cast<std::int64_t>(summand_of(value)) >> 52 & not_finite);
+  /// Few terms raise the exponent, so a plain load saves most atomics. A stale load only causes a needless atomic.
+  VICINAL_INLINE int look_up(std::int64_t bucket) const { return exponents[bucket]; }
+
+  VICINAL_INLINE int term(double value, int largest, std::int64_t /*entry*/) const {
+    const auto exponent = static_cast<int>(Kokkos::bit_cast<std::int64_t>(summand_of(value)) >> 52 & not_finite);
+    return exponent > largest ? exponent : 0;
   }
 
   VICINAL_INLINE static int merge(int a, int b) { return Kokkos::max(a, b); }
-
-  /// Few terms raise the exponent, so a plain load saves most atomics. A stale load only causes a needless atomic.
   VICINAL_INLINE void add_atomically(std::int64_t bucket, int exponent) const {
-    if (exponent > exponents[bucket]) Kokkos::atomic_max(exponents + bucket, exponent);
+    Kokkos::atomic_max(exponents + bucket, exponent);
   }
 };
 
@@ -112,14 +122,14 @@ struct LargestExponents : RealSource {
 struct FixedPointSums : RealSource, LimbSums {
   const int* exponents;
 
-  VICINAL_INLINE Limbs term(double value, std::int64_t bucket, std::int64_t /*entry*/) const {
+  VICINAL_INLINE int look_up(std::int64_t bucket) const { return exponents[bucket]; }
+
+  VICINAL_INLINE Limbs term(double value, int exponent, std::int64_t /*entry*/) const {
     const double x = summand_of(value);
-    const int exponent = exponents[bucket];
     if (exponent == LargestExponents::not_finite) {
       return {x < infinite<double> ? 0 : 1, x > -infinite<double> ? 0 : 1};
     }
-    // The clamp keeps the conversion defined for the placeholder of a skipped element. It changes no real term.
-    const double scaled = Kokkos::clamp(times_power_of_two(x, 1022 + 30 - exponent), -0x1p30, 0x1p30);
+    const double scaled = times_power_of_two(x, 1022 + 30 - exponent);
     const auto leading = static_cast<int>(scaled);
     return {leading, static_cast<int>(Kokkos::nearbyint((scaled - leading) * 0x1p30))};
   }
