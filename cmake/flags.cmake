@@ -41,7 +41,8 @@ endfunction()
 
 # Parsing Kokkos takes 3 seconds, which is more than most sources take to compile. So all targets of many sources share
 # one precompiled header. It is valid only with the flags that it was made with, position-independent code among them.
-if(NOT Kokkos_ENABLE_CUDA AND NOT CMAKE_UNITY_BUILD)
+# Where they differ all the same, g++ parses the header again, but Clang would fail.
+if(PROJECT_IS_TOP_LEVEL AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT Kokkos_ENABLE_CUDA AND NOT CMAKE_UNITY_BUILD)
   file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
   add_library(vicinal_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
   target_link_libraries(vicinal_precompiled PRIVATE Kokkos::kokkos)

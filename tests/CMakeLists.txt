@@ -47,7 +47,11 @@ endfunction()
 set_source_files_properties(harmonics/oracle.cpp neighbors/compare.cpp support/oracle.cpp
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)
 
-add_subdirectory(io)
+# No kernel runs in these, so a build that emulates a warp has nothing to add to them.
+if(NOT VICINAL_EMULATED_WARP)
+  add_subdirectory(io)
+  add_subdirectory(docs)
+endif()
 vicinal_add_test(core core/checks_test.cpp core/footprint_test.cpp core/host_memory_test.cpp core/primitives_test.cpp
                  runtime/choice_test.cpp runtime/devices_test.cpp runtime/runtime_test.cpp)
 target_include_directories(core_test PRIVATE ${PROJECT_SOURCE_DIR}/src)
@@ -132,5 +136,4 @@ endif()
 if(TARGET vicinal_python)
   add_subdirectory(python)
 endif()
-add_subdirectory(docs)
 add_subdirectory(package)
