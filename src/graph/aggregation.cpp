@@ -83,7 +83,8 @@ SafeMatrix CompiledAggregation<Exec>::run(const Exec& exec, const Plan<Exec, Com
   check_request(device_of(exec), plan.capacity(), request);
   const MatrixInput& matrix = request.matrix;
   if (request.form != MatrixForm::as_given && matrix.capacity() > 0 &&
-      (matrix.neighbors.data == memory.neighbors || matrix.weights.data == memory.weights)) {
+      (matrix.neighbors.data == reinterpret_cast<char*>(memory.neighbors) ||
+       matrix.weights.data == reinterpret_cast<char*>(memory.weights))) {
     refuse("the matrix is this plan's own transpose, which the call would overwrite; use the original matrix");
   }
 
@@ -99,7 +100,7 @@ SafeMatrix CompiledAggregation<Exec>::run(const Exec& exec, const Plan<Exec, Com
 template <class Exec>
 std::int64_t CompiledAggregation<Exec>::stored_entries(const Exec& exec, const MatrixInput& matrix) {
   if (is_capturing(exec)) return matrix.capacity();
-  const auto read = [&](const Array& array, std::int64_t index) {
+  const auto read = [&](const Strided& array, std::int64_t index) {
     return runs_on_host<Exec> ? array.integer(index) : read_integer(exec, array, index);
   };
   const std::int64_t size = read(matrix.offsets, matrix.rows());

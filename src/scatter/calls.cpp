@@ -18,6 +18,11 @@ namespace {
 
 constexpr double minus_infinity = -std::numeric_limits<double>::infinity();
 
+template <class Exec>
+void group_if_pending(const typename CompiledScatter<Exec>::Call& call) {
+  if (call.pending != nullptr) CompiledScatter<Exec>::group(call.exec, call.plan, *call.pending);
+}
+
 /// A call whose first input is checked.
 template <class Exec>
 struct CheckedCall {
@@ -116,7 +121,9 @@ void CompiledScatter<Exec>::reduce(const Call& call, Reduction reduction, const 
   const Array results = checked.arguments.values_out({"out", out, Side::groups});
   const Array positions = arg.data == nullptr ? Array{} : checked.arguments.indices_out({"arg", arg, Side::groups});
   const double usual = reduction == Reduction::product ? 1 : reduction == Reduction::logsumexp ? minus_infinity : 0;
-  checked.reduce(reduction, results, positions, fill_for(out.storage, call.options, usual));
+  const Number fill = fill_for(out.storage, call.options, usual);
+  group_if_pending<Exec>(call);
+  checked.reduce(reduction, results, positions, fill);
 }
 
 template <class Exec>
@@ -145,6 +152,7 @@ void CompiledScatter<Exec>::spread(const Call& call, Spread spread, const Array&
               : arguments.values_in({"out_gradient", out_gradient, of_softmax ? Side::entries : Side::groups});
   const Array results = arguments.values_in_place({forward ? "out" : "source_gradient", out, Side::entries});
   const Number fill = forward ? fill_for(out.storage, call.options, spread == Spread::softmax ? 0 : minus_infinity) : 0;
+  group_if_pending<Exec>(call);
   if (arguments.none_of(Side::entries)) return;
 
   if (!arguments.none_of(Side::groups)) {
@@ -164,6 +172,7 @@ void CompiledScatter<Exec>::look_up(const Call& call, Lookup lookup, const Array
   if (lookup != Lookup::sum_backward) need_overwrite(call.options);
   const Array results = checked.arguments.values_out({forward ? "out" : "source_gradient", to, Side::entries});
   const Number fill = forward ? fill_for(to.storage, call.options, 0) : 0;
+  group_if_pending<Exec>(call);
   if (!checked.arguments.none_of(Side::entries)) checked.gather(results, fill, lookup == Lookup::mean_backward);
 }
 

@@ -22,17 +22,32 @@ enum class Route {
 
 bool is_gather(const OneCall& call) { return std::holds_alternative<Lookup>(call.operation); }
 
+/// Whether the operation has a route without a grouping.
+bool is_simple(const OneCall& call) {
+  return is_gather(call) || is_extremum(call.operation) || call.operation == AnyOperation{Reduction::sum} ||
+         call.operation == AnyOperation{Reduction::mean};
+}
+
+/// Only a grouping limits the number of groups, so a call that needs none may have more.
+GroupShape shape_of_call(const Device& device, const OneCall& call) {
+  GroupRequest grouping = call.grouping;
+  const std::int64_t groups = grouping.size.value_or(0);
+  if (grouping.kind != GroupedBy::index || !is_simple(call) || groups <= 0) return shape_of_groups(device, grouping);
+  grouping.size = 0;
+  GroupShape shape = shape_of_groups(device, grouping);
+  shape.groups = groups;
+  return shape;
+}
+
 /// The route depends only on the operation, shapes and types, so that a call gives the same bits each time.
 Route quickest_route(const OneCall& call, const GroupShape& shape, bool on_cpu) {
-  const bool is_simple = is_gather(call) || is_extremum(call.operation) ||
-                         call.operation == AnyOperation{Reduction::sum} ||
-                         call.operation == AnyOperation{Reduction::mean};
-  if (!is_simple || shape.rows) return Route::grouped;
+  if (!is_simple(call) || shape.rows) return Route::grouped;
   if (shape.kind == GroupedBy::offsets) return shape.lines == 1 ? Route::offsets : Route::grouped;
   if (is_gather(call) || sums_into_doubles(call)) return Route::unordered;
   if (shape.kind == GroupedBy::sorted_index || call.source.element_size == 2) return Route::grouped;
-  return sorting_pays(on_cpu, shape.lines * shape.length, call.source.size(), call.out.size()) ? Route::grouped
-                                                                                               : Route::unordered;
+  if (shape.groups > most_groups / std::max<std::int64_t>(shape.lines, 1)) return Route::unordered;
+  const std::int64_t items = shape.lines * (shape.length + shape.groups);
+  return sorting_pays(on_cpu, items, call.source.size() + call.out.size()) ? Route::grouped : Route::unordered;
 }
 
 template <class Exec>
@@ -49,8 +64,8 @@ template <class Exec>
 void run_grouped(const Exec& exec, const OneCall& call, const GroupShape& shape, const Scratch& scratch) {
   using Compiled = CompiledScatter<Exec>;
   const ScatterScratch plan{Arena(scratch.data), capacity_for(shape), scratch.status};
-  const std::optional grouped = Compiled::group(exec, plan, call.grouping);
-  const typename Compiled::Call planned{exec, plan, grouped, call.options};
+  const std::optional grouped = shape;
+  const typename Compiled::Call planned{exec, plan, grouped, call.options, &call.grouping};
   if (is_gather(call)) return Compiled::look_up(planned, Lookup::gather, call.source, call.out);
   if (const auto* const spread = std::get_if<Spread>(&call.operation)) {
     return Compiled::spread(planned, *spread, call.source, {}, call.out);
@@ -106,14 +121,14 @@ void CompiledOneCall<Exec>::prepare(const Exec& exec, Arena /*memory*/, const Ca
 template <class Exec>
 std::int64_t CompiledOneCall<Exec>::bytes_needed(const Exec& exec, const OneCall& call) {
   using namespace scatter;
-  const GroupShape shape = shape_of_groups(device_of(exec), call.grouping);
+  const GroupShape shape = shape_of_call(device_of(exec), call);
   return bytes_for<Exec>(quickest_route(call, shape, has_cpu_threads<Exec>), call, shape);
 }
 
 template <class Exec>
 void CompiledOneCall<Exec>::run(const Exec& exec, const OneCall& call, const Scratch& scratch) {
   using namespace scatter;
-  const GroupShape shape = shape_of_groups(device_of(exec), call.grouping);
+  const GroupShape shape = shape_of_call(device_of(exec), call);
   const Route route = quickest_route(call, shape, has_cpu_threads<Exec>);
   if (const std::int64_t needed = bytes_for<Exec>(route, call, shape); scratch.bytes < needed) {
     refuse("the scratch has ", scratch.bytes, " bytes, but this call needs ", needed);
@@ -129,7 +144,7 @@ void CompiledOneCall<Exec>::by_index(const Exec& exec, const Plan<Exec, Compiled
   if (!is_gather(call) && call.source.element_size == 2) {
     refuse("source holds 16-bit floats, which an AtomicScatter does not reduce; use a Scatter");
   }
-  const GroupShape shape = shape_of_groups(device_of(exec), call.grouping);
+  const GroupShape shape = shape_of_call(device_of(exec), call);
   const Route route = quickest_route(call, shape, has_cpu_threads<Exec>);
   run_by(bytes_for<Exec>(route, call, shape) <= scratch.bytes ? route : Route::unordered, exec, call, shape, scratch);
 }

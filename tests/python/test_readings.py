@@ -151,3 +151,26 @@ def test_what_cannot_be_met_is_refused(monkeypatch):
         with pytest.raises(vicinal.Error, match=words):
             call()
     assert time.process_time() - started < 30, "to count these pairs takes minutes"
+
+
+def test_a_refused_scatter_leaves_no_fault_for_the_next_call():
+    with pytest.raises(vicinal.InvalidArgument, match="needs floats"):
+        vicinal.scatter("variance", np.ones(3, int), np.array([0, 1, 9]), 2)
+    with pytest.raises(vicinal.InvalidArgument, match="shape"):
+        vicinal.scatter("softmax", np.ones(3), offsets=np.array([0, 2, 4]), length=2)
+    assert vicinal.scatter_sum(np.ones(3), np.array([0, 1, 1])).tolist() == [1, 2]
+
+
+def test_a_long_sum_of_doubles_keeps_its_digits():
+    index = np.zeros(10**6 + 1, int)
+    assert vicinal.scatter_sum(np.r_[1.0, np.full(10**6, 1e-16)], index).tolist() == [1 + 1e-10]
+
+
+def test_a_gather_takes_more_groups_than_a_grouping_could():
+    assert vicinal.gather(np.broadcast_to(1.0, 2**33), np.array([0, 2**32 + 5, -1])).tolist() == [1, 1, 0]
+
+
+@pytest.mark.parametrize("side", [np.float32(4.5), np.array(4.5, ">f8"), np.full(3, 4.5, ">f4")])
+def test_torch_takes_a_cell_in_any_numpy_type(side):
+    x = torch.tensor([[0.25, 0, 0], [4.25, 0, 0]], dtype=torch.float64)
+    assert vt.radius_neighbors(x, 1.5, side).distances.tolist() == [0.5, 0.5]

@@ -80,10 +80,11 @@ inline constexpr int most_run_steps = 32;
 /// The elements in a tile of an IterationSpace on a CPU.
 inline constexpr int thread_tile = 8192;
 
-/// Whether to sort an index that is used once, rather than to accumulate in the order of the entries. A sort has a
-/// fixed cost and a cost for each entry. Both are given in units of the time to accumulate one element of the source.
-constexpr bool sorting_pays(bool on_cpu, std::int64_t entries, std::int64_t elements, std::int64_t results) {
-  return elements + 2 * results > (on_cpu ? (1 << 12) + 16 * entries : (1 << 23) + 12 * entries);
+/// Whether to group an index that is used once, rather than to accumulate in the order of the entries. A grouping has a
+/// fixed cost, and a cost for each of its `items`, which are the entries and the groups. Both are given in units of the
+/// time to accumulate one of the `elements` of the source and the output.
+constexpr bool sorting_pays(bool on_cpu, std::int64_t items, std::int64_t elements) {
+  return elements > (on_cpu ? (1 << 16) + 15 * items : (1 << 23) + 12 * items);
 }
 
 /// The blocks of a StreamEntries. Each holds a state for every group, so a block needs many entries a group to pay.

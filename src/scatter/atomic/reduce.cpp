@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <type_traits>
+#include <utility>
 
 #include <vicinal/core/hardware/spaces.hpp>
 
@@ -25,11 +27,14 @@ bool needs_counts(const OneCall& call) {
   return call.operation == AnyOperation{Reduction::mean} || fill != 0 || std::signbit(fill);
 }
 
-/// An extremum needs one key, or two for 64-bit values. A sum needs two limbs for integers, a double for reals on a
-/// CPU, or two limbs and an exponent for reals on a GPU, and perhaps a count.
+/// An extremum needs one key, or two for 64-bit values. A sum needs two limbs for integers, one or two doubles for
+/// reals on a CPU, or two limbs and an exponent for reals on a GPU, and perhaps a count.
 std::int64_t bytes_per_result(const OneCall& call, bool on_cpu) {
   if (is_extremum(call.operation)) return 2 * std::int64_t{call.source.element_size};
-  return (holds_integers(call.source.storage) ? 16 : on_cpu ? 8 : 20) + (needs_counts(call) ? 8 : 0);
+  return (holds_integers(call.source.storage) ? 16
+          : on_cpu                            ? 2 * call.out.element_size
+                                              : 20) +
+         (needs_counts(call) ? 8 : 0);
 }
 
 /// For aligning the accumulators, and for rounding them up to whole words.
@@ -99,8 +104,9 @@ class WindowReduction {
       clear(counted + 2 * results);
       finish(IntegerSums{limbs, call_.source.storage});
     } else if constexpr (has_cpu_threads<Exec>) {
-      clear(counted + results);
-      finish(DoubleSums{reals, reinterpret_cast<double*>(sums)});
+      using Sums = std::conditional_t<std::is_same_v<Value, float>, DoubleSums, CompensatedSums>;
+      clear(counted + Sums::words * results);
+      finish(Sums{{reals}, reinterpret_cast<double*>(sums)});
     } else {
       clear(counted + 2 * results + blocks_of(results, 2));
       auto* const exponents = reinterpret_cast<int*>(sums + 2 * results);

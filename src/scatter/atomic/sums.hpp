@@ -11,7 +11,7 @@
 // Atomic additions of floats round differently in each order, while those of integers do not. So a GPU adds reals in
 // fixed point. A first pass finds the largest exponent of each bucket's terms, and a second adds each term as a
 // multiple of 2^-60 of that scale. The sum then depends only on the set of terms, and each term is off by at most 2^-60
-// of the largest. A CPU always adds in the same order, so it uses doubles.
+// of the largest. A CPU always adds in the same order, so it adds doubles.
 namespace vicinal::detail::scatter {
 
 /// A number in two parts, each of at most 31 bits and a sign. So the parts of `most_entries` terms add up in 64 bits.
@@ -83,17 +83,43 @@ struct RealSource {
   }
 };
 
-struct DoubleSums : RealSource {
+struct InOrderSums : RealSource {
   using Term = double;
-  double* sums;
 
   VICINAL_INLINE static Nothing look_up(std::int64_t /*bucket*/) { return {}; }
   VICINAL_INLINE double term(double value, Nothing /*known*/, std::int64_t /*entry*/) const {
     return summand_of(value);
   }
+};
+
+/// For results in float, whose rounding hides that of a double.
+struct DoubleSums : InOrderSums {
+  static constexpr int words = 1;
+  double* sums;
+
   VICINAL_INLINE void add(std::int64_t bucket, double term) const { sums[bucket] += term; }
   VICINAL_INLINE bool is_zero(std::int64_t bucket) const { return sums[bucket] == 0; }
   VICINAL_INLINE double total(std::int64_t bucket) const { return sums[bucket]; }
+};
+
+/// For results in double. Beside each sum stands that of its rounding errors, which Knuth's two-sum finds exactly.
+struct CompensatedSums : InOrderSums {
+  static constexpr int words = 2;
+  double* sums;
+
+  VICINAL_INLINE void add(std::int64_t bucket, double term) const {
+    const double before = sums[2 * bucket], after = before + term, taken = after - before;
+    sums[2 * bucket] = after;
+    sums[2 * bucket + 1] += (before - (after - taken)) + (term - taken);
+  }
+
+  VICINAL_INLINE bool is_zero(std::int64_t bucket) const { return total(bucket) == 0; }
+
+  /// Once a sum has overflowed, its error is NaN.
+  VICINAL_INLINE double total(std::int64_t bucket) const {
+    const double error = sums[2 * bucket + 1];
+    return sums[2 * bucket] + (Kokkos::isfinite(error) ? error : 0);
+  }
 };
 
 /// Finds the largest biased exponent among each bucket's terms, taken as doubles.

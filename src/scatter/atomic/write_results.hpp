@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "../iteration_space.hpp"
 #include "../operations/extremum.hpp"
@@ -48,6 +49,16 @@ struct WriteSums : ResultWriter<Sum<Value>> {
 
   template <class Lanes>
   VICINAL_INLINE void run(const StridedRun& elements) const {
+    if constexpr (std::is_floating_point_v<Value>) {
+      // A plain sum needs no branch, which for an output with many empty groups is most of the time.
+      if (counts == nullptr && !this->combine) {
+        for (int k = 0; k < elements.count; ++k) {
+          object_at<Value>(this->out.data + elements.at(in_out, k)) =
+              static_cast<Value>(sums.total(elements.at(in_sums, k)));
+        }
+        return;
+      }
+    }
     for (int k = 0; k < elements.count; ++k) {
       const std::int64_t bucket = elements.at(in_sums, k);
       const std::int64_t members = counts != nullptr ? counts[elements.at(in_counts, k)] : sums.is_zero(bucket) ? 0 : 1;

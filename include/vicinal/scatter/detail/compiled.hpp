@@ -71,6 +71,10 @@ struct CompiledScatter {
     ScatterScratch plan;
     const std::optional<GroupShape>& shape;
     const ScatterOptions& options;
+
+    /// A grouping that a forward operation enqueues first, once its own arguments have passed their checks. So a call
+    /// that is refused leaves no fault behind.
+    const GroupRequest* pending = nullptr;
   };
 
   static void lay_out(Arena& memory, const Capacity& capacity);

@@ -70,7 +70,8 @@ def on_device_of(like: Tensor, name: str, values: Any, dtype: Any = None) -> Ten
         return torch.full((), values, dtype=dtype, device=like.device)
     else:
         if not is_compiling():
-            values = on_host(name, values, "iuf" if dtype == torch.float64 else "biuf").copy()
+            values = on_host(name, values, "iuf" if dtype == torch.float64 else "biuf")
+            values = values.astype("float64" if dtype == torch.float64 else values.dtype.newbyteorder("="))
         if not is_capturing(like):
             return torch.asarray(values, dtype=dtype, device=like.device, copy=True)
     # A capture allows no copy from the host.
