@@ -31,7 +31,7 @@ enum class Radii { sum, larger, row };
 
 struct Problem {
   Cloud points = {};
-  std::vector<Cell> cells = {Cell{}};  ///< One, or one for each system.
+  std::vector<Cell> cells = {Cell()};  ///< One, or one for each system.
   double cutoff = 0;
   int dimensions = 3;
   std::optional<Cloud> queries = {};

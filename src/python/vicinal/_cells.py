@@ -83,7 +83,7 @@ def cell_fields(place: Place, cell: Any, pbc: Any, dimensions: int) -> dict[str,
     """As vicinal_cell has them, or None for open space."""
     if cell is None and pbc is None:
         return None
-    flags = (
+    flags: dict[str, Any] = (
         {"periodic": [True, dimensions > 1, dimensions > 2]} if pbc is None else _flag_fields(place, pbc, dimensions)
     )
     is_open = "periodic" in flags and True not in flags["periodic"]
