@@ -120,11 +120,11 @@ void expect_contract_on(const Call& call, const Call& next) {
 }  // namespace
 
 Outcome HarmonicsTest::run(const Call& call, const Manner& manner) {
-  return with_space(GetParam(), [&](auto exec) { return run_on<decltype(exec)>(call, manner); });
+  return with_space(GetParam(), [&]<class Exec>(const Exec& /*exec*/) { return run_on<Exec>(call, manner); });
 }
 
 void HarmonicsTest::check_contract(const Call& call, const Call& next) {
-  with_space(GetParam(), [&](auto exec) { expect_contract_on<decltype(exec)>(call, next); });
+  with_space(GetParam(), [&]<class Exec>(const Exec& /*exec*/) { expect_contract_on<Exec>(call, next); });
 }
 
 }  // namespace vicinal::test::harmonic

@@ -150,11 +150,11 @@ class Runner {
 }  // namespace
 
 Outcome SearchTest::run(const Problem& problem, const Form& form) {
-  return with_space(GetParam(), [&](auto exec) { return Runner<decltype(exec)>(problem, form).run(); });
+  return with_space(GetParam(), [&]<class Exec>(const Exec& /*exec*/) { return Runner<Exec>(problem, form).run(); });
 }
 
 Outcome SearchTest::visit(const Problem& problem, const Form& form) {
-  return with_space(GetParam(), [&](auto exec) { return visit_pairs<decltype(exec)>(problem, form); });
+  return with_space(GetParam(), [&]<class Exec>(const Exec& /*exec*/) { return visit_pairs<Exec>(problem, form); });
 }
 
 }  // namespace vicinal::test

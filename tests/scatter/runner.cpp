@@ -272,15 +272,16 @@ void expect_contract_on(const Groups& groups, const Call& call, const Groups& ne
 }  // namespace
 
 Runner open_on(const Backend& backend, const Groups& groups, const Holding& holding) {
-  return with_space(backend, [&](auto exec) -> Runner {
-    const auto held = std::make_shared<HeldPlan<decltype(exec)>>(groups, holding);
+  return with_space(backend, [&]<class Exec>(const Exec& /*exec*/) -> Runner {
+    const auto held = std::make_shared<HeldPlan<Exec>>(groups, holding);
     return [held](const Call& call) { return held->run(call); };
   });
 }
 
 void ScatterTest::check_contract(const Groups& groups, const Call& call, const Groups& next_groups,
                                  const Call& next_call) {
-  with_space(GetParam(), [&](auto exec) { expect_contract_on<decltype(exec)>(groups, call, next_groups, next_call); });
+  with_space(GetParam(),
+             [&]<class Exec>(const Exec& /*exec*/) { expect_contract_on<Exec>(groups, call, next_groups, next_call); });
 }
 
 }  // namespace vicinal::test
