@@ -2,20 +2,23 @@
 # A private Debian unstable root with Kokkos 5.2 (OpenMP), Kokkos and Kokkos Kernels 4.5 (Serial), LAMMPS and the
 # project's tools, for machines that have no Kokkos. It lives in the cache folder, and nothing outside that is changed.
 #
-#   debian-root.sh CMD...   runs CMD inside the root, after making the root if there is none
+#   debian-root.sh SIZE CMD...   runs CMD inside a root, after making the root if there is none
+#
+# The root of the SIZE "small" has only what builds the command. If there is a "full" one already, that serves instead.
 set -euo pipefail
 
-packages=(g++ cmake ninja-build libkokkos-dev libgtest-dev libgmock-dev libbenchmark-dev libcli11-dev libarchive-dev
-  libblas-dev libboost-context-dev liblapack-dev libopenmpi-dev clang-format clang-tidy libomp-dev shellcheck ruff mypy
-  python3 gfortran pkgconf python3-dev nanobind-dev python3-nanobind python3-numpy python3-torch python3-pytest
-  python3-ase python3-pip python3-venv python3-scikit-build-core)
+small=(g++ cmake ninja-build libkokkos-dev libhwy-dev libcli11-dev libarchive-dev)
+full=("${small[@]}" libgtest-dev libgmock-dev libbenchmark-dev libblas-dev libboost-context-dev liblapack-dev
+  libopenmpi-dev clang-format clang-tidy libomp-dev shellcheck ruff mypy python3 gfortran pkgconf python3-dev nanobind-dev
+  python3-nanobind python3-numpy python3-torch python3-pytest python3-ase python3-pip python3-venv
+  python3-scikit-build-core)
 cache=${VICINAL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vicinal}
 
 give_up() {
   cat >&2 <<EOF
 dev: no Kokkos was found, and a private Debian root cannot be used: $1.
-Install Kokkos 4.5 to 5.2 (C++20, with OpenMP or Serial), a C++20 compiler, CMake 3.25, Ninja, CLI11, GoogleTest and
-Google Benchmark. Then set Kokkos_ROOT to the Kokkos prefix and run this again.
+Install Kokkos 4.5 to 5.2 (C++20, with OpenMP or Serial), a C++20 compiler, CMake 3.25, Ninja, Highway, CLI11, GoogleTest
+and Google Benchmark. Then set Kokkos_ROOT to the Kokkos prefix and run this again.
 EOF
   exit 1
 }
@@ -39,12 +42,23 @@ enter() {
   exec chroot "$root" bash -c 'cd "$1" && shift && exec "$@"' dev "$(pwd -P)" "$@"
 }
 
-# Runs inside the new root.
-finish() {
+# These two run inside a new root.
+finish_small() {
   cat <<'EOF'
 set -eu
-cd "$(mktemp -d)"
 libraries=lib/$(g++ -dumpmachine)
+# The CMake targets of libkokkos-dev name two empty archives that it does not ship.
+for name in algorithms simd; do
+  archive=/usr/$libraries/libkokkos$name.a
+  [ -e "$archive" ] || ar rc "$archive"
+done
+EOF
+}
+
+finish_full() {
+  finish_small
+  cat <<'EOF'
+cd "$(mktemp -d)"
 needs() { apt-cache depends "$@" | sed -n 's/^ *|\?Depends: \([^<]\)/\1/p'; }
 unpack() {
   folder=$1 && shift
@@ -66,15 +80,11 @@ unpack vtk $vtk
 cp $(LD_LIBRARY_PATH=$PWD/vtk/usr/$libraries ldd "/usr/$libraries/liblammps.so" | grep -o "$PWD/[^ ]*") "/usr/$libraries"
 ldconfig
 if ldd "/usr/$libraries/liblammps.so" | grep 'not found' >&2; then exit 1; fi
-
-# The CMake targets of libkokkos-dev name two empty archives that it does not ship.
-for name in algorithms simd; do
-  archive=/usr/$libraries/libkokkos$name.a
-  [ -e "$archive" ] || ar rc "$archive"
-done
 rm -r "$PWD"
 EOF
 }
+
+packages_of() { if [ "$1" = small ]; then echo "${small[*]}"; else echo "${full[*]}"; fi; }
 
 make_root() {
   command -v apt-get >/dev/null || give_up "this machine has no apt"
@@ -87,7 +97,7 @@ make_root() {
   local keyring=/usr/share/keyrings/debian-archive-keyring.gpg
   [ -e $keyring ] || give_up "the package debian-archive-keyring is missing"
 
-  echo "dev: no Kokkos found. Setting up a private Debian root in $root (about 2.7 GB, a few minutes, once)." >&2
+  echo "dev: no Kokkos found. Setting up a private Debian root in $root (up to 2.7 GB and a few minutes, once)." >&2
   local work=$cache/unfinished log=$cache/set-up.log
   rm -rf --one-file-system "$work"
   mkdir -p "$work/lists/partial" "$work/root"
@@ -110,22 +120,28 @@ make_root() {
   local private=()
   [ $mode = unshare ] || private=(env TMPDIR="$work" unshare --mount)
   # Through a tar stream, the root belongs to the caller in either mode.
-  FINISH=$(finish) "${private[@]}" \
+  FINISH=$("finish_$size") "${private[@]}" \
     "$mmdebstrap" --mode=$mode --variant=apt --format=tar --keyring=$keyring --aptopt="$work/apt.conf" \
-    --include="${packages[*]}" --customize-hook="chroot \"\$1\" sh -c \"\$FINISH\"" unstable - "$mirror" 2>>"$log" |
-    tar -x -C root --no-same-owner --exclude=./{dev,usr/share/{doc,info,locale,man}}/'*' ||
+    --dpkgopt=force-unsafe-io --dpkgopt=path-exclude=/usr/{lib/libtorch-test,share/{doc,info,locale,man}}/'*' \
+    --include="$(packages_of "$size")" --customize-hook="chroot \"\$1\" sh -c \"\$FINISH\"" unstable - "$mirror" 2>>"$log" |
+    tar -x -C root --no-same-owner --exclude='./dev/*' ||
     give_up "mmdebstrap failed (see $log)"
   mv root "$root" # the one step that makes the root count as complete
   rm -rf --one-file-system "$work"
 }
 
 # Named after its recipe, so that any change to that makes a new root.
-root=$cache/root-$({ echo "${packages[*]}" && declare -f finish make_root; } | cksum | cut -d' ' -f1)
+root_of() { echo "$cache/root-$({ packages_of "$1" && declare -f finish_small "finish_$1" make_root; } | cksum | cut -d' ' -f1)"; }
 
-if [ "${1:-}" = --enter ]; then
-  shift
+if [ "$1" = --enter ]; then
+  root=$2
+  shift 2
   enter "$@"
 fi
+size=$1
+shift
+[ ! -d "$(root_of full)" ] || size=full
+root=$(root_of "$size")
 if [ ! -d "$root" ]; then
   mkdir -p "$cache"
   (
@@ -133,4 +149,4 @@ if [ ! -d "$root" ]; then
     [ -d "$root" ] || make_root
   ) 9>"$cache/lock" </dev/null
 fi
-PATH=$PATH:/usr/sbin exec unshare --mount "${as_root[@]}" "$BASH" "$0" --enter "$@"
+PATH=$PATH:/usr/sbin exec unshare --mount "${as_root[@]}" "$BASH" "$0" --enter "$root" "$@"

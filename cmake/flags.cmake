@@ -1,17 +1,27 @@
 # Flags for the project's own targets. None of them reaches code that links to vicinal.
 
-if(VICINAL_CPU STREQUAL "default")
-  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    set(vicinal_cpu_flags -march=x86-64-v3)
-  endif()
-elseif(VICINAL_CPU STREQUAL "native")
+if(VICINAL_CPU STREQUAL "native")
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     set(vicinal_cpu_flags -march=native)
   else()
     set(vicinal_cpu_flags -mcpu=native)
   endif()
-elseif(NOT VICINAL_CPU STREQUAL "baseline")
+elseif(NOT VICINAL_CPU MATCHES "^(default|baseline)$")
   message(FATAL_ERROR "VICINAL_CPU is '${VICINAL_CPU}', but must be default, baseline or native.")
+endif()
+
+# What the sources with the library's kernels are compiled with. Of Highway they use only the headers.
+add_library(vicinal_kernel_options INTERFACE)
+target_compile_definitions(vicinal_kernel_options INTERFACE VICINAL_COMPILING_LIBRARY)
+if(NOT VICINAL_CPU STREQUAL "baseline" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|aarch64|arm64")
+  find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h DOC "The folder that holds hwy/highway.h")
+  if(NOT HIGHWAY_INCLUDE_DIR)
+    message(FATAL_ERROR "vicinal needs the headers of Highway 1.0.3 or later, and found none. Install libhwy-dev (Debian), "
+                        "libhwy (conda-forge) or highway (Spack, Homebrew), or set HIGHWAY_INCLUDE_DIR to a checkout of "
+                        "https://github.com/google/highway. VICINAL_CPU=baseline does without, but is slow on a CPU.")
+  endif()
+  target_include_directories(vicinal_kernel_options SYSTEM INTERFACE ${HIGHWAY_INCLUDE_DIR})
+  target_compile_definitions(vicinal_kernel_options INTERFACE VICINAL_HAS_SIMD)
 endif()
 
 # Unity builds have not been tried with nvcc.
@@ -39,25 +49,43 @@ function(vicinal_set_flags target)
   endif()
 endfunction()
 
-# Parsing Kokkos takes 3 seconds, which is more than most sources take to compile. So all targets of many sources share
-# one precompiled header. It is valid only with the flags that it was made with, position-independent code among them.
-# Where they differ all the same, g++ parses the header again, but Clang would fail.
-if(PROJECT_IS_TOP_LEVEL AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT Kokkos_ENABLE_CUDA AND NOT CMAKE_UNITY_BUILD)
-  file(CONFIGURE OUTPUT precompiled.cpp CONTENT "")
-  add_library(vicinal_precompiled OBJECT ${PROJECT_BINARY_DIR}/precompiled.cpp)
-  target_link_libraries(vicinal_precompiled PRIVATE Kokkos::kokkos)
-  target_compile_features(vicinal_precompiled PRIVATE cxx_std_20)
-  target_precompile_headers(vicinal_precompiled PRIVATE <Kokkos_Core.hpp> <filesystem> <functional> <ranges> <variant>)
-  set_target_properties(vicinal_precompiled PROPERTIES POSITION_INDEPENDENT_CODE ON)
-  vicinal_set_flags(vicinal_precompiled)
+# Parsing Kokkos takes longer than most sources take to compile, so targets share a precompiled header. It is valid only
+# with the flags that it was made with, position-independent code among them. Where they differ all the same, g++ parses
+# the headers again, but Clang would fail.
+if(PROJECT_IS_TOP_LEVEL AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND NOT Kokkos_ENABLE_CUDA)
+  set(vicinal_precompiles ON)
 endif()
 
+# Makes the target NAME, whose header holds Kokkos and the headers that follow.
+function(vicinal_add_precompiled name)
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_link_libraries(${name} PRIVATE Kokkos::kokkos)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_compile_features(${name} PRIVATE cxx_std_20)
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  vicinal_set_flags(${name})
+  if(vicinal_precompiles)
+    target_precompile_headers(${name} PRIVATE <Kokkos_Core.hpp> <filesystem> <functional> <ranges> <variant> ${ARGN})
+  endif()
+endfunction()
+
 # As vicinal_set_flags, for a target that uses Kokkos.
-function(vicinal_set_kokkos_flags target)
+function(vicinal_use_precompiled target precompiled)
   vicinal_set_flags(${target})
-  if(TARGET vicinal_precompiled)
-    target_precompile_headers(${target} REUSE_FROM vicinal_precompiled)
+  if(vicinal_precompiles)
+    target_precompile_headers(${target} REUSE_FROM ${precompiled})
     # For a program, CMake's own flag would be -fPIE.
     target_compile_options(${target} PRIVATE -fPIC)
   endif()
+endfunction()
+
+vicinal_add_precompiled(vicinal_kokkos_pch)
+vicinal_add_precompiled(vicinal_kernels_pch <vicinal/core/hardware/cpu.hpp>)
+target_link_libraries(vicinal_kernels_pch PRIVATE vicinal_kernel_options)
+
+# For a target that holds some of the library's kernels.
+function(vicinal_set_kernel_flags target)
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:vicinal_kernel_options>)
+  vicinal_use_precompiled(${target} vicinal_kernels_pch)
 endfunction()

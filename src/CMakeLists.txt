@@ -1,6 +1,7 @@
 add_library(vicinal
   core/build_info.cpp
   core/checks.cpp
+  core/hardware/cpu.cpp
   core/hardware/cuda.cpp
   core/hardware/instruction_set.cpp
   core/hardware/warm_up.cpp
@@ -68,27 +69,18 @@ target_link_libraries(vicinal PUBLIC Kokkos::kokkos)
 target_compile_features(vicinal PUBLIC cxx_std_20)
 set_target_properties(vicinal PROPERTIES POSITION_INDEPENDENT_CODE ON VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-target_compile_definitions(vicinal PRIVATE VICINAL_COMPILING_LIBRARY)
-vicinal_set_kokkos_flags(vicinal)
+vicinal_set_kernel_flags(vicinal)
 
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   target_link_options(vicinal INTERFACE LINKER:--undefined=vicinal_instruction_set_check)
 endif()
 
-if(VICINAL_EMULATED_WARP)
-  if(Kokkos_ENABLE_CUDA)
-    message(FATAL_ERROR "VICINAL_EMULATED_WARP needs a Kokkos without CUDA.")
-  endif()
-  find_package(Boost CONFIG REQUIRED COMPONENTS context)
-  target_sources(vicinal PRIVATE core/hardware/warp_emulated.cpp)
-  # The scheduler takes much of a test's time, and is not what is being tested.
-  set_source_files_properties(core/hardware/warp_emulated.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
-  target_link_libraries(vicinal PRIVATE Boost::context)
-  target_compile_definitions(vicinal PUBLIC VICINAL_EMULATED_WARP)
-endif()
-
 configure_file(core/build_options.hpp.in build_options.hpp)
 target_include_directories(vicinal PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+if(VICINAL_TEST_WARPS)
+  include(${PROJECT_SOURCE_DIR}/cmake/emulated-warps.cmake)
+endif()
 
 add_subdirectory(runtime)
 if(vicinal_kokkos_kernels)

@@ -37,4 +37,4 @@ else()
 endif()
 set_target_properties(vicinal_cli PROPERTIES OUTPUT_NAME vicinal INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}"
                       INSTALL_RPATH_USE_LINK_PATH ON)
-vicinal_set_kokkos_flags(vicinal_cli)
+vicinal_use_precompiled(vicinal_cli vicinal_kokkos_pch)

@@ -4,7 +4,7 @@
 
 #include <vicinal/core/build_info.hpp>
 #include <vicinal/core/error.hpp>
-#include <vicinal/core/hardware/lanes.hpp>
+#include <vicinal/core/hardware/cpu.hpp>
 #include <vicinal/core/hardware/spaces.hpp>
 
 #include "build_options.hpp"
@@ -26,7 +26,7 @@ BuildInfo build_info() {
       .kokkos_version = detail::concatenate(KOKKOS_VERSION_MAJOR, '.', KOKKOS_VERSION_MINOR, '.', KOKKOS_VERSION_PATCH),
       .backends = {VICINAL_FOR_EACH_SPACE(VICINAL_NAME)},
       .cpu_target = VICINAL_CPU_TARGET,
-      .cpu_lanes = detail::HostLanes::name,
+      .cpu_lanes = detail::cpu_lanes_name(),
       .compiler = VICINAL_COMPILER,
       .build_type = VICINAL_BUILD_TYPE,
       .decompresses = std::string_view(VICINAL_LIBARCHIVE) == "ON",

@@ -38,7 +38,7 @@ struct RadixPass {
 };
 
 struct CountDigits : RadixPass {
-  static constexpr int resident = 32;
+  static constexpr int resident = radix_count_resident;
 
   template <class Lanes>
   struct Scratch {
@@ -55,7 +55,7 @@ struct CountDigits : RadixPass {
 /// A warp orders a tile of items in fast memory first, so that it writes runs. Item by item, the places that all warps
 /// have open would not fit the cache, and each would go to memory several times.
 struct MoveByDigit : RadixPass {
-  static constexpr int tile = 2048;
+  static constexpr int tile = radix_tile;
 
   template <class Lanes>
   struct Scratch {

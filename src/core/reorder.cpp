@@ -36,7 +36,7 @@ RowCopy shape_copy(const Array& from, const Array& to, std::int64_t rows, std::i
     }
   }
   copy.lines = units / copy.axes[0].extent;
-  copy.block = units > 16 ? 32 : 128;
+  copy.block = copy_block(units);
   return copy;
 }
 

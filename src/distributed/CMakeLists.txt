@@ -21,5 +21,4 @@ target_sources(vicinal_distributed PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_S
 target_link_libraries(vicinal_distributed PUBLIC vicinal MPI::MPI_CXX PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(vicinal_distributed PROPERTIES EXPORT_NAME distributed POSITION_INDEPENDENT_CODE ON
                       VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-target_compile_definitions(vicinal_distributed PRIVATE VICINAL_COMPILING_LIBRARY)
-vicinal_set_kokkos_flags(vicinal_distributed)
+vicinal_set_kernel_flags(vicinal_distributed)

@@ -136,9 +136,8 @@ void build_forest(const Exec& exec, const BoxForest& forest, const GeometryInput
   const Periodicity on_host = check_periodicity(input);
   launch_lanes(queue, "vicinal::trees::fit_curves", input.systems, FitCurves{forest, input, on_host});
 
-  // A problem that does not fill a GPU takes as long as one task, so it gets shorter tasks.
   const int most = std::max(set.most_live, input.queries.most_live);
-  const int short_bits = has_warps<Exec> && most <= 300000 ? shape.task_bits - 1 : shape.task_bits;
+  const int short_bits = tree_task_bits(has_warps<Exec>, most);
   CurveSort sort{
       ranges,
       {{set, ranges.first_points, forest.sorted_points}, {input.queries, ranges.first_queries, forest.sorted_queries}},

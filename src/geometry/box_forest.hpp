@@ -4,39 +4,18 @@
 
 #include <vicinal/core/hardware/launch.hpp>
 
+#include "../core/hardware/tree_tuning.hpp"
 #include "curve_order.hpp"
 #include "images.hpp"
 
 // The spatial index of the searches without a cutoff: a bounding volume hierarchy for each system. The system's points
 // are wrapped into the cell and sorted along a space-filling curve, and a point's place in that order is its "slot".
-// Each run of 32 slots is a leaf, and each run of 2^fan_bits boxes has a parent. So children are found by arithmetic,
+// Each run of 2^leaf_bits slots is a leaf, and each run of 2^fan_bits boxes has a parent. So children are found by arithmetic,
 // and no pointer is stored.
 //
 // Coordinates and box corners have an array for each axis, so that the lanes load consecutive slots or sibling boxes
 // together. The boxes are stored level by level, with all trees side by side in each level.
 namespace vicinal::detail {
-
-/// The log2 of each size. The values were chosen by measurement.
-struct TreeShape {
-  int leaf_bits;  ///< Points a leaf.
-  int fan_bits;   ///< Children a box.
-  int tile_bits;  ///< Items that one task sorts.
-  int task_bits;  ///< Points that one task takes in the other steps.
-
-  VICINAL_INLINE static constexpr TreeShape of(bool warp) {
-    return warp ? TreeShape{5, 5, 9, 7} : TreeShape{5, 4, 11, 11};
-  }
-
-  /// The log2 of the points under one box of a level, where the leaves are level 0.
-  VICINAL_INLINE constexpr int bits(int level) const { return leaf_bits + level * fan_bits; }
-
-  /// The levels of a tree, whose top is up to 2^fan_bits boxes.
-  VICINAL_INLINE constexpr int height(std::int64_t points) const {
-    int levels = 1;
-    while (points > std::int64_t{1} << bits(levels)) ++levels;
-    return levels;
-  }
-};
 
 /// Where one tree lies in a BoxForest.
 template <class Lanes>
@@ -53,8 +32,9 @@ struct BoxTree {
   VICINAL_INLINE int boxes(int level) const { return ((size - 1) >> bits(level)) + 1; }
 
   /// A bit for each box that exists among the siblings that begin with `box`.
-  VICINAL_INLINE unsigned siblings(int level, int box) const {
-    return ~0U >> (32 - Kokkos::min(boxes(level) - box, +fan));
+  VICINAL_INLINE auto siblings(int level, int box) const {
+    using Bits = typename Lanes::Bits;
+    return ~Bits{0} >> (8 * int{sizeof(Bits)} - Kokkos::min(boxes(level) - box, +fan));
   }
 };
 
@@ -100,7 +80,7 @@ struct BoxForest {
     }
   };
 
-  static constexpr int padding = 32;  ///< A pack may be loaded past the end.
+  static constexpr int padding = warp_threads;  ///< A pack may be loaded past the end.
 
   SystemRanges ranges;
   System* systems;

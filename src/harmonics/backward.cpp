@@ -53,7 +53,7 @@ struct Backward {
   using Config = KernelConfig<T, Unrolled, Unrolled ? 0 : 1>;
   using Real = typename Config::Real;
   static constexpr TaskShape task_shape{false, false};
-  static constexpr int resident = sizeof(Real) == 4 ? 16 : 8;
+  static constexpr int resident = backward_resident(sizeof(Real) == 8);
 
   template <class Lanes>
   using Scratch = TileScratch<Lanes, Config>;

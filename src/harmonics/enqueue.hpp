@@ -18,9 +18,10 @@ template <class Kernel, class Exec, class... Fields>
 void enqueue_kernel(const Exec& exec, const char* label, Job job, const Fields&... fields) {
   using P = typename Kernel::Config;
   constexpr bool warp = has_warps<Exec>;
-  constexpr int width = has_cpu_threads<Exec> ? Packs<HostLanes, typename P::Real>::width : 1;
+  const auto pack_width = []<class Lanes>(Lanes) { return Packs<Lanes, typename P::Real>::width; };
+  const int width = has_cpu_threads<Exec> ? with_cpu_lanes<Kernel>(pack_width) : 1;
   constexpr TaskShape task_shape = Kernel::task_shape;
-  constexpr int most_points = warp ? WarpShape::threads : task_shape.several_packs ? batch_capacity : width;
+  const int most_points = warp ? WarpShape::threads : task_shape.several_packs ? batch_capacity : width;
   job.tiling =
       tiling_of(job, {warp, width, P::template capacity<warp>, P::pitch(job.l_max), most_points, task_shape.by_rows});
   const std::int64_t tasks = task_shape.by_rows ? job.row_tasks() : job.entry_tasks();

@@ -32,7 +32,7 @@ VICINAL_INLINE void read_by_packs(const Tile<Lanes, P>& tile, int slots, const T
     if (point + Ops::width <= tile.size && source.slot == 1) {
       for (; slot + 4 <= slots; slot += 4) {
         typename Ops::Pack packs[4];
-        Ops::load_rows(rows + slot, source.point, packs);
+        Ops::load_rows([&](int lane) VICINAL_HOT { return rows + slot + lane * source.point; }, packs);
         VICINAL_UNROLL
         for (int k = 0; k < 4; ++k, to += Ops::width) Ops::store(to, packs[k]);
       }

@@ -22,7 +22,7 @@ struct SumBackward {
   using Config = KernelConfig<T, Unrolled, Unrolled ? 0 : 1>;
   using Real = typename Config::Real;
   static constexpr TaskShape task_shape{true, false};
-  static constexpr int resident = sizeof(Real) == 4 ? 16 : 8;
+  static constexpr int resident = backward_resident(sizeof(Real) == 8);
 
   /// Slots of the incoming gradient that are in scratch memory at a time.
   static constexpr int slice = 32;

@@ -57,11 +57,11 @@ VICINAL_INLINE void unrolled_values(const Direction<typename Packs<Lanes, R>::Pa
   });
 }
 
-/// Out of line, so that a CPU's kernels share one copy of the unrolled code.
+/// As a call, so that a CPU's kernels share one copy of the unrolled code.
 template <class Lanes, class R>
-VICINAL_OUT_OF_LINE void shared_unrolled_values(const Directions<Lanes, R>& directions, int point, int l_max,
-                                                bool racah, R* row) {
-  unrolled_values<Lanes>(directions[point], l_max, racah, row);
+VICINAL_INLINE void shared_unrolled_values(const Directions<Lanes, R>& directions, int point, int l_max, bool racah,
+                                           R* row) {
+  Lanes::call([=, &directions]() VICINAL_HOT { unrolled_values<Lanes>(directions[point], l_max, racah, row); });
 }
 
 /// Some points of a batch, and their table. Once it is filled, any thread can read any value or derivative. A `point`

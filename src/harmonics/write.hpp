@@ -47,7 +47,7 @@ VICINAL_INLINE void write_by_threads(int first, int end, const SlotRange& slots,
   if constexpr (Lanes::threads > 1) {
     const bool points_first = target.point < target.slot;
     const int count = points_first ? end - first : slots.end - slots.first;
-    const int bits = count > 16 ? 5 : count > 8 ? 4 : count > 4 ? 3 : 2;
+    const int bits = count > 16 ? warp_bits : count > 8 ? 4 : count > 4 ? 3 : 2;
     const int minor = Lanes::thread() & ((1 << bits) - 1), major = Lanes::thread() >> bits;
     point_step = points_first ? 1 << bits : Lanes::threads >> bits;
     slot_step = points_first ? Lanes::threads >> bits : 1 << bits;
@@ -117,7 +117,7 @@ VICINAL_INLINE void write_staged(T (&staging)[Capacity], int size, const SlotRan
 }
 
 template <class T, int N, int Width>
-[[gnu::noinline]] KOKKOS_FUNCTION void copy_rows(const T (&buffer)[N][Width][4], int count, T* rows,
+VICINAL_OUT_OF_LINE void copy_rows(const T (&buffer)[N][Width][4], int count, T* rows,
                                                  const TileView<T, N> target) {
   for (int c = 0; c < N; ++c) {
     for (int k = 0; k < 4 * count; ++k)
@@ -160,7 +160,9 @@ VICINAL_INLINE void write_by_packs(int size, const SlotRange& slots, const TileV
           for (int c = 0; c < N; ++c) packs[c][k] = found.of[c];
         }
         VICINAL_UNROLL
-        for (int c = 0; c < N; ++c) Ops::store_rows(to[c] + (full ? slot : 0), pitch, packs[c]);
+        for (int c = 0; c < N; ++c) {
+          Ops::store_rows([&](int lane) VICINAL_HOT { return to[c] + (full ? slot : 0) + lane * pitch; }, packs[c]);
+        }
         if (!full) [[unlikely]] {
           copy_rows(buffer, size - point, rows + slot, target);
         }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "../core/hardware/tree_tuning.hpp"
 #include "features.hpp"
 #include "row_writer.hpp"
 
@@ -12,30 +13,27 @@ namespace vicinal::detail::knn {
 
 /// Calls f(lane, before, value) for each set lane of a pack, where `before` counts the set lanes below it.
 template <class Lanes, class F>
-VICINAL_INLINE void each_set_lane(unsigned lanes, const typename Lanes::Double& pack, const F& f) {
+VICINAL_INLINE void each_set_lane(typename Lanes::Bits lanes, const typename Lanes::Double& pack, const F& f) {
   using Kokkos::Experimental::popcount_builtin;
   if constexpr (Lanes::threads == Lanes::width) {
     const int lane = Lanes::thread();
-    if ((lanes >> lane & 1) != 0) f(lane, popcount_builtin(lanes & ((1U << lane) - 1)), pack);
+    if ((lanes >> lane & 1) != 0) f(lane, popcount_builtin(lanes & ((decltype(lanes){1} << lane) - 1)), pack);
   } else {
     double values[Lanes::width];
     Lanes::store(values, pack);
     for (int before = 0; lanes != 0; lanes &= lanes - 1) {
-      const int lane = Kokkos::Experimental::countr_zero_builtin(lanes);
+      const int lane = lowest_bit(lanes);
       f(lane, before++, values[lane]);
     }
   }
 }
-
-/// The log2 of the queries in a group. A CPU has registers for fewer sums than a GPU.
-VICINAL_INLINE constexpr int group_bits(bool warp) { return warp ? 3 : 2; }
 
 /// A "place" is the number of a query within the group.
 template <class Lanes>
 class AllPairs {
  public:
   static constexpr int bits = group_bits(Lanes::threads > 1), group = 1 << bits;
-  static constexpr int packs = Lanes::threads > 1 ? 4 : 1;
+  static constexpr int packs = group_packs(Lanes::threads > 1);
 
   int first_row = 0;       ///< A multiple of `group`.
   int begin = 0, end = 0;  ///< The rows that count, as places in the group.
@@ -65,10 +63,10 @@ class AllPairs {
       VICINAL_UNROLL
       for (int pack = 0; pack < packs; ++pack) {
         const int point = first + pack * Lanes::width;
-        const unsigned in_system = below(end_point_ - point) & ~below(first_point_ - point);
+        const Bits in_system = below(end_point_ - point) & ~below(first_point_ - point);
         VICINAL_UNROLL
         for (int place = 0; place < group; ++place) {
-          unsigned lanes = Lanes::set_lanes(sums[pack][place] < Lanes::splat(limit(place))) & in_system;
+          Bits lanes = Lanes::set_lanes(sums[pack][place] < Lanes::splat(limit(place))) & in_system;
           if (lanes == 0 || place < begin || place >= end) continue;
           const int self = first_row + place - point;
           if (wanted_.half) lanes &= ~below(self);
@@ -81,8 +79,9 @@ class AllPairs {
   }
 
  private:
-  /// The bits of the lanes below this one.
-  VICINAL_INLINE static unsigned below(int lane) { return lane <= 0 ? 0 : lane >= 32 ? ~0U : (1U << lane) - 1; }
+  using Bits = typename Lanes::Bits;
+
+  VICINAL_INLINE static Bits below(int lane) { return bits_below<Bits>(lane); }
 
   template <class Sums>
   VICINAL_INLINE void add_up(int first, Sums& sums) const {

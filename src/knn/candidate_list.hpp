@@ -36,8 +36,8 @@ struct Measure {
 /// The scratch and the result of CandidateList::rank.
 template <int Capacity>
 struct Ranking {
-  alignas(32) int keys[Capacity + 32];  ///< The distances, rounded to float.
-  int ranks[Capacity + 32];
+  alignas(cache_line) int keys[Capacity + warp_threads];  ///< The distances, rounded to float.
+  int ranks[Capacity + warp_threads];
   std::int16_t order[Capacity];  ///< The candidate of each rank.
 };
 

@@ -11,12 +11,13 @@ namespace vicinal::detail::knn {
 template <class Lanes, bool SkipsByThread>
 class Descent {
   using Tree = BoxTree<Lanes>;
+  using Bits = typename Lanes::Bits;
 
  public:
   /// No thread reads what another wrote.
   struct Scratch {
     double squares[Tree::most_levels][Tree::fan];
-    unsigned pending[Tree::most_levels][Lanes::threads];
+    Bits pending[Tree::most_levels][Lanes::threads];
   };
 
   /// With `nearest_first` the limit may shrink on the way. Without, the order is that of the tree, which is cheaper.
@@ -29,7 +30,7 @@ class Descent {
   VICINAL_INLINE void run(const Vector& from, const double& limit, const Skip& skip, const Visit& visit,
                           int first_leaf = -1) {
     int level = tree_.height, first = 0;
-    unsigned pending = 0;
+    Bits pending = 0;
     // Opens a box, or at first the whole tree.
     const auto open = [&](int box) VICINAL_HOT {
       if (level < tree_.height) scratch_.pending[level][Lanes::thread()] = pending;
@@ -51,7 +52,7 @@ class Descent {
         }
         double square = 0;
         const int child = nearest_first_ ? take_nearest(level, first, square) : lowest_bit(pending);
-        pending = square > limit ? 0 : pending & ~(1U << child);
+        pending = square > limit ? 0 : pending & ~(Bits{1} << child);
         box = first + child;
         if (square > limit) continue;
         if (nearest_first_ && skip(square, forest_.place(tree_, level, box))) {
@@ -66,9 +67,9 @@ class Descent {
 
  private:
   /// Returns a bit for each box within the limit, among the siblings from `first` on, except the child `left_out`.
-  VICINAL_INLINE unsigned test_siblings(int level, int first, const Vector& from, double limit, int left_out) {
+  VICINAL_INLINE Bits test_siblings(int level, int first, const Vector& from, double limit, int left_out) {
     const std::int64_t place = forest_.place(tree_, level, first);
-    unsigned within = 0;
+    Bits within = 0;
     VICINAL_UNROLL
     for (int base = 0; base < Tree::fan; base += Lanes::width) {
       const auto squares = forest_.boxes_at<Lanes>(place + (base + Lanes::thread())).squares_from(from, from);
@@ -76,7 +77,7 @@ class Descent {
       if (nearest_first_) Lanes::store(scratch_.squares[level] + base + Lanes::thread(), squares);
     }
     within &= tree_.siblings(level, first);
-    if (left_out >= 0 && left_out < Tree::fan) within &= ~(1U << left_out);
+    if (left_out >= 0 && left_out < Tree::fan) within &= ~(Bits{1} << left_out);
     if (nearest_first_) {
       each<Lanes, Tree::fan>(Tree::fan, [&](int k) VICINAL_HOT {
         double& square = scratch_.squares[level][k];
@@ -96,7 +97,7 @@ class Descent {
       const double least = Lanes::smallest(Lanes::load(squares + base + Lanes::thread()));
       square = least < square ? least : square;
     }
-    unsigned nearest = 0;
+    Bits nearest = 0;
     VICINAL_UNROLL
     for (int base = 0; base < Tree::fan; base += Lanes::width) {
       nearest |= Lanes::set_lanes(Lanes::load(squares + base + Lanes::thread()) <= Lanes::splat(square)) << base;
@@ -109,7 +110,7 @@ class Descent {
   }
 
   template <class Skip>
-  VICINAL_INLINE unsigned without_skipped(int level, int first, unsigned boxes, const Skip& skip) {
+  VICINAL_INLINE Bits without_skipped(int level, int first, Bits boxes, const Skip& skip) {
     for (int base = 0; base < Tree::fan; base += Lanes::threads) {
       const int k = base + Lanes::thread();
       const bool goes =
@@ -120,13 +121,13 @@ class Descent {
     return boxes;
   }
 
-  VICINAL_INLINE unsigned with_lowest_point(int level, int first, unsigned boxes) const {
+  VICINAL_INLINE Bits with_lowest_point(int level, int first, Bits boxes) const {
     const int* const points = forest_.lowest_point + forest_.place(tree_, level, first);
     std::int64_t best = INT64_MAX;
     each<Lanes, Tree::fan>(Tree::fan, [&](int k) {
-      if ((boxes >> k & 1) != 0) best = Kokkos::min(best, std::int64_t{points[k]} * 32 + k);
+      if ((boxes >> k & 1) != 0) best = Kokkos::min(best, std::int64_t{points[k]} * Tree::fan + k);
     });
-    return 1U << (Lanes::least(best) & 31);
+    return Bits{1} << (Lanes::least(best) & (Tree::fan - 1));
   }
 
   const BoxForest& forest_;

@@ -20,7 +20,7 @@ struct FeatureRadius {
   template <class Lanes>
   struct Scratch {
     int counts[AllPairs<Lanes>::group];
-    unsigned lanes[AllPairs<Lanes>::group];
+    typename Lanes::Bits lanes[AllPairs<Lanes>::group];
     double squares[AllPairs<Lanes>::group][Lanes::width];
   };
 
@@ -44,7 +44,7 @@ struct FeatureRadius {
     // loop.
     unsigned noted = 0;
     int first_point = 0;
-    const auto note = [&](int place, int first, unsigned lanes, const auto& squares) VICINAL_HOT {
+    const auto note = [&](int place, int first, auto lanes, const auto& squares) VICINAL_HOT {
       noted |= 1U << place;
       first_point = first;
       if (Lanes::thread() == 0) scratch.lanes[place] = lanes;
@@ -53,7 +53,7 @@ struct FeatureRadius {
     const auto flush = [&]() VICINAL_HOT {
       VICINAL_ROLLED
       for (; noted != 0; noted &= noted - 1) {
-        const int place = Kokkos::Experimental::countr_zero_builtin(noted);
+        const int place = lowest_bit(noted);
         add<Lanes>(pairs.first_row + place, place, first_point, scratch);
       }
     };
@@ -80,7 +80,7 @@ struct FeatureRadius {
   VICINAL_INLINE void add(int row, int place, int first, Scratch<Lanes>& scratch) const {
     Lanes::sync();
     const int count = scratch.counts[place];
-    const unsigned lanes = scratch.lanes[place];
+    const auto lanes = scratch.lanes[place];
     const auto put = [&](int lane, int before, double square) {
       if (count + before >= rows.list.max_neighbors) return;
       rows.put(row, count + before, {square, first + lane, {}}, criteria.measure, nullptr);

@@ -62,12 +62,13 @@ struct FeatureSearch {
  private:
   template <class Lanes, class Pairs>
   VICINAL_INLINE void collect(const Pairs& pairs, int want, bool resumes, Scratch<Lanes>& scratch) const {
+    using Bits = typename Lanes::Bits;
     unsigned full = 0;
-    const auto take = [&](int place, int first, unsigned lanes, const auto& squares) VICINAL_HOT {
+    const auto take = [&](int place, int first, Bits lanes, const auto& squares) VICINAL_HOT {
       if (resumes) {
-        unsigned follow = 0;
+        Bits follow = 0;
         each_set_lane<Lanes>(lanes, squares, [&](int lane, int /*before*/, double square) {
-          if (criteria.measure.precedes(scratch.resume_after[place], {square, first + lane, {}})) follow |= 1U << lane;
+          if (criteria.measure.precedes(scratch.resume_after[place], {square, first + lane, {}})) follow |= Bits{1} << lane;
         });
         lanes = Lanes::threads > 1 ? Lanes::flagged(follow != 0) : follow;
       }
@@ -83,7 +84,7 @@ struct FeatureSearch {
       Lanes::sync();
       VICINAL_ROLLED
       for (; full != 0; full &= full - 1) {
-        const int place = Kokkos::Experimental::countr_zero_builtin(full), count = scratch.counts[place];
+        const int place = lowest_bit(full), count = scratch.counts[place];
         // Later points have higher indices and so lose ties, which lets the limit be strict.
         const double last =
             scratch.lists[place].template prune<Lanes>(count, want, criteria.measure, scratch.ranking).square;
@@ -114,7 +115,7 @@ struct FeatureSearch {
   }
 };
 
-using ShortFeatureRows = FeatureSearch<32, 96>;
-using LongFeatureRows = FeatureSearch<72, 128>;
+using ShortFeatureRows = FeatureSearch<32, 64 + warp_threads>;
+using LongFeatureRows = FeatureSearch<72, 96 + warp_threads>;
 
 }  // namespace vicinal::detail::knn

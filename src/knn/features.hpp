@@ -6,10 +6,10 @@
 
 namespace vicinal::detail::knn {
 
-/// A copy of one set's vectors in double, normalised for cosine distances. Each block of 32 vectors is stored dimension
+/// A copy of one set's vectors in double, normalised for cosine distances. Each block of vectors is stored dimension
 /// by dimension, so that the lanes load one dimension of consecutive vectors from consecutive addresses.
 struct FeatureBlocks {
-  static constexpr int block_bits = 5, block = 1 << block_bits;
+  static constexpr int block = warp_threads;
 
   double* values;
   int dimensions = 0;  ///< Padded with a zero to an even number.

@@ -14,7 +14,8 @@ namespace vicinal::detail::knn {
 /// K is the number of keys that each lane keeps, and at least k.
 template <int K>
 struct GroupSearch : TreeJob {
-  static constexpr int resident = K <= 8 ? 20 : 16;
+  static constexpr int resident = group_resident(K);
+  static constexpr bool gains_from_wide_lanes = true;
 
   template <class Lanes>
   struct Scratch {

@@ -25,14 +25,16 @@ class GroupSweep {
   static constexpr int no_key = 0x7e000000;
   static constexpr float no_bound = 1e36F;
 
+  static constexpr int spill = Lanes::threads == 1 ? Lanes::width : 8;  ///< What is written or read past the end.
+
   struct Scratch {
     typename Descent<Lanes, false>::Scratch descent;
-    alignas(32) float queries[3][Lanes::width];
+    alignas(cache_line) float queries[3][Lanes::width];
     int own_slots[Lanes::width];  ///< The slot that each query leaves out, or -1.
 
     // The points of a leaf that are within reach of the group's box.
-    alignas(16) float near[3][Tree::leaf + 8];
-    int near_slots[Tree::leaf + 8];
+    alignas(16) float near[3][Tree::leaf + spill];
+    int near_slots[Tree::leaf + spill];
 
     // By tag.
     int slots[most_tags];
@@ -86,7 +88,9 @@ class GroupSweep {
         return !is_wanted(box, query_image.position);
       };
       const auto visit = [&](int leaf) VICINAL_HOT {
-        sweep(filter_leaf(leaf, query_image.position), image);
+        const int count = filter_leaf(leaf, query_image.position);
+        VICINAL_UNROLL
+        for (int first = 0; first < Tree::leaf; first += swept) sweep(first, Kokkos::min(count - first, +swept), image);
         update_reach();
         return tags_ <= most_tags - Tree::leaf && boxes_ <= most_boxes;
       };
@@ -100,6 +104,7 @@ class GroupSweep {
   }
 
  private:
+  static constexpr int swept = 32;  ///< The most points of a sweep, which keeps a bit for each in an Int.
   static constexpr float relative_margin = 1 + 0x1p-14F;
   static constexpr double widest = 1e18;  ///< The squares within such a radius fit a float.
 
@@ -145,9 +150,9 @@ class GroupSweep {
     return count;
   }
 
-  /// Tests each lane's query against the `count` points in scratch, inserts those within its bound, and tightens the
+  /// Tests each lane's query against `count` points in scratch from `start` on, inserts those within its bound, and tightens the
   /// bound.
-  VICINAL_INLINE void sweep(int count, int image) {
+  VICINAL_INLINE void sweep(int start, int count, int image) {
     const auto square_to = [&](float x, float y, float z) VICINAL_HOT {
       return square_of<Lanes>(Lanes::splat(x) - queries_[0], Lanes::splat(y) - queries_[1],
                               Lanes::splat(z) - queries_[2]);
@@ -156,7 +161,7 @@ class GroupSweep {
     Int passed = Lanes::splat(0);
     for (int first = 0; first < count; first += 4) {
       const auto four = [&](int a)
-                            VICINAL_HOT { return *reinterpret_cast<const Quad<float>*>(scratch_.near[a] + first); };
+                            VICINAL_HOT { return *reinterpret_cast<const Quad<float>*>(scratch_.near[a] + start + first); };
       const Quad<float> x = four(0), y = four(1), z = four(2);
       Int bits = Lanes::splat(0);
       VICINAL_UNROLL
@@ -165,12 +170,11 @@ class GroupSweep {
       }
       passed = passed | bits << first;
     }
-    unsigned useful = Lanes::any_bits(passed);
-    if (count < 32) useful &= (1U << count) - 1;
+    unsigned useful = Lanes::any_bits(passed) & bits_below<unsigned>(count);
 
     VICINAL_ROLLED
     for (; useful != 0; useful &= useful - 1, ++tags_) {
-      const int k = lowest_bit(useful), slot = scratch_.near_slots[k];
+      const int k = start + lowest_bit(useful), slot = scratch_.near_slots[k];
       if (Lanes::thread() == 0) {
         scratch_.slots[tags_] = slot;
         scratch_.images[tags_] = static_cast<std::uint8_t>(image);

@@ -29,7 +29,7 @@ struct RowWriter {
 
   /// Stores only the neighbour's index.
   VICINAL_INLINE void put_index(std::int64_t row, std::int64_t place, int point) const {
-    set<std::int32_t, std::int64_t>(list.j, row, place, 0, point);
+    list.j.set<std::int32_t, std::int64_t>(point, row, place);
   }
 
   /// `cell` is null in open space.
@@ -38,27 +38,27 @@ struct RowWriter {
     if (starts != nullptr) place += starts[row];
     if (place >= list.capacity) return;
     put_index(row, place, pair.point);
-    if (list.i.given()) set<std::int32_t, std::int64_t>(list.i, row, place, 0, row);
-    if (list.distances.given()) set<float, double>(list.distances, row, place, 0, measure(pair.square));
+    if (list.i.given()) list.i.set<std::int32_t, std::int64_t>(row, row, place);
+    if (list.distances.given()) list.distances.set<float, double>(measure(pair.square), row, place);
     if (!list.shifts.given() && !list.vectors.given()) return;
 
     const Vector offset = cell != nullptr ? combine(pair.shift, *cell) : Vector{};
     VICINAL_ROLLED
     for (int a = 0; a < list.dimensions; ++a) {
-      if (list.shifts.given()) set<std::int32_t, std::int64_t>(list.shifts, row, place, a, part(pair.shift, a));
+      if (list.shifts.given()) list.shifts.set<std::int32_t, std::int64_t>(part(pair.shift, a), row, place, a);
       if (!list.vectors.given()) continue;
       const double apart = points.array.real(pair.point, a) - queries.array.real(row, a);
-      set<float, double>(list.vectors, row, place, a, apart + part(offset, a));
+      list.vectors.set<float, double>(apart + part(offset, a), row, place, a);
     }
   }
 
   VICINAL_INLINE void put_unused(std::int64_t row, std::int64_t place) const {
     put_index(row, place, -1);
-    if (list.distances.given()) set<float, double>(list.distances, row, place, 0, unused_distance);
+    if (list.distances.given()) list.distances.set<float, double>(unused_distance, row, place);
     VICINAL_ROLLED
     for (int a = 0; a < list.dimensions && (list.shifts.given() || list.vectors.given()); ++a) {
-      if (list.shifts.given()) set<std::int32_t, std::int64_t>(list.shifts, row, place, a, 0);
-      if (list.vectors.given()) set<float, double>(list.vectors, row, place, a, 0);
+      if (list.shifts.given()) list.shifts.set<std::int32_t, std::int64_t>(0, row, place, a);
+      if (list.vectors.given()) list.vectors.set<float, double>(0, row, place, a);
     }
   }
 
@@ -88,15 +88,6 @@ struct RowWriter {
   template <class T>
   VICINAL_INLINE static T part(const Triple<T>& triple, int a) {
     return a == 0 ? triple[0] : a == 1 ? triple[1] : a == 2 ? triple[2] : T{0};
-  }
-
-  template <class Narrow, class Wide, class Value>
-  VICINAL_INLINE static void set(const Strided& array, std::int64_t row, std::int64_t place, int a, Value value) {
-    if (array.wide()) {
-      *array.at<Wide>(row, place, a) = value;
-    } else {
-      *array.at<Narrow>(row, place, a) = static_cast<Narrow>(value);
-    }
   }
 };
 

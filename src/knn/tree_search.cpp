@@ -31,14 +31,12 @@ void search_trees(const Exec& exec, TreeJob job) {
   const Queue<Exec> queue{exec};
   const int k = job.criteria.k, queries = job.queries.most_live;
   if (k > DeferredRows::chunk) {
-    // Short tasks keep a GPU busy. Long ones guess better, since the first query of a task has no earlier one to guess
-    // its reach from.
-    job = cut_into_tasks(job, !warp ? 8 : queries <= 20000 ? 2 : 4);
+    job = cut_into_tasks(job, long_row_task_bits(warp, queries));
     const LongRows kernel{{job}, safety_factor_for(std::min(k, LongRows::chunk))};
     return launch_lanes(queue, "vicinal::knn::long_rows", job.tasks, kernel);
   }
 
-  job = cut_into_tasks(job, warp ? 5 : 8);
+  job = cut_into_tasks(job, group_task_bits(warp));
   const auto search = [&](const auto& kernel) { launch_lanes(queue, "vicinal::knn::groups", job.tasks, kernel); };
   if (k == 1) {
     search(GroupSearch<1>{job});
@@ -49,7 +47,7 @@ void search_trees(const Exec& exec, TreeJob job) {
   } else {
     search(GroupSearch<32>{job});
   }
-  job.tasks = std::min(queries / (warp ? 32 : 256) + 1, 4 * most_even_tasks(warp));
+  job.tasks = deferred_tasks(warp, queries);
   launch_lanes(queue, "vicinal::knn::deferred_rows", job.tasks, DeferredRows{{job}});
 }
 

@@ -31,13 +31,8 @@ struct SumRows {
     sum = Lanes::sum(sum);
     Lanes::sync();
     if (Lanes::thread() != 0) return;
-    if (!total.given()) {
-      if (first < end) values[first] = sum;
-    } else if (total.wide()) {
-      *total.at<double>(0) = sum;
-    } else {
-      *total.at<float>(0) = static_cast<float>(sum);
-    }
+    if (total.given()) return total.set_real(0, sum);
+    if (first < end) values[first] = sum;
   }
 };
 

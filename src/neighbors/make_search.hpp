@@ -19,7 +19,7 @@ struct SearchLayout {
   SearchLayout(Arena& memory, const BinCapacity& capacity, bool warp)
       : bins(memory, capacity, warp),
         table_room(std::clamp<std::int64_t>(capacity.points / 8, 1 << 10, 1 << 16)),
-        square_offsets(memory.take<float>(table_room + 8)) {}
+        square_offsets(memory.take<float>(table_room + widest_cpu_pack)) {}
 };
 
 /// A search without a gate. `rules` hold for pairs up to `rule_cutoff`.

@@ -44,7 +44,7 @@ struct CountKept {
 /// A `Lean` writer is for the usual list of indices and float vectors, and needs less than half the fast memory.
 template <bool Lean>
 struct WriteKept {
-  static constexpr int resident = Lean ? walk_warps.write : 16;
+  static constexpr int resident = Lean ? walk_warps.lean_write : walk_warps.write;
 
   template <class Lanes>
   struct Scratch {

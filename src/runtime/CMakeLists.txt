@@ -3,7 +3,7 @@ add_library(vicinal_runtime STATIC backends.cpp choice.cpp node_info.cpp runtime
 add_library(vicinal::runtime ALIAS vicinal_runtime)
 target_link_libraries(vicinal_runtime PUBLIC vicinal)
 set_target_properties(vicinal_runtime PROPERTIES EXPORT_NAME runtime POSITION_INDEPENDENT_CODE ON)
-vicinal_set_kokkos_flags(vicinal_runtime)
+vicinal_use_precompiled(vicinal_runtime vicinal_kokkos_pch)
 
 # A shared Kokkos names the driver itself, and nothing here can change that.
 if(vicinal_static_kokkos OR NOT Kokkos_ENABLE_CUDA)

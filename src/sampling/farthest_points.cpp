@@ -18,14 +18,6 @@ namespace {
 
 BinCapacity sizes_of(const SamplingCapacity& capacity) { return {capacity.points, 0, capacity.systems}; }
 
-/// The log2 of the warps in a team. Small systems have too few leaves to share, and many systems fill a GPU with one
-/// warp each.
-int team_bits_for(bool warp, std::int64_t points, std::int64_t systems) {
-  int bits = 0;
-  while (warp && 1 << bits < most_team_warps && (systems << bits) < 1024 && points > (systems << (bits + 7))) ++bits;
-  return bits;
-}
-
 /// Whether the systems have at most 128 points on average. One warp then samples each, and can also sort it.
 bool has_small_systems(const GeometryInput& input) {
   return input.points.most_live <= std::int64_t{input.systems} << 7;
@@ -160,7 +152,7 @@ void CompiledSampling<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSamp
   BoxForest forest = memory.forest;
   forest.ranges.systems = input.systems;
   forest.ranges.status = plan.status();
-  forest.team_bits = sampling::team_bits_for(has_warps<Exec>, input.points.most_live, input.systems);
+  forest.team_bits = team_bits_for(has_warps<Exec>, input.points.most_live, input.systems);
   const Queue<Exec> queue{exec};
   if (in_space) {
     build_forest(exec, forest, input, INT64_MAX, INT32_MAX, has_warps<Exec> && sampling::has_small_systems(input));

@@ -18,11 +18,11 @@ struct alignas(16) Farthest {
 
   VICINAL_INLINE static Farthest none() { return {taken, INT32_MAX, -1}; }
 
-  /// The farthest of this thread's share of part(k) for k < n, where n is at most 32.
+  /// The farthest of this thread's share of part(k) for k < n, where n is at most warp_threads.
   template <class Lanes, class Part>
   VICINAL_INLINE static Farthest among(int n, const Part& part) {
     Farthest found = none();
-    each<Lanes, 32>(n, [&](int k) VICINAL_HOT {
+    each<Lanes, warp_threads>(n, [&](int k) VICINAL_HOT {
       const Farthest other = part(k);
       if (Lanes::threads > 1 || other.min_square > found.min_square ||
           (other.min_square == found.min_square && other.point < found.point))
@@ -39,7 +39,7 @@ struct alignas(16) Farthest {
     } else {
       // The upper 32 bits nearly always decide, which saves a reduction in double.
       const auto upper = static_cast<int>(Kokkos::Experimental::bit_cast_builtin<std::int64_t>(min_square) >> 32);
-      unsigned leaders = Lanes::flagged(upper == Lanes::greatest(upper));
+      auto leaders = Lanes::flagged(upper == Lanes::greatest(upper));
       if ((leaders & (leaders - 1)) != 0) {
         const int contender = min_square == Lanes::largest(min_square) ? point : INT32_MAX;
         leaders = Lanes::flagged(contender == Lanes::least(contender));
@@ -59,7 +59,7 @@ struct MinDistanceMemory {
 template <class Lanes>
 struct MinDistanceScratch {
   Farthest farthest[BoxTree<Lanes>::most_levels][BoxTree<Lanes>::fan];
-  unsigned pending[BoxTree<Lanes>::most_levels][Lanes::threads];
+  typename Lanes::Bits pending[BoxTree<Lanes>::most_levels][Lanes::threads];
 };
 
 /// A slot or a box is only read by the thread that wrote it, so no synchronisation is needed. The latency of an update
@@ -108,7 +108,7 @@ class MinDistances {
             is_top(level) ? top_boxes_[base / Lanes::width] : forest_.boxes_at<Lanes>(place + (base + Lanes::thread()));
         Lanes::store(squares + base, boxes.squares_from(from, to));
       }
-      unsigned within = 0;
+      typename Lanes::Bits within = 0;
       VICINAL_UNROLL
       for (int base = 0; base < Tree::fan; base += Lanes::threads) {
         const int k = base + Lanes::thread();
@@ -137,7 +137,7 @@ class MinDistances {
     int level = top_, first = 0;
     unsigned changed = 0;  // A bit for each level.
     for (bool opens = true;;) {
-      unsigned pending = opens ? open(level, first) : scratch_.pending[level][Lanes::thread()];
+      typename Lanes::Bits pending = opens ? open(level, first) : scratch_.pending[level][Lanes::thread()];
       opens = !Flat && level > 0 && pending != 0;
       if (opens) {
         scratch_.pending[level][Lanes::thread()] = pending & (pending - 1);

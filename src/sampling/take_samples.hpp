@@ -79,12 +79,7 @@ struct SampleOutput {
 
   VICINAL_INLINE void put(std::int64_t place, const Farthest& sample) const {
     indices.set_integer(place, sample.point);
-    if (!distances.given()) return;
-    if (distances.wide()) {
-      *distances.at<double>(place) = Kokkos::sqrt(sample.min_square);
-    } else {
-      *distances.at<float>(place) = static_cast<float>(Kokkos::sqrt(sample.min_square));
-    }
+    if (distances.given()) distances.set_real(place, Kokkos::sqrt(sample.min_square));
   }
 };
 

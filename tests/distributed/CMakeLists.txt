@@ -19,7 +19,6 @@ endfunction()
 
 add_executable(distributed_test
   ../support/contract.cpp
-  ../support/oracle.cpp
   decomposition_test.cpp
   ghosts_test.cpp
   migration_test.cpp
@@ -28,11 +27,8 @@ add_executable(distributed_test
   share.cpp
   verlet_test.cpp
   world.cpp)
-target_link_libraries(distributed_test PRIVATE test_options vicinal::distributed)
-vicinal_set_flags(distributed_test)
-if(NOT Kokkos_ENABLE_CUDA)
-  target_compile_options(distributed_test PRIVATE $<$<CONFIG:Release>:-O1>)
-endif()
+target_link_libraries(distributed_test PRIVATE oracles vicinal::distributed)
+vicinal_set_test_flags(distributed_test)
 
 set(program $<TARGET_FILE:distributed_test> --gtest_brief=1)
 foreach(ranks IN ITEMS 1 3 4 8)

@@ -11,7 +11,7 @@ struct BuildInfo {
   std::string kokkos_version;         ///< Such as "4.7.1".
   std::vector<std::string> backends;  ///< Execution spaces in lower case, fastest first: "cuda", "openmp", "serial".
   std::string cpu_target;             ///< The build option VICINAL_CPU.
-  std::string cpu_lanes;              ///< "AVX2" or "portable".
+  std::string cpu_lanes;              ///< Those chosen for this CPU: "AVX-512", "AVX2", "NEON" or "portable".
   std::string compiler;
   std::string build_type;
   bool decompresses = false;  ///< Whether io::Reader reads compressed files.

@@ -13,6 +13,9 @@ inline constexpr int unrolled_degrees = 16;
 /// The most entries whose vectors are fetched together.
 inline constexpr int batch_capacity = 64;
 
+/// How many warps of a backward kernel should fit on a multiprocessor. `wide` means that it works in double.
+constexpr int backward_resident(bool wide) { return wide ? 8 : 16; }
+
 /// How much shared memory a warp takes. Values of low degrees run faster with less, since more warps then fit. Float
 /// gradients of high degrees run faster with a staging buffer of four points, since each refill of that buffer loads
 /// the GradientTerms of all slots again.

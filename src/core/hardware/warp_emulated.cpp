@@ -24,7 +24,7 @@ struct Thread {
   fiber suspended;
   State state = State::finished;
   Instruction instruction = Instruction::sync;
-  unsigned among = 0;
+  WarpBits among = 0;
   int from = 0;
   std::int64_t word = 0, result = 0;
 };
@@ -94,7 +94,7 @@ class Scheduler {
 
   int current() const { return current_; }
 
-  std::int64_t execute(Instruction instruction, std::int64_t word, int from, unsigned among) {
+  std::int64_t execute(Instruction instruction, std::int64_t word, int from, WarpBits among) {
     Thread& own = threads_[current_];
     own.state = Thread::State::at_instruction;
     own.instruction = instruction;
@@ -162,7 +162,7 @@ void run_team(int warps, const std::function<void()>& body) { scheduler.run(warp
 
 int thread_in_team() { return scheduler.current(); }
 
-std::int64_t execute(Instruction instruction, std::int64_t word, int from, unsigned among) {
+std::int64_t execute(Instruction instruction, std::int64_t word, int from, WarpBits among) {
   return scheduler.execute(instruction, word, from, among);
 }
 

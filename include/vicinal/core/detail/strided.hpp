@@ -33,11 +33,18 @@ struct Strided {
     return wide() ? *at<std::int64_t>(i, j, k) : *at<std::int32_t>(i, j, k);
   }
 
-  VICINAL_INLINE void set_integer(std::int64_t i, std::int64_t value) const {
+  VICINAL_INLINE void set_integer(std::int64_t place, std::int64_t value) const {
+    set<std::int32_t, std::int64_t>(value, place);
+  }
+  VICINAL_INLINE void set_real(std::int64_t place, double value) const { set<float, double>(value, place); }
+
+  /// `Narrow` and `Wide` are the array's possible types.
+  template <class Narrow, class Wide, class Value>
+  VICINAL_INLINE void set(Value value, std::int64_t i, std::int64_t j = 0, std::int64_t k = 0) const {
     if (wide()) {
-      *at<std::int64_t>(i) = value;
+      *at<Wide>(i, j, k) = value;
     } else {
-      *at<std::int32_t>(i) = static_cast<std::int32_t>(value);
+      *at<Narrow>(i, j, k) = static_cast<Narrow>(value);
     }
   }
 };

@@ -10,12 +10,18 @@
 namespace vicinal::detail {
 
 /// The number of the lowest set bit, of which there is one.
-VICINAL_INLINE int lowest_bit(unsigned bits) {
+template <class Bits>
+VICINAL_INLINE int lowest_bit(Bits bits) {
 #ifdef __CUDA_ARCH__
-  return __clz(static_cast<int>(__brev(bits)));
-#else
-  return Kokkos::Experimental::countr_zero_builtin(bits);
+  if constexpr (sizeof(Bits) == 4) return __clz(static_cast<int>(__brev(bits)));
 #endif
+  return Kokkos::Experimental::countr_zero_builtin(static_cast<std::make_unsigned_t<Bits>>(bits));
+}
+
+/// The bits of the lanes below `lane`, which may be any number.
+template <class Bits>
+VICINAL_INLINE Bits bits_below(int lane) {
+  return lane <= 0 ? 0 : lane >= int{8 * sizeof(Bits)} ? ~Bits{0} : (Bits{1} << lane) - 1;
 }
 
 /// first ? a : b, for a choice that a CPU could not predict and that its compiler would make a branch of.

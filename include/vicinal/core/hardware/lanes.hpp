@@ -3,7 +3,7 @@
 // Lanes are what works in lock step on one task: a warp on CUDA, a SIMD register on a CPU, and width 1 anywhere else.
 // A kernel is written once against this interface, with the same control flow on all lanes.
 //
-// Threads (32 in a warp, else 1) share scratch memory and run ordinary scalar code:
+// Threads (those of a warp, else 1) share scratch memory and run ordinary scalar code:
 //   thread(), sync()                      this thread's number; a barrier that orders memory among the threads
 //   sum, running_sum, least, greatest     over the threads' values
 //   broadcast(value)                      thread 0's
@@ -11,7 +11,8 @@
 //   fold(value, add)                      adds up the threads' values of any type, for thread 0
 //   from_thread(value, other)             the value of any type that thread `other` holds
 //   flagged(flag), equal_to(value)        a bit for each thread that raised the flag, or that holds the same value
-//   tally_equal<Bits>(value)              the tally of the threads that hold the same value, which is below 2^Bits
+//   tally_equal<KeyBits>(value)           the tally of the threads that hold the same value, which is below 2^KeyBits
+//   Bits                                  an unsigned integer with a bit for each thread, or for each lane of a pack
 //   Part                                  a share of the threads; it has only thread(), part(), sum, fold and tally
 //
 // Packs (Float, Double, Int, Mask) hold `width` elements and have the usual operators:
@@ -26,8 +27,9 @@
 //   any_bits(pack)                        the bits that any lane of an Int has
 //   smallest(pack), largest(pack)         over the lanes of a pack without NaN, whose negative lanes are all equal
 //   compress(ballot, pack, to)            stores the set lanes side by side; may overwrite up to `width` elements
+//   Packs<R>                              one register of floats or doubles, for arithmetic alone; see ScalarPacks
 //   Collector                             lists the positions of the set lanes of up to 1024 / width masks
-//   Walk                                  a resumable loop over the elements of up to 32 index ranges
+//   Walk                                  a resumable loop over the elements of up to warp_threads index ranges
 
 #include <cstdint>
 #include <type_traits>
@@ -40,9 +42,6 @@
 #if defined(__CUDA_ARCH__) || defined(VICINAL_EMULATED_WARP)
 #define VICINAL_HAS_WARP_LANES
 #include <vicinal/core/hardware/lanes_warp.hpp>
-#elif defined(__AVX2__) && defined(__FMA__) && !defined(__HIP_DEVICE_COMPILE__) && !defined(__SYCL_DEVICE_ONLY__)
-#define VICINAL_HAS_AVX2_LANES
-#include <vicinal/core/hardware/lanes_avx2.hpp>
 #endif
 
 namespace vicinal::detail {
@@ -51,13 +50,10 @@ namespace vicinal::detail {
 struct WarpShape {
   static constexpr int threads = warp_threads;
   static constexpr int width = warp_threads;
+  using Bits = WarpBits;
+  template <class R>
+  using Packs = ScalarPacks<R>;
 };
-
-#ifdef VICINAL_HAS_AVX2_LANES
-using HostLanes = Avx2Lanes;
-#else
-using HostLanes = PortableLanes;
-#endif
 
 /// Calls f(k) for k = first, first + Step, and so on below n. A known bound on n can save the loop.
 template <int Step, int Most, class F>
@@ -135,7 +131,7 @@ VICINAL_INLINE void gather_and_fill(T* to, int n, const LookUp& look_up, int end
     VICINAL_UNROLL
     for (std::int64_t k = 0; k < n; ++k) {
       T value = look_up(k);
-#if defined(VICINAL_HAS_AVX2_LANES)
+#if defined(__x86_64__) && defined(__GNUC__) && !defined(VICINAL_HAS_WARP_LANES)
       asm("" : "+r"(value));  // Vectorised by the compiler, the look-ups take twice the instructions.
 #endif
       to[k] = value;

@@ -46,7 +46,7 @@ struct Held {
    public:
     VICINAL_INLINE void set_pack(int slot, typename Lanes::Mask mask) {
       if constexpr (Lanes::threads == 1) {
-        raise(slot, Lanes::vote(mask));
+        raise(slot, Lanes::set_lanes(mask));
       } else {
         words_[slot] = mask;
       }

@@ -25,6 +25,7 @@ struct OneThread {
 
   static constexpr int parts = 1;
   using Part = OneThread;
+  using Bits = unsigned;
 
   VICINAL_INLINE static int part() { return 0; }
   VICINAL_INLINE static int thread() { return 0; }
@@ -32,7 +33,7 @@ struct OneThread {
   VICINAL_INLINE static bool any_thread(bool flag) { return flag; }
   VICINAL_INLINE static Tally tally(bool flag) { return {0, flag ? 1 : 0}; }
 
-  template <int Bits>
+  template <int KeyBits>
   VICINAL_INLINE static Tally tally_equal(int /*value*/) {
     return {0, 1};
   }
@@ -54,8 +55,8 @@ struct OneThread {
     return value;
   }
   VICINAL_INLINE static int broadcast(int value) { return value; }
-  VICINAL_INLINE static unsigned flagged(bool flag) { return flag ? 1U : 0U; }
-  VICINAL_INLINE static unsigned equal_to(std::int64_t /*value*/) { return 1U; }
+  VICINAL_INLINE static Bits flagged(bool flag) { return flag ? 1U : 0U; }
+  VICINAL_INLINE static Bits equal_to(std::int64_t /*value*/) { return 1U; }
   template <class T>
   VICINAL_INLINE static T from_thread(T value, int /*other*/) {
     return value;
@@ -64,12 +65,26 @@ struct OneThread {
   VICINAL_INLINE static void fold(T& /*value*/, const Add& /*add*/) {}
 };
 
+/// One number for each of the points that a thread works on at once, which here is one. In SimdPacks it is a register
+/// of floats or of doubles, with load_rows and store_rows besides.
+template <class R>
+struct ScalarPacks {
+  using Pack = R;
+  static constexpr int width = 1;
+
+  VICINAL_INLINE static R load(const R* from) { return *from; }
+  VICINAL_INLINE static void store(R* to, R value) { *to = value; }
+  VICINAL_INLINE static R total(R value) { return value; }
+};
+
 /// The pack operations of lanes where each thread holds one element of a pack.
 struct ElementPerThread {
   using Float = float;
   using Double = double;
   using Int = int;
   using Mask = bool;
+  template <class R>
+  using Packs = ScalarPacks<R>;
 
   template <class T>
   VICINAL_INLINE static T load(const T* from) {
@@ -168,10 +183,14 @@ class EagerCollector {
 /// Width 1: right on any hardware.
 struct PortableLanes : OneThread, ElementPerThread {
   static constexpr int width = 1;
-  static constexpr const char* name = "portable";
   using Ballot = bool;
   using Walk = RangeByRangeWalk<PortableLanes>;
   using Collector = EagerCollector<PortableLanes>;
+
+  template <class F>
+  VICINAL_PORTABLE_CALL static void call(const F& f) {
+    f();
+  }
 
   VICINAL_INLINE static Int numbers() { return 0; }
   VICINAL_INLINE static Mask first(int count) { return count > 0; }
@@ -179,7 +198,7 @@ struct PortableLanes : OneThread, ElementPerThread {
   VICINAL_INLINE static int total(Int value) { return value; }
   VICINAL_INLINE static Ballot vote(Mask mask) { return mask; }
   VICINAL_INLINE static int count(Ballot ballot) { return ballot ? 1 : 0; }
-  VICINAL_INLINE static unsigned set_lanes(Mask mask) { return mask ? 1U : 0U; }
+  VICINAL_INLINE static Bits set_lanes(Mask mask) { return mask ? 1U : 0U; }
   VICINAL_INLINE static unsigned any_bits(Int pack) { return pack; }
   VICINAL_INLINE static double smallest(Double pack) { return pack; }
   VICINAL_INLINE static double largest(Double pack) { return pack; }

@@ -8,13 +8,13 @@
 namespace vicinal::detail {
 
 #ifdef VICINAL_HAS_WARP_LANES
-/// A bitonic network over 32 * PerThread keys in registers. Thread t ends with the keys from t * PerThread on.
+/// A bitonic network over PerThread keys in the registers of each thread. Thread t ends with the keys from t * PerThread on.
 template <int PerThread>
 VICINAL_WARP void sort_in_registers(std::uint32_t* keys, int n) {
   const int thread = WarpLanes::thread();
   std::uint32_t mine[PerThread];
   VICINAL_UNROLL
-  for (int r = 0; r < PerThread; ++r) mine[r] = r * 32 + thread < n ? keys[r * 32 + thread] : ~0U;
+  for (int r = 0; r < PerThread; ++r) mine[r] = r * warp_threads + thread < n ? keys[r * warp_threads + thread] : ~0U;
 
   const auto exchange_within = [&](int flip) {
     VICINAL_UNROLL
@@ -47,7 +47,7 @@ VICINAL_WARP void sort_in_registers(std::uint32_t* keys, int n) {
     merge_within(run / 4);
   }
   VICINAL_ROLLED
-  for (int run = 2; run <= 32; run *= 2) {
+  for (int run = 2; run <= warp_threads; run *= 2) {
     exchange_across(run - 1, PerThread - 1);
     for (int distance = run / 4; distance > 0; distance /= 2) exchange_across(distance, 0);
     merge_within(PerThread);
@@ -65,9 +65,9 @@ VICINAL_WARP void sort_in_registers(std::uint32_t* keys, int n) {
 VICINAL_WARP_CALL void sort_keys(WarpLanes /*lanes*/, std::uint32_t* keys, int n, int /*low_bits*/,
                                  std::uint32_t* /*spare*/) {
   if (n <= 128) {
-    sort_in_registers<4>(keys, n);
+    sort_in_registers<128 / warp_threads>(keys, n);
   } else {
-    sort_in_registers<16>(keys, n);
+    sort_in_registers<512 / warp_threads>(keys, n);
   }
 }
 #endif

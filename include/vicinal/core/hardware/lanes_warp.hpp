@@ -30,10 +30,10 @@ VICINAL_WARP void fold_threads(T& value, const Add& add) {
   }
 }
 
-/// Eight threads of a warp, for work that is too short for all 32.
+/// For work that is too short for a whole warp.
 struct QuarterWarp {
-  static constexpr int threads = 8;
-  static constexpr int parts = warp_threads / threads;
+  static constexpr int parts = 4;
+  static constexpr int threads = warp_threads / parts;
 
   VICINAL_WARP static int part() { return static_cast<int>(unsigned(Warp::thread()) / threads); }
   VICINAL_WARP static int thread() { return static_cast<int>(unsigned(Warp::thread()) % threads); }
@@ -45,18 +45,19 @@ struct QuarterWarp {
   }
 
   VICINAL_WARP static Tally tally(bool flag) {
-    const unsigned mine = Warp::ballot(flag) & 0xffU << part() * threads;
-    return {Warp::count(mine & ((1U << Warp::thread()) - 1)), Warp::count(mine)};
+    const WarpBits mine = Warp::ballot(flag) & members();
+    return {Warp::count(mine & ((WarpBits{1} << Warp::thread()) - 1)), Warp::count(mine)};
   }
 
   template <class T>
   VICINAL_WARP static T sum(T value) {
     VICINAL_UNROLL
-    for (int distance = threads / 2; distance > 0; distance /= 2) {
-      value += Warp::shuffle_xor(value, distance, 0xffU << threads * part());
-    }
+    for (int distance = threads / 2; distance > 0; distance /= 2) value += Warp::shuffle_xor(value, distance, members());
     return value;
   }
+
+ private:
+  VICINAL_WARP static WarpBits members() { return ((WarpBits{1} << threads) - 1) << part() * threads; }
 };
 
 /// The threads of a warp, each with one element of a pack.
@@ -66,6 +67,7 @@ struct WarpLanes : ElementPerThread {
 
   static constexpr int parts = 1;
   using Part = QuarterWarp;
+  using Bits = WarpBits;
 
   VICINAL_WARP static int part() { return 0; }
   VICINAL_WARP static int thread() { return Warp::thread(); }
@@ -77,11 +79,11 @@ struct WarpLanes : ElementPerThread {
     return {before(ballot), count(ballot)};
   }
 
-  template <int Bits>
+  template <int KeyBits>
   VICINAL_WARP static Tally tally_equal(int value) {
     Ballot equal = {Warp::all, true};
     VICINAL_UNROLL
-    for (int bit = 0; bit < Bits; ++bit) {
+    for (int bit = 0; bit < KeyBits; ++bit) {
       const Ballot set = vote((value >> bit & 1) != 0);
       equal.bits &= set.mine ? set.bits : ~set.bits;
     }
@@ -119,8 +121,8 @@ struct WarpLanes : ElementPerThread {
   }
 
   VICINAL_WARP static int broadcast(int value) { return Warp::shuffle(value, 0); }
-  VICINAL_WARP static unsigned flagged(bool flag) { return Warp::ballot(flag); }
-  VICINAL_WARP static unsigned equal_to(std::int64_t value) { return Warp::equal_to(value); }
+  VICINAL_WARP static Bits flagged(bool flag) { return Warp::ballot(flag); }
+  VICINAL_WARP static Bits equal_to(std::int64_t value) { return Warp::equal_to(value); }
 
   template <class T>
   VICINAL_WARP static T from_thread(T value, int other) {
@@ -135,7 +137,7 @@ struct WarpLanes : ElementPerThread {
   VICINAL_WARP static Float permute(Float pack, Int index) { return Warp::shuffle(pack, index); }
 
   struct Ballot {
-    unsigned bits;
+    Bits bits;
     bool mine;
   };
 
@@ -145,11 +147,11 @@ struct WarpLanes : ElementPerThread {
   VICINAL_WARP static int total(Int value) { return sum(value); }
   VICINAL_WARP static Ballot vote(Mask mask) { return {Warp::ballot(mask), mask}; }
   VICINAL_WARP static int count(Ballot ballot) { return Warp::count(ballot.bits); }
-  VICINAL_WARP static unsigned set_lanes(Mask mask) { return flagged(mask); }
+  VICINAL_WARP static Bits set_lanes(Mask mask) { return flagged(mask); }
 
   template <class Word>
-  VICINAL_WARP static unsigned any_bits(Word word) {
-    if constexpr (Warp::reduces_words) return Warp::reduce_or(static_cast<unsigned>(word));
+  VICINAL_WARP static std::make_unsigned_t<Word> any_bits(Word word) {
+    if constexpr (Warp::reduces_words) return Warp::reduce_or(static_cast<std::make_unsigned_t<Word>>(word));
     return reduce(word, [](Word a, Word b) { return a | b; });
   }
 
@@ -174,7 +176,7 @@ struct WarpLanes : ElementPerThread {
 
   using Collector = EagerCollector<WarpLanes>;
 
-  /// Walks over up to 32 ranges laid end to end, so that short ranges share a pack. Each thread keeps one range.
+  /// Walks over ranges laid end to end, so that short ranges share a pack. Each thread keeps one range.
   class Walk {
    public:
     VICINAL_WARP void start(const int* begin, const int* size, int ranges) {
@@ -188,7 +190,7 @@ struct WarpLanes : ElementPerThread {
     VICINAL_WARP Strip<Mask> peek(int ahead) const {
       // A thread's range is the number of ranges that end at or before its position.
       const unsigned first = done_ + ahead * width, into_pack = end_ - first - 1;
-      const unsigned ends = any_bits(into_pack < width ? 1U << into_pack : 0);
+      const Bits ends = any_bits(into_pack < width ? Bits{1} << into_pack : 0);
       const int range = count(vote(end_ <= first)) + before({ends, false});
       const bool valid = first + thread() < total_;
       const unsigned at = first + thread() + Warp::shuffle(shift_, range);
@@ -201,7 +203,7 @@ struct WarpLanes : ElementPerThread {
   };
 
  private:
-  VICINAL_WARP static int before(Ballot ballot) { return Warp::count(ballot.bits & ((1U << thread()) - 1)); }
+  VICINAL_WARP static int before(Ballot ballot) { return Warp::count(ballot.bits & ((Bits{1} << thread()) - 1)); }
 
   VICINAL_WARP static int low_word(double value) { return static_cast<int>(Kokkos::bit_cast<std::int64_t>(value)); }
   VICINAL_WARP static int high_word(double value) {

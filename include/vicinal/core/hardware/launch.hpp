@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include <vicinal/core/detail/strided.hpp>
+#include <vicinal/core/hardware/cpu.hpp>
 #include <vicinal/core/hardware/device.hpp>
 #include <vicinal/core/hardware/lanes.hpp>
 #include <vicinal/core/hardware/tuning.hpp>
@@ -33,9 +34,30 @@ struct Queue {
   Gate gate = {};
 };
 
-/// The Scratch of a lanes kernel that needs none.
+/// For a kernel or a part of one that needs no fast memory.
 struct NoScratch {};
 
+/// A kernel's Scratch<Lanes>. One that declares none is called without.
+template <class Kernel, class Lanes>
+struct ScratchOf {
+  using Type = NoScratch;
+
+  VICINAL_INLINE static void run(const Kernel& kernel, std::int64_t task, NoScratch& /*scratch*/) {
+    kernel.template run<Lanes>(task);
+  }
+};
+
+template <class Kernel, class Lanes>
+  requires requires { typename Kernel::template Scratch<Lanes>; }
+struct ScratchOf<Kernel, Lanes> {
+  using Type = typename Kernel::template Scratch<Lanes>;
+
+  VICINAL_INLINE static void run(const Kernel& kernel, std::int64_t task, Type& scratch) {
+    kernel.template run<Lanes>(task, scratch);
+  }
+};
+
+/// One item a thread of a GPU.
 template <class Kernel>
 struct OnThreads {
   Kernel kernel;
@@ -46,19 +68,32 @@ struct OnThreads {
   }
 };
 
+/// A range of items a thread of a CPU.
+template <class Kernel>
+struct OnRanges {
+  Kernel kernel;
+  std::int64_t items, share;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task) const {
+    const Kernel own = kernel;  // A copy cannot be aliased by what the kernel writes, so it can stay in registers.
+    const std::int64_t end = Kokkos::min(items, (task + 1) * share);
+    for (std::int64_t item = task * share; item < end; ++item) own(item);
+  }
+};
+
+/// One task on the lanes of one thread, or on an emulated warp.
 template <class Kernel, class Lanes>
 struct OnLanes {
   Kernel kernel;
-  Gate gate;
 
-  KOKKOS_INLINE_FUNCTION void operator()(std::int64_t task) const {
-    if (!gate.open()) return;
-    typename Kernel::template Scratch<Lanes> scratch;
+  VICINAL_INLINE void operator()(std::int64_t task) const {
+    typename ScratchOf<Kernel, Lanes>::Type scratch;
+    const auto run = [&]() VICINAL_HOT { ScratchOf<Kernel, Lanes>::run(kernel, task, scratch); };
 #ifdef VICINAL_EMULATED_WARP
-    emulation::run_team(1, [&] { kernel.template run<Lanes>(task, scratch); });
-#else
-    kernel.template run<Lanes>(task, scratch);
+    if constexpr (Lanes::threads > 1) return emulation::run_team(1, run);
 #endif
+    run();
   }
 };
 
@@ -73,8 +108,8 @@ struct OnWarps {
       [[maybe_unused]] const Kokkos::TeamPolicy<Kokkos::Cuda>::member_type& team) const {
 #ifdef __CUDA_ARCH__
     if (!gate.open()) return;
-    __shared__ typename Kernel::template Scratch<WarpLanes> scratch;
-    kernel.template run<WarpLanes>(team.league_rank(), scratch);
+    __shared__ typename ScratchOf<Kernel, WarpLanes>::Type scratch;
+    ScratchOf<Kernel, WarpLanes>::run(kernel, team.league_rank(), scratch);
     __syncwarp();
 #endif
   }
@@ -87,7 +122,7 @@ constexpr int wanted_warps() {
   if constexpr (requires { Kernel::resident; }) {
     return Kernel::resident;
   } else {
-    return resident_warps(sizeof(typename Kernel::template Scratch<WarpShape>));
+    return resident_warps(sizeof(typename ScratchOf<Kernel, WarpShape>::Type));
   }
 }
 
@@ -100,12 +135,35 @@ void enqueue(const char* label, const Policy& policy, const Functor& functor) {
   check_launches<typename Policy::execution_space>(label, [&] { Kokkos::parallel_for(label, light, functor); });
 }
 
+template <class Lanes, class Exec, class Kernel>
+void enqueue_on_cpu(const Queue<Exec>& queue, const char* label, std::int64_t tasks, bool even, const Kernel& kernel) {
+#ifndef __CUDA_ARCH__  // nvcc's pass for the device has no use for it.
+  using Gated = OnThreads<OnLanes<Kernel, Lanes>>;
+  const Gated gated{{kernel}, queue.gate};
+  const auto run = [](const void* closure, std::int64_t task) {
+    Lanes::call([=]() VICINAL_HOT { (*static_cast<const Gated*>(closure))(task); });
+  };
+  run_on_cpu(queue.exec, label, {tasks, even, run, &gated});
+#endif
+}
+
+VICINAL_INLINE constexpr std::int64_t blocks_of(std::int64_t items, std::int64_t block) {
+  return (items + block - 1) / block;
+}
+
 /// Enqueues kernel(item) for each item in [0, items).
 template <class Exec, class Kernel>
 void launch(const Queue<Exec>& queue, const char* label, std::int64_t items, const Kernel& kernel) {
   if (items <= 0) return;
-  using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<256>>;
-  enqueue(label, Policy(queue.exec, 0, items), OnThreads<Kernel>{kernel, queue.gate});
+  if constexpr (runs_on_host<Exec>) {
+    const std::int64_t share = blocks_of(items, queue.exec.concurrency());
+    with_cpu_lanes<Kernel>([&]<class Lanes>(Lanes) {
+      enqueue_on_cpu<Lanes>(queue, label, blocks_of(items, share), true, OnRanges<Kernel>{kernel, items, share});
+    });
+  } else {
+    using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<256>>;
+    enqueue(label, Policy(queue.exec, 0, items), OnThreads<Kernel>{kernel, queue.gate});
+  }
 }
 
 /// Enqueues kernel.run<Lanes>(task, scratch) for each task in [0, tasks), each on one set of lanes with an
@@ -113,22 +171,20 @@ void launch(const Queue<Exec>& queue, const char* label, std::int64_t items, con
 template <class Exec, class Kernel>
 void launch_lanes(const Queue<Exec>& queue, const char* label, std::int64_t tasks, const Kernel& kernel) {
   if (tasks <= 0) return;
-  if constexpr (is_cuda<Exec>) {
-#ifdef KOKKOS_ENABLE_CUDA
+  if constexpr (has_cpu_threads<Exec>) {
+    with_cpu_lanes<Kernel>([&]<class Lanes>(Lanes) { enqueue_on_cpu<Lanes>(queue, label, tasks, false, kernel); });
+  } else if constexpr (!has_warps<Exec>) {
+    launch(queue, label, tasks, OnLanes<Kernel, PortableLanes>{kernel});
+  } else {
+#if defined(KOKKOS_ENABLE_CUDA)
     // The bound only caps the registers. Asking for many blocks instead would make Kokkos refuse the launch on a GPU
     // with less shared memory.
     constexpr int warps = wanted_warps<Kernel>();
     using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<warp_threads * warps, 1>>;
     enqueue(label, Policy(queue.exec, static_cast<int>(tasks), 1, warp_threads), OnWarps<Kernel>{kernel, queue.gate});
+#elif defined(VICINAL_EMULATED_WARP)
+    enqueue_on_cpu<PortableLanes>(queue, label, tasks, false, OnRanges<OnLanes<Kernel, WarpLanes>>{{kernel}, tasks, 1});
 #endif
-  } else {
-#ifdef VICINAL_EMULATED_WARP
-    using Lanes = WarpLanes;
-#else
-    using Lanes = std::conditional_t<runs_on_host<Exec>, HostLanes, PortableLanes>;
-#endif
-    using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>, Kokkos::Schedule<Kokkos::Dynamic>>;
-    enqueue(label, Policy(queue.exec, 0, tasks, Kokkos::ChunkSize(1)), OnLanes<Kernel, Lanes>{kernel, queue.gate});
   }
 }
 
@@ -161,9 +217,5 @@ void warm_up_files_without_plans(const Kokkos::DefaultExecutionSpace& exec);
 
 template <class Exec>
 void warm_up_files_without_plans(const Exec& /*exec*/) {}
-
-VICINAL_INLINE constexpr std::int64_t blocks_of(std::int64_t items, std::int64_t block) {
-  return (items + block - 1) / block;
-}
 
 }  // namespace vicinal::detail

@@ -6,17 +6,25 @@
 // constant memory to the stack.
 #if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || !defined(__GNUC__)
 #define VICINAL_INLINE KOKKOS_FORCEINLINE_FUNCTION
-#elif defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+#elif defined(__clang__) && defined(__OPTIMIZE__)
 #define VICINAL_INLINE inline __attribute__((always_inline))
 #else
 #define VICINAL_INLINE inline
 #endif
 
 // The same for a hot lambda, after its parameters.
-#if defined(__GNUC__) && defined(__OPTIMIZE__) && !defined(__SANITIZE_ADDRESS__)
+#if (defined(__clang__) || defined(__NVCC__)) && defined(__OPTIMIZE__)
 #define VICINAL_HOT __attribute__((always_inline))
 #else
 #define VICINAL_HOT
+#endif
+
+// For the one function into which all of a CPU's kernel is inlined. g++ does that to any depth, and compiles sooner if
+// it is not also forced to inline each level into the next. Clang does it only for the first level.
+#if defined(__GNUC__) && !defined(__SANITIZE_ADDRESS__)
+#define VICINAL_FLATTENED __attribute__((flatten, noinline))
+#else
+#define VICINAL_FLATTENED
 #endif
 
 // For short loops that index arrays held in registers, and for such loops of up to 32 steps.
@@ -56,6 +64,14 @@
 #define VICINAL_OUT_OF_LINE KOKKOS_FUNCTION __attribute__((noinline))
 #else
 #define VICINAL_OUT_OF_LINE KOKKOS_FUNCTION
+#endif
+
+// For a kernel on PortableLanes. Beside SIMD lanes they serve only very old CPUs, so there it is compiled for size,
+// which takes a third of the time.
+#if defined(VICINAL_HAS_SIMD) && !defined(__SANITIZE_ADDRESS__)
+#define VICINAL_PORTABLE_CALL KOKKOS_FUNCTION __attribute__((flatten, noinline, cold))
+#else
+#define VICINAL_PORTABLE_CALL KOKKOS_FUNCTION VICINAL_FLATTENED
 #endif
 
 // Whether some space does not run its kernels on plain CPU threads. Only then does a user's file compile a search.

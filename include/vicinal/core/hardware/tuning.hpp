@@ -1,13 +1,26 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 
 // Every constant that was chosen by measurement. None of them changes which pairs are found.
 namespace vicinal::detail {
 
 /// The threads of a warp, and the most warps that a team may have.
-inline constexpr int warp_bits = 5, warp_threads = 1 << warp_bits, most_team_warps = 8;
+#ifdef VICINAL_EMULATED_WARP
+inline constexpr int warp_threads = VICINAL_EMULATED_WARP;
+#else
+inline constexpr int warp_threads = 32;
+#endif
+inline constexpr int warp_bits = std::countr_zero(unsigned{warp_threads}), most_team_warps = 8;
+
+/// A bit for each thread of a warp.
+using WarpBits = std::conditional_t<warp_threads <= 32, std::uint32_t, std::uint64_t>;
+
+/// The bytes of a CPU's cache line, and the most lanes of its packs.
+inline constexpr int cache_line = 64, widest_cpu_pack = 16;
 
 /// Sizes inside a kernel, by the lanes that run it.
 template <class Lanes>
@@ -15,7 +28,7 @@ struct Tuning {
   static constexpr bool warp = Lanes::threads > 1;
 
   /// Candidates a tile. A liquid with 75 neighbours a point leaves about 350; on a GPU, more costs occupancy.
-  static constexpr int tile = warp ? 416 : 1024;
+  static constexpr int tile = warp ? (416 + warp_threads - 1) / warp_threads * warp_threads : 1024;
   /// The most rows that share a tile.
   static constexpr int group = warp ? 32 : 64;
   /// Rows that share each load from the tile.
@@ -27,7 +40,7 @@ struct Tuning {
   /// Whether to look up the exact position of each candidate once a tile, rather than once a pair.
   static constexpr bool cache_images = !warp;
   /// Entries of a stored row whose gathers are in flight together.
-  static constexpr int step = warp ? 16 : 128;
+  static constexpr int step = warp ? warp_threads / 2 : 128;
 };
 
 /// How many lanes tasks should fit on one multiprocessor, as far as registers go. There is no use in
@@ -36,7 +49,7 @@ constexpr int resident_warps(std::size_t scratch_bytes) { return scratch_bytes >
 
 /// The same for a walk over stored rows, which hides the latency of its gathers behind other warps.
 inline constexpr struct {
-  int count = 24, write = 20, callback = 20;
+  int count = 24, lean_write = 20, write = 16, callback = 20;
 } walk_warps;
 
 /// Stored rows a task.
@@ -65,6 +78,13 @@ constexpr int most_even_tasks(bool warp) { return warp ? 2048 : 64; }
 
 /// Bins that would hold fewer points than this on average are made wider, since each costs a walk over its stencil.
 inline constexpr double sparse_bin = 6;
+
+/// The items that a warp of the radix sort orders in fast memory at a time, and the warps of its counting pass that
+/// should fit on a multiprocessor.
+inline constexpr int radix_tile = 2048, radix_count_resident = 32;
+
+/// Rows a task, for a copy of rows with so many units each.
+constexpr int copy_block(std::int64_t units) { return units > 16 ? 32 : 128; }
 
 /// Points a block, for bounding boxes.
 inline constexpr int box_block = 256;

@@ -27,7 +27,7 @@ enum class Instruction { sync, ballot, match, shuffle, add, min, max, bit_or };
 
 /// Waits until the threads `among` of the caller's warp have all come with the same instruction, and returns the
 /// caller's result. A shuffle gives it the word of the thread `from`.
-std::int64_t execute(Instruction instruction, std::int64_t word, int from, unsigned among);
+std::int64_t execute(Instruction instruction, std::int64_t word, int from, WarpBits among);
 
 /// Waits for all threads of the team.
 void sync_team();
@@ -36,19 +36,19 @@ void sync_team();
 
 /// As that of warp_cuda.hpp.
 struct Warp {
-  static constexpr unsigned all = 0xffffffffU;
+  static constexpr WarpBits all = ~WarpBits{0};
   static constexpr bool reduces_words = true;
 
   static int thread() { return emulation::thread_in_team() % warp_threads; }
   static void sync() { execute(Instruction::sync, 0); }
   static void sync_team() { emulation::sync_team(); }
   static bool any(bool flag) { return ballot(flag) != 0; }
-  static unsigned ballot(bool flag) { return execute(Instruction::ballot, flag ? 1 : 0); }
-  static unsigned equal_to(std::int64_t value) { return execute(Instruction::match, value); }
-  static int count(unsigned bits) { return std::popcount(bits); }
+  static WarpBits ballot(bool flag) { return execute(Instruction::ballot, flag ? 1 : 0); }
+  static WarpBits equal_to(std::int64_t value) { return execute(Instruction::match, value); }
+  static int count(WarpBits bits) { return std::popcount(bits); }
 
   template <class T>
-  static T shuffle(T value, int from, unsigned among = all) {
+  static T shuffle(T value, int from, WarpBits among = all) {
     std::int64_t word = 0;
     std::memcpy(&word, &value, sizeof(T));
     word = emulation::execute(Instruction::shuffle, word, from & (warp_threads - 1), among);
@@ -60,7 +60,7 @@ struct Warp {
     return shuffle(value, thread() < distance ? thread() : thread() - distance);
   }
   template <class T>
-  static T shuffle_xor(T value, int flip, unsigned among = all) {
+  static T shuffle_xor(T value, int flip, WarpBits among = all) {
     return shuffle(value, thread() ^ flip, among);
   }
 
@@ -76,13 +76,16 @@ struct Warp {
   static int reduce_add(int value) { return static_cast<int>(execute(Instruction::add, value)); }
   static int reduce_min(int value) { return static_cast<int>(execute(Instruction::min, value)); }
   static int reduce_max(int value) { return static_cast<int>(execute(Instruction::max, value)); }
-  static unsigned reduce_or(unsigned value) { return execute(Instruction::bit_or, value); }
+  template <class Word>
+  static Word reduce_or(Word value) {
+    return static_cast<Word>(execute(Instruction::bit_or, static_cast<std::int64_t>(value)));
+  }
 
  private:
   using Instruction = emulation::Instruction;
 
-  static unsigned execute(Instruction instruction, std::int64_t word) {
-    return static_cast<unsigned>(emulation::execute(instruction, word, 0, all));
+  static WarpBits execute(Instruction instruction, std::int64_t word) {
+    return static_cast<WarpBits>(emulation::execute(instruction, word, 0, all));
   }
 };
 

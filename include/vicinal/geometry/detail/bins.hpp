@@ -13,7 +13,7 @@ namespace vicinal::detail {
 /// arrays, and its "position" is its place in this order. A system has the same range of both.
 struct BinnedSet {
   static constexpr int hint_spacing = 32;
-  static constexpr int padding = 8;  ///< Lets a pack be loaded from the last position.
+  static constexpr int padding = widest_cpu_pack;  ///< Lets a pack be loaded from the last position.
 
   BucketSort sort;
   std::uint64_t* bin_keys = nullptr;

@@ -29,7 +29,7 @@ VICINAL_INLINE bool is_in_half(const Strided& ids, const SearchSpace& space, con
 struct IdFilter : NoFilter {
   template <class Lanes>
   struct Scratch {
-    alignas(32) int orders[Tile<Lanes>::room];
+    alignas(cache_line) int orders[Tile<Lanes>::room];
     int row_orders[Group<Lanes>::capacity];
   };
 

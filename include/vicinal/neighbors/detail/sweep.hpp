@@ -22,7 +22,7 @@ struct Hits {
 
   // The extra entries take what a CPU's collector writes past the end, and put the rows on different banks of a GPU's
   // shared memory.
-  std::uint16_t slots[rows][Tile<Lanes>::capacity + (Lanes::threads == 1 ? 16 : 4)];
+  std::uint16_t slots[rows][Tile<Lanes>::capacity + (Lanes::threads == 1 ? 2 * Lanes::width : 4)];
   int count[rows];
 };
 

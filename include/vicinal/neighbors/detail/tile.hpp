@@ -7,7 +7,7 @@
 #include <vicinal/geometry/detail/stencil.hpp>
 #include <vicinal/neighbors/detail/search_space.hpp>
 
-// Gathers the candidates of a group of rows into fast memory. The threads look up the bins of the stencil, up to 32 at
+// Gathers the candidates of a group of rows into fast memory. The threads look up the bins of the stencil, a few dozen at
 // a time. The lanes then load the points of those bins, move them to the right periodic image, and compress those that
 // are near the group into the tile, which has an array for each coordinate.
 namespace vicinal::detail {
@@ -20,11 +20,11 @@ namespace vicinal::detail {
 template <class Lanes>
 struct Tile {
   static constexpr int capacity = Tuning<Lanes>::tile;
-  static constexpr int room = capacity + (Lanes::threads == 1 ? 8 : 0);  // For what compress() spills.
+  static constexpr int room = capacity + (Lanes::threads == 1 ? Lanes::width : 0);  // For what compress() spills.
 
-  alignas(32) float position[3][room];
-  alignas(32) int key[room];
-  alignas(32) int code[room];
+  alignas(cache_line) float position[3][room];
+  alignas(cache_line) int key[room];
+  alignas(cache_line) int code[room];
 
   VICINAL_INLINE Candidate operator[](std::int64_t slot) const { return {key[slot] >> 1, code[slot]}; }
 
@@ -44,9 +44,9 @@ struct GroupBounds {
   Triple<float> half_size;
 };
 
-/// Up to 32 bins of a stencil that hold points and are near enough to matter.
+/// Some bins of a stencil that hold points and are near enough to matter.
 struct BinRanges {
-  static constexpr int capacity = 32;
+  static constexpr int capacity = warp_threads;
 
   struct alignas(16) Placement {
     float corner[3];  ///< From the group's centre.
@@ -149,7 +149,7 @@ class TileFiller {
     }
     // The entry's low bit belongs in the code, and the tag's in the key.
     const Int tag = Lanes::splat(placement.tag), swap = (pack.key ^ tag) & Lanes::splat(1);
-    pack.key ^= swap;
+    pack.key = pack.key ^ swap;
     pack.code = tag ^ swap;
     const Mask useful = Lanes::both(gap_squared<Lanes::splat(reach_), pack.key> Lanes::splat(useless_key_));
     pack.near = Lanes::vote(Lanes::both(valid, useful));

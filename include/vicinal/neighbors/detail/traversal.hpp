@@ -94,6 +94,8 @@ struct Traversal {
     typename Filter::template Scratch<Lanes> filter;
   };
 
+  static constexpr bool gains_from_wide_lanes = std::is_same_v<Filter, NoFilter>;
+
   SearchSpace space;
   Filter filter;
   Consumer consumer;
