@@ -46,22 +46,17 @@ struct SlotRange {
 };
 
 template <class Lanes, class R>
-VICINAL_INLINE void unrolled_values(const Direction<typename Packs<Lanes, R>::Pack>& direction, int l_max, bool racah,
-                                    R* row) {
+VICINAL_INLINE void unrolled_values(const Directions<Lanes, R>& directions, int point, int l_max, bool racah, R* row) {
   using Pack = typename Packs<Lanes, R>::Pack;
-  Power<Pack> powers[unrolled_degrees + 1];
-  each_degree<unrolled_degrees>(l_max, [&](auto l) VICINAL_HOT {
-    one_degree(l, direction, FixedConstants<R>{racah}, powers, [&](int m, Pack found) VICINAL_HOT {
-      Packs<Lanes, R>::store(row + std::ptrdiff_t{harmonic_slot(l, m)} * Packs<Lanes, R>::width, found);
+  Lanes::call([=, &directions]() VICINAL_HOT {
+    const Direction<Pack> direction = directions[point];
+    Power<Pack> powers[unrolled_degrees + 1];
+    each_degree<unrolled_degrees>(l_max, [&](auto l) VICINAL_HOT {
+      one_degree(l, direction, FixedConstants<R>{racah}, powers, [&](int m, Pack found) VICINAL_HOT {
+        Packs<Lanes, R>::store(row + std::ptrdiff_t{harmonic_slot(l, m)} * Packs<Lanes, R>::width, found);
+      });
     });
   });
-}
-
-/// As a call, so that a CPU's kernels share one copy of the unrolled code.
-template <class Lanes, class R>
-VICINAL_INLINE void shared_unrolled_values(const Directions<Lanes, R>& directions, int point, int l_max, bool racah,
-                                           R* row) {
-  Lanes::call([=, &directions]() VICINAL_HOT { unrolled_values<Lanes>(directions[point], l_max, racah, row); });
 }
 
 /// Some points of a batch, and their table. Once it is filled, any thread can read any value or derivative. A `point`
@@ -101,7 +96,10 @@ class Tile {
   template <class Use>
   VICINAL_INLINE void each_slot_range(const Use& use) {
     if constexpr (unrolled) {
-      if (!filled_) fill([&](int point) VICINAL_HOT { fill_all_degrees(point); });
+      const auto all_degrees = [&](int point) VICINAL_HOT {
+        unrolled_values(scratch_.directions, first + point, l_max_, racah_, row(point));
+      };
+      if (!filled_) fill(all_degrees);
       filled_ = true;
       use(SlotRange{0, harmonic_count(l_max_), 0});
     } else {
@@ -181,14 +179,6 @@ class Tile {
     Lanes::sync();
     each_pack(f);
     Lanes::sync();
-  }
-
-  VICINAL_INLINE void fill_all_degrees(int point) const {
-    if constexpr (Lanes::threads > 1) {
-      unrolled_values<Lanes>(direction(point), l_max_, racah_, row(point));
-    } else {
-      shared_unrolled_values(scratch_.directions, first + point, l_max_, racah_, row(point));
-    }
   }
 
   VICINAL_INLINE void fill_degree(int point, int l) const {

@@ -102,7 +102,7 @@ struct WriteKept {
       for (int p = 0; p < (one_run ? 1 : Part::parts); ++p) store_staged(scratch, p, done);
       Lanes::sync();
     }
-    if (live && list.shape == ListShape::padded) finish_padded<Part>(row.index(), found);
+    if (live && list.shape == ListShape::padded) finish_padded<Lanes, Part>(row.index(), found);
   }
 
   template <class Lanes>
@@ -130,6 +130,7 @@ struct WriteKept {
     const std::int64_t first = scratch.runs[part].first;
     const int i = scratch.runs[part].row, n = scratch.runs[part].size, at = part * Scratch<Lanes>::chunk;
     const auto* const vectors = scratch.vectors + std::int64_t{3} * at;
+    Lanes::call([=, this, &scratch]() VICINAL_HOT {
     store_indices<Lanes, true>(list.j, i, first, n, [&](int k) { return scratch.j[at + k] / parts; });
     if (list.i.given())
       store_indices<Lanes, true>(list.i, i, first, n,
@@ -153,13 +154,14 @@ struct WriteKept {
         store_indices<Lanes, true>(list.entries, i, first, n, [&](int k) { return done + scratch.entries[at + k]; });
       }
     }
+    });
   }
 
-  template <class Lanes>
+  template <class Lanes, class Part = Lanes>
   VICINAL_INLINE void finish_padded(std::int64_t i, std::int64_t found) const {
     const std::int64_t stored = Kokkos::min(found, list.capacity);
-    store_padding<Lanes, true>(list, i, stored, static_cast<int>(list.capacity - stored));
-    if (Lanes::thread() == 0) list.put_length(i, found, status);
+    store_padding<Lanes, true, Part>(list, i, stored, static_cast<int>(list.capacity - stored));
+    if (Part::thread() == 0) list.put_length(i, found, status);
   }
 };
 

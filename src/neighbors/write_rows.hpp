@@ -91,7 +91,7 @@ struct WriteRows {
     using Part = typename Lanes::Part;
     each_on_part<Part>(visit.rows, [&](int row) {
       const int stored = static_cast<int>(Kokkos::min(visit.group.found[row], scratch.space[row].room));
-      store_padding<Part, Geometry>(list, visit.group.index(row), stored, static_cast<int>(list.capacity) - stored);
+      store_padding<Lanes, Geometry, Part>(list, visit.group.index(row), stored, static_cast<int>(list.capacity) - stored);
     });
   }
 
@@ -156,6 +156,7 @@ struct WriteRows {
 
   template <class Lanes>
   VICINAL_INLINE void store_stage(int i, std::int64_t first, int n, const Stage<Lanes>& stage) const {
+    Lanes::call([=, this, &stage]() VICINAL_HOT {
     if (list.shifts.given()) {
       store_triples<Lanes, std::int32_t, std::int64_t>(list.shifts, i, first, n, list.dimensions,
                                                        [&](int k) { return stage.shifts[k]; });
@@ -169,6 +170,7 @@ struct WriteRows {
         return length({{stage.vectors[3 * k], stage.vectors[3 * k + 1], stage.vectors[3 * k + 2]}});
       });
     }
+    });
     Lanes::sync();
   }
 };

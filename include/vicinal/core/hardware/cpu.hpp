@@ -37,7 +37,7 @@ auto with_cpu_lanes(const F& f) {
 #if defined(VICINAL_HAS_X86_LANES)
   const InstructionSet chosen = instruction_set();
   if constexpr (requires { requires Kernel::gains_from_wide_lanes; }) {
-    if (chosen == InstructionSet::avx512) return f(N_AVX3::SimdLanes{});
+    if (chosen == InstructionSet::avx512) return f(N_AVX3_DL::SimdLanes{});
   }
 #ifndef __AVX2__
   if (chosen == InstructionSet::baseline) return f(PortableLanes{});

@@ -188,8 +188,8 @@ struct PortableLanes : OneThread, ElementPerThread {
   using Collector = EagerCollector<PortableLanes>;
 
   template <class F>
-  VICINAL_PORTABLE_CALL static void call(const F& f) {
-    f();
+  VICINAL_PORTABLE_CALL static auto call(const F& f) {
+    return f();
   }
 
   VICINAL_INLINE static Int numbers() { return 0; }

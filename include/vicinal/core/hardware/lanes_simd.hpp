@@ -16,7 +16,7 @@ template <class T>
 using Tag = hn::ScalableTag<T>;
 
 /// Whether masks have registers of their own, with a bit for each lane. Elsewhere a mask is a vector.
-inline constexpr bool has_mask_registers = HWY_TARGET == HWY_AVX3;
+inline constexpr bool has_mask_registers = HWY_TARGET == HWY_AVX3_DL;
 
 /// Holds one of Highway's vectors or masks. The copy constructor makes functions pass it through memory. Without it, a
 /// function that was not inlined would expect it in a register that its caller does not have.
@@ -59,6 +59,7 @@ struct SimdPack : Register<hn::Vec<Tag<T>>> {
   SimdMask operator>(In other) const { return other < *this; }
   SimdMask operator>=(In other) const { return SimdMask(hn::Not((*this < other).raw)); }
   SimdMask operator==(In other) const { return SimdMask(hn::Eq(this->raw, other.raw)); }
+  SimdMask operator!=(In other) const { return SimdMask(hn::Ne(this->raw, other.raw)); }
 };
 
 /// A bit for each set lane.
@@ -191,8 +192,8 @@ struct SimdLanes : OneThread {
   static constexpr int width = Packs<float>::width;
 
   template <class F>
-  VICINAL_FLATTENED static void call(const F& f) {
-    f();
+  VICINAL_FLATTENED static auto call(const F& f) {
+    return f();
   }
 
   template <class T>
@@ -276,7 +277,7 @@ struct SimdLanes : OneThread {
 
   static Ballot vote(const Mask& mask) { return mask; }
   static Bits set_lanes(const Mask& mask) { return bits_of_mask(ints, mask.raw); }
-  static int count(const Ballot& ballot) { return std::popcount(set_lanes(ballot)); }
+  static int count(const Ballot& ballot) { return static_cast<int>(hn::CountTrue(ints, ballot.raw)); }
   static bool any(const Mask& mask) { return !hn::AllFalse(ints, mask.raw); }
   static int total(const Int& a) { return Packs<int>::total(a); }
   static unsigned any_bits(const Int& a) { return or_of_lanes(ints, a.raw); }
@@ -289,48 +290,47 @@ struct SimdLanes : OneThread {
     hn::StoreU(hn::Compress(values.raw, hn::RebindMask(Tag<T>(), ballot.raw)), Tag<T>(), to);
   }
 
-  /// Notes the masks, and lists their lanes afterwards. A store whose address waits for the arithmetic would hold up
-  /// the loads behind it, wherever speculative store bypass is off, as on many virtual machines.
+  /// Notes the masks, and lists their lanes afterwards. A store whose address waits for the arithmetic
+  /// would hold up the loads behind it, wherever speculative store bypass is off, as on many virtual machines.
   class Collector {
    public:
     void add(const Mask& mask, int at, std::uint16_t* /*to*/) {
-      masks_[static_cast<unsigned>(at) / width] = static_cast<Word>(set_lanes(mask));
+      const auto bits = static_cast<std::uint16_t>(set_lanes(mask));
+      std::memcpy(bytes_ + static_cast<unsigned>(at) / step, &bits, width / step);
     }
 
     int finish(int size, std::uint16_t* to) {
-      const hn::Rebind<std::uint16_t, Tag<int>> shorts;
-      const int packs = (size + width - 1) / width;
-      std::memset(masks_ + packs, 0, 4 * sizeof(Word));
+      const int bytes = (size + step - 1) / step;
+      std::memset(bytes_ + bytes, 0, 4);
       std::uint16_t* end = to;
-      auto first = hn::Zero(shorts);
-      for (int pack = 0; pack < packs; pack += 4) {
-        VICINAL_UNROLL
-        for (int k = 0; k < 4; ++k) {
-          hn::StoreU(hn::Add(numbers_of(shorts, masks_[pack + k]), first), shorts, end);
-          end += std::popcount(masks_[pack + k]);
-          first = hn::Add(first, hn::Set(shorts, width));
-        }
+      for (int byte = 0; byte < bytes; byte += 4) {
+        std::uint32_t four = 0;
+        std::memcpy(&four, bytes_ + byte, 4);
+        end = list(four, byte * step, end);
       }
       return static_cast<int>(end - to);
     }
 
    private:
-    using Word = std::conditional_t<(width > 8), std::uint16_t, std::uint8_t>;
+    static constexpr int step = width < 8 ? width : 8;  ///< The lanes in one byte.
 
-    /// The numbers of the set bits, side by side.
-    template <class D>
-    HWY_INLINE static hn::Vec<D> numbers_of(D shorts, Word bits) {
+    HWY_INLINE static std::uint16_t* list(std::uint64_t four_bytes, int first, std::uint16_t* to) {
+      const hn::FixedTag<std::uint16_t, has_mask_registers ? 32 : 8> shorts;
+      auto firsts = hn::Set(shorts, static_cast<std::uint16_t>(first));
       if constexpr (has_mask_registers) {
-        const std::uint64_t padded = bits;
-        const Tag<std::uint32_t> words;
-        const auto mask = hn::LoadMaskBits(words, reinterpret_cast<const std::uint8_t*>(&padded));
-        return hn::TruncateTo(shorts, hn::Compress(hn::Iota(words, 0), mask));
-      } else {
-        return hn::LoadU(shorts, set_bit_table.numbers[bits]);
+        const auto mask = hn::LoadMaskBits(shorts, reinterpret_cast<const std::uint8_t*>(&four_bytes));
+        hn::StoreU(hn::Compress(hn::Add(hn::Iota(shorts, 0), firsts), mask), shorts, to);
+        return to + std::popcount(four_bytes);
       }
+      VICINAL_UNROLL
+      for (int k = 0; k < 4; ++k, four_bytes >>= 8, firsts = hn::Add(firsts, hn::Set(shorts, step))) {
+        hn::StoreU(hn::Add(hn::Load(shorts, set_bit_table.numbers[four_bytes & 255]), firsts), shorts, to);
+        to += std::popcount(four_bytes & 255);
+      }
+      return to;
     }
 
-    Word masks_[1024 / width + 4];
+    std::uint8_t bytes_[1024 / step + 4];
   };
 
  private:

@@ -73,7 +73,7 @@ VICINAL_WARP_CALL void sort_keys(WarpLanes /*lanes*/, std::uint32_t* keys, int n
 #endif
 
 /// Sorts keys whose `low_bits` are in rising order already: a radix sort, or insertion for a few.
-KOKKOS_INLINE_FUNCTION void sort_keys(OneThread /*lanes*/, std::uint32_t* keys, int n, int low_bits,
+inline VICINAL_OUT_OF_LINE void sort_keys(OneThread /*lanes*/, std::uint32_t* keys, int n, int low_bits,
                                       std::uint32_t* spare) {
   if (n <= 24) {
     for (int k = 1; k < n; ++k) {

@@ -69,6 +69,11 @@ struct WarpLanes : ElementPerThread {
   using Part = QuarterWarp;
   using Bits = WarpBits;
 
+  template <class F>
+  VICINAL_WARP static auto call(const F& f) {
+    return f();
+  }
+
   VICINAL_WARP static int part() { return 0; }
   VICINAL_WARP static int thread() { return Warp::thread(); }
   VICINAL_WARP static void sync() { Warp::sync(); }

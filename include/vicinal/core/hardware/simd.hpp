@@ -43,7 +43,8 @@ inline constexpr SetBitTable set_bit_table;
 // with fused multiply-add, whatever the compiler's flags are. Older CPUs get PortableLanes.
 #ifdef __x86_64__
 #define HWY_BASELINE_TARGETS HWY_AVX2
-#define HWY_DISABLED_TARGETS (~(HWY_AVX2 | HWY_AVX3))
+#define HWY_DISABLED_TARGETS (~(HWY_AVX2 | HWY_AVX3_DL))
+#define HWY_WANT_AVX3_DL
 #define HWY_TARGET_INCLUDE "vicinal/core/hardware/lanes_simd.hpp"
 #include <hwy/foreach_target.h>
 #else

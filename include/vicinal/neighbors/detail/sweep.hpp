@@ -22,7 +22,7 @@ struct Hits {
 
   // The extra entries take what a CPU's collector writes past the end, and put the rows on different banks of a GPU's
   // shared memory.
-  std::uint16_t slots[rows][Tile<Lanes>::capacity + (Lanes::threads == 1 ? 2 * Lanes::width : 4)];
+  std::uint16_t slots[rows][Tile<Lanes>::capacity + (Lanes::threads == 1 ? 2 * widest_cpu_pack : 4)];
   int count[rows];
 };
 
@@ -114,9 +114,10 @@ template <class Lanes, Record What, int Rows, class Limits>
 VICINAL_INLINE unsigned sweep(const Tile<Lanes>& tile, const SweepRules& rules, const Probe* probes, const int* entries,
                               const Limits& limits, Hits<Lanes>& hits, int first_hit_row = 0) {
   Lanes::sync();
-  const unsigned doubts =
-      rules.half ? sweep_rows<Lanes, What, Rows, true>(tile, rules, probes, entries, limits, hits, first_hit_row)
-                 : sweep_rows<Lanes, What, Rows, false>(tile, rules, probes, entries, limits, hits, first_hit_row);
+  const unsigned doubts = Lanes::call([&]() VICINAL_HOT {
+    return rules.half ? sweep_rows<Lanes, What, Rows, true>(tile, rules, probes, entries, limits, hits, first_hit_row)
+                      : sweep_rows<Lanes, What, Rows, false>(tile, rules, probes, entries, limits, hits, first_hit_row);
+  });
   Lanes::sync();
   return doubts;
 }

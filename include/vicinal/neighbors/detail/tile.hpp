@@ -78,6 +78,7 @@ class TileFiller {
 
   /// Returns the number of candidates.
   VICINAL_INLINE int fill(Tile<Lanes>& tile, BinRanges& ranges) {
+    return Lanes::call([&]() VICINAL_HOT {
     int size = 0;
     while (!finished()) {
       if (walk_.finished()) list_next_bins(ranges);
@@ -89,6 +90,7 @@ class TileFiller {
     tile.pad(size);
     Lanes::sync();
     return size;
+    });
   }
 
  private:
