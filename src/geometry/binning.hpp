@@ -6,9 +6,6 @@ namespace vicinal::detail {
 
 /// The arguments that the kernels of the binning share.
 struct Binning {
-  template <class Lanes>
-  using Scratch = NoScratch;
-
   Bins bins;
   GeometryInput input;
   Status status;

@@ -10,8 +10,8 @@
 
 // The spatial index of the searches without a cutoff: a bounding volume hierarchy for each system. The system's points
 // are wrapped into the cell and sorted along a space-filling curve, and a point's place in that order is its "slot".
-// Each run of 2^leaf_bits slots is a leaf, and each run of 2^fan_bits boxes has a parent. So children are found by arithmetic,
-// and no pointer is stored.
+// Each run of 2^leaf_bits slots is a leaf, and each run of 2^fan_bits boxes has a parent. So children are found by
+// arithmetic, and no pointer is stored.
 //
 // Coordinates and box corners have an array for each axis, so that the lanes load consecutive slots or sibling boxes
 // together. The boxes are stored level by level, with all trees side by side in each level.

@@ -10,8 +10,13 @@ namespace vicinal::detail {
 /// A task finds the points of one system and bounds them on all threads. Its first thread then makes the grid.
 struct MakeGrids : Binning {
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
-    const int system = static_cast<int>(task);
+  VICINAL_INLINE void run(std::int64_t task) const {
+    Lanes::call([&]() VICINAL_HOT { make_grid<Lanes>(static_cast<int>(task)); });
+  }
+
+ private:
+  template <class Lanes>
+  VICINAL_INLINE void make_grid(int system) const {
     const bool leader = Lanes::thread() == 0, last = system + 1 == input.systems;
     BoundingBox box;
     int first[2] = {}, end[2] = {};
@@ -53,7 +58,6 @@ struct MakeGrids : Binning {
     });
   }
 
- private:
   template <class Lanes>
   VICINAL_INLINE void measure_system(const PointInput& set, const BinnedSet& binned, int first, int end,
                                      BoundingBox& box) const {
@@ -73,11 +77,11 @@ struct BeginBinning : MakeGrids {
   std::int64_t most_rows;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& scratch) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     if (task == 0) {
       if (Lanes::thread() == 0) read_counts();
       Lanes::sync();
-      if (makes_grid_at_once()) MakeGrids::run<Lanes>(0, scratch);
+      if (makes_grid_at_once()) MakeGrids::run<Lanes>(0);
       return;
     }
     const std::int64_t block = task - 1;

@@ -134,8 +134,10 @@ class Tile {
   }
 
   VICINAL_INLINE Gradient<Pack> solid_gradient_of(int point, const Harmonic& of) const {
-    const int lower = below(of.terms);
-    return solid_gradient<Pack, false>(of.terms, [&](int order) VICINAL_HOT { return value(point, lower + order); });
+    const Real* const lower = row(point) + std::ptrdiff_t{below(of.terms)} * width;
+    return solid_gradient<Pack, false>(of.terms, [&](int order) VICINAL_HOT {
+      return Packs<Lanes, Real>::load(lower + std::ptrdiff_t{order} * width);
+    });
   }
 
   VICINAL_INLINE Gradient<Pack> gradient(int point, const Harmonic& of) const {

@@ -117,8 +117,7 @@ VICINAL_INLINE void write_staged(T (&staging)[Capacity], int size, const SlotRan
 }
 
 template <class T, int N, int Width>
-VICINAL_OUT_OF_LINE void copy_rows(const T (&buffer)[N][Width][4], int count, T* rows,
-                                                 const TileView<T, N> target) {
+VICINAL_OUT_OF_LINE void copy_rows(const T (&buffer)[N][Width][4], int count, T* rows, const TileView<T, N> target) {
   for (int c = 0; c < N; ++c) {
     for (int k = 0; k < 4 * count; ++k)
       rows[target.component[c] + k / 4 * target.point + k % 4] = buffer[c][k / 4][k % 4];
@@ -141,17 +140,15 @@ VICINAL_INLINE void write_by_packs(int size, const SlotRange& slots, const TileV
       T buffer[N][Ops::width][4];
       T* to[N];
       VICINAL_UNROLL
-      for (int c = 0; c < N; ++c) to[c] = full ? rows + target.component[c] : buffer[c][0];
-      const std::int64_t pitch = full ? stride : 4;
-      for (; slot + 4 <= slots.end; slot += 4) {
-        // A pack's rows are more streams than a CPU's own prefetcher follows, so prefetch those of the next pack.
-        if (target.dense) {
-          const std::int64_t next = std::int64_t{sizeof(T)} * Ops::width * (stride + std::int64_t{slot} * N);
-          VICINAL_UNROLL
-          for (std::int64_t byte = 0; byte < std::int64_t{sizeof(T)} * Ops::width * N * 4; byte += 64) {
-            prefetch(rows, next + byte);
-          }
-        }
+      for (int c = 0; c < N; ++c) to[c] = full ? rows + target.component[c] + slot : buffer[c][0];
+      const std::int64_t pitch = full ? stride : 4, step = full ? 4 : 0;
+      // A pack's rows are more streams than a CPU's own prefetcher follows, so prefetch those of the next pack.
+      constexpr std::int64_t bytes = std::int64_t{sizeof(T)} * Ops::width * N * 4;
+      const std::int64_t next_step = target.dense ? bytes : 0;
+      std::int64_t next = target.dense ? std::int64_t{sizeof(T)} * Ops::width * (stride + std::int64_t{slot} * N) : 0;
+      for (; slot + 4 <= slots.end; slot += 4, next += next_step) {
+        VICINAL_UNROLL
+        for (std::int64_t byte = 0; byte < bytes; byte += cache_line) prefetch(rows, next + byte);
         typename Ops::Pack packs[N][4];
         VICINAL_UNROLL
         for (int k = 0; k < 4; ++k) {
@@ -161,7 +158,8 @@ VICINAL_INLINE void write_by_packs(int size, const SlotRange& slots, const TileV
         }
         VICINAL_UNROLL
         for (int c = 0; c < N; ++c) {
-          Ops::store_rows([&](int lane) VICINAL_HOT { return to[c] + (full ? slot : 0) + lane * pitch; }, packs[c]);
+          Ops::store_rows([&](int lane) VICINAL_HOT { return to[c] + lane * pitch; }, packs[c]);
+          to[c] += step;
         }
         if (!full) [[unlikely]] {
           copy_rows(buffer, size - point, rows + slot, target);

@@ -68,7 +68,8 @@ struct FeatureSearch {
       if (resumes) {
         Bits follow = 0;
         each_set_lane<Lanes>(lanes, squares, [&](int lane, int /*before*/, double square) {
-          if (criteria.measure.precedes(scratch.resume_after[place], {square, first + lane, {}})) follow |= Bits{1} << lane;
+          if (criteria.measure.precedes(scratch.resume_after[place], {square, first + lane, {}}))
+            follow |= Bits{1} << lane;
         });
         lanes = Lanes::threads > 1 ? Lanes::flagged(follow != 0) : follow;
       }

@@ -150,8 +150,8 @@ class GroupSweep {
     return count;
   }
 
-  /// Tests each lane's query against `count` points in scratch from `start` on, inserts those within its bound, and tightens the
-  /// bound.
+  /// Tests each lane's query against `count` points in scratch from `start` on, inserts those within its bound, and
+  /// tightens the bound.
   VICINAL_INLINE void sweep(int start, int count, int image) {
     const auto square_to = [&](float x, float y, float z) VICINAL_HOT {
       return square_of<Lanes>(Lanes::splat(x) - queries_[0], Lanes::splat(y) - queries_[1],
@@ -160,8 +160,9 @@ class GroupSweep {
     // All are tested against the same bounds, so that no test waits for an insertion.
     Int passed = Lanes::splat(0);
     for (int first = 0; first < count; first += 4) {
-      const auto four = [&](int a)
-                            VICINAL_HOT { return *reinterpret_cast<const Quad<float>*>(scratch_.near[a] + start + first); };
+      const auto four = [&](int a) VICINAL_HOT {
+        return *reinterpret_cast<const Quad<float>*>(scratch_.near[a] + start + first);
+      };
       const Quad<float> x = four(0), y = four(1), z = four(2);
       Int bits = Lanes::splat(0);
       VICINAL_UNROLL

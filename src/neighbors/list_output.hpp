@@ -110,18 +110,18 @@ VICINAL_INLINE void store_triples(Strided array, std::int64_t row, std::int64_t 
 template <class Lanes, bool Geometry, class Part = Lanes>
 VICINAL_INLINE void store_padding(const ListOutput& list, std::int64_t row, std::int64_t first, int n) {
   Lanes::call([=, &list]() VICINAL_HOT {
-  const auto none = [](int /*k*/) { return -1; };
-  store_indices<Part>(list.j, row, first, n, none);
-  if (list.i.given()) store_indices<Part>(list.i, row, first, n, none);
-  if constexpr (Geometry) {
-    if (list.entries.given()) store_indices<Part>(list.entries, row, first, n, none);
-    const auto zero = [](int /*k*/) { return 0; };
-    if (list.shifts.given()) {
-      store_triples<Part, std::int32_t, std::int64_t>(list.shifts, row, first, n, list.dimensions, zero);
+    const auto none = [](int /*k*/) { return -1; };
+    store_indices<Part>(list.j, row, first, n, none);
+    if (list.i.given()) store_indices<Part>(list.i, row, first, n, none);
+    if constexpr (Geometry) {
+      if (list.entries.given()) store_indices<Part>(list.entries, row, first, n, none);
+      const auto zero = [](int /*k*/) { return 0; };
+      if (list.shifts.given()) {
+        store_triples<Part, std::int32_t, std::int64_t>(list.shifts, row, first, n, list.dimensions, zero);
+      }
+      if (list.vectors.given()) store_triples<Part, float, double>(list.vectors, row, first, n, list.dimensions, zero);
+      if (list.distances.given()) store_entries<Part, float, double>(list.distances, row, first, 0, n, zero);
     }
-    if (list.vectors.given()) store_triples<Part, float, double>(list.vectors, row, first, n, list.dimensions, zero);
-    if (list.distances.given()) store_entries<Part, float, double>(list.distances, row, first, 0, n, zero);
-  }
   });
 }
 

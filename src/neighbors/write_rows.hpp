@@ -91,7 +91,8 @@ struct WriteRows {
     using Part = typename Lanes::Part;
     each_on_part<Part>(visit.rows, [&](int row) {
       const int stored = static_cast<int>(Kokkos::min(visit.group.found[row], scratch.space[row].room));
-      store_padding<Lanes, Geometry, Part>(list, visit.group.index(row), stored, static_cast<int>(list.capacity) - stored);
+      store_padding<Lanes, Geometry, Part>(list, visit.group.index(row), stored,
+                                           static_cast<int>(list.capacity) - stored);
     });
   }
 
@@ -157,19 +158,19 @@ struct WriteRows {
   template <class Lanes>
   VICINAL_INLINE void store_stage(int i, std::int64_t first, int n, const Stage<Lanes>& stage) const {
     Lanes::call([=, this, &stage]() VICINAL_HOT {
-    if (list.shifts.given()) {
-      store_triples<Lanes, std::int32_t, std::int64_t>(list.shifts, i, first, n, list.dimensions,
-                                                       [&](int k) { return stage.shifts[k]; });
-    }
-    if (list.vectors.given()) {
-      store_triples<Lanes, float, double>(list.vectors, i, first, n, list.dimensions,
-                                          [&](int k) { return stage.vectors[k]; });
-    }
-    if (list.distances.given()) {
-      store_entries<Lanes, float, double>(list.distances, i, first, 0, n, [&](int k) {
-        return length({{stage.vectors[3 * k], stage.vectors[3 * k + 1], stage.vectors[3 * k + 2]}});
-      });
-    }
+      if (list.shifts.given()) {
+        store_triples<Lanes, std::int32_t, std::int64_t>(list.shifts, i, first, n, list.dimensions,
+                                                         [&](int k) { return stage.shifts[k]; });
+      }
+      if (list.vectors.given()) {
+        store_triples<Lanes, float, double>(list.vectors, i, first, n, list.dimensions,
+                                            [&](int k) { return stage.vectors[k]; });
+      }
+      if (list.distances.given()) {
+        store_entries<Lanes, float, double>(list.distances, i, first, 0, n, [&](int k) {
+          return length({{stage.vectors[3 * k], stage.vectors[3 * k + 1], stage.vectors[3 * k + 2]}});
+        });
+      }
     });
     Lanes::sync();
   }

@@ -43,8 +43,8 @@ InstructionSet choose_instruction_set() {
     if (std::string_view(setting) == names[set]) return static_cast<InstructionSet>(set);
     available += concatenate(available.empty() ? "" : ", ", names[set]);
   }
-  refuse("the environment variable VICINAL_SIMD is '", setting, "', but this build on this CPU offers only: ", available,
-         "; unset it to get the best");
+  refuse("the environment variable VICINAL_SIMD is '", setting,
+         "', but this build on this CPU offers only: ", available, "; unset it to get the best");
 }
 
 }  // namespace

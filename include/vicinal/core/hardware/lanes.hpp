@@ -3,8 +3,8 @@
 // Lanes are what works in lock step on one task: a warp on CUDA, a SIMD register on a CPU, and width 1 anywhere else.
 // A kernel is written once against this interface, with the same control flow on all lanes.
 //
-// call(f) returns f(). On a CPU it is a real call, to a function that is compiled for the lanes' instruction set. Kernels
-// wrap it around long steps that several of them share, so that those are compiled once. A GPU inlines it.
+// call(f) returns f(). On a CPU it is a real call, to a function that is compiled for the lanes' instruction set.
+// Kernels wrap it around long steps that several of them share, so that those are compiled once. A GPU inlines it.
 //
 // Threads (those of a warp, else 1) share scratch memory and run ordinary scalar code:
 //   thread(), sync()                      this thread's number; a barrier that orders memory among the threads

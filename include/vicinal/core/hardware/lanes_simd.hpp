@@ -99,7 +99,7 @@ struct SimdDoubles {
   }
 };
 
-/// See ScalarPacks. Rows are transposed within each 16-byte block of a register, which every instruction set does
+/// See ScalarPacks. Rows are transposed within each block of four lanes, which every instruction set does
 /// quickly. So a block is loaded from, or stored to, each row by itself.
 template <class R>
 struct SimdPacks {
@@ -130,7 +130,7 @@ struct SimdPacks {
   }
 
  private:
-  static constexpr int block = 16 / sizeof(R);
+  static constexpr int block = width < 4 ? width : 4;
 
   template <class D, class T>
   HWY_INLINE static void store_as(D tag, hn::Vec<D> values, T* to) {
@@ -168,13 +168,22 @@ struct SimdPacks {
     a.raw = lower;
   }
 
+  /// Interleaving stays within 16 bytes, which is half a block of doubles.
   HWY_INLINE static void transpose(Pack (&packs)[4]) {
-    if constexpr (block == 4) {
+    if constexpr (sizeof(R) == 4) {
       interleave(packs[0], packs[2]);
       interleave(packs[1], packs[3]);
     }
     interleave(packs[0], packs[1]);
     interleave(packs[2], packs[3]);
+    if constexpr (sizeof(R) == 8 && width > 2) {
+      static_assert(width == block);
+      for (int k = 0; k < 2; ++k) {
+        const auto lower = hn::ConcatLowerLower(Tag<R>(), packs[k + 2].raw, packs[k].raw);
+        packs[k + 2].raw = hn::ConcatUpperUpper(Tag<R>(), packs[k + 2].raw, packs[k].raw);
+        packs[k].raw = lower;
+      }
+    }
   }
 };
 

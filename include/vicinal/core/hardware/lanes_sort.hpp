@@ -8,7 +8,8 @@
 namespace vicinal::detail {
 
 #ifdef VICINAL_HAS_WARP_LANES
-/// A bitonic network over PerThread keys in the registers of each thread. Thread t ends with the keys from t * PerThread on.
+/// A bitonic network over PerThread keys in the registers of each thread. Thread t ends with the keys from t *
+/// PerThread on.
 template <int PerThread>
 VICINAL_WARP void sort_in_registers(std::uint32_t* keys, int n) {
   const int thread = WarpLanes::thread();
@@ -74,7 +75,7 @@ VICINAL_WARP_CALL void sort_keys(WarpLanes /*lanes*/, std::uint32_t* keys, int n
 
 /// Sorts keys whose `low_bits` are in rising order already: a radix sort, or insertion for a few.
 inline VICINAL_OUT_OF_LINE void sort_keys(OneThread /*lanes*/, std::uint32_t* keys, int n, int low_bits,
-                                      std::uint32_t* spare) {
+                                          std::uint32_t* spare) {
   if (n <= 24) {
     for (int k = 1; k < n; ++k) {
       for (int at = k; at > 0 && keys[at] < keys[at - 1]; --at) Kokkos::kokkos_swap(keys[at], keys[at - 1]);

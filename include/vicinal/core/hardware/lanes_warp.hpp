@@ -52,7 +52,8 @@ struct QuarterWarp {
   template <class T>
   VICINAL_WARP static T sum(T value) {
     VICINAL_UNROLL
-    for (int distance = threads / 2; distance > 0; distance /= 2) value += Warp::shuffle_xor(value, distance, members());
+    for (int distance = threads / 2; distance > 0; distance /= 2)
+      value += Warp::shuffle_xor(value, distance, members());
     return value;
   }
 

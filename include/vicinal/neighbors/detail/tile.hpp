@@ -7,9 +7,9 @@
 #include <vicinal/geometry/detail/stencil.hpp>
 #include <vicinal/neighbors/detail/search_space.hpp>
 
-// Gathers the candidates of a group of rows into fast memory. The threads look up the bins of the stencil, a few dozen at
-// a time. The lanes then load the points of those bins, move them to the right periodic image, and compress those that
-// are near the group into the tile, which has an array for each coordinate.
+// Gathers the candidates of a group of rows into fast memory. The threads look up the bins of the stencil, a few dozen
+// at a time. The lanes then load the points of those bins, move them to the right periodic image, and compress those
+// that are near the group into the tile, which has an array for each coordinate.
 namespace vicinal::detail {
 
 /// Candidates for a group of rows, already shifted to the right image. Positions are in cutoffs from the group's
@@ -79,17 +79,17 @@ class TileFiller {
   /// Returns the number of candidates.
   VICINAL_INLINE int fill(Tile<Lanes>& tile, BinRanges& ranges) {
     return Lanes::call([&]() VICINAL_HOT {
-    int size = 0;
-    while (!finished()) {
-      if (walk_.finished()) list_next_bins(ranges);
-      auto walk = walk_;
-      while (!walk.finished() && append(walk, ranges, tile, size)) walk.advance(in_flight);
-      walk_ = walk;
-      if (!walk.finished()) break;
-    }
-    tile.pad(size);
-    Lanes::sync();
-    return size;
+      int size = 0;
+      while (!finished()) {
+        if (walk_.finished()) list_next_bins(ranges);
+        auto walk = walk_;
+        while (!walk.finished() && append(walk, ranges, tile, size)) walk.advance(in_flight);
+        walk_ = walk;
+        if (!walk.finished()) break;
+      }
+      tile.pad(size);
+      Lanes::sync();
+      return size;
     });
   }
 
