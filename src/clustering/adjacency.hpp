@@ -25,6 +25,13 @@ struct Adjacency {
   Strided weights;
   std::uint32_t* cursor;  ///< By point: first the degree, then the start of its row, and once that is filled the end.
   HalfEdge* half_edges;
+  Scan scan;
+
+  Adjacency(Arena& memory, const EdgeCapacity& most, bool warp)
+      : graph(memory, most),
+        cursor(memory.take<std::uint32_t>(most.points + 1)),
+        half_edges(memory.take<HalfEdge>(2 * most.edges)),
+        scan(memory, most.points, warp) {}
 
   VICINAL_INLINE std::int64_t size() const { return graph.points; }
   VICINAL_INLINE Value read(std::int64_t point) const { return cursor[point]; }

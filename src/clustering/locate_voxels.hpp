@@ -4,6 +4,7 @@
 #include <vicinal/core/detail/radix_sort.hpp>
 #include <vicinal/geometry/detail/inputs.hpp>
 
+#include "../core/hardware/edge_tuning.hpp"
 #include "voxel_grid.hpp"
 
 // The kernels that give each point a raw voxel id: its voxel's number in the full grid, with the first axis fastest and
@@ -84,8 +85,7 @@ struct CheckVoxelSystems : VoxelKernel {
 struct BoundVoxelPoints : VoxelKernel {
   template <class Lanes>
   using Scratch = NoScratch;
-  /// Points a task. They stay in the cache from one axis to the next.
-  static constexpr int block = 1024;
+  static constexpr int block = edge_tuning::voxel_block;
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {

@@ -4,22 +4,10 @@
 #include <vicinal/clustering/random_walks.hpp>
 #include <vicinal/core/hardware/spaces.hpp>
 
-#include "../neighbors/named_arrays.hpp"
 #include "take_walks.hpp"
 
 namespace vicinal::detail {
 namespace {
-
-struct RandomWalkMemory {
-  GraphState* state;
-  int* start;
-  int* unsorted;
-
-  RandomWalkMemory(Arena& memory, const EdgeCapacity& capacity)
-      : state(memory.take<GraphState>(1)),
-        start(memory.take<int>(capacity.points + 1)),
-        unsorted(memory.take<int>(capacity.points + 1)) {}
-};
 
 /// Returns the length of the walks.
 std::int64_t check_walk_output(const Device& device, const Array& starts, const WalkOutput& output) {
@@ -51,8 +39,7 @@ std::int64_t points_to_walk(const PackedEdges& list, const WalkOptions& options)
 
 template <class Exec>
 void CompiledRandomWalks<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
-  check_graph_capacity(capacity);
-  const RandomWalkMemory scratch(memory, capacity);
+  const WalkableRows scratch(memory, capacity);
 }
 
 template <class Exec>
@@ -66,26 +53,24 @@ void CompiledRandomWalks<Exec>::run(const Exec& exec, const Plan<Exec, CompiledR
                                     const WalkOptions& options) {
   Arena arena = memory_for(exec, workspace_of(plan));
   const Device device = device_of(exec);
-  GraphInput graph = check_graph_input(device, list, points_to_walk(list, options), plan.capacity());
+  WalkableRows rows(arena, plan.capacity());
+  GraphInput& graph = rows.graph;
+  graph.attach(device, list, points_to_walk(list, options), plan.status());
+  graph.attach_seed(device, options.seed);
+  check_within_plan("the graph", graph.points, "points", plan.capacity().points);
   const std::int64_t length = check_walk_output(device, starts, output);
   const double p = check_walk_bias("options.p", options.p), q = check_walk_bias("options.q", options.q);
-  const SeedInput seed = check_graph_seed(device, options.seed);
   const Array &nodes = output.nodes.array, &edges = output.edges.array;
   check_separate_outputs({{"output.nodes", nodes}, {"output.edges", edges}},
                          named_inputs(list).add({{"starts", starts}, {"options.seed", options.seed.array}}));
 
-  const RandomWalkMemory memory(arena, plan.capacity());
-  graph.state = memory.state;
-  graph.status = plan.status();
-  const WalkableRows rows{graph, memory.start, memory.unsorted};
   const double least = std::min({p, 1.0, q});
   const Queue<Exec> queue{exec};
-  launch(queue, "vicinal::random_walks::begin", 1, BeginRandomWalks{graph});
-  launch(queue, "vicinal::random_walks::check_rows", graph.rows, CheckWalkableRows{graph});
+  begin_edges(queue, graph);
   launch(queue, "vicinal::random_walks::find_rows", graph.points + 1, FindWalkableRows{rows});
   launch(queue, "vicinal::random_walks::check_edges", graph.chunks(), CheckWalkableEdges{rows});
   launch(queue, "vicinal::random_walks::walk", starts.extent[0],
-         TakeRandomWalks{rows, starts, nodes, edges, length, seed, {p, 1, q}, {least / p, least, least / q}});
+         TakeRandomWalks{rows, starts, nodes, edges, length, {p, 1, q}, {least / p, least, least / q}});
 }
 
 #define VICINAL_INSTANTIATE(Exec) template struct CompiledRandomWalks<Exec>;

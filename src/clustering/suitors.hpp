@@ -23,6 +23,11 @@ struct Suitors : Adjacency {
   std::int64_t* suitor;  ///< By point: the bits of a HalfEdge, or nobody.
   int* heap_size;        ///< By point. Until there is a heap, minus the scans that are left.
 
+  Suitors(Arena& memory, const EdgeCapacity& most, bool warp)
+      : Adjacency(memory, most, warp),
+        suitor(memory.take<std::int64_t>(most.points)),
+        heap_size(memory.take<int>(most.points)) {}
+
   VICINAL_INLINE static HalfEdge unpack(std::int64_t bits) {
     return {static_cast<int>(bits >> 32), static_cast<int>(bits & INT32_MAX)};
   }
@@ -37,11 +42,9 @@ struct ClearSuitors : Suitors {
 };
 
 struct Propose : Suitors {
-  SeedInput seed;
-
   VICINAL_INLINE void operator()(std::int64_t item) const {
     if (graph.state->failed != 0) return;
-    const Order order{*this, seed.read()};
+    const Order order{*this, graph.seed()};
     for (int point = static_cast<int>(item); point >= 0;) {
       const std::uint32_t first = point == 0 ? 0 : cursor[point - 1];
       const auto degree = static_cast<int>(cursor[point] - first);

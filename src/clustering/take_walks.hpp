@@ -97,16 +97,15 @@ struct RandomStep {
 struct TakeRandomWalks : WalkableRows {
   Strided starts, nodes, edges;
   std::int64_t length;
-  SeedInput seed;
   ByStepKind<double> cost, chance;
 
   VICINAL_INLINE void operator()(std::int64_t walk) const {
     std::int64_t point = starts.integer(walk), previous = -1;
     if (!graph.is_point(point)) graph.status.record_offender(Fault::bad_start, walk);
     if (!graph.is_point(point) || graph.state->failed != 0) point = -1;
-    put(nodes, walk, 0, point);
+    nodes.set<std::int32_t, std::int64_t>(point, walk, 0);
 
-    const std::uint64_t key = random_bits(seed.read(), walk);
+    const std::uint64_t key = random_bits(graph.seed(), walk);
     const bool biased = cost.back != 1 || cost.far != 1;
     bool moving = point >= 0;
     for (std::int64_t step = 0; step < length; ++step) {
@@ -115,17 +114,8 @@ struct TakeRandomWalks : WalkableRows {
       moving = edge >= 0;
       if (biased) previous = point;
       if (moving) point = graph.j.integer(edge);
-      put(nodes, walk, step + 1, point);
-      if (edges.given()) put(edges, walk, step, edge);
-    }
-  }
-
- private:
-  VICINAL_INLINE static void put(const Strided& table, std::int64_t walk, std::int64_t step, std::int64_t value) {
-    if (table.wide()) {
-      *table.at<std::int64_t>(walk, step) = value;
-    } else {
-      *table.at<std::int32_t>(walk, step) = static_cast<std::int32_t>(value);
+      nodes.set<std::int32_t, std::int64_t>(point, walk, step + 1);
+      if (edges.given()) edges.set<std::int32_t, std::int64_t>(edge, walk, step);
     }
   }
 };

@@ -13,6 +13,9 @@ struct WalkableRows {
   int* start;     ///< (points + 1)
   int* unsorted;  ///< By point: 1 if its neighbours are not in rising order.
 
+  WalkableRows(Arena& memory, const EdgeCapacity& most)
+      : graph(memory, most), start(memory.take<int>(most.points + 1)), unsorted(memory.take<int>(most.points + 1)) {}
+
   /// Compares as unsigned, so that the padding -1 comes last.
   VICINAL_INLINE static bool precedes(std::uint64_t a, std::uint64_t b) { return a < b; }
 
@@ -30,20 +33,10 @@ struct WalkableRows {
   }
 };
 
-struct BeginRandomWalks : GraphInput {
-  VICINAL_INLINE void operator()(std::int64_t /*item*/) const { begin(); }
-};
-
-struct CheckWalkableRows : GraphInput {
-  VICINAL_INLINE void operator()(std::int64_t row) const { check_row(row); }
-};
-
 /// The starts mean nothing unless the list passes all checks.
 struct FindWalkableRows : WalkableRows {
   VICINAL_INLINE void operator()(std::int64_t point) const {
-    const auto before = [&](std::int64_t edge) { return precedes(graph.i.integer(edge), point); };
-    start[point] = static_cast<int>(graph.offsets.given() ? graph.offsets.integer(Kokkos::min(point, graph.rows))
-                                                          : bisect(graph.stored(), before));
+    start[point] = static_cast<int>(graph.first_edge(point));
     unsorted[point] = 0;
   }
 };

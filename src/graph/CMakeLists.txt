@@ -1,4 +1,4 @@
-add_library(vicinal_graph aggregation.cpp arguments.cpp)
+add_library(vicinal_graph aggregation.cpp)
 add_library(vicinal::graph ALIAS vicinal_graph)
 
 target_sources(vicinal_graph PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include FILES ${graph_headers})

@@ -1,15 +1,75 @@
+#include <algorithm>
+
 #include <vicinal/core/detail/one_call.hpp>
 #include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/graph/detail/request.hpp>
 
-#include "arguments.hpp"
-#include "check_rows.hpp"
+#include "../core/check_sizes.hpp"
+#include "../core/separate_outputs.hpp"
 #include "transpose.hpp"
 
 // Prepares the matrix of an aggregation for spmv: checks it (check_rows.hpp), and transposes it on request
 // (transpose.hpp). The product itself is launched from the public headers.
 namespace vicinal::detail {
 namespace {
+
+// On Serial, spmv narrows offsets to int without a word.
+constexpr std::int64_t most_pairs = INT32_MAX;
+
+void check_features(const Device& device, const AggregationRequest& request) {
+  const Array &x = request.x, &out = request.out;
+  const std::int64_t rows = request.matrix.rows(), columns = request.matrix.columns;
+  const auto check = [&](const char* name, const Array& array, bool by_row) {
+    if (array.rank == 1) {
+      check_required(device, name, array, {by_row ? rows : columns}, by_row ? "(rows)" : "(columns)");
+      check_contiguous(name, array);
+    } else {
+      check_required(device, name, array, {by_row ? rows : columns, x.extent[1]},
+                     by_row ? "(rows, channels)" : "(columns, channels)");
+    }
+  };
+  check("x", x, request.form != MatrixForm::as_given);
+  check("out", out, request.form == MatrixForm::as_given);
+  const MatrixInput& matrix = request.matrix;
+  check_separate_outputs({{"out", out}}, {{"x", x},
+                                          {"weights", matrix.weights},
+                                          {"the matrix's offsets", matrix.offsets},
+                                          {"the matrix's neighbors", matrix.neighbors},
+                                          {"reverse", request.reverse}});
+}
+
+void check_matrix(const Device& device, const AggregationCapacity& capacity, const MatrixInput& matrix) {
+  check_placement(device, "the matrix's offsets", matrix.offsets);
+  check_placement(device, "the matrix's neighbors", matrix.neighbors);
+  if (matrix.weights.rank >= 0) {
+    check_required(device, "weights", matrix.weights, {matrix.capacity()}, "(capacity)");
+  }
+  if (matrix.columns < 0) refuse("columns is ", matrix.columns, "; pass the number of points that the rows may name");
+  if (const std::int64_t points = std::max(matrix.rows(), matrix.columns); points > capacity.points) {
+    refuse("the matrix has ", matrix.rows(), " rows and ", matrix.columns, " columns, but capacity.points is ",
+           capacity.points, "; make a plan for ", points);
+  }
+  if (matrix.capacity() > most_pairs) {
+    refuse("the list has room for ", matrix.capacity(), " pairs, but the limit is ", most_pairs, "; split its rows");
+  }
+}
+
+void check_request(const Device& device, const AggregationCapacity& capacity, const AggregationRequest& request) {
+  const MatrixInput& matrix = request.matrix;
+  check_matrix(device, capacity, matrix);
+  if (request.form != MatrixForm::as_given && matrix.capacity() > capacity.pairs) {
+    refuse("the list has room for ", matrix.capacity(), " pairs, but capacity.pairs is ", capacity.pairs,
+           "; an adjoint or transpose needs a plan for as many");
+  }
+  if (request.form == MatrixForm::reversed) {
+    if (matrix.rows() != matrix.columns) {
+      refuse("reverse is given, but a matrix of ", matrix.rows(), " rows and ", matrix.columns,
+             " columns has no reverse edges; leave it out");
+    }
+    check_required(device, "reverse", request.reverse, {matrix.capacity()}, "(capacity)");
+  }
+  if (request.out.rank >= 0) check_features(device, request);
+}
 
 struct AggregationMemory {
   int* faulty;
@@ -33,11 +93,7 @@ struct ZeroFeatures {
   std::int64_t channels;
 
   VICINAL_INLINE void operator()(std::int64_t item) const {
-    if (out.wide()) {
-      *out.at<double>(item / channels, item % channels) = 0;
-    } else {
-      *out.at<float>(item / channels, item % channels) = 0;
-    }
+    out.set<float, double>(0, item / channels, item % channels);
   }
 };
 
@@ -53,7 +109,7 @@ SafeMatrix make_safe(const Queue<Exec>& queue, const AggregationMemory& memory, 
   const Strided neighbors{memory.neighbors, {1}, list.neighbors.element_size};
   const Strided weights{memory.weights, {1}, list.weights.element_size};
   if (request.form == MatrixForm::transposed) {
-    transpose(queue, list, {memory.sort, memory.row_of, neighbors, weights});
+    transpose(queue, {list, memory.sort, memory.row_of, neighbors, weights});
     safe = {memory.sort.start, neighbors.data, weights.data, list.columns, list.rows, list.capacity};
   } else if (request.form == MatrixForm::reversed) {
     reverse_weights(queue, list, request.reverse, weights);
@@ -64,9 +120,16 @@ SafeMatrix make_safe(const Queue<Exec>& queue, const AggregationMemory& memory, 
 
 }  // namespace
 
+void check_contiguous(const char* name, const Array& array) {
+  if (array.extent[0] > 1 && array.stride(0) != 1) {
+    refuse(name, " has stride ", array.stride(0), ", but Kokkos Kernels needs stride 1; copy it to a contiguous View");
+  }
+}
+
 template <class Exec>
 void CompiledAggregation<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
-  check_capacity(capacity);
+  check_between("capacity.points", capacity.points, 0, 1 << 30);
+  check_between("capacity.pairs", capacity.pairs, 0, most_pairs);
   [[maybe_unused]] const AggregationMemory parts(memory, capacity, has_warps<Exec>);
 }
 

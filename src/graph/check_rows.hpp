@@ -5,6 +5,8 @@
 #include <vicinal/core/hardware/launch.hpp>
 #include <vicinal/core/status.hpp>
 
+#include "../core/hardware/edge_tuning.hpp"
+
 // Checks a CSR matrix on the device, before Kokkos Kernels' spmv reads it. spmv checks nothing, and cannot be skipped
 // by a flag on the device. So it is given a copy of the offsets, which is all zeros if the check found a fault.
 namespace vicinal::detail {
@@ -32,7 +34,7 @@ struct ForgetFault {
 struct CheckRows {
   template <class Lanes>
   using Scratch = NoScratch;
-  static constexpr int block = 2048;
+  static constexpr int block = edge_tuning::check_block;
 
   Rows list;
 

@@ -34,67 +34,52 @@ struct EachEdge {
 
 template <class Exec, class Visit>
 void each_edge(const Queue<Exec>& queue, const char* label, const Visit& visit) {
-  const int rows_per_task = has_warps<Exec> ? 4 : 256;
+  const int rows_per_task = edge_tuning::transposed_rows(has_warps<Exec>);
   launch_lanes(queue, label, blocks_of(visit.list.rows, rows_per_task), EachEdge<Visit>{visit, rows_per_task});
 }
 
-VICINAL_INLINE void set_real(const Strided& array, std::int64_t index, double value) {
-  if (array.wide()) {
-    *array.at<double>(index) = value;
-  } else {
-    *array.at<float>(index) = static_cast<float>(value);
-  }
-}
-
-/// The edges, sorted stably by column. Its offsets are sort.start.
-struct Transposed {
+/// A matrix, and the copy of its edges that is sorted stably by column. The offsets of that copy are sort.start.
+struct Transposition {
+  Rows list;
   BucketSort sort;
   int* row_of;
   Strided neighbors, weights;
 };
 
-struct ClearColumns {
-  Rows list;
-  Transposed to;
-
+struct ClearColumns : Transposition {
   VICINAL_INLINE void operator()(std::int64_t item) const {
     const int edges = list.safe_offsets[list.rows] - list.safe_offsets[0];
-    if (item == 0) *to.sort.size = {edges, static_cast<int>(list.columns)};
-    if (item < list.columns) to.sort.clear(item);
+    if (item == 0) *sort.size = {edges, static_cast<int>(list.columns)};
+    if (item < list.columns) sort.clear(item);
     if (item >= edges && item < list.capacity) {
-      to.neighbors.set_integer(item, -1);
-      set_real(to.weights, item, 0);
+      neighbors.set_integer(item, -1);
+      weights.set_real(item, 0);
     }
   }
 };
 
-struct CountColumns {
-  Rows list;
-  Transposed to;
-
+struct CountColumns : Transposition {
   VICINAL_INLINE void operator()(int row, int edge) const {
     const int item = edge - list.safe_offsets[0];
-    to.row_of[item] = row;
-    to.sort.add(item, static_cast<int>(list.neighbors.integer(edge)));
+    row_of[item] = row;
+    sort.add(item, static_cast<int>(list.neighbors.integer(edge)));
   }
 };
 
-struct PlaceEdge {
-  Rows list;
-  Transposed to;
-
+struct PlaceEdge : Transposition {
   VICINAL_INLINE void operator()(int item, int position) const {
-    to.neighbors.set_integer(position, to.row_of[item]);
-    set_real(to.weights, position, list.weights.real(list.safe_offsets[0] + item));
+    neighbors.set_integer(position, row_of[item]);
+    weights.set_real(position, list.weights.real(list.safe_offsets[0] + item));
   }
 };
 
 template <class Exec>
-void transpose(const Queue<Exec>& queue, const Rows& list, const Transposed& to) {
+void transpose(const Queue<Exec>& queue, const Transposition& both) {
+  const Rows& list = both.list;
   launch(queue, "vicinal::aggregation::clear_columns", Kokkos::max(list.columns + 1, list.capacity),
-         ClearColumns{list, to});
-  each_edge(queue, "vicinal::aggregation::count_columns", CountColumns{list, to});
-  to.sort.finish(queue, {static_cast<int>(list.capacity), static_cast<int>(list.columns)}, PlaceEdge{list, to});
+         ClearColumns{both});
+  each_edge(queue, "vicinal::aggregation::count_columns", CountColumns{both});
+  both.sort.finish(queue, {static_cast<int>(list.capacity), static_cast<int>(list.columns)}, PlaceEdge{both});
 }
 
 struct ReverseWeight {
@@ -108,7 +93,7 @@ struct ReverseWeight {
         list.neighbors.integer(other) != row) {
       list.reject(Fault::missing_reverse, edge);
     } else {
-      set_real(weights, edge, list.weights.real(other));
+      weights.set_real(edge, list.weights.real(other));
     }
   }
 };

@@ -8,6 +8,7 @@
 #include <vicinal/neighbors/detail/pair_rules.hpp>
 #include <vicinal/neighbors/options.hpp>
 
+#include "../core/hardware/edge_tuning.hpp"
 #include "mutual_exclusions.hpp"
 
 // The checks of a filter: on the host, and then on the device.
@@ -22,7 +23,7 @@ template <class Cancel>
 struct CheckRules {
   template <class Lanes>
   using Scratch = NoScratch;
-  static constexpr int block = 256;
+  static constexpr int block = edge_tuning::item_block;
 
   PairRules rules;
   PointInput points, queries;

@@ -2,51 +2,17 @@
 
 #include <algorithm>
 
-#include <vicinal/core/detail/checks.hpp>
 #include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/neighbors/edge_forces.hpp>
 #include <vicinal/neighbors/reverse_edges.hpp>
 
 #include "match_edges.hpp"
-#include "named_arrays.hpp"
 #include "sum_gradients.hpp"
 
 namespace vicinal::detail {
 namespace {
 
-constexpr std::int64_t most_edge_points = std::int64_t{1} << 30;
-constexpr std::int64_t most_edges = INT32_MAX;
 constexpr std::int64_t most_virials = std::int64_t{1} << 27;
-
-EdgeCapacity checked(const EdgeCapacity& capacity) {
-  const auto check = [](const char* name, std::int64_t value, std::int64_t most) {
-    if (value < 0 || value > most) refuse("capacity.", name, " is ", value, ", but must lie between 0 and ", most);
-  };
-  check("points", capacity.points, most_edge_points);
-  check("edges", capacity.edges, most_edges);
-  return capacity;
-}
-
-void check_room(const char* name, std::int64_t size, const char* field, std::int64_t capacity) {
-  if (size > capacity) {
-    refuse(name, " has room for ", size, ' ', field, ", but the plan was made with capacity.", field, " = ", capacity,
-           "; make a larger plan");
-  }
-}
-
-EdgeInput check_edges(const Device& device, const PackedEdges& list) {
-  check_required(device, "list.j or list.neighbors", list.j.array, {any_extent}, "(capacity)");
-  const std::int64_t capacity = list.j.array.extent[0];
-  if (capacity > most_edges) refuse("the list has room for ", capacity, " edges, but the limit is 2^31 - 1; split it");
-  if (const Array& offsets = list.offsets.array; offsets.given() && offsets.extent[0] > 0) {
-    check_required(device, "list.offsets", offsets, {any_extent}, "(rows + 1)");
-    return {{}, list.j.array, {}, offsets, capacity, offsets.extent[0] - 1};
-  }
-  if (list.i.array.rank < 0) refuse("list.offsets and list.i are both missing; pass either");
-  check_required(device, "list.i", list.i.array, {capacity}, "(capacity)");
-  check_optional_scalar(device, "list.size", list.size.array);
-  return {list.i.array, list.j.array, list.size.array, {}, capacity};
-}
 
 /// Checks an array of shape (capacity, d), and returns d.
 int check_by_edge(const Device& device, const char* name, const Array& array, std::int64_t capacity) {
@@ -91,14 +57,6 @@ Triple<Column> columns_of(const char* name, const Strided& array, int d) {
   return {{column_of(name, array), column_of(name, array, d > 1 ? 1 : 0), column_of(name, array, d > 2 ? 2 : 0)}};
 }
 
-struct ReverseMemory {
-  EdgeRows rows;
-  EdgeTables::Slot* slots;
-
-  ReverseMemory(Arena& memory, const EdgeCapacity& capacity)
-      : rows(memory, capacity.points), slots(memory.take<EdgeTables::Slot>(2 * capacity.edges)) {}
-};
-
 struct ForceMemory {
   EdgeRows rows;
   RowVirials row_virials;
@@ -106,7 +64,7 @@ struct ForceMemory {
   RadixSort sort;
 
   ForceMemory(Arena& memory, const EdgeCapacity& capacity, bool warp)
-      : rows(memory, capacity.points),
+      : rows(memory, capacity),
         row_virials(memory, capacity.points),
         incoming_start(memory.take<std::int64_t>(capacity.points + 1)),
         sort(memory, capacity.edges, warp) {}
@@ -115,7 +73,7 @@ struct ForceMemory {
 template <class Real, class Exec>
 void sum_gradients(const Queue<Exec>& queue, const GradientArrays& arrays) {
   const auto sum = [&](const auto& kernel) {
-    launch_lanes(queue, "vicinal::edge_forces::sum", blocks_of(arrays.rows.points, EdgeRows::block), kernel);
+    launch_lanes(queue, "vicinal::edge_forces::sum", arrays.rows.tasks(), kernel);
   };
   if (arrays.point_virial.given()) return sum(SumGradients<Real, Virials::by_point>{arrays});
   if (arrays.row_virials.given()) return sum(SumGradients<Real, Virials::by_system>{arrays});
@@ -126,7 +84,7 @@ void sum_gradients(const Queue<Exec>& queue, const GradientArrays& arrays) {
 
 template <class Exec>
 void CompiledReverse<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
-  const ReverseMemory scratch(memory, checked(capacity));
+  const EdgeTables scratch(memory, capacity);
 }
 
 template <class Exec>
@@ -139,34 +97,35 @@ void CompiledReverse<Exec>::run(const Exec& exec, const Plan<Exec, CompiledRever
                                 const Array& reverse) {
   Arena arena = memory_for(exec, workspace_of(plan));
   const Device device = device_of(exec);
-  const EdgeInput input = check_edges(device, list);
-  const Array& shifts = list.shifts.array;
-  const int dimensions = shifts.given() ? check_by_edge(device, "list.shifts", shifts, input.capacity) : 0;
-  check_required(device, "reverse", reverse, {input.capacity}, "(capacity)");
+  EdgeTables tables(arena, plan.capacity());
+  tables.attach(device, list, plan.capacity().points, plan.status());
+  if (const Array& shifts = list.shifts.array; shifts.given()) {
+    tables.dimensions = check_by_edge(device, "list.shifts", shifts, tables.capacity);
+    tables.shifts = shifts;
+  }
+  check_required(device, "reverse", reverse, {tables.capacity}, "(capacity)");
   check_separate_outputs({{"reverse", reverse}}, named_inputs(list));
-  check_room("the list", input.capacity, "edges", plan.capacity().edges);
-  check_room("list.offsets", input.rows, "points", plan.capacity().points);
+  check_within_plan("the list", tables.capacity, "edges", plan.capacity().edges);
+  check_within_plan("list.offsets", tables.offset_rows, "points", plan.capacity().points);
 
-  const ReverseMemory memory(arena, plan.capacity());
-  const EdgeTables tables{memory.rows, memory.slots, input.j, shifts, dimensions, plan.status()};
   const Queue<Exec> queue{exec};
-  const std::int64_t blocks = blocks_of(memory.rows.points, EdgeRows::block);
-  const std::int64_t tasks = std::max(blocks, blocks_of(input.capacity, 1 << 16));
-  find_edge_rows(queue, memory.rows, input, tables.status);
-  launch_lanes(queue, "vicinal::reverse_edges::fill", blocks, FillEdgeTables{tables});
-  launch_lanes(queue, "vicinal::reverse_edges::match", tasks, MatchEdges{tables, reverse, input.capacity, tasks});
+  const std::int64_t tasks = std::max(tables.tasks(), blocks_of(tables.capacity, 1 << 16));
+  find_edge_rows(queue, tables);
+  launch_lanes(queue, "vicinal::reverse_edges::fill", tables.tasks(), FillEdgeTables{tables});
+  launch_lanes(queue, "vicinal::reverse_edges::match", tasks, MatchEdges{tables, reverse, tasks});
 }
 
 template <class Exec>
 EdgeCapacity CompiledReverse<Exec>::capacity_for(const Exec& exec, const PackedEdges& list) {
-  const EdgeInput input = check_edges(device_of(exec), list);
-  if (input.offsets.given()) return {input.rows, input.capacity};
+  check_edge_list(device_of(exec), list);
+  const std::int64_t capacity = list.j.array.extent[0];
+  if (has_row_offsets(list)) return {list.offsets.array.extent[0] - 1, capacity};
 
   // In a full list the last edge starts at the last point that has any.
-  std::int64_t low = 0, high = input.capacity, last = -1;
-  if (input.size.given()) high = std::clamp<std::int64_t>(read_integer(exec, input.size, 0), 0, high);
+  std::int64_t low = 0, high = capacity, last = -1;
+  if (list.size.array.given()) high = std::clamp<std::int64_t>(read_integer(exec, list.size.array, 0), 0, high);
   while (low < high) {
-    const std::int64_t middle = (low + high) / 2, i = read_integer(exec, input.i, middle);
+    const std::int64_t middle = (low + high) / 2, i = read_integer(exec, list.i.array, middle);
     if (i < 0) {
       high = middle;
     } else {
@@ -174,12 +133,12 @@ EdgeCapacity CompiledReverse<Exec>::capacity_for(const Exec& exec, const PackedE
       if (i < most_edge_points) last = std::max(last, i);
     }
   }
-  return {last + 1, input.capacity};
+  return {last + 1, capacity};
 }
 
 template <class Exec>
 void CompiledForces<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
-  const ForceMemory scratch(memory, checked(capacity), has_warps<Exec>);
+  const ForceMemory scratch(memory, capacity, has_warps<Exec>);
 }
 
 template <class Exec>
@@ -193,19 +152,21 @@ void CompiledForces<Exec>::run(const Exec& exec, const Plan<Exec, CompiledForces
                                const Array& gradients, const ForceOutput& output, const ForceOptions& options) {
   Arena arena = memory_for(exec, workspace_of(plan));
   const Device device = device_of(exec);
-  const EdgeInput input = check_edges(device, list);
   const Array &forces = output.forces.array, &vectors = list.vectors.array, &reverse = options.reverse.array;
-  const int d = check_by_edge(device, "gradients", gradients, input.capacity);
-  check_required(device, "output.forces", forces, {any_extent, d}, "(n, d)");
   const std::int64_t n = forces.extent[0];
-  check_room("output.forces", n, "points", plan.capacity().points);
-  check_optional(device, "options.reverse", reverse, {input.capacity}, "(capacity)");
-  if (!reverse.given()) check_room("the list", input.capacity, "edges", plan.capacity().edges);
+  ForceMemory memory(arena, plan.capacity(), has_warps<Exec>);
+  EdgeRows& rows = memory.rows;
+  rows.attach(device, list, n, plan.status());
+  const int d = check_by_edge(device, "gradients", gradients, rows.capacity);
+  check_required(device, "output.forces", forces, {any_extent, d}, "(n, d)");
+  check_within_plan("output.forces", n, "points", plan.capacity().points);
+  check_optional(device, "options.reverse", reverse, {rows.capacity}, "(capacity)");
+  if (!reverse.given()) check_within_plan("the list", rows.capacity, "edges", plan.capacity().edges);
   check_optional(device, "output.point_virial", output.point_virial.array, {n, d, d}, "(n, d, d)");
   const Array virial = output.virial.array.given() ? check_virial(device, output.virial.array, options, n, d) : Array{};
-  if ((virial.given() || output.point_virial.array.given()) && input.capacity > 0) {
+  if ((virial.given() || output.point_virial.array.given()) && rows.capacity > 0) {
     if (!vectors.given()) refuse("list.vectors is missing, but a virial needs it; let the search store vectors");
-    check_required(device, "list.vectors", vectors, {input.capacity, d}, "(capacity, d)");
+    check_required(device, "list.vectors", vectors, {rows.capacity, d}, "(capacity, d)");
     if (vectors.wide() != gradients.wide()) {
       refuse("list.vectors holds ", vectors.wide() ? "double" : "float", ", but gradients does not; use one type");
     }
@@ -218,32 +179,26 @@ void CompiledForces<Exec>::run(const Exec& exec, const Plan<Exec, CompiledForces
                                                  {"options.offsets", options.offsets.array},
                                                  {"options.batch", options.batch.array}}));
 
-  ForceMemory memory(arena, plan.capacity(), has_warps<Exec>);
-  memory.rows.points = n;
-  const EdgeRows& rows = memory.rows;
-  const Status status = plan.status();
   const Queue<Exec> queue{exec};
   GradientArrays arrays{.rows = rows,
                         .incoming = {rows.start, column_of("options.reverse", reverse)},
-                        .j = column_of("list.j or list.neighbors", input.j),
+                        .j = column_of("list.j or list.neighbors", rows.j),
                         .gradients = columns_of("gradients", gradients, d),
                         .vectors = columns_of("list.vectors", vectors, d),
                         .forces = forces,
                         .point_virial = output.point_virial.array,
                         .row_virials = virial.given() ? memory.row_virials : RowVirials{},
-                        .dimensions = d,
-                        .status = status};
-  find_edge_rows(queue, rows, input, status);
-  if (!reverse.given()) arrays.incoming = sort_incoming_edges(queue, rows, input, memory.sort, memory.incoming_start);
+                        .dimensions = d};
+  find_edge_rows(queue, rows);
+  if (!reverse.given()) arrays.incoming = sort_incoming_edges(queue, rows, memory.sort, memory.incoming_start);
   gradients.wide() ? sum_gradients<double>(queue, arrays) : sum_gradients<float>(queue, arrays);
   if (reverse.given()) {
     const Gate unbalanced(Strided{.data = &rows.state->imbalance, .element_size = sizeof(std::uint64_t)});
-    launch(Queue<Exec>{exec, unbalanced}, "vicinal::edge_forces::find_bad_reverse", n,
-           FindBadReverse{rows, input.j, reverse, status});
+    launch(Queue<Exec>{exec, unbalanced}, "vicinal::edge_forces::find_bad_reverse", n, FindBadReverse{rows, reverse});
   }
   if (virial.given()) {
-    sum_virials(queue, {rows, memory.row_virials, options.offsets.array, options.batch.array, virial, virial.extent[0],
-                        d, status});
+    sum_virials(queue,
+                {rows, memory.row_virials, options.offsets.array, options.batch.array, virial, virial.extent[0], d});
   }
 }
 

@@ -29,14 +29,12 @@ struct IncomingEdges {
 };
 
 /// Edges that end at no point sort last.
-struct KeyEdgesByEnd {
-  EdgeRows rows;
-  Strided j;
+struct KeyEdgesByEnd : EdgeRows {
   KeyedItems input;
 
   VICINAL_INLINE void operator()(std::int64_t edge) const {
-    const std::int64_t point = edge < rows.stored() ? j.integer(edge) : -1;
-    input.keys[edge] = static_cast<std::uint32_t>(rows.is_point(point) ? point : rows.points);
+    const std::int64_t point = edge < stored() ? j.integer(edge) : -1;
+    input.keys[edge] = static_cast<std::uint32_t>(is_point(point) ? point : points);
     input.items[edge] = static_cast<int>(edge);
   }
 };
@@ -52,28 +50,26 @@ struct FindIncomingEdges {
 };
 
 template <class Exec>
-IncomingEdges sort_incoming_edges(const Queue<Exec>& queue, const EdgeRows& rows, const EdgeInput& list,
-                                  const RadixSort& sort, std::int64_t* start) {
-  launch(queue, "vicinal::edge_forces::keys", list.capacity, KeyEdgesByEnd{rows, list.j, sort.input});
-  const KeyedItems sorted = sort_by_key(queue, sort, list.capacity, static_cast<std::uint32_t>(rows.points));
+IncomingEdges sort_incoming_edges(const Queue<Exec>& queue, const EdgeRows& rows, const RadixSort& sort,
+                                  std::int64_t* start) {
+  launch(queue, "vicinal::edge_forces::keys", rows.capacity, KeyEdgesByEnd{rows, sort.input});
+  const KeyedItems sorted = sort_by_key(queue, sort, rows.capacity, static_cast<std::uint32_t>(rows.points));
   launch(queue, "vicinal::edge_forces::find_incoming", rows.points + 1,
-         FindIncomingEdges{sorted.keys, list.capacity, start});
+         FindIncomingEdges{sorted.keys, rows.capacity, start});
   return {start, {sorted.items, sizeof(int)}};
 }
 
 /// Finds the edges at which a caller's reverse index is wrong. It is slow, so it only runs if the checksum of
 /// SumGradients has shown that there are some.
-struct FindBadReverse {
-  EdgeRows rows;
-  Strided j, reverse;
-  Status status;
+struct FindBadReverse : EdgeRows {
+  Strided reverse;
 
   VICINAL_INLINE void operator()(std::int64_t point) const {
-    for (std::int64_t edge = rows.start[point]; edge < rows.start[point + 1]; ++edge) {
+    for (std::int64_t edge = start[point]; edge < start[point + 1]; ++edge) {
       const std::int64_t end = j.integer(edge), other = reverse.integer(edge);
-      const bool valid = rows.is_point(end) ? other >= rows.start[end] && other < rows.start[end + 1] &&
-                                                  j.integer(other) == point && reverse.integer(other) == edge
-                                            : other < 0 || other >= rows.stored();
+      const bool valid = is_point(end) ? other >= start[end] && other < start[end + 1] && j.integer(other) == point &&
+                                             reverse.integer(other) == edge
+                                       : other < 0 || other >= stored();
       if (!valid) return status.record_offender(Fault::missing_reverse, edge);
     }
   }

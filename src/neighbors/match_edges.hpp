@@ -13,7 +13,7 @@
 namespace vicinal::detail {
 
 /// The arguments that both kernels share.
-struct EdgeTables {
+struct EdgeTables : EdgeRows {
   /// From the top: the key's tag (32 bits), whether the row has the edge twice (1), and the edge (31).
   using Slot = std::uint64_t;
   static constexpr Slot vacant = UINT64_MAX, repeated = Slot{1} << 31;
@@ -29,11 +29,12 @@ struct EdgeTables {
     VICINAL_INLINE Slot tag() const { return static_cast<Slot>(2 * j + (shift.is_zero() ? 0 : 1)); }
   };
 
-  EdgeRows rows;
   Slot* slots;
-  Strided j, shifts;
-  int dimensions;  ///< 0 without shifts.
-  Status status;
+  Strided shifts;
+  int dimensions = 0;  ///< 0 without shifts.
+
+  EdgeTables(Arena& memory, const EdgeCapacity& most)
+      : EdgeRows(memory, most), slots(memory.take<Slot>(2 * most.edges)) {}
 
   VICINAL_INLINE Key key_of(std::int64_t edge) const {
     Key key = {j.integer(edge), {}};
@@ -64,20 +65,17 @@ struct EdgeTables {
 };
 
 struct FillEdgeTables : EdgeTables {
-  static constexpr int staged = 512;
-
-  /// A warp fills a short table in fast memory, where atomics are cheap.
   template <class Lanes>
   struct Scratch {
-    Slot slots[Lanes::threads > 1 ? staged : 1];
+    Slot slots[Lanes::threads > 1 ? edge_tuning::staged_slots : 1];
   };
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
-    rows.each_row<Lanes>(task, [&](std::int64_t point) {
-      const std::int64_t begin = rows.start[point], end = rows.start[point + 1], size = 2 * (end - begin);
+    each_row<Lanes>(task, [&](std::int64_t point) {
+      const std::int64_t begin = start[point], end = start[point + 1], size = 2 * (end - begin);
       Slot* const home = slots + 2 * begin;
-      Slot* const table = Lanes::threads > 1 && size <= staged ? scratch.slots : home;
+      Slot* const table = Lanes::threads > 1 && size <= edge_tuning::staged_slots ? scratch.slots : home;
       for (std::int64_t at = Lanes::thread(); at < size; at += Lanes::threads) table[at] = vacant;
       Lanes::sync();
       for (std::int64_t edge = begin + Lanes::thread(); edge < end; edge += Lanes::threads) {
@@ -92,7 +90,7 @@ struct FillEdgeTables : EdgeTables {
   template <class Lanes>
   VICINAL_INLINE void insert(Slot* table, std::uint32_t size, std::int64_t edge) const {
     const Key key = key_of(edge);
-    if (!rows.is_point(key.j)) {
+    if (!is_point(key.j)) {
       if (key.j != -1) status.record_offender(Fault::bad_edge, edge);
       return;
     }
@@ -121,14 +119,13 @@ struct MatchEdges : EdgeTables {
   using Scratch = NoScratch;
 
   Strided reverse;
-  std::int64_t capacity;
-  std::int64_t tasks;
+  std::int64_t task_count;
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
     using Part = typename Lanes::Part;
-    rows.each_row<Part>(task, [&](std::int64_t point) {
-      const std::int64_t begin = rows.start[point], end = rows.start[point + 1];
+    each_row<Part>(task, [&](std::int64_t point) {
+      const std::int64_t begin = start[point], end = start[point + 1];
       // A CPU would wait for each slot in turn, since it cannot predict how a probe ends.
       for (std::int64_t edge = begin; Lanes::threads == 1 && edge < end; ++edge) {
         const Lookup lookup = lookup_for(point, edge);
@@ -138,7 +135,7 @@ struct MatchEdges : EdgeTables {
         reverse.set_integer(edge, reverse_of(point, edge));
       }
     });
-    const std::int64_t share = blocks_of(capacity - rows.stored(), tasks), first = rows.stored() + task * share;
+    const std::int64_t share = blocks_of(capacity - stored(), task_count), first = stored() + task * share;
     each<Lanes>(static_cast<int>(Kokkos::min(share, capacity - first)),
                 [&](int k) { reverse.set_integer(first + k, -1); });
   }
@@ -153,8 +150,8 @@ struct MatchEdges : EdgeTables {
 
   VICINAL_INLINE Lookup lookup_for(std::int64_t point, std::int64_t edge) const {
     const Key own = key_of(edge), key = {point, Triple<std::uint64_t>{} - own.shift};
-    if (!rows.is_point(own.j)) return {key, nullptr, 0};
-    const std::int64_t begin = rows.start[own.j], end = rows.start[own.j + 1];
+    if (!is_point(own.j)) return {key, nullptr, 0};
+    const std::int64_t begin = start[own.j], end = start[own.j + 1];
     return {key, slots + 2 * begin, static_cast<std::uint32_t>(2 * (end - begin))};
   }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <vicinal/neighbors/detail/request.hpp>
-#include <vicinal/neighbors/packed_edges.hpp>
 #include <vicinal/neighbors/trim.hpp>
 
 #include "../geometry/named_inputs.hpp"
@@ -35,12 +34,6 @@ NamedArrays named_inputs(const TrimRequest<Exec>& request) {
             {"the stored list's subset_size", list.subset_size.array},
             {"the stored list's owners", list.owners.array}});
   return arrays;
-}
-
-inline NamedArrays named_inputs(const PackedEdges& list) {
-  return {{"list.i", list.i.array},           {"list.j", list.j.array},
-          {"list.size", list.size.array},     {"list.offsets", list.offsets.array},
-          {"list.shifts", list.shifts.array}, {"list.vectors", list.vectors.array}};
 }
 
 template <class List>

@@ -4,14 +4,16 @@
 
 #include <vicinal/core/hardware/spaces.hpp>
 
+#include "../core/hardware/edge_tuning.hpp"
+
 // Writes what a packed list has besides its pairs: the offsets, the size, and the padding after the last pair. A fixed
-// number of tasks take blocks of 256 entries in turn.
+// number of tasks take blocks of entries in turn.
 namespace vicinal::detail {
 
 struct FinishPackedList {
   template <class Lanes>
   using Scratch = NoScratch;
-  static constexpr int block = 256;
+  static constexpr int block = edge_tuning::item_block;
 
   ListOutput list;
   RowStarts rows;

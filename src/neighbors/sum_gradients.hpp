@@ -20,7 +20,6 @@ struct GradientArrays {
   Strided forces, point_virial;
   RowVirials row_virials;
   int dimensions;
-  Status status;
 };
 
 /// Also checks a caller's reverse index. Testing it edge by edge would triple the scattered reads. Instead each (edge,
@@ -47,12 +46,11 @@ struct SumGradients : GradientArrays {
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) {
         const double force = Part::sum(sums.force[a]);
-        if (Part::thread() == 0 && a < dimensions) set_real(forces, forces.offset(point, a), force);
+        if (Part::thread() == 0 && a < dimensions) forces.set<float, double>(force, point, a);
       }
       if (Wanted != Virials::by_point) return;
-      write_tensor<Part>(sums.virial, [&](int a, int b, double w) {
-        set_real(point_virial, point_virial.offset(point, a, b), w / 2);
-      });
+      write_tensor<Part>(sums.virial,
+                         [&](int a, int b, double w) { point_virial.set<float, double>(w / 2, point, a, b); });
     });
     imbalance = Lanes::sum(imbalance);
     if (Lanes::thread() == 0) Kokkos::atomic_add(&rows.state->imbalance, imbalance);
@@ -79,9 +77,7 @@ struct SumGradients : GradientArrays {
   /// How many edges a thread loads together, if it reads so many arrays of reals for each. Past the end of a row it
   /// loads the last edge again, since a branch would make each load wait for the one before.
   template <class Part, int Arrays>
-  static constexpr int together = Part::threads == 1          ? 1
-                                  : Arrays * sizeof(Real) > 8 ? 4
-                                                              : 8;
+  static constexpr int together = Part::threads == 1 ? 1 : edge_tuning::edges_in_flight(Arrays * sizeof(Real));
 
   /// Returns the hashes.
   template <class Part>
@@ -112,7 +108,7 @@ struct SumGradients : GradientArrays {
         }
       }
     }
-    if (offender != padding) status.record_offender(Fault::bad_edge, offender);
+    if (offender != padding) rows.status.record_offender(Fault::bad_edge, offender);
     return hashes;
   }
 

@@ -7,14 +7,6 @@
 // component of the tensor, for one block or system.
 namespace vicinal::detail {
 
-VICINAL_INLINE void set_real(const Strided& array, std::int64_t offset, double value) {
-  if (array.wide()) {
-    static_cast<double*>(array.data)[offset] = value;
-  } else {
-    static_cast<float*>(array.data)[offset] = static_cast<float>(value);
-  }
-}
-
 /// For each part of the tensor, the virial of each row, and then of each whole block of rows.
 struct RowVirials {
   static constexpr int block = 1024;
@@ -41,7 +33,6 @@ struct VirialKernel {
   Strided virial;  ///< (system, a, b)
   std::int64_t systems;
   std::int64_t dimensions;
-  Status status;
 
   VICINAL_INLINE std::int64_t parts() const { return dimensions * dimensions; }
 
@@ -68,9 +59,9 @@ struct CheckVirialBatch : VirialKernel {
     if (!matters(point)) return;
     const std::int64_t system = batch.integer(point);
     if (system < 0 || system >= systems) {
-      status.record_offender(Fault::batch_out_of_range, point);
+      rows.status.record_offender(Fault::batch_out_of_range, point);
     } else if (point > 0 && batch.integer(point - 1) > system) {
-      status.record_offender(Fault::unsorted_batch, point);
+      rows.status.record_offender(Fault::unsorted_batch, point);
     }
   }
 };
@@ -97,8 +88,8 @@ struct SumVirialSystems : VirialKernel {
     }
     total = Lanes::sum(total);
     if (Lanes::thread() != 0) return;
-    set_real(virial, virial.offset(system, task / dimensions % dimensions, task % dimensions), total);
-    if (offsets.given() && !offsets_are_valid(system)) status.record_offender(Fault::bad_offsets, system);
+    virial.set<float, double>(total, system, task / dimensions % dimensions, task % dimensions);
+    if (offsets.given() && !offsets_are_valid(system)) rows.status.record_offender(Fault::bad_offsets, system);
   }
 
  private:

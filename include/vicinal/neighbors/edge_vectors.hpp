@@ -1,23 +1,10 @@
 #pragma once
 
 #include <vicinal/harmonics/arguments.hpp>
-#include <vicinal/neighbors/lists.hpp>
-#include <vicinal/neighbors/pairs.hpp>
+#include <vicinal/neighbors/packed_edges.hpp>
 
 // The vectors of a list with its rows and its live count, for harmonics.
 namespace vicinal {
-
-namespace detail {
-
-/// Reads what a search wrote.
-template <class In, class Out>
-In as_input(const Out& output) {
-  In input;
-  input.array = output.array;
-  return input;
-}
-
-}  // namespace detail
 
 /// The list needs its lengths, since an unused entry has a zero vector, as a neighbour in the same place does.
 inline EdgeVectors edge_vectors(const PaddedList& list) {

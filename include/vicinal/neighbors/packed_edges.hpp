@@ -19,6 +19,7 @@ struct PackedEdges {
 
 namespace detail {
 
+/// Reads what a search wrote.
 template <class Input>
 Input as_input(const ArrayArgument& output) {
   Input input;

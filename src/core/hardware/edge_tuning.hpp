@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+
+// The constants that were chosen by measurement in the operations on edges, and in clustering, analysis, graph and
+// distributed. None of them depends on the width of a warp.
+namespace vicinal::detail::edge_tuning {
+
+/// Items a task, in the kernels that check a filter or pad a list.
+inline constexpr int item_block = 256;
+
+/// Edges a task, in the kernels that only check a list's indices.
+inline constexpr int check_block = 2048;
+
+/// Rows a task, when edges are matched with their reverses or their gradients are summed.
+inline constexpr int row_block = 32;
+
+/// The longest hash table of a row that a warp fills in fast memory, where atomics are cheap.
+inline constexpr int staged_slots = 512;
+
+/// How many edges a thread of a warp loads together, if it reads so many bytes for each axis of an edge.
+constexpr int edges_in_flight(int bytes) { return bytes > 8 ? 4 : 8; }
+
+/// Rows a task, when a matrix is transposed.
+constexpr int transposed_rows(bool warp) { return warp ? 4 : 256; }
+
+/// Consecutive edges a thread, in a matching or the check before a walk. Those of one row share their atomics.
+inline constexpr int edge_chunk = 16;
+
+/// Points a task, for the bounds of a voxel grid. They stay in the cache from one axis to the next.
+inline constexpr int voxel_block = 1024;
+
+/// The counts that all copies of a histogram may have together. That is 32 MiB, and on a GPU it fits the L2 cache.
+constexpr std::int64_t histogram_room(bool cpu) { return cpu ? 1 << 22 : 1 << 19; }
+
+/// Points a thread, when loads are weighed. Consecutive points mostly add to one result, and so share an atomic.
+inline constexpr int load_span = 32;
+
+/// The fewest points a task, when ghosts are chosen.
+inline constexpr int ghost_block = 128;
+
+}  // namespace vicinal::detail::edge_tuning
