@@ -28,10 +28,7 @@ struct CopyByThread {
   Kokkos::Experimental::UniqueToken<Exec, Kokkos::Experimental::UniqueTokenScope::Global> threads;
   HistogramCopies used;
 
-  /// At most 32 MiB, unless two copies are more.
-  static int room_for(std::int64_t stride) {
-    return static_cast<int>(std::clamp<std::int64_t>((1 << 22) / stride, 2, 1024));
-  }
+  static int copies_within(std::int64_t room) { return static_cast<int>(std::clamp<std::int64_t>(room, 2, 1024)); }
 
   CopyByThread(const Exec& exec, const HistogramCopies& all)
       : threads(exec), used{all.counts, all.stride, std::min(all.copies, exec.concurrency() + 1)} {}
@@ -52,10 +49,9 @@ template <class Exec>
 struct CopyByNeighbor {
   HistogramCopies used;
 
-  /// A power of two. Together the copies stay small enough for the L2 cache.
-  static int room_for(std::int64_t stride) {
-    return static_cast<int>(
-        std::bit_floor(static_cast<unsigned>(std::clamp<std::int64_t>((1 << 19) / stride, 1, 256))));
+  /// A power of two.
+  static int copies_within(std::int64_t room) {
+    return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp<std::int64_t>(room, 1, 256))));
   }
 
   CopyByNeighbor(const Exec& /*exec*/, const HistogramCopies& all) : used(all) {}
@@ -79,12 +75,6 @@ struct CountDistance {
     const int bin = static_cast<int>(Kokkos::sqrt(square) * bins / cutoff);
     choice.increment(bin < bins ? bin : bins - 1, j);
   }
-};
-
-struct ClearHistogramCopies {
-  std::int64_t* counts;
-
-  VICINAL_INLINE void operator()(std::int64_t entry) const { counts[entry] = 0; }
 };
 
 struct MergeHistogramCopies {

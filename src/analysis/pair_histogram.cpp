@@ -3,6 +3,9 @@
 #include <vicinal/geometry/detail/capacity.hpp>
 #include <vicinal/neighbors/callbacks.hpp>
 
+#include "../core/check_sizes.hpp"
+#include "../core/device_memory.hpp"
+#include "../core/hardware/edge_tuning.hpp"
 #include "../geometry/named_inputs.hpp"
 #include "count_distances.hpp"
 
@@ -20,7 +23,7 @@ HistogramCopies take_histogram_copies(Arena& memory, const PairHistogramCapacity
   constexpr std::int64_t padding = 16;  // Keeps two copies out of one cache line.
   memory.take<char>(static_cast<std::int64_t>(histogram_search_bytes<Exec>(capacity)));
   const std::int64_t stride = capacity.bins + padding;
-  const int copies = CopyChoice<Exec>::room_for(stride);
+  const int copies = CopyChoice<Exec>::copies_within(edge_tuning::histogram_room(has_cpu_threads<Exec>) / stride);
   return {memory.take<std::int64_t>(copies * stride), stride, copies};
 }
 
@@ -38,26 +41,11 @@ void check_histogram_points(const Points& points, const Cells& cells) {
   }
 }
 
-void check_histogram_counts(const Device& device, const Array& counts, std::int64_t capacity) {
-  check_required(device, "counts", counts, {any_extent}, "(bins)");
-  if (counts.extent[0] < 1) refuse("counts has shape (0), but must have at least one bin");
-  if (counts.extent[0] > capacity) {
-    refuse("counts has ", counts.extent[0], " bins, but the plan was made with capacity.bins = ", capacity,
-           "; make a larger plan");
-  }
-}
-
 }  // namespace
-
-void check_histogram_bins(const char* name, std::int64_t bins) {
-  if (bins < 1 || bins > most_histogram_bins) {
-    refuse(name, " is ", bins, ", but must lie between 1 and ", most_histogram_bins);
-  }
-}
 
 template <class Exec>
 void CompiledPairHistogram<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
-  check_histogram_bins("capacity.bins", capacity.bins);
+  check_between("capacity.bins", capacity.bins, 1, most_histogram_bins);
   take_histogram_copies<Exec>(memory, capacity);
 }
 
@@ -66,13 +54,13 @@ void CompiledPairHistogram<Exec>::prepare(const Exec& exec, Arena memory, const 
   warm_up_this_file(exec);
   const HistogramCopies all = take_histogram_copies<Exec>(memory, capacity);
   launch(Queue<Exec>{exec}, "vicinal::pair_histogram::clear", all.copies * all.stride,
-         ClearHistogramCopies{all.counts});
+         SetAll<std::int64_t>{all.counts, 0});
 }
 
 template <class Exec>
 RadiusSearch<Exec> CompiledPairHistogram<Exec>::search_in(const Exec& exec, const Owner& plan) {
-  const Kokkos::View<char*, typename Exec::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>> front(
-      static_cast<char*>(workspace_of(plan).block()), histogram_search_bytes<Exec>(plan.capacity()));
+  const UnmanagedView<Exec, char*> front(static_cast<char*>(workspace_of(plan).block()),
+                                         histogram_search_bytes<Exec>(plan.capacity()));
   return RadiusSearch<Exec>(exec, {.points = plan.capacity().points}, front);
 }
 
@@ -82,7 +70,9 @@ void CompiledPairHistogram<Exec>::run(const Exec& exec, const Owner& plan, const
                                       const IntegersOut& counts) {
   Arena memory = memory_for(exec, workspace_of(plan));
   check_histogram_points(points, cells);
-  check_histogram_counts(device_of(exec), counts.array, plan.capacity().bins);
+  check_required(device_of(exec), "counts", counts.array, {any_extent}, "(bins)");
+  if (counts.array.extent[0] < 1) refuse("counts has shape (0), but must have at least one bin");
+  check_within_plan("counts", counts.array.extent[0], "bins", plan.capacity().bins);
   check_separate_outputs({{"counts", counts.array}}, named_inputs(nullptr, points, cells));
 
   // A half list is half the work, but only without ghosts does each of its pairs stand for two.

@@ -7,6 +7,9 @@
 #include <vicinal/core/detail/one_call.hpp>
 #include <vicinal/core/hardware/spaces.hpp>
 
+#include "../core/check_sizes.hpp"
+#include "../core/device_memory.hpp"
+
 // In two dimensions, volumes are areas and shells are rings. Lengths are in bin widths here, which keeps volumes in
 // range whatever the unit of the positions is.
 namespace vicinal {
@@ -58,7 +61,7 @@ RadialDistribution::RadialDistribution(const RadialDistributionOptions& options)
   };
   check_positive("options.cutoff", options.cutoff);
   if (options.density) check_positive("options.density", *options.density);
-  detail::check_histogram_bins("options.bins", options.bins);
+  detail::check_between("options.bins", options.bins, 1, most_histogram_bins);
   counts_.resize(options.bins);
   g_sums_.resize(options.bins);
   pairs_per_point_sums_.resize(options.bins);
@@ -113,27 +116,23 @@ std::vector<double> RadialDistribution::mean_of(std::vector<double> sums) const 
   return sums;
 }
 
-namespace detail {
-
 template <class Exec>
-std::vector<std::int64_t> CompiledRadialDistribution<Exec>::read_counts(const Exec& exec, const IntegersIn& counts) {
+std::vector<std::int64_t> detail::read_histogram(const Exec& exec, const IntegersIn& counts) {
   const Array& array = counts.array;
   check_required(device_of(exec), "counts", array, {any_extent}, "(bins)");
   if (array.extent[0] > 1 && array.stride(0) != 1) {
     refuse("counts has stride ", array.stride(0), ", but must be contiguous; copy it to a View of its own");
   }
-  using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
   std::vector<std::int64_t> on_host(array.extent[0]);
-  Kokkos::deep_copy(exec, Kokkos::View<std::int64_t*, Kokkos::HostSpace, Unmanaged>(on_host.data(), on_host.size()),
-                    Kokkos::View<const std::int64_t*, typename Exec::memory_space, Unmanaged>(
-                        reinterpret_cast<const std::int64_t*>(array.data), on_host.size()));
+  download(exec, on_host.data(), reinterpret_cast<const std::int64_t*>(array.data), array.extent[0]);
   exec.fence("vicinal::radial_distribution::read");
   return on_host;
 }
 
-template <class Exec>
-RadialDistribution CompiledRadialDistribution<Exec>::run(const Exec& exec, const RealsIn& positions, const Cell& cell,
-                                                         const RadialDistributionOptions& options) {
+template <ExecutionSpace Exec>
+RadialDistribution radial_distribution(const Exec& exec, const RealsIn& positions, const Cell& cell,
+                                       const RadialDistributionOptions& options) {
+  using namespace detail;
   RadialDistribution result(options);
   const Array& x = positions.array;
   check_required(device_of(exec), "positions", x, {any_extent, any_extent}, "(n, d)");
@@ -152,8 +151,10 @@ RadialDistribution CompiledRadialDistribution<Exec>::run(const Exec& exec, const
   return result;
 }
 
-#define VICINAL_INSTANTIATE(Exec) template struct CompiledRadialDistribution<Exec>;
+#define VICINAL_INSTANTIATE(Exec)                                                            \
+  template std::vector<std::int64_t> detail::read_histogram(const Exec&, const IntegersIn&); \
+  template RadialDistribution radial_distribution(const Exec&, const RealsIn&, const Cell&,  \
+                                                  const RadialDistributionOptions&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 
-}  // namespace detail
 }  // namespace vicinal

@@ -158,10 +158,4 @@ void Agreement::conclude(const RankGroup& group, const std::exception_ptr& error
   maxima = all.greatest;
 }
 
-RankCapacity larger_of(const RankCapacity& a, const RankCapacity& b) {
-  using Integer = std::int64_t;
-  return {std::max<Integer>(a.points, b.points), std::max<Integer>(a.width, b.width),
-          std::max<Integer>(a.bytes_per_point, b.bytes_per_point), std::max(a.message_rows, b.message_rows)};
-}
-
 }  // namespace vicinal::detail

@@ -63,7 +63,4 @@ Agreement agree(const RankGroup& group, const char* call, const Part& part) {
   return agreement;
 }
 
-/// The larger of each figure.
-RankCapacity larger_of(const RankCapacity& a, const RankCapacity& b);
-
 }  // namespace vicinal::detail

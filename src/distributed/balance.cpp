@@ -106,25 +106,23 @@ std::vector<Cut> bisect_loads(const PointStatistics<Exec>& statistics) {
 }  // namespace
 
 template <class Exec>
-Decomposition CompiledDecomposition<Exec>::regular(const Exec& exec, MPI_Comm communicator, const Points& points,
-                                                   const Cell& cell, const DecompositionOptions& options) {
-  const PointStatistics statistics(exec, communicator, Cutting::regular, points, cell, options);
+Decomposition decompose(const Exec& exec, MPI_Comm communicator, Cutting cutting, const Points& points,
+                        const Cell& cell, const DecompositionOptions& options) {
+  const PointStatistics statistics(exec, communicator, cutting, points, cell, options);
+  if (cutting == Cutting::balanced) {
+    const std::vector<Cut> cuts = bisect_loads(statistics);
+    return make_decomposition(communicator, cell, options,
+                              [&](int /*ranks*/) { return Partition(statistics.axes.basis, cuts); });
+  }
   const Extremes all = statistics.extremes(1).front();
   const Subdomain span = {{all.lower(0), all.lower(1), all.lower(2)}, {all.upper(0), all.upper(1), all.upper(2)}};
   return make_decomposition(communicator, cell, options,
                             [&](int ranks) { return regular_partition(ranks, statistics.axes, options.grid, &span); });
 }
 
-template <class Exec>
-Decomposition CompiledDecomposition<Exec>::balanced(const Exec& exec, MPI_Comm communicator, const Points& points,
-                                                    const Cell& cell, const DecompositionOptions& options) {
-  const PointStatistics statistics(exec, communicator, Cutting::balanced, points, cell, options);
-  const std::vector<Cut> cuts = bisect_loads(statistics);
-  return make_decomposition(communicator, cell, options,
-                            [&](int /*ranks*/) { return Partition(statistics.axes.basis, cuts); });
-}
-
-#define VICINAL_INSTANTIATE(Exec) template struct CompiledDecomposition<Exec>;
+#define VICINAL_INSTANTIATE(Exec)                                                              \
+  template Decomposition decompose(const Exec&, MPI_Comm, Cutting, const Points&, const Cell&, \
+                                   const DecompositionOptions&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 
 }  // namespace vicinal::detail

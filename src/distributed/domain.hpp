@@ -27,7 +27,6 @@ Decomposition make_decomposition(MPI_Comm communicator, const Cell& cell, const 
 Partition regular_partition(int ranks, const Axes& axes, const std::array<int, 3>& wanted, const Subdomain* span);
 
 /// The basis for a decomposition of this kind. Throws InvalidArgument for an option of another kind.
-enum class Cutting { regular, planar, balanced };
 Basis basis_for(Cutting cutting, const Cell& cell, int dimensions, const DecompositionOptions& options);
 
 }  // namespace vicinal::detail

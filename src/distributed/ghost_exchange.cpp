@@ -9,14 +9,17 @@ namespace vicinal {
 namespace detail {
 namespace {
 
-/// A View that stood twice in an exchange would be summed twice.
-void check_distinct(Fields fields) {
+/// Refuses a View that stands twice in an exchange, since it would be summed twice.
+Payload exchanged_payload(const Device& device, Fields fields) {
+  Payload payload;
+  payload.add(device, fields);
   for (std::size_t k = 0; k < fields.size(); ++k) {
     for (std::size_t other = 0; other < k; ++other) {
       if (!Footprint(fields[other].view).overlaps(Footprint(fields[k].view))) continue;
       refuse("views[", other, "] and views[", k, "] overlap in memory; pass each View once");
     }
   }
+  return payload;
 }
 
 }  // namespace
@@ -35,8 +38,7 @@ class ExchangeState {
   std::weak_ptr<GhostState<Exec>> ghosts;
   int number;
   Payload payload;
-  std::int64_t checked_generation =
-      -1;  ///< The generation of the ghosts for which the ranks last compared their Views.
+  std::int64_t checked_generation = -1;  ///< Of the ghosts, when the ranks last compared their Views.
 };
 
 template <class Exec>
@@ -48,20 +50,12 @@ ExchangeState<Exec>& state_in(const std::shared_ptr<ExchangeState<Exec>>& state)
 }  // namespace detail
 
 template <ExecutionSpace Exec>
-std::int64_t Ghosts<Exec>::owned() const {
-  return detail::lock(state_)->layout().owned;
-}
-
-template <ExecutionSpace Exec>
-std::int64_t Ghosts<Exec>::count() const {
-  return detail::lock(state_)->layout().count();
-}
-
-template <ExecutionSpace Exec>
-double Ghosts<Exec>::width() const {
+typename Ghosts<Exec>::Sizes Ghosts<Exec>::sizes() const {
   const auto ghosts = detail::lock(state_);
-  ghosts->layout();  // Throws if there are none.
-  return ghosts->width();
+  const detail::GhostLayout& l = ghosts->layout();
+  const GhostTraffic traffic = {static_cast<int>(l.destinations.size()), static_cast<int>(l.sources.size()), l.sent,
+                                l.received};
+  return {l.owned, l.count(), ghosts->width(), traffic};
 }
 
 template <ExecutionSpace Exec>
@@ -72,17 +66,10 @@ typename Ghosts<Exec>::Images Ghosts<Exec>::images() const {
 
 template <ExecutionSpace Exec>
 Points Ghosts<Exec>::points() const {
+  const double complete_within = width();
   Points points = detail::lock(state_)->points();
-  points.ghost_width = width();
+  points.ghost_width = complete_within;
   return points;
-}
-
-template <ExecutionSpace Exec>
-GhostTraffic Ghosts<Exec>::traffic() const {
-  const auto ghosts = detail::lock(state_);
-  const detail::GhostLayout& layout = ghosts->layout();
-  return {static_cast<int>(layout.destinations.size()), static_cast<int>(layout.sources.size()), layout.sent,
-          layout.received};
 }
 
 template <ExecutionSpace Exec>
@@ -91,8 +78,7 @@ void Ghosts<Exec>::run(const Exec& exec, detail::Direction direction, detail::Fi
   detail::Payload payload;
   agree(ghosts->context.ranks(), direction == detail::Direction::forward ? "a forward copy" : "a reverse sum",
         [&](detail::Agreement& agreement) {
-          payload.add(detail::device_of(exec), fields);
-          detail::check_distinct(fields);
+          payload = detail::exchanged_payload(detail::device_of(exec), fields);
           ghosts->check_payload(exec, payload, agreement);
         });
   ghosts->begin(exec, payload, direction);
@@ -107,8 +93,7 @@ std::shared_ptr<detail::ExchangeState<Exec>> GhostExchange<Exec>::make(const Exe
   auto state = std::make_shared<detail::ExchangeState<Exec>>(owner, owner->next_exchange());
   agree(owner->context.ranks(), "making an exchange", [&](detail::Agreement& agreement) {
     owner->context.check_device(exec);
-    state->payload.add(detail::device_of(exec), fields);
-    detail::check_distinct(fields);
+    state->payload = detail::exchanged_payload(detail::device_of(exec), fields);
     state->payload.compare(agreement);
     owner->context.require(agreement, {.bytes_per_point = state->payload.row_bytes()}, 0);
   });

@@ -2,6 +2,7 @@
 
 #include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/distributed/ghost_plan.hpp>
+#include <vicinal/neighbors/packed_edges.hpp>
 
 #include "ghost_state.hpp"
 #include "rank_plan.hpp"
@@ -12,13 +13,6 @@
 // exchange along with their periodic images.
 namespace vicinal {
 namespace detail {
-namespace {
-
-template <class Exec, class T>
-using Unmanaged =
-    Kokkos::View<T, Kokkos::LayoutRight, typename Exec::memory_space, Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
-
-}  // namespace
 
 template <class Exec>
 void GhostState<Exec>::set_routes(const Exec& exec, const Domain& domain, double width) {
@@ -41,15 +35,10 @@ void GhostState<Exec>::set_routes(const Exec& exec, const Domain& domain, double
 }
 
 template <class Exec>
-int GhostState<Exec>::tasks_for(std::int64_t owned) const {
-  return static_cast<int>(std::clamp<std::int64_t>(owned / 128, 1, table_.most_tasks));
-}
-
-template <class Exec>
 void GhostState<Exec>::count_copies(const Exec& exec, const Domain& domain, const RankPoints& points) {
   const Queue<Exec> queue{exec};
-  const int owned = static_cast<int>(layout_.owned), tasks = tasks_for(owned);
-  const std::int64_t entries = std::int64_t{table_.targets} * tasks;
+  const int owned = static_cast<int>(layout_.owned);
+  const std::int64_t entries = std::int64_t{table_.targets} * tasks();
   launch(queue, "vicinal::ghosts::locate", owned,
          LocateOwned{{points.positions.array, domain.axes.basis.dimensions},
                      domain.axes,
@@ -58,10 +47,10 @@ void GhostState<Exec>::count_copies(const Exec& exec, const Domain& domain, cons
                      images,
                      zones_,
                      context.status});
-  launch_lanes(queue, "vicinal::ghosts::count", tasks, ListCopies<false>{table_, zones_, owned, tasks});
+  launch_lanes(queue, "vicinal::ghosts::count", tasks(), ListCopies<false>{table_, zones_, owned, tasks()});
   table_.scan(queue, entries, CopyStarts{table_.counts, entries});
   first_copy_.resize(routes_.first_target.size());
-  launch(queue, "vicinal::ghosts::sum", std::ssize(first_copy_), NeighborStarts{table_, tasks});
+  launch(queue, "vicinal::ghosts::sum", std::ssize(first_copy_), NeighborStarts{table_, tasks()});
   download(exec, first_copy_.data(), table_.first_copy, std::ssize(first_copy_));
   throw_faults(exec, context.status, points.ids.array);
 }
@@ -96,14 +85,9 @@ void GhostState<Exec>::build(const Exec& exec, const Decomposition& decompositio
   std::int64_t image_offset = 0;
   agree(context.ranks(), "building ghosts", [&](Agreement& agreement) {
     check_idle();
-    context.check_device(exec);
-    const Domain domain = check_domain(context.ranks(), decomposition, agreement);
+    const Domain domain = context.check_call(exec, decomposition, points, owned, fields, payload, agreement);
     reach_ = reach(agreement);
     basis_ = domain.axes.basis;
-    payload.add(device_of(exec), points, basis_.dimensions);
-    payload.add(device_of(exec), fields);
-    context.check_current(payload);
-    payload.check_rows("owned", owned);
     image_offset = payload.add_ints(3);
     payload.compare(agreement);
     set_routes(exec, domain, reach_.width + reach_.skin);
@@ -117,24 +101,21 @@ void GhostState<Exec>::build(const Exec& exec, const Decomposition& decompositio
   share_counts();
   const GhostLayout& l = layout_;
   agree(context.ranks(), "building ghosts", [&](Agreement& agreement) {
-    const std::int64_t messages = std::max(l.sent, l.received);
-    if (context.require(agreement, {.points = l.count(), .bytes_per_point = 0, .message_rows = messages + l.own_copies},
-                        payload.room())) {
-      context.reserve(exec, messages * payload.row_bytes());
-    }
+    const RankCapacity wanted = {
+        .points = l.count(), .bytes_per_point = 0, .message_rows = l.message_rows() + l.own_copies};
+    context.reserve(exec, agreement, wanted, payload.room(), l.message_rows() * payload.row_bytes());
   });
 
   const Queue<Exec> queue{exec};
-  const int tasks = tasks_for(owned);
   const CopyImages copy_images{context.send_buffer + image_offset, payload.row_bytes(), l.sent,
                                images + l.first_own_ghost()};
-  launch_lanes(queue, "vicinal::ghosts::list", tasks,
-               ListCopies<true>{table_, zones_, static_cast<int>(owned), tasks, images, copies_, copy_images});
+  launch_lanes(queue, "vicinal::ghosts::list", tasks(),
+               ListCopies<true>{table_, zones_, static_cast<int>(owned), tasks(), images, copies_, copy_images});
   launch(queue, "vicinal::ghosts::set_counts", 1,
-         SetGhostCounts{counts_, {static_cast<int>(owned), static_cast<int>(l.count())}});
+         SetAll<GhostCounts>{counts_, {static_cast<int>(owned), static_cast<int>(l.count())}});
   begin(exec, payload, Direction::forward);
   finish(exec, payload);
-  const Array all_images = array_of(Unmanaged<Exec, int* [3]>(images->part, l.count()));
+  const Array all_images = array_of(UnmanagedView<Exec, int* [3]>(images->part, l.count()));
   move_rows(exec, payload.packed(all_images, image_offset, context.receive_buffer), {}, all_images, {.first = owned},
             l.received);
   views_ = points;
@@ -144,7 +125,7 @@ void GhostState<Exec>::build(const Exec& exec, const Decomposition& decompositio
 template <class Exec>
 void GhostState<Exec>::check_ids(const Exec& exec, const Status& status) const {
   const std::int64_t owned = layout_.owned;
-  if (owned == 0) return;
+  if (owned == 0) return throw_faults(exec, status, views_.ids.array);
   // The zones are free once the ghosts are built, and have room for two slots a point.
   const IdTable table{reinterpret_cast<int*>(zones_),
                       IdTable::slots_for(owned),
@@ -153,9 +134,10 @@ void GhostState<Exec>::check_ids(const Exec& exec, const Status& status) const {
                       images,
                       status};
   const Queue<Exec> queue{exec};
-  launch(queue, "vicinal::ghosts::clear_ids", table.slots, ClearIds{table});
+  launch(queue, "vicinal::ghosts::clear_ids", table.slots, SetAll<int>{table.rows, IdTable::vacant});
   launch(queue, "vicinal::ghosts::enter_ids", owned, EnterOwnedIds{table});
   launch(queue, "vicinal::ghosts::look_up_ids", layout_.count() - owned, LookUpGhostIds{table, owned});
+  throw_faults(exec, status, views_.ids.array);
 }
 
 template <class Exec>
@@ -166,69 +148,45 @@ const GhostLayout& GhostState<Exec>::layout() const {
 
 template <class Exec>
 Points GhostState<Exec>::points_of(const RankPoints& views, const Basis& basis) const {
-  std::int64_t rows = context.capacity.points;
-  const auto each_array = [&](Points& points, const auto& use) {
-    for (Array* array : {&points.positions.array, &points.ids.array, &points.types.array, &points.radii.array}) {
-      if (array->given() || array == &points.positions.array) use(*array);
-    }
-  };
-  Points points;
-  points.positions.array = views.positions.array;
-  points.ids.array = views.ids.array;
-  points.types.array = views.types.array;
-  points.radii.array = views.radii.array;
-  each_array(points, [&](const Array& array) { rows = std::min(rows, array.extent[0]); });
-  each_array(points, [&](Array& array) { array.extent[0] = rows; });
+  Points points = {.positions = as_input<RealsIn>(views.positions),
+                   .ids = as_input<IntegersIn>(views.ids),
+                   .types = as_input<IntegersIn>(views.types),
+                   .radii = as_input<RealsIn>(views.radii)};
+  // A local operation takes Views of one length.
+  const std::array columns = {&points.ids.array, &points.types.array, &points.radii.array};
+  std::int64_t& rows = points.positions.array.extent[0];
+  rows = std::min<std::int64_t>(rows, context.capacity.points);
+  for (const Array* column : columns) rows = column->given() ? std::min(rows, column->extent[0]) : rows;
+  for (Array* column : columns) column->extent[0] = column->given() ? rows : column->extent[0];
 
-  points.owned = Unmanaged<Exec, int>(&counts_->owned);
-  points.count = Unmanaged<Exec, int>(&counts_->count);
+  points.owned = UnmanagedView<Exec, int>(&counts_->owned);
+  points.count = UnmanagedView<Exec, int>(&counts_->count);
   // An open cell has no images, and without them a search takes coordinates of any size.
   if (basis.any_periodic()) {
-    points.images = Unmanaged<Exec, int* [3]>(images->part, rows);
+    points.images = UnmanagedView<Exec, int* [3]>(images->part, rows);
     points.images.array.extent[1] = basis.dimensions;
   }
   return points;
 }
-
-template <class Exec>
-Points GhostState<Exec>::points() const {
-  layout();
-  return points_of(views_, basis_);
-}
-
-template <class Exec>
-struct GhostPlanState {
-  RankContext<Exec> context;
-  GhostState<Exec> ghosts;
-
-  GhostPlanState(Arena& memory, const RankCapacity& capacity) : context(memory, capacity), ghosts(context, memory) {}
-};
 
 }  // namespace detail
 
 template <ExecutionSpace Exec>
 void GhostPlan<Exec>::run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points,
                           std::int64_t owned, detail::Fields fields) {
-  detail::GhostPlanState<Exec>& state = *this->state();
-  state.ghosts.build(exec, decomposition, points, owned, fields, [&](detail::Agreement& /*agreement*/) {
+  detail::GhostState<Exec>& ghosts = *this->state();
+  ghosts.build(exec, decomposition, points, owned, fields, [&](detail::Agreement& /*agreement*/) {
     const double width = decomposition.ghost_width();
     if (width < 1e-100) detail::refuse("the ghost width is ", width, "; set a positive one in the decomposition");
     return detail::Reach{width};
   });
-  agree(state.context.ranks(), "checking ids", [&](detail::Agreement& /*agreement*/) {
-    state.ghosts.check_ids(exec, state.context.status);
-    detail::throw_faults(exec, state.context.status, points.ids.array);
-  });
+  agree(ghosts.context.ranks(), "checking ids",
+        [&](detail::Agreement& /*agreement*/) { ghosts.check_ids(exec, ghosts.context.status); });
 }
 
-template <ExecutionSpace Exec>
-Ghosts<Exec> GhostPlan<Exec>::ghosts() const {
-  return detail::ghosts_in<Exec>(this->state());
-}
-
-#define VICINAL_INSTANTIATE(Exec)                                \
-  template class detail::GhostState<Exec>;                       \
-  template class detail::RankPlan<Exec, detail::GhostPlanState>; \
+#define VICINAL_INSTANTIATE(Exec)                            \
+  template class detail::GhostState<Exec>;                   \
+  template class detail::RankPlan<Exec, detail::GhostState>; \
   template class GhostPlan<Exec>;
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 

@@ -1,12 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <vector>
 
 #include <vicinal/distributed/ghosts.hpp>
 
+#include "../core/hardware/edge_tuning.hpp"
 #include "list_copies.hpp"
-#include "payload.hpp"
 #include "rank_context.hpp"
 
 namespace vicinal::detail {
@@ -17,8 +18,13 @@ struct GhostLayout {
   std::vector<Peer> destinations, sources;
   std::int64_t owned = 0, sent = 0, received = 0, own_copies = 0;
 
+  std::int64_t message_rows() const { return std::max(sent, received); }
   std::int64_t first_own_ghost() const { return owned + received; }
   std::int64_t count() const { return owned + received + own_copies; }
+};
+
+struct GhostCounts {
+  int owned, count;
 };
 
 /// Ghosts are complete up to `width`, also while the points use up a Verlet list's `skin`.
@@ -26,7 +32,7 @@ struct Reach {
   double width = 0, skin = 0;
 };
 
-/// The ghosts of any plan that has some.
+/// The ghosts of a GhostPlan, and the base of the other plans that have some.
 template <class Exec>
 class GhostState {
  public:
@@ -42,7 +48,8 @@ class GhostState {
   void build(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t owned,
              Fields fields, const std::function<Reach(Agreement&)>& reach);
 
-  /// After a build: enqueues the search for two different points with one id, and records them in `status`.
+  /// After a build: looks for two different points with one id, and throws those and all other faults of `status`.
+  /// Synchronises `exec`.
   void check_ids(const Exec& exec, const Status& status) const;
 
   /// Throws InvalidArgument unless the last build succeeded.
@@ -65,7 +72,9 @@ class GhostState {
 
   /// These Views as a local operation takes them, with the counts of the last build.
   Points points_of(const RankPoints& views, const Basis& basis) const;
-  Points points() const;
+
+  /// The same for the Views of the last build, which must have succeeded.
+  Points points() const { return points_of(views_, basis_); }
 
   /// Throws InvalidArgument while an exchange is under way.
   void check_idle() const {
@@ -78,9 +87,8 @@ class GhostState {
     context.check_device(exec);
     payload.check_rows("the number of owned points and ghosts", layout().count());
     payload.compare(agreement);
-    if (context.require(agreement, {.bytes_per_point = payload.row_bytes()}, 0)) {
-      context.reserve(exec, std::max(layout_.sent, layout_.received) * payload.row_bytes());
-    }
+    context.reserve(exec, agreement, {.bytes_per_point = payload.row_bytes()}, 0,
+                    layout_.message_rows() * payload.row_bytes());
   }
 
   /// `payload` must stay in place until finish() or abandon().
@@ -126,13 +134,15 @@ class GhostState {
 
  private:
   void set_routes(const Exec& exec, const Domain& domain, double width);
-  int tasks_for(std::int64_t owned) const;
+  int tasks() const {
+    return static_cast<int>(std::clamp<std::int64_t>(layout_.owned / edge_tuning::ghost_block, 1, table_.most_tasks));
+  }
   void count_copies(const Exec& exec, const Domain& domain, const RankPoints& points);
   void share_counts();
 
   std::uint64_t* zones_;
   Copies copies_;
-  GhostCounts* counts_;
+  GhostCounts* counts_;  ///< For the local operations on points().
 
   Routes routes_;
   std::optional<std::uint64_t> routes_fingerprint_;
@@ -150,12 +160,6 @@ class GhostState {
   const Payload* under_way_ = nullptr;
   Direction direction_ = Direction::forward;
 };
-
-/// A handle to the ghosts in a plan's state.
-template <class Exec, class State>
-Ghosts<Exec> ghosts_in(const std::shared_ptr<State>& state) {
-  return Ghosts<Exec>(std::shared_ptr<GhostState<Exec>>(state, &state->ghosts));
-}
 
 template <class Exec>
 std::shared_ptr<GhostState<Exec>> lock(const std::weak_ptr<GhostState<Exec>>& ghosts) {

@@ -124,7 +124,7 @@ struct CopyImages {
 };
 
 /// Counts the copies of a task's points or, with `Lists`, writes them. The threads take consecutive points, and the
-/// targets are handled 32 at a time.
+/// targets are handled one mask at a time, whatever the number of threads.
 template <bool Lists>
 struct ListCopies {
   template <class Lanes>
@@ -208,17 +208,6 @@ struct NeighborStarts {
   VICINAL_INLINE void operator()(std::int64_t neighbor) const {
     routes.first_copy[neighbor] = routes.counts[std::int64_t{routes.first_target[neighbor]} * tasks];
   }
-};
-
-struct GhostCounts {
-  int owned, count;
-};
-
-struct SetGhostCounts {
-  GhostCounts* to;
-  GhostCounts counts;
-
-  VICINAL_INLINE void operator()(std::int64_t /*item*/) const { *to = counts; }
 };
 
 }  // namespace vicinal::detail

@@ -6,17 +6,17 @@
 #include <vicinal/core/status.hpp>
 #include <vicinal/geometry/detail/inputs.hpp>
 
+#include "../core/hardware/edge_tuning.hpp"
 #include "partition.hpp"
 
 // The kernels that measure the points for a decomposition. Each point is in one node of the level of the tree that is
-// being cut. The kernels find each node's bounds and a histogram of its weights, with a thread for every 32 consecutive
+// being cut. The kernels find each node's bounds and a histogram of its weights, with a thread for a few consecutive
 // points. Weights are rounded to integers, so no result depends on the threads or on which rank holds a point.
 namespace vicinal::detail {
 
 /// A rank's points, each in a node of the level of the tree that is being cut.
 struct Loads {
-  /// Points a thread. Consecutive points mostly add to the same result, so a thread combines them into one atomic.
-  static constexpr int span = 32;
+  static constexpr int span = edge_tuning::load_span;
 
   Vector* u = nullptr;  ///< Wrapped coordinates.
   int* node = nullptr;  ///< Negative once a point has reached its rank, and for one that is not live.

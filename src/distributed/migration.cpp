@@ -63,12 +63,7 @@ void Migrator<Exec>::run(const Exec& exec, const Decomposition& decomposition, c
   std::vector<int> rows_out(ranks.size()), rows_in(ranks.size());
   const int* outgoing = nullptr;
   agree(ranks, "migrating", [&](Agreement& agreement) {
-    context_.check_device(exec);
-    const Domain domain = check_domain(ranks, decomposition, agreement);
-    payload.add(device_of(exec), points, domain.partition->basis.dimensions);
-    payload.add(device_of(exec), fields);
-    context_.check_current(payload);
-    payload.check_rows("owned", owned);
+    const Domain domain = context_.check_call(exec, decomposition, points, owned, fields, payload, agreement);
     payload.compare(agreement);
     if (!context_.require(agreement, {.points = owned, .bytes_per_point = payload.row_bytes()}, payload.room())) return;
     outgoing = list_outgoing(exec, domain, points, owned, rows_out);
@@ -79,9 +74,8 @@ void Migrator<Exec>::run(const Exec& exec, const Decomposition& decomposition, c
   const std::int64_t arriving = MessageBuffer{nullptr, from}.rows(), end = owned - leaving_ + arriving;
   const std::int64_t traffic = std::max<std::int64_t>(leaving_, arriving);
   agree(ranks, "migrating", [&](Agreement& agreement) {
-    if (context_.require(agreement, {.points = end, .bytes_per_point = 0, .message_rows = traffic}, payload.room())) {
-      context_.reserve(exec, traffic * payload.row_bytes());
-    }
+    context_.reserve(exec, agreement, {.points = end, .bytes_per_point = 0, .message_rows = traffic}, payload.room(),
+                     traffic * payload.row_bytes());
   });
 
   payload.pack(exec, {outgoing}, context_.send_buffer, 0, leaving_);
@@ -95,25 +89,17 @@ void Migrator<Exec>::run(const Exec& exec, const Decomposition& decomposition, c
   owned = end;
 }
 
-template <class Exec>
-struct MigrationState {
-  RankContext<Exec> context;
-  Migrator<Exec> migrator;
-
-  MigrationState(Arena& memory, const RankCapacity& capacity) : context(memory, capacity), migrator(context, memory) {}
-};
-
 }  // namespace detail
 
 template <ExecutionSpace Exec>
 void Migration<Exec>::run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points,
                           std::int64_t& owned, detail::Fields fields) {
-  this->state()->migrator.run(exec, decomposition, points, owned, fields);
+  this->state()->run(exec, decomposition, points, owned, fields);
 }
 
-#define VICINAL_INSTANTIATE(Exec)                                \
-  template class detail::Migrator<Exec>;                         \
-  template class detail::RankPlan<Exec, detail::MigrationState>; \
+#define VICINAL_INSTANTIATE(Exec)                          \
+  template class detail::Migrator<Exec>;                   \
+  template class detail::RankPlan<Exec, detail::Migrator>; \
   template class Migration<Exec>;
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 

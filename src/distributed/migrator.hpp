@@ -4,8 +4,6 @@
 
 #include <vicinal/core/detail/radix_sort.hpp>
 
-#include "domain.hpp"
-#include "payload.hpp"
 #include "rank_context.hpp"
 
 namespace vicinal::detail {

@@ -10,7 +10,6 @@
 #include "../core/copy_rows.hpp"
 
 namespace vicinal::detail {
-
 namespace {
 
 /// Whether two Views overlap row by row, as a View does with itself or with one of its columns.
@@ -57,8 +56,9 @@ void Payload::add(const Device& device, const std::string& name, const Field& fi
   shortest_ = name;
 }
 
-void Payload::add(const Device& device, const char* name, const Array& array, bool integral) {
-  add(device, name, {array, array.element_size, integral});
+void Payload::add(const Device& device, const char* name, const Array& array) {
+  add(device, name,
+      Field{array, array.element_size, array.storage == Storage::int32 || array.storage == Storage::int64});
 }
 
 void Payload::add(const Device& device, Fields fields) {
@@ -72,14 +72,14 @@ void Payload::add(const Device& device, const RankPoints& points, int dimensions
   } else {
     check_required(device, "points.positions", x, {any_extent, dimensions}, "(room, the decomposition's dimensions)");
   }
-  add(device, "points.positions", x, false);
-  const auto add_column = [&](const char* name, const Array& array, bool integral) {
+  add(device, "points.positions", x);
+  const auto add_column = [&](const char* name, const Array& array) {
     check_required(device, name, array, {any_extent}, "(room)");
-    add(device, name, array, integral);
+    add(device, name, array);
   };
-  add_column("points.ids", points.ids.array, true);
-  if (points.radii.array.given()) add_column("points.radii", points.radii.array, false);
-  if (points.types.array.given()) add_column("points.types", points.types.array, true);
+  add_column("points.ids", points.ids.array);
+  if (points.radii.array.given()) add_column("points.radii", points.radii.array);
+  if (points.types.array.given()) add_column("points.types", points.types.array);
 }
 
 std::int64_t Payload::place(std::int64_t bytes, std::int64_t alignment) {
@@ -115,12 +115,7 @@ void Payload::check_summable() const {
 
 void Payload::add_ghost_values(const void* exec, const Copies& copies, const char* buffer, std::int64_t count) const {
   for (const auto& [field, offset] : items_) {
-    const Array& view = field.view;
-    GhostValues ghost_values = {copies, count, buffer + offset, row_bytes(), view.data, view.rank,
-                                {},     {},    view.row_size()};
-    std::ranges::copy(view.extent, ghost_values.extents.data());
-    std::ranges::copy(view.byte_stride, ghost_values.strides.data());
-    field.add_ghost_values(exec, ghost_values);
+    field.add_ghost_values(exec, {copies, count, buffer + offset, row_bytes(), field.view, field.view.row_size()});
   }
 }
 

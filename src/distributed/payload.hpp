@@ -36,7 +36,7 @@ class Payload {
   };
 
   /// Each throws InvalidArgument for a View that the device cannot use.
-  void add(const Device& device, const char* name, const Array& array, bool integral);
+  void add(const Device& device, const char* name, const Array& array);
   void add(const Device& device, Fields fields);
   void add(const Device& device, const RankPoints& points, int dimensions);
 

@@ -3,9 +3,9 @@
 #include <memory>
 #include <vector>
 
+#include "../core/device_memory.hpp"
 #include "domain.hpp"
 #include "loads.hpp"
-#include "rank_context.hpp"
 
 namespace vicinal::detail {
 

@@ -5,7 +5,6 @@
 
 #include "../neighbors/named_arrays.hpp"
 #include "ghost_state.hpp"
-#include "pair_settings.hpp"
 #include "rank_plan.hpp"
 #include "shared_filter.hpp"
 
@@ -42,13 +41,7 @@ struct CopyPoints {
 
   VICINAL_INLINE void operator()(std::int64_t point) const {
     to_ids.set_integer(point, ids.integer(point));
-    for (int a = 0; a < dimensions; ++a) {
-      if (positions.wide()) {
-        *to_positions.at<double>(point, a) = *positions.at<double>(point, a);
-      } else {
-        *to_positions.at<float>(point, a) = *positions.at<float>(point, a);
-      }
-    }
+    for (int a = 0; a < dimensions; ++a) to_positions.set<float, double>(positions.real(point, a), point, a);
   }
 };
 
@@ -65,19 +58,17 @@ void copy_points(const Exec& exec, const RealsIn& positions, const IntegersIn& i
 }
 
 template <class Exec>
-struct DistributedSearchState {
-  RankContext<Exec> context;
-  GhostState<Exec> ghosts;
-  InnerPlan<Exec, RadiusSearch<Exec>> search;
-  SharedFilter<Exec> filter;
-
-  DistributedSearchState(Arena& memory, const RankCapacity& capacity)
-      : context(memory, capacity),
-        ghosts(context, memory),
-        search(memory, {.points = capacity.points}),
-        filter(memory) {}
+class DistributedSearchState : public GhostState<Exec> {
+ public:
+  DistributedSearchState(RankContext<Exec>& its_context, Arena& memory)
+      : GhostState<Exec>(its_context, memory),
+        search(memory, {.points = its_context.capacity.points}),
+        filter_sums(memory.take<FilterSums>(1)) {}
 
   void prepare(const Exec& exec) { search.prepare(exec); }
+
+  InnerPlan<Exec, RadiusSearch<Exec>> search;
+  FilterSums* filter_sums;
 };
 
 }  // namespace detail
@@ -87,29 +78,27 @@ void DistributedRadiusSearch<Exec>::run(const Exec& exec, const Decomposition& d
                                         std::int64_t owned, const RadiusOptions& options,
                                         const detail::AnyOutput& output) {
   detail::DistributedSearchState<Exec>& state = *this->state();
-  state.ghosts.build(exec, decomposition, points, owned, {}, [&](detail::Agreement& agreement) {
+  state.build(exec, decomposition, points, owned, {}, [&](detail::Agreement& agreement) {
     detail::check_search_options(options, agreement);
     detail::NamedArrays arguments = detail::named_outputs(output);
     state.context.check_current(detail::add_filter(arguments, options.filter));
     return detail::Reach{std::max(decomposition.ghost_width(), options.cutoff)};
   });
-  const detail::Agreement agreed = agree(state.context.ranks(), "searching", [&](detail::Agreement& agreement) {
-    Points local = state.ghosts.points();
+  agree_on_search(state.context.ranks(), "searching", [&](detail::Agreement& /*agreement*/) {
+    Points local = state.points();
     local.owned = owned;
-    local.count = state.ghosts.layout().count();
+    local.count = state.layout().count();
     auto request = state.search->pairs(local, decomposition.cell(), options);
-    if (const std::optional<detail::BoundingBox>& bounds = state.ghosts.routes().bounds) request.bounds = &*bounds;
+    if (const std::optional<detail::BoundingBox>& bounds = state.routes().bounds) request.bounds = &*bounds;
     detail::CompiledSearch<Exec>::run(exec, request, output);
-    state.ghosts.check_ids(exec, state.search->status());
-    detail::throw_faults(exec, state.search->status(), points.ids.array);
-    state.filter.add_checksums(exec, options.filter, points, owned, agreement);
+    state.check_ids(exec, state.search->status());
+    return sum_filter(exec, options.filter, points.ids.array, owned, state.filter_sums);
   });
-  state.filter.check_exclusions(state.context.ranks(), agreed);
 }
 
 template <ExecutionSpace Exec>
 Ghosts<Exec> DistributedRadiusSearch<Exec>::ghosts() const {
-  return detail::ghosts_in<Exec>(this->state());
+  return Ghosts<Exec>(this->state());
 }
 
 #define VICINAL_INSTANTIATE(Exec)                                                                       \

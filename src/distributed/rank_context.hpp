@@ -1,19 +1,19 @@
 #pragma once
 
-#include <Kokkos_Core.hpp>
 #include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <optional>
 #include <span>
 #include <utility>
-#include <vector>
 
 #include <vicinal/core/detail/one_call.hpp>
-#include <vicinal/core/detail/workspace.hpp>
+#include <vicinal/distributed/detail/rank_plan.hpp>
 
+#include "../core/check_sizes.hpp"
+#include "../core/device_memory.hpp"
 #include "../core/separate_outputs.hpp"
-#include "agreement.hpp"
+#include "domain.hpp"
 #include "messages.hpp"
 #include "payload.hpp"
 
@@ -25,29 +25,8 @@ inline std::int64_t message_rows_of(const RankCapacity& capacity) {
   return capacity.message_rows.value_or(capacity.points);
 }
 
-/// Replaces MpiTransport::automatic by the transport to use.
-MpiTransport resolve_transport(MpiTransport wanted, bool on_host);
-
-/// Enqueues a copy between two memory spaces.
-template <class To, class From, class Exec, class T>
-void copy_values(const Exec& exec, T* to, const T* from, std::int64_t count) {
-  using Unmanaged = Kokkos::MemoryTraits<Kokkos::Unmanaged>;
-  if (count == 0) return;
-  const std::size_t bytes = count * sizeof(T);
-  Kokkos::deep_copy(exec, Kokkos::View<char*, To, Unmanaged>(reinterpret_cast<char*>(to), bytes),
-                    Kokkos::View<const char*, From, Unmanaged>(reinterpret_cast<const char*>(from), bytes));
-}
-
-template <class Exec, class T>
-void upload(const Exec& exec, T* to, const std::vector<T>& from) {
-  copy_values<typename Exec::memory_space, Kokkos::HostSpace>(exec, to, from.data(), std::ssize(from));
-}
-
-/// The values are there after a fence.
-template <class Exec, class T>
-void download(const Exec& exec, T* to, const T* from, std::int64_t count) {
-  copy_values<Kokkos::HostSpace, typename Exec::memory_space>(exec, to, from, count);
-}
+/// Replaces MpiTransport::automatic by the transport to use. `gpu_query` is the space's mpi_gpu_query.
+MpiTransport resolve_transport(MpiTransport wanted, bool on_host, const char* gpu_query);
 
 /// Throws DeviceFault for what a status holds, and clears it. A point's row means little once points migrate, so the
 /// message adds its id. Synchronises `exec`.
@@ -66,33 +45,14 @@ void throw_faults(const Exec& exec, const Status& status, const Array& ids) {
   throw DeviceFault(report, message);
 }
 
-/// A buffer that is reallocated when it is too small. That loses its contents.
-template <class Space>
-class GrowingBlock {
- public:
-  char* data() const { return static_cast<char*>(block_.get()); }
-
-  template <class Exec>
-  void reserve(const Exec& exec, const char* label, std::size_t bytes) {
-    if (bytes <= bytes_) return;
-    exec.fence("vicinal::distributed::grow");
-    block_ = allocate_block<Space>(exec, label, bytes + bytes / 4);
-    bytes_ = bytes + bytes / 4;
-  }
-
- private:
-  std::shared_ptr<void> block_;
-  std::size_t bytes_ = 0;
-};
-
 /// What every distributed plan needs to communicate: its communicator, capacity and status, and the buffers for one
 /// exchange at a time. With the staged transport, messages pass through pinned host memory.
 template <class Exec>
-class RankContext {
+class RankContext : public RankSettings {
  public:
   /// Only lays out the memory.
   RankContext(Arena& memory, const RankCapacity& wanted)
-      : capacity(checked(wanted)),
+      : RankSettings{checked(wanted)},
         status(memory.take<StatusReport>(1)),
         send_buffer(memory.take<char>(message_rows_of(capacity) * capacity.bytes_per_point)),
         receive_buffer(memory.take<char>(message_rows_of(capacity) * capacity.bytes_per_point)) {}
@@ -100,7 +60,7 @@ class RankContext {
   void connect(std::shared_ptr<const Communicator> communicator, MpiTransport wanted, Workspace workspace) {
     communicator_ = std::move(communicator);
     workspace_ = std::make_unique<Workspace>(std::move(workspace));
-    transport = resolve_transport(wanted, runs_on_host<Exec>);
+    mpi = {ranks().get(), resolve_transport(wanted, runs_on_host<Exec>, mpi_gpu_query<Exec>)};
   }
 
   const Communicator& ranks() const { return *communicator_; }
@@ -108,20 +68,30 @@ class RankContext {
   void check_device(const Exec& exec) const { check_same_device(device_of(exec), workspace_->device()); }
 
   /// Throws InvalidArgument for an argument that still refers to a View that make_room has resized.
-  void check_current(const char* name, const Footprint& argument) const {
+  void check_current(const NamedArrays& arguments) const {
     const auto old = replaced.lock();
-    if (!old || std::ranges::none_of(*old, [&](const Footprint& view) { return view.overlaps(argument); })) return;
-    refuse(name,
-           " still refers to the memory that a View had before make_room resized it; make the points, options and ",
-           "outputs inside the function that make_room calls, from Views that it captures by reference");
+    if (!old) return;
+    for (const NamedArray& argument : arguments) {
+      const auto overlaps = [&](const Footprint& view) { return view.overlaps(argument.footprint); };
+      if (std::ranges::none_of(*old, overlaps)) continue;
+      refuse(argument.name,
+             " still refers to the memory that a View had before make_room resized it; make the points, options and ",
+             "outputs inside the function that make_room calls, from Views that it captures by reference");
+    }
   }
 
-  void check_current(const Payload& payload) const {
-    for (const Payload::Item& item : payload.items()) check_current("a View of the points", Footprint(item.field.view));
-  }
-
-  void check_current(const NamedArrays& arrays) const {
-    for (const NamedArray& array : arrays) check_current(array.name, array.footprint);
+  /// Within an agreement: checks the arguments that all calls on points have, and adds the Views to `payload`.
+  Domain check_call(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t owned,
+                    Fields fields, Payload& payload, Agreement& agreement) const {
+    check_device(exec);
+    const Domain domain = check_domain(ranks(), decomposition, agreement);
+    payload.add(device_of(exec), points, domain.axes.basis.dimensions);
+    payload.add(device_of(exec), fields);
+    for (const Payload::Item& item : payload.items()) {
+      check_current({NamedArray("a View of the points", item.field.view)});
+    }
+    payload.check_rows("owned", owned);
+    return domain;
   }
 
   /// Notes what a call needs, and returns whether that fits the plan and Views of `room` rows.
@@ -130,21 +100,24 @@ class RankContext {
         rows > most_rank_points) {
       refuse("a rank would hold or send ", rows, " points and ghosts, but the limit is 2^30; use more ranks");
     }
-    needed = larger_of(needed, wanted);
+    needed = {std::max(+needed.points, +wanted.points), std::max(+needed.width, +wanted.width),
+              std::max(+needed.bytes_per_point, +wanted.bytes_per_point),
+              std::max(needed.message_rows, wanted.message_rows)};
     return agreement.require_capacity(wanted, {std::min<std::int64_t>(capacity.points, room), capacity.width,
                                                capacity.bytes_per_point, message_rows_of(capacity)});
   }
 
-  /// Enlarges the pinned buffers to `bytes` each, if messages are staged.
-  void reserve(const Exec& exec, std::int64_t bytes) {
-    if (transport != MpiTransport::staged) return;
+  /// The same before an exchange of so many bytes, for which it enlarges the pinned buffers if messages are staged.
+  void reserve(const Exec& exec, Agreement& agreement, const RankCapacity& wanted, std::int64_t room,
+               std::int64_t bytes) {
+    if (!require(agreement, wanted, room) || mpi.transport != MpiTransport::staged) return;
     staged_out_.reserve(exec, "vicinal::distributed::staged", bytes);
     staged_in_.reserve(exec, "vicinal::distributed::staged", bytes);
   }
 
   /// Waits for the work on `exec`, and then posts the sends from `send_buffer` and the receives.
   void send(const Exec& exec, std::span<const Peer> to, std::span<const Peer> from, std::int64_t row_bytes, int tag) {
-    const bool staged = transport == MpiTransport::staged;
+    const bool staged = mpi.transport == MpiTransport::staged;
     const MessageBuffer out{staged ? staged_out_.data() : send_buffer, to},
         in{staged ? staged_in_.data() : receive_buffer, from};
     staged_bytes_ = staged ? in.rows() * row_bytes : 0;
@@ -160,11 +133,6 @@ class RankContext {
     copy_values<Memory, Pinned>(exec, receive_buffer, staged_in_.data(), staged_bytes_);
   }
 
-  /// The memory of the Views that make_room has resized, while it repeats a call.
-  std::weak_ptr<const std::vector<Footprint>> replaced;
-  const RankCapacity capacity;
-  RankCapacity needed = {.bytes_per_point = 0, .message_rows = 0};
-  MpiTransport transport = MpiTransport::direct;
   const Status status;
   char* const send_buffer;
   char* const receive_buffer;
@@ -174,13 +142,9 @@ class RankContext {
   using Pinned = std::conditional_t<runs_on_host<Exec>, Kokkos::HostSpace, Kokkos::SharedHostPinnedSpace>;
 
   static RankCapacity checked(const RankCapacity& wanted) {
-    const auto check = [](const char* name, std::int64_t value) {
-      if (value >= 0 && value <= most_rank_points) return;
-      refuse("capacity.", name, " is ", value, ", but must lie between 0 and ", most_rank_points);
-    };
-    check("points", wanted.points);
-    check("bytes_per_point", wanted.bytes_per_point);
-    check("message_rows", message_rows_of(wanted));
+    check_between("capacity.points", wanted.points, 0, most_rank_points);
+    check_between("capacity.bytes_per_point", wanted.bytes_per_point, 0, most_rank_points);
+    check_between("capacity.message_rows", message_rows_of(wanted), 0, most_rank_points);
     return wanted;
   }
 

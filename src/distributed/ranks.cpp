@@ -9,16 +9,15 @@
 #include <vicinal/distributed/room.hpp>
 
 #include "../core/visible_gpus.hpp"
-#include "agreement.hpp"
 #include "rank_context.hpp"
 
 namespace vicinal {
+namespace {
 
-bool mpi_is_cuda_aware() {
-  // Open MPI and MPICH have this function. Looking it up here lets the library of the node that runs decide.
-  if (void* const query = dlsym(RTLD_DEFAULT, "MPIX_Query_cuda_support")) {
-    if (reinterpret_cast<int (*)()>(query)() == 1) return true;
-  }
+bool mpi_reads_gpu_memory(const char* query) {
+  // Looking the function up here lets the library of the node that runs decide.
+  void* const ask = dlsym(RTLD_DEFAULT, query);
+  if (ask != nullptr && reinterpret_cast<int (*)()>(ask)() == 1) return true;
   // Cray's MPICH has a switch, which other libraries ignore.
   char version[MPI_MAX_LIBRARY_VERSION_STRING] = {};
   int length = 0;
@@ -27,6 +26,10 @@ bool mpi_is_cuda_aware() {
   return std::string_view(version).find("CRAY MPICH") != std::string_view::npos && enabled != nullptr &&
          std::string_view(enabled) == "1";
 }
+
+}  // namespace
+
+bool mpi_is_cuda_aware() { return mpi_reads_gpu_memory(detail::mpi_cuda_query); }
 
 int pick_device(MPI_Comm communicator) {
   const detail::RankGroup group(communicator);
@@ -46,31 +49,30 @@ void share_errors(MPI_Comm communicator, const std::function<void()>& work) {
 
 namespace detail {
 
-MpiTransport resolve_transport(MpiTransport wanted, bool on_host) {
+MpiTransport resolve_transport(MpiTransport wanted, bool on_host, const char* gpu_query) {
   if (wanted != MpiTransport::automatic) return wanted;
   const char* const variable = std::getenv("VICINAL_MPI_TRANSPORT");
   const std::string_view name = variable != nullptr ? variable : "";
   if (name == "direct") return MpiTransport::direct;
   if (name == "staged") return MpiTransport::staged;
   if (!name.empty()) refuse("VICINAL_MPI_TRANSPORT is '", name, "', but must be direct, staged or empty");
-  return on_host || (is_cuda<Kokkos::DefaultExecutionSpace> && mpi_is_cuda_aware()) ? MpiTransport::direct
-                                                                                    : MpiTransport::staged;
+  return on_host || (gpu_query != nullptr && mpi_reads_gpu_memory(gpu_query)) ? MpiTransport::direct
+                                                                              : MpiTransport::staged;
 }
 
-RankCapacity grown(const RankCapacity& old, const RankCapacity& needed) {
-  const auto enough = [](std::int64_t has, std::int64_t needs) {
-    return needs <= has ? has : std::max(needs, std::min(needs + needs / 8, most_rank_points));
+bool grow(MPI_Comm communicator, RankCapacity& capacity, const RankCapacity& needed) {
+  std::int64_t grows = 0;
+  const auto enough = [&](std::int64_t has, std::int64_t needs, std::int64_t spare) {
+    if (needs <= has) return has;
+    grows = 1;
+    return std::max(needs, std::min(needs + spare, most_rank_points));
   };
-  RankCapacity next = {enough(old.points, needed.points), enough(old.width, needed.width),
-                       std::max<std::int64_t>(old.bytes_per_point, needed.bytes_per_point), old.message_rows,
-                       old.types};
-  if (needed.message_rows > message_rows_of(next)) next.message_rows = enough(0, needed.message_rows.value_or(0));
-  return next;
-}
-
-bool grows_on_any_rank(MPI_Comm communicator, const RankCapacity& old, const RankCapacity& next) {
-  std::int64_t grows = next.points > old.points || next.width > old.width ||
-                       next.bytes_per_point > old.bytes_per_point || message_rows_of(next) > message_rows_of(old);
+  capacity.points = enough(capacity.points, needed.points, needed.points / 8);
+  capacity.width = enough(capacity.width, needed.width, needed.width / 8);
+  capacity.bytes_per_point = enough(capacity.bytes_per_point, needed.bytes_per_point, 0);
+  if (const std::int64_t rows = needed.message_rows.value_or(0); rows > message_rows_of(capacity)) {
+    capacity.message_rows = enough(0, rows, rows / 8);
+  }
   RankGroup(communicator).reduce({&grows, 1}, MPI_MAX);
   return grows != 0;
 }

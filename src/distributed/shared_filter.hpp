@@ -4,16 +4,31 @@
 #include <cstdint>
 
 #include <vicinal/core/detail/fingerprint.hpp>
+#include <vicinal/geometry/detail/inputs.hpp>
 #include <vicinal/neighbors/detail/pair_rules.hpp>
 
+#include "../core/hardware/edge_tuning.hpp"
 #include "../neighbors/list_output.hpp"
 #include "../neighbors/mutual_exclusions.hpp"
 #include "rank_context.hpp"
 
-// The checks of a filter that need all ranks: that they have the same type cutoffs, and that each exclusion has its
-// reverse, whichever rank owns that row. A kernel hashes both into checksums. Those of the table must be equal on all
-// ranks, and those of the exclusions must add up to zero (see signed_hash).
+// The checks of a search's options that need all ranks: that they have the same options and type cutoffs, and that each
+// exclusion has its reverse, whichever rank owns that row. A kernel hashes the last two into checksums. Those of the
+// table must be equal on all ranks, and those of the exclusions must add up to zero (see signed_hash).
 namespace vicinal::detail {
+
+/// Checks the cutoff of RadiusOptions or VerletOptions, and has the ranks compare what the host knows of them.
+template <class Options>
+void compare_options(const Options& options, double skin, Agreement& agreement) {
+  check_cutoff(options.cutoff);
+  const PairFilter& filter = options.filter;
+  const Array& table = filter.type_cutoffs.array;
+  agreement.require_same("the cutoff, skin, kind, self or filter of their options",
+                         Fingerprint()
+                             .add(options.cutoff, skin + 0.0, options.kind, options.self)
+                             .add(filter.lower_cutoff + 0.0, filter.radius_rule, table.given() ? table.extent[0] : 0)
+                             .value());
+}
 
 struct FilterSums {
   std::uint64_t table, exclusions;
@@ -23,7 +38,7 @@ struct FilterSums {
 struct SumFilter {
   template <class Lanes>
   using Scratch = NoScratch;
-  static constexpr int block = 256;
+  static constexpr int block = edge_tuning::item_block;
 
   Strided table;
   std::int64_t types;
@@ -60,54 +75,41 @@ struct SumFilter {
   }
 };
 
-struct ClearFilterSums {
-  FilterSums* sums;
-
-  VICINAL_INLINE void operator()(std::int64_t /*item*/) const { *sums = {}; }
-};
-
-/// Checks a filter across the ranks, beside the agreement that follows a local search.
+/// Enqueues the checksums into `sums`, and returns them. Synchronises `exec`, unless there is nothing to add up.
 template <class Exec>
-class SharedFilter {
- public:
-  explicit SharedFilter(Arena& memory) : on_device_(memory.take<FilterSums>(1)) {}
+FilterSums sum_filter(const Exec& exec, const PairFilter& filter, const Array& ids, std::int64_t owned,
+                      FilterSums* sums) {
+  const Array &table = filter.type_cutoffs.array, &entries = filter.exclusions.neighbors.array,
+              &offsets = filter.exclusions.offsets.array;
+  const std::int64_t types = table.given() ? table.extent[0] : 0, rows = entries.given() ? owned : 0;
+  if (types == 0 && rows == 0) return {};
+  const ExclusionRules exclusions = {offsets.given() ? packed(entries) : Strided(entries), offsets, ids,
+                                     entries.extent[offsets.given() ? 0 : 1]};
+  launch(Queue<Exec>{exec}, "vicinal::distributed::clear_sums", 1, SetAll<FilterSums>{sums, {}});
+  launch_lanes(Queue<Exec>{exec}, "vicinal::distributed::sum_filter",
+               blocks_of(std::max(types * types, rows), SumFilter::block),
+               SumFilter{table, types, exclusions, rows, sums});
+  return read_value(exec, sums);
+}
 
-  /// Call this within an agreement, for a filter that the local search has accepted. It uses agreement.maxima[0].
-  void add_checksums(const Exec& exec, const PairFilter& filter, const RankPoints& points, std::int64_t owned,
-                     Agreement& agreement) {
-    const Array &table = filter.type_cutoffs.array, &entries = filter.exclusions.neighbors.array,
-                &offsets = filter.exclusions.offsets.array;
-    const std::int64_t types = table.given() ? table.extent[0] : 0, rows = entries.given() ? owned : 0;
-    sums_ = {};
-    if (types > 0 || rows > 0) {
-      const ExclusionRules exclusions = {offsets.given() ? packed(entries) : Strided(entries), offsets,
-                                         points.ids.array, entries.extent[offsets.given() ? 0 : 1]};
-      launch(Queue<Exec>{exec}, "vicinal::distributed::clear_sums", 1, ClearFilterSums{on_device_});
-      launch_lanes(Queue<Exec>{exec}, "vicinal::distributed::sum_filter",
-                   blocks_of(std::max(types * types, rows), SumFilter::block),
-                   SumFilter{table, types, exclusions, rows, on_device_});
-      sums_ = read_value(exec, on_device_);
-    }
-    agreement.require_same("the entries of filter.type_cutoffs", sums_.table);
-    agreement.maxima[0] = sums_.exclusions != 0 ? 1 : 0;
-  }
-
-  /// Collective. Throws on all ranks if an exclusion lacks its reverse.
-  void check_exclusions(const RankGroup& ranks, const Agreement& agreed) const {
-    if (agreed.maxima[0] <= 0) return;
-    std::uint64_t sum = sums_.exclusions;
-    check_mpi(MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, ranks.get()), "MPI_Allreduce");
-    if (sum == 0) return;
-    StatusReport report;
-    Status(&report).record_offender(Fault::one_sided_exclusion, 0);
-    throw DeviceFault(report,
-                      "an exclusion names an id that no rank owns, or whose own row does not exclude it; list each "
-                      "excluded pair in both of its rows");
-  }
-
- private:
-  FilterSums* on_device_;
-  FilterSums sums_ = {};
-};
+/// Collective. Runs search(agreement), which is local and returns its filter's checksums, and compares those across
+/// the ranks.
+template <class LocalSearch>
+void agree_on_search(const RankGroup& ranks, const char* call, const LocalSearch& search) {
+  FilterSums sums = {};
+  const Agreement agreed = agree(ranks, call, [&](Agreement& agreement) {
+    sums = search(agreement);
+    agreement.require_same("the entries of filter.type_cutoffs", sums.table);
+    agreement.maxima[0] = sums.exclusions != 0 ? 1 : 0;
+  });
+  if (agreed.maxima[0] == 0) return;
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &sums.exclusions, 1, MPI_UINT64_T, MPI_SUM, ranks.get()), "MPI_Allreduce");
+  if (sums.exclusions == 0) return;
+  StatusReport report;
+  Status(&report).record_offender(Fault::one_sided_exclusion, 0);
+  throw DeviceFault(report,
+                    "an exclusion names an id that no rank owns, or whose own row does not exclude it; list each "
+                    "excluded pair in both of its rows");
+}
 
 }  // namespace vicinal::detail

@@ -40,10 +40,6 @@ struct IdTable {
   }
 };
 
-struct ClearIds : IdTable {
-  VICINAL_INLINE void operator()(std::int64_t slot) const { rows[slot] = vacant; }
-};
-
 struct EnterOwnedIds : IdTable {
   VICINAL_INLINE void operator()(std::int64_t row) const {
     const std::int64_t id = ids.integer(row);

@@ -4,10 +4,8 @@
 #include <vicinal/distributed/verlet_list.hpp>
 
 #include "../neighbors/named_arrays.hpp"
-#include "../neighbors/verlet_update.hpp"
 #include "ghost_state.hpp"
 #include "migrator.hpp"
-#include "pair_settings.hpp"
 #include "rank_plan.hpp"
 #include "shared_filter.hpp"
 #include "shared_watch.hpp"
@@ -44,18 +42,19 @@ void check_exclusions_migrate(const Exclusions& exclusions, Fields fields) {
 }  // namespace
 
 template <class Exec>
-struct DistributedVerletState {
-  RankContext<Exec> context;
+class DistributedVerletState {
+ public:
+  RankContext<Exec>& context;
   Migrator<Exec> migrator;
   GhostState<Exec> ghosts;
   InnerPlan<Exec, VerletList<Exec>> list;
 
-  DistributedVerletState(Arena& memory, const RankCapacity& capacity)
-      : context(memory, capacity),
+  DistributedVerletState(RankContext<Exec>& its_context, Arena& memory)
+      : context(its_context),
         migrator(context, memory),
         ghosts(context, memory),
-        list(memory, {capacity.points, capacity.width, 1, capacity.types}),
-        filter_(memory),
+        list(memory, {context.capacity.points, context.capacity.width, 1, context.capacity.types}),
+        filter_sums_(memory.take<FilterSums>(1)),
         report_(memory.take<MotionReport>(1)) {}
 
   void prepare(const Exec& exec) { list.prepare(exec); }
@@ -71,14 +70,10 @@ struct DistributedVerletState {
     };
     const Agreement agreed = agree(context.ranks(), "updating a Verlet list", [&](Agreement& agreement) {
       ghosts.check_idle();
-      context.check_device(exec);
-      domain = check_domain(context.ranks(), decomposition, agreement);
+      domain = context.check_call(exec, decomposition, points, owned, {}, payload, agreement);
       compare_options(options, options.skin, agreement);
-      payload.add(device_of(exec), points, domain.axes.basis.dimensions);
       NamedArrays filter;
       context.check_current(add_filter(filter, options.filter));
-      context.check_current(payload);
-      payload.check_rows("owned", owned);
       check_exclusions_migrate(options.filter.exclusions, fields);
       checked = std::make_unique<CheckedUpdate>(
           check_update(exec, *list, ghosts.points_of(points, domain.axes.basis), domain.cell, options));
@@ -151,8 +146,8 @@ struct DistributedVerletState {
   void keep(const Exec& exec, const CheckedUpdate& checked, const Domain& domain, const RankPoints& points,
             bool outgrown) {
     Payload moving;
-    moving.add(device_of(exec), "points.positions", points.positions.array, false);
-    if (points.radii.array.given()) moving.add(device_of(exec), "points.radii", points.radii.array, false);
+    moving.add(device_of(exec), "points.positions", points.positions.array);
+    if (points.radii.array.given()) moving.add(device_of(exec), "points.radii", points.radii.array);
     ghosts.begin(exec, moving, Direction::forward);
     ghosts.finish(exec, moving);
     ghosts.set_views(points);
@@ -175,21 +170,19 @@ struct DistributedVerletState {
       return Reach{std::max(decomposition.ghost_width(), options.cutoff), options.skin};
     });
     options.rebuild = Rebuild::force;
-    const Agreement agreed = agree(context.ranks(), "rebuilding a Verlet list", [&](Agreement& agreement) {
+    agree_on_search(context.ranks(), "rebuilding a Verlet list", [&](Agreement& agreement) {
       list->update(exec, ghosts.points(), decomposition.cell(), options);
-      ghosts.check_ids(exec, list->status());
       try {
-        throw_faults(exec, list->status(), points.ids.array);
-        filter_.add_checksums(exec, options.filter, points, owned, agreement);
+        ghosts.check_ids(exec, list->status());
       } catch (const DeviceFault& fault) {
         if (!fault.report().has(Fault::row_overflow) || fault.report().has(Fault::too_many_pairs)) throw;
         context.require(agreement, {.width = fault.report().needed(Fault::row_overflow), .bytes_per_point = 0}, 0);
       }
+      return sum_filter(exec, options.filter, points.ids.array, owned, filter_sums_);
     });
-    filter_.check_exclusions(context.ranks(), agreed);
   }
 
-  SharedFilter<Exec> filter_;
+  FilterSums* filter_sums_;
   MotionReport* report_;
   std::optional<std::uint64_t> arrangement_;  ///< After an update that succeeded.
   DriftForecast drift_;
@@ -210,7 +203,7 @@ const VerletList<Exec>& DistributedVerletList<Exec>::local() const {
 
 template <ExecutionSpace Exec>
 Ghosts<Exec> DistributedVerletList<Exec>::ghosts() const {
-  return detail::ghosts_in<Exec>(this->state());
+  return Ghosts<Exec>(std::shared_ptr<detail::GhostState<Exec>>(this->state(), &this->state()->ghosts));
 }
 
 #define VICINAL_INSTANTIATE(Exec)                                        \

@@ -4,19 +4,17 @@
 #include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/neighbors/verlet_list.hpp>
 
+#include "../core/check_sizes.hpp"
 #include "check_filter.hpp"
 #include "make_search.hpp"
 #include "max_pairs.hpp"
 #include "named_arrays.hpp"
 #include "passes.hpp"
 #include "verlet_build.hpp"
-#include "verlet_update.hpp"
 #include "verlet_watch.hpp"
 
 namespace vicinal::detail {
 namespace {
-
-constexpr std::int64_t widest_row = std::int64_t{1} << 29;
 
 BinCapacity sizes_of(const VerletCapacity& capacity) { return {capacity.points, 0, capacity.systems}; }
 
@@ -49,12 +47,8 @@ std::uint64_t settings_of(const GeometryInput& input, const VerletOptions& optio
 template <class Exec>
 void CompiledVerlet<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
   check_capacity(sizes_of(capacity));
-  if (capacity.width < 0 || capacity.width > widest_row) {
-    refuse("capacity.width is ", std::int64_t{capacity.width}, ", but must lie between 0 and ", widest_row);
-  }
-  if (capacity.types < 0 || capacity.types > 1 << 15) {
-    refuse("capacity.types is ", std::int64_t{capacity.types}, ", but must lie between 0 and 2^15");
-  }
+  check_between("capacity.width", capacity.width, 0, 1 << 29);
+  check_between("capacity.types", capacity.types, 0, 1 << 15);
   layout_in<Exec>(memory, capacity);
 }
 
@@ -80,11 +74,7 @@ CheckedUpdate check_update(const Exec& exec, const Plan<Exec, CompiledVerlet<Exe
   const PairRules rules =
       check_filter(device, options.filter, nullptr, points, input.points.most_owned, options.cutoff, options.kind);
   check_within_ghosts("the cutoff plus the skin", input.cutoff, points);
-  if (rules.distances.type_count > plan.capacity().types) {
-    refuse("filter.type_cutoffs has ", rules.distances.type_count,
-           " types, but the list was made with capacity.types = ", std::int64_t{plan.capacity().types},
-           "; make a larger one");
-  }
+  check_within_plan("filter.type_cutoffs", rules.distances.type_count, "types", plan.capacity().types);
 
   // Exclusions apply when the rows are built, and the lower cutoff when they are read. Other rules apply in both.
   PairRules build_rules = rules;

@@ -4,7 +4,7 @@
 
 #include <vicinal/core/detail/fingerprint.hpp>
 #include <vicinal/geometry/detail/bins.hpp>
-#include <vicinal/neighbors/verlet_options.hpp>
+#include <vicinal/neighbors/verlet_list.hpp>
 
 #include "make_search.hpp"
 #include "rule_copies.hpp"
@@ -111,5 +111,17 @@ struct VerletUpdate {
     return attributes.value();
   }
 };
+
+/// An update that the host has checked.
+struct CheckedUpdate {
+  VerletUpdate update;
+  Search search;  ///< The rebuild.
+  VerletStorage stored;
+};
+
+/// Throws InvalidArgument for whatever the host can see to be wrong, and enqueues nothing.
+template <class Exec>
+CheckedUpdate check_update(const Exec& exec, const Plan<Exec, CompiledVerlet<Exec>>& plan, const Points& points,
+                           const Cells& cells, const VerletOptions& options);
 
 }  // namespace vicinal::detail

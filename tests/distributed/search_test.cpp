@@ -188,6 +188,15 @@ TEST(DistributedRadiusSearch, SeesWhatIsWrongOnlyAcrossRanks) {
     expect_of_both(expect_on_all_ranks<InvalidArgument>, "differ in the entries of filter.type_cutoffs",
                    {.type_cutoffs = table});
 
+  // A rank whose rows overflow compares its table too. Otherwise it could throw another error than the rest.
+  DistributedVerletList narrow(exec, world(), {.points = 1000, .width = my_rank() == 0 ? 0 : 20});
+  if (rank_count() > 1) {
+    expect_on_all_ranks<InvalidArgument>("differ in the entries of filter.type_cutoffs", [&] {
+      narrow.update(exec, decomposition, {share.x, share.ids, share.types}, share.owned,
+                    {.cutoff = 0.8, .filter = {.type_cutoffs = table}});
+    });
+  }
+
   Kokkos::deep_copy(bonds, id_of(0));
   expect_of_both(expect_on_all_ranks<DeviceFault>, "in both of its rows", {.exclusions = {bonds}});
 

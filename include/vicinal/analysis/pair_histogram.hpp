@@ -22,9 +22,6 @@ struct PairHistogramOptions {
 
 namespace detail {
 
-/// Throws InvalidArgument for a number of bins that is out of range.
-void check_histogram_bins(const char* name, std::int64_t bins);
-
 template <class Exec>
 struct CompiledPairHistogram {
   using Capacity = PairHistogramCapacity;
@@ -48,18 +45,13 @@ struct CompiledPairHistogram {
 template <ExecutionSpace Exec>
 class PairHistogram : public detail::Plan<Exec, detail::CompiledPairHistogram<Exec>> {
   using Compiled = detail::CompiledPairHistogram<Exec>;
-  using Base = detail::Plan<Exec, Compiled>;
 
  public:
-  /// Allocates on the device of `exec`, and synchronises.
-  PairHistogram(const Exec& exec, const PairHistogramCapacity& capacity)
-      : Base(exec, capacity), search_(Compiled::search_in(exec, *this)) {}
-
-  /// Runs on the caller's memory: a contiguous View of at least bytes_needed() bytes, which must outlive the plan.
-  template <WritableView Bytes>
-    requires(sizeof(typename Bytes::value_type) == 1)
-  PairHistogram(const Exec& exec, const PairHistogramCapacity& capacity, const Bytes& memory)
-      : Base(exec, capacity, memory), search_(Compiled::search_in(exec, *this)) {}
+  /// Allocates on the device of `exec`, and synchronises. With `memory` it runs on that instead: a contiguous View of
+  /// at least bytes_needed() bytes, which must outlive the plan.
+  template <WritableView... Bytes>
+  PairHistogram(const Exec& exec, const PairHistogramCapacity& capacity, const Bytes&... memory)
+      : detail::Plan<Exec, Compiled>(exec, capacity, memory...), search_(Compiled::search_in(exec, *this)) {}
 
   /// Enqueues the counting. `counts` has shape (bins), and is overwritten with the pairs (i, j, S) of a full list, so
   /// two points count once in each direction. With Points::owned, i is an owned point. The points are one system,

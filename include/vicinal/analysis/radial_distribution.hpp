@@ -36,8 +36,9 @@ struct CountedFrame {
 
 namespace detail {
 
+/// Synchronises `exec`.
 template <class Exec>
-struct CompiledRadialDistribution;
+std::vector<std::int64_t> read_histogram(const Exec& exec, const IntegersIn& counts);
 
 }  // namespace detail
 
@@ -54,7 +55,7 @@ class RadialDistribution {
   template <ExecutionSpace Exec, IntegerView Counts>
     requires(sizeof(typename Counts::value_type) == sizeof(std::int64_t))
   void add(const Exec& exec, const Counts& counts, const CountedFrame& frame) {
-    add(detail::CompiledRadialDistribution<Exec>::read_counts(exec, counts), frame);
+    add(detail::read_histogram(exec, counts), frame);
   }
 
   const RadialDistributionOptions& options() const { return options_; }
@@ -83,23 +84,10 @@ class RadialDistribution {
   std::vector<double> g_sums_, pairs_per_point_sums_;
 };
 
-namespace detail {
-
-template <class Exec>
-struct CompiledRadialDistribution {
-  static std::vector<std::int64_t> read_counts(const Exec& exec, const IntegersIn& counts);
-  static RadialDistribution run(const Exec& exec, const RealsIn& positions, const Cell& cell,
-                                const RadialDistributionOptions& options);
-};
-
-}  // namespace detail
-
 /// g(r) of one frame, whose `positions` have shape (n, 2) or (n, 3). Allocates, synchronises `exec`, and throws on any
 /// fault.
 template <ExecutionSpace Exec>
 RadialDistribution radial_distribution(const Exec& exec, const RealsIn& positions, const Cell& cell,
-                                       const RadialDistributionOptions& options) {
-  return detail::CompiledRadialDistribution<Exec>::run(exec, positions, cell, options);
-}
+                                       const RadialDistributionOptions& options);
 
 }  // namespace vicinal

@@ -51,13 +51,12 @@ struct DecompositionParts {
   double ghost_width = 0;
 };
 
+enum class Cutting { regular, planar, balanced };
+
+/// A regular or balanced decomposition that looks at the points.
 template <class Exec>
-struct CompiledDecomposition {
-  static Decomposition regular(const Exec& exec, MPI_Comm communicator, const Points& points, const Cell& cell,
-                               const DecompositionOptions& options);
-  static Decomposition balanced(const Exec& exec, MPI_Comm communicator, const Points& points, const Cell& cell,
-                                const DecompositionOptions& options);
-};
+Decomposition decompose(const Exec& exec, MPI_Comm communicator, Cutting cutting, const Points& points,
+                        const Cell& cell, const DecompositionOptions& options);
 
 }  // namespace detail
 
@@ -109,7 +108,7 @@ Decomposition regular_decomposition(MPI_Comm communicator, const Cell& cell, con
 template <ExecutionSpace Exec, PointSet Set>
 Decomposition regular_decomposition(const Exec& exec, MPI_Comm communicator, const Set& points, const Cell& cell,
                                     const DecompositionOptions& options = {}) {
-  return detail::CompiledDecomposition<Exec>::regular(exec, communicator, detail::points_of(points), cell, options);
+  return detail::decompose(exec, communicator, detail::Cutting::regular, detail::points_of(points), cell, options);
 }
 
 /// For each axis, the rising coordinates of the planes between subdomains.
@@ -125,7 +124,7 @@ Decomposition planar_decomposition(MPI_Comm communicator, const Cell& cell, cons
 template <ExecutionSpace Exec, PointSet Set>
 Decomposition balanced_decomposition(const Exec& exec, MPI_Comm communicator, const Set& points, const Cell& cell,
                                      const DecompositionOptions& options = {}) {
-  return detail::CompiledDecomposition<Exec>::balanced(exec, communicator, detail::points_of(points), cell, options);
+  return detail::decompose(exec, communicator, detail::Cutting::balanced, detail::points_of(points), cell, options);
 }
 
 }  // namespace vicinal

@@ -8,18 +8,12 @@
 #include <vicinal/distributed/ghosts.hpp>
 
 namespace vicinal {
-namespace detail {
-
-template <class Exec>
-struct GhostPlanState;
-
-}  // namespace detail
 
 /// A plan that gives each rank copies of the points around its subdomain, and remembers where they came from.
 template <ExecutionSpace Exec>
-class GhostPlan : public detail::RankPlan<Exec, detail::GhostPlanState> {
+class GhostPlan : public detail::RankPlan<Exec, detail::GhostState> {
  public:
-  using detail::RankPlan<Exec, detail::GhostPlanState>::RankPlan;
+  using detail::RankPlan<Exec, detail::GhostState>::RankPlan;
 
   /// Writes ghosts behind the `owned` rows of `points` and of each of `views`: every image of every point within the
   /// decomposition's ghost width of this subdomain, and some beyond its edges. The owned points must lie in the
@@ -30,7 +24,7 @@ class GhostPlan : public detail::RankPlan<Exec, detail::GhostPlanState> {
     run(exec, decomposition, points, owned, std::array<detail::Field, sizeof...(Views)>{detail::field_of(views)...});
   }
 
-  Ghosts<Exec> ghosts() const;
+  Ghosts<Exec> ghosts() const { return Ghosts<Exec>(this->state()); }
 
  private:
   void run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t owned,

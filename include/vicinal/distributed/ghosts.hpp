@@ -39,11 +39,11 @@ class Ghosts {
   explicit Ghosts(std::weak_ptr<detail::GhostState<Exec>> state) : state_(std::move(state)) {}
 
   /// The rows from owned() up to count() are ghosts.
-  std::int64_t owned() const;
-  std::int64_t count() const;
+  std::int64_t owned() const { return sizes().owned; }
+  std::int64_t count() const { return sizes().count; }
 
   /// How far from an owned point the ghosts are complete.
-  double width() const;
+  double width() const { return sizes().width; }
 
   /// Row k, owned or ghost, stands at positions(k) + images(k) H. It has a row for each of capacity.points.
   Images images() const;
@@ -53,7 +53,7 @@ class Ghosts {
   /// Views.
   Points points() const;
 
-  GhostTraffic traffic() const;
+  GhostTraffic traffic() const { return sizes().traffic; }
 
   /// Overwrites each ghost's row with its owner's. Collective, and synchronises `exec`. All ranks compare their
   /// arguments first; a GhostExchange does without that.
@@ -74,6 +74,15 @@ class Ghosts {
   friend const std::weak_ptr<detail::GhostState<Exec>>& state_of(const Ghosts& ghosts) { return ghosts.state_; }
 
  private:
+  struct Sizes {
+    std::int64_t owned, count;
+    double width;
+    GhostTraffic traffic;
+  };
+
+  /// Throws unless the last build succeeded.
+  Sizes sizes() const;
+
   void run(const Exec& exec, detail::Direction direction, detail::Fields fields) const;
 
   std::weak_ptr<detail::GhostState<Exec>> state_;

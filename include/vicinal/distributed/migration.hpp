@@ -9,18 +9,12 @@
 #include <vicinal/distributed/detail/rank_plan.hpp>
 
 namespace vicinal {
-namespace detail {
-
-template <class Exec>
-struct MigrationState;
-
-}  // namespace detail
 
 /// A plan that sends each point to the rank whose subdomain holds it, however far away that is.
 template <ExecutionSpace Exec>
-class Migration : public detail::RankPlan<Exec, detail::MigrationState> {
+class Migration : public detail::RankPlan<Exec, detail::Migrator> {
  public:
-  using detail::RankPlan<Exec, detail::MigrationState>::RankPlan;
+  using detail::RankPlan<Exec, detail::Migrator>::RankPlan;
 
   /// Moves the first `owned` rows of `points` and of each of `views`, in place, and sets `owned` to their new number.
   /// Arrivals and the last rows fill the gaps, in the same way in every run; other rows stay where they are. After an

@@ -8,12 +8,6 @@
 #include <vicinal/neighbors/radius_search.hpp>
 
 namespace vicinal {
-namespace detail {
-
-template <class Exec>
-struct DistributedSearchState;
-
-}  // namespace detail
 
 /// A plan for radius searches across ranks. Each owned point gets a row, whose entries are rows of this rank, ghosts
 /// included. As (ids(i), ids(j), shift), the pairs of all ranks are those of a search on one.

@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -46,11 +47,9 @@ class OutOfRoom : public Error {
 
 namespace detail {
 
-/// The capacity that follows `old`, with an eighth to spare in whatever fell short.
-RankCapacity grown(const RankCapacity& old, const RankCapacity& needed);
-
-/// Collective.
-bool grows_on_any_rank(MPI_Comm communicator, const RankCapacity& old, const RankCapacity& next);
+/// Collective. Enlarges the capacity, with an eighth to spare in whatever fell short. Returns whether that changed it
+/// on any rank.
+bool grow(MPI_Comm communicator, RankCapacity& capacity, const RankCapacity& needed);
 
 template <class Exec, class View>
 void resize_rows(const Exec& exec, View& view, std::int64_t rows) {
@@ -62,10 +61,10 @@ void resize_rows(const Exec& exec, View& view, std::int64_t rows) {
 
 /// The memory of those Views `before` that have been given other memory since.
 template <class... Views>
-std::vector<Footprint> replaced_views(const std::tuple<Views...>& before, const std::tuple<Views&...>& now) {
-  std::vector<Footprint> replaced;
+auto replaced_views(const std::tuple<Views...>& before, const std::tuple<Views&...>& now) {
+  auto replaced = std::make_shared<std::vector<Footprint>>();
   const auto compare = [&](const auto& old, const auto& view) {
-    if (old.data() != view.data()) replaced.emplace_back(array_of_any_rank(old));
+    if (old.data() != view.data()) replaced->emplace_back(array_of_any_rank(old));
   };
   [&]<std::size_t... K>(std::index_sequence<K...> /*places*/) {
     (compare(std::get<K>(before), std::get<K>(now)), ...);
@@ -87,14 +86,15 @@ bool make_room(const Exec& exec, RankPlan& plan, const std::tuple<Views&...>& vi
   std::optional<std::tuple<Views...>> first;
   for (bool grew = false;; grew = true) {
     try {
-      const auto guard = first ? refuse_memory(plan, detail::replaced_views(*first, views)) : nullptr;
+      const auto replaced = first ? detail::replaced_views(*first, views) : nullptr;
+      if (replaced) refuse_memory(plan, replaced);
       work();
       return grew;
     } catch (const OutOfRoom&) {
       if (!first) first.emplace(views);
-      const RankCapacity capacity = detail::grown(plan.capacity(), plan.needed());
+      RankCapacity capacity = plan.capacity();
       // If the last round left nothing to enlarge, a View is too short that is not among those tied.
-      if (!detail::grows_on_any_rank(plan.mpi().communicator, plan.capacity(), capacity) && grew) throw;
+      if (!detail::grow(plan.mpi().communicator, capacity, plan.needed()) && grew) throw;
       plan = RankPlan(exec, plan.mpi(), capacity);
       const auto enlarge = [&](auto& view) {
         if (std::cmp_less(view.extent(0), +capacity.points)) detail::resize_rows(exec, view, capacity.points);

@@ -9,12 +9,6 @@
 #include <vicinal/neighbors/verlet_list.hpp>
 
 namespace vicinal {
-namespace detail {
-
-template <class Exec>
-struct DistributedVerletState;
-
-}  // namespace detail
 
 /// A Verlet list across ranks, which all rebuild at the same updates. It migrates the points and keeps their ghosts.
 template <ExecutionSpace Exec>

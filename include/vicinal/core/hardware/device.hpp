@@ -85,6 +85,11 @@ std::optional<std::int64_t> free_gpu_memory() {
   return std::nullopt;
 }
 
+/// The function by which Open MPI and MPICH say whether they can read the memory of this space. Null if none is known.
+inline constexpr const char* mpi_cuda_query = "MPIX_Query_cuda_support";
+template <class Exec>
+inline constexpr const char* mpi_gpu_query = is_cuda<Exec> ? mpi_cuda_query : nullptr;
+
 /// 0 without a driver, and in a build without CUDA.
 inline int gpus_on_node() {
   int count = 0;

@@ -23,10 +23,8 @@ struct GhostValues {
   std::int64_t count;
   const char* packed;  ///< By copy. The values of a row lie side by side.
   std::int64_t packed_stride;
-  char* rows;
-  int rank;
-  Kokkos::Array<std::int64_t, Array::most_axes> extents, strides;
-  std::int64_t width;
+  Array view;
+  std::int64_t width;  ///< Values a row.
 };
 
 /// An item is one value of a copy on a GPU, and all its values on a CPU. Only the last copy of each point does
@@ -40,7 +38,7 @@ struct AddGhostValues : GhostValues {
     const int point = copies.point[copy];
     if (copies.last[point] != copy) return;
     for (std::int64_t k = item - copy * items_a_row; k < width; k += items_a_row) {
-      T& sum = *reinterpret_cast<T*>(rows + point * strides[0] + offset_of(k));
+      T& sum = *reinterpret_cast<T*>(view.data + point * view.byte_stride[0] + offset_of(k));
       for (std::int64_t other = copy; other >= 0; other = copies.earlier[other]) {
         add_to(sum, reinterpret_cast<const T*>(packed + other * packed_stride)[k]);
       }
@@ -50,11 +48,11 @@ struct AddGhostValues : GhostValues {
  private:
   VICINAL_INLINE std::int64_t offset_of(std::int64_t k) const {
     std::int64_t offset = 0;
-    for (int r = rank - 1; r > 1; --r) {
-      offset += k % extents[r] * strides[r];
-      k /= extents[r];
+    for (int r = view.rank - 1; r > 1; --r) {
+      offset += k % view.extent[r] * view.byte_stride[r];
+      k /= view.extent[r];
     }
-    return offset + k * strides[1];
+    return offset + k * view.byte_stride[1];
   }
 };
 
