@@ -9,9 +9,10 @@ find_package(Boost CONFIG REQUIRED COMPONENTS context)
 # The scheduler takes much of a test's time, and is not what is being tested.
 set_source_files_properties(core/hardware/warp_emulated.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
 
+get_target_property(sources vicinal SOURCES)
 foreach(threads IN ITEMS 32 64)
   set(target vicinal_warp${threads})
-  add_library(${target} STATIC $<TARGET_PROPERTY:vicinal,SOURCES> core/hardware/warp_emulated.cpp)
+  add_library(${target} STATIC ${sources} core/hardware/warp_emulated.cpp)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
   target_compile_definitions(${target} PUBLIC VICINAL_EMULATED_WARP=${threads} PRIVATE VICINAL_COMPILING_LIBRARY)
   target_compile_features(${target} PUBLIC cxx_std_20)

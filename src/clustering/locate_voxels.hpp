@@ -83,12 +83,10 @@ struct CheckVoxelSystems : VoxelKernel {
 };
 
 struct BoundVoxelPoints : VoxelKernel {
-  template <class Lanes>
-  using Scratch = NoScratch;
   static constexpr int block = edge_tuning::voxel_block;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     VoxelMemory::State& state = *memory.state;
     const std::int64_t first = task * block;
     const int n = static_cast<int>(Kokkos::clamp<std::int64_t>(state.live - first, 0, +block));

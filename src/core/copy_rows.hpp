@@ -73,13 +73,10 @@ RowCopy shape_copy(const Array& from, const Array& to, std::int64_t rows, std::i
 
 template <class Unit, class Pairing>
 struct CopyRows : RowCopy {
-  template <class Lanes>
-  using Scratch = NoScratch;
-
   Pairing pairing;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     using Part = typename Lanes::Part;
     const std::int64_t first = task * block;
     const int size = static_cast<int>(Kokkos::min<std::int64_t>(block, rows.extent - first));

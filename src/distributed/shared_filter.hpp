@@ -36,8 +36,6 @@ struct FilterSums {
 
 /// A task takes a block of entries of the table, and a block of rows.
 struct SumFilter {
-  template <class Lanes>
-  using Scratch = NoScratch;
   static constexpr int block = edge_tuning::item_block;
 
   Strided table;
@@ -47,7 +45,7 @@ struct SumFilter {
   FilterSums* sums;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     FilterSums own = {};
     for (std::int64_t k = task * block + Lanes::thread(); k < (task + 1) * block; k += Lanes::threads) {
       if (k < types * types) own.table += Fingerprint().add(k, table.real(k / types, k % types) + 0.0).value();

@@ -55,14 +55,11 @@ struct MotionReport {
 };
 
 struct ReportMotion : VerletUpdate {
-  template <class Lanes>
-  using Scratch = NoScratch;
-
   int owned;
   MotionReport* report;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t /*task*/, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t /*task*/) const {
     MotionReport found = {list.state->rebuild != 0, 0, rule(), {}};
     if (!found.changed && owned > 0) {
       SystemCell cell = snapshot.systems[0];

@@ -37,15 +37,12 @@ struct BoxContents {
 
 /// A task takes 2^task_bits sorted points of one system, a leaf at a time, with the threads over the leaf's points.
 struct FillLeaves {
-  template <class Lanes>
-  using Scratch = NoScratch;
-
   BoxForest forest;
   PointInput set;
   int copies, task_bits;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     constexpr int leaf = BoxTree<Lanes>::leaf;
     const SystemRanges& ranges = forest.ranges;
     if (ranges.state->failed != 0) return;
@@ -76,14 +73,11 @@ struct FillLeaves {
 
 /// A task computes one box of `level`, with the threads over its children.
 struct JoinBoxes {
-  template <class Lanes>
-  using Scratch = NoScratch;
-
   BoxForest forest;
   int level, task_bits;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     constexpr int fan = BoxTree<Lanes>::fan;
     const SystemRanges& ranges = forest.ranges;
     if (ranges.state->largest <= 1 << task_bits || ranges.state->failed != 0) return;

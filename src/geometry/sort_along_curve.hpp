@@ -15,8 +15,6 @@ namespace vicinal::detail {
 /// A task finds one system's points and cell, and fits its curve to the bounding box of a sample of the points. A
 /// sample is likely to miss outliers, which would make the curve coarse. A poor fit only costs speed.
 struct FitCurves {
-  template <class Lanes>
-  using Scratch = NoScratch;
   static constexpr int sample = 128;
 
   BoxForest forest;
@@ -24,7 +22,7 @@ struct FitCurves {
   Periodicity on_host;  ///< If the host has the cell.
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     const SystemRanges& ranges = forest.ranges;
     const PointInput& set = input.points;
     const int system = static_cast<int>(task);
@@ -109,13 +107,10 @@ struct CurveSort {
 };
 
 struct MakeItems : CurveSort {
-  template <class Lanes>
-  using Scratch = NoScratch;
-
   BoxForest::System* systems;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     if (ranges.state->bad_systems != 0) return;
     each_part<Lanes>(task, [&](const Set& set, const SystemTask& own, int first, int end) VICINAL_HOT {
       BoxForest::System& system = systems[own.system];
@@ -213,13 +208,10 @@ struct SortTiles : CurveSort {
 };
 
 struct MergeTiles : CurveSort {
-  template <class Lanes>
-  using Scratch = NoScratch;
-
   int run_bits;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     if (ranges.state->largest <= 1 << run_bits || ranges.state->failed != 0) return;
     each_part<Lanes>(task, [&](const Set& set, const SystemTask& own, int first, int /*end*/) VICINAL_HOT {
       if (own.size() <= 1 << run_bits) return;
@@ -234,10 +226,7 @@ struct MergeTiles : CurveSort {
 /// Does all passes of MergeTiles for the points, with a task for each system.
 struct MergeSystems : CurveSort {
   template <class Lanes>
-  using Scratch = NoScratch;
-
-  template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t system, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t system) const {
     if (ranges.state->failed != 0) return;
     const Set& set = sets[0];
     const int first = set.first[system], size = set.first[system + 1] - first;

@@ -32,14 +32,12 @@ struct ForgetFault {
 
 /// Each task takes a block of the offsets and a block of the edges.
 struct CheckRows {
-  template <class Lanes>
-  using Scratch = NoScratch;
   static constexpr int block = edge_tuning::check_block;
 
   Rows list;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     const std::int64_t first = task * block + Lanes::thread(), end = (task + 1) * block;
     for (std::int64_t row = first; row < Kokkos::min(end, list.rows + 1); row += Lanes::threads) {
       const std::int64_t before = row > 0 ? list.offsets.integer(row - 1) : 0, offset = list.offsets.integer(row);

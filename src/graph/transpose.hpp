@@ -14,14 +14,11 @@ namespace vicinal::detail {
 /// Calls visit(row, edge) for each edge, with the threads of a task side by side along a row.
 template <class Visit>
 struct EachEdge {
-  template <class Lanes>
-  using Scratch = NoScratch;
-
   Visit visit;
   int rows_per_task;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     const Rows& list = visit.list;
     for (std::int64_t row = task * rows_per_task; row < Kokkos::min((task + 1) * rows_per_task, list.rows); ++row) {
       const std::int64_t first = list.safe_offsets[row], end = list.safe_offsets[row + 1];

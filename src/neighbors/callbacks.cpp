@@ -12,9 +12,6 @@ namespace vicinal::detail {
 /// Task t adds up `block` of the live values, `spacing` apart, into the first of them. With one task, that is the
 /// total.
 struct SumRows {
-  template <class Lanes>
-  using Scratch = NoScratch;
-
   const int* live;
   double* values;
   std::int64_t spacing;
@@ -22,7 +19,7 @@ struct SumRows {
   Strided total;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     const std::int64_t first = task * block, end = Kokkos::min(first + block, blocks_of(*live, spacing));
     double sum = 0;
     each_fetched<Lanes, 8>(

@@ -21,8 +21,6 @@ PairRules check_filter(const Device& device, const PairFilter& filter, const Poi
 /// Item k checks point k, row k and entry k of the table, and a task takes a block of items. A fault calls cancel().
 template <class Cancel>
 struct CheckRules {
-  template <class Lanes>
-  using Scratch = NoScratch;
   static constexpr int block = edge_tuning::item_block;
 
   PairRules rules;
@@ -35,7 +33,7 @@ struct CheckRules {
   Cancel cancel;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     const DistanceRules& d = rules.distances;
     const int live = points.live(systems), rows = queries.rows(systems);
     std::uint64_t checksum = 0;

@@ -32,10 +32,7 @@ struct EdgeRows : EdgeInput {
 
 struct CheckEdgeOrder : EdgeInput {
   template <class Lanes>
-  using Scratch = NoScratch;
-
-  template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     const std::int64_t first = task * edge_tuning::check_block;
     const int n = static_cast<int>(Kokkos::clamp<std::int64_t>(listed() - first, 0, +edge_tuning::check_block));
     const auto check = [&]<class Index>(Index /*type*/) {

@@ -115,14 +115,11 @@ struct FillEdgeTables : EdgeTables {
 
 /// Each task looks up the edges of a block of rows, and pads its share of the tail.
 struct MatchEdges : EdgeTables {
-  template <class Lanes>
-  using Scratch = NoScratch;
-
   Strided reverse;
   std::int64_t task_count;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     using Part = typename Lanes::Part;
     each_row<Part>(task, [&](std::int64_t point) {
       const std::int64_t begin = start[point], end = start[point + 1];

@@ -11,8 +11,6 @@
 namespace vicinal::detail {
 
 struct FinishPackedList {
-  template <class Lanes>
-  using Scratch = NoScratch;
   static constexpr int block = edge_tuning::item_block;
 
   ListOutput list;
@@ -21,7 +19,7 @@ struct FinishPackedList {
   std::int64_t tasks;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     const std::int64_t live = rows.size(), total = rows.starts[live], stored = Kokkos::min(total, list.capacity);
     if (task == 0 && Lanes::thread() == 0) {
       if (total > stored) status.record_need(Fault::list_overflow, total);

@@ -28,10 +28,7 @@ struct GradientArrays {
 template <class Real, Virials Wanted>
 struct SumGradients : GradientArrays {
   template <class Lanes>
-  using Scratch = NoScratch;
-
-  template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     using Part = typename Lanes::Part;
     const auto stored = static_cast<Index>(rows.stored());
     std::uint64_t imbalance = 0;

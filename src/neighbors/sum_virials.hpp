@@ -24,9 +24,6 @@ struct RowVirials {
 
 /// The arguments that these kernels share.
 struct VirialKernel {
-  template <class Lanes>
-  using Scratch = NoScratch;
-
   EdgeRows rows;
   RowVirials row_virials;
   Strided offsets, batch;
@@ -68,7 +65,7 @@ struct CheckVirialBatch : VirialKernel {
 
 struct SumVirialBlocks : VirialKernel {
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     const std::int64_t block = task / parts(), first = block * RowVirials::block;
     const double total = Lanes::sum(sum<Lanes>(part_of(task), first, first + RowVirials::block));
     if (Lanes::thread() == 0) part_of(task)[rows.points + block] = total;
@@ -77,7 +74,7 @@ struct SumVirialBlocks : VirialKernel {
 
 struct SumVirialSystems : VirialKernel {
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     const std::int64_t system = task / parts(), begin = first_point(system), end = first_point(system + 1);
     const std::int64_t first_block = blocks_of(begin, RowVirials::block), end_block = end / RowVirials::block;
     const double* const values = part_of(task);

@@ -73,15 +73,12 @@ VICINAL_INLINE Vector sample_drift(const VerletUpdate& update, const SystemCell&
 
 /// A task for each system. Task 0 also looks at what all systems share.
 struct WatchSystems : VerletUpdate {
-  template <class Lanes>
-  using Scratch = NoScratch;
-
   CellInput cells;
   bool drift_is_given = false;  ///< Ranks that share a system must use the same.
   Vector given_drift = {};
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     const bool leader = Lanes::thread() == 0,
                comparable = list.state->usable != 0 && snapshot.state->settings == settings;
     if (task == 0) {

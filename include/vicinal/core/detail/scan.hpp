@@ -32,9 +32,6 @@ class Scan {
 
   template <class Sequence>
   struct Blocks {
-    template <class Lanes>
-    using Scratch = NoScratch;
-
     Sequence sequence;
     std::int64_t* sums;
     int tasks;
@@ -47,7 +44,7 @@ class Scan {
   template <class Sequence>
   struct SumBlocks : Blocks<Sequence> {
     template <class Lanes>
-    VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+    VICINAL_INLINE void run(std::int64_t task) const {
       const std::int64_t size = this->sequence.size(), block = this->block_size(size);
       if ((task + 1) * block > size) return;  // No block follows.
       typename Sequence::Value sum = 0;
@@ -63,7 +60,7 @@ class Scan {
   template <class Sequence>
   struct ScanBlocks : Blocks<Sequence> {
     template <class Lanes>
-    VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+    VICINAL_INLINE void run(std::int64_t task) const {
       using Value = typename Sequence::Value;
       const std::int64_t size = this->sequence.size(), block = this->block_size(size);
       const std::int64_t end = Kokkos::min((task + 1) * block, size + 1);
