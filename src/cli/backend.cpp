@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <vicinal/io/reader.hpp>
+
 namespace vicinal::cli {
 
 Running start_backend(const SearchArguments& arguments, const Placement& placement) {
@@ -18,11 +20,34 @@ Running start_backend(const SearchArguments& arguments, const Placement& placeme
   }
 
   const Hardware hardware = wanted.empty() ? Hardware::automatic : names_host ? Hardware::host : Hardware::gpu;
-  const auto runtime = std::make_shared<const Runtime>(RuntimeOptions{
+  auto runtime = std::make_unique<Runtime>(RuntimeOptions{
       hardware, arguments.device ? arguments.device : placement.device, placement.threads, placement.quiet});
-  if (!wanted.empty()) return {runtime, wanted};
+  if (!wanted.empty()) return {std::move(runtime), wanted};
   const bool skips_gpu = !runtime->has_gpu() && !detail::runs_on_host<Kokkos::DefaultExecutionSpace>;
-  return {runtime, built.at(skips_gpu ? 1 : 0)};
+  return {std::move(runtime), built.at(skips_gpu ? 1 : 0)};
+}
+
+AtomError atom_error(std::int64_t atom, const DeviceFault& fault) {
+  if (!fault.report().has(Fault::coordinate_out_of_range)) return {atom, fault.what()};
+  const std::string name = atom < 0 ? "an atom" : detail::concatenate("atom ", atom, " (from 0)");
+  return {atom, name + " lies too far from the periodic cell, or past 1e150; wrap it"};
+}
+
+void locate_errors(const std::string& file, const io::Frame& frame, const std::function<void()>& work) {
+  const auto in_frame = [&](const AtomError& error) {
+    return io::FileError(file, frame.line,
+                         detail::concatenate("in frame ", frame.number, ", which begins here, ", error.what()));
+  };
+  try {
+    work();
+  } catch (const DeviceFault& fault) {
+    throw in_frame(atom_error(fault.report().offender(Fault::coordinate_out_of_range), fault));
+  } catch (const AtomError& error) {
+    throw in_frame(error);
+  } catch (const Error& error) {
+    throw io::FileError(file, frame.cell_line > 0 ? frame.cell_line : frame.line,
+                        detail::concatenate("frame ", frame.number, ": ", error.what()));
+  }
 }
 
 }  // namespace vicinal::cli

@@ -3,122 +3,118 @@
 #include <Kokkos_Core.hpp>
 #include <cmath>
 #include <cstdint>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
-#include <type_traits>
-#include <utility>
 #include <vector>
 
 #include <vicinal/core.hpp>
 #include <vicinal/core/hardware/spaces.hpp>
-#include <vicinal/neighbors/radius_search.hpp>
+#include <vicinal/geometry/points.hpp>
 
-#include "atom_error.hpp"
 #include "limits.hpp"
 #include "processes.hpp"
 #include "share.hpp"
 
 namespace vicinal::cli {
 
-/// The backend of a command. Kokkos runs while any copy of this lives.
-struct Running {
-  std::shared_ptr<const Runtime> runtime;
-  std::string name;
-};
-
-/// Starts the backend that --backend and --device name, or else the fastest that works here. Throws if it cannot.
-Running start_backend(const SearchArguments& arguments, const Placement& placement);
-
-/// Returns use(std::type_identity<Exec>, running) for that backend.
-template <class Use>
-auto with_backend(const SearchArguments& arguments, const Placement& placement, const Use& use) {
-  const Running running = start_backend(arguments, placement);
-  const std::vector<std::string> built = build_info().backends;  // In the order of the spaces.
-  std::size_t k = 0;
-#define VICINAL_USE_IF_RUNNING(Exec) \
-  if (built.at(k++) == running.name) return use(std::type_identity<Exec>{}, running);
-  VICINAL_FOR_EACH_SPACE(VICINAL_USE_IF_RUNNING)
-#undef VICINAL_USE_IF_RUNNING
-  throw Error("no backend is running");
-}
-
 template <class Exec, class T>
 using ViewOn = Kokkos::View<T, Kokkos::LayoutRight, typename Exec::memory_space>;
 
-/// The bytes that this process can still take in the backend's memory.
-template <class Exec>
-std::int64_t free_memory(const Processes& processes) {
-  // A GPU's is not divided among ranks, which may each have one. Where they share it, an allocation fails cleanly.
-  return detail::free_gpu_memory<Exec>().value_or(available_memory(processes));
-}
-
-/// Keeps Kokkos running, so it must be declared before any View. It holds one frame's positions and a plan to
-/// search them, which grow as needed.
+/// The execution space that a command runs on, with the positions of the current frame in its memory.
 template <class Exec, class Scalar>
-class Backend {
- public:
-  explicit Backend(Running running) : running_(std::move(running)) {}
+struct Backend {
+  const Processes& processes;
+  std::string name;  ///< In lower case, as --backend takes it.
+  Exec exec = Exec();
+  ViewOn<Exec, Scalar* [3]> positions = {};  ///< It only grows, so it may have more rows than there are atoms.
+  std::int64_t atoms = 0;
 
-  const std::string& name() const { return running_.name; }
-
-  const Exec& exec() const { return exec_; }
-
-  /// For a radius search of the positions. It is made on first use.
-  const RadiusSearch<Exec>& plan() const {
-    if (atoms_ > plan_.capacity().points) plan_ = RadiusSearch(exec_, {.points = atoms_});
-    return plan_;
-  }
-
-  Points points() const { return {.positions = positions_, .count = atoms_}; }
+  Points points() const { return {.positions = positions, .count = atoms}; }
 
   void load(const Share& share) {
-    atoms_ = share.size();
-    if (!positions_.is_allocated() || atoms_ > static_cast<std::int64_t>(positions_.extent(0))) {
-      allocate(positions_, atoms_);
-      host_positions_ = Kokkos::create_mirror_view(positions_);
-    }
-    share.for_each([&](std::int64_t index, std::int64_t atom) {
+    atoms = share.size();
+    if (!positions.is_allocated() || atoms > positions.extent_int(0)) allocate(positions, atoms);
+    const auto host = Kokkos::create_mirror_view(Kokkos::WithoutInitializing, positions);
+    for (std::int64_t index = 0; index < atoms; ++index) {
+      const std::int64_t atom = share.first() + index;
       const Position x = share.position(atom);
       for (int a = 0; a < 3; ++a) {
-        host_positions_(index, a) = static_cast<Scalar>(x[a]);
-        if (!std::isinf(host_positions_(index, a))) continue;
+        host(index, a) = static_cast<Scalar>(x[a]);
+        if (!std::isinf(host(index, a))) continue;
         throw AtomError(atom,
                         detail::concatenate("atom ", atom, " has the coordinate ", x[a], ", which f32 cannot hold"));
       }
-    });
-    Kokkos::deep_copy(exec_, positions_, host_positions_);
-    exec_.fence("vicinal::cli::load");
+    }
+    copy(positions, host);
   }
 
-  /// Gives the positions away, and frees the plan. After the next load they have exactly a row for each atom.
-  ViewOn<Exec, Scalar* [3]> release() {
-    plan_ = RadiusSearch<Exec>(exec_, {});
-    host_positions_ = {};
-    return std::exchange(positions_, {});
+  /// The bytes that this process can still take.
+  std::int64_t free_memory() const {
+    // A GPU's is not divided among ranks, which may each have one. Where they share it, an allocation fails cleanly.
+    return detail::free_gpu_memory<Exec>().value_or(available_memory(processes));
+  }
+
+  /// Makes the plan anew, unless it has room for the points.
+  template <class Plan>
+  const Plan& grow(std::optional<Plan>& plan, const typename Plan::Capacity& capacity) const {
+    if (!plan || capacity.points > plan->capacity().points) plan.emplace(exec, capacity);
+    return *plan;
   }
 
   /// Filling a new array with zeros also maps its pages, which keeps that cost out of the search's time.
-  template <class View, class... Extents>
-  void allocate(View& view, Extents... extents) const {
+  template <class View>
+  void allocate(View& view, std::int64_t rows) const {
     view = {};
-    view = View(Kokkos::view_alloc(exec_, "vicinal::cli::array"), extents...);
+    view = View(Kokkos::view_alloc(exec, "vicinal::cli::array"), rows);
+  }
+
+  /// Between a View and its mirror. On the host they are one, and Kokkos's copy would only take long to compile.
+  template <class To, class From>
+  void copy([[maybe_unused]] const To& to, [[maybe_unused]] const From& from) const {
+    if constexpr (!detail::runs_on_host<Exec>) Kokkos::deep_copy(exec, to, from);
+    exec.fence("vicinal::cli::copy");
   }
 
   template <class View>
   auto on_host(const View& view) const {
     auto host = Kokkos::create_mirror_view(Kokkos::WithoutInitializing, view);
-    Kokkos::deep_copy(exec_, host, view);
-    exec_.fence("vicinal::cli::copy");
+    copy(host, view);
     return host;
   }
-
- private:
-  Running running_;
-  Exec exec_;
-  mutable RadiusSearch<Exec> plan_{exec_, {}};
-  std::int64_t atoms_ = 0;
-  ViewOn<Exec, Scalar* [3]> positions_;
-  decltype(Kokkos::create_mirror_view(positions_)) host_positions_;
 };
+
+/// Kokkos runs while this lives.
+struct Running {
+  std::unique_ptr<Runtime> runtime;
+  std::string backend;
+};
+
+/// Starts the backend that --backend and --device name, or else the fastest that works here. Throws if it cannot.
+Running start_backend(const SearchArguments& arguments, const Placement& placement);
+
+/// Starts that backend, calls use(Backend<Exec, Scalar>&), and stops it. Collective.
+template <class Scalar, class Use>
+void with_backend(const SearchArguments& arguments, const Processes& processes, const Use& use) {
+  const Placement placement = processes.placement();
+  Running running;
+  processes.together([&] { running = start_backend(arguments, placement); });
+  const std::vector<std::string> built = build_info().backends;  // In the order of the spaces.
+  std::size_t k = 0;
+#define VICINAL_USE_IF_RUNNING(Exec)                           \
+  if (built.at(k++) == running.backend) {                      \
+    Backend<Exec, Scalar> backend{processes, running.backend}; \
+    use(backend);                                              \
+  }
+  VICINAL_FOR_EACH_SPACE(VICINAL_USE_IF_RUNNING)
+#undef VICINAL_USE_IF_RUNNING
+}
+
+/// The fault in the words of the command. `atom` is its offender as an index of the whole frame, or -1 if not known.
+AtomError atom_error(std::int64_t atom, const DeviceFault& fault);
+
+/// Runs `work`, and adds the frame's place in the file to its errors.
+void locate_errors(const std::string& file, const io::Frame& frame, const std::function<void()>& work);
 
 }  // namespace vicinal::cli

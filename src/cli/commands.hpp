@@ -19,13 +19,13 @@ struct SearchArguments {
   std::string file;
   double cutoff = std::numeric_limits<double>::infinity();
   std::optional<std::int64_t> k;  ///< For the nearest neighbours, in place of all within the cutoff.
+  bool half = false;
   io::ReadOptions reading;
   std::string backend;  ///< Empty for the fastest that works here.
   std::optional<int> device;
 };
 
 struct NeighborsArguments : SearchArguments {
-  bool half = false;
   bool ids = false;  ///< Whether the pairs name atoms by the ids in the file.
   std::string precision = "f64";
   std::array<std::int64_t, 3> replicate = {1, 1, 1};
@@ -45,7 +45,7 @@ struct RdfArguments : SearchArguments {
   std::optional<std::string> plot;
 };
 
-void run_rdf(const RdfArguments& arguments);
+void run_rdf(const RdfArguments& arguments, const Processes& processes);
 
 struct OrderArguments : SearchArguments {
   std::vector<int> degrees = {4, 6};
@@ -60,7 +60,7 @@ struct SampleArguments : SearchArguments {
   bool ids = false;
 };
 
-void run_sample(const SampleArguments& arguments);
+void run_sample(const SampleArguments& arguments, const Processes& processes);
 
 void run_info();
 

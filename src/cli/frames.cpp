@@ -3,7 +3,6 @@
 #include <cmath>
 #include <optional>
 
-#include "atom_error.hpp"
 #include "output_file.hpp"
 
 namespace vicinal::cli {
@@ -25,36 +24,18 @@ io::Reader open_input(const SearchArguments& arguments) {
 
 }  // namespace
 
-Frames::Frames(const SearchArguments& arguments, Progress& progress)
-    : arguments_(arguments), progress_(progress), reader_(open_input(arguments)) {}
+Frames::Frames(const SearchArguments& arguments) : arguments_(arguments), reader_(open_input(arguments)) {}
 
 bool Frames::next(io::Frame& frame) {
-  progress_.set("reading" + part_read(reader_));
+  progress.set("reading" + part_read(reader_));
   if (!reader_.read(frame)) return false;
-  progress_.set(detail::concatenate("searching frame ", frame.number, part_read(reader_)));
+  progress.set(detail::concatenate("searching frame ", frame.number, part_read(reader_)));
   return true;
 }
 
 void Frames::refuse_further_frames(const char* job) {
   if (io::Frame further; reader_.read(further)) {
     detail::refuse(job, " one frame, but ", arguments_.file, " has several; choose one with --frame");
-  }
-}
-
-void locate_errors(const std::string& file, const io::Frame& frame, const std::function<void()>& work) {
-  const auto in_frame = [&](const AtomError& error) {
-    return io::FileError(file, frame.line,
-                         detail::concatenate("in frame ", frame.number, ", which begins here, ", error.what()));
-  };
-  try {
-    work();
-  } catch (const DeviceFault& fault) {
-    throw in_frame(AtomError(fault.report().offender(Fault::coordinate_out_of_range), fault));
-  } catch (const AtomError& error) {
-    throw in_frame(error);
-  } catch (const Error& error) {
-    throw io::FileError(file, frame.cell_line > 0 ? frame.cell_line : frame.line,
-                        detail::concatenate("frame ", frame.number, ": ", error.what()));
   }
 }
 

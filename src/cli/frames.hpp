@@ -1,8 +1,5 @@
 #pragma once
 
-#include <functional>
-#include <string>
-
 #include <vicinal/io/reader.hpp>
 
 #include "commands.hpp"
@@ -14,7 +11,7 @@ namespace vicinal::cli {
 class Frames {
  public:
   /// Refuses a file that standard output writes to.
-  Frames(const SearchArguments& arguments, Progress& progress);
+  explicit Frames(const SearchArguments& arguments);
 
   /// Returns false after the last. Throws if there was none.
   bool next(io::Frame& frame);
@@ -24,13 +21,11 @@ class Frames {
 
   io::Format format() const { return reader_.format(); }
 
+  Progress progress;
+
  private:
   const SearchArguments& arguments_;
-  Progress& progress_;
   io::Reader reader_;
 };
-
-/// Runs `work`, and adds the frame's place in the file to its errors.
-void locate_errors(const std::string& file, const io::Frame& frame, const std::function<void()>& work);
 
 }  // namespace vicinal::cli

@@ -24,7 +24,7 @@ double fewest_pairs(const Outline& frame, double cutoff);
 
 /// These throw InvalidArgument if it does not. The pairs and the points are this rank's, and the atoms those of all.
 void check_list_fits(double pairs, std::int64_t bytes_per_pair, std::int64_t memory, const Processes& processes,
-                     const char* remedy = "check that the cutoff is in the file's unit, or lower it");
+                     const char* remedy);
 void check_atoms_fit(double atoms, const Processes& processes);
 void check_ghosts_fit(std::int64_t points, std::int64_t allocated, const Processes& processes);
 

@@ -2,7 +2,6 @@
 #include <chrono>
 #include <functional>
 #include <iostream>
-#include <new>
 #include <thread>
 
 #include <vicinal/core/build_info.hpp>
@@ -89,8 +88,7 @@ void add_knn(CLI::App& app, NeighborsArguments& arguments, Processes& processes)
   command.callback([&] {
     if (arguments.half)
       throw CLI::ValidationError("--half is for neighbors, since being among the nearest is not mutual");
-    processes.dismiss();
-    if (processes.leads()) run_neighbors(arguments, processes);
+    processes.leave_to_leader([&] { run_neighbors(arguments, processes); });
   });
 }
 
@@ -101,10 +99,7 @@ void add_sample(CLI::App& app, SampleArguments& arguments, Processes& processes)
   })->required();
   add_file_options(command, arguments);
   command.add_flag("--ids", arguments.ids, "Print the file's atom ids, not indices");
-  command.callback([&] {
-    processes.dismiss();
-    if (processes.leads()) run_sample(arguments);
-  });
+  command.callback([&] { processes.leave_to_leader([&] { run_sample(arguments, processes); }); });
 }
 
 void add_rdf(CLI::App& app, RdfArguments& arguments, Processes& processes) {
@@ -121,10 +116,7 @@ void add_rdf(CLI::App& app, RdfArguments& arguments, Processes& processes) {
            [&](const std::string& path) { arguments.output = parse_output(path); });
   add_text(command, "--plot", "FILE.svg", "Also draw g(r) as SVG",
            [&](const std::string& path) { arguments.plot = parse_output(path); });
-  command.callback([&] {
-    processes.dismiss();
-    if (processes.leads()) run_rdf(arguments);
-  });
+  command.callback([&] { processes.leave_to_leader([&] { run_rdf(arguments, processes); }); });
 }
 
 void add_order(CLI::App& app, OrderArguments& arguments, Processes& processes) {
@@ -139,8 +131,7 @@ void add_order(CLI::App& app, OrderArguments& arguments, Processes& processes) {
            [&](const std::string& path) { arguments.output = parse_output(path); });
   command.callback([&, cutoff] {
     if (!arguments.k && cutoff->empty()) throw CLI::RequiredError("--cutoff or -k");
-    processes.dismiss();
-    if (processes.leads()) run_order(arguments, processes);
+    processes.leave_to_leader([&] { run_order(arguments, processes); });
   });
 }
 
@@ -196,17 +187,12 @@ int run(int argc, char** argv, Processes& processes) {
   return 0;
 }
 
-std::string message_of(const std::exception& error) {
-  const bool out_of_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
-  return std::string("vicinal: ") + (out_of_memory ? "out of memory" : error.what()) + '\n';
-}
-
 int run_with_processes(int argc, char** argv, const Launch& launch) {
   Processes processes(launch);
   try {
     return run(argc, argv, processes);
   } catch (const std::exception& error) {
-    processes.report_failure(message_of(error));
+    processes.report_failure("vicinal: " + message_of(error) + '\n');
   }
   return 1;
 }
@@ -220,7 +206,7 @@ int main(int argc, char** argv) {
     return vicinal::cli::run_with_processes(argc, argv, launch);
   } catch (const std::exception& error) {
     if (launch.speaks()) {
-      std::cerr << vicinal::cli::message_of(error);
+      std::cerr << "vicinal: " + vicinal::cli::message_of(error) + '\n';
     } else {
       std::this_thread::sleep_for(std::chrono::seconds(2));  // Or the launcher might end the one that speaks first.
     }

@@ -10,34 +10,6 @@
 namespace vicinal::cli {
 namespace {
 
-/// Keeps the first error for later, since a rank that left the exchange would keep the others waiting.
-class DeferredError {
- public:
-  template <class Work>
-  void unless_failed(const Work& work) {
-    try {
-      if (!error_) work();
-    } catch (...) {
-      error_ = std::current_exception();
-    }
-  }
-
-  bool failed() const { return error_ != nullptr; }
-
-  void rethrow() const {
-    if (error_) std::rethrow_exception(error_);
-  }
-
- private:
-  std::exception_ptr error_;
-};
-
-/// Whole rows, until there are `least` pairs.
-void append_rows(const NextRow& next_row, std::size_t least, std::vector<ListedPair>& pairs) {
-  while (pairs.size() < least && next_row(pairs)) {
-  }
-}
-
 void append_line(std::string& text, const ListedPair& pair, const AtomName& name, bool as_float) {
   append_number(text, name(pair.i)) += '\t';
   append_number(text, name(pair.j)) += '\t';
@@ -70,28 +42,38 @@ void merge_pieces(int ranks, const Fetch& fetch, const Use& use) {
 }  // namespace
 
 void write_pair_table(const Processes& processes, const NextRow& next_row, const AtomName& name,
-                      const std::string& precision, const std::function<void(const std::string&)>& write) {
+                      const std::string& precision, OutputFile* output) {
   const auto piece_size = static_cast<std::size_t>(std::clamp((1 << 20) / processes.size(), 1 << 8, 1 << 13));
-  DeferredError error;
+  // The first error is kept for later, since a rank that left the exchange would keep the others waiting.
+  std::exception_ptr error;
+  const auto unless_failed = [&](const auto& work) {
+    try {
+      if (!error) work();
+    } catch (...) {
+      error = std::current_exception();
+    }
+  };
   const auto fetch = [&](int rank, std::vector<ListedPair>& piece) {
     if (rank != processes.rank()) return processes.receive(piece, rank);
     piece.clear();
-    error.unless_failed([&] { append_rows(next_row, piece_size, piece); });
-    if (error.failed()) piece.clear();
+    unless_failed([&] {
+      while (piece.size() < piece_size && next_row(piece)) continue;
+    });
+    if (error) piece.clear();
   };
 
   if (processes.leads()) {
     const bool as_float = precision == "f32";
     std::string text = "i\tj\tsx\tsy\tsz\tdistance\n";
     merge_pieces(processes.size(), fetch, [&](const ListedPair& pair) {
-      error.unless_failed([&] {
+      unless_failed([&] {
         append_line(text, pair, name, as_float);
         if (text.size() < 1 << 16) return;
-        write(text);
+        output->write(text);
         text.clear();
       });
     });
-    error.unless_failed([&] { write(text); });
+    unless_failed([&] { output->write(text); });
   } else {
     std::vector<ListedPair> piece;
     do {
@@ -99,7 +81,9 @@ void write_pair_table(const Processes& processes, const NextRow& next_row, const
       processes.send(std::span<const ListedPair>(piece), 0);
     } while (!piece.empty());
   }
-  processes.together([&] { error.rethrow(); });
+  processes.together([&] {
+    if (error) std::rethrow_exception(error);
+  });
 }
 
 }  // namespace vicinal::cli

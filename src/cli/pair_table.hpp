@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "output_file.hpp"
 #include "processes.hpp"
 
 namespace vicinal::cli {
@@ -22,8 +23,8 @@ using NextRow = std::function<bool(std::vector<ListedPair>&)>;
 /// What the table calls the atom with an index. It rises with the index.
 using AtomName = std::function<std::int64_t(std::int64_t)>;
 
-/// Passes the pairs of all ranks to the leader's `write` as TSV, piece by piece. Collective.
+/// Writes the pairs of all ranks as TSV, piece by piece. Only the leader has an `output`. Collective.
 void write_pair_table(const Processes& processes, const NextRow& next_row, const AtomName& name,
-                      const std::string& precision, const std::function<void(const std::string&)>& write);
+                      const std::string& precision, OutputFile* output);
 
 }  // namespace vicinal::cli

@@ -2,9 +2,11 @@
 
 #include <new>
 
-#include "atom_error.hpp"
-
 namespace vicinal::cli {
+
+std::string message_of(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) != nullptr ? "out of memory" : error.what();
+}
 
 Processes::Processes(const Launch& launch) {
   const MpiUse use = mpi_use(launch);
@@ -16,7 +18,7 @@ Processes::Processes(const Launch& launch) {
   }
   start_mpi();
   if (size_ > 1 || !launch.has_others()) return;
-  dismiss();
+  end_mpi();
   detail::refuse(launch.variable, " shows that several processes were launched, but MPI sees only one; use the ",
                  "launcher of ", library(), remedy);
 }
@@ -29,14 +31,11 @@ void Processes::together(const std::function<void()>& work) const {
   try {
     work();
   } catch (const AtomError& error) {
-    atom = error.atom();
+    atom = error.atom;
     message = error.what();
-  } catch (const std::bad_alloc&) {
-    atom = no_atom;
-    message = "out of memory";
   } catch (const std::exception& error) {
     atom = no_atom;
-    message = error.what();
+    message = message_of(error);
   }
 
   std::int64_t first_atom = atom;
@@ -53,6 +52,11 @@ void Processes::on_leader(const std::function<void()>& work) const {
   together([&] {
     if (leads()) work();
   });
+}
+
+void Processes::leave_to_leader(const std::function<void()>& work) {
+  end_mpi();
+  if (leads()) work();
 }
 
 }  // namespace vicinal::cli

@@ -8,9 +8,21 @@
 #include <string>
 #include <vector>
 
+#include <vicinal/core/error.hpp>
+
 #include "launch.hpp"
 
 namespace vicinal::cli {
+
+/// A fault in a frame's atoms. Of several on different ranks, that of the first atom is reported, as by one process.
+struct AtomError : Error {
+  AtomError(std::int64_t offender, const std::string& message) : Error(message), atom(offender) {}
+
+  std::int64_t atom;
+};
+
+/// What the user is told of an error.
+std::string message_of(const std::exception& error);
 
 /// Where a process runs its kernels. What is empty is left to Kokkos.
 struct Placement {
@@ -26,7 +38,7 @@ class Processes {
   explicit Processes(const Launch& launch);
   Processes(const Processes&) = delete;
   Processes& operator=(const Processes&) = delete;
-  ~Processes() { dismiss(); }
+  ~Processes() { end_mpi(); }
 
   /// The MPI library that is built in, or empty.
   static std::string library();
@@ -37,8 +49,8 @@ class Processes {
   int size() const { return size_; }
   int size_on_node() const { return size_on_node_; }
 
-  /// Ends MPI, so that the others need not wait while the leader works alone.
-  void dismiss();
+  /// Ends MPI first, so that the others need not wait while the leader works alone.
+  void leave_to_leader(const std::function<void()>& work);
 
   Placement placement() const;
 
@@ -89,6 +101,7 @@ class Processes {
  private:
   // These and the other calls into MPI are in processes_mpi.cpp, or in processes_no_mpi.cpp in a build without it.
   void start_mpi();
+  void end_mpi();
   void broadcast_bytes(std::span<std::byte> bytes, int from) const;
   void send_bytes(std::span<const std::byte> bytes, int to) const;
   void receive_bytes(std::span<std::byte> bytes, int from) const;

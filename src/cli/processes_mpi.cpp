@@ -80,7 +80,7 @@ void Processes::start_mpi() {
   MPI_Comm_size(node_ranks, &size_on_node_);
 }
 
-void Processes::dismiss() {
+void Processes::end_mpi() {
   if (!uses_mpi_) return;
   // A launcher may end all ranks when the first exits with an error, so none leaves before the leader has printed.
   MPI_Barrier(MPI_COMM_WORLD);

@@ -7,7 +7,7 @@ namespace vicinal::cli {
 
 std::string Processes::library() { return {}; }
 void Processes::start_mpi() {}
-void Processes::dismiss() {}
+void Processes::end_mpi() {}
 Placement Processes::placement() const { return {}; }
 void Processes::report_failure(const std::string& message) const { std::cerr << message; }
 void Processes::reduce(std::span<std::int64_t> /*values*/, Reduction /*reduction*/) const {}

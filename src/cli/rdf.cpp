@@ -4,15 +4,14 @@
 #include <sstream>
 #include <string_view>
 
-#include <vicinal/analysis/radial_distribution.hpp>
+#include <vicinal/analysis.hpp>
 
 #include "../io/cell_text.hpp"
+#include "backend.hpp"
 #include "commands.hpp"
-#include "frame_histogram.hpp"
 #include "frames.hpp"
 #include "limits.hpp"
 #include "output_file.hpp"
-#include "progress.hpp"
 #include "rdf_plot.hpp"
 
 namespace vicinal::cli {
@@ -48,7 +47,7 @@ void check_has_rdf(const RdfArguments& arguments, const io::Frame& frame, int ea
                  frame.dimensions == 2 ? "" : ", or --dimensions 2 for a plane");
 }
 
-void add_to_rdf(RadialDistribution& rdf, const io::Frame& frame, const std::vector<std::int64_t>& counts) {
+void add_to_rdf(RadialDistribution& rdf, const io::Frame& frame, std::span<const std::int64_t> counts) {
   try {
     rdf.add(counts, {.points = frame.positions.size(), .cell = frame.cell, .dimensions = frame.dimensions});
   } catch (const InvalidArgument& error) {
@@ -77,29 +76,32 @@ std::string caption(const RdfArguments& arguments, std::int64_t frames) {
   return text;
 }
 
-}  // namespace
-
-void run_rdf(const RdfArguments& arguments) {
-  check_arguments(arguments);
-  Progress progress;
-  Frames frames(arguments, progress);
-  const std::unique_ptr<FrameHistogram> histogram = FrameHistogram::start(arguments);
+template <class Exec>
+void average_frames(Backend<Exec, double>& backend, const RdfArguments& arguments, Frames& frames) {
   std::optional<OutputFile> output, plot;
   if (arguments.output) output.emplace(*arguments.output);
   if (arguments.plot) plot.emplace(*arguments.plot);
 
   RadialDistribution rdf({.cutoff = arguments.cutoff, .bins = arguments.bins, .density = arguments.density});
+  std::optional<PairHistogram<Exec>> kept;
+  ViewOn<Exec, std::int64_t*> counts;
+  backend.allocate(counts, arguments.bins);
   int dimensions = 0;
   for (io::Frame frame; frames.next(frame);) {
     if (rdf.frames() == 0) dimensions = frame.dimensions;
     locate_errors(arguments.file, frame, [&] {
       check_has_rdf(arguments, frame, dimensions);
-      add_to_rdf(rdf, frame, histogram->count(frame));
+      backend.load(Share(backend.processes, frame));
+      const auto& histogram = backend.grow(kept, PairHistogramCapacity{backend.atoms, arguments.bins});
+      histogram(backend.exec, backend.points(), frame.cell, PairHistogramOptions{arguments.cutoff}, counts);
+      histogram.status().check(backend.exec);
+      const auto on_host = backend.on_host(counts);
+      add_to_rdf(rdf, frame, {on_host.data(), on_host.size()});
     });
   }
 
   // No file is replaced until both are written. Standard output comes last, because its reader may stop early.
-  progress.set("writing");
+  frames.progress.set("writing");
   if (output && output->on_standard_output()) output.reset();
   if (output) output->write(rdf_table(rdf));
   if (plot) {
@@ -110,8 +112,16 @@ void run_rdf(const RdfArguments& arguments) {
   if (output) {
     output->commit();
   } else {
-    progress.print(rdf_table(rdf));
+    frames.progress.print(rdf_table(rdf));
   }
+}
+
+}  // namespace
+
+void run_rdf(const RdfArguments& arguments, const Processes& processes) {
+  check_arguments(arguments);
+  Frames frames(arguments);
+  with_backend<double>(arguments, processes, [&](auto& backend) { average_frames(backend, arguments, frames); });
 }
 
 }  // namespace vicinal::cli

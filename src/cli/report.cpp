@@ -5,8 +5,6 @@
 #include <iomanip>
 #include <sstream>
 
-#include "number_text.hpp"
-
 namespace vicinal::cli {
 namespace {
 
@@ -24,16 +22,12 @@ const char* name_of(io::Format format) {
 
 }  // namespace
 
-std::string json_pbc(const Cell& cell) {
-  return detail::concatenate(std::boolalpha, '[', cell.periodic[0], ", ", cell.periodic[1], ", ", cell.periodic[2],
-                             ']');
-}
-
-std::string json_line(const FrameResult& result, const io::Frame& frame, const std::string& backend) {
-  return detail::concatenate(R"({"frame": )", frame.number, R"(, "atoms": )", result.atoms, R"(, "pairs": )",
-                             result.pairs, R"(, "sum_distance": )", number_text(result.sum_distance), R"(, "pbc": )",
-                             json_pbc(frame.cell), R"(, "backend": ")", backend, R"(", "seconds": )",
-                             number_text(result.seconds), "}\n");
+std::string json_line(const FrameResult& result, const std::string& fields, const io::Frame& frame,
+                      const std::string& backend) {
+  const auto& pbc = frame.cell.periodic;
+  return detail::concatenate(std::boolalpha, R"({"frame": )", frame.number, json_field("atoms", result.atoms),
+                             json_field("pairs", result.pairs), fields, R"(, "pbc": [)", pbc[0], ", ", pbc[1], ", ",
+                             pbc[2], R"(], "backend": ")", backend, '"', json_field("seconds", result.seconds), "}\n");
 }
 
 void Summary::Range::add(std::int64_t value) {

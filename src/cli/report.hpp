@@ -7,15 +7,28 @@
 #include <vicinal/io/reader.hpp>
 
 #include "commands.hpp"
-#include "frame_search.hpp"
+#include "number_text.hpp"
 
 namespace vicinal::cli {
 
-/// The value of the key `pbc`, such as [true, true, false].
-std::string json_pbc(const Cell& cell);
+struct FrameResult {
+  std::int64_t atoms = 0;
+  std::int64_t pairs = 0;
+  double sum_distance = 0;
+  double seconds = 0;  ///< Without reading or printing.
+};
 
-/// One line of --json.
-std::string json_line(const FrameResult& result, const io::Frame& frame, const std::string& backend);
+/// A key with its value, after a comma.
+inline std::string json_field(const std::string& key, const char* json) { return ", \"" + key + "\": " + json; }
+
+template <class Number>
+std::string json_field(const std::string& key, Number number) {
+  return json_field(key, number_text(number).c_str());
+}
+
+/// One line of --json, with the subcommand's own `fields` after the pairs.
+std::string json_line(const FrameResult& result, const std::string& fields, const io::Frame& frame,
+                      const std::string& backend);
 
 /// A few lines about all the frames, for people.
 class Summary {

@@ -7,29 +7,11 @@
 #include "commands.hpp"
 #include "frames.hpp"
 #include "number_text.hpp"
-#include "progress.hpp"
 
 namespace vicinal::cli {
-namespace {
 
-template <class Exec>
-std::string sample_lines(const io::Frame& frame, const SampleArguments& arguments, const Running& running) {
-  Backend<Exec, double> device(running);
-  device.load(Share(frame));
-  const auto indices =
-      device.on_host(farthest_points(device.exec(), device.points(), frame.cell, {arguments.count}).indices);
-  std::string text;
-  for (std::size_t k = 0; k < indices.size(); ++k) {
-    append_number(text, arguments.ids ? frame.ids[indices(k)] : indices(k)) += '\n';
-  }
-  return text;
-}
-
-}  // namespace
-
-void run_sample(const SampleArguments& arguments) {
-  Progress progress;
-  Frames frames(arguments, progress);
+void run_sample(const SampleArguments& arguments, const Processes& processes) {
+  Frames frames(arguments);
   io::Frame frame;
   frames.next(frame);
   frames.refuse_further_frames("sample takes");
@@ -38,11 +20,17 @@ void run_sample(const SampleArguments& arguments) {
     detail::refuse("--count is ", arguments.count, ", but frame ", frame.number, " of ", arguments.file, " has only ",
                    frame.positions.size(), " atoms");
   }
-  with_backend(arguments, {}, [&](auto space, const Running& running) {
+  with_backend<double>(arguments, processes, [&](auto& backend) {
     std::string text;
-    locate_errors(arguments.file, frame,
-                  [&] { text = sample_lines<typename decltype(space)::type>(frame, arguments, running); });
-    progress.print(text);
+    locate_errors(arguments.file, frame, [&] {
+      backend.load(Share(processes, frame));
+      const auto samples = farthest_points(backend.exec, backend.points(), frame.cell, {arguments.count});
+      const auto indices = backend.on_host(samples.indices);
+      for (std::size_t k = 0; k < indices.size(); ++k) {
+        append_number(text, arguments.ids ? frame.ids[indices(k)] : indices(k)) += '\n';
+      }
+    });
+    frames.progress.print(text);
   });
 }
 

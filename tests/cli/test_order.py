@@ -253,6 +253,12 @@ class OrderTest(CommandTest):
             self.fails("whole numbers from 0 to 200", "order", ICE, "--cutoff", 3, "--degrees", degrees)
         self.fails("has 4 twice", "order", ICE, "--cutoff", 3, "--degrees", "4,6,04")
 
+    def test_frames_that_grow_and_shrink_give_what_each_gives_alone(self):
+        frames = frame(0, 1), frame(0, 1, 2, 3.5, 9.5), frame(), frame(0, 1, 3, lattice=""), frame(2, lattice="")
+        for reach in ("-k", 4), ("--cutoff", 2.5):
+            alone = "".join(self.succeeds("order", self.file(each), *reach) for each in frames)
+            self.assertEqual(self.succeeds("order", self.file("".join(frames)), *reach), alone)
+
     def test_failures_leave_an_older_output(self):
         self.out.write_text("older")
         good = self.file(frame(1, 2))
