@@ -89,53 +89,41 @@ vicinal_array checked(const Arrays::Any& any, const Expected& expected) {
   return array;
 }
 
-detail::Array array_from(const Arrays::Any& any, const Expected& expected) {
-  if (!is_given(any.array)) return {};
+/// `argument` is as one that was left out.
+template <class Argument>
+Argument filled(const Arrays::Any& any, const Expected& expected, Argument argument = {}) {
+  if (!is_given(any.array)) return argument;
   const vicinal_array given = checked(any, expected);
   const ElementType& type = element_types[given.type];
-  detail::Array array{static_cast<char*>(given.data), type.size, type.storage, given.rank};
-  array.placement = any.arrays.placement_of(given.data);
+  argument.array = {static_cast<char*>(given.data), type.size, type.storage, given.rank};
+  argument.array.placement = any.arrays.placement_of(given.data);
   for (int r = 0; r < given.rank; ++r) {
-    array.extent[r] = given.shape[r];
-    array.byte_stride[r] = given.strides[r] * type.size;
+    argument.array.extent[r] = given.shape[r];
+    argument.array.byte_stride[r] = given.strides[r] * type.size;
   }
-  return array;
-}
-
-template <class Argument>
-Argument array_argument(const Arrays::Any& any, const Expected& expected) {
-  Argument argument;
-  argument.array = array_from(any, expected);
   return argument;
 }
-
-Expected of_rank_1_to_4(std::span<const int> types, Access access) { return {types, access, 1, 4}; }
 
 /// These types have no default, since they are never optional.
 template <class Argument>
 Argument values_argument(const Arrays::Any& any, Access access) {
   if (!is_given(any.array)) refuse(any.name, " is missing, but this operation needs it");
-  Argument argument(Kokkos::View<float*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged>{});
-  argument.array = array_from(any, of_rank_1_to_4(value_types, access));
-  return argument;
+  const Kokkos::View<float*, Kokkos::HostSpace, Kokkos::MemoryUnmanaged> none;
+  return filled(any, {value_types, access, 1, 4}, Argument(none));
 }
 
 }  // namespace
 
-Arrays::Any::operator RealsIn() const { return array_argument<RealsIn>(*this, {real_types, Access::read}); }
-Arrays::Any::operator RealsOut() const { return array_argument<RealsOut>(*this, {real_types, Access::write}); }
-Arrays::Any::operator IntegersIn() const { return array_argument<IntegersIn>(*this, {integer_types, Access::read}); }
-Arrays::Any::operator IntegersOut() const { return array_argument<IntegersOut>(*this, {integer_types, Access::write}); }
-Arrays::Any::operator FlagsIn() const { return array_argument<FlagsIn>(*this, {flag_types, Access::read}); }
-Arrays::Any::operator Count() const { return array_argument<Count>(*this, {integer_types, Access::read}); }
-Arrays::Any::operator IndicesIn() const {
-  return array_argument<IndicesIn>(*this, of_rank_1_to_4(integer_types, Access::read));
-}
-Arrays::Any::operator IndicesOut() const {
-  return array_argument<IndicesOut>(*this, of_rank_1_to_4(integer_types, Access::write));
-}
+Arrays::Any::operator RealsIn() const { return filled<RealsIn>(*this, {real_types, Access::read}); }
+Arrays::Any::operator RealsOut() const { return filled<RealsOut>(*this, {real_types, Access::write}); }
+Arrays::Any::operator IntegersIn() const { return filled<IntegersIn>(*this, {integer_types, Access::read}); }
+Arrays::Any::operator IntegersOut() const { return filled<IntegersOut>(*this, {integer_types, Access::write}); }
+Arrays::Any::operator FlagsIn() const { return filled<FlagsIn>(*this, {flag_types, Access::read}); }
+Arrays::Any::operator Count() const { return filled<Count>(*this, {integer_types, Access::read}); }
+Arrays::Any::operator IndicesIn() const { return filled<IndicesIn>(*this, {integer_types, Access::read, 1, 4}); }
+Arrays::Any::operator IndicesOut() const { return filled<IndicesOut>(*this, {integer_types, Access::write, 1, 4}); }
 Arrays::Any::operator DerivativesOut() const {
-  return array_argument<DerivativesOut>(*this, of_rank_1_to_4(real_types, Access::write));
+  return filled<DerivativesOut>(*this, {real_types, Access::write, 1, 4});
 }
 Arrays::Any::operator ValuesIn() const { return values_argument<ValuesIn>(*this, Access::read); }
 Arrays::Any::operator ValuesOut() const { return values_argument<ValuesOut>(*this, Access::write); }

@@ -5,10 +5,10 @@
 namespace vicinal::c {
 namespace {
 
-/// Runs work(exec, harmonics, edges, given, arrays).
-template <class Work>
-vicinal_result on_harmonics(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_harmonics_arrays* arrays,
-                            const Work& work) {
+enum class HarmonicsCall { evaluate, backward, sum, sum_backward };
+
+vicinal_result run_harmonics(HarmonicsCall call, const vicinal_queue* queue, vicinal_plan* plan,
+                             const vicinal_harmonics_arrays* arrays) {
   return on_plan<HarmonicsPlan>(
       queue, plan, VICINAL_HARMONICS_PLAN, [&](const auto& exec, auto& /*plan*/, const Arrays& in) {
         using Normalization = HarmonicsNormalization;
@@ -20,7 +20,22 @@ vicinal_result on_harmonics(const vicinal_queue* queue, vicinal_plan* plan, cons
             given.y_is_polar != 0 ? PolarAxis::y : PolarAxis::z};
         const EdgeVectors edges{in(given.vectors, "vectors"), in(given.count, "count"), in(given.offsets, "offsets"),
                                 in(given.lengths, "lengths")};
-        work(exec, Harmonics(given.l_max, options), edges, given, in);
+        const Harmonics harmonics(given.l_max, options);
+        if (call == HarmonicsCall::evaluate) {
+          const HarmonicsOutput out{in(given.values, "values"), in(given.gradients, "gradients"),
+                                    in(given.hessians, "hessians")};
+          harmonics(exec, edges, out, plan->status);
+        } else if (call == HarmonicsCall::backward) {
+          harmonics.backward(exec, edges, in(given.values_gradient, "values_gradient"),
+                             in(given.vectors_gradient, "vectors_gradient"), plan->status);
+        } else if (call == HarmonicsCall::sum) {
+          harmonics.sum(exec, edges, in(given.weights, "weights"), in(given.sums, "sums"), plan->status);
+        } else {
+          const HarmonicsSumGradients out{in(given.vectors_gradient, "vectors_gradient"),
+                                          in(given.weights_gradient, "weights_gradient")};
+          harmonics.sum_backward(exec, edges, in(given.weights, "weights"), in(given.sums_gradient, "sums_gradient"),
+                                 out, plan->status);
+        }
       });
 }
 
@@ -31,44 +46,20 @@ using namespace vicinal;
 
 vicinal_result vicinal_harmonics_evaluate(const vicinal_queue* queue, vicinal_plan* plan,
                                           const vicinal_harmonics_arrays* arrays) {
-  return c::on_harmonics(queue, plan, arrays,
-                         [&](const auto& exec, const Harmonics& harmonics, const EdgeVectors& edges, const auto& given,
-                             const c::Arrays& in) {
-                           harmonics(exec, edges,
-                                     HarmonicsOutput{in(given.values, "values"), in(given.gradients, "gradients"),
-                                                     in(given.hessians, "hessians")},
-                                     plan->status);
-                         });
+  return c::run_harmonics(c::HarmonicsCall::evaluate, queue, plan, arrays);
 }
 
 vicinal_result vicinal_harmonics_backward(const vicinal_queue* queue, vicinal_plan* plan,
                                           const vicinal_harmonics_arrays* arrays) {
-  return c::on_harmonics(queue, plan, arrays,
-                         [&](const auto& exec, const Harmonics& harmonics, const EdgeVectors& edges, const auto& given,
-                             const c::Arrays& in) {
-                           harmonics.backward(exec, edges, in(given.values_gradient, "values_gradient"),
-                                              in(given.vectors_gradient, "vectors_gradient"), plan->status);
-                         });
+  return c::run_harmonics(c::HarmonicsCall::backward, queue, plan, arrays);
 }
 
 vicinal_result vicinal_harmonics_sum(const vicinal_queue* queue, vicinal_plan* plan,
                                      const vicinal_harmonics_arrays* arrays) {
-  return c::on_harmonics(queue, plan, arrays,
-                         [&](const auto& exec, const Harmonics& harmonics, const EdgeVectors& edges, const auto& given,
-                             const c::Arrays& in) {
-                           harmonics.sum(exec, edges, in(given.weights, "weights"), in(given.sums, "sums"),
-                                         plan->status);
-                         });
+  return c::run_harmonics(c::HarmonicsCall::sum, queue, plan, arrays);
 }
 
 vicinal_result vicinal_harmonics_sum_backward(const vicinal_queue* queue, vicinal_plan* plan,
                                               const vicinal_harmonics_arrays* arrays) {
-  return c::on_harmonics(queue, plan, arrays,
-                         [&](const auto& exec, const Harmonics& harmonics, const EdgeVectors& edges, const auto& given,
-                             const c::Arrays& in) {
-                           const HarmonicsSumGradients gradients{in(given.vectors_gradient, "vectors_gradient"),
-                                                                 in(given.weights_gradient, "weights_gradient")};
-                           harmonics.sum_backward(exec, edges, in(given.weights, "weights"),
-                                                  in(given.sums_gradient, "sums_gradient"), gradients, plan->status);
-                         });
+  return c::run_harmonics(c::HarmonicsCall::sum_backward, queue, plan, arrays);
 }

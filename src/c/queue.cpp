@@ -1,10 +1,5 @@
 #include "queue.hpp"
 
-#include <memory>
-
-#include "../runtime/backends.hpp"
-#include "start.hpp"
-
 namespace vicinal::c {
 namespace {
 
@@ -17,34 +12,11 @@ Kokkos::DefaultHostExecutionSpace host_instance([[maybe_unused]] int threads) {
 #endif
 }
 
-#ifdef KOKKOS_ENABLE_CUDA
-void check_stream(std::int32_t device, cudaStream_t stream) {
-#if CUDART_VERSION >= 12080
-  int owner = device;
-  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
-  // A stream in a capture may not be asked for its device, and then only a launch can fail.
-  if (stream == nullptr || cudaStreamIsCapturing(stream, &capture) != cudaSuccess ||
-      capture != cudaStreamCaptureStatusNone)
-    return;
-  detail::check_cuda(cudaStreamGetDevice(stream, &owner), "asking for the device of the stream");
-  if (owner != device) detail::refuse("stream is on CUDA device ", owner, ", but the queue is on device ", device);
-#endif
-}
-#endif
-
-vicinal_queue make_queue(std::int32_t device, [[maybe_unused]] void* stream) {
-#ifdef KOKKOS_ENABLE_CUDA
+vicinal_queue make_queue(std::int32_t device, void* stream) {
   if (device != VICINAL_HOST) {
     const detail::UseDevice<> current(device);
-    detail::check_cuda(cudaSetDevice(device), "choosing the device");  // A new thread has no context until then.
-    check_stream(device, static_cast<cudaStream_t>(stream));
-    using detail::PinnedStatus;
-    PinnedStatus* pinned = nullptr;
-    detail::check_cuda(cudaMallocHost(&pinned, sizeof(PinnedStatus)), "allocating pinned memory");
-    const std::shared_ptr<PinnedStatus> pinned_status(pinned, cudaFreeHost);
-    return {device, Kokkos::Cuda(static_cast<cudaStream_t>(stream)), pinned_status};
+    return {device, detail::gpu_instance(device, stream), detail::new_pinned_status()};
   }
-#endif
   check_outside_openmp_region();
   return {device, host_instance(is_forked() ? 1 : Kokkos::DefaultHostExecutionSpace().concurrency())};
 }
@@ -73,17 +45,10 @@ void vicinal_queue_destroy(vicinal_queue* queue) {
   });
 }
 
-vicinal_result vicinal_queue_set_stream(vicinal_queue* queue, [[maybe_unused]] void* stream) {
-  return c::on_queue(queue, [&]<class Exec>([[maybe_unused]] const Exec& exec, const c::Arrays& /*in*/) {
-    if constexpr (detail::is_cuda<Exec>) {
-#ifdef KOKKOS_ENABLE_CUDA
-      if (stream == exec.cuda_stream()) return;
-      c::check_stream(queue->device, static_cast<cudaStream_t>(stream));
-      detail::move_to_stream(exec, stream);
-#endif
-    } else {
-      detail::refuse("queue is the host's, which has no stream");
-    }
+vicinal_result vicinal_queue_set_stream(vicinal_queue* queue, void* stream) {
+  return c::on_queue(queue, [&](const auto& /*exec*/, const c::Arrays& /*in*/) {
+    if (queue->device == VICINAL_HOST) detail::refuse("queue is the host's, which has no stream");
+    detail::move_to_stream(queue->exec, stream);
   });
 }
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <variant>
 
-#include "../core/hardware/pinned_status.hpp"
+#include "../runtime/backends.hpp"
 #include "../runtime/use_device.hpp"
 #include "arrays.hpp"
 #include "result.hpp"
@@ -15,11 +15,7 @@
 // NOLINTNEXTLINE(readability-identifier-naming)
 struct vicinal_queue {
   std::int32_t device;
-#ifdef KOKKOS_ENABLE_CUDA
-  std::variant<Kokkos::DefaultHostExecutionSpace, Kokkos::Cuda> exec;
-#else
-  std::variant<Kokkos::DefaultHostExecutionSpace> exec;
-#endif
+  vicinal::detail::Instance exec;
   std::shared_ptr<vicinal::detail::PinnedStatus> pinned_status = nullptr;  ///< For a GPU, in pinned memory.
 };
 

@@ -128,14 +128,9 @@ std::int32_t start_for(std::int32_t device) {
   return device;
 }
 
-bool is_known_device_memory([[maybe_unused]] const void* data) {
-#ifdef KOKKOS_ENABLE_CUDA
-  if (const pid_t process = gpu_process; process != 0 && process == getpid()) {
-    cudaPointerAttributes attributes{};
-    return cudaPointerGetAttributes(&attributes, data) == cudaSuccess && attributes.type == cudaMemoryTypeDevice;
-  }
-#endif
-  return false;
+bool is_known_device_memory(const void* data) {
+  const pid_t process = gpu_process;
+  return process != 0 && process == getpid() && detail::is_gpu_memory(data);
 }
 
 }  // namespace vicinal::c

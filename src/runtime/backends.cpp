@@ -48,6 +48,19 @@ void check_start(std::optional<int> threads) {
 
 #ifdef KOKKOS_ENABLE_CUDA
 __global__ void do_nothing() {}
+
+void check_stream([[maybe_unused]] int device, [[maybe_unused]] cudaStream_t stream) {
+#if CUDART_VERSION >= 12080
+  int owner = device;
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  // A stream in a capture may not be asked for its device, and then only a launch can fail.
+  if (stream == nullptr || cudaStreamIsCapturing(stream, &capture) != cudaSuccess ||
+      capture != cudaStreamCaptureStatusNone)
+    return;
+  check_cuda(cudaStreamGetDevice(stream, &owner), "asking for the device of the stream");
+  if (owner != device) refuse("stream is on CUDA device ", owner, ", but the queue is on device ", device);
+#endif
+}
 #endif
 
 }  // namespace
@@ -105,8 +118,28 @@ int ordinal_preferred_by_kokkos() {
   return Kokkos::Impl::get_gpu(settings).value_or(visible.front());
 }
 
-void move_to_stream(const Kokkos::Cuda& exec, void* stream) {
+Instance gpu_instance(int ordinal, void* stream) {
+  check_cuda(cudaSetDevice(ordinal), "choosing the device");  // A new thread has no context until then.
+  check_stream(ordinal, static_cast<cudaStream_t>(stream));
+  return Kokkos::Cuda(static_cast<cudaStream_t>(stream));
+}
+
+void move_to_stream(const Instance& instance, void* stream) {
+  const auto& exec = std::get<Kokkos::Cuda>(instance);
+  if (stream == exec.cuda_stream()) return;
+  check_stream(exec.cuda_device(), static_cast<cudaStream_t>(stream));
   exec.impl_internal_space_instance()->m_stream = static_cast<cudaStream_t>(stream);
+}
+
+std::shared_ptr<PinnedStatus> new_pinned_status() {
+  PinnedStatus* pinned = nullptr;
+  check_cuda(cudaMallocHost(&pinned, sizeof(PinnedStatus)), "allocating pinned memory");
+  return std::shared_ptr<PinnedStatus>(pinned, cudaFreeHost);
+}
+
+bool is_gpu_memory(const void* data) {
+  cudaPointerAttributes attributes{};
+  return cudaPointerGetAttributes(&attributes, data) == cudaSuccess && attributes.type == cudaMemoryTypeDevice;
 }
 
 void stop_backends() {
@@ -127,6 +160,10 @@ void start_host_backends(std::optional<int> threads) {
 void start_cuda_backend(int /*ordinal*/) { throw BackendError("this build has no CUDA"); }
 bool gpu_backend_runs() { return !std::is_same_v<Kokkos::DefaultExecutionSpace, Kokkos::DefaultHostExecutionSpace>; }
 int ordinal_preferred_by_kokkos() { return 0; }
+Instance gpu_instance(int /*ordinal*/, void* /*stream*/) { throw BackendError("this build has no CUDA"); }
+void move_to_stream(const Instance& /*instance*/, void* /*stream*/) {}
+std::shared_ptr<PinnedStatus> new_pinned_status() { return nullptr; }
+bool is_gpu_memory(const void* /*data*/) { return false; }
 void stop_backends() { Kokkos::finalize(); }
 #endif
 

@@ -1,7 +1,12 @@
 #pragma once
 
-#include <Kokkos_Core_fwd.hpp>
+#include <Kokkos_Core.hpp>
+#include <memory>
 #include <optional>
+#include <type_traits>
+#include <variant>
+
+#include "../core/hardware/pinned_status.hpp"
 
 // Starts Kokkos's host backends and its CUDA backend apart from each other, which Kokkos::initialize cannot. A build
 // without CUDA has only the former.
@@ -22,13 +27,24 @@ bool gpu_backend_runs();
 /// The ordinal that Kokkos would take, where there is a GPU.
 int ordinal_preferred_by_kokkos();
 
-#ifdef KOKKOS_ENABLE_CUDA
 /// Whether Kokkos can choose a block size on such a GPU. On a generation that is newer than itself, each launch throws.
+/// Only a build with CUDA has this.
 bool kokkos_knows(int architecture);
 
-/// Moves an instance to another cudaStream_t of its device. Making a new one would allocate, which a capture forbids.
-void move_to_stream(const Kokkos::Cuda& exec, void* stream);
-#endif
+/// An instance of the host's execution space, or of the GPU's.
+using Instance = std::conditional_t<is_cuda<Kokkos::DefaultExecutionSpace>,
+                                    std::variant<Kokkos::DefaultHostExecutionSpace, Kokkos::DefaultExecutionSpace>,
+                                    std::variant<Kokkos::DefaultHostExecutionSpace>>;
+
+/// On a cudaStream_t of that GPU, which it makes current. This and the next three need a running backend for the GPU.
+Instance gpu_instance(int ordinal, void* stream);
+
+/// Moves a GPU's instance to another stream of its device. Making a new one would allocate, which a capture forbids.
+void move_to_stream(const Instance& instance, void* stream);
+
+std::shared_ptr<PinnedStatus> new_pinned_status();
+
+bool is_gpu_memory(const void* data);
 
 /// Only for what the functions above started.
 void stop_backends();
