@@ -6,7 +6,6 @@ add_library(vicinal_io OBJECT
   checks.cpp
   data_header.cpp
   data_sections.cpp
-  dump_header.cpp
   informal_cell.cpp
   input_file.cpp
   ipi_comment.cpp
@@ -25,7 +24,8 @@ add_library(vicinal_io OBJECT
 )
 target_include_directories(vicinal_io PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_compile_features(vicinal_io PRIVATE cxx_std_20)
-set_target_properties(vicinal_io PROPERTIES POSITION_INDEPENDENT_CODE ON)
+# Most of their time goes into the same few standard headers, so one unit compiles much faster.
+set_target_properties(vicinal_io PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 vicinal_set_flags(vicinal_io)
 target_sources(vicinal PRIVATE $<TARGET_OBJECTS:vicinal_io>)
 

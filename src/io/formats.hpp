@@ -18,4 +18,11 @@ void read_lammps_data(LineSource& source, const ReadOptions& options, Frame& fra
 /// Reads a frame of a LAMMPS text dump.
 void read_lammps_dump(LineSource& source, const ReadOptions& options, Frame& frame);
 
+/// Whether `line` starts with "ITEM:".
+bool is_dump_item(std::string_view line);
+
+/// Applies the options to the cell and the dimensions that the file gave, opens z in two dimensions, and checks the
+/// result. Throws FileError.
+void settle_cell(const LineSource& source, const ReadOptions& options, Frame& frame);
+
 }  // namespace vicinal::io::detail

@@ -11,8 +11,7 @@
 
 namespace vicinal::io::detail {
 
-InputFile::InputFile(const std::filesystem::path& path) {
-  file_.reset(std::fopen(path.c_str(), "rb"));
+InputFile::InputFile(const std::filesystem::path& path) : file_(std::fopen(path.c_str(), "rb"), std::fclose) {
   struct stat status = {};
   if (!file_ || fstat(fileno(file_.get()), &status) != 0) {
     throw FileError(path, 0, "cannot open the file: " + std::generic_category().message(errno));

@@ -29,11 +29,7 @@ class InputFile {
   std::int64_t bytes_read() const { return bytes_read_; }
 
  private:
-  struct Close {
-    void operator()(std::FILE* file) const { std::fclose(file); }
-  };
-
-  std::unique_ptr<std::FILE, Close> file_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
   std::optional<std::int64_t> size_;
   std::int64_t bytes_read_ = 0;
   std::vector<char> block_ = std::vector<char>(block_size);

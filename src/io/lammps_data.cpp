@@ -13,19 +13,13 @@
 namespace vicinal::io::detail {
 namespace {
 
-struct IdOnLine {
-  std::int64_t id;
-  std::int64_t line;
-
-  bool operator<(const IdOnLine& other) const { return std::pair(id, line) < std::pair(other.id, other.line); }
-};
-
-void check_unique(const LineSource& source, std::vector<IdOnLine> ids) {
-  std::sort(ids.begin(), ids.end());
-  const auto first = std::adjacent_find(ids.begin(), ids.end(), [](auto a, auto b) { return a.id == b.id; });
-  if (first != ids.end()) {
-    source.fail_at(first[1].line, "duplicate atom id ", first->id, ", first used on line ", first->line);
-  }
+void check_unique(const LineSource& source, const std::vector<std::int64_t>& ids, const AtomsSection& atoms) {
+  std::vector<std::pair<std::int64_t, std::int64_t>> ids_and_lines(ids.size());
+  for (std::size_t k = 0; k < ids.size(); ++k) ids_and_lines[k] = {ids[k], atoms.lines[k]};
+  std::sort(ids_and_lines.begin(), ids_and_lines.end());
+  const auto same = std::ranges::adjacent_find(ids_and_lines, [](auto a, auto b) { return a.first == b.first; });
+  if (same == ids_and_lines.end()) return;
+  source.fail_at(same[1].second, "duplicate atom id ", same->first, ", first used on line ", same->second);
 }
 
 std::string_view read_species(const LineSource& source, std::int64_t line, std::string_view type,
@@ -46,11 +40,9 @@ void read_lammps_data(LineSource& source, const ReadOptions& options, Frame& fra
   if (sections.atoms.lines.empty()) return;
 
   const AtomColumns columns = find_atom_columns(source, header, sections, options.atom_style);
-  std::vector<IdOnLine> ids;
   sections.atoms.for_each_row([&](const Words& row, std::int64_t line) {
     const auto id = to_integer(row[0]);
     if (!id) source.fail_at(line, "malformed atom id ", quote(row[0]));
-    ids.push_back({*id, line});
     frame.ids.push_back(*id);
 
     Vector& position = frame.positions.emplace_back();
@@ -66,7 +58,7 @@ void read_lammps_data(LineSource& source, const ReadOptions& options, Frame& fra
   if (std::ranges::all_of(frame.ids, [](std::int64_t id) { return id == 0; })) {
     frame.ids.clear();
   } else {
-    check_unique(source, std::move(ids));
+    check_unique(source, frame.ids, sections.atoms);
   }
   const bool is_flat = !sections.moves_along_z && header.box.is_two_dimensional(frame.positions, 1e-12);
   const bool is_at_zero = std::ranges::all_of(frame.positions, [](const Vector& x) { return x[2] == 0; });

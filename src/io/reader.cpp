@@ -5,10 +5,8 @@
 
 #include "atom_style.hpp"
 #include "data_header.hpp"
-#include "dump_header.hpp"
 #include "formats.hpp"
 #include "line_source.hpp"
-#include "settle_cell.hpp"
 #include "text.hpp"
 #include "xyz_between_frames.hpp"
 

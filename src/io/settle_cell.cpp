@@ -1,10 +1,9 @@
-#include "settle_cell.hpp"
-
 #include <algorithm>
 #include <cmath>
 
 #include "cell_text.hpp"
 #include "checks.hpp"
+#include "formats.hpp"
 #include "lammps_box.hpp"
 #include "vector.hpp"
 
