@@ -2,19 +2,15 @@
 
 from typing import Any
 
-import numpy as np
-
 from ._arguments import at_least, flag, outputs_of, real
 from ._errors import InvalidArgument
 from ._geometry import Geometry
-from ._places import Array, Place, is_foreign, place_of
+from ._places import Array, Place, is_number, place_of
 from ._plans import Kind, finish, new_plan
 
 
 def _by_axis(place: Place, name: str, value: Any) -> Array:
-    if value is None or isinstance(value, (list, tuple, np.ndarray)) or is_foreign(value):
-        return place.reals(name, value)
-    return place.full(real(name, value), "float64")
+    return place.full(real(name, value), "float64") if is_number(value) else place.reals(name, value)
 
 
 def _check_out(out: Array, shape: tuple[int, ...], reason: str) -> None:

@@ -1,5 +1,5 @@
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 from . import _core
 from ._arguments import choice, flag, integer, outputs_of
@@ -9,7 +9,7 @@ from ._plans import Kind, run_on_spare_plan
 
 Normalization: TypeAlias = Literal["integral", "component", "norm"]
 PolarAxis: TypeAlias = Literal["z", "y"]
-_NORMALIZATIONS, _POLAR_AXES = ("integral", "component", "norm"), ("z", "y")
+_NORMALIZATIONS, _POLAR_AXES = get_args(Normalization), get_args(PolarAxis)
 _HIGHEST_DEGREE = 200
 
 
@@ -72,14 +72,8 @@ class Harmonics:
         """From the gradient of a number by the values to that by the vectors, without storing the Jacobian."""
         place, vectors = _place_of_vectors(vectors)
         out = place.empty(vectors.shape, vectors.dtype) if out is None else out
-        self._run(
-            place,
-            _core.Plan.harmonics_backward,
-            vectors=vectors,
-            lengths=lengths,
-            values_gradient=place.reals("values_gradient", values_gradient),
-            vectors_gradient=out,
-        )
+        arrays = {"values_gradient": place.reals("values_gradient", values_gradient), "vectors_gradient": out}
+        self._run(place, _core.Plan.harmonics_backward, vectors, lengths, arrays)
         return out
 
     def sum(
@@ -87,23 +81,14 @@ class Harmonics:
     ) -> Array:
         """Each row's sum of weight times harmonics. Weights (n,) give (rows, M), and (n, c) give (rows, c, M)."""
         place, vectors = _place_of_vectors(vectors)
-        weights, offsets = (
-            place.reals("weights", weights),
-            None if offsets is None else place.required("offsets", offsets),
-        )
+        weights = place.reals("weights", weights)
+        offsets = None if offsets is None else place.required("offsets", offsets)
         if out is None:
             channels = () if weights is None else weights.shape[vectors.ndim - 1 :]
             rows = len(vectors) if offsets is None else max(len(offsets) - 1, 0)
             out = place.empty((rows, *channels, self.size), vectors.dtype)
-        self._run(
-            place,
-            _core.Plan.harmonics_sum,
-            vectors=vectors,
-            weights=weights,
-            offsets=offsets,
-            lengths=lengths,
-            sums=out,
-        )
+        arrays = {"weights": weights, "offsets": offsets, "sums": out}
+        self._run(place, _core.Plan.harmonics_sum, vectors, lengths, arrays)
         return out
 
     def sum_backward(
@@ -125,20 +110,14 @@ class Harmonics:
                 None if weights is None else place.empty(weights.shape, weights.dtype),
             )
         by_vectors, by_weights = outputs_of(out, 2)
-        inputs = {
-            "vectors": vectors,
+        arrays = {
             "weights": weights,
             "offsets": place.array("offsets", offsets),
-            "lengths": lengths,
+            "sums_gradient": place.reals("sums_gradient", sums_gradient),
+            "vectors_gradient": by_vectors,
+            "weights_gradient": by_weights,
         }
-        self._run(
-            place,
-            _core.Plan.harmonics_sum_backward,
-            **inputs,
-            sums_gradient=place.reals("sums_gradient", sums_gradient),
-            vectors_gradient=by_vectors,
-            weights_gradient=by_weights,
-        )
+        self._run(place, _core.Plan.harmonics_sum_backward, vectors, lengths, arrays)
         return by_vectors, by_weights
 
     def _evaluate(self, vectors: Array, lengths: Array, out: tuple[Array, ...]) -> tuple[Array, ...]:
@@ -148,12 +127,12 @@ class Harmonics:
             for order, given in enumerate(out)
         ]
         outputs = dict(zip(("values", "gradients", "hessians"), results, strict=False))
-        self._run(place, _core.Plan.harmonics_evaluate, vectors=vectors, lengths=lengths, **outputs)
+        self._run(place, _core.Plan.harmonics_evaluate, vectors, lengths, outputs)
         return tuple(results)
 
-    def _run(self, place: Place, method: Any, **arrays: Any) -> None:
-        place.refuse_gradients(*arrays.values())
-        arrays["lengths"] = place.array("lengths", arrays["lengths"])
+    def _run(self, place: Place, method: Any, vectors: Array, lengths: Array, arrays: dict[str, Any]) -> None:
+        place.refuse_gradients(vectors, *arrays.values())
+        arrays["vectors"], arrays["lengths"] = vectors, place.array("lengths", lengths)
         arrays["l_max"], arrays["solid"] = self.l_max, self.solid
         arrays["normalization"] = _NORMALIZATIONS.index(self.normalization)
         arrays["y_is_polar"] = _POLAR_AXES.index(self.polar_axis)

@@ -1,5 +1,6 @@
 import math
 from collections.abc import Collection
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
 
 from ._arguments import at_least, flag, real
@@ -9,17 +10,18 @@ from ._lists import DISTANCES, Metric, NeighborList, Quantity, fields_of, is_cos
 from ._plans import Kind, Planned, finish
 
 
+@dataclass(eq=False)
 class KnnSearch(Planned):
     """Finds the k nearest neighbours exactly, in any dimension, and keeps its scratch for the next call.
 
     A row is ordered by (distance, j, S), and ends in the index -1 and the distance inf if it has too few candidates.
     """
 
-    def __init__(
-        self, k: int, *, include_self: bool = False, max_distance: float = math.inf, metric: Metric = "euclidean"
-    ) -> None:
-        super().__init__()
-        self.k, self.include_self, self.max_distance, self.metric = k, include_self, max_distance, metric
+    k: int
+    _: KW_ONLY
+    include_self: bool = False
+    max_distance: float = math.inf
+    metric: Metric = "euclidean"
 
     def __call__(
         self,

@@ -25,6 +25,11 @@ def is_foreign(values: Any) -> bool:
     return hasattr(values, "data_ptr") or ("cupy" in sys.modules and isinstance(values, sys.modules["cupy"].ndarray))
 
 
+def is_number(value: Any) -> bool:
+    """For an argument that takes one number or an array of them: whether it is neither an array, a list nor None."""
+    return not (value is None or isinstance(value, (list, tuple, np.ndarray)) or is_foreign(value))
+
+
 def refuse_masked(name: str, values: Any) -> None:
     for row in values if isinstance(values, (list, tuple)) else (values,):
         if hasattr(row, "mask") and np.ma.is_masked(row):
@@ -136,7 +141,7 @@ class Place:
 
     def integer(self, name: str, value: Any) -> Array:
         """Turns an integer into an array of one, and leaves arrays and None."""
-        if value is None or isinstance(value, (list, tuple, np.ndarray)) or is_foreign(value):
+        if not is_number(value):
             return self.array(name, value)
         number = signed_seed(value) if name == "seed" else integer(name, value)
         if not -(1 << 63) <= number < 1 << 63:

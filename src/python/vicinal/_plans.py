@@ -145,12 +145,12 @@ class Scratch:
 
 
 class Planned:
-    """Keeps a plan between calls, and makes a larger one when it must. Threads take turns. A copy has no plan yet."""
+    """Keeps a plan between calls, and makes a larger one when it must. Threads take turns. A copy has no plan yet.
 
-    def __init__(self) -> None:
-        self._start()
+    A plan with options is a dataclass of them. Any other calls __post_init__ itself.
+    """
 
-    def _start(self) -> None:
+    def __post_init__(self) -> None:
         self._lock = threading.RLock()
         self._scratch = Scratch()  # That of the call in progress, or else the last.
         self._captured: dict[int, _core.Plan] = {}
@@ -160,7 +160,7 @@ class Planned:
         return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        self._start()
+        self.__post_init__()
         vars(self).update(state)
 
     def _forget_unfinished_call(self) -> None:
@@ -195,8 +195,8 @@ class Stateful(Planned):
     Each thread that prepares it has scratch of its own, and so reads its own results. Any other reads the latest.
     """
 
-    def _start(self) -> None:
-        super()._start()
+    def __post_init__(self) -> None:
+        super().__post_init__()
         self._own = threading.local()
 
     def _begin_to_prepare(self) -> Scratch:

@@ -1,4 +1,5 @@
 from collections.abc import Collection
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, Literal
 
@@ -20,6 +21,7 @@ from ._lists import (
 from ._plans import Kind, Planned
 
 
+@dataclass(eq=False)
 class RadiusSearch(Planned):
     """Finds all pairs that are strictly closer than the cutoff, and keeps its scratch for the next call.
 
@@ -27,21 +29,15 @@ class RadiusSearch(Planned):
     Above three dimensions, or with cosine distances, it tests all pairs within each system.
     """
 
-    def __init__(
-        self,
-        cutoff: float,
-        *,
-        half: bool = False,
-        include_self: bool = False,
-        sorted: bool = False,
-        max_neighbors: int | None = None,
-        keep: Literal["nearest", "lowest_index"] = "nearest",
-        metric: Metric = "euclidean",
-        filter: PairFilter | None = None,
-    ) -> None:
-        super().__init__()
-        self.cutoff, self.half, self.include_self, self.sorted = cutoff, half, include_self, sorted
-        self.max_neighbors, self.keep, self.metric, self.filter = max_neighbors, keep, metric, filter
+    cutoff: float
+    _: KW_ONLY
+    half: bool = False
+    include_self: bool = False
+    sorted: bool = False
+    max_neighbors: int | None = None
+    keep: Literal["nearest", "lowest_index"] = "nearest"
+    metric: Metric = "euclidean"
+    filter: PairFilter | None = None
 
     def __call__(
         self,

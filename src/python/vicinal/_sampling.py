@@ -1,13 +1,11 @@
 import math
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 from typing import Any
-
-import numpy as np
 
 from ._arguments import at_least, flag, instance, real
 from ._errors import InvalidArgument
 from ._geometry import Geometry
-from ._places import Array, is_foreign
+from ._places import Array, is_number
 from ._plans import Kind, Planned, finish
 
 
@@ -22,6 +20,7 @@ class Samples:
     """(systems + 1,)"""
 
 
+@dataclass(eq=False)
 class FarthestPointSampling(Planned):
     """Always takes next the point that is farthest from all samples so far, and keeps its scratch for the next call.
 
@@ -30,18 +29,12 @@ class FarthestPointSampling(Planned):
     ratio * n is taken as the type of the points gives it, even if that is just above the whole number that was meant.
     """
 
-    def __init__(
-        self,
-        count: Any = None,
-        *,
-        ratio: float | None = None,
-        start: Any = None,
-        seed: Any = None,
-        plain_product: bool = False,
-    ) -> None:
-        super().__init__()
-        self.plain_product = plain_product
-        self.count, self.ratio, self.start, self.seed = count, ratio, start, seed
+    count: Any = None
+    _: KW_ONLY
+    ratio: float | None = None
+    start: Any = None
+    seed: Any = None
+    plain_product: bool = False
 
     def __call__(self, points: Any, cell: Any = None, pbc: Any = None, *, out: Samples | None = None) -> Samples:
         """Fills `out`, or returns new arrays. In a capture those have room for the most that there can be."""
@@ -57,10 +50,10 @@ class FarthestPointSampling(Planned):
             "seed": place.integer("seed", self.seed),
         }
         for name, value in ("count", self.count), ("start", self.start):
-            if value is None or isinstance(value, (list, tuple, np.ndarray)) or is_foreign(value):
-                request[name + "s"] = place.array(name, value)
-            else:
+            if is_number(value):
                 request[name] = at_least(0, name, value)
+            else:
+                request[name + "s"] = place.array(name, value)
         samples = self._new_samples(geometry, request) if out is None else instance("out", out, Samples)
         if samples.distances is not None:
             geometry.refuse_gradients()

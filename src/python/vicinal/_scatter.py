@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from numbers import Integral
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
@@ -13,23 +13,10 @@ from ._errors import InvalidArgument
 from ._places import Array, Place, place_of, refuse_masked
 from ._plans import Kind, Stateful, finish, run_on_spare_plan
 
-Reduction: TypeAlias = Literal["sum", "product", "mean", "min", "max", "variance", "stddev", "logsumexp"]
-Operation: TypeAlias = Reduction | Literal["softmax", "log_softmax", "gather"]
-
 # In the order of vicinal.h, which counts from 1.
-OPERATIONS = (
-    "sum",
-    "product",
-    "mean",
-    "min",
-    "max",
-    "variance",
-    "stddev",
-    "logsumexp",
-    "softmax",
-    "log_softmax",
-    "gather",
-)
+Reduction: TypeAlias = Literal["sum", "product", "mean", "min", "max", "variance", "stddev", "logsumexp"]
+Operation: TypeAlias = Literal[Reduction, "softmax", "log_softmax", "gather"]
+OPERATIONS: tuple[str, ...] = get_args(Operation)
 _COUNTS = 12
 _BY = "index", "sorted", "offsets"
 _BY_ENTRY = "softmax", "log_softmax", "gather"
@@ -156,7 +143,7 @@ class Scatter(Stateful):
         offsets: Array = None,
         length: int | None = None,
     ) -> None:
-        super().__init__()
+        self.__post_init__()
         if index is not None or offsets is not None:
             self.group(index, dim_size, dim=dim, sorted=sorted, offsets=offsets, length=length)
 

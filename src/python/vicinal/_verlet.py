@@ -1,4 +1,5 @@
 from collections.abc import Collection
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
 from typing import Any, Literal, TypeAlias
 
@@ -13,6 +14,7 @@ Rebuild: TypeAlias = Literal["skip", "when_needed", "force"]
 _BYTES_PER_PAIR = 8  # The least that one takes, in the list and again in what a trim gives.
 
 
+@dataclass(eq=False)
 class VerletList(Stateful):
     """A neighbour list with a skin, which decides on the device when to rebuild itself.
 
@@ -20,28 +22,15 @@ class VerletList(Stateful):
     needed, with a quarter to spare. A replay cannot, and leaves a fault for check().
     """
 
-    def __init__(
-        self,
-        cutoff: float,
-        skin: float,
-        *,
-        width: int = 0,
-        half: bool = False,
-        include_self: bool = False,
-        filter: PairFilter | None = None,
-    ) -> None:
-        super().__init__()
-        self.cutoff, self.skin, self.width = cutoff, skin, width
-        self.half, self.include_self, self.filter = half, include_self, filter
+    cutoff: float
+    skin: float
+    _: KW_ONLY
+    width: int = 0
+    half: bool = False
+    include_self: bool = False
+    filter: PairFilter | None = None
 
-    def update(
-        self,
-        points: Any,
-        cell: Any = None,
-        pbc: Any = None,
-        *,
-        rebuild: Rebuild = "when_needed",
-    ) -> None:
+    def update(self, points: Any, cell: Any = None, pbc: Any = None, *, rebuild: Rebuild = "when_needed") -> None:
         """Rebuilds if a pair could be missing. The points may have been wrapped or strained since the last update."""
         geometry = Geometry(points, None, cell, pbc)
         place = geometry.place

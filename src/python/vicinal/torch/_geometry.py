@@ -105,9 +105,8 @@ class Inputs:
             self.pbc = [pbc] * 3
         elif isinstance(pbc, Tensor) or any(isinstance(each, list) for each in pbc):
             flags = on_device_of(self.positions, "pbc", pbc)
-            self.periodic = (
-                flags if is_eager(self.positions) else flags.bool()
-            )  # The operator reads other types to check them.
+            # The operator reads other types to check them.
+            self.periodic = flags if is_eager(self.positions) else flags.bool()
         else:
             self.pbc = pbc
 

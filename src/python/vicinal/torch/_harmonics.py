@@ -144,12 +144,8 @@ class Harmonics(torch.nn.Module):
     ) -> None:
         super().__init__()
         checked = _calculator(l_max, solid, normalization, polar_axis)
-        self.l_max, self.solid, self.normalization, self.polar_axis = (
-            checked.l_max,
-            checked.solid,
-            normalization,
-            polar_axis,
-        )
+        self.l_max, self.solid = checked.l_max, checked.solid
+        self.normalization, self.polar_axis = normalization, polar_axis
 
     @property
     def size(self) -> int:

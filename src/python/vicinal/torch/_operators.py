@@ -7,7 +7,7 @@ from torch._C import _are_functorch_transforms_active, _is_tracing, _len_torch_d
 from torch.autograd import forward_ad
 from torch.compiler import is_compiling
 
-from .._errors import InvalidArgument
+from .._errors import CaptureError, InvalidArgument
 
 Function: TypeAlias = Callable[..., Any]
 _PLAIN = {int, str, bool, float, type(None)}  # To ask whether one is a tensor takes several times as long.
@@ -72,6 +72,13 @@ def operator(
 
 def is_capturing(like: Tensor) -> bool:
     return bool(not is_compiling() and like.is_cuda and torch.cuda.is_current_stream_capturing())
+
+
+def need_eager(like: Tensor, remedy: str) -> None:
+    if is_capturing(like):
+        raise CaptureError(
+            f"this call cannot be captured, because the size of the result is known only on the device; pass {remedy}"
+        )
 
 
 def is_eager(like: Tensor) -> bool:

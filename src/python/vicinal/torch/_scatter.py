@@ -4,18 +4,15 @@ from typing import Any
 from torch import Tensor
 
 from .._arguments import choice
-from .._errors import CaptureError, InvalidArgument
+from .._errors import InvalidArgument
 from .._scatter import OPERATIONS, Operation, check_integers, correction_of, entries_of, groups_of
 from ._arguments import count_of, flag, integer, optional, tensor, with_axes
-from ._operators import is_capturing
+from ._operators import need_eager
 from ._scatter_ops import scatter_extremum_op, scatter_op
 
 
 def size_from(grouping: Tensor, past_largest: int, remedy: str) -> int:
-    if is_capturing(grouping):
-        raise CaptureError(
-            f"this call cannot be captured, because the size of the result is known only on the device; pass {remedy}"
-        )
+    need_eager(grouping, remedy)
     check_integers(grouping)
     if grouping.numel() == 0:
         return 0
@@ -77,11 +74,8 @@ def scatter(
 ) -> Any:
     """As vicinal.scatter, with gradients. A minimum or maximum returns its arg too."""
     choice("operation", operation, OPERATIONS)
-    dim, by, correction = (
-        axis_of(source, dim),
-        "sorted" if flag("sorted", sorted) else "index",
-        correction_of(correction),
-    )
+    dim, correction = axis_of(source, dim), correction_of(correction)
+    by = "sorted" if flag("sorted", sorted) else "index"
     dim_size, length = optional(count_of, "dim_size", dim_size), optional(count_of, "length", length)
     if index is not None and offsets is None:
         entries = entries_of(with_axes("index", index), dim, length)

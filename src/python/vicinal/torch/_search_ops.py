@@ -1,5 +1,6 @@
 """The operators that give indices. `periodic` is a tensor of flags, in place of the list `pbc`."""
 
+import math
 import weakref
 from typing import Any, cast
 
@@ -10,10 +11,10 @@ from .. import _clustering
 from .._arguments import at_least
 from .._errors import InvalidArgument
 from .._geometry import Points
-from .._knn import knn_neighbors
-from .._lists import NeighborList, Quantity
+from .._knn import KnnSearch
+from .._lists import Metric, NeighborList, Quantity
 from .._places import place_of_tensor
-from .._radius import radius_neighbors
+from .._radius import RadiusSearch
 from .._sampling import Samples, farthest_points
 from .._verlet import Rebuild, VerletList
 from ._operators import operator
@@ -23,17 +24,9 @@ verlet_lists: weakref.WeakValueDictionary[int, VerletList] = weakref.WeakValueDi
 
 
 def _points(positions: Tensor | None, batch: Tensor | None, batch_size: int | None) -> Any:
-    return (
-        positions
-        if positions is None or (batch is None and batch_size is None)
-        else Points(positions, batch, batch_size)
-    )
-
-
-def _both_rows(edges: NeighborList) -> Tensor:
-    """The array of which i and j are the rows."""
-    size = edges.i.shape[0]
-    return edges.i.as_strided((2, size), (max(size, 1), 1))
+    if positions is None or (batch is None and batch_size is None):
+        return positions
+    return Points(positions, batch, batch_size)
 
 
 def _shifts_with(cell: Tensor | None) -> tuple[Quantity, ...]:
@@ -42,6 +35,12 @@ def _shifts_with(cell: Tensor | None) -> tuple[Quantity, ...]:
 
 def _shifts_of(found: NeighborList) -> Tensor:
     return found.j.new_empty(0, dtype=torch.int32) if found.shifts is None else found.shifts
+
+
+def _edges_of(found: NeighborList) -> tuple[Tensor, Tensor, Tensor]:
+    """The array of which i and j are the rows, the offsets and the shifts."""
+    size = found.i.shape[0]
+    return found.i.as_strided((2, size), (max(size, 1), 1)), found.offsets, _shifts_of(found)
 
 
 def _fake_shifts(positions: Tensor, j: Tensor, cell: Tensor | None) -> Tensor:
@@ -57,11 +56,8 @@ def _fake_edges(
     positions: Tensor, queries: Tensor | None, cell: Tensor | None, capacity: int | None, *_: Any
 ) -> tuple[Tensor, ...]:
     ij = _indices(positions, 2, capacity)
-    return (
-        ij,
-        _indices(ij, (positions if queries is None else queries).shape[0] + 1),
-        _fake_shifts(positions, ij[1], cell),
-    )
+    rows = (positions if queries is None else queries).shape[0]
+    return ij, _indices(ij, rows + 1), _fake_shifts(positions, ij[1], cell)
 
 
 @operator(_fake_edges)
@@ -83,25 +79,11 @@ def radius_op(
     keep: str,
     metric: str,
 ) -> tuple[Tensor, Tensor, Tensor]:
-    options: dict[str, Any] = {
-        "half": half,
-        "include_self": include_self,
-        "sorted": sorted,
-        "max_neighbors": max_neighbors,
-        "keep": keep,
-        "metric": metric,
-    }
-    found = radius_neighbors(
-        _points(positions, batch, batch_size),
-        cutoff,
-        cell,
-        pbc if periodic is None else periodic,
-        queries=_points(queries, query_batch, batch_size),
-        quantities=_shifts_with(cell),
-        capacity=capacity,
-        **options,
-    )
-    return _both_rows(found), found.offsets, _shifts_of(found)
+    rule: dict[str, Any] = {"max_neighbors": max_neighbors, "keep": keep, "metric": metric}
+    search = RadiusSearch(cutoff, half=half, include_self=include_self, sorted=sorted, **rule)
+    points, rows = _points(positions, batch, batch_size), _points(queries, query_batch, batch_size)
+    flags = pbc if periodic is None else periodic
+    return _edges_of(search(points, cell, flags, queries=rows, quantities=_shifts_with(cell), capacity=capacity))
 
 
 @operator(lambda positions, *rest: _fake_edges(positions, None, *rest))
@@ -121,8 +103,7 @@ def verlet_op(
         raise InvalidArgument("this graph's VerletList is gone, or in another process; keep it alive")
     flags = pbc if periodic is None else periodic
     verlet.update(_points(positions, batch, batch_size), cell, flags, rebuild=cast(Rebuild, rebuild))
-    found = verlet.trim(quantities=_shifts_with(cell), capacity=capacity)
-    return _both_rows(found), found.offsets, _shifts_of(found)
+    return _edges_of(verlet.trim(quantities=_shifts_with(cell), capacity=capacity))
 
 
 def _fake_rows(
@@ -147,18 +128,10 @@ def knn_op(
     max_distance: float | None,
     metric: str,
 ) -> tuple[Tensor, Tensor]:
-    options: dict[str, Any] = {"include_self": include_self, "metric": metric}
-    if max_distance is not None:
-        options["max_distance"] = max_distance
-    found = knn_neighbors(
-        _points(positions, batch, batch_size),
-        k,
-        cell,
-        pbc if periodic is None else periodic,
-        queries=_points(queries, query_batch, batch_size),
-        quantities=_shifts_with(cell),
-        **options,
-    )
+    reach = math.inf if max_distance is None else max_distance
+    search = KnnSearch(k, include_self=include_self, max_distance=reach, metric=cast(Metric, metric))
+    points, rows = _points(positions, batch, batch_size), _points(queries, query_batch, batch_size)
+    found = search(points, cell, pbc if periodic is None else periodic, queries=rows, quantities=_shifts_with(cell))
     return found.j, _shifts_of(found)
 
 

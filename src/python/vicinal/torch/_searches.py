@@ -36,11 +36,8 @@ def radius_neighbors(
 
     A capture, and static shapes under torch.compile, need the `capacity`.
     """
-    inputs, cutoff, capacity = (
-        Inputs(points, queries, cell, pbc),
-        real("cutoff", cutoff),
-        optional(count_of, "capacity", capacity),
-    )
+    inputs = Inputs(points, queries, cell, pbc)
+    cutoff, capacity = real("cutoff", cutoff), optional(count_of, "capacity", capacity)
     choice("keep", keep, ("nearest", "lowest_index"))
     is_cosine(metric)
     flags = flag("half", half), flag("include_self", include_self), flag("sorted", sorted)

@@ -11,9 +11,9 @@ from ..._errors import DeviceFault, InvalidArgument
 from ..._scatter import check_integers
 from ...torch import grid_cluster as voxels
 from ...torch._arguments import count_of, flag, on_device_of, real, with_axes
-from ...torch._operators import is_capturing, is_eager
+from ...torch._operators import is_capturing, is_eager, need_eager
 from ...torch._search_ops import farthest_points_op, greedy_matching_op, random_walks_op
-from ._common import count_systems, floats, integers, need_eager, points_of
+from ._common import count_systems, floats, integers, points_of
 
 
 def _seed(like: Tensor) -> Tensor:

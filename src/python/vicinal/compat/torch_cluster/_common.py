@@ -1,9 +1,9 @@
 import torch
 from torch import Tensor
 
-from ..._errors import CaptureError, InvalidArgument
+from ..._errors import InvalidArgument
 from ...torch._arguments import count_of, tensor, with_axes
-from ...torch._operators import is_capturing, is_eager
+from ...torch._operators import is_eager, need_eager
 
 
 def floats(name: str, values: Tensor) -> Tensor:
@@ -31,11 +31,6 @@ def integers(name: str, batch: Tensor | None) -> Tensor | None:
     if batch.is_complex() or (batch.is_floating_point() and is_eager(batch) and (batch != batch.trunc()).any()):
         raise InvalidArgument(f"{name} holds numbers that are not whole")
     return batch.long()
-
-
-def need_eager(like: Tensor, argument: str) -> None:
-    if is_capturing(like):
-        raise CaptureError(f"this call cannot be captured, because it reads a size from the device; pass {argument}")
 
 
 def count_systems(batch_size: int | None, *batches: Tensor | None) -> int:

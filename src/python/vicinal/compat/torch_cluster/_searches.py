@@ -1,3 +1,5 @@
+from typing import TypeAlias
+
 import torch
 from torch import Tensor
 
@@ -10,36 +12,32 @@ from ...torch._search_ops import knn_op, radius_op
 from ._common import count_systems, integers, points_of
 
 _OPEN = [False] * 3, None
+_Sets: TypeAlias = tuple[Tensor, Tensor | None, Tensor | None, Tensor | None, int | None]
+"""The points x and the queries y, their batch vectors, and the number of examples, as the operators take them."""
 
 
-def _sets(x: Tensor, y: Tensor | None) -> tuple[Tensor, Tensor | None]:
-    """An empty set takes the dimensions of the other."""
+def _or_zeros(batch: Tensor | None, points: Tensor) -> Tensor:
+    return points.new_zeros(points.shape[0], dtype=torch.int64) if batch is None else batch
+
+
+def _sets(x: Tensor, y: Tensor | None, batch_x: Tensor | None, batch_y: Tensor | None, batch_size: int | None) -> _Sets:
     x = points_of("x", x)
-    if y is None:
-        return x, None
-    y = points_of("y", y)
-    return x.view(0, y.shape[1]) if x.shape[0] == 0 else x, y.view(0, x.shape[1]) if y.shape[0] == 0 < x.shape[0] else y
-
-
-def _systems(
-    x: Tensor, y: Tensor | None, batch_x: Tensor | None, batch_y: Tensor | None, batch_size: int | None
-) -> tuple[Tensor | None, Tensor | None, int | None]:
+    if y is not None:  # An empty set takes the dimensions of the other.
+        y = points_of("y", y)
+        x = x.view(0, y.shape[1]) if x.shape[0] == 0 else x
+        y = y.view(0, x.shape[1]) if y.shape[0] == 0 < x.shape[0] else y
     batch_x, batch_y = integers("batch_x", batch_x), integers("batch_y", batch_y)
     for name, tensor in ("y", y), ("batch_x", batch_x), ("batch_y", batch_y):
         if tensor is not None and tensor.device != x.device:
             raise InvalidArgument(f"x is on {x.device}, but {name} is on {tensor.device}; move them to one device")
     size = count_systems(batch_size, batch_x, batch_y)
     if batch_x is None and batch_y is None and size == 1:
-        return None, None, None
+        return x, y, None, None, None
     if batch_x is None or (y is not None and batch_y is None):
         if size > 1:
             raise InvalidArgument(f"there are {size} examples, so each set needs its batch vector")
-        batch_x, batch_y = (
-            t.new_zeros(t.shape[0], dtype=torch.int64) if b is None else b
-            for t, b in ((x, batch_x), (y, batch_y))
-            if t is not None
-        )
-    return batch_x, batch_y, size
+        batch_x, batch_y = _or_zeros(batch_x, x), None if y is None else _or_zeros(batch_y, y)
+    return x, y, batch_x, batch_y, size
 
 
 def _edges(centres: Tensor, neighbors: Tensor, flow: str) -> Tensor:
@@ -51,19 +49,9 @@ def _without_padding(edges: Tensor) -> Tensor:
     return edges if is_capturing(edges) else edges[:, edges[0] >= 0]
 
 
-def _radius(
-    x: Tensor,
-    y: Tensor | None,
-    r: float,
-    batch_x: Tensor | None,
-    batch_y: Tensor | None,
-    most: int,
-    batch_size: int | None,
-    loop: bool,
-) -> tuple[Tensor, Tensor | None]:
+def _radius(sets: _Sets, r: float, most: int, loop: bool) -> tuple[Tensor, Tensor | None]:
     """The centres over their neighbours, and the offsets of the rows unless there are no edges."""
-    x, y = _sets(x, y)
-    systems = _systems(x, y, batch_x, batch_y, batch_size)
+    x, y, *systems = sets
     most = min(count_of("max_num_neighbors", most), x.shape[0])
     capacity = (x if y is None else y).shape[0] * most if is_capturing(x) else None
     if (r := real("r", r)) == 0 or most == 0:
@@ -86,7 +74,7 @@ def radius(
 ) -> Tensor:
     """(2, E): each point of y, and the points of x that are closer to it than r. The lowest indices are kept."""
     most = min(count_of("max_num_neighbors", max_num_neighbors), 1 << 62) + flag("ignore_same_index", ignore_same_index)
-    edges, offsets = _radius(x, with_axes("y", y), r, batch_x, batch_y, most, batch_size, False)
+    edges, offsets = _radius(_sets(x, with_axes("y", y), batch_x, batch_y, batch_size), r, most, False)
     if not ignore_same_index or offsets is None:
         return edges
     # Each row has one candidate too many: itself, or else its last.
@@ -107,22 +95,12 @@ def radius_graph(
     batch_size: int | None = None,
 ) -> Tensor:
     """(2, E): by default each neighbour, and its centre."""
-    edges = _radius(x, None, r, batch, None, max_num_neighbors, batch_size, loop)[0]
+    edges = _radius(_sets(x, None, batch, None, batch_size), r, max_num_neighbors, loop)[0]
     return _edges(edges[0], edges[1], flow)
 
 
-def _rows(
-    x: Tensor,
-    y: Tensor | None,
-    k: int,
-    batch_x: Tensor | None,
-    batch_y: Tensor | None,
-    cosine: bool,
-    batch_size: int | None,
-    loop: bool,
-) -> Tensor:
-    x, y = _sets(x, y)
-    systems = _systems(x, y, batch_x, batch_y, batch_size)
+def _rows(sets: _Sets, k: int, cosine: bool, loop: bool) -> Tensor:
+    x, y, *systems = sets
     if (k := count_of("k", k)) == 0:
         return x.new_full(((x if y is None else y).shape[0], 0), -1, dtype=torch.int64)
     width = min(k, max(x.shape[0], 1)) if not is_capturing(x) else k
@@ -148,9 +126,8 @@ def knn(
     batch_size: int | None = None,
 ) -> Tensor:
     """(2, E): each point of y, and its k nearest points of x, the nearest first."""
-    return _edges_of_rows(
-        _rows(x, with_axes("y", y), k, batch_x, batch_y, cosine, batch_size, False), "target_to_source"
-    )
+    sets = _sets(x, with_axes("y", y), batch_x, batch_y, batch_size)
+    return _edges_of_rows(_rows(sets, k, cosine, False), "target_to_source")
 
 
 def knn_graph(
@@ -164,7 +141,7 @@ def knn_graph(
     batch_size: int | None = None,
 ) -> Tensor:
     """(2, E): by default each neighbour, and its centre."""
-    return _edges_of_rows(_rows(x, None, k, batch, None, cosine, batch_size, loop), flow)
+    return _edges_of_rows(_rows(_sets(x, None, batch, None, batch_size), k, cosine, loop), flow)
 
 
 def nearest(
@@ -173,11 +150,9 @@ def nearest(
     """For each point of x, the nearest point of y. A capture gives -1 where an example has no y."""
     x, y = with_axes("x", x), with_axes("y", y)
     if batch_x is not None or batch_y is not None:
-        batch_x, batch_y = (
-            t.new_zeros(t.shape[0], dtype=torch.int64) if b is None else b for t, b in ((x, batch_x), (y, batch_y))
-        )
+        batch_x, batch_y = _or_zeros(batch_x, x), _or_zeros(batch_y, y)
     try:
-        found = _rows(y, x, 1, batch_y, batch_x, False, batch_size, False)[:, 0]
+        found = _rows(_sets(y, x, batch_y, batch_x, batch_size), 1, False, False)[:, 0]
     except DeviceFault as fault:
         raise InvalidArgument(str(fault)) from None
     if not is_eager(x):
