@@ -9,7 +9,7 @@ set -euo pipefail
 
 small=(g++ cmake ninja-build libkokkos-dev libhwy-dev libcli11-dev libarchive-dev)
 full=("${small[@]}" libgtest-dev libgmock-dev libbenchmark-dev libblas-dev libboost-context-dev liblapack-dev
-  libopenmpi-dev clang-format clang-tidy libomp-dev shellcheck ruff mypy python3 gfortran pkgconf python3-dev nanobind-dev
+  libopenmpi-dev clang-format-22 clang-tidy-22 libomp-22-dev shellcheck ruff mypy python3 gfortran pkgconf python3-dev nanobind-dev
   python3-nanobind python3-numpy python3-torch python3-pytest python3-ase python3-pip python3-venv
   python3-scikit-build-core)
 cache=${VICINAL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vicinal}
@@ -65,6 +65,9 @@ unpack() {
   apt-get -qq -o APT::Sandbox::User=root download "$@"
   for package in *.deb; do dpkg -x "$package" "$folder" && rm "$package"; done
 }
+
+# From version 22, clang-tidy passes over system headers, which makes it several times as fast on Kokkos code.
+for tool in clang-format clang-tidy; do ln -s $tool-22 /usr/bin/$tool; done
 
 # The two Kokkos packages overwrite each other's files, so 4.5 is unpacked beside 5.2.
 old="libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev"

@@ -11,13 +11,15 @@ vicinal_add_test(io NO_WARPS
   io/reader_test.cpp
   io/xyz_cell_test.cpp
   io/xyz_test.cpp)
-vicinal_add_test(runtime NO_WARPS runtime/choice_test.cpp runtime/devices_test.cpp runtime/runtime_test.cpp
-                 LIBRARIES vicinal::runtime)
-vicinal_add_test(core
+vicinal_add_test(core NO_WARPS
   core/checks_test.cpp
   core/footprint_test.cpp
   core/host_memory_test.cpp
-  KERNELS core/primitives_test.cpp)
+  core/overlaps_test.cpp
+  runtime/choice_test.cpp
+  runtime/devices_test.cpp
+  runtime/runtime_test.cpp
+  LIBRARIES vicinal::runtime)
 vicinal_add_test(neighbors SHARDS 2
   neighbors/cases_test.cpp
   neighbors/extremes_test.cpp
@@ -32,7 +34,7 @@ vicinal_add_test(helpers
   analysis/radial_distribution_test.cpp
   geometry/spatial_sort_test.cpp
   neighbors/edge_helpers_test.cpp
-  KERNELS core/overlaps_test.cpp
+  KERNELS core/primitives_test.cpp
   SIMD baseline)
 vicinal_add_test(clustering
   clustering/grid_clustering_test.cpp

@@ -26,10 +26,12 @@ endfunction()
 vicinal_add_precompiled(tests_pch <gmock/gmock.h> <random>)
 vicinal_set_test_flags(tests_pch)
 
+# The oracles are long loops, and hold nothing of the library that a sanitizer could check. Their names clash in one unit.
 add_library(oracles STATIC harmonics/oracle.cpp knn/oracle.cpp neighbors/compare.cpp scatter/compare.cpp scatter/oracle.cpp
             support/oracle.cpp)
 target_link_libraries(oracles PRIVATE test_options)
-target_compile_options(oracles PRIVATE -O1)
+target_compile_options(oracles PRIVATE -O1 -fno-sanitize=all)
+set_target_properties(oracles PROPERTIES UNITY_BUILD OFF)
 vicinal_set_flags(oracles)
 
 add_library(kokkos_test_main OBJECT support/backend.cpp support/contract.cpp support/main.cpp)
