@@ -41,16 +41,13 @@ add_library(vicinal
   sampling/farthest_points.cpp
   clustering/grid_clustering.cpp
   scatter/arguments.cpp
-  scatter/atomic/gather.cpp
   scatter/atomic/reduce.cpp
   scatter/iteration_space.cpp
   scatter/calls.cpp
-  scatter/feature_tiles.cpp
   scatter/group_shape.cpp
   scatter/grouping.cpp
   scatter/layout.cpp
-  scatter/one_call.cpp
-  scatter/segment_reduction.cpp
+  scatter/lookups.cpp
   scatter/reduce_doubles.cpp
   scatter/reduce_floats.cpp
   scatter/reduce_integers.cpp

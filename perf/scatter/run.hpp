@@ -56,6 +56,8 @@ class ScatterRun {
   void measure(benchmark::State& state, const std::string& operation) {
     state_ = &state;
     draw_values(exec_, Stream::noise, by_group_);  // So that an earlier case's result cannot pass for this one's.
+    if (operation == "atomic_gather") return gather_directly(AtomicScatter<Exec>(exec_), index_);
+    if (operation == "segment_gather") return gather_directly(SegmentReduction<Exec>(exec_), offsets_);
     if (operation.starts_with("atomic")) return atomic(operation == "atomic_max");
     if (operation == "segment_sum") return segment_sum();
 
@@ -136,6 +138,13 @@ class ScatterRun {
     draw_values(exec_, Stream::table, by_group_);
     time([&] { plan.gather(exec_, by_group_, by_entry_); }, bytes(by_group_, by_entry_));
     for (const GroupProbe& p : probes_) expect(element(by_entry_, p.last, p.feature) == result(p));
+  }
+
+  template <class Plan>
+  void gather_directly(const Plan& plan, const Integers& by) {
+    time([&] { plan.gather(exec_, by_group_, by, by_entry_); }, bytes(by_group_, by, by_entry_));
+    for (const GroupProbe& p : probes_) expect(element(by_entry_, p.last, p.feature) == result(p));
+    check_status(plan.status());
   }
 
   void atomic(bool maximum) {

@@ -31,7 +31,8 @@ void register_scatter_workload(LastScatterRun& last, const std::string& workload
                                const ScatterOperations& operations) {
   const std::string prefix = std::string(Exec::name()) + "/scatter/" + workload + "/";
   for (const std::string& operation : operations) {
-    const bool needs_order = operation == "plan_offsets" || operation == "sum_by_index" || operation == "segment_sum";
+    const bool needs_order =
+        operation == "plan_offsets" || operation == "sum_by_index" || operation.starts_with("segment");
     if (needs_order && !shape.is_sorted()) continue;
     if (operation.starts_with("atomic") && sizeof(T) == 2) continue;
     register_timed(prefix + operation, [&last, prefix, shape, operation](benchmark::State& state) {
@@ -47,9 +48,9 @@ void register_scatter_workload(LastScatterRun& last, const std::string& workload
 
 template <class Exec>
 void register_scatter_workloads(LastScatterRun& last) {
-  const ScatterOperations all = {"plan",       "plan_offsets", "sum",        "sum_by_index",     "mean",
-                                 "max",        "variance",     "softmax",    "softmax_backward", "gather",
-                                 "atomic_sum", "atomic_max",   "segment_sum"};
+  const ScatterOperations all = {"plan",       "plan_offsets", "sum",           "sum_by_index",     "mean",
+                                 "max",        "variance",     "softmax",       "softmax_backward", "gather",
+                                 "atomic_sum", "atomic_max",   "atomic_gather", "segment_sum",      "segment_gather"};
   const ScatterOperations few = {"plan", "sum", "max", "softmax", "gather", "atomic_sum", "segment_sum"};
   const auto narrow = [](IndexOrder order) { return ScatterShape{1 << 25, 1, 1 << 19, order}; };
   const auto wide = [](IndexOrder order, bool left = false) { return ScatterShape{1 << 22, 64, 1 << 17, order, left}; };

@@ -46,58 +46,73 @@ detail::GroupRequest grouping_from(const Arrays& in, const vicinal_grouping* gro
   return group_request(ByIndex{in(by.index, "index"), by.groups, axis_from(by)});
 }
 
-detail::AnyOperation operation_from(std::int32_t operation) {
-  using detail::Reduction;
-  switch (operation) {
-    case VICINAL_SUM:
-    case VICINAL_SUM_OF_SQUARES:
-    case VICINAL_SUM_OF_LOGS: return Reduction::sum;
-    case VICINAL_PRODUCT: return Reduction::product;
-    case VICINAL_MEAN: return Reduction::mean;
-    case VICINAL_MIN: return Reduction::min;
-    case VICINAL_MAX: return Reduction::max;
-    case VICINAL_VARIANCE: return Reduction::variance;
-    case VICINAL_STDDEV: return Reduction::stddev;
-    case VICINAL_LOGSUMEXP: return Reduction::logsumexp;
-    case VICINAL_SOFTMAX: return detail::Spread::softmax;
-    case VICINAL_LOG_SOFTMAX: return detail::Spread::log_softmax;
-    case VICINAL_GATHER: return detail::Lookup::gather;
-    case VICINAL_GATHER_COVERED: return detail::Lookup::gather_covered;
-    default: refuse_operation(operation, "a constant such as VICINAL_SUM");
-  }
-}
+using detail::ScatterOp;
 
-detail::OneCall call_from(const Arrays& in, std::int32_t operation, const detail::GroupRequest& grouping,
-                          const vicinal_scatter_arrays* arrays) {
+/// The operations from VICINAL_SUM to VICINAL_GATHER_COVERED.
+constexpr ScatterOp operations[] = {ScatterOp::sum,
+                                    ScatterOp::product,
+                                    ScatterOp::mean,
+                                    ScatterOp::min,
+                                    ScatterOp::max,
+                                    ScatterOp::variance,
+                                    ScatterOp::stddev,
+                                    ScatterOp::logsumexp,
+                                    ScatterOp::softmax,
+                                    ScatterOp::log_softmax,
+                                    ScatterOp::gather,
+                                    ScatterOp::counts,
+                                    ScatterOp::sum_of_squares,
+                                    ScatterOp::sum_of_logs,
+                                    ScatterOp::gather_covered};
+
+detail::ScatterCall call_from(const Arrays& in, std::int32_t operation, const vicinal_scatter_arrays* arrays) {
+  if (operation < VICINAL_SUM || operation > VICINAL_GATHER_COVERED) {
+    refuse_operation(operation, "a constant such as VICINAL_SUM");
+  }
   const vicinal_scatter_arrays given = read_struct(arrays, "arrays");
   if (operation != VICINAL_MIN && operation != VICINAL_MAX) refuse_if_given(given.arg, "arg", "this operation");
+  if (operation == VICINAL_COUNTS) {
+    const IndicesOut counts = in(given.out, "out");
+    return {ScatterOp::counts, {}, counts.array};
+  }
   const ValuesIn source = in(given.source, "source");
   const ValuesOut out = in(given.out, "out");
   const IndicesOut arg = in(given.arg, "arg");
-  detail::OneCall call{operation_from(operation), grouping, source.array, out.array, scatter_options(given), arg.array};
-  if (operation == VICINAL_SUM_OF_SQUARES) call.summand = detail::Summand::square;
-  if (operation == VICINAL_SUM_OF_LOGS) call.summand = detail::Summand::log_magnitude;
-  return call;
+  return {operations[operation - VICINAL_SUM], source.array, out.array, scatter_options(given), arg.array};
 }
 
-/// For an AtomicScatter or a SegmentReduction, which read only that array and the axis of the grouping.
-detail::OneCall ungrouped_call_from(const Arrays& in, std::int32_t operation, GroupedBy kind,
-                                    const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays) {
-  const vicinal_grouping by = read_struct(grouping, "grouping");
-  const IndicesIn array = kind == GroupedBy::offsets ? in(by.offsets, "offsets") : in(by.index, "index");
-  detail::OneCall call = call_from(in, operation, {kind, array.array}, arrays);
-  call.options.axis = axis_from(by);
-  return call;
+/// Refuses the operations that only one kind of plan offers.
+void need_basic(std::int32_t operation) {
+  if (operation < VICINAL_SUM || operation > VICINAL_GATHER) {
+    refuse_operation(operation, "a constant from VICINAL_SUM to VICINAL_GATHER");
+  }
 }
 
-bool is_one_of(std::int32_t operation, std::initializer_list<int> operations) {
-  return std::ranges::find(operations, operation) != operations.end();
+void need_one_of(std::int32_t operation, std::initializer_list<int> allowed, const char* in_words) {
+  if (std::ranges::find(allowed, operation) == allowed.end()) refuse_operation(operation, in_words);
 }
 
-detail::OneCall any_call_from(const Arrays& in, std::int32_t operation, const vicinal_grouping* grouping,
-                              const vicinal_scatter_arrays* arrays) {
-  if (operation > VICINAL_GATHER) refuse_operation(operation, "a constant from VICINAL_SUM to VICINAL_GATHER");
-  return call_from(in, operation, grouping_from(in, grouping), arrays);
+template <class Exec>
+void run_backward(const Exec& exec, const Scatter<Exec>& scatter, const Arrays& in, std::int32_t operation,
+                  const vicinal_scatter_arrays& given) {
+  const Arrays::Any source = in(given.source, "source"), out = in(given.out, "out"), arg = in(given.arg, "arg");
+  const ValuesIn from = in(given.out_gradient, "out_gradient");
+  const ValuesOut to = in(given.source_gradient, "source_gradient");
+  const ScatterOptions options = scatter_options(given);
+  switch (operation) {
+    case VICINAL_SUM: return scatter.sum_backward(exec, from, to, options);
+    case VICINAL_PRODUCT: return scatter.product_backward(exec, source, from, to, options);
+    case VICINAL_MEAN: return scatter.mean_backward(exec, from, to, options);
+    case VICINAL_MIN: return scatter.min_backward(exec, arg, from, to, options);
+    case VICINAL_MAX: return scatter.max_backward(exec, arg, from, to, options);
+    case VICINAL_VARIANCE: return scatter.variance_backward(exec, source, from, to, options);
+    case VICINAL_STDDEV: return scatter.stddev_backward(exec, source, from, to, options);
+    case VICINAL_LOGSUMEXP: return scatter.logsumexp_backward(exec, source, from, to, options);
+    case VICINAL_SOFTMAX: return scatter.softmax_backward(exec, out, from, to, options);
+    case VICINAL_LOG_SOFTMAX: return scatter.log_softmax_backward(exec, out, from, to, options);
+    case VICINAL_GATHER: return scatter.gather_backward(exec, from, to, options);
+    default: need_basic(operation);
+  }
 }
 
 }  // namespace
@@ -116,28 +131,9 @@ vicinal_result vicinal_scatter_apply(const vicinal_queue* queue, vicinal_plan* p
                                      const vicinal_scatter_arrays* arrays) {
   return c::on_plan<Scatter>(queue, plan, VICINAL_SCATTER_PLAN,
                              [&](const auto& exec, auto& scatter, const c::Arrays& in) {
-                               const vicinal_scatter_arrays given = c::read_struct(arrays, "arrays");
-                               if (operation != VICINAL_MIN && operation != VICINAL_MAX)
-                                 c::refuse_if_given(given.arg, "arg", "this operation");
-                               if (operation == VICINAL_COUNTS) return scatter.counts(exec, in(given.out, "out"));
-                               const ValuesIn source = in(given.source, "source");
-                               const ValuesOut out = in(given.out, "out");
-                               const IndicesOut arg = in(given.arg, "arg");
-                               const ScatterOptions options = c::scatter_options(given);
-                               switch (operation) {
-                                 case VICINAL_SUM: return scatter.sum(exec, source, out, options);
-                                 case VICINAL_PRODUCT: return scatter.product(exec, source, out, options);
-                                 case VICINAL_MEAN: return scatter.mean(exec, source, out, options);
-                                 case VICINAL_MIN: return scatter.min(exec, source, out, arg, options);
-                                 case VICINAL_MAX: return scatter.max(exec, source, out, arg, options);
-                                 case VICINAL_VARIANCE: return scatter.variance(exec, source, out, options);
-                                 case VICINAL_STDDEV: return scatter.stddev(exec, source, out, options);
-                                 case VICINAL_LOGSUMEXP: return scatter.logsumexp(exec, source, out, options);
-                                 case VICINAL_SOFTMAX: return scatter.softmax(exec, source, out, options);
-                                 case VICINAL_LOG_SOFTMAX: return scatter.log_softmax(exec, source, out, options);
-                                 case VICINAL_GATHER: return scatter.gather(exec, source, out, options);
-                                 default: c::refuse_operation(operation, "a constant such as VICINAL_SUM");
-                               }
+                               if (operation > VICINAL_COUNTS)
+                                 c::refuse_operation(operation, "a constant such as VICINAL_SUM");
+                               run_call(exec, scatter, c::call_from(in, operation, arrays));
                              });
 }
 
@@ -145,30 +141,7 @@ vicinal_result vicinal_scatter_backward(const vicinal_queue* queue, vicinal_plan
                                         const vicinal_scatter_arrays* arrays) {
   return c::on_plan<Scatter>(queue, plan, VICINAL_SCATTER_PLAN,
                              [&](const auto& exec, auto& scatter, const c::Arrays& in) {
-                               const vicinal_scatter_arrays given = c::read_struct(arrays, "arrays");
-                               const c::Arrays::Any source = in(given.source, "source"), out = in(given.out, "out"),
-                                                    arg = in(given.arg, "arg");
-                               const ValuesIn from = in(given.out_gradient, "out_gradient");
-                               const ValuesOut to = in(given.source_gradient, "source_gradient");
-                               const ScatterOptions options = c::scatter_options(given);
-                               switch (operation) {
-                                 case VICINAL_SUM: return scatter.sum_backward(exec, from, to, options);
-                                 case VICINAL_PRODUCT: return scatter.product_backward(exec, source, from, to, options);
-                                 case VICINAL_MEAN: return scatter.mean_backward(exec, from, to, options);
-                                 case VICINAL_MIN: return scatter.min_backward(exec, arg, from, to, options);
-                                 case VICINAL_MAX: return scatter.max_backward(exec, arg, from, to, options);
-                                 case VICINAL_VARIANCE:
-                                   return scatter.variance_backward(exec, source, from, to, options);
-                                 case VICINAL_STDDEV: return scatter.stddev_backward(exec, source, from, to, options);
-                                 case VICINAL_LOGSUMEXP:
-                                   return scatter.logsumexp_backward(exec, source, from, to, options);
-                                 case VICINAL_SOFTMAX: return scatter.softmax_backward(exec, out, from, to, options);
-                                 case VICINAL_LOG_SOFTMAX:
-                                   return scatter.log_softmax_backward(exec, out, from, to, options);
-                                 case VICINAL_GATHER: return scatter.gather_backward(exec, from, to, options);
-                                 default:
-                                   c::refuse_operation(operation, "a constant from VICINAL_SUM to VICINAL_GATHER");
-                               }
+                               c::run_backward(exec, scatter, in, operation, c::read_struct(arrays, "arrays"));
                              });
 }
 
@@ -176,8 +149,10 @@ vicinal_result vicinal_scatter_once_bytes(const vicinal_queue* queue, int32_t op
                                           const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays,
                                           size_t* bytes) {
   return c::on_queue(queue, [&]<class Exec>(const Exec& exec, const c::Arrays& in) {
+    c::need_basic(operation);
+    const detail::GroupRequest by = c::grouping_from(in, grouping);
     c::required(bytes, "bytes") =
-        detail::CompiledOneCall<Exec>::bytes_needed(exec, c::any_call_from(in, operation, grouping, arrays));
+        detail::CompiledOneCall<Exec>::bytes_needed(exec, by, c::call_from(in, operation, arrays));
   });
 }
 
@@ -186,10 +161,13 @@ vicinal_result vicinal_scatter_once(const vicinal_queue* queue, vicinal_plan* pl
                                     void* memory, size_t bytes) {
   return c::on_plan<c::ScatterOncePlan>(
       queue, plan, VICINAL_SCATTER_ONCE_PLAN, [&]<class Exec>(const Exec& exec, auto& owner, const c::Arrays& in) {
-        const detail::OneCall call = c::any_call_from(in, operation, grouping, arrays);
+        c::need_basic(operation);
+        const detail::GroupRequest by = c::grouping_from(in, grouping);
+        const detail::ScatterCall call = c::call_from(in, operation, arrays);
         const detail::Array lent = c::lent_memory(in, memory, bytes).bytes;
         if (bytes > 0) detail::check_required(detail::device_of(exec), "memory", lent, {detail::any_extent}, "(bytes)");
-        detail::CompiledOneCall<Exec>::run(exec, call, {static_cast<char*>(memory), lent.extent[0], owner.status()});
+        detail::CompiledOneCall<Exec>::run(exec, by, call,
+                                           {static_cast<char*>(memory), lent.extent[0], owner.status()});
       });
 }
 
@@ -197,12 +175,15 @@ vicinal_result vicinal_scatter_atomically(const vicinal_queue* queue, vicinal_pl
                                           const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays) {
   return c::on_plan<AtomicScatter>(
       queue, plan, VICINAL_ATOMIC_SCATTER_PLAN, [&]<class Exec>(const Exec& exec, auto& scatter, const c::Arrays& in) {
-        if (!c::is_one_of(operation, {VICINAL_SUM, VICINAL_SUM_OF_SQUARES, VICINAL_SUM_OF_LOGS, VICINAL_MEAN,
-                                      VICINAL_MIN, VICINAL_MAX, VICINAL_GATHER})) {
-          c::refuse_operation(operation, "one of the sums, VICINAL_MEAN, VICINAL_MIN, VICINAL_MAX or VICINAL_GATHER");
-        }
-        detail::CompiledOneCall<Exec>::by_index(
-            exec, scatter, c::ungrouped_call_from(in, operation, GroupedBy::index, grouping, arrays));
+        c::need_one_of(operation,
+                       {VICINAL_SUM, VICINAL_SUM_OF_SQUARES, VICINAL_SUM_OF_LOGS, VICINAL_MEAN, VICINAL_MIN,
+                        VICINAL_MAX, VICINAL_GATHER},
+                       "one of the sums, VICINAL_MEAN, VICINAL_MIN, VICINAL_MAX or VICINAL_GATHER");
+        const vicinal_grouping by = c::read_struct(grouping, "grouping");
+        const IndicesIn index = in(by.index, "index");
+        detail::ScatterCall call = c::call_from(in, operation, arrays);
+        call.options.axis = c::axis_from(by);
+        detail::CompiledOneCall<Exec>::by_index(exec, scatter, index.array, call);
       });
 }
 
@@ -210,12 +191,14 @@ vicinal_result vicinal_reduce_segments(const vicinal_queue* queue, vicinal_plan*
                                        const vicinal_grouping* grouping, const vicinal_scatter_arrays* arrays) {
   return c::on_plan<SegmentReduction>(
       queue, plan, VICINAL_SEGMENT_PLAN, [&]<class Exec>(const Exec& exec, auto& segments, const c::Arrays& in) {
-        if (!c::is_one_of(operation, {VICINAL_SUM, VICINAL_MEAN, VICINAL_MIN, VICINAL_MAX, VICINAL_GATHER,
-                                      VICINAL_GATHER_COVERED})) {
-          c::refuse_operation(operation, "VICINAL_SUM, VICINAL_MEAN, VICINAL_MIN, VICINAL_MAX or a gather");
-        }
-        detail::CompiledSegmentReduction<Exec>::run(
-            exec, segments, c::ungrouped_call_from(in, operation, GroupedBy::offsets, grouping, arrays));
+        c::need_one_of(operation,
+                       {VICINAL_SUM, VICINAL_MEAN, VICINAL_MIN, VICINAL_MAX, VICINAL_GATHER, VICINAL_GATHER_COVERED},
+                       "VICINAL_SUM, VICINAL_MEAN, VICINAL_MIN, VICINAL_MAX or a gather");
+        const vicinal_grouping by = c::read_struct(grouping, "grouping");
+        const IndicesIn offsets = in(by.offsets, "offsets");
+        detail::ScatterCall call = c::call_from(in, operation, arrays);
+        call.options.axis = c::axis_from(by);
+        detail::CompiledSegmentReduction<Exec>::run(exec, segments, offsets.array, call);
       });
 }
 

@@ -14,7 +14,8 @@ template <class Lanes, class PieceOf, class Wanted, class Work>
 VICINAL_INLINE void assign_pieces(Subwarps<Lanes> subwarps, int lane_share_bits, Position next, Position end,
                                   const PieceOf& piece_of, const Wanted& wanted, const Work& work) {
   const Position most = subwarps.count() == 1 ? no_position : 2U << (lane_share_bits + subwarps.lane_bits);
-  unsigned waiting = 0;  // A bit for the first thread of each subwarp whose piece was put off.
+  // A bit for the first thread of each subwarp whose piece was put off.
+  decltype(Lanes::flagged(false)) waiting = 0;
   while (waiting != 0 || next < end) {
     const bool alone = waiting != 0;
     Position group = next + subwarps.index();

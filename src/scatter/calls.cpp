@@ -1,230 +1,204 @@
-// The operations of a Scatter. Each checks its arguments on the host, and then enqueues a reduction
-// (enqueue_operation.hpp), element-wise kernels (lookups.hpp), or both.
+// Where every operation begins: its arguments are checked, and its stages (stages.hpp) are enqueued. For a grouping
+// that is used once, this is also the one place that chooses how to run it, for AtomicScatter, SegmentReduction, the
+// allocating forms, C and Python.
 
 #include <algorithm>
-#include <array>
-#include <limits>
+#include <optional>
+#include <utility>
 
 #include <vicinal/core/hardware/spaces.hpp>
 
-#include "arguments.hpp"
-#include "lookups.hpp"
 #include "plan_memory.hpp"
-#include "reduce_plan.hpp"
+#include "stages.hpp"
+#include "stored.hpp"
 
 namespace vicinal::detail {
 namespace scatter {
 namespace {
 
-constexpr double minus_infinity = -std::numeric_limits<double>::infinity();
-
 template <class Exec>
-void group_if_pending(const typename CompiledScatter<Exec>::Call& call) {
-  if (call.pending != nullptr) CompiledScatter<Exec>::group(call.exec, call.plan, *call.pending);
+void run_on_groups(const Exec& exec, const Groups& groups, const CheckedCall& call) {
+  if (call.looks_up()) return Lookups<Exec>::run(exec, groups, call);
+  if (call.by_group.size() > 0 && (call.reduces() || call.by_entry.size() > 0)) {
+    with_value(call.out.storage, [&]<class Value>(Value) { GroupWalk<Exec, Value>::run(exec, groups, call); });
+  }
+  if (call.spreads()) Lookups<Exec>::fill_skipped(exec, groups, call);
 }
 
-/// A call whose first input is checked.
-template <class Exec>
-struct CheckedCall {
-  const Exec& exec;
-  const ScatterOptions& options;
-  Arguments arguments;
-  PlanMemory memory;
-
-  CheckedCall(const typename CompiledScatter<Exec>::Call& call, const Argument& first)
-      : exec(call.exec),
-        options(call.options),
-        arguments(device_of(exec), call.shape, options, first),
-        memory(PlanMemory::of(call.plan, arguments.shape(), has_warps<Exec>)) {}
-
-  ReduceRequest reduce_request(const std::array<Array, roles>& arrays, const Number& fill) const {
-    return {memory.groups, memory.arrivals, memory.partials, layout_of(arguments.frame(), arrays), options, fill};
-  }
-
-  Strides entry_numbers() const { return numbering(arguments.frame(), arguments.shape().length, 1); }
-  Strides line_numbers() const { return numbering(arguments.frame(), 1, 0); }
-  Strides group_numbers() const { return numbering(arguments.frame(), arguments.shape().groups, 1); }
-
-  Frame frame_of_groups() const {
-    Frame frame = arguments.frame();
-    frame.extent[frame.axis] = arguments.shape().groups;
-    return frame;
-  }
-
-  void reduce(Reduction reduction, const Array& out, const Array& arg, const Number& fill) const {
-    if (arguments.none_of(Side::groups)) return;
-    const ReduceRequest request = reduce_request({arguments.first(), {}, out, arg}, fill);
-    with_value(out.storage, [&]<class Value>(Value) { enqueue_reduction<Exec, Value>(exec, reduction, request); });
-  }
-
-  void fill_skipped(const Array& out, const Number& fill) const {
-    const auto iteration = iteration_space_of({arguments.frame(),
-                                               {strides_of(out), entry_numbers(), line_numbers()},
-                                               has_warps<Exec>,
-                                               pack_of(out.storage),
-                                               {&out, 1}});
-    launch_runs(exec, "vicinal::scatter::fill_skipped", iteration,
-                FillSkipped{memory.groups, out.data, Pattern(out.storage, fill, iteration.pack)},
-                enough_tasks(has_warps<Exec>));
-  }
-
-  void gather(const Array& to, const Number& fill, bool divides) const {
-    const Groups& groups = memory.groups;
-    if (groups.sizes.kind == GroupedBy::offsets) expand_starts(exec, groups, &groups.state->unexpanded);
-    const Frame& frame = arguments.frame();
-    const Array& from = arguments.first();
-    const std::array packed = {to, from};
-    const auto iteration =
-        iteration_space_of({frame,
-                            {strides_of(to), strides_beside_axis(frame, from), entry_numbers(), line_numbers()},
-                            has_warps<Exec>,
-                            pack_of(to.storage),
-                            packed});
-    with_value(to.storage, [&]<class Value>(Value) {
-      const auto launch_with = [&]<int N>() {
-        launch_runs(exec, "vicinal::scatter::gather", iteration,
-                    GatherValues<Value, N>{groups, to.storage, to.data, from.data, from.byte_stride[frame.axis],
-                                           value_of<Value>(fill), divides});
-      };
-      iteration.pack == 1 ? launch_with.template operator()<1>() : launch_with.template operator()<pack_size<Value>>();
-    });
-  }
+enum class Route {
+  grouped,    ///< Builds a grouping as a Scatter does.
+  offsets,    ///< Runs the same kernels straight from the caller's offsets.
+  unordered,  ///< Works straight from the caller's index, in the order of the entries. See atomic/.
 };
 
+/// Whether the operation has a route without a grouping.
+bool is_simple(const ScatterCall& call) {
+  return call.looks_up() || sums_into_doubles(call) ||
+         call.is(ScatterOp::sum, ScatterOp::mean, ScatterOp::min, ScatterOp::max);
+}
+
+std::int64_t segment_bytes() {
+  Arena counter;
+  take_segment_memory(counter);
+  return static_cast<std::int64_t>(counter.bytes());
+}
+
+/// A forward operation by a grouping that is used once.
+template <class Exec>
+class OneCall {
+ public:
+  OneCall(const Exec& exec, const GroupRequest& grouping, const ScatterCall& call)
+      : exec_(exec), grouping_(grouping), call_(call), shape_(checked_shape()) {}
+
+  /// The route depends only on the operation, shapes and types, so that a call gives the same bits each time.
+  Route quickest_route() const {
+    if (!is_simple(call_) || shape_.rows) return Route::grouped;
+    if (shape_.kind == GroupedBy::offsets) return shape_.lines == 1 ? Route::offsets : Route::grouped;
+    if (call_.looks_up() || sums_into_doubles(call_)) return Route::unordered;
+    if (shape_.kind == GroupedBy::sorted_index || call_.input.element_size == 2) return Route::grouped;
+    if (shape_.groups > most_groups / std::max<std::int64_t>(shape_.lines, 1)) return Route::unordered;
+    const std::int64_t items = shape_.lines * (shape_.length + shape_.groups);
+    return sorting_pays(has_cpu_threads<Exec>, items, call_.input.size() + call_.out.size()) ? Route::grouped
+                                                                                             : Route::unordered;
+  }
+
+  std::int64_t bytes_for(Route route) const {
+    if (route != Route::grouped && call_.looks_up()) return 0;
+    if (route == Route::unordered) return AtomicReduction<Exec>::bytes_needed(call_);
+    if (route == Route::offsets) return segment_bytes();
+    Arena counter;
+    CompiledScatter<Exec>::lay_out(counter, capacity_for(shape_));
+    return static_cast<std::int64_t>(counter.bytes());
+  }
+
+  /// All checks come first, so a call that is refused leaves no fault behind.
+  void run(Route route, const Scratch& scratch) const {
+    const CheckedCall call =
+        check_call(device_of(exec_), shape_, call_, route == Route::grouped ? nullptr : &grouping_);
+    const Array& integers = grouping_.array;
+    if (route == Route::grouped) {
+      const ScatterScratch plan{Arena(scratch.data), capacity_for(shape_), scratch.status};
+      CompiledScatter<Exec>::group(exec_, plan, grouping_);
+      run_on_groups(exec_, PlanMemory::of(plan, shape_, has_warps<Exec>).groups, call);
+    } else if (route == Route::unordered) {
+      call.looks_up() ? Lookups<Exec>::gather_by_index(exec_, integers, scratch.status, call)
+                      : AtomicReduction<Exec>::run(exec_, integers, scratch, call);
+    } else if (call.looks_up()) {
+      run_on_groups(exec_, Segments<Exec>::check(exec_, shape_, integers, scratch.status), call);
+    } else if (call.by_group.size() > 0) {
+      run_on_groups(exec_, Segments<Exec>::prepare(exec_, shape_, integers, scratch), call);
+    }
+  }
+
+ private:
+  /// Only a grouping limits the number of groups, so a call that needs none may have more.
+  GroupShape checked_shape() const {
+    GroupRequest grouping = grouping_;
+    const bool unlimited = grouping.kind == GroupedBy::index && is_simple(call_) && grouping.size.value_or(0) > 0;
+    if (unlimited) grouping.size = 0;
+    GroupShape shape = shape_of_groups(device_of(exec_), grouping);
+    if (unlimited) shape.groups = grouping_.size.value_or(0);
+    return shape;
+  }
+
+  const Exec& exec_;
+  GroupRequest grouping_;
+  const ScatterCall& call_;
+  GroupShape shape_;
+};
+
+/// The grouping of an AtomicScatter or a SegmentReduction. It takes over options.axis. Its size (the groups of an
+/// index, or the entries of offsets) is the extent of the source or of the output on that axis.
+GroupRequest implied_grouping(GroupedBy kind, const Array& integers, ScatterCall& call) {
+  check_given("source", call.input);
+  check_given("out", call.out);
+  // This refuses a wrong axis by the name that the caller knows.
+  const int axis = entry_axis({}, call.input.rank, call.options);
+  const Array& sized = (kind == GroupedBy::offsets) == call.looks_up() ? call.out : call.input;
+  return {kind, integers, sized.extent[axis], std::exchange(call.options.axis, std::nullopt).value_or(0)};
+}
+
 }  // namespace
-
-template <class Exec>
-void fill_all(const Exec& exec, const Array& out, const Number& value) {
-  Frame frame{.rank = out.rank, .axis = -1};
-  std::ranges::copy(out.shape(), frame.extent);
-  const auto iteration =
-      iteration_space_of({frame, {strides_of(out)}, has_warps<Exec>, pack_of(out.storage), {&out, 1}});
-  launch_runs(exec, "vicinal::scatter::fill", iteration,
-              FillAll{out.data, Pattern(out.storage, value, iteration.pack)});
-}
-
-template <class Exec>
-void warm_up_lookups(const Exec& exec) {
-  warm_up_this_file(exec);
-}
-
 }  // namespace scatter
 
 template <class Exec>
-void CompiledScatter<Exec>::reduce(const Call& call, Reduction reduction, const Array& source, const Array& out,
-                                   const Array& arg) {
+void CompiledScatter<Exec>::run(const Exec& exec, const ScatterScratch& plan, const std::optional<GroupShape>& shape,
+                                const ScatterCall& call) {
   using namespace scatter;
-  CheckedCall<Exec> checked(call, {"source", source, Side::entries});
-  const bool of_spread = reduction == Reduction::variance || reduction == Reduction::stddev;
-  if (of_spread || reduction == Reduction::logsumexp) checked.arguments.need_floats();
-  if (of_spread) check_correction(call.options);
-  const Array results = checked.arguments.values_out({"out", out, Side::groups});
-  const Array positions = arg.data == nullptr ? Array{} : checked.arguments.indices_out({"arg", arg, Side::groups});
-  const double usual = reduction == Reduction::product ? 1 : reduction == Reduction::logsumexp ? minus_infinity : 0;
-  const Number fill = fill_for(out.storage, call.options, usual);
-  group_if_pending<Exec>(call);
-  checked.reduce(reduction, results, positions, fill);
+  if (!shape) refuse("this plan has no grouping yet; call group() first");
+  run_on_groups(exec, PlanMemory::of(plan, *shape, has_warps<Exec>).groups, check_call(device_of(exec), *shape, call));
 }
 
 template <class Exec>
-void CompiledScatter<Exec>::gather_backward(const Call& call, const Array& out_gradient, const Array& source_gradient) {
-  using namespace scatter;
-  CheckedCall<Exec> checked(call, {"out_gradient", out_gradient, Side::entries});
-  checked.arguments.need_floats();
-  need_overwrite(call.options);
-  checked.reduce(Reduction::sum, checked.arguments.values_out({"source_gradient", source_gradient, Side::groups}), {},
-                 0);
-}
-
-template <class Exec>
-void CompiledScatter<Exec>::spread(const Call& call, Spread spread, const Array& values, const Array& out_gradient,
-                                   const Array& out) {
-  using namespace scatter;
-  const bool forward = spread == Spread::softmax || spread == Spread::log_softmax;
-  const bool of_softmax = spread == Spread::softmax_backward || spread == Spread::log_softmax_backward;
-  CheckedCall<Exec> checked(call, {of_softmax ? "out" : "source", values, Side::entries});
-  Arguments& arguments = checked.arguments;
-  arguments.need_floats();
-  need_overwrite(call.options);
-  if (spread == Spread::variance_backward || spread == Spread::stddev_backward) check_correction(call.options);
-  const Array gradients =
-      forward ? Array{}
-              : arguments.values_in({"out_gradient", out_gradient, of_softmax ? Side::entries : Side::groups});
-  const Array results = arguments.values_in_place({forward ? "out" : "source_gradient", out, Side::entries});
-  const Number fill = forward ? fill_for(out.storage, call.options, spread == Spread::softmax ? 0 : minus_infinity) : 0;
-  group_if_pending<Exec>(call);
-  if (arguments.none_of(Side::entries)) return;
-
-  if (!arguments.none_of(Side::groups)) {
-    const ReduceRequest request = checked.reduce_request({values, gradients, results}, fill);
-    out.storage == Storage::float64 ? enqueue_spread<Exec, double>(call.exec, spread, request)
-                                    : enqueue_spread<Exec, float>(call.exec, spread, request);
+void CompiledOneCall<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
+  if (capacity.bytes < least_bytes) {
+    refuse("capacity.bytes is ", std::int64_t{capacity.bytes}, ", but must be at least ", least_bytes);
   }
-  checked.fill_skipped(results, fill);
+  memory.take<char>(capacity.bytes);
 }
 
 template <class Exec>
-void CompiledScatter<Exec>::look_up(const Call& call, Lookup lookup, const Array& from, const Array& to) {
-  using namespace scatter;
-  const bool forward = lookup == Lookup::gather;
-  CheckedCall<Exec> checked(call, {forward ? "source" : "out_gradient", from, Side::groups});
-  if (!forward) checked.arguments.need_floats();
-  if (lookup != Lookup::sum_backward) need_overwrite(call.options);
-  const Array results = checked.arguments.values_out({forward ? "out" : "source_gradient", to, Side::entries});
-  const Number fill = forward ? fill_for(to.storage, call.options, 0) : 0;
-  group_if_pending<Exec>(call);
-  if (!checked.arguments.none_of(Side::entries)) checked.gather(results, fill, lookup == Lookup::mean_backward);
+void CompiledOneCall<Exec>::prepare(const Exec& exec, Arena /*memory*/, const Capacity& /*capacity*/) {
+  CompiledScatter<Exec>::warm_up(exec);
+  scatter::AtomicReduction<Exec>::warm_up(exec);
 }
 
 template <class Exec>
-void CompiledScatter<Exec>::route(const Call& call, const Array& arg, const Array& out_gradient,
-                                  const Array& source_gradient) {
-  using namespace scatter;
-  CheckedCall<Exec> checked(call, {"out_gradient", out_gradient, Side::groups});
-  Arguments& arguments = checked.arguments;
-  arguments.need_floats();
-  const Array positions = arguments.indices_in({"arg", arg, Side::groups});
-  const Array to = arguments.values_out({"source_gradient", source_gradient, Side::entries});
-  if (!arguments.none_of(Side::entries)) fill_all(call.exec, to, 0);
-  if (arguments.none_of(Side::groups)) return;
-
-  const Frame frame = checked.frame_of_groups();
-  const Array& from = arguments.first();
-  const auto iteration = iteration_space_of(
-      {frame,
-       {strides_of(from), strides_of(positions), strides_beside_axis(frame, to), checked.group_numbers()},
-       has_warps<Exec>});
-  launch_runs(call.exec, "vicinal::scatter::route", iteration,
-              RouteToWinners{checked.memory.groups,
-                             {from.data, from.storage},
-                             {arg.data, arg.storage},
-                             {to.data, to.storage, to.byte_stride[frame.axis]}});
+std::int64_t CompiledOneCall<Exec>::bytes_needed(const Exec& exec, const GroupRequest& grouping,
+                                                 const ScatterCall& call) {
+  const scatter::OneCall<Exec> once(exec, grouping, call);
+  return once.bytes_for(once.quickest_route());
 }
 
 template <class Exec>
-void CompiledScatter<Exec>::counts(const Call& call, const Array& out) {
+void CompiledOneCall<Exec>::run(const Exec& exec, const GroupRequest& grouping, const ScatterCall& call,
+                                const Scratch& scratch) {
+  const scatter::OneCall<Exec> once(exec, grouping, call);
+  const scatter::Route route = once.quickest_route();
+  if (const std::int64_t needed = once.bytes_for(route); scratch.bytes < needed) {
+    refuse("the scratch has ", scratch.bytes, " bytes, but this call needs ", needed);
+  }
+  once.run(route, scratch);
+}
+
+template <class Exec>
+void CompiledOneCall<Exec>::by_index(const Exec& exec, const Plan<Exec, CompiledOneCall>& plan, const Array& index,
+                                     ScatterCall call) {
   using namespace scatter;
-  // The axis of a grouping of rank 1 is that of its sources, which the counts do not have.
-  const ScatterOptions options = call.shape && call.shape->rank == 1 ? ScatterOptions{.axis = 0} : ScatterOptions{};
-  CheckedCall<Exec> checked({call.exec, call.plan, call.shape, options}, {"out", out, Side::groups});
-  checked.arguments.check_as_indices_out();
-  if (checked.arguments.none_of(Side::groups)) return;
-  const Frame frame = checked.frame_of_groups();
-  const auto iteration =
-      iteration_space_of({frame, {strides_of(checked.arguments.first()), checked.group_numbers()}, has_warps<Exec>});
-  launch_runs(call.exec, "vicinal::scatter::counts", iteration,
-              WriteCounts{checked.memory.groups, {out.data, out.storage}});
+  const Scratch scratch = scratch_of(exec, plan);
+  const OneCall<Exec> once(exec, implied_grouping(GroupedBy::index, index, call), call);
+  if (call.reduces() && call.input.element_size == 2) {
+    refuse("source holds 16-bit floats, which an AtomicScatter does not reduce; use a Scatter");
+  }
+  const Route route = once.quickest_route();
+  once.run(once.bytes_for(route) <= scratch.bytes ? route : Route::unordered, scratch);
+}
+
+template <class Exec>
+void CompiledSegmentReduction<Exec>::lay_out(Arena& memory, const Capacity& /*capacity*/) {
+  memory.take<char>(scatter::segment_bytes());
+}
+
+template <class Exec>
+void CompiledSegmentReduction<Exec>::prepare(const Exec& exec, Arena /*memory*/, const Capacity& /*capacity*/) {
+  CompiledScatter<Exec>::warm_up(exec);
+}
+
+template <class Exec>
+void CompiledSegmentReduction<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSegmentReduction>& plan,
+                                         const Array& offsets, ScatterCall call) {
+  using namespace scatter;
+  const std::int64_t bytes = segment_bytes();
+  const Scratch scratch{memory_for(exec, workspace_of(plan)).template take<char>(bytes), bytes, plan.status()};
+  if (offsets.rank > 1) refuse("offsets has rank ", offsets.rank, "; pass a View of rank 1, or use a Scatter");
+  OneCall<Exec>(exec, implied_grouping(GroupedBy::offsets, offsets, call), call).run(Route::offsets, scratch);
 }
 
 #define VICINAL_INSTANTIATE(Exec)                                                                                \
-  template void scatter::warm_up_lookups(const Exec&);                                                           \
-  template void scatter::fill_all(const Exec&, const Array&, const Number&);                                     \
-  template void CompiledScatter<Exec>::reduce(const Call&, Reduction, const Array&, const Array&, const Array&); \
-  template void CompiledScatter<Exec>::gather_backward(const Call&, const Array&, const Array&);                 \
-  template void CompiledScatter<Exec>::spread(const Call&, Spread, const Array&, const Array&, const Array&);    \
-  template void CompiledScatter<Exec>::look_up(const Call&, Lookup, const Array&, const Array&);                 \
-  template void CompiledScatter<Exec>::route(const Call&, const Array&, const Array&, const Array&);             \
-  template void CompiledScatter<Exec>::counts(const Call&, const Array&);
+  template void CompiledScatter<Exec>::run(const Exec&, const ScatterScratch&, const std::optional<GroupShape>&, \
+                                           const ScatterCall&);                                                  \
+  template struct CompiledOneCall<Exec>;                                                                         \
+  template struct CompiledSegmentReduction<Exec>;
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 
 }  // namespace vicinal::detail

@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #include "chunks.hpp"
-#include "feature_tiles.hpp"
 #include "features.hpp"
 #include "operations/operation.hpp"
 #include "reducer.hpp"
@@ -13,6 +12,24 @@
 // across the features if an entry has a row of them, and else along the members. States are held as a struct of arrays,
 // and values that are strided, permuted or of a narrower type are first copied to a buffer (staging.hpp).
 namespace vicinal::detail::scatter {
+
+/// As FewValues, for up to row_slots.
+struct RowValues {
+  ArraySlice slice;
+  int width;
+
+  template <class Value, class Use>
+  VICINAL_INLINE void read(const Use& use) const {
+    Value buffer[row_slots];
+    const Value* const values = load_slice(slice, width, buffer);
+    for (int slot = 0; slot < width; ++slot) use(slot, values[slot]);
+  }
+
+  template <class Value, class Make>
+  VICINAL_INLINE void write(const Make& make) const {
+    store_slice<Value, row_slots>(slice, width, make);
+  }
+};
 
 /// Vectorises across a row of features, which all lie on the first feature axis.
 template <class Lanes>
@@ -34,16 +51,8 @@ class CpuRowReducer : public FeatureBase {
     for (int slot = 0, width = width_; slot < width; ++slot) f(slot);
   }
 
-  template <class Value, class Use>
-  VICINAL_INLINE void read(Role role, const Group& group, const Use& use) const {
-    Value buffer[slots];
-    const Value* const values = load_slice(row(role, of_group(role, group)), width_, buffer);
-    each_slot([&](int slot) VICINAL_HOT { use(slot, values[slot]); });
-  }
-
-  template <class Value, class Make>
-  VICINAL_INLINE void write(Role role, const Group& group, const Make& make) const {
-    store_slice<Value, slots>(row(role, of_group(role, group)), width_, make);
+  VICINAL_INLINE RowValues values(Role role, const Group& group) const {
+    return {row(role, of_group(role, group)), width_};
   }
 
   template <class Op, class States>
@@ -98,10 +107,10 @@ class CpuRowReducer : public FeatureBase {
       }
       Value value_buffer[slots], gradient_buffer[slots];
       const Position entry = entry_at(k);
-      const Value* const values = load_slice(row_of(input, entry), width_, value_buffer);
+      const Value* const inputs = load_slice(row_of(input, entry), width_, value_buffer);
       const Value* const gradients =
-          Op::reads_gradients ? load_slice(row_of(gradient, entry), width_, gradient_buffer) : values;
-      use(entry, [&](int slot) VICINAL_HOT { return Member<Value>{values[slot], gradients[slot], piece.rank + k}; });
+          Op::reads_gradients ? load_slice(row_of(gradient, entry), width_, gradient_buffer) : inputs;
+      use(entry, [&](int slot) VICINAL_HOT { return Member<Value>{inputs[slot], gradients[slot], piece.rank + k}; });
     }
   }
 
@@ -187,11 +196,11 @@ class CpuOneFeatureReducer : public FewFeatures<1> {
     for (Position k = 0; k < piece.size; k += block) {
       const auto n = static_cast<int>(Kokkos::min<Position>(piece.size - k, block));
       Value value_buffer[block], gradient_buffer[block];
-      const Value* const values = load_slice(slice(input, piece, k), n, value_buffer);
+      const Value* const inputs = load_slice(slice(input, piece, k), n, value_buffer);
       const Value* const gradients =
-          Op::reads_gradients ? load_slice(slice(gradient, piece, k), n, gradient_buffer) : values;
+          Op::reads_gradients ? load_slice(slice(gradient, piece, k), n, gradient_buffer) : inputs;
       const Position rank = piece.rank + k;
-      use(k, n, [=](int m) VICINAL_HOT { return Member<Value>{values[m], gradients[m], rank + m}; });
+      use(k, n, [=](int m) VICINAL_HOT { return Member<Value>{inputs[m], gradients[m], rank + m}; });
     }
   }
 

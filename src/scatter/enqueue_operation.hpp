@@ -1,8 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
-#include "arguments.hpp"
 #include "cpu_reducers.hpp"
 #include "emit_in_order.hpp"
 #include "operations/extremum.hpp"
@@ -10,13 +10,13 @@
 #include "operations/softmax.hpp"
 #include "operations/sum.hpp"
 #include "operations/variance.hpp"
-#include "plan_memory.hpp"
 #include "reduce_groups.hpp"
 #include "reduce_plan.hpp"
 #include "slabs.hpp"
+#include "stages.hpp"
 #include "stream.hpp"
 
-// Chooses and enqueues the kernels of a Scatter's reductions and spreading operations. To keep compilation short, the
+// Chooses and enqueues the kernels of a walk over groups. To keep compilation short, the
 // reduce_floats, reduce_doubles and reduce_integers sources each instantiate this for one Value type.
 namespace vicinal::detail::scatter {
 
@@ -29,9 +29,8 @@ struct GpuReducerWith {
 template <class Exec, class Op>
 void launch_reduce_groups(const Queue<Exec>& queue, const char* label, const Job<Op>& job, const Tiling& tiling,
                           bool second_pass) {
-  const std::int64_t tasks = tiling.tasks(tiling.chunks);
   const auto launch_with = [&]<template <class> class Reducer>() {
-    launch_lanes(queue, label, tasks, ReduceGroups<Op, Reducer>{job, tiling, second_pass});
+    launch_lanes(queue, label, tiling.tasks(), ReduceGroups<Op, Reducer>{job, tiling, second_pass});
   };
   if constexpr (has_cpu_threads<Exec>) {
     tiling.packed ? launch_with.template operator()<CpuRowReducer>()
@@ -54,7 +53,7 @@ void launch_stream(const Exec& exec, Job<Op> job, std::int64_t blocks) {
   launch_phase("vicinal::scatter::stream", StreamPhase::add, sizes.all_entries(), blocks);
   launch_phase("vicinal::scatter::merge_streams", StreamPhase::merge, sizes.all_groups(),
                tasks_for(sizes.all_groups()));
-  if (Op::spreads) {
+  if (job.spreads()) {
     launch_phase("vicinal::scatter::emit", StreamPhase::emit, sizes.all_entries(), tasks_for(sizes.all_entries()));
   }
 }
@@ -73,22 +72,33 @@ void launch_slabs(const Exec& exec, const Job<Op>& job, const PermutedPlan& plan
 
 /// Only the device knows whether the entries are permuted, so the kernels for both cases are enqueued.
 template <class Exec, class Op>
-void enqueue_operation(const Exec& exec, const Op& op, const ReduceRequest& request) {
-  const KernelTraits traits = traits_of<Op>(exec);
-  const Tiling tiling = tiling_of(request, traits);
-  const PermutedPlan if_permuted = permuted_plan_of(request, traits, tiling);
-  const Job<Op> job{
-      {op, request.layout, value_of<typename Op::Value>(request.fill), request.options.mode == OutputMode::combine,
-       reinterpret_cast<typename Op::State*>(request.partials)},
-      {request.groups, tiling.chunk_bits},
-      request.arrivals,
-      if_permuted.summaries,
-      if_permuted.slabs > 0 ? slab_group_limit(if_permuted.lane_bits) : 0};
+void enqueue_operation(const Exec& exec, const Groups& groups, const CheckedCall& call, const Op& op) {
+  using Value = typename Op::Value;
+  KernelTraits traits{has_cpu_threads<Exec>,
+                      has_warps<Exec>,
+                      exec.concurrency(),
+                      pack_size<Value>,
+                      Op::exact,
+                      call.spreads(),
+                      Op::reads_gradients,
+                      sizeof(typename Op::State),
+                      0};
+  if constexpr (Op::spreads) traits.summary_bytes = sizeof(typename Op::Summary);
+  const Layout layout = layout_of(call.by_entry, std::array{call.input, call.gradient, call.out, call.arg});
+  const Tiling tiling = tiling_of(groups, layout, traits);
+  const PermutedPlan if_permuted = permuted_plan_of(groups, layout, traits, tiling);
+  const Job<Op> job{{op, call.fill_value<Value>(), call.combines()},
+                    layout,
+                    {groups, tiling.chunk_bits, tiling.piece_bits},
+                    call.reduces(),
+                    if_permuted.summaries,
+                    if_permuted.slabs > 0 ? slab_group_limit(if_permuted.lane_bits) : 0};
 
-  const Queue<Exec> queue{exec, if_permuted.blocks > 0 ? gate_at(&request.groups.state->in_order) : Gate{}};
+  const Queue<Exec> queue{exec, if_permuted.blocks > 0 ? gate_at(&groups.state->in_order) : Gate{}};
   launch_reduce_groups(queue, "vicinal::scatter::reduce_groups", job, tiling, false);
-  if (Op::spreads && tiling.long_groups)
+  if (call.spreads() && tiling.places > 0) {
     launch_reduce_groups(queue, "vicinal::scatter::spread_long_groups", job, tiling, true);
+  }
 
   if constexpr (has_cpu_threads<Exec>) {
     if (if_permuted.blocks > 0) launch_stream(exec, job, if_permuted.blocks);
@@ -96,48 +106,48 @@ void enqueue_operation(const Exec& exec, const Op& op, const ReduceRequest& requ
     launch_slabs(exec, job, if_permuted);
     if constexpr (Op::spreads) {
       if (job.summaries == nullptr) return;
-      const InBlocks items(request.groups.sizes.all_entries() * request.layout.features.size(), has_warps<Exec>);
-      launch_lanes(Queue<Exec>{exec, gate_at(&request.groups.state->permuted)}, "vicinal::scatter::emit", items.tasks(),
+      const InBlocks items(groups.sizes.all_entries() * layout.features.size(), has_warps<Exec>);
+      launch_lanes(Queue<Exec>{exec, gate_at(&groups.state->permuted)}, "vicinal::scatter::emit", items.tasks(),
                    EmitInOrder<Op>{items, job});
     }
   }
 }
 
-template <class Exec, class Value>
-void enqueue_reduction(const Exec& exec, Reduction reduction, const ReduceRequest& request) {
-  const auto is = [&](Reduction a, Reduction b) { return reduction == a || reduction == b; };
-  if (is(Reduction::sum, Reduction::mean)) {
-    enqueue_operation(exec, Sum<Value>{{}, reduction == Reduction::mean}, request);
-  } else if (is(Reduction::min, Reduction::max)) {
-    enqueue_operation(exec, Extremum<Value>(reduction == Reduction::min), request);
-  } else if (reduction == Reduction::product) {
-    enqueue_operation(exec, Product<Value>{}, request);
-  } else if constexpr (std::is_floating_point_v<Value>) {
-    if (reduction == Reduction::logsumexp) return enqueue_operation(exec, LogSumExp<Value>{}, request);
-    enqueue_operation(exec, Variance<Value>{{}, reduction == Reduction::stddev, request.options.correction}, request);
+/// For the spreading operation `op`, or for the Reduction that it builds on. On a GPU the latter has kernels of its
+/// own, which need fewer registers.
+template <class Reduction, class Exec, class Op>
+void enqueue_either(const Exec& exec, const Groups& groups, const CheckedCall& call, const Op& op) {
+  if constexpr (has_cpu_threads<Exec>) {
+    enqueue_operation(exec, groups, call, SpreadsOrReduces<Op>{op});
+  } else {
+    call.spreads() ? enqueue_operation(exec, groups, call, op)
+                   : enqueue_operation<Exec, Reduction>(exec, groups, call, op);
   }
 }
 
 template <class Exec, class Value>
-void enqueue_spread(const Exec& exec, Spread spread, const ReduceRequest& request) {
-  switch (spread) {
-    case Spread::softmax:
-    case Spread::log_softmax:
-    case Spread::logsumexp_backward:
-      return enqueue_operation(exec, Softmax<Value>{{}, spread == Spread::log_softmax}, request);
-    case Spread::softmax_backward:
-    case Spread::log_softmax_backward:
-      return enqueue_operation(exec, SoftmaxBackward<Value>{{}, spread == Spread::log_softmax_backward}, request);
-    case Spread::product_backward: return enqueue_operation(exec, ProductBackward<Value>{}, request);
-    case Spread::variance_backward:
-    case Spread::stddev_backward:
-      return enqueue_operation(
-          exec, VarianceBackward<Value>{{{}, spread == Spread::stddev_backward, request.options.correction}}, request);
+void GroupWalk<Exec, Value>::run(const Exec& exec, const Groups& groups, const CheckedCall& call) {
+  using Op = ScatterOp;
+  if (call.is(Op::sum, Op::mean, Op::gather_backward)) {
+    enqueue_operation(exec, groups, call, Sum<Value>{{}, call.is(Op::mean)});
+  } else if (call.is(Op::min, Op::max)) {
+    enqueue_operation(exec, groups, call, Extremum<Value>(call.is(Op::min)));
+  } else if constexpr (std::is_integral_v<Value>) {
+    enqueue_operation(exec, groups, call, Product<Value>{});
+  } else if (call.is(Op::product, Op::product_backward)) {
+    enqueue_either<Product<Value>>(exec, groups, call, ProductBackward<Value>{});
+  } else if (call.is(Op::variance, Op::variance_backward, Op::stddev, Op::stddev_backward)) {
+    const Variance<Value> variance{{}, call.is(Op::stddev, Op::stddev_backward), call.options.correction};
+    enqueue_either<Variance<Value>>(exec, groups, call, VarianceBackward<Value>{variance});
+  } else if (call.is(Op::softmax_backward, Op::log_softmax_backward)) {
+    enqueue_operation(exec, groups, call, SoftmaxBackward<Value>{{}, call.is(Op::log_softmax_backward)});
+  } else {
+    enqueue_either<LogSumExp<Value>>(exec, groups, call, Softmax<Value>{{}, call.is(Op::log_softmax)});
   }
 }
 
 template <class Exec, class Value>
-void warm_up_reductions(const Exec& exec) {
+void GroupWalk<Exec, Value>::warm_up(const Exec& exec) {
   warm_up_this_file(exec);
 }
 

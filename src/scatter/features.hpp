@@ -38,9 +38,8 @@ class FeatureBase {
 };
 
 /// The features that one thread works on. Each has a slot in the thread's arrays of states. Every such class offers:
-///   each_slot(f)                              calls f(slot)
-///   read<Value>(role, group, use)             calls use(slot, value) with the group's values in an operand
-///   write<Value>(role, group, make)           sets them to make(slot)
+///   each_slot(f)           calls f(slot)
+///   values(role, group)    the group's values in an operand, with the interface of FewValues
 /// This one has N neighbouring features, few enough for registers.
 template <int N>
 class FewFeatures : public FeatureBase {
@@ -54,20 +53,8 @@ class FewFeatures : public FeatureBase {
     for (int slot = 0; slot < N; ++slot) f(slot);
   }
 
-  template <class Value, class Use>
-  VICINAL_INLINE void read(Role role, const Group& group, const Use& use) const {
-    char* const first = of_group(role, group);
-    each_slot([&](int slot) VICINAL_HOT {
-      use(slot, load_value<Value>(operand(role).storage, first + slot * operand(role).feature[0]));
-    });
-  }
-
-  template <class Value, class Make>
-  VICINAL_INLINE void write(Role role, const Group& group, const Make& make) const {
-    char* const first = of_group(role, group);
-    each_slot([&](int slot) VICINAL_HOT {
-      store_value<Value>(operand(role).storage, first + slot * operand(role).feature[0], make(slot));
-    });
+  VICINAL_INLINE FewValues<N> values(Role role, const Group& group) const {
+    return {operand(role).storage, of_group(role, group), operand(role).feature[0]};
   }
 };
 

@@ -24,17 +24,13 @@ struct GivenIntegers {
   }
 };
 
-/// Sets the GroupState and clears the counters of merge_tree. A new plan gets the default state, which has no lines, so
-/// Groups::current() is false for any grouping with work to do.
+/// A new plan gets the default state, which has no lines, so Groups::current() is false for any grouping with work to
+/// do.
 struct ResetGroups {
   GroupState* state;
   GroupState fresh;
-  Position* arrivals;  ///< One for each item.
 
-  VICINAL_INLINE void operator()(std::int64_t item) const {
-    if (item == 0) *state = fresh;
-    arrivals[item] = 0;
-  }
+  VICINAL_INLINE void operator()(std::int64_t /*item*/) const { *state = fresh; }
 };
 
 /// Fills group_of, and finds out whether the entries are in order.
@@ -142,18 +138,20 @@ struct GivenOffsets {
   }
 };
 
-/// CheckOffsets and CopyOffsets have an item for each element of Groups::starts.
+/// CheckOffsets and CopyOffsets have an item for each offset. This one also works without a GroupState.
 struct CheckOffsets {
   Groups groups;
   GivenOffsets offsets;
 
   VICINAL_INLINE void operator()(std::int64_t item) const {
     const GroupSizes sizes = groups.sizes;
-    const Position line = static_cast<Position>(item) / (sizes.groups + 1);
-    const Position k = static_cast<Position>(item) % (sizes.groups + 1), before = k == 0 ? 0 : k - 1;
+    const Position line = sizes.lines == 1 ? 0 : static_cast<Position>(item) / (sizes.groups + 1);
+    const Position k = static_cast<Position>(item) - line * (sizes.groups + 1), before = k == 0 ? 0 : k - 1;
     const std::int64_t offset = offsets(line, k);
-    if (offset < 0 || offset > sizes.length || offset < offsets(line, before)) {
-      groups.status.record_offender(Fault::bad_segment, std::int64_t{line} * sizes.groups + before);
+    const bool bad = offset < 0 || offset > sizes.length || offset < offsets(line, before);
+    if (bad) groups.status.record_offender(Fault::bad_segment, std::int64_t{line} * sizes.groups + before);
+    if (groups.state == nullptr) return;
+    if (bad) {
       Kokkos::atomic_store(&groups.state->broken, 1);
     } else if ((k == 0 && offset > 0) || (k == sizes.groups && offset < sizes.length)) {
       const Position skipped = line * sizes.length + (k == 0 ? 0 : static_cast<Position>(offset));

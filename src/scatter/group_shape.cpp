@@ -14,11 +14,16 @@ int counted_axis(const char* name, int axis, int rank) {
   return axis < 0 ? axis + rank : axis;
 }
 
+void check_reachable(const Device& device, const char* name, const Array& array) {
+  scatter::check_given(name, array);
+  check_placement(device, name, array);
+}
+
 void check_padded_rows(const Device& device, const GroupRequest& request) {
   if (request.array.rank != 2)
     refuse("neighbors has rank ", request.array.rank, "; pass a View of shape (rows, width)");
   if (request.kind != GroupedBy::offsets) return;
-  scatter::check_reachable(device, "lengths", request.lengths);
+  check_reachable(device, "lengths", request.lengths);
   if (request.lengths.rank != 1 || request.lengths.extent[0] != request.array.extent[0]) {
     refuse("lengths has rank ", request.lengths.rank, " and extent ", request.lengths.extent[0],
            ", but must have shape (rows) = (", request.array.extent[0], ")");
@@ -36,7 +41,7 @@ void check_total(const char* what, std::int64_t lines, std::int64_t each, std::i
 GroupShape shape_of_groups(const Device& device, const GroupRequest& request) {
   const bool by_offsets = request.kind == GroupedBy::offsets && !request.rows;
   const Array& array = request.array;
-  scatter::check_reachable(device, request.rows ? "neighbors" : by_offsets ? "offsets" : "index", array);
+  check_reachable(device, request.rows ? "neighbors" : by_offsets ? "offsets" : "index", array);
   if (request.rows) check_padded_rows(device, request);
 
   const char* const size_name = by_offsets ? "length" : "groups";

@@ -1,16 +1,17 @@
 // Builds a plan's Groups from the caller's index or offsets. Offsets are checked and copied. An index is read once to
 // see whether it is in order; the kernels that sort it are always enqueued, but are gated on that flag. Binary searches
-// then find the start of each group and the first group of each chunk.
+// then find the start of each group and the first group of each chunk. Offsets that are used once are only checked, and
+// get a directory that is as coarse as its fixed memory requires.
 
 #include <algorithm>
 
 #include <vicinal/core/detail/one_call.hpp>
 #include <vicinal/core/hardware/spaces.hpp>
 
-#include "arguments.hpp"
 #include "find_groups.hpp"
 #include "plan_memory.hpp"
 #include "search_starts.hpp"
+#include "stages.hpp"
 
 namespace vicinal::detail {
 namespace scatter {
@@ -47,7 +48,7 @@ void order_by_index(const Exec& exec, const PlanMemory& memory, const GivenInteg
   launch_lanes(always, "vicinal::scatter::read_index", entries.tasks(), ReadIndex{entries, groups, index, rows});
   if (groups.sizes.all_groups() == 0) return;
 
-  const std::int64_t keys = groups.sizes.all_groups() + groups.sizes.lines;
+  const std::int64_t keys = groups.sizes.all_starts();
   FindStarts find{groups, memory.order, nullptr, searches_per_item<Exec>};
   if (groups.sizes.kind == GroupedBy::index) {
     launch_lanes(if_permuted, "vicinal::scatter::fill_keys", entries.tasks(),
@@ -69,14 +70,57 @@ void order_by_index(const Exec& exec, const PlanMemory& memory, const GivenInteg
 }
 
 template <class Exec>
+void check_offsets(const Exec& exec, const Groups& groups, const GivenOffsets& offsets) {
+  launch(Queue<Exec>{exec}, "vicinal::scatter::check_offsets", groups.sizes.all_starts(),
+         CheckOffsets{groups, offsets});
+}
+
+template <class Exec>
 void order_by_offsets(const Exec& exec, const Groups& groups, const GivenOffsets& offsets) {
-  const Queue<Exec> queue{exec};
-  const std::int64_t starts = groups.sizes.all_groups() + groups.sizes.lines;
-  launch(queue, "vicinal::scatter::check_offsets", starts, CheckOffsets{groups, offsets});
-  if (groups.sizes.groups > 0) launch(queue, "vicinal::scatter::copy_offsets", starts, CopyOffsets{groups, offsets});
+  check_offsets(exec, groups, offsets);
+  if (groups.sizes.groups == 0) return;
+  launch(Queue<Exec>{exec}, "vicinal::scatter::copy_offsets", groups.sizes.all_starts(), CopyOffsets{groups, offsets});
+}
+
+template <class Exec>
+void fill_directory(const Exec& exec, const Groups& groups, bool resets) {
+  launch(Queue<Exec>{exec}, "vicinal::scatter::fill_directory",
+         blocks_of(groups.directory_size(), searches_per_item<Exec>),
+         FillDirectory{groups, searches_per_item<Exec>, resets});
+}
+
+GivenIntegers integers_of(const GroupShape& shape, const Array& array) {
+  return {layout_of(frame_of(shape), {&array, 1})};
+}
+
+Groups on_offsets(Groups groups, const GroupShape& shape, const Array& offsets, const Status& status) {
+  groups.sizes = sizes_of(shape);
+  groups.status = status;
+  groups.offsets = Strided{offsets.data, {offsets.stride(frame_of(shape).axis)}, offsets.element_size};
+  return groups;
 }
 
 }  // namespace
+
+template <class Exec>
+Groups Segments<Exec>::prepare(const Exec& exec, const GroupShape& shape, const Array& offsets,
+                               const Scratch& scratch) {
+  Arena memory(scratch.data);
+  Groups groups = on_offsets(take_segment_memory(memory), shape, offsets, scratch.status);
+  groups.partial_bytes = segment_partial_bytes;
+  groups.least_chunk_bits = least_chunk_bits(has_warps<Exec>);
+  while (groups.directory_size() > segment_directory_size) ++groups.least_chunk_bits;
+  fill_directory(exec, groups, true);
+  check_offsets(exec, groups, {integers_of(shape, offsets), false});
+  return groups;
+}
+
+template <class Exec>
+Groups Segments<Exec>::check(const Exec& exec, const GroupShape& shape, const Array& offsets, const Status& status) {
+  const Groups groups = on_offsets({}, shape, offsets, status);
+  if (shape.groups > 0) check_offsets(exec, groups, {integers_of(shape, offsets), false});
+  return groups;
+}
 
 template <class Exec>
 void expand_starts(const Exec& exec, const Groups& groups, const int* flag) {
@@ -116,10 +160,10 @@ void CompiledScatter<Exec>::warm_up(const Exec& exec) {
   using namespace scatter;
   warm_up_this_file(exec);
   warm_up_reordering(exec);
-  warm_up_lookups(exec);
-  warm_up_reductions<Exec, float>(exec);
-  warm_up_reductions<Exec, double>(exec);
-  warm_up_reductions<Exec, std::int64_t>(exec);
+  Lookups<Exec>::warm_up(exec);
+  GroupWalk<Exec, float>::warm_up(exec);
+  GroupWalk<Exec, double>::warm_up(exec);
+  GroupWalk<Exec, std::int64_t>::warm_up(exec);
 }
 
 template <class Exec>
@@ -127,7 +171,7 @@ void CompiledScatter<Exec>::prepare(const Exec& exec, Arena memory, const Capaci
   using namespace scatter;
   warm_up(exec);
   const PlanMemory arrays(memory, capacity, has_warps<Exec>);
-  launch(Queue<Exec>{exec}, "vicinal::scatter::reset", 1, ResetGroups{arrays.groups.state, {}, arrays.arrivals});
+  launch(Queue<Exec>{exec}, "vicinal::scatter::reset", 1, ResetGroups{arrays.groups.state, {}});
 }
 
 template <class Exec>
@@ -138,21 +182,17 @@ GroupShape CompiledScatter<Exec>::group(const Exec& exec, const ScatterScratch& 
   check_fits(shape, plan.capacity);
   const Groups& groups = memory.groups;
   const bool by_offsets = shape.kind == GroupedBy::offsets;
-  const Array array = request.rows && by_offsets ? request.lengths : request.array;
-  const GivenIntegers given{layout_of(frame_of(shape), {&array, 1})};
+  const GivenIntegers given = integers_of(shape, request.rows && by_offsets ? request.lengths : request.array);
 
   // Without groups there are no starts, so all entries count as skipped from the outset.
   GroupState fresh{groups.sizes};
   fresh.broken = shape.groups == 0 ? 1 : 0;
   fresh.unexpanded = by_offsets ? 1 : 0;
   fresh.ordered = static_cast<Position>(groups.sizes.all_entries());
-  const Queue<Exec> queue{exec};
-  launch(queue, "vicinal::scatter::reset", arrival_counters(groups.sizes.all_cost()),
-         ResetGroups{groups.state, fresh, memory.arrivals});
+  launch(Queue<Exec>{exec}, "vicinal::scatter::reset", 1, ResetGroups{groups.state, fresh});
   by_offsets ? order_by_offsets(exec, groups, {given, request.rows})
              : order_by_index(exec, memory, given, request.rows);
-  launch(queue, "vicinal::scatter::fill_directory", blocks_of(groups.directory_size(), searches_per_item<Exec>),
-         FillDirectory{groups, searches_per_item<Exec>});
+  fill_directory(exec, groups, false);
   return shape;
 }
 
@@ -165,9 +205,9 @@ std::int64_t CompiledScatter<Exec>::largest(const Exec& exec, const GroupRequest
       uninitialized<Kokkos::View<std::int64_t, typename Exec::memory_space>>(exec, "vicinal::scatter::largest");
   Kokkos::deep_copy(exec, result, -1);
   const InBlocks elements(shape.lines * length, has_warps<Exec>);
-  const GivenIntegers given{layout_of(frame_of(shape), {&request.array, 1})};
-  launch_lanes(Queue<Exec>{exec}, "vicinal::scatter::find_largest", elements.tasks(),
-               LargestElement{elements, given, static_cast<Position>(length), result.data()});
+  launch_lanes(
+      Queue<Exec>{exec}, "vicinal::scatter::find_largest", elements.tasks(),
+      LargestElement{elements, integers_of(shape, request.array), static_cast<Position>(length), result.data()});
   const std::int64_t largest = read_value(exec, result.data());
   const bool by_offsets = shape.kind == GroupedBy::offsets;
   if (const std::int64_t most = by_offsets ? most_entries : most_groups - 1; largest > most) {
@@ -178,6 +218,7 @@ std::int64_t CompiledScatter<Exec>::largest(const Exec& exec, const GroupRequest
 }
 
 #define VICINAL_INSTANTIATE(Exec)                                                                            \
+  template struct scatter::Segments<Exec>;                                                                   \
   template void scatter::expand_starts(const Exec&, const scatter::Groups&, const int*);                     \
   template void CompiledScatter<Exec>::lay_out(Arena&, const ScatterCapacity&);                              \
   template void CompiledScatter<Exec>::warm_up(const Exec&);                                                 \

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <vicinal/core/detail/strided.hpp>
 #include <vicinal/core/hardware/launch.hpp>
 #include <vicinal/core/status.hpp>
 #include <vicinal/scatter/detail/compiled.hpp>
@@ -10,7 +11,8 @@
 
 // A grouping as kernels see it, in the form of compressed sparse rows. The order lists the entries group by group, and
 // each group is a range of it. A group's entries are its members, and a member's rank is its position in that range.
-// Entries and groups are numbered through all lines.
+// Entries and groups are numbered through all lines. A Scatter holds the starts of the groups itself, while a
+// SegmentReduction reads them from the caller's offsets.
 namespace vicinal::detail::scatter {
 
 using Position = std::uint32_t;
@@ -27,8 +29,14 @@ struct GroupSizes {
   VICINAL_INLINE Position line_of(Position entry) const { return lines == 1 ? 0 : entry / length; }
   VICINAL_INLINE std::int64_t all_entries() const { return std::int64_t{lines} * length; }
   VICINAL_INLINE std::int64_t all_groups() const { return std::int64_t{lines} * groups; }
+  VICINAL_INLINE std::int64_t all_starts() const { return all_groups() + lines; }
   VICINAL_INLINE std::int64_t all_cost() const { return all_entries() + group_cost * all_groups(); }
 };
+
+inline GroupSizes sizes_of(const GroupShape& shape) {
+  return {static_cast<Position>(shape.lines), static_cast<Position>(shape.length), static_cast<Position>(shape.groups),
+          shape.kind};
+}
 
 /// What only the device knows of a grouping.
 struct GroupState {
@@ -52,17 +60,23 @@ struct Group {
 /// The entry at each position of the order. A line has `length` entries.
 struct Order {
   Position length;
-  const Position* entries = nullptr;  ///< Null if that is the position itself.
+  const Position* entries;  ///< Null if that is the position itself.
 };
 
 struct Groups {
   GroupSizes sizes;  ///< As the host knows them.
-  int least_chunk_bits;
   Status status;
-  GroupState* state;
-  Position* starts;     ///< (lines, groups + 1)
-  Position* directory;  ///< For each k, the first group whose cost() is at least k << least_chunk_bits.
-  int* group_of;        ///< For each entry, the group in its line, or -1.
+  int least_chunk_bits = 0;
+  GroupState* state = nullptr;
+  Position* starts = nullptr;     ///< (lines, groups + 1)
+  Strided offsets = {};           ///< The caller's, of one line, in place of `starts`.
+  Position* directory = nullptr;  ///< For each k, the first group whose cost() is at least k << least_chunk_bits.
+  int* group_of = nullptr;        ///< For each entry, the group in its line, or -1.
+
+  /// The scratch of reductions. merge_tree has as many counters as the directory has elements, and leaves them at zero.
+  Position* arrivals = nullptr;
+  char* partials = nullptr;
+  std::int64_t partial_bytes = 0;
 
   /// Whether the plan holds a grouping of the sizes that this kernel was enqueued for. A captured graph may be replayed
   /// after the plan has been given another, which is reported as a fault.
@@ -74,10 +88,18 @@ struct Groups {
     return same;
   }
 
+  /// If so, at() and the directory are meaningless, and all groups count as empty. A Scatter has no such state, since
+  /// it checks offsets before it copies them.
+  VICINAL_INLINE bool has_bad_offsets() const { return offsets.given() && state->broken != 0; }
+
   VICINAL_INLINE Order order() const { return {sizes.length, state->order}; }
 
   VICINAL_INLINE Group at(Position line, Position index) const {
     const Position number = line * sizes.groups + index;
+    if (offsets.given()) {
+      const auto start = static_cast<Position>(offsets.integer(index));
+      return {number, line, index, start, static_cast<Position>(offsets.integer(index + 1)) - start};
+    }
     const Position* const range = starts + (std::int64_t{number} + line);
     return {number, line, index, range[0], range[1] - range[0]};
   }
@@ -102,6 +124,7 @@ struct Groups {
 
   /// The first group whose cost() is at least `least_cost`, which is a multiple of the smallest chunk.
   VICINAL_INLINE Position first_from(std::int64_t least_cost) const {
+    if (has_bad_offsets()) return static_cast<Position>(Kokkos::min(least_cost / group_cost, sizes.all_groups()));
     return directory[Kokkos::min(least_cost >> least_chunk_bits, directory_size() - 1)];
   }
 

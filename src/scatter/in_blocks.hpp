@@ -13,7 +13,7 @@ namespace vicinal::detail::scatter {
 struct InBlocks {
   template <class Lanes>
   using Scratch = NoScratch;
-  static constexpr int resident = 32;
+  static constexpr int resident = light_resident;
 
   std::int64_t size;
   int block;

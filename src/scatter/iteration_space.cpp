@@ -5,9 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "bits.hpp"
-#include "stored.hpp"
-
 namespace vicinal::detail::scatter {
 namespace {
 
@@ -22,11 +19,9 @@ using IterationAxes = std::array<IterationAxis, most_scatter_axes>;
 /// The axes from the fastest to the slowest in the first map. Neighbours that are contiguous in all maps become one,
 /// except that the axis of the entries stays apart.
 IterationAxes merged_axes(const IterationRequest& request) {
-  std::array<int, most_scatter_axes> order = {3, 2, 1, 0};
-  std::ranges::sort(order, {}, [&](int r) { return std::pair(request.maps[0][r], -r); });
   IterationAxes axes;
   int count = 0;
-  for (const int r : order) {
+  for (const int r : axes_by_stride(request.maps[0].data())) {
     IterationAxis axis = {request.frame.extent[r], {}, r == request.frame.axis};
     if (axis.extent == 1) continue;
     bool continues = count > 0 && !axis.of_entries && !axes[count - 1].of_entries;
@@ -75,7 +70,8 @@ void shape_for_warp(IterationSpace& iteration, IterationAxes& axes, bool along_a
     if (along_axis && axes[r].of_entries && steps_along(r) >= 8) iteration.step_axis = r;
   }
   const std::int64_t rows_of_lanes = axes[0].extent * axes[1].extent * axes[2].extent * axes[3].extent / warp_threads;
-  iteration.steps = static_cast<int>(std::clamp<std::int64_t>(rows_of_lanes / enough_tasks(true), 4, most_run_steps));
+  iteration.steps =
+      static_cast<int>(std::clamp<std::int64_t>(rows_of_lanes / enough_tasks(true), least_run_steps, most_run_steps));
 }
 
 void shape_for_thread(IterationSpace& iteration, IterationAxes& axes) {

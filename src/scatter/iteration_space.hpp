@@ -118,7 +118,7 @@ template <class Body>
 struct ForEachRun {
   template <class Lanes>
   using Scratch = NoScratch;
-  static constexpr int resident = 32;
+  static constexpr int resident = light_resident;
 
   IterationSpace iteration;
   Body body;

@@ -1,14 +1,20 @@
 #include "layout.hpp"
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
 namespace vicinal::detail::scatter {
+
+std::array<int, most_scatter_axes> axes_by_stride(const std::int64_t* strides) {
+  std::array<int, most_scatter_axes> axes = {3, 2, 1, 0};
+  std::ranges::sort(axes, {}, [&](int r) { return std::pair(strides[r], -r); });
+  return axes;
+}
 
 Layout layout_of(const Frame& frame, std::span<const Array> arrays) {
   Layout layout;
   const auto each_operand = [&](const auto& f) {
-    for (std::size_t role = 0; role < std::min<std::size_t>(arrays.size(), roles); ++role) {
+    for (std::size_t role = 0; role < arrays.size(); ++role) {
       if (arrays[role].data != nullptr) f(layout.operand[role], arrays[role]);
     }
   };
@@ -22,10 +28,8 @@ Layout layout_of(const Frame& frame, std::span<const Array> arrays) {
     layout.lines.extent[found++] = frame.extent[r];
   }
 
-  std::array<int, most_scatter_axes> axes = {3, 2, 1, 0};
-  std::ranges::sort(axes, {}, [&](int r) { return std::pair(arrays[0].byte_stride[r], -r); });
   int last = -1;
-  for (const int r : axes) {
+  for (const int r : axes_by_stride(arrays[0].byte_stride)) {
     if (r == frame.axis || frame.varies[r] || frame.extent[r] == 1) continue;
     bool continues = last >= 0;
     each_operand([&](const Operand& operand, const Array& array) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 
@@ -65,7 +66,12 @@ struct Frame {
   int axis = 0;
   std::int64_t extent[most_scatter_axes] = {1, 1, 1, 1};  ///< With the entries on the axis.
   bool varies[most_scatter_axes] = {};                    ///< The axes of the lines. The rest are features.
+
+  std::int64_t size() const { return extent[0] * extent[1] * extent[2] * extent[3]; }
 };
+
+/// The axes from the fastest to the slowest, given a stride for each.
+std::array<int, most_scatter_axes> axes_by_stride(const std::int64_t* strides);
 
 /// Takes an array for each Role, which has no data if it is unused. Features are numbered in the memory order of the
 /// first.

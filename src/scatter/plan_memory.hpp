@@ -16,52 +16,41 @@ struct PlanMemory {
   RadixSort sort;
   Position* order;  ///< For a sorted index with skipped entries inside.
   Scan scan;
-  Position* arrivals;
-  char* partials;  ///< Comes last, so that reading ahead past the end of an order stays within the plan.
 
   PlanMemory(Arena& memory, const ScatterCapacity& capacity, bool warp)
-      : groups(take_groups(memory, capacity, warp)),
-        sort(memory, capacity.by == GroupedBy::index ? std::int64_t{capacity.entries} : 0, warp),
+      : sort(memory, capacity.by == GroupedBy::index ? std::int64_t{capacity.entries} : 0, warp),
         order(capacity.by == GroupedBy::sorted_index ? memory.take<Position>(capacity.entries)
                                                      : reinterpret_cast<Position*>(sort.input.items)),
-        scan(memory, capacity.entries, warp),
-        arrivals(memory.take<Position>(arrival_counters(cost_of(capacity)))),
-        partials(memory.take<char>(partial_bytes(cost_of(capacity)))) {}
+        scan(memory, capacity.entries, warp) {
+    const std::int64_t cost = capacity.entries + group_cost * capacity.groups;
+    groups.least_chunk_bits = least_chunk_bits(warp);
+    groups.state = memory.take<GroupState>(1);
+    // A line has one start more than it has groups, and at least one group, so twice the groups are enough.
+    groups.starts = memory.take<Position>(2 * capacity.groups);
+    groups.directory = memory.take<Position>((cost >> groups.least_chunk_bits) + 2);
+    groups.arrivals = memory.take<Position>((cost >> groups.least_chunk_bits) + 2);
+    groups.group_of = memory.take<int>(capacity.entries);
+    // These come last, so that reading ahead past the end of an order or of group_of stays within the plan.
+    groups.partials = memory.take<char>(partial_bytes(cost));
+  }
 
   static PlanMemory of(ScatterScratch plan, const GroupShape& shape, bool warp) {
     PlanMemory memory(plan.memory, plan.capacity, warp);
     memory.groups.status = plan.status;
-    memory.groups.sizes = GroupSizes{static_cast<Position>(shape.lines), static_cast<Position>(shape.length),
-                                     static_cast<Position>(shape.groups), shape.kind};
+    memory.groups.sizes = sizes_of(shape);
+    memory.groups.partial_bytes = partial_bytes(memory.groups.sizes.all_cost());
     return memory;
-  }
-
- private:
-  static std::int64_t cost_of(const ScatterCapacity& capacity) {
-    return capacity.entries + group_cost * capacity.groups;
-  }
-
-  static Groups take_groups(Arena& memory, const ScatterCapacity& capacity, bool warp) {
-    // A line has one start more than it has groups, and at least one group, so twice the groups are enough.
-    return {{},
-            least_chunk_bits(warp),
-            {},
-            memory.take<GroupState>(1),
-            memory.take<Position>(2 * capacity.groups),
-            memory.take<Position>((cost_of(capacity) >> least_chunk_bits(warp)) + 2),
-            memory.take<int>(capacity.entries)};
   }
 };
 
-/// Enqueues the kernel that fills group_of from the starts. It runs only if *flag is set on the device.
-template <class Exec>
-void expand_starts(const Exec& exec, const Groups& groups, const int* flag);
-
-/// Each source file that launches kernels has one of these, for CompiledScatter::warm_up.
-template <class Exec, class Value>
-void warm_up_reductions(const Exec& exec);
-
-template <class Exec>
-void warm_up_lookups(const Exec& exec);
+/// The scratch of a reduction straight from offsets, which is the same for any source.
+inline Groups take_segment_memory(Arena& memory) {
+  Groups groups;
+  groups.state = memory.take<GroupState>(1);
+  groups.directory = memory.take<Position>(segment_directory_size);
+  groups.arrivals = memory.take<Position>(segment_directory_size);
+  groups.partials = memory.take<char>(segment_partial_bytes);
+  return groups;
+}
 
 }  // namespace vicinal::detail::scatter

@@ -8,8 +8,8 @@
 #include "merge_tree.hpp"
 #include "reduce_plan.hpp"
 
-// The main kernel of a Scatter, which applies any Operation to the groups of any grouping. It reads each group's
-// members through the order of groups.hpp, from arrays with any strides.
+// The main kernel of a Scatter and of a SegmentReduction, which applies any Operation to the groups of any grouping. It
+// reads each group's members through the order of groups.hpp, from arrays with any strides.
 //
 // A task takes one chunk (chunks.hpp) and one tile of features. On a GPU it is a warp, whose subwarps take a piece
 // each; on a CPU it is a thread, which takes them in turn. A group of one piece is finished at once, so a spreading
@@ -32,8 +32,12 @@ struct ReduceGroups {
 
   template <class Lanes>
   KOKKOS_INLINE_FUNCTION void run(std::int64_t task, NoScratch& /*scratch*/) const {
-    tiling.each_tile<Lanes>(task, tiling.chunks,
-                            [&](Position chunk, Position tile) VICINAL_HOT { reduce_chunk<Lanes>(chunk, tile); });
+    const bool adjacent = tiling.features_adjacent;
+    const Position turns = Lanes::threads > 1 ? 1 : tiling.tiles_per_task;
+    const Position inner = adjacent ? tiling.tiles / turns : tiling.chunks, number = static_cast<Position>(task);
+    const Position slow = number / inner, fast = number - slow * inner;
+    for (Position k = 0; k < turns; ++k)
+      reduce_chunk<Lanes>(adjacent ? slow : fast, adjacent ? fast * turns + k : slow);
   }
 
  private:
@@ -50,11 +54,11 @@ struct ReduceGroups {
         [&](Position group) VICINAL_HOT { return job.chunks.piece(chunk, group); },
         [&](const Piece& piece) VICINAL_HOT { return piece.exists() && (!second_pass || piece.of_long_group()); },
         [&](Subwarps<Lanes> subwarps, const Piece& piece, bool active)
-            VICINAL_HOT { work_on(reducer, subwarps, chunk, piece, active && !reducer.idle()); });
+            VICINAL_HOT { work_on(reducer, subwarps, job.chunks.place(chunk), piece, active && !reducer.idle()); });
     const Piece last = job.chunks.piece(chunk, candidates.end - 1);
     if (!second_pass && last.exists() && last.of_long_group()) {
-      merge_tree(job, reducer, Subwarps<Lanes>::whole_warp(tiling.column_bits), chunk - last.number, last,
-                 job.arrivals + std::int64_t{tile} * tiling.chunks);
+      merge_tree(job, reducer, Subwarps<Lanes>::whole_warp(tiling.column_bits), job.chunks.place(chunk) - last.number,
+                 last, job.chunks.groups.arrivals + std::int64_t{tile} * tiling.places);
     }
   }
 
@@ -66,27 +70,27 @@ struct ReduceGroups {
   }
 
   template <class Lanes>
-  VICINAL_INLINE void work_on(const Reducer<Lanes>& reducer, Subwarps<Lanes> subwarps, Position chunk,
+  VICINAL_INLINE void work_on(const Reducer<Lanes>& reducer, Subwarps<Lanes> subwarps, Position place,
                               const Piece& piece, bool active) const {
-    const bool merged = Op::spreads && second_pass;
+    const bool merged = job.spreads() && second_pass;
     States<Lanes> states;
     if (!merged) reducer.reduce(job.op, piece, subwarps, states);
     if (!active) return;
 
     if (piece.of_long_group() && !second_pass) {
-      if (subwarps.is_leader()) job.store_partials(reducer, chunk, states);
+      if (subwarps.is_leader()) job.store_partials(reducer, place, states);
+    } else if (!job.spreads()) {
+      if (subwarps.is_leader()) job.finish(reducer, piece.group, states);
     } else if constexpr (Op::spreads) {
       if (merged)
         reducer.each_slot([&](int slot)
-                              VICINAL_HOT { states.set(slot, job.partial(reducer, chunk - piece.number, slot)); });
+                              VICINAL_HOT { states.set(slot, job.partial(reducer, place - piece.number, slot)); });
       const auto summaries = job.summarize(reducer, piece.group, states);
       if (job.keeps_summaries()) {
         if (subwarps.is_leader() && piece.number == 0) job.store_summaries(reducer, piece.group, summaries);
         return;
       }
       job.op.with_emit([&](auto emit) VICINAL_HOT { reducer.template spread<Op>(emit, piece, subwarps, summaries); });
-    } else if (subwarps.is_leader()) {
-      job.finish(reducer, piece.group, states);
     }
   }
 };

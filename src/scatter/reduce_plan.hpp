@@ -2,35 +2,42 @@
 
 #include <cstdint>
 
-#include <vicinal/scatter/detail/compiled.hpp>
-
-#include "feature_tiles.hpp"
 #include "groups.hpp"
 #include "layout.hpp"
 
-// What the host decides about a Scatter's reduction before launching it. This depends on the operation only through its
+// What the host decides about a walk over groups before launching it. This depends on the operation only through its
 // KernelTraits, so it is compiled once.
 namespace vicinal::detail::scatter {
 
-/// A checked call.
-struct ReduceRequest {
-  Groups groups;
-  Position* arrivals;
-  char* partials;
-  Layout layout;
-  ScatterOptions options;
-  Number fill;
+/// What the host needs to know of an Operation and an execution space, without being a template on them.
+struct KernelTraits {
+  bool on_cpu, warp;
+  int threads;
+  int pack_size;
+  bool exact, spreads, reads_gradients;
+  std::int64_t state_bytes, summary_bytes;
 };
 
-/// How the tasks of ReduceGroups divide the chunks and the features.
-struct Tiling : FeatureTiles {
-  int chunk_bits;
-  Position chunks;
-  int lane_share_bits;  ///< Log2 of the members that a lane should take of an average piece.
-  bool long_groups;     ///< Whether a line has enough entries for a group of several pieces.
+/// How the tasks of ReduceGroups divide the work. The features are cut into tiles, and a reducer (reducer.hpp) works on
+/// one tile of one chunk (chunks.hpp) at a time.
+struct Tiling {
+  Position tiles = 0;
+  Position tiles_per_task = 1;  ///< The tiles that a task takes in turn.
+  int column_bits = 0;          ///< Log2 of the threads of a warp that share an entry.
+  int columns = 1;              ///< Their number. On a CPU, a measure of an entry's work, for task_cost.
+  /// Whether to read an entry's features together. The tiles of a chunk are then consecutive tasks.
+  bool features_adjacent = false;
+  bool packed = false;  ///< Whether a thread moves several features at once: a pack on a GPU, or a row on a CPU.
+
+  int chunk_bits = 0, piece_bits = 0;
+  Position chunks = 0;
+  Position places = 0;      ///< For the states of the pieces of long groups, or 0 if a line is too short to have any.
+  int lane_share_bits = 0;  ///< Log2 of the members that a lane should take of an average piece.
+
+  std::int64_t tasks() const { return std::int64_t{chunks} * (tiles / tiles_per_task); }
 };
 
-Tiling tiling_of(const ReduceRequest& request, const KernelTraits& traits);
+Tiling tiling_of(const Groups& groups, const Layout& layout, const KernelTraits& traits);
 
 /// The kernels that replace or follow ReduceGroups if the device finds the entries permuted. Zero or null means unused.
 struct PermutedPlan {
@@ -42,14 +49,7 @@ struct PermutedPlan {
   Position* done = nullptr;
 };
 
-PermutedPlan permuted_plan_of(const ReduceRequest& request, const KernelTraits& traits, const Tiling& tiling);
-
-// These are compiled in one file for each Value.
-
-template <class Exec, class Value>
-void enqueue_reduction(const Exec& exec, Reduction reduction, const ReduceRequest& request);
-
-template <class Exec, class Value>
-void enqueue_spread(const Exec& exec, Spread spread, const ReduceRequest& request);
+PermutedPlan permuted_plan_of(const Groups& grouping, const Layout& layout, const KernelTraits& traits,
+                              const Tiling& tiling);
 
 }  // namespace vicinal::detail::scatter

@@ -12,7 +12,7 @@
 //   reduce(op, piece, subwarps, states)           sets the state of each slot to that of the piece's members
 //   spread<Op>(emit, piece, subwarps, summaries)  writes emit(summary, member) for each member, if it serves such an Op
 //   idle()                                        whether this thread is past the last feature
-// This file has the general reducer of GPUs. The others are in cpu_reducers.hpp and segment_reducers.hpp.
+// This file has the reducer of GPUs. Those of CPUs are in cpu_reducers.hpp.
 namespace vicinal::detail::scatter {
 
 /// How the threads of a warp are split. Each subwarp reduces one piece. It has 2^column_bits columns, which take
@@ -54,10 +54,10 @@ struct Subwarps {
 };
 
 /// For GPUs: each thread holds N neighbouring features, which it moves as one pack.
-template <class Lanes, int N, int Loads = loads_in_flight(N)>
+template <class Lanes, int N>
 class GpuReducer : public FewFeatures<N> {
  public:
-  static constexpr int unroll = Loads;
+  static constexpr int unroll = loads_in_flight(N);
 
   VICINAL_INLINE GpuReducer(const Layout& layout, Order order, std::int64_t tile, int column_bits)
       : FewFeatures<N>(layout, ((tile << column_bits) + (Lanes::thread() & ((1 << column_bits) - 1))) * N),

@@ -2,33 +2,23 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/bisect.hpp>
-
 #include "groups.hpp"
 #include "in_blocks.hpp"
+#include "rising_search.hpp"
 
 // The kernels that derive the rest of a Groups once the order is known. The starts and the directory are found by a
 // binary search for each of their elements, so the work does not depend on how the entries are spread over the groups.
 namespace vicinal::detail::scatter {
-
-/// The first k in [from, size) for which before(k) is false, or `size`. With `near`, it first gallops ahead in steps
-/// that double.
-template <class Before>
-VICINAL_INLINE std::int64_t search_from(std::int64_t from, std::int64_t size, bool near, const Before& before) {
-  std::int64_t step = near ? 1 : size + 1;
-  for (; from + step <= size && before(from + step - 1); step *= 2) from += step;
-  return from + bisect(Kokkos::min(step - 1, size - from), [&](std::int64_t ahead) { return before(from + ahead); });
-}
 
 /// Item i makes the searches k in [i * searches, (i + 1) * searches), below `targets`. For each it calls found(k,
 /// place), with the first place in [0, size) whose value is at least k. The values must not decrease.
 template <class Values, class Found>
 VICINAL_INLINE void find_each(std::int64_t item, int searches, std::int64_t targets, std::int64_t size,
                               const Values& value, const Found& found) {
-  std::int64_t place = 0;
+  RisingSearch cursor;
   for (std::int64_t k = item * searches; k < Kokkos::min((item + 1) * searches, targets); ++k) {
-    place = search_from(place, size, k > item * searches, [&](std::int64_t at) { return value(at) < k; });
-    found(k, static_cast<Position>(place));
+    if (k > 0) cursor.move_to(static_cast<Position>(k - 1), static_cast<Position>(size), value);
+    found(k, cursor.passed);
   }
 }
 
@@ -47,25 +37,31 @@ struct FindStarts {
       if (finds_longest) groups.state->longest = 0;
     }
     find_each(
-        item, searches, groups.sizes.all_groups() + groups.sizes.lines,
-        groups.state->broken != 0 ? 0 : groups.state->ordered,
-        [&](std::int64_t k) -> std::int64_t {
-          if (!permuted) return groups.key_of(static_cast<Position>(k));
+        item, searches, groups.sizes.all_starts(), groups.state->broken != 0 ? 0 : groups.state->ordered,
+        [&](Position k) {
+          if (!permuted) return groups.key_of(k);
           return keys != nullptr ? keys[k] : groups.key_of(order[k]);
         },
         [&](std::int64_t key, Position start) { groups.starts[key] = start; });
   }
 };
 
+/// Also clears the counters of merge_tree. It does not read the GroupState, so it can set that too, which saves a
+/// launch.
 struct FillDirectory {
   Groups groups;
   int searches;
+  bool resets = false;
 
   VICINAL_INLINE void operator()(std::int64_t item) const {
+    if (item == 0 && resets) *groups.state = GroupState{groups.sizes};
     find_each(
         item, searches, groups.directory_size(), groups.sizes.all_groups(),
-        [&](std::int64_t k) { return Groups::cost(groups.at(static_cast<Position>(k))) >> groups.least_chunk_bits; },
-        [&](std::int64_t chunk, Position group) { groups.directory[chunk] = group; });
+        [&](Position k) { return Groups::cost(groups.at(k)) >> groups.least_chunk_bits; },
+        [&](std::int64_t chunk, Position group) {
+          groups.directory[chunk] = group;
+          groups.arrivals[chunk] = 0;
+        });
   }
 };
 
@@ -76,15 +72,13 @@ struct ExpandStarts : InBlocks {
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
     if (!groups.current()) return;
-    const std::int64_t slots = groups.state->broken != 0 ? 0 : groups.sizes.all_groups() + groups.sizes.lines;
-    const std::int64_t end = Kokkos::min((task + 1) * block, size);
-    std::int64_t passed = 0, next_start = 0;  // How many starts are at or before the entry, and the one after.
+    const auto starts = static_cast<Position>(groups.state->broken != 0 ? 0 : groups.sizes.all_starts());
+    const auto end = static_cast<Position>(Kokkos::min((task + 1) * block, size));
+    RisingSearch cursor;
     int group = -1;
-    for (std::int64_t entry = task * block + Lanes::thread(); entry < end; entry += Lanes::threads) {
-      if (entry >= next_start) {
-        passed = search_from(passed, slots, passed > 0, [&](std::int64_t k) { return groups.starts[k] <= entry; });
-        next_start = passed < slots ? groups.starts[passed] : size;
-        group = static_cast<int>(static_cast<Position>(passed) % (groups.sizes.groups + 1)) - 1;
+    for (auto entry = static_cast<Position>(task * block + Lanes::thread()); entry < end; entry += Lanes::threads) {
+      if (cursor.move_to(entry, starts, [&](Position k) VICINAL_HOT { return groups.starts[k]; })) {
+        group = static_cast<int>(cursor.passed % (groups.sizes.groups + 1)) - 1;
       }
       groups.group_of[entry] = group;
     }

@@ -20,9 +20,9 @@ struct ReduceSlab {
   using Value = typename Op::Value;
   template <class Lanes>
   using Scratch = NoScratch;
-  static constexpr int resident = 32, unroll = 4;
+  static constexpr int resident = light_resident, unroll = 4;
 
-  Job<Op> job;     ///< Its `partials` hold one state for each group.
+  Job<Op> job;     ///< Its partials hold one state for each group.
   Position* done;  ///< For each group, the members in earlier slabs.
   Position begin, end;
   int lane_bits;
@@ -40,7 +40,7 @@ struct ReduceSlab {
       const Group group = groups.at(0, active ? first + subwarps.index() : first);
       const Position before = begin == 0 ? 0 : done[group.number];
       StructOfArrays<typename Op::State, 1> state;
-      state.set(0, begin == 0 || !subwarps.is_leader() ? typename Op::State{} : job.partials[group.number]);
+      state.set(0, begin == 0 || !subwarps.is_leader() ? typename Op::State{} : job.partials()[group.number]);
 
       Position added = active ? add_members(group, before + subwarps.lane(), subwarps.lanes(), state) : 0;
       subwarps.fold(job.op, feature, state);
@@ -48,7 +48,7 @@ struct ReduceSlab {
       if (!active || !subwarps.is_leader()) continue;
 
       if (end < groups.sizes.length) {
-        job.partials[group.number] = state.get(0);
+        job.partials()[group.number] = state.get(0);
         done[group.number] = before + added;
       } else if constexpr (Op::spreads) {
         job.store_summaries(feature, group, job.summarize(feature, group, state));

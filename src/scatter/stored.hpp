@@ -20,8 +20,10 @@ VICINAL_INLINE constexpr bool holds_integers(Storage storage) {
   return storage == Storage::int32 || storage == Storage::int64;
 }
 
-VICINAL_INLINE constexpr bool fits(Storage storage, std::int64_t value) {
-  return storage != Storage::int32 || value == static_cast<std::int32_t>(value);
+template <class Value>
+VICINAL_INLINE constexpr bool fits(Storage storage, Value value) {
+  return !std::is_integral_v<Value> || storage != Storage::int32 ||
+         value == static_cast<Value>(static_cast<std::int32_t>(value));
 }
 
 /// Calls f with a value of the type that kernels compute in.
@@ -78,5 +80,27 @@ VICINAL_INLINE void store_value(Storage storage, char* address, Value value) {
   with_stored<Value>(
       storage, [&]<class Stored>(Stored) VICINAL_HOT { object_at<Stored>(address) = static_cast<Stored>(value); });
 }
+
+/// N equally spaced values of a caller's array, one for each slot of a thread.
+template <int N>
+struct FewValues {
+  Storage storage;
+  char* first;
+  std::int64_t stride = 0;
+
+  /// Calls use(slot, value) for each.
+  template <class Value, class Use>
+  VICINAL_INLINE void read(const Use& use) const {
+    VICINAL_UNROLL
+    for (int slot = 0; slot < N; ++slot) use(slot, load_value<Value>(storage, first + slot * stride));
+  }
+
+  /// Sets each to make(slot).
+  template <class Value, class Make>
+  VICINAL_INLINE void write(const Make& make) const {
+    VICINAL_UNROLL
+    for (int slot = 0; slot < N; ++slot) store_value<Value>(storage, first + slot * stride, make(slot));
+  }
+};
 
 }  // namespace vicinal::detail::scatter

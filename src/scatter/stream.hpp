@@ -23,7 +23,7 @@ struct StreamEntries {
   template <class Lanes>
   using Scratch = NoScratch;
 
-  Job<Op> job;  ///< Its `partials` have the shape (blocks, groups).
+  Job<Op> job;  ///< Its partials have the shape (blocks, groups).
   std::int64_t blocks;
   StreamPhase phase;
   std::int64_t items, items_per_task;
@@ -33,7 +33,7 @@ struct StreamEntries {
     if (!job.chunks.groups.current()) return;
     const auto first = static_cast<Position>(Kokkos::min(task * items_per_task, items));
     const auto end = static_cast<Position>(Kokkos::min((task + 1) * items_per_task, items));
-    if (phase == StreamPhase::add) add(first, end, job.partials + task * job.chunks.groups.sizes.all_groups());
+    if (phase == StreamPhase::add) add(first, end, job.partials() + task * job.chunks.groups.sizes.all_groups());
     if (phase == StreamPhase::merge) merge(first, end);
     if constexpr (Op::spreads) {
       if (phase == StreamPhase::emit) emit(first, end);
@@ -106,23 +106,24 @@ struct StreamEntries {
     const FewFeatures<1> feature(job.layout, 0);
     for (Position number = first; number < end; ++number) {
       StructOfArrays<State, 1> total;
-      total.set(0, job.partials[number]);
+      total.set(0, job.partials()[number]);
       for (std::int64_t block = 1; block < blocks; ++block) {
-        total.set(0, job.op.merge(total.get(0), job.partials[block * items + number]));
+        total.set(0, job.op.merge(total.get(0), job.partials()[block * items + number]));
       }
-      if constexpr (Op::spreads) {
-        const auto summary = job.summarize(feature, job.chunks.groups.at(number), total).get(0);
+      const Group group = job.chunks.groups.at(number);
+      if (!job.spreads()) {
+        job.finish(feature, group, total);
+      } else if constexpr (Op::spreads) {
+        const auto summary = job.summarize(feature, group, total).get(0);
         static_assert(sizeof summary <= sizeof(State));
-        std::memcpy(static_cast<void*>(job.partials + number), &summary, sizeof summary);
-      } else {
-        job.finish(feature, job.chunks.groups.at(number), total);
+        std::memcpy(static_cast<void*>(job.partials() + number), &summary, sizeof summary);
       }
     }
   }
 
   /// A skipped entry gets a meaningless value here, which FillSkipped then overwrites.
   VICINAL_INLINE void emit(Position first, Position end) const {
-    each_batch(first, end, job.partials,
+    each_batch(first, end, job.partials(),
                [&](const ArraySlice& out, int n, const int* group_of, State* of_line, const auto& member) VICINAL_HOT {
                  StructOfArrays<typename Op::Summary, batch> summaries;
                  for (int k = 0; k < n; ++k) {
@@ -155,7 +156,7 @@ struct StreamEntries {
       const Value* const gradients = Op::reads_gradients ? load_slice(slice(gradient), n, gradient_buffer) : values;
       read_ahead(slice(input).first, n * Kokkos::min<std::int64_t>(slice(input).stride, sizeof(Value)));
       read_ahead(job.chunks.groups.group_of + entry, n * std::int64_t{sizeof(int)});
-      use(Op::spreads ? slice(output) : ArraySlice{}, n, job.chunks.groups.group_of + entry,
+      use(job.spreads() ? slice(output) : ArraySlice{}, n, job.chunks.groups.group_of + entry,
           states + std::int64_t{line} * sizes.groups,
           [=](int k) VICINAL_HOT { return Member<Value>{values[k], gradients[k], entry + k + 1}; });
       entry += n;

@@ -136,32 +136,19 @@ struct DeviceCall {
     }
   }
 
-  template <class Exec>
-  void enqueue(const Exec& exec, const AtomicScatter<Exec>& plan, const DeviceGroups<Memory>& groups) const {
+  /// For an AtomicScatter or a SegmentReduction.
+  template <class Exec, class Plan>
+  void enqueue(const Exec& exec, const Plan& plan, const DeviceGroups<Memory>& groups) const {
     ScatterOptions with_axis = options;
     if (!options.axis && groups.axis != 0) with_axis.axis = groups.axis;
     const auto x = input.template argument<ValuesIn>();
-    const auto index = groups.array.template argument<IndicesIn>();
+    const auto by = groups.array.template argument<IndicesIn>();
     const auto y = target().template argument<ValuesOut>();
-    if (op == Op::sum) plan.sum(exec, x, index, y, with_axis);
-    if (op == Op::mean) plan.mean(exec, x, index, y, with_axis);
-    if (op == Op::gather) plan.gather(exec, x, index, y, with_axis);
-    if (op == Op::min) plan.min(exec, x, index, y, arg.template argument<IndicesOut>(), with_axis);
-    if (op == Op::max) plan.max(exec, x, index, y, arg.template argument<IndicesOut>(), with_axis);
-  }
-
-  template <class Exec>
-  void enqueue(const Exec& exec, const SegmentReduction<Exec>& plan, const DeviceGroups<Memory>& groups) const {
-    ScatterOptions with_axis = options;
-    with_axis.axis = options.axis.value_or(groups.axis);
-    const auto x = input.template argument<ValuesIn>();
-    const auto offsets = groups.array.template argument<IndicesIn>();
-    const auto y = target().template argument<ValuesOut>();
-    if (op == Op::sum) plan.sum(exec, x, offsets, y, with_axis);
-    if (op == Op::mean) plan.mean(exec, x, offsets, y, with_axis);
-    if (op == Op::gather) plan.gather(exec, x, offsets, y, with_axis);
-    if (op == Op::min) plan.min(exec, x, offsets, y, arg.template argument<IndicesOut>(), with_axis);
-    if (op == Op::max) plan.max(exec, x, offsets, y, arg.template argument<IndicesOut>(), with_axis);
+    if (op == Op::sum) plan.sum(exec, x, by, y, with_axis);
+    if (op == Op::mean) plan.mean(exec, x, by, y, with_axis);
+    if (op == Op::gather) plan.gather(exec, x, by, y, with_axis);
+    if (op == Op::min) plan.min(exec, x, by, y, arg.template argument<IndicesOut>(), with_axis);
+    if (op == Op::max) plan.max(exec, x, by, y, arg.template argument<IndicesOut>(), with_axis);
   }
 
   Outcome outcome(const StatusReport& report) const {

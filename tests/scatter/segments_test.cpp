@@ -55,7 +55,6 @@ TYPED_TEST(Ungrouped, ReportsBadOffsetsAndRecovers) {
   const SegmentReduction plan(exec);
   std::mt19937 random(1);
   for (int turn = 0; turn < 20; ++turn) {
-    // Long groups that overlap compete for the same chunks.
     std::vector<std::int64_t> given(groups + 1);
     for (std::int64_t& offset : given) offset = static_cast<std::int64_t>(random() % length);
     given[random() % given.size()] = std::array<std::int64_t, 4>{-1, length + 1, INT64_MIN, INT64_MAX}[turn % 4];
@@ -64,7 +63,8 @@ TYPED_TEST(Ungrouped, ReportsBadOffsetsAndRecovers) {
     assign(offsets, given);
     plan.max(exec, source, offsets, out, arg);
     EXPECT_EQ(plan.status().read(exec).offender(Fault::bad_segment), offender);
-    for (const std::int64_t position : values_of(arg)) EXPECT_TRUE(position >= 0 && position <= length);
+    EXPECT_EQ(values_of(out), std::vector<double>(groups)) << "all groups are empty";
+    EXPECT_EQ(values_of(arg), std::vector<std::int64_t>(groups, length));
     plan.status().clear(exec);
     plan.gather(exec, out, offsets, gathered);
     EXPECT_EQ(plan.status().read(exec).offender(Fault::bad_segment), offender);

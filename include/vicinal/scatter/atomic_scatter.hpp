@@ -13,7 +13,7 @@ template <ExecutionSpace Exec>
 class AtomicScatter : public detail::Plan<Exec, detail::CompiledOneCall<Exec>> {
   using Base = detail::Plan<Exec, detail::CompiledOneCall<Exec>>;
   using Options = ScatterOptions;
-  using Reduction = detail::Reduction;
+  using Op = detail::ScatterOp;
 
  public:
   using Base::Base;
@@ -22,59 +22,57 @@ class AtomicScatter : public detail::Plan<Exec, detail::CompiledOneCall<Exec>> {
   /// For a source of floats, `out` may hold doubles.
   void sum(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
            const Options& options = {}) const {
-    run(exec, Reduction::sum, source, index, out, options);
+    run(exec, Op::sum, source, index, out, options);
   }
 
   /// For a source of floats or doubles, and an `out` of doubles.
   void sum_of_squares(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
                       const Options& options = {}) const {
-    run(exec, Reduction::sum, source, index, out, options, {}, detail::Summand::square);
+    run(exec, Op::sum_of_squares, source, index, out, options);
   }
 
   /// As sum_of_squares, for log |x|. That is the log of a product's size, which cannot overflow on the way.
   void sum_of_logs(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
                    const Options& options = {}) const {
-    run(exec, Reduction::sum, source, index, out, options, {}, detail::Summand::log_magnitude);
+    run(exec, Op::sum_of_logs, source, index, out, options);
   }
 
   void mean(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
             const Options& options = {}) const {
-    run(exec, Reduction::mean, source, index, out, options);
+    run(exec, Op::mean, source, index, out, options);
   }
 
   void min(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
            const Options& options = {}) const {
-    run(exec, Reduction::min, source, index, out, options);
+    run(exec, Op::min, source, index, out, options);
   }
 
   void max(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
            const Options& options = {}) const {
-    run(exec, Reduction::max, source, index, out, options);
+    run(exec, Op::max, source, index, out, options);
   }
 
   void min(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
            const IndicesOut& arg, const Options& options = {}) const {
-    run(exec, Reduction::min, source, index, out, options, arg);
+    run(exec, Op::min, source, index, out, options, arg);
   }
 
   void max(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
            const IndicesOut& arg, const Options& options = {}) const {
-    run(exec, Reduction::max, source, index, out, options, arg);
+    run(exec, Op::max, source, index, out, options, arg);
   }
 
   /// Gives each entry the value that `source`, of any type, has for its group.
   void gather(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
               const Options& options = {}) const {
-    run(exec, detail::Lookup::gather, source, index, out, options);
+    run(exec, Op::gather, source, index, out, options);
   }
 
  private:
-  void run(const Exec& exec, const detail::AnyOperation& operation, const ValuesIn& source, const IndicesIn& index,
-           const ValuesOut& out, const Options& options, const IndicesOut& arg = {},
-           detail::Summand summand = detail::Summand::value) const {
-    detail::CompiledOneCall<Exec>::by_index(
-        exec, *this,
-        {operation, {GroupedBy::index, index.array}, source.array, out.array, options, arg.array, summand});
+  void run(const Exec& exec, Op operation, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
+           const Options& options, const IndicesOut& arg = {}) const {
+    detail::CompiledOneCall<Exec>::by_index(exec, *this, index.array,
+                                            {operation, source.array, out.array, options, arg.array});
   }
 };
 

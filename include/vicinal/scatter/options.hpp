@@ -40,6 +40,13 @@ struct ScatterOptions {
   int correction = 1;
 };
 
+/// The result of scatter_min and scatter_max.
+template <class Values, class Positions>
+struct Extrema {
+  Values values;
+  Positions arg;  ///< Of std::int64_t.
+};
+
 /// The most that a Scatter will be asked to group. The number of features is free.
 struct ScatterCapacity {
   Size entries = 0;  ///< In all lines together, skipped ones included.

@@ -17,8 +17,7 @@ class Scatter : public detail::Plan<Exec, detail::CompiledScatter<Exec>> {
   using Compiled = detail::CompiledScatter<Exec>;
   using Base = detail::Plan<Exec, Compiled>;
   using Options = ScatterOptions;
-  using Reduction = detail::Reduction;
-  using Spread = detail::Spread;
+  using Op = detail::ScatterOp;
 
  public:
   using Base::Base;
@@ -34,21 +33,21 @@ class Scatter : public detail::Plan<Exec, detail::CompiledScatter<Exec>> {
   }
 
   /// The size of each group, in the shape of the index with the groups along its axis.
-  void counts(const Exec& exec, const IndicesOut& out) const { Compiled::counts(call(exec, {}), out.array); }
+  void counts(const Exec& exec, const IndicesOut& out) const { run(exec, {Op::counts, {}, out.array}); }
 
   // Reductions: `out` has the shape of `source`, with the groups in place of the entries.
 
   void sum(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
-    Compiled::reduce(call(exec, options), Reduction::sum, source.array, out.array, {});
+    run(exec, {Op::sum, source.array, out.array, options});
   }
 
   void product(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
-    Compiled::reduce(call(exec, options), Reduction::product, source.array, out.array, {});
+    run(exec, {Op::product, source.array, out.array, options});
   }
 
   /// The mean of integers is rounded down.
   void mean(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
-    Compiled::reduce(call(exec, options), Reduction::mean, source.array, out.array, {});
+    run(exec, {Op::mean, source.array, out.array, options});
   }
 
   void min(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
@@ -63,43 +62,43 @@ class Scatter : public detail::Plan<Exec, detail::CompiledScatter<Exec>> {
   /// length if none does.
   void min(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const IndicesOut& arg,
            const Options& options = {}) const {
-    Compiled::reduce(call(exec, options), Reduction::min, source.array, out.array, arg.array);
+    run(exec, {Op::min, source.array, out.array, options, arg.array});
   }
 
   /// As min.
   void max(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const IndicesOut& arg,
            const Options& options = {}) const {
-    Compiled::reduce(call(exec, options), Reduction::max, source.array, out.array, arg.array);
+    run(exec, {Op::max, source.array, out.array, options, arg.array});
   }
 
   /// This and the next two take floats only.
   void variance(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
-    Compiled::reduce(call(exec, options), Reduction::variance, source.array, out.array, {});
+    run(exec, {Op::variance, source.array, out.array, options});
   }
 
   void stddev(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
-    Compiled::reduce(call(exec, options), Reduction::stddev, source.array, out.array, {});
+    run(exec, {Op::stddev, source.array, out.array, options});
   }
 
   void logsumexp(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
-    Compiled::reduce(call(exec, options), Reduction::logsumexp, source.array, out.array, {});
+    run(exec, {Op::logsumexp, source.array, out.array, options});
   }
 
   // Operations whose `out` has a value for each entry.
 
   /// Floats only. A group that holds +infinity or NaN, or nothing but -infinity, comes out as NaN.
   void softmax(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
-    Compiled::spread(call(exec, options), Spread::softmax, source.array, {}, out.array);
+    run(exec, {Op::softmax, source.array, out.array, options});
   }
 
   /// As softmax.
   void log_softmax(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
-    Compiled::spread(call(exec, options), Spread::log_softmax, source.array, {}, out.array);
+    run(exec, {Op::log_softmax, source.array, out.array, options});
   }
 
   /// Gives each entry the value that `source` has for its group.
   void gather(const Exec& exec, const ValuesIn& source, const ValuesOut& out, const Options& options = {}) const {
-    Compiled::look_up(call(exec, options), detail::Lookup::gather, source.array, out.array);
+    run(exec, {Op::gather, source.array, out.array, options});
   }
 
   // Backwards: from the gradient by an operation's `out` to that by its `source`, of floats. Where one needs an array
@@ -107,25 +106,24 @@ class Scatter : public detail::Plan<Exec, detail::CompiledScatter<Exec>> {
 
   void sum_backward(const Exec& exec, const ValuesIn& out_gradient, const ValuesOut& source_gradient,
                     const Options& options = {}) const {
-    Compiled::look_up(call(exec, options), detail::Lookup::sum_backward, out_gradient.array, source_gradient.array);
+    run(exec, {Op::sum_backward, out_gradient.array, source_gradient.array, options});
   }
 
   /// Right where factors are zero, too.
   void product_backward(const Exec& exec, const ValuesIn& source, const ValuesIn& out_gradient,
                         const ValuesOut& source_gradient, const Options& options = {}) const {
-    Compiled::spread(call(exec, options), Spread::product_backward, source.array, out_gradient.array,
-                     source_gradient.array);
+    run(exec, {Op::product_backward, source.array, source_gradient.array, options, {}, out_gradient.array});
   }
 
   void mean_backward(const Exec& exec, const ValuesIn& out_gradient, const ValuesOut& source_gradient,
                      const Options& options = {}) const {
-    Compiled::look_up(call(exec, options), detail::Lookup::mean_backward, out_gradient.array, source_gradient.array);
+    run(exec, {Op::mean_backward, out_gradient.array, source_gradient.array, options});
   }
 
   /// The entry that `arg` names takes the whole gradient. One outside the group is Fault::bad_arg.
   void min_backward(const Exec& exec, const IndicesIn& arg, const ValuesIn& out_gradient,
                     const ValuesOut& source_gradient, const Options& options = {}) const {
-    Compiled::route(call(exec, options), arg.array, out_gradient.array, source_gradient.array);
+    run(exec, {Op::extremum_backward, out_gradient.array, source_gradient.array, options, arg.array});
   }
 
   /// As min_backward.
@@ -136,38 +134,33 @@ class Scatter : public detail::Plan<Exec, detail::CompiledScatter<Exec>> {
 
   void variance_backward(const Exec& exec, const ValuesIn& source, const ValuesIn& out_gradient,
                          const ValuesOut& source_gradient, const Options& options = {}) const {
-    Compiled::spread(call(exec, options), Spread::variance_backward, source.array, out_gradient.array,
-                     source_gradient.array);
+    run(exec, {Op::variance_backward, source.array, source_gradient.array, options, {}, out_gradient.array});
   }
 
   /// 0 in a group of equal values.
   void stddev_backward(const Exec& exec, const ValuesIn& source, const ValuesIn& out_gradient,
                        const ValuesOut& source_gradient, const Options& options = {}) const {
-    Compiled::spread(call(exec, options), Spread::stddev_backward, source.array, out_gradient.array,
-                     source_gradient.array);
+    run(exec, {Op::stddev_backward, source.array, source_gradient.array, options, {}, out_gradient.array});
   }
 
   void logsumexp_backward(const Exec& exec, const ValuesIn& source, const ValuesIn& out_gradient,
                           const ValuesOut& source_gradient, const Options& options = {}) const {
-    Compiled::spread(call(exec, options), Spread::logsumexp_backward, source.array, out_gradient.array,
-                     source_gradient.array);
+    run(exec, {Op::logsumexp_backward, source.array, source_gradient.array, options, {}, out_gradient.array});
   }
 
   void softmax_backward(const Exec& exec, const ValuesIn& out, const ValuesIn& out_gradient,
                         const ValuesOut& source_gradient, const Options& options = {}) const {
-    Compiled::spread(call(exec, options), Spread::softmax_backward, out.array, out_gradient.array,
-                     source_gradient.array);
+    run(exec, {Op::softmax_backward, out.array, source_gradient.array, options, {}, out_gradient.array});
   }
 
   void log_softmax_backward(const Exec& exec, const ValuesIn& out, const ValuesIn& out_gradient,
                             const ValuesOut& source_gradient, const Options& options = {}) const {
-    Compiled::spread(call(exec, options), Spread::log_softmax_backward, out.array, out_gradient.array,
-                     source_gradient.array);
+    run(exec, {Op::log_softmax_backward, out.array, source_gradient.array, options, {}, out_gradient.array});
   }
 
   void gather_backward(const Exec& exec, const ValuesIn& out_gradient, const ValuesOut& source_gradient,
                        const Options& options = {}) const {
-    Compiled::gather_backward(call(exec, options), out_gradient.array, source_gradient.array);
+    run(exec, {Op::gather_backward, out_gradient.array, source_gradient.array, options});
   }
 
  private:
@@ -184,9 +177,12 @@ class Scatter : public detail::Plan<Exec, detail::CompiledScatter<Exec>> {
     return {detail::memory_for(exec, workspace_of(*this)), this->capacity(), this->status()};
   }
 
-  typename Compiled::Call call(const Exec& exec, const Options& options) const {
-    return {exec, scratch(exec), shape_, options};
+  void run(const Exec& exec, const detail::ScatterCall& call) const {
+    Compiled::run(exec, scratch(exec), shape_, call);
   }
+
+  /// For a front end that is given the operation at run time.
+  friend void run_call(const Exec& exec, const Scatter& plan, const detail::ScatterCall& call) { plan.run(exec, call); }
 
   std::optional<detail::GroupShape> shape_;
 };

@@ -1,15 +1,22 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
 #include <vicinal/core/hardware/macros.hpp>
+#include <vicinal/core/hardware/tuning.hpp>
 
 // The constants of scatter that were chosen by measurement. Work is measured as cost, in which an entry counts 1 (see
 // scatter/chunks.hpp), and `warp` says whether a task runs on a warp. Constants that decide how a group is split affect
 // the rounding of its sum, so none may depend on the thread count or on a plan's capacity.
 namespace vicinal::detail::scatter {
+
+/// The least b for which 2^b is at least `count`, which is positive.
+constexpr int bits_to_cover(std::int64_t count) {
+  return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(count - 1)));
+}
 
 /// The fixed cost of a group, in addition to that of its entries.
 inline constexpr int group_cost = 2;
@@ -25,17 +32,14 @@ constexpr std::int64_t task_cost(bool warp, int columns) {
 /// Tasks are made smaller until there are this many.
 constexpr std::int64_t enough_tasks(bool warp) { return warp ? 4096 : 64; }
 
-/// The memory for the partial states of long groups. If a call has too many features for it, chunks are made larger.
+/// The memory for the partial states of long groups. If a call has too many features for it, pieces are made larger.
 constexpr std::int64_t partial_bytes(std::int64_t cost) { return std::min<std::int64_t>(4096 + 64 * cost, 40 << 20); }
 
-/// The number of counters with which merge_tree finds the last task to arrive. Too few also make chunks larger.
-constexpr std::int64_t arrival_counters(std::int64_t cost) { return std::min<std::int64_t>(1024 + cost / 8, 1 << 18); }
+/// The most partial_bytes and the longest directory of a SegmentReduction, which has no capacity to derive them from.
+inline constexpr std::int64_t segment_partial_bytes = 7 << 19, segment_directory_size = 1 << 16;
 
-/// partial_bytes and arrival_counters for a SegmentReduction, which has no capacity to derive them from.
-inline constexpr std::int64_t segment_partial_bytes = 4 << 20, segment_counters = 1 << 15;
-
-/// A block of segments is split among several tasks only if it has more entries than the cost of this many.
-inline constexpr int oversized_block_tasks = 4;
+/// The features in a tile of a CpuRowReducer.
+inline constexpr int row_slots = 256;
 
 /// The lanes of the loops that a CPU's compiler vectorises.
 inline constexpr int simd_lanes = 8;
@@ -43,8 +47,8 @@ inline constexpr int simd_lanes = 8;
 /// The loads that each thread of a GPU keeps in flight.
 VICINAL_INLINE constexpr int loads_in_flight(int values_per_load) { return values_per_load == 1 ? 8 : 4; }
 
-/// For a GpuRowReducer: the loads in flight, and the warps that should fit on a multiprocessor.
-inline constexpr int row_loads_in_flight = 8, row_resident = 20;
+/// How many warps of a kernel with little state should fit on a multiprocessor.
+inline constexpr int light_resident = 1024 / warp_threads;
 
 /// Log2 of the members that a GPU's lane should take of an average piece. More members a lane leave fewer states to
 /// merge, but a subwarp is then narrower, and its stores fill less of a 32-byte memory sector.
@@ -52,7 +56,7 @@ constexpr int lane_share_bits(bool spreads) { return spreads ? 3 : 4; }
 
 /// How many warps of a reduction should fit on a multiprocessor, given the bytes of state that each thread holds.
 constexpr int reduce_resident(std::size_t state_bytes, bool spreads, bool has_winner) {
-  return state_bytes > 64 ? 16 : state_bytes <= 16 ? 32 : spreads ? 20 : has_winner ? 24 : 32;
+  return (state_bytes > 64 ? 512 : state_bytes <= 16 ? 1024 : spreads ? 640 : has_winner ? 768 : 1024) / warp_threads;
 }
 
 /// With a permuted index, rows of fewer bytes than this are candidates for the kernels that follow the order of the
@@ -71,11 +75,14 @@ constexpr bool slabs_pay(std::int64_t slabs, std::int64_t groups, std::int64_t m
   return slabs >= 3 && slabs <= 256 && groups >= 4096 && members_per_group >= 3 * slabs;
 }
 
+/// Log2 of the lanes that share a group in a slab, from the members that an average group has there.
+constexpr int slab_lane_bits(std::int64_t members) { return std::clamp(bits_to_cover(members) - 2, 2, warp_bits); }
+
 /// The longest group with which slabs are used. The subwarp of a longer one would hold up each slab's launch.
 constexpr std::uint32_t slab_group_limit(int lane_bits) { return 512U << lane_bits; }
 
-/// The most elements of a StridedRun on a GPU.
-inline constexpr int most_run_steps = 32;
+/// The fewest and the most elements that a GPU's StridedRun is meant to have.
+inline constexpr int least_run_steps = 4, most_run_steps = 32;
 
 /// The elements in a tile of an IterationSpace on a CPU.
 inline constexpr int thread_tile = 8192;

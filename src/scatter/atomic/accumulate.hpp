@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <utility>
 
+#include "../given_index.hpp"
 #include "../staging.hpp"
-#include "index.hpp"
 
 // One pass over a source, which adds each element to the accumulator of its result. The results are numbered densely,
 // and such a number is a bucket. The source is read in the order of its memory, whatever the index. A GPU gives each
@@ -89,7 +89,7 @@ struct AccumulateAtomically : Pass<Accumulators> {
       std::int64_t named[unroll];
       VICINAL_UNROLL
       for (int u = 0; u < unroll; ++u) values[u] = load_once<Source>(this->source + elements.at(by_entry, step(u)));
-      with_stored<std::int64_t>(this->index.array.storage, [&]<class Integer>(Integer) {
+      with_stored<std::int64_t>(this->index.storage, [&]<class Integer>(Integer) {
         VICINAL_UNROLL
         for (int u = 0; u < unroll; ++u) named[u] = this->index.template group<Integer>(elements, step(u));
       });
@@ -125,8 +125,9 @@ struct AccumulateAtomically : Pass<Accumulators> {
     if (contended && Lanes::any_thread(writes)) {
       // A pairwise reduction among the threads of a bucket. In each round a thread merges the term of the next such
       // thread, and every second one drops out.
-      const unsigned own = 1U << Lanes::thread(), equals = Lanes::equal_to(bucket);
-      unsigned later = writes ? equals & ~(own | (own - 1)) : 0;
+      using Bits = decltype(Lanes::equal_to(bucket));
+      const Bits own = Bits{1} << Lanes::thread(), equals = Lanes::equal_to(bucket);
+      Bits later = writes ? equals & ~(own | (own - 1)) : 0;
       int turn = Kokkos::Experimental::popcount_builtin(equals & (own - 1));
       writes = writes && turn == 0;
       for (; Lanes::any_thread(later != 0); turn /= 2) {
@@ -154,7 +155,7 @@ struct AccumulateInOrder : Pass<Accumulators> {
     const Pass<Accumulators> pass = *this;  // The compiler keeps a local copy in registers.
     const GroupRange own{pass.range.first + task * share,
                          Kokkos::clamp<std::int64_t>(pass.range.size - task * share, 0, share), pass.range.bucket_step};
-    with_stored<std::int64_t>(pass.index.array.storage, [&]<class Integer>(Integer) VICINAL_HOT {
+    with_stored<std::int64_t>(pass.index.storage, [&]<class Integer>(Integer) VICINAL_HOT {
       pass.accumulators.with_source([&]<class Source>(Source) VICINAL_HOT {
         for (std::int64_t tile = 0; tile < iteration.tile_count(); ++tile) {
           iteration.each_run<Lanes>(static_cast<Position>(tile), [&](const StridedRun& elements) VICINAL_HOT {
@@ -183,7 +184,7 @@ struct AccumulateInOrder : Pass<Accumulators> {
       return elements.step[by_entry] == sizeof(Source) && elements.step[in_index] == of_index &&
              elements.step[by_group] == of_buckets;
     };
-    const auto* const index = &object_at<Integer>(pass.index.array.data + elements.first[in_index]);
+    const auto* const index = &object_at<Integer>(pass.index.data + elements.first[in_index]);
     const auto* const values = &object_at<Source>(pass.source + elements.first[by_entry]);
     const std::int64_t origin = elements.first[by_group] - pass.range.first * own.bucket_step;
 

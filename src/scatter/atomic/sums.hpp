@@ -40,8 +40,6 @@ struct LimbSums {
     if (term.high != 0) Kokkos::atomic_add(high + bucket, term.high);
     if (term.low != 0) Kokkos::atomic_add(low + bucket, term.low);
   }
-
-  VICINAL_INLINE bool is_zero(std::int64_t bucket) const { return (high[bucket] | low[bucket]) == 0; }
 };
 
 /// Exact sums, whose high limbs count multiples of 2^32.
@@ -70,7 +68,7 @@ struct IntegerSums : LimbSums {
 /// A source of floats or doubles, and what is added up for each value.
 struct RealSource {
   Storage storage;
-  Summand summand;
+  ScatterOp operation;
 
   template <class F>
   VICINAL_INLINE void with_source(const F& f) const {
@@ -78,47 +76,45 @@ struct RealSource {
   }
 
   VICINAL_INLINE double summand_of(double value) const {
-    if (summand == Summand::value) return value;
-    return summand == Summand::square ? value * value : Kokkos::log(Kokkos::fabs(value));
+    if (operation < ScatterOp::sum_of_squares) return value;
+    return operation == ScatterOp::sum_of_squares ? value * value : Kokkos::log(Kokkos::fabs(value));
   }
 };
 
+/// For a CPU, and results of type Real. Those in float hide the rounding errors of a double. For those in double,
+/// beside each sum stands that of its errors, which Knuth's two-sum finds exactly.
+template <class Real>
 struct InOrderSums : RealSource {
   using Term = double;
+  static constexpr bool compensated = sizeof(Real) == 8;
+  static constexpr int words = compensated ? 2 : 1;
+  double* sums;
+
+  /// Only floats have sums in float.
+  template <class F>
+  VICINAL_INLINE void with_source(const F& f) const {
+    if constexpr (compensated) {
+      RealSource::with_source(f);
+    } else {
+      f(float{});
+    }
+  }
 
   VICINAL_INLINE static Nothing look_up(std::int64_t /*bucket*/) { return {}; }
   VICINAL_INLINE double term(double value, Nothing /*known*/, std::int64_t /*entry*/) const {
-    return summand_of(value);
+    return compensated ? summand_of(value) : value;
   }
-};
-
-/// For results in float, whose rounding hides that of a double.
-struct DoubleSums : InOrderSums {
-  static constexpr int words = 1;
-  double* sums;
-
-  VICINAL_INLINE void add(std::int64_t bucket, double term) const { sums[bucket] += term; }
-  VICINAL_INLINE bool is_zero(std::int64_t bucket) const { return sums[bucket] == 0; }
-  VICINAL_INLINE double total(std::int64_t bucket) const { return sums[bucket]; }
-};
-
-/// For results in double. Beside each sum stands that of its rounding errors, which Knuth's two-sum finds exactly.
-struct CompensatedSums : InOrderSums {
-  static constexpr int words = 2;
-  double* sums;
 
   VICINAL_INLINE void add(std::int64_t bucket, double term) const {
-    const double before = sums[2 * bucket], after = before + term, taken = after - before;
-    sums[2 * bucket] = after;
-    sums[2 * bucket + 1] += (before - (after - taken)) + (term - taken);
+    const double before = sums[words * bucket], after = before + term, taken = after - before;
+    sums[words * bucket] = after;
+    if (compensated) sums[2 * bucket + 1] += (before - (after - taken)) + (term - taken);
   }
-
-  VICINAL_INLINE bool is_zero(std::int64_t bucket) const { return total(bucket) == 0; }
 
   /// Once a sum has overflowed, its error is NaN.
   VICINAL_INLINE double total(std::int64_t bucket) const {
-    const double error = sums[2 * bucket + 1];
-    return sums[2 * bucket] + (Kokkos::isfinite(error) ? error : 0);
+    const double sum = sums[words * bucket];
+    return compensated && Kokkos::isfinite(sums[2 * bucket + 1]) ? sum + sums[2 * bucket + 1] : sum;
   }
 };
 

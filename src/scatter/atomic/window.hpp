@@ -1,9 +1,6 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
 #include <cstdint>
-#include <functional>
 #include <numeric>
 #include <utility>
 
@@ -15,10 +12,6 @@ namespace vicinal::detail::scatter {
 struct Window {
   Frame frame;  ///< With the groups on the axis.
   Strides first = {};
-
-  std::int64_t results() const {
-    return std::reduce(frame.extent, frame.extent + most_scatter_axes, std::int64_t{1}, std::multiplies());
-  }
 
   /// Where the window begins, in an array or a numbering with these strides.
   std::int64_t origin(const Strides& strides) const {
@@ -36,11 +29,9 @@ struct Window {
 
   /// Numbers the results densely, in the order that `out` has in memory. An axis of extent 1 gets the stride 0.
   Strides buckets_like(const Array& out) const {
-    std::array<int, most_scatter_axes> order = {3, 2, 1, 0};
-    std::ranges::sort(order, {}, [&](int r) { return std::pair(out.byte_stride[r], -r); });
     Strides strides = {};
     std::int64_t size = 1;
-    for (const int r : order) {
+    for (const int r : axes_by_stride(out.byte_stride)) {
       if (frame.extent[r] > 1) strides[r] = std::exchange(size, size * frame.extent[r]);
     }
     return strides;
@@ -51,7 +42,7 @@ struct Window {
   /// more. Narrower parts would use only some of each memory sector.
   template <class Use>
   void each_part(std::int64_t most_results, const Use& use) const {
-    if (results() <= most_results) return use(*this);
+    if (frame.size() <= most_results) return use(*this);
     int axis = frame.axis;
     std::int64_t longest = frame.extent[frame.axis] > 1 ? 15 : 1;
     for (int r = 0; r < frame.rank; ++r) {

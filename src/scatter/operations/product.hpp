@@ -52,8 +52,6 @@ struct Product : Operation<Real> {
 /// Multiplies modulo 2^64, and also in double. The two differ widely if the true product overflows.
 template <>
 struct Product<std::int64_t> : Operation<std::int64_t> {
-  static constexpr bool can_overflow = true;
-
   struct State {
     std::uint64_t wrapped = 1;
     double rough = 1;

@@ -25,7 +25,6 @@ struct Sum : Operation<Real> {
 /// Sums the high and the low 32 bits of the values separately, so that neither sum can overflow.
 template <>
 struct Sum<std::int64_t> : Operation<std::int64_t> {
-  static constexpr bool can_overflow = true;
   bool mean = false;
 
   struct State {

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <optional>
-#include <variant>
 
 #include <vicinal/core/detail/plan.hpp>
 #include <vicinal/scatter/options.hpp>
@@ -11,14 +10,21 @@
 // as pointers, strides and a run-time element type. scatter/grouping.hpp defines entries, groups and lines.
 namespace vicinal::detail {
 
-/// The operations that give one result for each group.
-enum class Reduction { sum, product, mean, min, max, variance, stddev, logsumexp };
-
-/// What a sum adds up for each value.
-enum class Summand { value, square, log_magnitude };
-
-/// The operations that reduce each group and then spread the outcome over its entries, with one result for each entry.
-enum class Spread {
+/// In three families, which are told apart by their place in this list.
+enum class ScatterOp {
+  // Reductions give one result for each group. The first five also take integers.
+  sum,
+  mean,
+  min,
+  max,
+  product,
+  sum_of_squares,
+  sum_of_logs,
+  variance,
+  stddev,
+  logsumexp,
+  gather_backward,
+  // These reduce each group and then spread the outcome over its entries, with one result for each entry.
   softmax,
   log_softmax,
   softmax_backward,
@@ -26,11 +32,34 @@ enum class Spread {
   logsumexp_backward,
   product_backward,
   variance_backward,
-  stddev_backward
+  stddev_backward,
+  // Lookups need no reduction.
+  gather,
+  gather_covered,
+  sum_backward,
+  mean_backward,
+  extremum_backward,
+  counts
 };
 
-/// The operations that give each entry a value of its group, and need no reduction.
-enum class Lookup { gather, gather_covered, sum_backward, mean_backward };
+/// An operation with its arrays. Those that it does not take have no data.
+struct ScatterCall {
+  ScatterOp operation;
+  Array input;  ///< The source, or the first values that a backward takes.
+  Array out;
+  ScatterOptions options = {};
+  Array arg = {};       ///< An output of min and max, and an input of their backward.
+  Array gradient = {};  ///< For a backward whose input is an array of the forward call.
+
+  template <class... Operations>
+  bool is(Operations... any) const {
+    return ((operation == any) || ...);
+  }
+
+  bool reduces() const { return operation < ScatterOp::softmax; }
+  bool looks_up() const { return operation >= ScatterOp::gather; }
+  bool spreads() const { return !reduces() && !looks_up(); }
+};
 
 /// What the host knows of a grouping.
 struct GroupShape {
@@ -65,18 +94,6 @@ struct CompiledScatter {
   using Capacity = ScatterCapacity;
   static constexpr const char* label = "vicinal::scatter::workspace";
 
-  /// What every operation is given.
-  struct Call {
-    const Exec& exec;
-    ScatterScratch plan;
-    const std::optional<GroupShape>& shape;
-    const ScatterOptions& options;
-
-    /// A grouping that a forward operation enqueues first, once its own arguments have passed their checks. So a call
-    /// that is refused leaves no fault behind.
-    const GroupRequest* pending = nullptr;
-  };
-
   static void lay_out(Arena& memory, const Capacity& capacity);
   static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
   static void warm_up(const Exec& exec);
@@ -85,26 +102,8 @@ struct CompiledScatter {
   /// The largest index or offset, or -1. Allocates and synchronises.
   static std::int64_t largest(const Exec& exec, const GroupRequest& request);
 
-  static void reduce(const Call& call, Reduction reduction, const Array& source, const Array& out, const Array& arg);
-  static void gather_backward(const Call& call, const Array& out_gradient, const Array& source_gradient);
-  static void spread(const Call& call, Spread spread, const Array& input, const Array& gradient, const Array& out);
-  static void look_up(const Call& call, Lookup lookup, const Array& from, const Array& to);
-  /// The backward of min and max: sends each group's gradient to the entry that `arg` names.
-  static void route(const Call& call, const Array& arg, const Array& out_gradient, const Array& source_gradient);
-  static void counts(const Call& call, const Array& out);
-};
-
-/// A forward operation.
-using AnyOperation = std::variant<Reduction, Spread, Lookup>;
-
-/// An operation by a grouping that is used once.
-struct OneCall {
-  AnyOperation operation;
-  GroupRequest grouping;
-  Array source, out;
-  ScatterOptions options;
-  Array arg = {};
-  Summand summand = Summand::value;
+  static void run(const Exec& exec, const ScatterScratch& plan, const std::optional<GroupShape>& shape,
+                  const ScatterCall& call);
 };
 
 /// Memory that one call may use as it likes, and where its faults go.
@@ -114,6 +113,7 @@ struct Scratch {
   Status status;
 };
 
+/// Forward operations by a grouping that is used once.
 template <class Exec>
 struct CompiledOneCall {
   using Capacity = AtomicScatterCapacity;
@@ -129,12 +129,12 @@ struct CompiledOneCall {
   }
 
   /// run() takes the quickest route, and refuses a scratch that is smaller than bytes_needed().
-  static std::int64_t bytes_needed(const Exec& exec, const OneCall& call);
-  static void run(const Exec& exec, const OneCall& call, const Scratch& scratch);
+  static std::int64_t bytes_needed(const Exec& exec, const GroupRequest& grouping, const ScatterCall& call);
+  static void run(const Exec& exec, const GroupRequest& grouping, const ScatterCall& call, const Scratch& scratch);
 
   /// For an AtomicScatter: takes the quickest route that fits the plan's memory. The number of groups is read from the
   /// arrays, and options.axis is the axis of the index.
-  static void by_index(const Exec& exec, const Plan<Exec, CompiledOneCall>& plan, OneCall call);
+  static void by_index(const Exec& exec, const Plan<Exec, CompiledOneCall>& plan, const Array& index, ScatterCall call);
 };
 
 template <class Exec>
@@ -146,7 +146,8 @@ struct CompiledSegmentReduction {
   static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
 
   /// The number of entries is read from the arrays, and options.axis is the axis of the offsets.
-  static void run(const Exec& exec, const Plan<Exec, CompiledSegmentReduction>& plan, OneCall call);
+  static void run(const Exec& exec, const Plan<Exec, CompiledSegmentReduction>& plan, const Array& offsets,
+                  ScatterCall call);
 };
 
 }  // namespace vicinal::detail

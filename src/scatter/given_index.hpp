@@ -3,8 +3,9 @@
 #include <cstdint>
 
 #include <vicinal/core/hardware/memory_hints.hpp>
-#include "../iteration_space.hpp"
-#include "../stored.hpp"
+
+#include "iteration_space.hpp"
+#include "stored.hpp"
 
 // The caller's index, for the kernels that use it without sorting. They run over the elements of an array by entry, and
 // look up the group of each.
@@ -19,14 +20,15 @@ enum IndexMap {
 };
 
 struct GivenIndex {
-  Operand array;
+  char* data;
+  Storage storage;
   std::int64_t groups;
   std::int64_t first_entry;  ///< Added to entry_number, if the kernel covers only a window of the arrays.
   Status status;
 
   template <class Integer>
   VICINAL_INLINE std::int64_t group(const StridedRun& elements, int k) const {
-    return load_once<Integer>(array.data + elements.at(in_index, k));
+    return load_once<Integer>(data + elements.at(in_index, k));
   }
 
   /// Whether the value of the index at this element names a group. Any other value but -1 is reported.
