@@ -78,6 +78,7 @@ class ScatterRun {
       if (operation == "softmax") softmax(plan);
       if (operation == "softmax_backward") softmax_backward(plan);
       if (operation == "gather") gather(plan);
+      if (operation == "mean_backward") mean_backward(plan);
     }
     check_status(plan.status());
   }
@@ -138,6 +139,11 @@ class ScatterRun {
     draw_values(exec_, Stream::table, by_group_);
     time([&] { plan.gather(exec_, by_group_, by_entry_); }, bytes(by_group_, by_entry_));
     for (const GroupProbe& p : probes_) expect(element(by_entry_, p.last, p.feature) == result(p));
+  }
+
+  void mean_backward(const Scatter<Exec>& plan) {
+    time([&] { plan.mean_backward(exec_, by_group_, by_entry_); }, bytes(by_group_, by_entry_));
+    for (const GroupProbe& p : probes_) expect_near(element(by_entry_, p.last, p.feature), result(p) / p.count, 0);
   }
 
   template <class Plan>

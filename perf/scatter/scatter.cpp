@@ -48,9 +48,10 @@ void register_scatter_workload(LastScatterRun& last, const std::string& workload
 
 template <class Exec>
 void register_scatter_workloads(LastScatterRun& last) {
-  const ScatterOperations all = {"plan",       "plan_offsets", "sum",           "sum_by_index",     "mean",
-                                 "max",        "variance",     "softmax",       "softmax_backward", "gather",
-                                 "atomic_sum", "atomic_max",   "atomic_gather", "segment_sum",      "segment_gather"};
+  const ScatterOperations all = {"plan",          "plan_offsets", "sum",           "sum_by_index",     "mean",
+                                 "max",           "variance",     "softmax",       "softmax_backward", "gather",
+                                 "atomic_sum",    "atomic_max",   "atomic_gather", "mean_backward",    "segment_sum",
+                                 "segment_gather"};
   const ScatterOperations few = {"plan", "sum", "max", "softmax", "gather", "atomic_sum", "segment_sum"};
   const auto narrow = [](IndexOrder order) { return ScatterShape{1 << 25, 1, 1 << 19, order}; };
   const auto wide = [](IndexOrder order, bool left = false) { return ScatterShape{1 << 22, 64, 1 << 17, order, left}; };

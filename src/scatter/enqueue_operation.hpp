@@ -26,18 +26,11 @@ struct GpuReducerWith {
   using Reducer = GpuReducer<Lanes, N>;
 };
 
-template <class Exec, class Op>
-void launch_reduce_groups(const Queue<Exec>& queue, const char* label, const Job<Op>& job, const Tiling& tiling,
-                          bool second_pass) {
-  const auto launch_with = [&]<template <class> class Reducer>() {
-    launch_lanes(queue, label, tiling.tasks(), ReduceGroups<Op, Reducer>{job, tiling, second_pass});
-  };
-  if constexpr (has_cpu_threads<Exec>) {
-    tiling.packed ? launch_with.template operator()<CpuRowReducer>()
-                  : launch_with.template operator()<CpuOneFeatureReducer>();
-  } else {
-    tiling.packed ? launch_with.template operator()<GpuReducerWith<pack_size<typename Op::Value>>::template Reducer>()
-                  : launch_with.template operator()<GpuReducerWith<1>::template Reducer>();
+template <template <class> class Reducer, class Exec, class Op>
+void launch_walk(const Queue<Exec>& queue, const Job<Op>& job, const Tiling& tiling) {
+  const char* const labels[] = {"vicinal::scatter::reduce_groups", "vicinal::scatter::spread_long_groups"};
+  for (int pass = 0; pass < (job.spreads() && tiling.places > 0 ? 2 : 1); ++pass) {
+    launch_lanes(queue, labels[pass], tiling.tasks(), ReduceGroups<Op, Reducer>{job, tiling, pass == 1});
   }
 }
 
@@ -45,16 +38,15 @@ template <class Exec, class Op>
 void launch_stream(const Exec& exec, Job<Op> job, std::int64_t blocks) {
   job.by_entry = true;
   const GroupSizes sizes = job.chunks.groups.sizes;
-  const Queue<Exec> queue{exec, gate_at(&job.chunks.groups.state->permuted)};
-  const auto launch_phase = [&](const char* label, StreamPhase phase, std::int64_t items, std::int64_t tasks) {
-    launch_lanes(queue, label, tasks, StreamEntries<Op>{job, blocks, phase, items, blocks_of(items, tasks)});
-  };
-  const auto tasks_for = [](std::int64_t items) { return std::min(blocks_of(items + 1, 4096), enough_tasks(false)); };
-  launch_phase("vicinal::scatter::stream", StreamPhase::add, sizes.all_entries(), blocks);
-  launch_phase("vicinal::scatter::merge_streams", StreamPhase::merge, sizes.all_groups(),
-               tasks_for(sizes.all_groups()));
-  if (job.spreads()) {
-    launch_phase("vicinal::scatter::emit", StreamPhase::emit, sizes.all_entries(), tasks_for(sizes.all_entries()));
+  const char* const labels[] = {"vicinal::scatter::stream", "vicinal::scatter::merge_streams",
+                                "vicinal::scatter::emit"};
+  for (int number = 0; number < (job.spreads() ? 3 : 2); ++number) {
+    const auto phase = static_cast<StreamPhase>(number);
+    const std::int64_t items = phase == StreamPhase::merge ? sizes.all_groups() : sizes.all_entries();
+    const std::int64_t tasks =
+        phase == StreamPhase::add ? blocks : std::min(blocks_of(items + 1, 4096), enough_tasks(false));
+    launch_lanes(Queue<Exec>{exec, gate_at(&job.chunks.groups.state->permuted)}, labels[number], tasks,
+                 StreamEntries<Op>{job, blocks, phase, items, blocks_of(items, tasks)});
   }
 }
 
@@ -95,14 +87,13 @@ void enqueue_operation(const Exec& exec, const Groups& groups, const CheckedCall
                     if_permuted.slabs > 0 ? slab_group_limit(if_permuted.lane_bits) : 0};
 
   const Queue<Exec> queue{exec, if_permuted.blocks > 0 ? gate_at(&groups.state->in_order) : Gate{}};
-  launch_reduce_groups(queue, "vicinal::scatter::reduce_groups", job, tiling, false);
-  if (call.spreads() && tiling.places > 0) {
-    launch_reduce_groups(queue, "vicinal::scatter::spread_long_groups", job, tiling, true);
-  }
-
   if constexpr (has_cpu_threads<Exec>) {
+    tiling.packed ? launch_walk<CpuRowReducer>(queue, job, tiling)
+                  : launch_walk<CpuOneFeatureReducer>(queue, job, tiling);
     if (if_permuted.blocks > 0) launch_stream(exec, job, if_permuted.blocks);
   } else {
+    tiling.packed ? launch_walk<GpuReducerWith<pack_size<Value>>::template Reducer>(queue, job, tiling)
+                  : launch_walk<GpuReducerWith<1>::Reducer>(queue, job, tiling);
     launch_slabs(exec, job, if_permuted);
     if constexpr (Op::spreads) {
       if (job.summaries == nullptr) return;

@@ -8,8 +8,8 @@
 #include "layout.hpp"
 #include "stored.hpp"
 
-// The kernels that read and check the caller's index or offsets, as the first step of building a Groups. Those for an
-// index run over the entries in blocks, and those for offsets have a thread for each offset. What they find out, such
+// The kernels that read and check the caller's index or offsets, as the first step of building a Groups. They run over
+// the entries or the offsets in blocks. What they find out, such
 // as whether the entries are in order, stays in the GroupState on the device, so the host never waits for it.
 namespace vicinal::detail::scatter {
 
@@ -23,6 +23,25 @@ struct GivenIntegers {
                                     array.data + layout.line_offset(input, line) + k * array.axis_stride);
   }
 };
+
+/// Element k of a line, with the one before it. For the first, that is itself.
+struct Consecutive {
+  Position line, k;
+  std::int64_t before, own;
+};
+
+template <class Integers>
+VICINAL_INLINE Consecutive with_previous(const Integers& array, Position lines, Position per_line, Position item) {
+  const Position line = lines == 1 ? 0 : item / per_line, k = item - line * per_line;
+  return {line, k, array(line, k == 0 ? 0 : k - 1), array(line, k)};
+}
+
+/// Takes the first skipped entry that each thread has met, or no_position. All threads call this together.
+template <class Lanes>
+VICINAL_INLINE void note_skipped(GroupState& state, Position skipped) {
+  const auto first = static_cast<Position>(Lanes::least(std::int64_t{skipped}));
+  if (first != no_position && Lanes::thread() == 0) Kokkos::atomic_min(&state.first_skipped, first);
+}
 
 /// A new plan gets the default state, which has no lines, so Groups::current() is false for any grouping with work to
 /// do.
@@ -39,10 +58,6 @@ struct ReadIndex : InBlocks {
   GivenIntegers index;
   bool rows;
 
-  struct Neighbors {
-    std::int64_t before, own;
-  };
-
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
     const GroupSizes sizes = groups.sizes;
@@ -54,12 +69,8 @@ struct ReadIndex : InBlocks {
     bool decreases = false;
     Position skipped = no_position, offender = no_position;
     each_item<Lanes>(
-        task,
-        [&](Position entry) VICINAL_HOT {
-          const Position line = sizes.line_of(entry), k = entry - line * sizes.length;
-          return Neighbors{index(line, k == 0 ? 0 : k - 1), index(line, k)};
-        },
-        [&](Position entry, const Neighbors& values) VICINAL_HOT {
+        task, [&](Position entry) VICINAL_HOT { return with_previous(index, sizes.lines, sizes.length, entry); },
+        [&](Position entry, const Consecutive& values) VICINAL_HOT {
           const Position own = group(values.own);
           groups.group_of[entry] = static_cast<int>(own);
           decreases |= own < group(values.before);
@@ -69,8 +80,7 @@ struct ReadIndex : InBlocks {
         });
     if (offender != no_position) groups.status.record_offender(Fault::index_out_of_range, offender);
     if (Lanes::any_thread(decreases) && Lanes::thread() == 0) Kokkos::atomic_store(&groups.state->permuted, 1);
-    const auto first = static_cast<Position>(Lanes::least(std::int64_t{skipped}));
-    if (first != no_position && Lanes::thread() == 0) Kokkos::atomic_min(&groups.state->first_skipped, first);
+    note_skipped<Lanes>(*groups.state, skipped);
   }
 };
 
@@ -139,25 +149,29 @@ struct GivenOffsets {
 };
 
 /// CheckOffsets and CopyOffsets have an item for each offset. This one also works without a GroupState.
-struct CheckOffsets {
+struct CheckOffsets : InBlocks {
   Groups groups;
   GivenOffsets offsets;
 
-  VICINAL_INLINE void operator()(std::int64_t item) const {
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
     const GroupSizes sizes = groups.sizes;
-    const Position line = sizes.lines == 1 ? 0 : static_cast<Position>(item) / (sizes.groups + 1);
-    const Position k = static_cast<Position>(item) - line * (sizes.groups + 1), before = k == 0 ? 0 : k - 1;
-    const std::int64_t offset = offsets(line, k);
-    const bool bad = offset < 0 || offset > sizes.length || offset < offsets(line, before);
-    if (bad) groups.status.record_offender(Fault::bad_segment, std::int64_t{line} * sizes.groups + before);
+    Position skipped = no_position, offender = no_position;
+    each_item<Lanes>(
+        task, [&](Position item) VICINAL_HOT { return with_previous(offsets, sizes.lines, sizes.groups + 1, item); },
+        [&](Position /*item*/, const Consecutive& offset) VICINAL_HOT {
+          if (offset.own < 0 || offset.own > sizes.length || offset.own < offset.before) {
+            offender = Kokkos::min(offender, offset.line * sizes.groups + (offset.k == 0 ? 0 : offset.k - 1));
+          } else if (offset.k == 0 && offset.own > 0) {
+            skipped = Kokkos::min(skipped, offset.line * sizes.length);
+          } else if (offset.k == sizes.groups && offset.own < sizes.length) {
+            skipped = Kokkos::min(skipped, offset.line * sizes.length + static_cast<Position>(offset.own));
+          }
+        });
+    if (offender != no_position) groups.status.record_offender(Fault::bad_segment, offender);
     if (groups.state == nullptr) return;
-    if (bad) {
-      Kokkos::atomic_store(&groups.state->broken, 1);
-    } else if ((k == 0 && offset > 0) || (k == sizes.groups && offset < sizes.length)) {
-      const Position skipped = line * sizes.length + (k == 0 ? 0 : static_cast<Position>(offset));
-      // The plain read avoids most atomics. Otherwise every padded row would make one, all on the same address.
-      if (skipped < groups.state->first_skipped) Kokkos::atomic_min(&groups.state->first_skipped, skipped);
-    }
+    if (offender != no_position) Kokkos::atomic_store(&groups.state->broken, 1);
+    note_skipped<Lanes>(*groups.state, skipped);
   }
 };
 

@@ -20,7 +20,6 @@ namespace vicinal::detail::scatter {
 struct FindInPlan {
   static constexpr int loads = 8;
   Groups groups;
-  Storage divided;  ///< For the backward of a mean, the type of the values, which are divided by their group's size.
 
   template <class F>
   VICINAL_INLINE void with_reader(const StridedRun& elements, const F& f) const {
@@ -28,6 +27,11 @@ struct FindInPlan {
   }
 
   VICINAL_INLINE bool is_group(int group, const StridedRun& /*elements*/, int /*k*/) const { return group >= 0; }
+};
+
+/// For the backward of a mean, whose values are divided by their group's size.
+struct FindShare : FindInPlan {
+  Storage storage;
 
   template <class Word>
   VICINAL_INLINE void divide(Word& word, Position entry, Position group) const {
@@ -41,7 +45,7 @@ struct FindInPlan {
         word = Kokkos::bit_cast<Word>(pack);
       }
     };
-    divided == Storage::float64 ? as(double{}) : with_stored<float>(divided, as);
+    storage == Storage::float64 ? as(double{}) : with_stored<float>(storage, as);
   }
 };
 
@@ -69,11 +73,14 @@ struct FindInOffsets {
   template <class F>
   VICINAL_INLINE void with_reader(const StridedRun& elements, const F& f) const {
     if (elements.first[entry_number] < entry) cursor = {};
-    f([&](int k) VICINAL_HOT {
-      entry = static_cast<Position>(elements.at(entry_number, k));
-      cursor.move_to(entry, groups + 1, [&](Position g) VICINAL_HOT { return offsets.integer(g); });
-      return cursor.passed - 1;
-    });
+    with_stored<std::int64_t>(
+        offsets.wide() ? Storage::int64 : Storage::int32, [&]<class Integer>(Integer) VICINAL_HOT {
+          f([&](int k) VICINAL_HOT {
+            entry = static_cast<Position>(elements.at(entry_number, k));
+            cursor.move_to(entry, groups + 1, [&](Position g) VICINAL_HOT { return *offsets.at<Integer>(g); });
+            return cursor.passed - 1;
+          });
+        });
   }
 
   VICINAL_INLINE bool is_group(Position group, const StridedRun& /*elements*/, int /*k*/) const {
@@ -84,7 +91,7 @@ struct FindInOffsets {
 /// A Word is the bytes of one value or of a pack of features, so types of one size share a kernel.
 template <class Word, class Finder>
 struct Gather {
-  static constexpr bool planned = std::is_same_v<Finder, FindInPlan>;
+  static constexpr bool planned = std::is_base_of_v<FindInPlan, Finder>, divides = std::is_same_v<Finder, FindShare>;
 
   Finder finder;
   char *to, *from;
@@ -102,14 +109,11 @@ struct Gather {
 
   template <class Lanes>
   VICINAL_INLINE void run(const StridedRun elements) const {
-    constexpr int most = loads_in_flight(sizeof(Word) == 16 ? 4 : 1);
+    constexpr int most = loads_in_flight(sizeof(Word) == 16 ? 4 : 1) / (divides ? 2 : 1);  // Divisions need registers.
     constexpr int together = Lanes::threads == 1 ? 1 : Finder::loads < most ? Finder::loads : most;
     if (elements.count == 0) return;
-    bool divides = false;
-    if constexpr (planned) divides = finder.divided != Storage::none;
     finder.with_reader(elements, [&](const auto& read) VICINAL_HOT {
-      if (planned && divides) return copy<together, planned>(elements, read);
-      if (Lanes::threads > 1 || !copy_row(elements, read)) copy<together, false>(elements, read);
+      if (Lanes::threads > 1 || divides || !copy_row(elements, read)) copy<together>(elements, read);
     });
   }
 
@@ -135,7 +139,7 @@ struct Gather {
   }
 
   /// Past the end it loads the last element again, since a branch would make each load wait for the one before.
-  template <int Together, bool Divides, class Read>
+  template <int Together, class Read>
   VICINAL_INLINE void copy(const StridedRun& elements, const Read& read) const {
     VICINAL_ROLLED
     for (int first = 0; first < elements.count; first += Together) {
@@ -148,12 +152,13 @@ struct Gather {
       VICINAL_UNROLL
       for (int u = 0; u < Together; ++u) {
         found[u] = finder.is_group(groups[u], elements, step(u));
-        words[u] = found[u] ? object_at<Word>(from + elements.at(by_group, step(u)) + groups[u] * axis_stride) : filler;
+        words[u] = filler;  // A choice between the two addresses would move this whole kernel object to memory.
+        if (found[u]) words[u] = object_at<Word>(from + elements.at(by_group, step(u)) + groups[u] * axis_stride);
       }
       VICINAL_UNROLL
       for (int u = 0; u < Together; ++u) {
         if (u > 0 && first + u >= elements.count) break;
-        if constexpr (Divides) {
+        if constexpr (divides) {
           if (found[u]) finder.divide(words[u], static_cast<Position>(elements.at(entry_number, first + u)), groups[u]);
         }
         if (planned || fills || found[u]) store_once(to + elements.at(by_entry, first + u), words[u]);

@@ -71,8 +71,8 @@ void order_by_index(const Exec& exec, const PlanMemory& memory, const GivenInteg
 
 template <class Exec>
 void check_offsets(const Exec& exec, const Groups& groups, const GivenOffsets& offsets) {
-  launch(Queue<Exec>{exec}, "vicinal::scatter::check_offsets", groups.sizes.all_starts(),
-         CheckOffsets{groups, offsets});
+  const InBlocks all(groups.sizes.all_starts(), has_warps<Exec>);
+  launch_lanes(Queue<Exec>{exec}, "vicinal::scatter::check_offsets", all.tasks(), CheckOffsets{all, groups, offsets});
 }
 
 template <class Exec>

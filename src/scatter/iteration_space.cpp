@@ -69,9 +69,9 @@ void shape_for_warp(IterationSpace& iteration, IterationAxes& axes, bool along_a
   for (int r = 0; r < most_scatter_axes; ++r) {
     if (along_axis && axes[r].of_entries && steps_along(r) >= 8) iteration.step_axis = r;
   }
-  const std::int64_t rows_of_lanes = axes[0].extent * axes[1].extent * axes[2].extent * axes[3].extent / warp_threads;
-  iteration.steps =
-      static_cast<int>(std::clamp<std::int64_t>(rows_of_lanes / enough_tasks(true), least_run_steps, most_run_steps));
+  std::int64_t all_steps = axes[2].extent * axes[3].extent;
+  for (const int r : {0, 1}) all_steps *= blocks_of(axes[r].extent, 1 << iteration.lane_bits[r]);
+  iteration.steps = run_steps(all_steps);
 }
 
 void shape_for_thread(IterationSpace& iteration, IterationAxes& axes) {

@@ -14,7 +14,7 @@ std::array<int, most_scatter_axes> axes_by_stride(const std::int64_t* strides) {
 Layout layout_of(const Frame& frame, std::span<const Array> arrays) {
   Layout layout;
   const auto each_operand = [&](const auto& f) {
-    for (std::size_t role = 0; role < arrays.size(); ++role) {
+    for (std::size_t role = 0; role < std::min<std::size_t>(arrays.size(), roles); ++role) {
       if (arrays[role].data != nullptr) f(layout.operand[role], arrays[role]);
     }
   };

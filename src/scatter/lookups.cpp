@@ -184,7 +184,8 @@ void Lookups<Exec>::run(const Exec& exec, const Groups& groups, const CheckedCal
   if (call.is(ScatterOp::extremum_backward)) return launch_route(exec, groups, call);
   if (groups.offsets.given()) return launch_gather(exec, call, FindInOffsets{groups.offsets, groups.sizes.groups});
   if (groups.sizes.kind == GroupedBy::offsets) expand_starts(exec, groups, &groups.state->unexpanded);
-  launch_gather(exec, call, FindInPlan{groups, call.is(ScatterOp::mean_backward) ? call.out.storage : Storage::none});
+  if (call.is(ScatterOp::mean_backward)) return launch_gather(exec, call, FindShare{{groups}, call.out.storage});
+  launch_gather(exec, call, FindInPlan{groups});
 }
 
 template <class Exec>

@@ -41,64 +41,26 @@ struct StreamEntries {
   }
 
  private:
-  static constexpr int batch = 128, lanes = simd_lanes;
+  static constexpr int batch = 128;
 
   VICINAL_INLINE void add(Position first, Position end, State* states) const {
     const Op op = job.op;
     for (std::int64_t group = 0; group < job.chunks.groups.sizes.all_groups(); ++group) states[group] = {};
-    const auto add_batch = [&](const ArraySlice& /*out*/, int n, const int* group_of, State* of_line,
-                               const auto& member) VICINAL_HOT {
-      // An operation with more state also has more arithmetic, which pays for gathering the
-      // states into vectors.
-      constexpr bool in_vectors = sizeof(State) > 8 && !Op::exact;
-      int k = 0;
-      for (; in_vectors && k + lanes <= n; k += lanes) {
-        all_differ(group_of + k) ? add_vector(op, k, group_of, of_line, member)
-                                 : add_each(op, k, k + lanes, group_of, of_line, member);
-      }
-      add_each(op, k, n, group_of, of_line, member);
-    };
-    each_batch(first, end, states, add_batch);
-  }
-
-  template <class Members>
-  VICINAL_INLINE static void add_each(const Op& op, int first, int end, const int* group_of, State* states,
-                                      const Members& member) {
-    VICINAL_UNROLL
-    for (int k = first; k < end; ++k) {
-      if (group_of[k] < 0) continue;
-      State& state = states[group_of[k]];
-      if constexpr (Op::has_winner) {
-        prefetch(states, group_of[k + values_ahead] * std::int64_t{sizeof(State)});
-        if (!op.changes(state, member(k))) continue;
-      }
-      state = op.add(state, member(k));
-    }
-  }
-
-  template <class Members>
-  VICINAL_INLINE static void add_vector(const Op& op, int first, const int* group_of, State* states,
-                                        const Members& member) {
-    StructOfArrays<State, lanes> own;
-    State* places[lanes];
-    for (int lane = 0; lane < lanes; ++lane) {
-      prefetch(states, group_of[first + lane + values_ahead] * std::int64_t{sizeof(State)});
-      places[lane] = states + group_of[first + lane];
-    }
-    for (int lane = 0; lane < lanes; ++lane) own.set(lane, *places[lane]);
-    each_simd_lane([&](int lane) VICINAL_HOT { own.set(lane, op.add(own.get(lane), member(first + lane))); });
-    for (int lane = 0; lane < lanes; ++lane) *places[lane] = own.get(lane);
-  }
-
-  /// Whether a vector's entries all have groups, and no two the same.
-  VICINAL_INLINE static bool all_differ(const int* group_of) {
-    int clashes = 0;
-    each_simd_lane([&](int lane) VICINAL_HOT {
-      int own = group_of[lane] < 0 ? 1 : 0;
-      for (int other = 0; other < lanes; ++other) own += group_of[lane] == group_of[other] ? 1 : 0;
-      clashes |= own - 1;
-    });
-    return clashes == 0;
+    each_batch(first, end, states,
+               [&](const ArraySlice& /*out*/, int n, const int* group_of, State* of_line, const auto& member)
+                   VICINAL_HOT {
+                     VICINAL_UNROLL
+                     for (int k = 0; k < n; ++k) {
+                       if (sizeof(State) > 8 || Op::has_winner)
+                         prefetch(of_line, group_of[k + values_ahead] * std::int64_t{sizeof(State)});
+                       if (group_of[k] < 0) continue;
+                       State& state = of_line[group_of[k]];
+                       if constexpr (Op::has_winner) {
+                         if (!op.changes(state, member(k))) continue;
+                       }
+                       state = op.add(state, member(k));
+                     }
+                   });
   }
 
   /// A spreading operation stores each group's summary over that group's state of block 0.

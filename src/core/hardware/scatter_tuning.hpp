@@ -81,8 +81,11 @@ constexpr int slab_lane_bits(std::int64_t members) { return std::clamp(bits_to_c
 /// The longest group with which slabs are used. The subwarp of a longer one would hold up each slab's launch.
 constexpr std::uint32_t slab_group_limit(int lane_bits) { return 512U << lane_bits; }
 
-/// The fewest and the most elements that a GPU's StridedRun is meant to have.
-inline constexpr int least_run_steps = 4, most_run_steps = 32;
+/// The elements of a StridedRun on a GPU, given the steps of all warps together. A small launch then fits the GPU at
+/// once, and a power of two wastes no part of an unrolled loop.
+constexpr int run_steps(std::int64_t all_steps) {
+  return 1 << std::min(bits_to_cover(all_steps / enough_tasks(true) + 1), 5);
+}
 
 /// The elements in a tile of an IterationSpace on a CPU.
 inline constexpr int thread_tile = 8192;

@@ -37,6 +37,15 @@ struct Pass {
   GroupRange range;
   char* source;
   Accumulators accumulators;
+
+  /// Whether the element's group is one of `own`. If it is no group at all, that is reported.
+  VICINAL_INLINE bool takes(const GroupRange& own, std::int64_t group, const StridedRun& elements, int k) const {
+    if (own.holds(group)) [[likely]] {
+      return true;
+    }
+    index.is_group(group, elements, k);
+    return false;
+  }
 };
 
 /// For GPUs, where each thread takes one StridedRun. A thread merges consecutive elements of one bucket in its
@@ -96,9 +105,9 @@ struct AccumulateAtomically : Pass<Accumulators> {
       VICINAL_UNROLL
       for (int u = 0; u < unroll; ++u) {
         const int k = first + u;
-        const bool counts = k < elements.count && this->index.is_group(named[u], elements, k) && groups.holds(named[u]);
-        if (counts)
+        if (k < elements.count && this->takes(groups, named[u], elements, k)) {
           buckets[u] = static_cast<int>(elements.at(by_group, k) + (named[u] - groups.first) * groups.bucket_step);
+        }
       }
       // All look-ups are issued before the first is used.
       Known known[unroll];
@@ -169,13 +178,7 @@ struct AccumulateInOrder : Pass<Accumulators> {
  private:
   template <class Integer, class Source>
   VICINAL_INLINE static void add_run(const Pass<Accumulators>& pass, const GroupRange& own, const StridedRun elements) {
-    const auto takes = [&](std::int64_t group, int k) VICINAL_HOT {
-      if (own.holds(group)) [[likely]] {
-        return true;
-      }
-      pass.index.is_group(group, elements, k);
-      return false;
-    };
+    const auto takes = [&](std::int64_t group, int k) VICINAL_HOT { return pass.takes(own, group, elements, k); };
     const auto add = [&](Source value, std::int64_t bucket, int k) VICINAL_HOT {
       pass.accumulators.add(
           bucket, pass.accumulators.term(value, pass.accumulators.look_up(bucket), elements.at(entry_number, k)));
