@@ -83,9 +83,7 @@ detail::ScatterCall call_from(const Arrays& in, std::int32_t operation, const vi
 
 /// Refuses the operations that only one kind of plan offers.
 void need_basic(std::int32_t operation) {
-  if (operation < VICINAL_SUM || operation > VICINAL_GATHER) {
-    refuse_operation(operation, "a constant from VICINAL_SUM to VICINAL_GATHER");
-  }
+  if (operation > VICINAL_GATHER) refuse_operation(operation, "a constant from VICINAL_SUM to VICINAL_GATHER");
 }
 
 void need_one_of(std::int32_t operation, std::initializer_list<int> allowed, const char* in_words) {
@@ -111,7 +109,7 @@ void run_backward(const Exec& exec, const Scatter<Exec>& scatter, const Arrays& 
     case VICINAL_SOFTMAX: return scatter.softmax_backward(exec, out, from, to, options);
     case VICINAL_LOG_SOFTMAX: return scatter.log_softmax_backward(exec, out, from, to, options);
     case VICINAL_GATHER: return scatter.gather_backward(exec, from, to, options);
-    default: need_basic(operation);
+    default: refuse_operation(operation, "a constant from VICINAL_SUM to VICINAL_GATHER");
   }
 }
 

@@ -30,22 +30,23 @@ struct FindInPlan {
 };
 
 /// For the backward of a mean, whose values are divided by their group's size.
+template <class Real>
 struct FindShare : FindInPlan {
   Storage storage;
 
   template <class Word>
   VICINAL_INLINE void divide(Word& word, Position entry, Position group) const {
-    const Position size = groups.at(groups.sizes.line_of(entry), group).size;
-    const auto as = [&]<class Stored>(Stored) VICINAL_HOT {
-      using Real = std::conditional_t<sizeof(Stored) == 8, double, float>;
+    const Position* const range = groups.starts + (groups.sizes.line_of(entry) * (groups.sizes.groups + 1) + group);
+    const auto size = static_cast<Real>(range[1] - range[0]);
+    with_stored<Real>(storage, [&]<class Stored>(Stored) VICINAL_HOT {
       constexpr int values = sizeof(Word) / sizeof(Stored);
       if constexpr (values >= 1 && values <= 4) {
         auto pack = Kokkos::bit_cast<Pack<Stored, values>>(word);
-        for (Stored& value : pack.at) value = static_cast<Stored>(value / static_cast<Real>(size));
+        VICINAL_UNROLL
+        for (int k = 0; k < values; ++k) pack.at[k] = static_cast<Stored>(pack.at[k] / size);
         word = Kokkos::bit_cast<Word>(pack);
       }
-    };
-    storage == Storage::float64 ? as(double{}) : with_stored<float>(storage, as);
+    });
   }
 };
 
@@ -91,7 +92,8 @@ struct FindInOffsets {
 /// A Word is the bytes of one value or of a pack of features, so types of one size share a kernel.
 template <class Word, class Finder>
 struct Gather {
-  static constexpr bool planned = std::is_base_of_v<FindInPlan, Finder>, divides = std::is_same_v<Finder, FindShare>;
+  static constexpr bool planned = std::is_base_of_v<FindInPlan, Finder>,
+                        divides = planned && !std::is_same_v<Finder, FindInPlan>;
 
   Finder finder;
   char *to, *from;
@@ -109,7 +111,7 @@ struct Gather {
 
   template <class Lanes>
   VICINAL_INLINE void run(const StridedRun elements) const {
-    constexpr int most = loads_in_flight(sizeof(Word) == 16 ? 4 : 1) / (divides ? 2 : 1);  // Divisions need registers.
+    constexpr int most = loads_in_flight(sizeof(Word) == 16 ? 4 : 1);
     constexpr int together = Lanes::threads == 1 ? 1 : Finder::loads < most ? Finder::loads : most;
     if (elements.count == 0) return;
     finder.with_reader(elements, [&](const auto& read) VICINAL_HOT {

@@ -123,9 +123,11 @@ void launch_gather(const Exec& exec, const CheckedCall& call, const Finder& find
                                              .packed = packed,
                                              .along_axis = std::is_same_v<Finder, FindInOffsets>});
   with_filler(call, iteration.pack, [&]<class Word>(Word filler) {
-    launch_runs(exec, "vicinal::scatter::gather", iteration,
-                Gather<Word, Finder>{finder, call.out.data, call.input.data, call.input.byte_stride[frame.axis], filler,
-                                     !call.is(ScatterOp::gather_covered)});
+    if constexpr (sizeof(Word) >= 8 || !std::is_same_v<Finder, FindShare<double>>) {
+      launch_runs(exec, "vicinal::scatter::gather", iteration,
+                  Gather<Word, Finder>{finder, call.out.data, call.input.data, call.input.byte_stride[frame.axis],
+                                       filler, !call.is(ScatterOp::gather_covered)});
+    }
   });
 }
 
@@ -184,8 +186,9 @@ void Lookups<Exec>::run(const Exec& exec, const Groups& groups, const CheckedCal
   if (call.is(ScatterOp::extremum_backward)) return launch_route(exec, groups, call);
   if (groups.offsets.given()) return launch_gather(exec, call, FindInOffsets{groups.offsets, groups.sizes.groups});
   if (groups.sizes.kind == GroupedBy::offsets) expand_starts(exec, groups, &groups.state->unexpanded);
-  if (call.is(ScatterOp::mean_backward)) return launch_gather(exec, call, FindShare{{groups}, call.out.storage});
-  launch_gather(exec, call, FindInPlan{groups});
+  if (!call.is(ScatterOp::mean_backward)) return launch_gather(exec, call, FindInPlan{groups});
+  call.out.wide() ? launch_gather(exec, call, FindShare<double>{{groups}, call.out.storage})
+                  : launch_gather(exec, call, FindShare<float>{{groups}, call.out.storage});
 }
 
 template <class Exec>

@@ -17,20 +17,24 @@ struct RisingSearch {
   template <class Values>
   VICINAL_INLINE bool move_to(Position target, Position size, const Values& value) {
     if (target < next) return false;
-    Position most = size, stride = most;
-    if (next != 0) ++passed, stride = 0;
-    next = no_position;
+    Position most = size;
+    const auto is_past = [&](Position probe) VICINAL_HOT { return value(probe) > std::int64_t{target}; };
+    if (next != 0) {
+      Position step = 1;
+      VICINAL_ROLLED
+      for (++passed; step <= size - passed && !is_past(passed + step - 1); step *= 2) passed += step;
+      most = passed + Kokkos::min(step - 1, size - passed);
+    }
     VICINAL_ROLLED
-    for (; passed < most; stride |= 2 * stride + 1) {
-      const Position probe = passed + Kokkos::min(stride, (most - passed) / 2);
-      const std::int64_t probed = value(probe);
-      if (probed <= target) {
-        passed = probe + 1;
+    while (passed < most) {
+      const Position middle = passed + (most - passed) / 2;
+      if (is_past(middle)) {
+        most = middle;
       } else {
-        most = probe;
-        next = static_cast<Position>(Kokkos::min<std::int64_t>(probed, no_position));
+        passed = middle + 1;
       }
     }
+    next = passed < size ? static_cast<Position>(Kokkos::min<std::int64_t>(value(passed), no_position)) : no_position;
     return true;
   }
 };

@@ -82,9 +82,10 @@ constexpr int slab_lane_bits(std::int64_t members) { return std::clamp(bits_to_c
 constexpr std::uint32_t slab_group_limit(int lane_bits) { return 512U << lane_bits; }
 
 /// The elements of a StridedRun on a GPU, given the steps of all warps together. A small launch then fits the GPU at
-/// once, and a power of two wastes no part of an unrolled loop.
+/// once, and a multiple of 4 wastes no part of an unrolled loop.
 constexpr int run_steps(std::int64_t all_steps) {
-  return 1 << std::min(bits_to_cover(all_steps / enough_tasks(true) + 1), 5);
+  const auto steps = static_cast<int>(std::min<std::int64_t>(all_steps / enough_tasks(true) + 1, 32));
+  return steps <= 2 ? steps : (steps + 3) / 4 * 4;
 }
 
 /// The elements in a tile of an IterationSpace on a CPU.
