@@ -29,21 +29,22 @@ struct FindInPlan {
   VICINAL_INLINE bool is_group(int group, const StridedRun& /*elements*/, int /*k*/) const { return group >= 0; }
 };
 
-/// For the backward of a mean, whose values are divided by their group's size.
+/// For the backward of a mean, whose values are divided by their group's size. The map in_index leads to the starts of
+/// an element's line.
 template <class Real>
 struct FindShare : FindInPlan {
   Storage storage;
 
   template <class Word>
-  VICINAL_INLINE void divide(Word& word, Position entry, Position group) const {
-    const Position* const range = groups.starts + (groups.sizes.line_of(entry) * (groups.sizes.groups + 1) + group);
+  VICINAL_INLINE void divide(Word& word, const StridedRun& elements, int k, int group) const {
+    const Position* const range = groups.starts + (elements.at(in_index, k) + group);
     const auto size = static_cast<Real>(range[1] - range[0]);
     with_stored<Real>(storage, [&]<class Stored>(Stored) VICINAL_HOT {
       constexpr int values = sizeof(Word) / sizeof(Stored);
       if constexpr (values >= 1 && values <= 4) {
         auto pack = Kokkos::bit_cast<Pack<Stored, values>>(word);
         VICINAL_UNROLL
-        for (int k = 0; k < values; ++k) pack.at[k] = static_cast<Stored>(pack.at[k] / size);
+        for (int v = 0; v < values; ++v) pack.at[v] = static_cast<Stored>(pack.at[v] / size);
         word = Kokkos::bit_cast<Word>(pack);
       }
     });
@@ -161,7 +162,7 @@ struct Gather {
       for (int u = 0; u < Together; ++u) {
         if (u > 0 && first + u >= elements.count) break;
         if constexpr (divides) {
-          if (found[u]) finder.divide(words[u], static_cast<Position>(elements.at(entry_number, first + u)), groups[u]);
+          if (found[u]) finder.divide(words[u], elements, first + u, groups[u]);
         }
         if (planned || fills || found[u]) store_once(to + elements.at(by_entry, first + u), words[u]);
       }

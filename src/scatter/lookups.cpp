@@ -187,8 +187,9 @@ void Lookups<Exec>::run(const Exec& exec, const Groups& groups, const CheckedCal
   if (groups.offsets.given()) return launch_gather(exec, call, FindInOffsets{groups.offsets, groups.sizes.groups});
   if (groups.sizes.kind == GroupedBy::offsets) expand_starts(exec, groups, &groups.state->unexpanded);
   if (!call.is(ScatterOp::mean_backward)) return launch_gather(exec, call, FindInPlan{groups});
-  call.out.wide() ? launch_gather(exec, call, FindShare<double>{{groups}, call.out.storage})
-                  : launch_gather(exec, call, FindShare<float>{{groups}, call.out.storage});
+  const Strides of_starts = numbering(call.by_entry, call.shape.groups + 1, 0);
+  call.out.wide() ? launch_gather(exec, call, FindShare<double>{{groups}, call.out.storage}, of_starts)
+                  : launch_gather(exec, call, FindShare<float>{{groups}, call.out.storage}, of_starts);
 }
 
 template <class Exec>
