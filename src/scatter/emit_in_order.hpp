@@ -24,7 +24,7 @@ struct EmitInOrder : InBlocks {
     char* out;
   };
 
-  /// A skipped entry gets a meaningless value here, which FillSkipped then overwrites.
+  /// A skipped entry gets a meaningless value here, which FillEntries then overwrites.
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
     if (!job.chunks.groups.current()) return;

@@ -83,7 +83,7 @@ struct StreamEntries {
     }
   }
 
-  /// A skipped entry gets a meaningless value here, which FillSkipped then overwrites.
+  /// A skipped entry gets a meaningless value here, which FillEntries then overwrites.
   VICINAL_INLINE void emit(Position first, Position end) const {
     each_batch(first, end, job.partials(),
                [&](const ArraySlice& out, int n, const int* group_of, State* of_line, const auto& member) VICINAL_HOT {

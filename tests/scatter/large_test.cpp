@@ -148,6 +148,26 @@ TYPED_TEST(Large, FloatSumsStayAccurate) {
   }
 }
 
+// The scratch of a SegmentReduction has neither a directory element nor a partial state for each of the usual chunks.
+TYPED_TEST(Large, SegmentSumsOutgrowTheirScratch) {
+  constexpr int total = (1 << 24) + 4096;
+  const TypeParam exec;
+  const View<TypeParam, int*> ones("ones", total);
+  Kokkos::deep_copy(ones, 1);
+  const SegmentReduction segments(exec);
+  for (const int features : {1, 4096}) {
+    const int length = total / features;
+    const View<TypeParam, int**> source(ones.data(), length, features), out("out", 4, features);
+    const std::vector offsets = {1, 8, length / 3, length / 3, length};
+    const auto given = list_of<TypeParam>(offsets);
+    segments.sum(exec, source, given, out);
+    std::vector<int> sizes;
+    for (int g = 0; g < 4; ++g) sizes.insert(sizes.end(), features, offsets[g + 1] - offsets[g]);
+    EXPECT_EQ(values_of(out), sizes) << features;
+  }
+  segments.status().check(exec);
+}
+
 TYPED_TEST(Large, ContendedSumsAreExact) {
   constexpr std::int64_t length = 1 << 22;
   const TypeParam exec;

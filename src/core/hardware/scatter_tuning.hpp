@@ -24,7 +24,7 @@ inline constexpr int group_cost = 2;
 /// Log2 of the cost of the smallest chunk. A plan's directory has one element for each such chunk.
 constexpr int least_chunk_bits(bool warp) { return warp ? 5 : 8; }
 
-/// The target cost of a task. `columns` is FeatureTiles::columns, which says how much work an entry is.
+/// The target cost of a task. `columns` is Tiling::columns, which says how much work an entry is.
 constexpr std::int64_t task_cost(bool warp, int columns) {
   return warp ? 2048 / columns : std::min(16384, 65536 / columns);
 }
