@@ -3,7 +3,7 @@
 #include <vicinal/core/detail/checks.hpp>
 #include <vicinal/core/error.hpp>
 
-#include "residence.hpp"
+#include "hardware/residence.hpp"
 
 namespace vicinal::detail {
 namespace {
@@ -40,16 +40,7 @@ void check_placement(const Device& device, const std::string& name, const Array&
     refuse(name, " is in ", array.placement.space, " memory, which ", device.space,
            " cannot access; copy it to the execution space's memory");
   }
-#ifdef KOKKOS_ENABLE_CUDA
-  if (device.ordinal >= 0) {
-    cudaPointerAttributes attributes{};
-    check_cuda(cudaPointerGetAttributes(&attributes, array.data), "asking where an argument lives");
-    Residence residence{Residence::any_device, attributes.device};
-    if (attributes.type == cudaMemoryTypeDevice) residence.kind = Residence::one_device;
-    if (attributes.type == cudaMemoryTypeUnregistered) residence.kind = Residence::unknown;
-    check_residence(device, name, array, residence);
-  }
-#endif
+  if (device.ordinal >= 0) check_residence(device, name, array, residence_of(array.data));
 }
 
 void check_required(const Device& device, const std::string& name, const Array& array,

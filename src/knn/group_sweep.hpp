@@ -201,7 +201,7 @@ class GroupSweep {
   const Tree& tree_;
   Scratch& scratch_;
   Float queries_[3];
-  Int own_slots_ = {};
+  Int own_slots_;
   float half_sides_[3], absolute_margin_;
   float reach_ = 0;  ///< The largest of the bounds.
   double radius_, slack_;

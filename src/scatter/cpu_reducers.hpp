@@ -14,6 +14,7 @@
 namespace vicinal::detail::scatter {
 
 /// As FewValues, for up to row_slots.
+template <class Lanes>
 struct RowValues {
   ArraySlice slice;
   int width;
@@ -21,13 +22,13 @@ struct RowValues {
   template <class Value, class Use>
   VICINAL_INLINE void read(const Use& use) const {
     Value buffer[row_slots];
-    const Value* const values = load_slice(slice, width, buffer);
+    const Value* const values = load_slice<Lanes>(slice, width, buffer);
     for (int slot = 0; slot < width; ++slot) use(slot, values[slot]);
   }
 
   template <class Value, class Make>
   VICINAL_INLINE void write(const Make& make) const {
-    store_slice<Value, row_slots>(slice, width, make);
+    store_slice<Lanes, Value, row_slots>(slice, width, make);
   }
 };
 
@@ -51,7 +52,7 @@ class CpuRowReducer : public FeatureBase {
     for (int slot = 0, width = width_; slot < width; ++slot) f(slot);
   }
 
-  VICINAL_INLINE RowValues values(Role role, const Group& group) const {
+  VICINAL_INLINE RowValues<Lanes> values(Role role, const Group& group) const {
     return {row(role, of_group(role, group)), width_};
   }
 
@@ -68,9 +69,9 @@ class CpuRowReducer : public FeatureBase {
                              const Summaries& summaries) const {
     char* const first = line(output, piece.group.line);
     each_member<Op>(piece, output, [&](Position entry, const auto& member) VICINAL_HOT {
-      store_slice<typename Op::Value, slots>(row(output, first + entry * operand(output).axis_stride), width_,
-                                             [&](int slot)
-                                                 VICINAL_HOT { return emit(summaries.get(slot), member(slot)); });
+      store_slice<Lanes, typename Op::Value, slots>(
+          row(output, first + entry * operand(output).axis_stride), width_,
+          [&](int slot) VICINAL_HOT { return emit(summaries.get(slot), member(slot)); });
     });
   }
 
@@ -107,9 +108,9 @@ class CpuRowReducer : public FeatureBase {
       }
       Value value_buffer[slots], gradient_buffer[slots];
       const Position entry = entry_at(k);
-      const Value* const inputs = load_slice(row_of(input, entry), width_, value_buffer);
+      const Value* const inputs = load_slice<Lanes>(row_of(input, entry), width_, value_buffer);
       const Value* const gradients =
-          Op::reads_gradients ? load_slice(row_of(gradient, entry), width_, gradient_buffer) : inputs;
+          Op::reads_gradients ? load_slice<Lanes>(row_of(gradient, entry), width_, gradient_buffer) : inputs;
       use(entry, [&](int slot) VICINAL_HOT { return Member<Value>{inputs[slot], gradients[slot], piece.rank + k}; });
     }
   }
@@ -148,8 +149,8 @@ class CpuOneFeatureReducer : public FewFeatures<1> {
                              const Summaries& summaries) const {
     const typename Op::Summary summary = summaries.get(0);
     each_block<Op>(piece, [&](Position k, int n, const auto& member) VICINAL_HOT {
-      store_slice<typename Op::Value, block>(slice(output, piece, k), n,
-                                             [&](int m) VICINAL_HOT { return emit(summary, member(m)); });
+      store_slice<Lanes, typename Op::Value, block>(slice(output, piece, k), n,
+                                                    [&](int m) VICINAL_HOT { return emit(summary, member(m)); });
     });
   }
 
@@ -196,9 +197,9 @@ class CpuOneFeatureReducer : public FewFeatures<1> {
     for (Position k = 0; k < piece.size; k += block) {
       const auto n = static_cast<int>(Kokkos::min<Position>(piece.size - k, block));
       Value value_buffer[block], gradient_buffer[block];
-      const Value* const inputs = load_slice(slice(input, piece, k), n, value_buffer);
+      const Value* const inputs = load_slice<Lanes>(slice(input, piece, k), n, value_buffer);
       const Value* const gradients =
-          Op::reads_gradients ? load_slice(slice(gradient, piece, k), n, gradient_buffer) : inputs;
+          Op::reads_gradients ? load_slice<Lanes>(slice(gradient, piece, k), n, gradient_buffer) : inputs;
       const Position rank = piece.rank + k;
       use(k, n, [=](int m) VICINAL_HOT { return Member<Value>{inputs[m], gradients[m], rank + m}; });
     }

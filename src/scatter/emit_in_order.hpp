@@ -26,7 +26,7 @@ struct EmitInOrder : InBlocks {
 
   /// A skipped entry gets a meaningless value here, which FillEntries then overwrites.
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     if (!job.chunks.groups.current()) return;
     job.op.with_emit([&](auto emit) {
       each_item<Lanes>(

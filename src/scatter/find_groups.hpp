@@ -59,7 +59,7 @@ struct ReadIndex : InBlocks {
   bool rows;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     const GroupSizes sizes = groups.sizes;
 
     const auto group = [&](std::int64_t value) VICINAL_HOT {
@@ -90,7 +90,7 @@ struct FillKeys : InBlocks {
   KeyedItems to;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     each_item<Lanes>(
         task, [&](Position entry) VICINAL_HOT { return groups.key_of(entry); },
         [&](Position entry, Position key) VICINAL_HOT {
@@ -124,7 +124,7 @@ struct CheckSorted : InBlocks {
   const Position* order;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     const Position ordered = groups.state->ordered;
     Position offender = no_position;
     each_item<Lanes>(
@@ -154,7 +154,7 @@ struct CheckOffsets : InBlocks {
   GivenOffsets offsets;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     const GroupSizes sizes = groups.sizes;
     Position skipped = no_position, offender = no_position;
     each_item<Lanes>(

@@ -136,7 +136,7 @@ struct LargestElement : InBlocks {
   std::int64_t* largest;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     std::int64_t most = -1;
     each_item<Lanes>(
         task, [&](Position k) { return array(k / length, k % length); },

@@ -11,8 +11,6 @@ namespace vicinal::detail::scatter {
 /// A base for kernels that split the items [0, size) into equal blocks, one for each task. The number of tasks is
 /// bounded, so a launch whose gate is closed costs little.
 struct InBlocks {
-  template <class Lanes>
-  using Scratch = NoScratch;
   static constexpr int resident = light_resident;
 
   std::int64_t size;

@@ -116,8 +116,6 @@ Strides numbering(const Frame& frame, std::int64_t per_line, std::int64_t per_pl
 /// Calls body.run<Lanes>(run) for all runs, unless body.needed() is false on the device.
 template <class Body>
 struct ForEachRun {
-  template <class Lanes>
-  using Scratch = NoScratch;
   static constexpr int resident = light_resident;
 
   IterationSpace iteration;
@@ -125,7 +123,7 @@ struct ForEachRun {
   std::int64_t tasks;
 
   template <class Lanes>
-  KOKKOS_INLINE_FUNCTION void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     if (!body.needed()) return;
     const Body local = body;
     for (std::int64_t tile = task; tile < iteration.tile_count(); tile += tasks) {

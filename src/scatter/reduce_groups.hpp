@@ -21,8 +21,6 @@ namespace vicinal::detail::scatter {
 template <class Op, template <class> class Reducer>
 struct ReduceGroups {
   template <class Lanes>
-  using Scratch = NoScratch;
-  template <class Lanes>
   using States = StructOfArrays<typename Op::State, Reducer<Lanes>::slots>;
   static constexpr int resident = reduce_resident(sizeof(States<WarpShape>), Op::spreads, Op::has_winner);
 
@@ -31,7 +29,7 @@ struct ReduceGroups {
   bool second_pass;
 
   template <class Lanes>
-  KOKKOS_INLINE_FUNCTION void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     const bool adjacent = tiling.features_adjacent;
     const Position turns = Lanes::threads > 1 ? 1 : tiling.tiles_per_task;
     const Position inner = adjacent ? tiling.tiles / turns : tiling.chunks, number = static_cast<Position>(task);

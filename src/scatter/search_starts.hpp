@@ -70,7 +70,7 @@ struct ExpandStarts : InBlocks {
   Groups groups;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     if (!groups.current()) return;
     const auto starts = static_cast<Position>(groups.state->broken != 0 ? 0 : groups.sizes.all_starts());
     const auto end = static_cast<Position>(Kokkos::min((task + 1) * block, size));
@@ -89,7 +89,7 @@ struct FindLongest : InBlocks {
   Groups groups;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     std::int64_t longest = 0;
     each_item<Lanes>(
         task, [&](Position group) { return groups.at(group).size; },

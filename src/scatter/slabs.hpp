@@ -18,8 +18,6 @@ namespace vicinal::detail::scatter {
 template <class Op>
 struct ReduceSlab {
   using Value = typename Op::Value;
-  template <class Lanes>
-  using Scratch = NoScratch;
   static constexpr int resident = light_resident, unroll = 4;
 
   Job<Op> job;     ///< Its partials hold one state for each group.
@@ -29,7 +27,7 @@ struct ReduceSlab {
   Position tasks;
 
   template <class Lanes>
-  VICINAL_INLINE void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     const Groups& groups = job.chunks.groups;
     if (!groups.current() || !job.takes_slabs()) return;
     const FewFeatures<1> feature(job.layout, 0);

@@ -8,7 +8,7 @@
 #include "stored.hpp"
 
 // A CPU's loops vectorise only over contiguous values of the type that they compute in. Values that are strided,
-// permuted or stored in another type are copied through a buffer, by out-of-line functions that all kernels share.
+// permuted or stored in another type are copied through a buffer, by calls that all kernels share.
 namespace vicinal::detail::scatter {
 
 /// Calls f(lane) for N independent lanes, as one SIMD operation. Without the pragmas, the compiler would unroll the
@@ -58,27 +58,26 @@ struct ArraySlice {
   }
 };
 
-template <class Value>
-VICINAL_OUT_OF_LINE void copy_in(const ArraySlice& slice, int n, Value* buffer) {
-  slice.each<Value>(n, [=](int k, const auto& stored) VICINAL_HOT { buffer[k] = stored; });
-}
-
-template <class Value>
-VICINAL_OUT_OF_LINE void copy_out(const ArraySlice& slice, int n, const Value* buffer) {
-  slice.each<Value>(n,
-                    [=]<class Stored>(int k, Stored& stored) VICINAL_HOT { stored = static_cast<Stored>(buffer[k]); });
+template <class Lanes, class Value>
+VICINAL_INLINE void copy_out(const ArraySlice& slice, int n, const Value* buffer) {
+  Lanes::call([=, &slice]() VICINAL_HOT {
+    slice.each<Value>(
+        n, [=]<class Stored>(int k, Stored& stored) VICINAL_HOT { stored = static_cast<Stored>(buffer[k]); });
+  });
 }
 
 /// The first n elements of a slice as contiguous Values: in place if they are so already, and else copied to `buffer`.
-template <class Value>
+template <class Lanes, class Value>
 VICINAL_INLINE const Value* load_slice(const ArraySlice& slice, int n, Value* buffer) {
   if (slice.is_plain<Value>()) return reinterpret_cast<const Value*>(slice.first);
-  copy_in(slice, n, buffer);
+  Lanes::call([=, &slice]() VICINAL_HOT {
+    slice.each<Value>(n, [=](int k, const auto& stored) VICINAL_HOT { buffer[k] = stored; });
+  });
   return buffer;
 }
 
 /// Sets element k of a slice to make(k) for k in [0, n), where n is at most Most. make(k) may read that same element.
-template <class Value, int Most, class Make>
+template <class Lanes, class Value, int Most, class Make>
 VICINAL_INLINE void store_slice(const ArraySlice& slice, int n, const Make& make) {
   Value buffer[Most];
   Value* const to = slice.is_plain<Value>() ? reinterpret_cast<Value*>(slice.first) : buffer;
@@ -94,7 +93,7 @@ VICINAL_INLINE void store_slice(const ArraySlice& slice, int n, const Make& make
     }
     each_simd_lane([&](int lane) VICINAL_HOT { to[n - simd_lanes + lane] = last[lane]; });
   }
-  if (to == buffer) copy_out(slice, n, buffer);
+  if (to == buffer) copy_out<Lanes>(slice, n, buffer);
 }
 
 }  // namespace vicinal::detail::scatter

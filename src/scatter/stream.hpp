@@ -20,47 +20,45 @@ template <class Op>
 struct StreamEntries {
   using Value = typename Op::Value;
   using State = typename Op::State;
-  template <class Lanes>
-  using Scratch = NoScratch;
-
   Job<Op> job;  ///< Its partials have the shape (blocks, groups).
   std::int64_t blocks;
   StreamPhase phase;
   std::int64_t items, items_per_task;
 
   template <class Lanes>
-  KOKKOS_INLINE_FUNCTION void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     if (!job.chunks.groups.current()) return;
     const auto first = static_cast<Position>(Kokkos::min(task * items_per_task, items));
     const auto end = static_cast<Position>(Kokkos::min((task + 1) * items_per_task, items));
-    if (phase == StreamPhase::add) add(first, end, job.partials() + task * job.chunks.groups.sizes.all_groups());
+    if (phase == StreamPhase::add) add<Lanes>(first, end, job.partials() + task * job.chunks.groups.sizes.all_groups());
     if (phase == StreamPhase::merge) merge(first, end);
     if constexpr (Op::spreads) {
-      if (phase == StreamPhase::emit) emit(first, end);
+      if (phase == StreamPhase::emit) emit<Lanes>(first, end);
     }
   }
 
  private:
   static constexpr int batch = 128;
 
+  template <class Lanes>
   VICINAL_INLINE void add(Position first, Position end, State* states) const {
     const Op op = job.op;
     for (std::int64_t group = 0; group < job.chunks.groups.sizes.all_groups(); ++group) states[group] = {};
-    each_batch(first, end, states,
-               [&](const ArraySlice& /*out*/, int n, const int* group_of, State* of_line, const auto& member)
-                   VICINAL_HOT {
-                     VICINAL_UNROLL
-                     for (int k = 0; k < n; ++k) {
-                       if (sizeof(State) > 8 || Op::has_winner)
-                         prefetch(of_line, group_of[k + values_ahead] * std::int64_t{sizeof(State)});
-                       if (group_of[k] < 0) continue;
-                       State& state = of_line[group_of[k]];
-                       if constexpr (Op::has_winner) {
-                         if (!op.changes(state, member(k))) continue;
-                       }
-                       state = op.add(state, member(k));
-                     }
-                   });
+    each_batch<Lanes>(first, end, states,
+                      [&](const ArraySlice& /*out*/, int n, const int* group_of, State* of_line, const auto& member)
+                          VICINAL_HOT {
+                            VICINAL_UNROLL
+                            for (int k = 0; k < n; ++k) {
+                              if (sizeof(State) > 8 || Op::has_winner)
+                                prefetch(of_line, group_of[k + values_ahead] * std::int64_t{sizeof(State)});
+                              if (group_of[k] < 0) continue;
+                              State& state = of_line[group_of[k]];
+                              if constexpr (Op::has_winner) {
+                                if (!op.changes(state, member(k))) continue;
+                              }
+                              state = op.add(state, member(k));
+                            }
+                          });
   }
 
   /// A spreading operation stores each group's summary over that group's state of block 0.
@@ -84,25 +82,27 @@ struct StreamEntries {
   }
 
   /// A skipped entry gets a meaningless value here, which FillEntries then overwrites.
+  template <class Lanes>
   VICINAL_INLINE void emit(Position first, Position end) const {
-    each_batch(first, end, job.partials(),
-               [&](const ArraySlice& out, int n, const int* group_of, State* of_line, const auto& member) VICINAL_HOT {
-                 StructOfArrays<typename Op::Summary, batch> summaries;
-                 for (int k = 0; k < n; ++k) {
-                   prefetch(of_line, group_of[k + values_ahead] * std::int64_t{sizeof(State)});
-                   typename Op::Summary summary;
-                   std::memcpy(static_cast<void*>(&summary), of_line + Kokkos::max(group_of[k], 0), sizeof summary);
-                   summaries.set(k, summary);
-                 }
-                 job.op.with_emit([&](auto value) VICINAL_HOT {
-                   store_slice<Value, batch>(out, n,
+    each_batch<Lanes>(
+        first, end, job.partials(),
+        [&](const ArraySlice& out, int n, const int* group_of, State* of_line, const auto& member) VICINAL_HOT {
+          StructOfArrays<typename Op::Summary, batch> summaries;
+          for (int k = 0; k < n; ++k) {
+            prefetch(of_line, group_of[k + values_ahead] * std::int64_t{sizeof(State)});
+            typename Op::Summary summary;
+            std::memcpy(static_cast<void*>(&summary), of_line + Kokkos::max(group_of[k], 0), sizeof summary);
+            summaries.set(k, summary);
+          }
+          job.op.with_emit([&](auto value) VICINAL_HOT {
+            store_slice<Lanes, Value, batch>(out, n,
                                              [&](int k) VICINAL_HOT { return value(summaries.get(k), member(k)); });
-                 });
-               });
+          });
+        });
   }
 
   /// Calls use(output, n, group_of, the line's states, member) for batches of n entries that lie in one line.
-  template <class Use>
+  template <class Lanes, class Use>
   VICINAL_INLINE void each_batch(Position first, Position end, State* states, const Use& use) const {
     const GroupSizes sizes = job.chunks.groups.sizes;
     const FewFeatures<1> feature(job.layout, 0);
@@ -114,8 +114,9 @@ struct StreamEntries {
         return ArraySlice{array.storage, feature.line(role, line) + place * array.axis_stride, array.axis_stride};
       };
       Value value_buffer[batch], gradient_buffer[batch];
-      const Value* const values = load_slice(slice(input), n, value_buffer);
-      const Value* const gradients = Op::reads_gradients ? load_slice(slice(gradient), n, gradient_buffer) : values;
+      const Value* const values = load_slice<Lanes>(slice(input), n, value_buffer);
+      const Value* const gradients =
+          Op::reads_gradients ? load_slice<Lanes>(slice(gradient), n, gradient_buffer) : values;
       read_ahead(slice(input).first, n * Kokkos::min<std::int64_t>(slice(input).stride, sizeof(Value)));
       read_ahead(job.chunks.groups.group_of + entry, n * std::int64_t{sizeof(int)});
       use(job.spreads() ? slice(output) : ArraySlice{}, n, job.chunks.groups.group_of + entry,

@@ -27,6 +27,7 @@ def run(program, *arguments, through=(), **variables):
 
 
 INFO = run("vicinal", "info").stdout
+ANY_X86 = platform.machine() == "x86_64" and "default target" in INFO
 USABLE = re.findall(r"^gpu +(\d+): .*, usable$", INFO, re.MULTILINE)
 TOO_OLD = re.findall(r"^gpu +(\d+): (.*), (sm_\d+), unusable: .* this build is for (sm_\d+)", INFO, re.MULTILINE)
 
@@ -86,15 +87,33 @@ class AnyNode(unittest.TestCase):
             for fact in *facts, "build Kokkos and vicinal for":
                 self.assertIn(fact, result.stderr)
 
-    @unittest.skipUnless(
-        platform.machine() == "x86_64" and "AVX2" in INFO and shutil.which("qemu-x86_64"),
-        "needs QEMU and an AVX2 build",
-    )
-    def test_an_older_cpu_is_named(self):
-        for command in SEARCH, ("02_replay",), ("13_c_search",):
-            result = run(*command, through=("qemu-x86_64", "-cpu", "Nehalem"))
+    @unittest.skipUnless(ANY_X86, "needs a default build for x86")
+    def test_the_best_instruction_set_is_chosen_and_can_be_overridden(self):
+        flags = Path("/proc/cpuinfo").read_text().split()
+        offered = {"baseline": "portable"}
+        if "avx2" in flags:
+            offered["avx2"] = "AVX2"
+        if "avx512_vbmi2" in flags:
+            offered["avx512"] = "AVX-512"
+        self.assertIn(f"{list(offered.values())[-1]} lanes", self.silent("vicinal", "info", VICINAL_SIMD=""))
+        for setting, name in offered.items():
+            self.assertIn(f"{name} lanes", self.silent("vicinal", "info", VICINAL_SIMD=setting))
+            self.assertEqual(json.loads(self.silent(*SEARCH, VICINAL_SIMD=setting, **HIDDEN))["pairs"], 768)
+
+    def test_an_unknown_instruction_set_is_refused(self):
+        for command in SEARCH, ("vicinal", "info"), ("13_c_search",):
+            result = run(*command, VICINAL_SIMD="sse9", **HIDDEN)
             self.assertEqual(result.returncode, 1)
-            self.assertRegex(result.stderr, "this CPU lacks AVX2.*VICINAL_CPU=baseline")
+            self.assertRegex(result.stderr, "VICINAL_SIMD is 'sse9', but .* offers only: ")
+
+    @unittest.skipUnless(ANY_X86 and shutil.which("qemu-x86_64"), "needs QEMU and a default build for x86")
+    def test_older_cpus_get_the_same_pairs(self):
+        for cpu, name in ("qemu64", "portable"), ("Nehalem", "portable"), ("Haswell", "AVX2"):
+            qemu = "qemu-x86_64", "-cpu", cpu
+            self.assertIn(f"{name} lanes", run("vicinal", "info", through=qemu).stdout)
+            self.assertEqual(json.loads(run(*SEARCH, through=qemu, **HIDDEN).stdout)["pairs"], 768)
+            self.assertIn("18 neighbours", run("13_c_search", through=qemu, **HIDDEN).stdout)
+            self.assertIn("offers only", run("vicinal", "info", through=qemu, VICINAL_SIMD="avx512").stderr)
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@
 #include <vicinal/core/node_info.hpp>
 #include <vicinal/neighbors/radius_search.hpp>
 
-#include "core/residence.hpp"
+#include "core/hardware/residence.hpp"
 #include "runtime/use_device.hpp"
 #include "support/spaces.hpp"
 

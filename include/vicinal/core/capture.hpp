@@ -40,15 +40,6 @@ class CapturedWork {
   std::shared_ptr<std::function<void()>> replay_;
 };
 
-namespace detail {
-
-#ifdef KOKKOS_ENABLE_CUDA
-/// Records what `work` enqueues on `exec` as a CUDA graph, and returns a function that launches the graph.
-std::function<void()> record_graph(const Kokkos::Cuda& exec, const std::function<void()>& work);
-#endif
-
-}  // namespace detail
-
 /// Records `work` without running its kernels: as a CUDA graph on a GPU, and as a plain call elsewhere. `work` may only
 /// enqueue on `exec`. What changes between replays must be read from Views, since a graph freezes host values.
 
@@ -56,13 +47,11 @@ template <ExecutionSpace Exec, std::invocable Work, class ThisFile>
 CapturedWork capture([[maybe_unused]] const Exec& exec, Work work) {
   const auto shared = std::make_shared<Work>(std::move(work));
   const auto call = [shared] { (*shared)(); };
-#ifdef KOKKOS_ENABLE_CUDA
-  if constexpr (detail::is_cuda<Exec>) {
+  if constexpr (detail::has_graphs<Exec>) {
     detail::warm_up_this_file(exec);
     // Views that `work` holds by value live as long as the graph.
     return CapturedWork([shared, graph = detail::record_graph(exec, call)] { graph(); });
   }
-#endif
   return CapturedWork(call);
 }
 

@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <tuple>
 
+#include <vicinal/core/hardware/host_device.hpp>
+
 namespace vicinal {
 
 /// A simulation cell. The default is open space.
@@ -44,10 +46,7 @@ struct Cell {
 
 namespace detail {
 
-#ifdef __CUDACC__  // The file readers use this header without Kokkos.
-__host__ __device__
-#endif
-    constexpr bool may_lack_flags(const Cell& cell) {
+VICINAL_HOST_DEVICE constexpr bool may_lack_flags(const Cell& cell) {
   bool has_vectors = false;
   for (int k = 0; k < 9; ++k) has_vectors = has_vectors || cell.vectors[k / 3][k % 3] != 0;
   return cell.began_empty && has_vectors && !cell.periodic[0] && !cell.periodic[1] && !cell.periodic[2];

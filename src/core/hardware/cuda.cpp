@@ -1,11 +1,13 @@
 #include <memory>
 
-#include <vicinal/core/capture.hpp>
 #include <vicinal/core/error.hpp>
 #include <vicinal/core/hardware/launch.hpp>
 
-#ifdef KOKKOS_ENABLE_CUDA
+#include "residence.hpp"
+
 namespace vicinal::detail {
+
+#ifdef KOKKOS_ENABLE_CUDA
 namespace {
 
 class Graph {
@@ -64,5 +66,14 @@ std::function<void()> record_graph(const Kokkos::Cuda& exec, const std::function
   return [owner] { owner->launch(); };
 }
 
-}  // namespace vicinal::detail
+Residence residence_of(const void* pointer) {
+  cudaPointerAttributes attributes{};
+  check_cuda(cudaPointerGetAttributes(&attributes, pointer), "asking where an argument lives");
+  if (attributes.type == cudaMemoryTypeUnregistered) return {};
+  return {attributes.type == cudaMemoryTypeDevice ? Residence::one_device : Residence::any_device, attributes.device};
+}
+#else
+Residence residence_of(const void* /*pointer*/) { return {}; }
 #endif
+
+}  // namespace vicinal::detail

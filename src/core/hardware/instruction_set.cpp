@@ -1,9 +1,8 @@
-// Stops a program whose CPU lacks the instructions that the library was compiled for, before any of them can run.
+// Stops a program whose CPU lacks instructions that the compiler's flags allowed everywhere, before any of them can
+// run.
 
 #include <cstdio>
 #include <cstdlib>
-
-#include "build_options.hpp"
 
 // The link options name this, which keeps the file in a program that is linked statically.
 extern "C" void vicinal_instruction_set_check() {}
@@ -42,7 +41,7 @@ VICINAL_ON_ANY_X86 __attribute__((constructor(101))) void check_instruction_set(
   // Not fprintf, whose fortified form cannot be inlined into code for another CPU.
   std::fputs("vicinal: this CPU lacks ", stderr);
   std::fputs(missing, stderr);
-  std::fputs(", which a build with VICINAL_CPU=" VICINAL_CPU_TARGET " uses; build with VICINAL_CPU=baseline\n", stderr);
+  std::fputs(", which this build uses; build with VICINAL_CPU=default, and without -march\n", stderr);
   std::_Exit(1);
 }
 

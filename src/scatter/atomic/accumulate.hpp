@@ -153,14 +153,11 @@ struct AccumulateAtomically : Pass<Accumulators> {
 /// of the groups. So a bucket receives its elements in their order, for any number of tasks.
 template <class Accumulators>
 struct AccumulateInOrder : Pass<Accumulators> {
-  template <class Lanes>
-  using Scratch = NoScratch;
-
   IterationSpace iteration;
   std::int64_t share;
 
   template <class Lanes>
-  KOKKOS_INLINE_FUNCTION void run(std::int64_t task, NoScratch& /*scratch*/) const {
+  VICINAL_INLINE void run(std::int64_t task) const {
     const Pass<Accumulators> pass = *this;  // The compiler keeps a local copy in registers.
     const GroupRange own{pass.range.first + task * share,
                          Kokkos::clamp<std::int64_t>(pass.range.size - task * share, 0, share), pass.range.bucket_step};

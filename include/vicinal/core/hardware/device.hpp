@@ -3,6 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 namespace vicinal::detail {
@@ -36,6 +37,13 @@ inline constexpr bool has_warps = true;
 #else
 inline constexpr bool has_warps = is_cuda<Exec>;
 #endif
+
+/// Whether work on this space can be recorded, and replayed with one launch.
+template <class Exec>
+inline constexpr bool has_graphs = is_cuda<Exec>;
+
+/// Records what `work` enqueues on such a space, which is always the default one. Returns a function that replays it.
+std::function<void()> record_graph(const Kokkos::DefaultExecutionSpace& exec, const std::function<void()>& work);
 
 /// Whether a task is one thread with a large cache, and its lanes a SIMD register.
 template <class Exec>

@@ -139,7 +139,7 @@ struct SmallSort {
   /// After sort(), moves values[0, n) into that order.
   template <class T>
   VICINAL_INLINE void apply(T* values, int n) const {
-    constexpr int per_thread = Capacity / Lanes::threads;
+    constexpr int per_thread = (Capacity + Lanes::threads - 1) / Lanes::threads;
     T held[per_thread];
     const auto for_mine = [&](const auto& f) {
       VICINAL_UNROLL

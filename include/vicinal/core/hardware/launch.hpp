@@ -63,7 +63,7 @@ struct OnThreads {
   Kernel kernel;
   Gate gate;
 
-  KOKKOS_FORCEINLINE_FUNCTION void operator()(std::int64_t item) const {
+  VICINAL_INLINE void operator()(std::int64_t item) const {
     if (gate.open()) kernel(item);
   }
 };

@@ -2,25 +2,24 @@
 
 #include <Kokkos_Macros.hpp>
 
-// Kernels are built from many small functions, and one that stayed a call would move the kernel's arguments from
-// constant memory to the stack.
-#if defined(KOKKOS_ENABLE_CUDA) || defined(KOKKOS_ENABLE_HIP) || !defined(__GNUC__)
+// Kernels are built from many small functions, which must all be inlined. On a GPU, one that stayed a call would move
+// the kernel's arguments from constant memory to the stack. On a CPU, it would be compiled without the SIMD
+// instructions.
+//
+// g++ inlines everything into a function that is VICINAL_FLATTENED. It compiles sooner if nothing else is forced, and
+// up to version 13 a forced function on the way can even stop it. Other compilers need each function forced.
+// VICINAL_HOT does that for a lambda, after its parameters.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(__CUDA_ARCH__)
+#define VICINAL_INLINE KOKKOS_INLINE_FUNCTION
+#define VICINAL_HOT
+#elif defined(__GNUC__) && defined(__OPTIMIZE__)
 #define VICINAL_INLINE KOKKOS_FORCEINLINE_FUNCTION
-#elif defined(__clang__) && defined(__OPTIMIZE__)
-#define VICINAL_INLINE inline __attribute__((always_inline))
-#else
-#define VICINAL_INLINE inline
-#endif
-
-// The same for a hot lambda, after its parameters.
-#if (defined(__clang__) || defined(__NVCC__)) && defined(__OPTIMIZE__)
 #define VICINAL_HOT __attribute__((always_inline))
 #else
+#define VICINAL_INLINE KOKKOS_FORCEINLINE_FUNCTION
 #define VICINAL_HOT
 #endif
 
-// For the one function into which all of a CPU's kernel is inlined. g++ does that to any depth, and compiles sooner if
-// it is not also forced to inline each level into the next. Clang does it only for the first level.
 #if defined(__GNUC__) && !defined(__SANITIZE_ADDRESS__)
 #define VICINAL_FLATTENED __attribute__((flatten, noinline))
 #else

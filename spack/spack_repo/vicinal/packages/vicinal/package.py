@@ -40,6 +40,7 @@ class Vicinal(CMakePackage, CudaPackage):
     depends_on("fortran", type="build", when="+fortran")
     depends_on("cmake@3.25:", type="build")
     depends_on("cli11@2:", type="build")
+    depends_on("highway@1.0.3:", type="build")
     depends_on("libarchive@3.3.3: compression=bz2lib,lzma,zlib,zstd", when="+libarchive")
     depends_on("mpi@3:", when="+mpi")
     extends("python@3.10:", when="+python")
@@ -68,14 +69,10 @@ class Vicinal(CMakePackage, CudaPackage):
         wrapper = kokkos.prefix.bin.nvcc_wrapper if kokkos.external else self["kokkos"].kokkos_cxx
         return [self.define("CMAKE_CXX_COMPILER", wrapper)]
 
-    def cpu_option(self) -> str:
-        """Spack's compilers add the flags of the target, so only one that has AVX2 may use it."""
-        return "default" if self.spec.satisfies("target=x86_64_v3:") else "baseline"
-
     def cmake_args(self) -> list:
         arguments = [
             self.define("Kokkos_ROOT", self.spec["kokkos"].prefix),
-            self.define("VICINAL_CPU", self.cpu_option()),
+            self.define("HIGHWAY_INCLUDE_DIR", self.spec["highway"].prefix.include),
             self.define_from_variant("BUILD_SHARED_LIBS", "shared"),
             self.define_from_variant("VICINAL_BUILD_FORTRAN", "fortran"),
             self.define_from_variant("VICINAL_WITH_KOKKOS_KERNELS", "kernels"),

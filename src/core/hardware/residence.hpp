@@ -12,6 +12,8 @@ struct Residence {
   int ordinal = -1;  ///< For one_device.
 };
 
+Residence residence_of(const void* pointer);
+
 /// The half of check_placement for a CUDA device. It calls no CUDA, so any machine can test it with any ordinals.
 void check_residence(const Device& device, const std::string& name, const Array& array, const Residence& residence);
 
