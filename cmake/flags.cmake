@@ -33,6 +33,8 @@ function(vicinal_set_flags target)
   # Square roots vectorise only without errno, and choices between floats only without traps. Neither changes a value.
   # Fast math, which a parent project may turn on, would break the pair test.
   target_compile_options(${target} PRIVATE ${vicinal_cpu_flags} -fno-fast-math -fno-math-errno -fno-trapping-math)
+  # g++ fuses products with sums by default. Clang does so only within an expression, and so not for packs.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:Clang,AppleClang>:-ffp-contract=fast>)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wshadow)
   if(NOT Kokkos_ENABLE_CUDA)
     target_compile_options(${target} PRIVATE -Wpedantic)

@@ -32,6 +32,7 @@ double median_time(const Exec& exec, const Call& call, int calls, double seconds
 /// `eager_ms` for a plain call, which launches each kernel by itself.
 template <class Exec, class Work>
 void time_work(benchmark::State& state, const Exec& exec, const Work& work) {
+  work();  // This function may be shared by several source files, and a capture warms up only one of them.
   const CapturedWork captured = capture(exec, work);
   const auto replay = [&] { captured.replay(); };
 

@@ -70,7 +70,7 @@ struct WriteRows {
   template <class Lanes>
   VICINAL_INLINE void add(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, int first_row, int rows,
                           const Hits<Lanes>& hits) const {
-    each_on_part<RowLanes<Lanes>, Hits<Lanes>::rows>(rows, [&](int r) {
+    each_on_part<RowLanes<Lanes>, Hits<Lanes>::rows>(rows, [&](int r) VICINAL_HOT {
       const int row = first_row + r;
       const RowSpace space = scratch.space[row];
       const std::int64_t found = Kokkos::min(visit.group.found[row], space.room);

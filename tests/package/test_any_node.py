@@ -100,6 +100,13 @@ class AnyNode(unittest.TestCase):
             self.assertIn(f"{name} lanes", self.silent("vicinal", "info", VICINAL_SIMD=setting))
             self.assertEqual(json.loads(self.silent(*SEARCH, VICINAL_SIMD=setting, **HIDDEN))["pairs"], 768)
 
+    @unittest.skipUnless(ANY_X86 and "build type Release" in INFO, "needs an optimised default build for x86")
+    def test_no_simd_operation_stays_a_call(self):
+        """One that did would give the right answer, many times as slowly."""
+        symbols = subprocess.run(["nm", "-C", PROGRAMS / "vicinal"], capture_output=True, text=True, check=True).stdout
+        self.assertIn("SimdLanes::call<", symbols)
+        self.assertEqual(re.findall(r"^\w+ \w (?:\S+ )?vicinal::detail::N_AVX\w+::(?!SimdLanes::call<).*", symbols, re.M), [])
+
     def test_an_unknown_instruction_set_is_refused(self):
         for command in SEARCH, ("vicinal", "info"), ("13_c_search",):
             result = run(*command, VICINAL_SIMD="sse9", **HIDDEN)

@@ -32,11 +32,18 @@ inline constexpr SetBitTable set_bit_table;
 #define HWY_IS_DEBUG_BUILD 0
 #define HWY_DISABLE_PCLMUL_AES
 
+#include <hwy/base.h>
+
 // For g++, Highway 1.3 folds constant vectors with casts that nvcc cannot parse. It leaves those out of a debug build.
 #ifdef __NVCC__
-#include <hwy/base.h>
 #undef HWY_IS_DEBUG_BUILD
 #define HWY_IS_DEBUG_BUILD 1
+#endif
+
+// From Clang 18 on it asks for the target feature evex512, which Clang 22 no longer knows.
+#if HWY_COMPILER_CLANG >= 2200
+#undef HWY_COMPILER_CLANG
+#define HWY_COMPILER_CLANG 1700
 #endif
 
 // Highway compiles its baseline and all better targets that are not disabled. Its baseline here is the first target

@@ -29,7 +29,7 @@ class TileImages {
  public:
   VICINAL_INLINE void prepare([[maybe_unused]] const Visit<Lanes>& visit) {
     if constexpr (cached) {
-      each<Lanes>(visit.tile_size, [&](int slot) { cache_[slot] = exact_image(visit, visit.tile[slot]); });
+      each<Lanes>(visit.tile_size, [&](int slot) VICINAL_HOT { cache_[slot] = exact_image(visit, visit.tile[slot]); });
       Lanes::sync();
     }
   }

@@ -74,7 +74,7 @@ VICINAL_INLINE unsigned sweep_rows(const Tile<Lanes>& tile, const SweepRules& ru
                Lanes::splat(0)};
   }
 
-  each_pack<Lanes>(rules.tile_size, [&](int at) {
+  each_pack<Lanes>(rules.tile_size, [&](int at) VICINAL_HOT {
     const Float x = Lanes::load(tile.position[0] + at), y = Lanes::load(tile.position[1] + at),
                 z = Lanes::load(tile.position[2] + at);
     const Int key = Lanes::load(tile.key + at);

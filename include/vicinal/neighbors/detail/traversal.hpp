@@ -265,7 +265,7 @@ struct Traversal {
   template <class Lanes>
   VICINAL_INLINE int apply_pair_test(const Visit<Lanes>& visit, int row, std::uint16_t* slots, int count) const {
     const Anchor anchor = space.anchor(visit.group.entry[row]);
-    return keep_if<Lanes>(slots, count, [&](int slot) {
+    return keep_if<Lanes>(slots, count, [&](int slot) VICINAL_HOT {
       const Candidate candidate = visit.tile[slot];
       const Vector vector = space.vector(visit.grid, anchor, candidate);
       const double square = dot(vector, vector);
