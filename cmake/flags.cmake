@@ -24,7 +24,7 @@ if(NOT VICINAL_CPU STREQUAL "baseline" AND CMAKE_SYSTEM_PROCESSOR MATCHES "x86_6
   target_compile_definitions(vicinal_kernel_options INTERFACE VICINAL_HAS_SIMD)
 endif()
 
-# Unity builds have not been tried with nvcc.
+# Unity builds of the kernels have not been tried with nvcc.
 if(Kokkos_ENABLE_CUDA)
   set(CMAKE_UNITY_BUILD OFF)
 endif()

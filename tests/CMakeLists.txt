@@ -44,7 +44,7 @@ vicinal_add_test(clustering
 vicinal_add_test(lists
   neighbors/verlet_test.cpp
   KERNELS neighbors/callbacks_test.cpp neighbors/trim_test.cpp
-  SIMD baseline)
+  SIMD avx2 baseline)
 vicinal_add_test(knn
   knn/features_test.cpp
   knn/knn_test.cpp

@@ -44,6 +44,7 @@ bool was_forked_before_loading() {
   return !addresses.empty() && addresses == proc_file(std::to_string(getppid()) + "/auxv");
 }
 
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): only without memory, as the library is loaded.
 const pid_t first_process = was_forked_before_loading() ? 0 : getpid();
 bool owns_kokkos = false;
 bool gave_notice = false;

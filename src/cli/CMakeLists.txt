@@ -36,9 +36,7 @@ set_target_properties(vicinal_cli PROPERTIES OUTPUT_NAME vicinal INSTALL_RPATH "
 vicinal_use_precompiled(vicinal_cli vicinal_kokkos_pch)
 
 # The subcommands use the same Views and strings, which one unit instantiates once.
-if(NOT Kokkos_ENABLE_CUDA)
-  set_target_properties(vicinal_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-endif()
+set_target_properties(vicinal_cli PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 # CLI11 takes long to optimise, and runs only once.
 if(NOT CMAKE_UNITY_BUILD AND NOT Kokkos_ENABLE_CUDA)
   set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Og> SKIP_PRECOMPILE_HEADERS ON)

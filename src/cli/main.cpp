@@ -154,7 +154,7 @@ int run(int argc, char** argv, Processes& processes) {
     return 2;
   }
   CLI::App app("The geometry of particle simulations", "vicinal");
-  app.set_version_flag("--version", build_info().version);
+  app.set_version_flag("--version", [] { return build_info().version; });
   app.require_subcommand(0, 1);
   NeighborsArguments neighbors;
   add_neighbors(app, neighbors, processes);

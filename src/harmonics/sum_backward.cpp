@@ -24,8 +24,7 @@ struct SumBackward {
   static constexpr TaskShape task_shape{true, false};
   static constexpr int resident = backward_resident(sizeof(Real) == 8);
 
-  /// Slots of the incoming gradient that are in scratch memory at a time.
-  static constexpr int slice = 32;
+  static constexpr int slice = gradient_slots;
 
   template <class Lanes>
   struct Scratch : TileScratch<Lanes, Config> {

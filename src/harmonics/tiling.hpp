@@ -27,7 +27,7 @@ inline Tiling tiling_of(const Job& job, const TilingLimits& limits) {
   tiling.tile = std::min(limits.most_points, limits.capacity / tiling.pitch) / limits.width * limits.width;
   // On a CPU, a tile of several packs only pays at low degrees, where one pack is little work.
   if (!limits.warp && !limits.by_rows) {
-    tiling.tile = std::clamp(1024 / tiling.pitch / limits.width * limits.width, limits.width, tiling.tile);
+    tiling.tile = std::clamp(cpu_task_numbers / tiling.pitch / limits.width * limits.width, limits.width, tiling.tile);
   }
   // Round down, so that each tile's output is a whole number of 32-byte memory sectors.
   if (const int whole = job.wide ? 4 : 8; limits.warp && !limits.by_rows && tiling.tile > whole)
@@ -39,7 +39,7 @@ inline Tiling tiling_of(const Job& job, const TilingLimits& limits) {
   if (limits.by_rows) {
     tiling.task = limits.warp ? 1 : 8;
   } else {
-    tiling.task = tiling.batch * (limits.warp ? 1 : std::clamp(1024 / job.slots(), 1, 16));
+    tiling.task = tiling.batch * (limits.warp ? 1 : std::clamp(cpu_task_numbers / job.slots(), 1, 16));
   }
   return tiling;
 }

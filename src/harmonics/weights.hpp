@@ -8,9 +8,6 @@
 
 namespace vicinal::detail::harmonics {
 
-/// Channels that are worked on together.
-inline constexpr int channel_block = 8;
-
 /// A number for each point of a tile and each channel of a block, in scratch memory.
 template <class Lanes, class R>
 class Weights {

@@ -21,7 +21,7 @@ class GroupSweep {
   using Int = typename Lanes::Int;
 
  public:
-  static constexpr int most_tags = K == 1 ? 256 : K <= 8 ? 512 : 1024, most_images = 64, most_boxes = 768;
+  static constexpr int most_tags = group_tags(K), most_images = group_images, most_boxes = group_boxes;
   static constexpr int no_key = 0x7e000000;
   static constexpr float no_bound = 1e36F;
 

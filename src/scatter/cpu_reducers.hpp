@@ -155,7 +155,7 @@ class CpuOneFeatureReducer : public FewFeatures<1> {
   }
 
  private:
-  static constexpr int lanes = simd_lanes, block = 1024;
+  static constexpr int lanes = simd_lanes, block = members_per_block;
 
   template <class Op, class Members>
   VICINAL_INLINE static typename Op::State reduce_block(const Op op, int n, const Members& member) {

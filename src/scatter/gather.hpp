@@ -18,7 +18,7 @@
 namespace vicinal::detail::scatter {
 
 struct FindInPlan {
-  static constexpr int loads = 8;
+  static constexpr int loads = gather_loads.in_plan;
   Groups groups;
 
   template <class F>
@@ -40,7 +40,7 @@ struct FindShare : FindInPlan {
     const Position* const range = groups.starts + (elements.at(in_index, k) + group);
     const auto size = static_cast<Real>(range[1] - range[0]);
     with_stored<Real>(storage, [&]<class Stored>(Stored) VICINAL_HOT {
-      constexpr int values = sizeof(Word) / sizeof(Stored);
+      constexpr int values = int{sizeof(Word)} / int{sizeof(Stored)};
       if constexpr (values >= 1 && values <= 4) {
         auto pack = Kokkos::bit_cast<Pack<Stored, values>>(word);
         VICINAL_UNROLL
@@ -52,7 +52,7 @@ struct FindShare : FindInPlan {
 };
 
 struct FindInIndex : GivenIndex {
-  static constexpr int loads = 4;
+  static constexpr int loads = gather_loads.in_index;
 
   template <class F>
   VICINAL_INLINE void with_reader(const StridedRun& elements, const F& f) const {
@@ -64,7 +64,7 @@ struct FindInIndex : GivenIndex {
 
 /// With bad offsets it gives some valid group, or none.
 struct FindInOffsets {
-  static constexpr int loads = 1;
+  static constexpr int loads = gather_loads.in_offsets;
   Strided offsets;
   Position groups;
 

@@ -38,7 +38,7 @@ void check_capacity_range(const char* name, std::int64_t value, std::int64_t mos
 
 /// A GPU has a thread for each binary search. A CPU thread makes many, each starting where the last one ended.
 template <class Exec>
-constexpr int searches_per_item = has_cpu_threads<Exec> ? 256 : 1;
+constexpr int searches_per_item = has_cpu_threads<Exec> ? cpu_searches_per_item : 1;
 
 template <class Exec>
 void order_by_index(const Exec& exec, const PlanMemory& memory, const GivenIntegers& index, bool rows) {

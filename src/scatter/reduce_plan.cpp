@@ -21,7 +21,7 @@ Tiling feature_tiles(const GroupSizes& sizes, const Layout& layout, const Kernel
   const Operand& source = layout.operand[input];
 
   Tiling tiling;
-  tiling.features_adjacent = features > 1 && (source.feature[0] < source.axis_stride || sizes.length < 32);
+  tiling.features_adjacent = features > 1 && (source.feature[0] < source.axis_stride || sizes.length < long_run);
   std::int64_t tiles = features;
   if (tiling.features_adjacent && traits.on_cpu && row < simd_lanes && sizes.kind != GroupedBy::index) {
     // Too few features to fill a SIMD register, so one task takes them in turn while the rows are in its cache.

@@ -18,7 +18,7 @@ namespace vicinal::detail::scatter {
 template <class Op>
 struct ReduceSlab {
   using Value = typename Op::Value;
-  static constexpr int resident = light_resident, unroll = 4;
+  static constexpr int resident = light_resident, unroll = scattered_loads;
 
   Job<Op> job;     ///< Its partials hold one state for each group.
   Position* done;  ///< For each group, the members in earlier slabs.

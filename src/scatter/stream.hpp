@@ -38,7 +38,7 @@ struct StreamEntries {
   }
 
  private:
-  static constexpr int batch = 128;
+  static constexpr int batch = stream_batch;
 
   template <class Lanes>
   VICINAL_INLINE void add(Position first, Position end, State* states) const {

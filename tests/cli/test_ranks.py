@@ -132,6 +132,13 @@ class Ranks(CommandTest):
         result = launch(1, os.environ["VICINAL"], "info", ":", LAUNCHER[-1], 1, os.environ["VICINAL"], "--bad")
         self.assertEqual((result.returncode, result.stdout, result.stderr.count("different arguments")), (2, "", 1))
 
+    def test_an_instruction_set_that_one_rank_lacks(self):
+        search = os.environ["VICINAL"], "neighbors", ICE, "--cutoff", 3
+        result = launch(1, *search, ":", LAUNCHER[-1], 1, "env", "VICINAL_SIMD=sse9", *search)
+        self.assertEqual(len(messages(result)), 1)
+        self.assertIn("VICINAL_SIMD is 'sse9'", result.stderr)
+        self.assertNotIn("MPI_ABORT", result.stderr)
+
     def test_the_rest_prints_once(self):
         searches = ["rdf", ICE, "--cutoff", 4], ["knn", ICE, "-k", 2, "--output", "-"], ["sample", ICE, "--count", 3]
         for arguments in (["--help"], ["--version"], ["info"], *searches):

@@ -95,7 +95,7 @@ TYPED_TEST(Usage, RunsAfterEarlierWorkOnItsStream) {
 }
 
 // Made before Kokkos starts, and destroyed after it ends.
-const Harmonics static_calculator(3, {true});
+const Harmonics static_calculator(3, {true});  // NOLINT(bugprone-throwing-static-initialization)
 
 // So no copy can share or free anything, on any device.
 static_assert(std::is_trivially_copyable_v<Harmonics> && std::is_trivially_destructible_v<Harmonics>);

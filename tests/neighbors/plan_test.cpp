@@ -157,7 +157,7 @@ TYPED_TEST(Plan, RunsOnTheCallersMemoryAndMoves) {
   const TwoPoints<TypeParam> two;
   const std::size_t bytes = RadiusSearch<TypeParam>::bytes_needed({.points = 2});
   const View<TypeParam, char*> block("block", bytes + 2);
-  Kokkos::deep_copy(block, char{-1});
+  Kokkos::deep_copy(block, '\xff');
   EXPECT_THROW(
       RadiusSearch(two.exec, {.points = 2}, Kokkos::subview(block, std::pair<std::size_t, std::size_t>{1, bytes})),
       InvalidArgument);
@@ -167,8 +167,8 @@ TYPED_TEST(Plan, RunsOnTheCallersMemoryAndMoves) {
   const RadiusSearch second = std::move(first);
   EXPECT_EQ(two.run(second), (std::vector{1, 0}));
   EXPECT_TRUE(second.status().read(two.exec).ok());
-  EXPECT_EQ(values_of(block).front(), char{-1});
-  EXPECT_EQ(values_of(block).back(), char{-1});
+  EXPECT_EQ(values_of(block).front(), '\xff');
+  EXPECT_EQ(values_of(block).back(), '\xff');
   EXPECT_THROW(two.run(first), InvalidArgument);  // NOLINT(bugprone-use-after-move)
 }
 

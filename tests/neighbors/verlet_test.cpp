@@ -353,7 +353,7 @@ TYPED_TEST(Verlet, KeepsTheContract) {
   };
   fill(0);
   const View<TypeParam, char*> memory("memory", VerletList<TypeParam>::bytes_needed({n, 64}));
-  Kokkos::deep_copy(memory, char{-1});
+  Kokkos::deep_copy(memory, '\xff');
   VerletList list(exec, {n, 64}, memory);
   expect_contract(exec, {[&] { step(std::move(list)); }, [&] { fill(1); }, [&] { step({exec, {50000, 70}}); }},
                   Outputs(i, j, vectors));

@@ -105,7 +105,9 @@ class AnyNode(unittest.TestCase):
         """One that did would give the right answer, many times as slowly."""
         symbols = subprocess.run(["nm", "-C", PROGRAMS / "vicinal"], capture_output=True, text=True, check=True).stdout
         self.assertIn("SimdLanes::call<", symbols)
-        self.assertEqual(re.findall(r"^\w+ \w (?:\S+ )?vicinal::detail::N_AVX\w+::(?!SimdLanes::call<).*", symbols, re.M), [])
+        self.assertEqual(
+            re.findall(r"^\w+ \w (?:\S+ )?vicinal::detail::N_AVX\w+::(?!SimdLanes::call<).*", symbols, re.M), []
+        )
 
     def test_an_unknown_instruction_set_is_refused(self):
         for command in SEARCH, ("vicinal", "info"), ("13_c_search",):

@@ -67,7 +67,7 @@ struct Operation {
 template <class Exec>
 int replays() {
   const char* const wanted = std::getenv("VICINAL_TEST_REPLAYS");
-  return wanted != nullptr ? std::atoi(wanted) : detail::is_cuda<Exec> ? 1000 : 3;
+  return wanted != nullptr ? std::stoi(wanted) : detail::is_cuda<Exec> ? 1000 : 3;
 }
 
 template <class Exec>

@@ -41,7 +41,7 @@ class Random {
 /// How many seeds to try in place of the usual number: VICINAL_TEST_SEEDS percent of it, and at least one.
 inline int seed_count(int usual) {
   const char* const percent = std::getenv("VICINAL_TEST_SEEDS");
-  return percent != nullptr ? std::max((std::atoi(percent) * usual + 99) / 100, 1) : usual;
+  return percent != nullptr ? std::max((std::stoi(percent) * usual + 99) / 100, 1) : usual;
 }
 
 /// Whether no seeds are left out. Only then can a test expect its cases to add up to enough variety.

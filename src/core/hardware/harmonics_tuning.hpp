@@ -13,6 +13,12 @@ inline constexpr int unrolled_degrees = 16;
 /// The most entries whose vectors are fetched together.
 inline constexpr int batch_capacity = 64;
 
+/// The channels of a sum that are worked on together, and the slots of its gradient that are in scratch at a time.
+inline constexpr int channel_block = 8, gradient_slots = 32;
+
+/// At low degrees a CPU takes more points at a time, until they have about this many harmonics.
+inline constexpr int cpu_task_numbers = 1024;
+
 /// How many warps of a backward kernel should fit on a multiprocessor. `wide` means that it works in double.
 constexpr int backward_resident(bool wide) { return wide ? 8 : 16; }
 

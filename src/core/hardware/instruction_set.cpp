@@ -16,6 +16,12 @@ namespace {
 
 VICINAL_ON_ANY_X86 const char* missing_instructions() {
   __builtin_cpu_init();
+#ifdef __SSE4_2__
+  if (!__builtin_cpu_supports("sse4.2")) return "SSE4.2";
+#endif
+#ifdef __AVX__
+  if (!__builtin_cpu_supports("avx")) return "AVX";
+#endif
 #ifdef __AVX2__
   if (!__builtin_cpu_supports("avx2")) return "AVX2";
 #endif

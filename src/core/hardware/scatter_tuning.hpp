@@ -103,6 +103,21 @@ constexpr std::int64_t stream_blocks(std::int64_t entries, std::int64_t groups) 
   return std::clamp<std::int64_t>(entries / std::max<std::int64_t>(16 * groups, 1 << 15), 1, 32);
 }
 
+/// The entries of a StreamEntries, and the members of a one-feature reducer, that a CPU stages at a time.
+inline constexpr int stream_batch = 128, members_per_block = 1024;
+
+/// The binary searches for groups' starts that one CPU thread makes in a row.
+inline constexpr int cpu_searches_per_item = 256;
+
+/// The loads in flight for each thread of a slab or an atomic reduction, and of a gather by where it finds its groups.
+inline constexpr int scattered_loads = 4;
+inline constexpr struct {
+  int in_plan = 8, in_index = 4, in_offsets = 1;
+} gather_loads;
+
+/// From this many elements on, an axis is long enough to be the one that threads or tasks share.
+inline constexpr int long_run = 32;
+
 /// A CPU's prefetch distances: for scattered values, for scattered rows, and in bytes for an array that is read in
 /// order.
 inline constexpr int values_ahead = 48, scattered_rows_ahead = 12, stream_bytes_ahead = 2048;

@@ -51,8 +51,12 @@ namespace knn {
 constexpr int group_task_bits(bool warp) { return warp ? warp_bits : 8; }
 constexpr int group_resident(int keys) { return keys <= 8 ? 20 : 16; }
 
-/// The same log2 for LongRows. Short tasks keep a GPU busy. Long ones guess better, since the first query of a task has
-/// no earlier one to guess its reach from.
+/// The candidates, periodic images and boxes after which a group gives up, and leaves its rows to a row search.
+VICINAL_INLINE constexpr int group_tags(int keys) { return keys == 1 ? 256 : keys <= 8 ? 512 : 1024; }
+inline constexpr int group_images = 64, group_boxes = 768;
+
+/// The log2 of the queries that a task of LongRows takes. Short tasks keep a GPU busy. Long ones guess better, since
+/// the first query of a task has no earlier one to guess its reach from.
 constexpr int long_row_task_bits(bool warp, int queries) { return !warp ? 8 : queries <= 20000 ? 2 : 4; }
 
 /// The tasks that share the rows that a GroupSearch left undecided.

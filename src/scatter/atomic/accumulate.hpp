@@ -55,7 +55,7 @@ template <class Accumulators>
 struct AccumulateAtomically : Pass<Accumulators> {
   using Term = typename Accumulators::Term;
   using Known = decltype(std::declval<Accumulators>().look_up(0));
-  static constexpr int unroll = 4, no_bucket = -1;
+  static constexpr int unroll = scattered_loads, no_bucket = -1;
 
   /// The distance in threads to the next entry of the same feature, or 0 if a warp spans too few entries for merging
   /// between threads to pay.
@@ -217,7 +217,7 @@ template <class Exec, class Accumulators>
 void accumulate(const Exec& exec, const char* label, const IterationSpace& iteration, const Pass<Accumulators>& pass) {
   if constexpr (has_cpu_threads<Exec>) {
     // Every task reads the whole index, so several tasks pay only if each value of it serves a long row of features.
-    const bool has_long_rows = iteration.step[in_index] == 0 && iteration.extent[iteration.step_axis] >= 32;
+    const bool has_long_rows = iteration.step[in_index] == 0 && iteration.extent[iteration.step_axis] >= long_run;
     const std::int64_t tasks = has_long_rows ? exec.concurrency() : 1;
     launch_lanes(Queue<Exec>{exec}, label, tasks,
                  AccumulateInOrder<Accumulators>{pass, iteration, blocks_of(pass.range.size, tasks)});

@@ -173,8 +173,8 @@ void AtomicReduction<Exec>::run(const Exec& exec, const Array& index, const Scra
   const std::int64_t results_that_fit = (scratch.bytes - spare_bytes) / bytes_per_result(call, has_cpu_threads<Exec>);
   auto* const words = Arena(scratch.data).take<std::int64_t>(0);
   Window{call.by_group}.each_part(std::min<std::int64_t>(results_that_fit, INT32_MAX), [&](const Window& window) {
-    const WindowReduction<Exec> reduction{exec, call, index, scratch.status, words, window};
     with_value(call.out.storage, [&]<class Value>(Value) {
+      const WindowReduction<Exec> reduction{exec, call, index, scratch.status, words, window};
       call.is(ScatterOp::min, ScatterOp::max) ? reduction.template find_extrema<Value>()
                                               : reduction.template add_up<Value>();
     });

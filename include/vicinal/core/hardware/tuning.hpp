@@ -5,7 +5,8 @@
 #include <cstdint>
 #include <type_traits>
 
-// Every constant that was chosen by measurement. None of them changes which pairs are found.
+// The constants of the searches and the primitives that were chosen by measurement. None of them changes which pairs
+// are found. Those of the other operations are in src/core/hardware.
 namespace vicinal::detail {
 
 /// The threads of a warp, and the most warps that a team may have.

@@ -74,7 +74,7 @@ class RankPlan {
   template <class T>
   static const std::shared_ptr<T>& required(const std::shared_ptr<T>& part) {
     if (!part) refuse("this plan was moved from; use the plan that it was moved to");
-    return part;
+    return part;  // NOLINT(bugprone-return-const-ref-from-parameter): it is always a member.
   }
 
   void make(const Exec& exec, const MpiOptions& mpi, const RankCapacity& capacity, const std::optional<Array>& memory);
