@@ -130,31 +130,29 @@ struct WriteKept {
     const std::int64_t first = scratch.runs[part].first;
     const int i = scratch.runs[part].row, n = scratch.runs[part].size, at = part * Scratch<Lanes>::chunk;
     const auto* const vectors = scratch.vectors + std::int64_t{3} * at;
-    Lanes::call([=, this, &scratch]() VICINAL_HOT {
-      store_indices<Lanes, true>(list.j, i, first, n, [&](int k) { return scratch.j[at + k] / parts; });
-      if (list.i.given())
-        store_indices<Lanes, true>(list.i, i, first, n,
-                                   [&](int k) { return i - part + static_cast<int>(scratch.j[at + k] % parts); });
-      if (list.vectors.given()) {
-        store_triples<Lanes, float, double, true>(list.vectors, i, first, n, list.dimensions,
-                                                  [&](int k) { return vectors[k]; });
+    store_indices<Lanes, true>(list.j, i, first, n, [&](int k) { return scratch.j[at + k] / parts; });
+    if (list.i.given())
+      store_indices<Lanes, true>(list.i, i, first, n,
+                                 [&](int k) { return i - part + static_cast<int>(scratch.j[at + k] % parts); });
+    if (list.vectors.given()) {
+      store_triples<Lanes, float, double, true>(list.vectors, i, first, n, list.dimensions,
+                                                [&](int k) { return vectors[k]; });
+    }
+    if constexpr (!Lean) {
+      if (list.shifts.given()) {
+        store_triples<Lanes, std::int32_t, std::int64_t, true>(list.shifts, i, first, n, list.dimensions,
+                                                               [&](int k) { return scratch.shifts[3 * at + k]; });
       }
-      if constexpr (!Lean) {
-        if (list.shifts.given()) {
-          store_triples<Lanes, std::int32_t, std::int64_t, true>(list.shifts, i, first, n, list.dimensions,
-                                                                 [&](int k) { return scratch.shifts[3 * at + k]; });
-        }
-        if (list.distances.given()) {
-          store_entries<Lanes, float, double, true>(list.distances, i, first, 0, n, [&](int k) {
-            const double* const v = vectors + std::int64_t{3} * k;
-            return length({{v[0], v[1], v[2]}});
-          });
-        }
-        if (list.entries.given()) {
-          store_indices<Lanes, true>(list.entries, i, first, n, [&](int k) { return done + scratch.entries[at + k]; });
-        }
+      if (list.distances.given()) {
+        store_entries<Lanes, float, double, true>(list.distances, i, first, 0, n, [&](int k) {
+          const double* const v = vectors + std::int64_t{3} * k;
+          return length({{v[0], v[1], v[2]}});
+        });
       }
-    });
+      if (list.entries.given()) {
+        store_indices<Lanes, true>(list.entries, i, first, n, [&](int k) { return done + scratch.entries[at + k]; });
+      }
+    }
   }
 
   template <class Lanes, class Part = Lanes>

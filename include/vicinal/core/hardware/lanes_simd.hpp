@@ -66,9 +66,9 @@ struct SimdPack : Register<hn::Vec<Tag<T>>> {
 template <class D>
 HWY_INLINE unsigned bits_of_mask(D tag, hn::Mask<D> mask) {
   std::uint8_t bytes[8];
-  std::uint16_t bits = 0;
+  std::conditional_t<(hn::MaxLanes(D()) > 8), std::uint16_t, std::uint8_t> bits;
   hn::StoreMaskBits(tag, mask, bytes);
-  std::memcpy(&bits, bytes, (hn::MaxLanes(tag) + 7) / 8);
+  std::memcpy(&bits, bytes, sizeof bits);
   return bits;
 }
 
@@ -276,12 +276,13 @@ struct SimdLanes : OneThread {
 
   static Int numbers() { return hn::Iota(ints, 0); }
   static Mask first(int count) { return numbers() < count; }
-  static Mask negative(const Int& a) { return a < 0; }
+  /// AVX2 reads only the sign bits of a mask, except in where(), which must not be given this one.
+  static Mask negative(const Int& a) { return HWY_TARGET == HWY_AVX2 ? Mask(hn::MaskFromVec(a.raw)) : a < 0; }
   static Mask both(const Mask& a, const Mask& b) { return Mask(hn::And(a.raw, b.raw)); }
   static Mask unless(const Mask& a, const Mask& b) { return Mask(hn::AndNot(b.raw, a.raw)); }
   static Int where(const Mask& mask, const Int& a, const Int& b) { return hn::IfThenElse(mask.raw, a.raw, b.raw); }
   static Int increment_where(const Mask& mask, const Int& a) {
-    return has_mask_registers ? where(mask, a + 1, a) : a - hn::VecFromMask(ints, mask.raw);
+    return has_mask_registers ? where(mask, a + 1, a) : a - hn::BroadcastSignBit(hn::VecFromMask(ints, mask.raw));
   }
 
   static Ballot vote(const Mask& mask) { return mask; }

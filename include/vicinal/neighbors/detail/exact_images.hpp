@@ -13,13 +13,22 @@ struct ExactImage {
   Shift shift;
 };
 
+/// In place, since a CPU stalls if it reads a whole struct that it has just written in parts.
 template <class Lanes>
-VICINAL_INLINE ExactImage exact_image(const Visit<Lanes>& visit, const Candidate& candidate) {
-  ExactImage image = {visit.space.points[candidate.j], {}, {}};
+VICINAL_INLINE void set_exact_image(ExactImage& image, const Visit<Lanes>& visit, const Candidate& candidate) {
+  image.position = visit.space.points[candidate.j];
+  image.offset = {};
+  image.shift = {};
   if (candidate.code != 0) {
     image.shift = visit.space.shift(visit.grid, Anchor{}, candidate);
     image.offset = combine(image.shift, visit.grid.lattice.cell);
   }
+}
+
+template <class Lanes>
+VICINAL_INLINE ExactImage exact_image(const Visit<Lanes>& visit, const Candidate& candidate) {
+  ExactImage image;
+  set_exact_image(image, visit, candidate);
   return image;
 }
 
@@ -29,7 +38,8 @@ class TileImages {
  public:
   VICINAL_INLINE void prepare([[maybe_unused]] const Visit<Lanes>& visit) {
     if constexpr (cached) {
-      each<Lanes>(visit.tile_size, [&](int slot) VICINAL_HOT { cache_[slot] = exact_image(visit, visit.tile[slot]); });
+      each<Lanes>(visit.tile_size,
+                  [&](int slot) VICINAL_HOT { set_exact_image(cache_[slot], visit, visit.tile[slot]); });
       Lanes::sync();
     }
   }

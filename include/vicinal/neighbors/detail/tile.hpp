@@ -79,16 +79,10 @@ class TileFiller {
   /// Returns the number of candidates.
   VICINAL_INLINE int fill(Tile<Lanes>& tile, BinRanges& ranges) {
     return Lanes::call([&]() VICINAL_HOT {
-      int size = 0;
-      while (!finished()) {
-        if (walk_.finished()) list_next_bins(ranges);
-        auto walk = walk_;
-        while (!walk.finished() && append(walk, ranges, tile, size)) walk.advance(in_flight);
-        walk_ = walk;
-        if (!walk.finished()) break;
-      }
-      tile.pad(size);
-      Lanes::sync();
+      TileFiller own = *this;  // Stores to the tile cannot alias a copy, so a CPU keeps it in registers.
+      const int size = own.fill_once(tile, ranges);
+      next_bin_ = own.next_bin_;
+      walk_ = own.walk_;
       return size;
     });
   }
@@ -105,6 +99,20 @@ class TileFiller {
     Int key, code;
     typename Lanes::Ballot near;
   };
+
+  VICINAL_INLINE int fill_once(Tile<Lanes>& tile, BinRanges& ranges) {
+    int size = 0;
+    while (!finished()) {
+      if (walk_.finished()) list_next_bins(ranges);
+      auto walk = walk_;
+      while (!walk.finished() && append(walk, ranges, tile, size)) walk.advance(in_flight);
+      walk_ = walk;
+      if (!walk.finished()) break;
+    }
+    tile.pad(size);
+    Lanes::sync();
+    return size;
+  }
 
   /// Appends the walk's next packs. Returns false, and leaves the tile as it is, if their candidates do not fit.
   VICINAL_INLINE bool append(const typename Lanes::Walk& walk, const BinRanges& ranges, Tile<Lanes>& tile,
