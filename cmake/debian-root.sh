@@ -125,9 +125,9 @@ make_root() {
   # Through a tar stream, the root belongs to the caller in either mode.
   FINISH=$("finish_$size") "${private[@]}" \
     "$mmdebstrap" --mode=$mode --variant=apt --format=tar --keyring=$keyring --aptopt="$work/apt.conf" \
-    --dpkgopt=force-unsafe-io --dpkgopt=path-exclude=/usr/{lib/libtorch-test,share/{doc,info,locale,man}}/'*' \
-    --include="$(packages_of "$size")" --customize-hook="chroot \"\$1\" sh -c \"\$FINISH\"" unstable - "$mirror" 2>>"$log" |
-    tar -x -C root --no-same-owner --exclude='./dev/*' ||
+    --dpkgopt=force-unsafe-io --include="$(packages_of "$size")" \
+    --customize-hook="chroot \"\$1\" sh -c \"\$FINISH\"" unstable - "$mirror" 2>>"$log" |
+    tar -x -C root --no-same-owner --exclude=./{dev,usr/lib/libtorch-test,usr/share/{doc,info,locale,man}}/'*' ||
     give_up "mmdebstrap failed (see $log)"
   mv root "$root" # the one step that makes the root count as complete
   rm -rf --one-file-system "$work"
