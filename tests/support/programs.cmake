@@ -30,7 +30,9 @@ vicinal_set_test_flags(tests_pch)
 add_library(oracles STATIC harmonics/oracle.cpp knn/oracle.cpp neighbors/compare.cpp scatter/compare.cpp scatter/oracle.cpp
             support/oracle.cpp)
 target_link_libraries(oracles PRIVATE test_options)
-target_compile_options(oracles PRIVATE -O1 -fno-sanitize=all)
+if(NOT Kokkos_ENABLE_CUDA)
+  target_compile_options(oracles PRIVATE -O1 -fno-sanitize=all)
+endif()
 set_target_properties(oracles PROPERTIES UNITY_BUILD OFF)
 vicinal_set_flags(oracles)
 
