@@ -45,5 +45,6 @@ for source in "${sources[@]}"; do
   [ -z "${VICINAL_IN_ROOT:-}" ] || exit 1
 done
 printf '%s\0' "${jobs[@]}" |
-  xargs -0 -P "$(getconf _NPROCESSORS_ONLN)" -n 3 clang-tidy --quiet --extra-arg=-fno-caret-diagnostics
+  xargs -0 -P "$(getconf _NPROCESSORS_ONLN)" -n 3 clang-tidy --quiet --extra-arg=-fno-caret-diagnostics \
+    --extra-arg=-Wno-ignored-gch --extra-arg=-Wno-unknown-warning-option # The builds' flags and headers are those of g++.
 echo "lint: clean"
