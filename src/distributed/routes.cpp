@@ -94,7 +94,7 @@ void find_core(Routes& routes, int axis, const Subdomain& mine) {
 void check_images(const Domain& domain, double width) {
   Grid grid = {};
   CheckResult check = grid.lattice.set(domain.cell, domain.axes.basis.dimensions, width, false);
-  if (check.ok) check = grid.set(BoundingBox{}, 0, width);
+  if (check.ok) check = grid.set(BoundingBox{}, width);
   if (!check.ok) refuse("the cell with a cutoff or ghost width of ", width, ' ', cell_fault_text(check.fault));
 }
 

@@ -19,7 +19,9 @@ struct AssignBins : Binning {
     const Vector x = set.positions[point];
 
     const int system = binned.system_of(point, input.systems);
-    Grid& grid = bins.grids[system];
+    const int size_class =
+        bins.classes == nullptr ? 0 : bins.classes[system].class_of[SizeClasses::octave_of(options.sizes.of(Set, point))];
+    const Grid& grid = bins.grid(system, size_class);
     if (!is_finite(x)) return reject(Fault::non_finite_coordinate, point);
     const bool shifted = set.is_shifted(point);
     const Vector listed = shifted ? set.image(point) : Vector{};
@@ -42,29 +44,27 @@ struct AssignBins : Binning {
     if (!(longest <= longest_length && magnitude(image) <= largest_shift)) {
       return reject(Fault::coordinate_out_of_range, point);
     }
-    if (longest > near_length) Kokkos::atomic_store(&grid.far, 1);
+    if (longest > near_length) Kokkos::atomic_store(&bins.grids[system].far, 1);
 
     binned.images[point] = as_shift(image);
-    binned.sort.add(point, binned.table(grid, system).insert(grid, location.bin));
+    binned.sort.add(point, bins.table(binned, system, size_class).insert(grid, location.bin));
   }
 };
 
 /// Writes a point to its sorted position. It locates the point again, which is cheaper than storing the location.
 struct PlacePoint {
   PointInput set;
+  Bins bins;
   BinnedSet binned;
-  const Grid* grids;
   int systems;
 
   VICINAL_INLINE void operator()(int point, int position) const {
-    const Grid& grid = grids[binned.system_of(position, systems)];
-    const bool shifted = set.is_shifted(point);
-    const Vector x = set.positions[point];
-    const Location location = grid.locate(shifted ? x + combine(set.image(point), grid.lattice.cell) : x);
-    const bool moved = shifted || !location.wrap.is_zero();
-    VICINAL_UNROLL
-    for (int a = 0; a < 3; ++a) binned.local[a][position] = location.local[a];
-    binned.entry[position] = 2 * point + (moved ? 1 : 0);
+    const int system = binned.system_of(position, systems);
+    const Grid& grid = bins.grid(system, bins.class_at(binned, system, position));
+    const Location location = grid.locate(listed_position(set, grid.lattice.cell, point));
+    const bool moved = set.is_shifted(point) || !location.wrap.is_zero();
+    const auto bits = [&](int a) { return Kokkos::Experimental::bit_cast_builtin<int>(location.local[a]); };
+    binned.records[position] = {{bits(0), bits(1), bits(2), 2 * point + (moved ? 1 : 0)}};
   }
 };
 

@@ -4,11 +4,20 @@
 
 namespace vicinal::detail {
 
+/// Where a point stands, with its listed image.
+VICINAL_INLINE Vector listed_position(const PointInput& set, const Matrix& cell, int point) {
+  const Vector x = set.positions[point];
+  return set.is_shifted(point) ? x + combine(set.image(point), cell) : x;
+}
+
 /// The arguments that the kernels of the binning share.
 struct Binning {
   Bins bins;
   GeometryInput input;
+  BinOptions options;
+  BinOccupancy occupancy;
   Status status;
+  bool has_final_grid = false;  ///< Whether the host has chosen the width of the bins in `input`.
 
   /// Calls f(input, binned, number) for the points, and then for the queries if they are a set of their own.
   template <class F>
@@ -38,9 +47,17 @@ struct Binning {
 
   /// How many buckets a set can need.
   VICINAL_INLINE int most_buckets(const PointInput& set) const {
-    const std::int64_t all = BinTable::first_bucket(set.most_live, input.systems);
-    if (input.systems != 1 || !input.cells.grid_is_ready()) return static_cast<int>(all);
-    return static_cast<int>(Kokkos::min<std::uint64_t>(all, input.cells.grid.bin_count()));
+    const std::int64_t tables = std::int64_t{input.systems} * (bins.classes != nullptr ? SizeClasses::most : 1);
+    const std::uint64_t all = BinTable::first_bucket(set.most_live, tables);
+    return static_cast<int>(has_final_grid ? Kokkos::min(all, input.cells.grid.bin_count()) : all);
+  }
+
+  /// Tells the sort how many buckets are in use, once the last system has its bins.
+  VICINAL_INLINE void count_buckets() const {
+    const int last = input.systems - 1;
+    each_set([&](const PointInput& /*set*/, const BinnedSet& binned, int /*number*/) {
+      binned.sort.size->buckets = bins.table(binned, last, bins.class_count(last) - 1).end_bucket();
+    });
   }
 
   /// Whether the first kernel can make the grid too, which saves a launch.
@@ -66,9 +83,7 @@ struct Binning {
     const Positions& positions = set.positions;
     if (set.images.given()) {
       const Matrix cell = periodic_vectors(input.cells.read(0, positions.dimensions), positions.dimensions);
-      add_all([&](int point) VICINAL_HOT {
-        return set.is_shifted(point) ? positions[point] + combine(set.image(point), cell) : positions[point];
-      });
+      add_all([&](int point) VICINAL_HOT { return listed_position(set, cell, point); });
     } else if (positions.array.wide()) {
       add_all([&](int point) VICINAL_HOT { return positions.read<double>(point); });
     } else {

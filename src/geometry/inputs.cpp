@@ -207,7 +207,7 @@ GeometryInput check_geometry(const Device& device, const BinCapacity& capacity, 
     const int dimensions = input.points.positions.dimensions;
     Grid& grid = input.cells.grid;
     CheckResult check = grid.lattice.set(cell, dimensions, cutoff, input.points.images.given());
-    if (check.ok) check = grid.set(BoundingBox{}, input.points.most_live / std::max(input.systems, 1), cutoff);
+    if (check.ok) check = grid.set(BoundingBox{}, cutoff);
     if (!check.ok) {
       refuse("the cell ", periodic_vectors_text(cell, dimensions), " with cutoff ", cutoff, ' ',
              cell_fault_text(check.fault));

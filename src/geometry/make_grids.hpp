@@ -1,6 +1,6 @@
 #pragma once
 
-#include "binning.hpp"
+#include "bin_width.hpp"
 
 // The kernels that prepare the binning. They read the counts, clear the buckets, and give each system a grid. A grid
 // with an open axis needs the bounding box of the points. For large sets, BeginBinning bounds fixed blocks of points in
@@ -36,26 +36,44 @@ struct MakeGrids : Binning {
       if (input.cells.may_be_open) measure_system<Lanes>(set, binned, begin, end[number], box);
     });
     if (input.cells.may_be_open) box = box_of_threads<Lanes>(box);
-    if (!leader) return;
+    const bool empty = first[0] == end[0] && first[1] == end[1];
+    if (Lanes::any_thread(leader && !lay_first_grid(system, box, empty))) return;
+    Lanes::sync();
+    if (bins.classes != nullptr) {
+      each<Lanes>(2 * SizeClasses::octaves, [&](int k) {
+        SizeClasses::Census& census = bins.classes[system].census[k / SizeClasses::octaves];
+        census.points[k % SizeClasses::octaves] = census.largest[k % SizeClasses::octaves] = 0;
+      });
+      return;
+    }
+    if (!has_final_grid) {
+      const BinWidth widths(*this, bins.grids[system], Kokkos::max(end[0] - first[0], end[1] - first[1]), 1);
+      const double width = widths.by_density<Lanes>(system, first, end);
+      Lanes::sync();
+      if (leader) widths.lay_bins(bins.grids[system], width, 1);
+    }
+    if (leader && last) count_buckets();
+  }
 
+  /// Returns false after a fault.
+  VICINAL_INLINE bool lay_first_grid(int system, const BoundingBox& box, bool empty) const {
     Grid grid = input.cells.grid;
     CheckResult check;
     if (!input.cells.is_on_host()) {
       // The cell of an empty system is padding, and may hold anything.
       const int dimensions = input.points.positions.dimensions;
-      const bool empty = first[0] == end[0] && first[1] == end[1];
       Lattice lattice;  // Apart from the grid, which can then stay in registers.
       check = lattice.set(empty ? Cell{} : input.cells.read(system, dimensions), dimensions, input.cutoff,
                           input.points.images.given());
       grid.lattice = lattice;
     }
-    if (check.ok && !input.cells.grid_is_ready()) check = grid.set(box, end[0] - first[0], input.cutoff);
-    if (!check.ok) return reject_systems(check.fault, system);
-    bins.grids[system] = grid;
-    if (!last) return;
-    each_set([&](const PointInput& /*set*/, const BinnedSet& binned, int number) {
-      binned.sort.size->buckets = BinTable(grid, nullptr, system, first[number], end[number]).end_bucket();
-    });
+    if (check.ok && !input.cells.grid_is_ready()) check = grid.set(box, input.cutoff);
+    if (check.ok) {
+      bins.grids[system] = grid;
+    } else {
+      reject_systems(check.fault, system);
+    }
+    return check.ok;
   }
 
   template <class Lanes>

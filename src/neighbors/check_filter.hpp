@@ -63,7 +63,7 @@ struct CheckRules {
     const bool is_asymmetric = d.symmetric && entry != d.table.real(k % d.type_count, k / d.type_count);
     if (!(entry >= 0 && entry <= cutoff) || is_asymmetric) return reject(Fault::bad_type_cutoff, k);
     const double reach = (entry + d.skin) / (cutoff + d.skin);
-    if (d.square_offsets != nullptr) d.square_offsets[k] = static_cast<float>(1 - reach * reach);
+    if (d.squares != nullptr) d.squares[k] = static_cast<float>(reach * reach);
   }
 
   VICINAL_INLINE void check_point(const Strided& types, const Strided& radii, std::int64_t k) const {

@@ -6,14 +6,15 @@
 
 #include "list_output.hpp"
 
-// The consumer for the first pass of a packed list. The traversal counts each row's pairs itself, so this only stores
-// the counts when a group is finished, with the threads over its rows.
+// The consumer for the first pass of a packed list. It counts the marks of each tile, and stores the sums when a group
+// is finished, with the threads over its rows.
 namespace vicinal::detail {
 
 struct CountRows {
-  static constexpr Record record = Record::count;
   template <class Lanes>
   using Scratch = NoScratch;
+  template <class Lanes>
+  using Spare = NoScratch;
 
   Strided counts;
   std::int64_t max_neighbors;
@@ -22,11 +23,11 @@ struct CountRows {
 
   template <class Lanes>
   VICINAL_INLINE void begin(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/) const {}
+
   template <class Lanes>
-  VICINAL_INLINE void prepare(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/) const {}
-  template <class Lanes>
-  VICINAL_INLINE void add(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/, int /*first_row*/, int /*rows*/,
-                          const Hits<Lanes>& /*hits*/) const {}
+  VICINAL_INLINE void add(const Visit<Lanes>& visit, NoScratch& /*scratch*/, NoScratch& /*spare*/) const {
+    visit.marks.count(visit.tile_size, visit.all_rows());
+  }
 
   template <class Lanes>
   VICINAL_INLINE void finish(const Visit<Lanes>& visit, NoScratch& /*scratch*/) const {

@@ -51,7 +51,7 @@ ListOutput check_output(const Device& device, const AnyOutput& output, const Row
 Strided packed(Strided array);
 
 /// Stores value(k) as entry first + k of a row, for k in [0, n). `Narrow` and `Wide` are the array's possible types.
-/// `Long` is for runs of several rows.
+/// `Long` is for values that are cheap to come by: see store_run.
 template <class Lanes, class Narrow, class Wide, bool Long = false, class Value>
 VICINAL_INLINE void store_entries(const Strided& array, std::int64_t row, std::int64_t first, int axis, int n,
                                   const Value& value) {

@@ -1,23 +1,37 @@
 #include <vicinal/core/hardware/spaces.hpp>
 
-#include "order_rows.hpp"
+#include "count_rows.hpp"
+#include "orders.hpp"
 #include "passes.hpp"
+#include "write_rows.hpp"
 
 namespace vicinal::detail {
+namespace {
+
+template <class Exec, class Consumer>
+void traverse_in_order(const Exec& exec, const char* label, const Search& search, const ListOutput& list,
+                       const RadiusOptions& options, const Consumer& consumer) {
+  constexpr bool only_counts = std::is_same_v<Consumer, CountRows>;
+  if (options.max_neighbors && options.keep == Keep::nearest) {
+    const NearestFirst order{list.max_neighbors, only_counts, !only_counts && options.order == RowOrder::sorted};
+    search.traverse_in(order, exec, label, list.rows, consumer);
+  } else {
+    search.traverse_in(IndexOrder{list.max_neighbors, only_counts}, exec, label, list.rows, consumer);
+  }
+}
+
+}  // namespace
 
 template <class Exec>
-void OrderedPass<Exec>::run(const Exec& exec, const Search& search, const ListOutput& list,
-                            const RadiusOptions& options) {
-  const char* const label = "vicinal::radius_search::write_ordered";
-  const auto* const starts = search.row_scratch<std::int64_t>();
-  const WriteRows<true> writer{list, starts, search.status};
-  if (options.max_neighbors && options.keep == Keep::nearest) {
-    search.traverse(exec, label, list.rows, OrderRows<true, true>{writer, options.order == RowOrder::sorted});
-  } else if (list.has_geometry()) {
-    search.traverse(exec, label, list.rows, OrderRows<true, false>{writer, true});
-  } else {
-    search.traverse(exec, label, list.rows, OrderRows<false, false>{{list, starts, search.status}, true});
-  }
+void OrderedPass<Exec>::count(const Exec& exec, const Search& search, const ListOutput& list, const RadiusOptions& options) {
+  traverse_in_order(exec, "vicinal::radius_search::count_truncated", search, list, options,
+                    CountRows{{}, list.max_neighbors, search.row_scratch<std::int64_t>(), search.status});
+}
+
+template <class Exec>
+void OrderedPass<Exec>::write(const Exec& exec, const Search& search, const ListOutput& list, const RadiusOptions& options) {
+  traverse_in_order(exec, "vicinal::radius_search::write_ordered", search, list, options,
+                    WriteRows<true>{list, search.row_scratch<std::int64_t>(), search.status});
 }
 
 template <class Exec>

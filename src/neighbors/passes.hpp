@@ -8,10 +8,11 @@
 // Passes with source files of their own, to be compiled beside the others. A plan warms up each file that it uses.
 namespace vicinal::detail {
 
-/// Stores sorted or truncated rows.
+/// Sizes truncated rows without counting all their pairs, and stores sorted or truncated rows.
 template <class Exec>
 struct OrderedPass {
-  static void run(const Exec& exec, const Search& search, const ListOutput& list, const RadiusOptions& options);
+  static void count(const Exec& exec, const Search& search, const ListOutput& list, const RadiusOptions& options);
+  static void write(const Exec& exec, const Search& search, const ListOutput& list, const RadiusOptions& options);
   static void warm_up(const Exec& exec);
 };
 

@@ -23,12 +23,19 @@ struct DropRowsIfTooMany {
 namespace {
 
 template <class Exec>
-void size_rows(const Exec& exec, const Search& search, const ListOutput& list, bool already_counted) {
+void count_rows(const Exec& exec, const Search& search, const ListOutput& list, const RadiusOptions& options) {
+  if (options.max_neighbors && !list.counts.given()) return OrderedPass<Exec>::count(exec, search, list, options);
+  search.traverse(exec, "vicinal::radius_search::count", list.rows,
+                  CountRows{list.counts, list.max_neighbors, search.row_scratch<std::int64_t>(), search.status});
+}
+
+template <class Exec>
+void size_rows(const Exec& exec, const Search& search, const ListOutput& list, const RadiusOptions& options,
+               bool already_counted) {
   const Bins& bins = search.space.bins;
   auto* const sizes = search.row_scratch<std::int64_t>();
   if (!already_counted) {
-    search.traverse_lean(exec, "vicinal::radius_search::count", list.rows,
-                         CountRows{list.counts, list.max_neighbors, sizes, search.status});
+    count_rows(exec, search, list, options);
     if (list.shape == ListShape::packed && search.space.max_pairs < INT64_MAX) {
       launch(Queue<Exec>{exec, search.gate}, "vicinal::radius_search::drop_rows", 1, DropRowsIfTooMany{search.space});
     }
@@ -42,11 +49,11 @@ void write_rows(const Exec& exec, const Search& search, const ListOutput& list, 
   const char* const label = "vicinal::radius_search::write";
   const auto* const starts = search.row_scratch<std::int64_t>();
   if (options.order == RowOrder::sorted || options.max_neighbors) {
-    OrderedPass<Exec>::run(exec, search, list, options);
+    OrderedPass<Exec>::write(exec, search, list, options);
   } else if (list.has_geometry()) {
     search.traverse(exec, label, list.rows, WriteRows<true>{list, starts, search.status});
   } else {
-    search.traverse_lean(exec, label, list.rows, WriteRows<false>{list, starts, search.status});
+    search.traverse(exec, label, list.rows, WriteRows<false>{list, starts, search.status});
   }
 }
 
@@ -77,8 +84,12 @@ void CompiledSearch<Exec>::run(const Exec& exec, const SearchRequest<Exec>& requ
 
   if (!already_counted) begin_search(exec, search, list.rows);
   if (list.shape != ListShape::padded) {
-    size_rows(exec, search, list, already_counted);
+    size_rows(exec, search, list, request.options, already_counted);
     search.space.max_pairs = INT64_MAX;  // The pairs have been counted against it.
+  } else if (request.options.max_neighbors && list.counts.given()) {
+    // The pass that stores truncated rows does not meet all their pairs.
+    count_rows(exec, search, list, request.options);
+    list.counts = {};
   }
   if (list.shape != ListShape::counts) write_rows(exec, search, list, request.options);
 }

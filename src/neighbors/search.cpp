@@ -25,7 +25,7 @@ void check_options(const Device& device, const RadiusOptions& options, const Geo
 void lay_grid_over(const BoundingBox& bounds, GeometryInput& input) {
   Grid grid = input.cells.grid;
   const int points = input.points.most_live;
-  if (!grid.set(bounds, points, input.cutoff).ok || grid.bin_count() > static_cast<std::uint64_t>(points)) return;
+  if (!grid.set(bounds, input.cutoff).ok || grid.bin_count() > static_cast<std::uint64_t>(points)) return;
   input.cells.grid = grid;
   input.cells.may_be_open = false;
 }
@@ -54,6 +54,10 @@ Search check_search(const Exec& exec, const SearchRequest<Exec>& request) {
   Search search = make_search(SearchLayout(memory, capacity, has_warps<Exec>), input, options.kind, options.self, rules,
                               options.cutoff, request.plan.status());
   search.gate = Gate(options.gate.array);
+  const bool keeps_nearest = options.max_neighbors && options.keep == Keep::nearest;
+  search.bin_options.seeks_nearest = keeps_nearest;
+  // Each window of indices looks at every bin of the stencil, so those must be few.
+  if (!keeps_nearest && (options.max_neighbors || options.order == RowOrder::sorted)) search.bin_options.narrowest = 0.5;
   search.space.max_pairs = check_max_pairs(options.max_pairs, options.max_neighbors);
   return search;
 }
@@ -62,7 +66,7 @@ template <class Exec>
 void begin_search(const Exec& exec, const Search& search, std::int64_t most_rows) {
   const Queue<Exec> queue{exec, search.gate};
   const GeometryInput& input = search.input;
-  fill_bins(queue, search.space.bins, input, most_rows, search.status);
+  fill_bins(queue, search.space.bins, input, search.bin_options, most_rows, search.status);
   check_rules(queue, search.filter.rules, input, search.rule_cutoff, &search.space.bins.state->imbalance, search.status,
               CancelBins{search.space.bins});
 }

@@ -118,7 +118,6 @@ CheckedTrim check_trim(const Exec& exec, const TrimRequest<Exec>& request) {
   PairRules rules = check_filter(device, request.options.filter, nullptr, request.points, input.points.most_owned,
                                  cutoff, ListKind::full);
   rules.exclusions.rows = &layout.stored.snapshot.state->rows;
-  rules.exclusions.sees_both_directions = false;
   rules.exclusions.status = request.plan.status();
 
   const auto rows = layout.stored.rows<EntryKind::indices>(input, entries, rules, cutoff, request.plan.status());

@@ -13,9 +13,10 @@ namespace vicinal::detail {
 
 /// The consumer that stores each pair as a tag. See EntryKind::tags.
 struct WriteTags {
-  static constexpr Record record = Record::slots;
   template <class Lanes>
   using Scratch = NoScratch;
+  template <class Lanes>
+  using Spare = HitLists<Lanes, std::uint32_t>;
 
   std::uint32_t* tags;
   int* lengths;
@@ -27,22 +28,17 @@ struct WriteTags {
   VICINAL_INLINE void begin(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/) const {}
 
   template <class Lanes>
-  VICINAL_INLINE void prepare(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/) const {}
-
-  template <class Lanes>
-  VICINAL_INLINE void add(const Visit<Lanes>& visit, NoScratch& /*scratch*/, int first_row, int rows,
-                          const Hits<Lanes>& hits) const {
-    using Part = typename Lanes::Part;
+  VICINAL_INLINE void add(const Visit<Lanes>& visit, NoScratch& /*scratch*/, Spare<Lanes>& lists) const {
+    using Half = typename Lanes::Half;
     const int* const first = visit.space.bins.points.first + visit.system;
     const int base = first[0], bits = index_bits(first[1] - base);
-    each_on_part<Part, Hits<Lanes>::rows>(rows, [&](int r) {
-      const std::int64_t found = Kokkos::min(visit.group.found[first_row + r], width);
-      const int n = static_cast<int>(Kokkos::min<std::int64_t>(hits.count[r], width - found));
-      const auto tag = [&](auto k) {
-        const Candidate other = visit.tile[hits.slots[r][k]];
-        return static_cast<std::uint32_t>(other.j - base) | static_cast<std::uint32_t>(other.code >> 1) << bits;
-      };
-      gather_and_fill<Part>(tags + visit.group.index(first_row + r) * width + found, n, tag, n, 0U);
+    const auto tag = [&tile = visit.tile, base, bits](int slot) VICINAL_HOT {
+      return static_cast<std::uint32_t>(tile[slot].j - base) | static_cast<std::uint32_t>(tile[slot].code >> 1) << bits;
+    };
+    visit.marks.template each_row<Half>(visit.tile_size, visit.all_rows(), lists, tag, [&](int row, const auto& hits) VICINAL_HOT {
+      const std::int64_t found = Kokkos::min(visit.group.found[row], width);
+      const int n = static_cast<int>(Kokkos::min<std::int64_t>(hits.size, width - found));
+      gather_and_fill<Half>(tags + visit.group.index(row) * width + found, n, [&](auto k) VICINAL_HOT { return hits[k]; }, n, 0U);
     });
   }
 

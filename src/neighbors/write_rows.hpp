@@ -7,19 +7,11 @@
 
 #include "list_output.hpp"
 
-// The consumer that stores the pairs in the order in which the traversal finds them. Each row has a fixed range of the
-// output, and each tile appends to it. Indices alone are written by a Part of the lanes for each row. With geometry,
-// all lanes take one row: they compute its vectors in double into fast memory, and then copy them out.
+// The consumer that stores the pairs in the order of their tiles. Each row has a fixed range of the output, to which each
+// tile appends, and the last tile adds the padding. Indices alone are written by half a warp for each row. With geometry,
+// all lanes take one row: they compute its shifts or vectors into fast memory, and then copy those out in the order of
+// the array's own layout.
 namespace vicinal::detail {
-
-/// A buffer for shifts and vectors, which lets each output array be written in the order of its own layout.
-template <class Lanes>
-struct Stage {
-  static constexpr int capacity = Tuning<Lanes>::stage;
-
-  double vectors[3 * capacity];
-  int shifts[3 * capacity];
-};
 
 /// The part of the output that one row may fill.
 struct alignas(16) RowSpace {
@@ -27,21 +19,33 @@ struct alignas(16) RowSpace {
   std::int64_t room;
 };
 
+/// What one tile adds to one row of the output.
+struct RowPiece {
+  int i;
+  std::int64_t first;
+  int pairs;
+  int entries;  ///< The pairs, and any padding after them.
+};
+
 /// `Geometry` adds shifts, vectors and distances.
 template <bool Geometry>
 struct WriteRows {
-  static constexpr Record record = Record::slots;
-
   template <class Lanes>
   struct Scratch {
     RowSpace space[Group<Lanes>::capacity];
-    std::conditional_t<Geometry, Stage<Lanes>, NoScratch> stage;
-    std::conditional_t<Geometry, TileImages<Lanes>, NoScratch> images;
   };
 
-  /// The threads that store one row. Indices alone are too little work for a whole warp.
   template <class Lanes>
-  using RowLanes = std::conditional_t<Geometry, Lanes, typename Lanes::Part>;
+  struct GeometrySpare {
+    static constexpr int stage_size = Tuning<Lanes>::stage;
+
+    HitLists<Lanes> lists;
+    typename TileImages<Lanes>::Memory images;
+    Overlay<Lanes, int[3 * stage_size], double[3 * stage_size]> stage;
+  };
+
+  template <class Lanes>
+  using Spare = std::conditional_t<Geometry, GeometrySpare<Lanes>, HitLists<Lanes, int>>;
 
   ListOutput list;
   const std::int64_t* starts;  ///< Of the live rows of a packed list.
@@ -61,24 +65,32 @@ struct WriteRows {
   }
 
   template <class Lanes>
-  VICINAL_INLINE void prepare(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {
-    if constexpr (Geometry) {
-      if (list.has_geometry()) scratch.images.prepare(visit);
-    }
-  }
-
-  template <class Lanes>
-  VICINAL_INLINE void add(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, int first_row, int rows,
-                          const Hits<Lanes>& hits) const {
-    each_on_part<RowLanes<Lanes>, Hits<Lanes>::rows>(rows, [&](int r) VICINAL_HOT {
-      const int row = first_row + r;
+  VICINAL_INLINE void add(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, Spare<Lanes>& spare) const {
+    const auto index_in = [&tile = visit.tile](int slot) VICINAL_HOT { return tile[slot].j; };
+    const auto piece_of = [&](int row, int hits) VICINAL_HOT {
       const RowSpace space = scratch.space[row];
       const std::int64_t found = Kokkos::min(visit.group.found[row], space.room);
-      const int n = static_cast<int>(Kokkos::min<std::int64_t>(hits.count[r], space.room - found));
-      const std::uint16_t* const slots = hits.slots[r];
-      store(
-          visit, scratch, row, space.first + found, n, [&](auto k) { return visit.tile[slots[k]].j; },
-          [&](int k) -> decltype(auto) { return image_in_slot(visit, scratch, slots[k]); });
+      const int pairs = static_cast<int>(Kokkos::min<std::int64_t>(hits, space.room - found));
+      const bool pads = visit.last_tile && list.shape == ListShape::padded;
+      return RowPiece{visit.group.index(row), space.first + found, pairs, pads ? static_cast<int>(list.capacity - found) : pairs};
+    };
+    Lanes::call([&]() VICINAL_HOT {
+      if constexpr (Geometry) {
+        const TileImages<Lanes> images(visit, spare.images, list.vectors.given() || list.distances.given());
+        visit.marks.template each_row<Lanes>(
+            visit.tile_size, visit.all_rows(), spare.lists, SlotLabel{}, [&](int row, const auto& slots) VICINAL_HOT {
+              const RowPiece piece = piece_of(row, slots.size);
+              const Anchor anchor = visit.space.anchor(visit.group.entry[row]);
+              store_pairs<Lanes>(piece, [&](auto k) VICINAL_HOT { return index_in(slots[k]); });
+              store_geometry(piece, anchor, slots, images, spare);
+            });
+      } else {
+        using Half = typename Lanes::Half;
+        visit.marks.template each_row<Half>(visit.tile_size, visit.all_rows(), spare, index_in,
+                                            [&](int row, const auto& indices) VICINAL_HOT {
+          store_pairs<Half>(piece_of(row, indices.size), [&](auto k) VICINAL_HOT { return indices[k]; });
+        });
+      }
     });
   }
 
@@ -87,13 +99,11 @@ struct WriteRows {
     if (list.shape != ListShape::padded) return;
     each<Lanes, Group<Lanes>::capacity>(
         visit.rows, [&](int row) { list.put_length(visit.group.index(row), visit.group.found[row], status); });
-    if (pads_at_once(visit)) return;
-    using Part = typename Lanes::Part;
-    each_on_part<Part>(visit.rows, [&](int row) {
+    // A traversal that stops early never comes to the last tile.
+    for (int row = 0; !visit.last_tile && row < visit.rows; ++row) {
       const int stored = static_cast<int>(Kokkos::min(visit.group.found[row], scratch.space[row].room));
-      store_padding<Lanes, Geometry, Part>(list, visit.group.index(row), stored,
-                                           static_cast<int>(list.capacity) - stored);
-    });
+      store_padding<Lanes, Geometry>(list, visit.group.index(row), stored, static_cast<int>(list.capacity) - stored);
+    }
   }
 
   template <class Lanes>
@@ -103,76 +113,67 @@ struct WriteRows {
     if (Lanes::thread() == 0) list.put_length(i, 0, status);
   }
 
-  /// Stores index(k) and image(k) as entry first + k, for k in [0, n). The indices j go last, so both may read from
-  /// there.
-  template <class Lanes, class Indices, class Images>
-  VICINAL_INLINE void store(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, int row, std::int64_t first, int n,
-                            const Indices& index, const Images& image) const {
-    const int i = visit.group.index(row);
-    if constexpr (Geometry) {
-      const Anchor anchor = visit.space.anchor(visit.group.entry[row]);
-      for (int done = 0; done < n && list.has_geometry(); done += Stage<Lanes>::capacity) {
-        const int count = Kokkos::min(n - done, +Stage<Lanes>::capacity);
-        fill_stage(visit, anchor, done, count, image, scratch.stage);
-        store_stage(i, first + done, count, scratch.stage);
-      }
-    }
-    if (list.i.given()) store_indices<RowLanes<Lanes>>(list.i, i, first, n, [&](int /*k*/) { return i; });
-    store_neighbors<RowLanes<Lanes>>(list.j, i, first, n, pads_at_once(visit) ? static_cast<int>(list.capacity) : n,
-                                     index);
-  }
-
  private:
-  /// Whether a row's padding is written in the same loop as its indices.
-  template <class Lanes>
-  VICINAL_INLINE bool pads_at_once(const Visit<Lanes>& visit) const {
-    return !Geometry && visit.only_tile && list.shape == ListShape::padded;
+  template <class Part, class Indices>
+  VICINAL_INLINE void store_pairs(const RowPiece& piece, const Indices& index) const {
+    if (list.i.given()) store_indices<Part, true>(list.i, piece.i, piece.first, piece.pairs, [i = piece.i](int /*k*/) { return i; });
+    store_neighbors<Part>(list.j, piece.i, piece.first, piece.pairs, piece.entries, index);
   }
 
-  template <class Lanes>
-  VICINAL_INLINE static decltype(auto) image_in_slot(const Visit<Lanes>& visit, const Scratch<Lanes>& scratch,
-                                                     int slot) {
-    if constexpr (Geometry) {
-      return scratch.images.at(visit, slot);
-    } else {
-      return exact_image(visit, visit.tile[slot]);
+  template <class Lanes, class Slots>
+  VICINAL_INLINE void store_geometry(const RowPiece& piece, const Anchor& anchor, const Slots& slots,
+                                     const TileImages<Lanes>& images, GeometrySpare<Lanes>& spare) const {
+    constexpr int stage_size = GeometrySpare<Lanes>::stage_size;
+    const bool stages_shifts = list.shifts.given() && images.has_shifts(anchor);
+    int done = 0;
+    VICINAL_ROLLED
+    for (; done < piece.pairs; done += stage_size) {
+      const int pairs = Kokkos::min(piece.pairs - done, +stage_size), entries = Kokkos::min(piece.entries - done, +stage_size);
+      const auto slot = [&](int k) VICINAL_HOT { return slots[done + k]; };
+      // The stage takes the padding too, as far as it reaches, so that the output is written in whole lines.
+      const auto put_in = [](auto* stage) VICINAL_HOT {
+        return [stage](int k, const auto& triple) VICINAL_HOT {
+          VICINAL_UNROLL
+          for (int a = 0; a < 3; ++a) stage[3 * k + a] = triple[a];
+        };
+      };
+      const auto pad = [&](auto* stage) VICINAL_HOT {
+        each<Lanes>(3 * (entries - pairs), [&](int k) { stage[3 * pairs + k] = 0; });
+        Lanes::sync();
+      };
+      if (stages_shifts) {
+        int* const stage = spare.stage.first;
+        images.each_shift(anchor, slot, pairs, put_in(stage));
+        pad(stage);
+        store_triples<Lanes, std::int32_t, std::int64_t, true>(list.shifts, piece.i, piece.first + done, entries,
+                                                               list.dimensions, [=](int k) { return stage[k]; });
+        Lanes::sync();
+      }
+      if (list.vectors.given() || list.distances.given()) {
+        double* const stage = spare.stage.second;
+        images.each_vector(anchor, slot, pairs, put_in(stage));
+        pad(stage);
+        store_lengths<Lanes>(piece.i, piece.first + done, entries, [=](int k) { return stage[k]; });
+        Lanes::sync();
+      }
     }
+    const auto zero = [](int /*k*/) { return 0.0; };
+    if (const int from = stages_shifts ? done : 0; list.shifts.given() && from < piece.entries) {
+      store_triples<Lanes, std::int32_t, std::int64_t, true>(list.shifts, piece.i, piece.first + from, piece.entries - from,
+                                                             list.dimensions, zero);
+    }
+    if (done < piece.entries) store_lengths<Lanes>(piece.i, piece.first + done, piece.entries - done, zero);
   }
 
-  template <class Lanes, class Images>
-  VICINAL_INLINE void fill_stage(const Visit<Lanes>& visit, const Anchor& anchor, int first, int n, const Images& image,
-                                 Stage<Lanes>& stage) const {
-    const auto fetch = [&](int k) -> decltype(auto) { return image(first + k); };
-    const bool wants_shifts = list.shifts.given();
-    const auto put = [&](int k, const Shift& shift, const Vector& vector) {
-      VICINAL_UNROLL
-      for (int a = 0; a < 3; ++a) stage.vectors[3 * k + a] = vector[a];
-      if (!wants_shifts) return;
-      VICINAL_UNROLL
-      for (int a = 0; a < 3; ++a) stage.shifts[3 * k + a] = shift[a];
-    };
-    each_exact_pair(visit, anchor, n, fetch, put);
-    Lanes::sync();
-  }
-
-  template <class Lanes>
-  VICINAL_INLINE void store_stage(int i, std::int64_t first, int n, const Stage<Lanes>& stage) const {
-    Lanes::call([=, this, &stage]() VICINAL_HOT {
-      if (list.shifts.given()) {
-        store_triples<Lanes, std::int32_t, std::int64_t>(list.shifts, i, first, n, list.dimensions,
-                                                         [&](int k) { return stage.shifts[k]; });
-      }
-      if (list.vectors.given()) {
-        store_triples<Lanes, float, double>(list.vectors, i, first, n, list.dimensions,
-                                            [&](int k) { return stage.vectors[k]; });
-      }
-      if (list.distances.given()) {
-        store_entries<Lanes, float, double>(list.distances, i, first, 0, n, [&](int k) {
-          return length({{stage.vectors[3 * k], stage.vectors[3 * k + 1], stage.vectors[3 * k + 2]}});
-        });
-      }
-    });
-    Lanes::sync();
+  /// Stores the vectors and distances of n entries, whose components are part(3 k + axis).
+  template <class Lanes, class Parts>
+  VICINAL_INLINE void store_lengths(int i, std::int64_t first, int n, const Parts& part) const {
+    if (list.vectors.given()) store_triples<Lanes, float, double, true>(list.vectors, i, first, n, list.dimensions, part);
+    if (list.distances.given()) {
+      store_entries<Lanes, float, double>(list.distances, i, first, 0, n, [=](int k) VICINAL_HOT {
+        return length({{part(3 * k), part(3 * k + 1), part(3 * k + 2)}});
+      });
+    }
   }
 };
 

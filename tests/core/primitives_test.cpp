@@ -41,15 +41,14 @@ struct NoteOrder {
   KOKKOS_FUNCTION void operator()(int item, int position) const { order[position] = item; }
 };
 
-/// Task t sorts the first t values of its row, and drops the odd ones.
-struct SortAndKeepEven {
-  static constexpr int capacity = 416;
+/// Task t sorts the first t values of its row.
+struct SortRows {
+  static constexpr int capacity = 448;
   template <class Lanes>
   struct Scratch {
     detail::SmallSort<Lanes, capacity> order;
   };
   int* rows;
-  int* kept;
 
   template <class Lanes>
   KOKKOS_FUNCTION void run(std::int64_t task, Scratch<Lanes>& scratch) const {
@@ -57,8 +56,6 @@ struct SortAndKeepEven {
     const int n = static_cast<int>(task);
     scratch.order.sort(n, [&](int k) { return values[k] >> 10; }, [&](int a, int b) { return values[a] < values[b]; });
     scratch.order.apply(values, n);
-    const int even = detail::keep_if<Lanes>(values, n, [](int value) { return value % 2 == 0; });
-    if (Lanes::thread() == 0) kept[task] = even;
   }
 };
 
@@ -130,21 +127,20 @@ TYPED_TEST(Primitives, BucketSortIsStableAndKeepsTheContract) {
   }
 }
 
-TYPED_TEST(Primitives, LanesSortAndCompactEveryLength) {
-  constexpr std::size_t width = SortAndKeepEven::capacity;
+TYPED_TEST(Primitives, LanesSortEveryLength) {
+  constexpr std::size_t width = SortRows::capacity;
   const TypeParam exec;
-  const View<TypeParam, int*> rows("rows", (width + 1) * width), kept("kept", width + 1);
+  const View<TypeParam, int*> rows("rows", (width + 1) * width);
   for (const int largest : {20000, INT32_MAX}) {  // With and without ties in the rough key.
     const std::vector<int> before = random_values(rows.size(), largest);
     assign(rows, before);
     detail::launch_lanes(Queue<TypeParam>{exec}, "vicinal::test::sort", width + 1,
-                         SortAndKeepEven{rows.data(), kept.data()});
-    const std::vector<int> after = values_of(rows), counts = values_of(kept);
+                         SortRows{rows.data()});
+    const std::vector<int> after = values_of(rows);
     for (std::size_t n = 0; n <= width; ++n) {
       std::vector<int> expected(&before[n * width], &before[n * width] + n);
       std::sort(expected.begin(), expected.end());
-      std::erase_if(expected, [](int value) { return value % 2 != 0; });
-      ASSERT_EQ(std::vector<int>(&after[n * width], &after[n * width] + counts[n]), expected);
+      ASSERT_EQ(std::vector<int>(&after[n * width], &after[n * width] + n), expected);
     }
   }
 }

@@ -16,7 +16,9 @@
 //   flagged(flag), equal_to(value)        a bit for each thread that raised the flag, or that holds the same value
 //   tally_equal<KeyBits>(value)           the tally of the threads that hold the same value, which is below 2^KeyBits
 //   Bits                                  an unsigned integer with a bit for each thread, or for each lane of a pack
-//   Part                                  a share of the threads; it has only thread(), part(), sum, fold and tally
+//   Part, Half                            a share of the threads; it has only thread(), part(), sum, fold and tally
+//   list_bits(word, first, to)            on one thread only: appends first + k for each set bit k; may write 32
+//   shift_in(word, value, count)          on a warp only: shifts the top bits of `value` into `word` from below
 //
 // Packs (Float, Double, Int, Mask) hold `width` elements and have the usual operators:
 //   load(p + at)                          the pack that each_pack or a Walk announced with `at`
@@ -24,6 +26,7 @@
 //   look_up(table, size, index)           for each lane, a float of a table that is padded to whole packs
 //   widen(bits), join(low, high)          a Double, from the bits of floats, or from its two words
 //   gather(records, index)                for each lane, the four words of a 16-byte record
+//   load_records(records + at)            the same for the records of a pack that lie side by side
 //   permute(pack, index)                  on a warp only: for each lane, the lane that `index` names
 //   vote(mask), count(ballot)             which lanes are set, and how many
 //   set_lanes(mask)                       a bit for each lane that is set
@@ -31,7 +34,6 @@
 //   smallest(pack), largest(pack)         over the lanes of a pack without NaN, whose negative lanes are all equal
 //   compress(ballot, pack, to)            stores the set lanes side by side; may overwrite up to `width` elements
 //   Packs<R>                              one register of floats or doubles, for arithmetic alone; see ScalarPacks
-//   Collector                             lists the positions of the set lanes of up to 1024 / width masks
 //   Walk                                  a resumable loop over the elements of up to warp_threads index ranges
 
 #include <cstdint>
@@ -109,19 +111,19 @@ VICINAL_INLINE void store_run(T* to, int n, const Value& value) {
   if constexpr (Lanes::threads == 1) {
     for (int k = 0; k < n; ++k) to[k] = static_cast<T>(value(k));
   } else {
+    constexpr int together = Lanes::threads == warp_threads ? 4 : 6;
     const auto lead = static_cast<int>(reinterpret_cast<std::uintptr_t>(to) / sizeof(T) % Lanes::threads);
     VICINAL_ROLLED
-    for (int first = Lanes::thread() - lead; first < n; first += 4 * Lanes::threads) {
-      T values[4];
+    for (int first = Lanes::thread() - lead; first < n; first += together * Lanes::threads) {
+      const auto exists = [&](int u) { return u == 0 ? first >= 0 : n - first > u * Lanes::threads; };
+      T values[together];
       VICINAL_UNROLL
-      for (int u = 0; u < 4; ++u) {
-        const int k = first + u * Lanes::threads;
-        values[u] = static_cast<unsigned>(k) < static_cast<unsigned>(n) ? static_cast<T>(value(k)) : T{};
+      for (int u = 0; u < together; ++u) {
+        if (exists(u)) values[u] = static_cast<T>(value(first + u * Lanes::threads));
       }
       VICINAL_UNROLL
-      for (int u = 0; u < 4; ++u) {
-        const int k = first + u * Lanes::threads;
-        if (static_cast<unsigned>(k) < static_cast<unsigned>(n)) (to + first)[u * Lanes::threads] = values[u];
+      for (int u = 0; u < together; ++u) {
+        if (exists(u)) (to + first)[u * Lanes::threads] = values[u];
       }
     }
   }
@@ -140,12 +142,8 @@ VICINAL_INLINE void gather_and_fill(T* to, int n, const LookUp& look_up, int end
       to[k] = value;
     }
     for (int k = n; k < end; ++k) to[k] = fill;
-  } else if (n == 0) {
-    each<Lanes>(end, [&](int k) { to[k] = fill; });
   } else {
-    each_fetched<Lanes>(
-        end, [&](int k) -> T { return look_up(Kokkos::min(k, n - 1)); },
-        [&](int k, T value) { to[k] = k < n ? value : fill; });
+    store_run<Lanes>(to, end, [&](int k) -> T { return k < n ? look_up(k) : fill; });
   }
 }
 
@@ -156,31 +154,19 @@ VICINAL_INLINE void each_pack(int n, const F& f) {
   for (int base = 0; base < n; base += Lanes::width) f(base + Lanes::thread());
 }
 
-/// Removes from values[0, n) those that fail `keep`, in place and in order, and returns how many are left. Each Part
-/// may have values of its own. `keep` must also take T{}, unless all have none.
-template <class Lanes, class Part = Lanes, class T, class Keep>
-VICINAL_INLINE int keep_if(T* values, int n, const Keep& keep) {
-  const int longest = Part::threads == Lanes::threads ? n : Lanes::greatest(n);
-  int kept = 0;
-  constexpr int together = Part::threads == Lanes::threads ? 1 : 3;
-  VICINAL_ROLLED
-  for (int base = Part::thread(); base < longest + Part::thread(); base += together * Part::threads) {
-    T held[together];
-    bool stays[together];
-    VICINAL_UNROLL
-    for (int u = 0; u < together; ++u) held[u] = base + u * Part::threads < n ? values[base + u * Part::threads] : T{};
-    VICINAL_UNROLL
-    for (int u = 0; u < together; ++u) stays[u] = keep(held[u]) && base + u * Part::threads < n;
-    Lanes::sync();
-    VICINAL_UNROLL
-    for (int u = 0; u < together; ++u) {
-      const Tally tally = Part::tally(stays[u]);
-      if (stays[u]) values[kept + tally.before] = held[u];
-      kept += tally.total;
-    }
-  }
-  Lanes::sync();
-  return kept;
-}
+/// Two parts of a kernel's scratch that are never in use at the same time. They share a GPU's scarce fast memory.
+template <class Lanes, class First, class Second, bool Shared = (Lanes::threads > 1)>
+struct Overlay {
+  union {
+    First first;
+    Second second;
+  };
+};
+
+template <class Lanes, class First, class Second>
+struct Overlay<Lanes, First, Second, false> {
+  First first;
+  Second second;
+};
 
 }  // namespace vicinal::detail

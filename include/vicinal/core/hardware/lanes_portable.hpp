@@ -25,6 +25,7 @@ struct OneThread {
 
   static constexpr int parts = 1;
   using Part = OneThread;
+  using Half = OneThread;
   using Bits = unsigned;
 
   VICINAL_INLINE static int part() { return 0; }
@@ -90,7 +91,7 @@ struct ElementPerThread {
   VICINAL_INLINE static T load(const T* from) {
     return *from;
   }
-  VICINAL_INLINE static Int load_bytes(const std::uint8_t* from) { return *from; }
+  VICINAL_INLINE static Quad<Int> load_records(const Quad<int>* records) { return *records; }
   template <class T>
   VICINAL_INLINE static T splat(T value) {
     return value;
@@ -126,7 +127,6 @@ struct ElementPerThread {
   VICINAL_INLINE static Int bits(Float a) { return Kokkos::Experimental::bit_cast_builtin<Int>(a); }
   VICINAL_INLINE static Mask negative(Int a) { return a < 0; }
   VICINAL_INLINE static Int min(Int a, Int b) { return a < b ? a : b; }
-  VICINAL_INLINE static Int increment_where(Mask mask, Int a) { return mask ? a + 1 : a; }
 };
 
 /// One pack of a walk over ranges: `at` is where to load it from, and `valid` marks the lanes inside the range.
@@ -165,27 +165,11 @@ class RangeByRangeWalk {
   int ranges_ = 0, range_ = 0, done_ = 0;
 };
 
-/// Lists the positions of the set lanes as each mask arrives.
-template <class Lanes>
-class EagerCollector {
- public:
-  VICINAL_INLINE void add(typename Lanes::Mask mask, int at, std::uint16_t* to) {
-    const auto ballot = Lanes::vote(mask);
-    Lanes::compress(ballot, static_cast<std::uint16_t>(at), to + count_);
-    count_ += Lanes::count(ballot);
-  }
-  VICINAL_INLINE int finish(int /*size*/, std::uint16_t* /*to*/) const { return count_; }
-
- private:
-  int count_ = 0;
-};
-
 /// Width 1: right on any hardware.
 struct PortableLanes : OneThread, ElementPerThread {
   static constexpr int width = 1;
   using Ballot = bool;
   using Walk = RangeByRangeWalk<PortableLanes>;
-  using Collector = EagerCollector<PortableLanes>;
 
   template <class F>
   VICINAL_PORTABLE_CALL static auto call(const F& f) {
@@ -207,6 +191,13 @@ struct PortableLanes : OneThread, ElementPerThread {
   template <class T>
   VICINAL_INLINE static void compress(Ballot /*ballot*/, T value, T* to) {
     *to = value;
+  }
+
+  VICINAL_INLINE static std::uint16_t* list_bits(std::uint32_t word, int first, std::uint16_t* to) {
+    for (; word != 0; word &= word - 1) {
+      *to++ = static_cast<std::uint16_t>(first + Kokkos::Experimental::countr_zero_builtin(word));
+    }
+    return to;
   }
 };
 

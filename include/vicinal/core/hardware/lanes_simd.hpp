@@ -210,8 +210,11 @@ struct SimdLanes : OneThread {
     return Packs<T>::load(from);
   }
   static Double load(const double* from) { return {Packs<double>::load(from), Packs<double>::load(from + width / 2)}; }
-  static Int load_bytes(const std::uint8_t* from) {
-    return hn::PromoteTo(ints, hn::LoadU(hn::Rebind<std::uint8_t, Tag<int>>(), from));
+  static Quad<Int> load_records(const Quad<int>* records) {
+    Quad<Int> words;
+    hn::LoadInterleaved4(ints, reinterpret_cast<const int*>(records), words.word[0].raw, words.word[1].raw,
+                         words.word[2].raw, words.word[3].raw);
+    return words;
   }
   template <class T>
   static SimdPack<T> splat(T value) {
@@ -281,9 +284,6 @@ struct SimdLanes : OneThread {
   static Mask both(const Mask& a, const Mask& b) { return Mask(hn::And(a.raw, b.raw)); }
   static Mask unless(const Mask& a, const Mask& b) { return Mask(hn::AndNot(b.raw, a.raw)); }
   static Int where(const Mask& mask, const Int& a, const Int& b) { return hn::IfThenElse(mask.raw, a.raw, b.raw); }
-  static Int increment_where(const Mask& mask, const Int& a) {
-    return has_mask_registers ? where(mask, a + 1, a) : a - hn::BroadcastSignBit(hn::VecFromMask(ints, mask.raw));
-  }
 
   static Ballot vote(const Mask& mask) { return mask; }
   static Bits set_lanes(const Mask& mask) { return bits_of_mask(ints, mask.raw); }
@@ -300,48 +300,22 @@ struct SimdLanes : OneThread {
     hn::StoreU(hn::Compress(values.raw, hn::RebindMask(Tag<T>(), ballot.raw)), Tag<T>(), to);
   }
 
-  /// Notes the masks, and lists their lanes afterwards. A store whose address waits for the arithmetic
-  /// would hold up the loads behind it, wherever speculative store bypass is off, as on many virtual machines.
-  class Collector {
-   public:
-    void add(const Mask& mask, int at, std::uint16_t* /*to*/) {
-      const auto bits = static_cast<std::uint16_t>(set_lanes(mask));
-      std::memcpy(bytes_ + static_cast<unsigned>(at) / step, &bits, width / step);
+  static std::uint16_t* list_bits(std::uint32_t word, int first, std::uint16_t* to) {
+    const hn::FixedTag<std::uint16_t, has_mask_registers ? 32 : 8> shorts;
+    auto firsts = hn::Set(shorts, static_cast<std::uint16_t>(first));
+    if constexpr (has_mask_registers) {
+      const std::uint64_t bytes = word;
+      const auto mask = hn::LoadMaskBits(shorts, reinterpret_cast<const std::uint8_t*>(&bytes));
+      hn::StoreU(hn::Compress(hn::Add(hn::Iota(shorts, 0), firsts), mask), shorts, to);
+      return to + std::popcount(word);
     }
-
-    int finish(int size, std::uint16_t* to) {
-      const int bytes = (size + step - 1) / step;
-      std::memset(bytes_ + bytes, 0, 4);
-      std::uint16_t* end = to;
-      for (int byte = 0; byte < bytes; byte += 4) {
-        std::uint32_t four = 0;
-        std::memcpy(&four, bytes_ + byte, 4);
-        end = list(four, byte * step, end);
-      }
-      return static_cast<int>(end - to);
+    VICINAL_UNROLL
+    for (int k = 0; k < 4; ++k, word >>= 8, firsts = hn::Add(firsts, hn::Set(shorts, 8))) {
+      hn::StoreU(hn::Add(hn::Load(shorts, set_bit_table.numbers[word & 255]), firsts), shorts, to);
+      to += std::popcount(word & 255);
     }
-
-   private:
-    static constexpr int step = width < 8 ? width : 8;  ///< The lanes in one byte.
-
-    HWY_INLINE static std::uint16_t* list(std::uint64_t four_bytes, int first, std::uint16_t* to) {
-      const hn::FixedTag<std::uint16_t, has_mask_registers ? 32 : 8> shorts;
-      auto firsts = hn::Set(shorts, static_cast<std::uint16_t>(first));
-      if constexpr (has_mask_registers) {
-        const auto mask = hn::LoadMaskBits(shorts, reinterpret_cast<const std::uint8_t*>(&four_bytes));
-        hn::StoreU(hn::Compress(hn::Add(hn::Iota(shorts, 0), firsts), mask), shorts, to);
-        return to + std::popcount(four_bytes);
-      }
-      VICINAL_UNROLL
-      for (int k = 0; k < 4; ++k, four_bytes >>= 8, firsts = hn::Add(firsts, hn::Set(shorts, step))) {
-        hn::StoreU(hn::Add(hn::Load(shorts, set_bit_table.numbers[four_bytes & 255]), firsts), shorts, to);
-        to += std::popcount(four_bytes & 255);
-      }
-      return to;
-    }
-
-    std::uint8_t bytes_[1024 / step + 4];
-  };
+    return to;
+  }
 
  private:
   static constexpr Tag<int> ints{};

@@ -92,18 +92,19 @@ inline VICINAL_OUT_OF_LINE void sort_keys(OneThread /*lanes*/, std::uint32_t* ke
   }
 }
 
-/// A bitonic network for any n and any order.
+/// Sorts values that are each near their place, by swapping neighbours.
 template <class Lanes, class T, class Less>
-VICINAL_INLINE void sort_with(T* values, int n, const Less& less) {
-  for (int run = 2; run < 2 * n; run *= 2) {
-    for (int distance = run / 2; distance > 0; distance /= 2) {
-      const int flip = distance == run / 2 ? run - 1 : distance;
-      each<Lanes>(n, [&](int low) {
-        const int high = low ^ flip;
-        if (low < high && high < n && less(values[high], values[low])) Kokkos::kokkos_swap(values[low], values[high]);
-      });
-      Lanes::sync();
-    }
+VICINAL_INLINE void finish_sorting(T* values, int n, const Less& less) {
+  for (int round = 0, calm_rounds = 0; calm_rounds < 2; ++round) {
+    bool swapped = false;
+    each<Lanes>((n - round % 2) / 2, [&](int k) {
+      T* const low = values + 2 * k + round % 2;
+      if (!less(low[1], low[0])) return;
+      Kokkos::kokkos_swap(low[0], low[1]);
+      swapped = true;
+    });
+    Lanes::sync();
+    calm_rounds = Lanes::any_thread(swapped) ? 0 : calm_rounds + 1;
   }
 }
 
@@ -132,7 +133,7 @@ struct SmallSort {
     each<Lanes>(n - 1, [&](int k) { tie |= (keys[k] ^ keys[k + 1]) >> item_bits == 0; });
     if (Lanes::any_thread(tie)) {
       Lanes::sync();
-      sort_with<Lanes>(keys, n, key_less);
+      finish_sorting<Lanes>(keys, n, key_less);
     }
   }
 

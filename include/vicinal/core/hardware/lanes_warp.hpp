@@ -31,8 +31,9 @@ VICINAL_WARP void fold_threads(T& value, const Add& add) {
 }
 
 /// For work that is too short for a whole warp.
-struct QuarterWarp {
-  static constexpr int parts = 4;
+template <int Parts>
+struct WarpPart {
+  static constexpr int parts = Parts;
   static constexpr int threads = warp_threads / parts;
 
   VICINAL_WARP static int part() { return static_cast<int>(unsigned(Warp::thread()) / threads); }
@@ -67,7 +68,8 @@ struct WarpLanes : ElementPerThread {
   static constexpr int width = warp_threads;
 
   static constexpr int parts = 1;
-  using Part = QuarterWarp;
+  using Part = WarpPart<4>;
+  using Half = WarpPart<2>;
   using Bits = WarpBits;
 
   template <class F>
@@ -180,7 +182,9 @@ struct WarpLanes : ElementPerThread {
     if (ballot.mine) *place = value;
   }
 
-  using Collector = EagerCollector<WarpLanes>;
+  VICINAL_WARP static std::uint32_t shift_in(std::uint32_t word, int value, int count) {
+    return Warp::funnel_shift(word, static_cast<std::uint32_t>(value), count);
+  }
 
   /// Walks over ranges laid end to end, so that short ranges share a pack. Each thread keeps one range.
   class Walk {

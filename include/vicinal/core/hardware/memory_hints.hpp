@@ -78,4 +78,63 @@ VICINAL_INLINE void increment_in_scratch(std::uint32_t* counter) {
 #endif
 }
 
+/// The same for a maximum, for clearing bits, and for replacing a value, whose old one it returns.
+VICINAL_INLINE void raise_in_scratch(int* largest, int value) {
+#ifdef __CUDA_ARCH__
+  atomicMax(largest, value);
+#else
+  *largest = Kokkos::max(*largest, value);
+#endif
+}
+
+VICINAL_INLINE void clear_in_scratch(std::uint32_t* word, std::uint32_t bits) {
+#ifdef __CUDA_ARCH__
+  atomicAnd(word, ~bits);
+#else
+  *word &= ~bits;
+#endif
+}
+
+VICINAL_INLINE int exchange_in_scratch(int* place, int value) {
+#ifdef __CUDA_ARCH__
+  return atomicExch(place, value);
+#else
+  Kokkos::kokkos_swap(*place, value);
+  return value;
+#endif
+}
+
+/// Appends numbers of 16 or 32 bits to a list in scratch memory. From plain C++, nvcc makes a branch of each.
+template <class T>
+class ScratchAppender {
+ public:
+#ifdef __CUDA_ARCH__
+  VICINAL_INLINE explicit ScratchAppender(T* to) : to_(static_cast<unsigned>(__cvta_generic_to_shared(to))) {}
+
+  VICINAL_INLINE void append_if(std::uint32_t condition, T value) {
+    if constexpr (sizeof(T) == 4) {
+      asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; @p st.shared.b32 [%0], %2; @p add.u32 %0, %0, 4;}"
+                   : "+r"(to_)
+                   : "r"(condition), "r"(value));
+    } else {
+      asm volatile("{.reg .pred p; setp.ne.u32 p, %1, 0; @p st.shared.b16 [%0], %2; @p add.u32 %0, %0, 2;}"
+                   : "+r"(to_)
+                   : "r"(condition), "r"(unsigned{value}));
+    }
+  }
+
+ private:
+  unsigned to_;
+#else
+  VICINAL_INLINE explicit ScratchAppender(T* to) : to_(to) {}
+
+  VICINAL_INLINE void append_if(std::uint32_t condition, T value) {
+    if (condition != 0) *to_++ = value;
+  }
+
+ private:
+  T* to_;
+#endif
+};
+
 }  // namespace vicinal::detail

@@ -28,12 +28,11 @@ template <class Lanes>
 struct Tuning {
   static constexpr bool warp = Lanes::threads > 1;
 
-  /// Candidates a tile. A liquid with 75 neighbours a point leaves about 350; on a GPU, more costs occupancy.
-  static constexpr int tile = warp ? (416 + warp_threads - 1) / warp_threads * warp_threads : 1024;
+  /// Candidates a tile. A liquid with 75 neighbours a point leaves about 350. On a GPU, each thread holds its share of
+  /// them in registers.
+  static constexpr int tile = warp ? ((480 / warp_threads - 1) | 1) * warp_threads : 1024;
   /// The most rows that share a tile.
   static constexpr int group = warp ? 32 : 64;
-  /// Rows that share each load from the tile.
-  static constexpr int sweep_rows = 4;
   /// Packs whose loads are in flight together while a tile is filled.
   static constexpr int loads_in_flight = warp ? 6 : 1;
   /// Pairs whose shifts and vectors are staged together on their way to the output.
@@ -77,8 +76,15 @@ constexpr TaskSize task_size(bool warp, std::int64_t points) {
 /// Enough tasks of equal cost to fill the hardware.
 constexpr int most_even_tasks(bool warp) { return warp ? 2048 : 64; }
 
-/// Bins that would hold fewer points than this on average are made wider, since each costs a walk over its stencil.
-inline constexpr double sparse_bin = 6;
+/// How many points a bin should hold. Fewer would spend the time on walking stencils, and more on testing candidates.
+/// Bins are as wide as the cutoff if that gives between `least` and `most`.
+struct BinOccupancy {
+  double least, best, most;
+};
+constexpr BinOccupancy bin_occupancy(bool warp) { return warp ? BinOccupancy{12, 20, 32} : BinOccupancy{12, 32, 64}; }
+
+/// The most rows of large points that get a task each. One such row can take as long as all the others together.
+constexpr int most_lone_rows(bool warp) { return warp ? 2048 : 0; }
 
 /// The items that a warp of the radix sort orders in fast memory at a time, and the warps of its counting pass that
 /// should fit on a multiprocessor.

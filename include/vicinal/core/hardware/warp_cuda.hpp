@@ -19,6 +19,9 @@ struct Warp {
   VICINAL_WARP static unsigned ballot(bool flag) { return __ballot_sync(all, flag); }
   VICINAL_WARP static unsigned equal_to(std::int64_t value) { return __match_any_sync(all, value); }
   VICINAL_WARP static int count(unsigned bits) { return __popc(bits); }
+  VICINAL_WARP static unsigned funnel_shift(unsigned high, unsigned low, int count) {
+    return __funnelshift_l(low, high, count);
+  }
 
   template <class T>
   VICINAL_WARP static T shuffle(T value, int from) {

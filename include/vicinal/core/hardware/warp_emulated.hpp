@@ -46,6 +46,7 @@ struct Warp {
   static WarpBits ballot(bool flag) { return execute(Instruction::ballot, flag ? 1 : 0); }
   static WarpBits equal_to(std::int64_t value) { return execute(Instruction::match, value); }
   static int count(WarpBits bits) { return std::popcount(bits); }
+  static unsigned funnel_shift(unsigned high, unsigned low, int count) { return high << count | low >> (32 - count); }
 
   template <class T>
   static T shuffle(T value, int from, WarpBits among = all) {

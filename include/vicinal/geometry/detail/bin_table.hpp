@@ -6,8 +6,8 @@
 
 namespace vicinal::detail {
 
-/// Gives each occupied bin of one system a bucket, out of a number that depends only on the system's points. Where the
-/// whole grid fits, a bin's number is its bucket. Otherwise the buckets are a hash table, so empty space costs nothing.
+/// Gives each occupied bin of one system a bucket, out of a number that depends only on the system's points. Each size
+/// class counts as a system here. Where the whole grid fits, a bin's number is its bucket. Otherwise the buckets are a hash table, so empty space costs nothing.
 ///
 /// Which bucket a bin gets then depends on timing, but no result depends on the bucket.
 class BinTable {
@@ -18,7 +18,7 @@ class BinTable {
   }
 
   /// `keys` has an entry for each bucket, which is 0 until a bin claims it.
-  VICINAL_INLINE BinTable(const Grid& grid, std::uint64_t* keys, int system, int first_point, int end_point)
+  VICINAL_INLINE BinTable(const Grid& grid, std::uint64_t* keys, std::int64_t system, int first_point, int end_point)
       : keys_(keys),
         first_(static_cast<int>(first_bucket(first_point, system))),
         size_(static_cast<int>(first_bucket(end_point, system + 1)) - first_),

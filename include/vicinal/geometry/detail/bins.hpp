@@ -1,15 +1,17 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include <vicinal/core/detail/bucket_sort.hpp>
 #include <vicinal/core/status.hpp>
 #include <vicinal/geometry/detail/bin_table.hpp>
 #include <vicinal/geometry/detail/inputs.hpp>
+#include <vicinal/geometry/detail/size_classes.hpp>
 
 namespace vicinal::detail {
 
-/// One set of points, sorted by system, then bucket, then index. A point's "index" is its number in the caller's
+/// One set of points, sorted by system, size class, bucket and index. A point's "index" is its number in the caller's
 /// arrays, and its "position" is its place in this order. A system has the same range of both.
 struct BinnedSet {
   static constexpr int hint_spacing = 32;
@@ -17,24 +19,27 @@ struct BinnedSet {
 
   BucketSort sort;
   std::uint64_t* bin_keys = nullptr;
-  Triple<float*> local = {};  ///< By position: Location::local.
-  int* entry = nullptr;       ///< By position: twice the point's index, plus 1 if its image is not zero.
+  /// By position: the bits of Location::local, and then the point's "entry". That is twice its index, plus 1 if its
+  /// image is not zero.
+  Quad<int>* records = nullptr;
   Shift* images = nullptr;    ///< By index: the binned position is x - image H.
   int* first = nullptr;       ///< By system, and one more: its first point.
   int* system_hints = nullptr;
   BoundingBox* block_boxes = nullptr;
+  int number = 0;  ///< 1 for queries that are a set of their own.
 
   BinnedSet() = default;
-  BinnedSet(Arena& memory, std::int64_t points, std::int64_t systems, bool warp)
-      : sort(memory, points, BinTable::first_bucket(points, systems), warp),
-        bin_keys(memory.take<std::uint64_t>(BinTable::first_bucket(points, systems))),
-        local{{memory.take<float>(points + padding), memory.take<float>(points + padding),
-               memory.take<float>(points + padding)}},
-        entry(memory.take<int>(points + padding)),
+  BinnedSet(Arena& memory, int set, std::int64_t points, std::int64_t systems, std::int64_t tables, bool warp)
+      : sort(memory, points, BinTable::first_bucket(points, tables), warp),
+        bin_keys(memory.take<std::uint64_t>(BinTable::first_bucket(points, tables))),
+        records(memory.take<Quad<int>>(points + padding)),
         images(memory.take<Shift>(points)),
         first(memory.take<int>(systems + 1)),
         system_hints(memory.take<int>(blocks_of(points, hint_spacing))),
-        block_boxes(memory.take<BoundingBox>(points / box_block)) {}
+        block_boxes(memory.take<BoundingBox>(points / box_block)),
+        number(set) {}
+
+  VICINAL_INLINE int entry(int position) const { return records[position].word[3]; }
 
   /// The system of a live index or position.
   VICINAL_INLINE int system_of(int point, int systems) const {
@@ -53,10 +58,6 @@ struct BinnedSet {
     }
     return low;
   }
-
-  VICINAL_INLINE BinTable table(const Grid& grid, int system) const {
-    return {grid, bin_keys, system, first[system], first[system + 1]};
-  }
 };
 
 /// The counts and faults of one run, which only the device knows.
@@ -72,7 +73,9 @@ struct BinState {
 /// The spatial index: pointers into a plan's memory.
 struct Bins {
   BinState* state = nullptr;
-  Grid* grids = nullptr;
+  Grid* grids = nullptr;           ///< By system. The grids of its size classes differ from it only in their bins.
+  SizeClasses* classes = nullptr;  ///< By system. Null in a run whose points are all in one class.
+  int class_room = 0;              ///< Systems of few points gain little from classes, so a plan has room only for some.
   BinnedSet points;
   BinnedSet queries;
 
@@ -80,8 +83,31 @@ struct Bins {
   Bins(Arena& memory, const BinCapacity& capacity, bool warp)
       : state(memory.take<BinState>(1)),
         grids(memory.take<Grid>(capacity.systems)),
-        points(memory, capacity.points, capacity.systems, warp),
-        queries(capacity.queries > 0 ? BinnedSet(memory, capacity.queries, capacity.systems, warp) : points) {}
+        class_room(static_cast<int>(std::min(capacity.systems, capacity.points / 1024 + 1))) {
+    classes = memory.take<SizeClasses>(class_room);
+    const std::int64_t tables = std::max(capacity.systems, std::int64_t{class_room} * SizeClasses::most);
+    queries = points = BinnedSet(memory, 0, capacity.points, capacity.systems, tables, warp);
+    if (capacity.queries > 0) queries = BinnedSet(memory, 1, capacity.queries, capacity.systems, tables, warp);
+  }
+
+  VICINAL_INLINE int class_count(int system) const { return classes == nullptr ? 1 : classes[system].count; }
+
+  VICINAL_INLINE int class_at(const BinnedSet& set, int system, int position) const {
+    int size_class = 0;
+    while (classes != nullptr && position >= classes[system].first[set.number][size_class + 1]) ++size_class;
+    return size_class;
+  }
+
+  VICINAL_INLINE Grid& grid(int system, int size_class) const {
+    return size_class == 0 ? grids[system] : classes[system].finer[size_class - 1];
+  }
+
+  VICINAL_INLINE BinTable table(const BinnedSet& set, int system, int size_class) const {
+    const bool sized = classes != nullptr;
+    const int* const first = sized ? classes[system].first[set.number] + size_class : set.first + system;
+    return {grid(system, size_class), set.bin_keys, sized ? system * SizeClasses::most + size_class : system, first[0],
+            first[1]};
+  }
 
   /// Makes the rest of the run find nothing.
   VICINAL_INLINE void give_up() const {
@@ -91,11 +117,18 @@ struct Bins {
   }
 };
 
+/// What a search wants of its bins.
+struct BinOptions {
+  PointSizes sizes;
+  double narrowest = 0;         ///< The least width of a bin, in cutoffs.
+  bool seeks_nearest = false;   ///< Whether rows look less far than the cutoff where points are dense.
+};
+
 /// Enqueues the binning of `input`. With one set, bins.queries must be bins.points. A fault is recorded in `status`,
 /// and leaves the bins without points and rows. So do more rows than `most_rows`.
 template <class Exec>
-void fill_bins(const Queue<Exec>& queue, const Bins& bins, const GeometryInput& input, std::int64_t most_rows,
-               const Status& status);
+void fill_bins(const Queue<Exec>& queue, const Bins& bins, const GeometryInput& input, const BinOptions& options,
+ std::int64_t most_rows, const Status& status);
 
 /// Lets the first fill_bins be captured.
 template <class Exec>

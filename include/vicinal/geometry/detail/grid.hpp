@@ -2,7 +2,6 @@
 
 #include <cstdint>
 
-#include <vicinal/core/hardware/tuning.hpp>
 #include <vicinal/geometry/detail/lattice.hpp>
 
 namespace vicinal::detail {
@@ -41,10 +40,10 @@ enum class AxisKind : std::uint8_t {
 
 struct Axis {
   double origin;
+  double extent;  ///< Of the cell, or of the points on an open axis.
   double width;
   double inverse_width;
   int bins;
-  int reach;               ///< How many bins the cutoff spans to either side.
   std::uint8_t wrap_bits;  ///< This axis's share of a wrap code: see Grid::wrap_bits.
   AxisKind kind;
 };
@@ -62,56 +61,49 @@ struct Grid {
   Triple<Axis> axes;
   double inverse_cutoff;
   int far;  ///< Whether lengths pass near_length. Binning sets it when it meets such a point.
+  float rounding;  ///< See slack().
 
-  /// Chooses the bins, after `lattice` has been set. `box` bounds the system's `points`, and matters only on open axes.
-  VICINAL_INLINE CheckResult set(const BoundingBox& box, std::int64_t points, double cutoff) {
+  /// Lays bins as wide as the cutoff, after `lattice` has been set. `box` bounds the system's points, and matters only
+  /// on open axes.
+  VICINAL_INLINE CheckResult set(const BoundingBox& box, double cutoff) {
     inverse_cutoff = 1 / cutoff;
-    const double width = cutoff * (1 + bin_margin);
+    double longest = 0;
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      axes[a] = {};
+      axes[a].extent = a < lattice.periodic_axes ? lattice.triangle[a][a] : project(box, a);
+      longest = Kokkos::fmax(longest, axes[a].extent * inverse_cutoff);
+    }
+    far = longest > near_length ? 1 : 0;
+    // Without a cell, rounding is relative to the points' extent, which may be far below the cutoff.
+    const bool has_cell = !lattice.cell[0].is_zero() || !lattice.cell[1].is_zero() || !lattice.cell[2].is_zero();
+    rounding = static_cast<float>(0x1p-47 * (has_cell ? near_length : Kokkos::fmin(longest, +near_length)));
+    set_bin_width(cutoff * (1 + bin_margin));
+    return size_wrap_codes(cutoff * (1 + bin_margin));
+  }
+
+  /// Lays other bins over the same space. A periodic axis gets the next wider ones that divide it.
+  VICINAL_INLINE void set_bin_width(double width) {
     const double inverse_width = 1 / width;
-    Vector extent = {}, bins = {};
+    Vector bins = {};
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
       const bool periodic = a < lattice.periodic_axes;
-      axes[a] = {};
-      axes[a].kind = periodic ? AxisKind::periodic : AxisKind::open;
-      extent[a] = periodic ? lattice.triangle[a][a] : project(box, a);
-      bins[a] = Kokkos::floor(extent[a] * inverse_width) + (periodic ? 0 : 1);
+      bins[a] = Kokkos::floor(axes[a].extent * inverse_width) + (periodic ? 0 : 1);
       if (bins[a] < (periodic ? 1 : 3)) bins[a] = 1;  // Two open bins would only split one tile in two.
-    }
-
-    // Widen the bins along x and y if they hold few points each. With under half a point a bin, the points are more
-    // likely a droplet in empty space than a thin gas, and wider bins would slow that down.
-    Vector open_width = {{width, width, width}};
-    VICINAL_UNROLL
-    for (int a = 0; a < 2; ++a) {
-      const double total = bins[0] * bins[1] * bins[2];
-      if (double(points) >= sparse_bin * total || 2 * double(points) < total || bins[a] < 6) continue;
-      bins[a] = a < lattice.periodic_axes ? Kokkos::floor(bins[a] / 2) : Kokkos::ceil(bins[a] / 2);
-      open_width[a] *= 2;
     }
 
     // Bin numbers have 63 bits, and bin coordinates must leave room in an int.
     const double most = bins[0] * bins[1] * bins[2] <= 8e18 ? 0x1p28 : 2e6;
-    far = 0;
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
       Axis& axis = axes[a];
-      if (!(bins[a] <= most)) {
-        bins[a] = most;
-        if (axis.kind == AxisKind::open) axis.kind = AxisKind::folded;
-      }
-      axis.bins = static_cast<int>(bins[a]);
-      if (axis.kind == AxisKind::periodic) {
-        axis.width = extent[a] / bins[a];
-        axis.reach = axis.bins > 1 ? 1 : static_cast<int>(Kokkos::fmin(Kokkos::ceil(width / axis.width), +most_images));
-      } else {
-        axis.width = axis.bins > 1 ? open_width[a] : Kokkos::fmax(extent[a], width);
-        axis.reach = axis.bins > 1 ? 1 : 0;
-      }
+      const bool periodic = a < lattice.periodic_axes, fits = bins[a] <= most;
+      axis.kind = periodic ? AxisKind::periodic : fits ? AxisKind::open : AxisKind::folded;
+      axis.bins = static_cast<int>(fits ? bins[a] : most);
+      axis.width = periodic ? axis.extent / axis.bins : axis.bins > 1 ? width : Kokkos::fmax(axis.extent, width);
       axis.inverse_width = 1 / axis.width;
-      if (bins[a] > near_length) far = 1;
     }
-    return size_wrap_codes();
   }
 
   /// Gives the same bits wherever it is inlined, since binning calls it twice for each point.
@@ -185,9 +177,16 @@ struct Grid {
     return axes[0].kind == AxisKind::folded || axes[1].kind == AxisKind::folded || axes[2].kind == AxisKind::folded;
   }
 
-  VICINAL_INLINE float error_bound() const {
-    return float_error_bound(magnitude({{axes[0].width, axes[1].width, axes[2].width}}) * inverse_cutoff, far != 0);
+  /// How far binning and the pair test together can misplace two points, in cutoffs.
+  VICINAL_INLINE float slack() const { return far != 0 ? static_cast<float>(bin_margin) : rounding; }
+
+  /// In cutoffs.
+  VICINAL_INLINE float widest_bin() const {
+    return static_cast<float>(magnitude({{axes[0].width, axes[1].width, axes[2].width}}) * inverse_cutoff);
   }
+
+  /// No pair goes round a periodic axis more often than this.
+  VICINAL_INLINE int most_wraps(int axis) const { return ((1 << axes[axis].wrap_bits) - 1) / 2; }
 
  private:
   static constexpr double most_images = 0x1p21;
@@ -212,22 +211,23 @@ struct Grid {
     return rest < 0 ? rest + period : rest;
   }
 
-  VICINAL_INLINE CheckResult size_wrap_codes() {
-    Vector most_wraps = {};
+  VICINAL_INLINE CheckResult size_wrap_codes(double cutoff) {
+    Vector wraps = {};
     double images = 1, longest = 0, shift = 0;
     VICINAL_UNROLL
     for (int a = 2; a >= 0; --a) {
       if (a >= lattice.periodic_axes) continue;
       double shear = 0;
       VICINAL_UNROLL
-      for (int b = a + 1; b < 3; ++b) shear += most_wraps[b] * Kokkos::fabs(lattice.triangle[b][a]);
-      const double bins_beyond = axes[a].reach + (shear > 0 ? shear * axes[a].inverse_width + 1.5 : 0);
-      most_wraps[a] = Kokkos::ceil(bins_beyond / axes[a].bins);
-      images *= 2.0 * axes[a].reach + 1;
-      if (images > most_images) return {false, Fault::too_many_images};
-      while (double(1 << axes[a].wrap_bits) <= 2 * most_wraps[a]) ++axes[a].wrap_bits;
-      longest += most_wraps[a] * lattice.weight[a];
-      shift += most_wraps[a] * magnitude(as_vector(lattice.to_cell[a]));
+      for (int b = a + 1; b < 3; ++b) shear += wraps[b] * Kokkos::fabs(lattice.triangle[b][a]);
+      const double reach = axes[a].bins > 1 ? 1 : Kokkos::ceil(cutoff * axes[a].inverse_width);
+      const double bins_beyond = reach + (shear > 0 ? shear * axes[a].inverse_width + 1.5 : 0);
+      wraps[a] = Kokkos::ceil(bins_beyond / axes[a].bins);
+      images *= 2 * reach + 1;
+      if (!(images <= most_images)) return {false, Fault::too_many_images};
+      while (double(1 << axes[a].wrap_bits) <= 2 * wraps[a]) ++axes[a].wrap_bits;
+      longest += wraps[a] * lattice.weight[a];
+      shift += wraps[a] * magnitude(as_vector(lattice.to_cell[a]));
     }
     if (wrap_bits() > 30) return {false, Fault::too_many_images};
     if (longest > longest_length || shift > largest_shift) return {false, Fault::cell_out_of_range};

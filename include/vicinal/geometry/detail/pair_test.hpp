@@ -23,18 +23,18 @@ VICINAL_INLINE bool within_cutoff(double square, double cutoff) { return Kokkos:
 inline constexpr double near_length = 0x1p26;
 /// Past this length, a periodic system is refused.
 inline constexpr double longest_length = 0x1p36;
-/// Bins are wider than the cutoff by more than two points can be misplaced at the longest length.
+/// More than two points can be misplaced at the longest length.
 inline constexpr double bin_margin = 0x1p-10;
 /// Keeps the sum of three shifts within an int.
 inline constexpr double largest_shift = 0x1p29;
 
-/// A squared distance in float that lies further than this from 1 is on the same side of it as the pair test.
+/// A squared distance in float that lies further than this from a limit is on the same side of it as in double. That
+/// holds for limits up to `reach`, where double misplaces two points by at most `slack`.
 ///
-/// Positions in a tile are at most w = widest_bin + 1 long. They are rounded at most 6 times, and the expanded square
-/// 8 times, which comes to less than 48 w^2 units of 2^-24. A type cutoff adds 2 units. Double rounding adds at most
-/// 2^-20 or, if far, 2^-10.
-VICINAL_INLINE float float_error_bound(double widest_bin, bool far) {
-  return static_cast<float>(0x1p-18 * (widest_bin + 1) * (widest_bin + 1) + (far ? 0x1p-8 : 0));
+/// `span` is the reach plus the width of the rows' bounding box and of a bin. Coordinates in a tile are rounded at most
+/// 8 times at that size, and the expanded square 14 times, which comes to less than 64 span^2 units of 2^-24.
+VICINAL_INLINE float float_error_bound(float span, float reach, float slack) {
+  return 0x1p-18F * span * span + 4 * slack * (reach + slack);
 }
 
 }  // namespace vicinal::detail

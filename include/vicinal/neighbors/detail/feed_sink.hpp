@@ -12,29 +12,30 @@ namespace vicinal::detail {
 
 template <class Sink>
 struct FeedFromBins {
-  static constexpr Record record = Record::slots;
-
   template <class Lanes>
   struct Scratch {
     typename Sink::Slot sums[Group<Lanes>::capacity];
-    TileImages<Lanes> images;
   };
 
   template <class Lanes>
+  struct Spare {
+    HitLists<Lanes> lists;
+    typename TileImages<Lanes>::Memory images;
+  };
+
+  template <class Lanes, class Hits>
   struct RowPairs {
     const Visit<Lanes>& visit;
     const TileImages<Lanes>& images;
     Anchor anchor;
-    const std::uint16_t* slots;
-    int size;
+    const Hits& hits;
 
     template <class Use>
     VICINAL_INLINE void each(const Use& use) const {
       static_assert(Tile<Lanes>::capacity <= PairBatch::capacity);
-      each_exact_pair(
-          visit, anchor, size, [&](int k) -> decltype(auto) { return images.at(visit, slots[k]); },
-          [&](int k, const Shift& /*shift*/, const Vector& v)
-              VICINAL_HOT { use(visit.tile[slots[k]].j, PublicVector{v[0], v[1], v[2]}, dot(v, v)); });
+      images.each_vector(
+          anchor, [&](int k) VICINAL_HOT { return hits[k]; }, hits.size,
+          [&](int k, const Vector& v) VICINAL_HOT { use(visit.tile[hits[k]].j, PublicVector{v[0], v[1], v[2]}, dot(v, v)); });
     }
   };
 
@@ -46,19 +47,13 @@ struct FeedFromBins {
   }
 
   template <class Lanes>
-  VICINAL_INLINE void prepare(const Visit<Lanes>& visit, Scratch<Lanes>& scratch) const {
-    scratch.images.prepare(visit);
-  }
-
-  template <class Lanes>
-  VICINAL_INLINE void add(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, int first_row, int rows,
-                          const Hits<Lanes>& hits) const {
-    VICINAL_ROLLED
-    for (int r = 0; r < rows; ++r) {
-      const RowPairs<Lanes> pairs{visit, scratch.images, visit.space.anchor(visit.group.entry[first_row + r]),
-                                  hits.slots[r], hits.count[r]};
-      sink.template add<Lanes>(scratch.sums[first_row + r], pairs.anchor.i, pairs);
-    }
+  VICINAL_INLINE void add(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, Spare<Lanes>& spare) const {
+    const TileImages<Lanes> images(visit, spare.images, true);
+    visit.marks.template each_row<Lanes>(
+        visit.tile_size, visit.all_rows(), spare.lists, SlotLabel{}, [&]<class Hits>(int row, const Hits& hits) VICINAL_HOT {
+          const RowPairs<Lanes, Hits> pairs{visit, images, visit.space.anchor(visit.group.entry[row]), hits};
+          sink.template add<Lanes>(scratch.sums[row], pairs.anchor.i, pairs);
+        });
   }
 
   template <class Lanes>
@@ -118,7 +113,8 @@ struct FeedFromRows {
 /// `output_rows` is negative if the sink has room for any row, and need not hear of those that are not live.
 template <class Exec, class Sink>
 void feed(const Exec& exec, const Search& search, std::int64_t output_rows, const Sink& sink) {
-  search.traverse(exec, "vicinal::callbacks::bins", output_rows, FeedFromBins<Sink>{sink});
+  // One kernel for searches with rules and without, since a GPU's is compiled with the user's file.
+  search.traverse_in(AnyOrder{}, exec, "vicinal::callbacks::bins", output_rows, FeedFromBins<Sink>{sink});
 }
 
 template <class Exec, EntryKind Kind, class Sink>

@@ -21,9 +21,8 @@ struct DistanceRules {
   bool symmetric = false;  ///< Whether the table has to be.
   double skin = 0;         ///< Added to the table's and the radii's cutoffs.
 
-  /// By entry of the table: 1 - ((entry + skin) / (cutoff + skin))^2. A sweep adds it to a squared distance, so that
-  /// one comparison with 1 applies the type cutoff. Null if the plan has no room for it.
-  float* square_offsets = nullptr;
+  /// By entry of the table: ((entry + skin) / (cutoff + skin))^2, for the sweep. Null if the plan has no room for it.
+  float* squares = nullptr;
 
   VICINAL_INLINE bool any() const { return lower > 0 || table.given() || row_radii.given(); }
 
@@ -61,7 +60,6 @@ struct ExclusionRules {
   std::int64_t extent = 0;  ///< Of a padded row, or of all packed rows.
 
   const int* rows = nullptr;         ///< How many points have a row, if their exclusions must be mutual.
-  bool sees_both_directions = true;  ///< Of each pair. A stored half list does not.
   Status status = {};
 
   VICINAL_INLINE bool any() const { return entries.given(); }
@@ -70,10 +68,10 @@ struct ExclusionRules {
     return offsets.given() ? Range{offsets.integer(i), offsets.integer(i + 1)} : Range{0, extent};
   }
 
-  /// Entries by index are checked for their reverses beforehand. For ids, only a pair tells which row to look in.
+  /// For a pair of a stored list, which may lack its reverse. Exclusions by id are checked here for theirs.
   VICINAL_INLINE bool exclude(int i, int j) const {
     const bool listed = lists(i, j);
-    if (ids.given() && rows != nullptr && (listed || !sees_both_directions)) [[unlikely]] {
+    if (ids.given() && rows != nullptr) [[unlikely]] {
       if (j < *rows && listed != lists(j, i)) status.record_offender(Fault::one_sided_exclusion, listed ? i : j);
     }
     return listed;
@@ -96,10 +94,9 @@ struct PairRules {
   VICINAL_INLINE bool any() const { return distances.any() || exclusions.any(); }
 
   /// `square` is the squared distance, which is known to be within the cutoff.
-  template <bool MayBeById = true>
   VICINAL_INLINE bool admit(int i, int j, double square) const {
     return (!distances.any() || distances.admit(i, j, Kokkos::sqrt(square))) &&
-           (!exclusions.any() || !(MayBeById ? exclusions.exclude(i, j) : exclusions.lists(i, j)));
+           (!exclusions.any() || !exclusions.exclude(i, j));
   }
 };
 

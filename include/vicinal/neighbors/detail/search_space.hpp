@@ -27,13 +27,17 @@ struct SearchSpace {
   double cutoff = 0;
   bool two_sets = false;
   bool half = false;  ///< By index.
+  bool half_by_id = false;
   bool self = false;
   std::int64_t max_pairs = INT64_MAX;
   Status status = {};
 
   VICINAL_INLINE bool has_too_many_pairs() const { return bins.state->crowded_pairs > max_pairs; }
 
-  /// `entry` is the row's BinnedSet::entry.
+  /// Whether this is a full list whose rows meet their own points, and must leave them out.
+  VICINAL_INLINE bool drops_own_point() const { return !two_sets && !half && !half_by_id && !self; }
+
+  /// See BinnedSet::records for a row's `entry`.
   VICINAL_INLINE Anchor anchor(int entry) const {
     const int i = entry >> 1;
     const bool moved = (entry & 1) != 0;

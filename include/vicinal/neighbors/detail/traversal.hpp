@@ -4,150 +4,144 @@
 
 #include <vicinal/core/hardware/launch.hpp>
 #include <vicinal/neighbors/detail/sweep.hpp>
+#include <vicinal/neighbors/detail/tile_filler.hpp>
 
-// The one traversal of the bins. Rows that share a bin form a group. The group's candidates are copied into a tile,
-// each row is swept against it in float, and the few rows that float cannot decide go through the pair test.
+// The one traversal of the bins. Rows that share a bin form a group. For each tile of the group's candidates, a Filter
+// marks the pairs and a Consumer takes them. An Order decides which candidates go into which tile.
 //
 // A Filter has
-//   Scratch<Lanes>                            its own fast memory
-//   prepare(visit, scratch)                   after a tile was filled and ordered; it may shorten the tile
-//   begin_rows(visit, scratch, row, rows)     before a sweep; returns whether drop_hits must follow it
-//   with_limits(visit, scratch, row, f)       calls f with the Limits of that sweep
-//   drop_hits(visit, row, rows, hits)         removes hits
-//   accepts(space, grid, anchor, candidate, square)   the whole filter, for a pair that passed the pair test
-//   tests_each_pair<Lanes>()                  whether all pairs need that, and not only those in doubt
+//   Scratch<Lanes>                      its own fast memory
+//   Spare<Lanes>                        more, which it may use only after its last sweep
+//   mark(visit, scratch, spare)         sets visit.marks to exactly the pairs; it may shorten the tile first
 //
 // A Consumer has
-//   record                                    whether it needs the pairs, or only their number
-//   Scratch<Lanes>                            its own fast memory
-//   begin(visit, scratch)                     before a group
-//   prepare(visit, scratch)                   after a tile was filled; it may reorder the tile
-//   add(visit, scratch, row, rows, hits)      the pairs of a few rows in this tile, in tile order; it may reorder them
-//   finish(visit, scratch)                    after a group
-//   skip<Lanes>(i)                            for a row of the output that no live query has
+//   Scratch<Lanes>, Spare<Lanes>        its fast memory for a whole group, and for one call of add()
+//   begin(visit, scratch)               before a group
+//   add(visit, scratch, spare)          takes the marks of a tile, by counting or listing them
+//   finish(visit, scratch)              after a group
+//   skip<Lanes>(i)                      for a row of the output that no live query has
+//
+// An Order has
+//   Scratch<Lanes>                      its own fast memory
+//   reorders, sweeps                    whether it moves candidates within a tile, and whether it sweeps them again
+//   each_tile(visit, ranges, scratch, mark, consume)
+//                                       fills tiles, and calls mark() and consume() for each until that returns false
+//
 // All lanes make each of these calls together.
 namespace vicinal::detail {
-
-template <class Lanes>
-struct Group {
-  static constexpr int capacity = Tuning<Lanes>::group;
-
-  Probe probe[capacity];
-  int entry[capacity];           ///< BinnedSet::entry
-  std::int64_t found[capacity];  ///< Pairs in earlier tiles.
-  std::int64_t reported;         ///< How many of all those have been counted against max_pairs.
-
-  VICINAL_INLINE int index(int row) const { return entry[row] >> 1; }
-};
-
-/// What a consumer sees of the traversal.
-template <class LanesType>
-struct Visit {
-  using Lanes = LanesType;
-
-  const SearchSpace& space;
-  const Grid& grid;
-  int system;
-  const Group<Lanes>& group;
-  int rows;
-  Tile<Lanes>& tile;
-  int tile_size = 0;
-  bool only_tile = true;  ///< Whether the group has no other tile.
-};
 
 struct NoFilter {
   template <class Lanes>
   using Scratch = NoScratch;
+  template <class Lanes>
+  using Spare = HitLists<Lanes>;
 
   template <class Lanes>
-  VICINAL_INLINE bool tests_each_pair() const {
-    return false;
-  }
-  template <class... Arguments>
-  VICINAL_INLINE bool begin_rows(const Arguments&... /*unused*/) const {
-    return false;
-  }
-  template <class... Arguments>
-  VICINAL_INLINE void prepare(const Arguments&... /*unused*/) const {}
-  template <class... Arguments>
-  VICINAL_INLINE void drop_hits(const Arguments&... /*unused*/) const {}
-  template <class... Arguments>
-  VICINAL_INLINE bool accepts(const Arguments&... /*unused*/) const {
-    return true;
-  }
-  template <class Lanes, class Sweep>
-  VICINAL_INLINE unsigned with_limits(const Visit<Lanes>& /*visit*/, const NoScratch& /*scratch*/, int /*first_row*/,
-                                      const Sweep& sweep) const {
-    return sweep(NoLimits{});
+  VICINAL_INLINE void mark(const Visit<Lanes>& visit, NoScratch& /*scratch*/, Spare<Lanes>& spare) const {
+    Sweeps<Lanes> sweeps{visit, visit.all_rows(), visit.marks};
+    sweeps.keep_plain_pairs(false);
+    sweeps.review(spare, [&](int /*row*/, const Anchor& /*anchor*/, const Candidate& /*other*/, double square) {
+      return within_cutoff(square, visit.space.cutoff);
+    });
   }
 };
 
-template <class Filter, class Consumer>
+/// The Order of the bins.
+struct AnyOrder {
+  template <class Lanes>
+  using Scratch = NoScratch;
+  static constexpr bool reorders = false, sweeps = false;
+
+  template <class Lanes, class Mark, class Consume>
+  VICINAL_INLINE void each_tile(Visit<Lanes>& visit, BinRanges& ranges, NoScratch& /*scratch*/, const Mark& mark,
+                                const Consume& consume) const {
+    TileFiller<Lanes> filler;
+    do {
+      filler.fill(visit, ranges);
+      mark();
+    } while (consume());
+  }
+};
+
+template <class Filter, class Consumer, class Order = AnyOrder>
 struct Traversal {
   template <class Lanes>
   struct Scratch {
+    using FilterSpare = typename Filter::template Spare<Lanes>;
+    using Coordinates = typename Tile<Lanes>::Coordinates;
+
     Tile<Lanes> tile;
+    /// The coordinates, the filter's spare and the consumer's spare, which are in use one after another.
+    Overlay<Lanes, Overlay<Lanes, Coordinates, FilterSpare, (Lanes::threads > 1 && !Order::sweeps)>,
+            typename Consumer::template Spare<Lanes>>
+        shared;
     Group<Lanes> group;
+    Marks<Lanes> marks;
     BinRanges ranges;
-    Hits<Lanes> hits;
     typename Consumer::template Scratch<Lanes> consumer;
     typename Filter::template Scratch<Lanes> filter;
+    typename Order::template Scratch<Lanes> order;
   };
 
-  static constexpr bool gains_from_wide_lanes = std::is_same_v<Filter, NoFilter>;
+  static constexpr bool gains_from_wide_lanes = !Order::reorders;
 
   SearchSpace space;
   Filter filter;
   Consumer consumer;
+  Order order;
   TaskSize size;
   std::int64_t output_rows;
+  int lone_tasks;  ///< The first tasks take one of SizeClasses::lone_rows each, of one system after another.
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
-    const BucketSort& sort = space.bins.queries.sort;
-    const std::int64_t first = task * size.span, last = first + size.span;
-    const int rows = space.bins.state->rows, items = sort.size->items;
-    for (std::int64_t i = Kokkos::max<std::int64_t>(first, rows); i < Kokkos::min(last, output_rows); ++i) {
-      consumer.template skip<Lanes>(i);
+    const Bins& bins = space.bins;
+    const BucketSort& sort = bins.queries.sort;
+    const int rows = bins.state->rows, items = sort.size->items;
+    const bool lone = task < lone_tasks;
+    std::int64_t first = (task - lone_tasks) * size.span, last = first + size.span;
+    if (lone) {
+      const int system = static_cast<int>(task) % space.systems, number = static_cast<int>(task) / space.systems;
+      if (items == 0 || number >= bins.classes[system].lone_rows) return;
+      first = bins.queries.first[system] + number;
+      last = first + 1;
+    } else {
+      for (std::int64_t i = Kokkos::max<std::int64_t>(first, rows); i < Kokkos::min(last, output_rows); ++i) {
+        consumer.template skip<Lanes>(i);
+      }
     }
 
-    const int end = static_cast<int>(Kokkos::min<std::int64_t>(last, items));
+    const int end = static_cast<int>(Kokkos::min<std::int64_t>(last, items)), most = lone ? 1 : size.group;
     for (int position = static_cast<int>(Kokkos::min<std::int64_t>(first, end)); position < end;) {
-      const int bucket = sort.bucket_at[position];
-      const int into_group = (position - sort.start[bucket]) & (size.group - 1);
-      const int group_end = Kokkos::min(position - into_group + size.group, sort.start[bucket + 1]);
-      if (into_group == 0) visit_group<Lanes>(bucket, position, group_end - position, rows, scratch);
+      const int bucket = sort.bucket_at[position], system = bins.queries.system_of(position, space.systems);
+      const int into_group = (position - sort.start[bucket]) & (most - 1);
+      const int group_end = Kokkos::min(position - into_group + most, sort.start[bucket + 1]);
+      const bool has_own_task = lone_tasks > 0 && position - bins.queries.first[system] < bins.classes[system].lone_rows;
+      if (into_group == 0 && has_own_task == lone) visit_group(system, position, group_end - position, rows, scratch);
       position = group_end;
     }
   }
 
  private:
   template <class Lanes>
-  VICINAL_INLINE void visit_group(int bucket, int first, int members, int live_rows, Scratch<Lanes>& scratch) const {
-    const int system = space.bins.queries.system_of(first, space.systems);
-    const Grid& grid = space.bins.grids[system];
-    const float error = grid.error_bound(), reach = 1 + error;
-
-    GroupBounds bounds;
-    const int rows = load_group<Lanes>(first, members, live_rows, reach, scratch.group, bounds);
+  VICINAL_INLINE void visit_group(int system, int first, int members, int live_rows, Scratch<Lanes>& scratch) const {
+    Group<Lanes>& group = scratch.group;
+    const int rows = Lanes::call([&]() VICINAL_HOT { return group.load(space, system, first, members, live_rows); });
     if (rows == 0) return;
-    Visit<Lanes> visit{space, grid, system, scratch.group, rows, scratch.tile};
+    Visit<Lanes> visit{space, space.bins.grids[system], system, rows, group, scratch.tile, scratch.shared.first.first,
+                       scratch.marks, !Order::reorders && space.drops_own_point()};
     consumer.begin(visit, scratch.consumer);
-
-    const Shift home = grid.bin_of(space.bins.queries.table(grid, system).bin_in(bucket));
-    TileFiller<Lanes> filler(space, grid, system, home, bounds, reach, space.half ? scratch.group.entry[0] & ~1 : -1);
-    const float doubt = grid.folded() ? 1e30F : 2 * error;
-    do {
-      visit.tile_size = filler.fill(scratch.tile, scratch.ranges);
-      visit.only_tile = visit.only_tile && filler.finished();
-      consumer.prepare(visit, scratch.consumer);
-      filter.prepare(visit, scratch.filter);
-      visit_tile(visit, SweepRules{visit.tile_size, doubt, space.half, space.two_sets ? -1 : 0}, scratch);
-      if (!filler.finished() && space.max_pairs < INT64_MAX) [[unlikely]] {
-        if (gives_up(scratch.group, rows, space.bins.state, space.max_pairs, space.status)) break;
-      }
-    } while (!filler.finished());
-
+    order.each_tile(
+        visit, scratch.ranges, scratch.order,
+        [&]() VICINAL_HOT { filter.mark(visit, scratch.filter, scratch.shared.first.second); },
+        [&]() VICINAL_HOT {
+          consumer.add(visit, scratch.consumer, scratch.shared.second);
+          each<Lanes, Group<Lanes>::capacity>(rows, [&](int row) { group.found[row] += visit.marks.sizes[row]; });
+          Lanes::sync();
+          visit.first_tile = false;
+          return !visit.last_tile && !(space.max_pairs < INT64_MAX &&
+                                       gives_up(group, rows, space.bins.state, space.max_pairs, space.status));
+        });
     consumer.finish(visit, scratch.consumer);
     Lanes::sync();
   }
@@ -169,118 +163,18 @@ struct Traversal {
     }
     return Lanes::any_thread(all > max_pairs);
   }
-
-  /// Returns how many of the members have a row. Those come first, since a bin is sorted by index.
-  template <class Lanes>
-  VICINAL_INLINE int load_group(int first, int members, int live_rows, float reach, Group<Lanes>& group,
-                                GroupBounds& bounds) const {
-    const BinnedSet& queries = space.bins.queries;
-    Triple<float> low = {{1e30F, 1e30F, 1e30F}}, high = {{-1e30F, -1e30F, -1e30F}};
-    int rows = 0;
-    each<Lanes, Group<Lanes>::capacity>(members, [&](int r) {
-      const int entry = queries.entry[first + r];
-      const Triple<float> p = {{queries.local[0][first + r], queries.local[1][first + r], queries.local[2][first + r]}};
-      if (entry >> 1 >= live_rows) return;
-      ++rows;
-      group.entry[r] = entry;
-      group.found[r] = group.reported = 0;
-      group.probe[r] = {{p[0], p[1], p[2]}, 0};
-      VICINAL_UNROLL
-      for (int a = 0; a < 3; ++a) {
-        low[a] = p[a] < low[a] ? p[a] : low[a];
-        high[a] = p[a] > high[a] ? p[a] : high[a];
-      }
-    });
-    rows = Lanes::sum(rows);
-    VICINAL_UNROLL
-    for (int a = 0; a < 3; ++a) {
-      const float least = Lanes::least(low[a]), greatest = Lanes::greatest(high[a]);
-      bounds.centre[a] = (least + greatest) / 2;
-      bounds.half_size[a] = (greatest - least) / 2;
-    }
-
-    // A sweep may run one row past the last, which finds nothing.
-    each<Lanes, Group<Lanes>::capacity>(rows + rows % 2, [&](int r) {
-      Probe probe = {{}, r < rows ? -reach : reach};
-      VICINAL_UNROLL
-      for (int a = 0; a < 3; ++a) {
-        const float p = r < rows ? group.probe[r].slope[a] - bounds.centre[a] : 0;
-        probe.slope[a] = -2 * p;
-        probe.offset += p * p;
-      }
-      group.probe[r] = probe;
-      if (r >= rows) group.entry[r] = 0;
-    });
-    Lanes::sync();
-    return rows;
-  }
-
-  template <class Lanes>
-  VICINAL_INLINE void visit_tile(const Visit<Lanes>& visit, const SweepRules& rules, Scratch<Lanes>& scratch) const {
-    constexpr int together = Hits<Lanes>::rows;
-    Group<Lanes>& group = scratch.group;
-    Hits<Lanes>& hits = scratch.hits;
-    const bool tests_all = filter.template tests_each_pair<Lanes>();
-
-    for (int first = 0; first < visit.rows; first += together) {
-      const int rows = Kokkos::min(visit.rows - first, +together);
-      const bool drops = filter.begin_rows(visit, scratch.filter, first, rows);
-      const bool lists_slots = Consumer::record == Record::slots || tests_all || drops;
-      const unsigned doubts = lists_slots ? sweep_next<Record::slots>(visit, rules, first, rows, scratch)
-                                          : sweep_next<Consumer::record>(visit, rules, first, rows, scratch);
-      if (drops) filter.drop_hits(visit, first, rows, hits);
-      if (doubts != 0 || tests_all) {
-        for (int r = 0; r < rows; ++r) {
-          if ((doubts >> r & 1) == 0 && !tests_all) continue;
-          if (!lists_slots) {
-            sweep<Lanes, Record::slots, 1>(visit.tile, rules, group.probe + first + r, group.entry + first + r,
-                                           NoLimits{}, hits, r);
-          }
-          const int count = apply_pair_test(visit, first + r, hits.slots[r], hits.count[r]);
-          if (Lanes::thread() == 0) hits.count[r] = count;
-        }
-        Lanes::sync();
-      }
-      consumer.add(visit, scratch.consumer, first, rows, hits);
-      Lanes::sync();
-      each<Lanes, together>(rows, [&](int r) { group.found[first + r] += hits.count[r]; });
-    }
-    Lanes::sync();
-  }
-
-  template <Record What, class Lanes>
-  VICINAL_INLINE unsigned sweep_next(const Visit<Lanes>& visit, const SweepRules& rules, int first, int rows,
-                                     Scratch<Lanes>& scratch) const {
-    constexpr int together = Hits<Lanes>::rows;
-    const Probe* const probes = scratch.group.probe + first;
-    const int* const entries = scratch.group.entry + first;
-    return filter.with_limits(visit, scratch.filter, first, [&](const auto& limits) VICINAL_HOT {
-      return rows > together / 2
-                 ? sweep<Lanes, What, together>(visit.tile, rules, probes, entries, limits, scratch.hits)
-                 : sweep<Lanes, What, together / 2>(visit.tile, rules, probes, entries, limits, scratch.hits);
-    });
-  }
-
-  /// Removes the hits that fail the pair test or the filter.
-  template <class Lanes>
-  VICINAL_INLINE int apply_pair_test(const Visit<Lanes>& visit, int row, std::uint16_t* slots, int count) const {
-    const Anchor anchor = space.anchor(visit.group.entry[row]);
-    return keep_if<Lanes>(slots, count, [&](int slot) VICINAL_HOT {
-      const Candidate candidate = visit.tile[slot];
-      const Vector vector = space.vector(visit.grid, anchor, candidate);
-      const double square = dot(vector, vector);
-      return within_cutoff(square, space.cutoff) && filter.accepts(space, visit.grid, anchor, candidate, square);
-    });
-  }
 };
 
 /// Enqueues the traversal. The host knows of at most `most_queries` live queries, and the output has `output_rows`.
-template <class Exec, class Filter, class Consumer>
+template <class Exec, class Filter, class Consumer, class Order>
 void traverse(const Queue<Exec>& queue, const char* label, const SearchSpace& space, std::int64_t most_queries,
-              std::int64_t output_rows, const Filter& filter, const Consumer& consumer) {
+              std::int64_t output_rows, const Filter& filter, const Consumer& consumer, const Order& order) {
   const TaskSize size = task_size(has_warps<Exec>, most_queries);
-  launch_lanes(queue, label, blocks_of(Kokkos::max(most_queries, output_rows), size.span),
-               Traversal<Filter, Consumer>{space, filter, consumer, size, output_rows});
+  const int lone_tasks = space.bins.classes == nullptr
+                             ? 0
+                             : static_cast<int>(Kokkos::min<std::int64_t>(most_lone_rows(has_warps<Exec>), most_queries * space.systems));
+  launch_lanes(queue, label, lone_tasks + blocks_of(Kokkos::max(most_queries, output_rows), size.span),
+               Traversal<Filter, Consumer, Order>{space, filter, consumer, order, size, output_rows, lone_tasks});
 }
 
 }  // namespace vicinal::detail

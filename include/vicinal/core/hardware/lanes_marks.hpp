@@ -1,0 +1,278 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <type_traits>
+
+#include <vicinal/core/hardware/lanes.hpp>
+
+// A table of bits in fast memory, with a row for each query of a group and a column for each slot of a tile. Testing,
+// counting and listing are separate steps over the whole table, so each is a short loop with few values in registers.
+//
+//   padded(size)                              how many slots the steps read of a tile with so many
+//   mark(size, rows, within, load, begin, test)
+//       Sets the bit of each row and slot to the sign of test(begin(row), load(slot)), which is the bits of a pack of
+//       floats. If `within` is not null, only bits that are set there too remain. It returns the rows that may have a
+//       set bit whose float lay above -2. Rows are taken in twos, so begin() must also take the row after the last.
+//   drop(size, row, slot)                     clears one bit; several threads may do so at once
+//   count(size, rows)                         sets `sizes`
+//   each_row<Part>(size, rows, lists, label, use)
+//       Sets `sizes`, and calls use(row, hits) on all threads of a Part. hits[k] is label(slot) of the k-th set bit.
+//
+// `rows` has a bit for each row to work on. The bits of other rows are not preserved.
+namespace vicinal::detail {
+
+template <class Lanes>
+using RowBits = std::conditional_t<(Tuning<Lanes>::group <= 32), std::uint32_t, std::uint64_t>;
+
+template <class Lanes>
+VICINAL_INLINE RowBits<Lanes> first_rows(int rows) {
+  return ~RowBits<Lanes>{0} >> (8 * sizeof(RowBits<Lanes>) - rows);
+}
+
+/// The rows below `rows` for which chosen(row) holds.
+template <class Lanes, class Chosen>
+VICINAL_INLINE RowBits<Lanes> rows_where(int rows, const Chosen& chosen) {
+  RowBits<Lanes> bits = 0;
+  VICINAL_ROLLED
+  for (int first = 0; first < rows; first += Lanes::threads) {
+    const int row = first + Lanes::thread();
+    bits |= static_cast<RowBits<Lanes>>(Lanes::flagged(row < rows && chosen(row))) << first;
+  }
+  return bits;
+}
+
+/// The label that is the slot itself.
+struct SlotLabel {
+  VICINAL_INLINE std::uint16_t operator()(int slot) const { return static_cast<std::uint16_t>(slot); }
+};
+
+/// Room for the hits that each_row lists at a time. A warp lists the labels of two rows, on different banks of its
+/// shared memory. A CPU lists the slots of one row, and writes a few past their end.
+template <class Lanes, class Label = std::uint16_t>
+struct HitLists {
+  static constexpr bool warp = Lanes::threads > 1;
+  std::conditional_t<warp, Label, std::uint16_t> row[warp ? 2 : 1][Tuning<Lanes>::tile + (warp ? 16 : 32)];
+};
+
+/// Marks for lanes that belong to one thread: bit k of a row is slot k.
+template <class Lanes>
+class MarksByRow {
+  static constexpr int capacity = Tuning<Lanes>::tile, word_bits = 32;
+  using Rows = RowBits<Lanes>;
+
+ public:
+  int sizes[Tuning<Lanes>::group];
+
+  VICINAL_INLINE static int padded(int size) { return (size + word_bits - 1) & -word_bits; }
+
+  template <class Load, class Begin, class Test>
+  VICINAL_INLINE Rows mark(int size, Rows rows, const MarksByRow* within, const Load& load, const Begin& begin,
+                           const Test& test) {
+    const int packs = padded(size) / Lanes::width;
+    decltype(load(0)) held[capacity / Lanes::width];
+    for (int pack = 0; pack < packs; ++pack) held[pack] = load(pack * Lanes::width);
+
+    Rows doubts = 0;
+    for (int row = 0; row < Tuning<Lanes>::group && rows >> row != 0; row += 2) {
+      if ((rows >> row & 3) == 0) continue;
+      std::uint32_t fresh[2][capacity / word_bits];
+      const auto to = within == nullptr ? words_ + row : fresh;
+      const auto first = begin(row), second = begin(row + 1);
+      auto first_common = Lanes::splat(-1), second_common = Lanes::splat(-1);
+      VICINAL_UNROLL
+      for (int pack = 0; pack < packs; ++pack) {
+        const auto a = test(first, held[pack]), b = test(second, held[pack]);
+        store_signs(to[0], pack, a);
+        store_signs(to[1], pack, b);
+        first_common = first_common & a;
+        second_common = second_common & b;
+      }
+      // The top bit of a float's exponent is clear if its magnitude is below 2.
+      const auto is_in_doubt = [](const auto& common) VICINAL_HOT {
+        return Lanes::any((common & Lanes::splat(1 << 30)) == Lanes::splat(0)) ? 1 : 0;
+      };
+      doubts |= static_cast<Rows>(is_in_doubt(first_common) | is_in_doubt(second_common) << 1) << row;
+      for (int r = 0; within != nullptr && r < 2; ++r) {
+        for (int k = 0; k < padded(size) / word_bits; ++k) words_[row + r][k] = fresh[r][k] & within->words_[row + r][k];
+      }
+    }
+    return doubts & rows;
+  }
+
+  VICINAL_INLINE void drop(int /*size*/, int row, int slot) {
+    words_[row][unsigned(slot) / word_bits] &= ~(1U << unsigned(slot) % word_bits);
+  }
+
+  VICINAL_INLINE void count(int size, Rows rows) {
+    for (; rows != 0; rows &= rows - 1) {
+      const int row = Kokkos::Experimental::countr_zero_builtin(rows);
+      int hits = 0;
+      for (int k = 0; k < padded(size) / word_bits; ++k) hits += Kokkos::Experimental::popcount_builtin(words_[row][k]);
+      sizes[row] = hits;
+    }
+  }
+
+  template <class Label>
+  struct Hits {
+    const std::uint16_t* slots;
+    int size;
+    Label label;
+
+    VICINAL_INLINE auto operator[](std::int64_t k) const { return label(slots[k]); }
+  };
+
+  template <class Part, class Lists, class Label, class Use>
+  VICINAL_INLINE void each_row(int size, Rows rows, Lists& lists, const Label& label, const Use& use) {
+    for (; rows != 0; rows &= rows - 1) {
+      const int row = Kokkos::Experimental::countr_zero_builtin(rows);
+      std::uint16_t* end = lists.row[0];
+      for (int k = 0; k < padded(size) / word_bits; ++k) end = Lanes::list_bits(words_[row][k], k * word_bits, end);
+      sizes[row] = static_cast<int>(end - lists.row[0]);
+      use(row, Hits<Label>{lists.row[0], sizes[row], label});
+    }
+  }
+
+ private:
+  template <class Int>
+  VICINAL_INLINE static void store_signs(std::uint32_t* words, unsigned pack, const Int& values) {
+    const unsigned signs = Lanes::set_lanes(Lanes::negative(values));
+    if constexpr (Lanes::width >= 8) {
+      std::memcpy(reinterpret_cast<char*>(words) + std::size_t{pack} * (Lanes::width / 8), &signs, Lanes::width / 8);
+    } else {
+      const unsigned word = pack * Lanes::width / word_bits, bit = pack * Lanes::width % word_bits;
+      words[word] = (bit == 0 ? 0 : words[word]) | signs << bit;
+    }
+  }
+
+  std::uint32_t words_[Tuning<Lanes>::group][capacity / word_bits];
+};
+
+/// Marks for a warp. Each thread owns a run of slots, keeps what it loads for them in registers, and has one word for
+/// two rows. So a test ends in one shift, with no vote, and listing two rows takes one prefix sum.
+template <class Lanes>
+class MarksByThread {
+  static constexpr int most_slots = Tuning<Lanes>::tile / Lanes::threads;
+  static_assert(most_slots % 2 == 1 && most_slots <= 16);
+  static constexpr std::uint32_t first_row_bits = 0xaaaaaaaaU;
+  using Rows = RowBits<Lanes>;
+
+ public:
+  int sizes[Tuning<Lanes>::group];
+
+  VICINAL_INLINE static int padded(int size) { return slots_each(size) * Lanes::threads; }
+
+  template <class Load, class Begin, class Test>
+  VICINAL_INLINE Rows mark(int size, Rows rows, const MarksByThread* within, const Load& load, const Begin& begin,
+                           const Test& test) {
+    const int slots = slots_each(size), thread = Lanes::thread();
+    decltype(load(0)) held[most_slots];
+    each_own(slots, [&](int k) VICINAL_HOT { held[k] = load(thread * slots + k); });
+
+    Rows doubts = 0;
+    each_two(rows, [&](int row) VICINAL_HOT {
+      const auto first = begin(row), second = begin(row + 1);
+      // The two top bits of a float are its sign, and whether its magnitude is at least 2.
+      std::uint32_t a = 0, b = 0;
+      each_own(slots, [&](int k) VICINAL_HOT {
+        a = Lanes::shift_in(a, test(first, held[k]), 2);
+        b = Lanes::shift_in(b, test(second, held[k]), 2);
+      });
+      std::uint32_t hits = ((a & first_row_bits) | (b >> 1 & ~first_row_bits)) << (32 - 2 * slots);
+      const std::uint32_t certain = ((a << 1 & first_row_bits) | (b & ~first_row_bits)) << (32 - 2 * slots);
+      if (within != nullptr) hits &= within->words_[row / 2][thread];
+      words_[row / 2][thread] = hits;
+      if (const std::uint32_t unsure = hits & ~certain; unsure != 0) [[unlikely]] {
+        doubts |= Rows(((unsure & first_row_bits) != 0 ? 1 : 0) | ((unsure & ~first_row_bits) != 0 ? 2 : 0)) << row;
+      }
+    });
+    Lanes::sync();
+    return Lanes::any_bits(doubts) & rows;
+  }
+
+  VICINAL_INLINE void drop(int size, int row, int slot) {
+    const unsigned slots = slots_each(size), thread = slot / slots;
+    clear_in_scratch(&words_[row / 2][thread], bit_of(row % 2, static_cast<int>(slot - thread * slots)));
+  }
+
+  VICINAL_INLINE void count(int /*size*/, Rows rows) {
+    each_two(rows, [&](int row) VICINAL_HOT { set_sizes(row, Lanes::sum(count_both(words_[row / 2][Lanes::thread()]))); });
+    Lanes::sync();
+  }
+
+  template <class Label>
+  struct Hits {
+    const Label* labels;
+    int size;
+
+    VICINAL_INLINE Label operator[](int k) const { return labels[k]; }
+  };
+
+  template <class Part, class Lists, class Label, class Use>
+  VICINAL_INLINE void each_row(int size, Rows rows, Lists& lists, const Label& label, const Use& use) {
+    using Value = decltype(label(0));
+    const int slots = slots_each(size), thread = Lanes::thread();
+    Value held[most_slots];
+    each_own(slots, [&](int k) VICINAL_HOT { held[k] = label(thread * slots + k); });
+
+    each_two(rows, [&](int row) VICINAL_HOT {
+      const std::uint32_t word = words_[row / 2][thread];
+      const int mine = count_both(word), before = Lanes::running_sum(mine) - mine, total = Lanes::sum(mine);
+      ScratchAppender<Value> first(lists.row[0] + (before & 0xffff)), second(lists.row[1] + (before >> 16));
+      each_own(slots, [&](int k) VICINAL_HOT {
+        first.append_if(word & bit_of(0, k), held[k]);
+        second.append_if(word & bit_of(1, k), held[k]);
+      });
+      set_sizes(row, total);
+      Lanes::sync();
+      each_on_part<Part, 2>(2, [&](int r) VICINAL_HOT {
+        if ((rows >> (row + r) & 1) != 0) use(row + r, Hits<Value>{lists.row[r], total >> 16 * r & 0xffff});
+      });
+      Lanes::sync();
+    });
+  }
+
+ private:
+  /// An odd number, so that the threads' runs begin on different banks.
+  VICINAL_INLINE static int slots_each(int size) {
+    return static_cast<int>(unsigned(size + Lanes::threads - 1) / Lanes::threads) | (size <= Lanes::threads ? 3 : 1);
+  }
+
+  /// Unrolled, so that arrays indexed by k stay in registers.
+  template <class F>
+  VICINAL_INLINE static void each_own(int slots, const F& f) {
+    VICINAL_UNROLL_ALL
+    for (int k = 0; k < most_slots; ++k) {
+      if (k >= 3 && k % 2 == 1 && k >= slots) break;
+      f(k);
+    }
+  }
+
+  template <class F>
+  VICINAL_INLINE static void each_two(Rows rows, const F& f) {
+    VICINAL_ROLLED
+    for (int row = 0; rows != 0; row += 2, rows >>= 2) {
+      if ((rows & 3) != 0) f(row);
+    }
+  }
+
+  VICINAL_INLINE static constexpr std::uint32_t bit_of(int row_of_two, int k) { return 1U << (31 - 2 * k - row_of_two); }
+
+  /// The first row's bits are counted in the low half, and the second's in the high half.
+  VICINAL_INLINE static int count_both(std::uint32_t word) {
+    using Kokkos::Experimental::popcount_builtin;
+    return popcount_builtin(word & first_row_bits) + (popcount_builtin(word & ~first_row_bits) << 16);
+  }
+
+  VICINAL_INLINE void set_sizes(int row, int both) {
+    if (Lanes::thread() < 2) sizes[row + Lanes::thread()] = both >> 16 * Lanes::thread() & 0xffff;
+  }
+
+  std::uint32_t words_[Tuning<Lanes>::group / 2][Lanes::threads];
+};
+
+template <class Lanes>
+using Marks = std::conditional_t<Lanes::threads == 1, MarksByRow<Lanes>, MarksByThread<Lanes>>;
+
+}  // namespace vicinal::detail

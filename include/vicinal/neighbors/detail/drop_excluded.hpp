@@ -1,0 +1,74 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/neighbors/detail/attributes.hpp>
+#include <vicinal/neighbors/detail/pair_rules.hpp>
+
+// Applies exclusions to the marks of a tile. The candidates go into a hash table by their "names", which are their ids or
+// else their indices, and each exclusion of each row looks up its slots there. So the cost is the sum of the candidates
+// and the exclusions, and not their product.
+namespace vicinal::detail {
+
+/// Slots whose names have the same hash are chained.
+template <class Lanes>
+struct NameTable {
+  static constexpr int bits = Lanes::threads > 1 ? 8 : 11;
+
+  int first[1 << bits];  ///< Or -1.
+  std::int16_t next[Tile<Lanes>::capacity];
+
+  VICINAL_INLINE static unsigned hash(int name) { return static_cast<unsigned>(name) * 0x9e3779b9U >> (32 - bits); }
+};
+
+/// Entries by index are checked for their reverses beforehand. For ids, only a candidate tells which row to look in.
+template <class Lanes>
+VICINAL_INLINE void check_mutual(const Visit<Lanes>& visit, const ExclusionRules& exclusions, int row, int slot) {
+  const int i = visit.group.index(row), j = visit.tile[slot].j;
+  if (exclusions.rows == nullptr || j >= *exclusions.rows || exclusions.lists(j, i)) return;
+  const Vector vector = visit.space.vector(visit.grid, visit.space.anchor(visit.group.entry[row]), visit.tile[slot]);
+  if (within_cutoff(dot(vector, vector), visit.space.cutoff)) exclusions.status.record_offender(Fault::one_sided_exclusion, i);
+}
+
+template <class Lanes>
+VICINAL_INLINE void drop_excluded(const Visit<Lanes>& visit, const ExclusionRules& exclusions, Attributes<Lanes>& names,
+                                  NameTable<Lanes>& table) {
+  const Strided& ids = exclusions.ids;
+  const auto length_of = [&](int i) {
+    const ExclusionRules::Range range = exclusions.range(i);
+    return static_cast<int>(Kokkos::min<std::int64_t>(range.end - range.begin, warp_threads));
+  };
+  names.read(visit, [&](int j) { return ids.given() ? static_cast<int>(ids.integer(j)) : j; }, length_of);
+  int longest = 0;
+  each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) { longest = Kokkos::max(longest, names.by_row[row]); });
+  longest = Lanes::greatest(longest);
+  if (longest == 0) return;
+
+  each<Lanes>(1 << table.bits, [&](int k) { table.first[k] = -1; });
+  Lanes::sync();
+  each<Lanes>(visit.tile_size, [&](int slot) {
+    table.next[slot] = static_cast<std::int16_t>(exchange_in_scratch(&table.first[table.hash(names.by_slot[slot])], slot));
+  });
+  Lanes::sync();
+
+  // Each row gets a power of two of the threads, enough for most rows to be done in one step.
+  const int bits = Lanes::threads == 1 ? 0 : Kokkos::Experimental::bit_width_builtin(unsigned(longest - 1));
+  VICINAL_ROLLED
+  for (int row = Lanes::thread() >> bits; row < visit.rows; row += Lanes::threads >> bits) {
+    const int i = visit.group.index(row);
+    const ExclusionRules::Range range = exclusions.range(i);
+    VICINAL_ROLLED
+    for (std::int64_t k = range.begin + (Lanes::thread() & ((1 << bits) - 1)); k < range.end; k += 1 << bits) {
+      const std::int64_t name = exclusions.entries.integer(i, k);
+      const auto low_word = static_cast<int>(name);
+      for (int slot = name == -1 ? -1 : table.first[table.hash(low_word)]; slot >= 0; slot = table.next[slot]) {
+        if (names.by_slot[slot] != low_word || (ids.given() && ids.integer(visit.tile[slot].j) != name)) continue;
+        visit.marks.drop(visit.tile_size, row, slot);
+        if (ids.given()) check_mutual(visit, exclusions, row, slot);
+      }
+    }
+  }
+  Lanes::sync();
+}
+
+}  // namespace vicinal::detail

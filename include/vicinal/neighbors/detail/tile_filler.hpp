@@ -1,0 +1,242 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/geometry/detail/stencil.hpp>
+#include <vicinal/neighbors/detail/visit.hpp>
+
+// Gathers the candidates of a group into its tile, one size class after another. The threads look up the bins of the
+// class's stencil, a few dozen at a time. The lanes then load the points of those bins, move them to the right periodic
+// image, and compress those that are near the group into the tile.
+namespace vicinal::detail {
+
+/// Some bins of a stencil that hold points and are near enough to matter.
+struct BinRanges {
+  static constexpr int capacity = warp_threads;
+
+  struct alignas(16) Placement {
+    float corner[3];  ///< From the group's centre.
+    int tag;          ///< Twice the wrap code, plus the low bit of its candidates' keys.
+  };
+
+  int begin[capacity];
+  int size[capacity];
+  Placement placement[capacity];
+};
+
+/// The Window that takes every point of a bin. Others narrow the range of positions [begin, end).
+struct WholeBins {
+  VICINAL_INLINE void narrow(const Shift& /*wrap*/, int& /*begin*/, int& /*end*/) const {}
+};
+
+/// Fills a tile as often as it takes. It drops the candidates that are out of reach of the group's bounding box, which
+/// in a liquid is a third of them.
+template <class Lanes>
+class TileFiller {
+ public:
+  /// `reach` is in cutoffs.
+  VICINAL_INLINE explicit TileFiller(float reach = 1) : reach_(reach) {}
+
+  /// Loads the next tile.
+  template <class Window = WholeBins>
+  VICINAL_INLINE void fill(Visit<Lanes>& visit, BinRanges& ranges, Window&& window = {}) {
+    Lanes::call([&]() VICINAL_HOT {
+      TileFiller own = *this;  // Stores to the tile cannot alias a copy, so a CPU keeps it in registers.
+      own.fill_once(visit, ranges, window);
+      *this = own;
+    });
+  }
+
+  /// Shows the window each bin, and loads nothing.
+  template <class Window>
+  VICINAL_INLINE void list_all_bins(const Visit<Lanes>& visit, BinRanges& ranges, Window& window) {
+    while (classes_done_ < visit.space.bins.class_count(visit.system)) list_next_bins(visit, ranges, window);
+  }
+
+ private:
+  using Float = typename Lanes::Float;
+  using Int = typename Lanes::Int;
+  using Mask = typename Lanes::Mask;
+
+  static constexpr int in_flight = Tuning<Lanes>::loads_in_flight;
+
+  struct Pack {
+    Float position[3];
+    Int key, code;
+    typename Lanes::Ballot near;
+  };
+
+  /// What a candidate must pass.
+  struct Cull {
+    Float half_size[3], square_reach;
+    Int useless_key;  ///< And all below it.
+  };
+
+  template <class Window>
+  VICINAL_INLINE void fill_once(Visit<Lanes>& visit, BinRanges& ranges, Window& window) {
+    const int classes = visit.space.bins.class_count(visit.system);
+    int size = 0;
+    float error = 0;
+    while (!walk_.finished() || classes_done_ < classes) {
+      if (walk_.finished()) list_next_bins(visit, ranges, window);
+      const Triple<float> half = visit.group.half_size;
+      const Cull cull = {{Lanes::splat(half[0]), Lanes::splat(half[1]), Lanes::splat(half[2])},
+                         Lanes::splat(square_reach_),
+                         Lanes::splat(visit.space.half ? visit.group.entry[0] & ~1 : -1)};
+      const Quad<int>* const records = visit.space.bins.points.records;
+      const int before = size;
+      auto walk = walk_;
+      while (!walk.finished() && append(walk, ranges, records, cull, visit, size)) walk.advance(in_flight);
+      walk_ = walk;
+      if (size > before || error == 0) error = error_ > error ? error_ : error;
+      if (!walk.finished()) break;
+    }
+    visit.tile_size = size;
+    visit.error = error;
+    visit.last_tile = walk_.finished();
+    visit.pad_tile();
+  }
+
+  /// Appends the walk's next packs. Returns false, and leaves the tile as it is, if their candidates do not fit.
+  VICINAL_INLINE static bool append(const typename Lanes::Walk& walk, const BinRanges& ranges, const Quad<int>* records,
+                                    const Cull& cull, const Visit<Lanes>& visit, int& size) {
+    Strip<Mask> strips[in_flight];
+    Quad<Int> loaded[in_flight];
+    VICINAL_UNROLL
+    for (int k = 0; k < in_flight; ++k) {
+      strips[k] = walk.peek(k);
+      loaded[k] = Lanes::load_records(records + strips[k].at);
+    }
+
+    Pack packs[in_flight];
+    int new_size = size;
+    VICINAL_UNROLL
+    for (int k = 0; k < in_flight; ++k) {
+      make_candidates(packs[k], loaded[k], ranges.placement[strips[k].range], strips[k].valid, cull);
+      new_size += Lanes::count(packs[k].near);
+    }
+    if (new_size > Tile<Lanes>::capacity) return false;
+
+    VICINAL_UNROLL
+    for (const Pack& pack : packs) {
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) Lanes::compress(pack.near, pack.position[a], visit.coordinates.axis[a] + size);
+      Lanes::compress(pack.near, pack.key, visit.tile.key + size);
+      Lanes::compress(pack.near, pack.code, visit.tile.code + size);
+      size += Lanes::count(pack.near);
+    }
+    return true;
+  }
+
+  /// Turns binned points into candidates, and marks those worth keeping.
+  VICINAL_INLINE static void make_candidates(Pack& pack, const Quad<Int>& records, const BinRanges::Placement placement,
+                                             Mask valid, const Cull& cull) {
+    Float gap_squared = Lanes::splat(0.0F);
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      pack.position[a] = Lanes::from_bits(records.word[a]) + Lanes::splat(placement.corner[a]);
+      const Float gap = Lanes::max(Lanes::abs(pack.position[a]) - cull.half_size[a], Lanes::splat(0.0F));
+      gap_squared = Lanes::multiply_add(gap, gap, gap_squared);
+    }
+    // The entry's low bit belongs in the code, and the tag's in the key.
+    const Int tag = Lanes::splat(placement.tag), swap = (records.word[3] ^ tag) & Lanes::splat(1);
+    pack.key = records.word[3] ^ swap;
+    pack.code = tag ^ swap;
+    const Mask in_reach = gap_squared < cull.square_reach, useful = pack.key > cull.useless_key;
+    pack.near = Lanes::vote(Lanes::both(valid, Lanes::both(in_reach, useful)));
+  }
+
+  /// Sets the reach and the error for a size class, and returns its stencil. Making that again for each few dozen bins
+  /// is cheaper than keeping it in a GPU's registers.
+  VICINAL_INLINE Stencil enter_class(const Visit<Lanes>& visit, int size_class) {
+    const Bins& bins = visit.space.bins;
+    const Group<Lanes>& group = visit.group;
+    const Grid& grid = bins.grid(visit.system, size_class);
+    float reach = reach_, bin = grid.widest_bin();
+    if (bins.classes != nullptr) {
+      reach = Kokkos::fmin(reach, bins.classes[visit.system].reach[group.size_class][size_class]);
+      bin = Kokkos::fmax(bin, bins.grid(visit.system, group.size_class).widest_bin());
+    }
+    const float slack = visit.grid.slack();
+    const float span = reach + bin + Kokkos::max(group.half_size[0], Kokkos::max(group.half_size[1], group.half_size[2]));
+    error_ = float_error_bound(span, reach, slack);
+    square_reach_ = reach * reach + error_;
+    const float margin = reach + slack + 0x1p-21F * span;
+    return {grid, visit.space.cutoff, group.centre, group.half_size + Triple<float>{{margin, margin, margin}}};
+  }
+
+  template <class Window>
+  VICINAL_INLINE void list_next_bins(const Visit<Lanes>& visit, BinRanges& ranges, Window& window) {
+    const Bins& bins = visit.space.bins;
+    const Group<Lanes>& group = visit.group;
+    // The group's own class comes first.
+    const int size_class = classes_done_ == 0 ? group.size_class : classes_done_ - (classes_done_ <= group.size_class ? 1 : 0);
+    const Grid& grid = bins.grid(visit.system, size_class);
+    const BinTable table = bins.table(bins.points, visit.system, size_class);
+    const Stencil stencil = enter_class(visit, size_class);
+    const int* const starts = bins.points.sort.start;
+    const bool leads = visit.rows_lead && classes_done_ == 0;
+
+    Lanes::sync();
+    int listed = 0;
+    if (leads && next_bin_ == 0) {
+      // The rows' own bin, from the first row on. The stencil then adds what comes before.
+      if (Lanes::thread() == 0) {
+        ranges.begin[0] = group.first;
+        ranges.size[0] = starts[group.bucket + 1] - group.first;
+        ranges.placement[0] = {{group.corner[0], group.corner[1], group.corner[2]}, 0};
+      }
+      listed = 1;
+    }
+    const int last_bin = Kokkos::min(next_bin_ + BinRanges::capacity - listed, stencil.size());
+    Shift step = stencil.step_of(next_bin_ + Lanes::thread());
+    // The threads of a warp take one bin each.
+    for (int index = next_bin_; index < last_bin; index += Lanes::threads, stencil.advance(step)) {
+      BinRanges::Placement placement = {};
+      int begin = 0, end = 0;
+      const NearbyBin nearby = stencil.at(grid, step);
+      if (index + Lanes::thread() < last_bin && nearby.exists && is_in_reach(nearby, stencil, group)) {
+        const int bucket = table.find(grid, nearby.bin);
+        begin = starts[bucket];
+        end = leads && bucket == group.bucket && nearby.wrap.is_zero() ? group.first : starts[bucket + 1];
+        placement = {{nearby.corner[0], nearby.corner[1], nearby.corner[2]}, tag_of(visit, nearby.wrap)};
+        window.narrow(nearby.wrap, begin, end);
+      }
+      const Tally tally = Lanes::tally(end > begin);
+      if (end > begin) {
+        ranges.begin[listed + tally.before] = begin;
+        ranges.size[listed + tally.before] = end - begin;
+        ranges.placement[listed + tally.before] = placement;
+      }
+      listed += tally.total;
+      if constexpr (Lanes::threads > 1) break;
+    }
+    Lanes::sync();
+    walk_.start(ranges.begin, ranges.size, listed);
+    next_bin_ = last_bin < stencil.size() ? last_bin : 0;
+    classes_done_ += last_bin < stencil.size() ? 0 : 1;
+  }
+
+  VICINAL_INLINE bool is_in_reach(const NearbyBin& nearby, const Stencil& stencil, const Group<Lanes>& group) const {
+    float gap_squared = 0;
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      const float half = stencil.width(a) / 2, gap = Kokkos::fabs(nearby.corner[a] + half) - half - group.half_size[a];
+      gap_squared += gap > 0 ? gap * gap : 0;
+    }
+    return gap_squared < square_reach_;
+  }
+
+  VICINAL_INLINE static int tag_of(const Visit<Lanes>& visit, const Shift& wrap) {
+    if (wrap.is_zero()) return visit.space.self && !visit.space.half_by_id ? 1 : 0;
+    const bool counts_for_itself = !visit.space.half || leading_sign(visit.grid.lattice.shift_of(wrap)) > 0;
+    return 2 * visit.grid.encode(wrap) + (counts_for_itself ? 1 : 0);
+  }
+
+  float reach_;
+  int classes_done_ = 0, next_bin_ = 0;
+  float square_reach_ = 0, error_ = 0;  // Of the class that the walk is in.
+  typename Lanes::Walk walk_;
+};
+
+}  // namespace vicinal::detail

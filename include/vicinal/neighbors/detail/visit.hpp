@@ -1,0 +1,140 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/core/hardware/lanes_marks.hpp>
+#include <vicinal/core/hardware/launch.hpp>
+#include <vicinal/neighbors/detail/search_space.hpp>
+
+// What the steps of the traversal share, in fast memory: a group of rows from one bin, a tile of candidates around it,
+// and a mark for each row and candidate that make a pair. Lengths are in cutoffs, from the group's centre.
+namespace vicinal::detail {
+
+/// A row at p, prepared so that |c|^2 + slope . c + square is its squared distance from a candidate at c.
+struct alignas(16) Probe {
+  float slope[3];
+  float square;
+};
+
+/// Rows that share their candidates. If they are an odd number, a copy of the last one follows them.
+template <class Lanes>
+struct Group {
+  static constexpr int capacity = Tuning<Lanes>::group;
+
+  Probe probe[capacity];
+  int entry[capacity];           ///< See BinnedSet::records.
+  std::int64_t found[capacity];  ///< Pairs in earlier tiles.
+  std::int64_t reported;         ///< How many of all those have been counted against max_pairs.
+  Vector centre;                 ///< Of the rows' bounding box, as a Stencil takes it.
+  Triple<float> half_size;       ///< Of that box.
+  Triple<float> corner;          ///< Of the rows' bin.
+  int first, bucket, size_class;
+
+  VICINAL_INLINE int index(int row) const { return entry[row] >> 1; }
+
+  /// Reads so many `members` of a bucket, and returns how many of them have a row. Those come first, since a bin is
+  /// sorted by index.
+  VICINAL_INLINE int load(const SearchSpace& space, int system, int position, int members, int live_rows) {
+    const BinnedSet& queries = space.bins.queries;
+    Triple<float> low = {{1e30F, 1e30F, 1e30F}}, high = {{-1e30F, -1e30F, -1e30F}}, middle, half;
+    const auto local = [&](int r, int a) { return PortableLanes::from_bits(queries.records[position + r].word[a]); };
+    int rows = 0;
+    each<Lanes, capacity>(members, [&](int r) {
+      if (queries.entry(position + r) >> 1 >= live_rows) return;
+      ++rows;
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) {
+        low[a] = local(r, a) < low[a] ? local(r, a) : low[a];
+        high[a] = local(r, a) > high[a] ? local(r, a) : high[a];
+      }
+    });
+    rows = Lanes::sum(rows);
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      const float least = Lanes::least(low[a]), greatest = Lanes::greatest(high[a]);
+      middle[a] = (least + greatest) / 2;
+      half[a] = (greatest - least) / 2;
+    }
+
+    each<Lanes, capacity>(rows + rows % 2, [&](int r) {
+      const int member = Kokkos::min(r, rows - 1);
+      const float x = local(member, 0) - middle[0], y = local(member, 1) - middle[1], z = local(member, 2) - middle[2];
+      probe[r] = {{-2 * x, -2 * y, -2 * z}, x * x + y * y + z * z};
+      entry[r] = queries.entry(position + member);
+      found[r] = 0;
+    });
+    const int own_class = space.bins.class_at(queries, system, position), own_bucket = queries.sort.bucket_at[position];
+    const Grid& grid = space.bins.grid(system, own_class);
+    const Shift bin = grid.bin_of(space.bins.table(queries, system, own_class).bin_in(own_bucket));
+    if (Lanes::thread() == 0) {
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) {
+        centre[a] = bin[a] * grid.axes[a].width + middle[a] * space.cutoff;
+        corner[a] = -middle[a];
+      }
+      half_size = half;
+      reported = 0;
+      first = position;
+      bucket = own_bucket;
+      size_class = own_class;
+    }
+    Lanes::sync();
+    return rows;
+  }
+};
+
+/// Candidates for a group of rows, each a periodic image of a point.
+///
+/// A key is 2j, plus 1 if the image would count for j's own row. So a row i takes the keys other than 2i in a full
+/// list, and those above 2i in a half list, with no case for self images.
+template <class Lanes>
+struct Tile {
+  static constexpr int capacity = Tuning<Lanes>::tile;
+  static constexpr int room = capacity + (Lanes::threads == 1 ? Lanes::width : 0);  // For what compress() spills.
+
+  /// Apart from the rest, since they are spent once the pairs are marked.
+  struct Coordinates {
+    alignas(cache_line) float axis[3][room];
+  };
+
+  alignas(cache_line) int key[room];
+  alignas(cache_line) int code[room];
+
+  VICINAL_INLINE Candidate operator[](std::int64_t slot) const { return {key[slot] >> 1, code[slot]}; }
+};
+
+/// The traversal's work on one group.
+template <class LanesType>
+struct Visit {
+  using Lanes = LanesType;
+
+  const SearchSpace& space;
+  const Grid& grid;  ///< The system's own, which decodes wraps for all its size classes.
+  int system;
+  int rows;
+  Group<Lanes>& group;
+  Tile<Lanes>& tile;
+  typename Tile<Lanes>::Coordinates& coordinates;
+  Marks<Lanes>& marks;
+  bool rows_lead;  ///< Whether the first slots of the first tile are the rows' own points, in order.
+
+  int tile_size = 0;
+  float error = 0;  ///< The tile's float_error_bound.
+  bool first_tile = true, last_tile = false;
+
+  VICINAL_INLINE RowBits<Lanes> all_rows() const { return first_rows<Lanes>(rows); }
+
+  /// Fills the slots that a sweep reads past the tile's end with candidates that no row reaches.
+  VICINAL_INLINE void pad_tile() const {
+    const float far_away = 4 + 0x1p11F * Kokkos::sqrtf(error);  // Four times the span of the error bound.
+    each<Lanes>(Marks<Lanes>::padded(tile_size) - tile_size, [&](int k) {
+      coordinates.axis[0][tile_size + k] = far_away;
+      coordinates.axis[1][tile_size + k] = coordinates.axis[2][tile_size + k] = 0;
+      tile.key[tile_size + k] = 1;  // No row's own.
+      tile.code[tile_size + k] = 0;
+    });
+    Lanes::sync();
+  }
+};
+
+}  // namespace vicinal::detail

@@ -1,0 +1,153 @@
+#pragma once
+
+#include <cstdint>
+
+#include "bin_width.hpp"
+
+// The two kernels that split the points of each system into size classes. One counts the points in each octave of sizes.
+// The other joins octaves into classes, and gives each class its grid and its reach towards each other class.
+namespace vicinal::detail {
+
+/// The tasks of one system share its points.
+struct CountSizes : Binning {
+  template <class Lanes>
+  using Scratch = SizeClasses::Census;
+
+  int tasks_each;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, SizeClasses::Census& own) const {
+    if (bins.state->bad_systems != 0) return;
+    const int system = static_cast<int>(task / tasks_each), share = static_cast<int>(task % tasks_each);
+    each_set([&](const PointInput& /*set*/, const BinnedSet& binned, int number) {
+      each<Lanes>(SizeClasses::octaves, [&](int k) { own.points[k] = own.largest[k] = 0; });
+      Lanes::sync();
+      const std::int64_t n = binned.first[system + 1] - binned.first[system], done = n * share / tasks_each;
+      const auto first = static_cast<int>(binned.first[system] + done);
+      each_fetched<Lanes, 8>(
+          static_cast<int>(n * (share + 1) / tasks_each - done),
+          [&](int k) VICINAL_HOT { return options.sizes.of(number, first + k); },
+          [&](int /*k*/, float size) VICINAL_HOT {
+            increment_in_scratch(&own.points[SizeClasses::octave_of(size)]);
+            raise_in_scratch(&own.largest[SizeClasses::octave_of(size)], Kokkos::bit_cast<int>(size));
+          });
+      Lanes::sync();
+      SizeClasses::Census& all = bins.classes[system].census[number];
+      each<Lanes>(SizeClasses::octaves, [&](int k) {
+        if (own.points[k] == 0) return;
+        Kokkos::atomic_add(&all.points[k], own.points[k]);
+        Kokkos::atomic_max(&all.largest[k], own.largest[k]);
+      });
+    });
+  }
+};
+
+/// A task for each system.
+struct MakeClasses : Binning {
+  template <class Lanes>
+  struct Scratch {
+    SizeClasses::Census census[2];
+    float largest[2][SizeClasses::most];              ///< By set and class.
+    int reach[SizeClasses::most][SizeClasses::most];  ///< The bits of floats.
+  };
+
+  int lone_room;  ///< Of each system.
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
+    if (bins.state->bad_systems != 0) return;
+    const int system = static_cast<int>(task);
+    SizeClasses& classes = bins.classes[system];
+    each<Lanes>(2 * SizeClasses::octaves, [&](int k) {
+      const int set = k / SizeClasses::octaves, octave = k % SizeClasses::octaves;
+      const SizeClasses::Census& counted = classes.census[input.two_sets ? set : 0];
+      scratch.census[set].points[octave] = counted.points[octave];
+      scratch.census[set].largest[octave] = counted.largest[octave];
+    });
+    Lanes::sync();
+
+    float smallest = 1;
+    for (int k = 0; k < SizeClasses::octaves; ++k) {
+      if (scratch.census[1].points[k] > 0) smallest = Kokkos::bit_cast<float>(scratch.census[1].largest[k]);
+    }
+    const int first[2] = {bins.points.first[system], bins.queries.first[system]};
+    const int end[2] = {bins.points.first[system + 1], bins.queries.first[system + 1]};
+    const BinWidth widths(*this, bins.grids[system], Kokkos::max(end[0] - first[0], end[1] - first[1]), smallest);
+    const double width = widths.by_density<Lanes>(system, first, end);
+    if (Lanes::thread() == 0) join_octaves(system, width, scratch);
+    Lanes::sync();
+    find_reaches<Lanes>(classes, scratch);
+
+    // The first class keeps the system's grid, so that changes last.
+    for (int c = classes.count - 1; Lanes::thread() == 0 && c >= 0; --c) {
+      Grid grid = bins.grids[system];
+      const double reach = Kokkos::fmax(classes.reach[c][c], Kokkos::fmax(scratch.largest[0][c], scratch.largest[1][c]));
+      widths.lay_bins(grid, c + 1 < classes.count ? Kokkos::fmax(width, reach) : width, reach);
+      bins.grid(system, c) = grid;
+    }
+    if (Lanes::thread() == 0 && system + 1 == input.systems) count_buckets();
+  }
+
+ private:
+  /// A class ends where it is worth a grid: its points reach further than bins are wide by the density, and most of the
+  /// points are smaller.
+  template <class Scratch>
+  VICINAL_INLINE void join_octaves(int system, double width, Scratch& scratch) const {
+    SizeClasses& classes = bins.classes[system];
+    int end[2] = {bins.points.first[system], bins.queries.first[system]}, c = 0, lone = 0;
+    const int first_query = end[1];
+    std::int64_t joined = 0, left = std::int64_t{bins.points.first[system + 1] - end[0]} +
+                                    (bins.queries.first[system + 1] - end[1]);
+    for (int set = 0; set < 2; ++set) {
+      classes.first[set][0] = end[set];
+      for (float& size : scratch.largest[set]) size = 0;
+    }
+    VICINAL_ROLLED
+    for (int k = 0; k < SizeClasses::octaves; ++k) {
+      const std::int64_t here = std::int64_t{scratch.census[0].points[k]} + scratch.census[1].points[k];
+      const float size = Kokkos::fmax(scratch.largest[0][c], scratch.largest[1][c]);
+      if (here > 0 && size > width && left >= 2 * joined && c + 1 < SizeClasses::most) {
+        if (end[1] - first_query <= lone_room) lone = end[1] - first_query;
+        ++c;
+        joined = 0;
+      }
+      classes.class_of[k] = static_cast<std::uint8_t>(c);
+      joined += here;
+      left -= here;
+      VICINAL_UNROLL
+      for (int set = 0; set < 2; ++set) {
+        classes.first[set][c + 1] = end[set] += static_cast<int>(scratch.census[set].points[k]);
+        scratch.largest[set][c] =
+            Kokkos::fmax(scratch.largest[set][c], Kokkos::bit_cast<float>(scratch.census[set].largest[k]));
+      }
+    }
+    classes.count = c + 1;
+    classes.lone_rows = lone;
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void find_reaches(SizeClasses& classes, Scratch<Lanes>& scratch) const {
+    constexpr int most = SizeClasses::most;
+    const PointSizes& sizes = options.sizes;
+    // With one class of nearly the full size, reading a whole table would gain nothing.
+    const bool reads_table = sizes.table.given() && (classes.count > 1 || scratch.largest[1][0] < 0.8F);
+    each<Lanes>(most * most, [&](int k) { scratch.reach[k / most][k % most] = 0; });
+    Lanes::sync();
+    each<Lanes>(reads_table ? sizes.type_count * sizes.type_count : 0, [&](int k) {
+      const int a = k / sizes.type_count, b = k % sizes.type_count;
+      const auto class_of = [&](int type) { return classes.class_of[SizeClasses::octave_of(sizes.of_type(type))]; };
+      raise_in_scratch(&scratch.reach[class_of(a)][class_of(b)], Kokkos::bit_cast<int>(sizes.relative(sizes.table.real(a, b))));
+    });
+    Lanes::sync();
+    each<Lanes>(most * most, [&](int k) {
+      const float row = scratch.largest[1][k / most], other = scratch.largest[0][k % most];
+      float reach = sizes.mixing == PointSizes::Mixing::mean ? (row + other) / 2
+                    : sizes.mixing == PointSizes::Mixing::row ? row : Kokkos::fmax(row, other);
+      if (sizes.table.given()) reach = reads_table ? Kokkos::bit_cast<float>(scratch.reach[k / most][k % most]) : 1;
+      classes.reach[k / most][k % most] = reach;
+    });
+    Lanes::sync();
+  }
+};
+
+}  // namespace vicinal::detail
