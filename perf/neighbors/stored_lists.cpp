@@ -10,6 +10,7 @@
 #include <vicinal/core/hardware/spaces.hpp>
 #include <vicinal/vicinal.hpp>
 
+#include "brute_force.hpp"
 #include "device_workload.hpp"
 #include "timing.hpp"
 
@@ -127,7 +128,8 @@ class Run {
       const auto row = on_host(Kokkos::subview(j, std::pair{start(i), start(i + 1)}));
       std::vector<std::int64_t> found(row.data(), row.data() + row.size());
       std::ranges::sort(found);
-      expect(found == neighbors_of(workload_, i), "a row differs from brute force");
+      expect(std::ranges::equal(found, neighbors_of(workload_, i), {}, {}, &Neighbor::j),
+             "a row differs from brute force");
     }
   }
 
