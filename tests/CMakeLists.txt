@@ -81,9 +81,11 @@ endif()
 
 if(VICINAL_BUILD_CLI)
   find_package(Python3 REQUIRED COMPONENTS Interpreter)
-  foreach(command files knn neighbors order rdf)
+  add_library(cli_memory_tool MODULE cli/memory_tool.cpp)
+  set(cli_environment "VICINAL=$<TARGET_FILE:vicinal_cli>" "MEMORY_TOOL=$<TARGET_FILE:cli_memory_tool>")
+  foreach(command files frames knn neighbors order rdf)
     add_test(NAME cli_${command} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/cli/test_${command}.py)
-    set_tests_properties(cli_${command} PROPERTIES TIMEOUT 900 ENVIRONMENT "VICINAL=$<TARGET_FILE:vicinal_cli>")
+    set_tests_properties(cli_${command} PROPERTIES TIMEOUT 900 ENVIRONMENT "${cli_environment}")
   endforeach()
 endif()
 

@@ -22,20 +22,26 @@ namespace vicinal::cli {
 template <class Exec, class T>
 using ViewOn = Kokkos::View<T, Kokkos::LayoutRight, typename Exec::memory_space>;
 
+/// Whether what is kept from earlier frames has far more room than this one needs. A search overwrites all of its
+/// outputs and a copy moves all rows, so a small frame would pay for that room. Small arrays are not worth replacing.
+inline bool is_oversized(std::int64_t room, std::int64_t needed) { return room > 4 * needed + 4096; }
+
+inline bool suits(std::int64_t room, std::int64_t needed) { return room >= needed && !is_oversized(room, needed); }
+
 /// The execution space that a command runs on, with the positions of the current frame in its memory.
 template <class Exec, class Scalar>
 struct Backend {
   const Processes& processes;
   std::string name;  ///< In lower case, as --backend takes it.
   Exec exec = Exec();
-  ViewOn<Exec, Scalar* [3]> positions = {};  ///< It only grows, so it may have more rows than there are atoms.
+  ViewOn<Exec, Scalar* [3]> positions = {};  ///< It is kept, so it may have more rows than there are atoms.
   std::int64_t atoms = 0;
 
   Points points() const { return {.positions = positions, .count = atoms}; }
 
   void load(const Share& share) {
     atoms = share.size();
-    if (!positions.is_allocated() || atoms > positions.extent_int(0)) allocate(positions, atoms);
+    if (!positions.is_allocated() || !suits(positions.extent_int(0), atoms)) allocate(positions, atoms);
     const auto host = Kokkos::create_mirror_view(Kokkos::WithoutInitializing, positions);
     for (std::int64_t index = 0; index < atoms; ++index) {
       const std::int64_t atom = share.first() + index;
@@ -56,10 +62,10 @@ struct Backend {
     return detail::free_gpu_memory<Exec>().value_or(available_memory(processes));
   }
 
-  /// Makes the plan anew, unless it has room for the points.
+  /// Makes the plan anew, unless its room suits the points.
   template <class Plan>
-  const Plan& grow(std::optional<Plan>& plan, const typename Plan::Capacity& capacity) const {
-    if (!plan || capacity.points > plan->capacity().points) plan.emplace(exec, capacity);
+  const Plan& plan_for(std::optional<Plan>& plan, const typename Plan::Capacity& capacity) const {
+    if (!plan || !suits(plan->capacity().points, capacity.points)) plan.emplace(exec, capacity);
     return *plan;
   }
 

@@ -21,9 +21,9 @@
 
 namespace vicinal::cli {
 
-/// Searches one frame after another, with one plan and one list that grow as needed. The list is CSR for the pairs
-/// within the cutoff, and padded rows in the same arrays for the k nearest. Under MPI, RankSearch replaces the two
-/// virtual functions, and load, search and sum_distance are collective.
+/// Searches one frame after another, with one plan and one list that are kept while they suit. The list is CSR for the
+/// pairs within the cutoff, and padded rows in the same arrays for the k nearest. Under MPI, RankSearch replaces the
+/// two virtual functions, and load, search and sum_distance are collective.
 template <class Exec, class Scalar>
 class FrameSearch {
  public:
@@ -38,6 +38,7 @@ class FrameSearch {
 
   /// Refuses a frame whose pairs are certain not to fit in memory.
   void load(const Share& share) {
+    shrinkage_ = std::min(1.0, static_cast<double>(share.whole().atoms + 1) / static_cast<double>(frame_.atoms + 1));
     frame_ = share.whole();
     const double fewest = k_ ? 0 : fewest_pairs(frame_, options_.cutoff) / (options_.kind == ListKind::half ? 2 : 1);
     // Asking the system for its memory takes longer than searching a small frame.
@@ -113,7 +114,7 @@ class FrameSearch {
   template <class Plan, class Options, class List>
   double timed(std::optional<Plan>& kept, const Points& points, const Options& options, const List& list) const {
     const Exec& exec = backend_.exec;
-    const Plan& plan = backend_.grow(kept, {.points = backend_.atoms});
+    const Plan& plan = backend_.plan_for(kept, {.points = backend_.atoms});
     const Kokkos::Timer timer;
     plan(exec, points, frame_.cell, options, list);
     exec.fence("vicinal::cli::search");
@@ -150,7 +151,7 @@ class FrameSearch {
 
   void find_within_cutoff(FrameResult& result) {
     processes_.together([&] {
-      if (rows_ >= offsets_.extent_int(0)) backend_.allocate(offsets_, rows_ + 1);
+      if (!suits(offsets_.extent_int(0), rows_ + 1)) backend_.allocate(offsets_, rows_ + 1);
     });
     const View<std::int64_t> total(offsets_.data() + rows_);
     // An overflow tells only the largest need of any rank, so each counts its own.
@@ -159,7 +160,7 @@ class FrameSearch {
       reserve(backend_.on_host(total)());
     };
     const auto fill = [&] { result.seconds = run(CsrList{offsets_, neighbors_, {}, shifts_, vectors_, distances_}); };
-    if (!has_list_) count();
+    if (!has_list_ || list_seems_oversized()) count();
     try {
       fill();
     } catch (const DeviceFault& fault) {
@@ -168,6 +169,12 @@ class FrameSearch {
       fill();
     }
     result.pairs = entries_ = backend_.on_host(total)();
+  }
+
+  /// On any rank, to judge by the pairs an atom of the last frame. Collective.
+  bool list_seems_oversized() const {
+    const auto expected = static_cast<std::int64_t>(shrinkage_ * static_cast<double>(entries_));
+    return processes_.greatest(is_oversized(static_cast<std::int64_t>(neighbors_.size()), expected) ? 1 : 0) > 0;
   }
 
   /// Throws unless so many pairs fit in place of the list. Returns the most that would.
@@ -182,7 +189,8 @@ class FrameSearch {
   }
 
   void reserve(std::int64_t pairs) {
-    const bool grows = !has_list_ || pairs > static_cast<std::int64_t>(neighbors_.size());
+    const auto room = static_cast<std::int64_t>(neighbors_.size());
+    const bool grows = !has_list_ || pairs > room, shrinks = is_oversized(room, pairs);
     // All ranks look at the node's memory before any takes from it.
     processes_.together([&] {
       if (!grows) return;
@@ -191,7 +199,7 @@ class FrameSearch {
       if (has_list_) pairs = std::min(pairs + pairs / 16, most);
     });
     processes_.together([&] {
-      if (!grows) return;
+      if (!grows && !shrinks) return;
       backend_.allocate(neighbors_, pairs);
       if (wanted_.shifts) backend_.allocate(shifts_, pairs);
       if (wanted_.vectors) backend_.allocate(vectors_, pairs);
@@ -204,6 +212,7 @@ class FrameSearch {
   PairQuantities wanted_;
   std::optional<KnnSearch<Exec>> knn_plan_;
   Outline frame_;
+  double shrinkage_ = 1;  ///< The atoms of this frame over those of the last, and at most 1.
   bool has_list_ = false;
   std::int64_t width_ = 0;    ///< Of padded rows, and 0 for CSR.
   std::int64_t entries_ = 0;  ///< Those in use, with the padding.

@@ -43,7 +43,13 @@ class RankSearch final : public FrameSearch<Exec, Scalar> {
     });
     const auto owned = static_cast<std::int64_t>(ids_.size());
 
-    // The plan starts empty, and grows to what the ghosts turn out to need.
+    // The plan starts empty, and grows to what the ghosts turn out to need. It tells only the most that it has ever
+    // needed, so the size of the frame decides when to start anew.
+    if (processes_.greatest(is_oversized(most_owned_, owned) ? 1 : 0) > 0) {
+      plan_.reset();
+      most_owned_ = 0;
+    }
+    most_owned_ = std::max(most_owned_, owned);
     if (!plan_) plan_.emplace(exec, MPI_COMM_WORLD, RankCapacity{.bytes_per_point = 0, .message_rows = 0});
     const std::int64_t rows = std::max<std::int64_t>(owned, plan_->capacity().points);
     processes_.together([&] {
@@ -101,6 +107,7 @@ class RankSearch final : public FrameSearch<Exec, Scalar> {
 
   std::optional<Decomposition> domains_;
   std::optional<DistributedRadiusSearch<Exec>> plan_;
+  std::int64_t most_owned_ = 0;  ///< In any frame of that plan.
 };
 
 }  // namespace vicinal::cli

@@ -92,7 +92,7 @@ void average_frames(Backend<Exec, double>& backend, const RdfArguments& argument
     locate_errors(arguments.file, frame, [&] {
       check_has_rdf(arguments, frame, dimensions);
       backend.load(Share(backend.processes, frame));
-      const auto& histogram = backend.grow(kept, PairHistogramCapacity{backend.atoms, arguments.bins});
+      const auto& histogram = backend.plan_for(kept, PairHistogramCapacity{backend.atoms, arguments.bins});
       histogram(backend.exec, backend.points(), frame.cell, PairHistogramOptions{arguments.cutoff}, counts);
       histogram.status().check(backend.exec);
       const auto on_host = backend.on_host(counts);

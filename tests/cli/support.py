@@ -1,7 +1,9 @@
 """What the tests of the vicinal command share. They run it as a user does, and VICINAL names the program."""
 
 import csv
+import itertools
 import os
+import re
 import subprocess
 import tempfile
 import unittest
@@ -22,6 +24,22 @@ def expected_rows():
 def frame(*xs, lattice="10 0 0 0 10 0 0 0 10"):
     comment = f'Lattice="{lattice}"' if lattice else ""
     return f"{len(xs)}\n{comment}\n" + "".join(f"H {x} 5 5\n" for x in xs)
+
+
+def cubic_frame(n, spacing):
+    """A periodic simple cubic lattice of n^3 atoms."""
+    sites = itertools.product([spacing * k for k in range(n)], repeat=3)
+    side = n * spacing
+    return f'{n**3}\nLattice="{side} 0 0 0 {side} 0 0 0 {side}"\n' + "".join(f"H {x} {y} {z}\n" for x, y, z in sites)
+
+
+def with_memory_tool():
+    return {**os.environ, "KOKKOS_TOOLS_LIBS": os.environ["MEMORY_TOOL"]}
+
+
+def bytes_at_last_kernel(result):
+    """The most of any rank, from a run with_memory_tool()."""
+    return max(map(int, re.findall(r"bytes at the last kernel: (\d+)", result.stderr)))
 
 
 def vicinal(*arguments, **options):

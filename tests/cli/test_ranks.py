@@ -8,7 +8,19 @@ import subprocess
 import unittest
 from math import fsum
 
-from support import DATA, ICE, CommandTest, expected_rows, frame, needs_data, usable_backends, vicinal
+from support import (
+    DATA,
+    ICE,
+    CommandTest,
+    bytes_at_last_kernel,
+    cubic_frame,
+    expected_rows,
+    frame,
+    needs_data,
+    usable_backends,
+    vicinal,
+    with_memory_tool,
+)
 
 LAUNCHER = shlex.split(os.environ.get("MPIEXEC", "mpiexec -n"))
 
@@ -178,6 +190,15 @@ class Ranks(CommandTest):
     def test_real_files(self):
         for k, row in enumerate(expected_rows()[::7]):
             self.same_pairs((2, 3, 4)[k % 3], DATA / row["file"], row["cutoff"], "--frame", row["frame"])
+
+    def test_a_small_frame_leaves_the_arrays_of_a_large_one(self):
+        small, large = cubic_frame(4, spacing=1), cubic_frame(30, spacing=1)
+        alone, after = (
+            on_ranks(2, "neighbors", self.file(text), "--cutoff", 1.5, "--json", env=with_memory_tool())
+            for text in (small, large + small)
+        )
+        self.assertEqual(re.findall(r'"pairs": (\d+)', after.stdout), [str(18 * 30**3), str(18 * 4**3)])
+        self.assertLess(bytes_at_last_kernel(after), bytes_at_last_kernel(alone) + 100_000)
 
 
 if __name__ == "__main__":

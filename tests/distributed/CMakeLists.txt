@@ -39,7 +39,7 @@ add_mpi_test(distributed_split COMMAND ${launcher} 5 ${program} --split)
 
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 if(TARGET vicinal_cli)
-  add_mpi_test(cli_ranks ENVIRONMENT VICINAL=$<TARGET_FILE:vicinal_cli>
+  add_mpi_test(cli_ranks ENVIRONMENT ${cli_environment}
                COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/cli/test_ranks.py)
 endif()
 if(TARGET 06_lj_md)
