@@ -28,6 +28,7 @@ vicinal_add_test(neighbors SHARDS 2
   neighbors/plan_test.cpp
   neighbors/random_test.cpp
   neighbors/real_files_test.cpp
+  neighbors/uneven_test.cpp
   KERNELS neighbors/runner.cpp
   SIMD avx2 baseline)
 vicinal_add_test(helpers

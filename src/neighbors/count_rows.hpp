@@ -6,8 +6,8 @@
 
 #include "list_output.hpp"
 
-// The consumer for the first pass of a packed list. It counts the marks of each tile, and stores the sums when a group
-// is finished, with the threads over its rows.
+// The consumer for the first pass of a packed list. The traversal counts each row's pairs itself, so this only stores
+// the counts when a group is finished, with the threads over its rows.
 namespace vicinal::detail {
 
 struct CountRows {
@@ -25,9 +25,7 @@ struct CountRows {
   VICINAL_INLINE void begin(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/) const {}
 
   template <class Lanes>
-  VICINAL_INLINE void add(const Visit<Lanes>& visit, NoScratch& /*scratch*/, NoScratch& /*spare*/) const {
-    visit.marks.count(visit.tile_size, visit.all_rows());
-  }
+  VICINAL_INLINE void add(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/, NoScratch& /*spare*/) const {}
 
   template <class Lanes>
   VICINAL_INLINE void finish(const Visit<Lanes>& visit, NoScratch& /*scratch*/) const {

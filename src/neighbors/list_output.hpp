@@ -51,14 +51,14 @@ ListOutput check_output(const Device& device, const AnyOutput& output, const Row
 Strided packed(Strided array);
 
 /// Stores value(k) as entry first + k of a row, for k in [0, n). `Narrow` and `Wide` are the array's possible types.
-/// `Long` is for values that are cheap to come by: see store_run.
+/// `Long` is for runs of several rows.
 template <class Lanes, class Narrow, class Wide, bool Long = false, class Value>
 VICINAL_INLINE void store_entries(const Strided& array, std::int64_t row, std::int64_t first, int axis, int n,
                                   const Value& value) {
   const auto store = [&]<class T>(T* to) {
     if (const std::int64_t stride = array.stride[1]; stride == 1) {
       if constexpr (Long) {
-        store_run<Lanes>(to, n, value);
+        store_run<Lanes>(to, n, value, n, T{});
       } else {
         each_fetched<Lanes>(n, value, [&](int k, auto entry) { to[k] = static_cast<T>(entry); });
       }
@@ -77,19 +77,6 @@ template <class Lanes, bool Long = false, class Value>
 VICINAL_INLINE void store_indices(const Strided& array, std::int64_t row, std::int64_t first, int n,
                                   const Value& value) {
   store_entries<Lanes, std::int32_t, std::int64_t, Long>(array, row, first, 0, n, value);
-}
-
-/// Stores look_up(k) for k in [0, n), and -1 from there to `end`.
-template <class Lanes, class LookUp>
-VICINAL_INLINE void store_neighbors(const Strided& array, std::int64_t row, std::int64_t first, int n, int end,
-                                    const LookUp& look_up) {
-  if (array.stride[1] != 1) {
-    store_indices<Lanes>(array, row, first, end, [&](int k) { return k < n ? look_up(k) : -1; });
-  } else if (array.wide()) {
-    gather_and_fill<Lanes>(array.at<std::int64_t>(row) + first, n, look_up, end, std::int64_t{-1});
-  } else {
-    gather_and_fill<Lanes>(array.at<std::int32_t>(row) + first, n, look_up, end, -1);
-  }
 }
 
 /// Stores value(3 k + axis) for each entry and axis, with neighbouring threads on neighbouring addresses.

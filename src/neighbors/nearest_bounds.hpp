@@ -72,11 +72,10 @@ class NearestBounds {
       Marks<Lanes>& marks = is_unbounded_ || pass_ == Pass::store ? visit_.marks : scratch_.marks;
       if (!is_unbounded_) apply_bounds(marks);
       if (pass_ == Pass::store) return;
+      marks.count(visit_.tile_size, rows_);
       if (pass_ == Pass::sample) {
         marks.template each_row<Lanes>(visit_.tile_size, rows_, scratch_.lists, SlotLabel{},
-                                       [&](int row, const auto& slots) VICINAL_HOT { take_sample(row, slots); });
-      } else {
-        marks.count(visit_.tile_size, rows_);
+                                       [&](int row, const auto& slots) VICINAL_HOT { take_sample(row, slots, marks.sizes[row]); });
       }
       each_of_pass([&](Row& row, int r) { row.tally += marks.sizes[r]; });
     });
@@ -179,16 +178,16 @@ class NearestBounds {
   /// `slots` are this tile's pairs that lie strictly between the row's bounds. Of all tiles, the sample comes from the
   /// one where the k-th pair would be if they came in order, as those of coincident points do.
   template <class Slots>
-  VICINAL_INLINE void take_sample(int r, const Slots& slots) const {
+  VICINAL_INLINE void take_sample(int r, const Slots& slots, int size) const {
     Row& row = scratch_.rows[r];
     const std::int64_t between = row.up_to_high - row.up_to_low - (row.high.other.j >= 0 ? 1 : 0);
     const std::int64_t wanted = k_ - row.up_to_low - 1;
-    if (wanted < row.tally || wanted >= row.tally + slots.size) return;
+    if (wanted < row.tally || wanted >= row.tally + size) return;
 
-    const int n = Kokkos::min(slots.size, +sample_size);
+    const int n = Kokkos::min(size, +sample_size);
     const Anchor anchor = visit_.space.anchor(visit_.group.entry[r]);
     each<Lanes>(n, [&](int k) VICINAL_HOT {
-      const Candidate other = visit_.tile[slots[k * slots.size / n]];
+      const Candidate other = visit_.tile[slots[k * size / n]];
       scratch_.sample[k] = {length(visit_.space.vector(visit_.grid, anchor, other)), other};
     });
     Lanes::sync();

@@ -37,7 +37,7 @@ struct WriteTags {
     };
     visit.marks.template each_row<Half>(visit.tile_size, visit.all_rows(), lists, tag, [&](int row, const auto& hits) VICINAL_HOT {
       const std::int64_t found = Kokkos::min(visit.group.found[row], width);
-      const int n = static_cast<int>(Kokkos::min<std::int64_t>(hits.size, width - found));
+      const int n = static_cast<int>(Kokkos::min<std::int64_t>(visit.marks.sizes[row], width - found));
       gather_and_fill<Half>(tags + visit.group.index(row) * width + found, n, [&](auto k) VICINAL_HOT { return hits[k]; }, n, 0U);
     });
   }

@@ -39,6 +39,7 @@ class Runner {
   }
   static IntegersOut out(IntegerBuffer<Exec>& buffer) { return buffer.template upload<IntegersOut>(); }
   static RealsOut out(RealBuffer<Exec>& buffer) { return buffer.template upload<RealsOut>(); }
+  IntegersOut counts_of_list() { return form_.list_has_counts ? out(counts_) : IntegersOut{}; }
 
   template <class List, class... Buffers>
   void search(const List& list, Buffers&... written) {
@@ -47,7 +48,7 @@ class Runner {
   }
 
   void make_entries(std::vector<std::int64_t> shape) {
-    counts_ = integers({rows_});
+    if (form_.list_has_counts) counts_ = integers({rows_});
     j_ = integers(shape);
     if (!form_.geometry) return;
     distances_ = {!form_.single_precision, form_.column_major, shape};
@@ -78,7 +79,7 @@ class Runner {
     const std::int64_t width = form_.capacity.value_or(std::min(longest, max_neighbors_) + rows_ % 3);
     make_entries({rows_, width});
     IntegerBuffer<Exec> lengths = integers({rows_});
-    search(PaddedList{out(j_), out(lengths), out(counts_), out(shifts_), out(vectors_), out(distances_)}, j_, lengths,
+    search(PaddedList{out(j_), out(lengths), counts_of_list(), out(shifts_), out(vectors_), out(distances_)}, j_, lengths,
            shifts_, vectors_, distances_);
     for (std::int64_t i = 0; i < rows_; ++i) {
       ASSERT_EQ(lengths(i), std::min({counts_(i), max_neighbors_, width})) << "row " << i;
@@ -92,12 +93,12 @@ class Runner {
     make_entries({capacity});
     IntegerBuffer<Exec> offsets = integers({rows_ + 1}), i, size;
     if (form_.output == Output::csr) {
-      search(CsrList{out(offsets), out(j_), out(counts_), out(shifts_), out(vectors_), out(distances_)}, offsets, j_,
+      search(CsrList{out(offsets), out(j_), counts_of_list(), out(shifts_), out(vectors_), out(distances_)}, offsets, j_,
              shifts_, vectors_, distances_);
     } else {
       i = integers({capacity});
       size = integers({});
-      search(EdgeList{out(i), out(j_), out(size), out(offsets), out(counts_), out(shifts_), out(vectors_),
+      search(EdgeList{out(i), out(j_), out(size), out(offsets), counts_of_list(), out(shifts_), out(vectors_),
                       out(distances_)},
              i, j_, size, offsets, shifts_, vectors_, distances_);
       ASSERT_EQ(size(), offsets(rows_));

@@ -33,6 +33,7 @@ struct Form {
   std::optional<std::int64_t> rows = {};
   Route route = Route::search;
   bool packed_exclusions = false;
+  bool list_has_counts = true;  ///< Without them, a truncating search need not meet all pairs.
 };
 
 struct Outcome : Answer {

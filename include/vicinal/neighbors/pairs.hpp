@@ -15,6 +15,8 @@ struct PairQuantities {
   bool shifts = false;
   bool vectors = false;
   bool distances = false;
+  /// Pairs::counts. With max_neighbors they take the time of all pairs within the cutoff, and not only of those stored.
+  bool counts = true;
 };
 
 inline constexpr PairQuantities all_quantities = {.shifts = true, .vectors = true, .distances = true};
@@ -48,7 +50,7 @@ Pairs<Scalar, typename Exec::memory_space> collect_pairs(const Exec& exec, const
     const std::string label = std::string("vicinal::pairs::") + name;
     view = View(Kokkos::view_alloc(exec, label, Kokkos::WithoutInitializing), extents...);
   };
-  allocate(pairs.counts, "counts", rows);
+  if (wanted.counts) allocate(pairs.counts, "counts", rows);
   allocate(pairs.offsets, "offsets", rows + 1);
 
   const IntegersOut total = Kokkos::subview(pairs.offsets, rows);

@@ -104,32 +104,45 @@ VICINAL_INLINE void each_fetched(int n, const Fetch& fetch, const Use& use) {
   }
 }
 
-/// Sets to[k] = value(k) for k in [0, n), where a value is cheap. A warp's stores each stay within one cache line,
-/// which halves the requests that a long run makes of the cache.
+/// Sets to[k] = value(k) for k in [0, n), where a value is cheap, and to[k] = `fill` from there to `end`. A warp's stores
+/// each stay within one cache line, which halves the requests that a long run makes of the cache.
 template <class Lanes, class T, class Value>
-VICINAL_INLINE void store_run(T* to, int n, const Value& value) {
+VICINAL_INLINE void store_run(T* to, int n, const Value& value, int end, T fill) {
   if constexpr (Lanes::threads == 1) {
     for (int k = 0; k < n; ++k) to[k] = static_cast<T>(value(k));
+    for (int k = n; k < end; ++k) to[k] = fill;
   } else {
     constexpr int together = Lanes::threads == warp_threads ? 4 : 6;
-    const auto lead = static_cast<int>(reinterpret_cast<std::uintptr_t>(to) / sizeof(T) % Lanes::threads);
+    int done = -static_cast<int>(reinterpret_cast<std::uintptr_t>(to) / sizeof(T) % Lanes::threads);
     VICINAL_ROLLED
-    for (int first = Lanes::thread() - lead; first < n; first += together * Lanes::threads) {
-      const auto exists = [&](int u) { return u == 0 ? first >= 0 : n - first > u * Lanes::threads; };
+    for (; done < n; done += together * Lanes::threads) {
+      const int first = done + Lanes::thread();
+      const auto is_below = [&](int u, int limit) {
+        return u == 0 ? unsigned(first) < unsigned(limit) : limit - first > u * Lanes::threads;
+      };
       T values[together];
       VICINAL_UNROLL
-      for (int u = 0; u < together; ++u) {
-        if (exists(u)) values[u] = static_cast<T>(value(first + u * Lanes::threads));
-      }
+      for (int u = 0; u < together; ++u) values[u] = is_below(u, n) ? static_cast<T>(value(first + u * Lanes::threads)) : fill;
       VICINAL_UNROLL
       for (int u = 0; u < together; ++u) {
-        if (exists(u)) (to + first)[u * Lanes::threads] = values[u];
+        if (is_below(u, end)) (to + first)[u * Lanes::threads] = values[u];
       }
     }
+    if (done >= end) return;
+    // What is left begins at a cache line.
+    constexpr int per_store = 16 / sizeof(T);
+    struct alignas(16) Wide {
+      T part[per_store];
+    } wide;
+    VICINAL_UNROLL
+    for (T& part : wide.part) part = fill;
+    const int stores = (end - done) / per_store;
+    each<Lanes>(stores, [&](int k) { reinterpret_cast<Wide*>(to + done)[k] = wide; });
+    each<Lanes, per_store>((end - done) % per_store, [&](int k) { to[done + stores * per_store + k] = fill; });
   }
 }
 
-/// Sets to[k] = look_up(k) for k in [0, n), and to[k] = `fill` from there to `end`.
+/// The same for values that are looked up in a table, by an index that is itself looked up.
 template <class Lanes, class T, class LookUp>
 VICINAL_INLINE void gather_and_fill(T* to, int n, const LookUp& look_up, int end, T fill) {
   if constexpr (Lanes::threads == 1) {
@@ -143,7 +156,7 @@ VICINAL_INLINE void gather_and_fill(T* to, int n, const LookUp& look_up, int end
     }
     for (int k = n; k < end; ++k) to[k] = fill;
   } else {
-    store_run<Lanes>(to, end, [&](int k) -> T { return k < n ? look_up(k) : fill; });
+    store_run<Lanes>(to, n, look_up, end, fill);
   }
 }
 

@@ -18,7 +18,7 @@
 //   drop(size, row, slot)                     clears one bit; several threads may do so at once
 //   count(size, rows)                         sets `sizes`
 //   each_row<Part>(size, rows, lists, label, use)
-//       Sets `sizes`, and calls use(row, hits) on all threads of a Part. hits[k] is label(slot) of the k-th set bit.
+//       Calls use(row, hits) on all threads of a Part. hits[k] is label(slot) of the row's k-th set bit.
 //
 // `rows` has a bit for each row to work on. The bits of other rows are not preserved.
 namespace vicinal::detail {
@@ -117,7 +117,6 @@ class MarksByRow {
   template <class Label>
   struct Hits {
     const std::uint16_t* slots;
-    int size;
     Label label;
 
     VICINAL_INLINE auto operator[](std::int64_t k) const { return label(slots[k]); }
@@ -129,8 +128,7 @@ class MarksByRow {
       const int row = Kokkos::Experimental::countr_zero_builtin(rows);
       std::uint16_t* end = lists.row[0];
       for (int k = 0; k < padded(size) / word_bits; ++k) end = Lanes::list_bits(words_[row][k], k * word_bits, end);
-      sizes[row] = static_cast<int>(end - lists.row[0]);
-      use(row, Hits<Label>{lists.row[0], sizes[row], label});
+      use(row, Hits<Label>{lists.row[0], label});
     }
   }
 
@@ -167,8 +165,9 @@ class MarksByThread {
   VICINAL_INLINE Rows mark(int size, Rows rows, const MarksByThread* within, const Load& load, const Begin& begin,
                            const Test& test) {
     const int slots = slots_each(size), thread = Lanes::thread();
+    // All are loaded, also those that go unused. A register that is set only at times would stay taken all the time.
     decltype(load(0)) held[most_slots];
-    each_own(slots, [&](int k) VICINAL_HOT { held[k] = load(thread * slots + k); });
+    each_own(most_slots, [&](int k) VICINAL_HOT { held[k] = load(thread * slots + k); });
 
     Rows doubts = 0;
     each_two(rows, [&](int row) VICINAL_HOT {
@@ -181,30 +180,43 @@ class MarksByThread {
       });
       std::uint32_t hits = ((a & first_row_bits) | (b >> 1 & ~first_row_bits)) << (32 - 2 * slots);
       const std::uint32_t certain = ((a << 1 & first_row_bits) | (b & ~first_row_bits)) << (32 - 2 * slots);
-      if (within != nullptr) hits &= within->words_[row / 2][thread];
-      words_[row / 2][thread] = hits;
-      if (const std::uint32_t unsure = hits & ~certain; unsure != 0) [[unlikely]] {
-        doubts |= Rows(((unsure & first_row_bits) != 0 ? 1 : 0) | ((unsure & ~first_row_bits) != 0 ? 2 : 0)) << row;
+      if (within != nullptr) hits &= within->word(row, thread);
+      word(row, thread) = hits;
+      if (const std::uint32_t unsure = hits & ~certain; Lanes::any_thread(unsure != 0)) [[unlikely]] {
+        const std::uint32_t all = Lanes::any_bits(unsure);
+        doubts |= Rows(((all & first_row_bits) != 0 ? 1 : 0) | ((all & ~first_row_bits) != 0 ? 2 : 0)) << row;
       }
     });
     Lanes::sync();
-    return Lanes::any_bits(doubts) & rows;
+    return doubts & rows;
   }
 
   VICINAL_INLINE void drop(int size, int row, int slot) {
     const unsigned slots = slots_each(size), thread = slot / slots;
-    clear_in_scratch(&words_[row / 2][thread], bit_of(row % 2, static_cast<int>(slot - thread * slots)));
+    clear_in_scratch(&word(row, thread), bit_of(row % 2, static_cast<int>(slot - thread * slots)));
   }
 
   VICINAL_INLINE void count(int /*size*/, Rows rows) {
-    each_two(rows, [&](int row) VICINAL_HOT { set_sizes(row, Lanes::sum(count_both(words_[row / 2][Lanes::thread()]))); });
+    // Each row has a thread, which reads the words in an order that keeps it on a bank of its own.
+    if (const int row = Lanes::thread(); row < Tuning<Lanes>::group && (rows >> row & 1) != 0) {
+      const std::uint32_t own = first_row_bits >> row % 2;
+      int hits = 0;
+      VICINAL_UNROLL_ALL
+      for (int k = 0; k < Lanes::threads; k += 4) {
+        const Quad<std::uint32_t> four = words_[row / 2][(k / 4) ^ (row / 2 % (Lanes::threads / 4))];
+        const auto count_two = [&](std::uint32_t a, std::uint32_t b) VICINAL_HOT {
+          return Kokkos::Experimental::popcount_builtin((a & own) | Kokkos::rotl(b & own, 1));
+        };
+        hits += count_two(four.word[0], four.word[1]) + count_two(four.word[2], four.word[3]);
+      }
+      sizes[row] = hits;
+    }
     Lanes::sync();
   }
 
   template <class Label>
   struct Hits {
     const Label* labels;
-    int size;
 
     VICINAL_INLINE Label operator[](int k) const { return labels[k]; }
   };
@@ -214,20 +226,19 @@ class MarksByThread {
     using Value = decltype(label(0));
     const int slots = slots_each(size), thread = Lanes::thread();
     Value held[most_slots];
-    each_own(slots, [&](int k) VICINAL_HOT { held[k] = label(thread * slots + k); });
+    each_own(most_slots, [&](int k) VICINAL_HOT { held[k] = label(thread * slots + k); });
 
     each_two(rows, [&](int row) VICINAL_HOT {
-      const std::uint32_t word = words_[row / 2][thread];
-      const int mine = count_both(word), before = Lanes::running_sum(mine) - mine, total = Lanes::sum(mine);
+      const std::uint32_t hits = word(row, thread);
+      const int mine = count_both(hits), before = Lanes::running_sum(mine) - mine;
       ScratchAppender<Value> first(lists.row[0] + (before & 0xffff)), second(lists.row[1] + (before >> 16));
       each_own(slots, [&](int k) VICINAL_HOT {
-        first.append_if(word & bit_of(0, k), held[k]);
-        second.append_if(word & bit_of(1, k), held[k]);
+        first.append_if(hits & bit_of(0, k), held[k]);
+        second.append_if(hits & bit_of(1, k), held[k]);
       });
-      set_sizes(row, total);
       Lanes::sync();
       each_on_part<Part, 2>(2, [&](int r) VICINAL_HOT {
-        if ((rows >> (row + r) & 1) != 0) use(row + r, Hits<Value>{lists.row[r], total >> 16 * r & 0xffff});
+        if ((rows >> (row + r) & 1) != 0) use(row + r, Hits<Value>{lists.row[r]});
       });
       Lanes::sync();
     });
@@ -239,13 +250,12 @@ class MarksByThread {
     return static_cast<int>(unsigned(size + Lanes::threads - 1) / Lanes::threads) | (size <= Lanes::threads ? 3 : 1);
   }
 
-  /// Unrolled, so that arrays indexed by k stay in registers.
-  template <class F>
+  /// Calls f(k) for k in [0, slots). Each k is a constant, so that arrays indexed by it stay in registers.
+  template <int K = 0, class F>
   VICINAL_INLINE static void each_own(int slots, const F& f) {
-    VICINAL_UNROLL_ALL
-    for (int k = 0; k < most_slots; ++k) {
-      if (k >= 3 && k % 2 == 1 && k >= slots) break;
-      f(k);
+    f(K);
+    if constexpr (K + 1 < most_slots) {
+      if (K == 0 || K % 2 == 1 || K + 1 < slots) each_own<K + 1>(slots, f);
     }
   }
 
@@ -265,11 +275,10 @@ class MarksByThread {
     return popcount_builtin(word & first_row_bits) + (popcount_builtin(word & ~first_row_bits) << 16);
   }
 
-  VICINAL_INLINE void set_sizes(int row, int both) {
-    if (Lanes::thread() < 2) sizes[row + Lanes::thread()] = both >> 16 * Lanes::thread() & 0xffff;
-  }
+  VICINAL_INLINE std::uint32_t& word(unsigned row, unsigned thread) { return words_[row / 2][thread / 4].word[thread % 4]; }
+  VICINAL_INLINE std::uint32_t word(unsigned row, unsigned thread) const { return words_[row / 2][thread / 4].word[thread % 4]; }
 
-  std::uint32_t words_[Tuning<Lanes>::group / 2][Lanes::threads];
+  Quad<std::uint32_t> words_[Tuning<Lanes>::group / 2][Lanes::threads / 4];
 };
 
 template <class Lanes>

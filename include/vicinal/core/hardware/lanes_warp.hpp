@@ -106,10 +106,7 @@ struct WarpLanes : ElementPerThread {
   template <class T>
   VICINAL_WARP static T running_sum(T value) {
     VICINAL_UNROLL
-    for (int distance = 1; distance < threads; distance *= 2) {
-      const T other = Warp::shuffle_up(value, distance);
-      if (thread() >= distance) value += other;
-    }
+    for (int distance = 1; distance < threads; distance *= 2) value = Warp::add_from_below(value, distance);
     return value;
   }
   template <class T>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #define VICINAL_WARP __device__ __forceinline__
 #define VICINAL_WARP_CALL inline __device__ __noinline__
@@ -27,9 +28,18 @@ struct Warp {
   VICINAL_WARP static T shuffle(T value, int from) {
     return __shfl_sync(all, value, from);
   }
+  /// Adds the value of the thread that is `distance` below, if there is one.
   template <class T>
-  VICINAL_WARP static T shuffle_up(T value, int distance) {
-    return __shfl_up_sync(all, value, distance);
+  VICINAL_WARP static T add_from_below(T value, int distance) {
+    if constexpr (std::is_integral_v<T> && sizeof(T) == 4) {  // The shuffle tells for free whether there is.
+      asm volatile("{.reg .pred p; .reg .b32 t; shfl.sync.up.b32 t|p, %0, %1, 0, -1; @p add.u32 %0, %0, t;}"
+                   : "+r"(value)
+                   : "r"(distance));
+      return value;
+    } else {
+      const T other = __shfl_up_sync(all, value, distance);
+      return thread() >= distance ? value + other : value;
+    }
   }
   /// Only the threads `among` take part.
   template <class T>

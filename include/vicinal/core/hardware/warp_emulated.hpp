@@ -57,8 +57,9 @@ struct Warp {
     return value;
   }
   template <class T>
-  static T shuffle_up(T value, int distance) {
-    return shuffle(value, thread() < distance ? thread() : thread() - distance);
+  static T add_from_below(T value, int distance) {
+    const T other = shuffle(value, thread() - distance);
+    return thread() >= distance ? value + other : value;
   }
   template <class T>
   static T shuffle_xor(T value, int flip, WarpBits among = all) {

@@ -75,7 +75,7 @@ struct Bins {
   BinState* state = nullptr;
   Grid* grids = nullptr;           ///< By system. The grids of its size classes differ from it only in their bins.
   SizeClasses* classes = nullptr;  ///< By system. Null in a run whose points are all in one class.
-  int class_room = 0;              ///< Systems of few points gain little from classes, so a plan has room only for some.
+  int class_room = 0;              ///< In systems. A batch of small ones gains little from classes, and has none.
   BinnedSet points;
   BinnedSet queries;
 
@@ -83,7 +83,7 @@ struct Bins {
   Bins(Arena& memory, const BinCapacity& capacity, bool warp)
       : state(memory.take<BinState>(1)),
         grids(memory.take<Grid>(capacity.systems)),
-        class_room(static_cast<int>(std::min(capacity.systems, capacity.points / 1024 + 1))) {
+        class_room(capacity.systems <= capacity.points / 1024 ? static_cast<int>(capacity.systems) : 1) {
     classes = memory.take<SizeClasses>(class_room);
     const std::int64_t tables = std::max(capacity.systems, std::int64_t{class_room} * SizeClasses::most);
     queries = points = BinnedSet(memory, 0, capacity.points, capacity.systems, tables, warp);

@@ -28,7 +28,7 @@ struct Attributes {
     Lanes::sync();
   }
 
-  VICINAL_INLINE typename Lanes::Float reals(int slot) const { return Lanes::from_bits(Lanes::load(by_slot + slot)); }
+  VICINAL_INLINE auto reals(int slot) const { return Lanes::from_bits(Lanes::load(by_slot + slot)); }
   VICINAL_INLINE float real_of_row(int row) const { return PortableLanes::from_bits(by_row[row]); }
 };
 

@@ -29,12 +29,13 @@ struct FeedFromBins {
     const TileImages<Lanes>& images;
     Anchor anchor;
     const Hits& hits;
+    int size;
 
     template <class Use>
     VICINAL_INLINE void each(const Use& use) const {
       static_assert(Tile<Lanes>::capacity <= PairBatch::capacity);
       images.each_vector(
-          anchor, [&](int k) VICINAL_HOT { return hits[k]; }, hits.size,
+          anchor, [&](int k) VICINAL_HOT { return hits[k]; }, size,
           [&](int k, const Vector& v) VICINAL_HOT { use(visit.tile[hits[k]].j, PublicVector{v[0], v[1], v[2]}, dot(v, v)); });
     }
   };
@@ -51,7 +52,7 @@ struct FeedFromBins {
     const TileImages<Lanes> images(visit, spare.images, true);
     visit.marks.template each_row<Lanes>(
         visit.tile_size, visit.all_rows(), spare.lists, SlotLabel{}, [&]<class Hits>(int row, const Hits& hits) VICINAL_HOT {
-          const RowPairs<Lanes, Hits> pairs{visit, images, visit.space.anchor(visit.group.entry[row]), hits};
+          const RowPairs<Lanes, Hits> pairs{visit, images, visit.space.anchor(visit.group.entry[row]), hits, visit.marks.sizes[row]};
           sink.template add<Lanes>(scratch.sums[row], pairs.anchor.i, pairs);
         });
   }

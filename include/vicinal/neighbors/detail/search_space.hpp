@@ -38,10 +38,10 @@ struct SearchSpace {
   VICINAL_INLINE bool drops_own_point() const { return !two_sets && !half && !half_by_id && !self; }
 
   /// See BinnedSet::records for a row's `entry`.
-  VICINAL_INLINE Anchor anchor(int entry) const {
+  VICINAL_INLINE Anchor anchor(int entry, bool with_position = true) const {
     const int i = entry >> 1;
     const bool moved = (entry & 1) != 0;
-    return {i, queries[i], moved ? bins.queries.images[i] : Shift{}, moved};
+    return {i, with_position ? queries[i] : Vector{}, moved ? bins.queries.images[i] : Shift{}, moved};
   }
 
   VICINAL_INLINE Shift shift(const Grid& grid, const Anchor& row, const Candidate& other) const {

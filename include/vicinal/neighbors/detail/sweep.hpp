@@ -143,9 +143,10 @@ struct Sweeps {
       return;
     }
     Lanes::call([&]() VICINAL_HOT {
+      marks.count(visit.tile_size, doubts);
       marks.template each_row<Lanes>(visit.tile_size, doubts, lists, SlotLabel{}, [&](int row, const auto& hits) VICINAL_HOT {
         const Anchor anchor = visit.space.anchor(visit.group.entry[row]);
-        each<Lanes>(hits.size, [&](int k) VICINAL_HOT {
+        each<Lanes>(marks.sizes[row], [&](int k) VICINAL_HOT {
           const Candidate candidate = visit.tile[hits[k]];
           const Vector vector = visit.space.vector(visit.grid, anchor, candidate);
           if (!accepts(row, anchor, candidate, dot(vector, vector))) marks.drop(visit.tile_size, row, hits[k]);

@@ -17,7 +17,7 @@
 // A Consumer has
 //   Scratch<Lanes>, Spare<Lanes>        its fast memory for a whole group, and for one call of add()
 //   begin(visit, scratch)               before a group
-//   add(visit, scratch, spare)          takes the marks of a tile, by counting or listing them
+//   add(visit, scratch, spare)          takes the marks of a tile, which have been counted
 //   finish(visit, scratch)              after a group
 //   skip<Lanes>(i)                      for a row of the output that no live query has
 //
@@ -135,6 +135,7 @@ struct Traversal {
         visit, scratch.ranges, scratch.order,
         [&]() VICINAL_HOT { filter.mark(visit, scratch.filter, scratch.shared.first.second); },
         [&]() VICINAL_HOT {
+          visit.marks.count(visit.tile_size, visit.all_rows());
           consumer.add(visit, scratch.consumer, scratch.shared.second);
           each<Lanes, Group<Lanes>::capacity>(rows, [&](int row) { group.found[row] += visit.marks.sizes[row]; });
           Lanes::sync();
