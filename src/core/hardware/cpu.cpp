@@ -71,6 +71,14 @@ template <class Exec>
 void run_on_cpu(const Exec& exec, const char* label, const CpuTasks& tasks) {
   instruction_set();  // Refuses a bad setting also where there is nothing to choose.
   const auto run = [tasks](std::int64_t task) { tasks.run(tasks.kernel, task); };
+#ifndef KOKKOS_ENABLE_HPX
+  // Entering an OpenMP region takes a system call and two allocations even with one thread, which is half the time of a
+  // search on a molecule. A Kokkos tool must still see the launch.
+  if ((tasks.count == 1 || exec.concurrency() == 1) && !Kokkos::Tools::profileLibraryLoaded()) {
+    for (std::int64_t task = 0; task < tasks.count; ++task) run(task);
+    return;
+  }
+#endif
   using Index = Kokkos::IndexType<std::int64_t>;
   if (tasks.even) {
     Kokkos::parallel_for(label, Kokkos::RangePolicy<Exec, Index>(exec, 0, tasks.count), run);
