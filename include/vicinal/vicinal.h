@@ -28,7 +28,7 @@ typedef int32_t vicinal_result;
 enum {
   VICINAL_OK = 0,
   VICINAL_INVALID_ARGUMENT = 1, /* Nothing was enqueued. */
-  VICINAL_DEVICE_FAULT = 2,     /* Only from vicinal_plan_check. */
+  VICINAL_DEVICE_FAULT = 2,     /* Only from vicinal_plan_check and vicinal_check_counted. */
   VICINAL_BACKEND_ERROR = 3,    /* Such as an unusable GPU, or a failed launch. */
   VICINAL_OUT_OF_MEMORY = 4,
   VICINAL_OTHER_ERROR = 5
@@ -281,6 +281,10 @@ vicinal_result vicinal_trim_list(const vicinal_queue* queue, vicinal_plan* plan,
 /* After a radius search or a trim that put out only counts, with their `size`: stores those pairs as CSR or edges,
  * without counting again. The inputs of that call must be unchanged. */
 vicinal_result vicinal_store_counted(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_list* list);
+
+/* Between the two: waits and checks as vicinal_plan_check does, and reads that `size` into the host's `pairs`. On a GPU
+ * that saves a copy and a second wait. */
+vicinal_result vicinal_check_counted(const vicinal_queue* queue, const vicinal_plan* plan, int64_t* pairs);
 
 /* ---- Sampling and clustering ---- */
 

@@ -47,6 +47,7 @@ void put_out(const Exec& exec, vicinal_plan& plan, const AnyOutput& output, cons
   run(exec, output, false);
   const auto* const counts = std::get_if<NeighborCounts>(&output);
   if (counts == nullptr || !counts->total.array.given()) return;
+  plan.total = {counts->total.array.data, counts->total.array.element_size == 8};
   plan.store_counted = [run](const vicinal_queue& queue, const AnyOutput& list) {
     run(std::get<Exec>(queue.exec), list, true);
   };
@@ -183,8 +184,7 @@ vicinal_result vicinal_trim_list(const vicinal_queue* queue, vicinal_plan* plan,
 
 vicinal_result vicinal_store_counted(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_list* list) {
   return c::on_queue(queue, [&](const auto& /*exec*/, const c::Arrays& in) {
-    c::check_plan(*queue, plan);
-    if (!plan->store_counted) detail::refuse("the plan's last run did not put out only counts, with their size");
+    c::check_has_counted(*queue, plan);
     const c::AnyOutput output = c::output_from(in, list);
     if (!std::holds_alternative<CsrList>(output) && !std::holds_alternative<EdgeList>(output)) {
       detail::refuse("list must be CSR or edges; give it neighbors of rank 1, with offsets or i");

@@ -64,20 +64,34 @@ struct CollectFaults {
 
 struct CopyToPinnedStatus {
   Status from;
+  Total total;
   detail::PinnedStatus* pinned_status;
 
   VICINAL_INLINE void operator()(std::int64_t /*item*/) const {
-    *pinned_status = from.report().ok() ? detail::PinnedStatus::ok : detail::PinnedStatus::faulty;
+    *pinned_status =
+        from.report().ok() ? static_cast<detail::PinnedStatus>(total.read()) : detail::PinnedStatus::faulty;
   }
 };
 
-/// If so, all earlier work is done.
+/// Waits for all earlier work, and returns the total. Throws DeviceFault, after setting any `needed`.
 template <class Exec>
-bool is_known_to_be_ok(const Exec& exec, const vicinal_queue& queue, const Status& status) {
-  return queue.pinned_status && detail::pinned_status_is_ok(exec, *queue.pinned_status, [&] {
-           detail::launch(detail::Queue<Exec>{exec}, "vicinal::status::copy_to_host", 1,
-                          CopyToPinnedStatus{status, queue.pinned_status.get()});
-         });
+std::int64_t check_faults(const Exec& exec, const vicinal_queue& queue, const Status& status, const Total& total,
+                          std::int64_t* needed) {
+  if (queue.pinned_status) {
+    const std::optional<std::int64_t> count = detail::wait_for_pinned_status(exec, *queue.pinned_status, [&] {
+      detail::launch(detail::Queue<Exec>{exec}, "vicinal::status::copy_to_host", 1,
+                     CopyToPinnedStatus{status, total, queue.pinned_status.get()});
+    });
+    if (count) return *count;
+  }
+  const StatusReport report = status.read(exec);
+  if (needed != nullptr && !report.has(Fault::too_many_pairs)) {
+    *needed = std::max(report.needed(Fault::row_overflow), report.needed(Fault::list_overflow));
+  }
+  if (!report.ok()) throw DeviceFault(report);
+  // Without a fault, a GPU gets here only if the total has been overwritten with a negative number.
+  if (queue.pinned_status) detail::refuse("size has changed since the run that counted");
+  return total.read();
 }
 
 }  // namespace
@@ -97,6 +111,11 @@ void check_plan(const vicinal_queue& queue, const vicinal_plan* plan, std::int32
     detail::refuse("plan is a VICINAL_", kind_names[plan->kind - 1], "_PLAN, but this call needs a VICINAL_",
                    kind_names[kind - 1], "_PLAN");
   }
+}
+
+void check_has_counted(const vicinal_queue& queue, const vicinal_plan* plan) {
+  check_plan(queue, plan);
+  if (!plan->store_counted) detail::refuse("the plan's last run did not put out only counts, with their size");
 }
 
 }  // namespace vicinal::c
@@ -142,12 +161,15 @@ vicinal_result vicinal_plan_check(const vicinal_queue* queue, const vicinal_plan
   if (needed != nullptr) *needed = 0;
   return c::on_queue(queue, [&](const auto& exec, const c::Arrays& /*in*/) {
     c::check_plan(*queue, plan);
-    if (c::is_known_to_be_ok(exec, *queue, plan->status)) return;
-    const StatusReport report = plan->status.read(exec);
-    if (needed != nullptr && !report.has(Fault::too_many_pairs)) {
-      *needed = std::max(report.needed(Fault::row_overflow), report.needed(Fault::list_overflow));
-    }
-    if (!report.ok()) throw DeviceFault(report);
+    c::check_faults(exec, *queue, plan->status, c::Total{}, needed);
+  });
+}
+
+vicinal_result vicinal_check_counted(const vicinal_queue* queue, const vicinal_plan* plan, int64_t* pairs) {
+  return c::on_queue(queue, [&](const auto& exec, const c::Arrays& /*in*/) {
+    c::required(pairs, "pairs") = 0;
+    c::check_has_counted(*queue, plan);
+    *pairs = c::check_faults(exec, *queue, plan->status, plan->total, nullptr);
   });
 }
 

@@ -5,11 +5,27 @@
 #include <utility>
 
 #include <vicinal/core/detail/plan.hpp>
+#include <vicinal/core/hardware/macros.hpp>
 #include <vicinal/core/status.hpp>
 #include <vicinal/neighbors/detail/request.hpp>
 #include <vicinal/scatter/detail/compiled.hpp>
 
 #include "queue.hpp"
+
+namespace vicinal::c {
+
+/// The caller's integer, on the plan's device, in which a run has left its number of pairs. By default there is none.
+struct Total {
+  const void* data = nullptr;
+  bool wide = false;
+
+  VICINAL_INLINE std::int64_t read() const {
+    if (data == nullptr) return 0;
+    return wide ? *static_cast<const std::int64_t*>(data) : *static_cast<const std::int32_t*>(data);
+  }
+};
+
+}  // namespace vicinal::c
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 struct vicinal_plan {
@@ -20,6 +36,7 @@ struct vicinal_plan {
 
   /// If the last run only counted: stores its pairs, on the queue given.
   std::function<void(const vicinal_queue&, const vicinal::detail::AnyOutput&)> store_counted;
+  vicinal::c::Total total;  ///< Of that run.
 };
 
 namespace vicinal::c {
@@ -57,6 +74,9 @@ detail::LentMemory lent_memory(const Arrays& in, void* memory, std::size_t bytes
 
 /// Throws InvalidArgument unless the plan is on the queue's device, and of that kind if one is given.
 void check_plan(const vicinal_queue& queue, const vicinal_plan* plan, std::int32_t kind = 0);
+
+/// The same, unless the plan's last run only counted.
+void check_has_counted(const vicinal_queue& queue, const vicinal_plan* plan);
 
 /// Runs work(exec, plan, arrays) as on_queue does, with the Plan that `kind` stands for.
 template <template <class> class Plan, class Work>

@@ -437,6 +437,12 @@ interface
     type(c_ptr), value :: plan
     type(vicinal_list), intent(in), optional :: list
   end function
+  integer(c_int32_t) function vicinal_check_counted(queue, plan, pairs) bind(c)
+    import
+    type(c_ptr), value :: queue
+    type(c_ptr), value :: plan
+    integer(c_int64_t), intent(out), optional :: pairs
+  end function
   integer(c_int32_t) function vicinal_sample_farthest(queue, plan, points, cell, sampling) bind(c)
     import
     type(c_ptr), value :: queue

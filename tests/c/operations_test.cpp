@@ -56,10 +56,14 @@ TEST_P(Operations, CountedPairsAreStoredWithTheirFilter) {
     auto counts = VICINAL_NEW(vicinal_list), list = VICINAL_NEW(vicinal_list);
     counts.size = on.ints(1);
     VICINAL_EXPECT_OK(vicinal_radius_search(on.queue, plan, &queries, &points, nullptr, &options, &counts));
-    list.neighbors = on.ints(on.read(counts.size)[0]), list.offsets = on.ints(3);
+    std::int64_t pairs = -1;
+    VICINAL_EXPECT_OK(vicinal_check_counted(on.queue, plan, &pairs));
+    EXPECT_EQ(pairs, on.read(counts.size)[0]);
+    list.neighbors = on.ints(pairs), list.offsets = on.ints(3);
     VICINAL_EXPECT_OK(vicinal_store_counted(on.queue, plan, &list));
     EXPECT_EQ(on.read(list.neighbors), (options.filter ? Ints{1, 2, 3} : Ints{0, 1, 2, 3}));
     expect_refusal(vicinal_store_counted(on.queue, plan, &list), "last run");
+    expect_refusal(vicinal_check_counted(on.queue, plan, &pairs), "last run");
   }
 }
 
