@@ -58,6 +58,36 @@ def test_cells_come_in_many_forms():
     assert_array_equal(vicinal.radius_neighbors(batch, 2.5, [[[1]], [[2]]], [[True], [False]]).offsets, [0, 4, 4])
 
 
+def test_single_calls_leave_nothing_for_the_next():
+    x = cloud(30)
+    first = vicinal.radius_neighbors(x, 1.7, CELL)
+    with pytest.raises(vicinal.DeviceFault):
+        vicinal.radius_neighbors(x, 1.7, CELL, capacity=1)
+    with pytest.raises(vicinal.DeviceFault):
+        vicinal.radius_neighbors(x * np.nan, 1.7, CELL)
+    for n in 0, 1, 17, 32, 33:
+        assert pairs_of(vicinal.radius_neighbors(cloud(n), 1.2, CELL)) == brute_force(cloud(n), 1.2)
+    assert_array_equal(vicinal.radius_neighbors(x, 1.7, CELL).j, first.j)
+
+
+def test_a_large_list_keeps_its_memory_while_any_view_lives():
+    def search(seed):
+        return vicinal.radius_neighbors(cloud(800, seed), 9.0, quantities=["distances"])
+
+    view = search(1).distances[5:][::2]
+    values = view.copy()
+    later = search(2)
+    assert later.distances.flags.writeable
+    assert_array_equal(view, values)
+    assert_array_equal(pickle.loads(pickle.dumps(later)).j, later.j)
+
+    address, expected = later.distances.ctypes.data, later.distances.copy()
+    del later
+    again = search(2)
+    assert again.distances.ctypes.data == address
+    assert_array_equal(again.distances, expected)
+
+
 def test_a_plan_grows_and_fills_out_in_each_form():
     search = vicinal.RadiusSearch(1.5, sorted=True)
     for n in 3, 50, 4:

@@ -1,3 +1,6 @@
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "plan.hpp"
 #include "structs.hpp"
 
@@ -57,6 +60,15 @@ void scatter_once(Plan& plan, Stream stream, std::int32_t operation, nb::handle 
   plan.run(stream, vicinal_scatter_once, operation, grouping.get(), arrays.get(), memory, bytes);
 }
 
+/// Only a hint, for memory that has not been touched yet.
+void advise_huge_pages([[maybe_unused]] std::uintptr_t address, [[maybe_unused]] std::size_t bytes) {
+#ifdef MADV_HUGEPAGE
+  const std::size_t into_page = address % static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  madvise(reinterpret_cast<void*>(address - into_page), bytes + into_page, MADV_HUGEPAGE);
+#endif
+}
+
 void bind_plans(nb::module_& module) {
   nb::class_<Plan> plans(module, "Plan");
   plans.def(nb::init<std::int32_t, nb::handle, std::int32_t, Stream, nb::handle>(), nb::arg(), nb::arg(), nb::arg(),
@@ -73,7 +85,10 @@ void bind_plans(nb::module_& module) {
     return rebuilds;
   });
   bind(plans, "radius_search", radius_search);
-  bind(plans, "store_counted", vicinal_store_counted);
+  plans.def("check_counted", &Plan::check_counted);
+  plans.def("store_counted", [](Plan& plan, Stream stream, nb::handle new_list) {
+    plan.run(stream, vicinal_store_counted, Given<vicinal_list>(new_list, plan.device, Access::write_new).get());
+  });
   bind(plans, "knn_search", vicinal_knn_search);
   bind(plans, "verlet_update", verlet_update);
   bind(plans, "verlet_trim", vicinal_verlet_trim);
@@ -101,6 +116,7 @@ NB_MODULE(_core, module) {
   module.def("version", vicinal_version);
   module.def("gpu_count", vicinal_gpu_count);
   module.def("available_memory", vicinal_available_memory);
+  module.def("advise_huge_pages", advise_huge_pages);
   module.def("release_threads", vicinal_release_threads);
   module.def("hold_calls", hold_calls);
   module.def("resume_calls", resume_calls);

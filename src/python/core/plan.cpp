@@ -79,6 +79,17 @@ void Plan::check_faults(Stream stream) {
   const Lease lease(device, stream);
   std::int64_t needed = 0;
   const vicinal_result result = without_gil([&] { return vicinal_plan_check(lease.queue, handle, &needed); });
+  raise_unless_ok(lease, result, needed);
+}
+
+std::int64_t Plan::check_counted(Stream stream) {
+  const Lease lease(device, stream);
+  std::int64_t pairs = 0;
+  raise_unless_ok(lease, without_gil([&] { return vicinal_check_counted(lease.queue, handle, &pairs); }), 0);
+  return pairs;
+}
+
+void Plan::raise_unless_ok(const Lease& lease, vicinal_result result, std::int64_t needed) {
   if (result != VICINAL_DEVICE_FAULT) return check(result);
   const std::string message = last_message();
   check(vicinal_plan_clear(lease.queue, handle));

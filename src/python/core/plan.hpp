@@ -50,10 +50,15 @@ class Plan {
   /// Synchronises, and raises and clears any fault.
   void check_faults(Stream stream);
 
+  /// The same after a run that only counted. Returns its number of pairs.
+  std::int64_t check_counted(Stream stream);
+
   const std::int32_t device;
   vicinal_plan* handle = nullptr;
 
  private:
+  void raise_unless_ok(const Lease& lease, vicinal_result result, std::int64_t needed);
+
   nb::object memory_;
 };
 

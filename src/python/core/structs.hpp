@@ -49,7 +49,7 @@ VICINAL_FIELDS(vicinal_cell, Field{"vectors", offsetof(Self, vectors), Field::ma
                VICINAL_IN(periodic_by_system));
 VICINAL_FIELDS(vicinal_list, Field{"j", offsetof(Self, neighbors), Field::output}, VICINAL_OUT(i), VICINAL_OUT(offsets),
                VICINAL_OUT(lengths), VICINAL_OUT(counts), VICINAL_OUT(size), VICINAL_OUT(shifts), VICINAL_OUT(vectors),
-               VICINAL_OUT(distances));
+               VICINAL_OUT(distances), Field{"new_size", offsetof(Self, size), Field::new_output});
 VICINAL_FIELDS(vicinal_filter, VICINAL_REAL(lower_cutoff), VICINAL_IN(type_cutoffs), VICINAL_INT(radius_rule),
                VICINAL_IN(exclusions), VICINAL_IN(exclusion_offsets));
 VICINAL_FIELDS(vicinal_radius_options, VICINAL_REAL(cutoff), VICINAL_INT(half), VICINAL_INT(include_self),
@@ -84,7 +84,7 @@ VICINAL_FIELDS(vicinal_scatter_arrays, VICINAL_IN(source), VICINAL_OUT(out), VIC
                Field{"saved_out", offsetof(Self, out), Field::input},
                Field{"saved_arg", offsetof(Self, arg), Field::input});
 
-inline void fill_field(char* base, const Field& field, nb::handle value, std::int32_t device) {
+inline void fill_field(char* base, const Field& field, nb::handle value, std::int32_t device, Access outputs) {
   const auto store = [&](const auto& bytes) { std::memcpy(base + field.offset, &bytes, sizeof(bytes)); };
   const auto convert = [&]<class T>(T made, const char* expected) {
     if (!nb::try_cast(value, made))
@@ -93,7 +93,7 @@ inline void fill_field(char* base, const Field& field, nb::handle value, std::in
   };
   switch (field.kind) {
     case Field::input: return store(borrow(value, field.name, Access::read, device));
-    case Field::output: return store(borrow(value, field.name, Access::write, device));
+    case Field::output: return store(borrow(value, field.name, outputs, device));
     case Field::new_output: return store(borrow(value, field.name, Access::write_new, device));
     case Field::integer: return convert(std::int64_t{}, "an integer of at most 64 bits");
     case Field::real: return convert(double{}, "a number");
@@ -106,7 +106,7 @@ inline void fill_field(char* base, const Field& field, nb::handle value, std::in
 template <class Struct>
 class Given {
  public:
-  Given(nb::handle fields, std::int32_t device) : is_none_(fields.is_none()) {
+  Given(nb::handle fields, std::int32_t device, Access outputs = Access::write) : is_none_(fields.is_none()) {
     value.struct_size = sizeof(Struct);
     if (is_none_) return;
     for (const auto [key, item] : nb::cast<nb::dict>(fields)) {
@@ -115,7 +115,7 @@ class Given {
       const auto* const field = std::ranges::find(Fields<Struct>::all, name, &Field::name);
       if (field == std::end(Fields<Struct>::all))
         refuse(std::string(name) + " is given, but this call has no use for it");
-      fill_field(reinterpret_cast<char*>(&value), *field, item, device);
+      fill_field(reinterpret_cast<char*>(&value), *field, item, device, outputs);
     }
   }
 

@@ -16,7 +16,10 @@ def flags_in(pbc: Any) -> Any:
     if pbc is True or pbc is False:
         return pbc
     if isinstance(pbc, (np.ndarray, np.generic)):
-        pbc = on_host("pbc", pbc, "biufU").tolist()
+        array = on_host("pbc", pbc, "biufU")
+        if array.dtype.kind == "b":
+            return array.tolist()
+        pbc = array.tolist()
     if isinstance(pbc, str):
         letters = pbc.replace(" ", "")
         if not letters or letters.strip("TF"):
@@ -28,8 +31,10 @@ def flags_in(pbc: Any) -> Any:
 
 
 def _three_flags(pbc: Any, dimensions: int) -> list[bool]:
-    flags = [pbc] * min(dimensions, 3) if isinstance(pbc, bool) else pbc
-    if len(flags) not in (dimensions, 3):
+    flags: list[bool] = [pbc] * min(dimensions, 3) if isinstance(pbc, bool) else pbc
+    if len(flags) == 3:
+        return flags
+    if len(flags) != dimensions:
         raise InvalidArgument(f"pbc has {len(flags)} flags, but the points have {dimensions} dimensions")
     return [*flags, False, False][:3]
 
@@ -48,6 +53,8 @@ def _flag_fields(place: Place, pbc: Any, dimensions: int) -> dict[str, Any]:
 
 def check_shape(cell: Array, dimensions: int) -> None:
     shape = tuple(cell.shape)
+    if shape == (3, 3):
+        return
     is_matrix = len(shape) <= 3 and shape[-2:] in ((3, 3), (dimensions, dimensions))
     if not is_matrix and shape not in ((), (dimensions,), (3,)):
         raise InvalidArgument(
@@ -108,7 +115,8 @@ def cell_fields(place: Place, cell: Any, pbc: Any, dimensions: int) -> dict[str,
         sides, cell = cell, np.zeros((3, 3))
         cell.flat[: 4 * (sides.size if sides.ndim else dimensions) : 4] = sides
     if cell.ndim == 2 and "periodic" in flags:
-        return flags | {"vectors": (cell if len(cell) == 3 else np.pad(cell, (0, 3 - len(cell)))).tolist()}
+        flags["vectors"] = (cell if len(cell) == 3 else np.pad(cell, (0, 3 - len(cell)))).tolist()
+        return flags
     place.need_eager("the cells have to be copied to the device; pass an array that is there")
     return flags | {"vectors_by_system": place.copy_of(cell.astype(np.float64, copy=False))}
 

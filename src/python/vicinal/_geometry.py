@@ -71,6 +71,11 @@ def _cell_of_atoms(atoms: Any, queries: Any, cell: Any, pbc: Any) -> tuple[Any, 
     return atoms.cell if cell is None else cell, pbc
 
 
+def _rank(cell: Any) -> int:
+    """np.ndim alone takes several times as long."""
+    return int(cell.ndim if hasattr(cell, "ndim") else np.ndim(cell))
+
+
 class Geometry:
     """The inputs of one call."""
 
@@ -92,13 +97,14 @@ class Geometry:
             cell, pbc = _cell_of_atoms(atoms, query_atoms, cell, pbc)
         self.cell = cell_fields(place, cell, pbc, self.dimensions)
         vectors = cell if self.cell is None else self.cell.get("vectors_by_system")
-        cells = len(vectors) if vectors is not None and np.ndim(vectors) == 3 else 1
+        cells = len(vectors) if vectors is not None and _rank(vectors) == 3 else 1
         self.systems = max(self._count_systems(cells, points, queries), 1)
         if self.cell is not None and self.systems == self.dimensions and not place.capturing:
             check_one_reading(cell, self.cell.get("periodic", [True] * 3), self.systems)
 
     def capacity(self) -> dict[str, int]:
-        return {"points": self.size, "queries": self.rows if self.queries else 0}
+        queries = self.rows if self.queries else 0
+        return {"points": self.size, "queries": queries, "systems": self.systems, "dimensions": self.dimensions}
 
     def _reals(self) -> tuple[Array, ...]:
         cell = self.cell and self.cell.get("vectors_by_system")

@@ -52,9 +52,7 @@ class KnnSearch(Planned):
             "cosine": is_cosine(self.metric),
         }
         with self._lock:
-            plan = self._plan_for(
-                place, Kind.KNN, geometry.systems, dimensions=geometry.dimensions, **geometry.capacity()
-            )
+            plan = self._plan_for(place, Kind.KNN, **geometry.capacity())
             plan.knn_search(place.stream, geometry.queries, geometry.points, geometry.cell, options, fields)
             finish(place, plan)
         return out

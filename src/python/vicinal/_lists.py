@@ -1,5 +1,6 @@
 """Neighbour lists, and the conditions on their pairs."""
 
+import math
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
@@ -15,6 +16,8 @@ Quantity: TypeAlias = Literal["shifts", "vectors", "distances"]
 Metric: TypeAlias = Literal["euclidean", "cosine"]
 DISTANCES: tuple[Quantity, ...] = ("distances",)
 ALL_QUANTITIES: tuple[Quantity, ...] = "shifts", "vectors", "distances"
+_MANY_PAIRS = 1 << 19
+"""Fewer are sure to fit into memory, and the allocators keep blocks of their size."""
 
 
 @dataclass(eq=False)
@@ -77,24 +80,31 @@ def is_cosine(metric: Metric) -> int:
 def check_quantities(quantities: Collection[Quantity]) -> None:
     if quantities is ALL_QUANTITIES or quantities is DISTANCES:
         return
-    if isinstance(quantities, str) or not isinstance(quantities, Collection):
+    if not isinstance(quantities, (tuple, list)) and (
+        isinstance(quantities, str) or not isinstance(quantities, Collection)
+    ):
         raise wrong_type("quantities", quantities, "a list of names")
     for name in quantities:
         choice("a quantity", name, ALL_QUANTITIES)
 
 
 def new_list(geometry: Geometry, shape: tuple[int, ...], quantities: Collection[Quantity]) -> NeighborList:
-    return _add_quantities(geometry, NeighborList(j=geometry.place.empty(shape, "int64")), quantities)
-
-
-def _add_quantities(geometry: Geometry, made: NeighborList, quantities: Collection[Quantity]) -> NeighborList:
-    place, shape = geometry.place, made.j.shape
-    with_axes = *shape, geometry.dimensions
     check_quantities(quantities)
+    empty = geometry.place.empty
+    return NeighborList(**_add_quantities({"j": empty(shape, "int64")}, geometry, empty, shape, quantities))
+
+
+def _add_quantities(
+    fields: dict[str, Array],
+    geometry: Geometry,
+    empty: Callable[[tuple[int, ...], Any], Array],
+    shape: tuple[int, ...],
+    quantities: Collection[Quantity],
+) -> dict[str, Array]:
     for name in quantities:
         dtype = "int32" if name == "shifts" else geometry.dtype
-        setattr(made, name, place.empty(shape if name == "distances" else with_axes, dtype))
-    return made
+        fields[name] = empty(shape if name == "distances" else (*shape, geometry.dimensions), dtype)
+    return fields
 
 
 def fields_of(geometry: Geometry, out: NeighborList, quantities: Collection[Quantity] = ()) -> dict[str, Array]:
@@ -117,19 +127,23 @@ def _bytes_per_pair(geometry: Geometry, quantities: Collection[Quantity]) -> int
 
 def most_pairs(geometry: Geometry, out: NeighborList | None, quantities: Collection[Quantity]) -> int:
     """Where a search may give up, since no more would fit into memory. 0 if it must not, or would gain nothing."""
-    if geometry.place.capturing or (out is not None and out.j is None):
+    possible = math.inf if geometry.cell is not None else geometry.rows * geometry.size
+    if possible < _MANY_PAIRS or geometry.place.capturing or (out is not None and out.j is None):
         return 0
     most = geometry.place.memory() // (4 if out is not None else _bytes_per_pair(geometry, quantities)) + 1
-    return most if geometry.cell is not None or geometry.rows * geometry.size > most else 0
+    return most if possible > most else 0
 
 
-def _new_edges(geometry: Geometry, size: int, quantities: Collection[Quantity]) -> NeighborList:
-    """Their i and j are the rows of one array, which is what torch_cluster returns."""
-    if size >> 20:
-        geometry.place.need_memory(size * _bytes_per_pair(geometry, quantities), f"{size:,} pairs")
-    ij = geometry.place.empty((2, size), "int64")
-    made = NeighborList(ij[0], ij[1], geometry.place.empty((geometry.rows + 1,), "int64"))
-    return _add_quantities(geometry, made, quantities)
+def _new_edges(geometry: Geometry, size: int, quantities: Collection[Quantity]) -> dict[str, Array]:
+    """The fields of a NeighborList. Its i and j are the rows of one array, which is what torch_cluster returns."""
+    place = geometry.place
+    empty = place.empty
+    if size >= _MANY_PAIRS:
+        place.need_memory(size * _bytes_per_pair(geometry, quantities), f"{size:,} pairs")
+        empty = place.large_empty
+    ij = empty((2, size), "int64")
+    fields = {"i": ij[0], "j": ij[1], "offsets": place.empty((geometry.rows + 1,), "int64")}
+    return _add_quantities(fields, geometry, empty, (size,), quantities)
 
 
 def store_pairs(
@@ -140,17 +154,19 @@ def store_pairs(
     capacity: int | None,
     quantities: Collection[Quantity],
 ) -> NeighborList:
-    """Has run(fields) fill `out`, or else edges: so many, or exactly as many as there are."""
+    """Has run(fields) fill `out`, or else edges: so many, or exactly as many as there are. After check_request."""
     place = geometry.place
     if out is None and capacity is None:
         size = place.empty((1,), "int64")
-        run({"size": size})
-        plan.check(place.stream)
-        out = _new_edges(geometry, size.item(), quantities)
-        plan.store_counted(place.stream, fields_of(geometry, out))
+        run({"new_size": size})
+        fields = _new_edges(geometry, plan.check_counted(place.stream), quantities)
+        if place.has_gradients and ("vectors" in fields or "distances" in fields):
+            geometry.refuse_gradients()
+        plan.store_counted(place.stream, fields)
+        out = NeighborList(**fields)
     else:
         if out is None:
-            out = _new_edges(geometry, at_least(0, "capacity", capacity), quantities)
+            out = NeighborList(**_new_edges(geometry, at_least(0, "capacity", capacity), quantities))
         run(fields_of(geometry, out, quantities))
     finish(place, plan)
     return out

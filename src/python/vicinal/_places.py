@@ -12,6 +12,7 @@ import numpy as np
 from . import _core
 from ._arguments import integer, signed_seed, wrong_type
 from ._errors import CaptureError, InvalidArgument
+from ._pages import recycled_array
 
 Array: TypeAlias = Any
 """An array of NumPy, PyTorch or CuPy."""
@@ -22,6 +23,8 @@ _ARRAY = "an array of NumPy, PyTorch or CuPy"
 
 def is_foreign(values: Any) -> bool:
     """Whether it is an array of PyTorch or CuPy."""
+    if type(values) is np.ndarray:
+        return False
     return hasattr(values, "data_ptr") or ("cupy" in sys.modules and isinstance(values, sys.modules["cupy"].ndarray))
 
 
@@ -38,6 +41,8 @@ def refuse_masked(name: str, values: Any) -> None:
 
 def on_host(name: str, values: Any, kinds: str = "iuf") -> Array:
     """As np.asarray, for values of NumPy's `kinds`, none of them masked."""
+    if type(values) is np.ndarray and values.dtype.kind in kinds:
+        return values
     refuse_masked(name, values)
     try:
         array = np.asarray(values)
@@ -68,6 +73,7 @@ class Place:
     device = HOST
     stream = 0
     capturing = False
+    has_gradients = False
 
     def memory(self) -> int:
         """The most bytes that a call can get."""
@@ -91,6 +97,11 @@ class Place:
 
     def _empty(self, shape: Sequence[int], dtype: Any) -> Array:
         return np.empty(shape, dtype)
+
+    def large_empty(self, shape: Sequence[int], dtype: Any) -> Array:
+        """The same for megabytes, where the host's page faults count."""
+        array = recycled_array(shape, dtype) if self.device == HOST else None
+        return self.empty(shape, dtype) if array is None else array
 
     def scratch(self, size: int) -> Array:
         """At least so many bytes, for the library."""
@@ -156,6 +167,8 @@ class Place:
 class TorchPlace(Place):
     """It holds nothing but the device and the stream, so calls share it."""
 
+    has_gradients = True
+
     def __init__(self, device: int, stream: int, capturing: bool) -> None:
         self.torch = sys.modules["torch"]
         self.torch_device = self.torch.device("cpu") if device == HOST else self.torch.device("cuda", device)
@@ -173,6 +186,12 @@ class TorchPlace(Place):
 
     def _empty(self, shape: Sequence[int], dtype: Any) -> Array:
         return self.torch.empty(shape, dtype=self._dtype(dtype), device=self.torch_device)
+
+    def large_empty(self, shape: Sequence[int], dtype: Any) -> Array:
+        tensor = self.empty(shape, dtype)
+        if self.device == HOST:  # Unlike NumPy, PyTorch does not ask for them, and takes a fault for every 4 KiB.
+            _core.advise_huge_pages(tensor.data_ptr(), tensor.nbytes)
+        return tensor
 
     def full(self, value: float, dtype: Any) -> Array:
         return self.torch.full((1,), value, dtype=self._dtype(dtype), device=self.torch_device)
@@ -253,10 +272,10 @@ def place_of_tensor(tensor: Array) -> Place:
 
 
 def place_of(name: str, array: Any) -> Place:
-    if hasattr(array, "data_ptr"):
-        return place_of_tensor(array)
     if isinstance(array, (np.ndarray, list, tuple, range)):
         return _NUMPY
+    if hasattr(array, "data_ptr"):
+        return place_of_tensor(array)
     if is_foreign(array):
         return CupyPlace(array)
     if not _is_buffer(array):

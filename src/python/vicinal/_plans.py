@@ -40,7 +40,9 @@ class _Gpu:
 
 
 _gpus: dict[int, _Gpu] = {}
-_idle: defaultdict[tuple[int, Kind], list[_core.Plan]] = defaultdict(list)
+_idle: defaultdict[tuple[int, Kind, int], list[_core.Plan]] = defaultdict(list)
+"""By device, kind and room for points."""
+_MOST_SPARE_POINTS = 1 << 14
 
 
 def _gpu(place: Place) -> _Gpu:
@@ -69,19 +71,38 @@ def finish(place: Place, plan: _core.Plan) -> None:
         plan.check(place.stream)
 
 
+def plan_for_one_search(place: Place, kind: Kind, capacity: dict[str, int]) -> tuple[_core.Plan, list[_core.Plan]]:
+    """With the list to put it in once finish() has found no fault.
+
+    To make a plan takes as long as a small search, and on a GPU a launch too. So those for one small system are kept,
+    with room for a power of two of points.
+    """
+    points = capacity["points"]
+    is_one_set = kind == Kind.RADIUS and capacity["systems"] == 1 and capacity["queries"] == 0
+    if points > _MOST_SPARE_POINTS or not is_one_set or place.capturing:
+        return new_plan(place, kind, capacity), []
+    room = 1 << (points - 1).bit_length()
+    idle = _idle[place.device, kind, room]
+    return _take(idle, place, kind, room), idle
+
+
+def _take(idle: list[_core.Plan], place: Place, kind: Kind, points: int) -> _core.Plan:
+    try:
+        return idle.pop()
+    except IndexError:
+        if place.device != HOST:
+            _gpu(place)
+        # Not in the framework's memory, which may be a pool that is not meant to hold anything for long.
+        return _core.Plan(kind, {"points": points}, place.device, place.stream, None)
+
+
 def run_on_spare_plan(place: Place, kind: Kind, method: Any, arguments: tuple[Any, ...]) -> None:
     """Calls a method of a plan that is only a status, and so serves any call."""
     if place.capturing:
         method(_gpu(place).collectors[kind], place.stream, *arguments)
         return
-    idle = _idle[place.device, kind]
-    try:
-        plan = idle.pop()
-    except IndexError:
-        if place.device != HOST:
-            _gpu(place)
-        # Not in the framework's memory, which may be a pool that is not meant to hold anything for long.
-        plan = _core.Plan(kind, {}, place.device, place.stream, None)
+    idle = _idle[place.device, kind, 0]
+    plan = _take(idle, place, kind, 0)
     try:
         method(plan, place.stream, *arguments)
     except InvalidArgument:  # Which leaves the plan as it was.

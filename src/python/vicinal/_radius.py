@@ -18,7 +18,7 @@ from ._lists import (
     most_pairs,
     store_pairs,
 )
-from ._plans import Kind, Planned
+from ._plans import Kind, Planned, plan_for_one_search
 
 
 @dataclass(eq=False)
@@ -54,37 +54,70 @@ class RadiusSearch(Planned):
 
         With `queries`, i is a query and j a point. A cell is periodic along all its axes, unless `pbc` says otherwise.
         """
+        options = _options(
+            self.cutoff, self.half, self.include_self, self.sorted, self.max_neighbors, self.keep, self.metric
+        )
         geometry = Geometry(points, queries, cell, pbc)
-        place, cosine = geometry.place, is_cosine(self.metric)
-        check_request(place, out, capacity, quantities)
-        options = {
-            "cutoff": real("cutoff", self.cutoff),
-            "half": flag("half", self.half),
-            "include_self": flag("include_self", self.include_self),
-            "sorted": flag("sorted", self.sorted),
-            "keep_lowest_index": choice("keep", self.keep, ("nearest", "lowest_index")),
-            "cosine": cosine,
-        }
-        kind = Kind.FEATURE_RADIUS if cosine or geometry.dimensions > 3 else Kind.RADIUS
-        if kind == Kind.FEATURE_RADIUS and (geometry.cell is not None or self.filter is not None):
-            raise InvalidArgument("above three dimensions or with cosine distances, a search takes no cell or filter")
-        if self.max_neighbors is not None:
-            options["max_neighbors"] = at_least(1, "max_neighbors", self.max_neighbors)
-        else:
-            options["max_pairs"] = most_pairs(geometry, out, quantities)
-        names_shifts = quantities is not ALL_QUANTITIES and "shifts" in quantities
-        if kind == Kind.FEATURE_RADIUS and out is None:
-            quantities = [name for name in quantities if name != "shifts"]
-        inputs = geometry.queries, geometry.points, geometry.cell, options, filter_fields(geometry, self.filter)
         with self._lock:
-            plan = self._plan_for(place, kind, geometry.systems, dimensions=geometry.dimensions, **geometry.capacity())
-            found = store_pairs(
-                geometry, plan, partial(plan.radius_search, place.stream, *inputs), out, capacity, quantities
-            )
-        if names_shifts and found.shifts is None:  # Feature vectors are not periodic.
-            found.shifts = place.empty((len(found.j), geometry.dimensions), "int32")
-            found.shifts[...] = 0
-        return found
+            return _search(self, geometry, options, self.filter, quantities, capacity, out)
+
+
+def _options(
+    cutoff: float, half: bool, include_self: bool, sorted: bool, max_neighbors: int | None, keep: str, metric: Metric
+) -> dict[str, Any]:
+    """As vicinal_radius_options has them. Each one that is left out saves the extension some time."""
+    options: dict[str, Any] = {"cutoff": real("cutoff", cutoff)}
+    if half is not False:
+        options["half"] = flag("half", half)
+    if include_self is not False:
+        options["include_self"] = flag("include_self", include_self)
+    if sorted is not False:
+        options["sorted"] = flag("sorted", sorted)
+    if max_neighbors is not None:
+        options["max_neighbors"] = at_least(1, "max_neighbors", max_neighbors)
+    if choice("keep", keep, ("nearest", "lowest_index")):
+        options["keep_lowest_index"] = True
+    if is_cosine(metric):
+        options["cosine"] = True
+    return options
+
+
+def _search(
+    keeper: Planned | None,
+    geometry: Geometry,
+    options: dict[str, Any],
+    filter: PairFilter | None,
+    quantities: Collection[Quantity],
+    capacity: int | None,
+    out: NeighborList | None,
+) -> NeighborList:
+    """Runs on the plan of `keeper`, whose lock is held, or else on one for this call."""
+    place, kind, stored = geometry.place, Kind.RADIUS, quantities
+    check_request(place, out, capacity, quantities)
+    if "cosine" in options or geometry.dimensions > 3:
+        if geometry.cell is not None or filter is not None:
+            raise InvalidArgument("above three dimensions or with cosine distances, a search takes no cell or filter")
+        kind = Kind.FEATURE_RADIUS
+        if out is None:
+            stored = [name for name in quantities if name != "shifts"]
+    if "max_neighbors" not in options:
+        options["max_pairs"] = most_pairs(geometry, out, quantities)
+    conditions = filter_fields(geometry, filter)
+
+    if keeper is None:
+        plan, idle = plan_for_one_search(place, kind, geometry.capacity())
+    else:
+        plan, idle = keeper._plan_for(place, kind, **geometry.capacity()), []
+    run = partial(
+        plan.radius_search, place.stream, geometry.queries, geometry.points, geometry.cell, options, conditions
+    )
+    found = store_pairs(geometry, plan, run, out, capacity, stored)
+    idle.append(plan)
+
+    if stored is not quantities and quantities is not ALL_QUANTITIES and "shifts" in quantities:
+        found.shifts = place.empty((len(found.j), geometry.dimensions), "int32")
+        found.shifts[...] = 0  # Feature vectors are not periodic.
+    return found
 
 
 def radius_neighbors(
@@ -106,14 +139,5 @@ def radius_neighbors(
     out: NeighborList | None = None,
 ) -> NeighborList:
     """One call of a RadiusSearch."""
-    search = RadiusSearch(
-        cutoff,
-        half=half,
-        include_self=include_self,
-        sorted=sorted,
-        max_neighbors=max_neighbors,
-        keep=keep,
-        metric=metric,
-        filter=filter,
-    )
-    return search(points, cell, pbc, queries=queries, quantities=quantities, capacity=capacity, out=out)
+    options = _options(cutoff, half, include_self, sorted, max_neighbors, keep, metric)
+    return _search(None, Geometry(points, queries, cell, pbc), options, filter, quantities, capacity, out)

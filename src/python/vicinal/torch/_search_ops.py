@@ -14,7 +14,7 @@ from .._geometry import Points
 from .._knn import KnnSearch
 from .._lists import Metric, NeighborList, Quantity
 from .._places import place_of_tensor
-from .._radius import RadiusSearch
+from .._radius import radius_neighbors
 from .._sampling import Samples, farthest_points
 from .._verlet import Rebuild, VerletList
 from ._operators import operator
@@ -80,10 +80,23 @@ def radius_op(
     metric: str,
 ) -> tuple[Tensor, Tensor, Tensor]:
     rule: dict[str, Any] = {"max_neighbors": max_neighbors, "keep": keep, "metric": metric}
-    search = RadiusSearch(cutoff, half=half, include_self=include_self, sorted=sorted, **rule)
     points, rows = _points(positions, batch, batch_size), _points(queries, query_batch, batch_size)
     flags = pbc if periodic is None else periodic
-    return _edges_of(search(points, cell, flags, queries=rows, quantities=_shifts_with(cell), capacity=capacity))
+    return _edges_of(
+        radius_neighbors(
+            points,
+            cutoff,
+            cell,
+            flags,
+            queries=rows,
+            half=half,
+            include_self=include_self,
+            sorted=sorted,
+            quantities=_shifts_with(cell),
+            capacity=capacity,
+            **rule,
+        )
+    )
 
 
 @operator(lambda positions, *rest: _fake_edges(positions, None, *rest))
