@@ -1,6 +1,3 @@
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "plan.hpp"
 #include "structs.hpp"
 
@@ -60,15 +57,6 @@ void scatter_once(Plan& plan, Stream stream, std::int32_t operation, nb::handle 
   plan.run(stream, vicinal_scatter_once, operation, grouping.get(), arrays.get(), memory, bytes);
 }
 
-/// Only a hint, for memory that has not been touched yet.
-void advise_huge_pages([[maybe_unused]] std::uintptr_t address, [[maybe_unused]] std::size_t bytes) {
-#ifdef MADV_HUGEPAGE
-  const std::size_t into_page = address % static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  madvise(reinterpret_cast<void*>(address - into_page), bytes + into_page, MADV_HUGEPAGE);
-#endif
-}
-
 void bind_plans(nb::module_& module) {
   nb::class_<Plan> plans(module, "Plan");
   plans.def(nb::init<std::int32_t, nb::handle, std::int32_t, Stream, nb::handle>(), nb::arg(), nb::arg(), nb::arg(),
@@ -116,7 +104,6 @@ NB_MODULE(_core, module) {
   module.def("version", vicinal_version);
   module.def("gpu_count", vicinal_gpu_count);
   module.def("available_memory", vicinal_available_memory);
-  module.def("advise_huge_pages", advise_huge_pages);
   module.def("release_threads", vicinal_release_threads);
   module.def("hold_calls", hold_calls);
   module.def("resume_calls", resume_calls);

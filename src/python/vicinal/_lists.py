@@ -16,8 +16,8 @@ Quantity: TypeAlias = Literal["shifts", "vectors", "distances"]
 Metric: TypeAlias = Literal["euclidean", "cosine"]
 DISTANCES: tuple[Quantity, ...] = ("distances",)
 ALL_QUANTITIES: tuple[Quantity, ...] = "shifts", "vectors", "distances"
-_MANY_PAIRS = 1 << 19
-"""Fewer are sure to fit into memory, and the allocators keep blocks of their size."""
+_MANY_PAIRS = 1 << 13
+"""Fewer are sure to fit into memory, and take too few pages for their faults to count."""
 
 
 @dataclass(eq=False)

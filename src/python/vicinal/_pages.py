@@ -1,8 +1,8 @@
-"""Host memory for large NumPy results, which is used again once the last array that refers to it is gone.
+"""Host memory for large results, which is used again once the last array that refers to it is gone.
 
 The C library returns large blocks to the system as they are freed, so a loop of searches would have the system clear
-new pages for every list. That costs a tenth of the search. The system may take a spare block's pages whenever it needs
-them.
+new pages for every list. That can take twice as long as the search. The system may take the pages of a large spare
+block whenever it needs them.
 """
 
 import math
@@ -14,8 +14,9 @@ from typing import Any
 
 import numpy as np
 
-_HUGE_PAGE = 2 << 20
+_MOST_SPARE_BLOCKS = 16
 _MOST_SPARE_BYTES = 256 << 20
+_LEAST_FREED_BYTES = 8 << 20  # Smaller blocks have mostly small pages, which are slow to write after MADV_FREE.
 
 _spare: list[mmap.mmap] = []
 """The oldest first. A block may come back on any thread and between any two steps, so each change is one call."""
@@ -28,21 +29,22 @@ def _advise(pages: mmap.mmap, advice: str) -> None:
 
 def _take(size: int) -> mmap.mmap:
     for pages in _spare[::-1]:
-        if size <= len(pages) <= size + size // 4 + _HUGE_PAGE:
+        if size <= len(pages) <= size + size // 4:
             with suppress(ValueError):  # Another thread was quicker.
                 _spare.remove(pages)
                 return pages
     # The next frame's list may be a little longer, and pages that are never touched cost nothing.
-    pages = mmap.mmap(-1, ((size + size // 16) // _HUGE_PAGE + 1) * _HUGE_PAGE, mmap.MAP_PRIVATE)
+    pages = mmap.mmap(-1, size + size // 16, mmap.MAP_PRIVATE)
     _advise(pages, "MADV_HUGEPAGE")
     return pages
 
 
 def _give_back(pages: mmap.mmap) -> None:
-    _advise(pages, "MADV_FREE")
+    if len(pages) >= _LEAST_FREED_BYTES:
+        _advise(pages, "MADV_FREE")
     _spare.append(pages)
     with suppress(IndexError):
-        while sum(map(len, _spare[:])) > _MOST_SPARE_BYTES:
+        while len(_spare) > _MOST_SPARE_BLOCKS or sum(map(len, _spare[:])) > _MOST_SPARE_BYTES:
             del _spare[0]
 
 
@@ -61,12 +63,11 @@ class _Block:
 
 
 def recycled_array(shape: Sequence[int], dtype: Any) -> Any:
-    """Like np.empty. None if the array is too large to keep, or if there is no memory for it."""
+    """As np.empty."""
     size = math.prod(shape) * np.dtype(dtype).itemsize
-    if size > _MOST_SPARE_BYTES // 2:
-        return None
-    try:
-        return np.asarray(_Block(_take(size), shape, dtype))
-    except OSError:
-        _spare.clear()
-        return None
+    if 0 < size <= _MOST_SPARE_BYTES // 2:
+        try:
+            return np.asarray(_Block(_take(size), shape, dtype))
+        except OSError:
+            _spare.clear()
+    return np.empty(shape, dtype)

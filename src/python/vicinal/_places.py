@@ -99,9 +99,8 @@ class Place:
         return np.empty(shape, dtype)
 
     def large_empty(self, shape: Sequence[int], dtype: Any) -> Array:
-        """The same for megabytes, where the host's page faults count."""
-        array = recycled_array(shape, dtype) if self.device == HOST else None
-        return self.empty(shape, dtype) if array is None else array
+        """The same for arrays so large that the host's page faults count."""
+        return recycled_array(shape, dtype) if self.device == HOST else self.empty(shape, dtype)
 
     def scratch(self, size: int) -> Array:
         """At least so many bytes, for the library."""
@@ -188,10 +187,10 @@ class TorchPlace(Place):
         return self.torch.empty(shape, dtype=self._dtype(dtype), device=self.torch_device)
 
     def large_empty(self, shape: Sequence[int], dtype: Any) -> Array:
-        tensor = self.empty(shape, dtype)
-        if self.device == HOST:  # Unlike NumPy, PyTorch does not ask for them, and takes a fault for every 4 KiB.
-            _core.advise_huge_pages(tensor.data_ptr(), tensor.nbytes)
-        return tensor
+        name = str(dtype).removeprefix("torch.")
+        if self.device != HOST or name not in ("int32", "int64", "float32", "float64"):
+            return self.empty(shape, dtype)
+        return self.torch.from_numpy(recycled_array(shape, name))
 
     def full(self, value: float, dtype: Any) -> Array:
         return self.torch.full((1,), value, dtype=self._dtype(dtype), device=self.torch_device)
