@@ -4,6 +4,8 @@
 #include <cmath>
 #include <random>
 
+#include <vicinal/io/reader.hpp>
+
 #include "brute_force.hpp"
 
 namespace vicinal::perf {
@@ -196,6 +198,24 @@ Workload types_mixed(double ratio) {
   workload.types.resize(workload.positions.size());
   // Counted from the end, since the last row is among those that are checked.
   for (std::int64_t k = std::ssize(workload.types) - 1; k >= 0; k -= 2000) workload.types[k] = 1;
+  return workload;
+}
+
+Workload from_file(const std::string& path, double cutoff) {
+  Workload workload{{}, {0}, {}, cutoff};
+  io::Reader reader(path);
+  for (io::Frame frame; reader.read(frame);) {
+    const auto& periodic = frame.cell.periodic;
+    if (periodic[0] != periodic[1] || periodic[0] != periodic[2]) {
+      throw io::FileError(path, frame.line,
+                          "the check by brute force needs a cell that is periodic along all axes or none");
+    }
+    workload.positions.insert(workload.positions.end(), frame.positions.begin(), frame.positions.end());
+    workload.offsets.push_back(std::ssize(workload.positions));
+    workload.cells.push_back(frame.cell);
+  }
+  if (workload.positions.size() < 2) throw io::FileError(path, 0, "there are fewer than two atoms");
+  if (workload.cells.size() == 1) return {std::move(workload.positions), {}, workload.cells[0], cutoff};
   return workload;
 }
 

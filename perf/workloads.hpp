@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include <vicinal/geometry/cell.hpp>
@@ -72,5 +73,8 @@ Workload spheres_spread(double ratio);
 
 /// The points of spheres(1), of which one in 2,000 has a second type whose cutoff is `ratio` times as long.
 Workload types_mixed(double ratio);
+
+/// The frames of a structure file, as a batch if there are several. They must be periodic along all axes or none.
+Workload from_file(const std::string& path, double cutoff);
 
 }  // namespace vicinal::perf

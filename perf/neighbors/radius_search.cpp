@@ -4,8 +4,10 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <array>
 #include <functional>
 #include <numeric>
+#include <optional>
 #include <string>
 
 #include <vicinal/core/hardware/spaces.hpp>
@@ -37,7 +39,9 @@ class SearchRun {
         search_(exec_, capacity_) {}
 
   void measure() {
-    const std::int64_t pairs = spec_.output == Output::padded ? measure_padded() : measure_packed();
+    const std::int64_t pairs = spec_.output == Output::padded   ? measure_padded()
+                               : spec_.output == Output::counts ? measure_counts()
+                                                                : measure_packed();
     search_.status().check(exec_);
 
     state_.counters["points"] = static_cast<double>(n_);
@@ -51,7 +55,7 @@ class SearchRun {
   template <class T>
   using View = perf::View<Exec, T>;
 
-  /// Returns the number of pairs, as does measure_packed().
+  /// Returns the number of pairs, as do the next two.
   std::int64_t measure_padded() {
     const std::int64_t multiple = spec_.quantities.shifts ? 32 : 8;
     const std::int64_t width = (longest_row() + multiple - 1) / multiple * multiple;
@@ -87,6 +91,18 @@ class SearchRun {
     return pairs;
   }
 
+  std::int64_t measure_counts() {
+    const auto counts = allocate<int*>(n_);
+    time(NeighborCounts{counts});
+
+    const auto count = on_host(counts);
+    for (const std::int64_t i : checked_rows()) {
+      if (count(i) != std::ssize(expected_row(spec_, workload_, i)))
+        state_.SkipWithError("a count differs from brute force");
+    }
+    return std::accumulate(count.data(), count.data() + n_, std::int64_t{0});
+  }
+
   std::int64_t longest_row() {
     // Counts are taken before truncation, which in a dense cloud would cost far more than the search that is timed.
     if (spec_.options.max_neighbors) return *spec_.options.max_neighbors;
@@ -118,10 +134,12 @@ class SearchRun {
     return wanted ? allocate<T>(extents...) : View<T>();
   }
 
+  std::array<std::int64_t, 6> checked_rows() const { return {0, n_ / 7, n_ / 3, n_ / 2, n_ - 2, n_ - 1}; }
+
   /// Compares some rows with brute force. Both arrays are on the device, and `shifts` is null if none are stored.
   void check(int* indices, int* shifts, const std::function<RowPlace(std::int64_t)>& place) const {
     using Entry = std::pair<std::int64_t, std::array<int, 3>>;
-    for (const std::int64_t i : {std::int64_t{0}, n_ / 7, n_ / 3, n_ / 2, n_ - 2, n_ - 1}) {
+    for (const std::int64_t i : checked_rows()) {
       const auto [first, length] = place(i);
       std::vector<Entry> found(length), expected;
       const auto j = on_host(View<int*>(indices + first, length));
@@ -151,8 +169,8 @@ class SearchRun {
 };
 
 template <class Exec, class Scalar>
-void register_cases(const std::string& precision) {
-  for (const SearchCase& spec : search_cases()) {
+void register_cases(const std::string& precision, const std::vector<SearchCase>& cases) {
+  for (const SearchCase& spec : cases) {
     const std::string name = std::string(Exec::name()) + "/" + precision + "/" + spec.name;
     register_timed(name, [spec](benchmark::State& state) { SearchRun<Exec, Scalar>(state, spec).measure(); });
   }
@@ -160,10 +178,11 @@ void register_cases(const std::string& precision) {
 
 }  // namespace
 
-void register_radius_search() {
-#define VICINAL_REGISTER(Exec)        \
-  register_cases<Exec, float>("f32"); \
-  register_cases<Exec, double>("f64");
+void register_radius_search(const std::optional<Workload>& from_file) {
+  const std::vector<SearchCase> cases = from_file ? form_cases(*from_file) : search_cases();
+#define VICINAL_REGISTER(Exec)               \
+  register_cases<Exec, float>("f32", cases); \
+  register_cases<Exec, double>("f64", cases);
   VICINAL_FOR_EACH_SPACE(VICINAL_REGISTER)
 }
 

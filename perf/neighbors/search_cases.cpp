@@ -101,6 +101,22 @@ std::vector<SearchCase> search_cases() {
   };
 }
 
+std::vector<SearchCase> form_cases(const Workload& workload) {
+  const auto make = [&workload] { return workload; };
+  return {
+      {"file/padded", make},
+      {"file/padded_shifts", make, Output::padded, {.shifts = true}},
+      {"file/padded_half", make, Output::padded, {}, {.kind = ListKind::half}},
+      {"file/csr", make, Output::csr},
+      {"file/edges", make, Output::edges},
+      {"file/distances", make, Output::edges, {.distances = true}},
+      {"file/shifts_vectors", make, Output::edges, {.shifts = true, .vectors = true}},
+      {"file/counts", make, Output::counts},
+      {"file/half", make, Output::edges, {}, {.kind = ListKind::half}},
+      {"file/sorted", make, Output::edges, {}, {.order = RowOrder::sorted}},
+  };
+}
+
 std::vector<Neighbor> expected_row(const SearchCase& spec, const Workload& workload, std::int64_t i) {
   std::vector<Neighbor> row = neighbors_of(workload, i);
   const auto id = [&](std::int64_t point) { return spec.filters.id(point, std::ssize(workload.positions)); };

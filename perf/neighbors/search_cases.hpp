@@ -39,7 +39,7 @@ struct Filters {
   }
 };
 
-enum class Output { padded, csr, edges };
+enum class Output { padded, csr, edges, counts };
 
 /// One benchmark of the radius search.
 struct SearchCase {
@@ -52,6 +52,9 @@ struct SearchCase {
 };
 
 std::vector<SearchCase> search_cases();
+
+/// One case for each form of output, named file/FORM as perf/search_forms.py expects. The workload must outlive them.
+std::vector<SearchCase> form_cases(const Workload& workload);
 
 /// What row i must hold, by brute force, in rising order of (j, shift).
 std::vector<Neighbor> expected_row(const SearchCase& spec, const Workload& workload, std::int64_t i);

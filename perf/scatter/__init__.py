@@ -1,1 +1,1 @@
-"""Makes this folder a package, so that mypy can tell its compare.py from the one above."""
+"""Makes this folder a package, so that mypy can tell its compare.py from the others."""

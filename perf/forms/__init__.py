@@ -1,0 +1,1 @@
+"""The parts of perf/search_forms.py."""
