@@ -21,7 +21,8 @@ struct AssignBins : Binning {
     const int system = binned.system_of(point, input.systems);
     const int size_class =
         bins.classes == nullptr ? 0 : bins.classes[system].class_of[SizeClasses::octave_of(options.sizes.of(Set, point))];
-    const Grid& grid = bins.grid(system, size_class);
+    const int grid_number = bins.grid_number(system, size_class);
+    const Grid& grid = bins.grids[grid_number];
     if (!is_finite(x)) return reject(Fault::non_finite_coordinate, point);
     const bool shifted = set.is_shifted(point);
     const Vector listed = shifted ? set.image(point) : Vector{};
@@ -44,10 +45,10 @@ struct AssignBins : Binning {
     if (!(longest <= longest_length && magnitude(image) <= largest_shift)) {
       return reject(Fault::coordinate_out_of_range, point);
     }
-    if (longest > near_length) Kokkos::atomic_store(&bins.grids[system].far, 1);
+    if (longest > near_length) Kokkos::atomic_store(&bins.grids[system].slack, float{bin_margin});
 
     binned.images[point] = as_shift(image);
-    binned.sort.add(point, bins.table(binned, system, size_class).insert(grid, location.bin));
+    binned.sort.add(point, binned.tables[grid_number].insert(binned.bin_keys, grid, location.bin));
   }
 };
 
@@ -60,7 +61,7 @@ struct PlacePoint {
 
   VICINAL_INLINE void operator()(int point, int position) const {
     const int system = binned.system_of(position, systems);
-    const Grid& grid = bins.grid(system, bins.class_at(binned, system, position));
+    const Grid& grid = bins.grids[bins.grid_number(system, bins.class_at(binned, system, position))];
     const Location location = grid.locate(listed_position(set, grid.lattice.cell, point));
     const bool moved = set.is_shifted(point) || !location.wrap.is_zero();
     const auto bits = [&](int a) { return Kokkos::Experimental::bit_cast_builtin<int>(location.local[a]); };

@@ -52,12 +52,17 @@ struct Binning {
     return static_cast<int>(has_final_grid ? Kokkos::min(all, input.cells.grid.bin_count()) : all);
   }
 
-  /// Tells the sort how many buckets are in use, once the last system has its bins.
-  VICINAL_INLINE void count_buckets() const {
-    const int last = input.systems - 1;
-    each_set([&](const PointInput& /*set*/, const BinnedSet& binned, int /*number*/) {
-      binned.sort.size->buckets = bins.table(binned, last, bins.class_count(last) - 1).end_bucket();
-    });
+  /// Gives the points [first, end) of a size class their buckets, once that has its grid. The last of all tells the
+  /// sort how many buckets are in use.
+  VICINAL_INLINE void make_table(const BinnedSet& binned, int system, int size_class, int first, int end) const {
+    const int number = bins.grid_number(system, size_class);
+    const std::int64_t earlier_tables = bins.classes != nullptr ? system * SizeClasses::most + size_class : system;
+    const BinTable table(bins.grids[number], static_cast<int>(BinTable::first_bucket(first, earlier_tables)),
+                         static_cast<int>(BinTable::first_bucket(end, earlier_tables + 1)));
+    binned.tables[number] = table;
+    if (system + 1 == input.systems && size_class + 1 == bins.class_count(system)) {
+      binned.sort.size->buckets = table.end_bucket(bins.grids[number]);
+    }
   }
 
   /// Whether the first kernel can make the grid too, which saves a launch.

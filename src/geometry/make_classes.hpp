@@ -83,9 +83,11 @@ struct MakeClasses : Binning {
       Grid grid = bins.grids[system];
       const double reach = Kokkos::fmax(classes.reach[c][c], Kokkos::fmax(scratch.largest[0][c], scratch.largest[1][c]));
       widths.lay_bins(grid, c + 1 < classes.count ? Kokkos::fmax(width, reach) : width, reach);
-      bins.grid(system, c) = grid;
+      bins.grids[bins.grid_number(system, c)] = grid;
+      each_set([&](const PointInput& /*set*/, const BinnedSet& binned, int number) {
+        make_table(binned, system, c, classes.first[number][c], classes.first[number][c + 1]);
+      });
     }
-    if (Lanes::thread() == 0 && system + 1 == input.systems) count_buckets();
   }
 
  private:

@@ -52,7 +52,9 @@ struct MakeGrids : Binning {
       Lanes::sync();
       if (leader) widths.lay_bins(bins.grids[system], width, 1);
     }
-    if (leader && last) count_buckets();
+    each_set([&](const PointInput& /*set*/, const BinnedSet& binned, int number) {
+      if (leader) make_table(binned, system, 0, first[number], end[number]);
+    });
   }
 
   /// Returns false after a fault.

@@ -29,7 +29,7 @@ struct CountRows {
 
   template <class Lanes>
   VICINAL_INLINE void finish(const Visit<Lanes>& visit, NoScratch& /*scratch*/) const {
-    each<Lanes>(visit.rows, [&](int row) {
+    each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) {
       const std::int64_t i = visit.group.index(row), found = visit.group.found[row];
       ListOutput::put(counts, i, found, status);
       sizes[i] = Kokkos::min(found, max_neighbors);

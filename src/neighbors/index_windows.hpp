@@ -2,7 +2,6 @@
 
 #include <cstdint>
 
-#include <vicinal/core/detail/bisect.hpp>
 #include <vicinal/core/hardware/lanes_sort.hpp>
 #include <vicinal/neighbors/detail/tile_filler.hpp>
 
@@ -89,50 +88,66 @@ class IndexWindows {
   /// Returns false if a point has more images than a tile holds, and double cannot tell them apart.
   VICINAL_INLINE bool fill(Visit<Lanes>& visit, BinRanges& ranges) {
     while (true) {
-      Window window = {visit, low_, INT32_MAX, 0, image_low_, image_low_ + image_width_};
+      const int high = width_ == 0 ? INT32_MAX : static_cast<int>(Kokkos::min<std::int64_t>(low_ + width_, INT32_MAX));
+      Window window = {visit, low_, high, image_low_, image_low_ + image_width_};
       if (splits_) filler_ = TileFiller<Lanes>(reach_);
-      if (quota_ > 0) {
-        // Ends the window where the first bin reaches its quota, which passes over gaps in the indices at no cost.
-        window.quota = quota_;
-        TileFiller<Lanes>(reach_).list_all_bins(visit, ranges, window);
-        window.high = Lanes::least(window.high);
-        window.quota = 0;
-      }
       filler_.fill(visit, ranges, window);
       if (!splits_) return true;
       if (visit.last_tile) {
-        visit.last_tile = window.high == INT32_MAX;
-        advance(window.high, visit.tile_size);
+        visit.last_tile = !advance(Lanes::least(window.next), visit.tile_size);
         return true;
       }
-      if (quota_ == 1) image_width_ /= 2;
-      if (image_width_ < 0x1p-50) return false;
-      quota_ = quota_ == 0 ? Tile<Lanes>::capacity / 16 : Kokkos::max(quota_ / 2, 1);
+      if (width_ == 0) {
+        Survey all = {visit.space.bins.points};
+        TileFiller<Lanes>(reach_).list_all_bins(visit, ranges, all);
+        low_ = Lanes::least(all.lowest);
+        const int points = Lanes::sum(static_cast<int>(Kokkos::min<std::int64_t>(all.points, INT32_MAX / Lanes::threads)));
+        width_ = (std::int64_t{Lanes::greatest(all.highest)} - low_) * Tile<Lanes>::capacity / points + 1;
+      } else if (width_ > 1) {
+        width_ /= 2;
+      } else if (image_width_ /= 2; image_width_ < 0x1p-50) {
+        return false;
+      }
     }
   }
 
  private:
+  /// Takes no point, and only notes which indices this thread's bins have.
+  struct Survey {
+    const BinnedSet& set;
+    int lowest = INT32_MAX, highest = 0;
+    std::int64_t points = 0;
+
+    VICINAL_INLINE void narrow(const Shift& /*wrap*/, int& begin, int& end) {
+      if (end <= begin) return;
+      lowest = Kokkos::min(lowest, set.entry(begin) >> 1);
+      highest = Kokkos::max(highest, set.entry(end - 1) >> 1);
+      points += end - begin;
+      end = begin;
+    }
+  };
+
   /// The indices [low, high), and of those the images whose ImageOrder lies in [image_low, image_high).
   struct Window {
     const Visit<Lanes>& visit;
     int low, high;
-    int quota;  ///< Unless it is 0, narrow() lowers `high` until no bin has more points in the window.
     double image_low, image_high;
+    int next = INT32_MAX;  ///< The lowest index past the window in this thread's bins.
 
     VICINAL_INLINE void narrow(const Shift& wrap, int& begin, int& end) {
-      const BinnedSet& points = visit.space.bins.points;
-      const auto first_from = [&](int index) VICINAL_HOT {
-        return begin + static_cast<int>(bisect(end - begin, [&](std::int64_t k) {
-                 return points.entry(begin + static_cast<int>(k)) >> 1 < index;
-               }));
-      };
-      if (low > 0) begin = first_from(low);
-      if (quota > 0) {
-        if (end - begin >= quota) high = Kokkos::min(high, (points.entry(begin + quota - 1) >> 1) + 1);
-        end = begin;
-        return;
+      if (end <= begin || (low == 0 && high == INT32_MAX)) return;
+      const auto index = [&points = visit.space.bins.points](int position) { return points.entry(position) >> 1; };
+      // Two bisections in step, so that their loads overlap.
+      const int bin_end = end;
+      end = begin;
+      VICINAL_ROLLED
+      for (int left = bin_end - begin; left > 1; left -= left / 2) {
+        begin += index(begin + left / 2 - 1) < low ? left / 2 : 0;
+        end += index(end + left / 2 - 1) < high ? left / 2 : 0;
       }
-      if (high < INT32_MAX) end = first_from(high);
+      begin += index(begin) < low ? 1 : 0;
+      end += index(end) < high ? 1 : 0;
+      if (end < bin_end) next = Kokkos::min(next, index(end));
       if (image_high - image_low < 1) {
         const double order = ImageOrder(visit.grid)(visit.grid.lattice.shift_of(wrap));
         if (order < image_low || order >= image_high) end = begin;
@@ -140,27 +155,30 @@ class IndexWindows {
     }
   };
 
-  VICINAL_INLINE void advance(int high, int tile_size) {
+  /// Moves on to the index `next`, which passes over any gap at no cost. Returns false if nothing is left.
+  VICINAL_INLINE bool advance(int next, int tile_size) {
     constexpr int wanted = Tile<Lanes>::capacity * 3 / 4;
     if (image_width_ < 1) {
       // The widths are powers of two, so the windows over one point end exactly at 1.
       image_low_ += image_width_;
       if (tile_size < wanted / 3 && Kokkos::fmod(image_low_, 2 * image_width_) == 0) image_width_ = Kokkos::fmin(2 * image_width_, 0.5);
-      if (image_low_ < 1) return;
+      if (image_low_ < 1) return true;
       image_low_ = 0;
       image_width_ = 1;
     } else {
-      const int scaled = quota_ * wanted / Kokkos::max(tile_size, wanted / 4);
-      quota_ = Kokkos::clamp(scaled, 1, 1 << 16);
+      // Indices that follow space come in bursts, so a window that was too small grows with caution.
+      const float factor = 2.0F * wanted / static_cast<float>(wanted + tile_size);
+      width_ = static_cast<std::int64_t>(Kokkos::fmin(Kokkos::ceil(static_cast<float>(width_) * factor), 0x1p31F));
     }
-    low_ = high;
+    low_ = next;
+    return next < INT32_MAX;
   }
 
   TileFiller<Lanes> filler_;
   float reach_;
   bool splits_;
   int low_ = 0;
-  int quota_ = 0;  // The first try takes all.
+  std::int64_t width_ = 0;  // The first try takes all.
   double image_low_ = 0, image_width_ = 1;
 };
 

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <vicinal/core/hardware/lanes.hpp>
+#include <vicinal/core/hardware/lanes_stores.hpp>
 #include <vicinal/core/status.hpp>
 #include <vicinal/neighbors/detail/request.hpp>
 #include <vicinal/neighbors/detail/row_shape.hpp>

@@ -4,15 +4,16 @@
 
 #include <vicinal/neighbors/detail/sweep.hpp>
 
+#include "float_selection.hpp"
 #include "index_windows.hpp"
 
 // Finds for each row of a group the bound up to which it has exactly k pairs, in the order (distance, j, S). Storing the
 // nearest k is then an ordinary pass with one more test.
 //
-// A row keeps a bound with too few pairs and one with too many, and narrows them by passes that count the pairs up to a
-// trial bound. The first trials look only as far as the density suggests, so a dense cloud costs no more than its nearest
-// pairs. The next are interpolated. Where that stalls, as between the tied distances of a crystal, a pass ranks a sample
-// of the pairs between the two bounds exactly, and takes its trial from those.
+// A pass counts the pairs up to a trial bound. The first looks only as far as the density suggests, so a dense cloud
+// costs no more than its nearest pairs. If one tile holds them all, the k-th is selected there and then. Otherwise a row
+// keeps a bound with too few pairs and one with too many, and interpolates the next trial. Where that stalls, as between
+// tied distances, a pass ranks a sample of the pairs between the two bounds exactly, and takes its trial from those.
 namespace vicinal::detail {
 
 /// A place in the order (distance, j, S). With j = -1, it comes before all pairs at that distance.
@@ -45,16 +46,17 @@ class NearestBounds {
     Marks<Lanes> marks;
     HitLists<Lanes> lists;
     PairBound sample[sample_size];
+    Overlay<Lanes, float[Tile<Lanes>::capacity], TileSort<Lanes>> squares_or_sort;
   };
 
   /// With `any_more`, a bound may leave more than k pairs.
   VICINAL_INLINE NearestBounds(const Visit<Lanes>& visit, Scratch& scratch, std::int64_t k, bool any_more)
       : visit_(visit), scratch_(scratch), k_(k), any_more_(any_more) {
     // A bin that is narrower than the cutoff holds about the best number of points.
-    const float width = visit.space.bins.grid(visit.system, visit.group.size_class).widest_bin();
+    const float width = visit.space.bins.grids[visit.group.grid_number].widest_bin();
     const auto in_bin = static_cast<float>(bin_occupancy(Lanes::threads > 1).best);
     const float reach = width < 1 ? width * Kokkos::cbrtf(generous() / (4.19F * in_bin)) : 1;
-    const PairBound first = at(k == 0 ? 0 : reach < 0.9F ? reach * visit.space.cutoff : visit.space.cutoff);
+    const PairBound first = at(k == 0 ? 0 : reach < 0.8F ? reach * visit.space.cutoff : visit.space.cutoff);
     each<Lanes, Group<Lanes>::capacity>(visit.rows + visit.rows % 2, [&](int row) {
       scratch.rows[row] = {at(0), first, first, 0, -1, 0, 7, k == 0 ? Pass::store : Pass::count};
     });
@@ -69,14 +71,19 @@ class NearestBounds {
   /// Takes a tile whose pairs are marked. In the last pass, it leaves only the marks of the nearest.
   VICINAL_INLINE void add_tile() {
     Lanes::call([&]() VICINAL_HOT {
-      Marks<Lanes>& marks = is_unbounded_ || pass_ == Pass::store ? visit_.marks : scratch_.marks;
+      Marks<Lanes>*const own = &scratch_.marks, *const all = &visit_.marks;
+      Marks<Lanes>& marks = *(is_unbounded_ || pass_ == Pass::store ? all : own);
       if (!is_unbounded_) apply_bounds(marks);
       if (pass_ == Pass::store) return;
       marks.count(visit_.tile_size, rows_);
-      if (pass_ == Pass::sample) {
-        marks.template each_row<Lanes>(visit_.tile_size, rows_, scratch_.lists, SlotLabel{},
-                                       [&](int row, const auto& slots) VICINAL_HOT { take_sample(row, slots, marks.sizes[row]); });
+      RowBits<Lanes> listed = rows_;
+      if (pass_ == Pass::count) {
+        const bool selects = visit_.first_tile && visit_.last_tile && !any_more_ && !visit_.grid.folded();
+        listed = rows_where<Lanes>(selects ? visit_.rows : 0, [&](int row) { return (rows_ >> row & 1) != 0 && marks.sizes[row] > k_; });
       }
+      marks.template each_row<Lanes>(visit_.tile_size, listed, scratch_.lists, SlotLabel{}, [&](int row, const std::uint16_t* slots) VICINAL_HOT {
+        pass_ == Pass::count ? select(row, slots, marks.sizes[row]) : take_sample(row, slots, marks.sizes[row]);
+      });
       each_of_pass([&](Row& row, int r) { row.tally += marks.sizes[r]; });
     });
   }
@@ -84,7 +91,7 @@ class NearestBounds {
   /// Ends a pass other than the last.
   VICINAL_INLINE void next_pass() {
     each_of_pass([&](Row& row, int /*r*/) {
-      if (pass_ == Pass::count) {
+      if (row.next == Pass::count) {
         take_count(row);
       } else if (row.next == Pass::sample) {
         row.next = Pass::count;
@@ -161,13 +168,13 @@ class NearestBounds {
     count = row.tally;
     (too_few ? row.low : row.high) = row.trial;
     if (row.up_to_high < 0) {
-      const float factor = Kokkos::cbrtf(generous() / (static_cast<float>(count) + 1));
+      const float factor = Kokkos::cbrtf(rough_quotient(generous(), static_cast<float>(count) + 1));
       row.trial = at(Kokkos::fmin(Kokkos::fmax(row.low.distance * Kokkos::clamp(factor, 1.25F, 2.5F), 0x1p-40 * cutoff), cutoff));
       return;
     }
     // Pairs are about evenly spread over the cube of the distance.
-    const auto ratio = static_cast<float>(row.low.distance / row.high.distance), cube = ratio * ratio * ratio;
-    const float share = (static_cast<float>(k_ - row.up_to_low) + 0.5F) / static_cast<float>(row.up_to_high - row.up_to_low + 1);
+    const float ratio = rough_quotient(in_cutoffs(row.low), in_cutoffs(row.high)), cube = ratio * ratio * ratio;
+    const float share = rough_quotient(static_cast<float>(k_ - row.up_to_low) + 0.5F, static_cast<float>(row.up_to_high - row.up_to_low + 1));
     row.trial = at(row.high.distance * Kokkos::cbrtf(cube + share * (1 - cube)));
     row.patience -= stalls ? 3 : 1;
     if (row.patience <= 0 || !(row.trial.distance > row.low.distance && row.trial.distance < row.high.distance)) {
@@ -177,29 +184,76 @@ class NearestBounds {
 
   /// `slots` are this tile's pairs that lie strictly between the row's bounds. Of all tiles, the sample comes from the
   /// one where the k-th pair would be if they came in order, as those of coincident points do.
-  template <class Slots>
-  VICINAL_INLINE void take_sample(int r, const Slots& slots, int size) const {
+  VICINAL_INLINE void take_sample(int r, const std::uint16_t* slots, int size) const {
     Row& row = scratch_.rows[r];
     const std::int64_t between = row.up_to_high - row.up_to_low - (row.high.other.j >= 0 ? 1 : 0);
     const std::int64_t wanted = k_ - row.up_to_low - 1;
     if (wanted < row.tally || wanted >= row.tally + size) return;
 
     const int n = Kokkos::min(size, +sample_size);
+    each<Lanes>(n, [&](int k) VICINAL_HOT { scratch_.sample[k].other = visit_.tile[slots[k * size / n]]; });
+    try_sample(r, n, static_cast<int>((2 * wanted + 1) * n / (2 * between)), n == between);
+  }
+
+  /// `slots` are all the row's pairs up to its trial bound, and more than k. This settles the row, unless too many of
+  /// them tie with the k-th.
+  VICINAL_INLINE void select(int r, const std::uint16_t* slots, int size) const {
+    float* const squares = scratch_.squares_or_sort.first;
+    const Probe probe = visit_.group.probe[r];
+    each_fetched<Lanes>(
+        size,
+        [&](int k) VICINAL_HOT {
+          float square = probe.square;
+          VICINAL_UNROLL
+          for (int a = 0; a < 3; ++a) {
+            const float x = visit_.coordinates.axis[a][slots[k]];
+            square += x * (x + probe.slope[a]);
+          }
+          return Kokkos::fabs(square);
+        },
+        [&](int k, float square) VICINAL_HOT { squares[k] = square; });
+    // Two pairs whose floats are further apart than this have the same order in double.
+    const float margin = 3 * visit_.error;
+    const Selection kth = select_kth<Lanes>(squares, size, static_cast<int>(k_), reach_ * reach_ + margin, margin);
+    if (kth.next - kth.high > margin) [[likely]] {
+      if (Lanes::thread() == 0) {
+        scratch_.rows[r].trial = at(Kokkos::sqrtf((kth.high + kth.next) / 2) * visit_.space.cutoff);
+        scratch_.rows[r].next = Pass::store;
+      }
+      return Lanes::sync();
+    }
+
+    int before = 0, n = 0;
+    VICINAL_ROLLED
+    for (int first = 0; first < size; first += Lanes::threads) {
+      const int k = first + Lanes::thread();
+      const float square = k < size ? squares[k] : HUGE_VALF;
+      const bool is_before = square < kth.low - margin, is_close = !is_before && square <= kth.high + margin;
+      const Tally close = Lanes::tally(is_close);
+      if (is_close && n + close.before < sample_size) scratch_.sample[n + close.before].other = visit_.tile[slots[k]];
+      n += close.total;
+      before += Lanes::tally(is_before).total;
+    }
+    if (n <= sample_size) try_sample(r, n, static_cast<int>(k_) - before - 1, true);
+    Lanes::sync();
+  }
+
+  /// Measures the n candidates of the sample exactly, and makes the one with that rank the row's trial.
+  VICINAL_INLINE void try_sample(int r, int n, int wanted_rank, bool is_kth) const {
     const Anchor anchor = visit_.space.anchor(visit_.group.entry[r]);
+    Lanes::sync();
     each<Lanes>(n, [&](int k) VICINAL_HOT {
-      const Candidate other = visit_.tile[slots[k * size / n]];
-      scratch_.sample[k] = {length(visit_.space.vector(visit_.grid, anchor, other)), other};
+      scratch_.sample[k].distance = length(visit_.space.vector(visit_.grid, anchor, scratch_.sample[k].other));
     });
     Lanes::sync();
-    const auto rank_wanted = static_cast<int>((2 * wanted + 1) * n / (2 * between));
     each<Lanes>(n, [&](int k) VICINAL_HOT {
       const PairBound own = scratch_.sample[k];
       int rank = 0;
       VICINAL_ROLLED
       for (int other = 0; other < n; ++other) rank += other != k && scratch_.sample[other].is_before(visit_.grid, own) ? 1 : 0;
-      if (rank != rank_wanted) return;
-      row.trial = own;
-      if (n == between) row.next = Pass::store;
+      if (rank != wanted_rank) return;
+      scratch_.rows[r].trial = own;
+      if (is_kth) scratch_.rows[r].next = Pass::store;
     });
     Lanes::sync();
   }

@@ -33,10 +33,7 @@ struct IndexOrder {
 /// Brings the first k pairs of each row by (distance, j, S).
 struct NearestFirst {
   template <class Lanes>
-  struct Scratch {
-    typename NearestBounds<Lanes>::Scratch bounds;
-    TileSort<Lanes> sort;
-  };
+  using Scratch = typename NearestBounds<Lanes>::Scratch;
   static constexpr bool reorders = true, sweeps = true;
 
   std::int64_t k;
@@ -46,7 +43,7 @@ struct NearestFirst {
   template <class Lanes, class Mark, class Consume>
   VICINAL_INLINE void each_tile(Visit<Lanes>& visit, BinRanges& ranges, Scratch<Lanes>& scratch, const Mark& mark,
                                 const Consume& consume) const {
-    NearestBounds<Lanes> bounds(visit, scratch.bounds, k, only_counts);
+    NearestBounds<Lanes> bounds(visit, scratch, k, only_counts);
     float held_reach = 0;  // How far one tile holds all candidates, which later passes then need not load again.
     for (;; bounds.next_pass()) {
       const bool stores = bounds.pass() == Pass::store, reuses = bounds.reach() <= held_reach;
@@ -56,7 +53,7 @@ struct NearestFirst {
         if (!reuses) {
           if (!windows.fill(visit, ranges)) return visit.space.status.record_offender(Fault::too_many_images, visit.system);
           held_reach = visit.first_tile && visit.last_tile ? bounds.reach() : 0;
-          if (by_index && (stores || held_reach > 0)) sort_tile(visit, scratch.sort);
+          if (by_index && (stores || held_reach > 0)) sort_tile(visit, scratch.squares_or_sort.second);
           mark();
         }
         bounds.add_tile();

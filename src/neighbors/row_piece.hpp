@@ -26,31 +26,59 @@ class PieceWriter {
 
   VICINAL_INLINE bool given() const { return form_ != Form::absent; }
 
-  /// Stores value(Width k + axis) for the pairs k of a piece of row i. `Gathers` is for values that are looked up.
-  template <class Lanes, bool Gathers = false, class Value>
-  VICINAL_INLINE void store(const RowPiece& piece, int i, const Value& value, Narrow padding) const {
-    const auto store_dense = [&]<class T>(T* data) VICINAL_HOT {
-      T* const to = data + Width * piece.first;
-      if constexpr (Gathers) {
-        gather_and_fill<Lanes, T>(to, piece.pairs, value, piece.entries, padding);
-      } else {
-        store_run<Lanes, T>(to, Width * piece.pairs, value, Width * piece.entries, padding);
-      }
-    };
-    if (form_ == Form::narrow) return store_dense(static_cast<Narrow*>(array_.data));
-    if (form_ == Form::wide) return store_dense(static_cast<Wide*>(array_.data));
-    if (form_ == Form::absent) return;
-    VICINAL_ROLLED
-    for (int a = 0; a < axes_; ++a) {
-      each<Lanes>(piece.entries, [&](int k) VICINAL_HOT {
-        const Wide entry = k < piece.pairs ? static_cast<Wide>(value(Width * k + a)) : padding;
-        array_.set<Narrow, Wide>(entry, i, piece.first - i * row_size_ + k, a);
-      });
-    }
+  /// Asks for the start of a piece. Rows lie too far apart for a CPU to foresee them.
+  VICINAL_INLINE void prefetch_piece(const RowPiece& piece) const {
+    if (form_ != Form::narrow && form_ != Form::wide) return;
+    const std::int64_t entry_bytes = Width * array_.element_size;
+    const std::int64_t bytes = Kokkos::min<std::int64_t>(piece.entries * entry_bytes, 2048);
+    for (std::int64_t done = 0; done < bytes; done += cache_line) prefetch(array_.data, piece.first * entry_bytes + done);
+  }
+
+  /// Stores index(k) for the pairs k of a piece of row i.
+  template <class Lanes, class Index>
+  VICINAL_INLINE void store_indices(const RowPiece& piece, int i, const Index& index) const {
+    store<Lanes>(piece, i, [&](int /*axis*/) { return index; }, -1,
+                 [&]<class T>(T* to) VICINAL_HOT { store_run<Lanes>(to, piece.pairs, index, piece.entries, T{-1}); });
+  }
+
+  /// The same for a value that is the same for all pairs.
+  template <class Lanes>
+  VICINAL_INLINE void store_own_index(const RowPiece& piece, int i) const {
+    store<Lanes>(piece, i, [i](int /*axis*/) { return [i](int /*k*/) { return i; }; }, -1, [&]<class T>(T* to) VICINAL_HOT {
+      fill_run<Lanes, T>(to, piece.pairs, i);
+      fill_run<Lanes, T>(to + piece.pairs, piece.entries - piece.pairs, -1);
+    });
+  }
+
+  template <class Lanes, class Value>
+  VICINAL_INLINE void store_reals(const RowPiece& piece, int i, const Value& value) const {
+    store<Lanes>(piece, i, [&](int /*axis*/) { return value; }, 0,
+                 [&]<class T>(T* to) VICINAL_HOT { store_run<Lanes, 2, T>(to, piece.pairs, value, piece.entries, 0); });
+  }
+
+  /// Stores along(axis)(k).
+  template <class Lanes, class Along>
+  VICINAL_INLINE void store_triples(const RowPiece& piece, int i, const Along& along) const {
+    store<Lanes>(piece, i, along, 0,
+                 [&](auto* to) VICINAL_HOT { store_triple_run<Lanes>(to, piece.pairs, along, piece.entries); });
   }
 
  private:
   enum class Form { absent, narrow, wide, strided };
+
+  template <class Lanes, class Along, class StoreDense>
+  VICINAL_INLINE void store(const RowPiece& piece, int i, const Along& along, Narrow padding, const StoreDense& store_dense) const {
+    if (form_ == Form::narrow) return store_dense(static_cast<Narrow*>(array_.data) + Width * piece.first);
+    if (form_ == Form::wide) return store_dense(static_cast<Wide*>(array_.data) + Width * piece.first);
+    VICINAL_ROLLED
+    for (int a = 0; a < axes_; ++a) {
+      const auto value = along(a);
+      each<Lanes>(piece.entries, [&](int k) VICINAL_HOT {
+        const Wide entry = k < piece.pairs ? static_cast<Wide>(value(k)) : padding;
+        array_.set<Narrow, Wide>(entry, i, piece.first - i * row_size_ + k, a);
+      });
+    }
+  }
 
   bool is_dense() const {
     return axes_ == Width && array_.stride[0] == Width * row_size_ && array_.stride[1] == Width &&

@@ -35,10 +35,10 @@ struct WriteTags {
     const auto tag = [&tile = visit.tile, base, bits](int slot) VICINAL_HOT {
       return static_cast<std::uint32_t>(tile[slot].j - base) | static_cast<std::uint32_t>(tile[slot].code >> 1) << bits;
     };
-    visit.marks.template each_row<Half>(visit.tile_size, visit.all_rows(), lists, tag, [&](int row, const auto& hits) VICINAL_HOT {
+    visit.marks.template each_row<Half>(visit.tile_size, visit.all_rows(), lists, tag, [&](int row, const std::uint32_t* hits) VICINAL_HOT {
       const std::int64_t found = Kokkos::min(visit.group.found[row], width);
       const int n = static_cast<int>(Kokkos::min<std::int64_t>(visit.marks.sizes[row], width - found));
-      gather_and_fill<Half>(tags + visit.group.index(row) * width + found, n, [&](auto k) VICINAL_HOT { return hits[k]; }, n, 0U);
+      store_run<Half>(tags + visit.group.index(row) * width + found, n, [&](auto k) VICINAL_HOT { return hits[k]; }, n, 0U);
     });
   }
 

@@ -114,7 +114,7 @@ struct WatchSystems : VerletUpdate {
     if (!is_finite(cell.duals[0] + cell.duals[1] + cell.duals[2]) || !is_finite(strain[0] + strain[1] + strain[2])) {
       require_rebuild();
     }
-    const double rounding = grid.far != 0 ? 0x1p-9 : 0x1p-19;  // Of the pair tests of the rebuild.
+    const double rounding = grid.slack >= bin_margin ? 0x1p-9 : 0x1p-19;  // Of the pair tests of the rebuild.
     snapshot.systems[system] = cell;
     motion.strain = strain;
     motion.drift = drift;

@@ -8,34 +8,26 @@
 #include "row_piece.hpp"
 
 // The consumer that stores the pairs in the order of their tiles. Each row has a fixed range of the output, to which each
-// tile appends a piece, and the last tile adds the padding. Indices alone are written by half a warp for each row. With
-// geometry, all lanes take one row: they compute its shifts or vectors into fast memory, and then copy those out.
+// tile appends a piece, and the last tile adds the padding. Each half of a warp writes a row of its own.
 namespace vicinal::detail {
 
 /// `Geometry` adds shifts, vectors and distances.
 template <bool Geometry>
 class WriteRows {
   template <class Lanes>
-  struct IndexSpare {
-    RowPiece pieces[Group<Lanes>::capacity];
-    HitLists<Lanes, int> lists;
-  };
-
-  template <class Lanes>
-  struct GeometrySpare {
-    static constexpr int stage_size = Tuning<Lanes>::stage;
-
-    RowPiece pieces[Group<Lanes>::capacity];
-    HitLists<Lanes> lists;
+  struct ForGeometry {
+    HitLists<Lanes> slots;
     typename TileImages<Lanes>::Memory images;
-    Overlay<Lanes, int[3 * stage_size], double[3 * stage_size]> stage;
   };
 
  public:
   template <class Lanes>
   using Scratch = NoScratch;
   template <class Lanes>
-  using Spare = std::conditional_t<Geometry, GeometrySpare<Lanes>, IndexSpare<Lanes>>;
+  struct Spare {
+    RowPiece pieces[Group<Lanes>::capacity];
+    Overlay<Lanes, HitLists<Lanes, int>, std::conditional_t<Geometry, ForGeometry<Lanes>, NoScratch>> lists;
+  };
 
   /// `starts` are those of the live rows of a packed list.
   WriteRows(const ListOutput& list, const std::int64_t* starts, const Status& status)
@@ -56,21 +48,28 @@ class WriteRows {
         spare.pieces[row] = piece_of(visit, row, visit.marks.sizes[row], visit.last_tile);
       });
       Lanes::sync();
-      if constexpr (Geometry) {
-        const TileImages<Lanes> images(visit, spare.images, vectors_.given() || distances_.given());
-        visit.marks.template each_row<Lanes>(
-            visit.tile_size, visit.all_rows(), spare.lists, SlotLabel{}, [&](int row, const auto& slots) VICINAL_HOT {
-              const RowPiece piece = spare.pieces[row];
-              const Anchor anchor = visit.space.anchor(visit.group.entry[row], vectors_.given() || distances_.given());
-              store_indices<Lanes>(piece, anchor.i, [&](auto k) VICINAL_HOT { return index_in(slots[k]); });
-              store_geometry(piece, anchor, slots, images, spare);
-            });
-      } else {
-        using Half = typename Lanes::Half;
-        visit.marks.template each_row<Half>(visit.tile_size, visit.all_rows(), spare.lists, index_in,
-                                            [&](int row, const auto& indices) VICINAL_HOT {
-          store_indices<Half>(spare.pieces[row], visit.group.index(row), [&](auto k) VICINAL_HOT { return indices[k]; });
+      // A warp looks up the indices in its list of slots, if it has one. A CPU is quicker to list them apart.
+      using Half = typename Lanes::Half;
+      constexpr bool lists_once = Lanes::threads > 1;
+      const bool has_geometry = Geometry && list_.has_geometry();
+      if (!has_geometry || !lists_once) {
+        visit.marks.template each_row<Half>(visit.tile_size, visit.all_rows(), spare.lists.first, index_in,
+                                            [&](int row, const int* indices) VICINAL_HOT {
+          prefetch_next(visit, spare, row, i_, j_);
+          store_indices<Half>(spare.pieces[row], visit.group.index(row), [=](auto k) VICINAL_HOT { return indices[k]; });
         });
+      }
+      if constexpr (Geometry) {
+        if (!has_geometry) return;
+        TileImages<Lanes> images(visit, spare.lists.second.images, vectors_.given() || distances_.given());
+        visit.marks.template each_row<GEO_PART>(
+            visit.tile_size, visit.all_rows(), spare.lists.second.slots, SlotLabel{}, [&](int row, const std::uint16_t* slots) VICINAL_HOT {
+              prefetch_next(visit, spare, row, shifts_, vectors_, distances_);
+              const RowPiece piece = spare.pieces[row];
+              const int i = visit.group.index(row);
+              if constexpr (lists_once) store_indices<GEO_PART>(piece, i, [&](auto k) VICINAL_HOT { return index_in(slots[k]); });
+              store_geometry<GEO_PART>(piece, i, images.of(row, slots, piece.pairs));
+            });
       }
     });
   }
@@ -107,46 +106,30 @@ class WriteRows {
     return {start + stored, pairs, padded && is_last ? static_cast<int>(list_.capacity - stored) : pairs};
   }
 
-  template <class Part, class Indices>
-  VICINAL_INLINE void store_indices(const RowPiece piece, int i, const Indices& index) const {
-    if (i_.given()) i_.template store<Part>(piece, i, [i](int /*k*/) { return i; }, -1);
-    j_.template store<Part, true>(piece, i, index, -1);
+  template <class Lanes, class... Writers>
+  VICINAL_INLINE static void prefetch_next(const Visit<Lanes>& visit, const Spare<Lanes>& spare, int row, const Writers&... writers) {
+    if (Lanes::threads == 1 && row + 1 < visit.rows) (writers.prefetch_piece(spare.pieces[row + 1]), ...);
   }
 
-  template <class Lanes, class Slots>
-  VICINAL_INLINE void store_geometry(const RowPiece& whole, const Anchor& anchor, const Slots& slots,
-                                     const TileImages<Lanes>& images, GeometrySpare<Lanes>& spare) const {
-    constexpr int stage_size = GeometrySpare<Lanes>::stage_size;
-    const auto put_in = [](auto* stage) VICINAL_HOT {
-      return [stage](int k, const auto& triple) VICINAL_HOT {
-        VICINAL_UNROLL
-        for (int a = 0; a < 3; ++a) stage[3 * k + a] = triple[a];
-      };
-    };
-    VICINAL_ROLLED
-    for (int done = 0, is_last = 0; is_last == 0; done += stage_size) {
-      is_last = whole.pairs - done <= stage_size ? 1 : 0;
-      const RowPiece piece = {whole.first + done, is_last != 0 ? whole.pairs - done : stage_size,
-                              is_last != 0 ? whole.entries - done : stage_size};
-      const auto slot = [&](int k) VICINAL_HOT { return slots[done + k]; };
-      if (shifts_.given()) {
-        int* const stage = spare.stage.first;
-        const int staged = images.has_shifts(anchor) ? piece.pairs : 0;  // Padding is all zeros too.
-        if (staged > 0) images.each_shift(anchor, slot, staged, put_in(stage));
-        Lanes::sync();
-        shifts_.template store<Lanes>({piece.first, staged, piece.entries}, anchor.i, [=](int k) { return stage[k]; }, 0);
-        Lanes::sync();
-      }
-      if (vectors_.given() || distances_.given()) {
-        double* const stage = spare.stage.second;
-        images.each_vector(anchor, slot, piece.pairs, put_in(stage));
-        Lanes::sync();
-        vectors_.template store<Lanes>(piece, anchor.i, [=](int k) { return stage[k]; }, 0);
-        distances_.template store<Lanes>(
-            piece, anchor.i, [=](int k) VICINAL_HOT { return length({{stage[3 * k], stage[3 * k + 1], stage[3 * k + 2]}}); }, 0);
-        Lanes::sync();
-      }
+  template <class Part, class Indices>
+  VICINAL_INLINE void store_indices(const RowPiece piece, int i, const Indices& index) const {
+    if (i_.given()) i_.template store_own_index<Part>(piece, i);
+    j_.template store_indices<Part>(piece, i, index);
+  }
+
+  template <class Part, class RowImages>
+  VICINAL_INLINE void store_geometry(const RowPiece piece, int i, const RowImages& pairs) const {
+    if (shifts_.given()) {
+      // Where all shifts are zero, they are stored as padding is.
+      const RowPiece shifted = {piece.first, pairs.has_shifts() ? piece.pairs : 0, piece.entries};
+      pairs.with_shifts([&](const auto& along) VICINAL_HOT { shifts_.template store_triples<Part>(shifted, i, along); });
     }
+    if (!vectors_.given() && !distances_.given()) return;
+    pairs.with_vectors([&](const auto& along) VICINAL_HOT {
+      if (vectors_.given()) vectors_.template store_triples<Part>(piece, i, along);
+      if (!distances_.given()) return;
+      distances_.template store_reals<Part>(piece, i, [vector = all_axes(along)](auto k) VICINAL_HOT { return length(vector(k)); });
+    });
   }
 
   ListOutput list_;

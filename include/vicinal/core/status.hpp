@@ -149,9 +149,7 @@ class Status {
   }
 
   KOKKOS_FUNCTION void record(Fault fault, std::int64_t value) const {
-    std::int64_t* const largest = &report_->values_[static_cast<int>(fault)];
-    if (Kokkos::atomic_load(largest) >= value) return;  // A million overflowing rows must not queue up here.
-    Kokkos::atomic_max(largest, value);
+    if (!detail::raise_atomically(&report_->values_[static_cast<int>(fault)], value)) return;
     Kokkos::atomic_or(&report_->faults_, StatusReport::bit(fault));
   }
 

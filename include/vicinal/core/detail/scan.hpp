@@ -22,7 +22,8 @@ class Scan {
   /// `capacity` bounds sequence.size().
   template <class Exec, class Sequence>
   void operator()(const Queue<Exec>& queue, std::int64_t capacity, const Sequence& sequence) const {
-    const int tasks = blocks(capacity, most_blocks_);
+    // A few steps of one task take less time than a second launch.
+    const int tasks = capacity < 4 * granule ? 1 : blocks(capacity, most_blocks_);
     launch_lanes(queue, "vicinal::scan::sum_blocks", tasks - 1, SumBlocks<Sequence>{{sequence, sums_, tasks}});
     launch_lanes(queue, "vicinal::scan::scan_blocks", tasks, ScanBlocks<Sequence>{{sequence, sums_, tasks}});
   }

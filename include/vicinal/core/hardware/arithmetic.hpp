@@ -48,4 +48,14 @@ VICINAL_INLINE double reciprocal_of_count(double count) {
 #endif
 }
 
+/// For estimates. CUDA's exact division may call a routine, and where only some threads of a warp do that, nvcc takes
+/// the whole kernel for divergent.
+VICINAL_INLINE float rough_quotient(float dividend, float divisor) {
+#ifdef __CUDA_ARCH__
+  return __fdividef(dividend, divisor);
+#else
+  return dividend / divisor;
+#endif
+}
+
 }  // namespace vicinal::detail

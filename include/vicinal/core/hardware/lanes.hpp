@@ -18,6 +18,7 @@
 //   Bits                                  an unsigned integer with a bit for each thread, or for each lane of a pack
 //   Part, Half                            a share of the threads; it has only thread(), part(), sum, fold and tally
 //   list_bits(word, first, to)            on one thread only: appends first + k for each set bit k; may write 32
+//   list_values(word, values, to)         the same for values[k], which have 32 bits
 //   shift_in(word, value, count)          on a warp only: shifts the top bits of `value` into `word` from below
 //
 // Packs (Float, Double, Int, Mask) hold `width` elements and have the usual operators:
@@ -32,7 +33,7 @@
 //   set_lanes(mask)                       a bit for each lane that is set
 //   any_bits(pack)                        the bits that any lane of an Int has
 //   smallest(pack), largest(pack)         over the lanes of a pack without NaN, whose negative lanes are all equal
-//   compress(ballot, pack, to)            stores the set lanes side by side; may overwrite up to `width` elements
+//   compress(ballot, pack, to)            stores the set lanes side by side in scratch; may overwrite `width` elements
 //   Packs<R>                              one register of floats or doubles, for arithmetic alone; see ScalarPacks
 //   Walk                                  a resumable loop over the elements of up to warp_threads index ranges
 
@@ -77,6 +78,18 @@ VICINAL_INLINE void each(int n, const F& f) {
   each_step<Lanes::threads, Most>(Lanes::thread(), n, f);
 }
 
+/// The same for an f with atomics. If the threads of a warp can leave a loop with atomics at different times, nvcc no
+/// longer counts on their meeting again. It then guards every vote and branch of the kernel against divergence, which
+/// adds a third to its instructions.
+template <class Lanes, class F>
+VICINAL_INLINE void each_in_step(int n, const F& f) {
+  VICINAL_ROLLED
+  for (int first = 0; first < n; first += Lanes::threads) {
+    if (first + Lanes::thread() < n) f(first + Lanes::thread());
+    Lanes::sync();
+  }
+}
+
 /// Calls f(k) for each k in [0, n), each on all threads of one Part.
 template <class Part, int Most = INT32_MAX, class F>
 VICINAL_INLINE void each_on_part(int n, const F& f) {
@@ -101,62 +114,6 @@ VICINAL_INLINE void each_fetched(int n, const Fetch& fetch, const Use& use) {
         if (u == 0 || k + u * Lanes::threads < n) use(k + u * Lanes::threads, values[u]);
       }
     }
-  }
-}
-
-/// Sets to[k] = value(k) for k in [0, n), where a value is cheap, and to[k] = `fill` from there to `end`. A warp's stores
-/// each stay within one cache line, which halves the requests that a long run makes of the cache.
-template <class Lanes, class T, class Value>
-VICINAL_INLINE void store_run(T* to, int n, const Value& value, int end, T fill) {
-  if constexpr (Lanes::threads == 1) {
-    for (int k = 0; k < n; ++k) to[k] = static_cast<T>(value(k));
-    for (int k = n; k < end; ++k) to[k] = fill;
-  } else {
-    constexpr int together = Lanes::threads == warp_threads ? 4 : 6;
-    int done = -static_cast<int>(reinterpret_cast<std::uintptr_t>(to) / sizeof(T) % Lanes::threads);
-    VICINAL_ROLLED
-    for (; done < n; done += together * Lanes::threads) {
-      const int first = done + Lanes::thread();
-      const auto is_below = [&](int u, int limit) {
-        return u == 0 ? unsigned(first) < unsigned(limit) : limit - first > u * Lanes::threads;
-      };
-      T values[together];
-      VICINAL_UNROLL
-      for (int u = 0; u < together; ++u) values[u] = is_below(u, n) ? static_cast<T>(value(first + u * Lanes::threads)) : fill;
-      VICINAL_UNROLL
-      for (int u = 0; u < together; ++u) {
-        if (is_below(u, end)) (to + first)[u * Lanes::threads] = values[u];
-      }
-    }
-    if (done >= end) return;
-    // What is left begins at a cache line.
-    constexpr int per_store = 16 / sizeof(T);
-    struct alignas(16) Wide {
-      T part[per_store];
-    } wide;
-    VICINAL_UNROLL
-    for (T& part : wide.part) part = fill;
-    const int stores = (end - done) / per_store;
-    each<Lanes>(stores, [&](int k) { reinterpret_cast<Wide*>(to + done)[k] = wide; });
-    each<Lanes, per_store>((end - done) % per_store, [&](int k) { to[done + stores * per_store + k] = fill; });
-  }
-}
-
-/// The same for values that are looked up in a table, by an index that is itself looked up.
-template <class Lanes, class T, class LookUp>
-VICINAL_INLINE void gather_and_fill(T* to, int n, const LookUp& look_up, int end, T fill) {
-  if constexpr (Lanes::threads == 1) {
-    VICINAL_UNROLL
-    for (std::int64_t k = 0; k < n; ++k) {
-      T value = look_up(k);
-#if defined(__x86_64__) && defined(__GNUC__) && !defined(VICINAL_HAS_WARP_LANES)
-      asm("" : "+r"(value));  // Vectorised by the compiler, the look-ups take twice the instructions.
-#endif
-      to[k] = value;
-    }
-    for (int k = n; k < end; ++k) to[k] = fill;
-  } else {
-    store_run<Lanes>(to, n, look_up, end, fill);
   }
 }
 

@@ -19,6 +19,7 @@
 //   count(size, rows)                         sets `sizes`
 //   each_row<Part>(size, rows, lists, label, use)
 //       Calls use(row, hits) on all threads of a Part. hits[k] is label(slot) of the row's k-th set bit.
+//       On a CPU, a list of slots is followed by a pack of zeros.
 //
 // `rows` has a bit for each row to work on. The bits of other rows are not preserved.
 namespace vicinal::detail {
@@ -48,12 +49,11 @@ struct SlotLabel {
   VICINAL_INLINE std::uint16_t operator()(int slot) const { return static_cast<std::uint16_t>(slot); }
 };
 
-/// Room for the hits that each_row lists at a time. A warp lists the labels of two rows, on different banks of its
-/// shared memory. A CPU lists the slots of one row, and writes a few past their end.
+/// Room for the hits of two rows. A warp has them on different banks of its shared memory. A CPU writes a few past
+/// their end.
 template <class Lanes, class Label = std::uint16_t>
 struct HitLists {
-  static constexpr bool warp = Lanes::threads > 1;
-  std::conditional_t<warp, Label, std::uint16_t> row[warp ? 2 : 1][Tuning<Lanes>::tile + (warp ? 16 : 32)];
+  Label row[2][Tuning<Lanes>::tile + (Lanes::threads > 1 ? 16 : 32)];
 };
 
 /// Marks for lanes that belong to one thread: bit k of a row is slot k.
@@ -114,21 +114,28 @@ class MarksByRow {
     }
   }
 
-  template <class Label>
-  struct Hits {
-    const std::uint16_t* slots;
-    Label label;
-
-    VICINAL_INLINE auto operator[](std::int64_t k) const { return label(slots[k]); }
-  };
-
-  template <class Part, class Lists, class Label, class Use>
-  VICINAL_INLINE void each_row(int size, Rows rows, Lists& lists, const Label& label, const Use& use) {
-    for (; rows != 0; rows &= rows - 1) {
-      const int row = Kokkos::Experimental::countr_zero_builtin(rows);
-      std::uint16_t* end = lists.row[0];
-      for (int k = 0; k < padded(size) / word_bits; ++k) end = Lanes::list_bits(words_[row][k], k * word_bits, end);
-      use(row, Hits<Label>{lists.row[0], label});
+  template <class Part, class Value, class Label, class Use>
+  VICINAL_INLINE void each_row(int size, Rows rows, HitLists<Lanes, Value>& lists, const Label& label, const Use& use) {
+    constexpr bool lists_slots = std::is_same_v<Label, SlotLabel>;
+    const int words = padded(size) / word_bits;
+    alignas(cache_line) Value labels[lists_slots ? 1 : capacity];
+    for (int slot = 0; !lists_slots && slot < words * word_bits; ++slot) labels[slot] = label(slot);
+    const auto list = [&](int row, Value* end) VICINAL_HOT {
+      for (int k = 0; k < words; ++k) {
+        if constexpr (lists_slots) {
+          end = Lanes::list_bits(words_[row][k], k * word_bits, end);
+        } else {
+          end = Lanes::list_values(words_[row][k], labels + k * word_bits, end);
+        }
+      }
+      if constexpr (lists_slots) std::memset(end, 0, widest_cpu_pack * sizeof(Value));
+    };
+    // Each row is listed a turn ahead. Its overlapping stores can only be read once they have reached the cache.
+    for (int listed = -1, turn = 0; rows != 0 || listed >= 0; rows &= rows - 1, turn ^= 1) {
+      const int next = rows != 0 ? lowest_bit(rows) : -1;
+      if (next >= 0) list(next, lists.row[turn]);
+      if (listed >= 0) use(listed, +lists.row[turn ^ 1]);
+      listed = next;
     }
   }
 
@@ -214,16 +221,8 @@ class MarksByThread {
     Lanes::sync();
   }
 
-  template <class Label>
-  struct Hits {
-    const Label* labels;
-
-    VICINAL_INLINE Label operator[](int k) const { return labels[k]; }
-  };
-
-  template <class Part, class Lists, class Label, class Use>
-  VICINAL_INLINE void each_row(int size, Rows rows, Lists& lists, const Label& label, const Use& use) {
-    using Value = decltype(label(0));
+  template <class Part, class Value, class Label, class Use>
+  VICINAL_INLINE void each_row(int size, Rows rows, HitLists<Lanes, Value>& lists, const Label& label, const Use& use) {
     const int slots = slots_each(size), thread = Lanes::thread();
     Value held[most_slots];
     each_own(most_slots, [&](int k) VICINAL_HOT { held[k] = label(thread * slots + k); });
@@ -238,7 +237,7 @@ class MarksByThread {
       });
       Lanes::sync();
       each_on_part<Part, 2>(2, [&](int r) VICINAL_HOT {
-        if ((rows >> (row + r) & 1) != 0) use(row + r, Hits<Value>{lists.row[r]});
+        if ((rows >> (row + r) & 1) != 0) use(row + r, +lists.row[r]);
       });
       Lanes::sync();
     });

@@ -67,7 +67,7 @@ struct OneThread {
 };
 
 /// One number for each of the points that a thread works on at once, which here is one. In SimdPacks it is a register
-/// of floats or of doubles, with load_rows and store_rows besides.
+/// of floats or of doubles, with store_rows besides.
 template <class R>
 struct ScalarPacks {
   using Pack = R;
@@ -76,6 +76,12 @@ struct ScalarPacks {
   VICINAL_INLINE static R load(const R* from) { return *from; }
   VICINAL_INLINE static void store(R* to, R value) { *to = value; }
   VICINAL_INLINE static R total(R value) { return value; }
+
+  /// Sets lane k of packs[c] to row(k)[c].
+  template <class Row>
+  VICINAL_INLINE static void load_rows(const Row& row, R (&packs)[4]) {
+    for (int column = 0; column < 4; ++column) packs[column] = row(0)[column];
+  }
 };
 
 /// The pack operations of lanes where each thread holds one element of a pack.
@@ -191,6 +197,12 @@ struct PortableLanes : OneThread, ElementPerThread {
   template <class T>
   VICINAL_INLINE static void compress(Ballot /*ballot*/, T value, T* to) {
     *to = value;
+  }
+
+  template <class T>
+  VICINAL_INLINE static T* list_values(std::uint32_t word, const T* values, T* to) {
+    for (; word != 0; word &= word - 1) *to++ = values[Kokkos::Experimental::countr_zero_builtin(word)];
+    return to;
   }
 
   VICINAL_INLINE static std::uint16_t* list_bits(std::uint32_t word, int first, std::uint16_t* to) {

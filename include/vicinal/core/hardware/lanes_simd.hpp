@@ -113,7 +113,6 @@ struct SimdPacks {
   }
   static R total(const Pack& pack) { return hn::GetLane(hn::SumOfLanes(Tag<R>(), pack.raw)); }
 
-  /// Sets lane k of packs[c] to row(k)[c].
   template <class Row>
   static void load_rows(const Row& row, Pack (&packs)[4]) {
     VICINAL_UNROLL
@@ -176,8 +175,13 @@ struct SimdPacks {
     }
     interleave(packs[0], packs[1]);
     interleave(packs[2], packs[3]);
-    if constexpr (sizeof(R) == 8 && width > 2) {
-      static_assert(width == block);
+    if constexpr (sizeof(R) == 8 && width > block) {
+      for (int k = 0; k < 2; ++k) {
+        const auto lower = hn::OddEvenBlocks(hn::SwapAdjacentBlocks(packs[k + 2].raw), packs[k].raw);
+        packs[k + 2].raw = hn::OddEvenBlocks(packs[k + 2].raw, hn::SwapAdjacentBlocks(packs[k].raw));
+        packs[k].raw = lower;
+      }
+    } else if constexpr (sizeof(R) == 8 && width == block) {
       for (int k = 0; k < 2; ++k) {
         const auto lower = hn::ConcatLowerLower(Tag<R>(), packs[k + 2].raw, packs[k].raw);
         packs[k + 2].raw = hn::ConcatUpperUpper(Tag<R>(), packs[k + 2].raw, packs[k].raw);
@@ -313,6 +317,18 @@ struct SimdLanes : OneThread {
     for (int k = 0; k < 4; ++k, word >>= 8, firsts = hn::Add(firsts, hn::Set(shorts, 8))) {
       hn::StoreU(hn::Add(hn::Load(shorts, set_bit_table.numbers[word & 255]), firsts), shorts, to);
       to += std::popcount(word & 255);
+    }
+    return to;
+  }
+
+  template <class T>
+  static T* list_values(std::uint32_t word, const T* values, T* to) {
+    VICINAL_UNROLL_ALL
+    for (int first = 0; first < 32; first += width) {
+      const std::uint64_t bytes = word >> first & ((1U << width) - 1);
+      const auto pack = hn::LoadU(Tag<T>(), values + first);
+      hn::StoreU(hn::CompressBits(pack, reinterpret_cast<const std::uint8_t*>(&bytes)), Tag<T>(), to);
+      to += std::popcount(bytes);
     }
     return to;
   }

@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include <vicinal/core/hardware/lanes_portable.hpp>
+#include <vicinal/core/hardware/memory_hints.hpp>
 #include <vicinal/core/hardware/tuning.hpp>
 
 #ifdef VICINAL_EMULATED_WARP
@@ -175,8 +176,7 @@ struct WarpLanes : ElementPerThread {
 
   template <class T>
   VICINAL_WARP static void compress(Ballot ballot, T value, T* to) {
-    T* const place = to + before(ballot);
-    if (ballot.mine) *place = value;
+    store_in_scratch_if(ballot.mine, to + before(ballot), value);
   }
 
   VICINAL_WARP static std::uint32_t shift_in(std::uint32_t word, int value, int count) {

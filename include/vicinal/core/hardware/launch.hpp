@@ -102,14 +102,17 @@ template <class Kernel>
 struct OnWarps {
   Kernel kernel;
   Gate gate;
+  int tasks;
+  static constexpr int wpb = sizeof(typename ScratchOf<Kernel, WarpShape>::Type) > 10000 && sizeof(typename ScratchOf<Kernel, WarpShape>::Type) < 16000 ? WPB : 1;
 
   // Static shared memory, unlike team scratch, lets the compiler use shared-memory instructions with fixed addresses.
   __device__ __forceinline__ void operator()(
       [[maybe_unused]] const Kokkos::TeamPolicy<Kokkos::Cuda>::member_type& team) const {
 #ifdef __CUDA_ARCH__
     if (!gate.open()) return;
-    __shared__ typename ScratchOf<Kernel, WarpLanes>::Type scratch;
-    ScratchOf<Kernel, WarpLanes>::run(kernel, team.league_rank(), scratch);
+    __shared__ typename ScratchOf<Kernel, WarpLanes>::Type scratch[wpb];
+    const int member = wpb > 1 ? threadIdx.y : 0, task = team.league_rank() * wpb + member;
+    if (wpb == 1 || task < tasks) ScratchOf<Kernel, WarpLanes>::run(kernel, task, scratch[member]);
     __syncwarp();
 #endif
   }
@@ -181,7 +184,7 @@ void launch_lanes(const Queue<Exec>& queue, const char* label, std::int64_t task
     // with less shared memory.
     constexpr int warps = wanted_warps<Kernel>();
     using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<warp_threads * warps, 1>>;
-    enqueue(label, Policy(queue.exec, static_cast<int>(tasks), 1, warp_threads), OnWarps<Kernel>{kernel, queue.gate});
+    enqueue(label, Policy(queue.exec, static_cast<int>(blocks_of(tasks, OnWarps<Kernel>::wpb)), OnWarps<Kernel>::wpb, warp_threads), OnWarps<Kernel>{kernel, queue.gate, int(tasks)});
 #elif defined(VICINAL_EMULATED_WARP)
     enqueue_on_cpu<PortableLanes>(queue, label, tasks, false, OnRanges<OnLanes<Kernel, WarpLanes>>{{kernel}, tasks, 1});
 #endif

@@ -69,6 +69,19 @@ VICINAL_INLINE void finish_copies() {
   Lanes::sync();
 }
 
+/// Raises a maximum that all threads share, and returns false if it is that large already. Looking first keeps a million
+/// threads from queueing up. On CUDA, Kokkos would make a loop of this: see each_in_step.
+VICINAL_INLINE bool raise_atomically(std::int64_t* largest, std::int64_t value) {
+#ifdef __CUDA_ARCH__
+  if (__ldcg(largest) >= value) return false;
+  atomicMax(reinterpret_cast<long long*>(largest), value);
+#else
+  if (Kokkos::atomic_load(largest) >= value) return false;
+  Kokkos::atomic_max(largest, value);
+#endif
+  return true;
+}
+
 /// For a counter in the scratch of one set of lanes, which several of their threads may raise at once.
 VICINAL_INLINE void increment_in_scratch(std::uint32_t* counter) {
 #ifdef __CUDA_ARCH__
@@ -101,6 +114,19 @@ VICINAL_INLINE int exchange_in_scratch(int* place, int value) {
 #else
   Kokkos::kokkos_swap(*place, value);
   return value;
+#endif
+}
+
+/// A branch here would let nvcc copy the sums of the caller's loop into both of its sides. It then takes them to differ
+/// from thread to thread, and guards every vote and branch of the kernel against divergence.
+template <class T>
+VICINAL_INLINE void store_in_scratch_if(bool condition, T* to, T value) {
+#ifdef __CUDA_ARCH__
+  asm volatile("{.reg .pred p; setp.ne.u32 p, %2, 0; @p st.shared.b32 [%0], %1;}" ::"r"(
+                   static_cast<unsigned>(__cvta_generic_to_shared(to))),
+               "r"(Kokkos::bit_cast<unsigned>(value)), "r"(unsigned{condition}));
+#else
+  if (condition) *to = value;
 #endif
 }
 

@@ -3,10 +3,23 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <cstdlib>  // EXPERIMENT
 #include <type_traits>
 
 // The constants of the searches and the primitives that were chosen by measurement. None of them changes which pairs
 // are found. Those of the other operations are in src/core/hardware.
+#ifndef WPB
+#define WPB 1
+#endif
+#ifndef INFL
+#define INFL 6
+#endif
+#ifndef TRIPLE_STEPS
+#define TRIPLE_STEPS 2
+#endif
+#ifndef GEO_PART
+#define GEO_PART Half
+#endif
 namespace vicinal::detail {
 
 /// The threads of a warp, and the most warps that a team may have.
@@ -34,11 +47,9 @@ struct Tuning {
   /// The most rows that share a tile.
   static constexpr int group = warp ? 32 : 64;
   /// Packs whose loads are in flight together while a tile is filled.
-  static constexpr int loads_in_flight = warp ? 6 : 1;
-  /// Pairs whose shifts and vectors are staged together on their way to the output.
+  static constexpr int loads_in_flight = warp ? INFL : 1;
+  /// Pairs of a stored row that are staged together on their way to the output.
   static constexpr int stage = warp ? 96 : 128;
-  /// Whether to look up the exact position of each candidate once a tile, rather than once a pair.
-  static constexpr bool cache_images = !warp;
   /// Entries of a stored row whose gathers are in flight together.
   static constexpr int step = warp ? warp_threads / 2 : 128;
 };
@@ -65,7 +76,8 @@ struct TaskSize {
 };
 
 /// A small problem cannot fill a GPU, so there the time is that of the longest task.
-constexpr TaskSize task_size(bool warp, std::int64_t points) {
+inline TaskSize task_size(bool warp, std::int64_t points) {
+  if (getenv("SPAN")) return {atoi(getenv("SPAN")), atoi(getenv("GROUP"))};  // EXPERIMENT
   if (!warp) return {points < 16384 ? 64 : 256, 64};
   if (points <= 12000) return {1, 4};
 

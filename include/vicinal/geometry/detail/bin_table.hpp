@@ -17,31 +17,29 @@ class BinTable {
     return first_point + first_point / 3 + 2 * system;
   }
 
-  /// `keys` has an entry for each bucket, which is 0 until a bin claims it.
-  VICINAL_INLINE BinTable(const Grid& grid, std::uint64_t* keys, std::int64_t system, int first_point, int end_point)
-      : keys_(keys),
-        first_(static_cast<int>(first_bucket(first_point, system))),
-        size_(static_cast<int>(first_bucket(end_point, system + 1)) - first_),
-        hashed_(grid.bin_count() > static_cast<std::uint64_t>(size_)) {
-    if (!hashed_) size_ = static_cast<int>(grid.bin_count());
+  /// A table with its buckets, or some of them, between those two.
+  VICINAL_INLINE BinTable(const Grid& grid, int first, int end)
+      : first_(first), hashed_size_(grid.bin_count() > static_cast<std::uint64_t>(end - first) ? end - first : 0) {}
+
+  VICINAL_INLINE int end_bucket(const Grid& grid) const {
+    return first_ + (hashed_size_ > 0 ? hashed_size_ : static_cast<int>(grid.bin_count()));
   }
 
-  VICINAL_INLINE int end_bucket() const { return first_ + size_; }
-
-  VICINAL_INLINE int insert(const Grid& grid, const Shift& bin) const {
+  /// `keys` has an entry for each bucket of all tables, which is 0 until a bin claims it.
+  VICINAL_INLINE int insert(std::uint64_t* keys, const Grid& grid, const Shift& bin) const {
     return probe(grid, bin, [&](int bucket, std::uint64_t key) {
-      const std::uint64_t owner = Kokkos::atomic_load(&keys_[bucket]);
-      return owner != 0 ? owner : Kokkos::atomic_compare_exchange(&keys_[bucket], std::uint64_t{0}, key);
+      const std::uint64_t owner = Kokkos::atomic_load(&keys[bucket]);
+      return owner != 0 ? owner : Kokkos::atomic_compare_exchange(&keys[bucket], std::uint64_t{0}, key);
     });
   }
 
   /// The bucket of a bin, or an empty bucket if the bin holds no point.
-  VICINAL_INLINE int find(const Grid& grid, const Shift& bin) const {
-    return probe(grid, bin, [&](int bucket, std::uint64_t /*key*/) { return keys_[bucket]; });
+  VICINAL_INLINE int find(const std::uint64_t* keys, const Grid& grid, const Shift& bin) const {
+    return probe(grid, bin, [&](int bucket, std::uint64_t /*key*/) { return keys[bucket]; });
   }
 
-  VICINAL_INLINE std::uint64_t bin_in(int bucket) const {
-    return hashed_ ? keys_[bucket] - 1 : static_cast<std::uint64_t>(bucket - first_);
+  VICINAL_INLINE std::uint64_t bin_in(const std::uint64_t* keys, int bucket) const {
+    return hashed_size_ > 0 ? keys[bucket] - 1 : static_cast<std::uint64_t>(bucket - first_);
   }
 
  private:
@@ -50,9 +48,9 @@ class BinTable {
   template <class Owner>
   VICINAL_INLINE int probe(const Grid& grid, const Shift& bin, const Owner& owner) const {
     const std::uint64_t key = grid.number_of(bin) + 1;
-    if (!hashed_) return first_ + static_cast<int>(key - 1);
+    if (hashed_size_ == 0) return first_ + static_cast<int>(key - 1);
 
-    const int all_bits = static_cast<int>(Kokkos::Experimental::bit_width_builtin(unsigned(size_))) - 1,
+    const int all_bits = static_cast<int>(Kokkos::Experimental::bit_width_builtin(unsigned(hashed_size_))) - 1,
               bits = all_bits / 3;
     const auto low = [](int value, int count) { return value & ((1 << count) - 1); };
     int bucket = (low(bin[2], all_bits - 2 * bits) << bits | low(bin[1], bits)) << bits | low(bin[0], bits);
@@ -60,14 +58,12 @@ class BinTable {
     for (std::uint64_t state = key * golden;; state += 0xda942042e4dd58b5U) {
       const std::uint64_t found = owner(first_ + bucket, key);
       if (found == 0 || found == key) return first_ + bucket;
-      bucket = static_cast<int>(((state ^ state >> 32) * golden >> 32) * unsigned(size_) >> 32);
+      bucket = static_cast<int>(((state ^ state >> 32) * golden >> 32) * unsigned(hashed_size_) >> 32);
     }
   }
 
-  std::uint64_t* keys_;
   int first_;
-  int size_;
-  bool hashed_;
+  int hashed_size_;  // 0 where the whole grid fits.
 };
 
 }  // namespace vicinal::detail

@@ -19,6 +19,7 @@ struct BinnedSet {
 
   BucketSort sort;
   std::uint64_t* bin_keys = nullptr;
+  BinTable* tables = nullptr;  ///< One for each of Bins::grids.
   /// By position: the bits of Location::local, and then the point's "entry". That is twice its index, plus 1 if its
   /// image is not zero.
   Quad<int>* records = nullptr;
@@ -29,9 +30,10 @@ struct BinnedSet {
   int number = 0;  ///< 1 for queries that are a set of their own.
 
   BinnedSet() = default;
-  BinnedSet(Arena& memory, int set, std::int64_t points, std::int64_t systems, std::int64_t tables, bool warp)
-      : sort(memory, points, BinTable::first_bucket(points, tables), warp),
-        bin_keys(memory.take<std::uint64_t>(BinTable::first_bucket(points, tables))),
+  BinnedSet(Arena& memory, int set, std::int64_t points, std::int64_t systems, std::int64_t grids, bool warp)
+      : sort(memory, points, BinTable::first_bucket(points, grids), warp),
+        bin_keys(memory.take<std::uint64_t>(BinTable::first_bucket(points, grids))),
+        tables(memory.take<BinTable>(grids)),
         records(memory.take<Quad<int>>(points + padding)),
         images(memory.take<Shift>(points)),
         first(memory.take<int>(systems + 1)),
@@ -73,7 +75,7 @@ struct BinState {
 /// The spatial index: pointers into a plan's memory.
 struct Bins {
   BinState* state = nullptr;
-  Grid* grids = nullptr;           ///< By system. The grids of its size classes differ from it only in their bins.
+  Grid* grids = nullptr;           ///< By system, and then those of further size classes: see grid_number.
   SizeClasses* classes = nullptr;  ///< By system. Null in a run whose points are all in one class.
   int class_room = 0;              ///< In systems. A batch of small ones gains little from classes, and has none.
   BinnedSet points;
@@ -82,12 +84,12 @@ struct Bins {
   Bins() = default;
   Bins(Arena& memory, const BinCapacity& capacity, bool warp)
       : state(memory.take<BinState>(1)),
-        grids(memory.take<Grid>(capacity.systems)),
         class_room(capacity.systems <= capacity.points / 1024 ? static_cast<int>(capacity.systems) : 1) {
+    const std::int64_t most_grids = std::max(capacity.systems, std::int64_t{class_room} * SizeClasses::most);
+    grids = memory.take<Grid>(most_grids);
     classes = memory.take<SizeClasses>(class_room);
-    const std::int64_t tables = std::max(capacity.systems, std::int64_t{class_room} * SizeClasses::most);
-    queries = points = BinnedSet(memory, 0, capacity.points, capacity.systems, tables, warp);
-    if (capacity.queries > 0) queries = BinnedSet(memory, 1, capacity.queries, capacity.systems, tables, warp);
+    queries = points = BinnedSet(memory, 0, capacity.points, capacity.systems, most_grids, warp);
+    if (capacity.queries > 0) queries = BinnedSet(memory, 1, capacity.queries, capacity.systems, most_grids, warp);
   }
 
   VICINAL_INLINE int class_count(int system) const { return classes == nullptr ? 1 : classes[system].count; }
@@ -98,16 +100,8 @@ struct Bins {
     return size_class;
   }
 
-  VICINAL_INLINE Grid& grid(int system, int size_class) const {
-    return size_class == 0 ? grids[system] : classes[system].finer[size_class - 1];
-  }
-
-  VICINAL_INLINE BinTable table(const BinnedSet& set, int system, int size_class) const {
-    const bool sized = classes != nullptr;
-    const int* const first = sized ? classes[system].first[set.number] + size_class : set.first + system;
-    return {grid(system, size_class), set.bin_keys, sized ? system * SizeClasses::most + size_class : system, first[0],
-            first[1]};
-  }
+  /// The first class has the system's own grid. Those of the others differ from it only in their bins.
+  VICINAL_INLINE int grid_number(int system, int size_class) const { return size_class * class_room + system; }
 
   /// Makes the rest of the run find nothing.
   VICINAL_INLINE void give_up() const {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <vicinal/core/hardware/arithmetic.hpp>
 #include <vicinal/geometry/detail/lattice.hpp>
 
 namespace vicinal::detail {
@@ -60,8 +61,10 @@ struct Grid {
   Lattice lattice;
   Triple<Axis> axes;
   double inverse_cutoff;
-  int far;  ///< Whether lengths pass near_length. Binning sets it when it meets such a point.
-  float rounding;  ///< See slack().
+  Triple<float> widths;  ///< Of the bins, in cutoffs.
+  /// How far binning and the pair test together can misplace two points, in cutoffs. Binning raises it to bin_margin
+  /// when it meets a length past near_length.
+  float slack;
 
   /// Lays bins as wide as the cutoff, after `lattice` has been set. `box` bounds the system's points, and matters only
   /// on open axes.
@@ -74,10 +77,9 @@ struct Grid {
       axes[a].extent = a < lattice.periodic_axes ? lattice.triangle[a][a] : project(box, a);
       longest = Kokkos::fmax(longest, axes[a].extent * inverse_cutoff);
     }
-    far = longest > near_length ? 1 : 0;
     // Without a cell, rounding is relative to the points' extent, which may be far below the cutoff.
     const bool has_cell = !lattice.cell[0].is_zero() || !lattice.cell[1].is_zero() || !lattice.cell[2].is_zero();
-    rounding = static_cast<float>(0x1p-47 * (has_cell ? near_length : Kokkos::fmin(longest, +near_length)));
+    slack = static_cast<float>(longest > near_length ? bin_margin : 0x1p-47 * (has_cell ? near_length : longest));
     set_bin_width(cutoff * (1 + bin_margin));
     return size_wrap_codes(cutoff * (1 + bin_margin));
   }
@@ -103,6 +105,7 @@ struct Grid {
       axis.bins = static_cast<int>(fits ? bins[a] : most);
       axis.width = periodic ? axis.extent / axis.bins : axis.bins > 1 ? width : Kokkos::fmax(axis.extent, width);
       axis.inverse_width = 1 / axis.width;
+      widths[a] = static_cast<float>(axis.width * inverse_cutoff);
     }
   }
 
@@ -143,12 +146,15 @@ struct Grid {
   }
 
   VICINAL_INLINE Shift bin_of(std::uint64_t number) const {
-    const auto split = [&](auto whole) {
-      const unsigned across = axes[0].bins, along = axes[1].bins;
-      const auto line = whole / across, plane = line / along;
-      return Shift{{int(whole - line * across), int(line - plane * along), int(plane)}};
-    };
-    return number <= UINT32_MAX ? split(static_cast<std::uint32_t>(number)) : split(number);
+    const unsigned across = axes[0].bins, along = axes[1].bins;
+    if (number > INT32_MAX) [[unlikely]] {
+      const std::uint64_t line = number / across, plane = line / along;
+      return {{int(number - line * across), int(line - plane * along), int(plane)}};
+    }
+    // Adding a half keeps the rounded product on the right side of each whole number.
+    const auto line = unsigned((int(number) + 0.5) * reciprocal_of_count(axes[0].bins));
+    const auto plane = unsigned((int(line) + 0.5) * reciprocal_of_count(axes[1].bins));
+    return {{int(unsigned(number) - line * across), int(line - plane * along), int(plane)}};
   }
 
   /// A wrap code packs how often a stencil went round each axis into wrap_bits() bits, and is 0 if it never did.
@@ -177,13 +183,8 @@ struct Grid {
     return axes[0].kind == AxisKind::folded || axes[1].kind == AxisKind::folded || axes[2].kind == AxisKind::folded;
   }
 
-  /// How far binning and the pair test together can misplace two points, in cutoffs.
-  VICINAL_INLINE float slack() const { return far != 0 ? static_cast<float>(bin_margin) : rounding; }
-
   /// In cutoffs.
-  VICINAL_INLINE float widest_bin() const {
-    return static_cast<float>(magnitude({{axes[0].width, axes[1].width, axes[2].width}}) * inverse_cutoff);
-  }
+  VICINAL_INLINE float widest_bin() const { return Kokkos::max(widths[0], Kokkos::max(widths[1], widths[2])); }
 
   /// No pair goes round a periodic axis more often than this.
   VICINAL_INLINE int most_wraps(int axis) const { return ((1 << axes[axis].wrap_bits) - 1) / 2; }
@@ -231,7 +232,7 @@ struct Grid {
     }
     if (wrap_bits() > 30) return {false, Fault::too_many_images};
     if (longest > longest_length || shift > largest_shift) return {false, Fault::cell_out_of_range};
-    if (longest > near_length) far = 1;
+    if (longest > near_length) slack = bin_margin;
     return {};
   }
 };

@@ -38,6 +38,7 @@ struct Lattice {
   /// of a shift.
   Triple<float> weight;
   int periodic_axes;
+  bool sheared;  ///< Whether the triangle has more than its diagonal.
 
   /// With `listed_images` the lattice has no translations, since the caller lists each image as a point.
   KOKKOS_FUNCTION CheckResult set(const Cell& given, int dimensions, double cutoff, bool listed_images) {
@@ -67,6 +68,7 @@ struct Lattice {
         weight[k] += static_cast<float>(Kokkos::fabs(steps[k][a]) * magnitude(cell[a]) / cutoff);
       }
     }
+    sheared = triangle[1][0] != 0 || triangle[2][0] != 0 || triangle[2][1] != 0;
     complete_frame();
     return {};
   }

@@ -8,7 +8,8 @@ namespace vicinal::detail {
 
 /// x[j] - x[i] + S H, where `offset` is combine(S, H). It has the same bits on every backend, and for (j, i, -S)
 /// exactly the opposite sign.
-VICINAL_INLINE Vector pair_vector(const Vector& xi, const Vector& xj, const Vector& offset) {
+template <class VectorOrPart>
+VICINAL_INLINE VectorOrPart pair_vector(const VectorOrPart& xi, const VectorOrPart& xj, const VectorOrPart& offset) {
   return (xj - xi) + offset;
 }
 

@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #include <vicinal/core/detail/strided.hpp>
-#include <vicinal/geometry/detail/grid.hpp>
 
 // Where a few points have a much longer cutoff than the rest, bins that suit those would be far too wide for the others.
 // So the points of a system are split into classes by size, each with a grid of its own, and a row searches each class
@@ -63,7 +62,6 @@ struct SizeClasses {
   std::uint8_t class_of[octaves];
   int first[2][most + 1];   ///< By set and class: the first position.
   float reach[most][most];  ///< By the classes of the row and of the candidate.
-  Grid finer[most - 1];     ///< The grids of all classes but the first, which has the system's own.
 };
 
 }  // namespace vicinal::detail

@@ -4,42 +4,55 @@
 
 namespace vicinal::detail {
 
-/// A periodic image of a bin, as seen from the centre of a stencil.
-struct NearbyBin {
-  bool exists;
+/// A bin, and where its corner lies from the centre of a stencil, in cutoffs.
+struct PlacedBin {
   Shift bin;
-  Shift wrap;            ///< In short lattice vectors.
-  Triple<float> corner;  ///< From the centre, in cutoffs.
+  Triple<float> corner;
+
+  /// The bin that holds the same centre in another grid over the same space.
+  VICINAL_INLINE PlacedBin moved(const Grid& from, const Grid& to, double cutoff) const {
+    PlacedBin other;
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      const double centre = (bin[a] * from.axes[a].width - corner[a] * cutoff) * to.axes[a].inverse_width;
+      other.bin[a] = static_cast<int>(Kokkos::clamp<double>(centre, 0, to.axes[a].bins));
+      other.corner[a] = static_cast<float>(other.bin[a] - centre) * to.widths[a];
+    }
+    return other;
+  }
+};
+
+/// A periodic image of a bin.
+struct NearbyBin : PlacedBin {
+  Shift wrap;  ///< In short lattice vectors.
+  bool exists;
 };
 
 /// The images of bins that overlap a box, each of them once. That is 27 for a bin of a liquid and its surroundings, and
 /// more where the bins or the cell are narrower than the cutoff.
 class Stencil {
  public:
-  /// `centre` is measured as Grid::locate does, from the corner of the first bin. `half_size` is in cutoffs.
-  VICINAL_INLINE Stencil(const Grid& grid, double cutoff, const Vector& centre, const Triple<float>& half_size) {
+  /// `origin` is at the box's centre or next to it. `half_size` is in cutoffs.
+  VICINAL_INLINE Stencil(const Grid& grid, const PlacedBin& origin, const Triple<float>& half_size) : origin_(origin), width_(grid.widths) {
     // Going round a sheared axis slides the grid along the earlier axes by part of a bin, so those need one bin more.
-    Triple<bool> slides = {};
+    bool slides = false;
     VICINAL_UNROLL
     for (int a = 2; a >= 0; --a) {
       const Axis& axis = grid.axes[a];
-      const double half = half_size[a] * cutoff * axis.inverse_width;
-      centre_[a] = centre[a] * axis.inverse_width;
-      low_[a] = centre_[a] - half;
-      double first = Kokkos::floor(low_[a]), last = Kokkos::floor(centre_[a] + half);
+      low_[a] = Kokkos::fmax(rough_quotient(-half_size[a] - origin.corner[a], width_[a]), -0x1p29F);
+      const float high = Kokkos::fmin(rough_quotient(half_size[a] - origin.corner[a], width_[a]), 0x1p29F);
+      int first = origin.bin[a] + static_cast<int>(Kokkos::floorf(low_[a]));
+      int last = origin.bin[a] + static_cast<int>(Kokkos::floorf(high));
       if (axis.kind == AxisKind::open) {
-        low_[a] = first = first > 0 ? first : 0;
-        last = last < axis.bins ? last : axis.bins - 1;
+        first = Kokkos::max(first, 0);
+        last = Kokkos::min(last, axis.bins - 1);
       }
-      first_[a] = static_cast<int>(first);
-      first_corner_[a] = static_cast<float>(first - centre_[a]);
-      extent_[a] = slides[a] ? static_cast<int>(2 * half) + 2 : static_cast<int>(last - first) + 1;
-      width_[a] = static_cast<float>(axis.width * grid.inverse_cutoff);
-      if (!slides[a] && first >= 0 && last < axis.bins) continue;
-      wraps_ = true;
-      if (axis.kind != AxisKind::periodic) continue;
-      VICINAL_UNROLL
-      for (int b = 0; b < a; ++b) slides[b] = slides[b] || grid.lattice.triangle[a][b] != 0;
+      first_[a] = first;
+      extent_[a] = slides ? static_cast<int>(high - low_[a]) + 2 : last - first + 1;
+      slides_[a] = slides;
+      const bool wraps = first < 0 || last >= axis.bins;
+      wraps_ = wraps_ || wraps;
+      slides = slides || (wraps && grid.lattice.sheared && axis.kind == AxisKind::periodic);
     }
   }
 
@@ -64,19 +77,24 @@ class Stencil {
   }
 
   VICINAL_INLINE NearbyBin at(const Grid& grid, const Shift& step) const {
-    NearbyBin nearby = {true, first_ + step, {}, {}};
-    if (!wraps_) {
-      VICINAL_UNROLL
-      for (int a = 0; a < 3; ++a) nearby.corner[a] = (first_corner_[a] + static_cast<float>(step[a])) * width_[a];
-      return nearby;
-    }
+    NearbyBin nearby = {{first_ + step, {}}, {}, true};
+    const auto place = [&](int a, float from_origin) {
+      nearby.corner[a] = Kokkos::fmaf(from_origin, width_[a], origin_.corner[a]);
+    };
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) place(a, static_cast<float>(nearby.bin[a] - origin_.bin[a]));
+    if (!wraps_) return nearby;
 
     Vector slide = {};  // In bins of the image reached so far.
     VICINAL_UNROLL
     for (int a = 2; a >= 0; --a) {
       const Axis& axis = grid.axes[a];
-      int bin = static_cast<int>(Kokkos::floor(low_[a] + slide[a])) + step[a];
-      nearby.corner[a] = static_cast<float>(bin - (centre_[a] + slide[a])) * width_[a];
+      int bin = nearby.bin[a];
+      if (slides_[a]) {
+        const int from_origin = static_cast<int>(Kokkos::floor(low_[a] + slide[a])) + step[a];
+        place(a, static_cast<float>(from_origin - slide[a]));
+        bin = origin_.bin[a] + from_origin;
+      }
       int wrap = bin < 0 ? -1 : bin >= axis.bins ? 1 : 0;
       if (unsigned(bin - wrap * axis.bins) >= unsigned(axis.bins)) {
         wrap = axis.bins == 1 ? bin : bin < 0 ? (bin + 1) / axis.bins - 1 : bin / axis.bins;
@@ -85,6 +103,7 @@ class Stencil {
       if (axis.kind != AxisKind::periodic) continue;
       nearby.wrap[a] = wrap;
       nearby.exists = nearby.exists && Kokkos::abs(wrap) <= grid.most_wraps(a);
+      if (!grid.lattice.sheared) continue;
       VICINAL_UNROLL
       for (int b = 0; b < a; ++b) slide[b] -= wrap * grid.lattice.triangle[a][b] * grid.axes[b].inverse_width;
     }
@@ -92,9 +111,11 @@ class Stencil {
   }
 
  private:
-  Vector centre_, low_;  // In bins.
+  PlacedBin origin_;
   Shift first_, extent_;
-  Triple<float> first_corner_, width_;
+  Triple<float> low_;  // In bins, from the origin's corner.
+  Triple<float> width_;
+  Triple<bool> slides_;
   bool wraps_ = false;
 };
 

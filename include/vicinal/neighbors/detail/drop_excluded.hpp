@@ -36,6 +36,7 @@ VICINAL_INLINE void drop_excluded(const Visit<Lanes>& visit, const ExclusionRule
   const Strided& ids = exclusions.ids;
   const auto length_of = [&](int i) {
     const ExclusionRules::Range range = exclusions.range(i);
+    prefetch(exclusions.entries.data, exclusions.entries.offset(i, range.begin) * exclusions.entries.element_size);
     return static_cast<int>(Kokkos::min<std::int64_t>(range.end - range.begin, warp_threads));
   };
   names.read(visit, [&](int j) { return ids.given() ? static_cast<int>(ids.integer(j)) : j; }, length_of);
@@ -46,25 +47,33 @@ VICINAL_INLINE void drop_excluded(const Visit<Lanes>& visit, const ExclusionRule
 
   each<Lanes>(1 << table.bits, [&](int k) { table.first[k] = -1; });
   Lanes::sync();
-  each<Lanes>(visit.tile_size, [&](int slot) {
+  each_in_step<Lanes>(visit.tile_size, [&](int slot) {
     table.next[slot] = static_cast<std::int16_t>(exchange_in_scratch(&table.first[table.hash(names.by_slot[slot])], slot));
   });
   Lanes::sync();
 
   // Each row gets a power of two of the threads, enough for most rows to be done in one step.
   const int bits = Lanes::threads == 1 ? 0 : Kokkos::Experimental::bit_width_builtin(unsigned(longest - 1));
+  // The threads go through these loops in step: see each_in_step.
   VICINAL_ROLLED
-  for (int row = Lanes::thread() >> bits; row < visit.rows; row += Lanes::threads >> bits) {
-    const int i = visit.group.index(row);
-    const ExclusionRules::Range range = exclusions.range(i);
+  for (int first_row = 0; first_row < visit.rows; first_row += Lanes::threads >> bits) {
+    const int row = first_row + (Lanes::thread() >> bits), i = visit.group.index(Kokkos::min(row, visit.rows - 1));
+    const ExclusionRules::Range range = row < visit.rows ? exclusions.range(i) : ExclusionRules::Range{};
     VICINAL_ROLLED
-    for (std::int64_t k = range.begin + (Lanes::thread() & ((1 << bits) - 1)); k < range.end; k += 1 << bits) {
-      const std::int64_t name = exclusions.entries.integer(i, k);
+    for (std::int64_t k = range.begin + (Lanes::thread() & ((1 << bits) - 1)); Lanes::any_thread(k < range.end); k += 1 << bits) {
+      const std::int64_t name = k < range.end ? exclusions.entries.integer(i, k) : -1;
       const auto low_word = static_cast<int>(name);
-      for (int slot = name == -1 ? -1 : table.first[table.hash(low_word)]; slot >= 0; slot = table.next[slot]) {
-        if (names.by_slot[slot] != low_word || (ids.given() && ids.integer(visit.tile[slot].j) != name)) continue;
-        visit.marks.drop(visit.tile_size, row, slot);
-        if (ids.given()) check_mutual(visit, exclusions, row, slot);
+      const auto match_from = [&](int slot) {
+        while (slot >= 0 && names.by_slot[slot] != low_word) slot = table.next[slot];
+        return slot;
+      };
+      for (int slot = match_from(name == -1 ? -1 : table.first[table.hash(low_word)]); Lanes::any_thread(slot >= 0);) {
+        if (slot >= 0 && (!ids.given() || ids.integer(visit.tile[slot].j) == name)) {
+          visit.marks.drop(visit.tile_size, row, slot);
+          if (ids.given()) check_mutual(visit, exclusions, row, slot);
+        }
+        Lanes::sync();
+        slot = match_from(slot >= 0 ? table.next[slot] : -1);
       }
     }
   }

@@ -6,120 +6,249 @@
 #include <vicinal/neighbors/detail/visit.hpp>
 
 // The shifts and the exact vectors of a tile's pairs. What does not depend on the row is worked out once for each
-// candidate: on a CPU all of it, and on a GPU, whose fast memory is scarce, only the shift, packed into one word.
+// candidate. The numbers of a row come by axis, since each thread of a warp stores along one:
+//
+//   TileImages(visit, memory, wants_vectors)   without wants_vectors, only shifts may be asked for
+//   of(row, slots, size)                       the Row of the pairs with those slots, which has the rest
+//   has_shifts()                               whether any shift may be other than zero
+//   with_shifts(use)                           if so, calls use(along), where along(axis)(k) is a part of the k-th
+//   with_vectors(use)                          the same for the vectors of any row
 namespace vicinal::detail {
 
-template <class Lanes>
-class TileImages {
-  static constexpr bool cached = Tuning<Lanes>::cache_images;
-  static constexpr int capacity = Tile<Lanes>::capacity, field_bits = 10;
+/// Turns a function for each axis, along(axis)(k), into one that returns the whole vector k.
+template <class Along>
+VICINAL_INLINE auto all_axes(const Along& along) {
+  return [x = along(0), y = along(1), z = along(2)](auto k) VICINAL_HOT { return Vector{{x(k), y(k), z(k)}}; };
+}
 
-  struct Cache {
-    Shift shift[capacity];
-    Vector position[capacity], offset[capacity];
-  };
-  struct Packed {
-    int shift[capacity];
-  };
+/// Reads the anchors of a group's rows. Returns whether any of them, or any candidate, may have a shift.
+template <class Lanes>
+VICINAL_INLINE bool read_anchors(const Visit<Lanes>& visit, Anchor* anchors, bool with_positions) {
+  int codes = 0;
+  each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) VICINAL_HOT {
+    anchors[row] = visit.space.anchor(visit.group.entry[row], with_positions);
+    codes |= visit.group.entry[row] & 1;
+  });
+  each<Lanes>(visit.tile_size, [&](int slot) { codes |= visit.tile.code[slot]; });
+  return Lanes::any_thread(codes != 0);
+}
+
+/// The shift of a candidate for a row that binning did not move.
+template <class Lanes>
+VICINAL_INLINE Shift shift_in_tile(const Visit<Lanes>& visit, int slot) {
+  return visit.space.shift(visit.grid, Anchor{}, visit.tile[slot]);
+}
+
+/// For a CPU, which keeps each candidate's position and shift, and works out a row's vectors a pack at a time.
+template <class Lanes>
+class CachedImages {
+  static constexpr int capacity = Tile<Lanes>::capacity;
 
  public:
-  using Memory = std::conditional_t<cached, Cache, Packed>;
+  struct Memory {
+    Anchor anchors[Group<Lanes>::capacity];
+    Shift shift[capacity];
+    alignas(cache_line) double position[capacity][4], real_shift[capacity][4];
+    alignas(cache_line) double vectors[3][Tile<Lanes>::room];  ///< Of one row.
+  };
 
-  /// Without `wants_vectors`, only shifts may be asked for.
-  VICINAL_INLINE TileImages(const Visit<Lanes>& visit, Memory& memory, [[maybe_unused]] bool wants_vectors)
-      : visit_(visit), memory_(memory) {
-    const SearchSpace& space = visit.space;
-    int codes = 0;
-    each<Lanes>(visit.tile_size, [&](int slot) { codes |= visit.tile.code[slot]; });
-    shifted_ = Lanes::any_thread(codes != 0);
-    if constexpr (cached) {
-      for (int slot = 0; wants_vectors && slot < visit.tile_size; ++slot) {
-        memory.position[slot] = space.points[visit.tile[slot].j];
+  VICINAL_INLINE CachedImages(const Visit<Lanes>& visit, Memory& memory, bool wants_vectors)
+      : cell_(visit.grid.lattice.cell), memory_(memory), shifted_(read_anchors(visit, memory.anchors, wants_vectors)) {
+    const auto put = [](double* to, const Vector& v) VICINAL_HOT {
+      VICINAL_UNROLL
+      for (int a = 0; a < 4; ++a) to[a] = a < 3 ? v[a] : 0;
+    };
+    const Positions points = visit.space.points;
+    for (int slot = 0; wants_vectors && slot < visit.tile_size; ++slot) put(memory.position[slot], points[visit.tile[slot].j]);
+
+    // The candidates of one bin follow each other, and share their shift unless binning moved them.
+    Shift shift = {};
+    for (int slot = 0, shared_code = 0; shifted_ && slot < visit.tile_size; ++slot) {
+      if (const int code = visit.tile.code[slot]; code != shared_code) {
+        shift = shift_in_tile(visit, slot);
+        shared_code = (code & 1) == 0 ? code : -1;
+      }
+      memory.shift[slot] = shift;
+      if (wants_vectors) put(memory.real_shift[slot], as_vector(shift));
+    }
+  }
+
+  struct Row {
+    const CachedImages& tile;
+    const Anchor& anchor;
+    const std::uint16_t* slots;
+    int size;
+
+    VICINAL_INLINE bool has_shifts() const { return tile.shifted_; }
+
+    template <class Use>
+    VICINAL_INLINE void with_shifts(const Use& use) const {
+      use([shift = tile.memory_.shift, list = slots, image = anchor.image](int a) VICINAL_HOT {
+        return [=](auto k) VICINAL_HOT { return shift[list[k]][a] + image[a]; };
+      });
+    }
+
+    template <class Use>
+    VICINAL_INLINE void with_vectors(const Use& use) const {
+      has_shifts() ? make_vectors<true>() : make_vectors<false>();
+      use([vectors = tile.memory_.vectors](int a) { return [part = vectors[a]](auto k) { return part[k]; }; });
+    }
+
+   private:
+    template <bool Shifted>
+    VICINAL_INLINE void make_vectors() const {
+      using Packs = typename Lanes::template Packs<double>;
+      using Pack = typename Packs::Pack;
+      Memory& memory = tile.memory_;
+      const Vector own = anchor.position, image = as_vector(anchor.image);
+      const Matrix cell = tile.cell_;
+      const std::uint16_t* const list = slots;
+      for (std::int64_t k = 0, n = size; k < n; k += Packs::width) {
+        Pack position[4], shift[4];
+        Packs::load_rows([&](int lane) VICINAL_HOT { return memory.position[list[k + lane]]; }, position);
+        if constexpr (Shifted) {
+          Packs::load_rows([&](int lane) VICINAL_HOT { return memory.real_shift[list[k + lane]]; }, shift);
+          VICINAL_UNROLL
+          for (int a = 0; a < 3; ++a) shift[a] = shift[a] + Pack(image[a]);
+        }
+        VICINAL_UNROLL
+        for (int a = 0; a < 3; ++a) {
+          Pack offset = 0.0;
+          if constexpr (Shifted) {  // As combine() rounds it.
+            offset = Lanes::multiply_add(shift[1], Pack(cell[1][a]), shift[0] * Pack(cell[0][a]));
+            offset = Lanes::multiply_add(shift[2], Pack(cell[2][a]), offset);
+          }
+          Packs::store(memory.vectors[a] + k, pair_vector(Pack(own[a]), position[a], offset));
+        }
       }
     }
+  };
+
+  VICINAL_INLINE Row of(int row, const std::uint16_t* slots, int size) const {
+    return {*this, memory_.anchors[row], slots, size};
+  }
+
+ private:
+  const Matrix& cell_;
+  Memory& memory_;
+  bool shifted_;
+};
+
+/// For a warp, whose fast memory is scarce. It keeps only each candidate's shift, packed into one word.
+template <class Lanes>
+class PackedImages {
+  static constexpr int field_bits = 10;
+
+ public:
+  struct Memory {
+    Anchor anchors[Group<Lanes>::capacity];
+    int shift[Tile<Lanes>::capacity];
+  };
+
+  VICINAL_INLINE PackedImages(const Visit<Lanes>& visit, Memory& memory, bool wants_vectors)
+      : visit_(visit), memory_(memory), shifted_(read_anchors(visit, memory.anchors, wants_vectors)) {
     bool fit = true;
     each<Lanes>(shifted_ ? visit.tile_size : 0, [&](int slot) VICINAL_HOT {
-      const Shift shift = space.shift(visit.grid, Anchor{}, visit.tile[slot]);
-      if constexpr (cached) {
-        memory.shift[slot] = shift;
-        if (wants_vectors) memory.offset[slot] = shift.is_zero() ? Vector{} : combine(shift, visit.grid.lattice.cell);
-      } else {
-        const int word = memory.shift[slot] = field(shift, 0) | field(shift, 1) | field(shift, 2);
-        fit = fit && (unpack(word) - shift).is_zero();
-      }
+      const Shift shift = shift_in_tile(visit, slot);
+      memory.shift[slot] = field(shift, 0) | field(shift, 1) | field(shift, 2);
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) fit = fit && unsigned(shift[a] + (1 << (field_bits - 1))) < 1 << field_bits;
     });
     all_fit_ = !Lanes::any_thread(!fit);
     Lanes::sync();
   }
 
-  /// Whether a row may have a shift other than zero.
-  VICINAL_INLINE bool has_shifts(const Anchor& row) const { return shifted_ || row.moved; }
+  struct Row {
+    const PackedImages& tile;
+    const Anchor& anchor;
+    const std::uint16_t* slots;
+    int size;
 
-  /// Calls use(k, shift) for the pair of a row with each slots[k], for k in [0, n), spread over the threads.
-  template <class Slots, class Use>
-  VICINAL_INLINE void each_shift(const Anchor& row, const Slots& slots, int n, const Use& use) const {
-    const Shift image = row.image;
-    if (shifted_ && all_fit_) {
-      each_fetched<Lanes>(
-          n, [&](int k) VICINAL_HOT { return stored_shift(slots(k)); },
-          [&](int k, const Shift& shift) VICINAL_HOT { use(k, shift + image); });
-    } else {
-      each<Lanes>(n, [&](int k) VICINAL_HOT { use(k, shift_of(slots(k)) + image); });
-    }
-  }
+    VICINAL_INLINE bool has_shifts() const { return tile.shifted_; }
 
-  /// The same for the vectors.
-  template <class Slots, class Use>
-  VICINAL_INLINE void each_vector(const Anchor& row, const Slots& slots, int n, const Use& use) const {
-    const Vector own = row.position;
-    const auto each_with = [&](const auto& offset) VICINAL_HOT {
-      const auto each_from = [&](const auto& position) VICINAL_HOT {
-        each_fetched<Lanes>(
-            n, [&](int k) VICINAL_HOT { return position(slots(k)); },
-            [&](int k, const Vector& other) VICINAL_HOT { use(k, pair_vector(own, other, offset(slots(k)))); });
+    template <class Use>
+    VICINAL_INLINE void with_shifts(const Use& use) const {
+      const auto use_with = [&](const auto& part) VICINAL_HOT {
+        use([&](int a) VICINAL_HOT { return [&, a, own = anchor.image[a]](auto k) VICINAL_HOT { return part(slots[k], a) + own; }; });
       };
-      const Positions& points = visit_.space.points;
-      if constexpr (cached) {
-        each_from([&](int slot) VICINAL_HOT { return memory_.position[slot]; });
-      } else if (points.array.wide()) {
-        each_from([&](int slot) VICINAL_HOT { return points.read<double>(visit_.tile[slot].j); });
-      } else {
-        each_from([&](int slot) VICINAL_HOT { return points.read<float>(visit_.tile[slot].j); });
-      }
-    };
-    if (!has_shifts(row)) return each_with([](int /*slot*/) VICINAL_HOT { return Vector{}; });
-    if constexpr (cached) {
-      if (!row.moved) return each_with([&](int slot) VICINAL_HOT { return memory_.offset[slot]; });
+      if (tile.all_fit_) return use_with([&](int slot, int a) VICINAL_HOT { return tile.stored_shift(slot, a); });
+      use_with([&](int slot, int a) VICINAL_HOT {
+        const Shift shift = shift_in_tile(tile.visit_, slot);
+        return a == 0 ? shift[0] : a == 1 ? shift[1] : shift[2];
+      });
     }
-    const Matrix cell = visit_.grid.lattice.cell;
-    each_with([&](int slot) VICINAL_HOT { return combine(shift_of(slot) + row.image, cell); });
+
+    template <class Use>
+    VICINAL_INLINE void with_vectors(const Use& use) const {
+      // Both of these give a function of the slot for each axis.
+      const auto use_with = [&](const auto& positions, const auto& offsets) VICINAL_HOT {
+        use([&](int a) VICINAL_HOT {
+          return [&, own = anchor.position[a], position = positions(a), offset = offsets(a)](auto k) VICINAL_HOT {
+            const int slot = slots[k];
+            return pair_vector<double>(own, position(slot), offset(slot));
+          };
+        });
+      };
+      const auto offsets_of = [&](const auto& shift) VICINAL_HOT {
+        return [&, shift](int a) VICINAL_HOT {
+          const Matrix& cell = tile.visit_.grid.lattice.cell;
+          return [shift, image = anchor.image, column = Vector{{cell[0][a], cell[1][a], cell[2][a]}}](int slot) VICINAL_HOT {
+            return dot(as_vector(shift(slot) + image), column);  // One part of combine().
+          };
+        };
+      };
+      const auto use_positions = [&](const auto& positions) VICINAL_HOT {
+        if (!has_shifts()) return use_with(positions, [](int /*a*/) { return [](int /*slot*/) { return 0.0; }; });
+        use_with(positions, offsets_of([&](int slot) VICINAL_HOT {
+                   return Shift{{tile.stored_shift(slot, 0), tile.stored_shift(slot, 1), tile.stored_shift(slot, 2)}};
+                 }));
+      };
+      if (!tile.all_fit_) {
+        use_with(gathered<void>(), offsets_of([&](int slot) VICINAL_HOT { return shift_in_tile(tile.visit_, slot); }));
+      } else if (tile.visit_.space.points.array.wide()) {
+        use_positions(gathered<double>());
+      } else {
+        use_positions(gathered<float>());
+      }
+    }
+
+   private:
+    /// The positions in the caller's array, whose type is known unless it is void.
+    template <class Scalar>
+    VICINAL_INLINE auto gathered() const {
+      return [&visit = tile.visit_](int a) VICINAL_HOT {
+        const Strided& array = visit.space.points.array;
+        const char* const axis = static_cast<const char*>(array.data) + array.offset(0, a) * array.element_size;
+        return [&, axis, stride = array.stride[0] * array.element_size, exists = a < visit.space.points.dimensions](int slot)
+                   VICINAL_HOT -> double {
+          const void* const at = axis + stride * unsigned(visit.tile[slot].j);
+          if constexpr (std::is_void_v<Scalar>) {
+            return !exists ? 0 : array.wide() ? *static_cast<const double*>(at) : *static_cast<const float*>(at);
+          } else {
+            return exists ? *static_cast<const Scalar*>(at) : 0;
+          }
+        };
+      };
+    }
+  };
+
+  VICINAL_INLINE Row of(int row, const std::uint16_t* slots, int size) const {
+    return {*this, memory_.anchors[row], slots, size};
   }
 
  private:
   VICINAL_INLINE static int field(const Shift& shift, int a) { return (shift[a] & ((1 << field_bits) - 1)) << a * field_bits; }
 
-  VICINAL_INLINE static Shift unpack(int word) {
-    const auto part = [&](int a) { return word << (32 - (a + 1) * field_bits) >> (32 - field_bits); };
-    return {{part(0), part(1), part(2)}};
-  }
-
-  VICINAL_INLINE Shift stored_shift(int slot) const {
-    if constexpr (cached) {
-      return memory_.shift[slot];
-    } else {
-      return unpack(memory_.shift[slot]);
-    }
-  }
-
-  /// For a row that binning did not move.
-  VICINAL_INLINE Shift shift_of(int slot) const {
-    if (!shifted_) return {};
-    return cached || all_fit_ ? stored_shift(slot) : visit_.space.shift(visit_.grid, Anchor{}, visit_.tile[slot]);
+  VICINAL_INLINE int stored_shift(int slot, int a) const {
+    return memory_.shift[slot] << (32 - (a + 1) * field_bits) >> (32 - field_bits);
   }
 
   const Visit<Lanes>& visit_;
   const Memory& memory_;
   bool shifted_, all_fit_;
 };
+
+template <class Lanes>
+using TileImages = std::conditional_t<Lanes::threads == 1, CachedImages<Lanes>, PackedImages<Lanes>>;
 
 }  // namespace vicinal::detail

@@ -23,20 +23,19 @@ struct FeedFromBins {
     typename TileImages<Lanes>::Memory images;
   };
 
-  template <class Lanes, class Hits>
+  template <class Lanes>
   struct RowPairs {
-    const Visit<Lanes>& visit;
-    const TileImages<Lanes>& images;
-    Anchor anchor;
-    const Hits& hits;
-    int size;
+    const Tile<Lanes>& tile;
+    typename TileImages<Lanes>::Row images;
 
     template <class Use>
     VICINAL_INLINE void each(const Use& use) const {
       static_assert(Tile<Lanes>::capacity <= PairBatch::capacity);
-      images.each_vector(
-          anchor, [&](int k) VICINAL_HOT { return hits[k]; }, size,
-          [&](int k, const Vector& v) VICINAL_HOT { use(visit.tile[hits[k]].j, PublicVector{v[0], v[1], v[2]}, dot(v, v)); });
+      images.with_vectors([&](const auto& along) VICINAL_HOT {
+        each_fetched<Lanes>(images.size, all_axes(along), [&](int k, const Vector& v) VICINAL_HOT {
+          use(tile[images.slots[k]].j, PublicVector{v[0], v[1], v[2]}, dot(v, v));
+        });
+      });
     }
   };
 
@@ -51,9 +50,9 @@ struct FeedFromBins {
   VICINAL_INLINE void add(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, Spare<Lanes>& spare) const {
     const TileImages<Lanes> images(visit, spare.images, true);
     visit.marks.template each_row<Lanes>(
-        visit.tile_size, visit.all_rows(), spare.lists, SlotLabel{}, [&]<class Hits>(int row, const Hits& hits) VICINAL_HOT {
-          const RowPairs<Lanes, Hits> pairs{visit, images, visit.space.anchor(visit.group.entry[row]), hits, visit.marks.sizes[row]};
-          sink.template add<Lanes>(scratch.sums[row], pairs.anchor.i, pairs);
+        visit.tile_size, visit.all_rows(), spare.lists, SlotLabel{}, [&](int row, const std::uint16_t* slots) VICINAL_HOT {
+          const RowPairs<Lanes> pairs{visit.tile, images.of(row, slots, visit.marks.sizes[row])};
+          sink.template add<Lanes>(scratch.sums[row], visit.group.index(row), pairs);
         });
   }
 

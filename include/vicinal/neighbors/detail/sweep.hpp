@@ -144,9 +144,9 @@ struct Sweeps {
     }
     Lanes::call([&]() VICINAL_HOT {
       marks.count(visit.tile_size, doubts);
-      marks.template each_row<Lanes>(visit.tile_size, doubts, lists, SlotLabel{}, [&](int row, const auto& hits) VICINAL_HOT {
+      marks.template each_row<Lanes>(visit.tile_size, doubts, lists, SlotLabel{}, [&](int row, const std::uint16_t* hits) VICINAL_HOT {
         const Anchor anchor = visit.space.anchor(visit.group.entry[row]);
-        each<Lanes>(marks.sizes[row], [&](int k) VICINAL_HOT {
+        each_in_step<Lanes>(marks.sizes[row], [&](int k) VICINAL_HOT {
           const Candidate candidate = visit.tile[hits[k]];
           const Vector vector = visit.space.vector(visit.grid, anchor, candidate);
           if (!accepts(row, anchor, candidate, dot(vector, vector))) marks.drop(visit.tile_size, row, hits[k]);

@@ -148,21 +148,23 @@ class TileFiller {
 
   /// Sets the reach and the error for a size class, and returns its stencil. Making that again for each few dozen bins
   /// is cheaper than keeping it in a GPU's registers.
-  VICINAL_INLINE Stencil enter_class(const Visit<Lanes>& visit, int size_class) {
+  VICINAL_INLINE Stencil enter_class(const Visit<Lanes>& visit, const Grid& grid, int size_class) {
     const Bins& bins = visit.space.bins;
     const Group<Lanes>& group = visit.group;
-    const Grid& grid = bins.grid(visit.system, size_class);
     float reach = reach_, bin = grid.widest_bin();
+    PlacedBin origin = group.own;
     if (bins.classes != nullptr) {
+      const Grid& own_grid = bins.grids[group.grid_number];
       reach = Kokkos::fmin(reach, bins.classes[visit.system].reach[group.size_class][size_class]);
-      bin = Kokkos::fmax(bin, bins.grid(visit.system, group.size_class).widest_bin());
+      bin = Kokkos::fmax(bin, own_grid.widest_bin());
+      if (size_class != group.size_class) origin = origin.moved(own_grid, grid, visit.space.cutoff);
     }
-    const float slack = visit.grid.slack();
+    const float slack = visit.grid.slack;
     const float span = reach + bin + Kokkos::max(group.half_size[0], Kokkos::max(group.half_size[1], group.half_size[2]));
     error_ = float_error_bound(span, reach, slack);
     square_reach_ = reach * reach + error_;
-    const float margin = reach + slack + 0x1p-21F * span;
-    return {grid, visit.space.cutoff, group.centre, group.half_size + Triple<float>{{margin, margin, margin}}};
+    const float margin = reach + slack + 0x1p-20F * span;
+    return {grid, origin, group.half_size + Triple<float>{{margin, margin, margin}}};
   }
 
   template <class Window>
@@ -171,21 +173,20 @@ class TileFiller {
     const Group<Lanes>& group = visit.group;
     // The group's own class comes first.
     const int size_class = classes_done_ == 0 ? group.size_class : classes_done_ - (classes_done_ <= group.size_class ? 1 : 0);
-    const Grid& grid = bins.grid(visit.system, size_class);
-    const BinTable table = bins.table(bins.points, visit.system, size_class);
-    const Stencil stencil = enter_class(visit, size_class);
+    const Grid& grid = bins.grids[bins.grid_number(visit.system, size_class)];
+    const BinTable table = bins.points.tables[bins.grid_number(visit.system, size_class)];
+    const Stencil stencil = enter_class(visit, grid, size_class);
     const int* const starts = bins.points.sort.start;
     const bool leads = visit.rows_lead && classes_done_ == 0;
 
     Lanes::sync();
+    // The rows' own bin, from the first row on. The stencil then adds what comes before. All threads store the same,
+    // since after a branch on the thread here nvcc takes the whole traversal for divergent.
     int listed = 0;
     if (leads && next_bin_ == 0) {
-      // The rows' own bin, from the first row on. The stencil then adds what comes before.
-      if (Lanes::thread() == 0) {
-        ranges.begin[0] = group.first;
-        ranges.size[0] = starts[group.bucket + 1] - group.first;
-        ranges.placement[0] = {{group.corner[0], group.corner[1], group.corner[2]}, 0};
-      }
+      ranges.begin[0] = group.first;
+      ranges.size[0] = starts[group.bucket + 1] - group.first;
+      ranges.placement[0] = {{group.own.corner[0], group.own.corner[1], group.own.corner[2]}, 0};
       listed = 1;
     }
     const int last_bin = Kokkos::min(next_bin_ + BinRanges::capacity - listed, stencil.size());
@@ -196,7 +197,7 @@ class TileFiller {
       int begin = 0, end = 0;
       const NearbyBin nearby = stencil.at(grid, step);
       if (index + Lanes::thread() < last_bin && nearby.exists && is_in_reach(nearby, stencil, group)) {
-        const int bucket = table.find(grid, nearby.bin);
+        const int bucket = table.find(bins.points.bin_keys, grid, nearby.bin);
         begin = starts[bucket];
         end = leads && bucket == group.bucket && nearby.wrap.is_zero() ? group.first : starts[bucket + 1];
         placement = {{nearby.corner[0], nearby.corner[1], nearby.corner[2]}, tag_of(visit, nearby.wrap)};

@@ -79,8 +79,10 @@ struct Traversal {
     Marks<Lanes> marks;
     BinRanges ranges;
     typename Consumer::template Scratch<Lanes> consumer;
-    typename Filter::template Scratch<Lanes> filter;
-    typename Order::template Scratch<Lanes> order;
+    /// An Order that does not sweep is done with its memory by the time that the filter starts.
+    Overlay<Lanes, typename Filter::template Scratch<Lanes>, typename Order::template Scratch<Lanes>,
+            (Lanes::threads > 1 && !Order::sweeps)>
+        filter_and_order;
   };
 
   static constexpr bool gains_from_wide_lanes = !Order::reorders;
@@ -117,23 +119,23 @@ struct Traversal {
       const int into_group = (position - sort.start[bucket]) & (most - 1);
       const int group_end = Kokkos::min(position - into_group + most, sort.start[bucket + 1]);
       const bool has_own_task = lone_tasks > 0 && position - bins.queries.first[system] < bins.classes[system].lone_rows;
-      if (into_group == 0 && has_own_task == lone) visit_group(system, position, group_end - position, rows, scratch);
+      if (into_group == 0 && has_own_task == lone) visit_group(system, bucket, position, group_end - position, rows, scratch);
       position = group_end;
     }
   }
 
  private:
   template <class Lanes>
-  VICINAL_INLINE void visit_group(int system, int first, int members, int live_rows, Scratch<Lanes>& scratch) const {
+  VICINAL_INLINE void visit_group(int system, int bucket, int first, int members, int live_rows, Scratch<Lanes>& scratch) const {
     Group<Lanes>& group = scratch.group;
-    const int rows = Lanes::call([&]() VICINAL_HOT { return group.load(space, system, first, members, live_rows); });
+    const int rows = Lanes::call([&]() VICINAL_HOT { return group.load(space, system, bucket, first, members, live_rows); });
     if (rows == 0) return;
     Visit<Lanes> visit{space, space.bins.grids[system], system, rows, group, scratch.tile, scratch.shared.first.first,
                        scratch.marks, !Order::reorders && space.drops_own_point()};
     consumer.begin(visit, scratch.consumer);
     order.each_tile(
-        visit, scratch.ranges, scratch.order,
-        [&]() VICINAL_HOT { filter.mark(visit, scratch.filter, scratch.shared.first.second); },
+        visit, scratch.ranges, scratch.filter_and_order.second,
+        [&]() VICINAL_HOT { filter.mark(visit, scratch.filter_and_order.first, scratch.shared.first.second); },
         [&]() VICINAL_HOT {
           visit.marks.count(visit.tile_size, visit.all_rows());
           consumer.add(visit, scratch.consumer, scratch.shared.second);

@@ -4,6 +4,7 @@
 
 #include <vicinal/core/hardware/lanes_marks.hpp>
 #include <vicinal/core/hardware/launch.hpp>
+#include <vicinal/geometry/detail/stencil.hpp>
 #include <vicinal/neighbors/detail/search_space.hpp>
 
 // What the steps of the traversal share, in fast memory: a group of rows from one bin, a tile of candidates around it,
@@ -25,27 +26,27 @@ struct Group {
   int entry[capacity];           ///< See BinnedSet::records.
   std::int64_t found[capacity];  ///< Pairs in earlier tiles.
   std::int64_t reported;         ///< How many of all those have been counted against max_pairs.
-  Vector centre;                 ///< Of the rows' bounding box, as a Stencil takes it.
-  Triple<float> half_size;       ///< Of that box.
-  Triple<float> corner;          ///< Of the rows' bin.
-  int first, bucket, size_class;
+  Triple<float> half_size;       ///< Of the rows' bounding box.
+  PlacedBin own;                 ///< The rows' bin.
+  int first, bucket, size_class, grid_number;
 
   VICINAL_INLINE int index(int row) const { return entry[row] >> 1; }
 
   /// Reads so many `members` of a bucket, and returns how many of them have a row. Those come first, since a bin is
   /// sorted by index.
-  VICINAL_INLINE int load(const SearchSpace& space, int system, int position, int members, int live_rows) {
+  VICINAL_INLINE int load(const SearchSpace& space, int system, int own_bucket, int position, int members, int live_rows) {
     const BinnedSet& queries = space.bins.queries;
     Triple<float> low = {{1e30F, 1e30F, 1e30F}}, high = {{-1e30F, -1e30F, -1e30F}}, middle, half;
-    const auto local = [&](int r, int a) { return PortableLanes::from_bits(queries.records[position + r].word[a]); };
+    const Quad<int>* const records = queries.records + position;
     int rows = 0;
     each<Lanes, capacity>(members, [&](int r) {
-      if (queries.entry(position + r) >> 1 >= live_rows) return;
+      const Quad<int> record = records[r];
+      if (record.word[3] >> 1 >= live_rows) return;
       ++rows;
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) {
-        low[a] = local(r, a) < low[a] ? local(r, a) : low[a];
-        high[a] = local(r, a) > high[a] ? local(r, a) : high[a];
+        low[a] = Kokkos::min(low[a], PortableLanes::from_bits(record.word[a]));
+        high[a] = Kokkos::max(high[a], PortableLanes::from_bits(record.word[a]));
       }
     });
     rows = Lanes::sum(rows);
@@ -57,26 +58,24 @@ struct Group {
     }
 
     each<Lanes, capacity>(rows + rows % 2, [&](int r) {
-      const int member = Kokkos::min(r, rows - 1);
-      const float x = local(member, 0) - middle[0], y = local(member, 1) - middle[1], z = local(member, 2) - middle[2];
+      const Quad<int> record = records[Kokkos::min(r, rows - 1)];
+      const auto from_centre = [&](int a) { return PortableLanes::from_bits(record.word[a]) - middle[a]; };
+      const float x = from_centre(0), y = from_centre(1), z = from_centre(2);
       probe[r] = {{-2 * x, -2 * y, -2 * z}, x * x + y * y + z * z};
-      entry[r] = queries.entry(position + member);
+      entry[r] = record.word[3];
       found[r] = 0;
     });
-    const int own_class = space.bins.class_at(queries, system, position), own_bucket = queries.sort.bucket_at[position];
-    const Grid& grid = space.bins.grid(system, own_class);
-    const Shift bin = grid.bin_of(space.bins.table(queries, system, own_class).bin_in(own_bucket));
+    const int own_class = space.bins.class_at(queries, system, position);
+    const int own_grid = space.bins.grid_number(system, own_class);
+    const Shift bin = space.bins.grids[own_grid].bin_of(queries.tables[own_grid].bin_in(queries.bin_keys, own_bucket));
     if (Lanes::thread() == 0) {
-      VICINAL_UNROLL
-      for (int a = 0; a < 3; ++a) {
-        centre[a] = bin[a] * grid.axes[a].width + middle[a] * space.cutoff;
-        corner[a] = -middle[a];
-      }
       half_size = half;
+      own = {bin, {{-middle[0], -middle[1], -middle[2]}}};
       reported = 0;
       first = position;
       bucket = own_bucket;
       size_class = own_class;
+      grid_number = own_grid;
     }
     Lanes::sync();
     return rows;
