@@ -19,8 +19,9 @@ struct AssignBins : Binning {
     const Vector x = set.positions[point];
 
     const int system = binned.system_of(point, input.systems);
-    const int size_class =
-        bins.classes == nullptr ? 0 : bins.classes[system].class_of[SizeClasses::octave_of(options.sizes.of(Set, point))];
+    const int size_class = bins.classes == nullptr
+                               ? 0
+                               : bins.classes[system].class_of[SizeClasses::octave_of(options.sizes.of(Set, point))];
     const int grid_number = bins.grid_number(system, size_class);
     const Grid& grid = bins.grids[grid_number];
     if (!is_finite(x)) return reject(Fault::non_finite_coordinate, point);

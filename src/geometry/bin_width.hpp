@@ -4,10 +4,10 @@
 
 #include "binning.hpp"
 
-// Chooses how wide the bins of a system are. The aim is a fixed number of points a bin, whatever the cutoff: a dilute gas
-// gets bins that are wider than that, and a long cutoff narrower ones. The mean density would mistake a droplet in empty
-// space for a gas, so where it matters, a sample of the points shows how crowded their bins really are. All widths here
-// are in cutoffs.
+// Chooses how wide the bins of a system are. The aim is a fixed number of points a bin, whatever the cutoff: a dilute
+// gas gets bins that are wider than that, and a long cutoff narrower ones. The mean density would mistake a droplet in
+// empty space for a gas, so where it matters, a sample of the points shows how crowded their bins really are. All
+// widths here are in cutoffs.
 namespace vicinal::detail {
 
 class BinWidth {
@@ -72,8 +72,8 @@ class BinWidth {
                        Kokkos::cbrt(box[0] * box[1] * box[2] / bins)}});
   }
 
-  /// About how many points share the bin of a typical point, in the more crowded set. It follows from how many points of
-  /// a sample share their bin with another. A clump that it misses is too small to cost much.
+  /// About how many points share the bin of a typical point, in the more crowded set. It follows from how many points
+  /// of a sample share their bin with another. A clump that it misses is too small to cost much.
   template <class Lanes>
   VICINAL_INLINE double crowding(int system, const int (&firsts)[2], const int (&ends)[2], double width) const {
     Grid grid = binning_.bins.grids[system];
@@ -95,13 +95,14 @@ class BinWidth {
       int* const places = claims + n;
       each_fetched<Lanes, 4>(
           samples, [&](int k) VICINAL_HOT { return listed_position(set, grid.lattice.cell, first + below_n(k)); },
-          [&](int k, const Vector& x)
-              VICINAL_HOT { Kokkos::atomic_store(&claims[places[k] = below_n(grid.number_of(grid.locate(x).bin))], k); });
+          [&](int k, const Vector& x) VICINAL_HOT {
+            Kokkos::atomic_store(&claims[places[k] = below_n(grid.number_of(grid.locate(x).bin))], k);
+          });
       Lanes::sync();
       int distinct = 0;
       each_fetched<Lanes, 8>(
           samples, [&](int k) { return claims[Kokkos::min(places[k], n - 1)]; },  // Bad offsets make systems overlap.
- [&](int k, int claim) { distinct += claim == k ? 1 : 0; });
+          [&](int k, int claim) { distinct += claim == k ? 1 : 0; });
       distinct = Lanes::sum(distinct);
       Lanes::sync();
       crowd = Kokkos::fmax(crowd, 2.0 * n * (samples - distinct) / (double(samples) * distinct));

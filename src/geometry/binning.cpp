@@ -8,8 +8,9 @@
 #include "make_grids.hpp"
 
 // Sorts the points into bins (a cell list), with a counting sort. BeginBinning clears the buckets, and MakeGrids gives
-// each system a grid, or MakeClasses several. AssignBins counts each point in the bucket of its bin. The sort then scans the counts, and
-// PlacePoint writes each point to its sorted position. geometry/detail/bins.hpp describes the result.
+// each system a grid, or MakeClasses several. AssignBins counts each point in the bucket of its bin. The sort then
+// scans the counts, and PlacePoint writes each point to its sorted position. geometry/detail/bins.hpp describes the
+// result.
 namespace vicinal::detail {
 
 namespace {
@@ -41,9 +42,9 @@ void fill_bins(const Queue<Exec>& queue, const Bins& bins, const GeometryInput& 
   if (!binning.makes_grid_at_once())
     launch_lanes(queue, "vicinal::bins::make_grids", input.systems, MakeGrids{binning});
   if (bins.classes != nullptr) {
-    const auto tasks_each = static_cast<int>(
-        std::min<std::int64_t>(blocks_of(std::max(points.items, queries.items) + 1, 2 * box_block),
-                               blocks_of(most_even_tasks(has_warps<Exec>), input.systems)));
+    const auto tasks_each =
+        static_cast<int>(std::min<std::int64_t>(blocks_of(std::max(points.items, queries.items) + 1, 2 * box_block),
+                                                blocks_of(most_even_tasks(has_warps<Exec>), input.systems)));
     launch_lanes(queue, "vicinal::bins::count_sizes", std::int64_t{tasks_each} * input.systems,
                  CountSizes{binning, tasks_each});
     launch_lanes(queue, "vicinal::bins::make_classes", input.systems,
@@ -64,8 +65,9 @@ void warm_up_binning(const Exec& exec) {
   warm_up_this_file(exec);
 }
 
-#define VICINAL_INSTANTIATE(Exec)                                                                              \
-  template void fill_bins(const Queue<Exec>&, const Bins&, const GeometryInput&, const BinOptions&, std::int64_t, const Status&); \
+#define VICINAL_INSTANTIATE(Exec)                                                                                 \
+  template void fill_bins(const Queue<Exec>&, const Bins&, const GeometryInput&, const BinOptions&, std::int64_t, \
+                          const Status&);                                                                         \
   template void warm_up_binning(const Exec&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 

@@ -4,8 +4,8 @@
 
 #include "bin_width.hpp"
 
-// The two kernels that split the points of each system into size classes. One counts the points in each octave of sizes.
-// The other joins octaves into classes, and gives each class its grid and its reach towards each other class.
+// The two kernels that split the points of each system into size classes. One counts the points in each octave of
+// sizes. The other joins octaves into classes, and gives each class its grid and its reach towards each other class.
 namespace vicinal::detail {
 
 /// The tasks of one system share its points.
@@ -81,7 +81,8 @@ struct MakeClasses : Binning {
     // The first class keeps the system's grid, so that changes last.
     for (int c = classes.count - 1; Lanes::thread() == 0 && c >= 0; --c) {
       Grid grid = bins.grids[system];
-      const double reach = Kokkos::fmax(classes.reach[c][c], Kokkos::fmax(scratch.largest[0][c], scratch.largest[1][c]));
+      const double reach =
+          Kokkos::fmax(classes.reach[c][c], Kokkos::fmax(scratch.largest[0][c], scratch.largest[1][c]));
       widths.lay_bins(grid, c + 1 < classes.count ? Kokkos::fmax(width, reach) : width, reach);
       bins.grids[bins.grid_number(system, c)] = grid;
       each_set([&](const PointInput& /*set*/, const BinnedSet& binned, int number) {
@@ -138,13 +139,15 @@ struct MakeClasses : Binning {
     each<Lanes>(reads_table ? sizes.type_count * sizes.type_count : 0, [&](int k) {
       const int a = k / sizes.type_count, b = k % sizes.type_count;
       const auto class_of = [&](int type) { return classes.class_of[SizeClasses::octave_of(sizes.of_type(type))]; };
-      raise_in_scratch(&scratch.reach[class_of(a)][class_of(b)], Kokkos::bit_cast<int>(sizes.relative(sizes.table.real(a, b))));
+      raise_in_scratch(&scratch.reach[class_of(a)][class_of(b)],
+                       Kokkos::bit_cast<int>(sizes.relative(sizes.table.real(a, b))));
     });
     Lanes::sync();
     each<Lanes>(most * most, [&](int k) {
       const float row = scratch.largest[1][k / most], other = scratch.largest[0][k % most];
-      float reach = sizes.mixing == PointSizes::Mixing::mean ? (row + other) / 2
-                    : sizes.mixing == PointSizes::Mixing::row ? row : Kokkos::fmax(row, other);
+      float reach = sizes.mixing == PointSizes::Mixing::mean  ? (row + other) / 2
+                    : sizes.mixing == PointSizes::Mixing::row ? row
+                                                              : Kokkos::fmax(row, other);
       if (sizes.table.given()) reach = reads_table ? Kokkos::bit_cast<float>(scratch.reach[k / most][k % most]) : 1;
       classes.reach[k / most][k % most] = reach;
     });

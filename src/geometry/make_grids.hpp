@@ -122,7 +122,7 @@ struct BeginBinning : MakeGrids {
  private:
   VICINAL_INLINE void read_counts() const {
     const int rows = input.queries.rows(input.systems);
-    *bins.state = {input.points.live(input.systems), input.queries.live(input.systems), rows, 0, 0, 0};
+    *bins.state = {input.points.live(input.systems), input.queries.live(input.systems), rows, 0, 0, 0, 0};
     each_set([&](const PointInput& set, const BinnedSet& binned, int /*number*/) {
       *binned.sort.size = {int(count_of(set)), 0};
     });

@@ -6,8 +6,9 @@
 #include <vicinal/neighbors/detail/tile_filler.hpp>
 
 // Brings the candidates of a group in the order (j, S). Marks are listed in the order of their tile, so sorting a tile
-// once sorts all its rows. If the candidates need several tiles, each tile takes a window of indices from all bins, which
-// are sorted by index themselves. So long rows need no merging, and a row that keeps its lowest indices is done early.
+// once sorts all its rows. If the candidates need several tiles, each tile takes a window of indices from all bins,
+// which are sorted by index themselves. So long rows need no merging, and a row that keeps its lowest indices is done
+// early.
 namespace vicinal::detail {
 
 /// Maps the shifts of a grid's wraps to [0, 1), in their order. Two images of one point differ in S only by those.
@@ -59,7 +60,8 @@ VICINAL_INLINE void sort_tile(const Visit<Lanes>& visit, TileSort<Lanes>& order)
     // Only a cell of few bins can have several images of a point in one tile.
     bool repeats = false;
     VICINAL_UNROLL
-    for (int a = 0; a < 3; ++a) repeats = repeats || (a < visit.grid.lattice.periodic_axes && visit.grid.axes[a].bins < 4);
+    for (int a = 0; a < 3; ++a)
+      repeats = repeats || (a < visit.grid.lattice.periodic_axes && visit.grid.axes[a].bins < 4);
     repeats = repeats && Lanes::any_thread(codes > 1);
 
     const ImageOrder image_order(visit.grid);
@@ -101,7 +103,8 @@ class IndexWindows {
         Survey all = {visit.space.bins.points};
         TileFiller<Lanes>(reach_).list_all_bins(visit, ranges, all);
         low_ = Lanes::least(all.lowest);
-        const int points = Lanes::sum(static_cast<int>(Kokkos::min<std::int64_t>(all.points, INT32_MAX / Lanes::threads)));
+        const int points =
+            Lanes::sum(static_cast<int>(Kokkos::min<std::int64_t>(all.points, INT32_MAX / Lanes::threads)));
         width_ = (std::int64_t{Lanes::greatest(all.highest)} - low_) * Tile<Lanes>::capacity / points + 1;
       } else if (width_ > 1) {
         width_ /= 2;
@@ -161,7 +164,8 @@ class IndexWindows {
     if (image_width_ < 1) {
       // The widths are powers of two, so the windows over one point end exactly at 1.
       image_low_ += image_width_;
-      if (tile_size < wanted / 3 && Kokkos::fmod(image_low_, 2 * image_width_) == 0) image_width_ = Kokkos::fmin(2 * image_width_, 0.5);
+      if (tile_size < wanted / 3 && Kokkos::fmod(image_low_, 2 * image_width_) == 0)
+        image_width_ = Kokkos::fmin(2 * image_width_, 0.5);
       if (image_low_ < 1) return true;
       image_low_ = 0;
       image_width_ = 1;

@@ -7,13 +7,14 @@
 #include "float_selection.hpp"
 #include "index_windows.hpp"
 
-// Finds for each row of a group the bound up to which it has exactly k pairs, in the order (distance, j, S). Storing the
-// nearest k is then an ordinary pass with one more test.
+// Finds for each row of a group the bound up to which it has exactly k pairs, in the order (distance, j, S). Storing
+// the nearest k is then an ordinary pass with one more test.
 //
 // A pass counts the pairs up to a trial bound. The first looks only as far as the density suggests, so a dense cloud
-// costs no more than its nearest pairs. If one tile holds them all, the k-th is selected there and then. Otherwise a row
-// keeps a bound with too few pairs and one with too many, and interpolates the next trial. Where that stalls, as between
-// tied distances, a pass ranks a sample of the pairs between the two bounds exactly, and takes its trial from those.
+// costs no more than its nearest pairs. If one tile holds them all, the k-th is selected there and then. Otherwise a
+// row keeps a bound with too few pairs and one with too many, and interpolates the next trial. Where that stalls, as
+// between tied distances, a pass ranks a sample of the pairs between the two bounds exactly, and takes its trial from
+// those.
 namespace vicinal::detail {
 
 /// A place in the order (distance, j, S). With j = -1, it comes before all pairs at that distance.
@@ -44,14 +45,18 @@ class NearestBounds {
   struct Scratch {
     Row rows[Group<Lanes>::capacity];
     Marks<Lanes> marks;
+  };
+  struct Spare {
     HitLists<Lanes> lists;
     PairBound sample[sample_size];
-    Overlay<Lanes, float[Tile<Lanes>::capacity], TileSort<Lanes>> squares_or_sort;
+    Overlay<Lanes, float[blocks_of(Tile<Lanes>::capacity, selection_step<Lanes>) * selection_step<Lanes>],
+            TileSort<Lanes>>
+        squares_or_sort;
   };
 
   /// With `any_more`, a bound may leave more than k pairs.
-  VICINAL_INLINE NearestBounds(const Visit<Lanes>& visit, Scratch& scratch, std::int64_t k, bool any_more)
-      : visit_(visit), scratch_(scratch), k_(k), any_more_(any_more) {
+  VICINAL_INLINE NearestBounds(const Visit<Lanes>& visit, Scratch& scratch, Spare& spare, std::int64_t k, bool any_more)
+      : visit_(visit), scratch_(scratch), spare_(spare), k_(k), any_more_(any_more) {
     // A bin that is narrower than the cutoff holds about the best number of points.
     const float width = visit.space.bins.grids[visit.group.grid_number].widest_bin();
     const auto in_bin = static_cast<float>(bin_occupancy(Lanes::threads > 1).best);
@@ -79,11 +84,13 @@ class NearestBounds {
       RowBits<Lanes> listed = rows_;
       if (pass_ == Pass::count) {
         const bool selects = visit_.first_tile && visit_.last_tile && !any_more_ && !visit_.grid.folded();
-        listed = rows_where<Lanes>(selects ? visit_.rows : 0, [&](int row) { return (rows_ >> row & 1) != 0 && marks.sizes[row] > k_; });
+        listed = rows_where<Lanes>(selects ? visit_.rows : 0,
+                                   [&](int row) { return (rows_ >> row & 1) != 0 && marks.sizes[row] > k_; });
       }
-      marks.template each_row<Lanes>(visit_.tile_size, listed, scratch_.lists, SlotLabel{}, [&](int row, const std::uint16_t* slots) VICINAL_HOT {
-        pass_ == Pass::count ? select(row, slots, marks.sizes[row]) : take_sample(row, slots, marks.sizes[row]);
-      });
+      marks.template each_row<Lanes>(
+          visit_.tile_size, listed, spare_.lists, SlotLabel{}, [&](int row, const std::uint16_t* slots) VICINAL_HOT {
+            pass_ == Pass::count ? select(row, slots, marks.sizes[row]) : take_sample(row, slots, marks.sizes[row]);
+          });
       each_of_pass([&](Row& row, int r) { row.tally += marks.sizes[r]; });
     });
   }
@@ -148,12 +155,13 @@ class NearestBounds {
     } else {
       sweeps(Within<Lanes, decltype(upper_limit)>{upper_limit});
     }
-    sweeps.review(scratch_.lists, [&](int r, const Anchor& /*anchor*/, const Candidate& other, double square) VICINAL_HOT {
-      const PairBound pair = {Kokkos::sqrt(square), other};
-      const Row& row = scratch_.rows[r];
-      if (pass_ != Pass::sample) return !row.trial.is_before(visit_.grid, pair);
-      return row.low.is_before(visit_.grid, pair) && pair.is_before(visit_.grid, row.high);
-    });
+    sweeps.review(spare_.lists,
+                  [&](int r, const Anchor& /*anchor*/, const Candidate& other, double square) VICINAL_HOT {
+                    const PairBound pair = {Kokkos::sqrt(square), other};
+                    const Row& row = scratch_.rows[r];
+                    if (pass_ != Pass::sample) return !row.trial.is_before(visit_.grid, pair);
+                    return row.low.is_before(visit_.grid, pair) && pair.is_before(visit_.grid, row.high);
+                  });
   }
 
   VICINAL_INLINE void take_count(Row& row) const {
@@ -169,12 +177,14 @@ class NearestBounds {
     (too_few ? row.low : row.high) = row.trial;
     if (row.up_to_high < 0) {
       const float factor = Kokkos::cbrtf(rough_quotient(generous(), static_cast<float>(count) + 1));
-      row.trial = at(Kokkos::fmin(Kokkos::fmax(row.low.distance * Kokkos::clamp(factor, 1.25F, 2.5F), 0x1p-40 * cutoff), cutoff));
+      row.trial = at(
+          Kokkos::fmin(Kokkos::fmax(row.low.distance * Kokkos::clamp(factor, 1.25F, 2.5F), 0x1p-40 * cutoff), cutoff));
       return;
     }
     // Pairs are about evenly spread over the cube of the distance.
     const float ratio = rough_quotient(in_cutoffs(row.low), in_cutoffs(row.high)), cube = ratio * ratio * ratio;
-    const float share = rough_quotient(static_cast<float>(k_ - row.up_to_low) + 0.5F, static_cast<float>(row.up_to_high - row.up_to_low + 1));
+    const float share = rough_quotient(static_cast<float>(k_ - row.up_to_low) + 0.5F,
+                                       static_cast<float>(row.up_to_high - row.up_to_low + 1));
     row.trial = at(row.high.distance * Kokkos::cbrtf(cube + share * (1 - cube)));
     row.patience -= stalls ? 3 : 1;
     if (row.patience <= 0 || !(row.trial.distance > row.low.distance && row.trial.distance < row.high.distance)) {
@@ -191,14 +201,14 @@ class NearestBounds {
     if (wanted < row.tally || wanted >= row.tally + size) return;
 
     const int n = Kokkos::min(size, +sample_size);
-    each<Lanes>(n, [&](int k) VICINAL_HOT { scratch_.sample[k].other = visit_.tile[slots[k * size / n]]; });
+    each<Lanes>(n, [&](int k) VICINAL_HOT { spare_.sample[k].other = visit_.tile[slots[k * size / n]]; });
     try_sample(r, n, static_cast<int>((2 * wanted + 1) * n / (2 * between)), n == between);
   }
 
   /// `slots` are all the row's pairs up to its trial bound, and more than k. This settles the row, unless too many of
   /// them tie with the k-th.
   VICINAL_INLINE void select(int r, const std::uint16_t* slots, int size) const {
-    float* const squares = scratch_.squares_or_sort.first;
+    float* const squares = spare_.squares_or_sort.first;
     const Probe probe = visit_.group.probe[r];
     each_fetched<Lanes>(
         size,
@@ -230,7 +240,7 @@ class NearestBounds {
       const float square = k < size ? squares[k] : HUGE_VALF;
       const bool is_before = square < kth.low - margin, is_close = !is_before && square <= kth.high + margin;
       const Tally close = Lanes::tally(is_close);
-      if (is_close && n + close.before < sample_size) scratch_.sample[n + close.before].other = visit_.tile[slots[k]];
+      if (is_close && n + close.before < sample_size) spare_.sample[n + close.before].other = visit_.tile[slots[k]];
       n += close.total;
       before += Lanes::tally(is_before).total;
     }
@@ -243,14 +253,15 @@ class NearestBounds {
     const Anchor anchor = visit_.space.anchor(visit_.group.entry[r]);
     Lanes::sync();
     each<Lanes>(n, [&](int k) VICINAL_HOT {
-      scratch_.sample[k].distance = length(visit_.space.vector(visit_.grid, anchor, scratch_.sample[k].other));
+      spare_.sample[k].distance = length(visit_.space.vector(visit_.grid, anchor, spare_.sample[k].other));
     });
     Lanes::sync();
     each<Lanes>(n, [&](int k) VICINAL_HOT {
-      const PairBound own = scratch_.sample[k];
+      const PairBound own = spare_.sample[k];
       int rank = 0;
       VICINAL_ROLLED
-      for (int other = 0; other < n; ++other) rank += other != k && scratch_.sample[other].is_before(visit_.grid, own) ? 1 : 0;
+      for (int other = 0; other < n; ++other)
+        rank += other != k && spare_.sample[other].is_before(visit_.grid, own) ? 1 : 0;
       if (rank != wanted_rank) return;
       scratch_.rows[r].trial = own;
       if (is_kth) scratch_.rows[r].next = Pass::store;
@@ -260,6 +271,7 @@ class NearestBounds {
 
   const Visit<Lanes>& visit_;
   Scratch& scratch_;
+  Spare& spare_;
   std::int64_t k_;
   bool any_more_;
   Pass pass_ = Pass::count;

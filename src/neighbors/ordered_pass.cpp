@@ -23,13 +23,15 @@ void traverse_in_order(const Exec& exec, const char* label, const Search& search
 }  // namespace
 
 template <class Exec>
-void OrderedPass<Exec>::count(const Exec& exec, const Search& search, const ListOutput& list, const RadiusOptions& options) {
+void OrderedPass<Exec>::count(const Exec& exec, const Search& search, const ListOutput& list,
+                              const RadiusOptions& options) {
   traverse_in_order(exec, "vicinal::radius_search::count_truncated", search, list, options,
                     CountRows{{}, list.max_neighbors, search.row_scratch<std::int64_t>(), search.status});
 }
 
 template <class Exec>
-void OrderedPass<Exec>::write(const Exec& exec, const Search& search, const ListOutput& list, const RadiusOptions& options) {
+void OrderedPass<Exec>::write(const Exec& exec, const Search& search, const ListOutput& list,
+                              const RadiusOptions& options) {
   traverse_in_order(exec, "vicinal::radius_search::write_ordered", search, list, options,
                     WriteRows<true>{list, search.row_scratch<std::int64_t>(), search.status});
 }

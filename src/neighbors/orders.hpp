@@ -12,15 +12,17 @@ namespace vicinal::detail {
 /// Brings the pairs in the order (j, S), until each row has k.
 struct IndexOrder {
   template <class Lanes>
-  using Scratch = TileSort<Lanes>;
+  using Scratch = NoScratch;
+  template <class Lanes>
+  using Spare = TileSort<Lanes>;
   static constexpr bool reorders = true, sweeps = false;
 
   std::int64_t k;
   bool only_counts;
 
   template <class Lanes, class Mark, class Consume>
-  VICINAL_INLINE void each_tile(Visit<Lanes>& visit, BinRanges& ranges, TileSort<Lanes>& sort, const Mark& mark,
-                                const Consume& consume) const {
+  VICINAL_INLINE void each_tile(Visit<Lanes>& visit, BinRanges& ranges, NoScratch& /*scratch*/, TileSort<Lanes>& sort,
+                                const Mark& mark, const Consume& consume) const {
     IndexWindows<Lanes> windows(1, true);
     do {
       if (!windows.fill(visit, ranges)) return visit.space.status.record_offender(Fault::too_many_images, visit.system);
@@ -34,6 +36,8 @@ struct IndexOrder {
 struct NearestFirst {
   template <class Lanes>
   using Scratch = typename NearestBounds<Lanes>::Scratch;
+  template <class Lanes>
+  using Spare = typename NearestBounds<Lanes>::Spare;
   static constexpr bool reorders = true, sweeps = true;
 
   std::int64_t k;
@@ -41,9 +45,9 @@ struct NearestFirst {
   bool by_index;  ///< Whether those k come in the order (j, S).
 
   template <class Lanes, class Mark, class Consume>
-  VICINAL_INLINE void each_tile(Visit<Lanes>& visit, BinRanges& ranges, Scratch<Lanes>& scratch, const Mark& mark,
-                                const Consume& consume) const {
-    NearestBounds<Lanes> bounds(visit, scratch, k, only_counts);
+  VICINAL_INLINE void each_tile(Visit<Lanes>& visit, BinRanges& ranges, Scratch<Lanes>& scratch, Spare<Lanes>& spare,
+                                const Mark& mark, const Consume& consume) const {
+    NearestBounds<Lanes> bounds(visit, scratch, spare, k, only_counts);
     float held_reach = 0;  // How far one tile holds all candidates, which later passes then need not load again.
     for (;; bounds.next_pass()) {
       const bool stores = bounds.pass() == Pass::store, reuses = bounds.reach() <= held_reach;
@@ -51,9 +55,10 @@ struct NearestFirst {
       visit.first_tile = true;
       do {
         if (!reuses) {
-          if (!windows.fill(visit, ranges)) return visit.space.status.record_offender(Fault::too_many_images, visit.system);
+          if (!windows.fill(visit, ranges))
+            return visit.space.status.record_offender(Fault::too_many_images, visit.system);
           held_reach = visit.first_tile && visit.last_tile ? bounds.reach() : 0;
-          if (by_index && (stores || held_reach > 0)) sort_tile(visit, scratch.squares_or_sort.second);
+          if (by_index && (stores || held_reach > 0)) sort_tile(visit, spare.squares_or_sort.second);
           mark();
         }
         bounds.add_tile();

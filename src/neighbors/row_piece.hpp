@@ -22,7 +22,10 @@ class PieceWriter {
       : array_(array),
         row_size_(list.shape == ListShape::padded ? list.capacity : 0),
         axes_(Width == 1 ? 1 : list.dimensions),
-        form_(!array.given() ? Form::absent : !is_dense() ? Form::strided : array.wide() ? Form::wide : Form::narrow) {}
+        form_(!array.given() ? Form::absent
+              : !is_dense()  ? Form::strided
+              : array.wide() ? Form::wide
+                             : Form::narrow) {}
 
   VICINAL_INLINE bool given() const { return form_ != Form::absent; }
 
@@ -31,29 +34,34 @@ class PieceWriter {
     if (form_ != Form::narrow && form_ != Form::wide) return;
     const std::int64_t entry_bytes = Width * array_.element_size;
     const std::int64_t bytes = Kokkos::min<std::int64_t>(piece.entries * entry_bytes, 2048);
-    for (std::int64_t done = 0; done < bytes; done += cache_line) prefetch(array_.data, piece.first * entry_bytes + done);
+    for (std::int64_t done = 0; done < bytes; done += cache_line)
+      prefetch(array_.data, piece.first * entry_bytes + done);
   }
 
   /// Stores index(k) for the pairs k of a piece of row i.
   template <class Lanes, class Index>
   VICINAL_INLINE void store_indices(const RowPiece& piece, int i, const Index& index) const {
-    store<Lanes>(piece, i, [&](int /*axis*/) { return index; }, -1,
-                 [&]<class T>(T* to) VICINAL_HOT { store_run<Lanes>(to, piece.pairs, index, piece.entries, T{-1}); });
+    store<Lanes>(
+        piece, i, [&](int /*axis*/) { return index; }, -1,
+        [&]<class T>(T* to) VICINAL_HOT { store_run<Lanes>(to, piece.pairs, index, piece.entries, T{-1}); });
   }
 
   /// The same for a value that is the same for all pairs.
   template <class Lanes>
   VICINAL_INLINE void store_own_index(const RowPiece& piece, int i) const {
-    store<Lanes>(piece, i, [i](int /*axis*/) { return [i](int /*k*/) { return i; }; }, -1, [&]<class T>(T* to) VICINAL_HOT {
-      fill_run<Lanes, T>(to, piece.pairs, i);
-      fill_run<Lanes, T>(to + piece.pairs, piece.entries - piece.pairs, -1);
-    });
+    store<Lanes>(
+        piece, i, [i](int /*axis*/) { return [i](int /*k*/) { return i; }; }, -1,
+        [&]<class T>(T* to) VICINAL_HOT {
+          fill_run<Lanes, T>(to, piece.pairs, i);
+          fill_run<Lanes, T>(to + piece.pairs, piece.entries - piece.pairs, -1);
+        });
   }
 
   template <class Lanes, class Value>
   VICINAL_INLINE void store_reals(const RowPiece& piece, int i, const Value& value) const {
-    store<Lanes>(piece, i, [&](int /*axis*/) { return value; }, 0,
-                 [&]<class T>(T* to) VICINAL_HOT { store_run<Lanes, 2, T>(to, piece.pairs, value, piece.entries, 0); });
+    store<Lanes>(
+        piece, i, [&](int /*axis*/) { return value; }, 0,
+        [&]<class T>(T* to) VICINAL_HOT { store_run<Lanes, 2, T>(to, piece.pairs, value, piece.entries, 0); });
   }
 
   /// Stores along(axis)(k).
@@ -67,7 +75,8 @@ class PieceWriter {
   enum class Form { absent, narrow, wide, strided };
 
   template <class Lanes, class Along, class StoreDense>
-  VICINAL_INLINE void store(const RowPiece& piece, int i, const Along& along, Narrow padding, const StoreDense& store_dense) const {
+  VICINAL_INLINE void store(const RowPiece& piece, int i, const Along& along, Narrow padding,
+                            const StoreDense& store_dense) const {
     if (form_ == Form::narrow) return store_dense(static_cast<Narrow*>(array_.data) + Width * piece.first);
     if (form_ == Form::wide) return store_dense(static_cast<Wide*>(array_.data) + Width * piece.first);
     VICINAL_ROLLED

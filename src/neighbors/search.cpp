@@ -57,7 +57,8 @@ Search check_search(const Exec& exec, const SearchRequest<Exec>& request) {
   const bool keeps_nearest = options.max_neighbors && options.keep == Keep::nearest;
   search.bin_options.seeks_nearest = keeps_nearest;
   // Each window of indices looks at every bin of the stencil, so those must be few.
-  if (!keeps_nearest && (options.max_neighbors || options.order == RowOrder::sorted)) search.bin_options.narrowest = 0.5;
+  if (!keeps_nearest && (options.max_neighbors || options.order == RowOrder::sorted))
+    search.bin_options.narrowest = 0.5;
   search.space.max_pairs = check_max_pairs(options.max_pairs, options.max_neighbors);
   return search;
 }

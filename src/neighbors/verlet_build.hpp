@@ -35,11 +35,13 @@ struct WriteTags {
     const auto tag = [&tile = visit.tile, base, bits](int slot) VICINAL_HOT {
       return static_cast<std::uint32_t>(tile[slot].j - base) | static_cast<std::uint32_t>(tile[slot].code >> 1) << bits;
     };
-    visit.marks.template each_row<Half>(visit.tile_size, visit.all_rows(), lists, tag, [&](int row, const std::uint32_t* hits) VICINAL_HOT {
-      const std::int64_t found = Kokkos::min(visit.group.found[row], width);
-      const int n = static_cast<int>(Kokkos::min<std::int64_t>(visit.marks.sizes[row], width - found));
-      store_run<Half>(tags + visit.group.index(row) * width + found, n, [&](auto k) VICINAL_HOT { return hits[k]; }, n, 0U);
-    });
+    visit.marks.template each_row<Half>(
+        visit.tile_size, visit.all_rows(), lists, tag, [&](int row, const std::uint32_t* hits) VICINAL_HOT {
+          const std::int64_t found = Kokkos::min(visit.group.found[row], width);
+          const int n = static_cast<int>(Kokkos::min<std::int64_t>(visit.marks.sizes[row], width - found));
+          store_run<Half>(
+              tags + visit.group.index(row) * width + found, n, [&](auto k) VICINAL_HOT { return hits[k]; }, n, 0U);
+        });
   }
 
   template <class Lanes>

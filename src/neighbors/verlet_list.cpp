@@ -115,7 +115,7 @@ VerletStorage CompiledVerlet<Exec>::update(const Exec& exec, const Owner& plan, 
   begin_search(exec, search, INT64_MAX);
   launch(gated, "vicinal::verlet::remember", most_live, RememberPoints{update, status});
   search.traverse(exec, "vicinal::verlet::build", 0,
-                       WriteTags{list.tags, list.lengths, list.width, &list.state->failed, status});
+                  WriteTags{list.tags, list.lengths, list.width, &list.state->failed, status});
   launch(always, "vicinal::verlet::finish", 1, FinishUpdate{update, search.space.max_pairs, status});
   return stored;
 }

@@ -7,8 +7,8 @@
 
 #include "row_piece.hpp"
 
-// The consumer that stores the pairs in the order of their tiles. Each row has a fixed range of the output, to which each
-// tile appends a piece, and the last tile adds the padding. Each half of a warp writes a row of its own.
+// The consumer that stores the pairs in the order of their tiles. Each row has a fixed range of the output, to which
+// each tile appends a piece, and the last tile adds the padding. Each half of a warp writes a row of its own.
 namespace vicinal::detail {
 
 /// `Geometry` adds shifts, vectors and distances.
@@ -31,8 +31,14 @@ class WriteRows {
 
   /// `starts` are those of the live rows of a packed list.
   WriteRows(const ListOutput& list, const std::int64_t* starts, const Status& status)
-      : list_(list), starts_(starts), status_(status), i_(list.i, list), j_(list.j, list), shifts_(list.shifts, list),
-        vectors_(list.vectors, list), distances_(list.distances, list) {}
+      : list_(list),
+        starts_(starts),
+        status_(status),
+        i_(list.i, list),
+        j_(list.j, list),
+        shifts_(list.shifts, list),
+        vectors_(list.vectors, list),
+        distances_(list.distances, list) {}
 
   template <class Lanes>
   VICINAL_INLINE void begin(const Visit<Lanes>& visit, NoScratch& /*scratch*/) const {
@@ -55,21 +61,24 @@ class WriteRows {
       if (!has_geometry || !lists_once) {
         visit.marks.template each_row<Half>(visit.tile_size, visit.all_rows(), spare.lists.first, index_in,
                                             [&](int row, const int* indices) VICINAL_HOT {
-          prefetch_next(visit, spare, row, i_, j_);
-          store_indices<Half>(spare.pieces[row], visit.group.index(row), [=](auto k) VICINAL_HOT { return indices[k]; });
-        });
+                                              prefetch_next(visit, spare, row, i_, j_);
+                                              store_indices<Half>(spare.pieces[row], visit.group.index(row),
+                                                                  [=](auto k) VICINAL_HOT { return indices[k]; });
+                                            });
       }
       if constexpr (Geometry) {
         if (!has_geometry) return;
         TileImages<Lanes> images(visit, spare.lists.second.images, vectors_.given() || distances_.given());
-        visit.marks.template each_row<GEO_PART>(
-            visit.tile_size, visit.all_rows(), spare.lists.second.slots, SlotLabel{}, [&](int row, const std::uint16_t* slots) VICINAL_HOT {
-              prefetch_next(visit, spare, row, shifts_, vectors_, distances_);
-              const RowPiece piece = spare.pieces[row];
-              const int i = visit.group.index(row);
-              if constexpr (lists_once) store_indices<GEO_PART>(piece, i, [&](auto k) VICINAL_HOT { return index_in(slots[k]); });
-              store_geometry<GEO_PART>(piece, i, images.of(row, slots, piece.pairs));
-            });
+        visit.marks.template each_row<Half>(visit.tile_size, visit.all_rows(), spare.lists.second.slots, SlotLabel{},
+                                            [&](int row, const std::uint16_t* slots) VICINAL_HOT {
+                                              prefetch_next(visit, spare, row, shifts_, vectors_, distances_);
+                                              const RowPiece piece = spare.pieces[row];
+                                              const int i = visit.group.index(row);
+                                              if constexpr (lists_once)
+                                                store_indices<Half>(
+                                                    piece, i, [&](auto k) VICINAL_HOT { return index_in(slots[k]); });
+                                              store_geometry<Half>(piece, i, images.of(row, slots, piece.pairs));
+                                            });
       }
     });
   }
@@ -99,15 +108,16 @@ class WriteRows {
     const int i = visit.group.index(row);
     const bool padded = list_.shape == ListShape::padded;
     const std::int64_t start = padded ? i * list_.capacity : Kokkos::min(starts_[i], list_.capacity);
-    const std::int64_t room = padded ? Kokkos::min(list_.capacity, list_.max_neighbors)
-                                     : Kokkos::min(starts_[i + 1], list_.capacity) - start;
+    const std::int64_t room =
+        padded ? Kokkos::min(list_.capacity, list_.max_neighbors) : Kokkos::min(starts_[i + 1], list_.capacity) - start;
     const std::int64_t stored = Kokkos::min(visit.group.found[row], room);
     const int pairs = static_cast<int>(Kokkos::min<std::int64_t>(hits, room - stored));
     return {start + stored, pairs, padded && is_last ? static_cast<int>(list_.capacity - stored) : pairs};
   }
 
   template <class Lanes, class... Writers>
-  VICINAL_INLINE static void prefetch_next(const Visit<Lanes>& visit, const Spare<Lanes>& spare, int row, const Writers&... writers) {
+  VICINAL_INLINE static void prefetch_next(const Visit<Lanes>& visit, const Spare<Lanes>& spare, int row,
+                                           const Writers&... writers) {
     if (Lanes::threads == 1 && row + 1 < visit.rows) (writers.prefetch_piece(spare.pieces[row + 1]), ...);
   }
 
@@ -122,13 +132,15 @@ class WriteRows {
     if (shifts_.given()) {
       // Where all shifts are zero, they are stored as padding is.
       const RowPiece shifted = {piece.first, pairs.has_shifts() ? piece.pairs : 0, piece.entries};
-      pairs.with_shifts([&](const auto& along) VICINAL_HOT { shifts_.template store_triples<Part>(shifted, i, along); });
+      pairs.with_shifts([&](const auto& along)
+                            VICINAL_HOT { shifts_.template store_triples<Part>(shifted, i, along); });
     }
     if (!vectors_.given() && !distances_.given()) return;
     pairs.with_vectors([&](const auto& along) VICINAL_HOT {
       if (vectors_.given()) vectors_.template store_triples<Part>(piece, i, along);
       if (!distances_.given()) return;
-      distances_.template store_reals<Part>(piece, i, [vector = all_axes(along)](auto k) VICINAL_HOT { return length(vector(k)); });
+      distances_.template store_reals<Part>(
+          piece, i, [vector = all_axes(along)](auto k) VICINAL_HOT { return length(vector(k)); });
     });
   }
 

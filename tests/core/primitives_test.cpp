@@ -134,8 +134,7 @@ TYPED_TEST(Primitives, LanesSortEveryLength) {
   for (const int largest : {20000, INT32_MAX}) {  // With and without ties in the rough key.
     const std::vector<int> before = random_values(rows.size(), largest);
     assign(rows, before);
-    detail::launch_lanes(Queue<TypeParam>{exec}, "vicinal::test::sort", width + 1,
-                         SortRows{rows.data()});
+    detail::launch_lanes(Queue<TypeParam>{exec}, "vicinal::test::sort", width + 1, SortRows{rows.data()});
     const std::vector<int> after = values_of(rows);
     for (std::size_t n = 0; n <= width; ++n) {
       std::vector<int> expected(&before[n * width], &before[n * width] + n);

@@ -120,7 +120,7 @@ TEST_P(Extremes, DenseClumpInALargerSystem) {
 
 TEST_P(Extremes, LargeEnoughForEveryTaskSize) {
   // The first rows are checked against the oracle, and all rows against each other.
-  for (const int n : {20000, 60000}) {
+  for (const int n : {9000, 60000}) {
     const double side = std::cbrt(n / 12.0);
     Problem problem{ball(n, side / 2), {Cell::cubic(side)}, 1};
     problem.sorted = true;

@@ -79,8 +79,8 @@ class Runner {
     const std::int64_t width = form_.capacity.value_or(std::min(longest, max_neighbors_) + rows_ % 3);
     make_entries({rows_, width});
     IntegerBuffer<Exec> lengths = integers({rows_});
-    search(PaddedList{out(j_), out(lengths), counts_of_list(), out(shifts_), out(vectors_), out(distances_)}, j_, lengths,
-           shifts_, vectors_, distances_);
+    search(PaddedList{out(j_), out(lengths), counts_of_list(), out(shifts_), out(vectors_), out(distances_)}, j_,
+           lengths, shifts_, vectors_, distances_);
     for (std::int64_t i = 0; i < rows_; ++i) {
       ASSERT_EQ(lengths(i), std::min({counts_(i), max_neighbors_, width})) << "row " << i;
       for (std::int64_t k = 0; k < lengths(i); ++k) outcome_.rows[i].push_back(entry(i, k));
@@ -93,8 +93,8 @@ class Runner {
     make_entries({capacity});
     IntegerBuffer<Exec> offsets = integers({rows_ + 1}), i, size;
     if (form_.output == Output::csr) {
-      search(CsrList{out(offsets), out(j_), counts_of_list(), out(shifts_), out(vectors_), out(distances_)}, offsets, j_,
-             shifts_, vectors_, distances_);
+      search(CsrList{out(offsets), out(j_), counts_of_list(), out(shifts_), out(vectors_), out(distances_)}, offsets,
+             j_, shifts_, vectors_, distances_);
     } else {
       i = integers({capacity});
       size = integers({});

@@ -42,7 +42,8 @@ TEST_P(UnevenSearches, RadiiAndTypesOfVeryDifferentSizes) {
         if (by_type) {
           cloud.types.push_back(generator.integer(0, static_cast<int>(type_sizes.size()) - 1));
         } else {
-          cloud.radii.push_back(exact(uneven_size(generator, smallest, spread) / (problem.radius_rule == Radii::sum ? 2 : 1)));
+          cloud.radii.push_back(
+              exact(uneven_size(generator, smallest, spread) / (problem.radius_rule == Radii::sum ? 2 : 1)));
         }
       }
     };
@@ -66,13 +67,15 @@ TEST_P(UnevenSearches, TruncatedRowsWithoutTheirCounts) {
 Cloud cube(int n, double side, int seed) {
   Random random(seed);
   Cloud cloud;
-  for (int k = 0; k < n; ++k) cloud.positions.push_back({random.real(0, side), random.real(0, side), random.real(0, side)});
+  for (int k = 0; k < n; ++k)
+    cloud.positions.push_back({random.real(0, side), random.real(0, side), random.real(0, side)});
   return cloud;
 }
 
 TEST_P(UnevenSearches, TheNearestOfTiedPairs) {
   Problem crystal{.cells = {Cell::cubic(4)}, .cutoff = 3.5};
-  for (int k = 0; k < 64; ++k) crystal.points.positions.push_back({1.0 * (k % 4), 1.0 * int{k / 4 % 4}, 1.0 * int{k / 16}});
+  for (int k = 0; k < 64; ++k)
+    crystal.points.positions.push_back({1.0 * (k % 4), 1.0 * int{k / 4 % 4}, 1.0 * int{k / 16}});
   Problem one_atom{on_a_line({0}), {Cell::cubic(1)}, 8};
   Problem coincident{.points = on_a_line(std::vector<double>(1500, 0.25)), .cutoff = 1};
   crystal.points.owned = coincident.points.owned = 3;

@@ -95,7 +95,8 @@ class MarksByRow {
       };
       doubts |= static_cast<Rows>(is_in_doubt(first_common) | is_in_doubt(second_common) << 1) << row;
       for (int r = 0; within != nullptr && r < 2; ++r) {
-        for (int k = 0; k < padded(size) / word_bits; ++k) words_[row + r][k] = fresh[r][k] & within->words_[row + r][k];
+        for (int k = 0; k < padded(size) / word_bits; ++k)
+          words_[row + r][k] = fresh[r][k] & within->words_[row + r][k];
       }
     }
     return doubts & rows;
@@ -208,13 +209,11 @@ class MarksByThread {
     if (const int row = Lanes::thread(); row < Tuning<Lanes>::group && (rows >> row & 1) != 0) {
       const std::uint32_t own = first_row_bits >> row % 2;
       int hits = 0;
-      VICINAL_UNROLL_ALL
+      VICINAL_ROLLED
       for (int k = 0; k < Lanes::threads; k += 4) {
         const Quad<std::uint32_t> four = words_[row / 2][(k / 4) ^ (row / 2 % (Lanes::threads / 4))];
-        const auto count_two = [&](std::uint32_t a, std::uint32_t b) VICINAL_HOT {
-          return Kokkos::Experimental::popcount_builtin((a & own) | Kokkos::rotl(b & own, 1));
-        };
-        hits += count_two(four.word[0], four.word[1]) + count_two(four.word[2], four.word[3]);
+        VICINAL_UNROLL
+        for (const std::uint32_t bits : four.word) hits += Kokkos::Experimental::popcount_builtin(bits & own);
       }
       sizes[row] = hits;
     }
@@ -266,7 +265,9 @@ class MarksByThread {
     }
   }
 
-  VICINAL_INLINE static constexpr std::uint32_t bit_of(int row_of_two, int k) { return 1U << (31 - 2 * k - row_of_two); }
+  VICINAL_INLINE static constexpr std::uint32_t bit_of(int row_of_two, int k) {
+    return 1U << (31 - 2 * k - row_of_two);
+  }
 
   /// The first row's bits are counted in the low half, and the second's in the high half.
   VICINAL_INLINE static int count_both(std::uint32_t word) {
@@ -274,8 +275,12 @@ class MarksByThread {
     return popcount_builtin(word & first_row_bits) + (popcount_builtin(word & ~first_row_bits) << 16);
   }
 
-  VICINAL_INLINE std::uint32_t& word(unsigned row, unsigned thread) { return words_[row / 2][thread / 4].word[thread % 4]; }
-  VICINAL_INLINE std::uint32_t word(unsigned row, unsigned thread) const { return words_[row / 2][thread / 4].word[thread % 4]; }
+  VICINAL_INLINE std::uint32_t& word(unsigned row, unsigned thread) {
+    return words_[row / 2][thread / 4].word[thread % 4];
+  }
+  VICINAL_INLINE std::uint32_t word(unsigned row, unsigned thread) const {
+    return words_[row / 2][thread / 4].word[thread % 4];
+  }
 
   Quad<std::uint32_t> words_[Tuning<Lanes>::group / 2][Lanes::threads / 4];
 };

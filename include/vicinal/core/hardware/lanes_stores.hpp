@@ -51,8 +51,8 @@ VICINAL_INLINE void fill_run(T* to, int n, T fill) {
   }
 }
 
-/// Sets to[k] = value(k) for k in [0, n), and to[k] = `fill` from there to `end`. Each thread of a warp works out so many
-/// values `Together`.
+/// Sets to[k] = value(k) for k in [0, n), and to[k] = `fill` from there to `end`. Each thread of a warp works out so
+/// many values `Together`.
 template <class Lanes, int Together = (Lanes::threads == warp_threads ? 4 : 6), class T, class Value>
 VICINAL_INLINE void store_run(T* to, int n, const Value& value, int end, T fill) {
   int done = n;
@@ -79,10 +79,10 @@ VICINAL_INLINE void store_run(T* to, int n, const Value& value, int end, T fill)
   if (done < end) fill_run<Lanes>(to + done, end - done, fill);
 }
 
-/// Sets to[3 k + axis] = along(axis)(k) for k in [0, n), and zeros from there to the triple `end`.
+/// Sets to[3 k + axis] = along(axis)(k) for k in [0, n), and zeros from there to the triple `end`, which is at most
+/// 2^29.
 template <class Lanes, class T, class Along>
 VICINAL_INLINE void store_triple_run(T* to, int n, const Along& along, int end) {
-  std::int64_t done = 3 * std::int64_t{n};
   if constexpr (Lanes::threads == 1) {
     const auto x = along(0), y = along(1), z = along(2);
     store_in_blocks<8>(n, [&](std::int64_t k) VICINAL_HOT {
@@ -91,29 +91,26 @@ VICINAL_INLINE void store_triple_run(T* to, int n, const Along& along, int end) 
       for (int a = 0; a < 3; ++a) to[3 * k + a] = triple[a];
     });
   } else if (n > 0) {
-    // A step takes three stores, so that each of them finds a thread on the same axis every time.
-    constexpr int threads = Lanes::threads, steps = TRIPLE_STEPS;
-    const int lead = misalignment<threads>(to);
-    const auto number = [&](int u) { return unsigned(Lanes::thread() - lead + (u + 3) * threads); };
+    // A step takes three stores, so that each of them finds a thread on the same axis every time. The steps begin so
+    // many triples before the run that each store fills whole sectors of 8 floats.
+    constexpr int threads = Lanes::threads, steps = 2;
+    const int lead = 3 * misalignment<8>(to) % 8;
+    const auto number = [](int u) { return unsigned(Lanes::thread() + u * threads); };
     const decltype(along(0)) parts[3] = {along(number(0) % 3), along(number(1) % 3), along(number(2) % 3)};
-    const unsigned triples[3] = {number(0) / 3 - threads, number(1) / 3 - threads, number(2) / 3 - threads};
-    T* own = to + (Lanes::thread() - lead);
-    int first = 0;
     VICINAL_ROLLED
-    for (; 3 * first - lead < 3 * n; first += steps * threads, own += 3 * steps * threads) {
-      const auto triple = [&](int u) { return triples[u % 3] + first + u / 3 * threads; };
+    for (int first = -lead; first < n; first += steps * threads) {
+      const auto triple = [&](int u) { return number(u % 3) / 3 + first + u / 3 * threads; };
       T values[3 * steps];
-      // Outside the run it takes the first value, since a branch would make each load wait for the one before.
+      // Outside the run it takes the last value, since a branch would make each load wait for the one before.
       VICINAL_UNROLL
-      for (int u = 0; u < 3 * steps; ++u) values[u] = static_cast<T>(parts[u % 3](triple(u) < unsigned(n) ? triple(u) : 0));
+      for (int u = 0; u < 3 * steps; ++u)
+        values[u] = static_cast<T>(parts[u % 3](Kokkos::min<unsigned>(triple(u), n - 1)));
+      T* const own = to + (3 * first + Lanes::thread());
       VICINAL_UNROLL
-      for (int u = 0; u < 3 * steps; ++u) {
-        if (triple(u) < unsigned(end)) own[u * threads] = triple(u) < unsigned(n) ? values[u] : 0;
-      }
+      for (int u = 0; u < 3 * steps; ++u) store_if(triple(u) < unsigned(n), own + u * threads, values[u]);
     }
-    done = 3 * first - lead;
   }
-  fill_run<Lanes>(to + done, static_cast<int>(3 * std::int64_t{end} - done), T{0});
+  if (n < end) fill_run<Lanes>(to + 3 * n, 3 * (end - n), T{0});
 }
 
 }  // namespace vicinal::detail

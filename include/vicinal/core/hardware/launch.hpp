@@ -10,7 +10,8 @@
 #include <vicinal/core/hardware/lanes.hpp>
 #include <vicinal/core/hardware/tuning.hpp>
 
-// Every kernel of the library starts here, which keeps each one labelled, gated, checked and safe to capture.
+// Every kernel of the library starts here or in convoys.hpp, which keeps each one labelled, gated, checked and safe to
+// capture.
 namespace vicinal::detail {
 
 /// An optional flag in device memory. While it is zero, kernels return at once.
@@ -102,17 +103,14 @@ template <class Kernel>
 struct OnWarps {
   Kernel kernel;
   Gate gate;
-  int tasks;
-  static constexpr int wpb = sizeof(typename ScratchOf<Kernel, WarpShape>::Type) > 10000 && sizeof(typename ScratchOf<Kernel, WarpShape>::Type) < 16000 ? WPB : 1;
 
   // Static shared memory, unlike team scratch, lets the compiler use shared-memory instructions with fixed addresses.
   __device__ __forceinline__ void operator()(
       [[maybe_unused]] const Kokkos::TeamPolicy<Kokkos::Cuda>::member_type& team) const {
 #ifdef __CUDA_ARCH__
     if (!gate.open()) return;
-    __shared__ typename ScratchOf<Kernel, WarpLanes>::Type scratch[wpb];
-    const int member = wpb > 1 ? threadIdx.y : 0, task = team.league_rank() * wpb + member;
-    if (wpb == 1 || task < tasks) ScratchOf<Kernel, WarpLanes>::run(kernel, task, scratch[member]);
+    __shared__ typename ScratchOf<Kernel, WarpLanes>::Type scratch;
+    ScratchOf<Kernel, WarpLanes>::run(kernel, team.league_rank(), scratch);
     __syncwarp();
 #endif
   }
@@ -184,7 +182,7 @@ void launch_lanes(const Queue<Exec>& queue, const char* label, std::int64_t task
     // with less shared memory.
     constexpr int warps = wanted_warps<Kernel>();
     using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<warp_threads * warps, 1>>;
-    enqueue(label, Policy(queue.exec, static_cast<int>(blocks_of(tasks, OnWarps<Kernel>::wpb)), OnWarps<Kernel>::wpb, warp_threads), OnWarps<Kernel>{kernel, queue.gate, int(tasks)});
+    enqueue(label, Policy(queue.exec, static_cast<int>(tasks), 1, warp_threads), OnWarps<Kernel>{kernel, queue.gate});
 #elif defined(VICINAL_EMULATED_WARP)
     enqueue_on_cpu<PortableLanes>(queue, label, tasks, false, OnRanges<OnLanes<Kernel, WarpLanes>>{{kernel}, tasks, 1});
 #endif

@@ -69,8 +69,8 @@ VICINAL_INLINE void finish_copies() {
   Lanes::sync();
 }
 
-/// Raises a maximum that all threads share, and returns false if it is that large already. Looking first keeps a million
-/// threads from queueing up. On CUDA, Kokkos would make a loop of this: see each_in_step.
+/// Raises a maximum that all threads share, and returns false if it is that large already. Looking first keeps a
+/// million threads from queueing up. On CUDA, Kokkos would make a loop of this: see each_in_step.
 VICINAL_INLINE bool raise_atomically(std::int64_t* largest, std::int64_t value) {
 #ifdef __CUDA_ARCH__
   if (__ldcg(largest) >= value) return false;
@@ -114,6 +114,22 @@ VICINAL_INLINE int exchange_in_scratch(int* place, int value) {
 #else
   Kokkos::kokkos_swap(*place, value);
   return value;
+#endif
+}
+
+/// For a number in global memory. From plain C++, nvcc moves all that leads to the value behind the condition.
+template <class T>
+VICINAL_INLINE void store_if(bool condition, T* to, T value) {
+#ifdef __CUDA_ARCH__
+  if constexpr (sizeof(T) == 4) {
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %2, 0; @p st.global.b32 [%0], %1;}" ::"l"(__cvta_generic_to_global(to)),
+                 "r"(Kokkos::bit_cast<int>(value)), "r"(unsigned{condition}));
+  } else {
+    asm volatile("{.reg .pred p; setp.ne.u32 p, %2, 0; @p st.global.b64 [%0], %1;}" ::"l"(__cvta_generic_to_global(to)),
+                 "l"(Kokkos::bit_cast<long long>(value)), "r"(unsigned{condition}));
+  }
+#else
+  if (condition) *to = value;
 #endif
 }
 

@@ -3,23 +3,10 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <cstdlib>  // EXPERIMENT
 #include <type_traits>
 
 // The constants of the searches and the primitives that were chosen by measurement. None of them changes which pairs
 // are found. Those of the other operations are in src/core/hardware.
-#ifndef WPB
-#define WPB 1
-#endif
-#ifndef INFL
-#define INFL 6
-#endif
-#ifndef TRIPLE_STEPS
-#define TRIPLE_STEPS 2
-#endif
-#ifndef GEO_PART
-#define GEO_PART Half
-#endif
 namespace vicinal::detail {
 
 /// The threads of a warp, and the most warps that a team may have.
@@ -47,7 +34,7 @@ struct Tuning {
   /// The most rows that share a tile.
   static constexpr int group = warp ? 32 : 64;
   /// Packs whose loads are in flight together while a tile is filled.
-  static constexpr int loads_in_flight = warp ? INFL : 1;
+  static constexpr int loads_in_flight = warp ? 3 : 1;
   /// Pairs of a stored row that are staged together on their way to the output.
   static constexpr int stage = warp ? 96 : 128;
   /// Entries of a stored row whose gathers are in flight together.
@@ -57,6 +44,10 @@ struct Tuning {
 /// How many lanes tasks should fit on one multiprocessor, as far as registers go. There is no use in
 /// more than its shared memory holds.
 constexpr int resident_warps(std::size_t scratch_bytes) { return scratch_bytes > 17000 ? 12 : 16; }
+
+/// The same for the warps of convoys, and how many of them make one.
+constexpr int convoy_warps(int scratch_bytes) { return scratch_bytes <= 14300 ? 16 : scratch_bytes <= 19000 ? 12 : 9; }
+constexpr int convoy_members(int scratch_bytes) { return convoy_warps(scratch_bytes) % 4 == 0 ? 4 : 3; }
 
 /// The same for a walk over stored rows, which hides the latency of its gathers behind other warps.
 inline constexpr struct {
@@ -76,13 +67,11 @@ struct TaskSize {
 };
 
 /// A small problem cannot fill a GPU, so there the time is that of the longest task.
-inline TaskSize task_size(bool warp, std::int64_t points) {
-  if (getenv("SPAN")) return {atoi(getenv("SPAN")), atoi(getenv("GROUP"))};  // EXPERIMENT
+constexpr TaskSize task_size(bool warp, std::int64_t points) {
   if (!warp) return {points < 16384 ? 64 : 256, 64};
-  if (points <= 12000) return {1, 4};
-
-  if (points <= 200000) return {16, 32};
-  return {32, 32};
+  int span = 1;
+  while (span < 16 && points > 2500 * span) span *= 2;
+  return {points > 200000 ? 32 : span, 2 * span};
 }
 
 /// Enough tasks of equal cost to fill the hardware.

@@ -7,7 +7,8 @@
 namespace vicinal::detail {
 
 /// Gives each occupied bin of one system a bucket, out of a number that depends only on the system's points. Each size
-/// class counts as a system here. Where the whole grid fits, a bin's number is its bucket. Otherwise the buckets are a hash table, so empty space costs nothing.
+/// class counts as a system here. Where the whole grid fits, a bin's number is its bucket. Otherwise the buckets are a
+/// hash table, so empty space costs nothing.
 ///
 /// Which bucket a bin gets then depends on timing, but no result depends on the bucket.
 class BinTable {

@@ -23,8 +23,8 @@ struct BinnedSet {
   /// By position: the bits of Location::local, and then the point's "entry". That is twice its index, plus 1 if its
   /// image is not zero.
   Quad<int>* records = nullptr;
-  Shift* images = nullptr;    ///< By index: the binned position is x - image H.
-  int* first = nullptr;       ///< By system, and one more: its first point.
+  Shift* images = nullptr;  ///< By index: the binned position is x - image H.
+  int* first = nullptr;     ///< By system, and one more: its first point.
   int* system_hints = nullptr;
   BoundingBox* block_boxes = nullptr;
   int number = 0;  ///< 1 for queries that are a set of their own.
@@ -70,6 +70,7 @@ struct BinState {
   int bad_systems;             ///< Set by a fault that leaves the grids unusable.
   std::uint64_t imbalance;     ///< The checksum of a search's exclusions.
   std::int64_t crowded_pairs;  ///< For max_pairs: those found so far by the groups that take several tiles.
+  unsigned drawn_tasks;        ///< See launch_convoys.
 };
 
 /// The spatial index: pointers into a plan's memory.
@@ -114,15 +115,15 @@ struct Bins {
 /// What a search wants of its bins.
 struct BinOptions {
   PointSizes sizes;
-  double narrowest = 0;         ///< The least width of a bin, in cutoffs.
-  bool seeks_nearest = false;   ///< Whether rows look less far than the cutoff where points are dense.
+  double narrowest = 0;        ///< The least width of a bin, in cutoffs.
+  bool seeks_nearest = false;  ///< Whether rows look less far than the cutoff where points are dense.
 };
 
 /// Enqueues the binning of `input`. With one set, bins.queries must be bins.points. A fault is recorded in `status`,
 /// and leaves the bins without points and rows. So do more rows than `most_rows`.
 template <class Exec>
 void fill_bins(const Queue<Exec>& queue, const Bins& bins, const GeometryInput& input, const BinOptions& options,
- std::int64_t most_rows, const Status& status);
+               std::int64_t most_rows, const Status& status);
 
 /// Lets the first fill_bins be captured.
 template <class Exec>

@@ -4,9 +4,10 @@
 
 #include <vicinal/core/detail/strided.hpp>
 
-// Where a few points have a much longer cutoff than the rest, bins that suit those would be far too wide for the others.
-// So the points of a system are split into classes by size, each with a grid of its own, and a row searches each class
-// only as far as its pairs with that class can reach. A point's "size" is the cutoff between two such points.
+// Where a few points have a much longer cutoff than the rest, bins that suit those would be far too wide for the
+// others. So the points of a system are split into classes by size, each with a grid of its own, and a row searches
+// each class only as far as its pairs with that class can reach. A point's "size" is the cutoff between two such
+// points.
 namespace vicinal::detail {
 
 /// Where the sizes of the points come from: radii, or else the diagonal of a table of cutoffs by type. The arrays are

@@ -33,7 +33,8 @@ struct NearbyBin : PlacedBin {
 class Stencil {
  public:
   /// `origin` is at the box's centre or next to it. `half_size` is in cutoffs.
-  VICINAL_INLINE Stencil(const Grid& grid, const PlacedBin& origin, const Triple<float>& half_size) : origin_(origin), width_(grid.widths) {
+  VICINAL_INLINE Stencil(const Grid& grid, const PlacedBin& origin, const Triple<float>& half_size)
+      : origin_(origin), width_(grid.widths) {
     // Going round a sheared axis slides the grid along the earlier axes by part of a bin, so those need one bin more.
     bool slides = false;
     VICINAL_UNROLL

@@ -5,9 +5,9 @@
 #include <vicinal/neighbors/detail/attributes.hpp>
 #include <vicinal/neighbors/detail/pair_rules.hpp>
 
-// Applies exclusions to the marks of a tile. The candidates go into a hash table by their "names", which are their ids or
-// else their indices, and each exclusion of each row looks up its slots there. So the cost is the sum of the candidates
-// and the exclusions, and not their product.
+// Applies exclusions to the marks of a tile. The candidates go into a hash table by their "names", which are their ids
+// or else their indices, and each exclusion of each row looks up its slots there. So the cost is the sum of the
+// candidates and the exclusions, and not their product.
 namespace vicinal::detail {
 
 /// Slots whose names have the same hash are chained.
@@ -27,7 +27,8 @@ VICINAL_INLINE void check_mutual(const Visit<Lanes>& visit, const ExclusionRules
   const int i = visit.group.index(row), j = visit.tile[slot].j;
   if (exclusions.rows == nullptr || j >= *exclusions.rows || exclusions.lists(j, i)) return;
   const Vector vector = visit.space.vector(visit.grid, visit.space.anchor(visit.group.entry[row]), visit.tile[slot]);
-  if (within_cutoff(dot(vector, vector), visit.space.cutoff)) exclusions.status.record_offender(Fault::one_sided_exclusion, i);
+  if (within_cutoff(dot(vector, vector), visit.space.cutoff))
+    exclusions.status.record_offender(Fault::one_sided_exclusion, i);
 }
 
 template <class Lanes>
@@ -48,7 +49,8 @@ VICINAL_INLINE void drop_excluded(const Visit<Lanes>& visit, const ExclusionRule
   each<Lanes>(1 << table.bits, [&](int k) { table.first[k] = -1; });
   Lanes::sync();
   each_in_step<Lanes>(visit.tile_size, [&](int slot) {
-    table.next[slot] = static_cast<std::int16_t>(exchange_in_scratch(&table.first[table.hash(names.by_slot[slot])], slot));
+    table.next[slot] =
+        static_cast<std::int16_t>(exchange_in_scratch(&table.first[table.hash(names.by_slot[slot])], slot));
   });
   Lanes::sync();
 
@@ -60,7 +62,8 @@ VICINAL_INLINE void drop_excluded(const Visit<Lanes>& visit, const ExclusionRule
     const int row = first_row + (Lanes::thread() >> bits), i = visit.group.index(Kokkos::min(row, visit.rows - 1));
     const ExclusionRules::Range range = row < visit.rows ? exclusions.range(i) : ExclusionRules::Range{};
     VICINAL_ROLLED
-    for (std::int64_t k = range.begin + (Lanes::thread() & ((1 << bits) - 1)); Lanes::any_thread(k < range.end); k += 1 << bits) {
+    for (std::int64_t k = range.begin + (Lanes::thread() & ((1 << bits) - 1)); Lanes::any_thread(k < range.end);
+         k += 1 << bits) {
       const std::int64_t name = k < range.end ? exclusions.entries.integer(i, k) : -1;
       const auto low_word = static_cast<int>(name);
       const auto match_from = [&](int slot) {

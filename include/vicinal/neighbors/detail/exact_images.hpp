@@ -59,7 +59,8 @@ class CachedImages {
       for (int a = 0; a < 4; ++a) to[a] = a < 3 ? v[a] : 0;
     };
     const Positions points = visit.space.points;
-    for (int slot = 0; wants_vectors && slot < visit.tile_size; ++slot) put(memory.position[slot], points[visit.tile[slot].j]);
+    for (int slot = 0; wants_vectors && slot < visit.tile_size; ++slot)
+      put(memory.position[slot], points[visit.tile[slot].j]);
 
     // The candidates of one bin follow each other, and share their shift unless binning moved them.
     Shift shift = {};
@@ -83,9 +84,8 @@ class CachedImages {
 
     template <class Use>
     VICINAL_INLINE void with_shifts(const Use& use) const {
-      use([shift = tile.memory_.shift, list = slots, image = anchor.image](int a) VICINAL_HOT {
-        return [=](auto k) VICINAL_HOT { return shift[list[k]][a] + image[a]; };
-      });
+      use([shift = tile.memory_.shift, list = slots, image = anchor.image](int a)
+              VICINAL_HOT { return [=](auto k) VICINAL_HOT { return shift[list[k]][a] + image[a]; }; });
     }
 
     template <class Use>
@@ -169,7 +169,9 @@ class PackedImages {
     template <class Use>
     VICINAL_INLINE void with_shifts(const Use& use) const {
       const auto use_with = [&](const auto& part) VICINAL_HOT {
-        use([&](int a) VICINAL_HOT { return [&, a, own = anchor.image[a]](auto k) VICINAL_HOT { return part(slots[k], a) + own; }; });
+        use([&](int a) VICINAL_HOT {
+          return [&, a, own = anchor.image[a]](auto k) VICINAL_HOT { return part(slots[k], a) + own; };
+        });
       };
       if (tile.all_fit_) return use_with([&](int slot, int a) VICINAL_HOT { return tile.stored_shift(slot, a); });
       use_with([&](int slot, int a) VICINAL_HOT {
@@ -192,9 +194,10 @@ class PackedImages {
       const auto offsets_of = [&](const auto& shift) VICINAL_HOT {
         return [&, shift](int a) VICINAL_HOT {
           const Matrix& cell = tile.visit_.grid.lattice.cell;
-          return [shift, image = anchor.image, column = Vector{{cell[0][a], cell[1][a], cell[2][a]}}](int slot) VICINAL_HOT {
-            return dot(as_vector(shift(slot) + image), column);  // One part of combine().
-          };
+          return [shift, image = anchor.image, column = Vector{{cell[0][a], cell[1][a], cell[2][a]}}](int slot)
+                     VICINAL_HOT {
+                       return dot(as_vector(shift(slot) + image), column);  // One part of combine().
+                     };
         };
       };
       const auto use_positions = [&](const auto& positions) VICINAL_HOT {
@@ -203,9 +206,14 @@ class PackedImages {
                    return Shift{{tile.stored_shift(slot, 0), tile.stored_shift(slot, 1), tile.stored_shift(slot, 2)}};
                  }));
       };
-      if (!tile.all_fit_) {
-        use_with(gathered<void>(), offsets_of([&](int slot) VICINAL_HOT { return shift_in_tile(tile.visit_, slot); }));
-      } else if (tile.visit_.space.points.array.wide()) {
+      const Positions& points = tile.visit_.space.points;
+      if (!tile.all_fit_ || Kokkos::abs(points.array.stride[0]) > INT32_MAX / 8) {
+        const auto positions = [&](int a) VICINAL_HOT {
+          return [&, a](int slot)
+                     VICINAL_HOT { return a < points.dimensions ? points.array.real(tile.visit_.tile[slot].j, a) : 0; };
+        };
+        use_with(positions, offsets_of([&](int slot) VICINAL_HOT { return shift_in_tile(tile.visit_, slot); }));
+      } else if (points.array.wide()) {
         use_positions(gathered<double>());
       } else {
         use_positions(gathered<float>());
@@ -213,20 +221,17 @@ class PackedImages {
     }
 
    private:
-    /// The positions in the caller's array, whose type is known unless it is void.
+    /// The positions in the caller's array. Past its last dimension, all points share one of the cell's zeros.
     template <class Scalar>
     VICINAL_INLINE auto gathered() const {
       return [&visit = tile.visit_](int a) VICINAL_HOT {
-        const Strided& array = visit.space.points.array;
-        const char* const axis = static_cast<const char*>(array.data) + array.offset(0, a) * array.element_size;
-        return [&, axis, stride = array.stride[0] * array.element_size, exists = a < visit.space.points.dimensions](int slot)
-                   VICINAL_HOT -> double {
-          const void* const at = axis + stride * unsigned(visit.tile[slot].j);
-          if constexpr (std::is_void_v<Scalar>) {
-            return !exists ? 0 : array.wide() ? *static_cast<const double*>(at) : *static_cast<const float*>(at);
-          } else {
-            return exists ? *static_cast<const Scalar*>(at) : 0;
-          }
+        const Positions& points = visit.space.points;
+        const bool exists = a < points.dimensions;
+        const char* const axis = exists ? reinterpret_cast<const char*>(points.array.template at<Scalar>(0, a))
+                                        : reinterpret_cast<const char*>(&visit.grid.lattice.cell[2]);
+        const int stride = exists ? static_cast<int>(points.array.stride[0] * sizeof(Scalar)) : 0;
+        return [&, axis, stride](int slot) VICINAL_HOT -> double {
+          return *reinterpret_cast<const Scalar*>(axis + std::int64_t{stride} * visit.tile[slot].j);
         };
       };
     }
@@ -237,7 +242,9 @@ class PackedImages {
   }
 
  private:
-  VICINAL_INLINE static int field(const Shift& shift, int a) { return (shift[a] & ((1 << field_bits) - 1)) << a * field_bits; }
+  VICINAL_INLINE static int field(const Shift& shift, int a) {
+    return (shift[a] & ((1 << field_bits) - 1)) << a * field_bits;
+  }
 
   VICINAL_INLINE int stored_shift(int slot, int a) const {
     return memory_.shift[slot] << (32 - (a + 1) * field_bits) >> (32 - field_bits);

@@ -49,11 +49,12 @@ struct FeedFromBins {
   template <class Lanes>
   VICINAL_INLINE void add(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, Spare<Lanes>& spare) const {
     const TileImages<Lanes> images(visit, spare.images, true);
-    visit.marks.template each_row<Lanes>(
-        visit.tile_size, visit.all_rows(), spare.lists, SlotLabel{}, [&](int row, const std::uint16_t* slots) VICINAL_HOT {
-          const RowPairs<Lanes> pairs{visit.tile, images.of(row, slots, visit.marks.sizes[row])};
-          sink.template add<Lanes>(scratch.sums[row], visit.group.index(row), pairs);
-        });
+    visit.marks.template each_row<Lanes>(visit.tile_size, visit.all_rows(), spare.lists, SlotLabel{},
+                                         [&](int row, const std::uint16_t* slots) VICINAL_HOT {
+                                           const RowPairs<Lanes> pairs{visit.tile,
+                                                                       images.of(row, slots, visit.marks.sizes[row])};
+                                           sink.template add<Lanes>(scratch.sums[row], visit.group.index(row), pairs);
+                                         });
   }
 
   template <class Lanes>

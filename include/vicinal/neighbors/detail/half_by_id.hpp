@@ -61,7 +61,9 @@ VICINAL_INLINE void read_orders(const Visit<Lanes>& visit, const Strided& ids, A
   const auto read = [&]<class Id>(const Id* all) VICINAL_HOT {
     const std::int64_t stride = ids.stride[0];
     const auto base = static_cast<double>(all[visit.group.index(0) * stride]);
-    const auto order = [=](int point) { return 4 * static_cast<float>(static_cast<double>(all[point * stride]) - base); };
+    const auto order = [=](int point) {
+      return 4 * static_cast<float>(static_cast<double>(all[point * stride]) - base);
+    };
     orders.read(visit, order, order);
   };
   ids.wide() ? read(ids.at<std::int64_t>(0)) : read(ids.at<std::int32_t>(0));
@@ -71,7 +73,8 @@ VICINAL_INLINE void read_orders(const Visit<Lanes>& visit, const Strided& ids, A
 template <class Lanes>
 VICINAL_INLINE void drop_lower_orders(Visit<Lanes>& visit, Attributes<Lanes>& orders) {
   float lowest = 0;
-  each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) { lowest = Kokkos::min(lowest, orders.real_of_row(row)); });
+  each<Lanes, Group<Lanes>::capacity>(visit.rows,
+                                      [&](int row) { lowest = Kokkos::min(lowest, orders.real_of_row(row)); });
   const auto bar = Lanes::splat(Lanes::least(lowest));
   Tile<Lanes>& tile = visit.tile;
   auto& axis = visit.coordinates.axis;
@@ -79,8 +82,10 @@ VICINAL_INLINE void drop_lower_orders(Visit<Lanes>& visit, Attributes<Lanes>& or
   int size = 0;
   each_pack<Lanes>(before, [&](int at) VICINAL_HOT {
     const auto x = Lanes::load(axis[0] + at), y = Lanes::load(axis[1] + at), z = Lanes::load(axis[2] + at);
-    const auto key = Lanes::load(tile.key + at), code = Lanes::load(tile.code + at), order = Lanes::load(orders.by_slot + at);
-    const auto kept = Lanes::vote(Lanes::both(Lanes::first(before - (at - Lanes::thread())), Lanes::from_bits(order) >= bar));
+    const auto key = Lanes::load(tile.key + at), code = Lanes::load(tile.code + at),
+               order = Lanes::load(orders.by_slot + at);
+    const auto kept =
+        Lanes::vote(Lanes::both(Lanes::first(before - (at - Lanes::thread())), Lanes::from_bits(order) >= bar));
     Lanes::sync();
     Lanes::compress(kept, x, axis[0] + size);
     Lanes::compress(kept, y, axis[1] + size);

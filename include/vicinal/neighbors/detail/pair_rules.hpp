@@ -59,7 +59,7 @@ struct ExclusionRules {
   Strided ids;              ///< If given, entries are these rather than indices.
   std::int64_t extent = 0;  ///< Of a padded row, or of all packed rows.
 
-  const int* rows = nullptr;         ///< How many points have a row, if their exclusions must be mutual.
+  const int* rows = nullptr;  ///< How many points have a row, if their exclusions must be mutual.
   Status status = {};
 
   VICINAL_INLINE bool any() const { return entries.given(); }

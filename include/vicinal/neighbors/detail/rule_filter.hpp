@@ -95,10 +95,11 @@ struct RuleFilter {
       if (d.table.given() && d.squares == nullptr) sweeps.doubts = visit.all_rows();
       if (rules.exclusions.any()) drop_excluded(visit, rules.exclusions, attributes, spare.second);
 
-      sweeps.review(spare.first, [&](int /*row*/, const Anchor& row, const Candidate& other, double square) VICINAL_HOT {
-        return within_cutoff(square, space.cutoff) && d.admit(row.i, other.j, Kokkos::sqrt(square)) &&
-               (!half_ids.given() || is_in_half(half_ids, space, visit.grid, row, other));
-      });
+      sweeps.review(spare.first,
+                    [&](int /*row*/, const Anchor& row, const Candidate& other, double square) VICINAL_HOT {
+                      return within_cutoff(square, space.cutoff) && d.admit(row.i, other.j, Kokkos::sqrt(square)) &&
+                             (!half_ids.given() || is_in_half(half_ids, space, visit.grid, row, other));
+                    });
     });
   }
 
@@ -118,7 +119,8 @@ struct RuleFilter {
   template <class Lanes>
   VICINAL_INLINE void sweep_types(Sweeps<Lanes>& sweeps, Attributes<Lanes>& types) const {
     const DistanceRules& d = rules.distances;
-    types.read(sweeps.visit, [&](int j) { return d.type_in(d.types, j); }, [&](int i) { return d.type_in(d.row_types, i); });
+    types.read(
+        sweeps.visit, [&](int j) { return d.type_in(d.types, j); }, [&](int i) { return d.type_in(d.row_types, i); });
     if constexpr (Lanes::threads > 1) {
       if (d.type_count <= Lanes::width) return sweeps(WithinTypeCutoffs<Lanes, true>{types, d.squares, d.type_count});
     }

@@ -32,13 +32,15 @@ struct Search {
   template <class Exec, class Consumer>
   void traverse(const Exec& exec, const char* label, std::int64_t output_rows, const Consumer& consumer) const {
     if (filter.any()) return traverse_in(AnyOrder{}, exec, label, output_rows, consumer);
-    detail::traverse(Queue<Exec>{exec, gate}, label, space, input.queries.most_live, output_rows, NoFilter{}, consumer, AnyOrder{});
+    detail::traverse(Queue<Exec>{exec, gate}, label, space, input.queries.most_live, output_rows, NoFilter{}, consumer,
+                     AnyOrder{});
   }
 
   template <class Order, class Exec, class Consumer>
   void traverse_in(const Order& order, const Exec& exec, const char* label, std::int64_t output_rows,
                    const Consumer& consumer) const {
-    detail::traverse(Queue<Exec>{exec, gate}, label, space, input.queries.most_live, output_rows, filter, consumer, order);
+    detail::traverse(Queue<Exec>{exec, gate}, label, space, input.queries.most_live, output_rows, filter, consumer,
+                     order);
   }
 };
 

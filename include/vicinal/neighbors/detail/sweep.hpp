@@ -67,7 +67,9 @@ struct ByKey {
   const Visit<Lanes>& visit;
 
   VICINAL_INLINE Int load(int slot) const { return Lanes::load(visit.tile.key + slot); }
-  VICINAL_INLINE Row begin(int row, float scale) const { return {-scale - 1, Lanes::splat(visit.group.entry[row] & ~1)}; }
+  VICINAL_INLINE Row begin(int row, float scale) const {
+    return {-scale - 1, Lanes::splat(visit.group.entry[row] & ~1)};
+  }
   VICINAL_INLINE Int excess(const Row& row, const Int& key, const typename Lanes::Float& square) const {
     const Int negative_if_wanted = Half ? row.key - key : Lanes::splat(0) - (row.key ^ key);
     return Lanes::bits(square) & (negative_if_wanted | Lanes::splat(INT32_MAX));
@@ -144,14 +146,16 @@ struct Sweeps {
     }
     Lanes::call([&]() VICINAL_HOT {
       marks.count(visit.tile_size, doubts);
-      marks.template each_row<Lanes>(visit.tile_size, doubts, lists, SlotLabel{}, [&](int row, const std::uint16_t* hits) VICINAL_HOT {
-        const Anchor anchor = visit.space.anchor(visit.group.entry[row]);
-        each_in_step<Lanes>(marks.sizes[row], [&](int k) VICINAL_HOT {
-          const Candidate candidate = visit.tile[hits[k]];
-          const Vector vector = visit.space.vector(visit.grid, anchor, candidate);
-          if (!accepts(row, anchor, candidate, dot(vector, vector))) marks.drop(visit.tile_size, row, hits[k]);
-        });
-      });
+      marks.template each_row<Lanes>(visit.tile_size, doubts, lists, SlotLabel{},
+                                     [&](int row, const std::uint16_t* hits) VICINAL_HOT {
+                                       const Anchor anchor = visit.space.anchor(visit.group.entry[row]);
+                                       each_in_step<Lanes>(marks.sizes[row], [&](int k) VICINAL_HOT {
+                                         const Candidate candidate = visit.tile[hits[k]];
+                                         const Vector vector = visit.space.vector(visit.grid, anchor, candidate);
+                                         if (!accepts(row, anchor, candidate, dot(vector, vector)))
+                                           marks.drop(visit.tile_size, row, hits[k]);
+                                       });
+                                     });
     });
   }
 };

@@ -142,7 +142,7 @@ class TileFiller {
     const Int tag = Lanes::splat(placement.tag), swap = (records.word[3] ^ tag) & Lanes::splat(1);
     pack.key = records.word[3] ^ swap;
     pack.code = tag ^ swap;
-    const Mask in_reach = gap_squared < cull.square_reach, useful = pack.key > cull.useless_key;
+    const Mask in_reach = gap_squared<cull.square_reach, useful = pack.key> cull.useless_key;
     pack.near = Lanes::vote(Lanes::both(valid, Lanes::both(in_reach, useful)));
   }
 
@@ -160,7 +160,8 @@ class TileFiller {
       if (size_class != group.size_class) origin = origin.moved(own_grid, grid, visit.space.cutoff);
     }
     const float slack = visit.grid.slack;
-    const float span = reach + bin + Kokkos::max(group.half_size[0], Kokkos::max(group.half_size[1], group.half_size[2]));
+    const float span =
+        reach + bin + Kokkos::max(group.half_size[0], Kokkos::max(group.half_size[1], group.half_size[2]));
     error_ = float_error_bound(span, reach, slack);
     square_reach_ = reach * reach + error_;
     const float margin = reach + slack + 0x1p-20F * span;
@@ -172,7 +173,8 @@ class TileFiller {
     const Bins& bins = visit.space.bins;
     const Group<Lanes>& group = visit.group;
     // The group's own class comes first.
-    const int size_class = classes_done_ == 0 ? group.size_class : classes_done_ - (classes_done_ <= group.size_class ? 1 : 0);
+    const int size_class =
+        classes_done_ == 0 ? group.size_class : classes_done_ - (classes_done_ <= group.size_class ? 1 : 0);
     const Grid& grid = bins.grids[bins.grid_number(visit.system, size_class)];
     const BinTable table = bins.points.tables[bins.grid_number(visit.system, size_class)];
     const Stencil stencil = enter_class(visit, grid, size_class);

@@ -1,8 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
-#include <vicinal/core/hardware/launch.hpp>
+#include <vicinal/core/hardware/convoys.hpp>
 #include <vicinal/neighbors/detail/sweep.hpp>
 #include <vicinal/neighbors/detail/tile_filler.hpp>
 
@@ -22,9 +23,9 @@
 //   skip<Lanes>(i)                      for a row of the output that no live query has
 //
 // An Order has
-//   Scratch<Lanes>                      its own fast memory
+//   Scratch<Lanes>, Spare<Lanes>        its fast memory for a whole group, and more that mark() overwrites
 //   reorders, sweeps                    whether it moves candidates within a tile, and whether it sweeps them again
-//   each_tile(visit, ranges, scratch, mark, consume)
+//   each_tile(visit, ranges, scratch, spare, mark, consume)
 //                                       fills tiles, and calls mark() and consume() for each until that returns false
 //
 // All lanes make each of these calls together.
@@ -50,11 +51,13 @@ struct NoFilter {
 struct AnyOrder {
   template <class Lanes>
   using Scratch = NoScratch;
+  template <class Lanes>
+  using Spare = NoScratch;
   static constexpr bool reorders = false, sweeps = false;
 
   template <class Lanes, class Mark, class Consume>
-  VICINAL_INLINE void each_tile(Visit<Lanes>& visit, BinRanges& ranges, NoScratch& /*scratch*/, const Mark& mark,
-                                const Consume& consume) const {
+  VICINAL_INLINE void each_tile(Visit<Lanes>& visit, BinRanges& ranges, NoScratch& /*scratch*/, NoScratch& /*spare*/,
+                                const Mark& mark, const Consume& consume) const {
     TileFiller<Lanes> filler;
     do {
       filler.fill(visit, ranges);
@@ -67,22 +70,32 @@ template <class Filter, class Consumer, class Order = AnyOrder>
 struct Traversal {
   template <class Lanes>
   struct Scratch {
+    /// The filter's spare takes the place of the coordinates, unless the Order still needs those.
     using FilterSpare = typename Filter::template Spare<Lanes>;
     using Coordinates = typename Tile<Lanes>::Coordinates;
+    struct ForFilter {
+      typename Filter::template Scratch<Lanes> scratch;
+      std::conditional_t<Order::sweeps, FilterSpare, NoScratch> spare;
+    };
 
     Tile<Lanes> tile;
-    /// The coordinates, the filter's spare and the consumer's spare, which are in use one after another.
-    Overlay<Lanes, Overlay<Lanes, Coordinates, FilterSpare, (Lanes::threads > 1 && !Order::sweeps)>,
+    Overlay<Lanes, Overlay<Lanes, Coordinates, std::conditional_t<Order::sweeps, NoScratch, FilterSpare>>,
             typename Consumer::template Spare<Lanes>>
         shared;
+    Overlay<Lanes, ForFilter, typename Order::template Spare<Lanes>> filter_or_order;
     Group<Lanes> group;
     Marks<Lanes> marks;
     BinRanges ranges;
     typename Consumer::template Scratch<Lanes> consumer;
-    /// An Order that does not sweep is done with its memory by the time that the filter starts.
-    Overlay<Lanes, typename Filter::template Scratch<Lanes>, typename Order::template Scratch<Lanes>,
-            (Lanes::threads > 1 && !Order::sweeps)>
-        filter_and_order;
+    typename Order::template Scratch<Lanes> order;
+
+    VICINAL_INLINE FilterSpare& filter_spare() {
+      if constexpr (Order::sweeps) {
+        return filter_or_order.first.spare;
+      } else {
+        return shared.first.second;
+      }
+    }
   };
 
   static constexpr bool gains_from_wide_lanes = !Order::reorders;
@@ -118,32 +131,42 @@ struct Traversal {
       const int bucket = sort.bucket_at[position], system = bins.queries.system_of(position, space.systems);
       const int into_group = (position - sort.start[bucket]) & (most - 1);
       const int group_end = Kokkos::min(position - into_group + most, sort.start[bucket + 1]);
-      const bool has_own_task = lone_tasks > 0 && position - bins.queries.first[system] < bins.classes[system].lone_rows;
-      if (into_group == 0 && has_own_task == lone) visit_group(system, bucket, position, group_end - position, rows, scratch);
+      const bool has_own_task =
+          lone_tasks > 0 && position - bins.queries.first[system] < bins.classes[system].lone_rows;
+      if (into_group == 0 && has_own_task == lone) {
+        visit_group(system, bucket, position, group_end - position, rows, scratch);
+      }
       position = group_end;
     }
   }
 
  private:
   template <class Lanes>
-  VICINAL_INLINE void visit_group(int system, int bucket, int first, int members, int live_rows, Scratch<Lanes>& scratch) const {
+  VICINAL_INLINE void visit_group(int system, int bucket, int first, int members, int live_rows,
+                                  Scratch<Lanes>& scratch) const {
+    keep_pace();
     Group<Lanes>& group = scratch.group;
-    const int rows = Lanes::call([&]() VICINAL_HOT { return group.load(space, system, bucket, first, members, live_rows); });
+    const int rows =
+        Lanes::call([&]() VICINAL_HOT { return group.load(space, system, bucket, first, members, live_rows); });
     if (rows == 0) return;
-    Visit<Lanes> visit{space, space.bins.grids[system], system, rows, group, scratch.tile, scratch.shared.first.first,
-                       scratch.marks, !Order::reorders && space.drops_own_point()};
+    const Grid& grid = space.bins.grids[system];
+    auto& coordinates = scratch.shared.first.first;
+    const bool rows_lead = !Order::reorders && space.drops_own_point();
+    Visit<Lanes> visit{space, grid, system, rows, group, scratch.tile, coordinates, scratch.marks, rows_lead};
     consumer.begin(visit, scratch.consumer);
     order.each_tile(
-        visit, scratch.ranges, scratch.filter_and_order.second,
-        [&]() VICINAL_HOT { filter.mark(visit, scratch.filter_and_order.first, scratch.shared.first.second); },
+        visit, scratch.ranges, scratch.order, scratch.filter_or_order.second,
+        [&]() VICINAL_HOT { filter.mark(visit, scratch.filter_or_order.first.scratch, scratch.filter_spare()); },
         [&]() VICINAL_HOT {
           visit.marks.count(visit.tile_size, visit.all_rows());
           consumer.add(visit, scratch.consumer, scratch.shared.second);
           each<Lanes, Group<Lanes>::capacity>(rows, [&](int row) { group.found[row] += visit.marks.sizes[row]; });
           Lanes::sync();
           visit.first_tile = false;
-          return !visit.last_tile && !(space.max_pairs < INT64_MAX &&
-                                       gives_up(group, rows, space.bins.state, space.max_pairs, space.status));
+          if (visit.last_tile) return false;
+          keep_pace();
+          return !(space.max_pairs < INT64_MAX &&
+                   gives_up(group, rows, space.bins.state, space.max_pairs, space.status));
         });
     consumer.finish(visit, scratch.consumer);
     Lanes::sync();
@@ -173,11 +196,13 @@ template <class Exec, class Filter, class Consumer, class Order>
 void traverse(const Queue<Exec>& queue, const char* label, const SearchSpace& space, std::int64_t most_queries,
               std::int64_t output_rows, const Filter& filter, const Consumer& consumer, const Order& order) {
   const TaskSize size = task_size(has_warps<Exec>, most_queries);
-  const int lone_tasks = space.bins.classes == nullptr
-                             ? 0
-                             : static_cast<int>(Kokkos::min<std::int64_t>(most_lone_rows(has_warps<Exec>), most_queries * space.systems));
-  launch_lanes(queue, label, lone_tasks + blocks_of(Kokkos::max(most_queries, output_rows), size.span),
-               Traversal<Filter, Consumer, Order>{space, filter, consumer, order, size, output_rows, lone_tasks});
+  const int lone_tasks =
+      space.bins.classes == nullptr
+          ? 0
+          : static_cast<int>(Kokkos::min<std::int64_t>(most_lone_rows(has_warps<Exec>), most_queries * space.systems));
+  launch_convoys(queue, label, lone_tasks + blocks_of(Kokkos::max(most_queries, output_rows), size.span),
+                 &space.bins.state->drawn_tasks,
+                 Traversal<Filter, Consumer, Order>{space, filter, consumer, order, size, output_rows, lone_tasks});
 }
 
 }  // namespace vicinal::detail

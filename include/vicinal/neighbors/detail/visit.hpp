@@ -34,7 +34,8 @@ struct Group {
 
   /// Reads so many `members` of a bucket, and returns how many of them have a row. Those come first, since a bin is
   /// sorted by index.
-  VICINAL_INLINE int load(const SearchSpace& space, int system, int own_bucket, int position, int members, int live_rows) {
+  VICINAL_INLINE int load(const SearchSpace& space, int system, int own_bucket, int position, int members,
+                          int live_rows) {
     const BinnedSet& queries = space.bins.queries;
     Triple<float> low = {{1e30F, 1e30F, 1e30F}}, high = {{-1e30F, -1e30F, -1e30F}}, middle, half;
     const Quad<int>* const records = queries.records + position;
