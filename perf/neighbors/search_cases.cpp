@@ -73,6 +73,7 @@ std::vector<SearchCase> search_cases() {
       {"dilute_0.2", dilute(0.2), Output::csr},
       {"dense_nearest16_50000", dense(50000), Output::padded, {}, nearest16},
       {"dense_nearest16_500000", dense(500000), Output::padded, {}, nearest16},
+      {"liquid40_clump_nearest16", [] { return with_clump(liquid(40)); }, Output::padded, {}, nearest16},
       {"dense_lowest16_50000", dense(50000), Output::padded, {}, lowest16},
       {"dense_lowest16_500000", dense(500000), Output::padded, {}, lowest16},
       {"long_rows", long_rows, Output::csr},

@@ -42,9 +42,9 @@ void fill_bins(const Queue<Exec>& queue, const Bins& bins, const GeometryInput& 
   if (!binning.makes_grid_at_once())
     launch_lanes(queue, "vicinal::bins::make_grids", input.systems, MakeGrids{binning});
   if (bins.classes != nullptr) {
-    const auto tasks_each =
-        static_cast<int>(std::min<std::int64_t>(blocks_of(std::max(points.items, queries.items) + 1, 2 * box_block),
-                                                blocks_of(most_even_tasks(has_warps<Exec>), input.systems)));
+    const auto tasks_each = static_cast<int>(
+        std::min<std::int64_t>(blocks_of(std::max(points.items, queries.items) + 1, std::int64_t{2} * box_block),
+                               blocks_of(most_even_tasks(has_warps<Exec>), input.systems)));
     launch_lanes(queue, "vicinal::bins::count_sizes", std::int64_t{tasks_each} * input.systems,
                  CountSizes{binning, tasks_each});
     launch_lanes(queue, "vicinal::bins::make_classes", input.systems,

@@ -32,6 +32,7 @@ enum class Pass { count, sample, store };
 template <class Lanes>
 class NearestBounds {
   static constexpr int sample_size = 48;
+  static constexpr auto in_bin = static_cast<float>(bin_occupancy(Lanes::threads > 1).best);
 
   struct Row {
     PairBound low, high, trial;
@@ -59,7 +60,6 @@ class NearestBounds {
       : visit_(visit), scratch_(scratch), spare_(spare), k_(k), any_more_(any_more) {
     // A bin that is narrower than the cutoff holds about the best number of points.
     const float width = visit.space.bins.grids[visit.group.grid_number].widest_bin();
-    const auto in_bin = static_cast<float>(bin_occupancy(Lanes::threads > 1).best);
     const float reach = width < 1 ? width * Kokkos::cbrtf(generous() / (4.19F * in_bin)) : 1;
     const PairBound first = at(k == 0 ? 0 : reach < 0.8F ? reach * visit.space.cutoff : visit.space.cutoff);
     each<Lanes, Group<Lanes>::capacity>(visit.rows + visit.rows % 2, [&](int row) {

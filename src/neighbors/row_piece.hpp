@@ -32,7 +32,7 @@ class PieceWriter {
   /// Asks for the start of a piece. Rows lie too far apart for a CPU to foresee them.
   VICINAL_INLINE void prefetch_piece(const RowPiece& piece) const {
     if (form_ != Form::narrow && form_ != Form::wide) return;
-    const std::int64_t entry_bytes = Width * array_.element_size;
+    const std::int64_t entry_bytes = std::int64_t{Width} * array_.element_size;
     const std::int64_t bytes = Kokkos::min<std::int64_t>(piece.entries * entry_bytes, 2048);
     for (std::int64_t done = 0; done < bytes; done += cache_line)
       prefetch(array_.data, piece.first * entry_bytes + done);

@@ -97,6 +97,16 @@ TEST_P(UnevenSearches, TheNearestWithinACutoffThatHoldsEverything) {
   }
 }
 
+TEST_P(UnevenSearches, TheNearestInAGasWithAClump) {
+  for (const double clump : {0.0, 0.02, 0.5}) {
+    Problem problem{cube(300, 6, 5), {Cell::cubic(6)}, 1};
+    std::ranges::copy(cube(600, clump, 6).positions, std::back_inserter(problem.points.positions));
+    problem.points.owned = 320;
+    problem.max_neighbors = 7;
+    expect_answer(problem, {.list_has_counts = false}, brute_force(problem));
+  }
+}
+
 TEST_P(UnevenSearches, DimersInAThinGasWithAndWithoutADroplet) {
   for (const double side : {30.0, 3e3, 3e6}) {
     for (const int droplet : {0, 600}) {

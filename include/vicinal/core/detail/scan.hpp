@@ -23,7 +23,7 @@ class Scan {
   template <class Exec, class Sequence>
   void operator()(const Queue<Exec>& queue, std::int64_t capacity, const Sequence& sequence) const {
     // A few steps of one task take less time than a second launch.
-    const int tasks = capacity < 4 * granule ? 1 : blocks(capacity, most_blocks_);
+    const int tasks = capacity / granule < 4 ? 1 : blocks(capacity, most_blocks_);
     launch_lanes(queue, "vicinal::scan::sum_blocks", tasks - 1, SumBlocks<Sequence>{{sequence, sums_, tasks}});
     launch_lanes(queue, "vicinal::scan::scan_blocks", tasks, ScanBlocks<Sequence>{{sequence, sums_, tasks}});
   }

@@ -14,7 +14,7 @@ namespace vicinal::detail {
 /// Waits for the other warps of the convoy, or for their end. It orders no memory, and no result depends on it.
 VICINAL_INLINE void keep_pace() {
 #ifdef __CUDA_ARCH__
-  asm volatile("bar.sync 0;");
+  asm volatile("barrier.sync 0;");  // Unlike __syncthreads, it lets warps meet from different places.
 #endif
 }
 

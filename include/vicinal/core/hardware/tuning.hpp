@@ -70,7 +70,7 @@ struct TaskSize {
 constexpr TaskSize task_size(bool warp, std::int64_t points) {
   if (!warp) return {points < 16384 ? 64 : 256, 64};
   int span = 1;
-  while (span < 16 && points > 2500 * span) span *= 2;
+  while (span < 16 && points / span > 2500) span *= 2;
   return {points > 200000 ? 32 : span, 2 * span};
 }
 

@@ -115,8 +115,8 @@ struct Bins {
 /// What a search wants of its bins.
 struct BinOptions {
   PointSizes sizes;
-  double narrowest = 0;        ///< The least width of a bin, in cutoffs.
-  bool seeks_nearest = false;  ///< Whether rows look less far than the cutoff where points are dense.
+  double narrowest = 0;  ///< The least width of a bin, as a share of the reach of its points.
+  double nearest = -1;   ///< If not negative, a row looks only as far as it takes to find so many pairs.
 };
 
 /// Enqueues the binning of `input`. With one set, bins.queries must be bins.points. A fault is recorded in `status`,

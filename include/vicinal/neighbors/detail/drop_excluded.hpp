@@ -32,17 +32,18 @@ VICINAL_INLINE void check_mutual(const Visit<Lanes>& visit, const ExclusionRules
 }
 
 template <class Lanes>
-VICINAL_INLINE void drop_excluded(const Visit<Lanes>& visit, const ExclusionRules& exclusions, Attributes<Lanes>& names,
-                                  NameTable<Lanes>& table) {
+VICINAL_INLINE void drop_excluded(const Visit<Lanes>& visit, const ExclusionRules& exclusions,
+                                  Attributes<Lanes>& attributes, NameTable<Lanes>& table) {
   const Strided& ids = exclusions.ids;
   const auto length_of = [&](int i) {
     const ExclusionRules::Range range = exclusions.range(i);
     prefetch(exclusions.entries.data, exclusions.entries.offset(i, range.begin) * exclusions.entries.element_size);
     return static_cast<int>(Kokkos::min<std::int64_t>(range.end - range.begin, warp_threads));
   };
-  names.read(visit, [&](int j) { return ids.given() ? static_cast<int>(ids.integer(j)) : j; }, length_of);
+  attributes.read(visit, [&](int j) { return ids.given() ? static_cast<int>(ids.integer(j)) : j; }, length_of);
   int longest = 0;
-  each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) { longest = Kokkos::max(longest, names.by_row[row]); });
+  each<Lanes, Group<Lanes>::capacity>(visit.rows,
+                                      [&](int row) { longest = Kokkos::max(longest, attributes.by_row[row]); });
   longest = Lanes::greatest(longest);
   if (longest == 0) return;
 
@@ -50,7 +51,7 @@ VICINAL_INLINE void drop_excluded(const Visit<Lanes>& visit, const ExclusionRule
   Lanes::sync();
   each_in_step<Lanes>(visit.tile_size, [&](int slot) {
     table.next[slot] =
-        static_cast<std::int16_t>(exchange_in_scratch(&table.first[table.hash(names.by_slot[slot])], slot));
+        static_cast<std::int16_t>(exchange_in_scratch(&table.first[table.hash(attributes.by_slot[slot])], slot));
   });
   Lanes::sync();
 
@@ -67,7 +68,7 @@ VICINAL_INLINE void drop_excluded(const Visit<Lanes>& visit, const ExclusionRule
       const std::int64_t name = k < range.end ? exclusions.entries.integer(i, k) : -1;
       const auto low_word = static_cast<int>(name);
       const auto match_from = [&](int slot) {
-        while (slot >= 0 && names.by_slot[slot] != low_word) slot = table.next[slot];
+        while (slot >= 0 && attributes.by_slot[slot] != low_word) slot = table.next[slot];
         return slot;
       };
       for (int slot = match_from(name == -1 ? -1 : table.first[table.hash(low_word)]); Lanes::any_thread(slot >= 0);) {

@@ -207,7 +207,7 @@ class PackedImages {
                  }));
       };
       const Positions& points = tile.visit_.space.points;
-      if (!tile.all_fit_ || Kokkos::abs(points.array.stride[0]) > INT32_MAX / 8) {
+      if (!tile.all_fit_ || static_cast<std::uint64_t>(points.array.stride[0]) > UINT32_MAX / 8) {
         const auto positions = [&](int a) VICINAL_HOT {
           return [&, a](int slot)
                      VICINAL_HOT { return a < points.dimensions ? points.array.real(tile.visit_.tile[slot].j, a) : 0; };
@@ -229,9 +229,9 @@ class PackedImages {
         const bool exists = a < points.dimensions;
         const char* const axis = exists ? reinterpret_cast<const char*>(points.array.template at<Scalar>(0, a))
                                         : reinterpret_cast<const char*>(&visit.grid.lattice.cell[2]);
-        const int stride = exists ? static_cast<int>(points.array.stride[0] * sizeof(Scalar)) : 0;
+        const unsigned stride = exists ? static_cast<unsigned>(points.array.stride[0] * sizeof(Scalar)) : 0;
         return [&, axis, stride](int slot) VICINAL_HOT -> double {
-          return *reinterpret_cast<const Scalar*>(axis + std::int64_t{stride} * visit.tile[slot].j);
+          return *reinterpret_cast<const Scalar*>(axis + std::uint64_t{stride} * unsigned(visit.tile[slot].j));
         };
       };
     }

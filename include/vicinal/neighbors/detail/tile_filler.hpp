@@ -164,8 +164,8 @@ class TileFiller {
         reach + bin + Kokkos::max(group.half_size[0], Kokkos::max(group.half_size[1], group.half_size[2]));
     error_ = float_error_bound(span, reach, slack);
     square_reach_ = reach * reach + error_;
-    const float margin = reach + slack + 0x1p-20F * span;
-    return {grid, origin, group.half_size + Triple<float>{{margin, margin, margin}}};
+    const float beyond = reach + slack + 0x1p-20F * span;
+    return {grid, origin, group.half_size + Triple<float>{{beyond, beyond, beyond}}};
   }
 
   template <class Window>

@@ -98,7 +98,7 @@ struct Traversal {
     }
   };
 
-  static constexpr bool gains_from_wide_lanes = !Order::reorders;
+  static constexpr bool gains_from_wide_lanes = !Order::sweeps;
 
   SearchSpace space;
   Filter filter;
