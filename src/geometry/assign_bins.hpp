@@ -60,6 +60,8 @@ struct PlacePoint {
   BinnedSet binned;
   int systems;
 
+  VICINAL_INLINE void prepare(int point) const { set.positions.array.prefetch_row(point); }
+
   VICINAL_INLINE void operator()(int point, int position) const {
     const int system = binned.system_of(position, systems);
     const Grid& grid = bins.grids[bins.grid_number(system, bins.class_at(binned, system, position))];

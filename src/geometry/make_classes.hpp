@@ -83,7 +83,8 @@ struct MakeClasses : Binning {
       Grid grid = bins.grids[system];
       const double reach =
           Kokkos::fmax(classes.reach[c][c], Kokkos::fmax(scratch.largest[0][c], scratch.largest[1][c]));
-      widths.lay_bins(grid, c + 1 < classes.count ? Kokkos::fmax(width, reach) : width, reach);
+      const double large = Kokkos::fmax(width, occupancy.large_width * reach);
+      c + 1 < classes.count ? widths.lay_bins(grid, large, large) : widths.lay_bins(grid, width, reach);
       bins.grids[bins.grid_number(system, c)] = grid;
       each_set([&](const PointInput& /*set*/, const BinnedSet& binned, int number) {
         make_table(binned, system, c, classes.first[number][c], classes.first[number][c + 1]);
@@ -92,8 +93,8 @@ struct MakeClasses : Binning {
   }
 
  private:
-  /// A class ends where it is worth a grid: its points reach further than bins are wide by the density, and most of the
-  /// points are smaller.
+  /// A class ends where it is worth a grid: its points want wider bins than the density does, and most of the points
+  /// are smaller.
   template <class Scratch>
   VICINAL_INLINE void join_octaves(int system, double width, Scratch& scratch) const {
     SizeClasses& classes = bins.classes[system];
@@ -109,7 +110,7 @@ struct MakeClasses : Binning {
     for (int k = 0; k < SizeClasses::octaves; ++k) {
       const std::int64_t here = std::int64_t{scratch.census[0].points[k]} + scratch.census[1].points[k];
       const float size = Kokkos::fmax(scratch.largest[0][c], scratch.largest[1][c]);
-      if (here > 0 && size > width && left >= 2 * joined && c + 1 < SizeClasses::most) {
+      if (here > 0 && occupancy.large_width * size > width && left >= 2 * joined && c + 1 < SizeClasses::most) {
         if (end[1] - first_query <= lone_room) lone = end[1] - first_query;
         ++c;
         joined = 0;

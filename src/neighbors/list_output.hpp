@@ -25,6 +25,13 @@ struct ListOutput {
 
   VICINAL_INLINE bool has_geometry() const { return shifts.given() || vectors.given() || distances.given(); }
 
+  /// Of the arrays by pair.
+  std::int64_t bytes() const {
+    const int entry = i.element_size + j.element_size + distances.element_size +
+                      dimensions * (shifts.element_size + vectors.element_size);
+    return (shape == ListShape::padded ? rows : 1) * capacity * entry;
+  }
+
   /// Stores the length and the count of a padded row that has so many pairs, and records any overflow.
   VICINAL_INLINE void put_length(std::int64_t row, std::int64_t found, const Status& status) const {
     const std::int64_t wanted = Kokkos::min(found, max_neighbors);

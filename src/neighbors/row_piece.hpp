@@ -25,17 +25,22 @@ class PieceWriter {
         form_(!array.given() ? Form::absent
               : !is_dense()  ? Form::strided
               : array.wide() ? Form::wide
-                             : Form::narrow) {}
+                             : Form::narrow),
+        streams_(list.bytes() >= least_streamed_list_bytes) {}
 
   VICINAL_INLINE bool given() const { return form_ != Form::absent; }
 
   /// Asks for the start of a piece. Rows lie too far apart for a CPU to foresee them.
+  template <class Lanes>
   VICINAL_INLINE void prefetch_piece(const RowPiece& piece) const {
     if (form_ != Form::narrow && form_ != Form::wide) return;
-    const std::int64_t entry_bytes = std::int64_t{Width} * array_.element_size;
-    const std::int64_t bytes = Kokkos::min<std::int64_t>(piece.entries * entry_bytes, 2048);
-    for (std::int64_t done = 0; done < bytes; done += cache_line)
-      prefetch(array_.data, piece.first * entry_bytes + done);
+    const std::int64_t first = piece.first * entry_bytes(), bytes = piece.entries * entry_bytes();
+    if (is_streamed<Lanes>(piece)) {  // It shares only its first and last lines with other pieces.
+      prefetch(array_.data, first);
+      return prefetch(array_.data, first + bytes - 1);
+    }
+    for (std::int64_t done = 0; done < Kokkos::min<std::int64_t>(bytes, 2048); done += cache_line)
+      prefetch(array_.data, first + done);
   }
 
   /// Stores index(k) for the pairs k of a piece of row i.
@@ -71,14 +76,46 @@ class PieceWriter {
                  [&](auto* to) VICINAL_HOT { store_triple_run<Lanes>(to, piece.pairs, along, piece.entries); });
   }
 
+  /// Lets other threads see what this one has stored in any array of the list.
+  template <class Lanes>
+  VICINAL_INLINE void finish() const {
+    if constexpr (can_stream<Lanes>) {
+      if (streams_) Lanes::finish_streams();
+    }
+  }
+
  private:
   enum class Form { absent, narrow, wide, strided };
 
-  template <class Lanes, class Along, class StoreDense>
+  VICINAL_INLINE std::int64_t entry_bytes() const { return std::int64_t{Width} * array_.element_size; }
+
+  template <class Lanes>
+  VICINAL_INLINE bool is_streamed(const RowPiece& piece) const {
+    return can_stream<Lanes> && streams_ && piece.entries * entry_bytes() >= least_streamed_piece_bytes &&
+           piece.entries <= Tuning<Lanes>::tile;
+  }
+
+  /// Has store_at(place) write the piece in its place, or else in a buffer from which it is streamed there.
+  template <class Lanes, class T, class StoreAt>
+  VICINAL_INLINE void store_dense(const RowPiece& piece, const StoreAt& store_at) const {
+    T* const to = static_cast<T*>(array_.data) + Width * piece.first;
+    if constexpr (can_stream<Lanes>) {
+      constexpr int line = cache_line / sizeof(T);
+      alignas(cache_line) T buffer[Width * Tuning<Lanes>::tile + line];
+      T* const place = is_streamed<Lanes>(piece) ? buffer + misalignment<line>(to) : to;
+      store_at(place);
+      if (place == to) return;
+      Lanes::stream(reinterpret_cast<int*>(to), reinterpret_cast<int*>(place), piece.entries * Width * (sizeof(T) / 4));
+    } else {
+      store_at(to);
+    }
+  }
+
+  template <class Lanes, class Along, class StoreAt>
   VICINAL_INLINE void store(const RowPiece& piece, int i, const Along& along, Narrow padding,
-                            const StoreDense& store_dense) const {
-    if (form_ == Form::narrow) return store_dense(static_cast<Narrow*>(array_.data) + Width * piece.first);
-    if (form_ == Form::wide) return store_dense(static_cast<Wide*>(array_.data) + Width * piece.first);
+                            const StoreAt& store_at) const {
+    if (form_ == Form::narrow) return store_dense<Lanes, Narrow>(piece, store_at);
+    if (form_ == Form::wide) return store_dense<Lanes, Wide>(piece, store_at);
     VICINAL_ROLLED
     for (int a = 0; a < axes_; ++a) {
       const auto value = along(a);
@@ -98,6 +135,7 @@ class PieceWriter {
   std::int64_t row_size_;
   int axes_;
   Form form_;
+  bool streams_;
 };
 
 }  // namespace vicinal::detail

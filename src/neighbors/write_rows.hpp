@@ -85,6 +85,7 @@ class WriteRows {
 
   template <class Lanes>
   VICINAL_INLINE void finish(const Visit<Lanes>& visit, NoScratch& /*scratch*/) const {
+    j_.template finish<Lanes>();
     if (list_.shape != ListShape::padded) return;
     each<Lanes, Group<Lanes>::capacity>(
         visit.rows, [&](int row) { list_.put_length(visit.group.index(row), visit.group.found[row], status_); });
@@ -118,7 +119,7 @@ class WriteRows {
   template <class Lanes, class... Writers>
   VICINAL_INLINE static void prefetch_next(const Visit<Lanes>& visit, const Spare<Lanes>& spare, int row,
                                            const Writers&... writers) {
-    if (Lanes::threads == 1 && row + 1 < visit.rows) (writers.prefetch_piece(spare.pieces[row + 1]), ...);
+    if (Lanes::threads == 1 && row + 1 < visit.rows) (writers.template prefetch_piece<Lanes>(spare.pieces[row + 1]), ...);
   }
 
   template <class Part, class Indices>

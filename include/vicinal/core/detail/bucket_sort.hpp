@@ -41,7 +41,8 @@ struct BucketSort {
     bucket_at[item] = Kokkos::atomic_fetch_add(&start[bucket], 1);
   }
 
-  /// Calls place(item, position) for each item. `most` bounds *size.
+  /// Calls place(item, position) for each item, and on a CPU any place.prepare(item) somewhat earlier. `most` bounds
+  /// *size.
   template <class Exec, class Place>
   void finish(const Queue<Exec>& queue, SortSize most, const Place& place) const;
 };
@@ -90,6 +91,11 @@ struct PlaceItems {
   VICINAL_INLINE void operator()(std::int64_t arrival) const {
     if (arrival >= sort.size->items) return;
     const int item = sort.arrivals[arrival], bucket = sort.bucket_of[item];
+    if constexpr (ArrivalsSorted) {  // Items in random order would keep a CPU waiting for each.
+      const int later = sort.arrivals[Kokkos::min<std::int64_t>(arrival + items_ahead, sort.size->items - 1)];
+      prefetch(sort.bucket_of + later);
+      if constexpr (requires { place.prepare(later); }) place.prepare(later);
+    }
     int position = static_cast<int>(arrival);
     if constexpr (!ArrivalsSorted) {
       const int first = sort.start[bucket], last = sort.start[bucket + 1];

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include <vicinal/core/hardware/macros.hpp>
+#include <vicinal/core/hardware/memory_hints.hpp>
 
 namespace vicinal::detail {
 
@@ -24,6 +24,8 @@ struct Strided {
   VICINAL_INLINE T* at(std::int64_t i, std::int64_t j = 0, std::int64_t k = 0) const {
     return static_cast<T*>(data) + offset(i, j, k);
   }
+
+  VICINAL_INLINE void prefetch_row(std::int64_t i) const { prefetch(data, offset(i) * element_size); }
 
   VICINAL_INLINE double real(std::int64_t i, std::int64_t j = 0, std::int64_t k = 0) const {
     return wide() ? *at<double>(i, j, k) : *at<float>(i, j, k);

@@ -36,6 +36,23 @@ VICINAL_INLINE T choose(bool first, T a, T b) {
 #endif
 }
 
+/// These two are for floats that are not NaN. On x86, fmin and fmax are calls, around which all registers are saved.
+VICINAL_INLINE float smaller(float a, float b) {
+#ifdef __CUDA_ARCH__
+  return fminf(a, b);
+#else
+  return a < b ? a : b;
+#endif
+}
+
+VICINAL_INLINE float larger(float a, float b) {
+#ifdef __CUDA_ARCH__
+  return fmaxf(a, b);
+#else
+  return a > b ? a : b;
+#endif
+}
+
 /// 1 / count, for a count of at least 1. A GPU's division spends most of its time on cases that a count cannot be.
 VICINAL_INLINE double reciprocal_of_count(double count) {
 #ifdef __CUDA_ARCH__

@@ -35,6 +35,7 @@
 //   smallest(pack), largest(pack)         over the lanes of a pack without NaN, whose negative lanes are all equal
 //   compress(ballot, pack, to)            stores the set lanes side by side in scratch; may overwrite `width` elements
 //   Packs<R>                              one register of floats or doubles, for arithmetic alone; see ScalarPacks
+//   stream(to, from, n)                   see can_stream
 //   Walk                                  a resumable loop over the elements of up to warp_threads index ranges
 
 #include <cstdint>
@@ -60,6 +61,12 @@ struct WarpShape {
   template <class R>
   using Packs = ScalarPacks<R>;
 };
+
+/// Whether lanes have stream(), which copies n words past the caches, and so spares a CPU from reading the lines that it
+/// is about to overwrite. The words fill at least a pack, and `from` lies as far into a cache line as `to` does. Other
+/// threads may see them only after finish_streams().
+template <class Lanes>
+inline constexpr bool can_stream = requires { requires Lanes::streams; };
 
 /// Calls f(k) for k = first, first + Step, and so on below n. A known bound on n can save the loop.
 template <int Step, int Most, class F>

@@ -80,20 +80,20 @@ class MarksByRow {
       std::uint32_t fresh[2][capacity / word_bits];
       const auto to = within == nullptr ? words_ + row : fresh;
       const auto first = begin(row), second = begin(row + 1);
-      auto first_common = Lanes::splat(-1), second_common = Lanes::splat(-1);
+      auto first_least = Lanes::splat(0), second_least = Lanes::splat(0);
       VICINAL_UNROLL
       for (int pack = 0; pack < packs; ++pack) {
         const auto a = test(first, held[pack]), b = test(second, held[pack]);
         store_signs(to[0], pack, a);
         store_signs(to[1], pack, b);
-        first_common = first_common & a;
-        second_common = second_common & b;
+        first_least = Lanes::min(first_least, a);
+        second_least = Lanes::min(second_least, b);
       }
-      // The top bit of a float's exponent is clear if its magnitude is below 2.
-      const auto is_in_doubt = [](const auto& common) VICINAL_HOT {
-        return Lanes::any((common & Lanes::splat(1 << 30)) == Lanes::splat(0)) ? 1 : 0;
+      // As integers, the negative floats come first, from -0 down.
+      const auto is_in_doubt = [](const auto& least) VICINAL_HOT {
+        return Lanes::any(least < Lanes::bits(Lanes::splat(-2.0F))) ? 1 : 0;
       };
-      doubts |= static_cast<Rows>(is_in_doubt(first_common) | is_in_doubt(second_common) << 1) << row;
+      doubts |= static_cast<Rows>(is_in_doubt(first_least) | is_in_doubt(second_least) << 1) << row;
       for (int r = 0; within != nullptr && r < 2; ++r) {
         for (int k = 0; k < padded(size) / word_bits; ++k)
           words_[row + r][k] = fresh[r][k] & within->words_[row + r][k];
@@ -110,7 +110,13 @@ class MarksByRow {
     for (; rows != 0; rows &= rows - 1) {
       const int row = Kokkos::Experimental::countr_zero_builtin(rows);
       int hits = 0;
-      for (int k = 0; k < padded(size) / word_bits; ++k) hits += Kokkos::Experimental::popcount_builtin(words_[row][k]);
+      const int words = padded(size) / word_bits;
+      for (int k = 0; k + 1 < words; k += 2) {
+        std::uint64_t two;
+        std::memcpy(&two, words_[row] + k, sizeof two);
+        hits += Kokkos::Experimental::popcount_builtin(two);
+      }
+      if (words % 2 != 0) hits += Kokkos::Experimental::popcount_builtin(words_[row][words - 1]);
       sizes[row] = hits;
     }
   }

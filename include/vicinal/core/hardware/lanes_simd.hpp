@@ -5,6 +5,7 @@
 // inlines a whole kernel, and these functions with it, into one function that has the attribute. Nothing outside that
 // function uses the wider instructions, so one program runs on every CPU of its family.
 
+#include <hwy/cache_control.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
@@ -70,6 +71,21 @@ HWY_INLINE unsigned bits_of_mask(D tag, hn::Mask<D> mask) {
   hn::StoreMaskBits(tag, mask, bytes);
   std::memcpy(&bits, bytes, sizeof bits);
   return bits;
+}
+
+/// Moves the set lanes to the front, and leaves the others undefined. Highway would zero those, and AMD's CPUs then wait
+/// for the old value of the result's register, which makes one chain of all the compressions in a loop.
+template <class D>
+HWY_INLINE hn::Vec<D> compressed(D tag, hn::Vec<D> values, hn::Mask<D> mask) {
+#if HWY_TARGET == HWY_AVX3_DL
+  const hn::RebindToUnsigned<D> words;
+  const __m512i all = hn::BitCast(words, values).raw;
+  const __m512i front = sizeof(hn::TFromD<D>) == 2 ? _mm512_mask_compress_epi16(all, mask.raw, all)
+                                                   : _mm512_mask_compress_epi32(all, mask.raw, all);
+  return hn::BitCast(tag, hn::Vec<decltype(words)>{front});
+#else
+  return hn::BitCast(tag, hn::Compress(values, mask));
+#endif
 }
 
 /// As many doubles as a register holds floats.
@@ -202,7 +218,9 @@ struct SimdLanes : OneThread {
   using Walk = RangeByRangeWalk<SimdLanes>;
   template <class R>
   using Packs = SimdPacks<R>;
+  using Half = SimdLanes;
   static constexpr int width = Packs<float>::width;
+  static constexpr bool streams = has_mask_registers;
 
   template <class F>
   VICINAL_FLATTENED static auto call(const F& f) {
@@ -233,6 +251,18 @@ struct SimdLanes : OneThread {
     store(to, pack.low);
     store(to + width / 2, pack.high);
   }
+
+  static void stream(int* to, const int* from, int n) {
+    const int lead = static_cast<int>(reinterpret_cast<std::uintptr_t>(to) / sizeof(int) % width);
+    int at = -lead;
+    if (lead > 0) {
+      hn::BlendedStore(hn::Load(ints, from + at), hn::Not(first(lead).raw), ints, to + at);
+      at += width;
+    }
+    for (; at + width <= n; at += width) hn::Stream(hn::Load(ints, from + at), ints, to + at);
+    if (at < n) hn::BlendedStore(hn::Load(ints, from + at), first(n - at).raw, ints, to + at);
+  }
+  static void finish_streams() { hwy::FlushStream(); }
 
   /// Whole records and a transposition, since the gather instructions are slow on many CPUs.
   static Quad<Int> gather(const Quad<int>* records, const int* index) {
@@ -301,7 +331,7 @@ struct SimdLanes : OneThread {
 
   template <class T>
   static void compress(const Ballot& ballot, const SimdPack<T>& values, T* to) {
-    hn::StoreU(hn::Compress(values.raw, hn::RebindMask(Tag<T>(), ballot.raw)), Tag<T>(), to);
+    hn::StoreU(compressed(Tag<T>(), values.raw, hn::RebindMask(Tag<T>(), ballot.raw)), Tag<T>(), to);
   }
 
   static std::uint16_t* list_bits(std::uint32_t word, int first, std::uint16_t* to) {
@@ -310,7 +340,7 @@ struct SimdLanes : OneThread {
     if constexpr (has_mask_registers) {
       const std::uint64_t bytes = word;
       const auto mask = hn::LoadMaskBits(shorts, reinterpret_cast<const std::uint8_t*>(&bytes));
-      hn::StoreU(hn::Compress(hn::Add(hn::Iota(shorts, 0), firsts), mask), shorts, to);
+      hn::StoreU(compressed(shorts, hn::Add(hn::Iota(shorts, 0), firsts), mask), shorts, to);
       return to + std::popcount(word);
     }
     VICINAL_UNROLL
@@ -327,7 +357,12 @@ struct SimdLanes : OneThread {
     for (int first = 0; first < 32; first += width) {
       const std::uint64_t bytes = word >> first & ((1U << width) - 1);
       const auto pack = hn::LoadU(Tag<T>(), values + first);
-      hn::StoreU(hn::CompressBits(pack, reinterpret_cast<const std::uint8_t*>(&bytes)), Tag<T>(), to);
+      const auto* const bits = reinterpret_cast<const std::uint8_t*>(&bytes);
+      if constexpr (has_mask_registers) {
+        hn::StoreU(compressed(Tag<T>(), pack, hn::LoadMaskBits(Tag<T>(), bits)), Tag<T>(), to);
+      } else {
+        hn::StoreU(hn::CompressBits(pack, bits), Tag<T>(), to);
+      }
       to += std::popcount(bytes);
     }
     return to;

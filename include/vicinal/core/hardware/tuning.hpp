@@ -60,6 +60,9 @@ constexpr int walk_span(bool warp, std::int64_t rows) { return !warp ? 128 : row
 /// How many rows ahead a walk asks for entries.
 inline constexpr int rows_ahead = 4;
 
+/// The same for the items that a CPU puts in their sorted places.
+inline constexpr int items_ahead = 16;
+
 /// How a traversal is cut into tasks: each takes the groups that begin among `span` consecutive sorted points.
 struct TaskSize {
   int span;
@@ -78,14 +81,21 @@ constexpr TaskSize task_size(bool warp, std::int64_t points) {
 constexpr int most_even_tasks(bool warp) { return warp ? 2048 : 64; }
 
 /// How many points a bin should hold. Fewer would spend the time on walking stencils, and more on testing candidates.
-/// Bins are as wide as the cutoff if that gives between `least` and `most`.
+/// Bins are as wide as the cutoff if that gives between `least` and `most`. Large points are too few for any of that,
+/// and their bins are so many times as wide as their reach.
 struct BinOccupancy {
   double least, best, most;
+  double large_width;
 };
-constexpr BinOccupancy bin_occupancy(bool warp) { return warp ? BinOccupancy{12, 20, 32} : BinOccupancy{12, 32, 64}; }
+constexpr BinOccupancy bin_occupancy(bool warp) {
+  return warp ? BinOccupancy{12, 20, 32, 1} : BinOccupancy{32, 36, 64, 2};
+}
 
 /// The most rows of large points that get a task each. One such row can take as long as all the others together.
 constexpr int most_lone_rows(bool warp) { return warp ? 2048 : 0; }
+
+/// A CPU streams a list that no cache would keep, in those pieces that fill a few cache lines.
+inline constexpr std::int64_t least_streamed_list_bytes = 32 << 20, least_streamed_piece_bytes = 192;
 
 /// The items that a warp of the radix sort orders in fast memory at a time, and the warps of its counting pass that
 /// should fit on a multiprocessor.

@@ -40,8 +40,8 @@ class Stencil {
     VICINAL_UNROLL
     for (int a = 2; a >= 0; --a) {
       const Axis& axis = grid.axes[a];
-      low_[a] = Kokkos::fmax(rough_quotient(-half_size[a] - origin.corner[a], width_[a]), -0x1p29F);
-      const float high = Kokkos::fmin(rough_quotient(half_size[a] - origin.corner[a], width_[a]), 0x1p29F);
+      low_[a] = larger(rough_quotient(-half_size[a] - origin.corner[a], width_[a]), -0x1p29F);
+      const float high = smaller(rough_quotient(half_size[a] - origin.corner[a], width_[a]), 0x1p29F);
       int first = origin.bin[a] + static_cast<int>(Kokkos::floorf(low_[a]));
       int last = origin.bin[a] + static_cast<int>(Kokkos::floorf(high));
       if (axis.kind == AxisKind::open) {

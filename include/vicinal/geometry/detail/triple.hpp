@@ -63,8 +63,8 @@ VICINAL_INLINE double length(const Vector& v) { return Kokkos::sqrt(dot(v, v)); 
 
 /// The largest magnitude among the parts, none of which is NaN.
 VICINAL_INLINE double magnitude(const Vector& v) {
-  const auto larger = [](double a, double b) { return a > b ? a : b; };
-  return larger(Kokkos::fabs(v[0]), larger(Kokkos::fabs(v[1]), Kokkos::fabs(v[2])));
+  const auto max = [](double a, double b) { return a > b ? a : b; };
+  return max(Kokkos::fabs(v[0]), max(Kokkos::fabs(v[1]), Kokkos::fabs(v[2])));
 }
 
 VICINAL_INLINE bool is_finite(const Vector& v) {

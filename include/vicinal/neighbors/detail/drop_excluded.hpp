@@ -13,7 +13,7 @@ namespace vicinal::detail {
 /// Slots whose names have the same hash are chained.
 template <class Lanes>
 struct NameTable {
-  static constexpr int bits = Lanes::threads > 1 ? 8 : 11;
+  static constexpr int bits = Lanes::threads > 1 ? 8 : 12;
 
   int first[1 << bits];  ///< Or -1.
   std::int16_t next[Tile<Lanes>::capacity];

@@ -39,7 +39,7 @@ VICINAL_INLINE Shift shift_in_tile(const Visit<Lanes>& visit, int slot) {
   return visit.space.shift(visit.grid, Anchor{}, visit.tile[slot]);
 }
 
-/// For a CPU, which keeps each candidate's position and shift, and works out a row's vectors a pack at a time.
+/// For a CPU, which keeps each candidate's position and shift, and works out those of a row a pack at a time.
 template <class Lanes>
 class CachedImages {
   static constexpr int capacity = Tile<Lanes>::capacity;
@@ -47,9 +47,10 @@ class CachedImages {
  public:
   struct Memory {
     Anchor anchors[Group<Lanes>::capacity];
-    Shift shift[capacity];
+    Quad<int> shift[capacity];
     alignas(cache_line) double position[capacity][4], real_shift[capacity][4];
-    alignas(cache_line) double vectors[3][Tile<Lanes>::room];  ///< Of one row.
+    alignas(cache_line) double vectors[3][Tile<Lanes>::room];  ///< Of one row, as are the next.
+    alignas(cache_line) int shifts[3][Tile<Lanes>::room];
   };
 
   VICINAL_INLINE CachedImages(const Visit<Lanes>& visit, Memory& memory, bool wants_vectors)
@@ -69,7 +70,7 @@ class CachedImages {
         shift = shift_in_tile(visit, slot);
         shared_code = (code & 1) == 0 ? code : -1;
       }
-      memory.shift[slot] = shift;
+      memory.shift[slot] = {{shift[0], shift[1], shift[2], 0}};
       if (wants_vectors) put(memory.real_shift[slot], as_vector(shift));
     }
   }
@@ -84,17 +85,31 @@ class CachedImages {
 
     template <class Use>
     VICINAL_INLINE void with_shifts(const Use& use) const {
-      use([shift = tile.memory_.shift, list = slots, image = anchor.image](int a)
-              VICINAL_HOT { return [=](auto k) VICINAL_HOT { return shift[list[k]][a] + image[a]; }; });
+      using Packs = typename Lanes::template Packs<int>;
+      Memory& memory = tile.memory_;
+      const Shift image = anchor.image;
+      const std::uint16_t* const list = slots;
+      for (std::int64_t k = 0, n = has_shifts() ? size : 0; k < n; k += Packs::width) {
+        typename Packs::Pack shift[4];
+        Packs::load_rows([&](int lane) VICINAL_HOT { return memory.shift[list[k + lane]].word; }, shift);
+        VICINAL_UNROLL
+        for (int a = 0; a < 3; ++a) Packs::store(memory.shifts[a] + k, shift[a] + image[a]);
+      }
+      use(by_axis(memory.shifts));
     }
 
     template <class Use>
     VICINAL_INLINE void with_vectors(const Use& use) const {
       has_shifts() ? make_vectors<true>() : make_vectors<false>();
-      use([vectors = tile.memory_.vectors](int a) { return [part = vectors[a]](auto k) { return part[k]; }; });
+      use(by_axis(tile.memory_.vectors));
     }
 
    private:
+    template <class Parts>
+    VICINAL_INLINE static auto by_axis(const Parts* parts) {
+      return [parts](int a) { return [part = parts[a]](auto k) { return part[k]; }; };
+    }
+
     template <bool Shifted>
     VICINAL_INLINE void make_vectors() const {
       using Packs = typename Lanes::template Packs<double>;

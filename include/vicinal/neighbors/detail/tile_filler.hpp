@@ -155,8 +155,8 @@ class TileFiller {
     PlacedBin origin = group.own;
     if (bins.classes != nullptr) {
       const Grid& own_grid = bins.grids[group.grid_number];
-      reach = Kokkos::fmin(reach, bins.classes[visit.system].reach[group.size_class][size_class]);
-      bin = Kokkos::fmax(bin, own_grid.widest_bin());
+      reach = smaller(reach, bins.classes[visit.system].reach[group.size_class][size_class]);
+      bin = larger(bin, own_grid.widest_bin());
       if (size_class != group.size_class) origin = origin.moved(own_grid, grid, visit.space.cutoff);
     }
     const float slack = visit.grid.slack;
