@@ -19,9 +19,8 @@ struct AssignBins : Binning {
     const Vector x = set.positions[point];
 
     const int system = binned.system_of(point, input.systems);
-    const int size_class = bins.classes == nullptr
-                               ? 0
-                               : bins.classes[system].class_of[SizeClasses::octave_of(options.sizes.of(Set, point))];
+    const int size_class =
+        bins.classes == nullptr ? 0 : bins.classes[system].class_of[options.sizes.of(Set, point).kind];
     const int grid_number = bins.grid_number(system, size_class);
     const Grid& grid = bins.grids[grid_number];
     if (!is_finite(x)) return reject(Fault::non_finite_coordinate, point);
@@ -62,9 +61,13 @@ struct PlacePoint {
 
   VICINAL_INLINE void prepare(int point) const { set.positions.array.prefetch_row(point); }
 
-  VICINAL_INLINE void operator()(int point, int position) const {
+  VICINAL_INLINE const Grid& grid_at(int position) const {
     const int system = binned.system_of(position, systems);
-    const Grid& grid = bins.grids[bins.grid_number(system, bins.class_at(binned, system, position))];
+    return bins.grids[bins.grid_number(system, bins.class_at(binned, system, position))];
+  }
+
+  VICINAL_INLINE void operator()(int point, int position) const {
+    const Grid& grid = grid_at(position);
     const Location location = grid.locate(listed_position(set, grid.lattice.cell, point));
     const bool moved = set.is_shifted(point) || !location.wrap.is_zero();
     const auto bits = [&](int a) { return Kokkos::Experimental::bit_cast_builtin<int>(location.local[a]); };

@@ -15,24 +15,24 @@ class BinWidth {
   /// `reach` is the shortest cutoff that any class of points has.
   VICINAL_INLINE BinWidth(const Binning& binning, const Grid& grid, int points, double reach)
       : binning_(binning), points_(points) {
+    Vector extent, within_reach;
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
-      extent_[a] = Kokkos::fmin(grid.axes[a].extent * grid.inverse_cutoff, 0x1p100);
-      within_cutoff_[a] = a < grid.lattice.periodic_axes || extent_[a] > 2 ? 2 : extent_[a];
+      extent[a] = Kokkos::fmin(grid.axes[a].extent * grid.inverse_cutoff, 0x1p100);
+      within_reach[a] = a < grid.lattice.periodic_axes || extent[a] > 2 ? 2 : extent[a];
     }
     // No row should have to look at many more bins than there are points. One that seeks the nearest stops by itself.
-    const int most_bins = seeks_nearest() ? 1 << 26 : Kokkos::clamp(points, 1 << 15, 1 << 24);
+    const int most_bins = binning.bins.on_curve ? 1 << 26 : Kokkos::clamp(points, 1 << 15, 1 << 24);
     const double least =
-        Kokkos::fmax(Kokkos::fmax(binning.options.narrowest * reach, 0x1p-40), width_for(within_cutoff_, most_bins));
-    const double mean = width_for(extent_, Kokkos::fmax(points / binning.occupancy.best, 1.0));
+        Kokkos::fmax(Kokkos::fmax(binning.options.narrowest * reach, 0x1p-40), width_for(within_reach, most_bins));
+    const double mean = width_for(extent, Kokkos::fmax(points / binning.occupancy.best, 1.0));
     // Kokkos::clamp would choose between references to members. nvcc then keeps this object on the stack, and with it a
     // copy of all the kernel's arguments.
     widest_ = Kokkos::fmax(Kokkos::fmin(mean, 0x1p20), least);
     at_reach_ = Kokkos::fmin(Kokkos::fmax(reach, least), widest_);
-    least_ = Kokkos::fmax(least, seeks_nearest() ? 0 : at_reach_);
   }
 
-  VICINAL_INLINE bool needs_sample() const { return points_ > 512 && widest_ > 1.4 * least_; }
+  VICINAL_INLINE bool needs_sample() const { return points_ > 512 && widest_ > 1.4 * at_reach_; }
 
   /// The width by the mean density.
   VICINAL_INLINE double widest() const { return widest_; }
@@ -46,9 +46,9 @@ class BinWidth {
     // The first round tries the reach, which settles a droplet. If that is too narrow, they come down from the widest.
     double width = at_reach_;
     VICINAL_ROLLED
-    for (int round = 0; round < 12 && (round == 0 || width > least_); ++round) {
+    for (int round = 0; round < 12 && (round == 0 || width > at_reach_); ++round) {
       const double crowd = Kokkos::fmax(crowding<Lanes>(system, first, end, width), 1.0);
-      const double next = Kokkos::fmax(width * Kokkos::cbrt(best / crowd), narrowest(width, crowd));
+      const double next = Kokkos::fmax(width * Kokkos::cbrt(best / crowd), at_reach_);
       if (round == 0 && crowd < best / 2 && width < widest_) {
         width = widest_;
       } else if (next < 0.7 * width) {
@@ -73,24 +73,6 @@ class BinWidth {
   }
 
  private:
-  VICINAL_INLINE bool seeks_nearest() const { return binning_.options.nearest >= 0; }
-
-  /// How narrow the bins may get, if at this width they hold such a crowd. Only rows that seek the nearest gain from
-  /// bins below their reach. But those in the thin parts of a cloud then walk through empty bins: each as far as the
-  /// cutoff, or all together about 2k times through the whole grid. The width stops where that costs as much as the
-  /// crowd does.
-  VICINAL_INLINE double narrowest(double width, double crowd) const {
-    if (!seeks_nearest()) return at_reach_;
-    constexpr double points_a_bin = 16;  // Looking up a bin takes as long as so many more points in a row's own.
-    const auto bins_in = [&](const Vector& box) {
-      return Kokkos::fmax(box[0] / width, 1.0) * Kokkos::fmax(box[1] / width, 1.0) * Kokkos::fmax(box[2] / width, 1.0);
-    };
-    const double walk =
-        Kokkos::fmin(bins_in(within_cutoff_), (2 * binning_.options.nearest + 16) * bins_in(extent_) / points_);
-    return Kokkos::fmin(Kokkos::fmax(width * Kokkos::cbrt(Kokkos::sqrt(points_a_bin * walk / crowd)), least_),
-                        at_reach_);
-  }
-
   /// The width that cuts a box into so many bins. An axis that is shorter than that counts as one bin.
   VICINAL_INLINE static double width_for(const Vector& box, double bins) {
     const double area = magnitude({{box[0] * box[1], box[1] * box[2], box[0] * box[2]}});
@@ -138,8 +120,7 @@ class BinWidth {
 
   const Binning& binning_;
   int points_;
-  Vector extent_, within_cutoff_;
-  double least_, at_reach_, widest_;
+  double at_reach_, widest_;
 };
 
 }  // namespace vicinal::detail

@@ -6,6 +6,7 @@
 #include "assign_bins.hpp"
 #include "make_classes.hpp"
 #include "make_grids.hpp"
+#include "order_on_curve.hpp"
 
 // Sorts the points into bins (a cell list), with a counting sort. BeginBinning clears the buckets, and MakeGrids gives
 // each system a grid, or MakeClasses several. AssignBins counts each point in the bucket of its bin. The sort then
@@ -54,10 +55,13 @@ void fill_bins(const Queue<Exec>& queue, const Bins& bins, const GeometryInput& 
   // Both sets are checked before either is sorted, since a fault in one cancels the other.
   launch(queue, "vicinal::bins::assign_points", points.items, AssignBins<0>{binning});
   if (input.two_sets) launch(queue, "vicinal::bins::assign_queries", queries.items, AssignBins<1>{binning});
-  bins.points.sort.finish(queue, points, PlacePoint{input.points, bins, bins.points, input.systems});
-  if (input.two_sets) {
-    bins.queries.sort.finish(queue, queries, PlacePoint{input.queries, bins, bins.queries, input.systems});
-  }
+  const auto sort = [&](const PointInput& set, const BinnedSet& binned, SortSize most) {
+    const PlacePoint place{set, bins, binned, input.systems};
+    binned.sort.finish(queue, most, place);
+    if (bins.on_curve) order_on_curve(queue, place, input.cutoff);
+  };
+  sort(input.points, bins.points, points);
+  if (input.two_sets) sort(input.queries, bins.queries, queries);
 }
 
 template <class Exec>

@@ -4,8 +4,8 @@
 
 #include "bin_width.hpp"
 
-// The two kernels that split the points of each system into size classes. One counts the points in each octave of
-// sizes. The other joins octaves into classes, and gives each class its grid and its reach towards each other class.
+// The two kernels that split the points of each system into size classes. One counts the points of each kind. The
+// other joins octaves of sizes into classes, and gives each class its grid and its reach towards each other class.
 namespace vicinal::detail {
 
 /// The tasks of one system share its points.
@@ -20,24 +20,25 @@ struct CountSizes : Binning {
     if (bins.state->bad_systems != 0) return;
     const int system = static_cast<int>(task / tasks_each), share = static_cast<int>(task % tasks_each);
     each_set([&](const PointInput& /*set*/, const BinnedSet& binned, int number) {
-      each<Lanes>(SizeClasses::octaves, [&](int k) { own.points[k] = own.largest[k] = 0; });
+      own.clear<Lanes>(options.sizes.kinds());
       Lanes::sync();
       const std::int64_t n = binned.first[system + 1] - binned.first[system], done = n * share / tasks_each;
       const auto first = static_cast<int>(binned.first[system] + done);
       each_fetched<Lanes, 8>(
           static_cast<int>(n * (share + 1) / tasks_each - done),
           [&](int k) VICINAL_HOT { return options.sizes.of(number, first + k); },
-          [&](int /*k*/, float size) VICINAL_HOT {
-            increment_in_scratch(&own.points[SizeClasses::octave_of(size)]);
-            raise_in_scratch(&own.largest[SizeClasses::octave_of(size)], Kokkos::bit_cast<int>(size));
+          [&](int /*k*/, const PointSizes::Size& point) VICINAL_HOT {
+            increment_in_scratch(&own.points[point.kind]);
+            if (point.size > 0) raise_in_scratch(&own.largest[point.kind], Kokkos::bit_cast<int>(point.size));
           });
       Lanes::sync();
       SizeClasses::Census& all = bins.classes[system].census[number];
-      each<Lanes>(SizeClasses::octaves, [&](int k) {
+      each<Lanes>(options.sizes.kinds(), [&](int k) {
         if (own.points[k] == 0) return;
         Kokkos::atomic_add(&all.points[k], own.points[k]);
-        Kokkos::atomic_max(&all.largest[k], own.largest[k]);
+        if (!options.sizes.table.given()) Kokkos::atomic_max(&all.largest[k], own.largest[k]);
       });
+      Lanes::sync();
     });
   }
 };
@@ -46,7 +47,10 @@ struct CountSizes : Binning {
 struct MakeClasses : Binning {
   template <class Lanes>
   struct Scratch {
-    SizeClasses::Census census[2];
+    SizeClasses::Census census[2];              ///< By octave.
+    std::uint32_t of_type[SizeClasses::kinds];  ///< The points and the queries.
+    float size_of_type[SizeClasses::kinds];
+    std::uint8_t class_of[SizeClasses::octaves];
     float largest[2][SizeClasses::most];              ///< By set and class.
     int reach[SizeClasses::most][SizeClasses::most];  ///< The bits of floats.
   };
@@ -58,12 +62,16 @@ struct MakeClasses : Binning {
     if (bins.state->bad_systems != 0) return;
     const int system = static_cast<int>(task);
     SizeClasses& classes = bins.classes[system];
-    each<Lanes>(2 * SizeClasses::octaves, [&](int k) {
-      const int set = k / SizeClasses::octaves, octave = k % SizeClasses::octaves;
-      const SizeClasses::Census& counted = classes.census[input.two_sets ? set : 0];
-      scratch.census[set].points[octave] = counted.points[octave];
-      scratch.census[set].largest[octave] = counted.largest[octave];
-    });
+    const PointSizes& sizes = options.sizes;
+    if (sizes.table.given()) {
+      size_types<Lanes>(classes, scratch);
+    } else {
+      each<Lanes>(2 * SizeClasses::octaves, [&](int k) {
+        const int set = k / SizeClasses::octaves, octave = k % SizeClasses::octaves;
+        scratch.census[set].points[octave] = counted(classes, set).points[octave];
+        scratch.census[set].largest[octave] = counted(classes, set).largest[octave];
+      });
+    }
     Lanes::sync();
 
     float smallest = 1;
@@ -75,6 +83,11 @@ struct MakeClasses : Binning {
     const BinWidth widths(*this, bins.grids[system], Kokkos::max(end[0] - first[0], end[1] - first[1]), smallest);
     const double width = widths.by_density<Lanes>(system, first, end);
     if (Lanes::thread() == 0) join_octaves(system, width, scratch);
+    Lanes::sync();
+    each<Lanes>(sizes.kinds(), [&](int kind) {
+      classes.class_of[kind] =
+          scratch.class_of[sizes.table.given() ? sizes.octave_of(scratch.size_of_type[kind]) : kind];
+    });
     Lanes::sync();
     find_reaches<Lanes>(classes, scratch);
 
@@ -93,6 +106,40 @@ struct MakeClasses : Binning {
   }
 
  private:
+  VICINAL_INLINE const SizeClasses::Census& counted(const SizeClasses& classes, int set) const {
+    return classes.census[input.two_sets ? set : 0];
+  }
+
+  /// Gives each type its size, and counts the points by octave.
+  template <class Lanes>
+  VICINAL_INLINE void size_types(const SizeClasses& classes, Scratch<Lanes>& scratch) const {
+    const PointSizes& sizes = options.sizes;
+    for (SizeClasses::Census& census : scratch.census) census.template clear<Lanes>(SizeClasses::octaves);
+    each<Lanes>(sizes.type_count, [&](int type) {
+      scratch.of_type[type] = counted(classes, 0).points[type] + counted(classes, 1).points[type];
+    });
+    Lanes::sync();
+    each<Lanes>(sizes.type_count, [&](int type) {
+      double longest = 0;
+      for (int other = 0; scratch.of_type[type] > 0 && other < sizes.type_count; ++other) {
+        const double cutoff = Kokkos::max(sizes.table.real(type, other), sizes.table.real(other, type));
+        if (scratch.of_type[other] >= scratch.of_type[type] && cutoff > longest) longest = cutoff;
+      }
+      scratch.size_of_type[type] = sizes.relative(longest);
+    });
+    Lanes::sync();
+    each<Lanes, 2>(2, [&](int set) {
+      SizeClasses::Census& census = scratch.census[set];
+      for (int type = 0; type < sizes.type_count; ++type) {
+        const float size = scratch.size_of_type[type];
+        const std::uint32_t points = counted(classes, set).points[type];
+        const int octave = sizes.octave_of(size);
+        census.points[octave] += points;
+        if (points > 0) census.largest[octave] = Kokkos::max(census.largest[octave], Kokkos::bit_cast<int>(size));
+      }
+    });
+  }
+
   /// A class ends where it is worth a grid: its points want wider bins than the density does, and most of the points
   /// are smaller.
   template <class Scratch>
@@ -115,7 +162,7 @@ struct MakeClasses : Binning {
         ++c;
         joined = 0;
       }
-      classes.class_of[k] = static_cast<std::uint8_t>(c);
+      scratch.class_of[k] = static_cast<std::uint8_t>(c);
       joined += here;
       left -= here;
       VICINAL_UNROLL
@@ -133,14 +180,14 @@ struct MakeClasses : Binning {
   VICINAL_INLINE void find_reaches(SizeClasses& classes, Scratch<Lanes>& scratch) const {
     constexpr int most = SizeClasses::most;
     const PointSizes& sizes = options.sizes;
-    // With one class of nearly the full size, reading a whole table would gain nothing.
-    const bool reads_table = sizes.table.given() && (classes.count > 1 || scratch.largest[1][0] < 0.8F);
+    // With one class, the size of the largest type is the longest cutoff.
+    const bool reads_table = sizes.table.given() && classes.count > 1;
     each<Lanes>(most * most, [&](int k) { scratch.reach[k / most][k % most] = 0; });
     Lanes::sync();
     each<Lanes>(reads_table ? sizes.type_count * sizes.type_count : 0, [&](int k) {
       const int a = k / sizes.type_count, b = k % sizes.type_count;
-      const auto class_of = [&](int type) { return classes.class_of[SizeClasses::octave_of(sizes.of_type(type))]; };
-      raise_in_scratch(&scratch.reach[class_of(a)][class_of(b)],
+      if (counted(classes, 1).points[a] == 0 || counted(classes, 0).points[b] == 0) return;
+      raise_in_scratch(&scratch.reach[classes.class_of[a]][classes.class_of[b]],
                        Kokkos::bit_cast<int>(sizes.relative(sizes.table.real(a, b))));
     });
     Lanes::sync();
@@ -149,7 +196,7 @@ struct MakeClasses : Binning {
       float reach = sizes.mixing == PointSizes::Mixing::mean  ? (row + other) / 2
                     : sizes.mixing == PointSizes::Mixing::row ? row
                                                               : Kokkos::fmax(row, other);
-      if (sizes.table.given()) reach = reads_table ? Kokkos::bit_cast<float>(scratch.reach[k / most][k % most]) : 1;
+      if (reads_table) reach = larger(Kokkos::bit_cast<float>(scratch.reach[k / most][k % most]), 0x1p-40F);
       classes.reach[k / most][k % most] = reach;
     });
     Lanes::sync();

@@ -40,10 +40,7 @@ struct MakeGrids : Binning {
     if (Lanes::any_thread(leader && !lay_first_grid(system, box, empty))) return;
     Lanes::sync();
     if (bins.classes != nullptr) {
-      each<Lanes>(2 * SizeClasses::octaves, [&](int k) {
-        SizeClasses::Census& census = bins.classes[system].census[k / SizeClasses::octaves];
-        census.points[k % SizeClasses::octaves] = census.largest[k % SizeClasses::octaves] = 0;
-      });
+      for (SizeClasses::Census& census : bins.classes[system].census) census.clear<Lanes>(options.sizes.kinds());
       return;
     }
     if (!has_final_grid) {

@@ -80,8 +80,9 @@ VICINAL_INLINE void sort_tile(const Visit<Lanes>& visit, TileSort<Lanes>& order)
   });
 }
 
-/// Fills one tile after another, each with candidates that all come after those of the last.
-template <class Lanes>
+/// Fills one tile after another, each with candidates that all come after those of the last. Bins that are `OnCurve`
+/// are not sorted by index, so each window reads all their points, and may be empty.
+template <class Lanes, bool OnCurve = false>
 class IndexWindows {
  public:
   /// Unless it `splits`, this is a plain TileFiller.
@@ -92,7 +93,7 @@ class IndexWindows {
     while (true) {
       const int high = width_ == 0 ? INT32_MAX : static_cast<int>(Kokkos::min<std::int64_t>(low_ + width_, INT32_MAX));
       Window window = {visit, low_, high, image_low_, image_low_ + image_width_};
-      if (splits_) filler_ = TileFiller<Lanes>(reach_);
+      if (splits_) filler_ = TileFiller<Lanes, OnCurve>(reach_);
       filler_.fill(visit, ranges, window);
       if (!splits_) return true;
       if (visit.last_tile) {
@@ -100,8 +101,8 @@ class IndexWindows {
         return true;
       }
       if (width_ == 0) {
-        Survey all = {visit.space.bins.points};
-        TileFiller<Lanes>(reach_).list_all_bins(visit, ranges, all);
+        Survey all = {visit.space.bins.points, visit.system};
+        TileFiller<Lanes, OnCurve>(reach_).list_all_bins(visit, ranges, all);
         low_ = Lanes::least(all.lowest);
         const int points =
             Lanes::sum(static_cast<int>(Kokkos::min<std::int64_t>(all.points, INT32_MAX / Lanes::threads)));
@@ -118,13 +119,14 @@ class IndexWindows {
   /// Takes no point, and only notes which indices this thread's bins have.
   struct Survey {
     const BinnedSet& set;
+    int system;
     int lowest = INT32_MAX, highest = 0;
     std::int64_t points = 0;
 
     VICINAL_INLINE void narrow(const Shift& /*wrap*/, int& begin, int& end) {
       if (end <= begin) return;
-      lowest = Kokkos::min(lowest, set.entry(begin) >> 1);
-      highest = Kokkos::max(highest, set.entry(end - 1) >> 1);
+      lowest = Kokkos::min(lowest, OnCurve ? set.first[system] : set.entry(begin) >> 1);
+      highest = Kokkos::max(highest, OnCurve ? set.first[system + 1] - 1 : set.entry(end - 1) >> 1);
       points += end - begin;
       end = begin;
     }
@@ -139,8 +141,20 @@ class IndexWindows {
 
     VICINAL_INLINE void narrow(const Shift& wrap, int& begin, int& end) {
       if (end <= begin || (low == 0 && high == INT32_MAX)) return;
+      if constexpr (OnCurve) {
+        if (high < visit.space.bins.points.first[visit.system + 1]) next = high;
+      } else {
+        bisect(begin, end);
+      }
+      if (image_high - image_low < 1) {
+        const double order = ImageOrder(visit.grid)(visit.grid.lattice.shift_of(wrap));
+        if (order < image_low || order >= image_high) end = begin;
+      }
+    }
+
+    /// Two bisections in step, so that their loads overlap.
+    VICINAL_INLINE void bisect(int& begin, int& end) {
       const auto index = [&points = visit.space.bins.points](int position) { return points.entry(position) >> 1; };
-      // Two bisections in step, so that their loads overlap.
       const int bin_end = end;
       end = begin;
       VICINAL_ROLLED
@@ -151,10 +165,6 @@ class IndexWindows {
       begin += index(begin) < low ? 1 : 0;
       end += index(end) < high ? 1 : 0;
       if (end < bin_end) next = Kokkos::min(next, index(end));
-      if (image_high - image_low < 1) {
-        const double order = ImageOrder(visit.grid)(visit.grid.lattice.shift_of(wrap));
-        if (order < image_low || order >= image_high) end = begin;
-      }
     }
   };
 
@@ -178,7 +188,7 @@ class IndexWindows {
     return next < INT32_MAX;
   }
 
-  TileFiller<Lanes> filler_;
+  TileFiller<Lanes, OnCurve> filler_;
   float reach_;
   bool splits_;
   int low_ = 0;

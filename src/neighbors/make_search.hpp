@@ -22,9 +22,8 @@ struct SearchLayout {
         squares(memory.take<float>(table_room + widest_cpu_pack)) {}
 };
 
-/// What the size classes follow. A table with more types than this takes too long to read for that.
+/// What the size classes follow.
 inline PointSizes point_sizes(const DistanceRules& rules, double cutoff) {
-  constexpr int most_types = 256;
   PointSizes sizes = {.radii = {}, .types = {}, .table = {}, .skin = rules.skin, .inverse_cutoff = 1 / cutoff};
   if (rules.row_radii.given()) {
     sizes.radii[0] = rules.radii;
@@ -33,10 +32,11 @@ inline PointSizes point_sizes(const DistanceRules& rules, double cutoff) {
     sizes.mixing = rules.radius_rule == RadiusRule::sum   ? Mixing::mean
                    : rules.radius_rule == RadiusRule::row ? Mixing::row
                                                           : Mixing::larger;
-  } else if (rules.table.given() && rules.type_count <= most_types) {
+  } else if (rules.table.given() && rules.type_count <= PointSizes::most_types) {
     sizes.types[0] = rules.types;
     sizes.types[1] = rules.row_types;
     sizes.table = rules.table;
+    sizes.mixing = PointSizes::Mixing::larger;
     sizes.type_count = rules.type_count;
   }
   return sizes;

@@ -43,6 +43,9 @@ class NearestBounds {
   };
 
  public:
+  /// A bin with more points is worth a closer look.
+  static constexpr int crowd = static_cast<int>(bin_occupancy(Lanes::threads > 1).most);
+
   struct Scratch {
     Row rows[Group<Lanes>::capacity];
     Marks<Lanes> marks;
@@ -58,12 +61,11 @@ class NearestBounds {
   /// With `any_more`, a bound may leave more than k pairs.
   VICINAL_INLINE NearestBounds(const Visit<Lanes>& visit, Scratch& scratch, Spare& spare, std::int64_t k, bool any_more)
       : visit_(visit), scratch_(scratch), spare_(spare), k_(k), any_more_(any_more) {
-    // A bin that is narrower than the cutoff holds about the best number of points.
-    const float width = visit.space.bins.grids[visit.group.grid_number].widest_bin();
-    const float reach = width < 1 ? width * Kokkos::cbrtf(generous() / (4.19F * in_bin)) : 1;
+    const bool is_known = k == 0 || k == INT64_MAX;
+    const float reach = is_known ? 1 : likely_reach();
     const PairBound first = at(k == 0 ? 0 : reach < 0.8F ? reach * visit.space.cutoff : visit.space.cutoff);
     each<Lanes, Group<Lanes>::capacity>(visit.rows + visit.rows % 2, [&](int row) {
-      scratch.rows[row] = {at(0), first, first, 0, -1, 0, 7, k == 0 ? Pass::store : Pass::count};
+      scratch.rows[row] = {at(0), first, first, 0, -1, 0, 7, is_known ? Pass::store : Pass::count};
     });
     choose_pass();
   }
@@ -113,6 +115,24 @@ class NearestBounds {
 
   /// So many pairs on average that few rows have less than k.
   VICINAL_INLINE float generous() const { return 1.5F * static_cast<float>(k_) + 8; }
+
+  /// How far that many lie, in cutoffs. A bin that is narrower than the cutoff holds about the best number of points,
+  /// unless it is crowded. Then its curve shows the density.
+  VICINAL_INLINE float likely_reach() const {
+    const Bins& bins = visit_.space.bins;
+    const Group<Lanes>& group = visit_.group;
+    const Grid& grid = bins.grids[group.grid_number];
+    const float width = grid.widest_bin(), balls = generous() / 4.19F;
+    const int bucket = bins.points.tables[group.grid_number].find(bins.points.bin_keys, grid, group.own.bin);
+    const int begin = bins.points.sort.start[bucket], end = bins.points.sort.start[bucket + 1];
+    if (end - begin <= crowd) return width < 1 ? width * Kokkos::cbrtf(balls / in_bin) : 1;
+
+    const BinCurve curve(bins.points.records, grid, visit_.space.cutoff);
+    int position = begin, after = end;
+    curve.narrow(curve.place_of(bins.queries.records[group.first + visit_.rows / 2]), BinCurve::depth, position, after);
+    const float volume = halves_of_one(3 * BinCurve::depth - curve.tightest_around<Lanes>(position, begin, end));
+    return width * Kokkos::cbrtf(balls * volume / BinCurve::typical_points);
+  }
 
   template <class F>
   VICINAL_INLINE void each_of_pass(const F& f) const {
@@ -258,10 +278,19 @@ class NearestBounds {
     Lanes::sync();
     each<Lanes>(n, [&](int k) VICINAL_HOT {
       const PairBound own = spare_.sample[k];
-      int rank = 0;
+      // In a crystal most of these tie, and a CPU could predict no branch. Only images of one point need their shifts.
+      int rank = 0, images = 0;
       VICINAL_ROLLED
-      for (int other = 0; other < n; ++other)
-        rank += other != k && spare_.sample[other].is_before(visit_.grid, own) ? 1 : 0;
+      for (int other = 0; other < n; ++other) {
+        const PairBound pair = spare_.sample[other];
+        const int ties = pair.distance == own.distance;
+        rank += int{pair.distance < own.distance} + (ties & int{pair.other.j < own.other.j});
+        images += ties & int{pair.other.j == own.other.j};
+      }
+      VICINAL_ROLLED
+      for (int other = 0; images > 1 && other < n; ++other)
+        rank += spare_.sample[other].other.j == own.other.j && spare_.sample[other].distance == own.distance &&
+                spare_.sample[other].is_before(visit_.grid, own);
       if (rank != wanted_rank) return;
       scratch_.rows[r].trial = own;
       if (is_kth) scratch_.rows[r].next = Pass::store;

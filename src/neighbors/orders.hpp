@@ -32,7 +32,7 @@ struct IndexOrder {
   }
 };
 
-/// Brings the first k pairs of each row by (distance, j, S).
+/// Brings the first k pairs of each row by (distance, j, S), from bins that are on their curves.
 struct NearestFirst {
   template <class Lanes>
   using Scratch = typename NearestBounds<Lanes>::Scratch;
@@ -44,6 +44,21 @@ struct NearestFirst {
   bool only_counts;
   bool by_index;  ///< Whether those k come in the order (j, S).
 
+  /// Ends a group in a crowded bin where the curve jumps, since all that lies between its rows would be candidates.
+  template <class Lanes>
+  VICINAL_INLINE int end_of_group(const SearchSpace& space, int system, int first, int end) const {
+    const BinnedSet& queries = space.bins.queries;
+    const int bucket = queries.sort.bucket_at[first];
+    const int bin_begin = queries.sort.start[bucket], bin_end = queries.sort.start[bucket + 1];
+    if (bin_end - bin_begin <= NearestBounds<Lanes>::crowd) return end;
+    const int grid = space.bins.grid_number(system, space.bins.class_at(queries, system, first));
+    const BinCurve curve(queries.records, space.bins.grids[grid], space.cutoff);
+    const int largest_step = curve.tightest_around<Lanes>(first, bin_begin, bin_end) + 3;
+    const RowBits<Lanes> jumps = rows_where<Lanes>(
+        end - first - 1, [&](int row) { return curve.size_between(first + row, first + row + 1) > largest_step; });
+    return jumps == 0 ? end : first + lowest_bit(jumps) + 1;
+  }
+
   template <class Lanes, class Mark, class Consume>
   VICINAL_INLINE void each_tile(Visit<Lanes>& visit, BinRanges& ranges, Scratch<Lanes>& scratch, Spare<Lanes>& spare,
                                 const Mark& mark, const Consume& consume) const {
@@ -51,7 +66,7 @@ struct NearestFirst {
     float held_reach = 0;  // How far one tile holds all candidates, which later passes then need not load again.
     for (;; bounds.next_pass()) {
       const bool stores = bounds.pass() == Pass::store, reuses = bounds.reach() <= held_reach;
-      IndexWindows<Lanes> windows(bounds.reach(), by_index && stores);
+      IndexWindows<Lanes, true> windows(bounds.reach(), by_index && stores);
       visit.first_tile = true;
       do {
         if (!reuses) {

@@ -8,7 +8,8 @@
 // Passes with source files of their own, to be compiled beside the others. A plan warms up each file that it uses.
 namespace vicinal::detail {
 
-/// Sizes truncated rows without counting all their pairs, and stores sorted or truncated rows.
+/// Sizes truncated rows, for which it counts all their pairs only if the list has `counts`. Stores sorted or truncated
+/// rows.
 template <class Exec>
 struct OrderedPass {
   static void count(const Exec& exec, const Search& search, const ListOutput& list, const RadiusOptions& options);

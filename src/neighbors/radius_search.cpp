@@ -24,7 +24,9 @@ namespace {
 
 template <class Exec>
 void count_rows(const Exec& exec, const Search& search, const ListOutput& list, const RadiusOptions& options) {
-  if (options.max_neighbors && !list.counts.given()) return OrderedPass<Exec>::count(exec, search, list, options);
+  // Only the ordered pass can read bins that are on their curves.
+  if (search.space.bins.on_curve || (options.max_neighbors && !list.counts.given()))
+    return OrderedPass<Exec>::count(exec, search, list, options);
   search.traverse(exec, "vicinal::radius_search::count", list.rows,
                   CountRows{list.counts, list.max_neighbors, search.row_scratch<std::int64_t>(), search.status});
 }

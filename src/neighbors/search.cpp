@@ -55,7 +55,7 @@ Search check_search(const Exec& exec, const SearchRequest<Exec>& request) {
                               options.cutoff, request.plan.status());
   search.gate = Gate(options.gate.array);
   const bool keeps_nearest = options.max_neighbors && options.keep == Keep::nearest;
-  if (keeps_nearest) search.bin_options.nearest = static_cast<double>(options.max_neighbors.value_or(0));
+  search.space.bins.on_curve = keeps_nearest;
   // Each window of indices looks at every bin of the stencil, so those must be few.
   if (!keeps_nearest && (options.max_neighbors || options.order == RowOrder::sorted))
     search.bin_options.narrowest = 0.5;

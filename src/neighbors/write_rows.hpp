@@ -119,7 +119,8 @@ class WriteRows {
   template <class Lanes, class... Writers>
   VICINAL_INLINE static void prefetch_next(const Visit<Lanes>& visit, const Spare<Lanes>& spare, int row,
                                            const Writers&... writers) {
-    if (Lanes::threads == 1 && row + 1 < visit.rows) (writers.template prefetch_piece<Lanes>(spare.pieces[row + 1]), ...);
+    if (Lanes::threads == 1 && row + 1 < visit.rows)
+      (writers.template prefetch_piece<Lanes>(spare.pieces[row + 1]), ...);
   }
 
   template <class Part, class Indices>

@@ -37,6 +37,8 @@ TEST_P(UnevenSearches, RadiiAndTypesOfVeryDifferentSizes) {
       auto& row = problem.type_cutoffs.emplace_back();
       for (const double b : type_sizes) row.push_back(exact(seed % 2 == 0 ? (a + b) / 2 : std::sqrt(a * b)));
     }
+    // Two types that are small among themselves may reach each other from afar.
+    if (by_type && generator.chance(0.5)) problem.type_cutoffs[1][2] = problem.type_cutoffs[2][1] = exact(0.95);
     const auto describe = [&](Cloud& cloud) {
       for (std::size_t k = 0; k < cloud.positions.size(); ++k) {
         if (by_type) {
@@ -105,6 +107,42 @@ TEST_P(UnevenSearches, TheNearestInAGasWithAClump) {
     problem.max_neighbors = 7;
     expect_answer(problem, {.list_has_counts = false}, brute_force(problem));
   }
+}
+
+/// Draws each run of points towards its first, by a factor of up to 10^7.
+void condense(Cloud& cloud, Generator& generator, bool single_precision) {
+  std::vector<Position>& x = cloud.positions;
+  for (std::size_t first = 0, size = 0; first < x.size(); first += size) {
+    size = std::min<std::size_t>(generator.integer(1, 300), x.size() - first);
+    const double scale = std::pow(10, generator.real(-7, 0));
+    for (std::size_t k = first + 1; k < first + size; ++k) {
+      for (int a = 0; a < 3; ++a) {
+        const double along = x[first][a] + scale * std::sin(x[k][a] - x[first][a]);
+        x[k][a] = single_precision ? rounded_to_float(along) : along;
+      }
+    }
+  }
+}
+
+TEST_P(UnevenSearches, TheNearestInClumpsOfVeryDifferentDensities) {
+  for_seeds<Generator>(23000, 50, [](int seed, Generator& generator) {
+    Form form = generator.form();
+    form.list_has_counts = seed % 4 == 0;
+    Problem problem = generator.problem(form, seed % 3 == 0 ? 2 : 1, 500, 0.9, 4);
+    condense(problem.points, generator, form.single_precision);
+    if (problem.queries && seed % 2 == 0) problem.queries = problem.points;
+    problem.max_neighbors = generator.integer(1, 40);
+    problem.keep_nearest = true;
+    if (seed % 5 == 0) generator.add_filters(problem, form);
+    expect_answer(problem, form, brute_force(problem));
+  });
+}
+
+TEST_P(UnevenSearches, TheNearestInAClumpOnTheCornerOfAShearedCell) {
+  Problem problem{cube(500, 1e-3, 7), {Cell{{{2, 0, 0}, {0.7, 2, 0}, {-0.9, 0.6, 2}}}}, 1};
+  for (Position& x : problem.points.positions) x = {x[0] - 5e-4, x[1] - 5e-4, x[2] - 5e-4};
+  problem.max_neighbors = 12;
+  expect_answer(problem, {.list_has_counts = false}, brute_force(problem));
 }
 
 TEST_P(UnevenSearches, DimersInAThinGasWithAndWithoutADroplet) {

@@ -88,6 +88,30 @@ def test_a_large_list_keeps_its_memory_while_any_view_lives():
     assert_array_equal(again.distances, expected)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("cutoff", [1.2, 3.3])
+def test_lists_that_outgrow_the_caches_hold_the_same(dtype, cutoff):
+    x = cloud(300).astype(dtype)
+    exact = vicinal.radius_neighbors(x, cutoff, CELL)
+    lengths = np.diff(exact.offsets)
+    width = int(lengths.max()) + 3
+    edges = vicinal.radius_neighbors(x, cutoff, CELL, capacity=1 << 20)
+    shape = (1 << 20) // width + 300, width
+    padded = vicinal.NeighborList(
+        j=np.ones(shape, np.int32), shifts=np.ones((*shape, 3), np.int64), vectors=np.ones((*shape, 3), dtype)
+    )
+    vicinal.radius_neighbors(x, cutoff, CELL, out=padded)
+
+    used = np.arange(width) < np.pad(lengths, (0, shape[0] - 300))[:, None]
+    for name in "i", "j", "shifts", "vectors", "distances":
+        expected, padding = getattr(exact, name), -1 if name in "ij" else 0
+        assert_array_equal(getattr(edges, name)[: len(expected)], expected)
+        assert (getattr(edges, name)[len(expected) :] == padding).all()
+        if (rows := getattr(padded, name)) is not None:
+            assert_array_equal(rows[used], expected)
+            assert (rows[~used] == padding).all()
+
+
 def test_a_plan_grows_and_fills_out_in_each_form():
     search = vicinal.RadiusSearch(1.5, sorted=True)
     for n in 3, 50, 4:

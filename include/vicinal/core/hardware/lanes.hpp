@@ -62,9 +62,9 @@ struct WarpShape {
   using Packs = ScalarPacks<R>;
 };
 
-/// Whether lanes have stream(), which copies n words past the caches, and so spares a CPU from reading the lines that it
-/// is about to overwrite. The words fill at least a pack, and `from` lies as far into a cache line as `to` does. Other
-/// threads may see them only after finish_streams().
+/// Whether lanes have stream(), which copies n words past the caches, and so spares a CPU from reading the lines that
+/// it is about to overwrite. The words fill at least a pack, and `from` lies as far into a cache line as `to` does.
+/// Other threads may see them only after finish_streams().
 template <class Lanes>
 inline constexpr bool can_stream = requires { requires Lanes::streams; };
 

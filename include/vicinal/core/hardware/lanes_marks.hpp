@@ -90,9 +90,8 @@ class MarksByRow {
         second_least = Lanes::min(second_least, b);
       }
       // As integers, the negative floats come first, from -0 down.
-      const auto is_in_doubt = [](const auto& least) VICINAL_HOT {
-        return Lanes::any(least < Lanes::bits(Lanes::splat(-2.0F))) ? 1 : 0;
-      };
+      const auto is_in_doubt = [](const auto& least)
+                                   VICINAL_HOT { return Lanes::any(least < Lanes::bits(Lanes::splat(-2.0F))) ? 1 : 0; };
       doubts |= static_cast<Rows>(is_in_doubt(first_least) | is_in_doubt(second_least) << 1) << row;
       for (int r = 0; within != nullptr && r < 2; ++r) {
         for (int k = 0; k < padded(size) / word_bits; ++k)

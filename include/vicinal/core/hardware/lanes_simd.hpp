@@ -73,8 +73,8 @@ HWY_INLINE unsigned bits_of_mask(D tag, hn::Mask<D> mask) {
   return bits;
 }
 
-/// Moves the set lanes to the front, and leaves the others undefined. Highway would zero those, and AMD's CPUs then wait
-/// for the old value of the result's register, which makes one chain of all the compressions in a loop.
+/// Moves the set lanes to the front, and leaves the others undefined. Highway would zero those, and AMD's CPUs then
+/// wait for the old value of the result's register, which makes one chain of all the compressions in a loop.
 template <class D>
 HWY_INLINE hn::Vec<D> compressed(D tag, hn::Vec<D> values, hn::Mask<D> mask) {
 #if HWY_TARGET == HWY_AVX3_DL

@@ -101,7 +101,7 @@ struct WarpLanes : ElementPerThread {
 
   template <class T>
   VICINAL_WARP static T sum(T value) {
-    if constexpr (Warp::reduces_words && std::is_same_v<T, int>) return Warp::reduce_add(value);
+    if constexpr (Warp::reduces_words && std::is_integral_v<T> && sizeof(T) == 4) return Warp::reduce_add(value);
     return reduce(value, [](T a, T b) { return a + b; });
   }
   template <class T>

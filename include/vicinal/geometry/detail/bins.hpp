@@ -11,8 +11,8 @@
 
 namespace vicinal::detail {
 
-/// One set of points, sorted by system, size class, bucket and index. A point's "index" is its number in the caller's
-/// arrays, and its "position" is its place in this order. A system has the same range of both.
+/// One set of points, sorted by system, size class, bucket and index, or see Bins::on_curve. A point's "index" is its
+/// number in the caller's arrays, and its "position" is its place in this order. A system has the same range of both.
 struct BinnedSet {
   static constexpr int hint_spacing = 32;
   static constexpr int padding = widest_cpu_pack;  ///< Lets a pack be loaded from the last position.
@@ -79,6 +79,7 @@ struct Bins {
   Grid* grids = nullptr;           ///< By system, and then those of further size classes: see grid_number.
   SizeClasses* classes = nullptr;  ///< By system. Null in a run whose points are all in one class.
   int class_room = 0;              ///< In systems. A batch of small ones gains little from classes, and has none.
+  bool on_curve = false;           ///< Whether the points of a bin follow its BinCurve, rather than their indices.
   BinnedSet points;
   BinnedSet queries;
 
@@ -116,7 +117,6 @@ struct Bins {
 struct BinOptions {
   PointSizes sizes;
   double narrowest = 0;  ///< The least width of a bin, as a share of the reach of its points.
-  double nearest = -1;   ///< If not negative, a row looks only as far as it takes to find so many pairs.
 };
 
 /// Enqueues the binning of `input`. With one set, bins.queries must be bins.points. A fault is recorded in `status`,

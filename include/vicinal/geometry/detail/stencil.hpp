@@ -4,6 +4,11 @@
 
 namespace vicinal::detail {
 
+/// 2^-halvings.
+VICINAL_INLINE float halves_of_one(int halvings) {
+  return Kokkos::Experimental::bit_cast_builtin<float>((127 - halvings) << 23);
+}
+
 /// A bin, and where its corner lies from the centre of a stencil, in cutoffs.
 struct PlacedBin {
   Shift bin;
@@ -20,6 +25,19 @@ struct PlacedBin {
     }
     return other;
   }
+
+  /// The sub-bin that holds the centre, where each bin is halved so many times.
+  VICINAL_INLINE PlacedBin halved(const Grid& grid, int halvings) const {
+    PlacedBin part;
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      const float width = grid.widths[a] * halves_of_one(halvings);
+      const int number = static_cast<int>(rough_quotient(-corner[a], width));
+      part.bin[a] = (bin[a] << halvings) + number;
+      part.corner[a] = Kokkos::fmaf(static_cast<float>(number), width, corner[a]);
+    }
+    return part;
+  }
 };
 
 /// A periodic image of a bin.
@@ -32,26 +50,29 @@ struct NearbyBin : PlacedBin {
 /// more where the bins or the cell are narrower than the cutoff.
 class Stencil {
  public:
-  /// `origin` is at the box's centre or next to it. `half_size` is in cutoffs.
-  VICINAL_INLINE Stencil(const Grid& grid, const PlacedBin& origin, const Triple<float>& half_size)
-      : origin_(origin), width_(grid.widths) {
+  /// `origin` is at the box's centre or next to it. `half_size` is in cutoffs. With `halvings`, the origin and all
+  /// other bins here are sub-bins of the grid's: see BinCurve.
+  VICINAL_INLINE Stencil(const Grid& grid, const PlacedBin& origin, const Triple<float>& half_size, int halvings)
+      : origin_(origin), halvings_(halvings) {
     // Going round a sheared axis slides the grid along the earlier axes by part of a bin, so those need one bin more.
     bool slides = false;
     VICINAL_UNROLL
     for (int a = 2; a >= 0; --a) {
       const Axis& axis = grid.axes[a];
+      const int bins = axis.bins << halvings;
+      width_[a] = grid.widths[a] * halves_of_one(halvings);
       low_[a] = larger(rough_quotient(-half_size[a] - origin.corner[a], width_[a]), -0x1p29F);
       const float high = smaller(rough_quotient(half_size[a] - origin.corner[a], width_[a]), 0x1p29F);
       int first = origin.bin[a] + static_cast<int>(Kokkos::floorf(low_[a]));
       int last = origin.bin[a] + static_cast<int>(Kokkos::floorf(high));
       if (axis.kind == AxisKind::open) {
         first = Kokkos::max(first, 0);
-        last = Kokkos::min(last, axis.bins - 1);
+        last = Kokkos::min(last, bins - 1);
       }
       first_[a] = first;
       extent_[a] = slides ? static_cast<int>(high - low_[a]) + 2 : last - first + 1;
       slides_[a] = slides;
-      const bool wraps = first < 0 || last >= axis.bins;
+      const bool wraps = first < 0 || last >= bins;
       wraps_ = wraps_ || wraps;
       slides = slides || (wraps && grid.lattice.sheared && axis.kind == AxisKind::periodic);
     }
@@ -96,23 +117,39 @@ class Stencil {
         place(a, static_cast<float>(from_origin - slide[a]));
         bin = origin_.bin[a] + from_origin;
       }
-      int wrap = bin < 0 ? -1 : bin >= axis.bins ? 1 : 0;
-      if (unsigned(bin - wrap * axis.bins) >= unsigned(axis.bins)) {
-        wrap = axis.bins == 1 ? bin : bin < 0 ? (bin + 1) / axis.bins - 1 : bin / axis.bins;
-      }
-      nearby.bin[a] = bin - wrap * axis.bins;
+      const int bins = axis.bins << halvings_;
+      int wrap = bin < 0 ? -1 : bin >= bins ? 1 : 0;
+      if (unsigned(bin - wrap * bins) >= unsigned(bins))
+        wrap = bins == 1 ? bin : bin < 0 ? (bin + 1) / bins - 1 : bin / bins;
+      nearby.bin[a] = bin - wrap * bins;
       if (axis.kind != AxisKind::periodic) continue;
       nearby.wrap[a] = wrap;
       nearby.exists = nearby.exists && Kokkos::abs(wrap) <= grid.most_wraps(a);
       if (!grid.lattice.sheared) continue;
       VICINAL_UNROLL
-      for (int b = 0; b < a; ++b) slide[b] -= wrap * grid.lattice.triangle[a][b] * grid.axes[b].inverse_width;
+      for (int b = 0; b < a; ++b)
+        slide[b] -= wrap * grid.lattice.triangle[a][b] * (grid.axes[b].inverse_width * (1 << halvings_));
     }
     return nearby;
   }
 
+  VICINAL_INLINE int halvings() const { return halvings_; }
+
+  /// Turns a sub-bin into the grid's bin that holds it, and returns its place in there.
+  VICINAL_INLINE Shift widen(NearbyBin& nearby) const {
+    Shift part;
+    VICINAL_UNROLL
+    for (int a = 0; a < 3; ++a) {
+      part[a] = nearby.bin[a] & ((1 << halvings_) - 1);
+      nearby.bin[a] >>= halvings_;
+      nearby.corner[a] = Kokkos::fmaf(-static_cast<float>(part[a]), width_[a], nearby.corner[a]);
+    }
+    return part;
+  }
+
  private:
   PlacedBin origin_;
+  int halvings_;
   Shift first_, extent_;
   Triple<float> low_;  // In bins, from the origin's corner.
   Triple<float> width_;

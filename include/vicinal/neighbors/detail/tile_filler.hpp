@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <vicinal/geometry/detail/bin_curve.hpp>
 #include <vicinal/geometry/detail/stencil.hpp>
 #include <vicinal/neighbors/detail/visit.hpp>
 
@@ -30,8 +31,9 @@ struct WholeBins {
 };
 
 /// Fills a tile as often as it takes. It drops the candidates that are out of reach of the group's bounding box, which
-/// in a liquid is a third of them.
-template <class Lanes>
+/// in a liquid is a third of them. `OnCurve` is Bins::on_curve. It then reads only the parts of wide bins that it
+/// needs, and takes only the indices [window.low, window.high) of those.
+template <class Lanes, bool OnCurve = false>
 class TileFiller {
  public:
   /// `reach` is in cutoffs.
@@ -70,6 +72,7 @@ class TileFiller {
   struct Cull {
     Float half_size[3], square_reach;
     Int useless_key;  ///< And all below it.
+    Int end_index;    ///< Only on a curve.
   };
 
   template <class Window>
@@ -80,9 +83,14 @@ class TileFiller {
     while (!walk_.finished() || classes_done_ < classes) {
       if (walk_.finished()) list_next_bins(visit, ranges, window);
       const Triple<float> half = visit.group.half_size;
-      const Cull cull = {{Lanes::splat(half[0]), Lanes::splat(half[1]), Lanes::splat(half[2])},
-                         Lanes::splat(square_reach_),
-                         Lanes::splat(visit.space.half ? visit.group.entry[0] & ~1 : -1)};
+      Cull cull = {{Lanes::splat(half[0]), Lanes::splat(half[1]), Lanes::splat(half[2])},
+                   Lanes::splat(square_reach_),
+                   Lanes::splat(visit.space.half ? visit.group.entry[0] & ~1 : -1),
+                   Lanes::splat(0)};
+      if constexpr (OnCurve) {
+        cull.useless_key = Lanes::splat(2 * window.low - 1);
+        cull.end_index = Lanes::splat(window.high);
+      }
       const Quad<int>* const records = visit.space.bins.points.records;
       const int before = size;
       auto walk = walk_;
@@ -142,7 +150,9 @@ class TileFiller {
     const Int tag = Lanes::splat(placement.tag), swap = (records.word[3] ^ tag) & Lanes::splat(1);
     pack.key = records.word[3] ^ swap;
     pack.code = tag ^ swap;
-    const Mask in_reach = gap_squared<cull.square_reach, useful = pack.key> cull.useless_key;
+    const Mask in_reach = gap_squared < cull.square_reach;
+    Mask useful = pack.key > cull.useless_key;
+    if constexpr (OnCurve) useful = Lanes::both(useful, (pack.key >> 1) < cull.end_index);
     pack.near = Lanes::vote(Lanes::both(valid, Lanes::both(in_reach, useful)));
   }
 
@@ -159,13 +169,31 @@ class TileFiller {
       bin = larger(bin, own_grid.widest_bin());
       if (size_class != group.size_class) origin = origin.moved(own_grid, grid, visit.space.cutoff);
     }
-    const float slack = visit.grid.slack;
-    const float span =
-        reach + bin + Kokkos::max(group.half_size[0], Kokkos::max(group.half_size[1], group.half_size[2]));
+    const float half = Kokkos::max(group.half_size[0], Kokkos::max(group.half_size[1], group.half_size[2]));
+    float slack = visit.grid.slack;
+    // In a sub-bin, positions are still rounded at the size of the whole bin, but their squares no longer are.
+    const float slack_in_sub_bins = slack + 0x1p-20F * bin;
+    const int halvings = OnCurve ? halvings_for(grid, reach + half + slack_in_sub_bins) : 0;
+    if (halvings > 0) {
+      slack = slack_in_sub_bins;
+      bin *= halves_of_one(halvings);
+      origin = origin.halved(grid, halvings);
+    }
+    const float span = reach + bin + half;
     error_ = float_error_bound(span, reach, slack);
     square_reach_ = reach * reach + error_;
     const float beyond = reach + slack + 0x1p-20F * span;
-    return {grid, origin, group.half_size + Triple<float>{{beyond, beyond, beyond}}};
+    return {grid, origin, group.half_size + Triple<float>{{beyond, beyond, beyond}}, halvings};
+  }
+
+  /// Each sub-bin costs a bisection, so they stay wide enough for a few to cover a box of this half size.
+  VICINAL_INLINE static int halvings_for(const Grid& grid, float half_size) {
+    using Kokkos::Experimental::bit_width_builtin;
+    const float narrowest = smaller(grid.widths[0], smaller(grid.widths[1], grid.widths[2]));
+    const float parts = smaller(rough_quotient(narrowest, 1.5F * half_size), 1 << BinCurve::depth);
+    const unsigned bins = grid.axes[0].bins | grid.axes[1].bins | grid.axes[2].bins;
+    // The numbers of sub-bins must leave as much room in an int as those of bins do.
+    return Kokkos::max(0, Kokkos::min<int>(bit_width_builtin(unsigned(parts) / 2), 28 - bit_width_builtin(bins)));
   }
 
   template <class Window>
@@ -197,12 +225,15 @@ class TileFiller {
     for (int index = next_bin_; index < last_bin; index += Lanes::threads, stencil.advance(step)) {
       BinRanges::Placement placement = {};
       int begin = 0, end = 0;
-      const NearbyBin nearby = stencil.at(grid, step);
+      NearbyBin nearby = stencil.at(grid, step);
       if (index + Lanes::thread() < last_bin && nearby.exists && is_in_reach(nearby, stencil, group)) {
+        const Shift sub_bin = stencil.halvings() > 0 ? stencil.widen(nearby) : Shift{};
         const int bucket = table.find(bins.points.bin_keys, grid, nearby.bin);
         begin = starts[bucket];
         end = leads && bucket == group.bucket && nearby.wrap.is_zero() ? group.first : starts[bucket + 1];
         placement = {{nearby.corner[0], nearby.corner[1], nearby.corner[2]}, tag_of(visit, nearby.wrap)};
+        if (stencil.halvings() > 0)
+          BinCurve(bins.points.records, grid, visit.space.cutoff).narrow(sub_bin, stencil.halvings(), begin, end);
         window.narrow(nearby.wrap, begin, end);
       }
       const Tally tally = Lanes::tally(end > begin);

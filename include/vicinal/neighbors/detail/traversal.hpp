@@ -27,6 +27,8 @@
 //   reorders, sweeps                    whether it moves candidates within a tile, and whether it sweeps them again
 //   each_tile(visit, ranges, scratch, spare, mark, consume)
 //                                       fills tiles, and calls mark() and consume() for each until that returns false
+//   end_of_group(space, system, first, end)
+//                                       optional: ends the group of the positions [first, end) earlier
 //
 // All lanes make each of these calls together.
 namespace vicinal::detail {
@@ -134,7 +136,14 @@ struct Traversal {
       const bool has_own_task =
           lone_tasks > 0 && position - bins.queries.first[system] < bins.classes[system].lone_rows;
       if (into_group == 0 && has_own_task == lone) {
-        visit_group(system, bucket, position, group_end - position, rows, scratch);
+        if constexpr (requires { &Order::template end_of_group<Lanes>; }) {
+          for (int next = position; position < group_end; position = next) {
+            next = order.template end_of_group<Lanes>(space, system, position, group_end);
+            visit_group(system, bucket, position, next - position, rows, scratch);
+          }
+        } else {
+          visit_group(system, bucket, position, group_end - position, rows, scratch);
+        }
       }
       position = group_end;
     }

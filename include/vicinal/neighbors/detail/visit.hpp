@@ -32,25 +32,26 @@ struct Group {
 
   VICINAL_INLINE int index(int row) const { return entry[row] >> 1; }
 
-  /// Reads so many `members` of a bucket, and returns how many of them have a row. Those come first, since a bin is
-  /// sorted by index.
+  /// Reads so many `members` of a bucket, and returns how many of them have a row. In a bin that is sorted by index,
+  /// those are the first.
   VICINAL_INLINE int load(const SearchSpace& space, int system, int own_bucket, int position, int members,
                           int live_rows) {
     const BinnedSet& queries = space.bins.queries;
     Triple<float> low = {{1e30F, 1e30F, 1e30F}}, high = {{-1e30F, -1e30F, -1e30F}}, middle, half;
     const Quad<int>* const records = queries.records + position;
-    int rows = 0;
+    RowBits<Lanes> live = 0;
     each<Lanes, capacity>(members, [&](int r) {
       const Quad<int> record = records[r];
       if (record.word[3] >> 1 >= live_rows) return;
-      ++rows;
+      live |= RowBits<Lanes>{1} << r;
       VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) {
         low[a] = Kokkos::min(low[a], PortableLanes::from_bits(record.word[a]));
         high[a] = Kokkos::max(high[a], PortableLanes::from_bits(record.word[a]));
       }
     });
-    rows = Lanes::sum(rows);
+    live = Lanes::sum(live);
+    const int rows = Kokkos::Experimental::popcount_builtin(live);
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
       const float least = Lanes::least(low[a]), greatest = Lanes::greatest(high[a]);
@@ -58,13 +59,19 @@ struct Group {
       half[a] = (greatest - least) / 2;
     }
 
-    each<Lanes, capacity>(rows + rows % 2, [&](int r) {
-      const Quad<int> record = records[Kokkos::min(r, rows - 1)];
+    each<Lanes, capacity>(members, [&](int r) {
+      if ((live >> r & 1) == 0) return;
+      const Quad<int> record = records[r];
       const auto from_centre = [&](int a) { return PortableLanes::from_bits(record.word[a]) - middle[a]; };
       const float x = from_centre(0), y = from_centre(1), z = from_centre(2);
-      probe[r] = {{-2 * x, -2 * y, -2 * z}, x * x + y * y + z * z};
-      entry[r] = record.word[3];
-      found[r] = 0;
+      const auto put = [&](int row) {
+        probe[row] = {{-2 * x, -2 * y, -2 * z}, x * x + y * y + z * z};
+        entry[row] = record.word[3];
+        found[row] = 0;
+      };
+      const int row = rows - Kokkos::Experimental::popcount_builtin(live >> r);
+      put(row);
+      if (row + 1 == rows && rows % 2 != 0) put(rows);
     });
     const int own_class = space.bins.class_at(queries, system, position);
     const int own_grid = space.bins.grid_number(system, own_class);
