@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "knn/clouds.hpp"
+
 namespace vicinal::perf {
 
 std::vector<SearchCase> search_cases() {
@@ -19,6 +21,13 @@ std::vector<SearchCase> search_cases() {
     return [cutoff] { return cloud(1000000, 100, cutoff, Boundary::periodic); };
   };
   const auto dense = [](int n) { return [n] { return cloud(n, 1, 0.3, Boundary::open); }; };
+  const auto shaped = [](const char* shape, int n) {
+    return [=] {
+      Workload workload = cloud(shape, n);
+      workload.cutoff = 0.3;
+      return workload;
+    };
+  };
   const auto long_rows = [] { return cloud(2000, 12.6, 13.36, Boundary::periodic); };  // 10,000 pairs a row.
   const PairQuantities shifts = {.shifts = true}, geometry = {.shifts = true, .vectors = true};
   const RadiusOptions half = {.kind = ListKind::half}, sorted = {.order = RowOrder::sorted};
@@ -74,6 +83,10 @@ std::vector<SearchCase> search_cases() {
       {"dense_nearest16_50000", dense(50000), Output::padded, {}, nearest16},
       {"dense_nearest16_500000", dense(500000), Output::padded, {}, nearest16},
       {"liquid40_clump_nearest16", [] { return with_clump(liquid(40)); }, Output::padded, {}, nearest16},
+      {"clustered_nearest16_50000", shaped("clustered", 50000), Output::padded, {}, nearest16},
+      {"clustered_nearest16_500000", shaped("clustered", 500000), Output::padded, {}, nearest16},
+      {"outliers_nearest16_50000", shaped("outliers", 50000), Output::padded, {}, nearest16},
+      {"outliers_nearest16_500000", shaped("outliers", 500000), Output::padded, {}, nearest16},
       {"dense_lowest16_50000", dense(50000), Output::padded, {}, lowest16},
       {"dense_lowest16_500000", dense(500000), Output::padded, {}, lowest16},
       {"long_rows", long_rows, Output::csr},
