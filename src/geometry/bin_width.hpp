@@ -21,8 +21,8 @@ class BinWidth {
       extent[a] = Kokkos::fmin(grid.axes[a].extent * grid.inverse_cutoff, 0x1p100);
       within_reach[a] = a < grid.lattice.periodic_axes || extent[a] > 2 ? 2 : extent[a];
     }
-    // No row should have to look at many more bins than there are points. One that seeks the nearest stops by itself.
-    const int most_bins = binning.bins.on_curve ? 1 << 26 : Kokkos::clamp(points, 1 << 15, 1 << 24);
+    // No row should have to look at many more bins than there are points.
+    const int most_bins = Kokkos::clamp(points, 1 << 15, 1 << 24);
     const double least =
         Kokkos::fmax(Kokkos::fmax(binning.options.narrowest * reach, 0x1p-40), width_for(within_reach, most_bins));
     const double mean = width_for(extent, Kokkos::fmax(points / binning.occupancy.best, 1.0));
@@ -64,6 +64,8 @@ class BinWidth {
   VICINAL_INLINE void lay_bins(Grid& grid, double width, double reach) const {
     // The classes of a system can only see each other if their grids are not folded, or are the same.
     if (grid.folded()) return;
+    // The width may follow smaller points that did not get a class of their own.
+    width = Kokkos::fmax(width, Kokkos::fmin(reach, widest_));
     const double cutoff = binning_.input.cutoff, ratio = reach / width;
     const BinOccupancy& occupancy = binning_.occupancy;
     const double crowd = occupancy.best * ratio * ratio * ratio;

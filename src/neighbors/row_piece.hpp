@@ -105,7 +105,8 @@ class PieceWriter {
       T* const place = is_streamed<Lanes>(piece) ? buffer + misalignment<line>(to) : to;
       store_at(place);
       if (place == to) return;
-      Lanes::stream(reinterpret_cast<int*>(to), reinterpret_cast<int*>(place), piece.entries * Width * (sizeof(T) / 4));
+      constexpr int entry_words = Width * sizeof(T) / sizeof(int);
+      Lanes::stream(reinterpret_cast<int*>(to), reinterpret_cast<int*>(place), piece.entries * entry_words);
     } else {
       store_at(to);
     }

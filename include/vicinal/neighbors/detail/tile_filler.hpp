@@ -190,7 +190,9 @@ class TileFiller {
   VICINAL_INLINE static int halvings_for(const Grid& grid, float half_size) {
     using Kokkos::Experimental::bit_width_builtin;
     const float narrowest = smaller(grid.widths[0], smaller(grid.widths[1], grid.widths[2]));
-    const float parts = smaller(rough_quotient(narrowest, 1.5F * half_size), 1 << BinCurve::depth);
+    // In a thin cell, too many halvings would waste bisections along one axis, and too few candidates along the others.
+    const float width = Kokkos::sqrtf(narrowest * grid.widest_bin());
+    const float parts = smaller(rough_quotient(width, 1.5F * half_size), 1 << BinCurve::depth);
     const unsigned bins = grid.axes[0].bins | grid.axes[1].bins | grid.axes[2].bins;
     // The numbers of sub-bins must leave as much room in an int as those of bins do.
     return Kokkos::max(0, Kokkos::min<int>(bit_width_builtin(unsigned(parts) / 2), 28 - bit_width_builtin(bins)));
