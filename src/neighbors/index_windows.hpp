@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <vicinal/core/detail/bisect.hpp>
 #include <vicinal/core/hardware/lanes_sort.hpp>
 #include <vicinal/neighbors/detail/tile_filler.hpp>
 
@@ -152,18 +153,12 @@ class IndexWindows {
       }
     }
 
-    /// Two bisections in step, so that their loads overlap.
     VICINAL_INLINE void bisect(int& begin, int& end) {
       const auto index = [&points = visit.space.bins.points](int position) { return points.entry(position) >> 1; };
       const int bin_end = end;
-      end = begin;
-      VICINAL_ROLLED
-      for (int left = bin_end - begin; left > 1; left -= left / 2) {
-        begin += index(begin + left / 2 - 1) < low ? left / 2 : 0;
-        end += index(end + left / 2 - 1) < high ? left / 2 : 0;
-      }
-      begin += index(begin) < low ? 1 : 0;
-      end += index(end) < high ? 1 : 0;
+      bisect_range(
+          begin, end, [&](int position) { return index(position) < low; },
+          [&](int position) { return index(position) >= high; });
       if (end < bin_end) next = Kokkos::min(next, index(end));
     }
   };

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include <vicinal/core/detail/bisect.hpp>
 #include <vicinal/core/hardware/lanes.hpp>
 #include <vicinal/geometry/detail/grid.hpp>
 
@@ -50,15 +51,9 @@ class BinCurve {
       const int bits = depth - halvings;
       return compare({{place[0] >> bits, place[1] >> bits, place[2] >> bits}}, sub_bin);
     };
-    // Two bisections in step, so that their loads overlap.
-    int left = end - begin;
-    VICINAL_ROLLED
-    for (end = begin; left > 1; left -= left / 2) {
-      begin += choose(order_at(begin + left / 2 - 1) < 0, left / 2, 0);
-      end += choose(order_at(end + left / 2 - 1) <= 0, left / 2, 0);
-    }
-    begin += order_at(begin) < 0 ? 1 : 0;
-    end += order_at(end) <= 0 ? 1 : 0;
+    bisect_range(
+        begin, end, [&](int position) { return order_at(position) < 0; },
+        [&](int position) { return order_at(position) > 0; });
   }
 
   /// The "size" of the least box on the curve that holds two points. The curve halves one axis at a time, so that is
