@@ -191,11 +191,13 @@ class TileFiller {
     using Kokkos::Experimental::bit_width_builtin;
     const float narrowest = smaller(grid.widths[0], smaller(grid.widths[1], grid.widths[2]));
     // In a thin cell, too many halvings would waste bisections along one axis, and too few candidates along the others.
-    const float width = Kokkos::sqrtf(narrowest * grid.widest_bin());
-    const float parts = smaller(rough_quotient(width, 1.5F * half_size), 1 << BinCurve::depth);
+    // So they follow the geometric mean of the widths. Its logarithm needs no square root: see rough_quotient.
+    const float wanted = 1.5F * half_size;
+    const float square_parts = rough_quotient(narrowest, wanted) * rough_quotient(grid.widest_bin(), wanted);
+    const int halvings = ((PortableLanes::bits(square_parts) >> 23) - 127) / 2;
     const unsigned bins = grid.axes[0].bins | grid.axes[1].bins | grid.axes[2].bins;
     // The numbers of sub-bins must leave as much room in an int as those of bins do.
-    return Kokkos::max(0, Kokkos::min<int>(bit_width_builtin(unsigned(parts) / 2), 28 - bit_width_builtin(bins)));
+    return Kokkos::max(0, Kokkos::min(halvings, Kokkos::min<int>(+BinCurve::depth, 28 - bit_width_builtin(bins))));
   }
 
   template <class Window>
