@@ -2,7 +2,7 @@
 
 #include <vicinal/core/hardware/lanes.hpp>
 
-// Finds the k-th smallest of some floats in fast memory, without moving them, by bisection on their value.
+// Finds the k-th smallest of some floats in fast memory, without moving them, by narrowing an interval around it.
 namespace vicinal::detail {
 
 struct Selection {
@@ -23,24 +23,33 @@ VICINAL_INLINE Selection select_kth(float* values, int n, int k, float largest, 
   constexpr int step = selection_step<Lanes>;
   each<Lanes>(-n & (step - 1), [&](int extra) { values[n + extra] = PortableLanes::from_bits(huge); });
   Lanes::sync();
+  const auto load = [&](int at) VICINAL_HOT { return Lanes::bits(Lanes::load(values + at + Lanes::thread())); };
+  Int held[step / Lanes::width];  // Most often these are all.
+  VICINAL_UNROLL
+  for (int at = 0; at < step; at += Lanes::width) held[at / Lanes::width] = load(at);
   const auto each_value = [&](const auto& f) VICINAL_HOT {
+    VICINAL_UNROLL
+    for (const Int& value : held) f(value);
     VICINAL_ROLLED
-    for (int first = 0; first < n; first += step) {
-      VICINAL_UNROLL
-      for (int at = 0; at < step; at += Lanes::width)
-        f(Lanes::bits(Lanes::load(values + first + at + Lanes::thread())));
-    }
+    for (int at = step; at < n; at += Lanes::width) f(load(at));
   };
 
   const Int zero = Lanes::splat(0);
   float low = 0, high = largest;
+  int below_low = 0, below_high = n, stalls = 0;
   while (high - low > tolerance) {
-    const float middle = (low + high) / 2;
+    // Interpolation takes half as many steps as bisection, unless the values are bunched, as in a crystal.
+    const float share = rough_quotient(static_cast<float>(k - below_low), static_cast<float>(below_high - below_low));
+    const float middle = low + (stalls < 2 ? share : 0.5F) * (high - low);
     const Int limit = Lanes::splat(PortableLanes::bits(middle));
     Int minus_count = zero;
     each_value([&](const Int& value) VICINAL_HOT { minus_count = minus_count + ((value - limit) >> 31); });
     const int count = -Lanes::total(minus_count);
-    (count < k ? low : high) = middle;
+    stalls += count == below_low || count == below_high ? 1 : 0;
+    low = count < k ? middle : low;
+    high = count < k ? high : middle;
+    below_low = count < k ? count : below_low;
+    below_high = count < k ? below_high : count;
     if (count != k) continue;
 
     Int below = zero, reversed_rest = zero;
