@@ -20,7 +20,7 @@ std::vector<SearchCase> search_cases() {
   const auto dilute = [](double cutoff) {
     return [cutoff] { return cloud(1000000, 100, cutoff, Boundary::periodic); };
   };
-  const auto dense = [](int n) { return [n] { return cloud(n, 1, 0.3, Boundary::open); }; };
+  const auto dense = [](int n, double cutoff = 0.3) { return [=] { return cloud(n, 1, cutoff, Boundary::open); }; };
   const auto shaped = [](const char* shape, int n) {
     return [=] {
       Workload workload = cloud(shape, n);
@@ -89,6 +89,8 @@ std::vector<SearchCase> search_cases() {
       {"outliers_nearest16_500000", shaped("outliers", 500000), Output::padded, {}, nearest16},
       {"dense_lowest16_50000", dense(50000), Output::padded, {}, lowest16},
       {"dense_lowest16_500000", dense(500000), Output::padded, {}, lowest16},
+      {"one_bin_lowest16_50000", dense(50000, 4), Output::padded, {}, lowest16},
+      {"one_bin_lowest16_500000", dense(500000, 4), Output::padded, {}, lowest16},
       {"long_rows", long_rows, Output::csr},
       {"long_rows_sorted", long_rows, Output::csr, {}, sorted},
       {"batch1024x64", [] { return batch(1024, 64, 8.6, 5); }},

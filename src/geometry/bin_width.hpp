@@ -12,9 +12,10 @@ namespace vicinal::detail {
 
 class BinWidth {
  public:
+  BinWidth() = default;
+
   /// `reach` is the shortest cutoff that any class of points has.
-  VICINAL_INLINE BinWidth(const Binning& binning, const Grid& grid, int points, double reach)
-      : binning_(binning), points_(points) {
+  VICINAL_INLINE BinWidth(const Binning& binning, const Grid& grid, int points, double reach) : points_(points) {
     Vector extent, within_reach;
     VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) {
@@ -26,8 +27,7 @@ class BinWidth {
     const double least =
         Kokkos::fmax(Kokkos::fmax(binning.options.narrowest * reach, 0x1p-40), width_for(within_reach, most_bins));
     const double mean = width_for(extent, Kokkos::fmax(points / binning.occupancy.best, 1.0));
-    // Kokkos::clamp would choose between references to members. nvcc then keeps this object on the stack, and with it a
-    // copy of all the kernel's arguments.
+    // Kokkos::clamp would choose between references to members, which makes nvcc keep this object on the stack.
     widest_ = Kokkos::fmax(Kokkos::fmin(mean, 0x1p20), least);
     at_reach_ = Kokkos::fmin(Kokkos::fmax(reach, least), widest_);
   }
@@ -40,14 +40,15 @@ class BinWidth {
   /// The width at which bins hold the right number of points. All threads call this together, with the system's
   /// range in each set.
   template <class Lanes>
-  VICINAL_INLINE double by_density(int system, const int (&first)[2], const int (&end)[2]) const {
+  VICINAL_INLINE double by_density(const Binning& binning, int system, const int (&first)[2],
+                                   const int (&end)[2]) const {
     if (!needs_sample()) return widest_;
-    const double best = binning_.occupancy.best;
+    const double best = binning.occupancy.best;
     // The first round tries the reach, which settles a droplet. If that is too narrow, they come down from the widest.
     double width = at_reach_;
     VICINAL_ROLLED
     for (int round = 0; round < 12 && (round == 0 || width > at_reach_); ++round) {
-      const double crowd = Kokkos::fmax(crowding<Lanes>(system, first, end, width), 1.0);
+      const double crowd = Kokkos::fmax(crowding<Lanes>(binning, system, first, end, width), 1.0);
       const double next = Kokkos::fmax(width * Kokkos::cbrt(best / crowd), at_reach_);
       if (round == 0 && crowd < best / 2 && width < widest_) {
         width = widest_;
@@ -61,13 +62,13 @@ class BinWidth {
   }
 
   /// Gives a grid the bins for points with this reach, which by their density would have bins of that `width`.
-  VICINAL_INLINE void lay_bins(Grid& grid, double width, double reach) const {
+  VICINAL_INLINE void lay_bins(const Binning& binning, Grid& grid, double width, double reach) const {
     // The classes of a system can only see each other if their grids are not folded, or are the same.
     if (grid.folded()) return;
     // The width may follow smaller points that did not get a class of their own.
     width = Kokkos::fmax(width, Kokkos::fmin(reach, widest_));
-    const double cutoff = binning_.input.cutoff, ratio = reach / width;
-    const BinOccupancy& occupancy = binning_.occupancy;
+    const double cutoff = binning.input.cutoff, ratio = reach / width;
+    const BinOccupancy& occupancy = binning.occupancy;
     const double crowd = occupancy.best * ratio * ratio * ratio;
     const bool fits_reach = crowd >= occupancy.least && crowd <= occupancy.most;
     grid.set_bin_width(cutoff * (fits_reach ? reach : width) * (1 + bin_margin));
@@ -85,14 +86,15 @@ class BinWidth {
   /// About how many points share the bin of a typical point, in the more crowded set. It follows from how many points
   /// of a sample share their bin with another. A clump that it misses is too small to cost much.
   template <class Lanes>
-  VICINAL_INLINE double crowding(int system, const int (&firsts)[2], const int (&ends)[2], double width) const {
-    Grid grid = binning_.bins.grids[system];
-    grid.set_bin_width(width * binning_.input.cutoff);
+  VICINAL_INLINE static double crowding(const Binning& binning, int system, const int (&firsts)[2],
+                                        const int (&ends)[2], double width) {
+    Grid grid = binning.bins.grids[system];
+    grid.set_bin_width(width * binning.input.cutoff);
     double crowd = 0;
     VICINAL_ROLLED
-    for (int number = 0; number < (binning_.input.two_sets ? 2 : 1); ++number) {
-      const PointInput set = number == 0 ? binning_.input.points : binning_.input.queries;
-      const BinnedSet binned = number == 0 ? binning_.bins.points : binning_.bins.queries;
+    for (int number = 0; number < (binning.input.two_sets ? 2 : 1); ++number) {
+      const PointInput set = number == 0 ? binning.input.points : binning.input.queries;
+      const BinnedSet binned = number == 0 ? binning.bins.points : binning.bins.queries;
       const int first = number == 0 ? firsts[0] : firsts[1], n = (number == 0 ? ends[0] : ends[1]) - first;
       if (n < 256) continue;
       const int samples = static_cast<int>(2 * Kokkos::sqrtf(static_cast<float>(n)));
@@ -120,9 +122,8 @@ class BinWidth {
     return crowd;
   }
 
-  const Binning& binning_;
-  int points_;
-  double at_reach_, widest_;
+  int points_ = 0;
+  double at_reach_ = 0, widest_ = 0;
 };
 
 }  // namespace vicinal::detail

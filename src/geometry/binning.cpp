@@ -14,6 +14,25 @@
 // result.
 namespace vicinal::detail {
 
+/// All steps for a small set without size classes, on one team of warps. They take less time than their launches would.
+struct BinOnTeam : BeginBinning {
+  static constexpr int most_members = most_team_warps;
+  using Shown = NoScratch;
+  template <class Lanes>
+  using Scratch = NoScratch;
+
+  int blocks;
+
+  template <class Lanes>
+  VICINAL_INLINE void run(std::int64_t /*task*/, const Team<Lanes, Shown>& team, NoScratch& /*scratch*/) const {
+    team.share_tasks(1 + blocks, [&](int task) VICINAL_HOT { begin<Lanes>(task); });
+    team.share_tasks(static_cast<int>(blocks_of(input.systems, span)),
+                     [&](int task) VICINAL_HOT { MakeGrids::run<Lanes>(task); });
+    team.share_items(input.points.most_live, [&](int point) VICINAL_HOT { assign_bin<0>(*this, point); });
+    bins.points.sort.finish(team, PlacePoint{input.points, bins, bins.points, input.systems, true});
+  }
+};
+
 namespace {
 
 /// Chooses the bins on the host where it knows enough, so that only the buckets in use are cleared and scanned.
@@ -24,24 +43,38 @@ void choose_final_grid(Binning& binning) {
   if (!is_counted(input.points) || !is_counted(input.queries)) return;
   const BinWidth widths(binning, input.cells.grid, std::max(input.points.most_live, input.queries.most_live), 1);
   if (widths.needs_sample()) return;
-  widths.lay_bins(input.cells.grid, widths.widest(), 1);
+  widths.lay_bins(binning, input.cells.grid, widths.widest(), 1);
   binning.has_final_grid = true;
 }
 
-}  // namespace
+/// Returns false, and does nothing, unless the input is small enough.
+template <class Exec>
+bool bin_on_team([[maybe_unused]] const Queue<Exec>& queue, [[maybe_unused]] const Binning& binning,
+                 [[maybe_unused]] std::int64_t most_rows) {
+  if constexpr (has_warps<Exec>) {
+    const GeometryInput& input = binning.input;
+    const bool is_small = input.points.most_live <= most_points_of_team && input.systems <= most_systems_of_team;
+    if (!is_small || input.systems < 1 || input.two_sets || binning.bins.classes != nullptr) return false;
+    const auto span = static_cast<int>(blocks_of(input.systems, most_team_warps));
+    const auto blocks = static_cast<int>(blocks_of(binning.most_buckets(input.points), box_block));
+    launch_teams(queue, "vicinal::bins::on_team", 1, most_team_warps, BinOnTeam{{{binning, span}, most_rows}, blocks});
+    return true;
+  }
+  return false;
+}
 
 template <class Exec>
-void fill_bins(const Queue<Exec>& queue, const Bins& bins, const GeometryInput& input, const BinOptions& options,
-               std::int64_t most_rows, const Status& status) {
-  Binning binning{bins, input, options, bin_occupancy(has_warps<Exec>), status};
-  choose_final_grid(binning);
+void bin_in_steps(const Queue<Exec>& queue, const Binning& binning, std::int64_t most_rows) {
+  const Bins& bins = binning.bins;
+  const GeometryInput& input = binning.input;
   const SortSize points = {input.points.most_live, binning.most_buckets(input.points)};
   const SortSize queries = {input.queries.most_live, binning.most_buckets(input.queries)};
 
+  const MakeGrids make_grids{binning, grid_span(has_warps<Exec>, input.systems)};
   const std::int64_t blocks = blocks_of(std::max(points.buckets, queries.buckets), box_block);
-  launch_lanes(queue, "vicinal::bins::begin", 1 + blocks, BeginBinning{{binning}, most_rows});
+  launch_lanes(queue, "vicinal::bins::begin", 1 + blocks, BeginBinning{make_grids, most_rows});
   if (!binning.makes_grid_at_once())
-    launch_lanes(queue, "vicinal::bins::make_grids", input.systems, MakeGrids{binning});
+    launch_lanes(queue, "vicinal::bins::make_grids", blocks_of(input.systems, make_grids.span), make_grids);
   if (bins.classes != nullptr) {
     const auto tasks_each = static_cast<int>(
         std::min<std::int64_t>(blocks_of(std::max(points.items, queries.items) + 1, std::int64_t{2} * box_block),
@@ -55,13 +88,28 @@ void fill_bins(const Queue<Exec>& queue, const Bins& bins, const GeometryInput& 
   // Both sets are checked before either is sorted, since a fault in one cancels the other.
   launch(queue, "vicinal::bins::assign_points", points.items, AssignBins<0>{binning});
   if (input.two_sets) launch(queue, "vicinal::bins::assign_queries", queries.items, AssignBins<1>{binning});
-  const auto sort = [&](const PointInput& set, const BinnedSet& binned, SortSize most) {
-    const PlacePoint place{set, bins, binned, input.systems};
-    binned.sort.finish(queue, most, place);
-    if (bins.on_curve) order_on_curve(queue, place, input.cutoff);
+  // Crowded bins make many pairs, beside which their order costs nothing. But few of those may be wanted.
+  const BucketOrder order = bins.on_curve                                 ? BucketOrder::any
+                            : binning.options.truncates || input.two_sets ? BucketOrder::stable_in_crowds
+                                                                          : BucketOrder::stable;
+  const auto sort = [&](const PointInput& set, const BinnedSet& binned, SortSize most, bool has_rows) {
+    binned.sort.finish(queue, most, PlacePoint{set, bins, binned, input.systems, has_warps<Exec> && has_rows}, order);
   };
-  sort(input.points, bins.points, points);
-  if (input.two_sets) sort(input.queries, bins.queries, queries);
+  sort(input.points, bins.points, points, !input.two_sets);
+  if (input.two_sets) sort(input.queries, bins.queries, queries, true);
+}
+
+}  // namespace
+
+template <class Exec>
+void fill_bins(const Queue<Exec>& queue, const Bins& bins, const GeometryInput& input, const BinOptions& options,
+               std::int64_t most_rows, const Status& status) {
+  Binning binning{bins, input, options, bin_occupancy(has_warps<Exec>), status};
+  choose_final_grid(binning);
+  if (!bin_on_team(queue, binning, most_rows)) bin_in_steps(queue, binning, most_rows);
+  if (!bins.on_curve) return;
+  order_on_curve(queue, {input.points, bins, bins.points, input.systems, false}, input.cutoff);
+  if (input.two_sets) order_on_curve(queue, {input.queries, bins, bins.queries, input.systems, false}, input.cutoff);
 }
 
 template <class Exec>

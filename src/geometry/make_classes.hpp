@@ -81,7 +81,7 @@ struct MakeClasses : Binning {
     const int first[2] = {bins.points.first[system], bins.queries.first[system]};
     const int end[2] = {bins.points.first[system + 1], bins.queries.first[system + 1]};
     const BinWidth widths(*this, bins.grids[system], Kokkos::max(end[0] - first[0], end[1] - first[1]), smallest);
-    const double width = widths.by_density<Lanes>(system, first, end);
+    const double width = widths.by_density<Lanes>(*this, system, first, end);
     if (Lanes::thread() == 0) join_octaves(system, width, scratch);
     Lanes::sync();
     each<Lanes>(sizes.kinds(), [&](int kind) {
@@ -97,7 +97,7 @@ struct MakeClasses : Binning {
       const double reach =
           Kokkos::fmax(classes.reach[c][c], Kokkos::fmax(scratch.largest[0][c], scratch.largest[1][c]));
       const double large = Kokkos::fmax(width, occupancy.large_width * reach);
-      c + 1 < classes.count ? widths.lay_bins(grid, large, large) : widths.lay_bins(grid, width, reach);
+      c + 1 < classes.count ? widths.lay_bins(*this, grid, large, large) : widths.lay_bins(*this, grid, width, reach);
       bins.grids[bins.grid_number(system, c)] = grid;
       each_set([&](const PointInput& /*set*/, const BinnedSet& binned, int number) {
         make_table(binned, system, c, classes.first[number][c], classes.first[number][c + 1]);

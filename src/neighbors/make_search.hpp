@@ -13,11 +13,13 @@ inline BinCapacity sizes_of(const SearchCapacity& capacity) {
 /// The memory of a search.
 struct SearchLayout {
   Bins bins;
+  bool has_warps;
   std::int64_t table_room;  ///< Entries of `squares`. Small problems do without the largest tables.
   float* squares;
 
   SearchLayout(Arena& memory, const BinCapacity& capacity, bool warp)
       : bins(memory, capacity, warp),
+        has_warps(warp),
         table_room(std::clamp<std::int64_t>(capacity.points / 8, 1 << 10, 1 << 16)),
         squares(memory.take<float>(table_room + widest_cpu_pack)) {}
 };
@@ -49,6 +51,7 @@ inline Search make_search(const SearchLayout& layout, const GeometryInput& input
   const std::int64_t types = rules.distances.type_count;
   if (types > 0 && types * types <= layout.table_room) rules.distances.squares = layout.squares;
   Bins bins = layout.bins;
+  bins.task_size = task_size(layout.has_warps, input.queries.most_live);
   const PointSizes sizes = point_sizes(rules.distances, input.cutoff);
   if (!sizes.given() || input.systems < 1 || input.systems > bins.class_room) bins.classes = nullptr;
   if (!input.two_sets) {

@@ -56,6 +56,7 @@ Search check_search(const Exec& exec, const SearchRequest<Exec>& request) {
   search.gate = Gate(options.gate.array);
   const bool keeps_nearest = options.max_neighbors && options.keep == Keep::nearest;
   search.space.bins.on_curve = keeps_nearest;
+  search.bin_options.truncates = options.max_neighbors.has_value();
   // Each window of indices looks at every bin of the stencil, so those must be few.
   if (!keeps_nearest && (options.max_neighbors || options.order == RowOrder::sorted))
     search.bin_options.narrowest = 0.5;

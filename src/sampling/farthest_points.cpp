@@ -168,7 +168,7 @@ void CompiledSampling<Exec>::run(const Exec& exec, const Plan<Exec, CompiledSamp
 
   const sampling::SampleOutput samples{memory.starts, list.indices.array, list.distances.array, output.capacity};
   const auto take = [&](const auto& kernel) {
-    launch_teams(exec, "vicinal::farthest_points::sample", input.systems, 1 << forest.team_bits, kernel);
+    launch_teams(queue, "vicinal::farthest_points::sample", input.systems, 1 << forest.team_bits, kernel);
   };
   if (in_space) return take(sampling::TakeSamples{forest, memory.distances, input.points, request, samples});
   const Positions& x = input.points.positions;

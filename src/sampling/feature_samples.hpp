@@ -45,6 +45,7 @@ struct BeginFeatureDistances {
 /// A task is a system.
 template <class Scalar>
 struct TakeFeatureSamples {
+  static constexpr int most_members = most_sampling_warps;
   using Shown = Farthest;
   template <class Lanes>
   using Scratch = NoScratch;

@@ -85,6 +85,7 @@ struct SampleOutput {
 
 /// A task is a system.
 struct TakeSamples {
+  static constexpr int most_members = most_sampling_warps;
   using Shown = Farthest;
   template <class Lanes>
   using Scratch = MinDistanceScratch<Lanes>;

@@ -106,13 +106,14 @@ TYPED_TEST(Primitives, ScanTakesItsLengthFromTheDevice) {
 TYPED_TEST(Primitives, BucketSortIsStableAndKeepsTheContract) {
   constexpr int n = 5000;
   const TypeParam exec = new_instance<TypeParam>();
-  for (const int buckets : {3, 700, 20000}) {
+  for (const int buckets : {2, 3, 700, 20000}) {
+    const auto wanted = buckets % 2 == 0 ? detail::BucketOrder::stable_in_crowds : detail::BucketOrder::stable;
     const View<TypeParam, int*> keys("keys", n), order("order", n);
     const auto run = [&](const detail::BucketSort& sort) {
       const Queue<TypeParam> queue{exec};
       detail::launch(queue, "vicinal::test::clear", buckets, FillBuckets{sort, {n, buckets}, nullptr});
       detail::launch(queue, "vicinal::test::add", n, FillBuckets{sort, {}, keys.data()});
-      sort.finish(queue, {n, buckets}, NoteOrder{order.data()});
+      sort.finish(queue, {n, buckets}, NoteOrder{order.data()}, wanted);
     };
     using Sort = InArena<TypeParam, detail::BucketSort>;
     const Sort sort(n, buckets), larger(2 * n, 2 * buckets);

@@ -145,6 +145,32 @@ TEST_P(UnevenSearches, TheNearestInAClumpOnTheCornerOfAShearedCell) {
   expect_answer(problem, {.list_has_counts = false}, brute_force(problem));
 }
 
+TEST_P(UnevenSearches, TruncatedRowsInBinsOfThousands) {
+  // Two clumps, whose points alternate at random. Either fills some of the windows that a GPU sorts first.
+  Problem problem{.points = cube(5000, 1e-3, 8), .cutoff = 1, .sorted = true, .max_neighbors = 5};
+  Random random(9);
+  for (Position& x : problem.points.positions) x[0] += random.chance(0.4) ? 7 : 0;
+  problem.points.owned = 12;
+  for (const bool nearest : {false, true}) {
+    problem.keep_nearest = nearest;
+    expect_answer(problem, {.list_has_counts = false}, brute_force(problem));
+  }
+}
+
+TEST_P(UnevenSearches, ManyTinySystemsAroundAThinGas) {
+  // A warp makes several grids at once here, and stops to measure the open systems and to sample the gas.
+  for (const int systems : {50, 1100}) {
+    Generator generator(systems);
+    Problem problem{.points = {.offsets = {0}}, .cells = {}, .cutoff = 1};
+    for (int system = 0; system < systems; ++system) {
+      const bool is_gas = system == 21;
+      problem.cells.push_back(is_gas ? Cell::cubic(12) : generator.cell(3, 1.5, 3));
+      generator.add_system(problem.points, problem.cells.back(), 3, is_gas ? 600 : generator.integer(0, 2), false);
+    }
+    EXPECT_GT(check(problem).size(), 300);
+  }
+}
+
 TEST_P(UnevenSearches, DimersInAThinGasWithAndWithoutADroplet) {
   for (const double side : {30.0, 3e3, 3e6}) {
     for (const int droplet : {0, 600}) {

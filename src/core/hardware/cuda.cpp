@@ -38,6 +38,28 @@ void check_cuda(cudaError_t result, const char* what) {
   throw BackendError(concatenate(what, " failed: ", cudaGetErrorString(result), " (", cudaGetErrorName(result), ")"));
 }
 
+void start_next_kernel_early([[maybe_unused]] const Kokkos::Cuda& exec) {
+#if KOKKOS_IMPL_ARCH_NVIDIA_GPU >= 90 && CUDART_VERSION >= 13000
+  const char* const what = "linking two captured kernels";
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  const cudaGraphNode_t* earlier = nullptr;
+  const cudaGraphEdgeData* edges = nullptr;
+  std::size_t count = 0;
+  check_cuda(cudaStreamGetCaptureInfo(exec.cuda_stream(), &capture, nullptr, nullptr, &earlier, &edges, &count), what);
+  if (capture != cudaStreamCaptureStatusActive || count != 1) return;
+
+  cudaGraphNode_t last = earlier[0];
+  cudaGraphNodeType type = cudaGraphNodeTypeEmpty;
+  check_cuda(cudaGraphNodeGetType(last, &type), what);
+  if (type != cudaGraphNodeTypeKernel) return;
+  cudaGraphEdgeData edge = {};
+  edge.from_port = cudaGraphKernelNodePortProgrammatic;
+  edge.type = cudaGraphDependencyTypeProgrammatic;
+  check_cuda(cudaStreamUpdateCaptureDependencies(exec.cuda_stream(), &last, &edge, 1, cudaStreamSetCaptureDependencies),
+             what);
+#endif
+}
+
 std::function<void()> record_graph(const Kokkos::Cuda& exec, const std::function<void()>& work) {
   warm_up_files_without_plans(exec);
   cudaStream_t stream = exec.cuda_stream();

@@ -37,11 +37,14 @@ constexpr int tree_task_bits(bool warp, int points) {
   return TreeShape::of(warp).task_bits - (warp && points <= 300000 ? 1 : 0);
 }
 
+inline constexpr int most_sampling_warps = 8;
+
 /// The log2 of the warps in a team that samples. Small systems have too few leaves to share, and many systems fill a
 /// GPU with one warp each.
 constexpr int team_bits_for(bool warp, std::int64_t points, std::int64_t systems) {
   int bits = 0;
-  while (warp && 1 << bits < most_team_warps && (systems << bits) < 1024 && points > (systems << (bits + 7))) ++bits;
+  while (warp && 1 << bits < most_sampling_warps && (systems << bits) < 1024 && points > (systems << (bits + 7)))
+    ++bits;
   return bits;
 }
 

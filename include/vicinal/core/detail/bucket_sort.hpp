@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <cstdint>
 
+#include <vicinal/core/detail/rank_in_bucket.hpp>
 #include <vicinal/core/detail/scan.hpp>
 #include <vicinal/core/detail/workspace.hpp>
-#include <vicinal/core/hardware/launch.hpp>
+#include <vicinal/core/hardware/teams.hpp>
 
 namespace vicinal::detail {
 
@@ -13,6 +14,13 @@ namespace vicinal::detail {
 struct SortSize {
   int items;
   int buckets;
+};
+
+/// The order within each bucket.
+enum class BucketOrder {
+  stable,
+  stable_in_crowds,  ///< The same. A GPU takes one more launch, and far less time for buckets of many thousands.
+  any,               ///< It may change from run to run.
 };
 
 /// A stable counting sort of items by bucket number. The caller's kernels clear() each bucket and then add() each item,
@@ -44,7 +52,12 @@ struct BucketSort {
   /// Calls place(item, position) for each item, and on a CPU any place.prepare(item) somewhat earlier. `most` bounds
   /// *size.
   template <class Exec, class Place>
-  void finish(const Queue<Exec>& queue, SortSize most, const Place& place) const;
+  void finish(const Queue<Exec>& queue, SortSize most, const Place& place,
+              BucketOrder order = BucketOrder::stable) const;
+
+  /// The same within a kernel, for a few items. All threads of a team of warps call it, once they have synchronised.
+  template <class Lanes, class Shown, class Place>
+  VICINAL_INLINE void finish(const Team<Lanes, Shown>& team, const Place& place) const;
 };
 
 struct BucketStarts {
@@ -66,8 +79,20 @@ struct ListArrivals {
   }
 };
 
-// Threads arrive in a bucket in any order. A CPU sorts each bucket; on a GPU each item counts the smaller ones, which
-// keeps all threads busy however uneven the buckets are.
+/// The Items of SortWindows.
+struct Arrivals {
+  BucketSort sort;
+  int* values;
+
+  VICINAL_INLINE bool share_bucket(int first, int last) const {
+    return last < sort.size->items && last < sort.start[sort.bucket_of[values[first]] + 1];
+  }
+  VICINAL_INLINE static auto order_at(int /*position*/) {
+    return [](int a, int b) { return a < b; };
+  }
+};
+
+// Threads arrive in a bucket in any order. A CPU sorts each bucket; on a GPU each item finds its rank_in_bucket.
 struct SortArrivals {
   BucketSort sort;
 
@@ -83,24 +108,26 @@ struct SortArrivals {
   }
 };
 
-template <class Place, bool ArrivalsSorted>
+/// With `AsListed`, each item stays at the position of its arrival.
+template <class Place, bool AsListed>
 struct PlaceItems {
   BucketSort sort;
   Place place;
+  bool windows_are_sorted = false;
 
   VICINAL_INLINE void operator()(std::int64_t arrival) const {
     if (arrival >= sort.size->items) return;
     const int item = sort.arrivals[arrival], bucket = sort.bucket_of[item];
-    if constexpr (ArrivalsSorted) {  // Items in random order would keep a CPU waiting for each.
+    if constexpr (AsListed) {  // Items in random order would keep a CPU waiting for each.
       const int later = sort.arrivals[Kokkos::min<std::int64_t>(arrival + items_ahead, sort.size->items - 1)];
       prefetch(sort.bucket_of + later);
       if constexpr (requires { place.prepare(later); }) place.prepare(later);
     }
     int position = static_cast<int>(arrival);
-    if constexpr (!ArrivalsSorted) {
+    if constexpr (!AsListed) {
       const int first = sort.start[bucket], last = sort.start[bucket + 1];
-      position = first;
-      for (int other = first; other < last; ++other) position += sort.arrivals[other] < item ? 1 : 0;
+      position = first + rank_in_bucket(first, last, windows_are_sorted,
+                                        [&](int other) { return sort.arrivals[other] < item; });
     }
     sort.bucket_at[arrival] = bucket;
     place(item, position);
@@ -108,13 +135,27 @@ struct PlaceItems {
 };
 
 template <class Exec, class Place>
-void BucketSort::finish(const Queue<Exec>& queue, SortSize most, const Place& place) const {
+void BucketSort::finish(const Queue<Exec>& queue, SortSize most, const Place& place, BucketOrder order) const {
+  const char* const label = "vicinal::bucket_sort::place";
   scan(queue, most.buckets, BucketStarts{size, start});
   launch(queue, "vicinal::bucket_sort::list", most.items, ListArrivals{*this});
-  if constexpr (has_cpu_threads<Exec>) {
-    launch(queue, "vicinal::bucket_sort::order", most.buckets, SortArrivals{*this});
+  if (order != BucketOrder::any) {
+    if constexpr (has_cpu_threads<Exec>) {
+      launch(queue, "vicinal::bucket_sort::order", most.buckets, SortArrivals{*this});
+    } else {
+      const bool sorted =
+          order == BucketOrder::stable_in_crowds && sort_windows(queue, most.items, Arrivals{*this, arrivals});
+      return launch(queue, label, most.items, PlaceItems<Place, false>{*this, place, sorted});
+    }
   }
-  launch(queue, "vicinal::bucket_sort::place", most.items, PlaceItems<Place, has_cpu_threads<Exec>>{*this, place});
+  launch(queue, label, most.items, PlaceItems<Place, true>{*this, place});
+}
+
+template <class Lanes, class Shown, class Place>
+VICINAL_INLINE void BucketSort::finish(const Team<Lanes, Shown>& team, const Place& place) const {
+  team.share_tasks(1, [&](int /*task*/) VICINAL_HOT { Scan::on_lanes<Lanes>(BucketStarts{size, start}); });
+  team.share_items(size->items, ListArrivals{*this});
+  team.share_items(size->items, PlaceItems<Place, false>{*this, place});
 }
 
 }  // namespace vicinal::detail

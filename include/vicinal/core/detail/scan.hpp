@@ -28,6 +28,12 @@ class Scan {
     launch_lanes(queue, "vicinal::scan::scan_blocks", tasks, ScanBlocks<Sequence>{{sequence, sums_, tasks}});
   }
 
+  /// The same within a kernel, for a short sequence.
+  template <class Lanes, class Sequence>
+  VICINAL_INLINE static void on_lanes(const Sequence& sequence) {
+    ScanBlocks<Sequence>{{sequence, nullptr, 1}}.template run<Lanes>(0);
+  }
+
   static constexpr int per_thread = 8;
   static constexpr int granule = warp_threads * per_thread;
 

@@ -25,21 +25,19 @@ inline constexpr int convoy_scratch = sizeof(typename Kernel::template Scratch<W
 template <class Kernel>
 inline constexpr int convoy_threads = warp_threads * convoy_warps(convoy_scratch<Kernel>);
 
-/// Kokkos's own kernels would not do, for two reasons. They give a block at most 48 KB of shared memory. And without
-/// __grid_constant__, nvcc copies the arguments of a long kernel to each thread's stack. The bound only caps the
-/// registers.
+/// The bound only caps the registers.
 template <class Kernel>
 __global__ void __launch_bounds__(convoy_threads<Kernel>, 1)
-    run_convoys(const __grid_constant__ Kernel kernel, Gate gate, unsigned* drawn, unsigned tasks) {
+    run_convoys(const __grid_constant__ Kernel kernel, Gate gate, unsigned* drawn) {
 #ifdef __CUDA_ARCH__
   using Scratch = typename Kernel::template Scratch<WarpLanes>;
   static_assert(sizeof(Scratch) == convoy_scratch<Kernel>);
   extern __shared__ __align__(cache_line) char convoy_memory[];
-  if (!gate.open()) return;
+  if (!enter_kernel(gate)) return;
   // The reduction tells nvcc that all threads of the warp have the same number.
   const unsigned member = WarpLanes::greatest(static_cast<int>(threadIdx.y));
   Scratch& scratch = reinterpret_cast<Scratch*>(convoy_memory)[member];
-  const unsigned warps = gridDim.x * blockDim.y;
+  const unsigned warps = gridDim.x * blockDim.y, tasks = static_cast<unsigned>(kernel.warp_tasks());
   for (unsigned task = blockIdx.x * blockDim.y + member; task < tasks;) {
     kernel.template run<WarpLanes>(task, scratch);
     if (tasks <= warps) break;
@@ -48,22 +46,11 @@ __global__ void __launch_bounds__(convoy_threads<Kernel>, 1)
   }
 #endif
 }
-
-/// Calls enqueue() on the device of `exec`, and reports it to Kokkos Tools as a parallel_for.
-template <class Enqueue>
-void enqueue_as_kokkos(const Kokkos::Cuda& exec, const char* label, const Enqueue& enqueue) {
-  warm_up_this_file(exec);  // Kokkos's wide atomics need that, and a user's callback may have some.
-  check_cuda(cudaSetDevice(exec.cuda_device()), label);
-  std::uint64_t id = 0;
-  const bool profiled = Kokkos::Tools::profileLibraryLoaded();
-  if (profiled) Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &id);
-  check_launches<Kokkos::Cuda>(label, enqueue);
-  if (profiled) Kokkos::Tools::endParallelFor(id);
-}
 #endif
 
-/// As launch_lanes, for a kernel that calls keep_pace(). `drawn` is a counter in device memory, which is zero before
-/// the launch and after it.
+/// As launch_lanes, for a kernel that calls keep_pace(). On CUDA it runs only the first kernel.warp_tasks() of the
+/// tasks, so the others must do nothing. `drawn` is a counter in device memory, which is zero before the launch and
+/// after it.
 template <class Exec, class Kernel>
 void launch_convoys(const Queue<Exec>& queue, const char* label, std::int64_t tasks, [[maybe_unused]] unsigned* drawn,
                     const Kernel& kernel) {
@@ -73,15 +60,18 @@ void launch_convoys(const Queue<Exec>& queue, const char* label, std::int64_t ta
     static_assert(sizeof(Kernel) <= 4000, "this kernel's arguments are too large");
     constexpr int bytes = convoy_scratch<Kernel>, reserved_bytes = 1024;
     const cudaDeviceProp& gpu = queue.exec.cuda_device_prop();
-    const int members = std::min<int>(convoy_members(bytes), gpu.sharedMemPerBlockOptin / bytes);
+    const int most = std::min<int>(convoy_members(bytes), gpu.sharedMemPerBlockOptin / bytes);
+    // Few tasks are spread over all multiprocessors.
+    const auto members = static_cast<int>(std::min<std::int64_t>(most, blocks_of(tasks, gpu.multiProcessorCount)));
     const int room = static_cast<int>(gpu.sharedMemPerMultiprocessor) / (members * bytes + reserved_bytes);
     const int resident = gpu.multiProcessorCount * std::min(convoy_warps(bytes) / members, room);
     const auto convoys = static_cast<unsigned>(std::min<std::int64_t>(blocks_of(tasks, members), resident));
     enqueue_as_kokkos(queue.exec, label, [&] {
       constexpr auto attribute = cudaFuncAttributeMaxDynamicSharedMemorySize;
-      check_cuda(cudaFuncSetAttribute(run_convoys<Kernel>, attribute, members * bytes), label);
+      // The limit is always the same, since other threads of the host may be launching this kernel too.
+      check_cuda(cudaFuncSetAttribute(run_convoys<Kernel>, attribute, most * bytes), label);
       run_convoys<<<convoys, dim3(warp_threads, members), members * bytes, queue.exec.cuda_stream()>>>(
-          kernel, queue.gate, drawn, static_cast<unsigned>(tasks));
+          kernel, queue.gate, drawn);
     });
 #endif
   } else {

@@ -25,6 +25,10 @@ inline constexpr bool is_cuda = std::is_same_v<Exec, Kokkos::Cuda>;
 
 /// Throws BackendError, which names `what` was being done, unless `result` is success.
 void check_cuda(cudaError_t result, const char* what);
+
+/// If `exec` is being captured, lets the GPU start its next kernel while the last one drains, which saves most of a
+/// microsecond. That kernel must begin with enter_kernel().
+void start_next_kernel_early(const Kokkos::Cuda& exec);
 #else
 template <class Exec>
 inline constexpr bool is_cuda = false;

@@ -214,7 +214,7 @@ class MarksByThread {
     if (const int row = Lanes::thread(); row < Tuning<Lanes>::group && (rows >> row & 1) != 0) {
       const std::uint32_t own = first_row_bits >> row % 2;
       int hits = 0;
-      VICINAL_ROLLED
+      VICINAL_UNROLL
       for (int k = 0; k < Lanes::threads; k += 4) {
         const Quad<std::uint32_t> four = words_[row / 2][(k / 4) ^ (row / 2 % (Lanes::threads / 4))];
         VICINAL_UNROLL

@@ -10,8 +10,8 @@
 #include <vicinal/core/hardware/lanes.hpp>
 #include <vicinal/core/hardware/tuning.hpp>
 
-// Every kernel of the library starts here or in convoys.hpp, which keeps each one labelled, gated, checked and safe to
-// capture.
+// Every kernel of the library starts here, in convoys.hpp or in teams.hpp, which keeps each one labelled, gated,
+// checked and safe to capture.
 namespace vicinal::detail {
 
 /// An optional flag in device memory. While it is zero, kernels return at once.
@@ -27,6 +27,15 @@ struct Gate {
     return wide ? *static_cast<const std::int64_t*>(flag) != 0 : *static_cast<const std::int32_t*>(flag) != 0;
   }
 };
+
+/// The first step of each kernel. Returns whether its gate is open, once the kernel before it has finished and its
+/// stores can be seen: see start_next_kernel_early.
+VICINAL_INLINE bool enter_kernel(const Gate& gate) {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+  return gate.open();
+}
 
 /// Where and whether the kernels of one operation run.
 template <class Exec>
@@ -65,7 +74,7 @@ struct OnThreads {
   Gate gate;
 
   VICINAL_INLINE void operator()(std::int64_t item) const {
-    if (gate.open()) kernel(item);
+    if (enter_kernel(gate)) kernel(item);
   }
 };
 
@@ -108,7 +117,7 @@ struct OnWarps {
   __device__ __forceinline__ void operator()(
       [[maybe_unused]] const Kokkos::TeamPolicy<Kokkos::Cuda>::member_type& team) const {
 #ifdef __CUDA_ARCH__
-    if (!gate.open()) return;
+    if (!enter_kernel(gate)) return;
     __shared__ typename ScratchOf<Kernel, WarpLanes>::Type scratch;
     ScratchOf<Kernel, WarpLanes>::run(kernel, team.league_rank(), scratch);
     __syncwarp();
@@ -133,6 +142,7 @@ void enqueue(const char* label, const Policy& policy, const Functor& functor) {
   // for an event, which no graph can capture.
   static_assert(sizeof(Functor) + sizeof(Policy) <= 3584, "this kernel's arguments are too large to capture");
   const auto light = Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
+  if constexpr (is_cuda<typename Policy::execution_space>) start_next_kernel_early(policy.space());
   check_launches<typename Policy::execution_space>(label, [&] { Kokkos::parallel_for(label, light, functor); });
 }
 
@@ -208,6 +218,23 @@ void warm_up_this_file(const Exec& exec) {
 }
 
 }  // namespace
+
+#ifdef KOKKOS_ENABLE_CUDA
+/// Calls enqueue() on the device of `exec`, and reports it to Kokkos Tools as a parallel_for. It is for kernels that
+/// Kokkos cannot launch well: it gives a block at most 48 KB of shared memory, and without __grid_constant__, nvcc
+/// copies the arguments of a long kernel to each thread's stack.
+template <class Enqueue>
+void enqueue_as_kokkos(const Kokkos::Cuda& exec, const char* label, const Enqueue& enqueue) {
+  warm_up_this_file(exec);  // Kokkos's wide atomics need that, and a user's callback may have some.
+  check_cuda(cudaSetDevice(exec.cuda_device()), label);
+  std::uint64_t id = 0;
+  const bool profiled = Kokkos::Tools::profileLibraryLoaded();
+  if (profiled) Kokkos::Tools::beginParallelFor(label, Kokkos::Tools::Experimental::device_id(exec), &id);
+  start_next_kernel_early(exec);
+  check_launches<Kokkos::Cuda>(label, enqueue);
+  if (profiled) Kokkos::Tools::endParallelFor(id);
+}
+#endif
 
 /// For a source file whose kernels run without a plan: has capture() warm it up. Only for the initialiser of a static
 /// variable, so that the list of such files is fixed once the program is loaded.

@@ -16,6 +16,30 @@ class Team {
 
   VICINAL_INLINE Team(int own, int all, Shared* shared) : member(own), members(all), shared_(shared) {}
 
+  /// Waits for all members, which then see what the others have written.
+  VICINAL_INLINE void sync() const {
+#ifdef VICINAL_HAS_WARP_LANES
+    Warp::sync_team();
+#endif
+  }
+
+  /// Calls f(k) for each k in [0, n) on all lanes of one member, and then sync().
+  template <class F>
+  VICINAL_INLINE void share_tasks(int n, const F& f) const {
+    VICINAL_ROLLED
+    for (int k = member; k < n; k += members) f(k);
+    sync();
+  }
+
+  /// The same on one thread.
+  template <class F>
+  VICINAL_INLINE void share_items(int n, const F& f) const {
+    share_tasks(static_cast<int>(blocks_of(n, Lanes::threads)), [&](int pack) VICINAL_HOT {
+      if (const int k = pack * Lanes::threads + Lanes::thread(); k < n) f(k);
+      Lanes::sync();
+    });
+  }
+
   /// Waits for all members. Each of the first threads gets the value of the member with its number, and the other
   /// threads `rest`.
   VICINAL_INLINE T exchange(const T& mine, [[maybe_unused]] const T& rest) {
@@ -51,21 +75,18 @@ struct TeamOfOne {
 
 #if defined(KOKKOS_ENABLE_CUDA)
 template <class Kernel>
-struct OnBlocks {
-  Kernel kernel;
-
-  __device__ __forceinline__ void operator()(
-      [[maybe_unused]] const Kokkos::TeamPolicy<Kokkos::Cuda>::member_type& block) const {
+__global__ void __launch_bounds__(warp_threads* Kernel::most_members, 1)
+    run_teams(const __grid_constant__ Kernel kernel, Gate gate) {
 #ifdef __CUDA_ARCH__
-    using Warps = Team<WarpLanes, typename Kernel::Shown>;
-    __shared__ typename Kernel::template Scratch<WarpLanes> scratch[most_team_warps];
-    __shared__ typename Warps::Shared shared;
-    Warps team(block.team_rank(), block.team_size(), &shared);
-    kernel.template run<WarpLanes>(block.league_rank(), team, scratch[team.member]);
-    Warp::sync_team();
+  if (!enter_kernel(gate)) return;
+  using Warps = Team<WarpLanes, typename Kernel::Shown>;
+  __shared__ typename Kernel::template Scratch<WarpLanes> scratch[Kernel::most_members];
+  __shared__ typename Warps::Shared shared;
+  // The reduction tells nvcc that all threads of the warp have the same number.
+  Warps team(WarpLanes::greatest(static_cast<int>(threadIdx.y)), static_cast<int>(blockDim.y), &shared);
+  kernel.template run<WarpLanes>(blockIdx.x, team, scratch[team.member]);
 #endif
-  }
-};
+}
 #elif defined(VICINAL_EMULATED_WARP)
 template <class Kernel>
 struct OnEmulatedBlocks {
@@ -74,7 +95,7 @@ struct OnEmulatedBlocks {
 
   void operator()(std::int64_t task) const {
     using Warps = Team<WarpLanes, typename Kernel::Shown>;
-    typename Kernel::template Scratch<WarpLanes> scratch[most_team_warps];
+    typename Kernel::template Scratch<WarpLanes> scratch[Kernel::most_members];
     typename Warps::Shared shared;
     emulation::run_team(members, [&] {
       Warps team(emulation::thread_in_team() / warp_threads, members, &shared);
@@ -85,20 +106,22 @@ struct OnEmulatedBlocks {
 #endif
 
 /// Enqueues kernel.run<Lanes>(task, team, scratch) for each task and member. The team shows values of Kernel::Shown,
-/// and has `members` where there are warps.
+/// and has `members` where there are warps, which are at most Kernel::most_members.
 template <class Exec, class Kernel>
-void launch_teams(const Exec& exec, const char* label, std::int64_t tasks, [[maybe_unused]] int members,
+void launch_teams(const Queue<Exec>& queue, const char* label, std::int64_t tasks, [[maybe_unused]] int members,
                   const Kernel& kernel) {
   if constexpr (has_warps<Exec>) {
 #if defined(KOKKOS_ENABLE_CUDA)
-    using Policy = Kokkos::TeamPolicy<Exec, Kokkos::LaunchBounds<warp_threads * most_team_warps, 1>>;
     if (tasks <= 0) return;
-    enqueue(label, Policy(exec, static_cast<int>(tasks), members, warp_threads), OnBlocks<Kernel>{kernel});
+    enqueue_as_kokkos(queue.exec, label, [&] {
+      run_teams<<<static_cast<unsigned>(tasks), dim3(warp_threads, members), 0, queue.exec.cuda_stream()>>>(kernel,
+                                                                                                            queue.gate);
+    });
 #elif defined(VICINAL_EMULATED_WARP)
-    launch(Queue<Exec>{exec}, label, tasks, OnEmulatedBlocks<Kernel>{kernel, members});
+    launch(queue, label, tasks, OnEmulatedBlocks<Kernel>{kernel, members});
 #endif
   } else {
-    launch_lanes(Queue<Exec>{exec}, label, tasks, TeamOfOne<Kernel>{kernel});
+    launch_lanes(queue, label, tasks, TeamOfOne<Kernel>{kernel});
   }
 }
 

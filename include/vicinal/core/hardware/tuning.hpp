@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -15,7 +16,7 @@ inline constexpr int warp_threads = VICINAL_EMULATED_WARP;
 #else
 inline constexpr int warp_threads = 32;
 #endif
-inline constexpr int warp_bits = std::countr_zero(unsigned{warp_threads}), most_team_warps = 8;
+inline constexpr int warp_bits = std::countr_zero(unsigned{warp_threads}), most_team_warps = 16;
 
 /// A bit for each thread of a warp.
 using WarpBits = std::conditional_t<warp_threads <= 32, std::uint32_t, std::uint64_t>;
@@ -34,7 +35,7 @@ struct Tuning {
   /// The most rows that share a tile.
   static constexpr int group = warp ? 32 : 64;
   /// Packs whose loads are in flight together while a tile is filled.
-  static constexpr int loads_in_flight = warp ? 3 : 1;
+  static constexpr int loads_in_flight = warp ? 4 : 1;
   /// Pairs of a stored row that are staged together on their way to the output.
   static constexpr int stage = warp ? 96 : 128;
   /// Entries of a stored row whose gathers are in flight together.
@@ -45,9 +46,15 @@ struct Tuning {
 /// more than its shared memory holds.
 constexpr int resident_warps(std::size_t scratch_bytes) { return scratch_bytes > 17000 ? 12 : 16; }
 
-/// The same for the warps of convoys, and how many of them make one.
-constexpr int convoy_warps(int scratch_bytes) { return scratch_bytes <= 14300 ? 16 : scratch_bytes <= 19000 ? 12 : 9; }
-constexpr int convoy_members(int scratch_bytes) { return convoy_warps(scratch_bytes) % 4 == 0 ? 4 : 3; }
+/// The same for the warps of convoys, and how many of them make one. Kernels with more scratch have more code too, and
+/// the longer that is, the more they gain from sharing its misses.
+constexpr int convoy_warps(int scratch_bytes) {
+  return scratch_bytes <= 14300 ? 16 : scratch_bytes <= 16100 ? 14 : scratch_bytes <= 19000 ? 12 : 9;
+}
+constexpr int convoy_members(int scratch_bytes) {
+  const int warps = convoy_warps(scratch_bytes);
+  return warps == 16 ? 4 : warps == 14 ? 7 : warps;
+}
 
 /// The same for a walk over stored rows, which hides the latency of its gathers behind other warps.
 inline constexpr struct {
@@ -65,17 +72,34 @@ inline constexpr int items_ahead = 16;
 
 /// How a traversal is cut into tasks: each takes the groups that begin among `span` consecutive sorted points.
 struct TaskSize {
-  int span;
-  int group;  ///< A power of two.
+  int span;    ///< A power of two, as is the next.
+  int group;   ///< The most rows of a group.
+  bool paced;  ///< Whether convoys keep pace.
 };
 
-/// A small problem cannot fill a GPU, so there the time is that of the longest task.
+/// A small problem cannot fill a GPU. There the time is that of the longest task, so it is cut into about so many
+/// groups.
+inline constexpr int least_warp_groups = 1250;
+
+/// A warp takes half as long for a group of one row as for a full one, so its spans are short. Warps that get only a
+/// few groups each lose more by waiting for each other than by drifting apart.
 constexpr TaskSize task_size(bool warp, std::int64_t points) {
-  if (!warp) return {points < 16384 ? 64 : 256, 64};
-  int span = 1;
-  while (span < 16 && points / span > 2500) span *= 2;
-  return {points > 200000 ? 32 : span, 2 * span};
+  if (!warp) return {points < 16384 ? 64 : 256, 64, false};
+  int group = 2;
+  while (group < 32 && points > std::int64_t{group} * least_warp_groups) group *= 2;
+  return {std::min(group / 2, 4), group, points <= 65536 || points > 200000};
 }
+
+/// The most spans that warps get for up to so many points.
+constexpr std::int64_t most_warp_spans(std::int64_t points) {
+  return std::max(std::min(points, std::int64_t{2} * least_warp_groups), points / 4 + 1);
+}
+
+/// One team of warps bins up to so many points, in up to so many systems, sooner than separate kernels would.
+inline constexpr int most_points_of_team = 1536, most_systems_of_team = 64;
+
+/// Systems a task, for making their grids. Each is mostly the work of one thread.
+constexpr int grid_span(bool warp, int systems) { return warp ? std::min(systems / 1024 + 1, +warp_threads) : 1; }
 
 /// Enough tasks of equal cost to fill the hardware.
 constexpr int most_even_tasks(bool warp) { return warp ? 2048 : 64; }

@@ -15,7 +15,7 @@ class BinTable {
  public:
   /// The first bucket of a system. There is always one more than its points can fill, which ends every probe.
   VICINAL_INLINE static std::int64_t first_bucket(std::int64_t first_point, std::int64_t system) {
-    return first_point + first_point / 3 + 2 * system;
+    return first_point + first_point / 4 + 2 * system;
   }
 
   /// A table with its buckets, or some of them, between those two.

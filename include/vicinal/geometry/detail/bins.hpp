@@ -43,6 +43,14 @@ struct BinnedSet {
 
   VICINAL_INLINE int entry(int position) const { return records[position].word[3]; }
 
+  /// A bucket is cut into groups of at most `most` positions, which is a power of two. The last one gets at least half
+  /// as many, unless it is the only one. Returns the first cut from `position` on, which may be the bucket's end.
+  VICINAL_INLINE int next_group(int bucket, int position, int most) const {
+    const int begin = sort.start[bucket], end = sort.start[bucket + 1];
+    const int last = Kokkos::max(begin, Kokkos::min(begin + ((end - begin - 1) & -most), end - most / 2));
+    return position > last ? end : Kokkos::min(position + ((begin - position) & (most - 1)), last);
+  }
+
   /// The system of a live index or position.
   VICINAL_INLINE int system_of(int point, int systems) const {
     if (systems == 1) return 0;
@@ -70,6 +78,7 @@ struct BinState {
   int bad_systems;             ///< Set by a fault that leaves the grids unusable.
   std::uint64_t imbalance;     ///< The checksum of a search's exclusions.
   std::int64_t crowded_pairs;  ///< For max_pairs: those found so far by the groups that take several tiles.
+  int listed_spans;            ///< See Bins::spans.
   unsigned drawn_tasks;        ///< See launch_convoys.
 };
 
@@ -80,6 +89,9 @@ struct Bins {
   SizeClasses* classes = nullptr;  ///< By system. Null in a run whose points are all in one class.
   int class_room = 0;              ///< In systems. A batch of small ones gains little from classes, and has none.
   bool on_curve = false;           ///< Whether the points of a bin follow its BinCurve, rather than their indices.
+  TaskSize task_size = {};
+  /// Only for warps: the first group of each span of the queries that has one, in no fixed order. Most have none.
+  int* spans = nullptr;
   BinnedSet points;
   BinnedSet queries;
 
@@ -90,6 +102,7 @@ struct Bins {
     const std::int64_t most_grids = std::max(capacity.systems, std::int64_t{class_room} * SizeClasses::most);
     grids = memory.take<Grid>(most_grids);
     classes = memory.take<SizeClasses>(class_room);
+    if (warp) spans = memory.take<int>(most_warp_spans(std::max(capacity.points, capacity.queries)));
     queries = points = BinnedSet(memory, 0, capacity.points, capacity.systems, most_grids, warp);
     if (capacity.queries > 0) queries = BinnedSet(memory, 1, capacity.queries, capacity.systems, most_grids, warp);
   }
@@ -116,7 +129,8 @@ struct Bins {
 /// What a search wants of its bins.
 struct BinOptions {
   PointSizes sizes;
-  double narrowest = 0;  ///< The least width of a bin, as a share of the reach of its points.
+  double narrowest = 0;    ///< The least width of a bin, as a share of the reach of its points.
+  bool truncates = false;  ///< Whether a row keeps only some of its pairs.
 };
 
 /// Enqueues the binning of `input`. With one set, bins.queries must be bins.points. A fault is recorded in `status`,

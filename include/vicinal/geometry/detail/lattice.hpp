@@ -40,20 +40,25 @@ struct Lattice {
   int periodic_axes;
   bool sheared;  ///< Whether the triangle has more than its diagonal.
 
-  /// With `listed_images` the lattice has no translations, since the caller lists each image as a point.
+  /// With `listed_images` the lattice has no translations, since the caller lists each image as a point. Its
+  /// loops are all unrolled, so that a GPU keeps the matrices in registers.
   KOKKOS_FUNCTION CheckResult set(const Cell& given, int dimensions, double cutoff, bool listed_images) {
     *this = {};
     if (may_lack_flags(given)) return {false, Fault::cell_without_flags};
     cell = periodic_vectors(given, dimensions);
     Matrix steps = {};  // to_cell, in a type that cannot overflow
-    for (int axis = 0; axis < dimensions; ++axis) {
-      if (!given.periodic[axis]) continue;
+    VICINAL_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (axis >= dimensions || !given.periodic[axis]) continue;
       if (!is_finite(cell[axis])) return {false, Fault::non_finite_cell};
       if (magnitude(cell[axis]) > longest_length * cutoff) return {false, Fault::cell_out_of_range};
-      steps[periodic_axes++][axis] = 1;
+      VICINAL_UNROLL
+      for (int k = 0; k < 3; ++k) steps[k][axis] = k == periodic_axes ? 1 : 0;
+      ++periodic_axes;
     }
 
     // Lenstra-Lenstra-Lovasz reduction. Each swap shrinks a length by a fixed factor, so it ends quickly.
+    VICINAL_ROLLED
     for (int round = 0;; ++round) {
       if (!triangulate(steps)) return {false, Fault::singular_cell};
       if (listed_images) periodic_axes = 0;
@@ -61,8 +66,11 @@ struct Lattice {
       if (round == 1000) return {false, Fault::cell_out_of_range};
     }
 
-    for (int k = 0; k < periodic_axes; ++k) {
+    VICINAL_UNROLL
+    for (int k = 0; k < 3; ++k) {
+      if (k >= periodic_axes) continue;
       if (magnitude(steps[k]) > largest_shift) return {false, Fault::cell_out_of_range};
+      VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) {
         to_cell[k][a] = static_cast<int>(steps[k][a]);
         weight[k] += static_cast<float>(Kokkos::fabs(steps[k][a]) * magnitude(cell[a]) / cutoff);
@@ -83,23 +91,29 @@ struct Lattice {
 
  private:
   /// What is left of `v` without its parts along the first `axes` of the frame, with the same bits on every backend.
-  KOKKOS_FUNCTION Vector remainder(Vector v, int axes) const {
+  VICINAL_INLINE Vector remainder(Vector v, int axes) const {
+    VICINAL_UNROLL
     for (int k = 0; k < axes; ++k) {
       const double along = dot(v, frame[k]);
+      VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) v[a] = Kokkos::fma(-along, frame[k][a], v[a]);
     }
     return v;
   }
 
-  KOKKOS_FUNCTION void set_frame_axis(int k, const Vector& v, double v_length) {
+  VICINAL_INLINE void set_frame_axis(int k, const Vector& v, double v_length) {
+    VICINAL_UNROLL
     for (int a = 0; a < 3; ++a) frame[k][a] = v[a] / v_length;
   }
 
   /// Gram-Schmidt. Returns false if the vectors are linearly dependent to within rounding.
-  KOKKOS_FUNCTION bool triangulate(const Matrix& steps) {
-    for (int k = 0; k < periodic_axes; ++k) {
+  VICINAL_INLINE bool triangulate(const Matrix& steps) {
+    VICINAL_UNROLL
+    for (int k = 0; k < 3; ++k) {
+      if (k >= periodic_axes) continue;
       const Vector v = combine(steps[k], cell), rest = remainder(remainder(v, k), k);
       triangle[k] = {};
+      VICINAL_UNROLL
       for (int j = 0; j < k; ++j) triangle[k][j] = dot(v, frame[j]);
       triangle[k][k] = length(rest);
       if (!(triangle[k][k] > 1e-13 * magnitude(v))) return false;
@@ -108,11 +122,15 @@ struct Lattice {
     return true;
   }
 
-  KOKKOS_FUNCTION bool shorten(Matrix& steps) const {
-    for (int k = 1; k < periodic_axes; ++k) {
+  VICINAL_INLINE bool shorten(Matrix& steps) const {
+    VICINAL_UNROLL
+    for (int k = 1; k < 3; ++k) {
+      if (k >= periodic_axes) continue;
+      VICINAL_UNROLL
       for (int j = k - 1; j >= 0; --j) {
         if (Kokkos::fabs(triangle[k][j]) <= 0.51 * triangle[j][j]) continue;
         const double times = Kokkos::round(triangle[k][j] / triangle[j][j]);
+        VICINAL_UNROLL
         for (int a = 0; a < 3; ++a) steps[k][a] -= times * steps[j][a];
         return true;
       }
@@ -120,8 +138,10 @@ struct Lattice {
     return false;
   }
 
-  KOKKOS_FUNCTION bool swap_long_for_short(Matrix& steps) const {
-    for (int k = 1; k < periodic_axes; ++k) {
+  VICINAL_INLINE bool swap_long_for_short(Matrix& steps) const {
+    VICINAL_UNROLL
+    for (int k = 1; k < 3; ++k) {
+      if (k >= periodic_axes) continue;
       const Vector beyond = {{triangle[k][k - 1], triangle[k][k], 0}};
       if (2 * dot(beyond, beyond) >= triangle[k - 1][k - 1] * triangle[k - 1][k - 1]) continue;
       Kokkos::kokkos_swap(steps[k], steps[k - 1]);
@@ -131,13 +151,16 @@ struct Lattice {
   }
 
   /// Adds the open axes, which are Cartesian ones wherever the periodic axes allow it.
-  KOKKOS_FUNCTION void complete_frame() {
+  VICINAL_INLINE void complete_frame() {
     if (periodic_axes == 0) {
       frame = {{{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}};
       return;
     }
-    for (int k = periodic_axes; k < 3; ++k) {
+    VICINAL_UNROLL
+    for (int k = 1; k < 3; ++k) {
+      if (k < periodic_axes) continue;
       Vector best = {};
+      VICINAL_UNROLL
       for (int a = 0; a < 3; ++a) {
         Vector unit = {};
         unit[a] = 1;

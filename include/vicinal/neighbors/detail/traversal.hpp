@@ -106,36 +106,45 @@ struct Traversal {
   Filter filter;
   Consumer consumer;
   Order order;
-  TaskSize size;
   std::int64_t output_rows;
   int lone_tasks;  ///< The first tasks take one of SizeClasses::lone_rows each, of one system after another.
+
+  /// How many tasks warps have work for. Each takes a listed span, and some of the rows that no live query has.
+  VICINAL_INLINE std::int64_t warp_tasks() const {
+    const BinState& state = *space.bins.state;
+    return lone_tasks +
+           Kokkos::max<std::int64_t>(state.listed_spans, blocks_of(output_rows - state.rows, warp_threads));
+  }
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
     const Bins& bins = space.bins;
     const BucketSort& sort = bins.queries.sort;
-    const int rows = bins.state->rows, items = sort.size->items;
+    const int rows = bins.state->rows, items = sort.size->items, span = bins.task_size.span;
     const bool lone = task < lone_tasks;
-    std::int64_t first = (task - lone_tasks) * size.span, last = first + size.span;
+    std::int64_t first = 0, last = 0;
     if (lone) {
       const int system = static_cast<int>(task) % space.systems, number = static_cast<int>(task) / space.systems;
       if (items == 0 || number >= bins.classes[system].lone_rows) return;
       first = bins.queries.first[system] + number;
       last = first + 1;
     } else {
-      for (std::int64_t i = Kokkos::max<std::int64_t>(first, rows); i < Kokkos::min(last, output_rows); ++i) {
+      const std::int64_t number = task - lone_tasks, unused = Lanes::threads > 1 ? warp_threads : span;
+      for (std::int64_t i = rows + number * unused; i < Kokkos::min(rows + (number + 1) * unused, output_rows); ++i) {
         consumer.template skip<Lanes>(i);
       }
+      if (Lanes::threads > 1 && number >= bins.state->listed_spans) return;
+      first = Lanes::threads > 1 ? bins.spans[number] : number * span;
+      last = (first | (span - 1)) + 1;
     }
 
-    const int end = static_cast<int>(Kokkos::min<std::int64_t>(last, items)), most = lone ? 1 : size.group;
+    const int end = static_cast<int>(Kokkos::min<std::int64_t>(last, items)), most = lone ? 1 : bins.task_size.group;
     for (int position = static_cast<int>(Kokkos::min<std::int64_t>(first, end)); position < end;) {
       const int bucket = sort.bucket_at[position], system = bins.queries.system_of(position, space.systems);
-      const int into_group = (position - sort.start[bucket]) & (most - 1);
-      const int group_end = Kokkos::min(position - into_group + most, sort.start[bucket + 1]);
+      const int group_end = bins.queries.next_group(bucket, position + 1, most);
       const bool has_own_task =
           lone_tasks > 0 && position - bins.queries.first[system] < bins.classes[system].lone_rows;
-      if (into_group == 0 && has_own_task == lone) {
+      if (bins.queries.next_group(bucket, position, most) == position && has_own_task == lone) {
         if constexpr (requires { &Order::template end_of_group<Lanes>; }) {
           for (int next = position; position < group_end; position = next) {
             next = order.template end_of_group<Lanes>(space, system, position, group_end);
@@ -153,7 +162,7 @@ struct Traversal {
   template <class Lanes>
   VICINAL_INLINE void visit_group(int system, int bucket, int first, int members, int live_rows,
                                   Scratch<Lanes>& scratch) const {
-    keep_pace();
+    if (space.bins.task_size.paced) keep_pace();
     Group<Lanes>& group = scratch.group;
     const int rows =
         Lanes::call([&]() VICINAL_HOT { return group.load(space, system, bucket, first, members, live_rows); });
@@ -173,7 +182,7 @@ struct Traversal {
           Lanes::sync();
           visit.first_tile = false;
           if (visit.last_tile) return false;
-          keep_pace();
+          if (space.bins.task_size.paced) keep_pace();
           return !(space.max_pairs < INT64_MAX &&
                    gives_up(group, rows, space.bins.state, space.max_pairs, space.status));
         });
@@ -204,14 +213,14 @@ struct Traversal {
 template <class Exec, class Filter, class Consumer, class Order>
 void traverse(const Queue<Exec>& queue, const char* label, const SearchSpace& space, std::int64_t most_queries,
               std::int64_t output_rows, const Filter& filter, const Consumer& consumer, const Order& order) {
-  const TaskSize size = task_size(has_warps<Exec>, most_queries);
   const int lone_tasks =
       space.bins.classes == nullptr
           ? 0
           : static_cast<int>(Kokkos::min<std::int64_t>(most_lone_rows(has_warps<Exec>), most_queries * space.systems));
-  launch_convoys(queue, label, lone_tasks + blocks_of(Kokkos::max(most_queries, output_rows), size.span),
+  launch_convoys(queue, label,
+                 lone_tasks + blocks_of(Kokkos::max(most_queries, output_rows), space.bins.task_size.span),
                  &space.bins.state->drawn_tasks,
-                 Traversal<Filter, Consumer, Order>{space, filter, consumer, order, size, output_rows, lone_tasks});
+                 Traversal<Filter, Consumer, Order>{space, filter, consumer, order, output_rows, lone_tasks});
 }
 
 }  // namespace vicinal::detail
