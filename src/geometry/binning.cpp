@@ -47,7 +47,7 @@ void choose_final_grid(Binning& binning) {
   binning.has_final_grid = true;
 }
 
-/// Returns false, and does nothing, unless the input is small enough.
+/// Returns false, and does nothing, unless there are warps and the input is such a set.
 template <class Exec>
 bool bin_on_team([[maybe_unused]] const Queue<Exec>& queue, [[maybe_unused]] const Binning& binning,
                  [[maybe_unused]] std::int64_t most_rows) {
@@ -88,10 +88,11 @@ void bin_in_steps(const Queue<Exec>& queue, const Binning& binning, std::int64_t
   // Both sets are checked before either is sorted, since a fault in one cancels the other.
   launch(queue, "vicinal::bins::assign_points", points.items, AssignBins<0>{binning});
   if (input.two_sets) launch(queue, "vicinal::bins::assign_queries", queries.items, AssignBins<1>{binning});
-  // Crowded bins make many pairs, beside which their order costs nothing. But few of those may be wanted.
-  const BucketOrder order = bins.on_curve                                 ? BucketOrder::any
-                            : binning.options.truncates || input.two_sets ? BucketOrder::stable_in_crowds
-                                                                          : BucketOrder::stable;
+  // Ordering a crowded bin costs less than its pairs do, unless few of those are wanted.
+  const bool all_have_rows = !input.two_sets && !input.points.owned.given() && input.points.most_owned == points.items;
+  const BucketOrder by_index =
+      all_have_rows && !binning.options.truncates ? BucketOrder::stable : BucketOrder::stable_in_crowds;
+  const BucketOrder order = bins.on_curve ? BucketOrder::any : by_index;
   const auto sort = [&](const PointInput& set, const BinnedSet& binned, SortSize most, bool has_rows) {
     binned.sort.finish(queue, most, PlacePoint{set, bins, binned, input.systems, has_warps<Exec> && has_rows}, order);
   };

@@ -6,7 +6,8 @@
 
 // On a GPU, each item of a bucket finds its place by counting those that come before it. That keeps all threads busy
 // however uneven the buckets are, but takes as long as the square of a bucket's size. So where buckets may be crowded,
-// an earlier kernel sorts each "window" of positions that lies within one bucket. An item then only bisects those.
+// an earlier kernel sorts each "window" of positions that lies within one bucket. An item then only bisects those,
+// which leaves a fiftieth of that square.
 namespace vicinal::detail {
 
 inline constexpr int bucket_window = most_team_warps * warp_threads;

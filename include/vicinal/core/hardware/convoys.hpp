@@ -23,7 +23,10 @@ template <class Kernel>
 inline constexpr int convoy_scratch = sizeof(typename Kernel::template Scratch<WarpShape>);
 
 template <class Kernel>
-inline constexpr int convoy_threads = warp_threads * convoy_warps(convoy_scratch<Kernel>);
+inline constexpr ConvoySize convoy_of = convoy_size(convoy_scratch<Kernel>, Kernel::is_long);
+
+template <class Kernel>
+inline constexpr int convoy_threads = warp_threads * convoy_of<Kernel>.resident;
 
 /// The bound only caps the registers.
 template <class Kernel>
@@ -48,9 +51,9 @@ __global__ void __launch_bounds__(convoy_threads<Kernel>, 1)
 }
 #endif
 
-/// As launch_lanes, for a kernel that calls keep_pace(). On CUDA it runs only the first kernel.warp_tasks() of the
-/// tasks, so the others must do nothing. `drawn` is a counter in device memory, which is zero before the launch and
-/// after it.
+/// As launch_lanes, for a kernel that calls keep_pace() and says whether its code `is_long`. Only the first
+/// kernel.warp_tasks() of the tasks may have work for a warp: CUDA runs no others, though other backends do. `drawn` is
+/// a counter in device memory, which is zero before the launch and after it.
 template <class Exec, class Kernel>
 void launch_convoys(const Queue<Exec>& queue, const char* label, std::int64_t tasks, [[maybe_unused]] unsigned* drawn,
                     const Kernel& kernel) {
@@ -60,11 +63,11 @@ void launch_convoys(const Queue<Exec>& queue, const char* label, std::int64_t ta
     static_assert(sizeof(Kernel) <= 4000, "this kernel's arguments are too large");
     constexpr int bytes = convoy_scratch<Kernel>, reserved_bytes = 1024;
     const cudaDeviceProp& gpu = queue.exec.cuda_device_prop();
-    const int most = std::min<int>(convoy_members(bytes), gpu.sharedMemPerBlockOptin / bytes);
+    const int most = std::min<int>(+convoy_of<Kernel>.members, gpu.sharedMemPerBlockOptin / bytes);
     // Few tasks are spread over all multiprocessors.
     const auto members = static_cast<int>(std::min<std::int64_t>(most, blocks_of(tasks, gpu.multiProcessorCount)));
     const int room = static_cast<int>(gpu.sharedMemPerMultiprocessor) / (members * bytes + reserved_bytes);
-    const int resident = gpu.multiProcessorCount * std::min(convoy_warps(bytes) / members, room);
+    const int resident = gpu.multiProcessorCount * std::clamp(room, 1, convoy_of<Kernel>.resident / members);
     const auto convoys = static_cast<unsigned>(std::min<std::int64_t>(blocks_of(tasks, members), resident));
     enqueue_as_kokkos(queue.exec, label, [&] {
       constexpr auto attribute = cudaFuncAttributeMaxDynamicSharedMemorySize;

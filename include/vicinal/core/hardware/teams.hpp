@@ -19,7 +19,7 @@ class Team {
   /// Waits for all members, which then see what the others have written.
   VICINAL_INLINE void sync() const {
 #ifdef VICINAL_HAS_WARP_LANES
-    Warp::sync_team();
+    if constexpr (Lanes::threads > 1) Warp::sync_team();
 #endif
   }
 
@@ -31,7 +31,7 @@ class Team {
     sync();
   }
 
-  /// The same on one thread.
+  /// The same with one thread for each k.
   template <class F>
   VICINAL_INLINE void share_items(int n, const F& f) const {
     share_tasks(static_cast<int>(blocks_of(n, Lanes::threads)), [&](int pack) VICINAL_HOT {

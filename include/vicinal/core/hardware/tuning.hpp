@@ -46,14 +46,15 @@ struct Tuning {
 /// more than its shared memory holds.
 constexpr int resident_warps(std::size_t scratch_bytes) { return scratch_bytes > 17000 ? 12 : 16; }
 
-/// The same for the warps of convoys, and how many of them make one. Kernels with more scratch have more code too, and
-/// the longer that is, the more they gain from sharing its misses.
-constexpr int convoy_warps(int scratch_bytes) {
-  return scratch_bytes <= 14300 ? 16 : scratch_bytes <= 16100 ? 14 : scratch_bytes <= 19000 ? 12 : 9;
-}
-constexpr int convoy_members(int scratch_bytes) {
-  const int warps = convoy_warps(scratch_bytes);
-  return warps == 16 ? 4 : warps == 14 ? 7 : warps;
+/// The same for the warps of convoys, and how many of them make one. The longer a kernel's code is, the more registers
+/// it needs, and the more it gains from sharing its misses.
+struct ConvoySize {
+  int resident, members;
+};
+constexpr ConvoySize convoy_size(int scratch_bytes, bool is_long) {
+  if (scratch_bytes > 19000) return {9, 9};
+  if (scratch_bytes > 16100 || is_long) return {12, 12};
+  return scratch_bytes > 14300 ? ConvoySize{14, 7} : ConvoySize{16, 4};
 }
 
 /// The same for a walk over stored rows, which hides the latency of its gathers behind other warps.
@@ -72,8 +73,8 @@ inline constexpr int items_ahead = 16;
 
 /// How a traversal is cut into tasks: each takes the groups that begin among `span` consecutive sorted points.
 struct TaskSize {
-  int span;    ///< A power of two, as is the next.
-  int group;   ///< The most rows of a group.
+  int span;    ///< A power of two.
+  int group;   ///< The most rows of a group. A power of two.
   bool paced;  ///< Whether convoys keep pace.
 };
 
@@ -81,8 +82,8 @@ struct TaskSize {
 /// groups.
 inline constexpr int least_warp_groups = 1250;
 
-/// A warp takes half as long for a group of one row as for a full one, so its spans are short. Warps that get only a
-/// few groups each lose more by waiting for each other than by drifting apart.
+/// Spans of warps are short, since in sparse bins a span holds many groups, and even a group of one row costs a whole
+/// tile. Keeping pace is free while each warp has one group, and pays once it has many. In between, waiting costs more.
 constexpr TaskSize task_size(bool warp, std::int64_t points) {
   if (!warp) return {points < 16384 ? 64 : 256, 64, false};
   int group = 2;

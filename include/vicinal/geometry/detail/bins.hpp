@@ -43,8 +43,8 @@ struct BinnedSet {
 
   VICINAL_INLINE int entry(int position) const { return records[position].word[3]; }
 
-  /// A bucket is cut into groups of at most `most` positions, which is a power of two. The last one gets at least half
-  /// as many, unless it is the only one. Returns the first cut from `position` on, which may be the bucket's end.
+  /// A bucket is cut into groups of at most `most` positions, which is a power of two. If there are several, each has
+  /// at least most / 2. Returns the first cut from `position` on, which may be the bucket's end.
   VICINAL_INLINE int next_group(int bucket, int position, int most) const {
     const int begin = sort.start[bucket], end = sort.start[bucket + 1];
     const int last = Kokkos::max(begin, Kokkos::min(begin + ((end - begin - 1) & -most), end - most / 2));
@@ -90,7 +90,7 @@ struct Bins {
   int class_room = 0;              ///< In systems. A batch of small ones gains little from classes, and has none.
   bool on_curve = false;           ///< Whether the points of a bin follow its BinCurve, rather than their indices.
   TaskSize task_size = {};
-  /// Only for warps: the first group of each span of the queries that has one, in no fixed order. Most have none.
+  /// Only for warps: the first group of each span of the queries that has one, in no fixed order.
   int* spans = nullptr;
   BinnedSet points;
   BinnedSet queries;

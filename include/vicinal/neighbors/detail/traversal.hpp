@@ -100,7 +100,7 @@ struct Traversal {
     }
   };
 
-  static constexpr bool gains_from_wide_lanes = !Order::sweeps;
+  static constexpr bool gains_from_wide_lanes = !Order::sweeps, is_long = Order::reorders;
 
   SearchSpace space;
   Filter filter;
