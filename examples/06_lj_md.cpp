@@ -33,9 +33,7 @@ class Engine {
         cell_(system.cell),
         x_(upload(system.positions)),
         v_(upload(system.velocities)),
-        options_{.cutoff = settings.cutoff,
-                 .skin = settings.skin,
-                 .kind = half_ ? vicinal::ListKind::half : vicinal::ListKind::full},
+        options_{.cutoff = settings.cutoff, .skin = settings.skin},
         list_(settings.width > 0 ? vicinal::VerletList(exec_, {x_.extent(0), settings.width})
                                  : vicinal::make_verlet_list(exec_, x_, cell_, options_)) {}
 
@@ -57,7 +55,7 @@ class Engine {
 
   Thermo measure() {
     until_it_fits([&] { list_.update(exec_, x_, cell_, options_); });
-    return thermo_of(exec_, list_, options_.kind, v_, x_.extent_int(0));
+    return thermo_of(exec_, list_, settings_.mixed, v_, x_.extent_int(0));
   }
 
   std::int64_t width() const { return list_.capacity().width; }
@@ -68,11 +66,7 @@ class Engine {
  private:
   void advance(double kick, double drift) {
     list_.update(exec_, x_, cell_, options_);
-    const AdvanceUntilFault move{{x_, v_, kick, drift}, steps_, list_.status()};
-    if (!half_) return vicinal::reduce_neighbors(exec_, list_, Force{}, move);
-    vicinal::reduce_neighbors(exec_, list_, ForceOnBoth{reactions_}, forces_);
-    Kokkos::parallel_for("advance", Kokkos::RangePolicy<>(exec_, 0, x_.extent_int(0)),
-                         AdvanceBoth<AdvanceUntilFault>{forces_, reactions_, move});
+    lj_forces(exec_, list_, settings_.mixed, AdvanceUntilFault{{x_, v_, kick, drift}, steps_, list_.status()});
   }
 
   /// Runs `work`. After an overflow, makes a wider list and runs it again from where it stood still.
@@ -96,11 +90,9 @@ class Engine {
   }
 
   Exec exec_;
-  bool half_ = exec_.concurrency() == 1;
   Settings settings_;
   vicinal::Cell cell_;
   Vectors x_, v_;
-  Vectors forces_{"forces", half_ ? x_.extent(0) : 0}, reactions_{"reactions", forces_.extent(0)};
   Kokkos::View<std::int64_t> steps_{"steps"};
   vicinal::VerletOptions options_;
   vicinal::VerletList<Exec> list_;

@@ -1,15 +1,13 @@
 #pragma once
 
-// The engine of lj_md across MPI ranks. The host updates the list at each step, since MPI cannot be captured. With a
-// full list, the forces and the move that follow are one graph. On one thread a rank, a half list is faster.
+// The engine of lj_md across MPI ranks. The host updates the list at each step, since MPI cannot be captured. The
+// forces and the move that follow are one graph.
 
 #include <mpi.h>
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
-#include <optional>
 #include <tuple>
-#include <utility>
 
 #include <vicinal/distributed.hpp>
 
@@ -29,10 +27,7 @@ class RankEngine {
   RankEngine(MPI_Comm communicator, const Settings& settings, const System& share)
       : communicator_(communicator),
         settings_(settings),
-        half_(greatest(exec_.concurrency()) == 1),
-        options_{.cutoff = settings.cutoff,
-                 .skin = settings.skin,
-                 .kind = half_ ? vicinal::ListKind::half : vicinal::ListKind::full},
+        options_{.cutoff = settings.cutoff, .skin = settings.skin},
         owned_(std::ssize(share.positions)),
         x_(upload(share.positions)),
         v_(upload(share.velocities)),
@@ -52,7 +47,7 @@ class RankEngine {
     advance(dt / 2, dt);
     for (std::int64_t done = 1; done < steps; ++done) {
       update();
-      uses_graph() ? step_.replay() : advance(dt, dt);
+      settings_.graph ? step_.replay() : advance(dt, dt);
     }
     update();
     advance(dt / 2, 0);
@@ -60,7 +55,7 @@ class RankEngine {
   }
 
   Thermo measure() const {
-    const Thermo own = thermo_of(exec_, list_.local(), options_.kind, v_, owned_);
+    const Thermo own = thermo_of(exec_, list_.local(), settings_.mixed, v_, owned_);
     double sums[] = {own.potential, own.virial, own.kinetic};
     MPI_Allreduce(MPI_IN_PLACE, sums, 3, MPI_DOUBLE, MPI_SUM, communicator_);
     return {sums[0], sums[1], sums[2]};
@@ -80,30 +75,14 @@ class RankEngine {
     });
     if (!grew && prepared_) return;
 
-    // The graph and the exchange outlast rebuilds, but not the list and the Views that make_room has replaced.
-    if (uses_graph()) step_ = vicinal::capture(exec_, [this] { advance(settings_.time_step, settings_.time_step); });
-    if (half_) {
-      forces_ = Vectors("forces", x_.extent(0));
-      reactions_ = Vectors("reactions", x_.extent(0));
-      return_reactions_.emplace(exec_, list_.ghosts(), reactions_);
-    }
+    // The graph outlasts rebuilds, but not the list and the Views that make_room has replaced.
+    if (settings_.graph) step_ = vicinal::capture(exec_, [this] { advance(settings_.time_step, settings_.time_step); });
     prepared_ = true;
   }
 
   void advance(double kick, double drift) {
-    const Advance move{x_, v_, kick, drift};
-    if (!return_reactions_) return vicinal::reduce_neighbors(exec_, list_.local(), Force{}, move);
-
-    // Only one rank has each pair of a half list, so what acts on a ghost must go back to its owner.
-    vicinal::reduce_neighbors(exec_, list_.local(), ForceOnBoth{reactions_}, forces_);
-    return_reactions_->reverse(exec_);
-    Kokkos::parallel_for("advance", Kokkos::RangePolicy<>(exec_, 0, owned_),
-                         AdvanceBoth<Advance>{forces_, reactions_, move});
-    Kokkos::deep_copy(exec_, Kokkos::subview(reactions_, std::pair(owned_, list_.ghosts().count()), Kokkos::ALL), 0.0);
+    lj_forces(exec_, list_.local(), settings_.mixed, Advance{x_, v_, kick, drift});
   }
-
-  /// With a half list, a message stands between the forces and the move.
-  bool uses_graph() const { return settings_.graph && !half_; }
 
   std::int64_t greatest(std::int64_t value) const {
     MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_INT64_T, MPI_MAX, communicator_);
@@ -113,15 +92,13 @@ class RankEngine {
   Exec exec_;
   MPI_Comm communicator_;
   Settings settings_;
-  bool half_;
   vicinal::VerletOptions options_;
   std::int64_t owned_;
-  Vectors x_, v_, forces_, reactions_;
+  Vectors x_, v_;
   Kokkos::View<std::int64_t*> ids_;
   vicinal::Decomposition domains_;
   vicinal::DistributedVerletList<Exec> list_;
   vicinal::CapturedWork step_;
-  std::optional<vicinal::GhostExchange<Exec>> return_reactions_;
   bool prepared_ = false;
   std::int64_t builds_ = 0;
 };

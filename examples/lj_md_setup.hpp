@@ -28,7 +28,8 @@ If built with MPI, `mpirun -n P lj_md ...` shares the atoms among P ranks.
   --time-step DT   (0.005)
   --temperature T  of the random starting velocities (1.44)
   --cells N        of the crystal along each axis, with 4 atoms each (20)
-  --width N        start with rows this wide, and grow them as needed
+  --width N        start with room for so many neighbours an atom, and grow it as needed
+  --mixed          work out each pair in float, from coordinates in double
   --no-graph       launch each kernel by itself
   --json           print one JSON object
 )";
@@ -41,7 +42,7 @@ struct Settings {
   std::string file;
   double cutoff = 2.5, skin = 0.3, time_step = 0.005, temperature = 1.44;
   std::int64_t steps = 100, cells = 20, width = 0;
-  bool graph = true, json = false, help = false;
+  bool mixed = false, graph = true, json = false, help = false;
 };
 
 inline Settings parse_arguments(int argc, char** argv) {
@@ -62,6 +63,8 @@ inline Settings parse_arguments(int argc, char** argv) {
     }
     if (name == "--json") {
       settings.json = true;
+    } else if (name == "--mixed") {
+      settings.mixed = true;
     } else if (name == "--no-graph") {
       settings.graph = false;
     } else if (name == "--help" || name == "-h") {

@@ -28,6 +28,7 @@ add_library(vicinal
   knn/knn_search.cpp
   knn/tree_search.cpp
   neighbors/callbacks.cpp
+  neighbors/central_forces.cpp
   neighbors/check_filter.cpp
   neighbors/edge_helpers.cpp
   neighbors/list_output.cpp
@@ -37,6 +38,7 @@ add_library(vicinal
   neighbors/search.cpp
   neighbors/trim.cpp
   neighbors/trim_rows.cpp
+  neighbors/trim_tiles.cpp
   neighbors/verlet_list.cpp
   sampling/farthest_points.cpp
   clustering/grid_clustering.cpp

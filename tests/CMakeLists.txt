@@ -44,7 +44,7 @@ vicinal_add_test(clustering
   SIMD baseline)
 vicinal_add_test(lists
   neighbors/verlet_test.cpp
-  KERNELS neighbors/callbacks_test.cpp neighbors/trim_test.cpp
+  KERNELS neighbors/callbacks_test.cpp neighbors/central_forces_test.cpp neighbors/verlet_storage_test.cpp neighbors/trim_test.cpp
   SIMD avx2 baseline)
 vicinal_add_test(knn
   knn/features_test.cpp

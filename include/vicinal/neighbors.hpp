@@ -2,6 +2,7 @@
 
 #include <vicinal/neighbors/by_rows.hpp>
 #include <vicinal/neighbors/callbacks.hpp>
+#include <vicinal/neighbors/central_forces.hpp>
 #include <vicinal/neighbors/edge_forces.hpp>
 #include <vicinal/neighbors/edge_vectors.hpp>
 #include <vicinal/neighbors/lists.hpp>

@@ -257,8 +257,13 @@ vicinal_result vicinal_verlet_update(const vicinal_queue* queue, vicinal_plan* p
 /* The pairs within the cutoff, as of the last update. */
 vicinal_result vicinal_verlet_trim(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_list* list);
 
-/* Unlike the others here, it synchronises. The first build counts. */
+/* All stored entries, skin included. Their indices and shifts stay right for later updates until the revision changes,
+ * which a rebuild or the wrapping of a point does. */
+vicinal_result vicinal_verlet_rows(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_list* list);
+
+/* Unlike the others here, these two synchronise. The first build counts in both. */
 vicinal_result vicinal_verlet_rebuilds(const vicinal_queue* queue, vicinal_plan* plan, int64_t* rebuilds);
+vicinal_result vicinal_verlet_revision(const vicinal_queue* queue, vicinal_plan* plan, int64_t* revision);
 
 typedef struct {
   size_t struct_size;

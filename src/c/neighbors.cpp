@@ -139,21 +139,43 @@ vicinal_result vicinal_verlet_update(const vicinal_queue* queue, vicinal_plan* p
       });
 }
 
-vicinal_result vicinal_verlet_trim(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_list* list) {
+namespace {
+
+vicinal_result put_out_verlet(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_list* list, bool skin) {
   return c::on_plan<VerletList>(
       queue, plan, VICINAL_VERLET_PLAN, [&]<class Exec>(const Exec& exec, auto& verlet, const c::Arrays& in) {
         c::put_out(exec, *plan, c::output_from(in, list),
-                   [&verlet](const Exec& on, const c::AnyOutput& output, bool counted) {
-                     detail::CompiledVerlet<Exec>::trim(on, stored_rows(on, verlet), output, counted);
+                   [&verlet, skin](const Exec& on, const c::AnyOutput& output, bool counted) {
+                     const detail::VerletStorage& stored = stored_rows(on, verlet);
+                     detail::CompiledVerlet<Exec>::trim(on, skin ? stored.with_skin() : stored, output, counted);
                    });
       });
 }
 
-vicinal_result vicinal_verlet_rebuilds(const vicinal_queue* queue, vicinal_plan* plan, int64_t* rebuilds) {
+vicinal_result read_statistic(const vicinal_queue* queue, vicinal_plan* plan, std::int64_t VerletStatistics::* field,
+                              std::int64_t* value, const char* name) {
   return c::on_plan<VerletList>(queue, plan, VICINAL_VERLET_PLAN,
                                 [&](const auto& exec, auto& verlet, const c::Arrays& /*in*/) {
-                                  c::required(rebuilds, "rebuilds") = verlet.statistics(exec).rebuilds;
+                                  c::required(value, name) = verlet.statistics(exec).*field;
                                 });
+}
+
+}  // namespace
+
+vicinal_result vicinal_verlet_trim(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_list* list) {
+  return put_out_verlet(queue, plan, list, false);
+}
+
+vicinal_result vicinal_verlet_rows(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_list* list) {
+  return put_out_verlet(queue, plan, list, true);
+}
+
+vicinal_result vicinal_verlet_rebuilds(const vicinal_queue* queue, vicinal_plan* plan, int64_t* rebuilds) {
+  return read_statistic(queue, plan, &VerletStatistics::rebuilds, rebuilds, "rebuilds");
+}
+
+vicinal_result vicinal_verlet_revision(const vicinal_queue* queue, vicinal_plan* plan, int64_t* revision) {
+  return read_statistic(queue, plan, &VerletStatistics::revision, revision, "revision");
 }
 
 vicinal_result vicinal_trim_list(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_points* points,

@@ -6,7 +6,7 @@
 // The kernels that decide whether a distributed Verlet list must be rebuilt. The proof in verlet_watch.hpp holds for
 // the whole system if each point is checked by its owner, and all ranks subtract the same drift. So ghosts need no
 // check of their motion. WatchRows checks with a thread for each point, and ReportMotion gathers this rank's result for
-// the host. If the list is kept, FollowGhosts copies each ghost's new position into the snapshot.
+// the host. If the list is kept, FollowGhosts copies each ghost's new position into the list.
 namespace vicinal::detail {
 
 /// The drift that all ranks subtract. The proof holds for any value, so it is extrapolated from the last updates.
@@ -24,10 +24,10 @@ class DriftForecast {
   Vector measured_ = {}, step_ = {};
 };
 
-/// Sets a point's listed image from the snapshot, which notices when the caller has wrapped the point.
-VICINAL_INLINE void follow_image(const Snapshot& snapshot, int point, Shift* images) {
+/// Sets a point's listed image from the list's, which notices when the caller has wrapped the point.
+VICINAL_INLINE void follow_image(const VerletLayout& list, int point, Shift* images) {
   if (images == nullptr) return;
-  const Shift image = Shift{} - snapshot.image(point, snapshot[point].entry);
+  const Shift image = Shift{} - list.bins.points.images[point];
   if (!(image - images[point]).is_zero()) images[point] = image;
 }
 
@@ -39,7 +39,7 @@ struct WatchRows : WatchPoints {
     const int point = static_cast<int>(row);
     if (point < owned) {
       WatchPoints::operator()(point);
-      follow_image(snapshot, point, images);
+      follow_image(list, point, images);
     } else if (attributes_of(point, owned) != list.attributes[point]) {
       require_rebuild();  // The caller, or another plan, has written over the ghosts' ids or types.
     }
@@ -62,7 +62,7 @@ struct ReportMotion : VerletUpdate {
   VICINAL_INLINE void run(std::int64_t /*task*/) const {
     MotionReport found = {list.state->rebuild != 0, 0, rule(), {}};
     if (!found.changed && owned > 0) {
-      SystemCell cell = snapshot.systems[0];
+      SystemCell cell = list.cells[0];
       cell.size = owned;
       found.exceeded = list.motions[0].exceeded;
       found.drift = sample_drift<Lanes>(*this, cell, list.motions[0].strain);
@@ -77,9 +77,9 @@ struct FollowGhosts : VerletUpdate {
 
   VICINAL_INLINE void operator()(std::int64_t ghost) const {
     const int point = owned + static_cast<int>(ghost);
-    const Displacement moved = displacement(*this, point, snapshot.systems[0], list.motions[0].strain);
-    snapshot.set(point, moved.position, point, as_shift(moved.image));
-    follow_image(snapshot, point, images);
+    const Displacement moved = displacement(*this, point, list.cells[0], list.motions[0].strain);
+    copy(point, moved.position, as_shift(moved.image), list.motions[0].shared_image);
+    follow_image(list, point, images);
   }
 };
 

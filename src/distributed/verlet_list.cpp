@@ -124,8 +124,7 @@ class DistributedVerletState {
     const ReportMotion report{update, static_cast<int>(owned), report_};
     update.rule_on_device = {};
     update.rule_on_host = Rebuild::skip;  // Only all ranks together decide whether motion calls for a rebuild.
-    WatchSystems systems{checked.update, checked.search.input.cells, true, drift_.next()};
-    systems.cutoff = ghosts.width();  // Compression uses up the skin of the ghosts before that of the list.
+    const WatchSystems systems{checked.update, checked.search.input.cells, true, drift_.next(), ghosts.width()};
     launch_lanes(queue, "vicinal::verlet::watch_systems", 1, systems);
     launch(queue, "vicinal::verlet::watch_points", ghosts.layout().count(),
            WatchRows{{update}, static_cast<int>(owned), images});
@@ -157,7 +156,6 @@ class DistributedVerletState {
     const auto [update, images] = with_image_tracking(checked.update, domain);
     launch(queue, "vicinal::verlet::follow_ghosts", layout.count() - layout.owned,
            FollowGhosts{update, static_cast<int>(layout.owned), images});
-    copy_rules(queue, checked.update.rules_to_copy());
     launch(queue, "vicinal::verlet::finish", 1, FinishSharedUpdate{{update, INT64_MAX, list->status()}, outgrown});
     set_stored_rows(*list, checked.stored);
   }

@@ -415,11 +415,23 @@ interface
     type(c_ptr), value :: plan
     type(vicinal_list), intent(in), optional :: list
   end function
+  integer(c_int32_t) function vicinal_verlet_rows(queue, plan, list) bind(c)
+    import
+    type(c_ptr), value :: queue
+    type(c_ptr), value :: plan
+    type(vicinal_list), intent(in), optional :: list
+  end function
   integer(c_int32_t) function vicinal_verlet_rebuilds(queue, plan, rebuilds) bind(c)
     import
     type(c_ptr), value :: queue
     type(c_ptr), value :: plan
     integer(c_int64_t), intent(out), optional :: rebuilds
+  end function
+  integer(c_int32_t) function vicinal_verlet_revision(queue, plan, revision) bind(c)
+    import
+    type(c_ptr), value :: queue
+    type(c_ptr), value :: plan
+    integer(c_int64_t), intent(out), optional :: revision
   end function
   integer(c_int32_t) function vicinal_trim_list(queue, plan, points, cell, stored, options, list) bind(c)
     import

@@ -53,6 +53,8 @@ VICINAL_INLINE void assign_bin(const Binning& binning, int point) {
 
 template <int Set>
 struct AssignBins : Binning {
+  static constexpr bool is_often_gated = true;
+
   VICINAL_INLINE void operator()(std::int64_t item) const { assign_bin<Set>(*this, static_cast<int>(item)); }
 };
 
@@ -77,6 +79,7 @@ struct PlacePoint {
     const bool moved = set.is_shifted(point) || !location.wrap.is_zero();
     const auto bits = [&](int a) { return Kokkos::Experimental::bit_cast_builtin<int>(location.local[a]); };
     binned.records[position] = {{bits(0), bits(1), bits(2), 2 * point + (moved ? 1 : 0)}};
+    if (binned.positions != nullptr) binned.positions[point] = position;
 
     const TaskSize size = bins.task_size;
     if (!lists_spans || (position & (size.span - 1)) != 0) return;

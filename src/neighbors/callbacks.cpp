@@ -63,8 +63,8 @@ void warm_up_callbacks(const Exec& exec) {
   template void check_separate_result(const TrimRequest<Exec>&, const Array&);                            \
   template void sum_rows(const Exec&, const SourceRows&, const Strided&);                                 \
   template void feed_host(const Exec&, const Search&, std::int64_t, const HostSink&);                     \
-  template void feed_host(const Exec&, const RowsOf<EntryKind::tags>&, std::int64_t, const HostSink&);    \
-  template void feed_host(const Exec&, const RowsOf<EntryKind::indices>&, std::int64_t, const HostSink&); \
+  template void feed_host(const Exec&, const VerletStorage&, std::int64_t, const HostSink&);    \
+  template void feed_host(const Exec&, const StoredRows&, std::int64_t, const HostSink&); \
   template void warm_up_callbacks(const Exec&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include <vicinal/core/detail/scan.hpp>
+#include <vicinal/neighbors/detail/stored_rows.hpp>
 
 #include "list_output.hpp"
 
@@ -26,6 +27,13 @@ struct RowStarts {
 template <class Exec>
 void finish_packed_list(const Queue<Exec>& queue, const ListOutput& list, const RowStarts& rows, const Scan& scan,
                         std::int64_t most_rows, bool scanned, const Status& status);
+
+/// The same after a walk that has left the sizes in the scratch of its rows.
+template <class Exec>
+void finish_packed_list(const Exec& exec, const ListOutput& list, const WalkedRows& rows, bool scanned) {
+  finish_packed_list(Queue<Exec>{exec}, list, {&rows.state->walked_rows, rows.row_scratch}, rows.scan,
+                     rows.shape.most_rows, scanned, rows.status);
+}
 
 template <class Exec>
 void warm_up_packed_lists(const Exec& exec);

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <vicinal/neighbors/detail/search.hpp>
-#include <vicinal/neighbors/detail/stored_rows.hpp>
+#include <vicinal/neighbors/detail/verlet_storage.hpp>
 
 #include "list_output.hpp"
 
@@ -17,10 +17,17 @@ struct OrderedPass {
   static void warm_up(const Exec& exec);
 };
 
-/// Stores those entries of stored rows that are pairs.
-template <class Exec, EntryKind Kind>
+/// Stores those entries of a StoredList that are pairs.
+template <class Exec>
 struct TrimPass {
-  static void run(const Exec& exec, const RowsOf<Kind>& stored, const ListOutput& list, bool already_counted);
+  static void run(const Exec& exec, const StoredRows& stored, const ListOutput& list, bool already_counted);
+  static void warm_up(const Exec& exec);
+};
+
+/// The same for a Verlet list.
+template <class Exec>
+struct VerletTrimPass {
+  static void run(const Exec& exec, const VerletStorage& stored, const ListOutput& list, bool already_counted);
   static void warm_up(const Exec& exec);
 };
 
@@ -29,5 +36,8 @@ void warm_up_search(const Exec& exec);
 
 template <class Exec>
 void warm_up_callbacks(const Exec& exec);
+
+template <class Exec>
+void warm_up_central_forces(const Exec& exec);
 
 }  // namespace vicinal::detail

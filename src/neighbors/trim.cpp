@@ -7,7 +7,6 @@
 #include "check_filter.hpp"
 #include "named_arrays.hpp"
 #include "passes.hpp"
-#include "stored_layout.hpp"
 #include "trim_snapshot.hpp"
 
 namespace vicinal::detail {
@@ -16,11 +15,16 @@ namespace {
 BinCapacity sizes_of(const TrimCapacity& capacity) { return {capacity.points, 0, capacity.systems}; }
 
 struct Layout {
-  StoredLayout stored;
+  Snapshot snapshot;
+  std::int64_t* row_scratch;
+  Scan scan;
   bool* chosen;
 
   Layout(Arena& memory, const TrimCapacity& capacity, bool warp)
-      : stored(memory, sizes_of(capacity), warp), chosen(memory.take<bool>(capacity.points)) {}
+      : snapshot(memory, capacity.points, capacity.systems),
+        row_scratch(memory.take<std::int64_t>(capacity.points + 1)),
+        scan(memory, capacity.points, warp),
+        chosen(memory.take<bool>(capacity.points)) {}
 };
 
 /// Also lowers the rows of `set` to those of the list.
@@ -93,7 +97,7 @@ std::int64_t check_subset(const Device& device, const StoredList& list) {
 }
 
 struct CheckedTrim {
-  RowsOf<EntryKind::indices> rows;
+  StoredRows rows;
   TrimInput input;
   std::int64_t subset;  ///< Negative if all rows are used.
 };
@@ -117,10 +121,24 @@ CheckedTrim check_trim(const Exec& exec, const TrimRequest<Exec>& request) {
   entries.chosen = chosen;
   PairRules rules = check_filter(device, request.options.filter, nullptr, request.points, input.points.most_owned,
                                  cutoff, ListKind::full);
-  rules.exclusions.rows = &layout.stored.snapshot.state->rows;
+  rules.exclusions.rows = &layout.snapshot.state->rows;
   rules.exclusions.status = request.plan.status();
 
-  const auto rows = layout.stored.rows<EntryKind::indices>(input, entries, rules, cutoff, request.plan.status());
+  // Packed rows are taken to be as long as a liquid's.
+  const Strided& neighbors = entries.neighbors;
+  entries.look_ahead = rows_ahead * (entries.offsets.given() ? 80 : neighbors.stride[0]) * neighbors.element_size;
+
+  const StoredRows rows = {{.state = layout.snapshot.state,
+                            .has_rules = rules.any(),
+                            .square_cutoff = least_square_beyond(cutoff),
+                            .shape = row_shape(input.points),
+                            .row_scratch = layout.row_scratch,
+                            .scan = layout.scan,
+                            .status = request.plan.status()},
+                           layout.snapshot.shaped(input.points.positions.array, input.systems),
+                           entries,
+                           rules,
+                           rules.any() || entries.adds_shifts()};
   return {rows, {input, rows.snapshot, list.owners.array, chosen, list.nearest_image_within, rows.status}, subset};
 }
 
@@ -161,11 +179,11 @@ template <class Exec>
 void CompiledTrim<Exec>::prepare(const Exec& exec, Arena /*memory*/, const Capacity& /*capacity*/) {
   warm_up_this_file(exec);
   warm_up_callbacks(exec);
-  TrimPass<Exec, EntryKind::indices>::warm_up(exec);
+  TrimPass<Exec>::warm_up(exec);
 }
 
 template <class Exec>
-RowsOf<EntryKind::indices> CompiledTrim<Exec>::check(const Exec& exec, const TrimRequest<Exec>& request) {
+StoredRows CompiledTrim<Exec>::check(const Exec& exec, const TrimRequest<Exec>& request) {
   return check_trim(exec, request).rows;
 }
 
@@ -184,7 +202,7 @@ void CompiledTrim<Exec>::run(const Exec& exec, const TrimRequest<Exec>& request,
   outputs.add_one("options.entries", request.options.entries.array);
   check_separate_outputs(outputs, named_inputs(request));
   if (!already_counted) snapshot(exec, trim, request.list);
-  TrimPass<Exec, EntryKind::indices>::run(exec, trim.rows, list, already_counted);
+  TrimPass<Exec>::run(exec, trim.rows, list, already_counted);
 }
 
 #define VICINAL_INSTANTIATE(Exec) template struct CompiledTrim<Exec>;

@@ -7,17 +7,15 @@
 
 namespace vicinal::detail {
 
-template <class Exec, EntryKind Kind>
-void TrimPass<Exec, Kind>::run(const Exec& exec, const RowsOf<Kind>& stored, const ListOutput& list,
+template <class Exec>
+void TrimPass<Exec>::run(const Exec& exec, const StoredRows& stored, const ListOutput& list,
                                bool already_counted) {
-  auto* const starts = static_cast<std::int64_t*>(stored.row_scratch);
+  std::int64_t* const starts = stored.row_scratch;
   if (list.shape != ListShape::padded) {
     if (!already_counted) {
       walk_rows(exec, "vicinal::trim::count", stored, list.rows, CountKept{list.counts, starts, stored.status});
     }
-    const RowStarts rows{&stored.snapshot.state->walked_rows, starts};
-    finish_packed_list(Queue<Exec>{exec}, list, rows, stored.scan, stored.shape.most_rows, already_counted,
-                       stored.status);
+    finish_packed_list(exec, list, stored, already_counted);
   }
   if (list.shape == ListShape::counts) return;
 
@@ -30,15 +28,13 @@ void TrimPass<Exec, Kind>::run(const Exec& exec, const RowsOf<Kind>& stored, con
   }
 }
 
-template <class Exec, EntryKind Kind>
-void TrimPass<Exec, Kind>::warm_up(const Exec& exec) {
+template <class Exec>
+void TrimPass<Exec>::warm_up(const Exec& exec) {
   warm_up_this_file(exec);
   warm_up_packed_lists(exec);
 }
 
-#define VICINAL_INSTANTIATE(Exec)                  \
-  template struct TrimPass<Exec, EntryKind::tags>; \
-  template struct TrimPass<Exec, EntryKind::indices>;
+#define VICINAL_INSTANTIATE(Exec) template struct TrimPass<Exec>;
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 
 }  // namespace vicinal::detail

@@ -2,95 +2,47 @@
 
 #include <cstdint>
 
-#include <vicinal/neighbors/detail/traversal.hpp>
-
 #include "verlet_state.hpp"
 
-// The kernels that rebuild a Verlet list from filled bins, and the one that ends each update. The list is padded: row i
-// is `width` tags of 32 bits from tags[i * width] on. The traversal writes the rows, and a thread for each point saves
-// the position that later updates measure its motion from.
+// The kernels that follow the search in a rebuild of a Verlet list, and the one that ends each update.
 namespace vicinal::detail {
 
-/// The consumer that stores each pair as a tag. See EntryKind::tags.
-struct WriteTags {
-  template <class Lanes>
-  using Scratch = NoScratch;
-  template <class Lanes>
-  using Spare = HitLists<Lanes, std::uint32_t>;
-
-  std::uint32_t* tags;
-  int* lengths;
-  std::int64_t width;
-  int* failed;
-  Status status;
-
-  template <class Lanes>
-  VICINAL_INLINE void begin(const Visit<Lanes>& /*visit*/, NoScratch& /*scratch*/) const {}
-
-  template <class Lanes>
-  VICINAL_INLINE void add(const Visit<Lanes>& visit, NoScratch& /*scratch*/, Spare<Lanes>& lists) const {
-    using Half = typename Lanes::Half;
-    const int* const first = visit.space.bins.points.first + visit.system;
-    const int base = first[0], bits = index_bits(first[1] - base);
-    const auto tag = [&tile = visit.tile, base, bits](int slot) VICINAL_HOT {
-      return static_cast<std::uint32_t>(tile[slot].j - base) | static_cast<std::uint32_t>(tile[slot].code >> 1) << bits;
-    };
-    visit.marks.template each_row<Half>(
-        visit.tile_size, visit.all_rows(), lists, tag, [&](int row, const std::uint32_t* hits) VICINAL_HOT {
-          const std::int64_t found = Kokkos::min(visit.group.found[row], width);
-          const int n = static_cast<int>(Kokkos::min<std::int64_t>(visit.marks.sizes[row], width - found));
-          store_run<Half>(
-              tags + visit.group.index(row) * width + found, n, [&](auto k) VICINAL_HOT { return hits[k]; }, n, 0U);
-        });
-  }
-
-  template <class Lanes>
-  VICINAL_INLINE void finish(const Visit<Lanes>& visit, NoScratch& /*scratch*/) const {
-    each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) {
-      const std::int64_t found = visit.group.found[row];
-      lengths[visit.group.index(row)] = static_cast<int>(Kokkos::min(found, width));
-      if (found <= width) return;
-      status.record_need(Fault::row_overflow, found);
-      Kokkos::atomic_store(failed, 1);
-    });
-  }
-
-  template <class Lanes>
-  VICINAL_INLINE void skip(std::int64_t /*i*/) const {}
-};
-
-/// Saves each point's reference position, radius and attributes, and copies it into the snapshot.
+/// With a thread for each point: copies it into the list, and saves what later updates compare it with.
 struct RememberPoints : VerletUpdate {
-  Status status;
+  static constexpr bool is_often_gated = true;
 
   VICINAL_INLINE void operator()(std::int64_t item) const {
     const BinnedSet& binned = list.bins.points;
     const int point = static_cast<int>(item);
     if (point >= binned.sort.size->items) return;
-    const int system = binned.system_of(point, systems);
-    const Grid& grid = list.bins.grids[system];
+    const int system = binned.system_of(point, systems), first = binned.first[system];
+    const Matrix& vectors = list.bins.grids[system].lattice.cell;
     const Vector x = set.positions[point];
     const Shift image = binned.images[point];
-    const Vector home = image.is_zero() ? x : x - combine(image, grid.lattice.cell);
+    const Vector home = image.is_zero() ? x : x - combine(image, vectors);
 
-    snapshot.set(point, x, point, image);
-    VICINAL_UNROLL
-    for (int a = 0; a < 3; ++a) list.references[a][point] = home[a];
-    if (snapshot.system_by_point != nullptr) snapshot.system_by_point[point] = system;
-    if (rules.distances.radii.given()) list.radii[point] = rules.distances.radii.real(point);
-    if (has_attributes()) list.attributes[point] = attributes_of(point, set.rows(systems));
-    if (point != binned.first[system]) return;
-
-    SystemCell& cell = snapshot.systems[system];
-    cell.vectors = grid.lattice.cell;
-    cell.first = point;
-    cell.size = binned.first[system + 1] - point;
-    if (index_bits(cell.size) + grid.wrap_bits() > 32) {
-      status.record_offender(Fault::system_too_large, system);
-      Kokkos::atomic_store(&list.state->failed, 1);
-      Kokkos::atomic_store(&list.bins.state->rows, 0);
+    copy(point, x, image, binned.images[first]);
+    list.reference_planes()[point] = {home[0], home[1]};
+    list.reference_heights()[point] = home[2];
+    if (rules.distances.radii.given()) {
+      list.built_radii()[point] = static_cast<float>(rules.distances.radii.real(point) / cutoff * (1 - 0x1p-23));
     }
+    if (has_attributes()) list.attributes[point] = attributes_of(point, set.rows(systems));
+    if (point != first) return;
+
+    list.cells[system].vectors = vectors;
+    list.motions[system].stretch = 0;
+    list.motions[system].shared_image = image;
   }
+};
+
+/// Item k copies entry k of the type cutoffs.
+struct CopyTable {
+  Strided from;
+  int types;
+  double* to;
+
+  VICINAL_INLINE void operator()(std::int64_t k) const { to[k] = from.real(k / types, k % types); }
 };
 
 /// On one thread: updates the statistics, notes whether a rebuild succeeded, and clears the flag that enables the
@@ -100,23 +52,38 @@ struct FinishUpdate : VerletUpdate {
   Status status;
 
   VICINAL_INLINE void operator()(std::int64_t /*item*/) const {
-    VerletState& state = *list.state;
+    VerletState state = *list.state;
     if (state.rebuild != 0) {
-      const BinState& bins = *list.bins.state;
-      // The rebuilds go on while the exclusions are one-sided, so that clearing the status does not hide them.
-      state.usable = bins.crowded_pairs <= max_pairs && !status.report().has(Fault::one_sided_exclusion) &&
-                     state.failed == 0 && bins.bad_systems == 0 &&
-                     list.bins.points.sort.size->items == bins.live_points;
-      if (state.usable == 0) ++state.statistics.failed_rebuilds;
-      snapshot.state->rows = bins.rows;
-      snapshot.state->settings = settings;
-      ++state.statistics.rebuilds;
+      finish_rebuild(state);
     } else if (state.outgrown != 0) {
       ++state.statistics.unsafe_skips;
     }
+    if (state.rebuild != 0 || state.rewrapped != 0) ++state.statistics.revision;
     ++state.statistics.updates;
     state.statistics.just_rebuilt = state.rebuild != 0;
-    state.rebuild = state.outgrown = state.failed = 0;
+    state.shown.settings = shown_settings();
+    state.rebuild = state.outgrown = state.rewrapped = 0;
+    *list.state = state;
+  }
+
+ private:
+  VICINAL_INLINE void finish_rebuild(VerletState& state) const {
+    const BinState& bins = *list.bins.state;
+    const bool has_all_points = bins.bad_systems == 0 && list.bins.points.sort.size->items == bins.live_points;
+    const std::int64_t needed =
+        list.room.needed_width(state.pool_use.entries, state.pool_use.units << list.pool.unit_bits);
+    if (needed > 0 && has_all_points) status.record_need(Fault::row_overflow, needed);
+
+    // The rebuilds go on while the exclusions are one-sided, so that clearing the status does not hide them.
+    state.usable = has_all_points && needed == 0 && bins.crowded_pairs <= max_pairs &&
+                   !status.report().has(Fault::one_sided_exclusion);
+    if (state.usable == 0) ++state.statistics.failed_rebuilds;
+    ++state.statistics.rebuilds;
+    state.shown.rows = needed == 0 ? bins.rows : 0;
+    state.groups = state.pool_use.groups;
+    state.pool_use = {};
+    state.built_cutoff = cutoff;
+    state.settings = settings;
   }
 };
 
@@ -127,9 +94,7 @@ struct ResetVerlet {
 
   VICINAL_INLINE void operator()(std::int64_t system) const {
     if (system < systems) list.motions[system] = {};
-    if (system > 0) return;
-    *list.state = {};
-    *list.stored.snapshot.state = {};
+    if (system == 0) *list.state = {};
   }
 };
 

@@ -12,16 +12,12 @@
 #include "passes.hpp"
 #include "verlet_build.hpp"
 #include "verlet_watch.hpp"
+#include "write_tiles.hpp"
 
 namespace vicinal::detail {
 namespace {
 
 BinCapacity sizes_of(const VerletCapacity& capacity) { return {capacity.points, 0, capacity.systems}; }
-
-template <class Exec>
-VerletLayout layout_in(Arena& memory, const VerletCapacity& capacity) {
-  return {memory, sizes_of(capacity), capacity.width, capacity.types, has_warps<Exec>};
-}
 
 void check_options(const Device& device, const VerletOptions& options) {
   check_cutoff(options.cutoff);
@@ -31,15 +27,44 @@ void check_options(const Device& device, const VerletOptions& options) {
   check_optional_scalar(device, "options.rebuild", options.rebuild.array);
 }
 
-/// Of all that the host passes and the stored rows depend on. What the device reads has fingerprints of its own.
+/// Of all that the host passes and the stored rows depend on, but the cutoff. What the device reads has fingerprints of its own.
 std::uint64_t settings_of(const GeometryInput& input, const VerletOptions& options, const PairRules& rules) {
   const PointInput& set = input.points;
   const DistanceRules& d = rules.distances;
   return Fingerprint()
-      .add(options.cutoff, options.skin, options.kind, options.self, input.systems, set.most_live, set.most_owned)
+      .add(options.skin, options.kind, options.self, input.systems, set.most_live, set.most_owned)
       .add(set.positions.dimensions, set.positions.array.wide(), set.batch.given(), set.images.given(), set.ids.given())
       .add(d.type_count, d.radii.given(), d.radius_rule, rules.exclusions.any())
       .value();
+}
+
+/// The list as its readers see it after an update.
+VerletStorage storage_of(const VerletUpdate& update, const Search& search, ListKind kind) {
+  const VerletLayout& list = update.list;
+  DistanceRules rules = update.rules.distances;
+  if (rules.table.given()) {
+    rules.table = {list.table, {rules.type_count, 1}, sizeof(double)};
+    rules.row_types = rules.types = {list.types(), {1}, sizeof(int)};
+  }
+  if (rules.radii.given()) rules.row_radii = rules.radii = {list.radii, {1}, sizeof(double)};
+  return {{.state = &list.state->shown,
+           .settings = update.shown_settings(),
+           .has_rules = rules.any(),
+           .square_cutoff = least_square_beyond(update.cutoff),
+           .shape = row_shape(update.set),
+           .row_scratch = search.row_scratch<std::int64_t>(),
+           .scan = list.bins.points.sort.scan,
+           .status = search.status},
+          list.pool,
+          &list.state->groups,
+          list.points,
+          list.bins.points.positions,
+          list.bins.points.images,
+          list.cells,
+          list.bins.grids,
+          rules,
+          update.cutoff,
+          kind == ListKind::half};
 }
 
 }  // namespace
@@ -49,23 +74,24 @@ void CompiledVerlet<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
   check_capacity(sizes_of(capacity));
   check_between("capacity.width", capacity.width, 0, 1 << 29);
   check_between("capacity.types", capacity.types, 0, 1 << 15);
-  layout_in<Exec>(memory, capacity);
+  const VerletLayout layout(memory, capacity, has_warps<Exec>);
 }
 
 template <class Exec>
 void CompiledVerlet<Exec>::prepare(const Exec& exec, Arena memory, const Capacity& capacity) {
   warm_up_search(exec);
   warm_up_callbacks(exec);
-  TrimPass<Exec, EntryKind::tags>::warm_up(exec);
+  warm_up_central_forces(exec);
+  VerletTrimPass<Exec>::warm_up(exec);
   launch(Queue<Exec>{exec}, "vicinal::verlet::reset", capacity.systems + 1,
-         ResetVerlet{layout_in<Exec>(memory, capacity), capacity.systems});
+         ResetVerlet{VerletLayout(memory, capacity, has_warps<Exec>), capacity.systems});
 }
 
 template <class Exec>
 CheckedUpdate check_update(const Exec& exec, const Plan<Exec, CompiledVerlet<Exec>>& plan, const Points& points,
                            const Cells& cells, const VerletOptions& options) {
   Arena memory = memory_for(exec, workspace_of(plan));
-  const VerletLayout list = layout_in<Exec>(memory, plan.capacity());
+  const VerletLayout list(memory, plan.capacity(), has_warps<Exec>);
   const Device device = device_of(exec);
   const Status status = plan.status();
   check_options(device, options);
@@ -83,21 +109,17 @@ CheckedUpdate check_update(const Exec& exec, const Plan<Exec, CompiledVerlet<Exe
   Search search = make_search(list, input, options.kind, options.self, build_rules, options.cutoff, status);
   search.gate = Gate(Strided{&list.state->rebuild, {}, sizeof(int)});
   search.space.max_pairs = check_max_pairs(options.max_pairs);
-  auto stored = list.stored.rows<EntryKind::tags>(
-      input, list.entries(), {list.rule_copies.in_place_of(rules.distances), {}}, options.cutoff, status);
-  stored.settings = settings_of(input, options, rules);
 
   const VerletUpdate update{.list = list,
-                            .snapshot = stored.snapshot,
                             .set = input.points,
                             .rules = rules,
                             .systems = input.systems,
                             .cutoff = options.cutoff,
                             .skin = options.skin,
-                            .settings = stored.settings,
+                            .settings = settings_of(input, options, rules),
                             .rule_on_device = options.rebuild.array,
                             .rule_on_host = options.rebuild.on_host};
-  return {update, search, stored};
+  return {update, search, storage_of(update, search, options.kind)};
 }
 
 template <class Exec>
@@ -111,11 +133,12 @@ VerletStorage CompiledVerlet<Exec>::update(const Exec& exec, const Owner& plan, 
   const int most_live = input.points.most_live;
   launch_lanes(always, "vicinal::verlet::watch_systems", std::max(input.systems, 1), WatchSystems{update, input.cells});
   launch(always, "vicinal::verlet::watch_points", most_live, WatchPoints{update});
-  copy_rules(always, update.rules_to_copy());
   begin_search(exec, search, INT64_MAX);
-  launch(gated, "vicinal::verlet::remember", most_live, RememberPoints{update, status});
-  search.traverse(exec, "vicinal::verlet::build", 0,
-                  WriteTags{list.tags, list.lengths, list.width, &list.state->failed, status});
+  search.traverse(exec, "vicinal::verlet::build", 0, WriteTiles{list.pool, list.room.units(), &list.state->pool_use});
+  launch(gated, "vicinal::verlet::remember", most_live, RememberPoints{update});
+  const DistanceRules& rules = update.rules.distances;
+  launch(gated, "vicinal::verlet::copy_table", std::int64_t{rules.type_count} * rules.type_count,
+         CopyTable{rules.table, rules.type_count, list.table});
   launch(always, "vicinal::verlet::finish", 1, FinishUpdate{update, search.space.max_pairs, status});
   return stored;
 }
@@ -125,14 +148,14 @@ void CompiledVerlet<Exec>::trim(const Exec& exec, const VerletStorage& rows, con
                                 bool already_counted) {
   const ListOutput list = check_output(device_of(exec), output, rows.shape);
   check_separate_outputs(named_outputs(output), {});
-  TrimPass<Exec, EntryKind::tags>::run(exec, rows, list, already_counted);
+  VerletTrimPass<Exec>::run(exec, rows, list, already_counted);
 }
 
 template <class Exec>
 const VerletStatistics* CompiledVerlet<Exec>::statistics(const Owner& plan) {
   Arena memory(workspace_of(plan).block());
   memory.take<StatusReport>(1);
-  return &layout_in<Exec>(memory, plan.capacity()).state->statistics;
+  return &VerletLayout(memory, plan.capacity(), has_warps<Exec>).state->statistics;
 }
 
 #define VICINAL_INSTANTIATE(Exec)                                                                                   \

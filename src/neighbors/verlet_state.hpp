@@ -7,80 +7,93 @@
 #include <vicinal/neighbors/verlet_list.hpp>
 
 #include "make_search.hpp"
-#include "rule_copies.hpp"
-#include "stored_layout.hpp"
+#include "verlet_room.hpp"
 
 namespace vicinal::detail {
+
+/// What a rebuild has asked of the pool, whether it fitted or not.
+struct PoolUse {
+  std::int64_t units, entries;
+  int groups;
+};
 
 struct VerletState {
   int rebuild;                ///< The gate of the rebuild. The update's last kernel shuts it.
   int outgrown;               ///< Whether a pair could be missing, by motion or strain.
-  int failed;                 ///< Whether the rebuild met a fault.
+  int rewrapped;              ///< Whether a point has changed its image.
   int usable;                 ///< Whether the last rebuild succeeded.
+  int groups;                 ///< Of the last rebuild.
+  double built_cutoff;        ///< Without the skin.
+  std::uint64_t settings;     ///< See VerletUpdate.
   std::uint64_t fingerprint;  ///< Of the counts and the type cutoffs.
+  PoolUse pool_use;
+  SnapshotState shown;  ///< To those who read the list.
   VerletStatistics statistics;
 };
 
 /// How one system has changed since the list was built.
 struct SystemMotion {
   Matrix strain;              ///< The cell has carried a point at p to p + p . strain.
+  double stretch;             ///< See least_stretch. It is 0 until it and the strain have been worked out.
   Vector drift;               ///< An estimate of how far all points have moved beyond that.
   double max_displacement;    ///< How far each point may move, measured with or without the drift.
   unsigned exceeded;          ///< Bit 0: some point has moved further without the drift. Bit 1: with it.
+  Shift shared_image;         ///< See ListedPoint::image.
   std::uint64_t fingerprint;  ///< Of its offsets and periodic axes.
 };
 
-/// The memory of a Verlet list. Its bins are those of the last rebuild.
+/// The memory of a Verlet list. The grids and the counts of its bins are those of the last rebuild.
 struct VerletLayout : SearchLayout {
-  StoredLayout stored;
   VerletState* state;
   SystemMotion* motions;
-  Triple<double*> references;  ///< Where each point stood at the rebuild, in the image that was binned.
-  double* radii;               ///< At the rebuild.
-  std::uint64_t* attributes;   ///< A fingerprint of each point's type, id and exclusions.
-  RuleCopies rule_copies;
-  int* lengths;
-  std::uint32_t* tags;
-  std::int64_t width;
+  SystemCell* cells;
+  ListedPoint* points;
+  std::uint64_t* attributes;  ///< By index: a fingerprint of the type, the id and the exclusions.
+  double *radii, *table;      ///< Copies, since by the time the list is read the caller's may have changed or be gone.
+  PoolRoom room;
+  TilePool pool;
 
-  VerletLayout(Arena& memory, const BinCapacity& capacity, std::int64_t row_width, std::int64_t types, bool warp)
-      : SearchLayout(memory, capacity, warp),
-        stored(memory, capacity, warp),
+  VerletLayout(Arena& memory, const VerletCapacity& capacity, bool warp)
+      : SearchLayout(memory, {std::max<std::int64_t>(capacity.points, TileHeader::most_totals), 0, capacity.systems}, warp),
         state(memory.take<VerletState>(1)),
         motions(memory.take<SystemMotion>(capacity.systems)),
-        references{{memory.take<double>(capacity.points), memory.take<double>(capacity.points),
-                    memory.take<double>(capacity.points)}},
-        radii(memory.take<double>(capacity.points)),
+        cells(memory.take<SystemCell>(capacity.systems)),
+        points(memory.take<ListedPoint>(capacity.points)),
         attributes(memory.take<std::uint64_t>(capacity.points)),
-        rule_copies(memory, capacity.points, types),
-        lengths(memory.take<int>(capacity.points)),
-        tags(memory.take<std::uint32_t>(capacity.points * row_width)),
-        width(row_width) {}
-
-  Entries entries() const {
-    Entries entries;
-    entries.neighbors = {tags, {width, 1}, sizeof(*tags)};
-    entries.lengths = {lengths, {1}, sizeof(*lengths)};
-    entries.extent = width;
-    entries.grids = bins.grids;
-
-    return entries;
+        radii(memory.take<double>(capacity.points)),
+        table(memory.take<double>(capacity.types * capacity.types)),
+        room(capacity, warp),
+        pool{memory.take<char>((room.units() << room.unit_bits()) + TilePool::padding), room.unit_bits(),
+             memory.take<std::uint32_t>(capacity.points), memory.take<std::uint32_t>(capacity.points)} {
+    bins.points.positions = memory.take<int>(capacity.points);
   }
+
+  // The bins' arrays are spent once the tiles are stored. Until the next rebuild they hold these, each by index.
+
+  /// Where each point stood at the rebuild, in the image that was binned.
+  struct alignas(16) Plane {
+    double x, y;
+  };
+  VICINAL_INLINE Plane* reference_planes() const { return reinterpret_cast<Plane*>(bins.points.records); }
+  VICINAL_INLINE double* reference_heights() const { return reinterpret_cast<double*>(bins.points.bin_keys); }
+  /// At the rebuild, in its cutoffs and rounded down.
+  VICINAL_INLINE float* built_radii() const { return reinterpret_cast<float*>(bins.points.sort.start); }
+  VICINAL_INLINE int* types() const { return bins.points.sort.bucket_at; }
 };
 
 /// The arguments that the kernels of an update share.
 struct VerletUpdate {
   VerletLayout list;
-  Snapshot snapshot;
   PointInput set;
   PairRules rules;
   int systems;
   double cutoff, skin;
-  std::uint64_t settings;  ///< A fingerprint of the host's arguments.
+  std::uint64_t settings;  ///< A fingerprint of those of the host's arguments whose change rebuilds the list.
   Strided rule_on_device;
   Rebuild rule_on_host;
 
-  CopyRules rules_to_copy() const { return {list.rule_copies, rules.distances, set, systems}; }
+  /// The same for those that readers of the list depend on.
+  VICINAL_INLINE std::uint64_t shown_settings() const { return Fingerprint().add(settings, cutoff).value(); }
 
   /// Negative to skip, and positive to force.
   VICINAL_INLINE std::int64_t rule() const {
@@ -90,7 +103,22 @@ struct VerletUpdate {
   VICINAL_INLINE void require_rebuild() const { Kokkos::atomic_store(&list.state->rebuild, 1); }
 
   VICINAL_INLINE Vector reference(int point) const {
-    return {{list.references[0][point], list.references[1][point], list.references[2][point]}};
+    const VerletLayout::Plane plane = list.reference_planes()[point];
+    return {{plane.x, plane.y, list.reference_heights()[point]}};
+  }
+
+  /// Stores the list's own copy of a point, which stands at x - image H.
+  VICINAL_INLINE void copy(int point, const Vector& x, const Shift& image, const Shift& shared_image) const {
+    const BinnedSet& binned = list.bins.points;
+    const int position = binned.positions[point];
+    if (!(binned.images[point] - image).is_zero()) {
+      binned.images[point] = image;
+      Kokkos::atomic_store(&list.state->rewrapped, 1);
+    }
+    list.points[position] = {x, point, ListedPoint::pack(image - shared_image)};
+    const DistanceRules& from = rules.distances;
+    if (from.table.given()) list.types()[point] = from.type_in(from.types, point);
+    if (from.radii.given()) list.radii[point] = from.radii.real(point);
   }
 
   VICINAL_INLINE bool has_attributes() const {

@@ -9,8 +9,8 @@
 // The decision to rebuild a Verlet list.
 //
 // Let A be the linear map from the cell of the last rebuild to today's, s its smallest stretch, and u how far a point's
-// nearest image lies from where A carried it. A pair that was not listed is now at least s (cutoff + skin) - |u_j -
-// u_i| apart. So the list holds while each |u - c| is below half of s (cutoff + skin) - cutoff, for any c that a system
+// nearest image lies from where A carried it. A pair that was not listed is now at least s R - |u_j -
+// u_i| apart, where R is the cutoff of the rebuild plus the skin. So the list holds while each |u - c| is below half of s R - cutoff, for any c that a system
 // shares. Two are tried: zero, and the mean of a sample, which takes out a drift or a strain about another origin.
 //
 // WatchSystems computes that limit, with a task for each system. WatchPoints compares with it, with a thread for each
@@ -76,11 +76,12 @@ struct WatchSystems : VerletUpdate {
   CellInput cells;
   bool drift_is_given = false;  ///< Ranks that share a system must use the same.
   Vector given_drift = {};
+  double ghost_width = 0;  ///< If not 0, the ghosts that were listed within this plus the skin must stay complete too.
 
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task) const {
     const bool leader = Lanes::thread() == 0,
-               comparable = list.state->usable != 0 && snapshot.state->settings == settings;
+               comparable = list.state->usable != 0 && list.state->settings == settings && reaches_cutoff();
     if (task == 0) {
       const Fingerprint shared = fingerprint_of_all<Lanes>();
       if (leader && (shared.replaces(list.state->fingerprint) || !comparable || rule() > 0)) require_rebuild();
@@ -104,31 +105,57 @@ struct WatchSystems : VerletUpdate {
     cell.size = list.bins.points.first[system + 1] - cell.first;
     if (cell.size == 0) return;
     const Grid& grid = list.bins.grids[system];
-    const Lattice lattice = translations(grid);
-    cell.set(lattice, vectors);
-    const Matrix strain = strain_of(lattice, vectors);
+    const Matrix change = vectors - list.cells[system].vectors;
+    const bool is_known = motion.stretch > 0 && change[0].is_zero() && change[1].is_zero() && change[2].is_zero();
+    Matrix strain = motion.strain;
+    double stretch = motion.stretch;
+    if (is_known) {
+      cell = list.cells[system];
+    } else {
+      const Lattice lattice = translations(grid);
+      cell.set(lattice, vectors);
+      strain = strain_of(lattice, vectors);
+      stretch = least_stretch(strain);
+      // A cell that is not finite, or has collapsed, is for the rebuild to report.
+      if (!is_finite(cell.duals[0] + cell.duals[1] + cell.duals[2]) || !is_finite(strain[0] + strain[1] + strain[2])) {
+        require_rebuild();
+      }
+    }
     const Vector drift = drift_is_given ? given_drift : sample_drift<Lanes>(*this, cell, strain);
+    Lanes::sync();
     if (!leader) return;
 
-    // A cell that is not finite, or has collapsed, is for the rebuild to report.
-    if (!is_finite(cell.duals[0] + cell.duals[1] + cell.duals[2]) || !is_finite(strain[0] + strain[1] + strain[2])) {
-      require_rebuild();
-    }
-    const double rounding = grid.slack >= bin_margin ? 0x1p-9 : 0x1p-19;  // Of the pair tests of the rebuild.
-    snapshot.systems[system] = cell;
+    list.cells[system] = cell;
     motion.strain = strain;
+    motion.stretch = stretch;
     motion.drift = drift;
-    motion.max_displacement = ((least_stretch(strain) - rounding) * (cutoff + skin) - cutoff) / 2;
+    // The pair tests of the rebuild were rounded by so much.
+    motion.max_displacement = allowed_motion(stretch - (grid.slack >= bin_margin ? 0x1p-9 : 0x1p-19));
     motion.exceeded = 0;
   }
 
  private:
+  VICINAL_INLINE bool reaches_cutoff() const {
+    return cutoff <= list.state->built_cutoff || cutoff < list.state->built_cutoff + skin;
+  }
+
+  VICINAL_INLINE double allowed_motion(double stretch) const {
+    const auto within = [&](double built, double needed) { return (stretch * (built + skin) - needed) / 2; };
+    // Type cutoffs and radii do not shrink with the cutoff, so their pairs gain no skin from that.
+    const double built = list.state->built_cutoff;
+    const bool has_own_cutoffs = rules.distances.table.given() || rules.distances.radii.given();
+    const double motion = within(built, has_own_cutoffs && built > cutoff ? built : cutoff);
+    return ghost_width > 0 ? Kokkos::fmin(motion, within(ghost_width, Kokkos::fmax(ghost_width, cutoff))) : motion;
+  }
+
   template <class Lanes>
   VICINAL_INLINE Fingerprint fingerprint_of_all() const {
     const int types = rules.distances.type_count;
     std::uint64_t table = 0;
     each<Lanes>(types * types, [&](int k) {
-      table += Fingerprint().add(k, rules.distances.table.real(k / types, k % types)).value();
+      // An entry that the cutoff has shrunk past counts as a change, so that the rebuild reports it.
+      const double entry = rules.distances.table.real(k / types, k % types);
+      table += Fingerprint().add(k, entry, entry <= cutoff).value();
     });
     return Fingerprint().add(Lanes::sum(table), set.counts_are_valid(), set.live(systems), set.rows(systems));
   }
@@ -142,7 +169,7 @@ struct WatchSystems : VerletUpdate {
       for (int a = 0; a < 3; ++a) built.vectors[row][a] = grid.lattice.cell[row][a];
     }
     Lattice lattice;
-    return lattice.set(built, 3, cutoff + skin, false).ok ? lattice : grid.lattice;
+    return lattice.set(built, 3, list.state->built_cutoff + skin, false).ok ? lattice : grid.lattice;
   }
 
   /// Exactly zero for a cell that has not changed.
@@ -161,13 +188,13 @@ struct WatchSystems : VerletUpdate {
   }
 };
 
-/// Measures each point's motion, and copies it into the snapshot.
+/// Measures each point's motion, and copies it into the list.
 struct WatchPoints : VerletUpdate {
   VICINAL_INLINE void operator()(std::int64_t item) const {
     const int point = static_cast<int>(item);
     if (*static_cast<volatile int*>(&list.state->rebuild) != 0 || point >= list.bins.state->live_points) return;
-    const int system = snapshot.system_of(point);
-    const SystemCell& cell = snapshot.systems[system];
+    const int system = list.bins.points.system_of(point, systems);
+    const SystemCell& cell = list.cells[system];
     SystemMotion& motion = list.motions[system];
     const Displacement moved = displacement(*this, point, cell, motion.strain);
 
@@ -176,7 +203,7 @@ struct WatchPoints : VerletUpdate {
     if (const Strided& radii = rules.distances.radii; radii.given()) {
       const double radius = radii.real(point);
       if (!(radius >= 0 && radius <= rules.distances.largest_radius(cutoff))) return require_rebuild();
-      max_displacement -= Kokkos::max(radius - list.radii[point], 0.0);
+      max_displacement -= Kokkos::max(radius - list.built_radii()[point] * list.state->built_cutoff, 0.0);
     }
     if (!is_finite(moved.u) || !(magnitude(moved.image) <= largest_shift) ||
         (set.images.given() && !set.is_valid_image(moved.image, cell.vectors)) ||
@@ -184,7 +211,7 @@ struct WatchPoints : VerletUpdate {
         (has_attributes() && attributes_of(point, list.bins.state->rows) != list.attributes[point])) {
       return require_rebuild();
     }
-    snapshot.set(point, moved.position, point, as_shift(moved.image));
+    copy(point, moved.position, as_shift(moved.image), motion.shared_image);
 
     const auto exceeds = [&](const Vector& u) {
       return !(max_displacement > 0 && dot(u, u) < max_displacement * max_displacement);

@@ -3,17 +3,14 @@
 #include <cstdint>
 #include <type_traits>
 
-#include <vicinal/neighbors/detail/exact_images.hpp>
+#include "list_writer.hpp"
 
-#include "row_piece.hpp"
-
-// The consumer that stores the pairs in the order of their tiles. Each row has a fixed range of the output, to which
-// each tile appends a piece, and the last tile adds the padding. Each half of a warp writes a row of its own.
+// The consumer that stores the pairs in the order of their tiles. Each half of a warp writes a row of its own.
 namespace vicinal::detail {
 
 /// `Geometry` adds shifts, vectors and distances.
 template <bool Geometry>
-class WriteRows {
+class WriteRows : ListWriter {
   template <class Lanes>
   struct ForGeometry {
     HitLists<Lanes> slots;
@@ -29,20 +26,11 @@ class WriteRows {
     Overlay<Lanes, HitLists<Lanes, int>, std::conditional_t<Geometry, ForGeometry<Lanes>, NoScratch>> lists;
   };
 
-  /// `starts` are those of the live rows of a packed list.
-  WriteRows(const ListOutput& list, const std::int64_t* starts, const Status& status)
-      : list_(list),
-        starts_(starts),
-        status_(status),
-        i_(list.i, list),
-        j_(list.j, list),
-        shifts_(list.shifts, list),
-        vectors_(list.vectors, list),
-        distances_(list.distances, list) {}
+  using ListWriter::ListWriter;
 
   template <class Lanes>
   VICINAL_INLINE void begin(const Visit<Lanes>& visit, NoScratch& /*scratch*/) const {
-    if (list_.shape == ListShape::padded) return;
+    if (is_padded()) return;
     each<Lanes, Group<Lanes>::capacity>(visit.rows, [&](int row) { prefetch(starts_ + visit.group.index(row)); });
   }
 
@@ -86,7 +74,7 @@ class WriteRows {
   template <class Lanes>
   VICINAL_INLINE void finish(const Visit<Lanes>& visit, NoScratch& /*scratch*/) const {
     j_.template finish<Lanes>();
-    if (list_.shape != ListShape::padded) return;
+    if (!is_padded()) return;
     each<Lanes, Group<Lanes>::capacity>(
         visit.rows, [&](int row) { list_.put_length(visit.group.index(row), visit.group.found[row], status_); });
     // A traversal that stops early never comes to the last tile.
@@ -98,22 +86,13 @@ class WriteRows {
 
   template <class Lanes>
   VICINAL_INLINE void skip(std::int64_t i) const {
-    if (list_.shape != ListShape::padded) return;
-    store_padding<Lanes, Geometry>(list_, i, 0, static_cast<int>(list_.capacity));
-    if (Lanes::thread() == 0) list_.put_length(i, 0, status_);
+    store_empty_row<Lanes, Geometry>(i);
   }
 
  private:
   template <class Lanes>
   VICINAL_INLINE RowPiece piece_of(const Visit<Lanes>& visit, int row, int hits, bool is_last) const {
-    const int i = visit.group.index(row);
-    const bool padded = list_.shape == ListShape::padded;
-    const std::int64_t start = padded ? i * list_.capacity : Kokkos::min(starts_[i], list_.capacity);
-    const std::int64_t room =
-        padded ? Kokkos::min(list_.capacity, list_.max_neighbors) : Kokkos::min(starts_[i + 1], list_.capacity) - start;
-    const std::int64_t stored = Kokkos::min(visit.group.found[row], room);
-    const int pairs = static_cast<int>(Kokkos::min<std::int64_t>(hits, room - stored));
-    return {start + stored, pairs, padded && is_last ? static_cast<int>(list_.capacity - stored) : pairs};
+    return ListWriter::piece_of(room_of(visit.group.index(row)), visit.group.found[row], hits, is_last);
   }
 
   template <class Lanes, class... Writers>
@@ -122,37 +101,6 @@ class WriteRows {
     if (Lanes::threads == 1 && row + 1 < visit.rows)
       (writers.template prefetch_piece<Lanes>(spare.pieces[row + 1]), ...);
   }
-
-  template <class Part, class Indices>
-  VICINAL_INLINE void store_indices(const RowPiece piece, int i, const Indices& index) const {
-    if (i_.given()) i_.template store_own_index<Part>(piece, i);
-    j_.template store_indices<Part>(piece, i, index);
-  }
-
-  template <class Part, class RowImages>
-  VICINAL_INLINE void store_geometry(const RowPiece piece, int i, const RowImages& pairs) const {
-    if (shifts_.given()) {
-      // Where all shifts are zero, they are stored as padding is.
-      const RowPiece shifted = {piece.first, pairs.has_shifts() ? piece.pairs : 0, piece.entries};
-      pairs.with_shifts([&](const auto& along)
-                            VICINAL_HOT { shifts_.template store_triples<Part>(shifted, i, along); });
-    }
-    if (!vectors_.given() && !distances_.given()) return;
-    pairs.with_vectors([&](const auto& along) VICINAL_HOT {
-      if (vectors_.given()) vectors_.template store_triples<Part>(piece, i, along);
-      if (!distances_.given()) return;
-      distances_.template store_reals<Part>(
-          piece, i, [vector = all_axes(along)](auto k) VICINAL_HOT { return length(vector(k)); });
-    });
-  }
-
-  ListOutput list_;
-  const std::int64_t* starts_;
-  Status status_;
-  PieceWriter<std::int32_t, std::int64_t, 1> i_, j_;
-  PieceWriter<std::int32_t, std::int64_t, 3> shifts_;
-  PieceWriter<float, double, 3> vectors_;
-  PieceWriter<float, double, 1> distances_;
 };
 
 }  // namespace vicinal::detail

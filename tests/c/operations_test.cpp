@@ -142,6 +142,13 @@ TEST_P(Operations, VerletListRebuildsOnlyWhenItMust) {
   step({0, 4.5, 5}, {-1, -1, -1}, 1);
   on.write(options.rebuild_array, Ints{0});
   step({0, 4.5, 5}, {-1, 2, 1}, 2);
+
+  step({0, 3.6, 5}, {-1, -1, -1}, 3);
+  std::int64_t revision = 0;
+  VICINAL_EXPECT_OK(vicinal_verlet_rows(on.queue, plan, &list));
+  VICINAL_EXPECT_OK(vicinal_verlet_revision(on.queue, plan, &revision));
+  EXPECT_EQ(on.read(list.neighbors), (Ints{-1, 2, 1}));
+  EXPECT_EQ(revision, 3);
 }
 
 TEST_P(Operations, TrimTakesTagBitsAndColumnMajorRows) {

@@ -4,34 +4,11 @@
 
 #include <cmath>
 
+#include "follower.hpp"
 #include "support/contract.hpp"
-#include "support/generator.hpp"
-#include "support/routes.hpp"
 #include "support/spaces.hpp"
 
 namespace vicinal::test {
-
-/// Counts the stored entries of each row that lie within the cutoff, by their shifts.
-template <class Exec>
-struct CountThroughRows {
-  VerletRows rows;
-  View<Exec, double**> x;
-  View<Exec, int*> counts;
-  double side, cutoff;
-
-  KOKKOS_FUNCTION void operator()(int i) const {
-    counts(i) = rows.statistics().just_rebuilt ? -1000 : 0;
-    for (int k = 0; k < rows.length(i); ++k) {
-      const VerletRows::Entry entry = rows(i, k);
-      double square = 0;
-      for (int a = 0; a < 3; ++a) {
-        const double part = x(entry.j, a) - x(i, a) + side * entry.shift[a];
-        square += part == entry.vector[a] ? part * part : 1e9;
-      }
-      counts(i) += square < cutoff * cutoff ? 1 : 0;
-    }
-  }
-};
 
 namespace {
 
@@ -41,64 +18,6 @@ using ::testing::Pair;
 using ::testing::ThrowsMessage;
 
 VICINAL_ON_EACH_SPACE(Verlet);
-
-/// One list, which is given each state of a Problem in turn.
-template <class Exec>
-class Follower {
- public:
-  Follower(const Problem& problem, double skin, std::int64_t width, const Form& form = {})
-      : list(exec, {std::ssize(problem.points.positions), width,
-                    std::max(std::ssize(problem.cells), std::ssize(problem.points.offsets) - 1)}),
-        skin_(skin),
-        form_(form) {}
-
-  /// Returns whether the list was rebuilt.
-  bool update(const Problem& problem, RebuildRule rule = {}) {
-    const RadiusOptions& options = input_.emplace(problem, form_).options();
-    list.update(exec, input_->points(), input_->cells(),
-                {options.cutoff, skin_, options.kind, options.self, options.filter, rule});
-    return list.statistics(exec).just_rebuilt;
-  }
-
-  /// The same, and expects the pairs of the oracle with the very bits of their vectors.
-  bool follow(const Problem& problem, RebuildRule rule = {}) {
-    const bool rebuilt = update(problem, rule);
-    const auto pairs = trim_neighbors(exec, list);
-    const auto i = values_of(pairs.i), j = values_of(pairs.j), shifts = values_of(pairs.shifts);
-    const auto vectors = values_of(pairs.vectors);
-    std::vector<std::tuple<std::int64_t, Neighbor, Position>> found, expected;
-    for (std::size_t k = 0; k < j.size(); ++k) {
-      auto& [row, pair, vector] = found.emplace_back(i[k], Neighbor{j[k]}, Position{});
-      std::copy_n(&shifts[k * problem.dimensions], problem.dimensions, pair.shift.begin());
-      std::copy_n(&vectors[k * problem.dimensions], problem.dimensions, vector.begin());
-    }
-    std::sort(found.begin(), found.end());
-    const Answer answer = brute_force(problem);
-    for (std::int64_t row = 0; row < std::ssize(answer.rows); ++row) {
-      for (const Neighbor& pair : answer.rows[row]) expected.emplace_back(row, pair, pair.vector);
-    }
-    EXPECT_TRUE(found == expected) << found.size() << " pairs, and the oracle has " << expected.size();
-    return rebuilt;
-  }
-
-  auto faults() const { return faults_in(list.status().read(exec)); }
-
-  Exec exec;
-  VerletList<Exec> list;
-
- private:
-  double skin_;
-  Form form_;
-  std::optional<DeviceProblem<Exec>> input_;
-};
-
-Problem gas(int n, double side, unsigned seed = 1) {
-  Generator random(seed);
-  Problem problem{.cells = {Cell::cubic(side)}, .cutoff = 1};
-  problem.points.positions.resize(n);
-  for (Position& x : problem.points.positions) x = {random.real(0, side), random.real(0, side), random.real(0, side)};
-  return problem;
-}
 
 /// Maps the cells by 1 + `strain`, and the points too, about `origin`.
 void deform(Problem& problem, const std::array<Position, 3>& strain, bool with_points, const Position& origin = {}) {
@@ -199,6 +118,38 @@ TYPED_TEST(Verlet, WrappingDriftAndSlightStrainNeverRebuild) {
   EXPECT_FALSE(follower.follow(problem));
 }
 
+TYPED_TEST(Verlet, ACutoffThatShrinksOrGrowsWithinTheSkinKeepsTheList) {
+  Problem problem = gas(300, 5);
+  Follower<TypeParam> follower(problem, 0.3, 48);
+  follower.follow(problem);
+  for (const double cutoff : {0.4, 1.29, 1.0}) {
+    problem.cutoff = cutoff;
+    EXPECT_FALSE(follower.follow(problem)) << cutoff;
+  }
+  // What is left of the skin is shared between two points.
+  problem.points.positions[0][0] += 0.12;
+  problem.cutoff = 1.05;
+  EXPECT_FALSE(follower.follow(problem));
+  problem.cutoff = 1.1;
+  EXPECT_TRUE(follower.follow(problem));
+  problem.cutoff = 1.41;
+  EXPECT_TRUE(follower.follow(problem, Rebuild::skip));
+}
+
+TYPED_TEST(Verlet, TypeCutoffsGainNoSkinFromAShorterCutoff) {
+  Problem problem{on_a_line({0, 0.81}), {Cell{}}, 2};
+  problem.points.types = {0, 0};
+  problem.type_cutoffs = {{0.5}};
+  Follower<TypeParam> follower(problem, 0.3, 2);
+  follower.follow(problem);
+  problem.cutoff = 0.6;
+  problem.points.positions[1][0] = 0.49;
+  EXPECT_TRUE(follower.follow(problem));
+  problem.cutoff = 0.45;
+  follower.update(problem);
+  EXPECT_THAT(follower.faults(), ElementsAre(Pair("bad_type_cutoff", 0)));
+}
+
 TYPED_TEST(Verlet, ListedGhostsFollowAStrain) {
   Problem problem{on_a_line({0.2, 99.7, 99.7}), {Cell::cubic(100)}, 1};
   problem.points.images = {{0, 0, 0}, {0, 0, 0}, {-1, 0, 0}};
@@ -262,21 +213,6 @@ TYPED_TEST(Verlet, TheCallerForcesOrSkipsFromTheHostOrTheDevice) {
               ElementsAre(6, 4, 2, 0));
 }
 
-TYPED_TEST(Verlet, AnOverflowStaysReportedUntilTheRowsFit) {
-  Problem problem{on_a_line({0, 2, 4, 6}), {Cell{}}, 1};
-  Follower<TypeParam> follower(problem, 0.2, 2);
-  follower.follow(problem);
-  problem.points = on_a_line({0, 0.1, 0.2, 0.3});
-  for (int k = 0; k < 2; ++k) {
-    follower.update(problem, k == 0 ? Rebuild::when_needed : Rebuild::skip);
-    EXPECT_THAT(follower.faults(), ElementsAre(Pair("row_overflow", 3)));
-    follower.list.status().clear(follower.exec);
-  }
-  problem.points.positions[3][0] = 9;
-  EXPECT_TRUE(follower.follow(problem));
-  EXPECT_EQ(follower.list.statistics(follower.exec).failed_rebuilds, 2);
-}
-
 TYPED_TEST(Verlet, BadInputInTheMiddleOfARunIsReportedAndLeavesNoPairs) {
   Problem good = gas(40, 3);
   good.points.types.assign(40, 0);
@@ -305,33 +241,6 @@ TYPED_TEST(Verlet, BadInputInTheMiddleOfARunIsReportedAndLeavesNoPairs) {
     EXPECT_THAT(values_of(total), ElementsAre(0));
     follower.list.status().clear(follower.exec);
   }
-}
-
-TYPED_TEST(Verlet, ASystemWhoseTagsDoNotFitIsReported) {
-  // 2^17 points, and 16 bits of wraps along two thin axes.
-  Problem problem{on_a_line(std::vector<double>(1 << 17)), {Cell::orthogonal(1e6, 0.015, 0.015)}, 1};
-  for (int k = 0; k < 1 << 17; ++k) problem.points.positions[k][0] = 3 * k;
-  Follower<TypeParam> follower(problem, 0, 0);
-  follower.update(problem);
-  EXPECT_THAT(follower.faults(), ElementsAre(Pair("system_too_large", 0)));
-}
-
-TYPED_TEST(Verlet, AUsersKernelReadsTheRows) {
-  const TypeParam exec;
-  Problem problem = gas(200, 4);
-  const View<TypeParam, double**> x("x", 200, 3);
-  const auto upload = [&] { assign(x, {&problem.points.positions[0][0], &problem.points.positions[0][0] + 600}); };
-  upload();
-  const VerletOptions options{.cutoff = 1, .skin = 0.3};
-  auto list = make_verlet_list(exec, x, problem.cells[0], options);
-  for (std::size_t k = 0; k < 200; ++k) problem.points.positions[k][k % 3] += k % 2 == 0 ? 4.1 : -8.05;
-  upload();
-  list.update(exec, x, problem.cells[0], options);
-
-  const View<TypeParam, int*> counts("counts", 200);
-  Kokkos::parallel_for(Kokkos::RangePolicy<TypeParam>(exec, 0, 200),
-                       CountThroughRows<TypeParam>{list.rows(), x, counts, 4, 1});
-  EXPECT_THAT(values_of(counts), ::testing::ElementsAreArray(brute_force(problem).counts));
 }
 
 TYPED_TEST(Verlet, KeepsTheContract) {

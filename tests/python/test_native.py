@@ -154,6 +154,21 @@ def test_a_verlet_list_follows_moving_points():
         copy.deepcopy(verlet).trim()
 
 
+def test_the_rows_of_a_verlet_list_last_until_a_rebuild_or_a_wrap():
+    x, verlet = cloud(30), vicinal.VerletList(1.2, 0.4)
+    verlet.update(x, CELL)
+    rows = verlet.rows()
+    assert pairs_of(rows) == brute_force(x, 1.6)
+    verlet.update(x + 0.01, CELL)
+    assert verlet.rows() is rows
+    x[3] += CELL[0]
+    verlet.update(x, CELL)
+    assert verlet.rebuilds == 1
+    assert pairs_of(verlet.rows()) == brute_force(x, 1.6)
+    verlet.update(cloud(60), CELL)  # A larger plan, which counts its revisions anew.
+    assert pairs_of(verlet.rows()) == brute_force(cloud(60), 1.6)
+
+
 @pytest.mark.parametrize("dimensions", [2, 7])
 def test_knn_and_nearest(dimensions):
     x, y = cloud(40, 1, dimensions), cloud(9, 2, dimensions)

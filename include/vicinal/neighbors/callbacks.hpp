@@ -9,6 +9,7 @@
 
 // Your own device function, run for each pair: function(i, j, vector, squared_distance), with two ints, a
 // Kokkos::Array<double, 3> and a double. The vector is x[j] - x[i] + S H, with zeros past the last dimension.
+// Over a VerletList it may take a fifth argument, the std::int64_t that is VerletRows::Entry::number.
 namespace vicinal {
 
 /// A VerletList, or the result of RadiusSearch::pairs or Trim::pairs.
@@ -24,6 +25,12 @@ using SumOf = std::conditional_t<std::is_integral_v<Term> && sizeof(Term) < size
 
 template <class From, class To>
 inline constexpr bool keeps_fraction = !(std::is_floating_point_v<From> && std::is_integral_v<To>);
+
+template <class Exec, class Source, class Function>
+constexpr void check_entry_argument() {
+  static_assert(std::same_as<Source, VerletList<Exec>> || !takes_entry<Function, int, int, PublicVector, double>,
+                "only the entries of a VerletList have numbers");
+}
 
 /// Stores a row's sum in a View of rank 1, or a Kokkos::Array in a row of a View of rank 2.
 template <class View>
@@ -54,6 +61,7 @@ struct StoreAsDouble {
 /// they share. Does not allocate or synchronise, so it can be captured. Faults go to the source's status.
 template <ExecutionSpace Exec, PairSource<Exec> Source, class Function>
 void for_each_neighbor(const Exec& exec, const Source& source, const Function& function) {
+  detail::check_entry_argument<Exec, Source, Function>();
   detail::run_sink(exec, source, detail::check_source(exec, source), -1, detail::EachSink<Function>{function});
 }
 
@@ -65,7 +73,8 @@ void for_each_neighbor(const Exec& exec, const Source& source, const Function& f
 ///   - a device function result(i, sum), which is called once for each live row.
 template <ExecutionSpace Exec, PairSource<Exec> Source, class Term, class Result>
 void reduce_neighbors(const Exec& exec, const Source& source, const Term& term, const Result& result) {
-  using Value = detail::SumOf<std::remove_cvref_t<decltype(term(0, 0, detail::PublicVector{}, 0.0))>>;
+  using Value = detail::SumOf<decltype(detail::call_for_entry(term, 0, 0, 0, detail::PublicVector{}, 0.0))>;
+  detail::check_entry_argument<Exec, Source, Term>();
   static_assert(std::is_trivially_copyable_v<Value> && sizeof(Value) <= detail::largest_sum && alignof(Value) <= 32,
                 "a term must be trivially copyable, and at most 256 bytes");
   const auto checked = detail::check_source(exec, source);

@@ -40,7 +40,7 @@ struct CompiledTrim {
   static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
 
   /// Throws for what the host can see to be wrong, and enqueues nothing.
-  static RowsOf<EntryKind::indices> check(const Exec& exec, const TrimRequest<Exec>& request);
+  static StoredRows check(const Exec& exec, const TrimRequest<Exec>& request);
   /// Enqueues what must precede a walk over those rows.
   static void take_snapshot(const Exec& exec, const TrimRequest<Exec>& request);
   static void run(const Exec& exec, const TrimRequest<Exec>& request, const AnyOutput& output,

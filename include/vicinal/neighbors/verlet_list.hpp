@@ -6,15 +6,13 @@
 #include <optional>
 
 #include <vicinal/neighbors/detail/request.hpp>
-#include <vicinal/neighbors/detail/stored_rows.hpp>
+#include <vicinal/neighbors/detail/verlet_storage.hpp>
 #include <vicinal/neighbors/pairs.hpp>
 #include <vicinal/neighbors/verlet_options.hpp>
 #include <vicinal/neighbors/verlet_rows.hpp>
 
 namespace vicinal {
 namespace detail {
-
-using VerletStorage = RowsOf<EntryKind::tags>;
 
 template <class Exec>
 struct CompiledVerlet {
@@ -58,6 +56,13 @@ class VerletList : public detail::Plan<Exec, detail::CompiledVerlet<Exec>> {
     Compiled::trim(exec, stored_rows(exec, *this), output);
   }
 
+  /// Enqueues the writing of all stored entries, skin included. The indices and shifts stay right for later updates,
+  /// until VerletStatistics::revision changes.
+  template <NeighborOutput Output>
+  void copy_rows(const Exec& exec, const Output& output) const {
+    Compiled::trim(exec, stored_rows(exec, *this).with_skin(), output);
+  }
+
   /// The stored rows, skin included, for use inside your own kernels.
   VerletRows rows() const { return {stored(), Compiled::statistics(*this)}; }
 
@@ -84,7 +89,7 @@ class VerletList : public detail::Plan<Exec, detail::CompiledVerlet<Exec>> {
 template <ExecutionSpace Exec, class... Memory>
 VerletList(const Exec&, const VerletCapacity&, const Memory&...) -> VerletList<Exec>;
 
-/// An updated Verlet list, with room for rows a quarter longer than today's longest. Allocates, synchronises `exec`,
+/// An updated Verlet list, with room for about a quarter more pairs than today's. Allocates, synchronises `exec`,
 /// and throws on any fault.
 template <ExecutionSpace Exec, PointSet Set>
 VerletList<Exec> make_verlet_list(const Exec& exec, const Set& points, const Cells& cells,
@@ -97,8 +102,8 @@ VerletList<Exec> make_verlet_list(const Exec& exec, const Set& points, const Cel
     list.update(exec, points, cells, options);
     return list;
   };
-  const std::int64_t longest = with_width(0).status().read(exec).needed(Fault::row_overflow);
-  VerletList<Exec> list = with_width((longest + longest / 4 + 15) / 8 * 8);
+  const std::int64_t needed = with_width(0).status().read(exec).needed(Fault::row_overflow);
+  VerletList<Exec> list = with_width((needed + std::max<std::int64_t>(needed / 4, 8) + 7) / 8 * 8);
   list.status().check(exec);
   return list;
 }

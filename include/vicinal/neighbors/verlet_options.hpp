@@ -11,7 +11,7 @@ namespace vicinal {
 /// The largest problem that a Verlet list takes.
 struct VerletCapacity {
   Size points = 0;
-  Size width = 0;  ///< The most neighbours of one point within the cutoff plus the skin.
+  Size width = 0;  ///< The neighbours within the cutoff plus the skin, as a mean over `points`.
   Size systems = 1;
   Size types = 128;  ///< Of filter.type_cutoffs, which the list copies.
 };
@@ -56,6 +56,7 @@ struct VerletStatistics {
   std::int64_t failed_rebuilds = 0;  ///< Those of the rebuilds that met a fault.
   std::int64_t unsafe_skips = 0;     ///< Updates that needed a rebuild, and were told to skip it.
   bool just_rebuilt = false;         ///< By the last update.
+  std::int64_t revision = 0;  ///< Updates that changed the entries or their shifts: rebuilds, and those after a point was wrapped.
 };
 
 }  // namespace vicinal

@@ -3,7 +3,7 @@
 #include <Kokkos_Core.hpp>
 #include <cstdint>
 
-#include <vicinal/neighbors/detail/stored_rows.hpp>
+#include <vicinal/neighbors/detail/verlet_storage.hpp>
 #include <vicinal/neighbors/verlet_options.hpp>
 
 namespace vicinal {
@@ -16,37 +16,74 @@ class VerletRows {
     int j;
     Kokkos::Array<int, 3> shift;      ///< For the coordinates of the last update.
     Kokkos::Array<double, 3> vector;  ///< x[j] - x[i] + shift H
+    double square;                    ///< The squared distance.
+    /// Unique in the list, and below capacity.points times capacity.width. It lasts until the next rebuild, but differs
+    /// from run to run.
+    std::int64_t number;
   };
 
   VerletRows() = default;
-  VerletRows(const detail::StoredRows& rows, const VerletStatistics* statistics)
-      : snapshot_(rows.snapshot), entries_(rows.entries), statistics_(statistics) {}
+  VerletRows(const detail::VerletStorage& list, const VerletStatistics* statistics)
+      : list_(list), statistics_(statistics) {}
 
   /// The number of rows.
-  KOKKOS_FUNCTION int size() const { return snapshot_.state->rows; }
+  KOKKOS_FUNCTION int size() const { return list_.state->rows; }
 
-  KOKKOS_FUNCTION int length(int i) const { return i < size() ? *entries_.lengths.at<int>(i) : 0; }
+  KOKKOS_FUNCTION int length(int i) const {
+    int length = 0;
+    each_tile(i, [&](const detail::StoredTile& /*tile*/, int /*row*/, const detail::RowSpan& span) {
+      length += span.size;
+      return true;
+    });
+    return length;
+  }
 
   /// Entry k of row i.
   KOKKOS_FUNCTION Entry operator()(int i, int k) const {
-    const int system = snapshot_.system_of(i);
-    const detail::SystemCell& cell = snapshot_.systems[system];
-    const std::uint32_t tag = *entries_.neighbors.at<std::uint32_t>(i, k);
-    const int bits = detail::index_bits(cell.size), j = cell.first + static_cast<int>(tag & ((1U << bits) - 1));
-    const detail::Site mine = snapshot_[i], theirs = snapshot_[j];
-    detail::Shift s = snapshot_.image(i, mine.entry) - snapshot_.image(j, theirs.entry);
-    if (tag >> bits != 0) s = s + entries_.grids[system].decode(static_cast<int>(tag >> bits));
-    detail::Vector v = theirs.position - mine.position;
-    if (!s.is_zero()) v = v + combine(s, cell.vectors);
-    return {j, {s[0], s[1], s[2]}, {v[0], v[1], v[2]}};
+    Entry found = {};
+    each_tile(i, [&](const detail::StoredTile& tile, int row, const detail::RowSpan& span) {
+      if (k < span.size) found = entry(tile, row, span, k);
+      k -= span.size;
+      return k >= 0;
+    });
+    return found;
   }
+
+  /// Calls f(entry) for each entry of row i, in order. That is quicker than asking for each by its k.
+  template <class F>
+  KOKKOS_FUNCTION void each(int i, const F& f) const {
+    each_tile(i, [&](const detail::StoredTile& tile, int row, const detail::RowSpan& span) {
+      for (int k = 0; k < span.size; ++k) f(entry(tile, row, span, k));
+      return true;
+    });
+  }
+
+  /// Whether an entry of row i is one of the pairs that trim() and the callbacks give.
+  KOKKOS_FUNCTION bool is_pair(int i, const Entry& entry) const { return list_.is_pair(i, entry.j, entry.square); }
 
   /// Lets a kernel see, for example, whether the list was just rebuilt.
   KOKKOS_FUNCTION const VerletStatistics& statistics() const { return *statistics_; }
 
  private:
-  detail::Snapshot snapshot_;
-  detail::Entries entries_;
+  /// Calls f(tile, row, span) for the tiles of row i, until that returns false.
+  template <class F>
+  KOKKOS_FUNCTION void each_tile(int i, const F& f) const {
+    if (i >= size()) return;
+    const int position = list_.positions[i];
+    for (std::uint32_t address = list_.pool.by_position[position];;) {
+      const detail::StoredTile tile = list_.pool[address];
+      const int row = position - tile.first_row;
+      address = tile.next;
+      if (!f(tile, row, detail::RowSpan(tile.spans()[row])) || address == detail::TileHeader::no_next) return;
+    }
+  }
+
+  KOKKOS_FUNCTION Entry entry(const detail::StoredTile& tile, int row, const detail::RowSpan& span, int k) const {
+    const auto [j, s, v, square] = list_.entry(tile, row, span.slot(k, tile.entries()[span.begin + k]));
+    return {j, {s[0], s[1], s[2]}, {v[0], v[1], v[2]}, square, tile.first_entry + span.begin + k};
+  }
+
+  detail::VerletStorage list_;
   const VerletStatistics* statistics_ = nullptr;
 };
 

@@ -67,11 +67,14 @@ void bind_plans(nb::module_& module) {
     plan.run(stream, vicinal_plan_collect, collector.handle);
     plan.run(stream, vicinal_plan_clear);
   });
-  plans.def("verlet_rebuilds", [](Plan& plan, Stream stream) {
-    std::int64_t rebuilds = 0;
-    plan.run(stream, vicinal_verlet_rebuilds, &rebuilds);
-    return rebuilds;
-  });
+  for (const auto& [name, read] :
+       {std::pair{"verlet_rebuilds", vicinal_verlet_rebuilds}, {"verlet_revision", vicinal_verlet_revision}}) {
+    plans.def(name, [function = read](Plan& plan, Stream stream) {
+      std::int64_t count = 0;
+      plan.run(stream, function, &count);
+      return count;
+    });
+  }
   bind(plans, "radius_search", radius_search);
   plans.def("check_counted", &Plan::check_counted);
   plans.def("store_counted", [](Plan& plan, Stream stream, nb::handle new_list) {
@@ -80,6 +83,7 @@ void bind_plans(nb::module_& module) {
   bind(plans, "knn_search", vicinal_knn_search);
   bind(plans, "verlet_update", verlet_update);
   bind(plans, "verlet_trim", vicinal_verlet_trim);
+  bind(plans, "verlet_rows", vicinal_verlet_rows);
   bind(plans, "sample_farthest", vicinal_sample_farthest);
   bind(plans, "grid_cluster", vicinal_grid_cluster);
   bind(plans, "match_greedily", vicinal_match_greedily);

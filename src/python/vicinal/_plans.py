@@ -159,6 +159,7 @@ class Scratch:
     made_for: tuple[object, ...] = ()
     capacity: dict[str, int] = field(default_factory=dict)
     prepared: Any = None
+    cached: Any = None  # A result that may outlast several such steps.
     thread: threading.Thread | None = None
 
     def holds(self, capacity: dict[str, int]) -> bool:

@@ -18,8 +18,8 @@ _BYTES_PER_PAIR = 8  # The least that one takes, in the list and again in what a
 class VerletList(Stateful):
     """A neighbour list with a skin, which decides on the device when to rebuild itself.
 
-    `width` is the room for one point's neighbours within the cutoff plus the skin. An eager update raises it as
-    needed, with a quarter to spare. A replay cannot, and leaves a fault for check().
+    `width` is the room for neighbours within the cutoff plus the skin, as a mean over the points. An eager update
+    raises it as needed, with a quarter to spare. A replay cannot, and leaves a fault for check().
     """
 
     cutoff: float
@@ -75,6 +75,24 @@ class VerletList(Stateful):
             check_request(place, out, capacity, quantities)
             plan = self._prepared_plan(place, "update")
             return store_pairs(geometry, plan, partial(plan.verlet_trim, place.stream), out, capacity, quantities)
+
+    def rows(self) -> NeighborList:
+        """All stored entries, skin included, as edges with their shifts. Synchronises.
+
+        They stay right for later updates until one rebuilds the list, or finds that a point was wrapped. Until then
+        each call returns the same object at almost no cost, so do not write to its arrays.
+        """
+        with self._lock:
+            geometry, scratch = self._current_geometry(), self._to_read()
+            place = geometry.place
+            place.need_eager("it reads from the device; use trim() in a capture")
+            plan = self._prepared_plan(place, "update")
+            version = (plan, plan.verlet_revision(place.stream), type(geometry.points["positions"]))
+            if scratch.cached is None or scratch.cached[0] != version:
+                rows = store_pairs(geometry, plan, partial(plan.verlet_rows, place.stream), None, None, ("shifts",))
+                scratch.cached = (version, rows)
+            result: NeighborList = scratch.cached[1]
+            return result
 
     @property
     def rebuilds(self) -> int:

@@ -71,6 +71,7 @@ struct BucketStarts {
 };
 
 struct ListArrivals {
+  static constexpr bool is_often_gated = true;
   BucketSort sort;
 
   VICINAL_INLINE void operator()(std::int64_t item) const {
@@ -111,6 +112,7 @@ struct SortArrivals {
 /// With `AsListed`, each item stays at the position of its arrival.
 template <class Place, bool AsListed>
 struct PlaceItems {
+  static constexpr bool is_often_gated = true;
   BucketSort sort;
   Place place;
   bool windows_are_sorted = false;

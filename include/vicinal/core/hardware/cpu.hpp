@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <type_traits>
 
+#include <vicinal/core/hardware/instruction_set.hpp>
 #include <vicinal/core/hardware/lanes_portable.hpp>
 
 // How a kernel runs on a CPU. The library compiles it for a few instruction sets, and picks one at run time.
@@ -19,13 +20,6 @@
 #endif
 
 namespace vicinal::detail {
-
-/// The baseline is what every CPU of the family has: NEON on Arm, and no SIMD lanes on x86.
-enum class InstructionSet { baseline, avx2, avx512 };
-
-/// The best that both this CPU and this build have, or the one that the environment variable VICINAL_SIMD names. Throws
-/// InvalidArgument if that is unknown, or if either lacks it.
-InstructionSet instruction_set();
 
 /// The name of instruction_set()'s lanes.
 const char* cpu_lanes_name();

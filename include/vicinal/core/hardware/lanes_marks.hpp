@@ -17,6 +17,9 @@
 //       set bit whose float lay above -2. Rows are taken in twos, so begin() must also take the row after the last.
 //   drop(size, row, slot)                     clears one bit; several threads may do so at once
 //   count(size, rows)                         sets `sizes`
+//   marked_slots(size, rows)
+//       The slots that any of the first so many rows has. It has their `count`, and each(fetch, use), which calls
+//       use(slot, number, fetch(slot)) for each on some thread. The numbers count them from 0 in rising order.
 //   each_row<Part>(size, rows, lists, label, use)
 //       Calls use(row, hits) on all threads of a Part. hits[k] is label(slot) of the row's k-th set bit.
 //       On a CPU, a list of slots is followed by a pack of zeros.
@@ -118,6 +121,28 @@ class MarksByRow {
       if (words % 2 != 0) hits += Kokkos::Experimental::popcount_builtin(words_[row][words - 1]);
       sizes[row] = hits;
     }
+  }
+
+  struct MarkedSlots {
+    int count;
+    std::uint16_t slots[capacity + word_bits];
+
+    template <class Fetch, class Use>
+    VICINAL_INLINE void each(const Fetch& fetch, const Use& use) const {
+      for (int k = 0; k < count; ++k) use(slots[k], k, fetch(slots[k]));
+    }
+  };
+
+  VICINAL_INLINE MarkedSlots marked_slots(int size, int rows) const {
+    std::uint32_t any[capacity / word_bits] = {};
+    for (int row = 0; row < rows; ++row) {
+      for (int k = 0; k < capacity / word_bits; ++k) any[k] |= words_[row][k];
+    }
+    MarkedSlots marked;
+    std::uint16_t* end = marked.slots;
+    for (int k = 0; k < padded(size) / word_bits; ++k) end = Lanes::list_bits(any[k], k * word_bits, end);
+    marked.count = static_cast<int>(end - marked.slots);
+    return marked;
   }
 
   template <class Part, class Value, class Label, class Use>
@@ -223,6 +248,33 @@ class MarksByThread {
       sizes[row] = hits;
     }
     Lanes::sync();
+  }
+
+  struct MarkedSlots {
+    int count;
+    int first_slot, first_number;  // Of this thread.
+    std::uint32_t bits;
+
+    template <class Fetch, class Use>
+    VICINAL_INLINE void each(const Fetch& fetch, const Use& use) const {
+      decltype(fetch(0)) fetched[most_slots] = {};
+      each_own(most_slots, [&](int k) VICINAL_HOT {
+        if ((bits & bit_of(0, k)) != 0) fetched[k] = fetch(first_slot + k);
+      });
+      int number = first_number;
+      each_own(most_slots, [&](int k) VICINAL_HOT {
+        if ((bits & bit_of(0, k)) != 0) use(first_slot + k, number++, fetched[k]);
+      });
+    }
+  };
+
+  VICINAL_INLINE MarkedSlots marked_slots(int size, int rows) const {
+    std::uint32_t any = 0;
+    VICINAL_ROLLED
+    for (int row = 0; row < rows; row += 2) any |= word(row, Lanes::thread()) & (row + 1 < rows ? ~0U : first_row_bits);
+    any = (any | any << 1) & first_row_bits;
+    const int mine = Kokkos::Experimental::popcount_builtin(any);
+    return {Lanes::sum(mine), Lanes::thread() * slots_each(size), Lanes::running_sum(mine) - mine, any};
   }
 
   template <class Part, class Value, class Label, class Use>

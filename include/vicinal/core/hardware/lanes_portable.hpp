@@ -77,6 +77,15 @@ struct ScalarPacks {
   VICINAL_INLINE static void store(R* to, R value) { *to = value; }
   VICINAL_INLINE static R total(R value) { return value; }
 
+  /// A Choice has a flag for each lane. NaN is neither below a limit nor at least as large.
+  using Choice = bool;
+  VICINAL_INLINE static Choice below(R a, R limit) { return a < limit; }
+  VICINAL_INLINE static Choice at_least(R a, R limit) { return a >= limit; }
+  VICINAL_INLINE static R where(Choice choice, R a, R b) { return choice ? a : b; }
+  VICINAL_INLINE static unsigned bits_of(Choice choice) { return choice ? 1 : 0; }
+  /// From the low bits, one for each lane.
+  VICINAL_INLINE static Choice choice_of(std::uint64_t bits) { return (bits & 1) != 0; }
+
   /// Sets lane k of packs[c] to row(k)[c].
   template <class Row>
   VICINAL_INLINE static void load_rows(const Row& row, R (&packs)[4]) {

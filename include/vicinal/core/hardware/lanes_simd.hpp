@@ -129,6 +129,17 @@ struct SimdPacks {
   }
   static R total(const Pack& pack) { return hn::GetLane(hn::SumOfLanes(Tag<R>(), pack.raw)); }
 
+  using Choice = Register<hn::Mask<Tag<R>>>;
+  static Choice below(const Pack& a, const Pack& limit) { return Choice(hn::Lt(a.raw, limit.raw)); }
+  static Choice at_least(const Pack& a, const Pack& limit) { return Choice(hn::Ge(a.raw, limit.raw)); }
+  static Pack where(const Choice& choice, const Pack& a, const Pack& b) {
+    return hn::IfThenElse(choice.raw, a.raw, b.raw);
+  }
+  static unsigned bits_of(const Choice& choice) { return bits_of_mask(Tag<R>(), choice.raw); }
+  static Choice choice_of(std::uint64_t bits) {
+    return Choice(hn::LoadMaskBits(Tag<R>(), reinterpret_cast<const std::uint8_t*>(&bits)));
+  }
+
   template <class Row>
   static void load_rows(const Row& row, Pack (&packs)[4]) {
     VICINAL_UNROLL

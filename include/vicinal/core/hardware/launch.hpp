@@ -78,6 +78,18 @@ struct OnThreads {
   }
 };
 
+/// Every so many items a thread of a GPU.
+template <class Kernel>
+struct OnStrides {
+  Kernel kernel;
+  std::int64_t items, stride;
+
+  VICINAL_INLINE void operator()(std::int64_t first) const {
+    VICINAL_ROLLED
+    for (std::int64_t item = first; item < items; item += stride) kernel(item);
+  }
+};
+
 /// A range of items a thread of a CPU.
 template <class Kernel>
 struct OnRanges {
@@ -162,7 +174,8 @@ VICINAL_INLINE constexpr std::int64_t blocks_of(std::int64_t items, std::int64_t
   return (items + block - 1) / block;
 }
 
-/// Enqueues kernel(item) for each item in [0, items).
+/// Enqueues kernel(item) for each item in [0, items). A kernel that says that it `is_often_gated` passes a shut gate
+/// sooner.
 template <class Exec, class Kernel>
 void launch(const Queue<Exec>& queue, const char* label, std::int64_t items, const Kernel& kernel) {
   if (items <= 0) return;
@@ -173,7 +186,12 @@ void launch(const Queue<Exec>& queue, const char* label, std::int64_t items, con
     });
   } else {
     using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<256>>;
-    enqueue(label, Policy(queue.exec, 0, items), OnThreads<Kernel>{kernel, queue.gate});
+    if constexpr (requires { requires Kernel::is_often_gated; }) {
+      const std::int64_t threads = queue.gate.flag == nullptr ? items : Kokkos::min(items, +most_gated_threads);
+      enqueue(label, Policy(queue.exec, 0, threads), OnThreads<OnStrides<Kernel>>{{kernel, items, threads}, queue.gate});
+    } else {
+      enqueue(label, Policy(queue.exec, 0, items), OnThreads<Kernel>{kernel, queue.gate});
+    }
   }
 }
 

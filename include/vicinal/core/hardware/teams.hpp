@@ -59,8 +59,21 @@ class Team {
   [[maybe_unused]] int turn_ = 0;
 };
 
+/// A kernel may state that its members have one Scratch between them, and how many of its teams should fit on a
+/// multiprocessor.
+template <class Kernel>
+inline constexpr bool shares_scratch = requires { requires Kernel::shares_scratch; };
+
+template <class Kernel>
+inline constexpr int resident_teams = 1;
+template <class Kernel>
+  requires requires { Kernel::resident_teams; }
+inline constexpr int resident_teams<Kernel> = Kernel::resident_teams;
+
 template <class Kernel>
 struct TeamOfOne {
+  static constexpr bool gains_from_wide_lanes = requires { requires Kernel::gains_from_wide_lanes; };
+
   template <class Lanes>
   using Scratch = typename Kernel::template Scratch<Lanes>;
 
@@ -75,16 +88,16 @@ struct TeamOfOne {
 
 #if defined(KOKKOS_ENABLE_CUDA)
 template <class Kernel>
-__global__ void __launch_bounds__(warp_threads* Kernel::most_members, 1)
+__global__ void __launch_bounds__(warp_threads* Kernel::most_members, resident_teams<Kernel>)
     run_teams(const __grid_constant__ Kernel kernel, Gate gate) {
 #ifdef __CUDA_ARCH__
   if (!enter_kernel(gate)) return;
   using Warps = Team<WarpLanes, typename Kernel::Shown>;
-  __shared__ typename Kernel::template Scratch<WarpLanes> scratch[Kernel::most_members];
+  __shared__ typename Kernel::template Scratch<WarpLanes> scratch[shares_scratch<Kernel> ? 1 : Kernel::most_members];
   __shared__ typename Warps::Shared shared;
   // The reduction tells nvcc that all threads of the warp have the same number.
   Warps team(WarpLanes::greatest(static_cast<int>(threadIdx.y)), static_cast<int>(blockDim.y), &shared);
-  kernel.template run<WarpLanes>(blockIdx.x, team, scratch[team.member]);
+  kernel.template run<WarpLanes>(blockIdx.x, team, scratch[shares_scratch<Kernel> ? 0 : team.member]);
 #endif
 }
 #elif defined(VICINAL_EMULATED_WARP)
@@ -95,11 +108,11 @@ struct OnEmulatedBlocks {
 
   void operator()(std::int64_t task) const {
     using Warps = Team<WarpLanes, typename Kernel::Shown>;
-    typename Kernel::template Scratch<WarpLanes> scratch[Kernel::most_members];
+    typename Kernel::template Scratch<WarpLanes> scratch[shares_scratch<Kernel> ? 1 : Kernel::most_members];
     typename Warps::Shared shared;
     emulation::run_team(members, [&] {
       Warps team(emulation::thread_in_team() / warp_threads, members, &shared);
-      kernel.template run<WarpLanes>(task, team, scratch[team.member]);
+      kernel.template run<WarpLanes>(task, team, scratch[shares_scratch<Kernel> ? 0 : team.member]);
     });
   }
 };

@@ -40,6 +40,8 @@ struct Tuning {
   static constexpr int stage = warp ? 96 : 128;
   /// Entries of a stored row whose gathers are in flight together.
   static constexpr int step = warp ? warp_threads / 2 : 128;
+  /// The same for each thread that reads a row of a Verlet list.
+  static constexpr int entries_in_flight = warp ? 2 : 1;
 };
 
 /// How many lanes tasks should fit on one multiprocessor, as far as registers go. There is no use in
@@ -64,6 +66,21 @@ inline constexpr struct {
 
 /// Stored rows a task.
 constexpr int walk_span(bool warp, std::int64_t rows) { return !warp ? 128 : rows <= 100000 ? 4 : 16; }
+
+/// The warps that share a tile of a Verlet list, and how many such teams should fit on a multiprocessor. A tile takes
+/// too much fast memory for each warp to have its own.
+struct TeamSize {
+  int members, resident;
+};
+inline constexpr struct {
+  TeamSize count = {2, 20}, write = {4, 6}, callback = {3, 10};
+} tile_teams;
+
+/// Few tiles of a liquid have more slots than this.
+inline constexpr int usual_tile_slots = 288;
+
+/// The bytes of a GPU's cache line, and how far ahead in a Verlet list's pool a team asks for them.
+inline constexpr int warp_cache_line = 128, tile_bytes_ahead = 4 << 20;
 
 /// How many rows ahead a walk asks for entries.
 inline constexpr int rows_ahead = 4;
@@ -90,6 +107,17 @@ constexpr TaskSize task_size(bool warp, std::int64_t points) {
   while (group < 32 && points > std::int64_t{group} * least_warp_groups) group *= 2;
   return {std::min(group / 2, 4), group, points <= 65536 || points > 200000};
 }
+
+/// The inputs whose groups are too small for their rows to share many neighbours.
+constexpr std::int64_t most_points_in_small_groups(bool warp) { return warp ? 16 * least_warp_groups : 1024; }
+
+/// Rows of a Verlet list a task. Warps should get about one group each.
+constexpr int tile_walk_span(bool warp, std::int64_t rows) {
+  return warp ? std::max(task_size(true, rows).group / 2, 1) : rows < 16384 ? 64 : 256;
+}
+
+/// A grid of so many threads fills any GPU. A larger one takes longer to find its gate shut.
+inline constexpr std::int64_t most_gated_threads = 1 << 18;
 
 /// The most spans that warps get for up to so many points.
 constexpr std::int64_t most_warp_spans(std::int64_t points) {

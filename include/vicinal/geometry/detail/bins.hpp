@@ -24,6 +24,7 @@ struct BinnedSet {
   /// image is not zero.
   Quad<int>* records = nullptr;
   Shift* images = nullptr;  ///< By index: the binned position is x - image H.
+  int* positions = nullptr;  ///< By index, for an owner of the bins that gives them room.
   int* first = nullptr;     ///< By system, and one more: its first point.
   int* system_hints = nullptr;
   BoundingBox* block_boxes = nullptr;

@@ -51,17 +51,27 @@ class CachedImages {
     alignas(cache_line) double position[capacity][4], real_shift[capacity][4];
     alignas(cache_line) double vectors[3][Tile<Lanes>::room];  ///< Of one row, as are the next.
     alignas(cache_line) int shifts[3][Tile<Lanes>::room];
+
+    VICINAL_INLINE static void put(double* to, const Vector& v) {
+      VICINAL_UNROLL
+      for (int a = 0; a < 4; ++a) to[a] = a < 3 ? v[a] : 0;
+    }
+    VICINAL_INLINE void set(int slot, const Vector& x, const Shift& s) {
+      put(position[slot], x);
+      shift[slot] = {{s[0], s[1], s[2], 0}};
+      put(real_shift[slot], as_vector(s));
+    }
   };
+
+  /// For a memory whose anchors and slots have been set.
+  VICINAL_INLINE CachedImages(const Matrix& cell, Memory& memory, bool shifted)
+      : cell_(cell), memory_(memory), shifted_(shifted) {}
 
   VICINAL_INLINE CachedImages(const Visit<Lanes>& visit, Memory& memory, bool wants_vectors)
       : cell_(visit.grid.lattice.cell), memory_(memory), shifted_(read_anchors(visit, memory.anchors, wants_vectors)) {
-    const auto put = [](double* to, const Vector& v) VICINAL_HOT {
-      VICINAL_UNROLL
-      for (int a = 0; a < 4; ++a) to[a] = a < 3 ? v[a] : 0;
-    };
     const Positions points = visit.space.points;
     for (int slot = 0; wants_vectors && slot < visit.tile_size; ++slot)
-      put(memory.position[slot], points[visit.tile[slot].j]);
+      Memory::put(memory.position[slot], points[visit.tile[slot].j]);
 
     // The candidates of one bin follow each other, and share their shift unless binning moved them.
     Shift shift = {};
@@ -71,7 +81,7 @@ class CachedImages {
         shared_code = (code & 1) == 0 ? code : -1;
       }
       memory.shift[slot] = {{shift[0], shift[1], shift[2], 0}};
-      if (wants_vectors) put(memory.real_shift[slot], as_vector(shift));
+      if (wants_vectors) Memory::put(memory.real_shift[slot], as_vector(shift));
     }
   }
 

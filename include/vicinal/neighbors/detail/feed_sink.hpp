@@ -6,8 +6,9 @@
 #include <vicinal/neighbors/detail/row_walk.hpp>
 #include <vicinal/neighbors/detail/search.hpp>
 #include <vicinal/neighbors/detail/sinks.hpp>
+#include <vicinal/neighbors/detail/tile_walk.hpp>
 
-// The consumers that feed a Sink, from the bins and from stored rows.
+// The consumers that feed a Sink, from the bins, from the rows of a StoredList and from the tiles of a Verlet list.
 namespace vicinal::detail {
 
 template <class Sink>
@@ -30,13 +31,14 @@ struct FeedFromBins {
 
     template <class Use>
     VICINAL_INLINE void each(const Use& use) const {
-      static_assert(Tile<Lanes>::capacity <= PairBatch::capacity);
+      static_assert(Tile<Lanes>::capacity <= PairBatch<double>::capacity);
       images.with_vectors([&](const auto& along) VICINAL_HOT {
         each_fetched<Lanes>(images.size, all_axes(along), [&](int k, const Vector& v) VICINAL_HOT {
-          use(tile[images.slots[k]].j, PublicVector{v[0], v[1], v[2]}, dot(v, v));
+          use(tile[images.slots[k]].j, PublicVector{v[0], v[1], v[2]}, dot(v, v), std::int64_t{});
         });
       });
     }
+    VICINAL_INLINE void fill(PairBatch<double>& batch) const { fill_in_turn(batch, *this); }
   };
 
   Sink sink;
@@ -83,9 +85,10 @@ struct FeedFromRows {
     template <class Use>
     VICINAL_INLINE void each(const Use& use) const {
       row.each(begin, end, [&](const StoredPair& pair) VICINAL_HOT {
-        use(pair.j, PublicVector{pair.vector[0], pair.vector[1], pair.vector[2]}, pair.square);
+        use(pair.j, PublicVector{pair.vector[0], pair.vector[1], pair.vector[2]}, pair.square, std::int64_t{});
       });
     }
+    VICINAL_INLINE void fill(PairBatch<double>& batch) const { fill_in_turn(batch, *this); }
   };
 
   Sink sink;
@@ -98,11 +101,65 @@ struct FeedFromRows {
     typename Sink::Slot sum;
     sink.start(sum);
     VICINAL_ROLLED
-    for (int done = 0; done < longest; done += PairBatch::capacity) {
+    for (int done = 0; done < longest; done += PairBatch<double>::capacity) {
       sink.template add<Part>(sum, row.index(),
-                              RowPairs<Row>{row, done, Kokkos::min(done + PairBatch::capacity, longest)});
+                              RowPairs<Row>{row, done, Kokkos::min(done + PairBatch<double>::capacity, longest)});
     }
     if (live && Part::thread() == 0) sink.finish(sum, row.index());
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void skip(std::int64_t i) const {
+    if (Lanes::thread() == 0) sink.skip(i);
+  }
+};
+
+template <class Sink, class StagedReal>
+struct FeedFromTiles {
+  using Real = StagedReal;
+  template <class Lanes>
+  using Part = typename Lanes::Part;
+  static constexpr TeamSize team = tile_teams.callback;
+  static constexpr bool stages_more = false;
+
+  template <class Lanes>
+  struct Scratch {
+    typename Sink::Slot sums[Tuning<Lanes>::group];
+  };
+
+  template <class Lanes>
+  struct RowPairs {
+    const TileRow<Lanes, Real>& entries;
+
+    template <class Use>
+    VICINAL_INLINE void each(const Use& use) const {
+      entries.template each<Part<Lanes>>([&](const TileEntry<Real>& entry) VICINAL_HOT {
+        if (entry.is_pair) use(entry.j, entry.vector, entry.square, entry.number);
+      });
+    }
+    VICINAL_INLINE void fill(PairBatch<Real>& batch, Real stand_in = 0) const {
+      typename TileRow<Lanes, Real>::Offsets offsets;
+      entries.template fill<true>(batch, offsets, stand_in);
+    }
+  };
+
+  Sink sink;
+
+  template <class Lanes>
+  VICINAL_INLINE void begin(Scratch<Lanes>& scratch, int row, int /*i*/) const {
+    sink.start(scratch.sums[row]);
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void take(Scratch<Lanes>& scratch, const WalkPlace& place, int row,
+                           const TileRow<Lanes, Real>& entries) const {
+    using RowLanes = std::conditional_t<Lanes::threads == 1, Lanes, Part<Lanes>>;
+    sink.template add<RowLanes>(scratch.sums[row], entries.index(), RowPairs<Lanes>{entries}, place.live);
+  }
+
+  template <class Lanes>
+  VICINAL_INLINE void finish(Scratch<Lanes>& scratch, int row, int i) const {
+    sink.finish(scratch.sums[row], i);
   }
 
   template <class Lanes>
@@ -118,8 +175,13 @@ void feed(const Exec& exec, const Search& search, std::int64_t output_rows, cons
   search.traverse_in(AnyOrder{}, exec, "vicinal::callbacks::bins", output_rows, FeedFromBins<Sink>{sink});
 }
 
-template <class Exec, EntryKind Kind, class Sink>
-void feed(const Exec& exec, const RowsOf<Kind>& stored, std::int64_t output_rows, const Sink& sink) {
+template <class Exec, class Sink>
+void feed(const Exec& exec, const VerletStorage& list, std::int64_t output_rows, const Sink& sink) {
+  walk_tiles(exec, "vicinal::callbacks::tiles", list, output_rows, FeedFromTiles<Sink, double>{sink});
+}
+
+template <class Exec, class Sink>
+void feed(const Exec& exec, const StoredRows& stored, std::int64_t output_rows, const Sink& sink) {
   walk_rows(exec, "vicinal::callbacks::rows", stored, output_rows, FeedFromRows<Sink>{sink});
 }
 

@@ -28,8 +28,8 @@ inline SourceRows source_rows(const Search& search) {
   return {search.shape(), &search.space.bins.state->rows, search.row_scratch<double>(), search.gate};
 }
 
-inline SourceRows source_rows(const StoredRows& rows) {
-  return {rows.shape, &rows.snapshot.state->walked_rows, static_cast<double*>(rows.row_scratch), {}};
+inline SourceRows source_rows(const WalkedRows& rows) {
+  return {rows.shape, &rows.state->walked_rows, reinterpret_cast<double*>(rows.row_scratch), {}};
 }
 
 template <class Exec>
@@ -48,7 +48,7 @@ void begin_source(const Exec& exec, const SearchRequest<Exec>& /*request*/, cons
 }
 
 template <class Exec>
-RowsOf<EntryKind::indices> check_source(const Exec& exec, const TrimRequest<Exec>& request) {
+StoredRows check_source(const Exec& exec, const TrimRequest<Exec>& request) {
   if (request.options.entries.array.given()) refuse("options.entries is given, but a callback stores no list");
   return CompiledTrim<Exec>::check(exec, request);
 }
@@ -65,7 +65,7 @@ VerletStorage check_source(const Exec& exec, const VerletList<Exec>& list) {
 }
 
 template <class Exec>
-void begin_source(const Exec& /*exec*/, const VerletList<Exec>& /*list*/, const StoredRows& /*stored*/,
+void begin_source(const Exec& /*exec*/, const VerletList<Exec>& /*list*/, const VerletStorage& /*stored*/,
                   std::int64_t /*rows*/) {}
 
 /// Throws InvalidArgument if the result of a reduction overlaps an input of its source.

@@ -6,7 +6,7 @@
 #include <vicinal/core/hardware/launch.hpp>
 #include <vicinal/neighbors/detail/stored_row.hpp>
 
-// The one walk over stored rows. Each Part of the lanes takes one of a few consecutive rows.
+// The walk over the rows of a StoredList. Each Part of the lanes takes one of a few consecutive rows.
 //
 // A Consumer has
 //   Scratch<Lanes>                            its own fast memory
@@ -16,7 +16,7 @@
 // All lanes make each of these calls together.
 namespace vicinal::detail {
 
-template <class Scalar, EntryKind Kind, class Consumer>
+template <class Scalar, class Consumer>
 struct RowWalk {
   static constexpr int resident = Consumer::resident;
 
@@ -31,7 +31,7 @@ struct RowWalk {
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
     using Part = typename Lanes::Part;
-    const std::int64_t first = task * span, last = first + span, rows = live_rows(task == 0 && Lanes::thread() == 0);
+    const std::int64_t first = task * span, last = first + span, rows = stored.live_rows(output_rows, task == 0 && Lanes::thread() == 0);
     for (std::int64_t i = Kokkos::max(first, rows); i < Kokkos::min(last, output_rows); ++i) {
       consumer.template skip<Lanes>(i);
     }
@@ -41,34 +41,21 @@ struct RowWalk {
       const bool live = base + Part::part() < end;
       const int i = live ? base + Part::part() : end - 1;
       const auto opened = consumer.open(i);
-      const StoredRow<Lanes, Scalar, Kind> row(stored, i, live);
+      const StoredRow<Lanes, Scalar> row(stored, i, live);
       consumer.template take<Lanes>(scratch, opened, row, live, Lanes::greatest(row.length()));
     }
-  }
-
- private:
-  VICINAL_INLINE int live_rows(bool leader) const {
-    SnapshotState& state = *stored.snapshot.state;
-    const bool stale = state.settings != stored.settings, too_many = output_rows >= 0 && state.rows > output_rows;
-    const int rows = stale || too_many ? 0 : state.rows;
-    if (leader) {
-      if (stale) stored.status.record_offender(Fault::stale_list, 0);
-      if (too_many && !stale) stored.status.record_need(Fault::too_few_rows, state.rows);
-      state.walked_rows = rows;
-    }
-    return rows;
   }
 };
 
 /// Enqueues the walk. See RowWalk::output_rows.
-template <class Exec, EntryKind Kind, class Consumer>
-void walk_rows(const Exec& exec, const char* label, const RowsOf<Kind>& stored, std::int64_t output_rows,
+template <class Exec, class Consumer>
+void walk_rows(const Exec& exec, const char* label, const StoredRows& stored, std::int64_t output_rows,
                const Consumer& consumer) {
   const std::int64_t rows = std::max({stored.shape.most_rows, output_rows, std::int64_t{1}});
   const int span = walk_span(has_warps<Exec>, rows);
   const auto start = [&]<class Scalar>(Scalar /*type*/) {
     launch_lanes(Queue<Exec>{exec}, label, blocks_of(rows, span),
-                 RowWalk<Scalar, Kind, Consumer>{stored, consumer, output_rows, span});
+                 RowWalk<Scalar, Consumer>{stored, consumer, output_rows, span});
   };
   stored.snapshot.wide ? start(double{}) : start(float{});
 }

@@ -8,18 +8,36 @@
 
 #include <vicinal/core/detail/add_to.hpp>
 #include <vicinal/core/hardware/lanes.hpp>
+#include <vicinal/neighbors/detail/pair_batch.hpp>
 
 // A Sink holds the user's functions. The traversal and the walk feed it alike. It has
 //   Slot                           plain bytes in which a row's sum waits between pieces of the row
 //   start(slot), finish(slot, i)   on one thread, around a row
-//   add<Lanes>(slot, i, pairs)     on all lanes, for one row on these Lanes or one on each Part; pairs.each(f)
-//                                  calls f(j, vector, square) for this thread's share of at most 1,024 pairs
+//   add<Lanes>(slot, i, pairs, live)
+//       On all lanes, for one row on these Lanes or one on each Part. A Part that is not live has no pairs, and leaves the slot alone.
+//       pairs.each(f) calls f(j, vector, square, entry) for this thread's share of at most 1,024 pairs. On one thread, pairs.fill(batch) puts them all in a PairBatch.
 //   skip(i)                        on one thread, for a row of the output that is not live
 namespace vicinal::detail {
 
 using PublicVector = Kokkos::Array<double, 3>;
 
 inline constexpr std::size_t largest_sum = 256;
+
+/// Whether a user's function wants the number of a Verlet list's entry after these arguments.
+template <class Function, class... Arguments>
+inline constexpr bool takes_entry = !std::is_invocable_v<const Function&, const Arguments&...> &&
+                                    std::is_invocable_v<const Function&, const Arguments&..., std::int64_t>;
+
+/// Calls function(arguments...), with the entry last if it takes one.
+template <class Function, class... Arguments>
+VICINAL_INLINE auto call_for_entry(const Function& function, [[maybe_unused]] std::int64_t entry,
+                                   const Arguments&... arguments) {
+  if constexpr (takes_entry<Function, Arguments...>) {
+    return function(arguments..., entry);
+  } else {
+    return function(arguments...);
+  }
+}
 
 template <class Function>
 struct EachSink {
@@ -31,8 +49,8 @@ struct EachSink {
   VICINAL_INLINE void skip(std::int64_t /*i*/) const {}
 
   template <class Lanes, class RowPairs>
-  VICINAL_INLINE void add(Slot& /*slot*/, int i, const RowPairs& pairs) const {
-    pairs.each([&](int j, const PublicVector& vector, double square) VICINAL_HOT { function(i, j, vector, square); });
+  VICINAL_INLINE void add(Slot& /*slot*/, int i, const RowPairs& pairs, bool /*live*/ = true) const {
+    pairs.each([&](int j, const PublicVector& vector, double square, std::int64_t entry) VICINAL_HOT { call_for_entry(function, entry, i, j, vector, square); });
   }
 };
 
@@ -50,42 +68,34 @@ struct SumSink {
   VICINAL_INLINE void skip(std::int64_t i) const { store(static_cast<int>(i), Value{}); }
 
   template <class Lanes, class RowPairs>
-  VICINAL_INLINE void add(Slot& slot, int i, const RowPairs& pairs) const {
+  VICINAL_INLINE void add(Slot& slot, int i, const RowPairs& pairs, bool live = true) const {
     Value sum{};
-    pairs.each([&](int j, const PublicVector& vector, double square)
-                   VICINAL_HOT { add_to<Value>(sum, term(i, j, vector, square)); });
+    pairs.each([&](int j, const auto& vector, auto square, std::int64_t entry)
+                   VICINAL_HOT { add_to<Value>(sum, call_for_entry(term, entry, i, j, vector, square)); });
     Lanes::fold(sum, [](Value& a, const Value& b) { add_to(a, b); });
-    if (Lanes::thread() != 0) return;
+    if (Lanes::thread() != 0 || !live) return;
     add_to(sum, read(slot));
     write(slot, sum);
   }
 
- private:
   VICINAL_INLINE static Value read(const Slot& slot) {
     Value value;
     std::memcpy(static_cast<void*>(&value), &slot, sizeof(Value));
     return value;
   }
+
+ private:
   VICINAL_INLINE static void write(Slot& slot, const Value& value) { std::memcpy(&slot, &value, sizeof(Value)); }
 };
 
-/// Pairs that the library has measured, on their way to the user's function.
-struct PairBatch {
-  static constexpr int capacity = 1024;
-  struct Geometry {
-    PublicVector vector;
-    double square;
-  };
-
-  int size;
-  int j[capacity];
-  Geometry geometry[capacity];
-
-  template <class Use>
-  VICINAL_INLINE void each(const Use& use) const {
-    for (int k = 0, n = size; k < n; ++k) use(j[k], geometry[k].vector, geometry[k].square);
-  }
-};
+/// Fills a batch from pairs that come one at a time.
+template <class RowPairs>
+VICINAL_INLINE void fill_in_turn(PairBatch<double>& batch, const RowPairs& pairs) {
+  int size = 0;
+  pairs.each([&](int j, const PublicVector& vector, double square, std::int64_t /*entry*/)
+                 VICINAL_HOT { batch.set(size++, j, vector, square); });
+  batch.take_first(size);
+}
 
 /// Any Sink, called through pointers for a whole row at a time. So on a CPU the search stays in the library, where the
 /// user's compiler flags change neither its speed nor its pairs.
@@ -99,7 +109,7 @@ class HostSink {
   explicit HostSink(const Sink* sink)
       : sink_(sink),
         start_([](const void* s, void* slot) { as<Sink>(s).start(slot_of<Sink>(slot)); }),
-        add_([](const void* s, void* slot, int i, const PairBatch& batch) {
+        add_([](const void* s, void* slot, int i, const PairBatch<double>& batch) {
           as<Sink>(s).template add<OneThread>(slot_of<Sink>(slot), i, batch);
         }),
         finish_([](const void* s, void* slot, int i) { as<Sink>(s).finish(slot_of<Sink>(slot), i); }),
@@ -110,14 +120,9 @@ class HostSink {
   VICINAL_INLINE void skip(std::int64_t i) const { skip_(sink_, i); }
 
   template <class Lanes, class RowPairs>
-  VICINAL_INLINE void add(Slot& slot, int i, const RowPairs& pairs) const {
-    PairBatch batch;
-    int size = 0;
-    pairs.each([&](int j, const PublicVector& vector, double square) VICINAL_HOT {
-      batch.j[size] = j;
-      batch.geometry[size++] = {vector, square};
-    });
-    batch.size = size;
+  VICINAL_INLINE void add(Slot& slot, int i, const RowPairs& pairs, bool /*live*/ = true) const {
+    PairBatch<double> batch;
+    pairs.fill(batch);
     add_(sink_, &slot, i, batch);
   }
 
@@ -133,7 +138,7 @@ class HostSink {
 
   const void* sink_;
   void (*start_)(const void*, void*);
-  void (*add_)(const void*, void*, int, const PairBatch&);
+  void (*add_)(const void*, void*, int, const PairBatch<double>&);
   void (*finish_)(const void*, void*, int);
   void (*skip_)(const void*, std::int64_t);
 };

@@ -17,7 +17,7 @@ struct StoredPair {
 
 /// Reads one stored row, on one Part of the lanes. Its entries go through the pair test a pack at a time, as if they
 /// had no shift. Those that may have one, or that rules apply to, are then retested one by one.
-template <class Lanes, class Scalar, EntryKind Kind>
+template <class Lanes, class Scalar>
 class StoredRow {
  public:
   /// A Part that has no row of its own passes any live row, with `want` false, and gets no entries.
@@ -28,13 +28,7 @@ class StoredRow {
         system_(stored.snapshot.system_of(i)),
         first_point_(stored.snapshot.systems[system_].first),
         points_(stored.snapshot.systems[system_].size) {
-    if constexpr (tagged) {
-      length_ = static_cast<const int*>(stored.entries.lengths.data)[i];
-      row_ = static_cast<const int*>(stored.entries.neighbors.data) + i * stored.entries.neighbors.stride[0];
-    } else if (want) {
-      find_entries();
-    }
-    if (!want) length_ = 0;
+    if (want) find_entries();
     look_ahead();
   }
 
@@ -60,7 +54,6 @@ class StoredRow {
   }
 
  private:
-  static constexpr bool tagged = Kind == EntryKind::tags;
   static constexpr bool loads_ahead = Lanes::threads > 1;
   static constexpr int slots = Held<Lanes>::slots;
   using Flags = typename Held<Lanes>::Flags;
@@ -127,14 +120,13 @@ class StoredRow {
   }
 
   VICINAL_INLINE int index_mask() const {
-    if constexpr (tagged) return static_cast<int>((1U << index_bits(points_)) - 1);
     return stored_.entries.neighbors.wide() ? -1 : static_cast<int>(stored_.entries.index_mask);
   }
 
   VICINAL_INLINE void load(int (&words)[slots], int first, int n) const {
     const Entries& entries = stored_.entries;
-    const std::int64_t stride = tagged ? 1 : entries.neighbors.stride[1];
-    if (!tagged && entries.neighbors.wide()) {
+    const std::int64_t stride = entries.neighbors.stride[1];
+    if (entries.neighbors.wide()) {
       return Held<Lanes>::fill(words, n, [&](int k) {
         const std::int64_t entry = static_cast<const std::int64_t*>(row_)[(first + k) * stride];
         const auto index = static_cast<std::uint64_t>(entry & entries.index_mask);
@@ -148,7 +140,7 @@ class StoredRow {
   VICINAL_INLINE void look_ahead() const {
     using Part = typename Lanes::Part;
     constexpr int line = Lanes::threads == 1 ? 16 : 32;
-    if (!tagged && stored_.entries.neighbors.stride[1] != 1) return;
+    if (stored_.entries.neighbors.stride[1] != 1) return;
     detail::each<Part, 8>(Kokkos::min((length_ + line - 1) / line, 8), [&](int k) {
       prefetch(row_, stored_.entries.look_ahead + std::int64_t{k} * line * int{sizeof(int)});
     });
@@ -163,14 +155,9 @@ class StoredRow {
     int points[slots], special[slots];
     Held<Lanes>::each_pack(n, [&](int slot, auto /*valid*/) VICINAL_HOT {
       const Int word = Lanes::load(step.word + slot), index = word & mask;
-      if constexpr (tagged) {
-        Lanes::store(points + slot, first + index);
-        Lanes::store(special + slot, (word ^ index) | special_row);
-      } else {
         const auto known = Lanes::unless(Lanes::both(index >= first, index < end), word == Lanes::splat(-1));
         Lanes::store(points + slot, Lanes::where(known, index, first));
         Lanes::store(special + slot, Lanes::where(known, special_row, one));
-      }
     });
 
     const Vector& x = site_.position;
@@ -200,13 +187,10 @@ class StoredRow {
   VICINAL_INLINE bool retest(Step& step, int slot) const {
     const Entries& entries = stored_.entries;
     const SystemCell& cell = stored_.snapshot.systems[system_];
-    const int word = step.word[slot], point = (word & index_mask()) + (tagged ? first_point_ : 0);
+    const int word = step.word[slot], point = word & index_mask();
     Vector vector = step.vector(slot);
     Shift shift = {};
-    if constexpr (tagged) {
-      const auto code = static_cast<int>(static_cast<unsigned>(word) >> index_bits(points_));
-      if (code != 0) shift = entries.grids[system_].decode(code);
-    } else if (word == -1 || point < first_point_ || point - first_point_ >= points_) {
+    if (word == -1 || point < first_point_ || point - first_point_ >= points_) {
       const bool padding = word == -1 && !entries.lengths.given() && !entries.offsets.given();
       return padding ? false : reject();
     } else if (site_.entry >> 1 != i_) {
@@ -227,7 +211,7 @@ class StoredRow {
     const double square = step.square[slot] = dot(vector, vector);
     if (!stored_.has_rules || !(square < stored_.square_cutoff)) return square < stored_.square_cutoff;
     const int j = step.site_entry[slot] >> 1;
-    return tagged ? stored_.rules.distances.admit(i_, j, Kokkos::sqrt(square)) : stored_.rules.admit(i_, j, square);
+    return stored_.rules.admit(i_, j, square);
   }
 
   VICINAL_INLINE Vector listed_shift(int k) const {

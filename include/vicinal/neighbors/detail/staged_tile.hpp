@@ -1,0 +1,138 @@
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <type_traits>
+
+#include <vicinal/core/hardware/staged_points.hpp>
+#include <vicinal/core/hardware/teams.hpp>
+#include <vicinal/neighbors/detail/verlet_storage.hpp>
+
+// A tile of a Verlet list in fast memory. Each slot is moved to its periodic image once, beside the group's first row,
+// so that a pair's vector is one subtraction. In float, coordinates are also taken from that row, which keeps them short.
+//
+// Such a vector is rounded otherwise than the pair test's. So each row has two limits on the squared distance, below
+// and above which the pair test is certain to agree. The few entries in between are "in doubt", and go through the pair
+// test itself.
+namespace vicinal::detail {
+
+template <class Real>
+struct alignas(16) StagedRow {
+  Triple<Real> coordinates;
+  Real lower, upper;  ///< `upper` is NaN if all entries are in doubt.
+  int index;
+  RowSpan span;
+
+  VICINAL_INLINE bool is_certain(Real square) const { return square < lower; }
+  VICINAL_INLINE bool is_in_doubt(Real square) const { return !(square < lower) && !(square >= upper); }
+};
+
+template <class Lanes, class Real>
+struct StagedTile {
+  static constexpr int capacity = Tuning<Lanes>::tile, pages = blocks_of(capacity, RowSpan::page);
+  static_assert(pages <= RowSpan::most_pages);
+
+  StagedPoints<Real, capacity, Lanes::threads> slots;
+  StagedRow<Real> rows[Tuning<Lanes>::group];
+};
+
+/// Fills a StagedTile. All threads of a team of so many `Members` share the work.
+template <class Lanes, class Real, int Members>
+class TileStager {
+ public:
+  VICINAL_INLINE TileStager(const VerletStorage& list, const StoredTile& tile, int member)
+      : list_(list),
+        tile_(tile),
+        first_row_(list.points[tile.first_row]),
+        cell_(list.systems[tile.system].vectors),
+        thread_(member * Lanes::threads + Lanes::thread()) {}
+
+  /// Calls also(row, point, shift) for each row. Its shift is the one from the first row.
+  template <class Also>
+  VICINAL_INLINE void stage_rows(StagedTile<Lanes, Real>& staged, const Also& also) const {
+    each_step<threads, Tuning<Lanes>::group>(thread_, tile_.rows, [&](int row) VICINAL_HOT {
+      const ListedPoint point = list_.points[tile_.first_row + row];
+      const Shift shift = list_.shift(tile_, first_row_, 0, point);
+      const Vector place = moved(point, shift);
+      StagedRow<Real> own = {narrow(place), -1, Real(NAN), point.index, tile_.spans()[row]};
+      set_limits(own, place);
+      staged.rows[row] = own;
+      also(row, point, shift);
+    });
+  }
+
+  /// The same for each slot.
+  template <class Also>
+  VICINAL_INLINE void stage_slots(StagedTile<Lanes, Real>& staged, const Also& also) const {
+    // A GPU does not run ahead by itself, so there each thread asks for several points before it uses one.
+    constexpr int together = Lanes::threads == 1 ? 1 : blocks_of(usual_tile_slots, threads);
+    const int size = tile_.slots;
+    VICINAL_ROLLED
+    for (int first = thread_; first < size; first += together * threads) {
+      std::uint32_t tags[together];
+      ListedPoint points[together];
+      VICINAL_UNROLL
+      for (int u = 0; u < together; ++u) tags[u] = tile_.tags()[Kokkos::min(first + u * threads, size - 1)];
+      VICINAL_UNROLL
+      for (int u = 0; u < together; ++u) points[u] = list_.points[tile_.position_of(tags[u])];
+      VICINAL_UNROLL
+      for (int u = 0; u < together; ++u) {
+        const int slot = first + u * threads;
+        if (slot >= size) break;
+        Shift shift = {};
+        Vector place = points[u].coordinates;
+        if ((tile_.wrap_code_of(tags[u]) | (points[u].image ^ first_row_.image)) != 0 || first_row_.image < 0) {
+          shift = list_.shift(tile_, first_row_, tags[u], points[u]);
+          place = moved(points[u], shift);
+        }
+        staged.slots.set(slot, narrow(place), points[u].index);
+        also(slot, points[u], shift);
+      }
+    }
+  }
+
+ private:
+  static constexpr int threads = Lanes::threads == 1 ? 1 : Members * Lanes::threads;
+  static constexpr bool is_float = std::is_same_v<Real, float>;
+
+  /// The rounding of a longer shift is not covered by the limits. It gives NaN, which is in doubt for every row.
+  static constexpr int longest_shift = 1 << 10;
+
+  VICINAL_INLINE Vector moved(const ListedPoint& point, const Shift& shift) const {
+    const unsigned bits = (shift[0] + longest_shift) | (shift[1] + longest_shift) | (shift[2] + longest_shift);
+    if (bits >= 2 * longest_shift) return {{NAN, NAN, NAN}};
+    return point.coordinates + combine(shift, cell_);
+  }
+
+  VICINAL_INLINE Triple<Real> narrow(const Vector& place) const {
+    const Vector v = is_float ? place - first_row_.coordinates : place;
+    return {{static_cast<Real>(v[0]), static_cast<Real>(v[1]), static_cast<Real>(v[2])}};
+  }
+
+  /// A neighbour lies within a cutoff of its row, so the row's own place bounds the rounding of both.
+  VICINAL_INLINE void set_limits(StagedRow<Real>& row, const Vector& place) const {
+    const double cutoff = list_.cutoff;
+    if (cutoff == HUGE_VAL) {
+      row.lower = HUGE_VALF;
+      return;
+    }
+    const double cell_size = magnitude(cell_[0]) + magnitude(cell_[1]) + magnitude(cell_[2]);
+    double error = 0x1p-49 * (magnitude(place) + cutoff) + 0x1p-47 * longest_shift * cell_size;
+    if constexpr (is_float) {
+      // Far from the first row, a float would keep too few digits of a force.
+      const double length = magnitude(place - first_row_.coordinates) + cutoff;
+      if (!(length < 16 * cutoff && cutoff > 0x1p-40 && cutoff < 0x1p40)) return;
+      error += 0x1p-20 * length;
+    }
+    row.upper = static_cast<Real>((cutoff + error) * (cutoff + error));
+    if (error < cutoff && !list_.has_rules) row.lower = static_cast<Real>((cutoff - error) * (cutoff - error));
+  }
+
+  const VerletStorage& list_;
+  const StoredTile& tile_;
+  const ListedPoint first_row_;
+  std::conditional_t<Lanes::threads == 1, const Matrix, const Matrix&> cell_;  // A GPU has no registers for a copy.
+  int thread_;
+};
+
+}  // namespace vicinal::detail

@@ -1,0 +1,182 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/neighbors/detail/pair_batch.hpp>
+#include <vicinal/neighbors/detail/staged_tile.hpp>
+
+// Finds the pairs among the entries that one row has in a staged tile. The threads of a part of a warp take the entries
+// in turn, and use each at once. A CPU measures them a pack at a time into a PairBatch.
+namespace vicinal::detail {
+
+template <class Real>
+struct TileEntry {
+  bool is_pair;  ///< If not, the rest means nothing.
+  int slot, j;
+  Kokkos::Array<Real, 3> vector;
+  Real square;
+  std::int64_t number;
+};
+
+template <class Lanes, class Real>
+class TileRow {
+ public:
+  /// A part of a warp that has no row of its own passes any row, with `live` false, and gets no pairs.
+  VICINAL_INLINE TileRow(const VerletStorage& list, const StoredTile& tile, const StagedTile<Lanes, Real>& staged,
+                         int row, bool live)
+      : list_(list),
+        tile_(tile),
+        staged_(staged),
+        row_(row),
+        own_(staged.rows[row]),
+        size_(live ? own_.span.size : 0),
+        entries_(tile.entries() + own_.span.begin) {}
+
+  VICINAL_INLINE int index() const { return own_.index; }
+
+  VICINAL_INLINE int index_in(int slot) const {
+    Triple<Real> unused;
+    return staged_.slots.get(slot, unused);
+  }
+
+  /// Calls use(entry) on all lanes together, until each pair has come once, to one thread of the row's Part.
+  template <class Part, class Use>
+  VICINAL_INLINE void each(const Use& use) const {
+    constexpr int together = Tuning<Lanes>::entries_in_flight, step = together * Part::threads;
+    static_assert(step <= TilePool::padding);
+    const int longest = Lanes::greatest(size_), certain_end = list_.has_rules ? 0 : longest;
+    const std::uint8_t* const mine = entries_ + Part::thread();
+    bool doubts = list_.has_rules;
+
+    // Each step asks for the bytes of the next.
+    int next[together];
+    VICINAL_UNROLL
+    for (int u = 0; u < together; ++u) next[u] = mine[u * Part::threads];
+    VICINAL_ROLLED
+    for (int first = 0; first < certain_end; first += step) {
+      VICINAL_UNROLL
+      for (int u = 0; u < together; ++u) {
+        const int k = first + u * Part::threads + Part::thread();
+        TileEntry<Real> entry = measure(k, next[u]);
+        if (k + step < size_) next[u] = entries_[k + step];
+        entry.is_pair = k < size_ && own_.is_certain(entry.square);
+        doubts |= k < size_ && own_.is_in_doubt(entry.square);
+        use(entry);
+      }
+    }
+    if (!Lanes::any_thread(doubts)) [[likely]] {
+      return;
+    }
+    VICINAL_ROLLED
+    for (int first = 0; first < longest; first += Part::threads) {
+      const int k = first + Part::thread();
+      TileEntry<Real> entry = measure(k, k < size_ ? entries_[k] : 0);
+      if (k < size_ && own_.is_in_doubt(entry.square)) {
+        const ExactEntry exact = list_.entry(tile_, row_, entry.slot);
+        entry.is_pair = list_.is_pair(own_.index, exact.j, exact.square);
+        entry.vector = {Real(exact.vector[0]), Real(exact.vector[1]), Real(exact.vector[2])};
+        entry.square = static_cast<Real>(exact.square);
+      }
+      use(entry);
+    }
+  }
+
+  /// For one thread: four times the slot of each entry, which is where its record starts. The first fills the last pack.
+  struct Offsets {
+    static constexpr int block = 32;
+    alignas(cache_line) std::uint16_t of[Tuning<Lanes>::tile + block];
+
+    VICINAL_INLINE int slot(std::int64_t k) const { return of[k] / 4; }
+  };
+
+  /// For one thread. Without `Geometry`, the batch gets only the pairs' bits and the indices. With it, an entry that is
+  /// no pair gets `stand_in` as its square, up to the end of the last pack.
+  template <bool Geometry>
+  VICINAL_INLINE void fill(PairBatch<Real>& batch, Offsets& offsets, Real stand_in = 0) const {
+    using Packs = typename Lanes::template Packs<Real>;
+    using Pack = typename Packs::Pack;
+    constexpr int word_bits = PairBatch<Real>::word_bits;
+    list_offsets(offsets);
+    batch.size = size_;
+    batch.first_entry = tile_.first_entry + own_.span.begin;
+
+    const Real* const records = reinterpret_cast<const Real*>(staged_.slots.records);
+    const Pack origin[3] = {own_.coordinates[0], own_.coordinates[1], own_.coordinates[2]};
+    const Pack lower = own_.lower, upper = own_.upper, other = stand_in;
+    for (int first = 0; first < size_; first += word_bits) {
+      std::uint64_t certain = 0, beyond = 0;
+      for (std::int64_t k = first, end = Kokkos::min(size_, first + word_bits); k < end; k += Packs::width) {
+        Pack parts[4];
+        Packs::load_rows([&](int lane) VICINAL_HOT { return records + offsets.of[k + lane]; }, parts);
+        VICINAL_UNROLL
+        for (int a = 0; a < 3; ++a) parts[a] = parts[a] - origin[a];
+        const Pack square = parts[0] * parts[0] + parts[1] * parts[1] + parts[2] * parts[2];
+        const auto inside = Packs::below(square, lower);
+        certain |= std::uint64_t{Packs::bits_of(inside)} << (k - first);
+        beyond |= std::uint64_t{Packs::bits_of(Packs::at_least(square, upper))} << (k - first);
+        Packs::store(batch.index + k, parts[3]);
+        if constexpr (Geometry) {
+          VICINAL_UNROLL
+          for (int a = 0; a < 3; ++a) Packs::store(batch.vector[a] + k, parts[a]);
+          Packs::store(batch.square + k, Packs::where(inside, square, other));
+        }
+      }
+      const auto entries = bits_below<std::uint64_t>(size_ - first), doubts = entries & ~(certain | beyond);
+      batch.pairs[first / word_bits] = certain & entries;
+      if (doubts != 0) [[unlikely]] {
+        settle(batch, offsets, first, doubts);
+      }
+    }
+  }
+
+ private:
+  static constexpr int pages = StagedTile<Lanes, Real>::pages;
+
+  VICINAL_INLINE TileEntry<Real> measure(int k, int low_byte) const {
+    const int slot = k < size_ ? own_.span.template slot<pages>(k, low_byte) : 0;
+    Triple<Real> other;
+    const int j = staged_.slots.get(slot, other);
+    const Triple<Real> v = other - own_.coordinates;
+    const Real square = Kokkos::fma(v[2], v[2], Kokkos::fma(v[1], v[1], v[0] * v[0]));
+    return {false, slot, j, {v[0], v[1], v[2]}, square, tile_.first_entry + own_.span.begin + k};
+  }
+
+  /// In 16 bits throughout, so that a block is one or two vectors.
+  VICINAL_INLINE void list_offsets(Offsets& offsets) const {
+    using Short = std::int16_t;
+    const std::uint8_t* const bytes = entries_;
+    const RowSpan span = own_.span;
+    const Short ends[] = {Short(span.end_of_page(0)), Short(span.end_of_page(1)), Short(span.end_of_page(2))};
+    const Short size = Short(size_), padding = Short(span.slot(0, bytes[0]));
+    for (std::int64_t first = 0; first < size_; first += Offsets::block) {
+      VICINAL_INDEPENDENT
+      VICINAL_AS_LOOP
+      for (Short lane = 0; lane < Offsets::block; ++lane) {
+        const Short k = Short(first + lane), page = Short((k >= ends[0]) + (k >= ends[1]) + (k >= ends[2]));
+        const Short slot = Short(bytes[first + lane] + page * RowSpan::page);
+        offsets.of[first + lane] = static_cast<std::uint16_t>(4 * (k < size ? slot : padding));
+      }
+    }
+  }
+
+  /// Puts the entries of one word that are in doubt through the pair test.
+  VICINAL_INLINE void settle(PairBatch<Real>& batch, const Offsets& offsets, int first, std::uint64_t doubts) const {
+    for (; doubts != 0; doubts &= doubts - 1) {
+      const int k = first + lowest_bit(doubts);
+      const ExactEntry exact = list_.entry(tile_, row_, offsets.slot(k));
+      if (!list_.is_pair(own_.index, exact.j, exact.square)) continue;
+      batch.pairs[first / PairBatch<Real>::word_bits] |= doubts & -doubts;
+      batch.set(k, exact.j, exact.vector, exact.square);
+    }
+  }
+
+  const VerletStorage& list_;
+  const StoredTile& tile_;
+  const StagedTile<Lanes, Real>& staged_;
+  int row_;
+  StagedRow<Real> own_;
+  int size_;
+  const std::uint8_t* entries_;
+};
+
+}  // namespace vicinal::detail
