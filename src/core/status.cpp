@@ -134,6 +134,20 @@ std::string describe(const StatusReport& report, Fault fault) {
     case Fault::duplicate_id:
       return concatenate("point ", index,
                          " has the id of another point; give each point an id that no rank uses again");
+    case Fault::too_few_ids:
+      return concatenate("the list names points that have no id; pass at least ", needed, " ids, ghosts included");
+    case Fault::one_sided_pair:
+      return concatenate("a neighbour of point ", index, " has no row, or lacks the pair in it, so it cannot collect ",
+                         "its shares of triplets; give every point a row, and do not use RadiusRule::row");
+    case Fault::reversed_pair:
+      return concatenate("a pair of a half list has moved to row ", index, " from the row of its other point; pass ",
+                         "the ids to the list too, as Points::ids, or pass a function that flips a value");
+    case Fault::bad_special:
+      return concatenate("row ", index, " of the special pairs names itself or no point, has a class outside 1 to ",
+                         "255, or gives one partner two classes; pad rows with the partner -1");
+    case Fault::one_sided_special:
+      return concatenate("row ", index, " of the special pairs has a partner whose own row lacks it or gives it ",
+                         "another class; list each special pair in both of its rows, with one class");
   }
   return "unknown fault";
 }

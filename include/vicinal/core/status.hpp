@@ -61,7 +61,12 @@ enum class Fault : int {
   one_sided_exclusion,      ///< A row excludes a point whose own row does not exclude it. Offender: the row.
   too_many_pairs,           ///< A search gave up at its `max_pairs`. Needed: a lower bound on the pairs.
   beyond_ghosts,            ///< A row's nearest neighbours reach past Points::ghost_width. Offender: a row.
-  duplicate_id,             ///< Two different points of a distributed plan have one id. Offender: a point.
+  duplicate_id,             ///< Two different points have one id. Offender: a point.
+  too_few_ids,              ///< A list names a point past the end of the ids. Needed: the number of ids.
+  one_sided_pair,           ///< A neighbour lacks the pair, and so its shares of triplets. Offender: a row that has it.
+  reversed_pair,            ///< A pair with a value has changed rows, and no flip was given. Offender: its new row.
+  bad_special,              ///< A special partner or its class is out of range, or has two classes. Offender: a row.
+  one_sided_special,        ///< A special partner lacks the row's point, or gives it another class. Offender: the row.
 };
 
 /// The faults recorded since a status was last cleared.
