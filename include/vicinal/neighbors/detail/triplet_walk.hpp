@@ -1,0 +1,109 @@
+#pragma once
+
+#include <cstdint>
+
+#include <vicinal/core/detail/add_to.hpp>
+#include <vicinal/core/status.hpp>
+#include <vicinal/neighbors/verlet_rows.hpp>
+
+// The kernels over triplets. One thread takes a whole row, and visits its triplets in an order that depends only on the
+// row. A point collects its shares of other points' triplets by walking their rows and evaluating those triplets again,
+// so no thread writes to another's sum.
+namespace vicinal::detail {
+
+/// Calls use(j, k) for each two pairs of row i, where j stands before k. The first pairs are kept in a buffer, and each
+/// later one meets all that are there. A row with more pairs than that holds is walked again for each bufferful.
+template <class Use>
+VICINAL_INLINE void each_triplet_of(const VerletRows& rows, int i, const Use& use) {
+  constexpr int room = 16;
+  VerletRows::Entry buffer[room];
+  for (int first = 0, pairs = 2; first + 1 < pairs; first += room) {
+    int held = 0;
+    pairs = 0;
+    rows.each(i, [&](const VerletRows::Entry& entry) VICINAL_HOT {
+      if (!rows.is_pair(i, entry) || pairs++ < first) return;
+      for (int k = 0; k < held; ++k) use(buffer[k], entry);
+      if (held < room) buffer[held++] = entry;
+    });
+  }
+}
+
+template <class Function>
+struct VisitTriplets {
+  VerletRows rows;
+  Function function;
+
+  VICINAL_INLINE void operator()(std::int64_t row) const {
+    const int i = static_cast<int>(row);
+    if (i >= rows.size()) return;
+    each_triplet_of(rows, i,
+                    [&](const VerletRows::Entry& j, const VerletRows::Entry& k) VICINAL_HOT { function(i, j, k); });
+  }
+};
+
+/// With `Shared`, the term has a share for each of the triplet's three points.
+template <class Value, bool Shared, class Term, class Store>
+struct SumTriplets {
+  using Entry = VerletRows::Entry;
+
+  VerletRows rows;
+  Term term;
+  Store store;
+  std::int64_t result_rows;  ///< Of a View, or negative for a function.
+  Status status;
+
+  VICINAL_INLINE void operator()(std::int64_t row) const {
+    const int i = static_cast<int>(row);
+    if (result_rows >= 0 && i == 0 && rows.size() > result_rows) status.record_need(Fault::too_few_rows, rows.size());
+    if (i >= (result_rows >= 0 ? result_rows : rows.size())) return;
+    Value sum{};
+    if (i < rows.size()) add_row(i, sum);
+    store(i, sum);
+  }
+
+ private:
+  VICINAL_INLINE void add_row(int i, Value& sum) const {
+    if constexpr (Shared) {
+      each_triplet_of(rows, i,
+                      [&](const Entry& j, const Entry& k) VICINAL_HOT { add_to<Value>(sum, term(i, j, k).i); });
+      rows.each(i, [&](const Entry& entry) VICINAL_HOT {
+        if (rows.is_pair(i, entry)) add_as_end(i, entry, sum);
+      });
+    } else {
+      each_triplet_of(rows, i, [&](const Entry& j, const Entry& k) VICINAL_HOT { add_to<Value>(sum, term(i, j, k)); });
+    }
+  }
+
+  /// Adds the shares of `end` in the triplets around one of its neighbours. The term gets the same arguments as it does
+  /// from that centre, so it need not be symmetric in j and k.
+  VICINAL_INLINE void add_as_end(int end, const Entry& to_centre, Value& sum) const {
+    const int centre = to_centre.j;
+    Entry back{};
+    bool found = false, passed = false;
+    if (centre < rows.size()) {
+      rows.each(centre, [&](const Entry& entry) VICINAL_HOT {
+        if (entry.j != end) return;
+        for (int a = 0; a < 3; ++a) {
+          if (entry.shift[a] != -to_centre.shift[a]) return;
+        }
+        back = entry;
+        found = rows.is_pair(centre, entry);
+      });
+    }
+    if (!found) {
+      // A list that has overflowed lacks pairs anyway, and its own fault has the remedy.
+      if (!status.report().has(Fault::row_overflow)) status.record_offender(Fault::one_sided_pair, end);
+      return;
+    }
+    rows.each(centre, [&](const Entry& other) VICINAL_HOT {
+      if (other.number == back.number) {
+        passed = true;
+      } else if (rows.is_pair(centre, other)) {
+        const auto shares = term(centre, passed ? back : other, passed ? other : back);
+        add_to<Value>(sum, passed ? shares.j : shares.k);
+      }
+    });
+  }
+};
+
+}  // namespace vicinal::detail
