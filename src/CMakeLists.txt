@@ -30,6 +30,7 @@ add_library(vicinal
   neighbors/callbacks.cpp
   neighbors/check_filter.cpp
   neighbors/edge_helpers.cpp
+  neighbors/entry_plans.cpp
   neighbors/list_output.cpp
   neighbors/ordered_pass.cpp
   neighbors/packed_list.cpp
