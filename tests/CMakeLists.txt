@@ -43,6 +43,7 @@ vicinal_add_test(clustering
   clustering/random_walks_test.cpp
   SIMD baseline)
 vicinal_add_test(lists
+  neighbors/force_fields_test.cpp
   neighbors/verlet_test.cpp
   KERNELS neighbors/callbacks_test.cpp neighbors/trim_test.cpp
   SIMD avx2 baseline)
