@@ -58,6 +58,21 @@ add_example(10_scatter "spacing 1.4: attended distance 1.4\nspacing 1: attended 
 add_example(11_descriptor "energy 78.8205\nthe forces on 27 atoms agree")
 add_example(12_point_cloud "centre 32 reaches 0.09813.*\ncentre 96 reaches 0.19627")
 
+# Where LAMMPS is found, these also run their systems in it and compare the results.
+function(add_force_field name expected_output)
+  if(LAMMPS_FOUND)
+    add_example(${name} "${expected_output}.*LAMMPS agrees" LAMMPS::lammps)
+  else()
+    add_example(${name} "${expected_output}")
+  endif()
+  if(LAMMPS_FOUND AND TARGET ${name})
+    target_compile_definitions(${name} PRIVATE WITH_LAMMPS)
+  endif()
+endfunction()
+add_force_field(16_silicon "512 atoms, energy -1810.12 eV")
+add_force_field(17_water "216 molecules, energy 12982 kcal/mol")
+add_force_field(18_spheres "343 spheres, 400 steps, [1-9][0-9]+ builds")
+
 if(TARGET vicinal::c)
   enable_language(C)
   add_example(13_c_search "widening the rows to 18\n18 neighbours an atom" vicinal::c)
