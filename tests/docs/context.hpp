@@ -95,6 +95,17 @@ namespace file_formats_page {
 void use(const decltype(vicinal::io::Frame::positions)& positions, const vicinal::Cell& cell);
 }
 
+namespace force_fields_page {
+KOKKOS_FUNCTION Vector force_on_end(const Vector& to_end, const Vector& to_other);
+KOKKOS_FUNCTION Vector minus_sum(const Vector& a, const Vector& b);
+extern vicinal::VerletList<Exec> list;
+extern vicinal::VerletOptions options;
+extern vicinal::PairValues<int, Exec> ages;
+extern IntegerTable partners, classes;
+extern Reals energies;
+extern Integers total_age;
+}  // namespace force_fields_page
+
 namespace graph_page {
 extern Integers neighbors;
 extern RealTable out, out_gradient, features_gradient;
