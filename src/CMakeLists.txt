@@ -31,6 +31,7 @@ add_library(vicinal
   neighbors/central_forces.cpp
   neighbors/check_filter.cpp
   neighbors/edge_helpers.cpp
+  neighbors/entry_plans.cpp
   neighbors/list_output.cpp
   neighbors/ordered_pass.cpp
   neighbors/packed_list.cpp
