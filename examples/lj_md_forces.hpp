@@ -36,9 +36,14 @@ struct Advance {
   double kick, drift;
 
   KOKKOS_FUNCTION void operator()(int i, const Vector& force) const {
+    Vector position, velocity;  // All loads come before any store, so that they wait for memory together.
     for (int a = 0; a < 3; ++a) {
-      v(i, a) += kick * force[a];
-      x(i, a) += drift * v(i, a);
+      velocity[a] = v(i, a) + kick * force[a];
+      position[a] = x(i, a) + drift * velocity[a];
+    }
+    for (int a = 0; a < 3; ++a) {
+      v(i, a) = velocity[a];
+      x(i, a) = position[a];
     }
   }
 };

@@ -126,30 +126,28 @@ struct WriteTiles {
   VICINAL_INLINE static void write_row(const StoredTile& tile, int row, int begin, const int* slots, int size) {
     using Part = typename Lanes::Half;
     std::uint8_t* const to = tile.entries() + begin;
-    unsigned counts = 0;
+    const auto store_span = [&](const auto& end_of_page) VICINAL_HOT {
+      tile.spans()[row] = RowSpan::of(begin, size, end_of_page);
+    };
     if constexpr (Part::threads == 1) {
       store_in_blocks<16>(size, [&](std::int64_t k) VICINAL_HOT { to[k] = static_cast<std::uint8_t>(slots[k]); });
-      VICINAL_UNROLL
-      for (int p = 1; p < RowSpan::most_pages; ++p) {
-        unsigned count = size;
-        if (tile.slots > p * RowSpan::page) {
-          count = 0;
-          for (int k = 0; k < size; k += Lanes::width) {
-            const auto in_page = Lanes::load(slots + k) < Lanes::splat(p * RowSpan::page);
-            count += Lanes::count(Lanes::vote(Lanes::both(Lanes::first(size - k), in_page)));
-          }
+      store_span([&](int page) VICINAL_HOT {
+        const int limit = (page + 1) * RowSpan::page;
+        if (tile.slots <= limit) return size;
+        int count = 0;
+        for (int k = 0; k < size; k += Lanes::width) {
+          count += Lanes::count(Lanes::vote(Lanes::both(Lanes::first(size - k), Lanes::load(slots + k) < Lanes::splat(limit))));
         }
-        counts |= count << (p - 1) * RowSpan::count_bits;
-      }
-    } else {
-      each<Part>(size, [&](int k) VICINAL_HOT {
-        to[k] = static_cast<std::uint8_t>(slots[k]);
-        counts += RowSpan::counts_of(slots[k]);
+        return count;
       });
-      counts = Part::sum(counts);
-    }
-    if (Part::thread() == 0) {
-      tile.spans()[row] = {static_cast<std::uint16_t>(begin), static_cast<std::uint16_t>(size), counts};
+    } else {
+      // The one thread that finds the end of the first page stores the span.
+      static_assert(Tile<Lanes>::capacity <= 2 * RowSpan::page);
+      each<Part>(size + 1, [&](int k) VICINAL_HOT {
+        const int slot = k < size ? slots[k] : RowSpan::page, before = k > 0 ? slots[k - 1] : 0;
+        if (k < size) to[k] = static_cast<std::uint8_t>(slot);
+        if (before < RowSpan::page && slot >= RowSpan::page) store_span([&](int page) { return page == 0 ? k : size; });
+      });
     }
   }
 };

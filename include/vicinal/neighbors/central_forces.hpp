@@ -42,6 +42,11 @@ struct ForceTotals {
 
 namespace detail {
 
+template <class Potential>
+inline constexpr bool is_mixed = false;
+template <class Potential>
+inline constexpr bool is_mixed<MixedPrecision<Potential>> = true;
+
 template <class Exec>
 struct CompiledCentral {
   /// `forces` is not given where they go to a function. Returns the rows that it has, or else -1.
@@ -70,7 +75,7 @@ void enqueue_central(const Exec& exec, const VerletList<Exec>& list, const Poten
   const VerletStorage& stored = stored_rows(exec, list);
   const auto run = [&]<class Store>(const Array& array, const Store& store) {
     const std::int64_t rows = CompiledCentral<Exec>::check(exec, stored, array, totals);
-    if constexpr (requires { requires std::same_as<Potential, MixedPrecision<decltype(potential.potential)>>; }) {
+    if constexpr (is_mixed<Potential>) {
       run_central<float, Totals>(exec, stored, rows, potential.potential, StoreForce<Store>{store});
     } else {
       run_central<double, Totals>(exec, stored, rows, potential, StoreForce<Store>{store});

@@ -73,11 +73,8 @@ struct TeamSize {
   int members, resident;
 };
 inline constexpr struct {
-  TeamSize count = {2, 20}, write = {4, 6}, callback = {3, 10};
+  TeamSize count = {3, 12}, write = {4, 6}, callback = {3, 10};
 } tile_teams;
-
-/// Few tiles of a liquid have more slots than this.
-inline constexpr int usual_tile_slots = 288;
 
 /// The bytes of a GPU's cache line, and how far ahead in a Verlet list's pool a team asks for them.
 inline constexpr int warp_cache_line = 128, tile_bytes_ahead = 4 << 20;

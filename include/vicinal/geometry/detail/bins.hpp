@@ -119,11 +119,11 @@ struct Bins {
   /// The first class has the system's own grid. Those of the others differ from it only in their bins.
   VICINAL_INLINE int grid_number(int system, int size_class) const { return size_class * class_room + system; }
 
-  /// Makes the rest of the run find nothing.
+  /// Makes the rest of the run find nothing. With atomic_store, nvcc would take a traversal that calls this for divergent.
   VICINAL_INLINE void give_up() const {
-    Kokkos::atomic_store(&state->rows, 0);
-    Kokkos::atomic_store(&points.sort.size->items, 0);
-    Kokkos::atomic_store(&queries.sort.size->items, 0);
+    Kokkos::atomic_and(&state->rows, 0);
+    Kokkos::atomic_and(&points.sort.size->items, 0);
+    Kokkos::atomic_and(&queries.sort.size->items, 0);
   }
 };
 

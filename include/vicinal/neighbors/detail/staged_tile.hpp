@@ -54,9 +54,8 @@ class TileStager {
       const ListedPoint point = list_.points[tile_.first_row + row];
       const Shift shift = list_.shift(tile_, first_row_, 0, point);
       const Vector place = moved(point, shift);
-      StagedRow<Real> own = {narrow(place), -1, Real(NAN), point.index, tile_.spans()[row]};
-      set_limits(own, place);
-      staged.rows[row] = own;
+      const auto [lower, upper] = limits_at(place);
+      staged.rows[row] = {narrow(place), Real(lower), Real(upper), point.index, tile_.spans()[row]};
       also(row, point, shift);
     });
   }
@@ -64,8 +63,11 @@ class TileStager {
   /// The same for each slot.
   template <class Also>
   VICINAL_INLINE void stage_slots(StagedTile<Lanes, Real>& staged, const Also& also) const {
+    if constexpr (Lanes::width > Lanes::threads) {
+      if (stage_packs(staged, also)) return;
+    }
     // A GPU does not run ahead by itself, so there each thread asks for several points before it uses one.
-    constexpr int together = Lanes::threads == 1 ? 1 : blocks_of(usual_tile_slots, threads);
+    constexpr int together = Lanes::threads == 1 ? 1 : 3;
     const int size = tile_.slots;
     VICINAL_ROLLED
     for (int first = thread_; first < size; first += together * threads) {
@@ -98,9 +100,12 @@ class TileStager {
   /// The rounding of a longer shift is not covered by the limits. It gives NaN, which is in doubt for every row.
   static constexpr int longest_shift = 1 << 10;
 
+  VICINAL_INLINE static unsigned length_bits(const Shift& shift) {
+    return (shift[0] + longest_shift) | (shift[1] + longest_shift) | (shift[2] + longest_shift);
+  }
+
   VICINAL_INLINE Vector moved(const ListedPoint& point, const Shift& shift) const {
-    const unsigned bits = (shift[0] + longest_shift) | (shift[1] + longest_shift) | (shift[2] + longest_shift);
-    if (bits >= 2 * longest_shift) return {{NAN, NAN, NAN}};
+    if (length_bits(shift) >= 2 * longest_shift) return {{NAN, NAN, NAN}};
     return point.coordinates + combine(shift, cell_);
   }
 
@@ -109,23 +114,90 @@ class TileStager {
     return {{static_cast<Real>(v[0]), static_cast<Real>(v[1]), static_cast<Real>(v[2])}};
   }
 
-  /// A neighbour lies within a cutoff of its row, so the row's own place bounds the rounding of both.
-  VICINAL_INLINE void set_limits(StagedRow<Real>& row, const Vector& place) const {
+  /// The limits of a row. A neighbour lies within a cutoff of it, so its own place bounds the rounding of both.
+  VICINAL_INLINE Kokkos::pair<double, double> limits_at(const Vector& place) const {
     const double cutoff = list_.cutoff;
-    if (cutoff == HUGE_VAL) {
-      row.lower = HUGE_VALF;
-      return;
-    }
+    if (cutoff == HUGE_VAL) return {HUGE_VAL, NAN};
     const double cell_size = magnitude(cell_[0]) + magnitude(cell_[1]) + magnitude(cell_[2]);
     double error = 0x1p-49 * (magnitude(place) + cutoff) + 0x1p-47 * longest_shift * cell_size;
     if constexpr (is_float) {
       // Far from the first row, a float would keep too few digits of a force.
       const double length = magnitude(place - first_row_.coordinates) + cutoff;
-      if (!(length < 16 * cutoff && cutoff > 0x1p-40 && cutoff < 0x1p40)) return;
+      if (!(length < 16 * cutoff && cutoff > 0x1p-40 && cutoff < 0x1p40)) return {-1, NAN};
       error += 0x1p-20 * length;
     }
-    row.upper = static_cast<Real>((cutoff + error) * (cutoff + error));
-    if (error < cutoff && !list_.has_rules) row.lower = static_cast<Real>((cutoff - error) * (cutoff - error));
+    const double low = cutoff - error, high = cutoff + error;
+    return {low > 0 && !list_.has_rules ? low * low : -1, high * high};
+  }
+
+  /// The slots on SIMD lanes, in short loops that each do one thing to all of them. Returns false, and stages nothing, if
+  /// an image or a shift is too long for that.
+  template <class Also>
+  VICINAL_INLINE bool stage_packs(StagedTile<Lanes, Real>& staged, const Also& also) const {
+    constexpr int room = Tuning<Lanes>::tile + Lanes::width;
+    const int size = tile_.slots, padded = (size + Lanes::width - 1) & -Lanes::width;
+    const std::uint32_t* const tags = tile_.tags();
+    const ListedPoint* const points = list_.points;
+    alignas(cache_line) int positions[room], codes[room], images[room], indices[room], shifts[3][room];
+    const TileHeader header = tile_;
+    for (int first = 0; first < size; first += Lanes::width) {
+      VICINAL_INDEPENDENT
+      VICINAL_AS_LOOP
+      for (int k = first; k < first + Lanes::width; ++k) {
+        const std::uint32_t tag = choose(k < size, tags[k], tags[0]);
+        positions[k] = header.position_of(tag);
+        codes[k] = header.wrap_code_of(tag);
+      }
+    }
+    VICINAL_UNROLL
+    for (int k = 0; k < padded; ++k) {
+      images[k] = points[positions[k]].image;
+      indices[k] = points[positions[k]].index;
+    }
+    int differences = 0, all_images = first_row_.image;
+    for (int k = 0; k < padded; ++k) {
+      differences |= codes[k] | (images[k] ^ first_row_.image);
+      all_images |= images[k];
+    }
+    if (all_images < 0) return false;
+
+    alignas(cache_line) double offsets[3][room];
+    if (differences != 0) {
+      const Grid grid = list_.grids[tile_.system];
+      const Shift own = ListedPoint::unpack(first_row_.image);
+      unsigned lengths = 0;
+      for (int k = 0; k < padded; ++k) {
+        const Shift shift = own - ListedPoint::unpack(images[k]) + grid.decode(codes[k]);
+        const Vector offset = combine(shift, cell_);
+        lengths |= length_bits(shift);
+        VICINAL_UNROLL
+        for (int a = 0; a < 3; ++a) {
+          shifts[a][k] = shift[a];
+          offsets[a][k] = offset[a];
+        }
+      }
+      if (lengths >= 2 * longest_shift) return false;
+    }
+
+    using Packs = typename Lanes::template Packs<double>;
+    using Pack = typename Packs::Pack;
+    for (std::int64_t k = 0; k < size; k += Packs::width) {
+      Pack parts[4];
+      Packs::load_rows([&](int lane) VICINAL_HOT { return points[positions[k + lane]].coordinates.part; }, parts);
+      VICINAL_UNROLL
+      for (int a = 0; a < 3; ++a) {
+        if (differences != 0) parts[a] = parts[a] + Packs::load(offsets[a] + k);
+        if (is_float) parts[a] = parts[a] - Pack(first_row_.coordinates[a]);
+      }
+      parts[3] = parts[2];
+      Packs::store_rows([&](int lane) VICINAL_HOT { return staged.slots.records[k + lane].part; }, parts);
+    }
+    VICINAL_UNROLL
+    for (int k = 0; k < size; ++k) {
+      staged.slots.set_index(k, indices[k]);
+      also(k, points[positions[k]], differences != 0 ? Shift{{shifts[0][k], shifts[1][k], shifts[2][k]}} : Shift{});
+    }
+    return true;
   }
 
   const VerletStorage& list_;

@@ -146,17 +146,24 @@ class TileRow {
     using Short = std::int16_t;
     const std::uint8_t* const bytes = entries_;
     const RowSpan span = own_.span;
-    const Short ends[] = {Short(span.end_of_page(0)), Short(span.end_of_page(1)), Short(span.end_of_page(2))};
-    const Short size = Short(size_), padding = Short(span.slot(0, bytes[0]));
-    for (std::int64_t first = 0; first < size_; first += Offsets::block) {
-      VICINAL_INDEPENDENT
-      VICINAL_AS_LOOP
-      for (Short lane = 0; lane < Offsets::block; ++lane) {
-        const Short k = Short(first + lane), page = Short((k >= ends[0]) + (k >= ends[1]) + (k >= ends[2]));
-        const Short slot = Short(bytes[first + lane] + page * RowSpan::page);
-        offsets.of[first + lane] = static_cast<std::uint16_t>(4 * (k < size ? slot : padding));
+    const auto list = [&](auto... ends) VICINAL_HOT {
+      Short start = 0;
+      for (std::int64_t first = 0; first < size_; first += Offsets::block, start += Offsets::block) {
+        VICINAL_INDEPENDENT
+        VICINAL_AS_LOOP
+        for (Short lane = 0; lane < Offsets::block; ++lane) {
+          const Short page = (Short(lane >= Short(ends - start) ? 4 * RowSpan::page : 0) + ...);
+          offsets.of[first + lane] = Short(4 * bytes[first + lane] + page);
+        }
       }
+    };
+    if (tile_.slots <= 2 * RowSpan::page) {
+      list(span.end_of_page(0));
+    } else {
+      list(span.end_of_page(0), span.end_of_page(1), span.end_of_page(2));
     }
+    const std::uint16_t padding = size_ > 0 ? offsets.of[0] : 0;
+    for (int lane = 0; lane < widest_cpu_pack; ++lane) offsets.of[std::int64_t{size_} + lane] = padding;
   }
 
   /// Puts the entries of one word that are in doubt through the pair test.

@@ -32,28 +32,31 @@ struct alignas(32) ListedPoint {
     return packed;
   }
 
-  VICINAL_INLINE Shift fields() const {
+  /// The reverse, but for a constant that drops out of any difference.
+  VICINAL_INLINE static Shift unpack(int image) {
     constexpr int mask = (1 << image_bits) - 1;
     return {{image & mask, image >> image_bits & mask, image >> 2 * image_bits}};
   }
 };
 
-/// The entries that one row has in a tile. Their slots rise, so an entry needs only the low byte of its slot, and three
-/// counts give the rest.
+/// The entries that one row has in a tile. Their slots rise, so an entry needs only the low byte of its slot. The rest
+/// follows from where each page of 256 slots ends.
 struct alignas(8) RowSpan {
   static constexpr int page = 256, most_pages = 4, count_bits = 10;
 
   std::uint16_t begin, size;
-  std::uint32_t counts;  ///< The sum of counts_of(slot) over the entries.
+  std::uint32_t ends;  ///< Of all pages but the last, with `count_bits` each.
 
-  /// Count p is whether the slot lies in the first p + 1 pages.
-  VICINAL_INLINE static unsigned counts_of(int slot) {
-    return (slot < page ? 1U : 0U) | (slot < 2 * page ? 1U << count_bits : 0U) |
-           (slot < 3 * page ? 1U << 2 * count_bits : 0U);
+  template <class EndOfPage>
+  VICINAL_INLINE static RowSpan of(int begin, int size, const EndOfPage& end_of_page) {
+    RowSpan span = {static_cast<std::uint16_t>(begin), static_cast<std::uint16_t>(size), 0};
+    VICINAL_UNROLL
+    for (int p = 0; p + 1 < most_pages; ++p) span.ends |= static_cast<std::uint32_t>(end_of_page(p)) << p * count_bits;
+    return span;
   }
 
   /// The first entry that lies past page p.
-  VICINAL_INLINE int end_of_page(int p) const { return static_cast<int>(counts >> p * count_bits) % (1 << count_bits); }
+  VICINAL_INLINE int end_of_page(int p) const { return static_cast<int>(ends >> p * count_bits) % (1 << count_bits); }
 
   /// The slot of entry k, in a tile of at most so many pages.
   template <int Pages = most_pages>
@@ -80,6 +83,11 @@ struct alignas(16) TileHeader {
   VICINAL_INLINE std::int64_t bytes(int entries) const {
     return static_cast<std::int64_t>(sizeof(TileHeader) + most_totals * sizeof(double) + rows * sizeof(RowSpan) + slots * sizeof(int)) + entries;
   }
+
+  VICINAL_INLINE int position_of(std::uint32_t tag) const {
+    return first_point + static_cast<int>(tag & ((1U << point_bits) - 1));
+  }
+  VICINAL_INLINE int wrap_code_of(std::uint32_t tag) const { return static_cast<int>(tag >> point_bits); }
 };
 
 /// A tile in the pool, with a copy of its header.
@@ -90,11 +98,6 @@ struct StoredTile : TileHeader {
   VICINAL_INLINE RowSpan* spans() const { return reinterpret_cast<RowSpan*>(totals() + most_totals); }
   VICINAL_INLINE std::uint32_t* tags() const { return reinterpret_cast<std::uint32_t*>(spans() + rows); }
   VICINAL_INLINE std::uint8_t* entries() const { return reinterpret_cast<std::uint8_t*>(tags() + slots); }
-
-  VICINAL_INLINE int position_of(std::uint32_t tag) const {
-    return first_point + static_cast<int>(tag & ((1U << point_bits) - 1));
-  }
-  VICINAL_INLINE int wrap_code_of(std::uint32_t tag) const { return static_cast<int>(tag >> point_bits); }
 };
 
 /// The tiles of a list. A tile's "address" counts units from the start of the pool.
@@ -146,7 +149,7 @@ struct VerletStorage : WalkedRows {
   VICINAL_INLINE Shift shift(const StoredTile& tile, const ListedPoint& own, std::uint32_t tag,
                              const ListedPoint& other) const {
     const Shift shift =
-        (own.image | other.image) < 0 ? images[own.index] - images[other.index] : own.fields() - other.fields();
+        (own.image | other.image) < 0 ? images[own.index] - images[other.index] : ListedPoint::unpack(own.image) - ListedPoint::unpack(other.image);
     const int code = tile.wrap_code_of(tag);
     return code == 0 ? shift : shift + grids[tile.system].decode(code);
   }
