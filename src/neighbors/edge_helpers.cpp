@@ -99,9 +99,9 @@ void CompiledReverse<Exec>::run(const Exec& exec, const Plan<Exec, CompiledRever
   const Device device = device_of(exec);
   EdgeTables tables(arena, plan.capacity());
   tables.attach(device, list, plan.capacity().points, plan.status());
+  tables.ends = column_of("list.j or list.neighbors", tables.j);
   if (const Array& shifts = list.shifts.array; shifts.given()) {
-    tables.dimensions = check_by_edge(device, "list.shifts", shifts, tables.capacity);
-    tables.shifts = shifts;
+    tables.shifts = columns_of("list.shifts", shifts, check_by_edge(device, "list.shifts", shifts, tables.capacity));
   }
   check_required(device, "reverse", reverse, {tables.capacity}, "(capacity)");
   check_separate_outputs({{"reverse", reverse}}, named_inputs(list));
@@ -109,10 +109,13 @@ void CompiledReverse<Exec>::run(const Exec& exec, const Plan<Exec, CompiledRever
   check_within_plan("list.offsets", tables.offset_rows, "points", plan.capacity().points);
 
   const Queue<Exec> queue{exec};
-  const std::int64_t tasks = std::max(tables.tasks(), blocks_of(tables.capacity, 1 << 16));
+  const std::int64_t span = std::int64_t{EdgeTables::rows} * edge_tuning::tables_a_task<has_warps<Exec>>;
+  const std::int64_t filling = blocks_of(tables.points, span);
+  const std::int64_t tasks = std::max(filling, blocks_of(tables.capacity, 1 << 16));
+  const std::int64_t share = blocks_of(tables.capacity, std::max<std::int64_t>(tasks, 1));
   find_edge_rows(queue, tables);
-  launch_lanes(queue, "vicinal::reverse_edges::fill", tables.tasks(), FillEdgeTables{tables});
-  launch_lanes(queue, "vicinal::reverse_edges::match", tasks, MatchEdges{tables, reverse, tasks});
+  launch_lanes(queue, "vicinal::reverse_edges::fill", filling, FillEdgeTables{tables});
+  launch_lanes(queue, "vicinal::reverse_edges::match", tasks, MatchEdges{tables, reverse, share});
 }
 
 template <class Exec>

@@ -2,10 +2,12 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
 #include <random>
+#include <set>
 
 #include <vicinal/vicinal.hpp>
 
@@ -164,6 +166,81 @@ TYPED_TEST(Reverse, MatchesAMapOfAllEdges) {
       EXPECT_TRUE(std::ranges::equal(reverse.values, expected)) << graph.n << " points, form " << form;
       EXPECT_TRUE(std::ranges::equal(values_of(reverse_edges(exec, arrays.list)), expected));
     }
+  }
+}
+
+/// (i, j, S), in one dimension.
+using Edge = std::array<std::int64_t, 3>;
+
+/// Compares the reverses and the first offenders of any edges with those of a map.
+template <class Exec>
+void expect_reverses(std::vector<Edge> edges, int n) {
+  std::ranges::stable_sort(edges, {}, [](const Edge& edge) { return edge[0]; });
+  const std::int64_t size = std::ssize(edges);
+  std::map<Edge, std::vector<std::int64_t>> places;
+  for (std::int64_t e = 0; e < size; ++e) places[edges[e]].push_back(e);
+  IntegerBuffer<Exec> i(false, false, {size}), j(true, false, {size}), shifts(true, false, {size, 1});
+  std::vector<std::int64_t> expected(size, -1);
+  std::int64_t bad = -1, missing = -1;
+  for (std::int64_t e = size - 1; e >= 0; --e) {
+    const auto [from, to, shift] = edges[e];
+    i(e) = from;
+    j(e) = to;
+    shifts.values[e] = shift;
+    if (to == -1) continue;
+    if (to >= n || places[edges[e]].size() > 1) bad = e;
+    const auto found = places.find({to, from, -shift});
+    if (found == places.end() && to < n) missing = e;
+    if (found != places.end() && found->second.size() == 1) expected[e] = found->second[0];
+  }
+
+  const Exec exec;
+  const PackedEdges list{.i = i.template upload<IntegersIn>(),
+                         .j = j.template upload<IntegersIn>(),
+                         .shifts = shifts.template upload<IntegersIn>()};
+  const View<Exec, std::int64_t*> reverse("reverse", size);
+  const ReverseEdges plan(exec, {n, size});
+  plan(exec, list, reverse);
+  EXPECT_EQ(values_of(reverse), expected);
+  EXPECT_EQ(plan.status().read(exec).offender(Fault::bad_edge), bad);
+  EXPECT_EQ(plan.status().read(exec).offender(Fault::missing_reverse), missing);
+}
+
+TYPED_TEST(Reverse, TellsApartEdgesThatShareATag) {
+  // The rows of the first points are so long that their slots keep only the low bits of j, in which many points agree.
+  // Shifts that agree in their low 32 bits have the same hash.
+  const int apart = 1 << 14, n = 3 * apart + 500;
+  std::mt19937_64 random(3);
+  const auto below = [&](std::uint64_t end) { return static_cast<std::int64_t>(random() % end); };
+  for (const std::int64_t largest_shift : {0, 1}) {
+    const auto shift = [&] { return largest_shift * (below(3) - 1) * (below(2) << 32 | 1); };
+    std::set<Edge> full;
+    for (int k = 0; k < 20000; ++k) {
+      const Edge edge = {below(6), below(500) + below(4) * apart, shift()};
+      full.insert({edge, {edge[1], edge[0], -edge[2]}});
+    }
+    std::vector<Edge> edges(full.begin(), full.end());
+    std::ranges::shuffle(edges, random);
+    expect_reverses<TypeParam>(edges, n);
+
+    // Some edges then go missing, some occur up to seven times, and some end at no point.
+    for (int k = 0; k < 300; ++k) {
+      const Edge edge = edges[below(edges.size())];
+      edges.insert(edges.end(), 1 + below(6), edge);
+      edges[below(edges.size())][1] = k % 2 == 0 ? -1 : n + below(2) * ((std::int64_t{1} << 32) - n);
+    }
+    std::ranges::shuffle(edges, random);
+    expect_reverses<TypeParam>(edges, n);
+  }
+}
+
+TYPED_TEST(Reverse, FlagsRepeatedEdgesInShortRows) {
+  std::mt19937_64 random(4);
+  const auto below = [&](std::uint64_t end) { return static_cast<std::int64_t>(random() % end); };
+  for (int size = 1; size < 400; size += 7) {
+    std::vector<Edge> edges(size);
+    for (Edge& edge : edges) edge = {below(9), below(10) - 1, size % 2 * (below(3) - 1)};
+    expect_reverses<TypeParam>(edges, 9);
   }
 }
 

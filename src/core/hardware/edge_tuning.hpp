@@ -12,11 +12,27 @@ inline constexpr int item_block = 256;
 /// Edges a task, in the kernels that only check a list's indices.
 inline constexpr int check_block = 2048;
 
-/// Rows a task, when edges are matched with their reverses or their gradients are summed.
+/// Rows a task, when the gradients of edges are summed.
 inline constexpr int row_block = 32;
 
-/// The longest hash table of a row that a warp fills in fast memory, where atomics are cheap.
-inline constexpr int staged_slots = 512;
+/// Hash tables a task, when edges are matched with their reverses. On a GPU, the tables that all running tasks look
+/// into should fit the L2 cache together.
+template <bool Warp>
+inline constexpr int tables_a_task = Warp ? 1 : 8;
+
+/// Edges for each line of those tables, which has 32 slots.
+inline constexpr int line_edges = 16;
+
+/// The longest of those tables that a warp fills in fast memory, where atomics are cheap.
+inline constexpr int staged_buckets = 384;
+
+/// How many of those tasks should fit on a multiprocessor, and how many edges apart they prefetch the list.
+inline constexpr int matching_warps = 32, edges_a_prefetch = 8;
+
+/// The look-ups that try their first bucket before any goes on, and how many of them a thread has in flight.
+inline constexpr int lookup_batch = 256;
+template <bool Shifted>
+inline constexpr int lookups_in_flight = Shifted ? 2 : 4;
 
 /// How many edges a thread of a warp loads together, if it reads so many bytes for each axis of an edge.
 constexpr int edges_in_flight(int bytes) { return bytes > 8 ? 4 : 8; }
