@@ -55,7 +55,8 @@ class Run {
     time([&] { update(rule); });
     const VerletStatistics done = list_.statistics(exec_);
     expect(done.rebuilds == (rule == Rebuild::force ? done.updates : 1), "wrong number of rebuilds");
-    state_.counters["bytes_per_point"] = static_cast<double>(list_.bytes_needed(list_.capacity())) / static_cast<double>(n_);
+    state_.counters["bytes_per_point"] =
+        static_cast<double>(list_.bytes_needed(list_.capacity())) / static_cast<double>(n_);
     const auto pairs = trim_neighbors(exec_, list_, {});
     check_rows(pairs.offsets, pairs.j);
   }
@@ -219,7 +220,8 @@ void register_cases() {
       {"forces_bins", [](Run<Exec>& run) { run.time_forces(true); }},
       {"central", [](Run<Exec>& run) { run.time_central_forces(CentralLennardJones{}, 1e-9, false); }},
       {"central_totals", [](Run<Exec>& run) { run.time_central_forces(CentralLennardJones{}, 1e-9, true); }},
-      {"central_mixed", [](Run<Exec>& run) { run.time_central_forces(MixedPrecision{CentralLennardJones{}}, 1e-5, false); }},
+      {"central_mixed",
+       [](Run<Exec>& run) { run.time_central_forces(MixedPrecision{CentralLennardJones{}}, 1e-5, false); }},
       {"edges_kept", [](Run<Exec>& run) { run.time_step(false, false); }},
       {"edges_fresh", [](Run<Exec>& run) { run.time_step(true, false); }},
       {"vectors_kept", [](Run<Exec>& run) { run.time_step(false, true); }},

@@ -78,7 +78,7 @@ struct FollowGhosts : VerletUpdate {
   VICINAL_INLINE void operator()(std::int64_t ghost) const {
     const int point = owned + static_cast<int>(ghost);
     const Displacement moved = displacement(*this, point, list.cells[0], list.motions[0].strain);
-    copy(point, moved.position, as_shift(moved.image), list.motions[0].shared_image);
+    copy(point, listing_of(point), moved.position, moved.image, list.motions[0].shared_image);
     follow_image(list, point, images);
   }
 };

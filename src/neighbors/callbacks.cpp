@@ -58,13 +58,13 @@ void warm_up_callbacks(const Exec& exec) {
   warm_up_this_file(exec);
 }
 
-#define VICINAL_INSTANTIATE(Exec)                                                                         \
-  template void check_separate_result(const SearchRequest<Exec>&, const Array&);                          \
-  template void check_separate_result(const TrimRequest<Exec>&, const Array&);                            \
-  template void sum_rows(const Exec&, const SourceRows&, const Strided&);                                 \
-  template void feed_host(const Exec&, const Search&, std::int64_t, const HostSink&);                     \
-  template void feed_host(const Exec&, const VerletStorage&, std::int64_t, const HostSink&);    \
-  template void feed_host(const Exec&, const StoredRows&, std::int64_t, const HostSink&); \
+#define VICINAL_INSTANTIATE(Exec)                                                            \
+  template void check_separate_result(const SearchRequest<Exec>&, const Array&);             \
+  template void check_separate_result(const TrimRequest<Exec>&, const Array&);               \
+  template void sum_rows(const Exec&, const SourceRows&, const Strided&);                    \
+  template void feed_host(const Exec&, const Search&, std::int64_t, const HostSink&);        \
+  template void feed_host(const Exec&, const VerletStorage&, std::int64_t, const HostSink&); \
+  template void feed_host(const Exec&, const StoredRows&, std::int64_t, const HostSink&);    \
   template void warm_up_callbacks(const Exec&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)
 

@@ -15,20 +15,49 @@ struct HostCentralSink {
   using Slot = CentralSums<double, true>;
 
   HostPotential<Real> user;
-  Real stand_in;  ///< The square that the potential gets for entries that are no pair.
 
   VICINAL_INLINE static Slot read(const Slot& slot) { return slot; }
   VICINAL_INLINE void start(Slot& slot) const { slot = {}; }
   VICINAL_INLINE void finish(const Slot& slot, int i) const { user.store_force(user.store, i, slot); }
   VICINAL_INLINE void skip(std::int64_t i) const { finish({}, static_cast<int>(i)); }
+};
 
-  template <class Lanes, class RowPairs>
-  VICINAL_INLINE void add(Slot& slot, int i, const RowPairs& pairs, bool /*live*/) const {
-    PairBatch<Real> batch;
-    TermBatch<Real> terms;
-    pairs.fill(batch, stand_in);
-    user.evaluate(batch.size, user.potential, i, &batch, &terms);
-    user.totals ? sum<Lanes, true>(slot, batch, terms) : sum<Lanes, false>(slot, batch, terms);
+/// Measuring a row, evaluating its terms and summing them make one chain, which is too long for a CPU to overlap with
+/// the next row's. So it does each of these steps for a few rows in turn.
+template <class Real>
+struct SumOnHost : FeedCentral<HostCentralSink<Real>, Real> {
+  using Base = FeedCentral<HostCentralSink<Real>, Real>;
+  using Slot = typename HostCentralSink<Real>::Slot;
+  static constexpr int together = 4;
+
+  template <class Lanes>
+  struct Scratch : Base::template Scratch<Lanes> {
+    PairBatch<Real> batches[together];
+    TermBatch<Real> terms[together];
+    int indices[together];
+  };
+
+  Real stand_in;  ///< The square that the potential gets for entries that are no pair.
+
+  template <class Lanes>
+  VICINAL_INLINE void take(Scratch<Lanes>& scratch, const WalkPlace& place, int row,
+                           const TileRow<Lanes, Real>& entries) const {
+    const int last = row % together;
+    typename TileRow<Lanes, Real>::Offsets offsets;
+    entries.template fill<true>(scratch.batches[last], offsets, stand_in);
+    scratch.indices[last] = entries.index();
+    if (last + 1 < together && row + 1 < place.tile.rows) return;
+
+    const HostPotential<Real>& user = this->sink.user;
+    for (int r = 0; r <= last; ++r) {
+      user.evaluate(scratch.batches[r].size, user.potential, scratch.indices[r], scratch.batches + r,
+                    scratch.terms + r);
+    }
+    for (int r = 0; r <= last; ++r) {
+      Slot& slot = scratch.sums[row - last + r];
+      user.totals ? sum<Lanes, true>(slot, scratch.batches[r], scratch.terms[r])
+                  : sum<Lanes, false>(slot, scratch.batches[r], scratch.terms[r]);
+    }
   }
 
  private:
@@ -61,7 +90,9 @@ struct SumGroupTotals {
   VerletStorage list;
 
   /// Even a list without rows has one, and scratch for it.
-  VICINAL_INLINE static int blocks(std::int64_t rows) { return static_cast<int>(rows > 0 ? blocks_of(rows, block) : 1); }
+  VICINAL_INLINE static int blocks(std::int64_t rows) {
+    return static_cast<int>(rows > 0 ? blocks_of(rows, block) : 1);
+  }
 
   VICINAL_INLINE double* sums_of(std::int64_t task) const {
     return reinterpret_cast<double*>(list.row_scratch) + task * total_sums;
@@ -116,7 +147,7 @@ void run_on_host([[maybe_unused]] const Exec& exec, [[maybe_unused]] const Verle
                  [[maybe_unused]] std::int64_t rows, [[maybe_unused]] const HostPotential<Real>& potential) {
   if constexpr (has_cpu_threads<Exec>) {
     const auto stand_in = static_cast<Real>(list.square_cutoff * (1 - 0x1p-10));
-    feed_central<Real>(exec, list, rows, HostCentralSink<Real>{potential, stand_in}, potential.totals);
+    walk_tiles(exec, central_label, list, rows, SumOnHost<Real>{{{{potential}}, potential.totals}, stand_in});
   }
 }
 
@@ -163,7 +194,7 @@ void warm_up_central_forces(const Exec& exec) {
   warm_up_this_file(exec);
 }
 
-#define VICINAL_INSTANTIATE(Exec)         \
+#define VICINAL_INSTANTIATE(Exec)        \
   template struct CompiledCentral<Exec>; \
   template void warm_up_central_forces(const Exec&);
 VICINAL_FOR_EACH_SPACE(VICINAL_INSTANTIATE)

@@ -8,8 +8,7 @@
 namespace vicinal::detail {
 
 template <class Exec>
-void TrimPass<Exec>::run(const Exec& exec, const StoredRows& stored, const ListOutput& list,
-                               bool already_counted) {
+void TrimPass<Exec>::run(const Exec& exec, const StoredRows& stored, const ListOutput& list, bool already_counted) {
   std::int64_t* const starts = stored.row_scratch;
   if (list.shape != ListShape::padded) {
     if (!already_counted) {

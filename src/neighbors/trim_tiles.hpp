@@ -148,7 +148,8 @@ class WritePairs : ListWriter {
   }
 
   template <class Lanes>
-  VICINAL_INLINE void stage_slot(Scratch<Lanes>& scratch, int slot, const ListedPoint& point, const Shift& shift) const {
+  VICINAL_INLINE void stage_slot(Scratch<Lanes>& scratch, int slot, const ListedPoint& point,
+                                 const Shift& shift) const {
     scratch.images.set(slot, point.coordinates, shift);
   }
 
@@ -231,9 +232,8 @@ class WritePairs : ListWriter {
   template <class Lanes>
   VICINAL_INLINE void prefetch_row(const Scratch<Lanes>& scratch, int row) const {
     const RowPiece piece = piece_of(scratch.rooms[row], scratch.found[row], Tuning<Lanes>::tile, true);
-    const auto prefetch_all = [&](const auto&... writers) VICINAL_HOT {
-      (writers.template prefetch_piece<Lanes>(piece), ...);
-    };
+    const auto prefetch_all = [&](const auto&... writers)
+                                  VICINAL_HOT { (writers.template prefetch_piece<Lanes>(piece), ...); };
     prefetch_all(i_, j_);
     if constexpr (Geometry) prefetch_all(shifts_, vectors_, distances_);
   }

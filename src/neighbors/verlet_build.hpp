@@ -18,10 +18,11 @@ struct RememberPoints : VerletUpdate {
     const int system = binned.system_of(point, systems), first = binned.first[system];
     const Matrix& vectors = list.bins.grids[system].lattice.cell;
     const Vector x = set.positions[point];
-    const Shift image = binned.images[point];
+    const Listing listed = listing_of(point);
+    const Shift image = listed.image;
     const Vector home = image.is_zero() ? x : x - combine(image, vectors);
 
-    copy(point, x, image, binned.images[first]);
+    copy(point, listed, x, image, binned.images[first]);
     list.reference_planes()[point] = {home[0], home[1]};
     list.reference_heights()[point] = home[2];
     if (rules.distances.radii.given()) {
@@ -30,7 +31,7 @@ struct RememberPoints : VerletUpdate {
     if (has_attributes()) list.attributes[point] = attributes_of(point, set.rows(systems));
     if (point != first) return;
 
-    list.cells[system].vectors = vectors;
+    list.cells[system].set_vectors(vectors);
     list.motions[system].stretch = 0;
     list.motions[system].shared_image = image;
   }

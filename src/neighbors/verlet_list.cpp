@@ -27,7 +27,8 @@ void check_options(const Device& device, const VerletOptions& options) {
   check_optional_scalar(device, "options.rebuild", options.rebuild.array);
 }
 
-/// Of all that the host passes and the stored rows depend on, but the cutoff. What the device reads has fingerprints of its own.
+/// Of all that the host passes and the stored rows depend on, but the cutoff. What the device reads has fingerprints of
+/// its own.
 std::uint64_t settings_of(const GeometryInput& input, const VerletOptions& options, const PairRules& rules) {
   const PointInput& set = input.points;
   const DistanceRules& d = rules.distances;
@@ -134,7 +135,7 @@ VerletStorage CompiledVerlet<Exec>::update(const Exec& exec, const Owner& plan, 
   launch_lanes(always, "vicinal::verlet::watch_systems", std::max(input.systems, 1), WatchSystems{update, input.cells});
   launch(always, "vicinal::verlet::watch_points", most_live, WatchPoints{update});
   begin_search(exec, search, INT64_MAX);
-  search.traverse(exec, "vicinal::verlet::build", 0, WriteTiles{list.pool, list.room.units(), &list.state->pool_use});
+  search.traverse(exec, "vicinal::verlet::build", 0, WriteTiles{list.pool, &list.state->pool_use});
   launch(gated, "vicinal::verlet::remember", most_live, RememberPoints{update});
   const DistanceRules& rules = update.rules.distances;
   launch(gated, "vicinal::verlet::copy_table", std::int64_t{rules.type_count} * rules.type_count,

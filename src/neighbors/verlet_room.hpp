@@ -9,12 +9,12 @@
 
 namespace vicinal::detail {
 
-/// The room that a capacity gives a Verlet list: `width` entries for each point, to be shared in any way, and a pool for
-/// their tiles.
+/// The room that a capacity gives a Verlet list: `width` entries for each point, to be shared in any way, and a pool
+/// for their tiles.
 ///
 /// An entry takes a byte, and a slot four. The rows of a group share most of their slots, so in a liquid those take
-/// less than the entries do. The pool also allows for rows that share none: those of small systems in a batch, and those
-/// of a small input, which is cut into small groups for a GPU.
+/// less than the entries do. The pool also allows for rows that share none: those of small systems in a batch, and
+/// those of a small input, which is cut into small groups for a GPU.
 class PoolRoom {
  public:
   PoolRoom(const VerletCapacity& capacity, bool warp)

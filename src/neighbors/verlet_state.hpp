@@ -54,7 +54,8 @@ struct VerletLayout : SearchLayout {
   TilePool pool;
 
   VerletLayout(Arena& memory, const VerletCapacity& capacity, bool warp)
-      : SearchLayout(memory, {std::max<std::int64_t>(capacity.points, TileHeader::most_totals), 0, capacity.systems}, warp),
+      : SearchLayout(memory, {std::max<std::int64_t>(capacity.points, TileHeader::most_totals), 0, capacity.systems},
+                     warp),
         state(memory.take<VerletState>(1)),
         motions(memory.take<SystemMotion>(capacity.systems)),
         cells(memory.take<SystemCell>(capacity.systems)),
@@ -63,7 +64,7 @@ struct VerletLayout : SearchLayout {
         radii(memory.take<double>(capacity.points)),
         table(memory.take<double>(capacity.types * capacity.types)),
         room(capacity, warp),
-        pool{memory.take<char>((room.units() << room.unit_bits()) + TilePool::padding), room.unit_bits(),
+        pool{memory.take<char>((room.units() << room.unit_bits()) + TilePool::padding), room.units(), room.unit_bits(),
              memory.take<std::uint32_t>(capacity.points), memory.take<std::uint32_t>(capacity.points)} {
     bins.points.positions = memory.take<int>(capacity.points);
   }
@@ -107,15 +108,23 @@ struct VerletUpdate {
     return {{plane.x, plane.y, list.reference_heights()[point]}};
   }
 
-  /// Stores the list's own copy of a point, which stands at x - image H.
-  VICINAL_INLINE void copy(int point, const Vector& x, const Shift& image, const Shift& shared_image) const {
-    const BinnedSet& binned = list.bins.points;
-    const int position = binned.positions[point];
-    if (!(binned.images[point] - image).is_zero()) {
-      binned.images[point] = image;
+  /// Where the list has a point, and in which image.
+  struct Listing {
+    int position;
+    Shift image;
+  };
+  VICINAL_INLINE Listing listing_of(int point) const {
+    return {list.bins.points.positions[point], list.bins.points.images[point]};
+  }
+
+  /// Stores the list's own copy of a point, which now stands at x - image H.
+  VICINAL_INLINE void copy(int point, const Listing& listed, const Vector& x, const Shift& image,
+                           const Shift& shared_image) const {
+    if (const Shift change = listed.image - image; (change[0] | change[1] | change[2]) != 0) {
+      list.bins.points.images[point] = image;
       Kokkos::atomic_store(&list.state->rewrapped, 1);
     }
-    list.points[position] = {x, point, ListedPoint::pack(image - shared_image)};
+    list.points[listed.position] = {x, point, ListedPoint::pack(image - shared_image)};
     const DistanceRules& from = rules.distances;
     if (from.table.given()) list.types()[point] = from.type_in(from.types, point);
     if (from.radii.given()) list.radii[point] = from.radii.real(point);

@@ -10,8 +10,9 @@
 //
 // Let A be the linear map from the cell of the last rebuild to today's, s its smallest stretch, and u how far a point's
 // nearest image lies from where A carried it. A pair that was not listed is now at least s R - |u_j -
-// u_i| apart, where R is the cutoff of the rebuild plus the skin. So the list holds while each |u - c| is below half of s R - cutoff, for any c that a system
-// shares. Two are tried: zero, and the mean of a sample, which takes out a drift or a strain about another origin.
+// u_i| apart, where R is the cutoff of the rebuild plus the skin. So the list holds while each |u - c| is below half of
+// s R - cutoff, for any c that a system shares. Two are tried: zero, and the mean of a sample, which takes out a drift
+// or a strain about another origin.
 //
 // WatchSystems computes that limit, with a task for each system. WatchPoints compares with it, with a thread for each
 // point. Either may set the flag that enables the rebuild's kernels, so the host never waits for the decision.
@@ -37,20 +38,26 @@ KOKKOS_INLINE_FUNCTION double least_stretch(const Matrix& strain) {
 
 struct Displacement {
   Vector position;
-  Vector image;
+  Shift image;
   Vector u;
   double rounding;  ///< A bound on the error of u, and of the pair test.
+  bool is_valid;
 };
 
 VICINAL_INLINE Displacement displacement(const VerletUpdate& update, int point, const SystemCell& cell,
                                          const Matrix& strain) {
   const Vector x = update.set.positions[point], reference = update.reference(point);
-  Displacement moved = {x, {}, x - reference - combine(reference, strain), magnitude(x)};
-  moved.image = update.set.images.given() ? Vector{} - update.set.image(point) : cell.nearest_shift(moved.u);
-  if (!moved.image.is_zero()) {
-    moved.u = moved.u - combine(moved.image, cell.vectors);
+  Displacement moved = {x, {}, x - reference - combine(reference, strain), magnitude(x), true};
+  const bool listed = update.set.images.given();
+  // No other image is nearer than one within half the cell's thickness.
+  if (listed || !(dot(moved.u, moved.u) < cell.square_half_thickness)) {
+    const Vector image = listed ? Vector{} - update.set.image(point) : cell.nearest_shift(moved.u);
+    moved.u = moved.u - combine(image, cell.vectors);
     VICINAL_UNROLL
-    for (int a = 0; a < 3; ++a) moved.rounding += Kokkos::fabs(moved.image[a]) * magnitude(cell.vectors[a]);
+    for (int a = 0; a < 3; ++a) moved.rounding += Kokkos::fabs(image[a]) * magnitude(cell.vectors[a]);
+    moved.is_valid = is_finite(moved.u) && magnitude(image) <= largest_shift &&
+                     (!listed || update.set.is_valid_image(image, cell.vectors));
+    if (moved.is_valid) moved.image = as_shift(image);
   }
   moved.rounding *= 0x1p-46;
   return moved;
@@ -190,13 +197,18 @@ struct WatchSystems : VerletUpdate {
 
 /// Measures each point's motion, and copies it into the list.
 struct WatchPoints : VerletUpdate {
+  static constexpr unsigned resident_blocks = 4;
+
   VICINAL_INLINE void operator()(std::int64_t item) const {
     const int point = static_cast<int>(item);
-    if (*static_cast<volatile int*>(&list.state->rebuild) != 0 || point >= list.bins.state->live_points) return;
+    if (list.state->rebuild != 0 || point >= list.bins.state->live_points) return;
+    const Listing listed = listing_of(point);
     const int system = list.bins.points.system_of(point, systems);
     const SystemCell& cell = list.cells[system];
     SystemMotion& motion = list.motions[system];
     const Displacement moved = displacement(*this, point, cell, motion.strain);
+    // The copy comes before any check, so that a GPU waits for all that it loads at once.
+    copy(point, listed, moved.position, moved.image, motion.shared_image);
 
     // A grown radius uses up the skin as motion does.
     double max_displacement = motion.max_displacement - moved.rounding;
@@ -205,13 +217,10 @@ struct WatchPoints : VerletUpdate {
       if (!(radius >= 0 && radius <= rules.distances.largest_radius(cutoff))) return require_rebuild();
       max_displacement -= Kokkos::max(radius - list.built_radii()[point] * list.state->built_cutoff, 0.0);
     }
-    if (!is_finite(moved.u) || !(magnitude(moved.image) <= largest_shift) ||
-        (set.images.given() && !set.is_valid_image(moved.image, cell.vectors)) ||
-        (set.batch.given() && set.batch.integer(point) != system) ||
+    if (!moved.is_valid || (set.batch.given() && set.batch.integer(point) != system) ||
         (has_attributes() && attributes_of(point, list.bins.state->rows) != list.attributes[point])) {
       return require_rebuild();
     }
-    copy(point, moved.position, as_shift(moved.image), motion.shared_image);
 
     const auto exceeds = [&](const Vector& u) {
       return !(max_displacement > 0 && dot(u, u) < max_displacement * max_displacement);

@@ -24,7 +24,6 @@ struct WriteTiles {
   };
 
   TilePool pool;
-  std::int64_t pool_units;
   PoolUse* use;
 
   template <class Lanes>
@@ -42,7 +41,8 @@ struct WriteTiles {
                         .rows = static_cast<std::uint16_t>(visit.rows),
                         .slots = static_cast<std::uint16_t>(marked.count),
                         .first_point = first[0],
-                        .point_bits = index_bits(first[1] - first[0]),
+                        .point_bits = static_cast<std::uint16_t>(index_bits(first[1] - first[0])),
+                        .entry_words = static_cast<std::uint16_t>(blocks_of(entries, 4)),
                         .system = visit.system,
                         .next = TileHeader::no_next,
                         .first_entry = 0},
@@ -60,9 +60,8 @@ struct WriteTiles {
     visit.marks.template each_row<typename Lanes::Half>(
         visit.tile_size, visit.all_rows(), spare.lists,
         [&](int slot) VICINAL_HOT -> int { return spare.stored_slot[slot]; },
-        [&](int row, const int* slots) VICINAL_HOT {
-          write_row<Lanes>(tile, row, spare.begin[row], slots, visit.marks.sizes[row]);
-        });
+        [&](int row, const int* slots)
+            VICINAL_HOT { write_row<Lanes>(tile, row, spare.begin[row], slots, visit.marks.sizes[row]); });
   }
 
   template <class Lanes>
@@ -97,8 +96,9 @@ struct WriteTiles {
 
   /// Gives the tile its home and its header there, and links it to its group. Returns false if the pool is full.
   template <class Lanes>
-  VICINAL_INLINE bool allocate(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, StoredTile& tile, int entries) const {
-    const std::int64_t units = blocks_of(tile.bytes(entries), std::int64_t{1} << pool.unit_bits);
+  VICINAL_INLINE bool allocate(const Visit<Lanes>& visit, Scratch<Lanes>& scratch, StoredTile& tile,
+                               int entries) const {
+    const std::int64_t units = blocks_of(tile.bytes(), std::int64_t{1} << pool.unit_bits);
     std::int64_t start = 0;
     int group = 0;
     if (Lanes::thread() == 0) {
@@ -107,7 +107,7 @@ struct WriteTiles {
       if (visit.first_tile) group = Kokkos::atomic_fetch_add(&use->groups, 1);
     }
     start = Lanes::from_thread(start, 0);
-    if (Lanes::any_thread(start + units > pool_units)) return false;
+    if (Lanes::any_thread(start + units > pool.units)) return false;
 
     const auto address = static_cast<std::uint32_t>(start);
     tile.home = pool.header(address);
@@ -126,9 +126,8 @@ struct WriteTiles {
   VICINAL_INLINE static void write_row(const StoredTile& tile, int row, int begin, const int* slots, int size) {
     using Part = typename Lanes::Half;
     std::uint8_t* const to = tile.entries() + begin;
-    const auto store_span = [&](const auto& end_of_page) VICINAL_HOT {
-      tile.spans()[row] = RowSpan::of(begin, size, end_of_page);
-    };
+    const auto store_span = [&](const auto& end_of_page)
+                                VICINAL_HOT { tile.spans()[row] = RowSpan::of(begin, size, end_of_page); };
     if constexpr (Part::threads == 1) {
       store_in_blocks<16>(size, [&](std::int64_t k) VICINAL_HOT { to[k] = static_cast<std::uint8_t>(slots[k]); });
       store_span([&](int page) VICINAL_HOT {
@@ -136,7 +135,8 @@ struct WriteTiles {
         if (tile.slots <= limit) return size;
         int count = 0;
         for (int k = 0; k < size; k += Lanes::width) {
-          count += Lanes::count(Lanes::vote(Lanes::both(Lanes::first(size - k), Lanes::load(slots + k) < Lanes::splat(limit))));
+          count += Lanes::count(
+              Lanes::vote(Lanes::both(Lanes::first(size - k), Lanes::load(slots + k) < Lanes::splat(limit))));
         }
         return count;
       });

@@ -50,9 +50,12 @@ inline constexpr bool is_mixed<MixedPrecision<Potential>> = true;
 template <class Exec>
 struct CompiledCentral {
   /// `forces` is not given where they go to a function. Returns the rows that it has, or else -1.
-  static std::int64_t check(const Exec& exec, const VerletStorage& list, const Array& forces, const ForceTotals& totals);
-  static void run(const Exec& exec, const VerletStorage& list, std::int64_t rows, const HostPotential<float>& potential);
-  static void run(const Exec& exec, const VerletStorage& list, std::int64_t rows, const HostPotential<double>& potential);
+  static std::int64_t check(const Exec& exec, const VerletStorage& list, const Array& forces,
+                            const ForceTotals& totals);
+  static void run(const Exec& exec, const VerletStorage& list, std::int64_t rows,
+                  const HostPotential<float>& potential);
+  static void run(const Exec& exec, const VerletStorage& list, std::int64_t rows,
+                  const HostPotential<double>& potential);
   static void sum_totals(const Exec& exec, const VerletStorage& list, const ForceTotals& totals);
 };
 
@@ -64,7 +67,7 @@ void run_central(const Exec& exec, const VerletStorage& list, std::int64_t rows,
   } else {
 #ifdef VICINAL_HAS_DEVICE_KERNELS
     using Sink = SumSink<CentralSums<Real, Totals>, CentralShare<Potential, Totals>, StoreForce<Store>>;
-    feed_central<Real>(exec, list, rows, Sink{{potential}, store}, Totals);
+    walk_tiles(exec, central_label, list, rows, FeedCentral<Sink, Real>{{Sink{{potential}, store}}, Totals});
 #endif
   }
 }

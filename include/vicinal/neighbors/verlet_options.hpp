@@ -56,7 +56,8 @@ struct VerletStatistics {
   std::int64_t failed_rebuilds = 0;  ///< Those of the rebuilds that met a fault.
   std::int64_t unsafe_skips = 0;     ///< Updates that needed a rebuild, and were told to skip it.
   bool just_rebuilt = false;         ///< By the last update.
-  std::int64_t revision = 0;  ///< Updates that changed the entries or their shifts: rebuilds, and those after a point was wrapped.
+  std::int64_t revision =
+      0;  ///< Updates that changed the entries or their shifts: rebuilds, and those after a point was wrapped.
 };
 
 }  // namespace vicinal

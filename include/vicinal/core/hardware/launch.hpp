@@ -148,6 +148,13 @@ constexpr int wanted_warps() {
   }
 }
 
+/// So may a kernel with a thread for each item, in blocks of 256 of those.
+template <class Kernel>
+inline constexpr unsigned resident_blocks = 0;
+template <class Kernel>
+  requires requires { Kernel::resident_blocks; }
+inline constexpr unsigned resident_blocks<Kernel> = Kernel::resident_blocks;
+
 template <class Policy, class Functor>
 void enqueue(const char* label, const Policy& policy, const Functor& functor) {
   // Without the hint from 512 bytes, and with it from 4096, Kokkos passes a closure through constant memory and waits
@@ -185,10 +192,12 @@ void launch(const Queue<Exec>& queue, const char* label, std::int64_t items, con
       enqueue_on_cpu<Lanes>(queue, label, blocks_of(items, share), true, OnRanges<Kernel>{kernel, items, share});
     });
   } else {
-    using Policy = Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<256>>;
+    using Policy =
+        Kokkos::RangePolicy<Exec, Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<256, resident_blocks<Kernel>>>;
     if constexpr (requires { requires Kernel::is_often_gated; }) {
       const std::int64_t threads = queue.gate.flag == nullptr ? items : Kokkos::min(items, +most_gated_threads);
-      enqueue(label, Policy(queue.exec, 0, threads), OnThreads<OnStrides<Kernel>>{{kernel, items, threads}, queue.gate});
+      enqueue(label, Policy(queue.exec, 0, threads),
+              OnThreads<OnStrides<Kernel>>{{kernel, items, threads}, queue.gate});
     } else {
       enqueue(label, Policy(queue.exec, 0, items), OnThreads<Kernel>{kernel, queue.gate});
     }

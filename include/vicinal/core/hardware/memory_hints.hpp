@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <cstring>
 #include <type_traits>
 
 #include <vicinal/core/hardware/macros.hpp>
@@ -20,6 +21,13 @@ VICINAL_INLINE void prefetch([[maybe_unused]] const void* address, [[maybe_unuse
   asm volatile("prefetch.global.L2 [%0];" ::"l"(wanted));
 #elif defined(__GNUC__)
   KOKKOS_IF_ON_HOST((__builtin_prefetch(reinterpret_cast<const void*>(wanted));))  // NOLINT(performance-no-int-to-ptr)
+#endif
+}
+
+/// The same for the cache that is nearest to a GPU's thread.
+VICINAL_INLINE void prefetch_near([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(address));
 #endif
 }
 
@@ -46,6 +54,18 @@ VICINAL_INLINE void store_once(char* address, const T& value) {
   __stcs(reinterpret_cast<CudaWord<sizeof(T)>*>(address), Kokkos::bit_cast<CudaWord<sizeof(T)>>(value));
 #else
   *reinterpret_cast<T*>(address) = value;
+#endif
+}
+
+/// Sixteen aligned bytes that the kernel does not change, in one load.
+VICINAL_INLINE Kokkos::Array<double, 2> load_whole(const double* address) {
+#ifdef __CUDA_ARCH__
+  const double2 both = __ldg(reinterpret_cast<const double2*>(address));
+  return {both.x, both.y};
+#else
+  Kokkos::Array<double, 2> both;
+  std::memcpy(&both, address, sizeof both);
+  return both;
 #endif
 }
 

@@ -25,7 +25,9 @@ struct StagedPoints {
     records[slot] = {{x[0], x[1], x[2], Kokkos::bit_cast<Real>(WordOf<Real>{index})}};
   }
 
-  VICINAL_INLINE void set_index(int slot, int index) { records[slot].part[3] = Kokkos::bit_cast<Real>(WordOf<Real>{index}); }
+  VICINAL_INLINE void set_index(int slot, int index) {
+    records[slot].part[3] = Kokkos::bit_cast<Real>(WordOf<Real>{index});
+  }
 
   template <class Coordinates>
   VICINAL_INLINE int get(int slot, Coordinates& x) const {

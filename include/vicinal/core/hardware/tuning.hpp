@@ -71,13 +71,15 @@ constexpr int walk_span(bool warp, std::int64_t rows) { return !warp ? 128 : row
 /// too much fast memory for each warp to have its own.
 struct TeamSize {
   int members, resident;
+  int entry_words = 0;  ///< Room for the entries too. Loads from global memory would queue behind a team's many stores.
 };
 inline constexpr struct {
-  TeamSize count = {3, 12}, write = {4, 6}, callback = {3, 10};
+  TeamSize count = {2, 16}, write = {4, 5, 512}, in_double = {3, 10}, in_float = {2, 16};
 } tile_teams;
 
-/// The bytes of a GPU's cache line, and how far ahead in a Verlet list's pool a team asks for them.
-inline constexpr int warp_cache_line = 128, tile_bytes_ahead = 4 << 20;
+/// The bytes of a GPU's cache line, and how far ahead in a Verlet list's pool a team asks for them, for each team on
+/// its multiprocessor.
+inline constexpr int warp_cache_line = 128, tile_bytes_ahead = 400 << 10;
 
 /// How many rows ahead a walk asks for entries.
 inline constexpr int rows_ahead = 4;

@@ -5,9 +5,9 @@
 #include <vicinal/core/hardware/instruction_set.hpp>
 #include <vicinal/core/hardware/macros.hpp>
 
-// A loop that holds a user's function, and so is compiled in the user's file. Attributes compile it for each instruction
-// set of the library's own kernels, and turn the vectoriser on, so the user needs no flags for either. They leave the
-// floating-point flags alone, since g++ would then refuse to inline the function.
+// A loop that holds a user's function, and so is compiled in the user's file. Attributes compile it for each
+// instruction set of the library's own kernels, and turn the vectoriser on, so the user needs no flags for either. They
+// leave the floating-point flags alone, since g++ would then refuse to inline the function.
 #if defined(__clang__)
 #define VICINAL_USER_LOOP __attribute__((flatten, noinline))
 #define VICINAL_USER_LANES _Pragma("clang loop vectorize(assume_safety) unroll(disable)")
@@ -21,8 +21,8 @@
 
 namespace vicinal::detail {
 
-/// Body::run(k, arguments...) for each k in [0, n), where the calls do not depend on each other. With SIMD lanes it goes
-/// on to the end of a pack of Real.
+/// Body::run(k, arguments...) for each k in [0, n), where the calls do not depend on each other. With SIMD lanes it
+/// goes on to the end of a pack of Real.
 template <class Real, class Body, class... Arguments>
 class UserLoop {
  public:
@@ -44,10 +44,10 @@ class UserLoop {
 
 #if defined(__x86_64__) && defined(__GNUC__) && !defined(__CUDA_ARCH__)
 // g++ takes a function's loops as that function's own flags have them, so each holds its own copy.
-#define VICINAL_IN_PACKS(bytes)                                                \
-  constexpr int width = (bytes) / sizeof(Real);                                \
-  for (std::int64_t first = 0; first < n; first += width) {                    \
-    VICINAL_USER_LANES                                                         \
+#define VICINAL_IN_PACKS(bytes)                                                     \
+  constexpr int width = (bytes) / sizeof(Real);                                     \
+  for (std::int64_t first = 0; first < n; first += width) {                         \
+    VICINAL_USER_LANES                                                              \
     for (int lane = 0; lane < width; ++lane) Body::run(first + lane, arguments...); \
   }
 

@@ -23,9 +23,9 @@ struct BinnedSet {
   /// By position: the bits of Location::local, and then the point's "entry". That is twice its index, plus 1 if its
   /// image is not zero.
   Quad<int>* records = nullptr;
-  Shift* images = nullptr;  ///< By index: the binned position is x - image H.
+  Shift* images = nullptr;   ///< By index: the binned position is x - image H.
   int* positions = nullptr;  ///< By index, for an owner of the bins that gives them room.
-  int* first = nullptr;     ///< By system, and one more: its first point.
+  int* first = nullptr;      ///< By system, and one more: its first point.
   int* system_hints = nullptr;
   BoundingBox* block_boxes = nullptr;
   int number = 0;  ///< 1 for queries that are a set of their own.
@@ -119,7 +119,8 @@ struct Bins {
   /// The first class has the system's own grid. Those of the others differ from it only in their bins.
   VICINAL_INLINE int grid_number(int system, int size_class) const { return size_class * class_room + system; }
 
-  /// Makes the rest of the run find nothing. With atomic_store, nvcc would take a traversal that calls this for divergent.
+  /// Makes the rest of the run find nothing. With atomic_store, nvcc would take a traversal that calls this for
+  /// divergent.
   VICINAL_INLINE void give_up() const {
     Kokkos::atomic_and(&state->rows, 0);
     Kokkos::atomic_and(&points.sort.size->items, 0);

@@ -30,13 +30,22 @@ struct SystemCell {
   Matrix vectors;  ///< See periodic_vectors.
   Matrix duals;
   Triple<Shift> to_cell;  ///< See Lattice.
-  int first;              ///< Its first point.
+  double span;            ///< The sum of the magnitudes of the vectors.
+  double square_half_thickness;
+  int first;  ///< Its first point.
   int size;
 
-  VICINAL_INLINE void set(const Lattice& lattice, const Matrix& cell) {
+  VICINAL_INLINE void set_vectors(const Matrix& cell) {
     vectors = cell;
+    span = magnitude(cell[0]) + magnitude(cell[1]) + magnitude(cell[2]);
+  }
+
+  VICINAL_INLINE void set(const Lattice& lattice, const Matrix& cell) {
+    set_vectors(cell);
     duals = dual_vectors(lattice, cell);
     to_cell = lattice.to_cell;
+    square_half_thickness =
+        0.25 / magnitude({{dot(duals[0], duals[0]), dot(duals[1], duals[1]), dot(duals[2], duals[2])}});
   }
 
   /// The shift S for which v - S H lies in the short basis's cell around the origin. No other S can leave a vector

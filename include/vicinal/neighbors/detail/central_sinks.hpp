@@ -62,7 +62,8 @@ struct EvaluateTerm {
   VICINAL_INLINE static void run(std::int64_t k, const void* potential, int i, const PairBatch<Real>* batch,
                                  TermBatch<Real>* terms) {
     const std::int64_t last = batch->size - 1, entry = batch->first_entry + (k < last ? k : last);
-    const auto term = call_for_entry(*static_cast<const Potential*>(potential), entry, i, batch->j(k), batch->square[k]);
+    const auto term =
+        call_for_entry(*static_cast<const Potential*>(potential), entry, i, batch->j(k), batch->square[k]);
     terms->force[k] = static_cast<Real>(term.force);
     if constexpr (Totals) terms->energy[k] = static_cast<Real>(term.energy);
   }

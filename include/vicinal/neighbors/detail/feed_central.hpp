@@ -30,9 +30,6 @@ struct FeedCentral : FeedFromTiles<Sink, Real> {
   }
 };
 
-template <class Real, class Exec, class Sink>
-void feed_central(const Exec& exec, const VerletStorage& list, std::int64_t output_rows, const Sink& sink, bool totals) {
-  walk_tiles(exec, "vicinal::central_forces::tiles", list, output_rows, FeedCentral<Sink, Real>{{sink}, totals});
-}
+inline constexpr const char* central_label = "vicinal::central_forces::tiles";
 
 }  // namespace vicinal::detail

@@ -119,7 +119,7 @@ struct FeedFromTiles {
   using Real = StagedReal;
   template <class Lanes>
   using Part = typename Lanes::Part;
-  static constexpr TeamSize team = tile_teams.callback;
+  static constexpr TeamSize team = sizeof(Real) == 8 ? tile_teams.in_double : tile_teams.in_float;
   static constexpr bool stages_more = false;
 
   template <class Lanes>
@@ -137,9 +137,9 @@ struct FeedFromTiles {
         if (entry.is_pair) use(entry.j, entry.vector, entry.square, entry.number);
       });
     }
-    VICINAL_INLINE void fill(PairBatch<Real>& batch, Real stand_in = 0) const {
+    VICINAL_INLINE void fill(PairBatch<Real>& batch) const {
       typename TileRow<Lanes, Real>::Offsets offsets;
-      entries.template fill<true>(batch, offsets, stand_in);
+      entries.template fill<true>(batch, offsets);
     }
   };
 

@@ -17,7 +17,7 @@ struct PairBatch {
   static constexpr int room = capacity + widest_cpu_pack;  ///< This also keeps the arrays in different sets of a cache.
 
   int size;
-  std::int64_t first_entry;                  ///< The number of the first in its Verlet list.
+  std::int64_t first_entry;                   ///< The number of the first in its Verlet list.
   std::uint64_t pairs[capacity / word_bits];  ///< A bit for each entry that is a pair.
   alignas(cache_line) Real vector[3][room], square[room];
   alignas(cache_line) Real index[room];  ///< The bits of a WordOf<Real>.

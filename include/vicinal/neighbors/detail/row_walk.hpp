@@ -31,7 +31,8 @@ struct RowWalk {
   template <class Lanes>
   VICINAL_INLINE void run(std::int64_t task, Scratch<Lanes>& scratch) const {
     using Part = typename Lanes::Part;
-    const std::int64_t first = task * span, last = first + span, rows = stored.live_rows(output_rows, task == 0 && Lanes::thread() == 0);
+    const std::int64_t first = task * span, last = first + span,
+                       rows = stored.live_rows(output_rows, task == 0 && Lanes::thread() == 0);
     for (std::int64_t i = Kokkos::max(first, rows); i < Kokkos::min(last, output_rows); ++i) {
       consumer.template skip<Lanes>(i);
     }

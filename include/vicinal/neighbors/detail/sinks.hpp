@@ -14,8 +14,9 @@
 //   Slot                           plain bytes in which a row's sum waits between pieces of the row
 //   start(slot), finish(slot, i)   on one thread, around a row
 //   add<Lanes>(slot, i, pairs, live)
-//       On all lanes, for one row on these Lanes or one on each Part. A Part that is not live has no pairs, and leaves the slot alone.
-//       pairs.each(f) calls f(j, vector, square, entry) for this thread's share of at most 1,024 pairs. On one thread, pairs.fill(batch) puts them all in a PairBatch.
+//       On all lanes, for one row on these Lanes or one on each Part. A Part that is not live has no pairs, and leaves
+//       the slot alone. pairs.each(f) calls f(j, vector, square, entry) for this thread's share of at most 1,024 pairs.
+//       On one thread, pairs.fill(batch) puts them all in a PairBatch.
 //   skip(i)                        on one thread, for a row of the output that is not live
 namespace vicinal::detail {
 
@@ -50,7 +51,8 @@ struct EachSink {
 
   template <class Lanes, class RowPairs>
   VICINAL_INLINE void add(Slot& /*slot*/, int i, const RowPairs& pairs, bool /*live*/ = true) const {
-    pairs.each([&](int j, const PublicVector& vector, double square, std::int64_t entry) VICINAL_HOT { call_for_entry(function, entry, i, j, vector, square); });
+    pairs.each([&](int j, const PublicVector& vector, double square, std::int64_t entry)
+                   VICINAL_HOT { call_for_entry(function, entry, i, j, vector, square); });
   }
 };
 

@@ -9,7 +9,8 @@
 #include <vicinal/neighbors/detail/verlet_storage.hpp>
 
 // A tile of a Verlet list in fast memory. Each slot is moved to its periodic image once, beside the group's first row,
-// so that a pair's vector is one subtraction. In float, coordinates are also taken from that row, which keeps them short.
+// so that a pair's vector is one subtraction. In float, coordinates are also taken from that row, which keeps them
+// short.
 //
 // Such a vector is rounded otherwise than the pair test's. So each row has two limits on the squared distance, below
 // and above which the pair test is certain to agree. The few entries in between are "in doubt", and go through the pair
@@ -32,7 +33,10 @@ struct StagedTile {
   static constexpr int capacity = Tuning<Lanes>::tile, pages = blocks_of(capacity, RowSpan::page);
   static_assert(pages <= RowSpan::most_pages);
 
-  StagedPoints<Real, capacity, Lanes::threads> slots;
+  /// A slot that is infinitely far from each row, for the threads of a warp that are past the end of theirs.
+  static constexpr int nowhere = capacity;
+
+  StagedPoints<Real, capacity + 1, Lanes::threads> slots;
   StagedRow<Real> rows[Tuning<Lanes>::group];
 };
 
@@ -45,15 +49,22 @@ class TileStager {
         tile_(tile),
         first_row_(list.points[tile.first_row]),
         cell_(list.systems[tile.system].vectors),
+        shift_error_(0x1p-47 * longest_shift * list.systems[tile.system].span),
         thread_(member * Lanes::threads + Lanes::thread()) {}
 
   /// Calls also(row, point, shift) for each row. Its shift is the one from the first row.
   template <class Also>
   VICINAL_INLINE void stage_rows(StagedTile<Lanes, Real>& staged, const Also& also) const {
-    each_step<threads, Tuning<Lanes>::group>(thread_, tile_.rows, [&](int row) VICINAL_HOT {
-      const ListedPoint point = list_.points[tile_.first_row + row];
-      const Shift shift = list_.shift(tile_, first_row_, 0, point);
-      const Vector place = moved(point, shift);
+    if (thread_ == 0) staged.slots.set(staged.nowhere, Triple<Real>{{HUGE_VALF, 0, 0}}, 0);
+    // The last member has the fewest slots, or none.
+    each_step<threads, Tuning<Lanes>::group>(threads - 1 - thread_, tile_.rows, [&](int row) VICINAL_HOT {
+      const ListedPoint point = list_.points[tile_.first_row + row].loaded();
+      Shift shift = {};
+      Vector place = point.coordinates;
+      if (!stays(0, point)) {
+        shift = list_.shift(tile_, first_row_, 0, point);
+        place = moved(point, shift);
+      }
       const auto [lower, upper] = limits_at(place);
       staged.rows[row] = {narrow(place), Real(lower), Real(upper), point.index, tile_.spans()[row]};
       also(row, point, shift);
@@ -67,28 +78,39 @@ class TileStager {
       if (stage_packs(staged, also)) return;
     }
     // A GPU does not run ahead by itself, so there each thread asks for several points before it uses one.
-    constexpr int together = Lanes::threads == 1 ? 1 : 3;
-    const int size = tile_.slots;
+    constexpr int together = Lanes::threads == 1 ? 1 : 3, stride = threads < 96 ? threads : 96;
+    if (const int row = threads - 1 - thread_; row < tile_.rows) prefetch_near(list_.points + tile_.first_row + row);
+    const int size = thread_ < stride ? tile_.slots : 0;
+    const auto store = [&](int slot, const ListedPoint& point, const Vector& place, const Shift& shift) VICINAL_HOT {
+      staged.slots.set(slot, narrow(place), point.index);
+      also(slot, point, shift);
+    };
     VICINAL_ROLLED
-    for (int first = thread_; first < size; first += together * threads) {
+    for (int first = thread_; first < size; first += together * stride) {
       std::uint32_t tags[together];
       ListedPoint points[together];
       VICINAL_UNROLL
-      for (int u = 0; u < together; ++u) tags[u] = tile_.tags()[Kokkos::min(first + u * threads, size - 1)];
+      for (int u = 0; u < together; ++u) tags[u] = tile_.tags()[Kokkos::min(first + u * stride, size - 1)];
       VICINAL_UNROLL
-      for (int u = 0; u < together; ++u) points[u] = list_.points[tile_.position_of(tags[u])];
+      for (int u = 0; u < together; ++u) points[u] = list_.points[tile_.position_of(tags[u])].loaded();
+      unsigned to_move = 0;
       VICINAL_UNROLL
       for (int u = 0; u < together; ++u) {
-        const int slot = first + u * threads;
-        if (slot >= size) break;
-        Shift shift = {};
-        Vector place = points[u].coordinates;
-        if ((tile_.wrap_code_of(tags[u]) | (points[u].image ^ first_row_.image)) != 0 || first_row_.image < 0) {
-          shift = list_.shift(tile_, first_row_, tags[u], points[u]);
-          place = moved(points[u], shift);
+        if (first + u * stride >= size) break;
+        if (stays(tags[u], points[u])) {
+          store(first + u * stride, points[u], points[u].coordinates, Shift{});
+        } else {
+          to_move |= 1U << u;
         }
-        staged.slots.set(slot, narrow(place), points[u].index);
-        also(slot, points[u], shift);
+      }
+      // It loads those that must move again, since it has no registers to keep them in meanwhile.
+      VICINAL_ROLLED
+      for (; to_move != 0; to_move &= to_move - 1) {
+        const int slot = first + lowest_bit(to_move) * stride;
+        const std::uint32_t tag = tile_.tags()[slot];
+        const ListedPoint point = list_.points[tile_.position_of(tag)].loaded();
+        const Shift shift = list_.shift(tile_, first_row_, tag, point);
+        store(slot, point, moved(point, shift), shift);
       }
     }
   }
@@ -100,8 +122,17 @@ class TileStager {
   /// The rounding of a longer shift is not covered by the limits. It gives NaN, which is in doubt for every row.
   static constexpr int longest_shift = 1 << 10;
 
+  VICINAL_INLINE static double size_of(const Vector& v) {
+    return Kokkos::fabs(v[0]) + Kokkos::fabs(v[1]) + Kokkos::fabs(v[2]);
+  }
+
   VICINAL_INLINE static unsigned length_bits(const Shift& shift) {
     return (shift[0] + longest_shift) | (shift[1] + longest_shift) | (shift[2] + longest_shift);
+  }
+
+  /// Whether the point with this tag is known to have no shift from the first row.
+  VICINAL_INLINE bool stays(std::uint32_t tag, const ListedPoint& point) const {
+    return (tile_.wrap_code_of(tag) | (point.image ^ first_row_.image)) == 0 && point.image >= 0;
   }
 
   VICINAL_INLINE Vector moved(const ListedPoint& point, const Shift& shift) const {
@@ -118,27 +149,26 @@ class TileStager {
   VICINAL_INLINE Kokkos::pair<double, double> limits_at(const Vector& place) const {
     const double cutoff = list_.cutoff;
     if (cutoff == HUGE_VAL) return {HUGE_VAL, NAN};
-    const double cell_size = magnitude(cell_[0]) + magnitude(cell_[1]) + magnitude(cell_[2]);
-    double error = 0x1p-49 * (magnitude(place) + cutoff) + 0x1p-47 * longest_shift * cell_size;
+    double error = 0x1p-49 * (size_of(place) + cutoff) + shift_error_;
     if constexpr (is_float) {
       // Far from the first row, a float would keep too few digits of a force.
-      const double length = magnitude(place - first_row_.coordinates) + cutoff;
-      if (!(length < 16 * cutoff && cutoff > 0x1p-40 && cutoff < 0x1p40)) return {-1, NAN};
+      const double length = size_of(place - first_row_.coordinates) + cutoff;
+      if (!(length < 24 * cutoff && cutoff > 0x1p-40 && cutoff < 0x1p40)) return {-1, NAN};
       error += 0x1p-20 * length;
     }
     const double low = cutoff - error, high = cutoff + error;
     return {low > 0 && !list_.has_rules ? low * low : -1, high * high};
   }
 
-  /// The slots on SIMD lanes, in short loops that each do one thing to all of them. Returns false, and stages nothing, if
-  /// an image or a shift is too long for that.
+  /// The slots on SIMD lanes, in short loops that each do one thing to all of them. Returns false, and stages nothing,
+  /// if an image or a shift is too long for that.
   template <class Also>
   VICINAL_INLINE bool stage_packs(StagedTile<Lanes, Real>& staged, const Also& also) const {
     constexpr int room = Tuning<Lanes>::tile + Lanes::width;
     const int size = tile_.slots, padded = (size + Lanes::width - 1) & -Lanes::width;
     const std::uint32_t* const tags = tile_.tags();
     const ListedPoint* const points = list_.points;
-    alignas(cache_line) int positions[room], codes[room], images[room], indices[room], shifts[3][room];
+    alignas(cache_line) int positions[room], codes[room], images[room], shifts[3][room];
     const TileHeader header = tile_;
     for (int first = 0; first < size; first += Lanes::width) {
       VICINAL_INDEPENDENT
@@ -152,7 +182,7 @@ class TileStager {
     VICINAL_UNROLL
     for (int k = 0; k < padded; ++k) {
       images[k] = points[positions[k]].image;
-      indices[k] = points[positions[k]].index;
+      prefetch(points + positions[k], Tuning<Lanes>::group * sizeof(ListedPoint));  // For the next bin along.
     }
     int differences = 0, all_images = first_row_.image;
     for (int k = 0; k < padded; ++k) {
@@ -189,12 +219,12 @@ class TileStager {
         if (differences != 0) parts[a] = parts[a] + Packs::load(offsets[a] + k);
         if (is_float) parts[a] = parts[a] - Pack(first_row_.coordinates[a]);
       }
-      parts[3] = parts[2];
+      if (is_float) parts[3] = parts[2];  // In double, the low word of the last part is the index already.
       Packs::store_rows([&](int lane) VICINAL_HOT { return staged.slots.records[k + lane].part; }, parts);
     }
     VICINAL_UNROLL
     for (int k = 0; k < size; ++k) {
-      staged.slots.set_index(k, indices[k]);
+      if (is_float) staged.slots.set_index(k, points[positions[k]].index);
       also(k, points[positions[k]], differences != 0 ? Shift{{shifts[0][k], shifts[1][k], shifts[2][k]}} : Shift{});
     }
     return true;
@@ -204,6 +234,7 @@ class TileStager {
   const StoredTile& tile_;
   const ListedPoint first_row_;
   std::conditional_t<Lanes::threads == 1, const Matrix, const Matrix&> cell_;  // A GPU has no registers for a copy.
+  double shift_error_;
   int thread_;
 };
 

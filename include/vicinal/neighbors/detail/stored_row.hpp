@@ -155,9 +155,9 @@ class StoredRow {
     int points[slots], special[slots];
     Held<Lanes>::each_pack(n, [&](int slot, auto /*valid*/) VICINAL_HOT {
       const Int word = Lanes::load(step.word + slot), index = word & mask;
-        const auto known = Lanes::unless(Lanes::both(index >= first, index < end), word == Lanes::splat(-1));
-        Lanes::store(points + slot, Lanes::where(known, index, first));
-        Lanes::store(special + slot, Lanes::where(known, special_row, one));
+      const auto known = Lanes::unless(Lanes::both(index >= first, index < end), word == Lanes::splat(-1));
+      Lanes::store(points + slot, Lanes::where(known, index, first));
+      Lanes::store(special + slot, Lanes::where(known, special_row, one));
     });
 
     const Vector& x = site_.position;

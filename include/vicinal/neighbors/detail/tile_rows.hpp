@@ -23,14 +23,14 @@ class TileRow {
  public:
   /// A part of a warp that has no row of its own passes any row, with `live` false, and gets no pairs.
   VICINAL_INLINE TileRow(const VerletStorage& list, const StoredTile& tile, const StagedTile<Lanes, Real>& staged,
-                         int row, bool live)
+                         const std::uint8_t* entries, int row, bool live)
       : list_(list),
         tile_(tile),
         staged_(staged),
         row_(row),
         own_(staged.rows[row]),
         size_(live ? own_.span.size : 0),
-        entries_(tile.entries() + own_.span.begin) {}
+        entries_(entries + own_.span.begin) {}
 
   VICINAL_INLINE int index() const { return own_.index; }
 
@@ -43,45 +43,50 @@ class TileRow {
   template <class Part, class Use>
   VICINAL_INLINE void each(const Use& use) const {
     constexpr int together = Tuning<Lanes>::entries_in_flight, step = together * Part::threads;
-    static_assert(step <= TilePool::padding);
-    const int longest = Lanes::greatest(size_), certain_end = list_.has_rules ? 0 : longest;
-    const std::uint8_t* const mine = entries_ + Part::thread();
-    bool doubts = list_.has_rules;
+    const int longest = Lanes::greatest(size_);
+    int doubts = list_.has_rules ? 1 : 0;
 
-    // Each step asks for the bytes of the next.
+    // Each step asks for the bytes of the next. Those past the row's end are never used.
+    const std::uint8_t* bytes = entries_ + Part::thread();
     int next[together];
     VICINAL_UNROLL
-    for (int u = 0; u < together; ++u) next[u] = mine[u * Part::threads];
+    for (int u = 0; u < together; ++u) next[u] = bytes[u * Part::threads];
     VICINAL_ROLLED
-    for (int first = 0; first < certain_end; first += step) {
+    for (int k = Part::thread(), steps = list_.has_rules ? 0 : unsigned(longest + step - 1) / step; steps > 0;
+         --steps, k += step) {
+      bytes += step;
+      TileEntry<Real> entries[together];
       VICINAL_UNROLL
       for (int u = 0; u < together; ++u) {
-        const int k = first + u * Part::threads + Part::thread();
-        TileEntry<Real> entry = measure(k, next[u]);
-        if (k + step < size_) next[u] = entries_[k + step];
-        entry.is_pair = k < size_ && own_.is_certain(entry.square);
-        doubts |= k < size_ && own_.is_in_doubt(entry.square);
+        entries[u] = measure(k + u * Part::threads, next[u]);
+        next[u] = bytes[u * Part::threads];
+      }
+      VICINAL_UNROLL
+      for (TileEntry<Real>& entry : entries) {
+        entry.is_pair = own_.is_certain(entry.square);
+        doubts = own_.is_in_doubt(entry.square) ? 1 : doubts;
         use(entry);
       }
     }
-    if (!Lanes::any_thread(doubts)) [[likely]] {
+    if (!Lanes::any_thread(doubts != 0)) [[likely]] {
       return;
     }
     VICINAL_ROLLED
     for (int first = 0; first < longest; first += Part::threads) {
       const int k = first + Part::thread();
-      TileEntry<Real> entry = measure(k, k < size_ ? entries_[k] : 0);
+      TileEntry<Real> entry = measure(k, entries_[k]);
       if (k < size_ && own_.is_in_doubt(entry.square)) {
-        const ExactEntry exact = list_.entry(tile_, row_, entry.slot);
-        entry.is_pair = list_.is_pair(own_.index, exact.j, exact.square);
-        entry.vector = {Real(exact.vector[0]), Real(exact.vector[1]), Real(exact.vector[2])};
-        entry.square = static_cast<Real>(exact.square);
+        const Tested tested = test(list_, tile_.home, row_, own_.index, entry.slot);
+        entry.is_pair = tested.square >= 0;
+        entry.vector = {Real(tested.vector[0]), Real(tested.vector[1]), Real(tested.vector[2])};
+        entry.square = static_cast<Real>(tested.square);
       }
       use(entry);
     }
   }
 
-  /// For one thread: four times the slot of each entry, which is where its record starts. The first fills the last pack.
+  /// For one thread: four times the slot of each entry, which is where its record starts. The first fills the last
+  /// pack.
   struct Offsets {
     static constexpr int block = 32;
     alignas(cache_line) std::uint16_t of[Tuning<Lanes>::tile + block];
@@ -132,8 +137,19 @@ class TileRow {
  private:
   static constexpr int pages = StagedTile<Lanes, Real>::pages;
 
+  struct Tested {
+    Vector vector;
+    double square;  ///< Negative for an entry that is no pair.
+  };
+
+  /// Inlined, this would take the registers that the loop over the certain entries needs.
+  VICINAL_OUT_OF_LINE static Tested test(const VerletStorage& list, TileHeader* tile, int row, int i, int slot) {
+    const ExactEntry exact = list.entry({*tile, tile}, row, slot);
+    return {exact.vector, list.is_pair(i, exact.j, exact.square) ? exact.square : -1};
+  }
+
   VICINAL_INLINE TileEntry<Real> measure(int k, int low_byte) const {
-    const int slot = k < size_ ? own_.span.template slot<pages>(k, low_byte) : 0;
+    const int slot = k < size_ ? own_.span.template slot<pages>(k, low_byte) : +StagedTile<Lanes, Real>::nowhere;
     Triple<Real> other;
     const int j = staged_.slots.get(slot, other);
     const Triple<Real> v = other - own_.coordinates;

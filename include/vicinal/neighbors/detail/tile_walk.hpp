@@ -25,7 +25,7 @@ struct WalkPlace {
   const StoredTile& tile;
   int member;
   bool has_shifts;  ///< Whether any pair of the tile may have one.
-  bool live;  ///< False for a Part past the last row.
+  bool live;        ///< False for a Part past the last row.
 };
 
 template <class Consumer>
@@ -39,6 +39,8 @@ struct TileWalk {
   struct Scratch {
     StagedTile<Lanes, Real> tile;
     typename Consumer::template Scratch<Lanes> consumer;
+    static constexpr int entry_room = Lanes::threads > 1 ? Consumer::team.entry_words : 0;
+    std::uint32_t entry_words[entry_room > 0 ? entry_room + TilePool::padding / 4 : 1];
   };
 
   VerletStorage list;
@@ -50,20 +52,20 @@ struct TileWalk {
   VICINAL_INLINE void run(std::int64_t task, Team<Lanes, Shown>& team, Scratch<Lanes>& scratch) const {
     const int all_groups = *list.group_count;
     const int rows = list.live_rows(output_rows, task == 0 && team.member == 0 && Lanes::thread() == 0);
-    VICINAL_ROLLED
-    for (std::int64_t i = rows + task * team.members + team.member; i < output_rows; i += tasks * team.members) {
-      consumer.template skip<Lanes>(i);
+    if (rows < output_rows) {
+      VICINAL_ROLLED
+      for (std::int64_t i = rows + task * team.members + team.member; i < output_rows; i += tasks * team.members) {
+        consumer.template skip<Lanes>(i);
+      }
     }
 
-    // Only the device knows how many groups there are. A CPU takes a run of them, which share their points in its cache.
-    const std::int64_t groups = rows > 0 ? all_groups : 0;
-    constexpr bool in_runs = Lanes::threads == 1;
-    const int end = static_cast<int>(in_runs ? groups * (task + 1) / tasks : groups);
+    // Only the device knows how many groups there are.
+    const unsigned groups = rows > 0 ? all_groups : 0, share = (groups + tasks - 1) / tasks;
+    const int first = static_cast<int>(task * share), end = static_cast<int>(Kokkos::min(first + share, groups));
     VICINAL_ROLLED
-    for (int group = static_cast<int>(in_runs ? groups * task / tasks : task); group < end;) {
+    for (int group = first; group < end; ++group) {
+      if (group > first) team.sync();
       visit_group(list.pool.groups[group], team, scratch);
-      group += in_runs ? 1 : tasks;
-      if (group < end) team.sync();
     }
   }
 
@@ -77,8 +79,9 @@ struct TileWalk {
     std::uint32_t address = first_address;
     do {
       const StoredTile tile = list.pool[address];
-      look_ahead(tile, team);
+      if (Lanes::threads > 1 && team.member == 0) look_ahead<Lanes>(tile, address);
       const TileStager<Lanes, Real, most_members> stager(list, tile, team.member);
+      const std::uint8_t* const entries = fetch_entries(tile, team.member * Lanes::threads + Lanes::thread(), scratch);
       int shifts = 0;
       stager.stage_slots(scratch.tile, [&](int slot, const ListedPoint& point, const Shift& shift) VICINAL_HOT {
         shifts |= shift[0] | shift[1] | shift[2];
@@ -89,6 +92,7 @@ struct TileWalk {
         if (rows == 0) consumer.begin(scratch.consumer, row, point.index);
         if constexpr (Consumer::stages_more) consumer.stage_row(scratch.consumer, row, point, shift);
       });
+      if constexpr (Consumer::team.entry_words > 0) finish_copies<Lanes>();
       rows = tile.rows;
       bool has_shifts = true;
       if constexpr (Consumer::stages_more && Lanes::threads > 1) {
@@ -102,8 +106,11 @@ struct TileWalk {
       for (int first = team.member * Part::parts; first < rows; first += members * Part::parts) {
         const bool live = first + Part::part() < rows;
         const int row = live ? first + Part::part() : first;
+        if constexpr (Lanes::threads == 1) {  // Each row asks for a share of the next tile.
+          for (int line = 0; line < 3; ++line) prefetch(tile.home, tile.bytes() + (3 * row + line) * cache_line);
+        }
         consumer.take(scratch.consumer, WalkPlace{tile, team.member, has_shifts, live}, row,
-                      TileRow<Lanes, Real>(list, tile, scratch.tile, row, live));
+                      TileRow<Lanes, Real>(list, tile, scratch.tile, entries, row, live));
       }
       team.sync();
       address = tile.next;
@@ -118,14 +125,29 @@ struct TileWalk {
     }
   }
 
-  /// A team of warps waits for its header, its tags, its points and its entries in turn. Tiles lie in about the order in
-  /// which they are walked, so it brings those of a later team into the cache.
+  /// Starts to bring a tile's entries near a team of warps, and returns where to read them.
   template <class Lanes>
-  VICINAL_INLINE static void look_ahead([[maybe_unused]] const StoredTile& tile,
-                                        [[maybe_unused]] const Team<Lanes, Shown>& team) {
-    if constexpr (Lanes::threads > 1) {
-      if (team.member + 1 == most_members) prefetch(tile.home, tile_bytes_ahead + Lanes::thread() * warp_cache_line);
+  VICINAL_INLINE static const std::uint8_t* fetch_entries(const StoredTile& tile, int thread, Scratch<Lanes>& scratch) {
+    constexpr int room = Scratch<Lanes>::entry_room, threads = most_members * Lanes::threads, sector_words = 8;
+    const std::uint32_t* const words = tile.tags() + tile.slots;
+    if (room > 0 && tile.entry_words <= room) {
+      each_step<threads, INT32_MAX>(thread, tile.entry_words,
+                                    [&](int k) { start_copy(scratch.entry_words + k, words + k); });
+      return reinterpret_cast<const std::uint8_t*>(scratch.entry_words);
     }
+    if (thread * sector_words < tile.entry_words) prefetch_near(words + thread * sector_words);
+    return tile.entries();
+  }
+
+  /// A team of warps waits for its header, its tags, its points and its entries in turn. Tiles lie in about the order
+  /// in which they are walked, so it brings those of a later team into the cache.
+  template <class Lanes>
+  VICINAL_INLINE void look_ahead(const StoredTile& tile, std::uint32_t address) const {
+    constexpr int ahead = resident_teams * tile_bytes_ahead;
+    // Asking for memory that does not exist takes a GPU very long.
+    if (address + (std::int64_t{ahead + Lanes::threads * warp_cache_line} >> list.pool.unit_bits) >= list.pool.units)
+      return;
+    prefetch(tile.home, ahead + Lanes::thread() * warp_cache_line);
   }
 };
 

@@ -22,6 +22,13 @@ struct alignas(32) ListedPoint {
   int index;
   int image;  ///< Its image, less one that its system shares, with `image_bits` for each axis. Or else `far_image`.
 
+  /// A copy in two loads. A GPU would take three for a plain one.
+  VICINAL_INLINE ListedPoint loaded() const {
+    const auto plane = load_whole(coordinates.part), rest = load_whole(coordinates.part + 2);
+    const auto words = Kokkos::bit_cast<Kokkos::Array<int, 2>>(rest[1]);
+    return {{{plane[0], plane[1], rest[0]}}, words[0], words[1]};
+  }
+
   VICINAL_INLINE static int pack(const Shift& image) {
     int packed = 0;
     VICINAL_UNROLL
@@ -56,7 +63,9 @@ struct alignas(8) RowSpan {
   }
 
   /// The first entry that lies past page p.
-  VICINAL_INLINE int end_of_page(int p) const { return static_cast<int>(ends >> p * count_bits) % (1 << count_bits); }
+  VICINAL_INLINE int end_of_page(int p) const {
+    return static_cast<int>((ends >> p * count_bits) % (1U << count_bits));
+  }
 
   /// The slot of entry k, in a tile of at most so many pages.
   template <int Pages = most_pages>
@@ -67,7 +76,8 @@ struct alignas(8) RowSpan {
   }
 };
 
-/// The start of a tile. Room for some totals follows it, then a RowSpan for each row, a tag for each slot, and then the entries.
+/// The start of a tile. Room for some totals follows it, then a RowSpan for each row, a tag for each slot, and then the
+/// entries.
 struct alignas(16) TileHeader {
   static constexpr std::uint32_t no_next = 0;  ///< The tile at the pool's start is the first of its group.
   static constexpr int most_totals = 7;
@@ -75,13 +85,16 @@ struct alignas(16) TileHeader {
   int first_row;  ///< As a position. The other rows follow it.
   std::uint16_t rows, slots;
   int first_point;  ///< Of the system.
-  int point_bits;   ///< A tag has a position within the system in so many low bits, and a Grid's wrap code above.
+  std::uint16_t
+      point_bits;  ///< A tag has a position within the system in so many low bits, and a Grid's wrap code above.
+  std::uint16_t entry_words;  ///< Of four entries each.
   int system;
   std::uint32_t next;
   std::int64_t first_entry;  ///< The number of its first entry in the whole list.
 
-  VICINAL_INLINE std::int64_t bytes(int entries) const {
-    return static_cast<std::int64_t>(sizeof(TileHeader) + most_totals * sizeof(double) + rows * sizeof(RowSpan) + slots * sizeof(int)) + entries;
+  VICINAL_INLINE std::int64_t bytes() const {
+    return static_cast<std::int64_t>(sizeof(TileHeader) + most_totals * sizeof(double) + rows * sizeof(RowSpan) +
+                                     (slots + entry_words) * sizeof(int));
   }
 
   VICINAL_INLINE int position_of(std::uint32_t tag) const {
@@ -102,12 +115,13 @@ struct StoredTile : TileHeader {
 
 /// The tiles of a list. A tile's "address" counts units from the start of the pool.
 struct TilePool {
-  /// Readers load so many bytes past the last entry.
-  static constexpr int padding = 64;
+  /// A reader may load so many bytes past the last entry: a part of a warp goes on while another's row does.
+  static constexpr int padding = 1088;
 
   char* bytes = nullptr;
+  std::int64_t units = 0;
   int unit_bits = 0;
-  std::uint32_t* groups = nullptr;        ///< The address of each group's first tile.
+  std::uint32_t* groups = nullptr;       ///< The address of each group's first tile.
   std::uint32_t* by_position = nullptr;  ///< The same for each row.
 
   VICINAL_INLINE TileHeader* header(std::uint32_t address) const {
@@ -148,8 +162,9 @@ struct VerletStorage : WalkedRows {
   /// The shift of the pair of a row's point with the slot that has this tag and point.
   VICINAL_INLINE Shift shift(const StoredTile& tile, const ListedPoint& own, std::uint32_t tag,
                              const ListedPoint& other) const {
-    const Shift shift =
-        (own.image | other.image) < 0 ? images[own.index] - images[other.index] : ListedPoint::unpack(own.image) - ListedPoint::unpack(other.image);
+    const Shift shift = (own.image | other.image) < 0
+                            ? images[own.index] - images[other.index]
+                            : ListedPoint::unpack(own.image) - ListedPoint::unpack(other.image);
     const int code = tile.wrap_code_of(tag);
     return code == 0 ? shift : shift + grids[tile.system].decode(code);
   }
