@@ -14,10 +14,6 @@
 #include "force_fields_lammps.hpp"
 #endif
 
-struct PairTerm {
-  double energy, force_over_r;  ///< A positive force repels.
-};
-
 /// Each molecule is an oxygen followed by its two hydrogens.
 struct Water {
   static constexpr double epsilon = 0.1553, sigma = 3.166, alpha = 0.3, coulomb = 332.06371;
@@ -26,22 +22,13 @@ struct Water {
 
   KOKKOS_FUNCTION static double charge(int atom) { return atom % 3 == 0 ? -0.8476 : 0.4238; }
 
-  KOKKOS_FUNCTION PairTerm operator()(int i, int j, double square, std::int64_t entry) const {
+  KOKKOS_FUNCTION vicinal::CentralTerm<double> operator()(int i, int j, double square, std::int64_t entry) const {
     const double weight = scale[special(entry)], r = Kokkos::sqrt(square), bare = coulomb * charge(i) * charge(j) / r;
     const double screened = bare * (weight - Kokkos::erf(alpha * r));
     const double gaussian = bare * alpha * r * M_2_SQRTPI * Kokkos::exp(-alpha * alpha * square);
     const double s2 = sigma * sigma / square, s6 = s2 * s2 * s2;
     const double depth = i % 3 == 0 && j % 3 == 0 ? 4 * epsilon * weight : 0;
     return {screened + depth * s6 * (s6 - 1), (screened + gaussian + depth * s6 * (12 * s6 - 6)) / square};
-  }
-};
-
-struct OnFirstAtom {
-  Water water;
-
-  KOKKOS_FUNCTION ForceAndEnergy operator()(int i, int j, const Vector& r, double square, std::int64_t entry) const {
-    const PairTerm term = water(i, j, square, entry);
-    return {-term.force_over_r * r, term.energy / 2};  // A full list has each pair twice.
   }
 };
 
@@ -75,13 +62,16 @@ int main(int argc, char** argv) try {
   const auto list = vicinal::make_verlet_list(exec, upload(atoms), vicinal::Cell::cubic(box), {.cutoff = 9, .skin = 1});
   vicinal::SpecialPairs special(exec, list.capacity());
   special.update(exec, list, {.partners = partners, .classes = classes});
-  const Totals totals(n);
-  vicinal::reduce_neighbors(exec, list, OnFirstAtom{{special.handle()}}, totals);
+  const Vectors forces("forces", n);
+  const Kokkos::View<double> total("energy");
+  vicinal::central_forces(exec, list, Water{special.handle()}, forces, {.energy = total});
   special.status().check(exec);
-  std::cout << n / 3 << " molecules, energy " << totals.energy() << " kcal/mol\n";
+  double energy = 0;
+  Kokkos::deep_copy(energy, total);
+  std::cout << n / 3 << " molecules, energy " << energy << " kcal/mol\n";
 
 #ifdef WITH_LAMMPS
-  check_water(box, atoms, totals);
+  check_water(box, atoms, energy, forces);
 #endif
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

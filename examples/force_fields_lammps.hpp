@@ -90,7 +90,7 @@ inline void check_silicon(double box, const std::vector<Vector>& atoms, const To
   std::cout << "LAMMPS agrees\n";
 }
 
-inline void check_water(double box, const std::vector<Vector>& atoms, const Totals& totals) {
+inline void check_water(double box, const std::vector<Vector>& atoms, double energy, const Vectors& forces) {
   const Lammps lammps("real", "full", box, "2 box bond/types 1 extra/bond/per/atom 2 extra/special/per/atom 2");
   for (std::size_t i = 0; i < atoms.size(); ++i) lammps.add_atom(i % 3 == 0 ? 1 : 2, atoms[i]);
   lammps.run(R"(
@@ -113,8 +113,8 @@ inline void check_water(double box, const std::vector<Vector>& atoms, const Tota
   }
   lammps.run("run 0");
   // LAMMPS approximates erfc to about seven digits.
-  lammps.expect_energy(totals.energy(), 1e-5);
-  lammps.expect_vectors("forces", "f", totals.forces, 1e-5);
+  lammps.expect_energy(energy, 1e-5);
+  lammps.expect_vectors("forces", "f", forces, 1e-5);
   std::cout << "LAMMPS agrees\n";
 }
 

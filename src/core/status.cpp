@@ -8,7 +8,8 @@ std::string describe(const StatusReport& report, Fault fault) {
   const std::int64_t needed = report.needed(fault), index = report.offender(fault);
   switch (fault) {
     case Fault::row_overflow:
-      return concatenate("the rows of the list overflowed; give the list a width of at least ", needed);
+      return concatenate("a Verlet list or a row of a padded list overflowed; give the list a width of at least ",
+                         needed);
     case Fault::list_overflow: return concatenate("the list overflowed; give it room for at least ", needed, " pairs");
     case Fault::too_few_rows: return concatenate("the list has too few rows; give it at least ", needed);
     case Fault::integer_overflow:

@@ -143,11 +143,15 @@ struct WriteTiles {
     } else {
       // The one thread that finds the end of the first page stores the span.
       static_assert(Tile<Lanes>::capacity <= 2 * RowSpan::page);
-      each<Part>(size + 1, [&](int k) VICINAL_HOT {
-        const int slot = k < size ? slots[k] : RowSpan::page, before = k > 0 ? slots[k - 1] : 0;
-        if (k < size) to[k] = static_cast<std::uint8_t>(slot);
-        if (before < RowSpan::page && slot >= RowSpan::page) store_span([&](int page) { return page == 0 ? k : size; });
+      const auto fetch = [&](int k) VICINAL_HOT {
+        return Kokkos::pair<int, int>{k > 0 ? slots[k - 1] : 0, k < size ? slots[k] : RowSpan::page};
+      };
+      int end = -1;
+      each_fetched<Part, 5>(size + 1, fetch, [&](int k, Kokkos::pair<int, int> two) VICINAL_HOT {
+        if (k < size) to[k] = static_cast<std::uint8_t>(two.second);
+        end = two.first < RowSpan::page && two.second >= RowSpan::page ? k : end;
       });
+      if (end >= 0) store_span([&](int page) { return page == 0 ? end : size; });
     }
   }
 };

@@ -62,6 +62,12 @@ extern Reals energy_by_atom;
 extern vicinal::VerletList<Exec> verlet_list;
 }  // namespace callbacks_page
 
+namespace central_forces_page {
+extern vicinal::VerletList<Exec> list;
+extern Kokkos::View<double> energy;
+extern RealTable virial;
+}  // namespace central_forces_page
+
 namespace clustering_page {
 extern Reals w;
 extern Integers starts;

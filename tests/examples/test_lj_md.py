@@ -33,6 +33,8 @@ class LennardJones(unittest.TestCase):
             result = run(DATA / "nist_lj" / row["file"], "--cutoff", row["cutoff"], "--steps", 0)
             self.assert_close(result["potential_energy"], float(row["energy"]))
             self.assert_close(result["virial"], float(row["virial"]))
+            mixed = run(DATA / "nist_lj" / row["file"], "--cutoff", row["cutoff"], "--steps", 0, "--mixed")
+            self.assertAlmostEqual(mixed["potential_energy"] / float(row["energy"]), 1, delta=1e-6)
 
     def test_the_melt_starts_as_in_lammps(self):
         result = run("--steps", 0)
@@ -43,10 +45,10 @@ class LennardJones(unittest.TestCase):
 
     def test_the_melt_rebuilds_and_drifts_as_in_lammps(self):
         # LAMMPS rebuilds 11 times. Its energy falls by 0.0089 an atom, as pairs cross the unshifted cutoff.
-        result = run()
-        self.assertIn(result["rebuilds"], (10, 11, 12))
-        self.assertAlmostEqual(result["total_energy"] / 32000, -4.6223453, delta=3e-4)
-        self.assertAlmostEqual(result["temperature"], 0.7575, delta=0.01)
+        for result in (run(), run("--mixed")):
+            self.assertIn(result["rebuilds"], (10, 11, 12))
+            self.assertAlmostEqual(result["total_energy"] / 32000, -4.6223453, delta=3e-4)
+            self.assertAlmostEqual(result["temperature"], 0.7575, delta=0.01)
 
     def test_energy_errors_fall_with_the_square_of_the_time_step(self):
         def error(time_step):
@@ -57,14 +59,15 @@ class LennardJones(unittest.TestCase):
 
     def test_growing_the_list_loses_no_step(self):
         def trajectory(*more):
-            result = run("--cells", 6, "--steps", 150, *more)
-            return [result[name] for name in ("potential_energy", "kinetic_energy", "rebuilds")]
+            result = run("--cells", 6, "--cutoff", 2.55, "--skin", 0.35, "--steps", 150, *more)
+            return [result[name] for name in ("potential_energy", "kinetic_energy", "rebuilds")], result["list_width"]
 
-        self.assertGreater(run("--cells", 6, "--steps", 150, "--width", 78)["list_width"], 78)
-        roomy = trajectory("--width", 128)
-        self.assertEqual(trajectory("--width", 78), roomy)  # The crystal's rows just fit, and the liquid's do not.
-        self.assertEqual(trajectory("--width", 1), roomy)
-        self.assertEqual(trajectory("--width", 78, "--no-graph"), roomy)
+        roomy, _ = trajectory("--width", 128)
+        # The crystal's 78 neighbours just fit, and the liquid's 85 do not.
+        for more in (["--width", 78], ["--width", 1], ["--width", 78, "--no-graph"]):
+            grown, width = trajectory(*more)
+            self.assertEqual(grown, roomy)
+            self.assertGreater(width, 78)
 
     def test_bad_arguments_are_named(self):
         for arguments, text in [

@@ -10,11 +10,12 @@
 
 namespace vicinal::test {
 
-/// A soft repulsion whose strength depends on both points. It is NaN beyond a cutoff of 1, where no term may count.
+/// A soft repulsion whose strength depends on both points. It is NaN beyond the longest cutoff here, where no term may
+/// count.
 struct Soft {
   template <class Real>
   KOKKOS_FUNCTION CentralTerm<Real> operator()(int i, int j, Real square) const {
-    const Real strength = Real(1 + (i + j) % 3), gap = square > 1 ? Real(NAN) : 2 - square;
+    const Real strength = Real(1 + (i + j) % 3), gap = square > Real(1.22) ? Real(NAN) : 2 - square;
     return {strength * gap * gap, 4 * strength * gap};
   }
 };
@@ -62,7 +63,7 @@ struct CentralResults {
       const Row row = i < answer.rows.size() ? answer.rows[i] : Row{};
       Position force{};
       for (const auto& [j, shift, r, d] : row) {
-        const auto term = Soft{}(static_cast<int>(i), static_cast<int>(j), std::min(d * d, 1.0));
+        const auto term = Soft{}(static_cast<int>(i), static_cast<int>(j), d * d);
         total += term.energy / 2;
         for (int a = 0; a < 3; ++a) force[a] -= term.force * r[a];
         for (int k = 0; k < 9; ++k) tensor[k] += term.force * r[k / 3] * r[k % 3] / 2;
@@ -110,6 +111,17 @@ TYPED_TEST(CentralForces, APotentialReadsItsEntryInAListThatIsFull) {
   for_each_neighbor(follower.exec, follower.list, potential);
   central_forces(follower.exec, follower.list, potential, results.forces, {.energy = results.energy});
   EXPECT_EQ(values_of(results.energy)[0], 1 + 2 + 3 + 5);
+}
+
+TEST(InverseDistance, IsWithinAFewUnitsOfTheLastPlace) {
+  for (int k = -3000; k < 3000; ++k) {
+    const double wide = std::pow(1.2345, k);
+    const auto narrow = static_cast<float>(std::pow(1.0271, k));
+    ASSERT_NEAR(inverse_distance(wide) * std::sqrt(wide), 1, 0x1p-51) << wide;
+    ASSERT_NEAR(inverse_distance(narrow) * std::sqrt(double{narrow}), 1, 0x1p-22) << narrow;
+  }
+  EXPECT_EQ(inverse_distance(0.0), INFINITY);
+  EXPECT_EQ(inverse_distance(0.0F), INFINITY);
 }
 
 TYPED_TEST(CentralForces, KeepTheContract) {

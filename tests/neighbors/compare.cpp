@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "neighbors/runner.hpp"
@@ -43,7 +44,26 @@ void SearchTest::expect_visits(const Problem& problem, const Form& form, const A
     return pairs;
   };
   for (std::size_t i = 0; i < expected.rows.size(); ++i) {
-    ASSERT_TRUE(seen(outcome.rows[i]) == seen(expected.rows[i])) << "row " << i;
+    if (form.route != Route::verlet) {
+      ASSERT_TRUE(seen(outcome.rows[i]) == seen(expected.rows[i])) << "row " << i;
+      continue;
+    }
+    // A Verlet list's vectors may be off by the rounding of a coordinate, which leaves no doubt about the image.
+    const auto [x, y, z] = problem.points.positions[i];
+    const double rounding = 0x1p-48 * (std::hypot(x, y, z) + 1000 * problem.cutoff);
+    ASSERT_EQ(outcome.rows[i].size(), expected.rows[i].size()) << "row " << i;
+    auto left = seen(outcome.rows[i]);
+    for (const Neighbor& pair : expected.rows[i]) {
+      const auto matches = [&](const auto& found) {
+        const auto& [j, v, distance] = found;
+        const double apart = std::hypot(v[0] - pair.vector[0], v[1] - pair.vector[1], v[2] - pair.vector[2]);
+        return j == pair.j && apart <= rounding && std::abs(distance - pair.distance) <= rounding &&
+               distance < problem.cutoff;
+      };
+      const auto match = std::find_if(left.lower_bound({pair.j, {-HUGE_VAL, 0, 0}, 0}), left.end(), matches);
+      ASSERT_TRUE(match != left.end()) << "row " << i << ", pair " << pair;
+      left.erase(match);
+    }
   }
 }
 

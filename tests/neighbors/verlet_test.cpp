@@ -120,7 +120,7 @@ TYPED_TEST(Verlet, WrappingDriftAndSlightStrainNeverRebuild) {
 
 TYPED_TEST(Verlet, ACutoffThatShrinksOrGrowsWithinTheSkinKeepsTheList) {
   Problem problem = gas(300, 5);
-  Follower<TypeParam> follower(problem, 0.3, 48);
+  Follower<TypeParam> follower(problem, 0.3, 64);
   follower.follow(problem);
   for (const double cutoff : {0.4, 1.29, 1.0}) {
     problem.cutoff = cutoff;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <concepts>
 #include <cstdint>
 
 #include <vicinal/neighbors/callbacks.hpp>
@@ -23,6 +24,12 @@ struct CentralTerm {
   Real energy;  ///< U(r), of the whole pair.
   Real force;   ///< -U'(r) / r, which is positive for repulsion.
 };
+
+/// 1 / r, within a few units of the last place. Unlike a square root, it vectorises without any compiler flag.
+template <std::floating_point Real>
+KOKKOS_INLINE_FUNCTION Real inverse_distance(Real squared_distance) {
+  return detail::reciprocal_root(squared_distance);
+}
 
 /// Wraps a potential to run it in mixed precision: it gets a float, and each row is summed in float. The coordinates,
 /// the choice of pairs and the totals stay in double.

@@ -65,6 +65,30 @@ VICINAL_INLINE double reciprocal_of_count(double count) {
 #endif
 }
 
+/// 1 / sqrt(x) within a few units of the last place, for a normal x, and infinity for a smaller one. A CPU refines a
+/// guess by Newton's method, since its compiler would not vectorise a square root that may have to set errno.
+template <class Real>
+VICINAL_INLINE Real reciprocal_root(Real x) {
+#ifdef __CUDA_ARCH__
+  return Kokkos::rsqrt(x);
+#else
+  constexpr bool wide = sizeof(Real) == 8;
+  using Word = std::conditional_t<wide, std::int64_t, std::int32_t>;
+  constexpr Word least_normal = Word{1} << (wide ? 52 : 23), infinity = (wide ? 2047 : 255) * least_normal;
+  // Halving the bits halves the exponent. This constant then leaves an error of at most 3.5%.
+  constexpr auto offset = static_cast<Word>(wide ? 0x5fe6eb50c7b537a9 : 0x5f375a86);
+  const auto bits = Kokkos::bit_cast<Word>(x);
+  auto y = Kokkos::bit_cast<Real>(offset - static_cast<Word>(static_cast<std::make_unsigned_t<Word>>(bits) / 2));
+  const auto refine = [&] { y += y * (Real(0.5) - Real(0.5) * (x * y) * y); };
+  refine();
+  refine();
+  refine();
+  if constexpr (wide) refine();
+  const Word is_tiny = Word{0} - Word{bits < least_normal};
+  return Kokkos::bit_cast<Real>((Kokkos::bit_cast<Word>(y) & ~is_tiny) | (infinity & is_tiny));
+#endif
+}
+
 /// For estimates. CUDA's exact division may call a routine, and where only some threads of a warp do that, nvcc takes
 /// the whole kernel for divergent.
 VICINAL_INLINE float rough_quotient(float dividend, float divisor) {

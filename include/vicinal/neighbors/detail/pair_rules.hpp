@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include <vicinal/core/detail/strided.hpp>
@@ -33,15 +34,18 @@ struct DistanceRules {
 
   VICINAL_INLINE double type_cutoff(int row_type, int type) const { return table.real(row_type, type) + skin; }
 
-  VICINAL_INLINE bool admit(int i, int j, double distance) const {
-    bool passes = distance >= lower;
-    if (table.given()) passes &= distance < type_cutoff(type_in(row_types, i), type_in(types, j));
+  /// The distance that a pair must stay below, besides the cutoff.
+  VICINAL_INLINE double upper(int i, int j) const {
+    double limit = table.given() ? type_cutoff(type_in(row_types, i), type_in(types, j)) : HUGE_VAL;
     if (row_radii.given()) {
       const double mine = row_radii.real(i), theirs = radius_rule == RadiusRule::row ? 0 : radii.real(j);
-      passes &= distance < (radius_rule == RadiusRule::sum ? mine + theirs : Kokkos::max(mine, theirs)) + skin;
+      const double reach = (radius_rule == RadiusRule::sum ? mine + theirs : Kokkos::max(mine, theirs)) + skin;
+      limit = reach < limit ? reach : limit;
     }
-    return passes;
+    return limit;
   }
+
+  VICINAL_INLINE bool admit(int i, int j, double distance) const { return distance >= lower && distance < upper(i, j); }
 
   /// The largest radius that a search with this cutoff serves.
   VICINAL_INLINE double largest_radius(double cutoff) const {

@@ -75,12 +75,7 @@ class TileRow {
     for (int first = 0; first < longest; first += Part::threads) {
       const int k = first + Part::thread();
       TileEntry<Real> entry = measure(k, entries_[k]);
-      if (k < size_ && own_.is_in_doubt(entry.square)) {
-        const Tested tested = test(list_, tile_.home, row_, own_.index, entry.slot);
-        entry.is_pair = tested.square >= 0;
-        entry.vector = {Real(tested.vector[0]), Real(tested.vector[1]), Real(tested.vector[2])};
-        entry.square = static_cast<Real>(tested.square);
-      }
+      if (k < size_ && own_.is_in_doubt(entry.square)) settle(entry);
       use(entry);
     }
   }
@@ -129,7 +124,7 @@ class TileRow {
       const auto entries = bits_below<std::uint64_t>(size_ - first), doubts = entries & ~(certain | beyond);
       batch.pairs[first / word_bits] = certain & entries;
       if (doubts != 0) [[unlikely]] {
-        settle(batch, offsets, first, doubts);
+        settle_word(batch, first, doubts);
       }
     }
   }
@@ -142,10 +137,14 @@ class TileRow {
     double square;  ///< Negative for an entry that is no pair.
   };
 
-  /// Inlined, this would take the registers that the loop over the certain entries needs.
-  VICINAL_OUT_OF_LINE static Tested test(const VerletStorage& list, TileHeader* tile, int row, int i, int slot) {
-    const ExactEntry exact = list.entry({*tile, tile}, row, slot);
+  VICINAL_INLINE static Tested test(const VerletStorage& list, const StoredTile& tile, int row, int i, int slot) {
+    const ExactEntry exact = list.entry(tile, row, slot);
     return {exact.vector, list.is_pair(i, exact.j, exact.square) ? exact.square : -1};
+  }
+
+  /// Inlined on a GPU, the test would take the registers that the loop over the certain entries needs.
+  VICINAL_OUT_OF_LINE static Tested test_apart(const VerletStorage& list, TileHeader* tile, int row, int i, int slot) {
+    return test(list, {*tile, tile}, row, i, slot);
   }
 
   VICINAL_INLINE TileEntry<Real> measure(int k, int low_byte) const {
@@ -182,15 +181,34 @@ class TileRow {
     for (int lane = 0; lane < widest_cpu_pack; ++lane) offsets.of[std::int64_t{size_} + lane] = padding;
   }
 
-  /// Puts the entries of one word that are in doubt through the pair test.
-  VICINAL_INLINE void settle(PairBatch<Real>& batch, const Offsets& offsets, int first, std::uint64_t doubts) const {
+  /// Decides whether an entry in doubt is a pair. With rules all are in doubt at first, but few lie near their limits.
+  VICINAL_INLINE void settle(TileEntry<Real>& entry) const {
+    if (list_.has_rules) {
+      const double error = own_.upper - list_.square_cutoff, square = entry.square;
+      const double upper = list_.rules.upper(own_.index, entry.j), lower = list_.rules.lower;
+      const double high = upper < list_.cutoff ? upper * upper : list_.square_cutoff;
+      const double low = lower > 0 ? lower * lower : -HUGE_VAL;
+      entry.is_pair = square > low + error && square < high - error;
+      if (entry.is_pair || square < low - error || square > high + error) return;
+    }
+    const Tested tested = Lanes::threads > 1 ? test_apart(list_, tile_.home, row_, own_.index, entry.slot)
+                                             : test(list_, tile_, row_, own_.index, entry.slot);
+    entry.is_pair = tested.square >= 0;
+    entry.vector = {Real(tested.vector[0]), Real(tested.vector[1]), Real(tested.vector[2])};
+    entry.square = static_cast<Real>(tested.square);
+  }
+
+  VICINAL_INLINE void settle_word(PairBatch<Real>& batch, int first, std::uint64_t doubts) const {
+    std::uint64_t pairs = 0;
     for (; doubts != 0; doubts &= doubts - 1) {
       const int k = first + lowest_bit(doubts);
-      const ExactEntry exact = list_.entry(tile_, row_, offsets.slot(k));
-      if (!list_.is_pair(own_.index, exact.j, exact.square)) continue;
-      batch.pairs[first / PairBatch<Real>::word_bits] |= doubts & -doubts;
-      batch.set(k, exact.j, exact.vector, exact.square);
+      TileEntry<Real> entry = measure(k, entries_[k]);
+      settle(entry);
+      if (!entry.is_pair) continue;
+      pairs |= doubts & -doubts;
+      batch.set(k, entry.j, entry.vector, entry.square);
     }
+    batch.pairs[first / PairBatch<Real>::word_bits] |= pairs;
   }
 
   const VerletStorage& list_;

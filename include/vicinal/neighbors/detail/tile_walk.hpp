@@ -59,13 +59,16 @@ struct TileWalk {
       }
     }
 
-    // Only the device knows how many groups there are.
-    const unsigned groups = rows > 0 ? all_groups : 0, share = (groups + tasks - 1) / tasks;
-    const int first = static_cast<int>(task * share), end = static_cast<int>(Kokkos::min(first + share, groups));
+    // Only the device knows how many groups there are. A CPU takes a run of them, which share their points in its
+    // cache.
+    const std::int64_t groups = rows > 0 ? all_groups : 0;
+    constexpr bool in_runs = Lanes::threads == 1;
+    const int end = static_cast<int>(in_runs ? groups * (task + 1) / tasks : groups);
     VICINAL_ROLLED
-    for (int group = first; group < end; ++group) {
-      if (group > first) team.sync();
+    for (int group = static_cast<int>(in_runs ? groups * task / tasks : task); group < end;) {
       visit_group(list.pool.groups[group], team, scratch);
+      group += in_runs ? 1 : tasks;
+      if (group < end) team.sync();
     }
   }
 
