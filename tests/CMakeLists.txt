@@ -43,9 +43,12 @@ vicinal_add_test(clustering
   clustering/random_walks_test.cpp
   SIMD baseline)
 vicinal_add_test(lists
-  neighbors/pair_values_test.cpp neighbors/special_pairs_test.cpp neighbors/triplets_test.cpp
+  neighbors/pair_values_test.cpp
+  neighbors/special_pairs_test.cpp
+  neighbors/triplets_test.cpp
   neighbors/verlet_test.cpp
-  KERNELS neighbors/callbacks_test.cpp neighbors/central_forces_test.cpp neighbors/verlet_storage_test.cpp neighbors/trim_test.cpp
+  KERNELS neighbors/callbacks_test.cpp neighbors/central_forces_test.cpp neighbors/trim_test.cpp
+          neighbors/verlet_storage_test.cpp
   SIMD avx2 baseline)
 vicinal_add_test(knn
   knn/features_test.cpp

@@ -144,7 +144,7 @@ struct WriteTiles {
       // The one thread that finds the end of the first page stores the span.
       static_assert(Tile<Lanes>::capacity <= 2 * RowSpan::page);
       const auto fetch = [&](int k) VICINAL_HOT {
-        return Kokkos::pair<int, int>{k > 0 ? slots[k - 1] : 0, k < size ? slots[k] : RowSpan::page};
+        return Kokkos::pair<int, int>{k > 0 ? slots[k - 1] : 0, k < size ? slots[k] : +RowSpan::page};
       };
       int end = -1;
       each_fetched<Part, 5>(size + 1, fetch, [&](int k, Kokkos::pair<int, int> two) VICINAL_HOT {
