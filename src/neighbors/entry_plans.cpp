@@ -152,6 +152,9 @@ void CompiledSpecialPairs<Exec>::update(const Exec& exec, const Owner& plan, con
   SpecialMemory memory(arena, plan.capacity());
   ListFollower& follower = memory.follower;
   attach_list(exec, follower, list, table.ids.array, plan.status());
+  if (table.ids.array.given() && stored_rows(exec, list).splits_ghosts) {
+    refuse("table.ids names ghosts, but the half list was updated without them; pass them as Points::ids too");
+  }
   const Device device = device_of(exec);
   const Array &partners = table.partners.array, &classes = table.classes.array;
   check_required(device, "table.partners", partners, {any_extent, any_extent}, "(rows, width)");

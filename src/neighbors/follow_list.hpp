@@ -47,9 +47,7 @@ struct WatchFollowedList {
     FollowerState& state = *follower.state;
     const EntryRefresh& done = state.done;
     const VerletStatistics &now = follower.rows.statistics(), &seen = done.statistics;
-    // A new list may stand where the old one did, but then its counts have started again.
-    const bool same_list = done.list == &now && now.updates >= seen.updates && now.rebuilds >= seen.rebuilds &&
-                           now.failed_rebuilds >= seen.failed_rebuilds;
+    const bool same_list = done.list == *follower.list_identity;
     const bool same_build = same_list && now.rebuilds == seen.rebuilds;
     // A list tries again at each update after a failure, so one that was kept is whole.
     const bool kept = same_build && !now.just_rebuilt;
@@ -60,7 +58,7 @@ struct WatchFollowedList {
     next.now = {done.next_base, follower.points, 1 - next.before.side, follower.half};
     next.next_base = done.next_base + follower.points;
     next.entries_taken = 0;
-    next.list = &now;
+    next.list = *follower.list_identity;
     next.statistics = now;
     next.settings = Fingerprint().add(follower.id_count, inputs.rows).value();
     next.list_failed = now.just_rebuilt && (now.failed_rebuilds > (same_list ? seen.failed_rebuilds : 0) ||
@@ -86,6 +84,7 @@ void attach_list(const Exec& exec, ListFollower& follower, const VerletList<Exec
            " rows; pass an id for each point");
   }
   follower.rows = list.rows();
+  follower.list_identity = stored.identity;
   follower.ids = ids;
   follower.id_count = ids.given() ? std::min(ids.extent[0], points) : 0;
   follower.most_rows = stored.shape.most_rows;

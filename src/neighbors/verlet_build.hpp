@@ -92,10 +92,13 @@ struct FinishUpdate : VerletUpdate {
 struct ResetVerlet {
   VerletLayout list;
   std::int64_t systems;
+  std::int64_t time;  ///< When it was made.
 
   VICINAL_INLINE void operator()(std::int64_t system) const {
     if (system < systems) list.motions[system] = {};
-    if (system == 0) *list.state = {};
+    if (system > 0) return;
+    *list.state = {};
+    list.state->identity = Fingerprint().add(reinterpret_cast<std::uintptr_t>(list.state), time).value();
   }
 };
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <chrono>
 
 #include <vicinal/core/detail/checks.hpp>
 #include <vicinal/core/hardware/spaces.hpp>
@@ -65,7 +66,9 @@ VerletStorage storage_of(const VerletUpdate& update, const Search& search, ListK
           list.bins.grids,
           rules,
           update.cutoff,
-          kind == ListKind::half};
+          kind == ListKind::half,
+          search.space.half && (update.set.owned.given() || update.set.most_owned < update.set.most_live),
+          &list.state->identity};
 }
 
 }  // namespace
@@ -85,7 +88,8 @@ void CompiledVerlet<Exec>::prepare(const Exec& exec, Arena memory, const Capacit
   warm_up_central_forces(exec);
   VerletTrimPass<Exec>::warm_up(exec);
   launch(Queue<Exec>{exec}, "vicinal::verlet::reset", capacity.systems + 1,
-         ResetVerlet{VerletLayout(memory, capacity, has_warps<Exec>), capacity.systems});
+         ResetVerlet{VerletLayout(memory, capacity, has_warps<Exec>), capacity.systems,
+                     std::chrono::steady_clock::now().time_since_epoch().count()});
 }
 
 template <class Exec>

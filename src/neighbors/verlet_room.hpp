@@ -45,7 +45,7 @@ class PoolRoom {
 
  private:
   VICINAL_INLINE std::int64_t bytes(std::int64_t width) const {
-    const std::int64_t unshared_row = 112 + 5 * width, usual = points_ * (28 + width + width / 2);
+    const std::int64_t unshared_row = 112 + 5 * width, usual = points_ * (32 + width + width / 2);
     return Kokkos::max(usual, small_input_ * unshared_row) + small_systems_ * unshared_row;
   }
 

@@ -18,6 +18,7 @@ struct PoolUse {
 };
 
 struct VerletState {
+  std::uint64_t identity;     ///< See VerletStorage.
   int rebuild;                ///< The gate of the rebuild. The update's last kernel shuts it.
   int outgrown;               ///< Whether a pair could be missing, by motion or strain.
   int rewrapped;              ///< Whether a point has changed its image.

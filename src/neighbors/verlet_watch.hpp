@@ -229,7 +229,7 @@ struct WatchPoints : VerletUpdate {
     if (exceeded == 0 || (exceeded & ~*static_cast<volatile unsigned*>(&motion.exceeded)) == 0) return;
     if ((Kokkos::atomic_fetch_or(&motion.exceeded, exceeded) | exceeded) != 3) return;
     Kokkos::atomic_store(&list.state->outgrown, 1);
-    if (rule() >= 0) require_rebuild();
+    if (rule() >= 0 || cutoff != list.state->built_cutoff) require_rebuild();
   }
 };
 

@@ -34,6 +34,19 @@ struct ByEntry {
   }
 };
 
+/// Notes the largest square that it gets, as a share of its pair's limit, and gives a force as long as the vector.
+template <class Exec>
+struct WithinRadii {
+  View<Exec, double*> radii;
+  View<Exec, double> largest;
+
+  KOKKOS_FUNCTION CentralTerm<float> operator()(int i, int j, float square) const {
+    const double limit = radii(i) + radii(j);
+    Kokkos::atomic_max(largest.data(), square / (limit * limit));
+    return {0, -1};
+  }
+};
+
 template <class Exec>
 struct KeepForce {
   View<Exec, double**> forces;
@@ -111,6 +124,22 @@ TYPED_TEST(CentralForces, APotentialReadsItsEntryInAListThatIsFull) {
   for_each_neighbor(follower.exec, follower.list, potential);
   central_forces(follower.exec, follower.list, potential, results.forces, {.energy = results.energy});
   EXPECT_EQ(values_of(results.energy)[0], 1 + 2 + 3 + 5);
+}
+
+TYPED_TEST(CentralForces, FloatsStayBelowEachPairsLimitAndResolveSmallSpheres) {
+  const TypeParam exec;
+  // Pairs within rounding of their limit, well inside it, and in the skin, far from one large sphere.
+  const auto x = list_of<TypeParam, double>({0, 1 - 1e-9, 700.1, 700.8, 900, 901.1, 2000});
+  const WithinRadii<TypeParam> potential{list_of<TypeParam, double>({0.5, 0.5, 0.5, 0.5, 0.5, 0.5, 50}),
+                                         View<TypeParam, double>("largest")};
+  const auto list =
+      make_verlet_list(exec, Points{.positions = x, .radii = potential.radii}, {}, {.cutoff = 100, .skin = 0.2});
+  const CentralResults<TypeParam> results(7);
+  central_forces(exec, list, MixedPrecision{potential}, results.forces);
+  EXPECT_LT(values_of(potential.largest)[0], 1);
+  EXPECT_NEAR(values_of(results.forces)[0], 1, 1e-6);
+  EXPECT_NEAR(values_of(results.forces)[6], 0.7, 1e-6);
+  EXPECT_EQ(values_of(results.forces)[12], 0);
 }
 
 TEST(InverseDistance, IsWithinAFewUnitsOfTheLastPlace) {

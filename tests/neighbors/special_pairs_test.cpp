@@ -90,6 +90,33 @@ TYPED_TEST(Specials, AgreeOnOneOfTwoEquallyNearImages) {
   EXPECT_EQ(marked[0].shift[1], -marked[1].shift[1]);
 }
 
+TYPED_TEST(Specials, NoticeANewListInTheMemoryOfTheLast) {
+  const TypeParam exec;
+  const VerletCapacity capacity = {3, 2};
+  const View<TypeParam, char*> memory("memory", VerletList<TypeParam>::bytes_needed(capacity));
+  SpecialPairs special(exec, capacity);
+  const auto partners = device_rows<TypeParam, int>({-1, 2, 1}, 1), classes = device_rows<TypeParam, int>({1, 1, 1}, 1);
+  for (const double first : {-5.0, -0.5, 1.5}) {
+    VerletList list(exec, capacity, memory);
+    for (int k = 0; k < 2; ++k)
+      list.update(exec, device_rows<TypeParam>({first, 0, 1}, 1), Cell{}, {.cutoff = 1.2, .skin = 0.1});
+    special.update(exec, list, {partners, classes});
+    for (const Stored& e : entries_of(exec, list, special.handle()))
+      EXPECT_EQ(e.value, e.i * e.j == 2 ? 1 : 0) << first;
+  }
+}
+
+TYPED_TEST(Specials, RefuseIdsThatAHalfListWithGhostsLacks) {
+  const TypeParam exec;
+  const auto x = device_rows<TypeParam>({0, 1, 3, -2}, 1);
+  const auto list =
+      make_verlet_list(exec, Points{.positions = x, .owned = 2}, Cell{}, {.cutoff = 2.5, .kind = ListKind::half});
+  const auto table = device_rows<TypeParam, int>({1, 0}, 1);
+  const auto ids = device_values<TypeParam>({0, 1, 0, 1});
+  EXPECT_THAT([&] { SpecialPairs(exec, list.capacity()).update(exec, list, {table, table, ids}); },
+              ThrowsMessage<InvalidArgument>(HasSubstr("Points::ids")));
+}
+
 TYPED_TEST(Specials, MarkGhostsByIdAndReportBadTables) {
   const TypeParam exec;
   const auto x = device_rows<TypeParam>({0, 1, 2, -1, 3}, 1);

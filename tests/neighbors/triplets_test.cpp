@@ -42,7 +42,8 @@ TYPED_TEST(Triplets, MatchBruteForceInShortAndLongRows) {
     const double side = std::array{0.9, 1.5, 3.0}[seed % 3];
     const Swarm<TypeParam> swarm(random, seed % 3 == 0 ? 4 + seed % 6 * 2 : 16, side);
     VerletList list(exec, swarm.capacity(200));
-    list.update(exec, swarm.set(), swarm.cell(), {.cutoff = 1, .skin = 0.2});
+    list.update(exec, swarm.set(), swarm.cell(),
+                {.cutoff = 1, .skin = 0.2, .self = seed % 2 == 0 ? SelfPair::exclude : SelfPair::include});
 
     const std::size_t rows = swarm.x.extent(0);
     std::vector<Id> by_centre(2 * rows), codes(rows), shares(rows);

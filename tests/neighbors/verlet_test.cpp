@@ -131,7 +131,7 @@ TYPED_TEST(Verlet, ACutoffThatShrinksOrGrowsWithinTheSkinKeepsTheList) {
   problem.cutoff = 1.05;
   EXPECT_FALSE(follower.follow(problem));
   problem.cutoff = 1.1;
-  EXPECT_TRUE(follower.follow(problem));
+  EXPECT_TRUE(follower.follow(problem, Rebuild::skip));
   problem.cutoff = 1.41;
   EXPECT_TRUE(follower.follow(problem, Rebuild::skip));
 }

@@ -16,7 +16,7 @@
 // argument, a std::int64_t.
 //
 // It must give the same for (j, i), and have no side effects: on a CPU it also runs for stored neighbours that are no
-// pair, with a distance just below the cutoff, and what it returns for those is dropped.
+// pair, with a distance just below their cutoff, and what it returns for those is dropped.
 namespace vicinal {
 
 template <class Real>

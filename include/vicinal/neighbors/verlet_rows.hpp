@@ -64,6 +64,11 @@ class VerletRows {
   /// Lets a kernel see, for example, whether the list was just rebuilt.
   KOKKOS_FUNCTION const VerletStatistics& statistics() const { return *statistics_; }
 
+  /// For the library's own loops: see detail::WalkedRows.
+  friend KOKKOS_FUNCTION int live_rows(const VerletRows& rows, std::int64_t output_rows, bool leader) {
+    return rows.list_.live_rows(output_rows, leader);
+  }
+
  private:
   /// Calls f(tile, row, span) for the tiles of row i, until that returns false.
   template <class F>

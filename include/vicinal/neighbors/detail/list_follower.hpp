@@ -66,7 +66,7 @@ struct EntryRefresh {
   EntryGeneration now, before;  ///< `before` is the latest one that met no fault.
   std::int64_t next_base = 2;
   std::int64_t entries_taken = 0;  ///< For an index kernel that hands out room.
-  const void* list = nullptr;
+  std::uint64_t list = 0;          ///< Its identity.
   VerletStatistics statistics;
   std::uint64_t settings = 0;  ///< A fingerprint of the host's arguments.
   bool list_failed = false;    ///< Whether the list's rebuild met a fault, so that pairs may be missing.
@@ -87,6 +87,7 @@ struct ListFollower {
 
   // The arguments of an update.
   VerletRows rows = {};
+  const std::uint64_t* list_identity = nullptr;
   Strided ids = {};
   std::int64_t id_count = 0, most_rows = 0;
   bool half = false;

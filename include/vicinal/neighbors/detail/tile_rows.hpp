@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include <vicinal/neighbors/detail/pair_batch.hpp>
 #include <vicinal/neighbors/detail/staged_tile.hpp>
@@ -90,7 +91,7 @@ class TileRow {
   };
 
   /// For one thread. Without `Geometry`, the batch gets only the pairs' bits and the indices. With it, an entry that is
-  /// no pair gets `stand_in` as its square, up to the end of the last pack.
+  /// no pair gets `stand_in` as its square, scaled to any shorter cutoff of its own, up to the end of the last pack.
   template <bool Geometry>
   VICINAL_INLINE void fill(PairBatch<Real>& batch, Offsets& offsets, Real stand_in = 0) const {
     using Packs = typename Lanes::template Packs<Real>;
@@ -127,10 +128,17 @@ class TileRow {
         settle_word(batch, first, doubts);
       }
     }
+    if (!list_.has_rules || stand_in == 0) return;
+    for (int k = 0; k < blocks_of(size_, Packs::width) * Packs::width; ++k) {
+      const double limit = list_.rules.upper(own_.index, batch.j(k)) / list_.cutoff;
+      const bool is_pair = (batch.pairs[k / word_bits] >> k % word_bits & 1) != 0;
+      if (!is_pair && limit < 1) batch.square[k] = static_cast<Real>(stand_in * limit * limit);
+    }
   }
 
  private:
   static constexpr int pages = StagedTile<Lanes, Real>::pages;
+  static constexpr bool is_float = std::is_same_v<Real, float>;
 
   struct Tested {
     Vector vector;
@@ -188,14 +196,17 @@ class TileRow {
       const double upper = list_.rules.upper(own_.index, entry.j), lower = list_.rules.lower;
       const double high = upper < list_.cutoff ? upper * upper : list_.square_cutoff;
       const double low = lower > 0 ? lower * lower : -HUGE_VAL;
-      entry.is_pair = square > low + error && square < high - error;
+      // A pair that is far shorter than the cutoff may be too short for the floats of its tile.
+      const bool is_precise = !is_float || square * list_.square_cutoff >= 0x1p28 * error * error;
+      entry.is_pair = square > low + error && square < high - error && is_precise;
       if (entry.is_pair || square < low - error || square > high + error) return;
     }
     const Tested tested = Lanes::threads > 1 ? test_apart(list_, tile_.home, row_, own_.index, entry.slot)
                                              : test(list_, tile_, row_, own_.index, entry.slot);
     entry.is_pair = tested.square >= 0;
     entry.vector = {Real(tested.vector[0]), Real(tested.vector[1]), Real(tested.vector[2])};
-    entry.square = static_cast<Real>(tested.square);
+    // A float must not round up to its limit.
+    entry.square = static_cast<Real>(tested.square * (is_float ? 1 - 0x1p-22 : 1));
   }
 
   VICINAL_INLINE void settle_word(PairBatch<Real>& batch, int first, std::uint64_t doubts) const {

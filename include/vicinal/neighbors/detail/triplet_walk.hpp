@@ -11,6 +11,11 @@
 // so no thread writes to another's sum.
 namespace vicinal::detail {
 
+/// Whether an entry of row i can be a leg of a triplet. A point's pair with itself has no direction.
+VICINAL_INLINE bool is_leg(const VerletRows& rows, int i, const VerletRows::Entry& entry) {
+  return rows.is_pair(i, entry) && (entry.j != i || (entry.shift[0] | entry.shift[1] | entry.shift[2]) != 0);
+}
+
 /// Calls use(j, k) for each two pairs of row i, where j stands before k. The first pairs are kept in a buffer, and each
 /// later one meets all that are there. A row with more pairs than that holds is walked again for each bufferful.
 template <class Use>
@@ -21,7 +26,7 @@ VICINAL_INLINE void each_triplet_of(const VerletRows& rows, int i, const Use& us
     int held = 0;
     pairs = 0;
     rows.each(i, [&](const VerletRows::Entry& entry) VICINAL_HOT {
-      if (!rows.is_pair(i, entry) || pairs++ < first) return;
+      if (!is_leg(rows, i, entry) || pairs++ < first) return;
       for (int k = 0; k < held; ++k) use(buffer[k], entry);
       if (held < room) buffer[held++] = entry;
     });
@@ -35,7 +40,7 @@ struct VisitTriplets {
 
   VICINAL_INLINE void operator()(std::int64_t row) const {
     const int i = static_cast<int>(row);
-    if (i >= rows.size()) return;
+    if (i >= live_rows(rows, -1, i == 0)) return;
     each_triplet_of(rows, i,
                     [&](const VerletRows::Entry& j, const VerletRows::Entry& k) VICINAL_HOT { function(i, j, k); });
   }
@@ -54,10 +59,10 @@ struct SumTriplets {
 
   VICINAL_INLINE void operator()(std::int64_t row) const {
     const int i = static_cast<int>(row);
-    if (result_rows >= 0 && i == 0 && rows.size() > result_rows) status.record_need(Fault::too_few_rows, rows.size());
-    if (i >= (result_rows >= 0 ? result_rows : rows.size())) return;
+    const int live = live_rows(rows, result_rows, i == 0);
+    if (i >= (result_rows >= 0 ? result_rows : live)) return;
     Value sum{};
-    if (i < rows.size()) add_row(i, sum);
+    if (i < live) add_row(i, sum);
     store(i, sum);
   }
 
@@ -67,7 +72,7 @@ struct SumTriplets {
       each_triplet_of(rows, i,
                       [&](const Entry& j, const Entry& k) VICINAL_HOT { add_to<Value>(sum, term(i, j, k).i); });
       rows.each(i, [&](const Entry& entry) VICINAL_HOT {
-        if (rows.is_pair(i, entry)) add_as_end(i, entry, sum);
+        if (is_leg(rows, i, entry)) add_as_end(i, entry, sum);
       });
     } else {
       each_triplet_of(rows, i, [&](const Entry& j, const Entry& k) VICINAL_HOT { add_to<Value>(sum, term(i, j, k)); });
@@ -90,15 +95,11 @@ struct SumTriplets {
         found = rows.is_pair(centre, entry);
       });
     }
-    if (!found) {
-      // A list that has overflowed lacks pairs anyway, and its own fault has the remedy.
-      if (!status.report().has(Fault::row_overflow)) status.record_offender(Fault::one_sided_pair, end);
-      return;
-    }
+    if (!found) return status.record_offender(Fault::one_sided_pair, end);
     rows.each(centre, [&](const Entry& other) VICINAL_HOT {
       if (other.number == back.number) {
         passed = true;
-      } else if (rows.is_pair(centre, other)) {
+      } else if (is_leg(rows, centre, other)) {
         const auto shares = term(centre, passed ? back : other, passed ? other : back);
         add_to<Value>(sum, passed ? shares.j : shares.k);
       }

@@ -150,6 +150,9 @@ struct VerletStorage : WalkedRows {
   DistanceRules rules;
   double cutoff = 0;
   bool half = false;
+  bool splits_ghosts = false;  ///< Whether it is a half list by index, whose images of one pair may lie in two rows.
+  const std::uint64_t* identity =
+      nullptr;  ///< Tells this list from any other, also from one that had its memory before.
 
   /// The same list, with every entry as a pair.
   VerletStorage with_skin() const {
