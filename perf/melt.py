@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
 """Time lj_md beside LAMMPS and GROMACS on one CPU core, on the Lennard-Jones melt of 32,000 atoms.
 
-lj_md and LAMMPS check at every step whether an atom has moved half the skin. GROMACS cannot, and rebuilds every 8 steps,
-as they do on average. The programs take turns, so that a busy machine slows them alike, and each figure is the median of
-the rounds.
+lj_md and LAMMPS check at every step whether an atom has moved half the skin. GROMACS cannot, and rebuilds every 8
+steps, as they do on average. The programs take turns, so that a busy machine slows them alike, and each figure is the
+median of the rounds.
 """
 
 import argparse

@@ -11,7 +11,8 @@ from ._places import place_of
 from ._plans import Kind, Stateful, finish
 
 Rebuild: TypeAlias = Literal["skip", "when_needed", "force"]
-_BYTES_PER_PAIR = 8  # The least that one takes, in the list and again in what a trim gives.
+_BYTES_PER_PAIR = 8  # The least that one takes in what a trim gives.
+_SHIFTS: tuple[Quantity] = ("shifts",)
 
 
 @dataclass(eq=False)
@@ -89,7 +90,7 @@ class VerletList(Stateful):
             plan = self._prepared_plan(place, "update")
             version = (plan, plan.verlet_revision(place.stream), type(geometry.points["positions"]))
             if scratch.cached is None or scratch.cached[0] != version:
-                rows = store_pairs(geometry, plan, partial(plan.verlet_rows, place.stream), None, None, ("shifts",))
+                rows = store_pairs(geometry, plan, partial(plan.verlet_rows, place.stream), None, None, _SHIFTS)
                 scratch.cached = (version, rows)
             result: NeighborList = scratch.cached[1]
             return result

@@ -110,7 +110,8 @@ struct TileWalk {
         const bool live = first + Part::part() < rows;
         const int row = live ? first + Part::part() : first;
         if constexpr (Lanes::threads == 1) {  // Each row asks for a share of the next tile.
-          for (int line = 0; line < 3; ++line) prefetch(tile.home, tile.bytes() + (3 * row + line) * cache_line);
+          for (int line = 0; line < 3; ++line)
+            prefetch(tile.home, tile.bytes() + std::int64_t{3 * row + line} * cache_line);
         }
         consumer.take(scratch.consumer, WalkPlace{tile, team.member, has_shifts, live}, row,
                       TileRow<Lanes, Real>(list, tile, scratch.tile, entries, row, live));
@@ -138,7 +139,7 @@ struct TileWalk {
                                     [&](int k) { start_copy(scratch.entry_words + k, words + k); });
       return reinterpret_cast<const std::uint8_t*>(scratch.entry_words);
     }
-    if (thread * sector_words < tile.entry_words) prefetch_near(words + thread * sector_words);
+    if (thread * sector_words < tile.entry_words) prefetch_near(words + std::int64_t{thread} * sector_words);
     return tile.entries();
   }
 
