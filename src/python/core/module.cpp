@@ -68,7 +68,7 @@ void bind_plans(nb::module_& module) {
     plan.run(stream, vicinal_plan_clear);
   });
   for (const auto& [name, read] :
-       {std::pair{"verlet_rebuilds", vicinal_verlet_rebuilds}, {"verlet_revision", vicinal_verlet_revision}}) {
+       {std::pair{"verlet_rebuilds", &vicinal_verlet_rebuilds}, {"verlet_revision", &vicinal_verlet_revision}}) {
     plans.def(name, [function = read](Plan& plan, Stream stream) {
       std::int64_t count = 0;
       plan.run(stream, function, &count);
