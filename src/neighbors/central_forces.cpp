@@ -37,14 +37,12 @@ struct SumOnHost : FeedCentral<HostCentralSink<Real>, Real> {
     int indices[together];
   };
 
-  Real stand_in;  ///< The square that the potential gets for entries that are no pair.
-
   template <class Lanes>
   VICINAL_INLINE void take(Scratch<Lanes>& scratch, const WalkPlace& place, int row,
                            const TileRow<Lanes, Real>& entries) const {
     const int last = row % together;
     typename TileRow<Lanes, Real>::Offsets offsets;
-    entries.template fill<true>(scratch.batches[last], offsets, stand_in);
+    entries.template fill<true>(scratch.batches[last], offsets);
     scratch.indices[last] = entries.index();
     if (last + 1 < together && row + 1 < place.tile.rows) return;
 
@@ -146,8 +144,7 @@ template <class Real, class Exec>
 void run_on_host([[maybe_unused]] const Exec& exec, [[maybe_unused]] const VerletStorage& list,
                  [[maybe_unused]] std::int64_t rows, [[maybe_unused]] const HostPotential<Real>& potential) {
   if constexpr (has_cpu_threads<Exec>) {
-    const auto stand_in = static_cast<Real>(list.square_cutoff * (1 - 0x1p-10));
-    walk_tiles(exec, central_label, list, rows, SumOnHost<Real>{{{{potential}}, potential.totals}, stand_in});
+    walk_tiles(exec, central_label, list, rows, SumOnHost<Real>{{{{potential}}, potential.totals}});
   }
 }
 

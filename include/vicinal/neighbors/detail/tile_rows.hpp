@@ -91,49 +91,13 @@ class TileRow {
   };
 
   /// For one thread. Without `Geometry`, the batch gets only the pairs' bits and the indices. With it, an entry that is
-  /// no pair gets `stand_in` as its square, scaled to any shorter cutoff of its own, up to the end of the last pack.
+  /// no pair gets a square just below its cutoff's, up to the end of the last pack.
   template <bool Geometry>
-  VICINAL_INLINE void fill(PairBatch<Real>& batch, Offsets& offsets, Real stand_in = 0) const {
-    using Packs = typename Lanes::template Packs<Real>;
-    using Pack = typename Packs::Pack;
-    constexpr int word_bits = PairBatch<Real>::word_bits;
+  VICINAL_INLINE void fill(PairBatch<Real>& batch, Offsets& offsets) const {
     list_offsets(offsets);
     batch.size = size_;
     batch.first_entry = tile_.first_entry + own_.span.begin;
-
-    const Real* const records = reinterpret_cast<const Real*>(staged_.slots.records);
-    const Pack origin[3] = {own_.coordinates[0], own_.coordinates[1], own_.coordinates[2]};
-    const Pack lower = own_.lower, upper = own_.upper, other = stand_in;
-    for (int first = 0; first < size_; first += word_bits) {
-      std::uint64_t certain = 0, beyond = 0;
-      for (std::int64_t k = first, end = Kokkos::min(size_, first + word_bits); k < end; k += Packs::width) {
-        Pack parts[4];
-        Packs::load_rows([&](int lane) VICINAL_HOT { return records + offsets.of[k + lane]; }, parts);
-        VICINAL_UNROLL
-        for (int a = 0; a < 3; ++a) parts[a] = parts[a] - origin[a];
-        const Pack square = parts[0] * parts[0] + parts[1] * parts[1] + parts[2] * parts[2];
-        const auto inside = Packs::below(square, lower);
-        certain |= std::uint64_t{Packs::bits_of(inside)} << (k - first);
-        beyond |= std::uint64_t{Packs::bits_of(Packs::at_least(square, upper))} << (k - first);
-        Packs::store(batch.index + k, parts[3]);
-        if constexpr (Geometry) {
-          VICINAL_UNROLL
-          for (int a = 0; a < 3; ++a) Packs::store(batch.vector[a] + k, parts[a]);
-          Packs::store(batch.square + k, Packs::where(inside, square, other));
-        }
-      }
-      const auto entries = bits_below<std::uint64_t>(size_ - first), doubts = entries & ~(certain | beyond);
-      batch.pairs[first / word_bits] = certain & entries;
-      if (doubts != 0) [[unlikely]] {
-        settle_word(batch, first, doubts);
-      }
-    }
-    if (!list_.has_rules || stand_in == 0) return;
-    for (int k = 0; k < blocks_of(size_, Packs::width) * Packs::width; ++k) {
-      const double limit = list_.rules.upper(own_.index, batch.j(k)) / list_.cutoff;
-      const bool is_pair = (batch.pairs[k / word_bits] >> k % word_bits & 1) != 0;
-      if (!is_pair && limit < 1) batch.square[k] = static_cast<Real>(stand_in * limit * limit);
-    }
+    list_.has_rules ? fill_packs<Geometry, true>(batch, offsets) : fill_packs<Geometry, false>(batch, offsets);
   }
 
  private:
@@ -164,6 +128,69 @@ class TileRow {
     return {false, slot, j, {v[0], v[1], v[2]}, square, tile_.first_entry + own_.span.begin + k};
   }
 
+  template <bool Geometry, bool Rules>
+  VICINAL_INLINE void fill_packs(PairBatch<Real>& batch, const Offsets& offsets) const {
+    using Packs = typename Lanes::template Packs<Real>;
+    using Pack = typename Packs::Pack;
+    constexpr int word_bits = PairBatch<Real>::word_bits;
+    alignas(cache_line) Real limits[Rules ? PairBatch<Real>::room : 1];
+    if constexpr (Rules) list_limits(limits, offsets, static_cast<int>(blocks_of(size_, Packs::width)) * Packs::width);
+
+    const Real* const records = reinterpret_cast<const Real*>(staged_.slots.records);
+    const Pack origin[3] = {own_.coordinates[0], own_.coordinates[1], own_.coordinates[2]};
+    const Pack lower = own_.lower, upper = own_.upper, cutoff = static_cast<Real>(list_.square_cutoff);
+    const RuleBounds bounds = Rules ? rule_bounds() : RuleBounds{};
+    const Pack error = Real(bounds.error), too_near = Real(bounds.too_near), far_enough = Real(bounds.far_enough);
+    for (int first = 0; first < size_; first += word_bits) {
+      std::uint64_t certain = 0, beyond = 0;
+      for (std::int64_t k = first, end = Kokkos::min(size_, first + word_bits); k < end; k += Packs::width) {
+        Pack parts[4];
+        Packs::load_rows([&](int lane) VICINAL_HOT { return records + offsets.of[k + lane]; }, parts);
+        VICINAL_UNROLL
+        for (int a = 0; a < 3; ++a) parts[a] = parts[a] - origin[a];
+        const Pack square = parts[0] * parts[0] + parts[1] * parts[1] + parts[2] * parts[2];
+        const Pack limit = Rules ? Packs::load(limits + k) : cutoff;
+        auto inside = Packs::below(square, Rules ? limit - error : lower);
+        unsigned outside = Packs::bits_of(Packs::at_least(square, Rules ? limit + error : upper));
+        if constexpr (Rules) {
+          inside = Packs::choice_of(Packs::bits_of(inside) & Packs::bits_of(Packs::below(far_enough, square)));
+          outside |= Packs::bits_of(Packs::below(square, too_near));
+        }
+        certain |= std::uint64_t{Packs::bits_of(inside)} << (k - first);
+        beyond |= std::uint64_t{outside} << (k - first);
+        Packs::store(batch.index + k, parts[3]);
+        if constexpr (Geometry) {
+          VICINAL_UNROLL
+          for (int a = 0; a < 3; ++a) Packs::store(batch.vector[a] + k, parts[a]);
+          Packs::store(batch.square + k, Packs::where(inside, square, limit * Pack(Real(1 - 0x1p-10))));
+        }
+      }
+      const auto entries = bits_below<std::uint64_t>(size_ - first), doubts = entries & ~(certain | beyond);
+      batch.pairs[first / word_bits] = certain & entries;
+      if (doubts != 0) [[unlikely]] {
+        settle_word(batch, first, doubts);
+      }
+    }
+  }
+
+  /// Lists the squared cutoffs of so many entries.
+  VICINAL_INLINE void list_limits(Real* limits, const Offsets& offsets, int count) const {
+    // The list's own copies have one layout. Saying so, and which are absent, leaves short loops.
+    const auto list = [&](bool has_table, bool has_radii) VICINAL_HOT {
+      DistanceRules own = list_.rules;
+      own.table = has_table ? Strided{own.table.data, {own.type_count, 1}, sizeof(double)} : Strided{};
+      own.row_types = own.types = {own.types.data, {1}, sizeof(int)};
+      own.row_radii = own.radii = has_radii ? Strided{own.radii.data, {1}, sizeof(double)} : Strided{};
+      const double cutoff = list_.cutoff;
+      for (int k = 0; k < count; ++k) {
+        const double limit = Kokkos::min(own.upper(own_.index, index_in(offsets.slot(k))), +cutoff);
+        limits[k] = static_cast<Real>(limit * limit);
+      }
+    };
+    const bool table = list_.rules.table.given(), radii = list_.rules.radii.given();
+    table == radii ? list(table, radii) : table ? list(true, false) : list(false, true);
+  }
+
   /// In 16 bits throughout, so that a block is one or two vectors.
   VICINAL_INLINE void list_offsets(Offsets& offsets) const {
     using Short = std::int16_t;
@@ -189,17 +216,28 @@ class TileRow {
     for (int lane = 0; lane < widest_cpu_pack; ++lane) offsets.of[std::int64_t{size_} + lane] = padding;
   }
 
-  /// Decides whether an entry in doubt is a pair. With rules all are in doubt at first, but few lie near their limits.
+  /// With rules, a square is certain if it lies above `far_enough`, and more than `error` below its own limit. One
+  /// below `too_near` is certainly no pair. All are NaN if every entry is in doubt.
+  struct RuleBounds {
+    double error, too_near, far_enough;
+  };
+
+  VICINAL_INLINE RuleBounds rule_bounds() const {
+    const double error = own_.upper - list_.square_cutoff, lower = list_.rules.lower;
+    const double low = lower > 0 ? lower * lower : -HUGE_VAL;
+    // A pair that is far shorter than the cutoff may be too short for the floats of its tile.
+    const double precise = is_float ? 0x1p28 * error * error / list_.square_cutoff : -HUGE_VAL;
+    return {error, low - error, precise > low + error ? precise : low + error};
+  }
+
+  /// Decides whether an entry in doubt is a pair. With rules, each() takes all for that at first.
   VICINAL_INLINE void settle(TileEntry<Real>& entry) const {
     if (list_.has_rules) {
-      const double error = own_.upper - list_.square_cutoff, square = entry.square;
-      const double upper = list_.rules.upper(own_.index, entry.j), lower = list_.rules.lower;
-      const double high = upper < list_.cutoff ? upper * upper : list_.square_cutoff;
-      const double low = lower > 0 ? lower * lower : -HUGE_VAL;
-      // A pair that is far shorter than the cutoff may be too short for the floats of its tile.
-      const bool is_precise = !is_float || square * list_.square_cutoff >= 0x1p28 * error * error;
-      entry.is_pair = square > low + error && square < high - error && is_precise;
-      if (entry.is_pair || square < low - error || square > high + error) return;
+      const auto [error, too_near, far_enough] = rule_bounds();
+      const double upper = list_.rules.upper(own_.index, entry.j), square = entry.square;
+      const double limit = upper < list_.cutoff ? upper * upper : list_.square_cutoff;
+      entry.is_pair = square > far_enough && square < limit - error;
+      if (entry.is_pair || square < too_near || square > limit + error) return;
     }
     const Tested tested = Lanes::threads > 1 ? test_apart(list_, tile_.home, row_, own_.index, entry.slot)
                                              : test(list_, tile_, row_, own_.index, entry.slot);
