@@ -20,7 +20,7 @@ namespace vicinal {
 /// The largest problem that a distributed plan takes on this rank. Ranks may differ in it.
 struct RankCapacity {
   Size points = 0;  ///< Owned points and ghosts together.
-  Size width = 0;   ///< Of a Verlet list: the most neighbours of one point within the cutoff plus the skin.
+  Size width = 0;   ///< Of a Verlet list: see VerletCapacity. It is a mean over `points`, ghosts included.
 
   /// The most bytes of one point, over all Views, that travel together. Positions, ids and the image of a
   /// ghost take 48 in double and 40 in float, padding included.
