@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <memory>
 
 #include <vicinal/distributed/ghosts.hpp>
@@ -22,10 +21,9 @@ template <ExecutionSpace Exec>
 class GhostExchange {
  public:
   /// Collective. The ghosts need not be built yet.
-  template <FieldView... Views>
+  template <detail::ViewOrFields... Views>
   GhostExchange(const Exec& exec, const Ghosts<Exec>& ghosts, const Views&... views)
-      : state_(
-            make(exec, ghosts, std::array<detail::Field, sizeof...(Views)>{detail::summed_field_of<Exec>(views)...})) {}
+      : state_(make(exec, ghosts, detail::summed_fields_of<Exec>(views...))) {}
 
   GhostExchange(GhostExchange&&) noexcept = default;
   GhostExchange& operator=(GhostExchange&&) noexcept = default;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 
 #include <vicinal/distributed/decomposition.hpp>
@@ -18,10 +17,10 @@ class GhostPlan : public detail::RankPlan<Exec, detail::GhostState> {
   /// Writes ghosts behind the `owned` rows of `points` and of each of `views`: every image of every point within the
   /// decomposition's ghost width of this subdomain, and some beyond its edges. The owned points must lie in the
   /// subdomain, as after a Migration. Collective, and synchronises `exec`.
-  template <FieldView... Views>
+  template <detail::ViewOrFields... Views>
   void build(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t owned,
              const Views&... views) {
-    run(exec, decomposition, points, owned, std::array<detail::Field, sizeof...(Views)>{detail::field_of(views)...});
+    run(exec, decomposition, points, owned, detail::fields_of(views...));
   }
 
   Ghosts<Exec> ghosts() const { return Ghosts<Exec>(this->state()); }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <utility>
@@ -57,18 +56,17 @@ class Ghosts {
 
   /// Overwrites each ghost's row with its owner's. Collective, and synchronises `exec`. All ranks compare their
   /// arguments first; a GhostExchange does without that.
-  template <FieldView... Views>
+  template <detail::ViewOrFields... Views>
   void forward(const Exec& exec, const Views&... views) const {
-    run(exec, detail::Direction::forward, std::array<detail::Field, sizeof...(Views)>{detail::field_of(views)...});
+    run(exec, detail::Direction::forward, detail::fields_of(views...));
   }
 
   /// Adds each ghost's row to its owner's, in the same order in every run. The ghosts' rows keep their values. Values
   /// need +=, or are a Kokkos::Array of such. Otherwise as forward().
-  template <FieldView... Views>
-    requires(detail::is_summable<typename Views::value_type> && ...)
+  template <detail::ViewOrFields... Views>
+    requires(detail::has_sums<Views> && ...)
   void reverse(const Exec& exec, const Views&... views) const {
-    run(exec, detail::Direction::reverse,
-        std::array<detail::Field, sizeof...(Views)>{detail::summed_field_of<Exec>(views)...});
+    run(exec, detail::Direction::reverse, detail::summed_fields_of<Exec>(views...));
   }
 
   friend const std::weak_ptr<detail::GhostState<Exec>>& state_of(const Ghosts& ghosts) { return ghosts.state_; }

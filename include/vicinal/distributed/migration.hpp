@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <tuple>
 
@@ -19,10 +18,10 @@ class Migration : public detail::RankPlan<Exec, detail::Migrator> {
   /// Moves the first `owned` rows of `points` and of each of `views`, in place, and sets `owned` to their new number.
   /// Arrivals and the last rows fill the gaps, in the same way in every run; other rows stay where they are. After an
   /// error nothing has moved. Collective, and synchronises `exec`.
-  template <FieldView... Views>
+  template <detail::ViewOrFields... Views>
   void operator()(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t& owned,
                   const Views&... views) {
-    run(exec, decomposition, points, owned, std::array<detail::Field, sizeof...(Views)>{detail::field_of(views)...});
+    run(exec, decomposition, points, owned, detail::fields_of(views...));
   }
 
  private:

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 
 #include <vicinal/distributed/decomposition.hpp>
@@ -23,11 +22,10 @@ class DistributedVerletList : public detail::RankPlan<Exec, detail::DistributedV
   /// The first update takes points in any distribution. After an error, `owned` still counts this rank's points, and
   /// the next update rebuilds. Collective. Waits for `exec` before it decides, and may leave
   /// kernels enqueued. Exclusions must be padded, and among the `views`.
-  template <FieldView... Views>
+  template <detail::ViewOrFields... Views>
   bool update(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t& owned,
               const VerletOptions& options, const Views&... views) {
-    return run(exec, decomposition, points, owned, options,
-               std::array<detail::Field, sizeof...(Views)>{detail::field_of(views)...});
+    return run(exec, decomposition, points, owned, options, detail::fields_of(views...));
   }
 
   /// This rank's rows, for trim(), rows(), statistics() and the callbacks. Those can be captured once for all updates

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <concepts>
 #include <cstdint>
 #include <span>
 #include <type_traits>
@@ -7,6 +9,7 @@
 #include <vicinal/core/array.hpp>
 #include <vicinal/core/detail/add_to.hpp>
 #include <vicinal/core/hardware/launch.hpp>
+#include <vicinal/distributed/rank_points.hpp>
 
 namespace vicinal::detail {
 
@@ -88,5 +91,27 @@ Field summed_field_of(const View& view) {
   }
   return field;
 }
+
+/// The front ends know their arrays only at run time, so they pass one Fields in place of all Views.
+template <class T>
+concept ViewOrFields = FieldView<T> || std::same_as<T, Fields>;
+
+template <FieldView... Views>
+std::array<Field, sizeof...(Views)> fields_of(const Views&... views) {
+  return {field_of(views)...};
+}
+inline Fields fields_of(Fields fields) { return fields; }
+
+template <class Exec, FieldView... Views>
+std::array<Field, sizeof...(Views)> summed_fields_of(const Views&... views) {
+  return {summed_field_of<Exec>(views)...};
+}
+template <class Exec>
+Fields summed_fields_of(Fields fields) {
+  return fields;
+}
+
+template <class T>
+inline constexpr bool has_sums = std::same_as<T, Fields> || is_summable<typename T::value_type>;
 
 }  // namespace vicinal::detail
