@@ -12,6 +12,7 @@ add_library(vicinal
   geometry/box_forest.cpp
   geometry/inputs.cpp
   geometry/spatial_sort.cpp
+  geometry/wrap.cpp
   analysis/pair_histogram.cpp
   analysis/radial_distribution.cpp
   clustering/matching.cpp

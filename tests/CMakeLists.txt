@@ -34,6 +34,7 @@ vicinal_add_test(neighbors SHARDS 2
 vicinal_add_test(helpers
   analysis/radial_distribution_test.cpp
   geometry/spatial_sort_test.cpp
+  geometry/wrap_test.cpp
   neighbors/edge_helpers_test.cpp
   KERNELS core/primitives_test.cpp
   SIMD baseline)

@@ -9,6 +9,8 @@
 #include <vicinal/distributed/radius_neighbors.hpp>
 #include <vicinal/distributed/radius_search.hpp>
 #include <vicinal/distributed/ranks.hpp>
+#include <vicinal/distributed/roles.hpp>
 #include <vicinal/distributed/room.hpp>
+#include <vicinal/distributed/triplets.hpp>
 #include <vicinal/distributed/verlet_list.hpp>
 #include <vicinal/vicinal.hpp>

@@ -67,7 +67,7 @@ class RankSearch final : public FrameSearch<Exec, Scalar> {
     const auto attempt = [&] {
       try {
         const Kokkos::Timer timer;
-        const RankPoints points{backend_.positions, ids_};
+        const RankPoints points{.positions = backend_.positions, .ids = ids_, .half_rule = HalfRule::lower_id};
         std::visit([&](const auto& list) { plan(backend_.exec, domains, points, rows_, options_, list); }, output);
         seconds = timer.seconds();
       } catch (const OutOfRoom&) {

@@ -149,6 +149,9 @@ std::string describe(const StatusReport& report, Fault fault) {
     case Fault::one_sided_special:
       return concatenate("row ", index, " of the special pairs has a partner whose own row lacks it or gives it ",
                          "another class; list each special pair in both of its rows, with one class");
+    case Fault::missing_partner:
+      return concatenate("row ", index, " names an id that no point within the ghost width of it has; check the id, ",
+                         "and raise the decomposition's ghost_width above the longest bond");
   }
   return "unknown fault";
 }

@@ -148,7 +148,8 @@ void Agreement::conclude(const RankGroup& group, const std::exception_ptr& error
   });
   take_greatest(group, all);
 
-  if (!all.call.is_one_value()) refuse("the ranks are in different collective calls; make them in the same order");
+  is_common_ = all.call.is_one_value();
+  if (!is_common_) refuse("the ranks are in different collective calls; make them in the same order");
   if (all.first_failure > 0) throw_on_all(group, group.size() - static_cast<int>(all.first_failure), error);
   for (int k = 0; k < setting_count_; ++k) {
     if (all.settings[k].is_one_value()) continue;

@@ -17,7 +17,7 @@ namespace vicinal::detail {
 /// What one rank contributes to that reduction.
 class Agreement {
  public:
-  static constexpr int most_settings = 6;
+  static constexpr int most_settings = 7;
   static constexpr int most_maxima = 9;
 
   explicit Agreement(const char* call);
@@ -34,6 +34,9 @@ class Agreement {
   /// Collective. Returns only if all is well on all ranks. `error` is what this rank's part threw, if anything.
   void conclude(const RankGroup& group, const std::exception_ptr& error);
 
+  /// After conclude(), also one that threw: whether all ranks are known to be in this call.
+  bool is_common() const { return is_common_; }
+
  private:
   struct Setting {
     const char* what = "";
@@ -45,6 +48,7 @@ class Agreement {
   const char* call_;
   std::array<Setting, most_settings> settings_;
   int setting_count_ = 0;
+  bool is_common_ = false;
   CapacityFields needed_ = {};
   CapacityFields lacking_ = {};  ///< Those of the needs that are not met.
 };

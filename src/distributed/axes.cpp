@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <vicinal/geometry/detail/lattice.hpp>
+#include "../geometry/checked_lattice.hpp"
 
 namespace vicinal::detail {
 namespace {
@@ -20,15 +20,6 @@ Vector divided(const Vector& v, double divisor) { return {{v[0] / divisor, v[1] 
 
 /// Without the square, which can overflow.
 double safe_length(const Vector& v) { return v.is_zero() ? 0 : magnitude(v) * length(divided(v, magnitude(v))); }
-
-Lattice checked_lattice(const Cell& cell, int dimensions, bool shortened) {
-  const Matrix vectors = periodic_vectors(cell, dimensions);
-  const double scale = std::max({magnitude(vectors[0]), magnitude(vectors[1]), magnitude(vectors[2]), 1e-100});
-  Lattice lattice;
-  const CheckResult check = lattice.set(cell, dimensions, scale, !shortened);
-  if (!check.ok) refuse("the cell ", cell_fault_text(check.fault));
-  return lattice;
-}
 
 /// Gives each open axis the unit vector nearest to its Cartesian one that is at right angles to all others.
 void add_open_axes(const Basis& basis, Matrix& directions) {

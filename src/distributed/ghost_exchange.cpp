@@ -73,6 +73,18 @@ Points Ghosts<Exec>::points() const {
 }
 
 template <ExecutionSpace Exec>
+RowVectors Ghosts<Exec>::vectors() const {
+  return detail::lock(state_)->vectors();
+}
+
+template <ExecutionSpace Exec>
+void Ghosts<Exec>::find_rows(const Exec& exec, const IntegersIn& partners, const IntegersOut& rows) const {
+  const auto ghosts = detail::lock(state_);
+  agree(ghosts->context.ranks(), "finding rows",
+        [&](detail::Agreement& /*agreement*/) { ghosts->find_rows(exec, partners.array, rows.array); });
+}
+
+template <ExecutionSpace Exec>
 void Ghosts<Exec>::run(const Exec& exec, detail::Direction direction, detail::Fields fields) const {
   const auto ghosts = detail::lock(state_);
   detail::Payload payload;

@@ -4,15 +4,32 @@
 #include <vicinal/distributed/ghost_plan.hpp>
 #include <vicinal/neighbors/packed_edges.hpp>
 
+#include "find_rows.hpp"
 #include "ghost_state.hpp"
 #include "rank_plan.hpp"
-#include "unique_ids.hpp"
 
 // Builds the ghosts. Each rank counts the copies that it has for each neighbouring rank (list_copies.hpp), and the
 // neighbours exchange those counts. Once all ranks are known to have room, the copies are listed, and sent in a forward
 // exchange along with their periodic images.
 namespace vicinal {
 namespace detail {
+
+Reach reach_of(const Device& device, const Decomposition& decomposition, const RankPoints& points, double cutoff,
+               double skin, const PairFilter& filter) {
+  Reach reach = {.width = std::max(decomposition.ghost_width(), cutoff), .skin = skin};
+  if (decomposition.ghost_width() >= cutoff) return reach;
+  reach.least_width = decomposition.ghost_width();
+  const Array& table = filter.type_cutoffs.array;
+  if (points.radii.array.given()) {
+    reach.radii = {.radii = points.radii.array, .types = {}, .rule = filter.radius_rule, .cutoff = cutoff};
+  } else if (table.given() && points.types.array.given() && table.extent[0] > 0) {
+    check_required(device, "filter.type_cutoffs", table, {table.extent[0], table.extent[0]}, "(types, types)");
+    reach.radii = {
+        .radii = {}, .types = points.types.array, .type_count = static_cast<int>(table.extent[0]), .cutoff = cutoff};
+    reach.type_cutoffs = table;
+  }
+  return reach;
+}
 
 template <class Exec>
 void GhostState<Exec>::set_routes(const Exec& exec, const Domain& domain, double width) {
@@ -35,10 +52,9 @@ void GhostState<Exec>::set_routes(const Exec& exec, const Domain& domain, double
 }
 
 template <class Exec>
-void GhostState<Exec>::count_copies(const Exec& exec, const Domain& domain, const RankPoints& points) {
+void GhostState<Exec>::locate(const Exec& exec, const Domain& domain, const RankPoints& points) {
   const Queue<Exec> queue{exec};
   const int owned = static_cast<int>(layout_.owned);
-  const std::int64_t entries = std::int64_t{table_.targets} * tasks();
   launch(queue, "vicinal::ghosts::locate", owned,
          LocateOwned{{points.positions.array, domain.axes.basis.dimensions},
                      domain.axes,
@@ -47,26 +63,41 @@ void GhostState<Exec>::count_copies(const Exec& exec, const Domain& domain, cons
                      images,
                      zones_,
                      context.status});
-  launch_lanes(queue, "vicinal::ghosts::count", tasks(), ListCopies<false>{table_, zones_, owned, tasks()});
+  if (!follow_sizes()) return;
+  const Axes& axes = domain.axes;
+  const GhostSizes sizes = {.radii = reach_.radii,
+                            .positions = {points.positions.array, basis_.dimensions},
+                            .images = images,
+                            .cell = periodic_vectors(domain.cell, basis_.dimensions),
+                            .duals = axes.duals,
+                            .offset = axes.offset,
+                            .unit = {{axes.unit(0), axes.unit(1), axes.unit(2)}},
+                            .least_reach = reach_.least_width,
+                            .extra = reach_.skin + (reach_.width + reach_.skin) * Routes::margin};
+  survey_.measure(exec, sizes, reach_.type_cutoffs, table_, zones_, owned);
+}
+
+/// The counts are on the host after a fence.
+template <class Exec>
+void GhostState<Exec>::count_copies(const Exec& exec) {
+  const Queue<Exec> queue{exec};
+  const std::int64_t entries = std::int64_t{table_.targets} * tasks();
+  launch_lanes(queue, "vicinal::ghosts::count", tasks(),
+               ListCopies<false>{table_, sizes_, zones_, static_cast<int>(layout_.owned), tasks()});
   table_.scan(queue, entries, CopyStarts{table_.counts, entries});
   first_copy_.resize(routes_.first_target.size());
   launch(queue, "vicinal::ghosts::sum", std::ssize(first_copy_), NeighborStarts{table_, tasks()});
   download(exec, first_copy_.data(), table_.first_copy, std::ssize(first_copy_));
-  throw_faults(exec, context.status, points.ids.array);
 }
 
 template <class Exec>
 void GhostState<Exec>::share_counts() {
   const std::size_t others = routes_.neighbors.size() - 1;
-  std::vector<Peer> peers;
-  std::vector<std::int64_t> out(others), in(others);
-  for (std::size_t k = 0; k < others; ++k) {
-    peers.push_back({routes_.neighbors[k], std::ssize(peers), 1});
-    out[k] = first_copy_[k + 1] - first_copy_[k];
-  }
-  context.messages.post(context.ranks(), {reinterpret_cast<char*>(out.data()), peers},
-                        {reinterpret_cast<char*>(in.data()), peers}, sizeof(std::int64_t), 0);
-  context.messages.wait();
+  std::vector<std::int64_t> out(others);
+  for (std::size_t k = 0; k < others; ++k) out[k] = first_copy_[k + 1] - first_copy_[k];
+  std::vector<std::int64_t> in = out;
+  const std::span<const int> ranks = std::span(routes_.neighbors).first(others);
+  context.swap_with(ranks, ranks, std::span(in));
 
   for (std::size_t k = 0; k < others; ++k) {
     if (out[k] > 0) layout_.destinations.push_back({routes_.neighbors[k], layout_.sent, out[k]});
@@ -83,7 +114,7 @@ void GhostState<Exec>::build(const Exec& exec, const Decomposition& decompositio
   invalidate();
   Payload payload;
   std::int64_t image_offset = 0;
-  agree(context.ranks(), "building ghosts", [&](Agreement& agreement) {
+  const Agreement agreed = agree(context.ranks(), "building ghosts", [&](Agreement& agreement) {
     check_idle();
     const Domain domain = context.check_call(exec, decomposition, points, owned, fields, payload, agreement);
     reach_ = reach(agreement);
@@ -93,11 +124,21 @@ void GhostState<Exec>::build(const Exec& exec, const Decomposition& decompositio
     set_routes(exec, domain, reach_.width + reach_.skin);
     layout_ = {};
     layout_.owned = owned;
-    if (context.require(agreement, {.points = owned, .bytes_per_point = payload.row_bytes()}, payload.room())) {
-      count_copies(exec, domain, points);
-    }
+    sizes_ = {};
+    // A rank without room has no Views, and so cannot tell whether the others have radii.
+    agreement.maxima[0] = follow_sizes() ? 1 : 0;
+    if (!context.require(agreement, {.points = owned, .bytes_per_point = payload.row_bytes()}, payload.room())) return;
+    locate(exec, domain, points);
+    if (!follow_sizes()) count_copies(exec);
+    throw_faults(exec, context.status, points.ids.array);
   });
 
+  if (agreed.maxima[0] > 0) {
+    if (!follow_sizes()) survey_.report_no_points();
+    sizes_ = survey_.share(exec, routes_, reach_.width);
+    count_copies(exec);
+    exec.fence("vicinal::ghosts::count");
+  }
   share_counts();
   const GhostLayout& l = layout_;
   agree(context.ranks(), "building ghosts", [&](Agreement& agreement) {
@@ -109,8 +150,9 @@ void GhostState<Exec>::build(const Exec& exec, const Decomposition& decompositio
   const Queue<Exec> queue{exec};
   const CopyImages copy_images{context.send_buffer + image_offset, payload.row_bytes(), l.sent,
                                images + l.first_own_ghost()};
-  launch_lanes(queue, "vicinal::ghosts::list", tasks(),
-               ListCopies<true>{table_, zones_, static_cast<int>(owned), tasks(), images, copies_, copy_images});
+  launch_lanes(
+      queue, "vicinal::ghosts::list", tasks(),
+      ListCopies<true>{table_, sizes_, zones_, static_cast<int>(owned), tasks(), images, copies_, copy_images});
   launch(queue, "vicinal::ghosts::set_counts", 1,
          SetAll<GhostCounts>{counts_, {static_cast<int>(owned), static_cast<int>(l.count())}});
   begin(exec, payload, Direction::forward);
@@ -118,23 +160,60 @@ void GhostState<Exec>::build(const Exec& exec, const Decomposition& decompositio
   const Array all_images = array_of(UnmanagedView<Exec, int* [3]>(images->part, l.count()));
   move_rows(exec, payload.packed(all_images, image_offset, context.receive_buffer), {}, all_images, {.first = owned},
             l.received);
-  views_ = points;
+  follow(exec, points, decomposition.cell());
   built_ = true;
+}
+
+template <class Exec>
+void GhostState<Exec>::follow(const Exec& exec, const RankPoints& views, const Cell& cell) {
+  views_ = views;
+  const Matrix vectors = periodic_vectors(cell, basis_.dimensions);
+  if (known_cell_ && std::ranges::all_of((vectors - *known_cell_).part, &Vector::is_zero)) return;
+  launch(Queue<Exec>{exec}, "vicinal::ghosts::set_cell", 1, SetAll<Matrix>{cell_, vectors});
+  known_cell_ = vectors;
+}
+
+/// The zones are free once the ghosts are built, and have room for two slots a point.
+template <class Exec>
+IdTable GhostState<Exec>::empty_id_table(const Exec& exec, std::int64_t rows, const Status& status) const {
+  const IdTable table{reinterpret_cast<int*>(zones_),
+                      IdTable::slots_for(rows),
+                      {views_.positions.array, basis_.dimensions},
+                      views_.ids.array,
+                      images,
+                      status};
+  launch(Queue<Exec>{exec}, "vicinal::ghosts::clear_ids", table.slots, SetAll<int>{table.rows, IdTable::vacant});
+  return table;
+}
+
+template <class Exec>
+void GhostState<Exec>::find_rows(const Exec& exec, const Array& partners, const Array& rows) const {
+  check_idle();
+  context.check_device(exec);
+  const std::int64_t owned = layout().owned, columns = partners.extent[1];
+  for (const auto& [name, array] : {std::pair{"partners", partners}, std::pair{"rows", rows}}) {
+    if (partners.rank == 1) {
+      check_required(device_of(exec), name, array, {any_extent}, "(room)");
+    } else {
+      check_required(device_of(exec), name, array, {any_extent, columns}, "(room, width)");
+    }
+    if (array.extent[0] < owned) refuse(name, " has ", array.extent[0], " rows, but ", owned, " are owned; enlarge it");
+  }
+  check_separate_outputs({{"rows", rows}}, {{"partners", partners}, {"points.ids", views_.ids.array}});
+  if (owned == 0) return;
+  const IdTable table = empty_id_table(exec, layout_.count(), context.status);
+  launch(Queue<Exec>{exec}, "vicinal::ghosts::enter_rows", layout_.count(), EnterAllIds{table});
+  launch(Queue<Exec>{exec}, "vicinal::ghosts::find_rows", owned * columns,
+         FindNearestRows{table, vectors(), partners, rows, columns, width()});
+  throw_faults(exec, context.status, views_.ids.array);
 }
 
 template <class Exec>
 void GhostState<Exec>::check_ids(const Exec& exec, const Status& status) const {
   const std::int64_t owned = layout_.owned;
   if (owned == 0) return throw_faults(exec, status, views_.ids.array);
-  // The zones are free once the ghosts are built, and have room for two slots a point.
-  const IdTable table{reinterpret_cast<int*>(zones_),
-                      IdTable::slots_for(owned),
-                      {views_.positions.array, basis_.dimensions},
-                      views_.ids.array,
-                      images,
-                      status};
+  const IdTable table = empty_id_table(exec, owned, status);
   const Queue<Exec> queue{exec};
-  launch(queue, "vicinal::ghosts::clear_ids", table.slots, SetAll<int>{table.rows, IdTable::vacant});
   launch(queue, "vicinal::ghosts::enter_ids", owned, EnterOwnedIds{table});
   launch(queue, "vicinal::ghosts::look_up_ids", layout_.count() - owned, LookUpGhostIds{table, owned});
   throw_faults(exec, status, views_.ids.array);
@@ -151,7 +230,8 @@ Points GhostState<Exec>::points_of(const RankPoints& views, const Basis& basis) 
   Points points = {.positions = as_input<RealsIn>(views.positions),
                    .ids = as_input<IntegersIn>(views.ids),
                    .types = as_input<IntegersIn>(views.types),
-                   .radii = as_input<RealsIn>(views.radii)};
+                   .radii = as_input<RealsIn>(views.radii),
+                   .half_rule = views.half_rule};
   // A local operation takes Views of one length.
   const std::array columns = {&points.ids.array, &points.types.array, &points.radii.array};
   std::int64_t& rows = points.positions.array.extent[0];

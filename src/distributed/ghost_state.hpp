@@ -7,8 +7,8 @@
 #include <vicinal/distributed/ghosts.hpp>
 
 #include "../core/hardware/edge_tuning.hpp"
-#include "list_copies.hpp"
-#include "rank_context.hpp"
+#include "size_survey.hpp"
+#include "unique_ids.hpp"
 
 namespace vicinal::detail {
 
@@ -30,7 +30,16 @@ struct GhostCounts {
 /// Ghosts are complete up to `width`, also while the points use up a Verlet list's `skin`.
 struct Reach {
   double width = 0, skin = 0;
+
+  /// If these are given, ghosts are complete only up to `least_width`, and go further where a pair needs them.
+  PointRadii radii = {};
+  Strided type_cutoffs = {};
+  double least_width = 0;
 };
+
+/// That of a search or a list. Arguments that do not fit each other are for the search to refuse.
+Reach reach_of(const Device& device, const Decomposition& decomposition, const RankPoints& points, double cutoff,
+               double skin, const PairFilter& filter);
 
 /// The ghosts of a GhostPlan, and the base of the other plans that have some.
 template <class Exec>
@@ -42,7 +51,9 @@ class GhostState {
         zones_(memory.take<std::uint64_t>(context.capacity.points)),
         copies_{memory.take<int>(message_rows_of(context.capacity)),
                 memory.take<int>(message_rows_of(context.capacity)), memory.take<int>(context.capacity.points)},
-        counts_(memory.take<GhostCounts>(1)) {}
+        counts_(memory.take<GhostCounts>(1)),
+        cell_(memory.take<Matrix>(1)),
+        survey_(context, memory) {}
 
   /// Collective. `reach` is called within the first agreement, so the caller can check its own arguments there.
   void build(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t owned,
@@ -55,7 +66,17 @@ class GhostState {
   /// Throws InvalidArgument unless the last build succeeded.
   const GhostLayout& layout() const;
 
-  double width() const { return reach_.width; }
+  /// See Ghosts::find_rows. Local.
+  void find_rows(const Exec& exec, const Array& partners, const Array& rows) const;
+
+  bool follow_sizes() const { return reach_.radii.given(); }
+  double width() const { return follow_sizes() ? reach_.least_width : reach_.width; }
+
+  RowVectors vectors() const {
+    layout();  // Throws if there are none.
+    return {{views_.positions.array, basis_.dimensions}, images, cell_};
+  }
+
   const Routes& routes() const { return routes_; }
 
   /// Call this before the points move to other rows.
@@ -64,8 +85,8 @@ class GhostState {
     ++generation_;
   }
 
-  /// For Views that hold the same rows as those of the last build.
-  void set_views(const RankPoints& views) { views_ = views; }
+  /// For Views that hold the same rows as those of the last build, and today's cell.
+  void follow(const Exec& exec, const RankPoints& views, const Cell& cell);
 
   /// Changes with each build, on all ranks alike.
   std::int64_t generation() const { return generation_; }
@@ -76,9 +97,11 @@ class GhostState {
   /// The same for the Views of the last build, which must have succeeded.
   Points points() const { return points_of(views_, basis_); }
 
+  bool is_idle() const { return under_way_ == nullptr; }
+
   /// Throws InvalidArgument while an exchange is under way.
   void check_idle() const {
-    if (under_way_ != nullptr) refuse("an exchange of these ghosts is under way; finish it first");
+    if (!is_idle()) refuse("an exchange or update of these ghosts is under way; finish it first");
   }
 
   /// Call this within an agreement. If that succeeds, `payload` can be exchanged until the next build.
@@ -93,19 +116,30 @@ class GhostState {
 
   /// `payload` must stay in place until finish() or abandon().
   void begin(const Exec& exec, const Payload& payload, Direction direction, int exchange = 0) {
-    const GhostLayout& l = layout_;
-    const RowList own_ghosts = {.first = l.first_own_ghost()};
     if (direction == Direction::forward) {
-      payload.pack(exec, {copies_.point}, context.send_buffer, 0, l.sent);
-      context.send(exec, l.destinations, l.sources, payload.row_bytes(), 2 * exchange);
-      payload.copy(exec, {copies_.point + l.sent}, own_ghosts, l.own_copies);
-    } else {
-      payload.pack(exec, {.first = l.owned}, context.send_buffer, 0, l.received);
-      context.send(exec, l.sources, l.destinations, payload.row_bytes(), 2 * exchange + 1);
-      payload.pack(exec, own_ghosts, context.receive_buffer, l.sent, l.own_copies);
+      pack_copies(exec, payload);
+      send_copies(exec, payload.row_bytes(), 2 * exchange);
+      return await_copies(exec, payload);
     }
+    const GhostLayout& l = layout_;
+    payload.pack(exec, {.first = l.owned}, context.send_buffer, 0, l.received);
+    context.send(exec, l.sources, l.destinations, payload.row_bytes(), 2 * exchange + 1);
+    payload.pack(exec, {.first = l.first_own_ghost()}, context.receive_buffer, l.sent, l.own_copies);
     under_way_ = &payload;
-    direction_ = direction;
+    direction_ = Direction::reverse;
+  }
+
+  // The three steps that begin a forward exchange. Only the last writes to a View.
+  void pack_copies(const Exec& exec, const Payload& payload) {
+    payload.pack(exec, {copies_.point}, context.send_buffer, 0, layout_.sent);
+  }
+  void send_copies(const Exec& exec, std::int64_t row_bytes, int tag) {
+    context.send(exec, layout_.destinations, layout_.sources, row_bytes, tag);
+  }
+  void await_copies(const Exec& exec, const Payload& payload) {
+    payload.copy(exec, {copies_.point + layout_.sent}, {.first = layout_.first_own_ghost()}, layout_.own_copies);
+    under_way_ = &payload;
+    direction_ = Direction::forward;
   }
 
   void finish(const Exec& exec, const Payload& payload) {
@@ -126,8 +160,9 @@ class GhostState {
     context.messages.drain();
   }
 
-  /// A number for a new GhostExchange, the same on all ranks.
-  int next_exchange() { return 1 + exchanges_++ % 16000; }
+  /// A number for a new GhostExchange, the same on all ranks. Each number has two tags.
+  int next_exchange() { return 1 + exchanges_++ % most_exchanges; }
+  static constexpr int most_exchanges = 16000, first_free_tag = 2 * (most_exchanges + 1);
 
   RankContext<Exec>& context;
   Shift* const images;
@@ -137,12 +172,18 @@ class GhostState {
   int tasks() const {
     return static_cast<int>(std::clamp<std::int64_t>(layout_.owned / edge_tuning::ghost_block, 1, table_.most_tasks));
   }
-  void count_copies(const Exec& exec, const Domain& domain, const RankPoints& points);
+  void locate(const Exec& exec, const Domain& domain, const RankPoints& points);
+  void count_copies(const Exec& exec);
+  IdTable empty_id_table(const Exec& exec, std::int64_t rows, const Status& status) const;
   void share_counts();
 
   std::uint64_t* zones_;
   Copies copies_;
   GhostCounts* counts_;  ///< For the local operations on points().
+  Matrix* cell_;         ///< For vectors().
+  std::optional<Matrix> known_cell_;
+  SizeSurvey<Exec> survey_;
+  GhostSizes sizes_;
 
   Routes routes_;
   std::optional<std::uint64_t> routes_fingerprint_;

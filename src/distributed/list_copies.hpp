@@ -8,6 +8,7 @@
 
 #include <vicinal/distributed/detail/field.hpp>
 
+#include "ghost_sizes.hpp"
 #include "routes.hpp"
 
 // The kernels that choose which owned points are copied as ghosts, and to which targets (see Routes). A thread for each
@@ -133,6 +134,7 @@ struct ListCopies {
   };
 
   RouteTable routes;
+  GhostSizes sizes;  ///< Used if it has targets.
   const std::uint64_t* zones;
   int owned, tasks;
   const Shift* images = nullptr;
@@ -154,7 +156,9 @@ struct ListCopies {
       Lanes::sync();
       for (std::int64_t base = task * block; base < end; base += Lanes::threads) {
         const std::int64_t point = base + Lanes::thread();
-        const std::uint32_t mask = point < end ? routes.mask_of(zones[point], chunk) : 0;
+        std::uint32_t mask = point < end ? routes.mask_of(zones[point], chunk) : 0;
+        if (sizes.targets != nullptr && mask != 0) mask = sizes.needed_by(point, first_target, mask);
+        Lanes::sync();
         if (Lists && chunk == 0 && point < end) copies.last[point] = -1;
         add_copies<Lanes>(static_cast<int>(point), mask, first_target, scratch.next);
       }

@@ -42,8 +42,10 @@ void Messages::wait() {
     int bytes = 0;
     check_mpi(MPI_Get_count(&statuses_[k], MPI_BYTE, &bytes), "MPI_Get_count");
     if (statuses_[k].MPI_TAG == tag_ && bytes == expected_[k]) continue;
-    throw BackendError(concatenate("rank ", statuses_[k].MPI_SOURCE,
-                                   " is in another exchange; all ranks must begin the same ones in the same order"));
+    throw BackendError(
+        concatenate("rank ", statuses_[k].MPI_SOURCE,
+                    " is in another exchange, or has failed in this one; all ranks must begin the same ones in the ",
+                    "same order, and pass Rebuild::skip together"));
   }
 }
 
@@ -52,6 +54,13 @@ void Messages::drain() noexcept {
     for (MPI_Request& request : requests_) MPI_Wait(&request, MPI_STATUS_IGNORE);
   }
   requests_.clear();
+}
+
+void Messages::cancel() noexcept {
+  if (requests_.empty()) return;
+  for (MPI_Request& receive : std::span(requests_).first(expected_.size())) MPI_Cancel(&receive);
+  for (MPI_Request& send : std::span(requests_).subspan(expected_.size())) MPI_Request_free(&send);
+  drain();
 }
 
 }  // namespace vicinal::detail

@@ -40,6 +40,9 @@ class Messages {
   /// Waits and ignores any error, so that the buffers can be freed.
   void drain() noexcept;
 
+  /// The same where the peers may never have posted theirs. Messages that were sent stay undelivered.
+  void cancel() noexcept;
+
  private:
   std::int64_t longest_piece_;
   std::vector<MPI_Request> requests_;  ///< The receives come first.

@@ -57,27 +57,43 @@ const int* Migrator<Exec>::list_outgoing(const Exec& exec, const Domain& domain,
 
 template <class Exec>
 void Migrator<Exec>::run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points,
-                         std::int64_t& owned, Fields fields) {
+                         std::int64_t& owned, Fields fields, const ListMigration<Exec>& list) {
   const Communicator& ranks = context_.ranks();
   Payload payload;
   std::vector<int> rows_out(ranks.size()), rows_in(ranks.size());
   const int* outgoing = nullptr;
+  std::int64_t bytes_per_point = 0;
+  std::vector<HistoryMover<Exec>> histories;
   agree(ranks, "migrating", [&](Agreement& agreement) {
     const Domain domain = context_.check_call(exec, decomposition, points, owned, fields, payload, agreement);
     payload.compare(agreement);
-    if (!context_.require(agreement, {.points = owned, .bytes_per_point = payload.row_bytes()}, payload.room())) return;
+    Fingerprint value_sizes;
+    for (const History<Exec>& history : list.histories) value_sizes.add(history.memory().value_size);
+    agreement.require_same("the types of their PairValues", value_sizes.value());
+    bytes_per_point = list.bytes_per_point > 0 ? list.bytes_per_point : payload.row_bytes();
+    if (!context_.require(agreement, {.points = owned, .bytes_per_point = bytes_per_point}, payload.room())) return;
     outgoing = list_outgoing(exec, domain, points, owned, rows_out);
+    for (const History<Exec>& history : list.histories) {
+      histories.emplace_back(exec, context_, history, scan_, points.ids.array, outgoing, leaving_);
+    }
   });
 
   check_mpi(MPI_Alltoall(rows_out.data(), 1, MPI_INT, rows_in.data(), 1, MPI_INT, ranks.get()), "MPI_Alltoall");
   const std::vector<Peer> to = peers_of(rows_out), from = peers_of(rows_in);
   const std::int64_t arriving = MessageBuffer{nullptr, from}.rows(), end = owned - leaving_ + arriving;
   const std::int64_t traffic = std::max<std::int64_t>(leaving_, arriving);
+  for (HistoryMover<Exec>& history : histories) history.share_counts(to, from);
   agree(ranks, "migrating", [&](Agreement& agreement) {
-    context_.reserve(exec, agreement, {.points = end, .bytes_per_point = 0, .message_rows = traffic}, payload.room(),
-                     traffic * payload.row_bytes());
+    std::int64_t bytes = traffic * payload.row_bytes(), room = payload.room();
+    for (const HistoryMover<Exec>& history : histories) bytes = std::max(bytes, history.message_bytes());
+    RankCapacity wanted = list.bytes_per_point > 0 ? context_.for_bytes(bytes, bytes_per_point)
+                                                   : RankCapacity{.bytes_per_point = 0, .message_rows = traffic};
+    wanted.points = end;
+    for (const HistoryMover<Exec>& history : histories) room = history.fits(arriving, wanted) ? room : 0;
+    context_.reserve(exec, agreement, wanted, room, bytes);
   });
 
+  for (HistoryMover<Exec>& history : histories) history.move(exec);
   payload.pack(exec, {outgoing}, context_.send_buffer, 0, leaving_);
   context_.send(exec, to, from, payload.row_bytes(), 0);
   launch(Queue<Exec>{exec}, "vicinal::migration::fill_holes", traffic,

@@ -4,9 +4,18 @@
 
 #include <vicinal/core/detail/radix_sort.hpp>
 
-#include "rank_context.hpp"
+#include "history_mover.hpp"
 
 namespace vicinal::detail {
+
+/// What a Verlet list adds to a migration.
+template <class Exec>
+struct ListMigration {
+  std::span<const History<Exec>> histories;
+
+  /// If not 0, capacity.bytes_per_point need only be this. Few points migrate, so wider rows count as several.
+  std::int64_t bytes_per_point = 0;
+};
 
 /// The migration of a Migration or a DistributedVerletList.
 template <class Exec>
@@ -21,7 +30,7 @@ class Migrator {
 
   /// Collective.
   void run(const Exec& exec, const Decomposition& decomposition, const RankPoints& points, std::int64_t& owned,
-           Fields fields);
+           Fields fields, const ListMigration<Exec>& list = {});
 
  private:
   /// Sets `leaving_` and the rows for each rank. Returns the points that leave, in the order of their ranks.

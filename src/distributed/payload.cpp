@@ -61,8 +61,10 @@ void Payload::add(const Device& device, const char* name, const Array& array) {
       Field{array, array.element_size, array.storage == Storage::int32 || array.storage == Storage::int64});
 }
 
-void Payload::add(const Device& device, Fields fields) {
-  for (std::size_t k = 0; k < fields.size(); ++k) add(device, "views[" + std::to_string(k) + "]", fields[k]);
+void Payload::add(const Device& device, Fields fields, std::optional<Role> only) {
+  for (std::size_t k = 0; k < fields.size(); ++k) {
+    if (!only || fields[k].role == only) add(device, "views[" + std::to_string(k) + "]", fields[k]);
+  }
 }
 
 void Payload::add(const Device& device, const RankPoints& points, int dimensions) {
@@ -94,15 +96,15 @@ void Payload::check_rows(const char* name, std::int64_t rows) const {
   if (rows > room_) refuse(name, " is ", rows, ", but ", shortest_, " has only ", room_, " rows; enlarge it");
 }
 
-Array Payload::packed(const Array& view, std::int64_t offset, char* buffer) const {
+Array packed_rows(const Array& view, char* first_row, std::int64_t row_bytes) {
   Array rows = view;
-  rows.data = buffer + offset;
+  rows.data = first_row;
   std::int64_t stride = view.element_size;
   for (int r = view.rank - 1; r > 0; --r) {
     rows.byte_stride[r] = stride;
     stride *= view.extent[r];
   }
-  rows.byte_stride[0] = row_bytes();
+  rows.byte_stride[0] = row_bytes;
   return rows;
 }
 

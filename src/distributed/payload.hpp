@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -25,6 +26,9 @@ template <class Exec>
 void move_rows(const Exec& exec, const Array& from, const RowList& from_rows, const Array& to, const RowList& to_rows,
                std::int64_t rows);
 
+/// An array of the shape of `view`, whose rows are contiguous and lie so many bytes apart.
+Array packed_rows(const Array& view, char* first_row, std::int64_t row_bytes);
+
 /// The Views that are sent with the points. A message has one packed row for each point, which holds that point's
 /// values from all the Views at fixed offsets. The offsets do not depend on the Views' layouts, so those may differ
 /// between ranks.
@@ -37,7 +41,7 @@ class Payload {
 
   /// Each throws InvalidArgument for a View that the device cannot use.
   void add(const Device& device, const char* name, const Array& array);
-  void add(const Device& device, Fields fields);
+  void add(const Device& device, Fields fields, std::optional<Role> only = std::nullopt);
   void add(const Device& device, const RankPoints& points, int dimensions);
 
   /// Reserves room in a packed row for ints that come from no View, and returns their offset.
@@ -63,7 +67,9 @@ class Payload {
   }
 
   /// The values of one View within the packed rows in `buffer`, as an array of the same shape.
-  Array packed(const Array& view, std::int64_t offset, char* buffer) const;
+  Array packed(const Array& view, std::int64_t offset, char* buffer) const {
+    return packed_rows(view, buffer + offset, row_bytes());
+  }
 
   template <class Exec>
   void pack(const Exec& exec, const RowList& from, char* buffer, std::int64_t first, std::int64_t rows) const {

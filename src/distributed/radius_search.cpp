@@ -82,7 +82,7 @@ void DistributedRadiusSearch<Exec>::run(const Exec& exec, const Decomposition& d
     detail::check_search_options(options, agreement);
     detail::NamedArrays arguments = detail::named_outputs(output);
     state.context.check_current(detail::add_filter(arguments, options.filter));
-    return detail::Reach{std::max(decomposition.ghost_width(), options.cutoff)};
+    return detail::reach_of(detail::device_of(exec), decomposition, points, options.cutoff, 0, options.filter);
   });
   agree_on_search(state.context.ranks(), "searching", [&](detail::Agreement& /*agreement*/) {
     Points local = state.points();

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include <vicinal/core/detail/one_call.hpp>
 #include <vicinal/distributed/detail/rank_plan.hpp>
@@ -25,6 +26,15 @@ inline std::int64_t message_rows_of(const RankCapacity& capacity) {
   return capacity.message_rows.value_or(capacity.points);
 }
 
+/// An argument as an input, cut to so many rows.
+template <class Input>
+Input first_rows(const ArrayArgument& argument, std::int64_t rows) {
+  Input input;
+  input.array = argument.array;
+  if (input.array.rank > 0) input.array.extent[0] = std::min(input.array.extent[0], rows);
+  return input;
+}
+
 /// Replaces MpiTransport::automatic by the transport to use. `gpu_query` is the space's mpi_gpu_query.
 MpiTransport resolve_transport(MpiTransport wanted, bool on_host, const char* gpu_query);
 
@@ -37,7 +47,8 @@ void throw_faults(const Exec& exec, const Status& status, const Array& ids) {
   status.clear(exec);
   std::string message = report.message();
   for (const Fault fault : {Fault::non_finite_coordinate, Fault::coordinate_out_of_range, Fault::outside_subdomain,
-                            Fault::bad_type, Fault::bad_radius, Fault::one_sided_exclusion, Fault::duplicate_id}) {
+                            Fault::bad_type, Fault::bad_radius, Fault::one_sided_exclusion, Fault::duplicate_id,
+                            Fault::missing_partner, Fault::bad_special, Fault::one_sided_special}) {
     const std::int64_t row = report.offender(fault);
     if (row < 0 || row >= ids.extent[0]) continue;
     message += concatenate("; point ", row, " has the id ", read_integer(exec, ids, row));
@@ -54,8 +65,8 @@ class RankContext : public RankSettings {
   RankContext(Arena& memory, const RankCapacity& wanted)
       : RankSettings{checked(wanted)},
         status(memory.take<StatusReport>(1)),
-        send_buffer(memory.take<char>(message_rows_of(capacity) * capacity.bytes_per_point)),
-        receive_buffer(memory.take<char>(message_rows_of(capacity) * capacity.bytes_per_point)) {}
+        send_buffer(memory.take<char>(buffer_bytes())),
+        receive_buffer(memory.take<char>(buffer_bytes())) {}
 
   void connect(std::shared_ptr<const Communicator> communicator, MpiTransport wanted, Workspace workspace) {
     communicator_ = std::move(communicator);
@@ -87,6 +98,7 @@ class RankContext : public RankSettings {
     const Domain domain = check_domain(ranks(), decomposition, agreement);
     payload.add(device_of(exec), points, domain.axes.basis.dimensions);
     payload.add(device_of(exec), fields);
+    agreement.require_same("the half_rule of their points", static_cast<std::uint64_t>(points.half_rule));
     for (const Payload::Item& item : payload.items()) {
       check_current({NamedArray("a View of the points", item.field.view)});
     }
@@ -113,6 +125,28 @@ class RankContext : public RankSettings {
     if (!require(agreement, wanted, room) || mpi.transport != MpiTransport::staged) return;
     staged_out_.reserve(exec, "vicinal::distributed::staged", bytes);
     staged_in_.reserve(exec, "vicinal::distributed::staged", bytes);
+  }
+
+  std::int64_t buffer_bytes() const { return message_rows_of(capacity) * capacity.bytes_per_point; }
+
+  /// What the buffers need to hold so many bytes in rows of any size, if they are to take `bytes_per_point` too.
+  RankCapacity for_bytes(std::int64_t bytes, std::int64_t bytes_per_point) const {
+    return {.bytes_per_point = bytes_per_point,
+            .message_rows = blocks_of(bytes, std::max<std::int64_t>({capacity.bytes_per_point, bytes_per_point, 1}))};
+  }
+
+  /// Sends values[k] from the host to the rank to[k], and replaces it by what comes from the rank from[k].
+  template <class T>
+  void swap_with(std::span<const int> to, std::span<const int> from, std::span<T> values) {
+    const auto peers_of = [](std::span<const int> ranks) {
+      std::vector<Peer> peers;
+      for (const int rank : ranks) peers.push_back({rank, std::ssize(peers), 1});
+      return peers;
+    };
+    std::vector<T> out(values.begin(), values.end());
+    messages.post(ranks(), {reinterpret_cast<char*>(out.data()), peers_of(to)},
+                  {reinterpret_cast<char*>(values.data()), peers_of(from)}, sizeof(T), 0);
+    messages.wait();
   }
 
   /// Waits for the work on `exec`, and then posts the sends from `send_buffer` and the receives.

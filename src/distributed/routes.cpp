@@ -9,10 +9,9 @@
 namespace vicinal::detail {
 namespace {
 
-// Margins for rounding, as fractions of the ghost width. Up to longest_length, coordinates and the pair test round by
-// less than 2^-11 of it.
+// For rounding, as a fraction of the ghost width, like Routes::margin. Up to longest_length, coordinates and the pair
+// test round by less than 2^-11 of it.
 constexpr double allowance = 0x1p-10;
-constexpr double margin = 0x1p-8;
 
 constexpr double most_targets = 0x1p24;
 
@@ -125,8 +124,8 @@ std::optional<BoundingBox> bounds_of(const Domain& domain, const Subdomain& box,
 Routes::Routes(const Domain& domain, int rank, double width) {
   check_images(domain, width);
   const Basis& basis = domain.axes.basis;
-  const std::vector<Subdomain>& boxes = domain.partition->boxes;
-  const Subdomain& mine = boxes[rank];
+  const std::vector<Subdomain>& subdomains = domain.partition->boxes;
+  const Subdomain& mine = subdomains[rank];
   Vector reach = {}, distance = {};
   for (int a = 0; a < 3; ++a) {
     const double whole = width / domain.axes.unit(a);
@@ -142,7 +141,7 @@ Routes::Routes(const Domain& domain, int rank, double width) {
 
   std::array<std::vector<Interval>, 3> intervals;
   const auto add_neighbor = [&](int other) {
-    const Subdomain& theirs = boxes[other];
+    const Subdomain& theirs = subdomains[other];
     const Steps steps(basis, mine, theirs, distance);
     if (!(steps.count() + static_cast<double>(shifts.size()) <= most_targets)) refuse_width(width);
     if (steps.count() == 0) return;
@@ -153,14 +152,18 @@ Routes::Routes(const Domain& domain, int rank, double width) {
       const Vector shift = combine(step, basis.vectors);
       if (magnitude(shift) > largest_shift) refuse_width(width);
       shifts.push_back(as_shift(shift));
+      Subdomain box = theirs;
       for (int a = 0; a < 3; ++a) {
+        box.lower[a] -= step[a];
+        box.upper[a] -= step[a];
         // Far out on an open axis, the reach is lost in rounding.
-        intervals[a].push_back({std::nextafter(theirs.lower[a] - step[a] - reach[a], -HUGE_VAL),
-                                std::nextafter(theirs.upper[a] - step[a] + reach[a], HUGE_VAL)});
+        intervals[a].push_back(
+            {std::nextafter(box.lower[a] - reach[a], -HUGE_VAL), std::nextafter(box.upper[a] + reach[a], HUGE_VAL)});
       }
+      if (boxes.size() < most_boxes) boxes.push_back(box);
     });
   };
-  for (int other = 0; other < std::ssize(boxes); ++other) {
+  for (int other = 0; other < std::ssize(subdomains); ++other) {
     if (other != rank) add_neighbor(other);
   }
   add_neighbor(rank);

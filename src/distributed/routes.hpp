@@ -29,11 +29,14 @@ struct Region {
 /// "zones". Each zone has a bit mask of the targets in range. A point's targets are the AND of the masks of its three
 /// zones.
 struct Routes {
-  static constexpr int chunk = 32;  ///< Targets a mask.
+  static constexpr int chunk = 32;          ///< Targets a mask.
+  static constexpr double margin = 0x1p-8;  ///< For rounding, as a fraction of the ghost width.
+  static constexpr std::size_t most_boxes = 1024;
 
   std::vector<int> neighbors;     ///< The other ranks in rising order, and then this one. The relation is symmetric.
   std::vector<int> first_target;  ///< By neighbour, and one more.
   std::vector<Shift> shifts;      ///< By target: what it adds to a point's image.
+  std::vector<Subdomain> boxes;   ///< Of the first targets, moved to where they lie beside this rank's subdomain.
   std::array<std::vector<double>, 3> boundaries;
   std::array<std::vector<std::uint32_t>, 3> masks;  ///< By zone and then chunk.
 

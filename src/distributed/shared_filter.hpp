@@ -41,6 +41,7 @@ struct SumFilter {
   Strided table;
   std::int64_t types;
   ExclusionRules exclusions;
+  Strided classes;  ///< If given, the exclusions are special pairs, whose two entries must have the same one.
   std::int64_t rows;
   FilterSums* sums;
 
@@ -67,7 +68,8 @@ struct SumFilter {
       for (std::int64_t earlier = range.begin; counts && earlier < k; ++earlier) {
         counts = exclusions.entries.integer(row, earlier) != id;
       }
-      if (counts) sum += signed_hash(exclusions.ids.integer(row), id);
+      if (!counts) continue;
+      sum += signed_hash(exclusions.ids.integer(row), id) * (classes.given() ? 2 * classes.integer(row, k) + 1 : 1);
     }
     return sum;
   }
@@ -76,7 +78,7 @@ struct SumFilter {
 /// Enqueues the checksums into `sums`, and returns them. Synchronises `exec`, unless there is nothing to add up.
 template <class Exec>
 FilterSums sum_filter(const Exec& exec, const PairFilter& filter, const Array& ids, std::int64_t owned,
-                      FilterSums* sums) {
+                      FilterSums* sums, const Strided& classes = {}) {
   const Array &table = filter.type_cutoffs.array, &entries = filter.exclusions.neighbors.array,
               &offsets = filter.exclusions.offsets.array;
   const std::int64_t types = table.given() ? table.extent[0] : 0, rows = entries.given() ? owned : 0;
@@ -86,8 +88,17 @@ FilterSums sum_filter(const Exec& exec, const PairFilter& filter, const Array& i
   launch(Queue<Exec>{exec}, "vicinal::distributed::clear_sums", 1, SetAll<FilterSums>{sums, {}});
   launch_lanes(Queue<Exec>{exec}, "vicinal::distributed::sum_filter",
                blocks_of(std::max(types * types, rows), SumFilter::block),
-               SumFilter{table, types, exclusions, rows, sums});
+               SumFilter{table, types, exclusions, classes, rows, sums});
   return read_value(exec, sums);
+}
+
+/// Collective. Throws the fault on all ranks unless their checksums add up to zero.
+inline void check_cancels(const RankGroup& ranks, std::uint64_t checksum, Fault fault, const char* message) {
+  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &checksum, 1, MPI_UINT64_T, MPI_SUM, ranks.get()), "MPI_Allreduce");
+  if (checksum == 0) return;
+  StatusReport report;
+  Status(&report).record_offender(fault, 0);
+  throw DeviceFault(report, message);
 }
 
 /// Collective. Runs search(agreement), which is local and returns its filter's checksums, and compares those across
@@ -101,13 +112,9 @@ void agree_on_search(const RankGroup& ranks, const char* call, const LocalSearch
     agreement.maxima[0] = sums.exclusions != 0 ? 1 : 0;
   });
   if (agreed.maxima[0] == 0) return;
-  check_mpi(MPI_Allreduce(MPI_IN_PLACE, &sums.exclusions, 1, MPI_UINT64_T, MPI_SUM, ranks.get()), "MPI_Allreduce");
-  if (sums.exclusions == 0) return;
-  StatusReport report;
-  Status(&report).record_offender(Fault::one_sided_exclusion, 0);
-  throw DeviceFault(report,
-                    "an exclusion names an id that no rank owns, or whose own row does not exclude it; list each "
-                    "excluded pair in both of its rows");
+  check_cancels(ranks, sums.exclusions, Fault::one_sided_exclusion,
+                "an exclusion names an id that no rank owns, or whose own row does not exclude it; list each "
+                "excluded pair in both of its rows");
 }
 
 }  // namespace vicinal::detail

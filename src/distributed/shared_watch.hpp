@@ -83,6 +83,11 @@ struct FollowGhosts : VerletUpdate {
   }
 };
 
+/// Lets the rows without ghosts be read before the update has finished.
+struct ShowSettings : VerletUpdate {
+  VICINAL_INLINE void operator()(std::int64_t /*item*/) const { list.state->shown.settings = shown_settings(); }
+};
+
 struct FinishSharedUpdate : FinishUpdate {
   bool outgrown;
 

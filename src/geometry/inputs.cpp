@@ -46,6 +46,7 @@ PointInput check_points(const Device& device, const std::string& name, const Poi
                    points.images.array,
                    points.ids.array,
                    static_cast<int>(n)};
+  input.half_rule = points.half_rule;
   input.most_live = check_count(device, name + ".count", points.count, input.extent);
   input.most_owned = std::min(input.most_live, check_count(device, name + ".owned", points.owned, input.extent));
   if (input.most_live > capacity) {

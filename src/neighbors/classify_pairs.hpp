@@ -9,6 +9,13 @@
 // and then walks the row of the list to find the nearest stored image of each partner.
 namespace vicinal::detail {
 
+/// The distance, with a slight bias along a direction to which no lattice vector is at right angles. So both rows of a
+/// pair choose the same one of two images that are equally near, however those were rounded.
+VICINAL_INLINE double rank_of_image(const Kokkos::Array<double, 3>& vector, double square, bool from_lower_id) {
+  const double along = vector[0] + 0.36787944117144233 * vector[1] + 0.10132118364233778 * vector[2];
+  return Kokkos::sqrt(square) + (from_lower_id ? -1e-9 : 1e-9) * along;
+}
+
 struct SpecialRows {
   static constexpr std::int64_t padding = -1, largest_class = 255;
 
@@ -98,7 +105,7 @@ struct ClassifyPairs {
       const std::int64_t other = follower.id_of(entry.j);
       for (int k = 0; k < count; ++k) {
         if (nearest[k].partner != other) continue;
-        const double rank = rank_of(entry, id < other);
+        const double rank = rank_of_image(entry.vector, entry.square, id < other);
         if (nearest[k].number >= 0 && rank >= nearest[k].rank) continue;
         nearest[k].number = entry.number;
         nearest[k].rank = rank;
@@ -107,14 +114,6 @@ struct ClassifyPairs {
     for (int k = 0; k < count; ++k) {
       if (nearest[k].number >= 0) classes[nearest[k].number] = nearest[k].given;
     }
-  }
-
-  /// The distance, with a slight bias along a direction to which no lattice vector is at right angles. So both rows of
-  /// a pair choose the same one of two images that are equally near, however those were rounded.
-  VICINAL_INLINE static double rank_of(const VerletRows::Entry& entry, bool from_lower_id) {
-    const double along =
-        entry.vector[0] + 0.36787944117144233 * entry.vector[1] + 0.10132118364233778 * entry.vector[2];
-    return Kokkos::sqrt(entry.square) + (from_lower_id ? -1e-9 : 1e-9) * along;
   }
 };
 

@@ -29,8 +29,7 @@ struct RecordPairs {
     if (!follower.begin_index(item)) return;
     const int i = static_cast<int>(item);
     EntryRefresh& refresh = follower.state->next;
-    const std::int64_t length = follower.rows.length(i),
-                       first = Kokkos::atomic_fetch_add(&refresh.entries_taken, length);
+    const std::int64_t length = follower.rows.length(i), first = Kokkos::atomic_fetch_add(&refresh.now.entries, length);
     records.ranges[refresh.now.side * follower.points + i] = {static_cast<std::uint32_t>(first),
                                                               static_cast<std::uint32_t>(length)};
     PairRecord* const row = records.row(refresh.now, i).records;
@@ -125,6 +124,11 @@ void CompiledPairRecords<Exec>::copy(const Exec& exec, const PairRecords& to, co
 template <class Exec>
 void CompiledPairRecords<Exec>::index(const Exec& exec, PairRecords& records, const VerletList<Exec>& list,
                                       const Array& ids, Status status) {
+  if (stored_rows(exec, list).migrates) {
+    refuse(
+        "list belongs to a DistributedVerletList, whose points would leave their values behind; pass the PairValues "
+        "among the views of its update instead");
+  }
   ListFollower& follower = records.follower;
   attach_list(exec, follower, list, ids, status);
   watch_followed_list(exec, "vicinal::pair_values::watch", follower, OnlyIds{});

@@ -51,13 +51,12 @@ struct WatchFollowedList {
     const bool same_build = same_list && now.rebuilds == seen.rebuilds;
     // A list tries again at each update after a failure, so one that was kept is whole.
     const bool kept = same_build && !now.just_rebuilt;
-    const bool faulty = state.faulty_base == done.now.base, sound = !faulty && (kept || !done.list_failed);
+    const bool faulty = state.is_faulty();
 
     EntryRefresh& next = state.next;
-    next.before = sound ? done.now : done.before;
-    next.now = {done.next_base, follower.points, 1 - next.before.side, follower.half};
+    next.before = kept && !faulty ? done.now : state.last_sound();
+    next.now = {done.next_base, follower.points, 1 - next.before.side, follower.half, follower.rows.size()};
     next.next_base = done.next_base + follower.points;
-    next.entries_taken = 0;
     next.list = *follower.list_identity;
     next.statistics = now;
     next.settings = Fingerprint().add(follower.id_count, inputs.rows).value();

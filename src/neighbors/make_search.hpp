@@ -59,22 +59,23 @@ inline Search make_search(const SearchLayout& layout, const GeometryInput& input
     rules.exclusions.rows = &bins.state->rows;
     rules.exclusions.status = status;
   }
-  return {.input = input,
-          .space = {.bins = bins,
-                    .points = input.points.positions,
-                    .queries = input.queries.positions,
-                    .systems = input.systems,
-                    .cutoff = input.cutoff,
-                    .two_sets = input.two_sets,
-                    .half = half && !by_id,
-                    .half_by_id = by_id,
-                    .self = self == SelfPair::include,
-                    .status = status},
-          .bin_options = {.sizes = sizes},
-          .filter = {rules, by_id ? input.points.ids : Strided{}},
-          .rule_cutoff = rule_cutoff,
-          .gate = {},
-          .status = status};
+  return {
+      .input = input,
+      .space = {.bins = bins,
+                .points = input.points.positions,
+                .queries = input.queries.positions,
+                .systems = input.systems,
+                .cutoff = input.cutoff,
+                .two_sets = input.two_sets,
+                .half = half && !by_id,
+                .half_by_id = by_id,
+                .self = self == SelfPair::include,
+                .status = status},
+      .bin_options = {.sizes = sizes},
+      .filter = {rules, by_id ? HalfIds{input.points.ids, input.points.half_rule == HalfRule::balanced} : HalfIds{}},
+      .rule_cutoff = rule_cutoff,
+      .gate = {},
+      .status = status};
 }
 
 }  // namespace vicinal::detail

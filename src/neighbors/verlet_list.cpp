@@ -36,7 +36,7 @@ std::uint64_t settings_of(const GeometryInput& input, const VerletOptions& optio
   return Fingerprint()
       .add(options.skin, options.kind, options.self, input.systems, set.most_live, set.most_owned)
       .add(set.positions.dimensions, set.positions.array.wide(), set.batch.given(), set.images.given(), set.ids.given())
-      .add(d.type_count, d.radii.given(), d.radius_rule, rules.exclusions.any())
+      .add(d.type_count, d.radii.given(), d.radius_rule, rules.exclusions.any(), set.half_rule)
       .value();
 }
 
@@ -70,6 +70,19 @@ VerletStorage storage_of(const VerletUpdate& update, const Search& search, ListK
           search.space.half && (update.set.owned.given() || update.set.most_owned < update.set.most_live),
           &list.state->identity};
 }
+
+/// With a thread for each row.
+struct ClearSums {
+  VerletStorage list;
+
+  VICINAL_INLINE void operator()(std::int64_t i) const {
+    if (i >= list.state->rows) return;
+    list.row_scratch[i] = 0;
+    const int position = list.positions[i];
+    const StoredTile tile = list.pool[list.pool.by_position[position]];
+    for (int k = 0; tile.first_row == position && k < TileHeader::most_totals; ++k) tile.totals()[k] = 0;
+  }
+};
 
 }  // namespace
 
@@ -161,6 +174,11 @@ const VerletStatistics* CompiledVerlet<Exec>::statistics(const Owner& plan) {
   Arena memory(workspace_of(plan).block());
   memory.take<StatusReport>(1);
   return &VerletLayout(memory, plan.capacity(), has_warps<Exec>).state->statistics;
+}
+
+template <class Exec>
+void CompiledVerlet<Exec>::clear_sums(const Exec& exec, const VerletStorage& rows) {
+  if (rows.is_part) launch(Queue<Exec>{exec}, "vicinal::verlet::clear_sums", rows.shape.most_rows, ClearSums{rows});
 }
 
 #define VICINAL_INSTANTIATE(Exec)                                                                                   \

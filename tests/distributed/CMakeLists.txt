@@ -20,12 +20,16 @@ endfunction()
 add_executable(distributed_test
   ../support/contract.cpp
   decomposition_test.cpp
+  force_fields_test.cpp
   ghosts_test.cpp
   migration_test.cpp
+  polymer_test.cpp
   ranks_test.cpp
   search_test.cpp
   share.cpp
+  steps_test.cpp
   verlet_test.cpp
+  work_test.cpp
   world.cpp)
 target_link_libraries(distributed_test PRIVATE oracles vicinal::distributed)
 vicinal_set_test_flags(distributed_test)

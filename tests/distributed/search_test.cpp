@@ -133,7 +133,7 @@ TEST(DistributedRadiusSearch, MatchesThePublishedAnswersOfRealFiles) {
     const auto ids = on_host(pairs.ids);
     std::vector<std::int64_t> indices(ids.size());
     std::transform(ids.data(), ids.data() + ids.size(), indices.begin(), index_of);
-    expect_rows(problem, indices, pairs.owned(), pairs);
+    expect_rows(problem, indices, pairs.owned(), pairs, HalfRule::lower_id);
   }
   EXPECT_GT(number, 0);
 }

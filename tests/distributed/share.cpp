@@ -58,7 +58,7 @@ void expect_each_once(const std::vector<std::int64_t>& mine, std::size_t points)
 }
 
 std::int64_t expect_rows(const Problem& problem, const std::vector<std::int64_t>& indices, std::int64_t owned,
-                         const Pairs<double, Exec::memory_space>& pairs) {
+                         const Pairs<double, Exec::memory_space>& pairs, HalfRule rule) {
   const Cloud& all = problem.points;
   std::vector<std::int64_t> order(indices.begin(), indices.begin() + owned);
   expect_each_once(order, all.positions.size());
@@ -72,6 +72,7 @@ std::int64_t expect_rows(const Problem& problem, const std::vector<std::int64_t>
     order.push_back(index);
   }
   Problem mine = problem;
+  mine.balanced_half = rule == HalfRule::balanced;
   mine.points = {.owned = owned};
   mine.exclusions.clear();
   for (const std::int64_t index : order) {

@@ -88,7 +88,7 @@ void expect_each_once(const std::vector<std::int64_t>& mine, std::size_t points)
 
 /// Expects the rows of the first `owned` of `indices` to be the oracle's, bit for bit. Returns the pairs of all ranks.
 std::int64_t expect_rows(const Problem& problem, const std::vector<std::int64_t>& indices, std::int64_t owned,
-                         const Pairs<double, Exec::memory_space>& pairs);
+                         const Pairs<double, Exec::memory_space>& pairs, HalfRule rule = HalfRule::balanced);
 
 /// A problem's filter, without exclusions.
 struct DeviceFilter {

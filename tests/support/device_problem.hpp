@@ -76,6 +76,7 @@ class DeviceProblem {
                  .max_neighbors = problem.max_neighbors,
                  .keep = problem.keep_nearest ? Keep::nearest : Keep::lowest_index,
                  .filter = upload_filter(problem, form)} {
+    if (problem.balanced_half) points_.points.half_rule = HalfRule::balanced;
     if (problem.queries) queries_.emplace(*problem.queries, problem.dimensions, form);
   }
 

@@ -89,6 +89,7 @@ class Generator : public Random {
     problem.half = !problem.queries && chance(0.35);
     for (std::size_t k = problem.half && chance(0.3) ? problem.points.positions.size() : 0; k > 0; --k) {
       problem.points.ids.push_back(static_cast<std::int64_t>(k * 7919 % 100003));
+      problem.balanced_half = problem.points.ids.size() % 2 == 0;
     }
     problem.self = chance(0.25);
     problem.sorted = chance(0.5);

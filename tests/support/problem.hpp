@@ -36,6 +36,7 @@ struct Problem {
   int dimensions = 3;
   std::optional<Cloud> queries = {};
   bool half = false;
+  bool balanced_half = false;  ///< By the phases of the ids.
   bool self = false;
   bool sorted = false;
   std::optional<std::int64_t> max_neighbors = {};

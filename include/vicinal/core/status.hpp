@@ -67,6 +67,7 @@ enum class Fault : int {
   reversed_pair,            ///< A pair with a value has changed rows, and no flip was given. Offender: its new row.
   bad_special,              ///< A special partner or its class is out of range, or has two classes. Offender: a row.
   one_sided_special,        ///< A special partner lacks the row's point, or gives it another class. Offender: the row.
+  missing_partner,          ///< No point within the ghost width of a row has an id that it names. Offender: the row.
 };
 
 /// The faults recorded since a status was last cleared.

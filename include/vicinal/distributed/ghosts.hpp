@@ -7,6 +7,7 @@
 
 #include <vicinal/distributed/detail/field.hpp>
 #include <vicinal/distributed/rank_points.hpp>
+#include <vicinal/distributed/row_vectors.hpp>
 #include <vicinal/geometry/points.hpp>
 
 namespace vicinal {
@@ -41,7 +42,8 @@ class Ghosts {
   std::int64_t owned() const { return sizes().owned; }
   std::int64_t count() const { return sizes().count; }
 
-  /// How far from an owned point the ghosts are complete.
+  /// How far from an owned point the ghosts are complete. Where they follow radii or type cutoffs, that is only the
+  /// decomposition's ghost width.
   double width() const { return sizes().width; }
 
   /// Row k, owned or ghost, stands at positions(k) + images(k) H. It has a row for each of capacity.points.
@@ -51,6 +53,13 @@ class Ghosts {
   /// is a fault. The counts are in device memory, so a captured graph stays right through later builds into the same
   /// Views.
   Points points() const;
+
+  RowVectors vectors() const;
+
+  /// Maps ids, such as those of bond partners, to rows: rows(i, k) becomes the image of the point partners(i, k) that
+  /// is nearest to the owned row i. Both Views are (room, width) or (room), and -1 is padding. The rows last until the
+  /// next build. A partner that is not within width() is Fault::missing_partner. Collective, and synchronises `exec`.
+  void find_rows(const Exec& exec, const IntegersIn& partners, const IntegersOut& rows) const;
 
   GhostTraffic traffic() const { return sizes().traffic; }
 

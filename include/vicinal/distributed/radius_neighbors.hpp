@@ -57,6 +57,7 @@ auto radius_neighbors(const Exec& exec, const Decomposition& decomposition, cons
   make_room(exec, plan, std::tie(x, result.ids), [&] { plan.build(exec, domains, {x, result.ids}, owned); });
   share_errors(communicator, [&] {
     Points points = plan.ghosts().points();
+    points.half_rule = HalfRule::lower_id;
     points.owned = owned;
     points.count = plan.ghosts().count();
     static_cast<Pairs<Scalar, typename Exec::memory_space>&>(result) =

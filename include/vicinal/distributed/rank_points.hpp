@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include <vicinal/core/array.hpp>
+#include <vicinal/geometry/points.hpp>
 
 namespace vicinal {
 
@@ -14,6 +15,9 @@ struct RankPoints {
   IntegersOut ids = {};     ///< (room): global ids, no two the same on any ranks. Required.
   IntegersOut types = {};   ///< (room): as in Points.
   RealsOut radii = {};      ///< (room): as in Points.
+
+  /// For a half list. With the lower id's rule, ranks that own low ids get all the pairs across their borders.
+  HalfRule half_rule = HalfRule::balanced;
 };
 
 /// A View with a row for each point, of any rank from 1 on, and of any values that can be copied as bytes.

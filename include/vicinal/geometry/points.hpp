@@ -6,6 +6,13 @@
 
 namespace vicinal {
 
+/// Which of a pair's two rows has it in a half list by global id.
+enum class HalfRule {
+  lower_id,
+  /// A hash of the two ids decides. Each row keeps about half of its pairs, however the points are numbered.
+  balanced,
+};
+
 /// A set of points, or a batch of them. Only `positions` is required, and a bare View of positions stands for that.
 /// Every View here is read on the device at each run or replay.
 struct Points {
@@ -40,6 +47,9 @@ struct Points {
   /// For a part of a larger system: how far from the owned points the ghosts are complete. A search that reaches
   /// further would miss pairs, and is refused.
   double ghost_width = std::numeric_limits<double>::infinity();
+
+  /// For a half list with `ids`.
+  HalfRule half_rule = HalfRule::lower_id;
 };
 
 /// Points, or a View of positions.

@@ -12,10 +12,10 @@
 // Over a VerletList it may take a fifth argument, the std::int64_t that is VerletRows::Entry::number.
 namespace vicinal {
 
-/// A VerletList, or the result of RadiusSearch::pairs or Trim::pairs.
+/// A VerletList or a part of one, or the result of RadiusSearch::pairs or Trim::pairs.
 template <class T, class Exec>
-concept PairSource = std::same_as<T, VerletList<Exec>> || std::same_as<T, detail::SearchRequest<Exec>> ||
-                     std::same_as<T, detail::TrimRequest<Exec>>;
+concept PairSource =
+    VerletSource<T, Exec> || std::same_as<T, detail::SearchRequest<Exec>> || std::same_as<T, detail::TrimRequest<Exec>>;
 
 namespace detail {
 
@@ -28,7 +28,7 @@ inline constexpr bool keeps_fraction = !(std::is_floating_point_v<From> && std::
 
 template <class Exec, class Source, class Function>
 constexpr void check_entry_argument() {
-  static_assert(std::same_as<Source, VerletList<Exec>> || !takes_entry<Function, int, int, PublicVector, double>,
+  static_assert(VerletSource<Source, Exec> || !takes_entry<Function, int, int, PublicVector, double>,
                 "only the entries of a VerletList have numbers");
 }
 
@@ -92,6 +92,7 @@ void reduce_neighbors(const Exec& exec, const Source& source, const Term& term, 
     if constexpr (Result::rank == 0) {
       static_assert(std::is_arithmetic_v<Value> && RealView<Result>, "a total needs numbers, and a View of a real");
       detail::check_required(device, "result", array, {}, "()");
+      if constexpr (VerletSource<Source, Exec>) detail::CompiledVerlet<Exec>::clear_sums(exec, checked);
       run(-1, detail::StoreAsDouble{rows.scratch});
       detail::sum_rows(exec, rows, RealsOut(result).array);
     } else {

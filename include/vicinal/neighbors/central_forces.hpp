@@ -80,11 +80,11 @@ void run_central(const Exec& exec, const VerletStorage& list, std::int64_t rows,
 }
 
 template <bool Totals, class Exec, class Potential, class Forces>
-void enqueue_central(const Exec& exec, const VerletList<Exec>& list, const Potential& potential, const Forces& forces,
+void enqueue_central(const Exec& exec, const VerletStorage& stored, const Potential& potential, const Forces& forces,
                      const ForceTotals& totals) {
-  const VerletStorage& stored = stored_rows(exec, list);
   const auto run = [&]<class Store>(const Array& array, const Store& store) {
     const std::int64_t rows = CompiledCentral<Exec>::check(exec, stored, array, totals);
+    if (Totals) CompiledVerlet<Exec>::clear_sums(exec, stored);
     if constexpr (is_mixed<Potential>) {
       run_central<float, Totals>(exec, stored, rows, potential.potential, StoreForce<Store>{store});
     } else {
@@ -105,16 +105,16 @@ void enqueue_central(const Exec& exec, const VerletList<Exec>& list, const Poten
 /// Enqueues the force on each row of a full list, with the same bits in every run and for any thread count. `forces` is
 /// a View (rows, 3), whose rows that are not live get zero, or a device function forces(i, force), which is called once
 /// for each live row and may move the points. Does not allocate or synchronise, so it can be captured.
-template <ExecutionSpace Exec, class Potential, class Forces>
-void central_forces(const Exec& exec, const VerletList<Exec>& list, const Potential& potential, const Forces& forces) {
-  detail::enqueue_central<false>(exec, list, potential, forces, {});
+template <ExecutionSpace Exec, VerletSource<Exec> List, class Potential, class Forces>
+void central_forces(const Exec& exec, const List& list, const Potential& potential, const Forces& forces) {
+  detail::enqueue_central<false>(exec, stored_rows(exec, list), potential, forces, {});
 }
 
 /// The same with the energy and the virial.
-template <ExecutionSpace Exec, class Potential, class Forces>
-void central_forces(const Exec& exec, const VerletList<Exec>& list, const Potential& potential, const Forces& forces,
+template <ExecutionSpace Exec, VerletSource<Exec> List, class Potential, class Forces>
+void central_forces(const Exec& exec, const List& list, const Potential& potential, const Forces& forces,
                     const ForceTotals& totals) {
-  detail::enqueue_central<true>(exec, list, potential, forces, totals);
+  detail::enqueue_central<true>(exec, stored_rows(exec, list), potential, forces, totals);
 }
 
 }  // namespace vicinal

@@ -118,6 +118,11 @@ class PairValues : public detail::Plan<Exec, detail::CompiledPairValues<T, Exec>
     *this = std::move(larger);
   }
 
+  /// For a DistributedVerletList, which sends rows of values to other ranks.
+  friend detail::PairValueMemory<T> memory_of(const Exec& exec, const PairValues& values) {
+    return values.memory_on(exec);
+  }
+
  private:
   detail::PairValueMemory<T> memory_on(const Exec& exec) const {
     detail::Arena arena = detail::memory_for(exec, workspace_of(*this));

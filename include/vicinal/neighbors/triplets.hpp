@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <type_traits>
+#include <utility>
 
 #include <vicinal/neighbors/callbacks.hpp>
 #include <vicinal/neighbors/detail/triplet_walk.hpp>
@@ -40,6 +41,35 @@ RowShape check_triplet_list(const Exec& exec, const VerletList<Exec>& list) {
   return stored.shape;
 }
 
+template <class Term>
+using TripletSumOf =
+    TripletSum<std::remove_cvref_t<decltype(std::declval<const Term&>()(0, VerletRows::Entry{}, VerletRows::Entry{}))>>;
+
+template <class Value, class Exec, class Result>
+Array check_triplet_result(const Exec& exec, const Result& result) {
+  const Array array = array_of(result);
+  if constexpr (Result::rank == 1) {
+    check_required(device_of(exec), "result", array, {any_extent}, "(rows)");
+  } else {
+    static_assert(Result::rank == 2 && is_kokkos_array<Value>,
+                  "the result must be a View (rows), or (rows, N) with a Kokkos::Array as the term");
+    check_required(device_of(exec), "result", array, {any_extent, Value::size()}, "(rows, N)");
+  }
+  Footprint(array).check_distinct("result");
+  return array;
+}
+
+/// `rows` is negative if the sums go to a function.
+template <class Exec, class Term, class Store>
+void sum_triplets(const Exec& exec, const VerletList<Exec>& list, const Term& term, const Store& store,
+                  std::int64_t rows, const GhostCentres& ghosts = {}) {
+  using Sum = TripletSumOf<Term>;
+  launch(Queue<Exec>{exec}, "vicinal::triplets::sum",
+         rows < 0 ? stored_rows(exec, list).shape.most_rows : std::max<std::int64_t>(rows, 1),
+         SumTriplets<typename Sum::Value, Sum::shared, Term, Store>{list.rows(), term, store, rows, list.status(),
+                                                                    ghosts});
+}
+
 }  // namespace detail
 
 /// Enqueues `function` for each triplet of `list`. Rows run concurrently. The triplets of one row run on one thread, in
@@ -61,30 +91,13 @@ void for_each_triplet(const Exec& exec, const VerletList<Exec>& list, const Func
 /// Does not allocate or synchronise, so it can be captured. Faults go to the list's status.
 template <ExecutionSpace Exec, class Term, class Result>
 void reduce_triplets(const Exec& exec, const VerletList<Exec>& list, const Term& term, const Result& result) {
-  using Sum = detail::TripletSum<std::remove_cvref_t<decltype(term(0, VerletRows::Entry{}, VerletRows::Entry{}))>>;
-  using Value = typename Sum::Value;
   const detail::RowShape shape = detail::check_triplet_list(exec, list);
-  const auto run = [&]<class Store>(std::int64_t rows, const Store& store) {
-    detail::launch(detail::Queue<Exec>{exec}, "vicinal::triplets::sum",
-                   rows < 0 ? shape.most_rows : std::max<std::int64_t>(rows, 1),
-                   detail::SumTriplets<Value, Sum::shared, Term, Store>{list.rows(), term, store, rows, list.status()});
-  };
-
-  if constexpr (!Kokkos::is_view_v<Result>) {
-    run(-1, result);
-  } else {
-    const detail::Array array = detail::array_of(result);
-    const detail::Device device = detail::device_of(exec);
-    if constexpr (Result::rank == 1) {
-      detail::check_required(device, "result", array, {detail::any_extent}, "(rows)");
-    } else {
-      static_assert(Result::rank == 2 && detail::is_kokkos_array<Value>,
-                    "the result must be a View (rows), or (rows, N) with a Kokkos::Array as the term");
-      detail::check_required(device, "result", array, {detail::any_extent, Value::size()}, "(rows, N)");
-    }
-    detail::Footprint(array).check_distinct("result");
+  if constexpr (Kokkos::is_view_v<Result>) {
+    const detail::Array array = detail::check_triplet_result<typename detail::TripletSumOf<Term>::Value>(exec, result);
     shape.check_room("result", array.extent[0]);
-    run(array.extent[0], detail::StoreInView<Result>{result});
+    detail::sum_triplets(exec, list, term, detail::StoreInView<Result>{result}, array.extent[0]);
+  } else {
+    detail::sum_triplets(exec, list, term, result, -1);
   }
 }
 

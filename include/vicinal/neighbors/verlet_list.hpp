@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <algorithm>
+#include <concepts>
 #include <cstdint>
 #include <optional>
 
@@ -26,6 +27,9 @@ struct CompiledVerlet {
                               const VerletOptions& options);
   static void trim(const Exec& exec, const VerletStorage& rows, const AnyOutput& output, bool already_counted = false);
   static const VerletStatistics* statistics(const Owner& plan);
+
+  /// Before a walk that leaves sums with its rows or groups: zeroes those, if it covers only a part of the list.
+  static void clear_sums(const Exec& exec, const VerletStorage& rows);
 };
 
 }  // namespace detail
@@ -88,6 +92,27 @@ class VerletList : public detail::Plan<Exec, detail::CompiledVerlet<Exec>> {
 
 template <ExecutionSpace Exec, class... Memory>
 VerletList(const Exec&, const VerletCapacity&, const Memory&...) -> VerletList<Exec>;
+
+/// Some rows of a Verlet list, for the callbacks and central_forces. It is valid while the list lives and its updates
+/// keep their options and shapes. Totals cover only these rows, and other live rows of a result stay as they are.
+template <ExecutionSpace Exec>
+class VerletPart {
+ public:
+  VerletPart(const detail::Device& device, const detail::VerletStorage& rows) : device_(device), rows_(rows) {}
+
+  friend const detail::VerletStorage& stored_rows(const Exec& exec, const VerletPart& part) {
+    detail::check_same_device(detail::device_of(exec), part.device_);
+    return part.rows_;
+  }
+
+ private:
+  detail::Device device_;
+  detail::VerletStorage rows_;
+};
+
+/// A VerletList, or a part of one.
+template <class T, class Exec>
+concept VerletSource = std::derived_from<T, VerletList<Exec>> || std::same_as<T, VerletPart<Exec>>;
 
 /// An updated Verlet list, with room for about a quarter more pairs than today's. Allocates, synchronises `exec`,
 /// and throws on any fault.

@@ -9,7 +9,7 @@
 #include <vicinal/core/array.hpp>
 #include <vicinal/core/detail/add_to.hpp>
 #include <vicinal/core/hardware/launch.hpp>
-#include <vicinal/distributed/rank_points.hpp>
+#include <vicinal/distributed/roles.hpp>
 
 namespace vicinal::detail {
 
@@ -67,6 +67,8 @@ struct Field {
 
   /// Enqueues AddGhostValues on the execution space that the field was made for. Null for a field that is only copied.
   void (*add_ghost_values)(const void* exec, const GhostValues& ghost_values) = nullptr;
+
+  Role role = Role::at_rebuild;  ///< Only for a Verlet list.
 };
 
 using Fields = std::span<const Field>;

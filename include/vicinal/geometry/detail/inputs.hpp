@@ -39,6 +39,7 @@ struct PointInput {
   int extent = 0;      ///< Of the positions.
   int most_live = 0;   ///< An upper bound on the live points, which is all that the host knows.
   int most_owned = 0;  ///< The same for the points that get a row.
+  HalfRule half_rule = HalfRule::lower_id;
 
   VICINAL_INLINE bool batched() const { return offsets.given() || batch.given(); }
 

@@ -1,8 +1,17 @@
 #pragma once
 
+#include <cstdint>
+
 #include <vicinal/neighbors/detail/visit.hpp>
 
 namespace vicinal::detail {
+
+inline constexpr float phase_circle = 0x1p23F;
+
+/// A hash of an id, as a whole number below phase_circle. Ids in even steps spread evenly over that circle.
+VICINAL_INLINE float phase_of(std::int64_t id) {
+  return static_cast<float>(static_cast<int>(static_cast<std::uint64_t>(id) * 0x9e3779b97f4a7c15U >> 41));
+}
 
 /// What a rule needs to know of each candidate and each row. The rules of a search use it one after another.
 template <class Lanes>
@@ -13,14 +22,18 @@ struct Attributes {
   /// Calls of_point(j) and of_row(i), which return 32 bits.
   template <class OfPoint, class OfRow>
   VICINAL_INLINE void read(const Visit<Lanes>& visit, const OfPoint& of_point, const OfRow& of_row) {
-    using Kokkos::Experimental::bit_cast_builtin;
-    each<Lanes, Group<Lanes>::capacity>(visit.rows + visit.rows % 2, [&](int row) VICINAL_HOT {
-      by_row[row] = bit_cast_builtin<int>(of_row(visit.group.index(row)));
-    });
+    read_rows(visit, of_row);
     each_fetched<Lanes, 7>(
         visit.tile_size, [&](int slot) VICINAL_HOT { return of_point(visit.tile[slot].j); },
-        [&](int slot, auto value) VICINAL_HOT { by_slot[slot] = bit_cast_builtin<int>(value); });
+        [&](int slot, auto value) VICINAL_HOT { by_slot[slot] = Kokkos::Experimental::bit_cast_builtin<int>(value); });
     pad(visit.tile_size);
+  }
+
+  template <class OfRow>
+  VICINAL_INLINE void read_rows(const Visit<Lanes>& visit, const OfRow& of_row) {
+    each<Lanes, Group<Lanes>::capacity>(visit.rows + visit.rows % 2, [&](int row) VICINAL_HOT {
+      by_row[row] = Kokkos::Experimental::bit_cast_builtin<int>(of_row(visit.group.index(row)));
+    });
   }
 
   VICINAL_INLINE void pad(int size) {

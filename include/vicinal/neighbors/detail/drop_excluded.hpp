@@ -5,9 +5,9 @@
 #include <vicinal/neighbors/detail/attributes.hpp>
 #include <vicinal/neighbors/detail/pair_rules.hpp>
 
-// Applies exclusions to the marks of a tile. The candidates go into a hash table by their "names", which are their ids
-// or else their indices, and each exclusion of each row looks up its slots there. So the cost is the sum of the
-// candidates and the exclusions, and not their product.
+// Applies exclusions to the marks of a tile. The candidates go into a hash table by their "names", which are the phases
+// of their ids or else their indices, and each exclusion of each row looks up its slots there. So the cost is the sum
+// of the candidates and the exclusions, and not their product.
 namespace vicinal::detail {
 
 /// Slots whose names have the same hash are chained.
@@ -31,16 +31,26 @@ VICINAL_INLINE void check_mutual(const Visit<Lanes>& visit, const ExclusionRules
     exclusions.status.record_offender(Fault::one_sided_exclusion, i);
 }
 
+/// With `has_names`, the attributes hold the candidates' names already.
 template <class Lanes>
 VICINAL_INLINE void drop_excluded(const Visit<Lanes>& visit, const ExclusionRules& exclusions,
-                                  Attributes<Lanes>& attributes, NameTable<Lanes>& table) {
+                                  Attributes<Lanes>& attributes, bool has_names, NameTable<Lanes>& table) {
   const Strided& ids = exclusions.ids;
   const auto length_of = [&](int i) {
     const ExclusionRules::Range range = exclusions.range(i);
     prefetch(exclusions.entries.data, exclusions.entries.offset(i, range.begin) * exclusions.entries.element_size);
     return static_cast<int>(Kokkos::min<std::int64_t>(range.end - range.begin, warp_threads));
   };
-  attributes.read(visit, [&](int j) { return ids.given() ? static_cast<int>(ids.integer(j)) : j; }, length_of);
+  const auto name_of = [&](std::int64_t entry) {
+    return ids.given() ? PortableLanes::bits(phase_of(entry)) : static_cast<int>(entry);
+  };
+  if (has_names) {
+    Lanes::sync();
+    attributes.read_rows(visit, length_of);
+    Lanes::sync();
+  } else {
+    attributes.read(visit, [&](int j) { return name_of(ids.given() ? ids.integer(j) : j); }, length_of);
+  }
   int longest = 0;
   each<Lanes, Group<Lanes>::capacity>(visit.rows,
                                       [&](int row) { longest = Kokkos::max(longest, attributes.by_row[row]); });
@@ -65,14 +75,14 @@ VICINAL_INLINE void drop_excluded(const Visit<Lanes>& visit, const ExclusionRule
     VICINAL_ROLLED
     for (std::int64_t k = range.begin + (Lanes::thread() & ((1 << bits) - 1)); Lanes::any_thread(k < range.end);
          k += 1 << bits) {
-      const std::int64_t name = k < range.end ? exclusions.entries.integer(i, k) : -1;
-      const auto low_word = static_cast<int>(name);
+      const std::int64_t entry = k < range.end ? exclusions.entries.integer(i, k) : -1;
+      const int name = name_of(entry);
       const auto match_from = [&](int slot) {
-        while (slot >= 0 && attributes.by_slot[slot] != low_word) slot = table.next[slot];
+        while (slot >= 0 && attributes.by_slot[slot] != name) slot = table.next[slot];
         return slot;
       };
-      for (int slot = match_from(name == -1 ? -1 : table.first[table.hash(low_word)]); Lanes::any_thread(slot >= 0);) {
-        if (slot >= 0 && (!ids.given() || ids.integer(visit.tile[slot].j) == name)) {
+      for (int slot = match_from(entry == -1 ? -1 : table.first[table.hash(name)]); Lanes::any_thread(slot >= 0);) {
+        if (slot >= 0 && (!ids.given() || ids.integer(visit.tile[slot].j) == entry)) {
           visit.marks.drop(visit.tile_size, row, slot);
           if (ids.given()) check_mutual(visit, exclusions, row, slot);
         }

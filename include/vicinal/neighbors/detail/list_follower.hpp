@@ -30,6 +30,8 @@ struct EntryGeneration {
   std::int64_t base = 1, buckets = 1;  ///< Of its RowsById.
   int side = 0;                        ///< Which of the two buffers holds it.
   bool half = false;                   ///< Whether the list was a half list.
+  int rows = 0;                        ///< In its RowsById.
+  std::int64_t entries = 0;            ///< For an index kernel that hands out room.
 };
 
 /// A chained hash table. The head of a bucket holds `base` plus its first row. Each generation has a higher base than
@@ -65,8 +67,7 @@ struct RowsById {
 struct EntryRefresh {
   EntryGeneration now, before;  ///< `before` is the latest one that met no fault.
   std::int64_t next_base = 2;
-  std::int64_t entries_taken = 0;  ///< For an index kernel that hands out room.
-  std::uint64_t list = 0;          ///< Its identity.
+  std::uint64_t list = 0;  ///< Its identity.
   VerletStatistics statistics;
   std::uint64_t settings = 0;  ///< A fingerprint of the host's arguments.
   bool list_failed = false;    ///< Whether the list's rebuild met a fault, so that pairs may be missing.
@@ -76,6 +77,11 @@ struct FollowerState {
   EntryRefresh done, next;
   std::int64_t faulty_base = 0;  ///< That of the last generation that recorded a fault.
   int index_gate = 0, fill_gate = 0;
+
+  VICINAL_INLINE bool is_faulty() const { return faulty_base == done.now.base; }
+
+  /// The generation that the refresh after a rebuild will read.
+  VICINAL_INLINE EntryGeneration& last_sound() { return is_faulty() || done.list_failed ? done.before : done.now; }
 };
 
 struct ListFollower {

@@ -59,14 +59,13 @@ void begin_source(const Exec& exec, const TrimRequest<Exec>& request, const Stor
   CompiledTrim<Exec>::take_snapshot(exec, request);
 }
 
-template <class Exec>
-VerletStorage check_source(const Exec& exec, const VerletList<Exec>& list) {
+template <class Exec, VerletSource<Exec> List>
+VerletStorage check_source(const Exec& exec, const List& list) {
   return stored_rows(exec, list);
 }
 
-template <class Exec>
-void begin_source(const Exec& /*exec*/, const VerletList<Exec>& /*list*/, const VerletStorage& /*stored*/,
-                  std::int64_t /*rows*/) {}
+template <class Exec, VerletSource<Exec> List>
+void begin_source(const Exec& /*exec*/, const List& /*list*/, const VerletStorage& /*stored*/, std::int64_t /*rows*/) {}
 
 /// Throws InvalidArgument if the result of a reduction overlaps an input of its source.
 template <class Request>
@@ -75,6 +74,10 @@ void check_separate_result(const Request& request, const Array& result);
 /// A Verlet list has its own copy of all that it reads.
 template <class Exec>
 void check_separate_result(const VerletList<Exec>& /*list*/, const Array& result) {
+  Footprint(result).check_distinct("result");
+}
+template <class Exec>
+void check_separate_result(const VerletPart<Exec>& /*part*/, const Array& result) {
   Footprint(result).check_distinct("result");
 }
 

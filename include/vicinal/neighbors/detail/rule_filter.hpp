@@ -70,7 +70,7 @@ struct RuleFilter {
   using Spare = Overlay<Lanes, HitLists<Lanes>, NameTable<Lanes>>;
 
   PairRules rules;
-  Strided half_ids;
+  HalfIds half_ids;
 
   bool any() const { return rules.any() || half_ids.given(); }
 
@@ -83,8 +83,8 @@ struct RuleFilter {
       if (half_ids.given()) {
         read_orders(visit, half_ids, attributes);
         // A row must meet the points that it excludes, to see whether they exclude it too.
-        if (!rules.exclusions.any()) drop_lower_orders(visit, attributes);
-        sweeps(ByOrder<Lanes>{visit, attributes});
+        if (!half_ids.balanced && !rules.exclusions.any()) drop_lower_orders(visit, attributes);
+        sweeps(ByOrder<Lanes>{visit, attributes, Lanes::splat(half_ids.half_circle())});
       }
       if (d.row_radii.given()) sweep_radii(sweeps, attributes);
       if (d.squares != nullptr) sweep_types(sweeps, attributes);
@@ -93,7 +93,8 @@ struct RuleFilter {
       }
       sweeps.keep_plain_pairs(true);
       if (d.table.given() && d.squares == nullptr) sweeps.doubts = visit.all_rows();
-      if (rules.exclusions.any()) drop_excluded(visit, rules.exclusions, attributes, spare.second);
+      const bool has_phases = half_ids.balanced && !d.row_radii.given() && d.squares == nullptr;
+      if (rules.exclusions.any()) drop_excluded(visit, rules.exclusions, attributes, has_phases, spare.second);
 
       sweeps.review(spare.first,
                     [&](int /*row*/, const Anchor& row, const Candidate& other, double square) VICINAL_HOT {

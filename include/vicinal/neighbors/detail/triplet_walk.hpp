@@ -46,6 +46,16 @@ struct VisitTriplets {
   }
 };
 
+/// For each ghost, the rows that have an entry for it, as a linked list in rising order.
+struct GhostCentres {
+  struct Link {
+    int centre, next;
+  };
+
+  int* first = nullptr;  ///< By ghost, or -1.
+  Link* links = nullptr;
+};
+
 /// With `Shared`, the term has a share for each of the triplet's three points.
 template <class Value, bool Shared, class Term, class Store>
 struct SumTriplets {
@@ -56,13 +66,18 @@ struct SumTriplets {
   Store store;
   std::int64_t result_rows;  ///< Of a View, or negative for a function.
   Status status;
+  GhostCentres ghosts = {};  ///< If given, the result's rows past the live ones are ghosts, and get their shares.
 
   VICINAL_INLINE void operator()(std::int64_t row) const {
     const int i = static_cast<int>(row);
     const int live = live_rows(rows, result_rows, i == 0);
     if (i >= (result_rows >= 0 ? result_rows : live)) return;
     Value sum{};
-    if (i < live) add_row(i, sum);
+    if (i < live) {
+      add_row(i, sum);
+    } else if constexpr (Shared) {
+      if (ghosts.first != nullptr && live > 0) add_ghost(i, ghosts.first[i - live], sum);
+    }
     store(i, sum);
   }
 
@@ -79,23 +94,35 @@ struct SumTriplets {
     }
   }
 
-  /// Adds the shares of `end` in the triplets around one of its neighbours. The term gets the same arguments as it does
-  /// from that centre, so it need not be symmetric in j and k.
+  /// The triplets around a ghost are its owner's to add up.
   VICINAL_INLINE void add_as_end(int end, const Entry& to_centre, Value& sum) const {
-    const int centre = to_centre.j;
+    if (to_centre.j >= rows.size() && ghosts.first != nullptr) return;
+    const auto is_reverse = [&](const Entry& entry) VICINAL_HOT {
+      return entry.j == end && entry.shift[0] == -to_centre.shift[0] && entry.shift[1] == -to_centre.shift[1] &&
+             entry.shift[2] == -to_centre.shift[2];
+    };
+    if (!add_shares(to_centre.j, is_reverse, sum)) status.record_offender(Fault::one_sided_pair, end);
+  }
+
+  /// Each image of a point is a ghost of its own, so a row has it once at most.
+  VICINAL_INLINE void add_ghost(int ghost, int first_link, Value& sum) const {
+    for (int link = first_link; link >= 0; link = ghosts.links[link].next) {
+      add_shares(ghosts.links[link].centre, [&](const Entry& entry) VICINAL_HOT { return entry.j == ghost; }, sum);
+    }
+  }
+
+  /// Adds the shares of one end in the triplets around a centre, and returns whether the centre has that pair. The term
+  /// gets the same arguments as it does from the centre, so it need not be symmetric in j and k.
+  template <class IsEnd>
+  VICINAL_INLINE bool add_shares(int centre, const IsEnd& is_end, Value& sum) const {
     Entry back{};
     bool found = false, passed = false;
-    if (centre < rows.size()) {
-      rows.each(centre, [&](const Entry& entry) VICINAL_HOT {
-        if (entry.j != end) return;
-        for (int a = 0; a < 3; ++a) {
-          if (entry.shift[a] != -to_centre.shift[a]) return;
-        }
-        back = entry;
-        found = rows.is_pair(centre, entry);
-      });
-    }
-    if (!found) return status.record_offender(Fault::one_sided_pair, end);
+    rows.each(centre, [&](const Entry& entry) VICINAL_HOT {
+      if (!is_end(entry)) return;
+      back = entry;
+      found = rows.is_pair(centre, entry);
+    });
+    if (!found) return false;
     rows.each(centre, [&](const Entry& other) VICINAL_HOT {
       if (other.number == back.number) {
         passed = true;
@@ -104,6 +131,7 @@ struct SumTriplets {
         add_to<Value>(sum, passed ? shares.j : shares.k);
       }
     });
+    return true;
   }
 };
 
