@@ -19,3 +19,7 @@ foreach(threads IN ITEMS 32 64)
   target_link_libraries(${target} PUBLIC Kokkos::kokkos PRIVATE Boost::context $<TARGET_NAME_IF_EXISTS:LibArchive::LibArchive>)
   vicinal_set_flags(${target})
 endforeach()
+
+# Sanitizers triple the time of an emulation. The second width is there to find code that assumes the first, which shows
+# in its results.
+target_compile_options(vicinal_warp64 PUBLIC -fno-sanitize=all)

@@ -71,7 +71,7 @@ class RankEngine {
   /// Copies the positions to the ghosts, or else migrates the atoms with their velocities and rebuilds.
   void update() {
     const bool grew = vicinal::make_room(exec_, list_, std::tie(x_, ids_, v_), [&] {
-      if (list_.update(exec_, domains_, {x_, ids_}, owned_, options_, v_)) ++builds_;
+      if (list_.update(exec_, domains_, {x_, ids_}, owned_, options_, vicinal::only_migrates(v_))) ++builds_;
     });
     if (!grew && prepared_) return;
 

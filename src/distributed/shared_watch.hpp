@@ -77,8 +77,17 @@ struct FollowGhosts : VerletUpdate {
 
   VICINAL_INLINE void operator()(std::int64_t ghost) const {
     const int point = owned + static_cast<int>(ghost);
-    const Displacement moved = displacement(*this, point, list.cells[0], list.motions[0].strain);
-    copy(point, listing_of(point), moved.position, moved.image, list.motions[0].shared_image);
+    const SystemCell& cell = list.cells[0];
+    const SystemMotion& motion = list.motions[0];
+    const Listing listed = listing_of(point);
+    const Vector x = set.positions[point], start = reference(point);
+    // Most ghosts are periodic images, and few have been wrapped. Trying their last image saves finding the nearest.
+    const Vector u = x - start - combine(start, motion.strain) - combine(listed.image, cell.vectors);
+    if (dot(u, u) < cell.square_half_thickness && !rules.distances.radii.given()) {
+      list.points[listed.position].coordinates = x;
+      return;
+    }
+    copy(point, listed, x, displacement(*this, point, cell, motion.strain).image, motion.shared_image);
     follow_image(list, point, images);
   }
 };

@@ -64,6 +64,7 @@ class DistributedVerletState : public ListBuilder<Exec> {
       if (overlaps) launch(Queue<Exec>{exec}, "vicinal::verlet::show", 1, ShowSettings{step_->checked->update});
     }
     if (overlaps) this->keep_parts(exec);
+    histories_ = call.travellers.histories.size();
     step_->result = {shared_settings_of(call), arrangement_of(call, step_->named, step_->moving),
                      step_->moving.row_bytes()};
     step_->is_begun = true;
@@ -134,6 +135,10 @@ class DistributedVerletState : public ListBuilder<Exec> {
     context.check_current(add_filter(inputs, options.filter));
     check_exclusions_migrate(options.filter.exclusions, fields);
     check_rebuild_options(device, call.at_rebuild, fields);
+    if (call.travellers.histories.size() < histories_) {
+      refuse("a PairValues of the last update is missing, and its values would not migrate; pass it to every update, ",
+             "or make a new list to do without it");
+    }
     step.moving.add(device, "points.positions", points.positions.array);
     if (points.radii.array.given()) step.moving.add(device, "points.radii", points.radii.array);
     step.moving.add(device, fields, Role::every_step);
@@ -244,6 +249,7 @@ class DistributedVerletState : public ListBuilder<Exec> {
   std::unique_ptr<Step> step_;
   VerletStorage shown_;
   DriftForecast drift_;
+  std::size_t histories_ = 0;
   bool rebuilt_ = false;
   bool relies_on_drift_ = false;  ///< Whether the list last held only with the drift taken out.
 };
@@ -282,6 +288,7 @@ template <ExecutionSpace Exec>
 void DistributedVerletList<Exec>::update_special_pairs(const Exec& exec, SpecialPairs<Exec>& special,
                                                        const IntegersIn& partners, const IntegersIn& classes) const {
   auto& state = *this->state();
+  state.check_finished();
   const SpecialTable table = {partners, classes, ghosts().points().ids};
   const auto update = [&] { special.update(exec, *state.list, table); };
   state.just_rebuilt() ? state.check_special_pairs(exec, special, table, update) : update();

@@ -12,7 +12,9 @@ struct Contact {
   int age, label, spare;
 };
 
-KOKKOS_INLINE_FUNCTION int label_of(std::int64_t i, std::int64_t j) { return static_cast<int>(i % 4096 * 4096 + j % 4096); }
+KOKKOS_INLINE_FUNCTION int label_of(std::int64_t i, std::int64_t j) {
+  return static_cast<int>(i % 4096 * 4096 + j % 4096);
+}
 
 /// Ages each stored pair, and returns its age, or a huge number for the value of another pair.
 struct AgeContacts {
@@ -48,7 +50,8 @@ void expect_history_follows(bool half) {
   for (int step = 0; step < 14; ++step) {
     make_room(exec, list, std::tie(share.x, share.ids, ages, contacts), [&] {
       list.update(exec, domains, share.points(), share.owned,
-                  {.cutoff = 1.1, .skin = 0.15, .kind = half ? ListKind::half : ListKind::full}, {.sort_every = 3}, contacts);
+                  {.cutoff = 1.1, .skin = 0.15, .kind = half ? ListKind::half : ListKind::full}, {.sort_every = 3},
+                  contacts);
     });
     Kokkos::parallel_for("age", Kokkos::RangePolicy<Exec>(exec, 0, share.owned),
                          AgeContacts{list.local().rows(), contacts.handle(), share.ids, ages});
@@ -78,6 +81,8 @@ void expect_history_follows(bool half) {
     if (step == 9) domains.set_origin({1.7, 1.9, 0.9});
   }
   EXPECT_THROW(contacts.update(exec, list.local(), share.ids), InvalidArgument) << "the values would stay behind";
+  expect_on_all_ranks<InvalidArgument>(
+      "would not migrate", [&] { list.update(exec, domains, share.points(), share.owned, {.cutoff = 1.1}); });
 }
 
 TEST(PairHistory, FollowsPointsToOtherRanks) {
@@ -87,7 +92,8 @@ TEST(PairHistory, FollowsPointsToOtherRanks) {
 
 /// Is not symmetric in its centre, and has a different share for each point.
 struct BendTerm {
-  KOKKOS_FUNCTION TripletShares<double> operator()(int /*i*/, const VerletRows::Entry& j, const VerletRows::Entry& k) const {
+  KOKKOS_FUNCTION TripletShares<double> operator()(int /*i*/, const VerletRows::Entry& j,
+                                                   const VerletRows::Entry& k) const {
     const double cosine = j.vector[0] * k.vector[0] + j.vector[1] * k.vector[1] + j.vector[2] * k.vector[2];
     return {cosine, cosine * j.square + k.vector[0], cosine * k.square + j.vector[0]};
   }
@@ -115,7 +121,8 @@ TEST(RankTriplets, GiveEachPointItsShares) {
           VerletRows::Entry leg = {static_cast<int>(pair.j), {}, {}, pair.distance * pair.distance, 0};
           for (int a = 0; a < 3; ++a) {
             leg.vector[a] = x[pair.j][a] - x[i][a];
-            for (int b = 0; b < 3; ++b) leg.vector[a] += static_cast<double>(pair.shift[b]) * problem.cells[0].vectors[b][a];
+            for (int b = 0; b < 3; ++b)
+              leg.vector[a] += static_cast<double>(pair.shift[b]) * problem.cells[0].vectors[b][a];
           }
           for (const VerletRows::Entry& other : legs) {
             const TripletShares<double> term = BendTerm{}(0, other, leg);
@@ -155,8 +162,10 @@ TEST(RankSpecialPairs, MustBeListedOnBothRanks) {
   const auto opposite = [](std::int64_t k) { return id_of(255 - k); };
   const auto one = [](std::int64_t /*k*/) { return 1; };
   classify(opposite, one);
-  expect_on_all_ranks<DeviceFault>("both of its rows", [&] { classify([&](auto k) { return k == 0 ? -1 : opposite(k); }, one); });
-  expect_on_all_ranks<DeviceFault>("both of its rows", [&] { classify(opposite, [](auto k) { return k == 0 ? 2 : 1; }); });
+  expect_on_all_ranks<DeviceFault>("both of its rows",
+                                   [&] { classify([&](auto k) { return k == 0 ? -1 : opposite(k); }, one); });
+  expect_on_all_ranks<DeviceFault>("both of its rows",
+                                   [&] { classify(opposite, [](auto k) { return k == 0 ? 2 : 1; }); });
 }
 
 TEST(Ghosts, FindTheNearestImageOfAPartner) {

@@ -160,11 +160,13 @@ void run(ListKind kind) {
   for (int step = 0; step < steps; ++step) {
     SCOPED_TRACE(step);
     bool rebuilt = false;
-    make_room(exec, list, std::tie(share.x, share.ids, v, forces, densities, partners, classes, counters, next_rows, special), [&] {
-      rebuilt = list.begin_update(exec, domains, share.points(), share.owned, {.cutoff = cutoff, .skin = 0.3, .kind = kind},
-                                  {.sort_every = 2, .balance_above = 1.05}, only_migrates(v), only_migrates(partners),
-                                  only_migrates(classes), only_migrates(counters));
-    });
+    make_room(exec, list,
+              std::tie(share.x, share.ids, v, forces, densities, partners, classes, counters, next_rows, special), [&] {
+                rebuilt = list.begin_update(exec, domains, share.points(), share.owned,
+                                            {.cutoff = cutoff, .skin = 0.3, .kind = kind},
+                                            {.sort_every = 2, .balance_above = 1.05}, only_migrates(v),
+                                            only_migrates(partners), only_migrates(classes), only_migrates(counters));
+              });
     rebuilds += rebuilt ? 1 : 0;
     Kokkos::deep_copy(exec, densities, 0);
     Kokkos::deep_copy(exec, forces, 0);
@@ -197,8 +199,8 @@ void run(ListKind kind) {
     EXPECT_LT(place_error, 1e-11);
 
     Kokkos::parallel_for("move", owned, Move{share.x, v, forces});
-    wrap_points(exec, share.x, cell = {{{side, 0, 0}, {(step + 1) * shear_a_step * side, side, 0}, {0, 0, side}}}, counters,
-                {.count = share.owned});
+    wrap_points(exec, share.x, cell = {{{side, 0, 0}, {(step + 1) * shear_a_step * side, side, 0}, {0, 0, side}}},
+                counters, {.count = share.owned});
     domains.set_cell(cell);
     exec.fence();
     const std::vector<Position> velocities = gather(v, mine);

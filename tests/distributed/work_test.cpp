@@ -38,7 +38,8 @@ Problem mixed_spheres(Generator& random, bool by_type) {
   problem.cells[0].vectors[1][0] = 2.5;
   for (int k = 0; k < 1500; ++k) {
     problem.points.positions.push_back({random.real(-6, 18), random.real(0, 12), random.real(0, 12)});
-    by_type ? problem.points.types.push_back(k < 3 ? 0 : 1) : problem.points.radii.push_back(k < 3 ? 1.9 : random.real(0.15, 0.2));
+    by_type ? problem.points.types.push_back(k < 3 ? 0 : 1)
+            : problem.points.radii.push_back(k < 3 ? 1.9 : random.real(0.15, 0.2));
   }
   if (by_type) problem.type_cutoffs = {{3.8, 2.1}, {2.1, 0.4}};
   return problem;

@@ -95,6 +95,13 @@ extern Reals charges;
 extern vicinal::Decomposition domains;
 extern vicinal::Ghosts<Exec> ghosts;
 }  // namespace distributed_page
+
+namespace distributed_md_page {
+using distributed_page::Advance, distributed_page::comm, distributed_page::domains, distributed_page::ghosts,
+    distributed_page::ids, distributed_page::owned, distributed_page::v;
+KOKKOS_FUNCTION void pull(int i, const Vector& bond);
+extern IntegerTable partners, classes;
+}  // namespace distributed_md_page
 #endif
 
 namespace file_formats_page {

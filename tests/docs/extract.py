@@ -4,7 +4,7 @@ import re
 import sys
 from pathlib import Path
 
-COMPONENTS = {"distributed": "WITH_DISTRIBUTED", "graph": "WITH_GRAPH"}
+COMPONENTS = {"distributed": "WITH_DISTRIBUTED", "distributed_md": "WITH_DISTRIBUTED", "graph": "WITH_GRAPH"}
 
 
 def blocks(page, language):

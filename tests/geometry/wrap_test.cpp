@@ -11,7 +11,8 @@ namespace {
 VICINAL_ON_EACH_SPACE(Wrapping);
 
 template <class Exec, class T>
-using SharedRows = Kokkos::View<T**, std::conditional_t<detail::runs_on_host<Exec>, Kokkos::HostSpace, Kokkos::SharedSpace>>;
+using SharedRows =
+    Kokkos::View<T**, std::conditional_t<detail::runs_on_host<Exec>, Kokkos::HostSpace, Kokkos::SharedSpace>>;
 
 TYPED_TEST(Wrapping, CountsTheCellsThatItTakesOff) {
   const TypeParam exec;
