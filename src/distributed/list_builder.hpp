@@ -110,11 +110,11 @@ class ListBuilder {
         imbalance(exec, context.ranks(), also.weights.array, call.owned, weight_sums_) > also.balance_above) {
       const Decomposition& old = call.decomposition;
       *call.balanced = balanced_decomposition(
-          exec, context.ranks().get(), Points{.positions = first_rows<RealsIn>(call.points.positions, call.owned)},
+          exec, context.ranks().get(), Points{.positions = cut_to_rows<RealsIn>(call.points.positions, call.owned)},
           old.cell(),
           {.ghost_width = old.ghost_width(),
            .origin = old.origin(),
-           .weights = first_rows<RealsIn>(also.weights, call.owned)});
+           .weights = cut_to_rows<RealsIn>(also.weights, call.owned)});
       migrate();
     }
     if (also.sort_every > 0 && rebuilds_ % also.sort_every == 0) {

@@ -28,7 +28,7 @@ inline std::int64_t message_rows_of(const RankCapacity& capacity) {
 
 /// An argument as an input, cut to so many rows.
 template <class Input>
-Input first_rows(const ArrayArgument& argument, std::int64_t rows) {
+Input cut_to_rows(const ArrayArgument& argument, std::int64_t rows) {
   Input input;
   input.array = argument.array;
   if (input.array.rank > 0) input.array.extent[0] = std::min(input.array.extent[0], rows);

@@ -50,7 +50,7 @@ class RowSorter {
       context_.check_call(exec, decomposition, points, owned, fields, payload, agreement);
       views = distinct_views(payload);
       if (!context_.require(agreement, context_.for_bytes(unit * owned, unit), payload.room())) return;
-      (*sort_)(exec, Points{.positions = first_rows<RealsIn>(points.positions, owned)}, decomposition.cell(), {cutoff},
+      (*sort_)(exec, Points{.positions = cut_to_rows<RealsIn>(points.positions, owned)}, decomposition.cell(), {cutoff},
                {UnmanagedView<Exec, int*>(order_, owned)});
     });
     if (owned == 0) return;
