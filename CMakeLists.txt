@@ -68,7 +68,7 @@ endif()
 
 if(PROJECT_IS_TOP_LEVEL)
   add_custom_target(programs)
-  foreach(program IN ITEMS vicinal_cli vicinal_perf vicinal_scaling vicinal_python examples)
+  foreach(program IN ITEMS vicinal_cli vicinal_lammps vicinal_lmp vicinal_perf vicinal_scaling vicinal_python examples)
     if(TARGET ${program})
       add_dependencies(programs ${program})
     endif()

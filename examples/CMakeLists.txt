@@ -39,10 +39,11 @@ if(TARGET 06_lj_md)
   endif()
 endif()
 
-list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_SOURCE_DIR})
+# FindLAMMPS.cmake is installed beside vicinal's package file.
+list(APPEND CMAKE_MODULE_PATH ${vicinal_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/../cmake)
 find_package(LAMMPS)
 if(LAMMPS_FOUND)
-  add_example(07_lammps_plugin " 60 of them tagged\npair energy .* they agree" LAMMPS::lammps)
+  add_example(07_lammps_trim " 60 of them tagged\npair energy .* they agree" LAMMPS::lammps)
 endif()
 if(TARGET vicinal::graph)
   add_example(08_coloring "1000 points, [0-9]+ pairs, 2000 of them with an own image\n[0-9]+ colours, and no two" vicinal::graph)

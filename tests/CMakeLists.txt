@@ -104,6 +104,10 @@ if(TARGET vicinal::distributed)
   add_subdirectory(distributed)
 endif()
 
+if(TARGET vicinal_lmp)
+  add_subdirectory(lammps)
+endif()
+
 if(TARGET vicinal_python)
   add_subdirectory(python)
 endif()

@@ -1,5 +1,5 @@
-// What a LAMMPS plug-in does with vicinal: it trims LAMMPS's own skinned list, ghosts included, to exact edges. Here
-// those edges give the Lennard-Jones energy, which must equal that of LAMMPS.
+// What a machine-learned pair style does with vicinal: it trims LAMMPS's own skinned list, ghosts included, to exact
+// edges. Here those edges give the Lennard-Jones energy, which must equal that of LAMMPS.
 
 #include <lammps/atom.h>
 #include <lammps/domain.h>

@@ -1,0 +1,75 @@
+# The examples need this when they are built against an install.
+install(FILES ${PROJECT_SOURCE_DIR}/cmake/FindLAMMPS.cmake DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/vicinal)
+
+vicinal_optional_dependency(LAMMPS "Build the LAMMPS plug-in and vicinal_lmp")
+if(vicinal_wants_LAMMPS STREQUAL "OFF")
+  return()
+endif()
+
+if(VICINAL_BUILD_C)
+  list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+  find_package(LAMMPS QUIET)
+endif()
+set(obstacle "")
+if(NOT VICINAL_BUILD_C)
+  set(obstacle "VICINAL_BUILD_C is OFF")
+elseif(NOT LAMMPS_FOUND)
+  set(obstacle "no LAMMPS with MPI, a shared library and C++ headers was found (set LAMMPS_ROOT to its prefix)")
+elseif(NOT LAMMPS_VERSION MATCHES "^([0-9]+)\\.([0-9]+)\\.([0-9]+)")
+  set(obstacle "the version of ${LAMMPS_LIBRARY} is unknown (set LAMMPS_VERSION to its date, such as 2026.7.4)")
+else()
+  math(EXPR lammps_date "${CMAKE_MATCH_1} * 10000 + ${CMAKE_MATCH_2} * 100 + ${CMAKE_MATCH_3}")
+  if(lammps_date LESS 20250722)
+    set(obstacle "LAMMPS ${LAMMPS_VERSION} is older than 2025.7.22")
+  endif()
+endif()
+if(obstacle AND vicinal_wants_LAMMPS STREQUAL "ON")
+  message(FATAL_ERROR "VICINAL_WITH_LAMMPS is ON, but ${obstacle}.")
+elseif(obstacle)
+  message(STATUS "vicinal: ${obstacle}, so the LAMMPS plug-in is left out")
+  return()
+endif()
+
+# These sources see only the C library, which keeps vicinal's Kokkos apart from one in LAMMPS.
+add_library(vicinal_lammps_objects OBJECT
+  compatibility.cpp
+  exclusions.cpp
+  fingerprint.cpp
+  install.cpp
+  list_builder.cpp
+  list_kind.cpp
+  row_search.cpp
+  special_bonds.cpp
+  vicinal_neighbor.cpp)
+target_link_libraries(vicinal_lammps_objects PUBLIC vicinal::c LAMMPS::headers)
+target_compile_features(vicinal_lammps_objects PUBLIC cxx_std_20)
+target_compile_definitions(vicinal_lammps_objects PRIVATE VICINAL_LAMMPS_DATE=${lammps_date})
+if(Kokkos_ENABLE_OPENMP)
+  find_package(OpenMP REQUIRED COMPONENTS CXX)
+  target_link_libraries(vicinal_lammps_objects PUBLIC OpenMP::OpenMP_CXX)
+endif()
+# The sources are little but LAMMPS's headers, which one unit parses once.
+set_target_properties(vicinal_lammps_objects PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON
+                      UNITY_BUILD_BATCH_SIZE 0)
+
+# The plug-in takes LAMMPS's symbols from the program that loads it, and so cannot bring in a second LAMMPS.
+add_library(vicinal_lammps MODULE plugin.cpp)
+target_link_libraries(vicinal_lammps PRIVATE vicinal_lammps_objects)
+set_target_properties(vicinal_lammps PROPERTIES PREFIX "" INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  # LAMMPS keeps an object of the plug-in's after `plugin unload`, so its code must stay in memory.
+  target_link_options(vicinal_lammps PRIVATE LINKER:-z,nodelete)
+elseif(APPLE)
+  target_link_options(vicinal_lammps PRIVATE LINKER:-undefined,dynamic_lookup)
+endif()
+
+add_executable(vicinal_lmp main.cpp)
+target_link_libraries(vicinal_lmp PRIVATE vicinal_lammps_objects LAMMPS::lammps)
+set_target_properties(vicinal_lmp PROPERTIES INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}"
+                      INSTALL_RPATH_USE_LINK_PATH ON)
+
+foreach(target IN ITEMS vicinal_lammps_objects vicinal_lammps vicinal_lmp)
+  vicinal_set_flags(${target})
+endforeach()
+install(TARGETS vicinal_lammps vicinal_lmp LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
