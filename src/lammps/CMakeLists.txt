@@ -39,6 +39,7 @@ add_library(vicinal_lammps_objects OBJECT
   list_builder.cpp
   list_kind.cpp
   row_search.cpp
+  skin_last.cpp
   special_bonds.cpp
   vicinal_neighbor.cpp)
 target_link_libraries(vicinal_lammps_objects PUBLIC vicinal::c LAMMPS::headers)

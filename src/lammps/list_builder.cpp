@@ -29,7 +29,7 @@ int atoms_and_ghosts(const Lammps& lmp) { return lmp.atom->nlocal + lmp.atom->ng
 }  // namespace
 
 ListBuilder::ListBuilder(const Lammps& lmp, NeighList& list, const ListKind& kind, RowSearch& search)
-    : lmp_(lmp), list_(list), kind_(kind), search_(search), exclusions_(lmp), skin_(lmp.neighbor->skin) {
+    : lmp_(lmp), list_(list), kind_(kind), search_(search), exclusions_(lmp), skin_last_(lmp, kind), skin_(lmp.neighbor->skin) {
   if (!kind.by_size) tabulate_cutoffs();
 }
 
@@ -68,7 +68,7 @@ void ListBuilder::build() {
   if (atom.molecular != LAMMPS_NS::Atom::ATOMIC)
     mark_special_bonds(lmp_, heights_.empty() ? nullptr : heights_.data(), list_);
   exclusions_.drop(lmp_, rows, kind_.by_size, list_);
-  if (kind_.by_size && list_.history != 0) mark_contacts();
+  skin_last_.apply(lmp_, list_);
 
   // Derived lists and pair styles size their buffers by this limit.
   const int longest = *std::max_element(list_.numneigh, list_.numneigh + rows);
@@ -126,20 +126,6 @@ vicinal_array ListBuilder::radii() {
   std::transform(lmp_.atom->radius, lmp_.atom->radius + radii_.size(), radii_.begin(),
                  [half_skin = skin_ / 2](double radius) { return inclusive(radius + half_skin); });
   return vicinal_vector(radii_.data(), VICINAL_FLOAT64, std::ssize(radii_));
-}
-
-/// Sets the bit by which a granular pair style's history knows the pairs that touch.
-void ListBuilder::mark_contacts() {
-  const LAMMPS_NS::Atom& atom = *lmp_.atom;
-  for_each_atom(lmp_.comm->nthreads, atom.nlocal, [&](int i) {
-    int* const row = list_.firstneigh[i];
-    for (int k = 0; k < list_.numneigh[i]; ++k) {
-      const int j = row[k] & NEIGHMASK;
-      const double dx = atom.x[i][0] - atom.x[j][0], dy = atom.x[i][1] - atom.x[j][1], dz = atom.x[i][2] - atom.x[j][2];
-      const double contact = atom.radius[i] + atom.radius[j];
-      row[k] |= (dx * dx + dy * dy + dz * dz < contact * contact ? 1 : 0) << HISTBITS;
-    }
-  });
 }
 
 }  // namespace vicinal::lammps

@@ -6,6 +6,7 @@
 #include "exclusions.hpp"
 #include "list_kind.hpp"
 #include "row_search.hpp"
+#include "skin_last.hpp"
 
 namespace vicinal::lammps {
 
@@ -28,13 +29,13 @@ class ListBuilder {
   vicinal_array heights();
   vicinal_array table_types();
   vicinal_array radii();
-  void mark_contacts();
 
   const Lammps& lmp_;
   NeighList& list_;
   ListKind kind_;
   RowSearch& search_;
   Exclusions exclusions_;
+  SkinLast skin_last_;
   double skin_;
 
   double cutoff_ = 0;
