@@ -2,8 +2,8 @@
 """Time LAMMPS's neighbour lists with and without vicinal, through vicinal_lmp.
 
 Each system is first run until it is disordered. Short runs with `vicinal off` and `vicinal on` then take turns in one
-process, so that a busy machine slows them alike. Each figure is the least of the rounds, from LAMMPS's own timers,
-averaged over the ranks.
+process, so that a busy machine slows them alike. Each figure is the least of all rounds and ranks on LAMMPS's own
+timers. The ranks have equal work, so that is the time of a rank which no other process interrupted.
 """
 
 import argparse
@@ -102,11 +102,10 @@ def chains_data(side: int = 32, spacing: float = 1.05) -> str:
     return "\n".join(lines)
 
 
-def measure(command: list[str], system: str, rounds: int, steps: int) -> list[float]:
+def measure(command: list[str], system: str, rounds: int, interval: int) -> list[float]:
     """Milliseconds of Neigh a build and of Pair a step, each for LAMMPS and then for vicinal."""
-    interval = 5
     text = f"{system}neigh_modify delay 0 every {interval} check no\nfix 1 all nve\nrun 200 post no\n"
-    text += rounds * f"vicinal off\nrun {steps}\nvicinal on\nrun {steps}\n"
+    text += rounds * f"vicinal off\nrun {interval}\nvicinal on\nrun {interval}\n"
     with tempfile.TemporaryDirectory() as folder:
         for name, content in {"in": text, "metal.eam.alloy": metal_table(), "chains.data": chains_data()}.items():
             Path(folder, name).write_text(content)
@@ -121,8 +120,8 @@ def measure(command: list[str], system: str, rounds: int, steps: int) -> list[fl
     if result.returncode != 0:
         sys.exit(f"{command[-1]} failed:\n{result.stdout[-2000:]}{result.stderr[-2000:]}")
     figures = []
-    for section, calls in ("Neigh", steps // interval), ("Pair", steps):
-        seconds = [float(mean) for mean in re.findall(rf"^{section} +\|[^|]*\| *(\S+)", result.stdout, re.MULTILINE)]
+    for section, calls in ("Neigh", 1), ("Pair", interval):
+        seconds = [float(least) for least in re.findall(rf"^{section} +\| *(\S+)", result.stdout, re.MULTILINE)]
         figures += [1e3 * min(seconds[turn::2]) / calls for turn in (0, 1)]
     return figures
 
@@ -132,7 +131,8 @@ def main() -> None:
     parser.add_argument("systems", nargs="*", default=list(SYSTEMS), help=f"some of: {', '.join(SYSTEMS)}")
     parser.add_argument("--program", default="vicinal_lmp", help="its name on PATH, or its absolute path")
     parser.add_argument("--launcher", default="", help="such as 'mpiexec -n 4'")
-    parser.add_argument("--rounds", type=int, default=10)
+    parser.add_argument("--rounds", type=int, default=20)
+    parser.add_argument("--interval", type=int, default=10, help="steps from one build to the next")
     arguments = parser.parse_args()
     if unknown := set(arguments.systems) - set(SYSTEMS):
         parser.error(f"there is no system {min(unknown)}")
@@ -140,7 +140,7 @@ def main() -> None:
     command = [*shlex.split(arguments.launcher), arguments.program]
     print("system", "neigh_lammps_ms", "neigh_vicinal_ms", "ratio", "pair_lammps_ms", "pair_vicinal_ms", sep="\t")
     for name in arguments.systems:
-        theirs, ours, *pair = measure(command, SYSTEMS[name], arguments.rounds, steps=10)
+        theirs, ours, *pair = measure(command, SYSTEMS[name], arguments.rounds, arguments.interval)
         print(name, *(f"{figure:.3g}" for figure in (theirs, ours, ours / theirs, *pair)), sep="\t", flush=True)
 
 
