@@ -13,6 +13,8 @@ endif()
 set(obstacle "")
 if(NOT VICINAL_BUILD_C)
   set(obstacle "VICINAL_BUILD_C is OFF")
+elseif(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  set(obstacle "this system is not Linux")
 elseif(NOT LAMMPS_FOUND)
   set(obstacle "no LAMMPS with MPI, a shared library and C++ headers was found (set LAMMPS_ROOT to its prefix)")
 elseif(NOT LAMMPS_VERSION MATCHES "^([0-9]+)\\.([0-9]+)\\.([0-9]+)")
@@ -30,9 +32,9 @@ elseif(obstacle)
   return()
 endif()
 
-# These sources see only the C library, which keeps vicinal's Kokkos apart from one in LAMMPS.
-add_library(vicinal_lammps_objects OBJECT
-  compatibility.cpp
+# It sees only the C library, which keeps vicinal's Kokkos apart from one in LAMMPS. It takes LAMMPS's symbols from the
+# program that loads it, and so cannot bring in a second LAMMPS.
+add_library(vicinal_lammps_lists SHARED
   exclusions.cpp
   fingerprint.cpp
   install.cpp
@@ -42,35 +44,35 @@ add_library(vicinal_lammps_objects OBJECT
   skin_last.cpp
   special_bonds.cpp
   vicinal_neighbor.cpp)
-target_link_libraries(vicinal_lammps_objects PUBLIC vicinal::c LAMMPS::headers)
-target_compile_features(vicinal_lammps_objects PUBLIC cxx_std_20)
-target_compile_definitions(vicinal_lammps_objects PRIVATE VICINAL_LAMMPS_DATE=${lammps_date})
+target_link_libraries(vicinal_lammps_lists PRIVATE vicinal::c)
 if(Kokkos_ENABLE_OPENMP)
   find_package(OpenMP REQUIRED COMPONENTS CXX)
-  target_link_libraries(vicinal_lammps_objects PUBLIC OpenMP::OpenMP_CXX)
+  target_link_libraries(vicinal_lammps_lists PRIVATE OpenMP::OpenMP_CXX)
 endif()
 # The sources are little but LAMMPS's headers, which one unit parses once.
-set_target_properties(vicinal_lammps_objects PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON
-                      UNITY_BUILD_BATCH_SIZE 0)
+set_target_properties(vicinal_lammps_lists PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
-# The plug-in takes LAMMPS's symbols from the program that loads it, and so cannot bring in a second LAMMPS.
+add_library(vicinal_lammps_check OBJECT compatibility.cpp)
+string(REGEX MATCH "\\.99$" lammps_snapshot ${LAMMPS_VERSION})
+target_compile_definitions(vicinal_lammps_check PRIVATE VICINAL_LAMMPS_DATE=${lammps_date}
+                           VICINAL_LAMMPS_IS_SNAPSHOT=$<BOOL:${lammps_snapshot}>)
+
 add_library(vicinal_lammps MODULE plugin.cpp)
-target_link_libraries(vicinal_lammps PRIVATE vicinal_lammps_objects)
-set_target_properties(vicinal_lammps PROPERTIES PREFIX "" INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH ON
-                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-  # LAMMPS keeps an object of the plug-in's after `plugin unload`, so its code must stay in memory.
-  target_link_options(vicinal_lammps PRIVATE LINKER:-z,nodelete)
-elseif(APPLE)
-  target_link_options(vicinal_lammps PRIVATE LINKER:-undefined,dynamic_lookup)
-endif()
+add_dependencies(vicinal_lammps vicinal_lammps_lists)
+target_compile_definitions(vicinal_lammps PRIVATE VICINAL_LISTS_LIBRARY="$<TARGET_FILE_NAME:vicinal_lammps_lists>")
+target_link_libraries(vicinal_lammps PRIVATE vicinal_lammps_check ${CMAKE_DL_LIBS})
+set_target_properties(vicinal_lammps PROPERTIES PREFIX "")
 
 add_executable(vicinal_lmp main.cpp)
-target_link_libraries(vicinal_lmp PRIVATE vicinal_lammps_objects LAMMPS::lammps)
-set_target_properties(vicinal_lmp PROPERTIES INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}"
-                      INSTALL_RPATH_USE_LINK_PATH ON)
+target_link_libraries(vicinal_lmp PRIVATE vicinal_lammps_check vicinal_lammps_lists LAMMPS::lammps)
 
-foreach(target IN ITEMS vicinal_lammps_objects vicinal_lammps vicinal_lmp)
+foreach(target IN ITEMS vicinal_lammps_lists vicinal_lammps_check vicinal_lammps vicinal_lmp)
+  target_link_libraries(${target} PRIVATE LAMMPS::headers)
+  target_compile_features(${target} PRIVATE cxx_std_20)
   vicinal_set_flags(${target})
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON INSTALL_RPATH_USE_LINK_PATH ON
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 endforeach()
-install(TARGETS vicinal_lammps vicinal_lmp LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+set_target_properties(vicinal_lammps_lists PROPERTIES INSTALL_RPATH "$ORIGIN")
+set_target_properties(vicinal_lmp PROPERTIES INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
+install(TARGETS vicinal_lammps_lists vicinal_lammps vicinal_lmp LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})

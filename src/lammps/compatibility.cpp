@@ -15,9 +15,9 @@ namespace {
 
 /// What is wrong, or nothing. It asks through LAMMPS's C interface, which does not change with the classes.
 std::string find_mismatch(Lammps& lmp) {
-  // A development version counts as one day later than the release that it follows.
   const int date = lammps_version(&lmp);
-  if (date != VICINAL_LAMMPS_DATE && date != VICINAL_LAMMPS_DATE + 1)
+  // A snapshot between two releases may count as one day later than the first of them.
+  if (date < VICINAL_LAMMPS_DATE || date > VICINAL_LAMMPS_DATE + VICINAL_LAMMPS_IS_SNAPSHOT)
     return "this LAMMPS has the version " + std::to_string(date);
   if (lammps_config_has_mpi_support() == 0) return "this LAMMPS was built without MPI";
 

@@ -30,10 +30,9 @@ std::uint64_t hash_of(std::initializer_list<std::int64_t> words) {
 /// atom apart. The offset keeps the sites of a crystal away from where that rounding jumps.
 std::uint64_t hash_from(const Lammps& lmp, int i, int j, const Vector& v, int bits) {
   const double* const inverse = lmp.domain->h_inv;
-  const Vector fraction = lmp.domain->triclinic != 0
-                              ? Vector{inverse[0] * v[0] + inverse[5] * v[1] + inverse[4] * v[2],
-                                       inverse[1] * v[1] + inverse[3] * v[2], inverse[2] * v[2]}
-                              : Vector{inverse[0] * v[0], inverse[1] * v[1], inverse[2] * v[2]};
+  const Vector fraction = lmp.domain->triclinic != 0 ? Vector{inverse[0] * v[0] + inverse[5] * v[1] + inverse[4] * v[2],
+                                                              inverse[1] * v[1] + inverse[3] * v[2], inverse[2] * v[2]}
+                                                     : Vector{inverse[0] * v[0], inverse[1] * v[1], inverse[2] * v[2]};
   const auto whole = [&](int axis) { return std::llround(fraction[axis] + 0.1234567891); };
   return hash_of({lmp.atom->tag[i], lmp.atom->tag[j], whole(0), whole(1), whole(2), bits});
 }

@@ -26,9 +26,9 @@ VicinalNeighbor* neighbor_of(Lammps& lmp) {
 
 void note_foreign_neighbor(Lammps& lmp) {
   if (lmp.comm->me != 0) return;
-  LAMMPS_NS::utils::logmesg(&lmp, lmp.kokkos != nullptr
-                                      ? "vicinal: all lists are left to LAMMPS, since the KOKKOS package is on\n"
-                                      : "vicinal: all lists are left to LAMMPS, since other code has taken them over\n");
+  LAMMPS_NS::utils::logmesg(
+      &lmp, lmp.kokkos != nullptr ? "vicinal: all lists are left to LAMMPS, since the KOKKOS package is on\n"
+                                  : "vicinal: all lists are left to LAMMPS, since other code has taken them over\n");
 }
 
 class VicinalCommand : public LAMMPS_NS::Command {
@@ -68,9 +68,9 @@ void wrap_running_command(Lammps& lmp) {
 
 }  // namespace
 
-LAMMPS_NS::Command* make_command(Lammps* lmp) { return new VicinalCommand(lmp); }
+LAMMPS_NS::Command* vicinal_lammps_make_command(Lammps* lmp) { return new VicinalCommand(lmp); }
 
-void take_over_lists(Lammps& lmp) {
+void vicinal_lammps_take_over(Lammps& lmp) {
   if (neighbor_of(lmp) == nullptr) return note_foreign_neighbor(lmp);
   wrap_running_command<0>(lmp);
   wrap_running_command<1>(lmp);

@@ -6,10 +6,12 @@ namespace vicinal::lammps {
 
 inline constexpr const char* command_name = "vicinal";
 
+// These two have C names, by which the plug-in looks them up.
+
 /// Makes the command `vicinal on|off|check`, for LAMMPS's table of commands.
-LAMMPS_NS::Command* make_command(Lammps* lmp);
+extern "C" LAMMPS_NS::Command* vicinal_lammps_make_command(Lammps* lmp);
 
 /// Has vicinal build the lists of this LAMMPS, also after a `clear`. A second call changes nothing.
-void take_over_lists(Lammps& lmp);
+extern "C" void vicinal_lammps_take_over(Lammps& lmp);
 
 }  // namespace vicinal::lammps

@@ -29,7 +29,13 @@ int atoms_and_ghosts(const Lammps& lmp) { return lmp.atom->nlocal + lmp.atom->ng
 }  // namespace
 
 ListBuilder::ListBuilder(const Lammps& lmp, NeighList& list, const ListKind& kind, RowSearch& search)
-    : lmp_(lmp), list_(list), kind_(kind), search_(search), exclusions_(lmp), skin_last_(lmp, kind), skin_(lmp.neighbor->skin) {
+    : lmp_(lmp),
+      list_(list),
+      kind_(kind),
+      search_(search),
+      exclusions_(lmp),
+      skin_last_(lmp, kind),
+      skin_(lmp.neighbor->skin) {
   if (!kind.by_size) tabulate_cutoffs();
 }
 

@@ -17,8 +17,8 @@ enum class Pairing {
 /// What LAMMPS's own builder would put into a list.
 struct ListKind {
   Pairing pairing = Pairing::full;
-  bool ghost_rows = false;  ///< Ghosts have rows too, with cutoffs of their own.
-  bool by_size = false;     ///< A pair's cutoff is the sum of its radii and the skin.
+  bool ghost_rows = false;            ///< Ghosts have rows too, with cutoffs of their own.
+  bool by_size = false;               ///< A pair's cutoff is the sum of its radii and the skin.
   double** square_cutoffs = nullptr;  ///< By the two types, skin included. A request may have its own.
 };
 

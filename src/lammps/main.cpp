@@ -1,5 +1,5 @@
-// vicinal_lmp: LAMMPS's library with the plug-in already in place, for a LAMMPS without the PLUGIN package. It takes the
-// arguments of lmp.
+// vicinal_lmp: LAMMPS's library with the plug-in already in place, for a LAMMPS without the PLUGIN package. It takes
+// the arguments of lmp.
 
 #include <lammps/exceptions.h>
 #include <lammps/input.h>
@@ -20,8 +20,8 @@ void run_input(int argc, char** argv) {
   // After an error the instance is not deleted, because its destructor may wait for ranks that know nothing of it.
   auto* const lmp = new Lammps(argc, argv, MPI_COMM_WORLD);
   check_compatibility(*lmp);
-  (*lmp->input->command_map)[command_name] = &make_command;
-  take_over_lists(*lmp);
+  (*lmp->input->command_map)[command_name] = &vicinal_lammps_make_command;
+  vicinal_lammps_take_over(*lmp);
   lmp->input->file();
   delete lmp;
 }

@@ -9,8 +9,8 @@ namespace vicinal::lammps {
 /// Moves the pairs that lie in the skin to the end of each owned atom's row.
 ///
 /// A pair style branches on whether each pair is within its cutoff, and loses much of its time to wrong predictions of
-/// that branch. As the search leaves them, rows cost it about 5% more than LAMMPS's do. In this order they cost far less,
-/// which repays the pass within a step.
+/// that branch. As the search leaves them, rows cost it about 5% more than LAMMPS's do. In this order they cost far
+/// less, which repays the pass within a step.
 class SkinLast {
  public:
   SkinLast(const Lammps& lmp, const ListKind& kind);

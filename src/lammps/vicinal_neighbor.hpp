@@ -17,8 +17,8 @@ enum class Mode {
   check,  ///< LAMMPS builds each list too, and a difference is an error.
 };
 
-/// Takes the place of LAMMPS's Neighbor object. It builds the lists that vicinal can serve, and hides those from the base
-/// class, which does everything else as before: the other lists, those derived from ours, the topology, and the
+/// Takes the place of LAMMPS's Neighbor object. It builds the lists that vicinal can serve, and hides those from the
+/// base class, which does everything else as before: the other lists, those derived from ours, the topology, and the
 /// positions by which it decides on the next build.
 class VicinalNeighbor : public LAMMPS_NS::Neighbor {
  public:

@@ -28,7 +28,8 @@ LOADER = """
 import ctypes as c, os
 lammps = c.CDLL(os.environ["LAMMPS_LIBRARY"], c.RTLD_GLOBAL)
 lammps.lammps_open_no_mpi.restype = c.c_void_p
-instance = c.c_void_p(lammps.lammps_open_no_mpi(5, (c.c_char_p * 6)(b"lmp", b"-log", b"none", b"-screen", b"none"), None))
+arguments = (c.c_char_p * 6)(b"lmp", b"-log", b"none", b"-screen", b"none")
+instance = c.c_void_p(lammps.lammps_open_no_mpi(5, arguments, None))
 register = c.CFUNCTYPE(None, c.POINTER(c.c_char_p), c.c_void_p)(lambda record, _: print(*record[1:3]))
 c.CDLL(os.environ["VICINAL_PLUGIN"]).lammpsplugin_init(instance, None, register)
 lammps.lammps_close(instance)
@@ -58,7 +59,9 @@ class Commands(unittest.TestCase):
 
     def test_a_shell_exactly_at_the_cutoff_is_kept(self):
         crystal = liquid(lattice="sc 1", region="block 0 7 0 7 0 7") + "neighbor 0.5 bin\nrun 0"
-        within_three = sum(0 < x * x + y * y + z * z <= 9 for x in range(-3, 4) for y in range(-3, 4) for z in range(-3, 4))
+        within_three = sum(
+            0 < x * x + y * y + z * z <= 9 for x in range(-3, 4) for y in range(-3, 4) for z in range(-3, 4)
+        )
         for output in run_each([crystal, "vicinal off\n" + crystal]):
             self.assertIn(f"Total # of neighbors = {7**3 * within_three // 2}\n", output)
 
