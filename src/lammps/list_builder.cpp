@@ -57,30 +57,28 @@ void ListBuilder::tabulate_cutoffs() {
   if (least == cutoff_) table_.clear();
 }
 
-void ListBuilder::build() {
+int ListBuilder::build() {
   const LAMMPS_NS::Atom& atom = *lmp_.atom;
   const int rows = kind_.ghost_rows ? atoms_and_ghosts(lmp_) : atom.nlocal;
   list_.grow(atom.nlocal, atoms_and_ghosts(lmp_));
   list_.inum = atom.nlocal;
   list_.gnum = rows - atom.nlocal;
-  if (rows == 0) return;
+  if (rows == 0) return 0;
   std::iota(list_.ilist, list_.ilist + rows, 0);
 
   try {
     search_rows(rows);
   } catch (const std::runtime_error& error) {
-    lmp_.error->one(FLERR, std::string("vicinal could not build ") + name_of(lmp_, list_) + ": " + error.what());
+    lmp_.error->one(FLERR,
+                    "vicinal could not build " + name_of(lmp_, list_) +
+                        ". Either the simulation is unstable, or neigh_modify one is too small. The search reports: " +
+                        error.what());
   }
   if (atom.molecular != LAMMPS_NS::Atom::ATOMIC)
     mark_special_bonds(lmp_, heights_.empty() ? nullptr : heights_.data(), list_);
   exclusions_.drop(lmp_, rows, kind_.by_size, list_);
   skin_last_.apply(lmp_, list_);
-
-  // Derived lists and pair styles size their buffers by this limit.
-  const int longest = *std::max_element(list_.numneigh, list_.numneigh + rows);
-  if (longest > list_.oneatom) {
-    lmp_.error->one(FLERR, "Neighbor list overflow, boost neigh_modify one to at least " + std::to_string(longest));
-  }
+  return *std::max_element(list_.numneigh, list_.numneigh + rows);
 }
 
 void ListBuilder::search_rows(int rows) {

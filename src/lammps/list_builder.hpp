@@ -17,8 +17,8 @@ class ListBuilder {
   /// Call it after Neighbor::init. `search` outlives the builder, so that the next run finds its memory ready.
   ListBuilder(const Lammps& lmp, NeighList& list, const ListKind& kind, RowSearch& search);
 
-  /// Raises a LAMMPS error on bad coordinates, and on a row that is longer than `neigh_modify one`.
-  void build();
+  /// Returns the length of the longest row. Raises a LAMMPS error if the search fails, as on a collapsed system.
+  int build();
 
   const NeighList& list() const { return list_; }
   const ListKind& kind() const { return kind_; }

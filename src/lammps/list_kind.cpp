@@ -90,7 +90,7 @@ std::variant<ListKind, Reason> classify(const Lammps& lmp, const NeighList& list
 }
 
 std::string name_of(const Lammps& lmp, const NeighList& list) {
-  std::string user = "command";
+  std::string user;
   if (list.requestor_type == NeighList::PAIR) {
     const char* const style = lmp.force->pair_match_ptr(static_cast<LAMMPS_NS::Pair*>(list.requestor));
     user = std::string("pair ") + (style != nullptr ? style : lmp.force->pair_style);
@@ -99,7 +99,7 @@ std::string name_of(const Lammps& lmp, const NeighList& list) {
   } else if (list.requestor_type == NeighList::COMPUTE) {
     user = std::string("compute ") + static_cast<const LAMMPS_NS::Compute*>(list.requestor)->style;
   }
-  return "list " + std::to_string(list.index + 1) + " (" + user + ")";
+  return "list " + std::to_string(list.index + 1) + (user.empty() ? "" : " (" + user + ")");
 }
 
 }  // namespace vicinal::lammps

@@ -6,10 +6,12 @@
 #include <lammps/input.h>
 #include <lammps/neigh_list.h>
 #include <lammps/update.h>
+#include <mpi.h>
 
 #include <algorithm>
 #include <iterator>
 #include <utility>
+#include <vector>
 
 #include "fingerprint.hpp"
 #include "install.hpp"
@@ -39,49 +41,71 @@ VicinalNeighbor::VicinalNeighbor(Neighbor* original) : Neighbor(*original), orig
 
 void VicinalNeighbor::init() {
   builders_.clear();
+  reasons_.clear();
   Neighbor::init();
+  is_first_build_ = true;
   // `plugin unload` only removes the command.
   mode_ = input->command_map->contains(command_name) ? next_mode_ : Mode::off;
+  if (mode_ == Mode::off) return;
 
-  std::string summary;
-  std::vector<bool> served(nlist);
-  needs_bins_ = false;
-  for (int k = 0; k < nlist && mode_ != Mode::off; ++k) {
+  for (int k = 0; k < nlist; ++k) {
     NeighList& list = *lists[k];
     if (list.pair_method == 0) continue;
     const auto verdict = classify(*lmp, list, pairmasks[list.pair_method - 1]);
-    summary += "vicinal: " + name_of(*lmp, list);
     if (const ListKind* const kind = std::get_if<ListKind>(&verdict)) {
       if (searches_.size() == builders_.size()) searches_.emplace_back();
-      builders_.emplace_back(*lmp, list, *kind, searches_[builders_.size()]);
-      served[k] = true;
-      summary += " is built by vicinal\n";
+      builders_.try_emplace(k, *lmp, list, *kind, searches_[builders_.size()]);
     } else {
-      needs_bins_ = needs_bins_ || list.bin_method != 0;
-      summary += " is left to LAMMPS, since " + std::get<Reason>(verdict) + "\n";
+      reasons_[k] = std::get<Reason>(verdict);
     }
   }
-  other_lists_.clear();
-  std::copy_if(plist, plist + npair_perpetual, std::back_inserter(other_lists_), [&](int k) { return !served[k]; });
-  // An input with a thousand short runs should not repeat this a thousand times.
-  if (summary != std::exchange(last_summary_, summary)) log(summary);
 }
 
 void VicinalNeighbor::build(int with_topology) {
-  if (builders_.empty()) return Neighbor::build(with_topology);
-  if (mode_ == Mode::check) return build_and_compare(with_topology);
-  build_with_vicinal(with_topology);
+  if (builders_.empty()) {
+    Neighbor::build(with_topology);
+  } else if (mode_ == Mode::check) {
+    build_and_compare(with_topology);
+  } else {
+    build_with_vicinal(with_topology);
+  }
+  if (std::exchange(is_first_build_, false)) log_summary();
 }
 
 void VicinalNeighbor::build_with_vicinal(int with_topology) {
   // Ours come first, since none has a parent, and LAMMPS derives other lists from them.
-  for (ListBuilder& builder : builders_) builder.build();
+  for (auto& [k, builder] : builders_) {
+    const int longest = builder.build();
+    if (is_first_build_ && is_crowded(builder, longest)) {
+      reasons_[k] = "vicinal's rows would come close to the limit of neigh_modify one";
+    } else if (longest > lists[k]->oneatom) {
+      // Derived lists and pair styles size their buffers by this limit.
+      error->one(FLERR, "Neighbor list overflow, boost neigh_modify one to at least " + std::to_string(longest));
+    }
+  }
+  std::erase_if(builders_, [&](const auto& entry) { return reasons_.contains(entry.first); });
 
+  std::vector<int> other_lists;
+  std::copy_if(plist, plist + npair_perpetual, std::back_inserter(other_lists),
+               [&](int k) { return !builders_.contains(k); });
+  // A list that is built on demand also uses the bins that are filled now.
+  const bool needs_bins =
+      std::ranges::any_of(reasons_, [&](const auto& entry) { return lists[entry.first]->bin_method != 0; });
   if (style != NSQ && last_setup_bins < 0) setup_bins();
-  const Override bins(nbin, needs_bins_ ? nbin : 0);
-  const Override indices(plist, other_lists_.data());
-  const Override count(npair_perpetual, static_cast<int>(other_lists_.size()));
+
+  const Override bins(nbin, needs_bins ? nbin : 0);
+  const Override indices(plist, other_lists.data());
+  const Override count(npair_perpetual, static_cast<int>(other_lists.size()));
   Neighbor::build(with_topology);
+}
+
+/// With Newton's third law on, vicinal shares the pairs among the rows differently, and its longest row may be longer
+/// than LAMMPS's. An input that just fits the limit in LAMMPS must still run. All ranks have to hand a list back
+/// together, so this is asked once a run, which keeps messages out of the other builds.
+bool VicinalNeighbor::is_crowded(const ListBuilder& builder, int longest_row) const {
+  if (builder.kind().pairing != Pairing::half_newton_on) return false;
+  MPI_Allreduce(MPI_IN_PLACE, &longest_row, 1, MPI_INT, MPI_MAX, world);
+  return longest_row > 0.8 * builder.list().oneatom;
 }
 
 void VicinalNeighbor::build_and_compare(int with_topology) {
@@ -89,14 +113,13 @@ void VicinalNeighbor::build_and_compare(int with_topology) {
     const Override uncounted(ncalls, ncalls);
     Neighbor::build(0);
   }
-  std::vector<Fingerprint> expected;
-  expected.reserve(builders_.size());
-  for (const ListBuilder& builder : builders_) expected.push_back(fingerprint_of(*lmp, builder.list(), builder.kind()));
+  std::map<int, Fingerprint> expected;
+  for (const auto& [k, builder] : builders_) expected[k] = fingerprint_of(*lmp, builder.list(), builder.kind());
 
   build_with_vicinal(with_topology);
-  for (std::size_t k = 0; k < builders_.size(); ++k) {
-    const Fingerprint found = fingerprint_of(*lmp, builders_[k].list(), builders_[k].kind());
-    const std::string what = name_of(*lmp, builders_[k].list()) + " at step " + std::to_string(update->ntimestep);
+  for (const auto& [k, builder] : builders_) {
+    const Fingerprint found = fingerprint_of(*lmp, builder.list(), builder.kind());
+    const std::string what = name_of(*lmp, builder.list()) + " at step " + std::to_string(update->ntimestep);
     if (found != expected[k]) {
       error->all(FLERR, "vicinal and LAMMPS disagree on " + what + ", with " + std::to_string(found.pairs) + " and " +
                             std::to_string(expected[k].pairs) + " pairs. Use 'vicinal off' for this input");
@@ -104,6 +127,19 @@ void VicinalNeighbor::build_and_compare(int with_topology) {
     log("vicinal: " + what + " has LAMMPS's " + std::to_string(found.pairs) + " pairs, " +
         std::to_string(found.special) + " of them special\n");
   }
+}
+
+void VicinalNeighbor::log_summary() {
+  std::string summary;
+  for (int k = 0; k < nlist; ++k) {
+    if (builders_.contains(k)) summary += "vicinal: " + name_of(*lmp, *lists[k]) + " is built by vicinal\n";
+    if (reasons_.contains(k))
+      summary += "vicinal: " + name_of(*lmp, *lists[k]) + " is left to LAMMPS, since " + reasons_[k] + "\n";
+  }
+  // An input with a thousand short runs should not repeat this a thousand times.
+  if (summary == last_summary_) return;
+  log(summary);
+  last_summary_ = summary;
 }
 
 void VicinalNeighbor::log(const std::string& text) const {

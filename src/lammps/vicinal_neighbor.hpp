@@ -3,9 +3,9 @@
 #include <lammps/neighbor.h>
 
 #include <deque>
+#include <map>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "list_builder.hpp"
 
@@ -32,17 +32,21 @@ class VicinalNeighbor : public LAMMPS_NS::Neighbor {
   void build(int with_topology) override;
 
  private:
-  void log(const std::string& text) const;
   void build_with_vicinal(int with_topology);
   void build_and_compare(int with_topology);
+  bool is_crowded(const ListBuilder& builder, int longest_row) const;
+  void log_summary();
+  void log(const std::string& text) const;
 
   /// LAMMPS's builders point into it until the next init.
   std::unique_ptr<Neighbor> original_;
   Mode mode_ = Mode::off, next_mode_ = Mode::on;
+  bool is_first_build_ = false;  ///< Of this run.
+  /// It outlasts a run, also because a contact history reads the old rows once more as the next run is set up.
   std::deque<RowSearch> searches_;
-  std::vector<ListBuilder> builders_;
-  std::vector<int> other_lists_;  ///< The perpetual lists that are left to LAMMPS, in its order.
-  bool needs_bins_ = true;
+  /// By the index of the list. While vicinal is on, each list is in one of these two.
+  std::map<int, ListBuilder> builders_;
+  std::map<int, Reason> reasons_;
   std::string last_summary_;
 };
 

@@ -39,11 +39,13 @@ lammps.lammps_mpi_finalize()
 
 class Commands(unittest.TestCase):
     def test_the_log_says_what_is_left_to_lammps(self):
+        column = liquid(lattice="sc 1", region="block 0 1 0 1 0 2")  # Each row has 40 entries.
         reasons = {
             "it is split into the levels of rRESPA": liquid() + "run_style respa 2 2 inner 1 1.2 1.5 outer 2",
             "neigh_modify include is in use": liquid() + "atom_modify first second\nneigh_modify include second",
             "it is derived from list 1": liquid() + "compute rdf all rdf 5",
             "it is built only on demand": liquid() + "comm_modify cutoff 4\ncompute rdf all rdf 5 cutoff 3.5",
+            "vicinal's rows would come close to the limit": column + "neigh_modify one 45 binsize 1",
             "comm_modify reduce/multi": liquid() + "neighbor 0.3 multi\ncomm_modify mode multi reduce/multi",
         }
         if has_packages("MOLECULE"):
@@ -69,13 +71,16 @@ class Commands(unittest.TestCase):
         collapse = "variable centre atom 0.001*x\nset group all x v_centre y v_centre z v_centre\n"
         for message, text in {
             "takes one word: on, off or check": "vicinal maybe",
-            "boost neigh_modify one to at least 39": liquid() + "neigh_modify one 38\nrun 0",
-            "vicinal could not build list 1|boost neigh_modify one": liquid() + collapse + "neigh_modify one 50\nrun 0",
+            "boost neigh_modify one to at least 78": liquid("pair_style zero 2.5 full\npair_coeff * *")
+            + "neigh_modify one 77\nrun 0",
+            "vicinal could not build list 1": liquid(region="block 0 12 0 12 0 12")
+            + collapse
+            + "neigh_modify one 50\nrun 0",
         }.items():
             with self.subTest(message):
                 status, output = start(text + "\n")
                 self.assertNotEqual(status, 0)
-                self.assertRegex(output, re.compile(f"ERROR.*({message})"))
+                self.assertRegex(output, f"ERROR.*{message}")
 
     def test_the_plug_in_loads_and_offers_its_command(self):
         if not re.search(r"\.(so|dylib)", os.environ["LAMMPS_LIBRARY"]):

@@ -37,7 +37,9 @@ OFF = "newton off"
 BY_TYPE = "pair_style lj/cut 2.5\npair_coeff 1 1 1 1 1.3\npair_coeff 1 2 1 1 1.9\npair_coeff 2 2 1 1 2.5"
 HYBRID = "pair_style hybrid lj/cut 2.5 soft 1.2\npair_coeff 1 * lj/cut 1 1\npair_coeff 2 2 soft 9"
 OVERLAY = "pair_style hybrid/overlay lj/cut 2.5 soft 1.2\npair_coeff * * lj/cut 1 1\npair_coeff * * soft 9"
-OWN_CUTOFF = """pair_style hybrid/overlay soft 2.6 sw
+# The request of lj/cut asks for its largest cutoff for all types.
+OWN_CUTOFF = OVERLAY + "\npair_coeff 1 1 lj/cut 1 1 1.5"
+HALF_FROM_FULL = """pair_style hybrid/overlay soft 2.6 sw
 pair_coeff 1 1 soft 1
 pair_coeff * * sw made_up.sw A A"""
 RDF = """compute rdf all rdf 5 cutoff 3.5
@@ -61,7 +63,8 @@ CASES = {
     "cutoffs by type": Case(liquid(BY_TYPE)),
     "hybrid": Case(liquid(HYBRID)),
     "overlay": Case(liquid(OVERLAY)),
-    "a request's own cutoff": Case(liquid(OWN_CUTOFF), packages=("MANYBODY",)),
+    "a request's own cutoff": Case(liquid(OWN_CUTOFF)),
+    "half from full": Case(liquid(HALF_FROM_FULL), packages=("MANYBODY",)),
     "occasional list": Case(liquid(), RDF + RUN),
     "excluded types": Case(liquid() + "neigh_modify exclude type 1 2"),
     "excluded groups": Case(liquid() + "group few id 1:90\nneigh_modify exclude group few second"),
