@@ -33,7 +33,7 @@ void note_foreign_neighbor(Lammps& lmp) {
 
 class VicinalCommand : public LAMMPS_NS::Command {
  public:
-  using Command::Command;
+  explicit VicinalCommand(Lammps* instance) : Command(instance) {}
 
   void command(int count, char** words) override {
     const std::map<std::string, Mode> modes = {{"on", Mode::on}, {"off", Mode::off}, {"check", Mode::check}};
