@@ -1,7 +1,8 @@
-# Sets vicinal_mpi to whether the distributed component is to be built.
+# Sets vicinal_mpi to whether the distributed component is to be built, and vicinal_mpi_f08 to whether Fortran can use it.
 
 vicinal_optional_dependency(MPI "Build vicinal::distributed on MPI")
 set(vicinal_mpi OFF)
+set(vicinal_mpi_f08 OFF)
 if(vicinal_wants_MPI STREQUAL "OFF")
   return()
 endif()
@@ -25,4 +26,15 @@ elseif(vicinal_wants_MPI STREQUAL "ON")
   message(FATAL_ERROR "VICINAL_WITH_MPI is ON, but no MPI 3 was found. Set MPI_CXX_COMPILER to its mpicxx.")
 else()
   message(STATUS "vicinal: no MPI was found, so vicinal::distributed is left out")
+endif()
+
+if(vicinal_mpi AND VICINAL_BUILD_FORTRAN)
+  include(${CMAKE_CURRENT_LIST_DIR}/vicinal-mpi-compilers.cmake)
+  vicinal_suggest_mpi_compiler(Fortran "${MPI_CXX_COMPILER}")
+  find_package(MPI 3 QUIET COMPONENTS Fortran)
+  if(MPI_Fortran_FOUND AND MPI_Fortran_HAVE_F08_MODULE)
+    set(vicinal_mpi_f08 ON)
+  else()
+    message(STATUS "vicinal: this Fortran compiler finds no module mpi_f08, so vicinal::fortran_mpi is left out")
+  endif()
 endif()

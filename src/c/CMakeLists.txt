@@ -4,7 +4,9 @@ add_library(vicinal_c SHARED
   clustering.cpp
   geometry.cpp
   harmonics.cpp
+  helpers.cpp
   neighbors.cpp
+  options.cpp
   plan.cpp
   queue.cpp
   result.cpp
@@ -14,8 +16,9 @@ add_library(vicinal_c SHARED
   $<TARGET_OBJECTS:vicinal_runtime>)
 add_library(vicinal::c ALIAS vicinal_c)
 
+file(GLOB c_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/vicinal/c/*.h)
 target_sources(vicinal_c PUBLIC FILE_SET HEADERS BASE_DIRS ${PROJECT_SOURCE_DIR}/include
-               FILES ${PROJECT_SOURCE_DIR}/include/vicinal/vicinal.h)
+               FILES ${PROJECT_SOURCE_DIR}/include/vicinal/vicinal.h ${c_headers})
 target_include_directories(vicinal_c PRIVATE ${PROJECT_BINARY_DIR}/src)
 # A CUDA runtime of its own cannot clash with the application's, and needs no toolkit where it runs.
 if(Kokkos_ENABLE_CUDA AND vicinal_static_kokkos AND TARGET CUDA::cudart_static)
@@ -36,4 +39,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   endif()
   target_link_options(vicinal_c PRIVATE LINKER:--version-script=${exports} LINKER:--as-needed LINKER:-z,nodelete)
   set_property(TARGET vicinal_c APPEND PROPERTY LINK_DEPENDS ${exports})
+  if(vicinal_mpi)
+    add_subdirectory(mpi)
+  endif()
 endif()

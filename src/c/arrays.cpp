@@ -26,6 +26,8 @@ constexpr int real_types[] = {VICINAL_FLOAT32, VICINAL_FLOAT64}, integer_types[]
 constexpr int flag_types[] = {VICINAL_BOOL};
 constexpr int value_types[] = {VICINAL_FLOAT32, VICINAL_FLOAT64, VICINAL_INT32,
                                VICINAL_INT64,   VICINAL_FLOAT16, VICINAL_BFLOAT16};
+constexpr int all_types[] = {VICINAL_FLOAT32, VICINAL_FLOAT64, VICINAL_INT32,   VICINAL_INT64,
+                             VICINAL_BOOL,    VICINAL_FLOAT16, VICINAL_BFLOAT16};
 
 enum class Access { read, write };
 
@@ -112,6 +114,11 @@ Argument values_argument(const Arrays::Any& any, Access access) {
   return filled(any, {value_types, access, 1, 4}, Argument(none));
 }
 
+detail::Array rows_argument(const Arrays::Any& any, Access access) {
+  if (!is_given(any.array)) refuse(any.name, " is missing, but this operation needs it");
+  return filled<detail::ArrayArgument>(any, {all_types, access, 1, 4}).array;
+}
+
 }  // namespace
 
 Arrays::Any::operator RealsIn() const { return filled<RealsIn>(*this, {real_types, Access::read}); }
@@ -127,6 +134,25 @@ Arrays::Any::operator DerivativesOut() const {
 }
 Arrays::Any::operator ValuesIn() const { return values_argument<ValuesIn>(*this, Access::read); }
 Arrays::Any::operator ValuesOut() const { return values_argument<ValuesOut>(*this, Access::write); }
+
+detail::Array Arrays::rows_in(const vicinal_array& array, const char* name) const {
+  return rows_argument((*this)(array, name), Access::read);
+}
+
+detail::Array Arrays::rows_out(const vicinal_array& array, const char* name) const {
+  return rows_argument((*this)(array, name), Access::write);
+}
+
+vicinal_array c_array_of(const detail::Array& array) {
+  if (!array.given()) return {};
+  const auto type = std::ranges::find(element_types, array.storage, &ElementType::storage) - element_types;
+  vicinal_array result = {array.data, static_cast<std::int32_t>(type), array.rank, {}, {}, 0};
+  for (int r = 0; r < array.rank; ++r) {
+    result.shape[r] = array.extent[r];
+    result.strides[r] = array.stride(r);
+  }
+  return result;
+}
 
 detail::Placement Arrays::placement_of(const void* data) const {
   if (on_gpu_ || is_known_device_memory(data)) return {"Cuda", false, true};

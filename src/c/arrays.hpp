@@ -75,10 +75,17 @@ class Arrays {
 
   Any operator()(const vicinal_array& array, const char* name) const { return {*this, array, name}; }
 
+  /// For operations that only copy rows: a required array of any type, and of rank 1 or more.
+  detail::Array rows_in(const vicinal_array& array, const char* name) const;
+  detail::Array rows_out(const vicinal_array& array, const char* name) const;
+
   detail::Placement placement_of(const void* data) const;
 
  private:
   bool on_gpu_;
 };
+
+/// The way back, for an array of the library that the caller may read. One that is not given is left out.
+vicinal_array c_array_of(const detail::Array& array);
 
 }  // namespace vicinal::c

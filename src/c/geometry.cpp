@@ -45,6 +45,14 @@ Cells cells_from(const Arrays& in, const vicinal_cell* given) {
   return one;
 }
 
+Cell one_cell_from(const vicinal_cell* given) {
+  if (given == nullptr) return {};
+  refuse_if_given(read_struct(given, "cell").vectors_by_system, "vectors_by_system",
+                  "a call with one cell on the host");
+  const Cells cells = cells_from(Arrays(false), given);
+  return arrays_of(cells).on_host;
+}
+
 PairFilter filter_from(const Arrays& in, const vicinal_filter* given) {
   if (given == nullptr) return {};
   const vicinal_filter filter = read_struct(given, "filter");

@@ -12,6 +12,10 @@ namespace vicinal::c {
 
 Points points_from(const Arrays& in, const vicinal_points* given, const char* name = "points");
 Cells cells_from(const Arrays& in, const vicinal_cell* given);
+
+/// For an operation that reads its one cell on the host.
+Cell one_cell_from(const vicinal_cell* given);
+
 PairFilter filter_from(const Arrays& in, const vicinal_filter* given);
 detail::AnyOutput output_from(const Arrays& in, const vicinal_list* given);
 

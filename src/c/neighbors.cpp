@@ -2,6 +2,7 @@
 #include <vicinal/neighbors.hpp>
 
 #include "geometry.hpp"
+#include "options.hpp"
 #include "plan.hpp"
 
 namespace vicinal::c {
@@ -9,27 +10,11 @@ namespace {
 
 using detail::AnyOutput;
 
-ListKind kind_from(std::int64_t is_half) { return is_half != 0 ? ListKind::half : ListKind::full; }
-SelfPair self_from(std::int64_t include) { return include != 0 ? SelfPair::include : SelfPair::exclude; }
 Metric metric_from(std::int64_t cosine) { return cosine != 0 ? Metric::cosine : Metric::euclidean; }
-
-std::optional<std::int64_t> unless_zero(std::int64_t limit) { return limit != 0 ? std::optional(limit) : std::nullopt; }
 
 std::optional<Points> queries_from(const Arrays& in, const vicinal_points* queries) {
   if (queries == nullptr) return std::nullopt;
   return points_from(in, queries, "queries");
-}
-
-RadiusOptions options_from(const Arrays& in, const vicinal_radius_options& given) {
-  return {given.cutoff,
-          kind_from(given.half),
-          self_from(given.include_self),
-          given.sorted != 0 ? RowOrder::sorted : RowOrder::any,
-          unless_zero(given.max_neighbors),
-          given.keep_lowest_index != 0 ? Keep::lowest_index : Keep::nearest,
-          in(given.gate, "gate"),
-          filter_from(in, given.filter),
-          unless_zero(given.max_pairs)};
 }
 
 /// From (rows, ...) to (rows, 1, ...).
@@ -125,25 +110,30 @@ vicinal_result vicinal_knn_search(const vicinal_queue* queue, vicinal_plan* plan
 
 vicinal_result vicinal_verlet_update(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_points* points,
                                      const vicinal_cell* cell, const vicinal_verlet_options* options) {
-  return c::on_plan<VerletList>(
-      queue, plan, VICINAL_VERLET_PLAN, [&](const auto& exec, auto& verlet, const c::Arrays& in) {
-        const vicinal_verlet_options given = c::read_struct(options, "options");
-        RebuildRule rebuild(static_cast<Rebuild>(std::clamp<std::int64_t>(given.rebuild, -1, 1)));
-        const IntegersIn on_device = in(given.rebuild_array, "rebuild_array");
-        if (given.rebuild != 0) c::refuse_if_given(given.rebuild_array, "rebuild_array", "an update that sets rebuild");
-        rebuild.array = on_device.array;
-        verlet.update(
-            exec, c::points_from(in, points), c::cells_from(in, cell),
-            VerletOptions{given.cutoff, given.skin, c::kind_from(given.half), c::self_from(given.include_self),
-                          c::filter_from(in, given.filter), rebuild, c::unless_zero(given.max_pairs)});
-      });
+  return c::on_plan<VerletList>(queue, plan, VICINAL_VERLET_PLAN,
+                                [&](const auto& exec, auto& verlet, const c::Arrays& in) {
+                                  verlet.update(exec, c::points_from(in, points), c::cells_from(in, cell),
+                                                c::options_from(in, c::read_struct(options, "options")));
+                                });
 }
 
 namespace {
 
+/// Runs work(exec, list, arrays) on a Verlet plan's list, or on this rank's part of a distributed one.
+template <class Work>
+vicinal_result read_verlet(const vicinal_queue* queue, vicinal_plan* plan, const Work& work) {
+  if (plan == nullptr || plan->local_list == nullptr)
+    return c::on_plan<VerletList>(queue, plan, VICINAL_VERLET_PLAN, work);
+  return c::on_queue(queue, [&]<class Exec>(const Exec& exec, const c::Arrays& in) {
+    c::check_plan(*queue, plan);
+    plan->store_counted = nullptr;
+    work(exec, *static_cast<const VerletList<Exec>*>(plan->local_list), in);
+  });
+}
+
 vicinal_result put_out_verlet(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_list* list, bool skin) {
-  return c::on_plan<VerletList>(
-      queue, plan, VICINAL_VERLET_PLAN, [&]<class Exec>(const Exec& exec, auto& verlet, const c::Arrays& in) {
+  return read_verlet(
+      queue, plan, [&]<class Exec>(const Exec& exec, const VerletList<Exec>& verlet, const c::Arrays& in) {
         c::put_out(exec, *plan, c::output_from(in, list),
                    [&verlet, skin](const Exec& on, const c::AnyOutput& output, bool counted) {
                      const detail::VerletStorage& stored = stored_rows(on, verlet);
@@ -154,10 +144,9 @@ vicinal_result put_out_verlet(const vicinal_queue* queue, vicinal_plan* plan, co
 
 vicinal_result read_statistic(const vicinal_queue* queue, vicinal_plan* plan, std::int64_t VerletStatistics::* field,
                               std::int64_t* value, const char* name) {
-  return c::on_plan<VerletList>(queue, plan, VICINAL_VERLET_PLAN,
-                                [&](const auto& exec, auto& verlet, const c::Arrays& /*in*/) {
-                                  c::required(value, name) = verlet.statistics(exec).*field;
-                                });
+  return read_verlet(queue, plan, [&](const auto& exec, const auto& verlet, const c::Arrays& /*in*/) {
+    c::required(value, name) = verlet.statistics(exec).*field;
+  });
 }
 
 }  // namespace

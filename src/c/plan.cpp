@@ -7,9 +7,27 @@
 namespace vicinal::c {
 namespace {
 
-constexpr const char* kind_names[] = {"RADIUS",         "VERLET",    "TRIM",     "KNN",         "FEATURE_RADIUS",
-                                      "SAMPLING",       "GRID",      "MATCHING", "WALK",        "SCATTER",
-                                      "ATOMIC_SCATTER", "HARMONICS", "SEGMENT",  "SCATTER_ONCE"};
+constexpr const char* kind_names[] = {"RADIUS",
+                                      "VERLET",
+                                      "TRIM",
+                                      "KNN",
+                                      "FEATURE_RADIUS",
+                                      "SAMPLING",
+                                      "GRID",
+                                      "MATCHING",
+                                      "WALK",
+                                      "SCATTER",
+                                      "ATOMIC_SCATTER",
+                                      "HARMONICS",
+                                      "SEGMENT",
+                                      "SCATTER_ONCE",
+                                      "SORT",
+                                      "REVERSE",
+                                      "FORCES",
+                                      "MIGRATION",
+                                      "GHOST",
+                                      "DISTRIBUTED_RADIUS",
+                                      "DISTRIBUTED_VERLET"};
 
 std::string place_of(std::int32_t device) {
   return device == VICINAL_HOST ? "the host" : detail::concatenate("device ", device);
@@ -48,6 +66,9 @@ void with_kind(std::int32_t kind, const vicinal_capacity* capacity, const Use& u
     case VICINAL_SCATTER_ONCE_PLAN:
       return use(type_identity<ScatterOncePlan<Exec>>{},
                  AtomicScatterCapacity{detail::CompiledOneCall<Exec>::least_bytes});
+    case VICINAL_SORT_PLAN: return use(type_identity<SpatialSort<Exec>>{}, SortCapacity{n.points, systems});
+    case VICINAL_REVERSE_PLAN: return use(type_identity<ReverseEdges<Exec>>{}, EdgeCapacity{n.points, n.entries});
+    case VICINAL_FORCES_PLAN: return use(type_identity<EdgeForces<Exec>>{}, EdgeCapacity{n.points, n.entries});
     default: detail::refuse("kind is ", kind, ", but must be a constant such as VICINAL_RADIUS_PLAN");
   }
 }
@@ -85,9 +106,7 @@ std::int64_t check_faults(const Exec& exec, const vicinal_queue& queue, const St
     if (count) return *count;
   }
   const StatusReport report = status.read(exec);
-  if (needed != nullptr && !report.has(Fault::too_many_pairs)) {
-    *needed = std::max(report.needed(Fault::row_overflow), report.needed(Fault::list_overflow));
-  }
+  if (needed != nullptr) *needed = needed_by(report);
   if (!report.ok()) throw DeviceFault(report);
   // Without a fault, a GPU gets here only if the total has been overwritten with a negative number.
   if (queue.pinned_status) detail::refuse("size has changed since the run that counted");
@@ -96,10 +115,21 @@ std::int64_t check_faults(const Exec& exec, const vicinal_queue& queue, const St
 
 }  // namespace
 
+std::int64_t needed_by(const StatusReport& report) {
+  if (report.has(Fault::too_many_pairs)) return 0;
+  return std::max(report.needed(Fault::row_overflow), report.needed(Fault::list_overflow));
+}
+
 detail::LentMemory lent_memory(const Arrays& in, void* memory, std::size_t bytes) {
   const vicinal_array array = vicinal_vector(memory, VICINAL_BOOL, static_cast<std::int64_t>(bytes));
   const FlagsIn checked = in(array, "memory");
   return {checked.array};
+}
+
+void check_kind(const vicinal_plan* plan, std::int32_t kind) {
+  if (required(plan, "plan").kind == kind) return;
+  detail::refuse("plan is a VICINAL_", kind_names[plan->kind - 1], "_PLAN, but this call needs a VICINAL_",
+                 kind_names[kind - 1], "_PLAN");
 }
 
 void check_plan(const vicinal_queue& queue, const vicinal_plan* plan, std::int32_t kind) {
@@ -107,9 +137,10 @@ void check_plan(const vicinal_queue& queue, const vicinal_plan* plan, std::int32
     detail::refuse("queue is on ", place_of(queue.device), ", but the plan was made on ", place_of(plan->device),
                    "; make a plan for each");
   }
-  if (kind != 0 && plan->kind != kind) {
-    detail::refuse("plan is a VICINAL_", kind_names[plan->kind - 1], "_PLAN, but this call needs a VICINAL_",
-                   kind_names[kind - 1], "_PLAN");
+  if (kind != 0) return check_kind(plan, kind);
+  if (!plan->status) {
+    detail::refuse("plan is a VICINAL_", kind_names[plan->kind - 1],
+                   "_PLAN, which has no status, since its calls return their faults");
   }
 }
 
@@ -175,7 +206,7 @@ vicinal_result vicinal_check_counted(const vicinal_queue* queue, const vicinal_p
 
 vicinal_array vicinal_plan_faults(const vicinal_plan* plan) {
   static_assert(std::is_standard_layout_v<StatusReport>);  // The bits of its faults come first.
-  return plan != nullptr ? vicinal_scalar(&plan->status.report(), VICINAL_INT64) : vicinal_array{};
+  return plan != nullptr && plan->status ? vicinal_scalar(&plan->status.report(), VICINAL_INT64) : vicinal_array{};
 }
 
 vicinal_result vicinal_plan_clear(const vicinal_queue* queue, const vicinal_plan* plan) {

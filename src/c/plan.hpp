@@ -32,7 +32,8 @@ struct vicinal_plan {
   virtual ~vicinal_plan() = default;
 
   std::int32_t kind = 0, device = VICINAL_HOST;
-  vicinal::Status status;
+  vicinal::Status status;            ///< Of the distributed plans, only a Verlet list has one.
+  const void* local_list = nullptr;  ///< Of a distributed Verlet list: this rank's VerletList.
 
   /// If the last run only counted: stores its pairs, on the queue given.
   std::function<void(const vicinal_queue&, const vicinal::detail::AnyOutput&)> store_counted;
@@ -70,9 +71,15 @@ struct HarmonicsPlan : detail::Plan<Exec, CompiledHarmonicsPlan<Exec>> {
 template <class Exec>
 using ScatterOncePlan = detail::Plan<Exec, detail::CompiledOneCall<Exec>>;
 
+/// The width or the length that a list needs after an overflow, and otherwise 0.
+std::int64_t needed_by(const StatusReport& report);
+
 detail::LentMemory lent_memory(const Arrays& in, void* memory, std::size_t bytes);
 
-/// Throws InvalidArgument unless the plan is on the queue's device, and of that kind if one is given.
+/// Throws InvalidArgument unless the plan is of that kind.
+void check_kind(const vicinal_plan* plan, std::int32_t kind);
+
+/// The same, unless the plan is on the queue's device, and of that kind. Without a kind it must have a status.
 void check_plan(const vicinal_queue& queue, const vicinal_plan* plan, std::int32_t kind = 0);
 
 /// The same, unless the plan's last run only counted.

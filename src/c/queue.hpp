@@ -21,13 +21,19 @@ struct vicinal_queue {
 
 namespace vicinal::c {
 
+/// Throws InvalidArgument unless the calling thread can use the queue now.
+inline void check_queue(const vicinal_queue* queue) {
+  required(queue, "queue");
+  if (Kokkos::is_finalized()) detail::refuse("Kokkos has been finalised; finish with vicinal before that");
+  if (queue->device == VICINAL_HOST) check_outside_openmp_region();
+}
+
 /// Runs work(exec, arrays) with the queue's device current, and lets no exception out.
 template <class Work>
 vicinal_result on_queue(const vicinal_queue* queue, const Work& work) noexcept {
   return guarded([&] {
-    const std::int32_t device = required(queue, "queue").device;
-    if (Kokkos::is_finalized()) detail::refuse("Kokkos has been finalised; finish with vicinal before that");
-    if (device == VICINAL_HOST) check_outside_openmp_region();
+    check_queue(queue);
+    const std::int32_t device = queue->device;
     const detail::UseDevice<> current(device);
     std::visit([&](const auto& exec) { work(exec, Arrays(device != VICINAL_HOST)); }, queue->exec);
   });

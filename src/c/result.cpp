@@ -23,6 +23,8 @@ vicinal_result fail(vicinal_result result, const char* message) noexcept {
 vicinal_result result_of_exception() noexcept {
   try {
     throw;
+  } catch (const ErrorWithResult& error) {
+    return fail(error.result, error.what());
   } catch (const InvalidArgument& error) {
     return fail(VICINAL_INVALID_ARGUMENT, error.what());
   } catch (const DeviceFault& error) {

@@ -6,6 +6,7 @@ integer(c_int32_t), parameter :: VICINAL_DEVICE_FAULT = 2
 integer(c_int32_t), parameter :: VICINAL_BACKEND_ERROR = 3
 integer(c_int32_t), parameter :: VICINAL_OUT_OF_MEMORY = 4
 integer(c_int32_t), parameter :: VICINAL_OTHER_ERROR = 5
+integer(c_int32_t), parameter :: VICINAL_OUT_OF_ROOM = 6
 integer(c_int32_t), parameter :: VICINAL_FLOAT32 = 1
 integer(c_int32_t), parameter :: VICINAL_FLOAT64 = 2
 integer(c_int32_t), parameter :: VICINAL_INT32 = 3
@@ -30,6 +31,9 @@ integer(c_int32_t), parameter :: VICINAL_ATOMIC_SCATTER_PLAN = 11
 integer(c_int32_t), parameter :: VICINAL_HARMONICS_PLAN = 12
 integer(c_int32_t), parameter :: VICINAL_SEGMENT_PLAN = 13
 integer(c_int32_t), parameter :: VICINAL_SCATTER_ONCE_PLAN = 14
+integer(c_int32_t), parameter :: VICINAL_SORT_PLAN = 15
+integer(c_int32_t), parameter :: VICINAL_REVERSE_PLAN = 16
+integer(c_int32_t), parameter :: VICINAL_FORCES_PLAN = 17
 integer(c_int32_t), parameter :: VICINAL_BY_INDEX = 0
 integer(c_int32_t), parameter :: VICINAL_BY_SORTED_INDEX = 1
 integer(c_int32_t), parameter :: VICINAL_BY_OFFSETS = 2
@@ -173,6 +177,24 @@ type, bind(c) :: vicinal_trim_options
   real(c_double) :: cutoff = 0
   type(vicinal_array) :: entries = vicinal_array()
   type(c_ptr) :: filter = c_null_ptr
+end type
+
+type, bind(c) :: vicinal_sort
+  integer(c_size_t) :: struct_size = 192
+  real(c_double) :: cutoff = 0
+  type(vicinal_array) :: permutation = vicinal_array()
+  type(vicinal_array) :: inverse = vicinal_array()
+end type
+
+type, bind(c) :: vicinal_forces
+  integer(c_size_t) :: struct_size = 624
+  type(vicinal_array) :: gradients = vicinal_array()
+  type(vicinal_array) :: reverse = vicinal_array()
+  type(vicinal_array) :: offsets = vicinal_array()
+  type(vicinal_array) :: batch = vicinal_array()
+  type(vicinal_array) :: forces = vicinal_array()
+  type(vicinal_array) :: virial = vicinal_array()
+  type(vicinal_array) :: point_virial = vicinal_array()
 end type
 
 type, bind(c) :: vicinal_sampling
@@ -454,6 +476,36 @@ interface
     type(c_ptr), value :: queue
     type(c_ptr), value :: plan
     integer(c_int64_t), intent(out), optional :: pairs
+  end function
+  integer(c_int32_t) function vicinal_spatial_sort(queue, plan, points, cell, sort) bind(c)
+    import
+    type(c_ptr), value :: queue
+    type(c_ptr), value :: plan
+    type(vicinal_points), intent(in), optional :: points
+    type(vicinal_cell), intent(in), optional :: cell
+    type(vicinal_sort), intent(in), optional :: sort
+  end function
+  integer(c_int32_t) function vicinal_permute(queue, plan, permutation, from, to) bind(c)
+    import
+    type(c_ptr), value :: queue
+    type(c_ptr), value :: plan
+    type(vicinal_array), intent(in), optional :: permutation
+    type(vicinal_array), intent(in), optional :: from
+    type(vicinal_array), intent(in), optional :: to
+  end function
+  integer(c_int32_t) function vicinal_reverse_edges(queue, plan, list, reverse) bind(c)
+    import
+    type(c_ptr), value :: queue
+    type(c_ptr), value :: plan
+    type(vicinal_list), intent(in), optional :: list
+    type(vicinal_array), intent(in), optional :: reverse
+  end function
+  integer(c_int32_t) function vicinal_edge_forces(queue, plan, list, forces) bind(c)
+    import
+    type(c_ptr), value :: queue
+    type(c_ptr), value :: plan
+    type(vicinal_list), intent(in), optional :: list
+    type(vicinal_forces), intent(in), optional :: forces
   end function
   integer(c_int32_t) function vicinal_sample_farthest(queue, plan, points, cell, sampling) bind(c)
     import

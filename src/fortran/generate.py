@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
-"""Write bindings.inc, the Fortran form of vicinal.h, and array_of.inc, the functions behind vicinal_array_of.
+"""Write the Fortran forms of the C headers, and the functions behind vicinal_array_of.
 
+vicinal.h becomes bindings.inc, and vicinal_mpi.h becomes mpi_bindings.inc. Those functions are in array_of.inc.
 With --check, only fail if they are out of date.
 """
 
@@ -14,7 +15,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
-HEADER = HERE.parents[1] / "include" / "vicinal" / "vicinal.h"
+HEADERS = HERE.parents[1] / "include" / "vicinal"
+# Fortran needs each type before its first use.
+LOCAL_HEADERS = [f"c/{topic}.h" for topic in ("core", "neighbors", "helpers", "clustering", "scatter", "harmonics")]
+MPI_HEADERS = ["c/distributed.h", "vicinal_mpi.h"]
 
 ELEMENTS = {
     "float32": "real(c_float)",
@@ -36,8 +40,9 @@ SCALARS = {
     "vicinal_array": ("type(vicinal_array)", "vicinal_array()", 88),
 }
 POINTER = ("type(c_ptr)", "c_null_ptr", 8)
-HANDLES = "void", "vicinal_queue", "vicinal_plan"
+HANDLES = "void", "vicinal_queue", "vicinal_plan", "vicinal_decomposition", "vicinal_exchange"
 WRITTEN_BY_HAND = "vicinal_message", "vicinal_version"
+READ_AND_WRITTEN = "owned", "points"  # Where they are not const.
 
 
 def constants(header: str) -> Iterator[str]:
@@ -59,36 +64,54 @@ def derived_type(body: str, name: str) -> Iterator[str]:
     yield "end type"
 
 
-def argument(kind: str, stars: str, name: str) -> str:
+def argument(const: str, kind: str, stars: str, name: str, brackets: str) -> str:
+    intent = "in" if const else "inout" if name in READ_AND_WRITTEN else "out"
     if kind in HANDLES:
         return f"type(c_ptr), {'intent(out)' if stars == '**' else 'value'} :: {name}"
-    if kind in SCALARS:
-        return f"{SCALARS[kind][0]}, {'intent(out), optional' if stars else 'value'} :: {name}"
-    return f"type({kind}), intent(in), optional :: {name}"
+    if kind == "MPI_Comm":
+        return f"type(MPI_Comm), intent(in) :: {name}"
+    if kind == "char":
+        return f"character(kind=c_char), intent(in), optional :: {name}(*)"
+    declared = SCALARS[kind][0] if kind in SCALARS else f"type({kind})"
+    if brackets:
+        return f"{declared}, intent({intent}) :: {name}({brackets.strip('[]') or '*'})"
+    return f"{declared}, {f'intent({intent}), optional' if stars else 'value'} :: {name}"
 
 
 def interface(result: str, name: str, parameters: str) -> Iterator[str]:
-    arguments = re.findall(r"(\w+)(\**) (\w+)", parameters.replace("const ", ""))
+    arguments = re.findall(r"(const )?(\w+)(\**) (\w+)(\[\d*\])?", parameters)
     start = "subroutine" if result == "void" else f"{SCALARS[result][0]} function"
-    signature = f"{start} {name}({', '.join(each[2] for each in arguments)}) bind(c)"
+    # The library has a second form of each function with a communicator, which takes its Fortran handle.
+    binding = f'bind(c,name="{name}_f08")' if "MPI_Comm" in parameters else "bind(c)"
+    signature = f"{start} {name}({', '.join(each[3] for each in arguments)}) {binding}"
     yield " &\n".join(textwrap.wrap(signature, 116, initial_indent="  ", subsequent_indent="      "))
     yield "    import"
     yield from (f"    {argument(*each)}" for each in arguments)
     yield f"  end {start.split()[-1]}"
 
 
-def bindings() -> str:
-    header = re.sub(r"/\*.*?\*/|^#(?:.*\\\n)*[^\n]*", "", HEADER.read_text(), flags=re.MULTILINE)
+def declarations(names: list[str]) -> list[str]:
+    header = "".join((HEADERS / name).read_text() for name in names)
+    header = re.sub(r"/\*.*?\*/|^#(?:.*\\\n)*[^\n]*", "", header, flags=re.MULTILINE)
     header = " ".join(re.sub(r"/\*.*?\*/", "", header, flags=re.DOTALL).split())
-    lines = ["! Written by generate.py from vicinal.h.", "", *constants(header)]
+    lines = list(constants(header))
     for body, name in re.findall(r"typedef struct \{(.*?)\} (\w+);", header):
         lines += derived_type(body, name)
     lines.append("\ninterface")
     for result, name, parameters in re.findall(r"(\w+)\*? (vicinal_\w+)\((.*?)\);", header):
         if name not in WRITTEN_BY_HAND:
             lines += interface(result, name, parameters)
-    lines += ["end interface", "", "interface vicinal_array_of", *(f"  module procedure {name}" for name in ARRAYS_OF)]
+    return [*lines, "end interface", ""]
+
+
+def bindings() -> str:
+    lines = ["! Written by generate.py from vicinal.h.", "", *declarations(LOCAL_HEADERS)]
+    lines += ["interface vicinal_array_of", *(f"  module procedure {name}" for name in ARRAYS_OF)]
     return "\n".join([*lines, "end interface", *(f"private :: {name}" for name in ARRAYS_OF), ""])
+
+
+def mpi_bindings() -> str:
+    return "\n".join(["! Written by generate.py from vicinal_mpi.h.", "", *declarations(MPI_HEADERS)])
 
 
 def arrays_of() -> str:
@@ -108,7 +131,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--check", action="store_true")
     checks = parser.parse_args().check
-    for path, text in (HERE / "bindings.inc", bindings()), (HERE / "array_of.inc", arrays_of()):
+    for write, name in (bindings, "bindings.inc"), (mpi_bindings, "mpi_bindings.inc"), (arrays_of, "array_of.inc"):
+        path, text = HERE / name, write()
         if not checks:
             path.write_text(text)
         elif path.read_text() != text:

@@ -297,7 +297,7 @@ def test_threads_share_a_plan_or_have_their_own():
 
 
 def test_the_constants_are_those_of_the_header():
-    header = (Path(__file__).parents[2] / "include/vicinal/vicinal.h").read_text()
+    header = "".join(path.read_text() for path in Path(__file__).parents[2].glob("include/vicinal/c/*.h"))
     constants = {name: int(value) for name, value in re.findall(r"VICINAL_(\w+) = (\d+)", header)}
     assert all(constants[f"{kind.name}_PLAN"] == kind for kind in vicinal._plans.Kind)
     assert [constants[name.upper()] for name in vicinal._scatter.OPERATIONS] == list(range(1, constants["COUNTS"]))

@@ -1,0 +1,67 @@
+#include <vicinal/core/permute.hpp>
+#include <vicinal/geometry/spatial_sort.hpp>
+#include <vicinal/neighbors/edge_forces.hpp>
+#include <vicinal/neighbors/reverse_edges.hpp>
+
+#include "geometry.hpp"
+#include "plan.hpp"
+
+namespace vicinal::c {
+namespace {
+
+/// The lengths, counts and distances of the list are not needed, but may stay in the struct that a search has filled.
+PackedEdges packed_edges_from(const Arrays& in, const vicinal_list* given) {
+  const vicinal_list list = read_struct(given, "list");
+  if (list.neighbors.rank == 2) detail::refuse("list is padded, but must be CSR or edges");
+  return {in(list.i, "list->i"),           in(list.neighbors, "list->neighbors"),
+          in(list.size, "list->size"),     in(list.offsets, "list->offsets"),
+          in(list.shifts, "list->shifts"), in(list.vectors, "list->vectors")};
+}
+
+}  // namespace
+}  // namespace vicinal::c
+
+using namespace vicinal;
+
+vicinal_result vicinal_spatial_sort(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_points* points,
+                                    const vicinal_cell* cell, const vicinal_sort* sort) {
+  return c::on_plan<SpatialSort>(
+      queue, plan, VICINAL_SORT_PLAN, [&](const auto& exec, auto& order, const c::Arrays& in) {
+        const vicinal_sort given = c::read_struct(sort, "sort");
+        order(exec, c::points_from(in, points), c::cells_from(in, cell), SortOptions{given.cutoff},
+              SortOrder{in(given.permutation, "permutation"), in(given.inverse, "inverse")});
+      });
+}
+
+vicinal_result vicinal_permute(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_array* permutation,
+                               const vicinal_array* from, const vicinal_array* to) {
+  return c::on_plan<SpatialSort>(
+      queue, plan, VICINAL_SORT_PLAN, [&]<class Exec>(const Exec& exec, auto& order, const c::Arrays& in) {
+        const IntegersIn places = in(c::required(permutation, "permutation"), "permutation");
+        const detail::Array source = in.rows_in(c::required(from, "from"), "from");
+        const detail::Array target = in.rows_out(c::required(to, "to"), "to");
+        if (from->type != to->type || from->rank != to->rank) {
+          detail::refuse("from and to differ in their type or rank, but must have the same");
+        }
+        detail::CompiledPermute<Exec>::run(exec, places.array, source, target, order.status());
+      });
+}
+
+vicinal_result vicinal_reverse_edges(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_list* list,
+                                     const vicinal_array* reverse) {
+  return c::on_plan<ReverseEdges>(
+      queue, plan, VICINAL_REVERSE_PLAN, [&](const auto& exec, auto& match, const c::Arrays& in) {
+        match(exec, c::packed_edges_from(in, list), in(c::required(reverse, "reverse"), "reverse"));
+      });
+}
+
+vicinal_result vicinal_edge_forces(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_list* list,
+                                   const vicinal_forces* forces) {
+  return c::on_plan<EdgeForces>(
+      queue, plan, VICINAL_FORCES_PLAN, [&](const auto& exec, auto& sum, const c::Arrays& in) {
+        const vicinal_forces given = c::read_struct(forces, "forces");
+        sum(exec, c::packed_edges_from(in, list), in(given.gradients, "gradients"),
+            ForceOutput{in(given.forces, "forces"), in(given.virial, "virial"), in(given.point_virial, "point_virial")},
+            ForceOptions{in(given.reverse, "reverse"), in(given.offsets, "offsets"), in(given.batch, "batch")});
+      });
+}
