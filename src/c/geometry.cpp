@@ -17,7 +17,8 @@ Points points_from(const Arrays& in, const vicinal_points* given, const char* na
           in(p.ids, "ids"),
           in(p.types, "types"),
           in(p.radii, "radii"),
-          p.ghost_width != 0 ? p.ghost_width : Points{}.ghost_width};
+          p.ghost_width != 0 ? p.ghost_width : Points{}.ghost_width,
+          p.half_balanced != 0 ? HalfRule::balanced : HalfRule::lower_id};
 }
 
 Cells cells_from(const Arrays& in, const vicinal_cell* given) {

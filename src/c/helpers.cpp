@@ -1,5 +1,6 @@
 #include <vicinal/core/permute.hpp>
 #include <vicinal/geometry/spatial_sort.hpp>
+#include <vicinal/geometry/wrap.hpp>
 #include <vicinal/neighbors/edge_forces.hpp>
 #include <vicinal/neighbors/reverse_edges.hpp>
 
@@ -45,6 +46,15 @@ vicinal_result vicinal_permute(const vicinal_queue* queue, vicinal_plan* plan, c
         }
         detail::CompiledPermute<Exec>::run(exec, places.array, source, target, order.status());
       });
+}
+
+vicinal_result vicinal_wrap_points(const vicinal_queue* queue, const vicinal_cell* cell, const vicinal_wrap* wrap) {
+  return c::on_queue(queue, [&](const auto& exec, const c::Arrays& in) {
+    const vicinal_wrap given = c::read_struct(wrap, "wrap");
+    wrap_points(exec, in(given.positions, "positions"), c::one_cell_from(cell),
+                in(given.image_counters, "image_counters"),
+                WrapOptions{std::to_array(given.origin), in(given.count, "count")});
+  });
 }
 
 vicinal_result vicinal_reverse_edges(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_list* list,

@@ -82,7 +82,7 @@ type, bind(c) :: vicinal_capacity
 end type
 
 type, bind(c) :: vicinal_points
-  integer(c_size_t) :: struct_size = 808
+  integer(c_size_t) :: struct_size = 816
   type(vicinal_array) :: positions = vicinal_array()
   type(vicinal_array) :: count = vicinal_array()
   type(vicinal_array) :: owned = vicinal_array()
@@ -93,6 +93,7 @@ type, bind(c) :: vicinal_points
   type(vicinal_array) :: types = vicinal_array()
   type(vicinal_array) :: radii = vicinal_array()
   real(c_double) :: ghost_width = 0
+  integer(c_int64_t) :: half_balanced = 0
 end type
 
 type, bind(c) :: vicinal_cell
@@ -184,6 +185,14 @@ type, bind(c) :: vicinal_sort
   real(c_double) :: cutoff = 0
   type(vicinal_array) :: permutation = vicinal_array()
   type(vicinal_array) :: inverse = vicinal_array()
+end type
+
+type, bind(c) :: vicinal_wrap
+  integer(c_size_t) :: struct_size = 296
+  type(vicinal_array) :: positions = vicinal_array()
+  type(vicinal_array) :: image_counters = vicinal_array()
+  type(vicinal_array) :: count = vicinal_array()
+  real(c_double) :: origin(3) = 0
 end type
 
 type, bind(c) :: vicinal_forces
@@ -492,6 +501,12 @@ interface
     type(vicinal_array), intent(in), optional :: permutation
     type(vicinal_array), intent(in), optional :: from
     type(vicinal_array), intent(in), optional :: to
+  end function
+  integer(c_int32_t) function vicinal_wrap_points(queue, cell, wrap) bind(c)
+    import
+    type(c_ptr), value :: queue
+    type(vicinal_cell), intent(in), optional :: cell
+    type(vicinal_wrap), intent(in), optional :: wrap
   end function
   integer(c_int32_t) function vicinal_reverse_edges(queue, plan, list, reverse) bind(c)
     import

@@ -159,6 +159,13 @@ interface
     type(vicinal_array), intent(in) :: arrays(*)
     integer(c_int32_t), value :: count
   end function
+  integer(c_int32_t) function vicinal_ghosts_find_rows(queue, plan, partners, rows) bind(c)
+    import
+    type(c_ptr), value :: queue
+    type(c_ptr), value :: plan
+    type(vicinal_array), intent(in), optional :: partners
+    type(vicinal_array), intent(in), optional :: rows
+  end function
   integer(c_int32_t) function vicinal_exchange_create(queue, plan, arrays, count, exchange) bind(c)
     import
     type(c_ptr), value :: queue

@@ -1,5 +1,5 @@
 # As a user's program would, this one sees neither Kokkos nor the C++ library.
-add_executable(c_test arguments_test.cpp operations_test.cpp queues_test.cpp)
+add_executable(c_test arguments_test.cpp helpers_test.cpp operations_test.cpp queues_test.cpp)
 target_compile_features(c_test PRIVATE cxx_std_20)
 target_link_libraries(c_test PRIVATE vicinal::c GTest::gmock GTest::gtest_main)
 if(Kokkos_ENABLE_CUDA)

@@ -5,6 +5,9 @@ program fortran_test
 
   real(c_float), target :: x(3, 2), values(4, 2), wide(4, 4)
   integer(c_int64_t), target :: total
+  integer(c_int32_t), target :: neighbors(2, 2), lengths(2), shifts(3, 2, 2)
+  integer(c_int64_t) :: first
+  type(vicinal_list) :: rows
   type(c_ptr) :: queue, plan
   type(vicinal_harmonics_arrays) :: arrays
   type(vicinal_cell) :: cell
@@ -39,9 +42,36 @@ program fortran_test
   call check(vicinal_plan_check(queue, plan))
   if (total /= 4) error stop "search"
   call vicinal_plan_destroy(plan)
+
+  ! Two atoms on that ring are 1.25 apart: in the skin of a list, but not within its cutoff.
+  x = reshape([0., 0.25, 0., 0., 2., 0.], [3, 2])
+  call check(vicinal_plan_create(queue, VICINAL_VERLET_PLAN, vicinal_capacity(points=2, width=8), c_null_ptr, &
+                                 0_c_size_t, plan))
+  rows = vicinal_list(neighbors=vicinal_array_of(neighbors), lengths=vicinal_array_of(lengths), &
+                      shifts=vicinal_array_of(shifts))
+  first = revision_after_update()
+  call check(vicinal_verlet_rows(queue, plan, rows))
+  if (any(lengths /= 1) .or. any(neighbors(1, :) /= [1, 0]) .or. any(shifts(1, 1, :) /= [-1, 1])) error stop "rows"
+  call check(vicinal_verlet_trim(queue, plan, rows))
+  if (any(lengths /= 0)) error stop "trim"
+
+  x(2, 2) = 2.0625
+  if (revision_after_update() /= first) error stop "a small step changed the revision"
+  x(2, 2) = x(2, 2) - 3
+  if (revision_after_update() == first) error stop "a wrap left the revision"
+  call check(vicinal_verlet_rows(queue, plan, rows))
+  if (any(lengths /= 1) .or. any(shifts(:, 1, :) /= 0)) error stop "rows after a wrap"
+  call vicinal_plan_destroy(plan)
   call vicinal_queue_destroy(queue)
 
 contains
+
+  integer(c_int64_t) function revision_after_update() result(revision)
+    call check(vicinal_verlet_update(queue, plan, vicinal_points(positions=vicinal_array_of(x)), cell, &
+                                     vicinal_verlet_options(cutoff=1, skin=0.5)))
+    call check(vicinal_plan_check(queue, plan))
+    call check(vicinal_verlet_revision(queue, plan, revision))
+  end function
 
   subroutine check(result)
     integer(c_int32_t), intent(in) :: result

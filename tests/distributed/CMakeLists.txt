@@ -41,6 +41,10 @@ endforeach()
 add_mpi_test(distributed_2 ENVIRONMENT OMP_NUM_THREADS=2 COMMAND ${launcher} 2 ${program})
 add_mpi_test(distributed_split COMMAND ${launcher} 5 ${program} --split)
 
+if(TARGET vicinal::mpi)
+  include(../c/ranks.cmake)
+endif()
+
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 if(TARGET vicinal_cli)
   add_mpi_test(cli_ranks ENVIRONMENT ${cli_environment}

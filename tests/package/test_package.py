@@ -103,6 +103,23 @@ class Installed(InFolder):
             self.assertEqual([name for name in table if not name.startswith("vicinal_")], [])
         self.assertEqual([name for name in table if "7vicinal" in name], [])
 
+    def test_the_c_library_neither_needs_nor_offers_mpi(self):
+        library = next(self.prefix.rglob("libvicinal_c.so"))
+        table = self.output("nm", "-D", "-j", library).split()
+        self.assertEqual([name for name in table if name.startswith(("MPI_", "ompi_"))], [])
+        self.assertNotIn("libmpi", self.output("readelf", "-d", library))
+
+    @unittest.skipUnless(shutil.which("pkg-config") and shutil.which("mpicc"), "needs pkg-config and mpicc")
+    def test_pkg_config_with_mpi(self):
+        folder = next(self.prefix.rglob("pkgconfig"))
+        if not (folder / "vicinal-mpi.pc").exists():
+            self.skipTest("built without MPI")
+        flags = self.output("pkg-config", "--cflags", "--libs", "vicinal-mpi", PKG_CONFIG_PATH=str(folder))
+        strict = "-std=c99", "-Wall", "-Wextra", "-Werror"
+        self.output(
+            "mpicc", *strict, PROJECT / "examples/19_c_ranks.c", *shlex.split(flags), "-o", self.folder / "ranks"
+        )
+
 
 class Subdirectory(InFolder):
     def test_a_parent_project_builds_and_runs(self):

@@ -296,6 +296,21 @@ def test_threads_share_a_plan_or_have_their_own():
             assert [len(found.j) for found in pool.map(search, clouds)] == expected
 
 
+def test_wrapping_counts_the_cells_that_it_takes_off():
+    cell, x = np.array([[4.0, 0, 0], [1, 5, 0], [0, 0, 6]]), 30 * np.random.default_rng(1).normal(size=(50, 3))
+    wrapped, counters = x.copy(), np.zeros((50, 3), np.int32)
+    vicinal.wrap_points(wrapped, cell, "TTF", image_counters=counters, origin=[1, 1, 1])
+    assert np.allclose(wrapped + counters @ cell, x) and not counters[:, 2].any()
+    assert not np.floor((wrapped - 1) @ np.linalg.inv(cell))[:, :2].any()
+    with pytest.raises(vicinal.InvalidArgument, match="in place"):
+        vicinal.wrap_points(x.tolist(), cell)
+
+
+def test_the_package_loads_no_mpi(run_python):
+    code = "import vicinal; vicinal.radius_neighbors([0.0], 1); print('mpi.so' in open('/proc/self/maps').read())"
+    assert run_python("-c", code) == "False\n"
+
+
 def test_the_constants_are_those_of_the_header():
     header = "".join(path.read_text() for path in Path(__file__).parents[2].glob("include/vicinal/c/*.h"))
     constants = {name: int(value) for name, value in re.findall(r"VICINAL_(\w+) = (\d+)", header)}

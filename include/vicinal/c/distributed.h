@@ -69,7 +69,8 @@ vicinal_result vicinal_rank_plan_grow(const vicinal_queue* queue, vicinal_plan* 
 
 /* ---- Collective operations. All synchronise, and none can be captured. ---- */
 
-/* Flags of a field, which say when a Verlet list sends it to the ghosts. Without either, it does at each rebuild. */
+/* Flags of a field, which say when it goes to the ghosts: never, or at each update of a Verlet list. Without either,
+ * it does at each build. */
 enum { VICINAL_ONLY_MIGRATES = 2, VICINAL_EVERY_STEP = 4 };
 
 /* The owned rows come first, and the rows behind them are room for arrivals and ghosts. */
@@ -100,9 +101,9 @@ vicinal_result vicinal_distributed_radius_search(const vicinal_queue* queue, vic
 /* What a rebuild does besides. */
 typedef struct {
   size_t struct_size;
-  int64_t sort_every;    /* Sorts the owned points in space at each so many rebuilds. */
-  double balance_above;  /* Replaces the decomposition once the greatest load passes this multiple of the mean. */
-  vicinal_array weights; /* The load of each point. */
+  int64_t sort_every;    /* Sorts the owned points in space at the first rebuild, and then after so many more. */
+  double balance_above;  /* Balances the decomposition if a rank's load is above so many times the mean. */
+  vicinal_array weights; /* The load of each point. It must be among the fields too. */
 } vicinal_rebuild_options;
 
 /* Copies the positions to the ghosts, or migrates and rebuilds on all ranks, and then sets `rebuilt` to 1. That and
@@ -115,7 +116,7 @@ vicinal_result vicinal_distributed_verlet_update(const vicinal_queue* queue, vic
 
 /* ---- Ghosts ---- */
 
-/* Of the owned points and the ghosts together. This and the next three are not collective. */
+/* Of the owned points and the ghosts together. This and the next two are not collective. */
 vicinal_result vicinal_ghosts_count(const vicinal_plan* plan, int64_t* count);
 
 /* Fills `points` with the owned points and the ghosts, for any operation of vicinal.h. */
@@ -133,7 +134,13 @@ vicinal_result vicinal_ghosts_forward(const vicinal_queue* queue, vicinal_plan* 
 vicinal_result vicinal_ghosts_reverse(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_array arrays[],
                                       int32_t count);
 
-/* The same for fixed arrays, in two halves, and without a reduction over all ranks except after a build. */
+/* Maps ids, such as those of bond partners, to the rows of their nearest images. Both arrays have a row for each owned
+ * point, and -1 is padding. A partner that is not within the ghosts' width is VICINAL_DEVICE_FAULT. Collective. */
+vicinal_result vicinal_ghosts_find_rows(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_array* partners,
+                                        const vicinal_array* rows);
+
+/* Forward copies and reverse sums of fixed arrays, in two halves, and without a reduction over all ranks except after a
+ * build. */
 typedef struct vicinal_exchange vicinal_exchange;
 
 /* Collective. */

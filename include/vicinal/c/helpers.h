@@ -1,4 +1,4 @@
-/* The part of <vicinal/vicinal.h> with the spatial sort, reverse edges and edge forces of docs/helpers.md. */
+/* The part of <vicinal/vicinal.h> with the spatial sort, wrapping, reverse edges and edge forces. */
 #ifndef VICINAL_C_HELPERS_H
 #define VICINAL_C_HELPERS_H
 
@@ -23,6 +23,17 @@ vicinal_result vicinal_spatial_sort(const vicinal_queue* queue, vicinal_plan* pl
  * is a VICINAL_SORT_PLAN of any capacity, whose status gets the faults. */
 vicinal_result vicinal_permute(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_array* permutation,
                                const vicinal_array* from, const vicinal_array* to);
+
+typedef struct {
+  size_t struct_size;
+  vicinal_array positions;
+  vicinal_array image_counters; /* Optional. They count the cell vectors that are taken off. */
+  vicinal_array count;          /* One integer. By default all points are wrapped. */
+  double origin[3];
+} vicinal_wrap;
+
+/* Moves each point into one cell from the host, in place. It needs no plan. */
+vicinal_result vicinal_wrap_points(const vicinal_queue* queue, const vicinal_cell* cell, const vicinal_wrap* wrap);
 
 /* For each edge (i, j, S) of a full list, the index of (j, i, -S), with a VICINAL_REVERSE_PLAN. Here and below, `list`
  * is an input: the CSR list or the edges that a search or a trim has filled. */

@@ -16,7 +16,8 @@ typedef struct {
   vicinal_array positions;
   vicinal_array count, owned; /* One integer each. */
   vicinal_array offsets, batch, images, ids, types, radii;
-  double ghost_width; /* 0 for none. */
+  double ghost_width;    /* 0 for none. */
+  int64_t half_balanced; /* A half list with ids then picks a pair's row by a hash of the two, not by the lower. */
 } vicinal_points;
 
 /* NULL stands for open space. A cell with vectors needs a periodic axis. */

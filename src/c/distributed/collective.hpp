@@ -4,6 +4,7 @@
 
 #include <exception>
 #include <string>
+#include <utility>
 #include <variant>
 
 #include <vicinal/distributed.hpp>
@@ -56,7 +57,7 @@ struct RankHolder : vicinal_plan {
   }
 
   AnyPlan plan;
-  bool has_just_grown = false;  ///< Whether no call has succeeded since vicinal_rank_plan_grow.
+  bool has_just_grown = false;  ///< Whether every call since vicinal_rank_plan_grow has run out of room.
 };
 
 /// As guarded, with the result for a lack of room.
@@ -93,35 +94,37 @@ vicinal_result on_rank_plan(Handle* plan, const Work& work) noexcept {
   });
 }
 
-/// Makes a collective call of the library: call(exec, read(arrays)).
+/// Makes a collective call of the library: read(arrays, arguments), and then call(exec, arguments).
 ///
 /// The checks in `read` may fail on some ranks only, and a reduction to tell the others would cost every step its
-/// latency. So such a rank makes the call all the same, with default arguments, which the library refuses on all ranks.
-/// Only then do the ranks share the true reason.
-template <class Exec, class Read, class Call>
+/// latency. So such a rank makes the call all the same, without an array that it needs, and the library refuses it on
+/// all ranks. Only then do the ranks share the true reason. arguments.hpp has the types of `Arguments`.
+template <class Arguments, class Exec, class Read, class Call>
 void collectively(const vicinal_queue* queue, RankHolder<Exec>& holder, const Read& read, const Call& call) {
-  std::invoke_result_t<Read, Arrays> arguments;
+  Arguments arguments;
   std::exception_ptr error;
   try {
+    read(Arrays(holder.device != VICINAL_HOST), arguments);
     check_queue(queue);
     check_plan(*queue, &holder, holder.kind);
-    arguments = read(Arrays(holder.device != VICINAL_HOST));
   } catch (...) {
     error = std::current_exception();
+    arguments.drop_required_array();
   }
+  const auto throw_own_error = [&] {
+    if (error) std::rethrow_exception(error);
+  };
   holder.store_counted = nullptr;
+  const bool had_just_grown = std::exchange(holder.has_just_grown, false);
   try {
-    if (error)
-      call(Exec(), arguments);
-    else
-      call(std::get<Exec>(queue->exec), arguments);
+    call(error ? Exec() : std::get<Exec>(queue->exec), arguments);
+  } catch (const OutOfRoom&) {
+    holder.has_just_grown = had_just_grown;
+    throw;
   } catch (const InvalidArgument&) {
-    share_errors(holder.communicator(), [&] {
-      if (error) std::rethrow_exception(error);
-    });
+    arguments.errors_reach_all_ranks ? share_errors(holder.communicator(), throw_own_error) : throw_own_error();
     throw;
   }
-  holder.has_just_grown = false;
 }
 
 }  // namespace vicinal::c

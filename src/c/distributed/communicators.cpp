@@ -1,13 +1,14 @@
 // The calls that take a communicator, which vicinal_mpi passes on. They are made once, or rarely, so they can afford a
 // reduction of their own for the checks of this front end.
 
-#include <memory>
-#include <new>
+#include <optional>
+#include <vector>
 
 #include "../../distributed/communicator.hpp"
 #include "../geometry.hpp"
 #include "../mpi/mpi_library.hpp"
 #include "../options.hpp"
+#include "arguments.hpp"
 #include "collective.hpp"
 
 namespace vicinal::c {
@@ -49,11 +50,6 @@ struct DecompositionRequest {
   CutPlanes planes;
   DecompositionOptions options;
 };
-
-int small_integer(std::int64_t number, const char* name) {
-  if (!std::in_range<int>(number)) detail::refuse(name, " is ", number, ", which is out of range");
-  return static_cast<int>(number);
-}
 
 std::vector<double> planes_from(const vicinal_array& given) {
   if (!is_given(given)) return {};

@@ -28,7 +28,7 @@ auto sum_of() {
 
 /// Gives each array whose values can be added its kernel for a reverse sum.
 template <class Exec>
-ExchangedArrays with_sums(ExchangedArrays arrays) {
+void add_sums(ExchangedArrays& arrays) {
   for (detail::Field& field : arrays.fields) {
     switch (field.view.storage) {
       case detail::Storage::float32: field.add_ghost_values = sum_of<Exec, float>(); break;
@@ -38,14 +38,32 @@ ExchangedArrays with_sums(ExchangedArrays arrays) {
       default: break;
     }
   }
-  return arrays;
 }
 
 void check_sums(const ExchangedArrays& arrays) {
+  using enum detail::Storage;
   for (std::size_t k = 0; k < arrays.fields.size(); ++k) {
-    if (arrays.fields[k].add_ghost_values != nullptr) continue;
+    const detail::Storage type = arrays.fields[k].view.storage;
+    if (type == float32 || type == float64 || type == int32 || type == int64) continue;
     detail::refuse("arrays[", k, "] has no sum; give it the type float32, float64, int32 or int64");
   }
+}
+
+struct PartnerRows : CollectiveArguments {
+  void drop_required_array() { partners = {}; }
+
+  IntegersIn partners;
+  IntegersOut rows;
+};
+
+/// Runs call(exec, ghosts, arguments) as collectively() does.
+template <class Arguments, class Read, class Call>
+vicinal_result on_ghosts(const vicinal_queue* queue, vicinal_plan* plan, const Read& read, const Call& call) {
+  return on_rank_plan(plan, [&]<class Exec>(RankHolder<Exec>& holder) {
+    const Ghosts<Exec> ghosts = holder.ghosts();
+    collectively<Arguments>(queue, holder, read,
+                            [&](const Exec& exec, Arguments& given) { call(exec, ghosts, given); });
+  });
 }
 
 /// Runs work(exec, exchange).
@@ -89,7 +107,8 @@ vicinal_result vicinal_ghosts_points(const vicinal_plan* plan, vicinal_points* p
                c_array_of(p.ids.array),
                c_array_of(p.types.array),
                c_array_of(p.radii.array),
-               p.ghost_width};
+               p.ghost_width,
+               p.half_rule == HalfRule::balanced ? 1 : 0};
   });
 }
 
@@ -113,44 +132,50 @@ vicinal_result vicinal_ghosts_images(const vicinal_queue* queue, vicinal_plan* p
 
 vicinal_result vicinal_ghosts_forward(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_array arrays[],
                                       int32_t count) {
-  return c::on_rank_plan(plan, [&]<class Exec>(c::RankHolder<Exec>& holder) {
-    const Ghosts<Exec> ghosts = holder.ghosts();
-    const auto read = [&](const c::Arrays& in) { return c::exchanged_arrays(in, arrays, count); };
-    c::collectively(queue, holder, read, [&](const Exec& exec, const c::ExchangedArrays& given) {
-      ghosts.forward(exec, detail::Fields(given.fields));
-    });
-  });
+  const auto read = [&](const c::Arrays& in, c::ExchangedArrays& given) { given.read(in, arrays, count); };
+  const auto call = [](const auto& exec, const auto& ghosts, const c::ExchangedArrays& given) {
+    ghosts.forward(exec, detail::Fields(given.fields));
+  };
+  return c::on_ghosts<c::ExchangedArrays>(queue, plan, read, call);
 }
 
 vicinal_result vicinal_ghosts_reverse(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_array arrays[],
                                       int32_t count) {
-  return c::on_rank_plan(plan, [&]<class Exec>(c::RankHolder<Exec>& holder) {
-    const Ghosts<Exec> ghosts = holder.ghosts();
-    const auto read = [&](const c::Arrays& in) {
-      c::ExchangedArrays summed = c::with_sums<Exec>(c::exchanged_arrays(in, arrays, count));
-      c::check_sums(summed);
-      return summed;
-    };
-    c::collectively(queue, holder, read, [&](const Exec& exec, const c::ExchangedArrays& given) {
-      ghosts.reverse(exec, detail::Fields(given.fields));
-    });
-  });
+  const auto read = [&](const c::Arrays& in, c::ExchangedArrays& given) {
+    given.read(in, arrays, count);
+    c::check_sums(given);
+  };
+  const auto call = []<class Exec>(const Exec& exec, const auto& ghosts, c::ExchangedArrays& given) {
+    c::add_sums<Exec>(given);
+    ghosts.reverse(exec, detail::Fields(given.fields));
+  };
+  return c::on_ghosts<c::ExchangedArrays>(queue, plan, read, call);
+}
+
+vicinal_result vicinal_ghosts_find_rows(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_array* partners,
+                                        const vicinal_array* rows) {
+  const auto read = [&](const c::Arrays& in, c::PartnerRows& given) {
+    given = {{}, in(c::required(partners, "partners"), "partners"), in(c::required(rows, "rows"), "rows")};
+  };
+  const auto call = [](const auto& exec, const auto& ghosts, const c::PartnerRows& given) {
+    ghosts.find_rows(exec, given.partners, given.rows);
+  };
+  return c::on_ghosts<c::PartnerRows>(queue, plan, read, call);
 }
 
 vicinal_result vicinal_exchange_create(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_array arrays[],
                                        int32_t count, vicinal_exchange** exchange) {
   if (exchange != nullptr) *exchange = nullptr;
-  return c::on_rank_plan(plan, [&]<class Exec>(c::RankHolder<Exec>& holder) {
-    const Ghosts<Exec> ghosts = holder.ghosts();
-    const auto read = [&](const c::Arrays& in) {
-      c::required(exchange, "exchange");
-      return c::with_sums<Exec>(c::exchanged_arrays(in, arrays, count));
-    };
-    c::collectively(queue, holder, read, [&](const Exec& exec, const c::ExchangedArrays& given) {
-      GhostExchange<Exec> made(exec, ghosts, detail::Fields(given.fields));
-      *exchange = new c::ExchangeHolder<Exec>(plan->device, std::move(made));
-    });
-  });
+  const auto read = [&](const c::Arrays& in, c::ExchangedArrays& given) {
+    c::required(exchange, "exchange");
+    given.read(in, arrays, count);
+  };
+  const auto call = [&]<class Exec>(const Exec& exec, const auto& ghosts, c::ExchangedArrays& given) {
+    c::add_sums<Exec>(given);
+    GhostExchange<Exec> made(exec, ghosts, detail::Fields(given.fields));
+    *exchange = new c::ExchangeHolder<Exec>(plan->device, std::move(made));
+  };
+  return c::on_ghosts<c::ExchangedArrays>(queue, plan, read, call);
 }
 
 vicinal_result vicinal_exchange_begin_forward(const vicinal_queue* queue, vicinal_exchange* exchange) {

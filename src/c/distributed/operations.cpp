@@ -8,14 +8,15 @@
 namespace vicinal::c {
 namespace {
 
-/// Runs call(exec, plan, read(arrays)) as collectively() does, with the Plan that `kind` stands for.
-template <template <class> class Plan, class Read, class Call>
+/// Runs call(exec, plan, arguments) as collectively() does, with the Plan that `kind` stands for.
+template <template <class> class Plan, class Arguments, class Read, class Call>
 vicinal_result on_all_ranks(const vicinal_queue* queue, vicinal_plan* plan, std::int32_t kind, const Read& read,
                             const Call& call) {
   return on_rank_plan(plan, [&]<class Exec>(RankHolder<Exec>& holder) {
     check_kind(plan, kind);
-    collectively(queue, holder, read,
-                 [&](const Exec& exec, auto& arguments) { call(exec, std::get<Plan<Exec>>(holder.plan), arguments); });
+    collectively<Arguments>(queue, holder, read, [&](const Exec& exec, Arguments& arguments) {
+      call(exec, std::get<Plan<Exec>>(holder.plan), arguments);
+    });
   });
 }
 
@@ -26,7 +27,16 @@ struct SearchOnRank : PointsOnRank {
 
 struct UpdateOnRank : PointsOnRank {
   VerletOptions options;
+  RebuildOptions at_rebuild;
 };
+
+RebuildOptions rebuild_options_from(const Arrays& in, const vicinal_rebuild_options* at_rebuild) {
+  if (at_rebuild == nullptr) return {};
+  const vicinal_rebuild_options given = read_struct(at_rebuild, "at_rebuild");
+  return {small_integer(given.sort_every, "sort_every"),
+          given.balance_above != 0 ? given.balance_above : RebuildOptions{}.balance_above,
+          in(given.weights, "weights")};
+}
 
 }  // namespace
 }  // namespace vicinal::c
@@ -58,25 +68,26 @@ vicinal_result vicinal_rank_plan_grow(const vicinal_queue* queue, vicinal_plan* 
 
 vicinal_result vicinal_migrate(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_decomposition* domains,
                                const vicinal_rank_points* points, int64_t* owned) {
-  const auto read = [&](const c::Arrays& in) {
+  const auto read = [&](const c::Arrays& in, c::PointsOnRank& given) {
+    given.read(in, domains, points);
     c::required(owned, "owned");
-    return c::points_on_rank(in, domains, points);
   };
-  return c::on_all_ranks<Migration>(
-      queue, plan, VICINAL_MIGRATION_PLAN, read, [&](const auto& exec, auto& migration, const c::PointsOnRank& given) {
-        std::int64_t none = 0;
-        migration(exec, given.domains, given.points, owned != nullptr ? *owned : none, detail::Fields(given.fields));
-      });
+  const auto call = [&](const auto& exec, auto& migration, const c::PointsOnRank& given) {
+    std::int64_t none = 0;
+    migration(exec, given.domains, given.points, owned != nullptr ? *owned : none, detail::Fields(given.fields));
+  };
+  return c::on_all_ranks<Migration, c::PointsOnRank>(queue, plan, VICINAL_MIGRATION_PLAN, read, call);
 }
 
 vicinal_result vicinal_build_ghosts(const vicinal_queue* queue, vicinal_plan* plan,
                                     const vicinal_decomposition* domains, const vicinal_rank_points* points,
                                     int64_t owned) {
-  const auto read = [&](const c::Arrays& in) { return c::points_on_rank(in, domains, points); };
-  return c::on_all_ranks<GhostPlan>(
-      queue, plan, VICINAL_GHOST_PLAN, read, [&](const auto& exec, auto& ghosts, const c::PointsOnRank& given) {
-        ghosts.build(exec, given.domains, given.points, owned, detail::Fields(given.fields));
-      });
+  const auto read = [&](const c::Arrays& in, c::PointsOnRank& given) { given.read(in, domains, points); };
+  const auto call = [&](const auto& exec, auto& ghosts, c::PointsOnRank& given) {
+    std::erase_if(given.fields, [](const detail::Field& field) { return field.role == Role::only_migrates; });
+    ghosts.build(exec, given.domains, given.points, owned, detail::Fields(given.fields));
+  };
+  return c::on_all_ranks<GhostPlan, c::PointsOnRank>(queue, plan, VICINAL_GHOST_PLAN, read, call);
 }
 
 vicinal_result vicinal_distributed_radius_search(const vicinal_queue* queue, vicinal_plan* plan,
@@ -85,11 +96,12 @@ vicinal_result vicinal_distributed_radius_search(const vicinal_queue* queue, vic
                                                  const vicinal_radius_options* options, const vicinal_list* list,
                                                  int64_t* needed) {
   if (needed != nullptr) *needed = 0;
-  const auto read = [&](const c::Arrays& in) {
-    const vicinal_radius_options given = c::read_struct(options, "options");
-    if (given.cosine != 0) detail::refuse("cosine is set, but a distributed search has only Euclidean distances");
-    return c::SearchOnRank{c::points_on_rank(in, domains, points), c::options_from(in, given),
-                           c::output_from(in, list)};
+  const auto read = [&](const c::Arrays& in, c::SearchOnRank& given) {
+    const vicinal_radius_options wanted = c::read_struct(options, "options");
+    if (wanted.cosine != 0) detail::refuse("cosine is set, but a distributed search has only Euclidean distances");
+    given.read(in, domains, points);
+    given.options = c::options_from(in, wanted);
+    given.output = c::output_from(in, list);
   };
   const auto call = [&](const auto& exec, auto& search, const c::SearchOnRank& given) {
     try {
@@ -100,7 +112,8 @@ vicinal_result vicinal_distributed_radius_search(const vicinal_queue* queue, vic
       throw;
     }
   };
-  return c::on_all_ranks<DistributedRadiusSearch>(queue, plan, VICINAL_DISTRIBUTED_RADIUS_PLAN, read, call);
+  return c::on_all_ranks<DistributedRadiusSearch, c::SearchOnRank>(queue, plan, VICINAL_DISTRIBUTED_RADIUS_PLAN, read,
+                                                                   call);
 }
 
 vicinal_result vicinal_distributed_verlet_update(const vicinal_queue* queue, vicinal_plan* plan,
@@ -108,17 +121,22 @@ vicinal_result vicinal_distributed_verlet_update(const vicinal_queue* queue, vic
                                                  int64_t* owned, const vicinal_verlet_options* options,
                                                  const vicinal_rebuild_options* at_rebuild, int32_t* rebuilt) {
   if (rebuilt != nullptr) *rebuilt = 0;
-  (void)at_rebuild;
-  const auto read = [&](const c::Arrays& in) {
+  // The options come first: with them, a rank that fails to skip a rebuild can still tell its neighbours.
+  const auto read = [&](const c::Arrays& in, c::UpdateOnRank& given) {
+    const vicinal_verlet_options wanted = c::read_struct(options, "options");
+    given.errors_reach_all_ranks = wanted.rebuild >= 0;
+    given.options = c::options_from(in, wanted);
+    given.read(in, domains, points);
+    given.at_rebuild = c::rebuild_options_from(in, at_rebuild);
     c::required(owned, "owned");
-    return c::UpdateOnRank{c::points_on_rank(in, domains, points),
-                           c::options_from(in, c::read_struct(options, "options"))};
   };
   const auto call = [&](const auto& exec, auto& list, c::UpdateOnRank& given) {
     std::int64_t none = 0;
-    const bool did = list.update(exec, given.domains, given.points, owned != nullptr ? *owned : none, given.options,
-                                 detail::Fields(given.fields));
-    if (rebuilt != nullptr) *rebuilt = did ? 1 : 0;
+    Decomposition& balanced = domains != nullptr ? domains->value : given.domains;
+    const bool has_rebuilt = list.update(exec, balanced, given.points, owned != nullptr ? *owned : none, given.options,
+                                         given.at_rebuild, detail::Fields(given.fields));
+    if (rebuilt != nullptr) *rebuilt = has_rebuilt ? 1 : 0;
   };
-  return c::on_all_ranks<DistributedVerletList>(queue, plan, VICINAL_DISTRIBUTED_VERLET_PLAN, read, call);
+  return c::on_all_ranks<DistributedVerletList, c::UpdateOnRank>(queue, plan, VICINAL_DISTRIBUTED_VERLET_PLAN, read,
+                                                                 call);
 }

@@ -17,6 +17,7 @@ namespace vicinal::c {
   USE(MPI_Allreduce)                       \
   USE(MPI_Alltoall)                        \
   USE(MPI_Bcast)                           \
+  USE(MPI_Cancel)                          \
   USE(MPI_Comm_dup)                        \
   USE(MPI_Comm_free)                       \
   USE(MPI_Comm_rank)                       \
@@ -31,6 +32,7 @@ namespace vicinal::c {
   USE(MPI_Initialized)                     \
   USE(MPI_Irecv)                           \
   USE(MPI_Isend)                           \
+  USE(MPI_Request_free)                    \
   USE(MPI_Wait)                            \
   USE(MPI_Waitall)
 

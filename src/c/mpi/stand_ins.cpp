@@ -46,7 +46,7 @@ Handle real_handle(Handle handle, Handle MpiLibrary::* predefined) {
 
 MPI_Datatype real_type(MPI_Datatype type) { return real_handle(type, &MpiLibrary::types); }
 
-/// Runs a call that completes requests, which may be null before it and after it.
+/// Runs a call on requests, which may be null before it and after it.
 template <class Call>
 int with_real_requests(MPI_Request* requests, int count, const Call& call) {
   const std::span all(requests, count);
@@ -118,6 +118,14 @@ int MPI_Isend(const void* from, int count, MPI_Datatype type, int destination, i
 
 int MPI_Get_count(const MPI_Status* status, MPI_Datatype type, int* count) {
   return c::real_mpi->call_MPI_Get_count(status, c::real_type(type), count);
+}
+
+int MPI_Cancel(MPI_Request* request) {
+  return c::with_real_requests(request, 1, [&] { return c::real_mpi->call_MPI_Cancel(request); });
+}
+
+int MPI_Request_free(MPI_Request* request) {
+  return c::with_real_requests(request, 1, [&] { return c::real_mpi->call_MPI_Request_free(request); });
 }
 
 int MPI_Wait(MPI_Request* request, MPI_Status* status) {

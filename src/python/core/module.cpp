@@ -1,3 +1,4 @@
+#include "distributed.hpp"
 #include "plan.hpp"
 #include "structs.hpp"
 
@@ -57,6 +58,13 @@ void scatter_once(Plan& plan, Stream stream, std::int32_t operation, nb::handle 
   plan.run(stream, vicinal_scatter_once, operation, grouping.get(), arrays.get(), memory, bytes);
 }
 
+void wrap_points(std::int32_t device, Stream stream, nb::handle cell_fields, nb::handle wrap_fields) {
+  const Given<vicinal_cell> cell(cell_fields, device);
+  const Given<vicinal_wrap> wrap(wrap_fields, device);
+  const Lease lease(device, stream);
+  check(without_gil([&] { return vicinal_wrap_points(lease.queue, cell.get(), wrap.get()); }));
+}
+
 void bind_plans(nb::module_& module) {
   nb::class_<Plan> plans(module, "Plan");
   plans.def(nb::init<std::int32_t, nb::handle, std::int32_t, Stream, nb::handle>(), nb::arg(), nb::arg(), nb::arg(),
@@ -105,6 +113,10 @@ NB_MODULE(_core, module) {
   using namespace vicinal::python;
   nb::set_leak_warnings(false);  // Plans may outlive the interpreter.
   bind_plans(module);
+#ifdef VICINAL_MPI_LIBRARY
+  bind_distributed(module);
+#endif
+  module.def("wrap_points", wrap_points, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def("version", vicinal_version);
   module.def("gpu_count", vicinal_gpu_count);
   module.def("available_memory", vicinal_available_memory);

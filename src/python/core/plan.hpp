@@ -56,6 +56,10 @@ class Plan {
   const std::int32_t device;
   vicinal_plan* handle = nullptr;
 
+ protected:
+  /// For a derived class that makes the handle.
+  explicit Plan(std::int32_t on) : device(on) {}
+
  private:
   void raise_unless_ok(const Lease& lease, vicinal_result result, std::int64_t needed);
 

@@ -14,7 +14,7 @@
 namespace vicinal::python {
 
 struct Field {
-  enum Kind { input, output, new_output, integer, real, matrix, flags };
+  enum Kind { input, output, new_output, integer, real, vector, matrix, flags };
 
   const char* name;
   std::size_t offset;
@@ -68,6 +68,8 @@ VICINAL_FIELDS(vicinal_matching, VICINAL_IN(i), VICINAL_IN(j), VICINAL_IN(weight
                VICINAL_OUT(labels));
 VICINAL_FIELDS(vicinal_walks, VICINAL_IN(i), VICINAL_IN(j), VICINAL_IN(starts), VICINAL_IN(seed), VICINAL_INT(points),
                VICINAL_REAL(p), VICINAL_REAL(q), VICINAL_OUT(nodes), VICINAL_OUT(edges));
+VICINAL_FIELDS(vicinal_wrap, VICINAL_OUT(positions), VICINAL_OUT(image_counters),
+               Field{"origin", offsetof(Self, origin), Field::vector});
 VICINAL_FIELDS(vicinal_grouping, VICINAL_IN(index), VICINAL_IN(offsets), VICINAL_INT(groups), VICINAL_INT(length),
                VICINAL_INT(axis), VICINAL_INT(sorted));
 VICINAL_FIELDS(vicinal_harmonics_arrays, VICINAL_INT(l_max), VICINAL_INT(solid), VICINAL_INT(normalization),
@@ -97,6 +99,7 @@ inline void fill_field(char* base, const Field& field, nb::handle value, std::in
     case Field::new_output: return store(borrow(value, field.name, Access::write_new, device));
     case Field::integer: return convert(std::int64_t{}, "an integer of at most 64 bits");
     case Field::real: return convert(double{}, "a number");
+    case Field::vector: return convert(std::array<double, 3>{}, "3 numbers");
     case Field::matrix: return convert(std::array<std::array<double, 3>, 3>{}, "3 rows of 3 numbers");
     case Field::flags: return convert(std::array<std::int64_t, 3>{}, "3 flags");
   }

@@ -2,6 +2,7 @@
 
 The data's device picks the backend, and work goes to its framework's current stream. Nothing here has gradients:
 vicinal.torch has those, and vicinal.compat stands in for torch_cluster, torch_scatter and sphericart.
+vicinal.distributed spreads a system over the ranks of an mpi4py communicator.
 """
 
 from . import _core
@@ -26,6 +27,7 @@ from ._scatter import (
     scatter_sum,
 )
 from ._verlet import VerletList
+from ._wrap import wrap_points
 
 __version__ = _core.version()
 
@@ -71,4 +73,5 @@ __all__ = [
     "set_num_threads",
     "solid_harmonics",
     "spherical_harmonics",
+    "wrap_points",
 ]

@@ -131,3 +131,22 @@ def check_one_reading(cell: Any, periodic: list[bool], systems: int) -> None:
             f"cell has the shape {values.shape} for {systems} systems, so it may be one matrix or the sides of each"
             " system; pass cell[None] for the first, or a diagonal matrix for each system"
         )
+
+
+def one_cell_fields(cell: Any, pbc: Any, dimensions: int) -> dict[str, Any] | None:
+    """As cell_fields, for a call that reads its one cell on the host."""
+    cell, pbc = (value.tolist() if is_foreign(value) else value for value in (cell, pbc))
+    fields = cell_fields(Place(), cell, pbc, dimensions)
+    if fields is not None and "vectors" not in fields:
+        raise InvalidArgument("cell or pbc is for several systems, but this call takes one")
+    return fields
+
+
+def three_numbers(name: str, values: Any, dimensions: int, kinds: str = "iuf") -> list[Any]:
+    """From a number for each axis, with 0 for the axes that the points lack."""
+    numbers = on_host(name, values.tolist() if is_foreign(values) else values, kinds)
+    if numbers.ndim > 1 or numbers.size not in (dimensions, 3):
+        raise InvalidArgument(
+            f"{name} has the shape {numbers.shape}, but must have a number for each of {dimensions} axes"
+        )
+    return [*numbers.reshape(-1).tolist(), 0, 0][:3]

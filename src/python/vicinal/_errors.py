@@ -25,12 +25,20 @@ class DeviceFault(Error):
         self.needed = needed
 
 
+class OutOfRoom(Error):
+    """A distributed plan is too small on some rank. vicinal.distributed answers it by growing."""
+
+
 _PYTHON_TERMS = {
     "list.neighbors": "out.j",
     "list.total": "out.size",
     "counts and total are both missing; pass either": "out has neither j nor counts nor size; give it one",
     "list.": "out.",
     "a View": "an array",
+    "Views": "arrays",
+    "views": "arrays",
+    "Rebuild::skip": "'skip'",
+    "Rebuild::force": "'force'",
     "separate View": "separate array",
     "vectors_by_system": "cell",
     "periodic_by_system": "pbc",
