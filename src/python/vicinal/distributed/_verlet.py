@@ -7,7 +7,7 @@ from .. import _core
 from .._arguments import at_least, choice, flag, real, wrong_type
 from .._errors import InvalidArgument
 from .._lists import ALL_QUANTITIES, NeighborList, PairFilter, Quantity, check_request, store_pairs
-from .._verlet import Rebuild
+from .._verlet import _SHIFTS, Rebuild
 from ._decomposition import Decomposition
 from ._ghosts import PlanWithGhosts
 from ._lists import HalfRule, add_list_arguments, geometry_of
@@ -108,7 +108,7 @@ class VerletList(PlanWithGhosts):
 
         They stay right for later updates until one rebuilds the list, or finds that a point was wrapped.
         """
-        return self._pairs(_core.Plan.verlet_rows, ("shifts",), None)
+        return self._pairs(_core.Plan.verlet_rows, _SHIFTS, None)
 
     def _pairs(
         self, method: Callable[..., None], quantities: Collection[Quantity], out: NeighborList | None
