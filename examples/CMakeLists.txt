@@ -85,7 +85,7 @@ if(TARGET vicinal::fortran)
 endif()
 
 if(TARGET vicinal::mpi)
-  add_example(19_c_ranks "potential energy ENERGY" vicinal::mpi)
+  add_example(19_c_ranks "potential energy -4.9020" vicinal::mpi)
   if(PROJECT_IS_TOP_LEVEL AND TARGET vicinal::fortran)
     # MPI is found for a language only once that is enabled.
     find_package(vicinal REQUIRED OPTIONAL_COMPONENTS fortran_mpi)

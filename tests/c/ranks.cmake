@@ -41,5 +41,5 @@ if(TARGET vicinal_python)
   endforeach()
   add_mpi_test(21_python_ranks_3 ENVIRONMENT ${package}
                COMMAND ${launcher} 3 ${python} ${PROJECT_SOURCE_DIR}/examples/21_python_ranks.py)
-  set_tests_properties(21_python_ranks_3 PROPERTIES PASS_REGULAR_EXPRESSION "potential energy ENERGY")
+  set_tests_properties(21_python_ranks_3 PROPERTIES PASS_REGULAR_EXPRESSION "potential energy -4.9020")
 endif()

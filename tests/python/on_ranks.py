@@ -120,7 +120,7 @@ def test_a_verlet_list_follows_bonded_points_in_a_shrinking_cell():
         atoms["positions"] = x[atoms["ids"]]
         domains.set_cell(cell)
     assert 1 < rebuilds < 8
-    with raises(vicinal.DeviceFault, "partner"):
+    with raises(vicinal.DeviceFault, "names an id"):
         verlet.find_rows(np.full(len(atoms), 999 if is_last else -1))
 
 
