@@ -32,6 +32,12 @@ foreach(example IN ITEMS 19_c_ranks 20_fortran_ranks)
 endforeach()
 
 if(TARGET vicinal_python)
+  find_package(Python REQUIRED COMPONENTS Interpreter)
+  execute_process(COMMAND ${Python_EXECUTABLE} -c "import mpi4py" RESULT_VARIABLE lacks_mpi4py ERROR_QUIET)
+  if(lacks_mpi4py)
+    message(STATUS "vicinal: this Python has no mpi4py, so vicinal.distributed is not tested")
+    return()
+  endif()
   # With `-m mpi4py`, an exception on one rank ends all of them.
   set(python ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/python3 -B -m mpi4py)
   set(package PYTHONPATH=${PROJECT_BINARY_DIR}/python OPENBLAS_NUM_THREADS=1)

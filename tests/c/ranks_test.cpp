@@ -242,6 +242,17 @@ TEST_F(Ranks, AnErrorOfOneRankReachesAll) {
   VICINAL_EXPECT_OK(update(plan));
 }
 
+TEST_F(Ranks, AnErrorInASkippedUpdateReachesTheNeighbors) {
+  vicinal_plan* const plan = plan_of(VICINAL_DISTRIBUTED_VERLET_PLAN);
+  VICINAL_EXPECT_OK(update(plan));
+  if (rank == 0) {
+    points.fields[1].type = 99;
+    expect_refusal(update(plan, -1), "fields[1] has the type 99");
+  } else {
+    EXPECT_NE(update(plan, -1), VICINAL_OK);  // Of three ranks, each is a neighbour of the others.
+  }
+}
+
 TEST_F(Ranks, GrowingEndsIfAnArrayStaysShort) {
   vicinal_plan* const plan = plan_of(VICINAL_DISTRIBUTED_VERLET_PLAN);
   points.fields[1] = on.ints(owned);

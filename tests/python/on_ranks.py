@@ -124,6 +124,16 @@ def test_a_verlet_list_follows_bonded_points_in_a_shrinking_cell():
         verlet.find_rows(np.full(len(atoms), 999 if is_last else -1))
 
 
+def test_ranks_that_own_nothing():
+    x = np.float32([0.1, 0.3, 0.7])[: 3 if comm.rank == 0 else 0]
+    domains, atoms = vd.regular_decomposition(comm, 100, dimensions=1), vd.RankPoints(comm, x, np.arange(len(x)))
+    verlet, search = vd.VerletList(comm, 0.5, 0.1, half=True), vd.RadiusSearch(comm, 0.5, half=True)
+    assert verlet.update(domains, atoms) and not verlet.update(domains, atoms)
+    verlet.reverse(np.zeros(atoms.count))
+    assert verlet.images().shape == (atoms.count, 1) and len(verlet.find_rows(atoms["ids"])) == len(atoms)
+    assert comm.allreduce(len(verlet.trim().j)) == comm.allreduce(len(search(domains, atoms).j)) == 2
+
+
 def test_an_error_of_one_rank_reaches_all():
     def only_last(wrong, right):
         return wrong if is_last else right

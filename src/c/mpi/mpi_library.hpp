@@ -38,7 +38,7 @@ namespace vicinal::c {
 
 /// The functions and the predefined handles that the distributed code uses.
 struct MpiLibrary {
-#define VICINAL_MEMBER(function) decltype(&function) call_##function;
+#define VICINAL_MEMBER(function) decltype(&(function)) call_##function;
   VICINAL_FOR_EACH_MPI_FUNCTION(VICINAL_MEMBER)
 #undef VICINAL_MEMBER
 
@@ -52,7 +52,7 @@ struct MpiLibrary {
 
 /// Each library has its own: the real MPI in vicinal_mpi, and the stand-ins in vicinal_c.
 const MpiLibrary linked_mpi = {
-#define VICINAL_ADDRESS(function) &function,
+#define VICINAL_ADDRESS(function) &(function),
     VICINAL_FOR_EACH_MPI_FUNCTION(VICINAL_ADDRESS)
 #undef VICINAL_ADDRESS
         {MPI_BYTE, MPI_CHAR, MPI_INT, MPI_INT64_T, MPI_UINT64_T},
