@@ -56,7 +56,7 @@ void wrap_points(const Exec& exec, const Array& positions, const Cell& cell, con
   const Vector origin = {{options.origin[0], options.origin[1], options.origin[2]}};
   if (!is_finite(origin)) refuse("options.origin is NaN or infinite");
 
-  const Lattice lattice = checked_lattice(cell, d, false);
+  const Lattice lattice = checked_lattice(cell, d, true);
   const Matrix by_short_vector = dual_vectors(lattice, lattice.cell);
   Matrix duals = {};
   for (int k = 0; k < 3; ++k) {

@@ -197,6 +197,7 @@ void run(ListKind kind) {
     }
     EXPECT_LT(force_error, 1e-11);
     EXPECT_LT(place_error, 1e-11);
+    EXPECT_TRUE(step == 0 || std::ranges::all_of(x, [](const Position& p) { return p[2] >= 0 && p[2] <= side; }));
 
     Kokkos::parallel_for("move", owned, Move{share.x, v, forces});
     wrap_points(exec, share.x, cell = {{{side, 0, 0}, {(step + 1) * shear_a_step * side, side, 0}, {0, 0, side}}},
