@@ -107,6 +107,13 @@ class HistoryMover {
       download(exec, starts_.data(), rows_.starts, leaving + 1);
     }
     last_ = read_value(exec, rows_.memory.records.follower.state).last_sound();
+    extremes_ = read_value(exec, rows_.memory.records.extremes);
+  }
+
+  /// Which old entry is the same image must not depend on the rank that has it, so all ranks share their extremes.
+  void offer_extremes(Agreement& agreement) const {
+    agreement.maxima[0] = std::max(agreement.maxima[0], extremes_.longest_square);
+    agreement.maxima[1] = std::max(agreement.maxima[1], extremes_.any_shift);
   }
 
   /// Tells the ranks that get points how many entries come with them.
@@ -140,7 +147,10 @@ class HistoryMover {
     return false;
   }
 
-  void move(const Exec& exec) {
+  /// `agreed` has the extremes.
+  void move(const Exec& exec, const Agreement& agreed) {
+    launch(Queue<Exec>{exec}, "vicinal::migration::set_extremes", 1,
+           SetAll<PairExtremes>{rows_.memory.records.extremes, {agreed.maxima[0], agreed.maxima[1]}});
     rows_.buffer = context_.send_buffer;
     launch(Queue<Exec>{exec}, "vicinal::migration::pack_history", rows_.leaving, PackHistory{rows_});
     context_.send(exec, to_, from_, rows_.entry_bytes(), 0);
@@ -158,6 +168,7 @@ class HistoryMover {
   GrowingBlock<typename Exec::memory_space> scratch_;
   std::vector<std::int64_t> starts_;
   EntryGeneration last_;
+  PairExtremes extremes_;
   std::vector<Peer> to_, from_;
 };
 

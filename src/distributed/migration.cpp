@@ -83,17 +83,20 @@ void Migrator<Exec>::run(const Exec& exec, const Decomposition& decomposition, c
   const std::int64_t arriving = MessageBuffer{nullptr, from}.rows(), end = owned - leaving_ + arriving;
   const std::int64_t traffic = std::max<std::int64_t>(leaving_, arriving);
   for (HistoryMover<Exec>& history : histories) history.share_counts(to, from);
-  agree(ranks, "migrating", [&](Agreement& agreement) {
+  const Agreement agreed = agree(ranks, "migrating", [&](Agreement& agreement) {
     std::int64_t bytes = traffic * payload.row_bytes(), room = payload.room();
     for (const HistoryMover<Exec>& history : histories) bytes = std::max(bytes, history.message_bytes());
     RankCapacity wanted = list.bytes_per_point > 0 ? context_.for_bytes(bytes, bytes_per_point)
                                                    : RankCapacity{.bytes_per_point = 0, .message_rows = traffic};
     wanted.points = end;
-    for (const HistoryMover<Exec>& history : histories) room = history.fits(arriving, wanted) ? room : 0;
+    for (const HistoryMover<Exec>& history : histories) {
+      if (!history.fits(arriving, wanted)) room = 0;
+      history.offer_extremes(agreement);
+    }
     context_.reserve(exec, agreement, wanted, room, bytes);
   });
 
-  for (HistoryMover<Exec>& history : histories) history.move(exec);
+  for (HistoryMover<Exec>& history : histories) history.move(exec, agreed);
   payload.pack(exec, {outgoing}, context_.send_buffer, 0, leaving_);
   context_.send(exec, to, from, payload.row_bytes(), 0);
   launch(Queue<Exec>{exec}, "vicinal::migration::fill_holes", traffic,

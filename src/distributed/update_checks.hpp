@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
 
 #include <vicinal/distributed/verlet_list.hpp>
 
@@ -11,8 +14,35 @@
 // What the host checks and remembers of the arguments of a distributed Verlet update.
 namespace vicinal::detail {
 
+/// Whether each column of an array of one or two axes is one of a field's.
 inline bool is_among(const Array& array, Fields fields) {
-  return std::ranges::any_of(fields, [&](const Field& field) { return field.view.data == array.data; });
+  if (array.extent[0] == 0) return true;
+  Array element = array.first_column();
+  element.extent[0] = 1;
+  const auto holds_element = [&](const Field& field) {
+    return field.view.byte_stride[0] == array.byte_stride[0] && Footprint(field.view).overlaps(Footprint(element));
+  };
+  for (std::int64_t column = 0; column < array.extent[1]; ++column) {
+    element.data = array.data + column * array.byte_stride[1];
+    if (std::ranges::none_of(fields, holds_element)) return false;
+  }
+  return true;
+}
+
+/// `earlier` has the identities of those of the last update.
+template <class Exec>
+void check_histories(const std::vector<History<Exec>>& histories, std::span<const std::weak_ptr<const char>> earlier) {
+  const auto times_passed = [&](const auto& identity) {
+    return std::ranges::count(histories, identity, &History<Exec>::identity);
+  };
+  for (const History<Exec>& history : histories) {
+    if (times_passed(history.identity) > 1) refuse("a PairValues stands twice among the views; pass it once");
+  }
+  for (const std::weak_ptr<const char>& identity : earlier) {
+    if (identity.expired() || times_passed(identity.lock()) > 0) continue;
+    refuse("a PairValues of the last update is missing, and its values would not migrate; pass it to every update ",
+           "while it lives");
+  }
 }
 
 inline void check_exclusions_migrate(const Exclusions& exclusions, Fields fields) {
@@ -36,13 +66,19 @@ inline void check_rebuild_options(const Device& device, const RebuildOptions& op
   }
 }
 
+inline std::uint64_t roles_of(Fields fields) {
+  Fingerprint all;
+  for (const Field& field : fields) all.add(field.role);
+  return all.value();
+}
+
 /// Of what the ranks must have in common besides the options of the list.
 template <class Exec>
 std::uint64_t extras_of(const ListUpdate<Exec>& call) {
-  Fingerprint all;
-  all.add(call.at_rebuild.sort_every, call.at_rebuild.balance_above, call.travellers.histories.size());
-  for (const Field& field : call.travellers.fields) all.add(field.role);
-  return all.value();
+  return Fingerprint()
+      .add(call.at_rebuild.sort_every, call.at_rebuild.balance_above, call.travellers.histories.size())
+      .add(roles_of(call.travellers.fields))
+      .value();
 }
 
 /// Of the arguments that call for a rebuild when they change, and that are the same on all ranks. So the ranks need no
@@ -54,6 +90,7 @@ std::uint64_t shared_settings_of(const ListUpdate<Exec>& call) {
   return Fingerprint()
       .add(parts.partition ? parts.partition->fingerprint : 0, parts.ghost_width, options.cutoff, options.skin)
       .add(options.kind, options.self, options.filter.radius_rule, call.points.half_rule)
+      .add(roles_of(call.travellers.fields), call.travellers.histories.size())
       .value();
 }
 
@@ -64,7 +101,7 @@ std::uint64_t arrangement_of(const ListUpdate<Exec>& call, const Payload& named,
   const DecompositionParts& parts = parts_of(call.decomposition);
   Fingerprint all;
   all.add(parts.partition->fingerprint, parts.ghost_width, call.owned, named.fingerprint(), named.room(),
-          moving.fingerprint(), moving.room());
+          moving.fingerprint(), moving.room(), roles_of(call.travellers.fields));
   for (const Array* array : {&call.points.ids.array, &call.points.types.array}) {
     all.add(reinterpret_cast<std::uintptr_t>(array->data), array->byte_stride[0]);
   }

@@ -64,9 +64,10 @@ class DistributedVerletState : public ListBuilder<Exec> {
       if (overlaps) launch(Queue<Exec>{exec}, "vicinal::verlet::show", 1, ShowSettings{step_->checked->update});
     }
     if (overlaps) this->keep_parts(exec);
-    histories_ = call.travellers.histories.size();
-    step_->result = {shared_settings_of(call), arrangement_of(call, step_->named, step_->moving),
-                     step_->moving.row_bytes()};
+    histories_.clear();
+    for (const History<Exec>& history : call.travellers.histories) histories_.emplace_back(history.identity);
+    step_->result = {rebuilt_ ? shared_settings_of(call) : built->shared_settings,
+                     arrangement_of(call, step_->named, step_->moving), step_->moving.row_bytes()};
     step_->is_begun = true;
     return rebuilt_;
   }
@@ -103,7 +104,8 @@ class DistributedVerletState : public ListBuilder<Exec> {
  private:
   /// Of the last update, if it succeeded.
   struct Built {
-    std::uint64_t shared_settings, arrangement;
+    std::uint64_t shared_settings;  ///< At the last rebuild.
+    std::uint64_t arrangement;
     std::int64_t moving_bytes;
   };
 
@@ -135,10 +137,7 @@ class DistributedVerletState : public ListBuilder<Exec> {
     context.check_current(add_filter(inputs, options.filter));
     check_exclusions_migrate(options.filter.exclusions, fields);
     check_rebuild_options(device, call.at_rebuild, fields);
-    if (call.travellers.histories.size() < histories_) {
-      refuse("a PairValues of the last update is missing, and its values would not migrate; pass it to every update, ",
-             "or make a new list to do without it");
-    }
+    check_histories(call.travellers.histories, histories_);
     step.moving.add(device, "points.positions", points.positions.array);
     if (points.radii.array.given()) step.moving.add(device, "points.radii", points.radii.array);
     step.moving.add(device, fields, Role::every_step);
@@ -249,7 +248,7 @@ class DistributedVerletState : public ListBuilder<Exec> {
   std::unique_ptr<Step> step_;
   VerletStorage shown_;
   DriftForecast drift_;
-  std::size_t histories_ = 0;
+  std::vector<std::weak_ptr<const char>> histories_;  ///< The identities of those of the last update.
   bool rebuilt_ = false;
   bool relies_on_drift_ = false;  ///< Whether the list last held only with the drift taken out.
 };

@@ -47,8 +47,7 @@ struct WatchFollowedList {
     FollowerState& state = *follower.state;
     const EntryRefresh& done = state.done;
     const VerletStatistics &now = follower.rows.statistics(), &seen = done.statistics;
-    const bool same_list = done.list == *follower.list_identity;
-    const bool same_build = same_list && now.rebuilds == seen.rebuilds;
+    const bool same_build = done.list == *follower.list_identity && now.rebuilds == seen.rebuilds;
     // A list tries again at each update after a failure, so one that was kept is whole.
     const bool kept = same_build && !now.just_rebuilt;
     const bool faulty = state.is_faulty();
@@ -60,8 +59,7 @@ struct WatchFollowedList {
     next.list = *follower.list_identity;
     next.statistics = now;
     next.settings = Fingerprint().add(follower.id_count, inputs.rows).value();
-    next.list_failed = now.just_rebuilt && (now.failed_rebuilds > (same_list ? seen.failed_rebuilds : 0) ||
-                                            (same_build && done.list_failed));
+    next.list_failed = *follower.list_usable == 0;
     state.fill_gate = 0;
     return !kept || faulty || done.list_failed || next.settings != done.settings;
   }
@@ -84,6 +82,7 @@ void attach_list(const Exec& exec, ListFollower& follower, const VerletList<Exec
   }
   follower.rows = list.rows();
   follower.list_identity = stored.identity;
+  follower.list_usable = stored.usable;
   follower.ids = ids;
   follower.id_count = ids.given() ? std::min(ids.extent[0], points) : 0;
   follower.most_rows = stored.shape.most_rows;

@@ -68,7 +68,8 @@ VerletStorage storage_of(const VerletUpdate& update, const Search& search, ListK
           update.cutoff,
           kind == ListKind::half,
           search.space.half && (update.set.owned.given() || update.set.most_owned < update.set.most_live),
-          &list.state->identity};
+          &list.state->identity,
+          &list.state->usable};
 }
 
 /// With a thread for each row.

@@ -47,12 +47,23 @@ void expect_history_follows(bool half) {
   DistributedVerletList list(exec, world(), {});
   PairValues<Contact, Exec> contacts(exec, {});
   std::map<std::pair<std::int64_t, std::int64_t>, int> expected;
-  for (int step = 0; step < 14; ++step) {
-    make_room(exec, list, std::tie(share.x, share.ids, ages, contacts), [&] {
+  problem.points.radii.assign(108, 0.55);
+  share.has_radii = true;
+  share.load(problem);
+  const auto update = [&] {
+    make_room(exec, list, std::tie(share.x, share.ids, share.radii, ages, contacts), [&] {
       list.update(exec, domains, share.points(), share.owned,
                   {.cutoff = 1.1, .skin = 0.15, .kind = half ? ListKind::half : ListKind::full}, {.sort_every = 3},
                   contacts);
     });
+  };
+  for (int step = 0; step < 14; ++step) {
+    if (step == 3) {  // A rebuild that fails loses nothing, neither before it nor after.
+      Kokkos::deep_copy(share.radii, 9);
+      expect_on_all_ranks<DeviceFault>("radius", update);
+      share.load(problem);
+    }
+    update();
     Kokkos::parallel_for("age", Kokkos::RangePolicy<Exec>(exec, 0, share.owned),
                          AgeContacts{list.local().rows(), contacts.handle(), share.ids, ages});
     exec.fence();
@@ -81,13 +92,39 @@ void expect_history_follows(bool half) {
     if (step == 9) domains.set_origin({1.7, 1.9, 0.9});
   }
   EXPECT_THROW(contacts.update(exec, list.local(), share.ids), InvalidArgument) << "the values would stay behind";
-  expect_on_all_ranks<InvalidArgument>(
-      "would not migrate", [&] { list.update(exec, domains, share.points(), share.owned, {.cutoff = 1.1}); });
+  PairValues<Contact, Exec> others(exec, contacts.capacity());
+  const auto update_with = [&](auto&... histories) {
+    list.update(exec, domains, share.points(), share.owned, {.cutoff = 1.1}, histories...);
+  };
+  expect_on_all_ranks<InvalidArgument>("would not migrate", [&] { update_with(others); });
+  expect_on_all_ranks<InvalidArgument>("stands twice", [&] { update_with(contacts, contacts); });
 }
 
 TEST(PairHistory, FollowsPointsToOtherRanks) {
   expect_history_follows(false);
   expect_history_follows(true);
+}
+
+// The pair lies across a periodic face, and its vector changes by more than its new length, which is the only one that
+// its new rank has seen.
+TEST(PairHistory, ReachesARankThatWasEmpty) {
+  const Exec exec = new_instance<Exec>();
+  Problem problem{{{{1, 0.2, 1}, {1, 39.3, 1}}}, {Cell::cubic(40)}, 1};
+  const Decomposition domains = regular_decomposition(world(), problem.cells[0], {.grid = {rank_count(), 1, 1}});
+  Share share(problem, 50);
+  const DeviceView<std::int64_t*> ages("ages", share.x.extent(0));
+  DistributedVerletList list(exec, world(), {.points = 50, .width = 8});
+  PairValues<Contact, Exec> contacts(exec, list.local().capacity());
+  for (int step = 1; step <= 3; ++step) {
+    list.update(exec, domains, share.points(), share.owned, {.cutoff = 1, .skin = 0.5, .rebuild = Rebuild::force},
+                contacts);
+    Kokkos::parallel_for("age", Kokkos::RangePolicy<Exec>(exec, 0, share.owned),
+                         AgeContacts{list.local().rows(), contacts.handle(), share.ids, ages});
+    exec.fence();
+    for (int row = 0; row < share.owned; ++row) EXPECT_EQ(on_host(ages)(row), step);
+    problem.points.positions = {{38, 0.1, 1}, {38, 39.9, 1}};
+    share.load(problem);
+  }
 }
 
 /// Is not symmetric in its centre, and has a different share for each point.

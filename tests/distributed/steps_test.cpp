@@ -47,6 +47,8 @@ TEST(Roles, SayWhatGhostsGetAndWhen) {
   EXPECT_FALSE(update(every_step(spin)));
   EXPECT_EQ(rows_with(charge, share, count, 1000), share.owned);
   EXPECT_EQ(rows_with(spin, share, count, 1000), count);
+  EXPECT_TRUE(update(own)) << "a View that the ghosts have not got yet";
+  EXPECT_EQ(rows_with(own, share, count, 1000), count);
   if (rank_count() == 1) return;
   expect_on_all_ranks<InvalidArgument>("roles",
                                        [&] { update(is_last_rank() ? only_migrates(spin) : every_step(spin)); });
@@ -110,6 +112,11 @@ TEST(Skip, MakesNoReduction) {
   }
   EXPECT_EQ(calls().collectives, before);
   EXPECT_EQ(run.list.local().statistics(run.exec).unsafe_skips, 0);
+
+  run.options.cutoff = run.problem.cutoff = 0.78;
+  EXPECT_FALSE(run.checked_update(domains));
+  run.problem.points.positions[7][1] += 0.3;
+  EXPECT_TRUE(run.checked_update(domains)) << "as on one device, a list is not outgrown at another cutoff than its own";
 
   run.options.skin = 0.25;
   EXPECT_TRUE(run.checked_update(domains)) << "all ranks see this change";
@@ -189,6 +196,11 @@ TEST(Rebuild, SortsAndBalancesWithoutAnotherOne) {
   };
   expect_on_all_ranks<InvalidArgument>("would not migrate", [&] { update({.balance_above = 2, .weights = weights}); });
   expect_on_all_ranks<InvalidArgument>("at least 1", [&] { update({.balance_above = 0.1}); });
+  const DeviceView<float* [2]> charges_and_weights("two", share.x.extent(0));
+  make_room(exec, list, std::tie(), [&] {
+    update({.balance_above = 2, .weights = Kokkos::subview(charges_and_weights, Kokkos::ALL, 1)},
+           only_migrates(charges_and_weights));
+  });
   expect_on_all_ranks<InvalidArgument>("share some columns",
                                        [&] { update({.sort_every = 1}, Kokkos::subview(share.x, Kokkos::ALL, 1)); });
   Kokkos::deep_copy(weights, -1);

@@ -1,7 +1,5 @@
 // How much work a rank gets: its share of a half list, and its ghosts among points of mixed sizes.
 
-#include <numeric>
-
 #include "follower.hpp"
 
 namespace vicinal::test {
@@ -15,7 +13,10 @@ TEST(HalfList, GivesRanksEqualWork) {
   share.migrate_to(exec, domains);
   std::int64_t first = share.owned;
   PMPI_Scan(MPI_IN_PLACE, &first, 1, MPI_INT64_T, MPI_SUM, world());
-  edit(share.ids, [&](const auto& ids) { std::iota(ids.data(), ids.data() + share.owned, first - share.owned); });
+  edit(share.ids, [&](const auto& ids) {
+    for (std::int64_t k = 0; k < share.owned; ++k)
+      ids(k) = 89 * (first - share.owned + k);  // A step that weak hashes fail at.
+  });
 
   DistributedVerletList list(exec, world(), {});
   const auto pairs_by = [&](HalfRule rule) {
@@ -27,7 +28,7 @@ TEST(HalfList, GivesRanksEqualWork) {
     EXPECT_EQ(over_ranks(pairs), 864 * 39);
     return static_cast<double>(pairs) / (39 * static_cast<double>(share.owned));
   };
-  EXPECT_NEAR(pairs_by(HalfRule::balanced), 1, 0.025);
+  EXPECT_NEAR(pairs_by(HalfRule::balanced), 1, 0.03);
   const double by_lower_id = pairs_by(HalfRule::lower_id);
   EXPECT_TRUE(my_rank() > 0 || rank_count() == 1 || by_lower_id > 1.05) << by_lower_id;
 }

@@ -85,7 +85,10 @@ bool belongs_in_row(const Problem& problem, std::int64_t i, const Neighbor& pair
   if (i == pair.j && pair.shift == Image{}) return problem.self;
   if (!problem.half) return true;
   const auto id = [&](std::int64_t k) { return problem.points.ids.empty() ? k : problem.points.ids[k]; };
-  const auto phase = [&](std::int64_t k) { return static_cast<std::uint64_t>(id(k)) * 0x9e3779b97f4a7c15U >> 41; };
+  const auto phase = [&](std::int64_t k) {
+    const std::uint64_t spread = static_cast<std::uint64_t>(id(k)) * 0x9e3779b97f4a7c15U;
+    return (spread ^ spread >> 32) * 0xda942042e4dd58b5U >> 41;
+  };
   const std::uint64_t ahead = (phase(pair.j) - phase(i)) % (1 << 23);
   if (problem.balanced_half && ahead % (1 << 22) != 0) return ahead < 1 << 22;
   return id(i) != id(pair.j) ? id(i) < id(pair.j) : pair.shift > Image{};

@@ -2,6 +2,7 @@
 
 #include <Kokkos_Core.hpp>
 #include <cstdint>
+#include <memory>
 #include <type_traits>
 #include <utility>
 
@@ -115,6 +116,7 @@ class PairValues : public detail::Plan<Exec, detail::CompiledPairValues<T, Exec>
     PairValues larger(exec, capacity);
     larger.copy_from(exec, *this);
     exec.fence("vicinal::pair_values::grow");
+    larger.identity_ = identity_;
     *this = std::move(larger);
   }
 
@@ -123,11 +125,16 @@ class PairValues : public detail::Plan<Exec, detail::CompiledPairValues<T, Exec>
     return values.memory_on(exec);
   }
 
+  /// Tells these values from any others, also after they have grown or moved.
+  friend const std::shared_ptr<const char>& identity_of(const PairValues& values) { return values.identity_; }
+
  private:
   detail::PairValueMemory<T> memory_on(const Exec& exec) const {
     detail::Arena arena = detail::memory_for(exec, workspace_of(*this));
     return {arena, this->capacity()};
   }
+
+  std::shared_ptr<const char> identity_ = std::make_shared<char>();
 };
 
 }  // namespace vicinal

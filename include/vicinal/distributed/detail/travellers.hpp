@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <functional>
-#include <utility>
+#include <memory>
 #include <vector>
 
 #include <vicinal/distributed/detail/field.hpp>
@@ -21,6 +21,7 @@ struct PairValueBytes {
 /// A PairValues that follows its points across ranks. The functions may throw, so they are called within an agreement.
 template <class Exec>
 struct History {
+  std::shared_ptr<const char> identity;
   std::function<PairValueBytes()> memory;
   std::function<void(const VerletList<Exec>& list, const IntegersIn& ids)> update;
 };
@@ -54,8 +55,8 @@ struct Travellers {
       const PairValueMemory<T> typed = memory_of(exec, values);
       return {typed.records, reinterpret_cast<char*>(typed.values), sizeof(T), values.status()};
     };
-    histories.push_back(
-        {memory, [&](const VerletList<Exec>& list, const IntegersIn& ids) { values.update(exec, list, ids); }});
+    histories.push_back({identity_of(values), memory,
+                         [&](const VerletList<Exec>& list, const IntegersIn& ids) { values.update(exec, list, ids); }});
   }
 };
 

@@ -8,9 +8,11 @@ namespace vicinal::detail {
 
 inline constexpr float phase_circle = 0x1p23F;
 
-/// A hash of an id, as a whole number below phase_circle. Ids in even steps spread evenly over that circle.
+/// A hash of an id, as a whole number below phase_circle. One multiplication would leave ids in some even steps close
+/// together.
 VICINAL_INLINE float phase_of(std::int64_t id) {
-  return static_cast<float>(static_cast<int>(static_cast<std::uint64_t>(id) * 0x9e3779b97f4a7c15U >> 41));
+  const std::uint64_t spread = static_cast<std::uint64_t>(id) * 0x9e3779b97f4a7c15U;
+  return static_cast<float>(static_cast<int>((spread ^ spread >> 32) * 0xda942042e4dd58b5U >> 41));
 }
 
 /// What a rule needs to know of each candidate and each row. The rules of a search use it one after another.

@@ -94,6 +94,7 @@ struct ListFollower {
   // The arguments of an update.
   VerletRows rows = {};
   const std::uint64_t* list_identity = nullptr;
+  const int* list_usable = nullptr;
   Strided ids = {};
   std::int64_t id_count = 0, most_rows = 0;
   bool half = false;

@@ -152,9 +152,10 @@ struct VerletStorage : WalkedRows {
   bool half = false;
   bool splits_ghosts = false;  ///< Whether it is a half list by index, whose images of one pair may lie in two rows.
   const std::uint64_t* identity =
-      nullptr;            ///< Tells this list from any other, also from one that had its memory before.
-  bool is_part = false;   ///< Whether `pool.groups` has only some of the groups.
-  bool migrates = false;  ///< Whether its points may move to other ranks.
+      nullptr;                  ///< Tells this list from any other, also from one that had its memory before.
+  const int* usable = nullptr;  ///< Whether its last rebuild succeeded.
+  bool is_part = false;         ///< Whether `pool.groups` has only some of the groups.
+  bool migrates = false;        ///< Whether its points may move to other ranks.
 
   /// The same list, with every entry as a pair.
   VerletStorage with_skin() const {
