@@ -17,7 +17,3 @@ add_executable(vicinal_perf
 target_include_directories(vicinal_perf PRIVATE .)
 target_link_libraries(vicinal_perf PRIVATE vicinal::vicinal benchmark::benchmark)
 vicinal_use_precompiled(vicinal_perf vicinal_kokkos_pch)
-
-if(vicinal_mpi)
-  add_subdirectory(distributed)
-endif()

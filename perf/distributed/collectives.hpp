@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-// The benchmark keeps MPI's default error handler, so a call that fails ends the job.
+// The study keeps MPI's default error handler, so a call that fails ends the job.
 namespace vicinal::perf {
 
 inline int rank_in(MPI_Comm communicator) {
@@ -26,6 +26,10 @@ T reduced(MPI_Comm communicator, MPI_Op operation, T value) {
   MPI_Datatype type = std::is_floating_point_v<T> ? MPI_DOUBLE : std::is_signed_v<T> ? MPI_INT64_T : MPI_UINT64_T;
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, type, operation, communicator);
   return value;
+}
+
+inline double mean_over(MPI_Comm communicator, double value) {
+  return reduced(communicator, MPI_SUM, value) / size_of(communicator);
 }
 
 inline std::int64_t count_nodes(MPI_Comm communicator) {

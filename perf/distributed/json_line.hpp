@@ -4,6 +4,7 @@
 #include <iomanip>
 #include <sstream>
 #include <string>
+#include <vector>
 
 namespace vicinal::perf {
 
@@ -13,7 +14,13 @@ class JsonLine {
   template <class Number>
     requires std::integral<Number> || std::floating_point<Number>
   void add(const std::string& key, Number value) {
-    begin(key) << value;
+    begin(key) << std::setprecision(15) << value;
+  }
+
+  void add(const std::string& key, const std::vector<double>& values) {
+    begin(key) << "[";
+    for (std::size_t k = 0; k < values.size(); ++k) members_ << (k > 0 ? ", " : "") << values[k];
+    members_ << "]";
   }
 
   void add(const std::string& key, std::string value) {

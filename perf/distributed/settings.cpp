@@ -8,28 +8,32 @@
 
 namespace vicinal::perf {
 
-const char* const scaling_usage = R"(Usage: mpirun -n P vicinal_scaling [OPTION]...
-Times migration, ghosts and the radius search on a liquid, checks the result, and prints one line of JSON.
-scaling.py runs it over several rank counts, and its --help gives the method.
+const char* const scaling_usage = R"(Usage: mpirun -n P vicinal_scaling_run [--backend NAME] CASE [+ CASE]...
+Times a Lennard-Jones melt on P ranks, and prints a line of JSON for each case. The command vicinal_scaling runs this
+program over several rank counts, and its --help gives the method.
 
-  --cells N | X,Y,Z   fcc cells of 4 points along each axis, in all (32)
-  --weak              --cells is for each rank of a near-cubic grid
-  --independent       each rank runs the whole problem alone, through the distributed path and the local search
   --backend NAME      serial, openmp or cuda (the first of these that was built)
-  --precision NAME    f32 or f64 (f32)
-  --list KIND         full or half (full)
-  --repeats N         time at least this many steps (11)
-  --seconds S         and for at least this long (1)
+
+A case is any of these options:
+  --system NAME       liquid or droplet (liquid)
+  --method NAME       full, overlap, half or search (full)
+  --cells N | X,Y,Z   the box, in fcc cells of 4 atoms (20)
+  --balance           move the subdomains whenever a rank has 1.1 times the mean number of atoms
+  --independent       each rank runs the whole case alone
+  --rebuild-every N   rebuild the list at every Nth step without a check, or with 0 when it is needed (0)
+  --sort-every N      sort the atoms in space at every Nth rebuild, or with 0 never (10)
+  --warm-up N         steps before the timing (100)
+  --steps N           steps in each timed repeat; a search counts as ten (100)
+  --repeats N         timed repeats (3)
 )";
 
 namespace {
 
-template <class Number>
-Number number_in(const std::string& option, const std::string& text, int least, int most) {
+int number_in(const std::string& option, const std::string& text, int least, int most) {
   std::istringstream stream(text);
-  Number value = 0;
+  int value = 0;
   if (!(stream >> value) || !stream.eof() || value < least || value > most) {
-    throw std::invalid_argument(option + " has '" + text + "', but takes numbers from " + std::to_string(least) +
+    throw std::invalid_argument(option + " has '" + text + "', but takes whole numbers from " + std::to_string(least) +
                                 " to " + std::to_string(most));
   }
   return value;
@@ -45,8 +49,8 @@ std::string one_of(const std::string& option, const std::string& text, const std
 std::array<int, 3> cells_in(const std::string& text) {
   std::istringstream stream(text);
   std::vector<int> cells;
-  // With 2 cells or more, no point is a neighbour of its own image.
-  for (std::string part; std::getline(stream, part, ',');) cells.push_back(number_in<int>("--cells", part, 2, 100000));
+  // With 2 cells or more, no atom is a neighbour of its own image.
+  for (std::string part; std::getline(stream, part, ',');) cells.push_back(number_in("--cells", part, 2, 100000));
   if (cells.size() == 1) return {cells[0], cells[0], cells[0]};
   if (cells.size() != 3) throw std::invalid_argument("--cells is '" + text + "', but must be N or X,Y,Z");
   return {cells[0], cells[1], cells[2]};
@@ -62,30 +66,38 @@ Settings parse_settings(const std::vector<std::string>& words) {
       if (++k == words.size()) throw std::invalid_argument(option + " needs a value");
       return words[k];
     };
+    Case& current = settings.cases.back();
     if (option == "--help" || option == "-h") {
       settings.help = true;
-    } else if (option == "--cells") {
-      settings.cells = cells_in(value());
-    } else if (option == "--weak") {
-      settings.weak = true;
-    } else if (option == "--independent") {
-      settings.independent = true;
     } else if (option == "--backend") {
-      settings.backend = value();
-    } else if (option == "--precision") {
-      settings.precision = one_of(option, value(), {"f32", "f64"});
-    } else if (option == "--list") {
-      settings.list = one_of(option, value(), {"full", "half"});
+      settings.backend = one_of(option, value(), build_info().backends);
+    } else if (option == "+") {
+      settings.cases.emplace_back();
+    } else if (option == "--system") {
+      current.system = one_of(option, value(), {"liquid", "droplet"});
+    } else if (option == "--method") {
+      current.method = one_of(option, value(), {"full", "overlap", "half", "search"});
+    } else if (option == "--cells") {
+      current.cells = cells_in(value());
+    } else if (option == "--balance") {
+      current.balance = true;
+    } else if (option == "--independent") {
+      current.independent = true;
+    } else if (option == "--rebuild-every") {
+      current.rebuild_every = number_in(option, value(), 0, 1000);
+    } else if (option == "--sort-every") {
+      current.sort_every = number_in(option, value(), 0, 1000000);
+    } else if (option == "--warm-up") {
+      current.warm_up = number_in(option, value(), 1, 500);  // Later, chaos would spoil the comparison of energies.
+    } else if (option == "--steps") {
+      current.steps = number_in(option, value(), 1, 1000000);
     } else if (option == "--repeats") {
-      settings.repeats = number_in<int>(option, value(), 1, 1000000);
-    } else if (option == "--seconds") {
-      settings.seconds = number_in<double>(option, value(), 0, 86400);
+      current.repeats = number_in(option, value(), 1, 1000);
     } else {
       throw std::invalid_argument("there is no option '" + option + "'; see --help");
     }
   }
   if (settings.backend.empty()) settings.backend = build_info().backends.back();
-  if (!settings.help) one_of("--backend", settings.backend, build_info().backends);
   return settings;
 }
 

@@ -8,15 +8,23 @@ namespace vicinal::perf {
 
 extern const char* const scaling_usage;
 
-struct Settings {
-  std::array<int, 3> cells = {32, 32, 32};
-  bool weak = false;
+/// What one measurement runs. `scaling_usage` explains the fields.
+struct Case {
+  std::string system = "liquid";
+  std::string method = "full";
+  std::array<int, 3> cells = {20, 20, 20};
+  bool balance = false;
   bool independent = false;
+  int rebuild_every = 0;
+  int sort_every = 10;
+  int warm_up = 100;
+  int steps = 100;
+  int repeats = 3;
+};
+
+struct Settings {
+  std::vector<Case> cases = {Case{}};
   std::string backend;
-  std::string precision = "f32";
-  std::string list = "full";
-  int repeats = 11;
-  double seconds = 1;
   bool help = false;
 };
 

@@ -54,7 +54,11 @@ if(TARGET 06_lj_md)
   add_mpi_test(lj_md_ranks ENVIRONMENT LJ_MD=$<TARGET_FILE:06_lj_md>
                COMMAND Python3::Interpreter -B ${PROJECT_SOURCE_DIR}/tests/examples/test_lj_md_ranks.py)
 endif()
-if(VICINAL_BUILD_PERF)
-  add_mpi_test(scaling_driver ENVIRONMENT VICINAL_SCALING=$<TARGET_FILE:vicinal_scaling>
+if(TARGET vicinal_scaling_run)
+  set(programs VICINAL_SCALING=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/vicinal_scaling)
+  if(TARGET vicinal_lmp)
+    list(APPEND programs VICINAL_LAMMPS=$<TARGET_FILE:vicinal_lmp>)
+  endif()
+  add_mpi_test(scaling_driver ENVIRONMENT ${programs}
                COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_scaling.py)
 endif()
