@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(vicinal VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "The geometry of particle simulations, on Kokkos")
+project(vicinal VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "The geometry of particle simulations, on Kokkos")
 
 option(VICINAL_BUILD_CLI "Build the vicinal command (needs CLI11)" ${PROJECT_IS_TOP_LEVEL})
 option(VICINAL_BUILD_C "Build the C library" ${PROJECT_IS_TOP_LEVEL})

@@ -73,7 +73,7 @@ class Installed(InFolder):
             "plain_c",
             f"""project(user C)
             set(CMAKE_DISABLE_FIND_PACKAGE_Kokkos ON)
-            find_package(vicinal 0.1 REQUIRED COMPONENTS c)
+            find_package(vicinal 0.2 REQUIRED COMPONENTS c)
             add_executable(user "{PROJECT}/examples/13_c_search.c")
             target_link_libraries(user PRIVATE vicinal::c)""",
         )
