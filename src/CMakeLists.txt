@@ -20,6 +20,7 @@ add_library(vicinal
   harmonics/arguments.cpp
   harmonics/backward.cpp
   harmonics/evaluate.cpp
+  harmonics/second_backward.cpp
   harmonics/steinhardt.cpp
   harmonics/sum.cpp
   harmonics/sum_backward.cpp
@@ -31,6 +32,7 @@ add_library(vicinal
   neighbors/callbacks.cpp
   neighbors/central_forces.cpp
   neighbors/check_filter.cpp
+  neighbors/edge_geometry.cpp
   neighbors/edge_helpers.cpp
   neighbors/entry_plans.cpp
   neighbors/list_output.cpp

@@ -4,6 +4,7 @@
 #include <vicinal/neighbors/callbacks.hpp>
 #include <vicinal/neighbors/central_forces.hpp>
 #include <vicinal/neighbors/edge_forces.hpp>
+#include <vicinal/neighbors/edge_geometry.hpp>
 #include <vicinal/neighbors/edge_vectors.hpp>
 #include <vicinal/neighbors/lists.hpp>
 #include <vicinal/neighbors/options.hpp>

@@ -69,6 +69,9 @@ detail::AnyOutput output_from(const Arrays& in, const vicinal_list* given) {
                     shifts = in(list.shifts, "shifts");
   const RealsOut vectors = in(list.vectors, "vectors"), distances = in(list.distances, "distances");
 
+  if (list.padding_length != 0 && (!is_given(list.neighbors) || list.neighbors.rank == 2)) {
+    detail::refuse("padding_length is ", list.padding_length, ", but only edges and CSR lists take one; leave it 0");
+  }
   if (!is_given(list.neighbors)) {
     for (const vicinal_array& array : {list.i, list.offsets, list.lengths, list.shifts, list.vectors, list.distances}) {
       if (is_given(array)) detail::refuse("neighbors is missing, but a list with more than counts and size needs it");
@@ -82,9 +85,11 @@ detail::AnyOutput output_from(const Arrays& in, const vicinal_list* given) {
     return PaddedList{neighbors, in(list.lengths, "lengths"), counts, shifts, vectors, distances};
   }
   refuse_if_given(list.lengths, "lengths", "a list that is not padded");
-  if (is_given(list.i)) return EdgeList{in(list.i, "i"), neighbors, size, offsets, counts, shifts, vectors, distances};
+  if (is_given(list.i)) {
+    return EdgeList{in(list.i, "i"), neighbors, size, offsets, counts, shifts, vectors, distances, list.padding_length};
+  }
   refuse_if_given(list.size, "size", "a CSR list, whose last offset is its size,");
-  return CsrList{offsets, neighbors, counts, shifts, vectors, distances};
+  return CsrList{offsets, neighbors, counts, shifts, vectors, distances, list.padding_length};
 }
 
 }  // namespace vicinal::c

@@ -5,7 +5,7 @@
 namespace vicinal::c {
 namespace {
 
-enum class HarmonicsCall { evaluate, backward, sum, sum_backward };
+enum class HarmonicsCall { evaluate, backward, second_backward, sum, sum_backward };
 
 vicinal_result run_harmonics(HarmonicsCall call, const vicinal_queue* queue, vicinal_plan* plan,
                              const vicinal_harmonics_arrays* arrays) {
@@ -28,6 +28,11 @@ vicinal_result run_harmonics(HarmonicsCall call, const vicinal_queue* queue, vic
         } else if (call == HarmonicsCall::backward) {
           harmonics.backward(exec, edges, in(given.values_gradient, "values_gradient"),
                              in(given.vectors_gradient, "vectors_gradient"), plan->status);
+        } else if (call == HarmonicsCall::second_backward) {
+          const HarmonicsSecondGradients out{in(given.vectors_gradient, "vectors_gradient"),
+                                             in(given.directional, "directional")};
+          harmonics.second_backward(exec, edges, in(given.direction, "direction"),
+                                    in(given.values_gradient, "values_gradient"), out, plan->status);
         } else if (call == HarmonicsCall::sum) {
           harmonics.sum(exec, edges, in(given.weights, "weights"), in(given.sums, "sums"), plan->status);
         } else {
@@ -52,6 +57,11 @@ vicinal_result vicinal_harmonics_evaluate(const vicinal_queue* queue, vicinal_pl
 vicinal_result vicinal_harmonics_backward(const vicinal_queue* queue, vicinal_plan* plan,
                                           const vicinal_harmonics_arrays* arrays) {
   return c::run_harmonics(c::HarmonicsCall::backward, queue, plan, arrays);
+}
+
+vicinal_result vicinal_harmonics_second_backward(const vicinal_queue* queue, vicinal_plan* plan,
+                                                 const vicinal_harmonics_arrays* arrays) {
+  return c::run_harmonics(c::HarmonicsCall::second_backward, queue, plan, arrays);
 }
 
 vicinal_result vicinal_harmonics_sum(const vicinal_queue* queue, vicinal_plan* plan,

@@ -2,6 +2,7 @@
 #include <vicinal/geometry/spatial_sort.hpp>
 #include <vicinal/geometry/wrap.hpp>
 #include <vicinal/neighbors/edge_forces.hpp>
+#include <vicinal/neighbors/edge_geometry.hpp>
 #include <vicinal/neighbors/reverse_edges.hpp>
 
 #include "geometry.hpp"
@@ -17,6 +18,26 @@ PackedEdges packed_edges_from(const Arrays& in, const vicinal_list* given) {
   return {in(list.i, "list->i"),           in(list.neighbors, "list->neighbors"),
           in(list.size, "list->size"),     in(list.offsets, "list->offsets"),
           in(list.shifts, "list->shifts"), in(list.vectors, "list->vectors")};
+}
+
+ShiftedEdges edges_from(const Arrays& in, const vicinal_edge_arrays& given) {
+  ShiftedEdges edges{in(given.i, "i"), in(given.j, "j"), {}, in(given.batch, "batch")};
+  const Arrays::Any shifts = in(given.shifts, "shifts");
+  if (given.shifts.type == VICINAL_FLOAT32 || given.shifts.type == VICINAL_FLOAT64) {
+    edges.shifts.array = shifts.operator RealsIn().array;
+  } else {
+    edges.shifts.array = shifts.operator IntegersIn().array;
+  }
+  return edges;
+}
+
+detail::EdgeBackwardCall backward_from(const Arrays& in, const vicinal_edge_arrays* arrays) {
+  const vicinal_edge_arrays given = read_struct(arrays, "arrays");
+  return {edges_from(in, given),
+          {in(given.vectors_gradient, "vectors_gradient"), in(given.distances_gradient, "distances_gradient"),
+           in(given.vectors, "vectors")},
+          {in(given.positions_gradient, "positions_gradient"), in(given.queries_gradient, "queries_gradient"),
+           in(given.cells_gradient, "cells_gradient"), given.two_sets != 0}};
 }
 
 }  // namespace
@@ -73,5 +94,32 @@ vicinal_result vicinal_edge_forces(const vicinal_queue* queue, vicinal_plan* pla
         sum(exec, c::packed_edges_from(in, list), in(given.gradients, "gradients"),
             ForceOutput{in(given.forces, "forces"), in(given.virial, "virial"), in(given.point_virial, "point_virial")},
             ForceOptions{in(given.reverse, "reverse"), in(given.offsets, "offsets"), in(given.batch, "batch")});
+      });
+}
+
+vicinal_result vicinal_edge_vectors(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_edge_arrays* arrays) {
+  return c::on_plan<EdgeGeometry>(
+      queue, plan, VICINAL_EDGE_VECTORS_PLAN, [&](const auto& exec, auto& geometry, const c::Arrays& in) {
+        const vicinal_edge_arrays given = c::read_struct(arrays, "arrays");
+        geometry(
+            exec, c::edges_from(in, given),
+            EdgeCoordinates{in(given.positions, "positions"), in(given.queries, "queries"), in(given.cells, "cells")},
+            EdgeGeometryOutput{in(given.vectors, "vectors"), in(given.distances, "distances"), given.padding_length});
+      });
+}
+
+vicinal_result vicinal_edge_vectors_backward_bytes(const vicinal_queue* queue, const vicinal_edge_arrays* arrays,
+                                                   size_t* bytes) {
+  return c::on_queue(queue, [&]<class Exec>(const Exec& /*exec*/, const c::Arrays& in) {
+    c::required(bytes, "bytes") = detail::CompiledEdgeGeometry<Exec>::bytes_needed(c::backward_from(in, arrays));
+  });
+}
+
+vicinal_result vicinal_edge_vectors_backward(const vicinal_queue* queue, vicinal_plan* plan,
+                                             const vicinal_edge_arrays* arrays, void* memory, size_t bytes) {
+  return c::on_plan<EdgeGeometry>(
+      queue, plan, VICINAL_EDGE_VECTORS_PLAN, [&]<class Exec>(const Exec& exec, auto& owner, const c::Arrays& in) {
+        detail::CompiledEdgeGeometry<Exec>::backward(exec, c::backward_from(in, arrays),
+                                                     c::lent_memory(in, memory, bytes), owner.status());
       });
 }

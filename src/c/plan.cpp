@@ -27,7 +27,8 @@ constexpr const char* kind_names[] = {"RADIUS",
                                       "MIGRATION",
                                       "GHOST",
                                       "DISTRIBUTED_RADIUS",
-                                      "DISTRIBUTED_VERLET"};
+                                      "DISTRIBUTED_VERLET",
+                                      "EDGE_VECTORS"};
 
 std::string place_of(std::int32_t device) {
   return device == VICINAL_HOST ? "the host" : detail::concatenate("device ", device);
@@ -69,6 +70,7 @@ void with_kind(std::int32_t kind, const vicinal_capacity* capacity, const Use& u
     case VICINAL_SORT_PLAN: return use(type_identity<SpatialSort<Exec>>{}, SortCapacity{n.points, systems});
     case VICINAL_REVERSE_PLAN: return use(type_identity<ReverseEdges<Exec>>{}, EdgeCapacity{n.points, n.entries});
     case VICINAL_FORCES_PLAN: return use(type_identity<EdgeForces<Exec>>{}, EdgeCapacity{n.points, n.entries});
+    case VICINAL_EDGE_VECTORS_PLAN: return use(type_identity<EdgeGeometry<Exec>>{}, EdgeGeometryCapacity{});
     default: detail::refuse("kind is ", kind, ", but must be a constant such as VICINAL_RADIUS_PLAN");
   }
 }

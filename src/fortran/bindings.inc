@@ -34,6 +34,7 @@ integer(c_int32_t), parameter :: VICINAL_SCATTER_ONCE_PLAN = 14
 integer(c_int32_t), parameter :: VICINAL_SORT_PLAN = 15
 integer(c_int32_t), parameter :: VICINAL_REVERSE_PLAN = 16
 integer(c_int32_t), parameter :: VICINAL_FORCES_PLAN = 17
+integer(c_int32_t), parameter :: VICINAL_EDGE_VECTORS_PLAN = 22
 integer(c_int32_t), parameter :: VICINAL_BY_INDEX = 0
 integer(c_int32_t), parameter :: VICINAL_BY_SORTED_INDEX = 1
 integer(c_int32_t), parameter :: VICINAL_BY_OFFSETS = 2
@@ -105,7 +106,7 @@ type, bind(c) :: vicinal_cell
 end type
 
 type, bind(c) :: vicinal_list
-  integer(c_size_t) :: struct_size = 800
+  integer(c_size_t) :: struct_size = 808
   type(vicinal_array) :: neighbors = vicinal_array()
   type(vicinal_array) :: i = vicinal_array()
   type(vicinal_array) :: offsets = vicinal_array()
@@ -115,6 +116,7 @@ type, bind(c) :: vicinal_list
   type(vicinal_array) :: shifts = vicinal_array()
   type(vicinal_array) :: vectors = vicinal_array()
   type(vicinal_array) :: distances = vicinal_array()
+  real(c_double) :: padding_length = 0
 end type
 
 type, bind(c) :: vicinal_filter
@@ -206,6 +208,26 @@ type, bind(c) :: vicinal_forces
   type(vicinal_array) :: point_virial = vicinal_array()
 end type
 
+type, bind(c) :: vicinal_edge_arrays
+  integer(c_size_t) :: struct_size = 1256
+  type(vicinal_array) :: positions = vicinal_array()
+  type(vicinal_array) :: queries = vicinal_array()
+  type(vicinal_array) :: cells = vicinal_array()
+  type(vicinal_array) :: batch = vicinal_array()
+  type(vicinal_array) :: i = vicinal_array()
+  type(vicinal_array) :: j = vicinal_array()
+  type(vicinal_array) :: shifts = vicinal_array()
+  real(c_double) :: padding_length = 0
+  type(vicinal_array) :: vectors = vicinal_array()
+  type(vicinal_array) :: distances = vicinal_array()
+  type(vicinal_array) :: vectors_gradient = vicinal_array()
+  type(vicinal_array) :: distances_gradient = vicinal_array()
+  type(vicinal_array) :: positions_gradient = vicinal_array()
+  type(vicinal_array) :: queries_gradient = vicinal_array()
+  type(vicinal_array) :: cells_gradient = vicinal_array()
+  integer(c_int64_t) :: two_sets = 0
+end type
+
 type, bind(c) :: vicinal_sampling
   integer(c_size_t) :: struct_size = 656
   integer(c_int64_t) :: count = 0
@@ -287,7 +309,7 @@ type, bind(c) :: vicinal_scatter_arrays
 end type
 
 type, bind(c) :: vicinal_harmonics_arrays
-  integer(c_size_t) :: struct_size = 1184
+  integer(c_size_t) :: struct_size = 1360
   integer(c_int64_t) :: l_max = 0
   integer(c_int64_t) :: solid = 0
   integer(c_int64_t) :: normalization = 0
@@ -305,6 +327,8 @@ type, bind(c) :: vicinal_harmonics_arrays
   type(vicinal_array) :: sums_gradient = vicinal_array()
   type(vicinal_array) :: vectors_gradient = vicinal_array()
   type(vicinal_array) :: weights_gradient = vicinal_array()
+  type(vicinal_array) :: direction = vicinal_array()
+  type(vicinal_array) :: directional = vicinal_array()
 end type
 
 interface
@@ -522,6 +546,26 @@ interface
     type(vicinal_list), intent(in), optional :: list
     type(vicinal_forces), intent(in), optional :: forces
   end function
+  integer(c_int32_t) function vicinal_edge_vectors(queue, plan, arrays) bind(c)
+    import
+    type(c_ptr), value :: queue
+    type(c_ptr), value :: plan
+    type(vicinal_edge_arrays), intent(in), optional :: arrays
+  end function
+  integer(c_int32_t) function vicinal_edge_vectors_backward_bytes(queue, arrays, bytes) bind(c)
+    import
+    type(c_ptr), value :: queue
+    type(vicinal_edge_arrays), intent(in), optional :: arrays
+    integer(c_size_t), intent(out), optional :: bytes
+  end function
+  integer(c_int32_t) function vicinal_edge_vectors_backward(queue, plan, arrays, memory, bytes) bind(c)
+    import
+    type(c_ptr), value :: queue
+    type(c_ptr), value :: plan
+    type(vicinal_edge_arrays), intent(in), optional :: arrays
+    type(c_ptr), value :: memory
+    integer(c_size_t), value :: bytes
+  end function
   integer(c_int32_t) function vicinal_sample_farthest(queue, plan, points, cell, sampling) bind(c)
     import
     type(c_ptr), value :: queue
@@ -618,6 +662,12 @@ interface
     type(vicinal_harmonics_arrays), intent(in), optional :: arrays
   end function
   integer(c_int32_t) function vicinal_harmonics_backward(queue, plan, arrays) bind(c)
+    import
+    type(c_ptr), value :: queue
+    type(c_ptr), value :: plan
+    type(vicinal_harmonics_arrays), intent(in), optional :: arrays
+  end function
+  integer(c_int32_t) function vicinal_harmonics_second_backward(queue, plan, arrays) bind(c)
     import
     type(c_ptr), value :: queue
     type(c_ptr), value :: plan

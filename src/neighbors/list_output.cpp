@@ -91,6 +91,7 @@ class OutputChecker {
     output_.shape = ListShape::packed;
     output_.capacity = capacity;
     output_.j = packed(neighbors);
+    output_.padding_length = checked_padding_length("list.padding_length", list.padding_length);
     if (has_offsets) {
       output_.offsets = optional("list.offsets", list.offsets, {any_extent}, "(rows + 1)");
       check_holds_capacity("list.offsets", list.offsets.array);
@@ -110,6 +111,11 @@ class OutputChecker {
 };
 
 }  // namespace
+
+double checked_padding_length(const char* name, double length) {
+  if (!(length >= 0)) refuse(name, " is ", length, ", but must be 0 or more, such as the cutoff");
+  return length;
+}
 
 Strided packed(Strided array) {
   std::copy_backward(array.stride, array.stride + 2, array.stride + 3);

@@ -21,6 +21,7 @@ struct ListOutput {
   std::int64_t rows = 0;
   std::int64_t capacity = 0;  ///< Of a padded row, or of a whole packed list.
   std::int64_t max_neighbors = INT64_MAX;
+  double padding_length = 0;  ///< Of a packed list.
   int dimensions = 3;
 
   VICINAL_INLINE bool has_geometry() const { return shifts.given() || vectors.given() || distances.given(); }
@@ -53,6 +54,9 @@ struct ListOutput {
 
 /// Throws InvalidArgument for whatever the host can see to be wrong with the output.
 ListOutput check_output(const Device& device, const AnyOutput& output, const RowShape& shape);
+
+/// Throws InvalidArgument if the length is negative or NaN.
+double checked_padding_length(const char* name, double length);
 
 /// Gives an array of a packed list the leading axis of rows.
 Strided packed(Strided array);

@@ -38,9 +38,21 @@ struct FinishPackedList {
       });
     }
     if (list.shape == ListShape::packed) {
-      my_blocks(stored, list.capacity,
-                [&](std::int64_t first, int n) { store_padding<Lanes, true>(list, 0, first, n); });
+      my_blocks(stored, list.capacity, [&](std::int64_t first, int n) {
+        store_padding<Lanes, true>(list, 0, first, n);
+        if (list.padding_length != 0) store_padding_length<Lanes>(first, n);
+      });
     }
+  }
+
+ private:
+  template <class Lanes>
+  VICINAL_INLINE void store_padding_length(std::int64_t first, int n) const {
+    Lanes::sync();  // Other threads have stored the zeros that this replaces.
+    each<Lanes>(n, [&](int k) {
+      if (list.vectors.given()) list.vectors.set<float, double>(list.padding_length, 0, first + k);
+      if (list.distances.given()) list.distances.set<float, double>(list.padding_length, 0, first + k);
+    });
   }
 };
 

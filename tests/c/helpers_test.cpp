@@ -59,5 +59,62 @@ TEST_P(Helpers, GradientsBecomeForces) {
   expect_refusal(vicinal_reverse_edges(on.queue, match, &list, &reverse), "is padded");
 }
 
+TEST_P(Helpers, EdgesGetVectorsAndPassGradientsBack) {
+  vicinal_plan* const plan = on.plan(VICINAL_EDGE_VECTORS_PLAN);
+  auto edges = VICINAL_NEW(vicinal_edge_arrays);
+  edges.positions = on.array<double>({1, 3}, 1), edges.queries = on.array<float>({0.5}, 1);
+  edges.cells = vicinal_array3(on.array<double>({10, 20}).data, VICINAL_FLOAT64, 2, 1, 1);
+  edges.batch = on.array<int>({1, 0});
+  edges.i = on.array<int>({0, -1, 0}), edges.j = on.array<std::int64_t>({1, -1, 0});
+  edges.shifts = on.array<float>({2, 0, -1}, 1), edges.padding_length = 5;
+  edges.vectors = on.reals(3, 1), edges.distances = on.reals(3);
+  on.replay([&] { return vicinal_edge_vectors(on.queue, plan, &edges); });
+  EXPECT_THAT(on.read<double>(edges.vectors), ElementsAre(22.5, 5, -19.5));
+  EXPECT_THAT(on.read<double>(edges.distances), ElementsAre(22.5, 5, 19.5));
+
+  edges.positions = edges.queries = edges.cells = {};
+  edges.vectors_gradient = on.array<double>({4, 100, 16}, 1);
+  edges.distances_gradient = vicinal_vector(on.array<double>({1}).data, VICINAL_FLOAT64, 3);
+  edges.distances_gradient.flags = VICINAL_BROADCAST;
+  edges.positions_gradient = on.reals(2, 1), edges.queries_gradient = on.reals(1, 1);
+  edges.cells_gradient = vicinal_array3(on.reals(2).data, VICINAL_FLOAT64, 2, 1, 1);
+  std::size_t bytes = 0;
+  VICINAL_EXPECT_OK(vicinal_edge_vectors_backward_bytes(on.queue, &edges, &bytes));
+  void* const memory = on.allocate(bytes);
+  const auto backward = [&] { return vicinal_edge_vectors_backward(on.queue, plan, &edges, memory, bytes); };
+  on.replay(backward);
+  EXPECT_THAT(on.read<double>(edges.positions_gradient), ElementsAre(15, 5));
+  EXPECT_THAT(on.read<double>(edges.queries_gradient), ElementsAre(-20));
+  EXPECT_THAT(on.read<double>(edges.cells_gradient), ElementsAre(10, -15));
+  expect_refusal(vicinal_edge_vectors_backward(on.queue, plan, &edges, memory, bytes - 1), "memory has");
+
+  edges.queries_gradient = {};
+  on.replay(backward);
+  EXPECT_THAT(on.read<double>(edges.positions_gradient), ElementsAre(-5, 5));
+  edges.two_sets = 1;
+  on.replay(backward);
+  EXPECT_THAT(on.read<double>(edges.positions_gradient), ElementsAre(15, 5));
+  VICINAL_EXPECT_OK(vicinal_plan_check(on.queue, plan, nullptr));
+  expect_refusal(vicinal_edge_vectors(on.queue, on.plan(VICINAL_FORCES_PLAN), &edges), "VICINAL_EDGE_VECTORS_PLAN");
+}
+
+TEST_P(Helpers, UnusedEdgesGetThePaddingLength) {
+  const vicinal_points points = on.points({0, 0, 0, 1}, 2);
+  auto options = VICINAL_NEW(vicinal_radius_options);
+  options.cutoff = 2;
+  auto list = VICINAL_NEW(vicinal_list);
+  list.i = on.ints(3), list.neighbors = on.ints(3), list.vectors = on.reals(6, 2), list.distances = on.reals(3);
+  list.padding_length = 2;
+  vicinal_plan* const plan = on.plan(VICINAL_RADIUS_PLAN);
+  const auto search = [&] { return vicinal_radius_search(on.queue, plan, nullptr, &points, nullptr, &options, &list); };
+  on.replay(search);
+  EXPECT_THAT(on.read<double>(list.vectors), ElementsAre(0, 1, 0, -1, 2, 0));
+  EXPECT_THAT(on.read<double>(list.distances), ElementsAre(1, 1, 2));
+  list.padding_length = -1;
+  expect_refusal(search(), "padding_length is -1");
+  list.neighbors = on.ints(4, 2);
+  expect_refusal(search(), "only edges and CSR lists");
+}
+
 }  // namespace
 }  // namespace vicinal::test

@@ -320,6 +320,9 @@ TEST_P(Operations, HarmonicsTheirSumAndBothBackwards) {
   expect(vicinal_harmonics_sum, arrays.sums, {2, 4, 6, 12});
   expect(vicinal_harmonics_sum_backward, arrays.vectors_gradient, {4, 6, 8});
   expect(vicinal_harmonics_sum_backward, arrays.weights_gradient, {38});
+  arrays.direction = on.array(Reals{7, 8, 9}, 3), arrays.directional = on.reals(4, 4);
+  expect(vicinal_harmonics_second_backward, arrays.directional, {0, 7, 8, 9});
+  expect(vicinal_harmonics_second_backward, arrays.vectors_gradient, {0, 0, 0});
 
   on.write(arrays.vectors, Reals{NAN, 0, 0});
   VICINAL_EXPECT_OK(vicinal_harmonics_evaluate(on.queue, plan, &arrays));

@@ -133,7 +133,9 @@ enum {
   VICINAL_SCATTER_ONCE_PLAN = 14,   /* None. It holds only a status. */
   VICINAL_SORT_PLAN = 15,           /* points, systems */
   VICINAL_REVERSE_PLAN = 16,        /* points, entries */
-  VICINAL_FORCES_PLAN = 17          /* points, and entries unless each run is given `reverse` */
+  VICINAL_FORCES_PLAN = 17,         /* points, and entries unless each run is given `reverse` */
+  /* 18 to 21 are those of vicinal_mpi.h. */
+  VICINAL_EDGE_VECTORS_PLAN = 22 /* None. It holds only a status. */
 };
 
 enum { VICINAL_BY_INDEX = 0, VICINAL_BY_SORTED_INDEX = 1, VICINAL_BY_OFFSETS = 2 };

@@ -19,12 +19,19 @@ typedef struct {
   vicinal_array weights, sums;                      /* Of a sum. */
   vicinal_array values_gradient, sums_gradient;     /* The input of each backward. */
   vicinal_array vectors_gradient, weights_gradient; /* Their outputs. */
+  vicinal_array direction, directional;             /* An input and an output of the second backward. */
 } vicinal_harmonics_arrays;
 
 vicinal_result vicinal_harmonics_evaluate(const vicinal_queue* queue, vicinal_plan* plan,
                                           const vicinal_harmonics_arrays* arrays);
 vicinal_result vicinal_harmonics_backward(const vicinal_queue* queue, vicinal_plan* plan,
                                           const vicinal_harmonics_arrays* arrays);
+
+/* The backward of the backward. `directional` (n, M) gets the derivative of the values along `direction` (n, 3), and
+ * `vectors_gradient` the sum over m of values_gradient[m] times Hessian[m] times direction. Each is optional. */
+vicinal_result vicinal_harmonics_second_backward(const vicinal_queue* queue, vicinal_plan* plan,
+                                                 const vicinal_harmonics_arrays* arrays);
+
 vicinal_result vicinal_harmonics_sum(const vicinal_queue* queue, vicinal_plan* plan,
                                      const vicinal_harmonics_arrays* arrays);
 vicinal_result vicinal_harmonics_sum_backward(const vicinal_queue* queue, vicinal_plan* plan,

@@ -1,4 +1,4 @@
-/* The part of <vicinal/vicinal.h> with the spatial sort, wrapping, reverse edges and edge forces. */
+/* The part of <vicinal/vicinal.h> with the spatial sort, wrapping, reverse edges, edge forces and edge vectors. */
 #ifndef VICINAL_C_HELPERS_H
 #define VICINAL_C_HELPERS_H
 
@@ -50,6 +50,31 @@ typedef struct {
 /* With a VICINAL_FORCES_PLAN. */
 vicinal_result vicinal_edge_forces(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_list* list,
                                    const vicinal_forces* forces);
+
+typedef struct {
+  size_t struct_size;
+  vicinal_array positions, queries; /* (n, d) for any d. With queries, i is a query. Only for the forward. */
+  vicinal_array cells;  /* (k, k) for all edges, or (systems, k, k). Its leading d x d block is read, by the forward. */
+  vicinal_array batch;  /* (n): the system of each point j. Needed for more than one cell. */
+  vicinal_array i, j;   /* (edges), in any order. An edge with a -1 is padding. */
+  vicinal_array shifts; /* (edges, d), integers or reals. Needed with cells, and with cells_gradient. */
+  double padding_length;            /* Padding gets the vector (padding_length, 0, ...) and that distance. */
+  vicinal_array vectors, distances; /* The forward's outputs. With distances_gradient, the backward reads vectors. */
+  vicinal_array vectors_gradient, distances_gradient;                 /* The backward's inputs: at least one. */
+  vicinal_array positions_gradient, queries_gradient, cells_gradient; /* Its outputs, each optional. */
+  int64_t two_sets; /* For a backward without queries_gradient: i is a query, and adds nothing to the positions'. */
+} vicinal_edge_arrays;
+
+/* The vectors x[j] - x[i] + S H and their lengths, with the bits of a search. With a VICINAL_EDGE_VECTORS_PLAN. */
+vicinal_result vicinal_edge_vectors(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_edge_arrays* arrays);
+
+/* The scratch memory that the backward needs. It depends only on the shapes, and on which arrays are given. */
+vicinal_result vicinal_edge_vectors_backward_bytes(const vicinal_queue* queue, const vicinal_edge_arrays* arrays,
+                                                   size_t* bytes);
+
+/* Its sums repeat bit for bit, for any thread count. `memory` is on the queue's device, and may hold anything. */
+vicinal_result vicinal_edge_vectors_backward(const vicinal_queue* queue, vicinal_plan* plan,
+                                             const vicinal_edge_arrays* arrays, void* memory, size_t bytes);
 
 #ifdef __cplusplus
 }

@@ -35,6 +35,7 @@ typedef struct {
   vicinal_array neighbors, i, offsets, lengths, counts;
   vicinal_array size; /* One integer: the pairs of edges, or the total of counts. */
   vicinal_array shifts, vectors, distances;
+  double padding_length; /* Unused entries of edges or CSR get the vector (padding_length, 0, ...) and that distance. */
 } vicinal_list;
 
 enum { VICINAL_RADIUS_SUM = 0, VICINAL_RADIUS_LARGER = 1, VICINAL_RADIUS_ROW = 2 };

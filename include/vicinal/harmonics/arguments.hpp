@@ -36,6 +36,12 @@ struct HarmonicsOutput {
   DerivativesOut hessians = {};   ///< (entries, 3, 3, M)
 };
 
+/// The gradients by the inputs of a backward. Either or both.
+struct HarmonicsSecondGradients {
+  RealsOut vectors = {};      ///< (entries, 3): the sum over m of values_gradient(m) times Hessian(m) times direction.
+  RealsOut directional = {};  ///< (entries, M): by values_gradient. It is the derivative of the values along direction.
+};
+
 /// The gradients by the inputs of a sum. Either or both.
 struct HarmonicsSumGradients {
   RealsOut vectors = {};  ///< (entries, 3)

@@ -10,7 +10,7 @@ class Harmonics;
 
 namespace detail {
 
-/// What the four operations have in common.
+/// What all operations have in common.
 struct HarmonicsCall {
   const Harmonics& harmonics;
   const EdgeVectors& edges;
@@ -22,6 +22,8 @@ struct CompiledHarmonics {
   static void evaluate(const Exec& exec, const HarmonicsCall& call, const HarmonicsOutput& output);
   static void backward(const Exec& exec, const HarmonicsCall& call, const Array& values_gradient,
                        const Array& vectors_gradient);
+  static void second_backward(const Exec& exec, const HarmonicsCall& call, const Array& direction,
+                              const Array& values_gradient, const HarmonicsSecondGradients& gradients);
   static void sum(const Exec& exec, const HarmonicsCall& call, const Array& weights, const Array& sums);
   static void sum_backward(const Exec& exec, const HarmonicsCall& call, const Array& weights,
                            const Array& sums_gradient, const HarmonicsSumGradients& gradients);
@@ -63,6 +65,16 @@ class Harmonics {
                 const RealsOut& vectors_gradient, Status status = {}) const {
     detail::CompiledHarmonics<Exec>::backward(exec, {*this, edges, status}, values_gradient.array,
                                               vectors_gradient.array);
+  }
+
+  /// The backward of backward(), as a loss on forces needs it. `direction` (entries, 3) is the gradient of a number by
+  /// backward's result. `values_gradient` is as backward() got it, and is needed only for `gradients.vectors`.
+  template <ExecutionSpace Exec>
+  void second_backward(const Exec& exec, const EdgeVectors& edges, const RealsIn& direction,
+                       const RealsIn& values_gradient, const HarmonicsSecondGradients& gradients,
+                       Status status = {}) const {
+    detail::CompiledHarmonics<Exec>::second_backward(exec, {*this, edges, status}, direction.array,
+                                                     values_gradient.array, gradients);
   }
 
   /// For each row, the sum over its live entries of weight times harmonics. `weights` (entries) give `sums` (rows, M),

@@ -8,7 +8,8 @@
 //
 // A list has a row for each query, or for each point if there is one set; further rows come out empty. Lengths and
 // offsets describe what is stored, also after an overflow, while `counts` are the true numbers before overflow and
-// truncation. Unused entries hold the index -1, and zero as shift, vector and distance.
+// truncation. Unused entries hold the index -1, and zero as shift, vector and distance. In a packed list with a
+// `padding_length`, their vector is (padding_length, 0, ...) and their distance is that length.
 namespace vicinal {
 
 /// Rows of equal width. The fastest output, if each row is contiguous (Kokkos::LayoutRight).
@@ -29,6 +30,7 @@ struct CsrList {
   IntegersOut shifts = {};     ///< (capacity, d)
   RealsOut vectors = {};       ///< (capacity, d)
   RealsOut distances = {};     ///< (capacity)
+  double padding_length = 0;
 };
 
 /// Pairs (i, j) in rising order of i. For one array of shape (2, capacity) or (capacity, 2), pass its two subviews.
@@ -41,6 +43,7 @@ struct EdgeList {
   IntegersOut shifts = {};   ///< (capacity, d)
   RealsOut vectors = {};     ///< (capacity, d)
   RealsOut distances = {};   ///< (capacity)
+  double padding_length = 0;
 };
 
 /// Counts alone. At least one of the two is required.
