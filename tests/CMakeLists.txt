@@ -35,6 +35,7 @@ vicinal_add_test(helpers
   analysis/radial_distribution_test.cpp
   geometry/spatial_sort_test.cpp
   geometry/wrap_test.cpp
+  neighbors/edge_geometry_test.cpp
   neighbors/edge_helpers_test.cpp
   KERNELS core/primitives_test.cpp
   SIMD baseline)

@@ -52,6 +52,22 @@ struct Evaluate {
   }
 
   template <class Lanes>
+  VICINAL_INLINE static void write_values(const Tile<Lanes, Config>& tile, const SlotRange& slots,
+                                          const TileView<T, 1>& target) {
+    if constexpr (staged<Lanes>) {
+      if (target.dense) {
+        const TablePlaces places(slots.end, tile.pitch());
+        return write_cache_lines<Lanes>(target.data, tile.size * slots.end,
+                                        [&](int k) { return tile.row(0)[places(k)]; });
+      }
+    }
+    using Value = Components<typename Tile<Lanes, Config>::Pack, 1>;
+    write_directly(
+        tile, slots, target, [&](int slot) VICINAL_HOT { return tile.place(slots, slot); },
+        [&](int point, int place) VICINAL_HOT { return Value{{tile.value(point, place)}}; });
+  }
+
+  template <class Lanes>
   VICINAL_INLINE static void write_derivatives(const Tile<Lanes, Config>& tile, const SlotRange& slots,
                                                const TileView<T, components>& target,
                                                [[maybe_unused]] Scratch<Lanes>& scratch) {

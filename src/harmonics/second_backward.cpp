@@ -2,10 +2,11 @@
 // derivative of the values along u (entries, slots), and that of the backward's result along u (entries, 3). The second
 // is the sum of the Hessians, weighted by the gradient with respect to the values, times u. No Hessian is formed.
 //
-// A tangent is the derivative of one harmonic along u. The gradient of a harmonic is a combination of the values of the
-// degree below, so its derivative along u is the same combination of their tangents. A task keeps two tables for each
-// tile, one of values and one of tangents, and each thread takes one pack of points through all slots. For unrolled
-// degrees the threads first copy the weights into the second table together, and each tangent replaces its weight.
+// A tangent is the derivative of one harmonic along u, for a spherical one times r, so that it cannot overflow. The
+// gradient of a harmonic is a combination of the values of the degree below, so its derivative along u is the same
+// combination of their tangents. A task keeps two tables for each tile, one of values and one of tangents, and each
+// thread takes one pack of points through all slots. For unrolled degrees the threads first copy the weights into the
+// second table together, and each tangent replaces its weight.
 
 #include <vicinal/core/hardware/spaces.hpp>
 
@@ -48,19 +49,18 @@ struct Motion {
     }
   }
 
-  /// With the unit vector n, the backward gives (gradient - (gradient . n) n) / r. This is its derivative along u, in
-  /// the same form.
+  /// With the unit vector n, the backward gives (gradient - (gradient . n) n) / r. This is its derivative along u.
   VICINAL_INLINE Pullback<Lanes, R> pullback(bool solid) const {
     Gradient<Pack> total = {{change[0], change[1], change[2]}};
-    Pack radial = {};
     if (!solid) {
       const Pack outward = dot_product(gradient, at.axis);
-      radial = dot_product(change, at.axis) + at.over_r(dot_product(gradient, across) - along * outward);
+      const Pack radial = dot_product(change, at.axis) + dot_product(gradient, across) - along * outward;
       VICINAL_UNROLL
-      for (int axis = 0; axis < 3; ++axis) total.of[axis] -= at.over_r(outward * across[axis] + along * gradient[axis]);
+      for (int axis = 0; axis < 3; ++axis) total.of[axis] -= outward * across[axis] + along * gradient[axis];
+      total = spherical_gradient(total, radial, at);
     }
     Pullback<Lanes, R> result;
-    result.add(Pack{} + 1, 1, radial, total);
+    result.add(Pack{} + 1, 0, Pack{}, total);  // Its write() divides by the second r.
     return result;
   }
 };
@@ -84,17 +84,16 @@ struct SecondBackward {
     job.each_batch(job.entries_of(task), [&](const Batch& batch) VICINAL_HOT {
       scratch.values.directions.template load<T>(job, batch);
       for (int first = 0; first < batch.size; first += job.tiling.tile) {
-        Tile<Lanes, Config> values(job, scratch.values, first, batch.size);
-        run_tile(batch, values, Tile<Lanes, Config>(job, scratch.tangents, first, batch.size));
+        run_tile(batch, first, scratch);
       }
     });
   }
 
   /// A thread has at most one pack of the tile, so one Motion is enough.
   template <class Lanes>
-  VICINAL_INLINE void run_tile(const Batch& batch, Tile<Lanes, Config>& values,
-                               const Tile<Lanes, Config>& tangents) const {
-    const int first = values.first;
+  VICINAL_INLINE void run_tile(const Batch& batch, int first, Scratch<Lanes>& scratch) const {
+    Tile<Lanes, Config> values(job, scratch.values, first, batch.size);
+    const Tile<Lanes, Config> tangents(job, scratch.tangents, first, batch.size);
     const TileView<const T, 1> weights = tile_view_of<const T, 1>(job, values_gradient, batch, first);
     if constexpr (Unrolled) {
       if (vectors_gradient.given()) start_reading(tangents, job.slots(), weights);
@@ -116,8 +115,19 @@ struct SecondBackward {
       if constexpr (Unrolled) finish_copies<Lanes>();
       values.each_pack([&](int point) VICINAL_HOT { add_slots(values, tangents, slots, point, weights, motion); });
       if (!directional.given()) return;
+      const TileView<T, 1> target = tile_view_of<T, 1>(job, directional, batch, first);
+      const auto describe = [&](int slot) VICINAL_HOT { return tangents.place(slots, slot); };
+      const auto compute = [&](int point, int place) VICINAL_HOT {
+        return Components<typename Packs<Lanes, Real>::Pack, 1>{
+            {values.direction(point).over_r(tangents.value(point, place))}};
+      };
+      if constexpr (Lanes::threads > 1 && Unrolled) {
+        // The values are no longer needed, so their table serves for staging.
+        if (target.dense)
+          return write_staged<Lanes>(scratch.values.table, values.size, slots, target, describe, compute);
+      }
       Lanes::sync();
-      write_values(tangents, slots, tile_view_of<T, 1>(job, directional, batch, first));
+      write_directly(tangents, slots, target, describe, compute);
     });
     if (!vectors_gradient.given()) return;
     values.each_pack([&](int point) VICINAL_HOT {
@@ -150,7 +160,7 @@ struct SecondBackward {
       const auto of = values.harmonic(slots, slot);
       const auto solid = values.solid_gradient_of(point, of);
       if (weighted) motion.add(weight_of(slot), solid, tangents.solid_gradient_of(point, of));
-      Ops::store(row + std::ptrdiff_t{of.place} * Ops::width, motion.at.over_r(dot_product(solid.of, motion.across)));
+      Ops::store(row + std::ptrdiff_t{of.place} * Ops::width, dot_product(solid.of, motion.across));
     }
     kept = motion;
   }

@@ -192,20 +192,4 @@ VICINAL_INLINE void write_directly(const Tile<Lanes, P>& tile, const SlotRange& 
   }
 }
 
-/// Writes what the table itself holds.
-template <class Lanes, class P, class T>
-VICINAL_INLINE void write_values(const Tile<Lanes, P>& tile, const SlotRange& slots, const TileView<T, 1>& target) {
-  if constexpr (Lanes::threads > 1 && P::unrolled) {
-    if (target.dense) {
-      const TablePlaces places(slots.end, tile.pitch());
-      return write_cache_lines<Lanes>(target.data, tile.size * slots.end,
-                                      [&](int k) { return tile.row(0)[places(k)]; });
-    }
-  }
-  using Value = Components<typename Tile<Lanes, P>::Pack, 1>;
-  write_directly(
-      tile, slots, target, [&](int slot) VICINAL_HOT { return tile.place(slots, slot); },
-      [&](int point, int place) VICINAL_HOT { return Value{{tile.value(point, place)}}; });
-}
-
 }  // namespace vicinal::detail::harmonics

@@ -172,7 +172,7 @@ TEST_P(Accuracy, SolidHarmonicsAreRightFromUnderflowAlmostToOverflow) {
 
 TEST_P(Accuracy, FusedOperationsTakeVeryShortAndLongVectors) {
   Generator generator(2);
-  for (const Op op : {Op::backward, Op::sum, Op::sum_backward}) {
+  for (const Op op : {Op::backward, Op::sum, Op::sum_backward, Op::second_backward}) {
     for (const int l_max : {4, 17}) {
       for (const bool wide : {false, true}) {
         const std::vector<Vector> vectors = wide ? extreme_vectors<double>() : extreme_vectors<float>();

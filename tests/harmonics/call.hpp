@@ -20,8 +20,8 @@ using Doubles = std::vector<double>;
 
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 
-enum class Op { evaluate, backward, sum, sum_backward };
-inline constexpr std::array all_ops = {Op::evaluate, Op::backward, Op::sum, Op::sum_backward};
+enum class Op { evaluate, backward, sum, sum_backward, second_backward };
+inline constexpr std::array all_ops = {Op::evaluate, Op::backward, Op::sum, Op::sum_backward, Op::second_backward};
 inline bool is_sum(Op op) { return op == Op::sum || op == Op::sum_backward; }
 
 /// Those that these tests draw from.

@@ -20,7 +20,7 @@ inline constexpr std::array all_listings = {Listing::bare,    Listing::host_coun
 /// Makes NaN the inputs of each entry that is not in use.
 inline Call spoil_unused(Call call) {
   const std::vector<bool> in_use = entries_in_use(call);
-  for (const char* name : {"vectors", "weights", "values_gradient"}) {
+  for (const char* name : {"vectors", "weights", "values_gradient", "direction"}) {
     if (!call.has(name)) continue;
     Doubles& values = call.input(name);
     for (std::int64_t e = 0, n = std::ssize(in_use); e < n; ++e) {
@@ -143,6 +143,11 @@ class Generator : public Random {
     } else if (recipe.op == Op::backward) {
       call.inputs["values_gradient"] = reals(joined(entries, {size}), recipe.wide);
       output(7, "vectors_gradient", joined(entries, {3}));
+    } else if (recipe.op == Op::second_backward) {
+      call.inputs["direction"] = reals(joined(entries, {3}), recipe.wide);
+      if ((recipe.outputs & 1) != 0) call.inputs["values_gradient"] = reals(joined(entries, {size}), recipe.wide);
+      output(1, "gradients.vectors", joined(entries, {3}));
+      output(2, "gradients.directional", joined(entries, {size}));
     } else if (recipe.op == Op::sum) {
       output(7, "sums", sums);
     } else {

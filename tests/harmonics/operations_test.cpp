@@ -1,4 +1,4 @@
-// The four operations on seeded calls of every degree, listing and layout, and under the contract.
+// The operations on seeded calls of every degree, listing and layout, and under the contract.
 
 #include <cstring>
 #include <numeric>
@@ -113,6 +113,19 @@ TEST_P(Operations, BackwardAtEachDegree) {
       if (l_max > 64) continue;
       const std::int64_t entries = generator.pick(Shape{1, 7, 33});
       check(generator.mixed(generator.call(any_recipe(generator, Op::backward, l_max, wide, entries))));
+    }
+  }
+}
+
+TEST_P(Operations, SecondBackwardAtEachDegree) {
+  Generator generator(16);
+  for (const int l_max : swept_degrees()) {
+    if (l_max > 64) continue;
+    for (const bool wide : {false, true}) {
+      check(generator.call(any_recipe(generator, Op::second_backward, l_max, wide, affordable(l_max, 13))));
+      Recipe recipe = any_recipe(generator, Op::second_backward, l_max, wide, generator.pick(Shape{1, 7, 33}));
+      recipe.outputs = 1 + static_cast<unsigned>(generator.below(3));
+      if (l_max <= 24) check(generator.mixed(generator.call(recipe)));
     }
   }
 }

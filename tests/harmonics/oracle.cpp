@@ -121,7 +121,7 @@ class Oracle {
  public:
   explicit Oracle(const Call& call) : call_(call), structure_(call), size_(harmonic_count(call.l_max)) {
     if (call.op == Op::backward || call.has("gradients") || call.has("gradients.vectors")) order_ = 1;
-    if (call.has("hessians")) order_ = 2;
+    if (call.has("hessians") || call.op == Op::second_backward) order_ = 2;
     if (call.has("weights") && call.inputs.at("weights").shape.size() == call.inputs.at("vectors").shape.size()) {
       channels_ = call.inputs.at("weights").shape.back();
     }
@@ -174,10 +174,25 @@ class Oracle {
     sum.slack += std::abs(factor) * term.slack;
   }
 
+  Bounds along_direction(const std::string& name, std::int64_t e, const Exact& exact) const {
+    const bool directional = name == "gradients.directional";
+    Bounds result(directional ? size_ : 3);
+    for (int b = 0; b < 3; ++b) {
+      const double u = call_.input("direction")[3 * e + b];
+      for (std::int64_t k = 0; k < std::ssize(result); ++k) {
+        add(result[k], u,
+            directional ? exact[1][b * size_ + k]
+                        : dot(&exact[2][(3 * k + b) * size_], &call_.input("values_gradient")[e * size_]));
+      }
+    }
+    return result;
+  }
+
   Bounds of_entry(const std::string& name, std::int64_t e, const Exact& exact) const {
     for (int k = 0; k < 3; ++k) {
       if (name == derivative_names[k]) return exact[k];
     }
+    if (call_.op == Op::second_backward) return along_direction(name, e, exact);
     const bool of_sum = call_.op == Op::sum_backward, weights_gradient = name == "gradients.weights";
     const double* incoming = of_sum ? &call_.input("sums_gradient")[structure_.row_of[e] * channels_ * size_]
                                     : &call_.input("values_gradient")[e * size_];

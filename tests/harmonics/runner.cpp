@@ -59,6 +59,10 @@ class DeviceCall {
                          to);
       case Op::backward:
         return harmonics.backward(exec, edges, get<RealsIn>("values_gradient"), get<RealsOut>("vectors_gradient"), to);
+      case Op::second_backward:
+        return harmonics.second_backward(exec, edges, get<RealsIn>("direction"), get<RealsIn>("values_gradient"),
+                                         {get<RealsOut>("gradients.vectors"), get<RealsOut>("gradients.directional")},
+                                         to);
       case Op::sum: return harmonics.sum(exec, edges, get<RealsIn>("weights"), get<RealsOut>("sums"), to);
       case Op::sum_backward:
         return harmonics.sum_backward(exec, edges, get<RealsIn>("weights"), get<RealsIn>("sums_gradient"),
