@@ -131,7 +131,9 @@ extern Kokkos::View<double***> gradients;
 
 namespace helpers_page {
 extern Integers order, atoms, sorted_atoms, reverse;
-extern RealTable sorted_x, gradients, f, w;
+extern RealTable sorted_x, gradients, f, w, h, de_dx, de_dh;
+extern IntegerTable shifts;
+extern Reals r, de_dr;
 extern vicinal::EdgeList list;
 }  // namespace helpers_page
 
