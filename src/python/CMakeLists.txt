@@ -1,4 +1,8 @@
 find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+# From Python 3.12, one extension serves every later version. Without this component, nanobind builds for one version.
+if(Python_VERSION VERSION_GREATER_EQUAL 3.12 AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.26)
+  find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module OPTIONAL_COMPONENTS Development.SABIModule)
+endif()
 if(NOT nanobind_ROOT)
   execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
                   OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
@@ -12,7 +16,8 @@ if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper")
   add_compile_options(--host-only)
 endif()
 set(package ${PROJECT_BINARY_DIR}/python/vicinal)
-nanobind_add_module(vicinal_python NB_DOMAIN vicinal NB_SUPPRESS_WARNINGS NOMINSIZE core/arrays.cpp core/module.cpp core/plan.cpp)
+nanobind_add_module(vicinal_python STABLE_ABI NB_DOMAIN vicinal NB_SUPPRESS_WARNINGS NOMINSIZE
+                    core/arrays.cpp core/module.cpp core/plan.cpp)
 target_link_libraries(vicinal_python PRIVATE vicinal::c)
 if(TARGET vicinal_mpi)
   # The extension opens that library only when vicinal.distributed is imported.
@@ -28,6 +33,10 @@ set_target_properties(vicinal_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT
 # The build folder gets a package of links, and the interpreter that it was built for.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/vicinal vicinal/*)
 file(MAKE_DIRECTORY ${package})
+get_target_property(suffix vicinal_python SUFFIX)
+if(suffix MATCHES "abi3")
+  file(REMOVE ${package}/_core.${Python_SOABI}.so) # Python would prefer what an earlier configuration left.
+endif()
 foreach(source IN LISTS sources)
   if(NOT source STREQUAL "__pycache__")
     file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/vicinal/${source} ${package}/${source} SYMBOLIC)

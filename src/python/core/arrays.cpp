@@ -174,7 +174,7 @@ Located locate(nb::handle object, const char* name, Access access) try {
   if (nb::hasattr(type, data_ptr)) return from_torch(object, name, access);
   if (nb::hasattr(type, cupy_method)) return from_cupy(object, name);
   if (PyObject_CheckBuffer(object.ptr()) != 0) return from_buffer(object, name, access);
-  refuse(std::string(name) + " is a " + Py_TYPE(object.ptr())->tp_name +
+  refuse(std::string(name) + " is a " + nb::inst_name(object).c_str() +
          ", but must be an array of NumPy, PyTorch or CuPy");
 } catch (const nb::python_error& error) {
   // Such as for a sparse tensor, or an array of dates.
