@@ -1,7 +1,12 @@
 cmake_minimum_required(VERSION 3.25)
 project(vicinal VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "The geometry of particle simulations, on Kokkos")
 
-option(VICINAL_BUILD_CLI "Build the vicinal command (needs CLI11)" ${PROJECT_IS_TOP_LEVEL})
+set(vicinal_cli_by_default ${PROJECT_IS_TOP_LEVEL})
+if(SKBUILD AND PROJECT_IS_TOP_LEVEL) # `pip install` does without the command where CLI11 is missing.
+  find_package(CLI11 QUIET)
+  set(vicinal_cli_by_default ${CLI11_FOUND})
+endif()
+option(VICINAL_BUILD_CLI "Build the vicinal command (needs CLI11)" ${vicinal_cli_by_default})
 option(VICINAL_BUILD_C "Build the C library" ${PROJECT_IS_TOP_LEVEL})
 option(VICINAL_BUILD_FORTRAN "Build the Fortran module (needs VICINAL_BUILD_C)" OFF)
 option(VICINAL_BUILD_PYTHON "Build the Python package (needs VICINAL_BUILD_C and nanobind)" OFF)

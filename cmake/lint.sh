@@ -13,7 +13,7 @@ clang-format --dry-run --Werror "${sources[@]}"
 shellcheck dev .ci/run cmake/*.sh perf/*.sh perf/distributed/*.sbatch
 ruff format --no-cache --check examples perf spack src tests
 ruff check --no-cache examples perf spack src tests
-mypy --cache-dir "$2/mypy" perf src/fortran src/python/vicinal
+mypy --cache-dir "$2/mypy" perf src/fortran src/python/vicinal src/python/wheel
 
 # Prints the translation unit through which the build in $1 compiles the source $2: itself, or a unity source.
 unit_of() {

@@ -1,6 +1,7 @@
 # It holds its own copy of the library, so that it exports nothing of C++ and needs no other file of vicinal.
 add_library(vicinal_c SHARED
   arrays.cpp
+  build_info.cpp
   clustering.cpp
   geometry.cpp
   harmonics.cpp

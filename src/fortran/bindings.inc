@@ -59,6 +59,18 @@ integer(c_int32_t), parameter :: VICINAL_NORMALIZATION_INTEGRAL = 0
 integer(c_int32_t), parameter :: VICINAL_NORMALIZATION_COMPONENT = 1
 integer(c_int32_t), parameter :: VICINAL_NORMALIZATION_NORM = 2
 
+type, bind(c) :: vicinal_build
+  integer(c_size_t) :: struct_size = 72
+  type(c_ptr) :: kokkos_version = c_null_ptr
+  type(c_ptr) :: backends = c_null_ptr
+  type(c_ptr) :: cpu_target = c_null_ptr
+  type(c_ptr) :: cpu_lanes = c_null_ptr
+  type(c_ptr) :: compiler = c_null_ptr
+  type(c_ptr) :: build_type = c_null_ptr
+  integer(c_int64_t) :: cuda_version = 0
+  integer(c_int64_t) :: cuda_architecture = 0
+end type
+
 type, bind(c) :: vicinal_array
   type(c_ptr) :: data = c_null_ptr
   integer(c_int32_t) :: type = 0
@@ -308,6 +320,10 @@ type, bind(c) :: vicinal_harmonics_arrays
 end type
 
 interface
+  integer(c_int32_t) function vicinal_build_info(build) bind(c)
+    import
+    type(vicinal_build), intent(inout), optional :: build
+  end function
   integer(c_int32_t) function vicinal_gpu_count() bind(c)
     import
   end function

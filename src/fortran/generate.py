@@ -42,7 +42,7 @@ SCALARS = {
 POINTER = ("type(c_ptr)", "c_null_ptr", 8)
 HANDLES = "void", "vicinal_queue", "vicinal_plan", "vicinal_decomposition", "vicinal_exchange"
 WRITTEN_BY_HAND = "vicinal_message", "vicinal_version"
-READ_AND_WRITTEN = "owned", "points"  # Where they are not const.
+READ_AND_WRITTEN = "owned", "points", "build"  # Where they are not const.
 
 
 def constants(header: str) -> Iterator[str]:

@@ -1,6 +1,6 @@
-find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module ${SKBUILD_SABI_COMPONENT})
 # From Python 3.12, one extension serves every later version. Without this component, nanobind builds for one version.
-if(Python_VERSION VERSION_GREATER_EQUAL 3.12 AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.26)
+if(NOT SKBUILD AND Python_VERSION VERSION_GREATER_EQUAL 3.12 AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.26)
   find_package(Python 3.12 REQUIRED COMPONENTS Interpreter Development.Module OPTIONAL_COMPONENTS Development.SABIModule)
 endif()
 if(NOT nanobind_ROOT)
@@ -45,27 +45,14 @@ endforeach()
 file(GENERATE OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/python3 CONTENT "#!/bin/sh\nexec \"${Python_EXECUTABLE}\" \"$@\"\n"
      FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
-set(destination ${VICINAL_PYTHON_INSTALL_DIR}/vicinal)
-install(DIRECTORY vicinal/ DESTINATION ${destination} COMPONENT python PATTERN __pycache__ EXCLUDE)
-install(TARGETS vicinal_python LIBRARY DESTINATION ${destination} COMPONENT python)
-if(SKBUILD)
-  # A wheel carries the C library and any shared Kokkos, under the names that the loader asks for.
-  set(carried vicinal_c)
-  if(TARGET vicinal_mpi)
-    list(APPEND carried vicinal_mpi)
-    set_target_properties(vicinal_mpi PROPERTIES BUILD_WITH_INSTALL_RPATH ON) # It keeps the path of the machine's MPI.
-  endif()
-  if(NOT vicinal_static_kokkos)
-    list(APPEND carried Kokkos::kokkoscore)
-  endif()
-  foreach(library IN LISTS carried)
-    install(CODE "file(REAL_PATH \"$<TARGET_FILE:${library}>\" library)
-                  file(INSTALL \"\${library}\" DESTINATION \"\${CMAKE_INSTALL_PREFIX}/${destination}\"
-                       RENAME \"$<TARGET_SONAME_FILE_NAME:${library}>\")" COMPONENT python)
-  endforeach()
-  set_target_properties(vicinal_c vicinal_python PROPERTIES INSTALL_RPATH "$ORIGIN" BUILD_WITH_INSTALL_RPATH ON
-                        INSTALL_RPATH_USE_LINK_PATH OFF)
-else()
+# A wheel carries these libraries beside the extension, where each finds the others.
+set(carried vicinal_c)
+include(wheel/wheel.cmake)
+
+if(NOT SKBUILD)
+  set(destination ${VICINAL_PYTHON_INSTALL_DIR}/vicinal)
+  install(DIRECTORY vicinal/ DESTINATION ${destination} COMPONENT python PATTERN __pycache__ EXCLUDE)
+  install(TARGETS vicinal_python LIBRARY DESTINATION ${destination} COMPONENT python)
   cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
   file(RELATIVE_PATH libraries ${destination} ${CMAKE_INSTALL_FULL_LIBDIR})
   set_target_properties(vicinal_python PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries}")

@@ -8,18 +8,12 @@
 #include "../core/visible_gpus.hpp"
 #include "backends.hpp"
 #include "choice.hpp"
+#include "compiled_architecture.hpp"
 
 namespace vicinal {
 
 #ifdef KOKKOS_ENABLE_CUDA
 namespace {
-
-#if defined(__CUDA_ARCH_LIST__)
-constexpr int compiled_architectures[] = {__CUDA_ARCH_LIST__};
-constexpr int compiled_architecture = compiled_architectures[0] / 10;
-#else
-constexpr int compiled_architecture = KOKKOS_IMPL_ARCH_NVIDIA_GPU;
-#endif
 
 std::string why_no_gpu(cudaError_t result) {
   int driver = 0;
@@ -50,7 +44,7 @@ GpuInfo describe_gpu(int ordinal) {
     gpu.problem = detail::concatenate("GPU ", ordinal, " (", gpu.name, ") has the architecture sm_", gpu.architecture,
                                       ", on which this Kokkos cannot launch; build vicinal with a newer Kokkos");
   } else {
-    gpu.problem = detail::architecture_problem(gpu, compiled_architecture);
+    gpu.problem = detail::architecture_problem(gpu, detail::compiled_architecture());
   }
   return gpu;
 }
@@ -58,7 +52,7 @@ GpuInfo describe_gpu(int ordinal) {
 }  // namespace
 
 NodeInfo node_info() {
-  NodeInfo node{compiled_architecture, {}, ""};
+  NodeInfo node{detail::compiled_architecture(), {}, ""};
   int count = 0;
   const cudaError_t result = cudaGetDeviceCount(&count);
   if (result != cudaSuccess || count == 0) {

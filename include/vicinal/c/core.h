@@ -40,6 +40,22 @@ const char* vicinal_message(void);
 /* Such as "0.1.0". */
 const char* vicinal_version(void);
 
+/* How the library was built. The texts last as long as the process. */
+typedef struct {
+  size_t struct_size;
+  const char* kokkos_version;
+  const char* backends;   /* Execution spaces, fastest first, such as "cuda openmp serial". */
+  const char* cpu_target; /* The build option VICINAL_CPU. */
+  const char* cpu_lanes;  /* Those chosen for this CPU: "AVX-512", "AVX2", "NEON" or "portable". */
+  const char* compiler;
+  const char* build_type;
+  int64_t cuda_version;      /* Of the toolkit, such as 13000 for 13.0. It is 0 without CUDA, as is the next. */
+  int64_t cuda_architecture; /* That of the oldest GPU that the build can use, such as 80 for sm_80. */
+} vicinal_build;
+
+/* Fills a struct from VICINAL_NEW. It starts neither Kokkos nor CUDA. */
+vicinal_result vicinal_build_info(vicinal_build* build);
+
 /* How many GPUs this process sees, usable or not. It makes no CUDA context. */
 int32_t vicinal_gpu_count(void);
 

@@ -65,6 +65,21 @@ void wrap_points(std::int32_t device, Stream stream, nb::handle cell_fields, nb:
   check(without_gil([&] { return vicinal_wrap_points(lease.queue, cell.get(), wrap.get()); }));
 }
 
+nb::dict build_info() {
+  auto build = VICINAL_NEW(vicinal_build);
+  check(vicinal_build_info(&build));
+  nb::dict fields;
+  fields["kokkos_version"] = build.kokkos_version;
+  fields["backends"] = build.backends;
+  fields["cpu_target"] = build.cpu_target;
+  fields["cpu_lanes"] = build.cpu_lanes;
+  fields["compiler"] = build.compiler;
+  fields["build_type"] = build.build_type;
+  fields["cuda_version"] = build.cuda_version;
+  fields["cuda_architecture"] = build.cuda_architecture;
+  return fields;
+}
+
 void bind_plans(nb::module_& module) {
   nb::class_<Plan> plans(module, "Plan");
   plans.def(nb::init<std::int32_t, nb::handle, std::int32_t, Stream, nb::handle>(), nb::arg(), nb::arg(), nb::arg(),
@@ -118,6 +133,7 @@ NB_MODULE(_core, module) {
 #endif
   module.def("wrap_points", wrap_points, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
   module.def("version", vicinal_version);
+  module.def("build_info", build_info);
   module.def("gpu_count", vicinal_gpu_count);
   module.def("available_memory", vicinal_available_memory);
   module.def("release_threads", vicinal_release_threads);

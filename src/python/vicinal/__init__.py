@@ -6,6 +6,7 @@ vicinal.distributed spreads a system over the ranks of an mpi4py communicator.
 """
 
 from . import _core
+from ._build_info import BuildInfo, build_info
 from ._clustering import greedy_matching, grid_cluster, random_walks
 from ._errors import BackendError, CaptureError, DeviceFault, Error, InvalidArgument
 from ._geometry import Points
@@ -39,6 +40,7 @@ def gpu_count() -> int:
 
 __all__ = [
     "BackendError",
+    "BuildInfo",
     "CaptureError",
     "DeviceFault",
     "Error",
@@ -54,6 +56,7 @@ __all__ = [
     "Scatter",
     "VerletList",
     "atomic_scatter",
+    "build_info",
     "check",
     "farthest_points",
     "gather",
