@@ -13,6 +13,7 @@ from ._geometry import Points
 from ._harmonics import Harmonics, solid_harmonics, spherical_harmonics
 from ._knn import KnnSearch, knn_neighbors, nearest_neighbors
 from ._lists import NeighborList, PairFilter
+from ._neighbor_list import neighbor_list
 from ._plans import check, set_num_threads
 from ._radius import RadiusSearch, radius_neighbors
 from ._sampling import FarthestPointSampling, Samples, farthest_points
@@ -65,6 +66,7 @@ __all__ = [
     "grid_cluster",
     "knn_neighbors",
     "nearest_neighbors",
+    "neighbor_list",
     "radius_neighbors",
     "random_walks",
     "scatter",

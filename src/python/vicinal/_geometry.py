@@ -1,11 +1,12 @@
 """Points and cells, as users give them and as the extension takes them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ._arguments import at_least, integer
+from ._atoms import JoinedAtoms, is_atoms, is_list_of_atoms
 from ._cells import cell_fields, check_one_reading
 from ._errors import InvalidArgument
 from ._places import Array, Place, place_of, reals
@@ -13,10 +14,10 @@ from ._places import Array, Place, place_of, reals
 
 @dataclass(eq=False)
 class Points:
-    """A set of points, or a batch of them. A bare array of positions (n, d) or an ASE Atoms can stand for one."""
+    """A set of points, or a batch of them. Bare positions (n, d), an ASE Atoms or a list of Atoms can stand for one."""
 
     positions: Array
-    """(n, d), or an ASE Atoms, which brings its cell."""
+    """(n, d), or an ASE Atoms, which brings its cell, or a list of Atoms, which is a batch."""
     batch: Array = None
     """(n,): the system of each point, in rising order."""
     batch_size: int | None = None
@@ -33,10 +34,25 @@ class Points:
     radii: Array = None
 
 
+def _with_atoms_joined(name: str, points: Any) -> Any:
+    """A list of Atoms becomes Points with offsets. Anything else stays as it is."""
+    bare = points.positions if isinstance(points, Points) else points
+    if not is_list_of_atoms(bare):
+        return points
+    joined = JoinedAtoms(name, bare)
+    if bare is points:
+        return Points(joined, offsets=joined.offsets)
+    if points.batch is not None or points.offsets is not None:
+        raise InvalidArgument(f"{name} is a list of Atoms, which is a batch already; leave out batch and offsets")
+    return replace(points, positions=joined, offsets=joined.offsets)
+
+
 def _positions_of(name: str, points: Any) -> tuple[Array, Any]:
     """With the ASE Atoms that they belong to, if any."""
     bare = points.positions if isinstance(points, Points) else points
-    atoms = bare if hasattr(bare, "get_pbc") else None
+    atoms = bare if is_atoms(bare) else None
+    if is_list_of_atoms(bare):
+        raise InvalidArgument(f"{name} is a list of Atoms, but this call takes one system")
     positions = reals(name, bare if atoms is None else atoms.positions)
     if positions is None or positions.ndim not in (1, 2):
         shown = "is None" if positions is None else f"has the shape {tuple(positions.shape)}"
@@ -60,14 +76,19 @@ def _cell_of_atoms(atoms: Any, queries: Any, cell: Any, pbc: Any) -> tuple[Any, 
     """Either set may be an Atoms. A cell beside them replaces their vectors, and makes a molecule periodic."""
     if queries is not None and queries.pbc.any():
         if atoms is not None:
+            if atoms.pbc.shape != queries.pbc.shape:
+                counts = f"{atoms.pbc.size // 3} by the points, {queries.pbc.size // 3} by the queries"
+                raise InvalidArgument(f"the numbers of systems differ: {counts}")
             other_vectors = cell is None and not np.array_equal(atoms.cell[queries.pbc], queries.cell[queries.pbc])
             if other_vectors or (pbc is None and not np.array_equal(atoms.pbc, queries.pbc)):
                 raise InvalidArgument("the points and the queries bring different cells; pass the cell and pbc to use")
         atoms = queries if atoms is None else atoms
     if atoms is None:
         return cell, pbc
-    if pbc is None and (cell is None or atoms.pbc.any()):
-        pbc = atoms.pbc
+    if pbc is None:
+        pbc = atoms.pbc if cell is None else atoms.pbc | ~atoms.pbc.any(-1, keepdims=True)
+        if pbc.ndim == 2 and (pbc == pbc[0]).all():
+            pbc = pbc[0]
     return atoms.cell if cell is None else cell, pbc
 
 
@@ -79,7 +100,10 @@ def _rank(cell: Any) -> int:
 class Geometry:
     """The inputs of one call."""
 
+    shift_dtype = "int32"
+
     def __init__(self, points: Any, queries: Any = None, cell: Any = None, pbc: Any = None) -> None:
+        points = _with_atoms_joined("positions", points)
         positions, atoms = _positions_of("positions", points)
         self.place = place = place_of("positions", positions)
         shape = positions.shape
@@ -90,6 +114,7 @@ class Geometry:
 
         self.queries = query_atoms = None
         if queries is not None:
+            queries = _with_atoms_joined("queries", queries)
             query_positions, query_atoms = _positions_of("queries", queries)
             self.queries, self.rows = _fields_of(place, queries, query_positions), len(query_positions)
 

@@ -102,7 +102,7 @@ def _add_quantities(
     quantities: Collection[Quantity],
 ) -> dict[str, Array]:
     for name in quantities:
-        dtype = "int32" if name == "shifts" else geometry.dtype
+        dtype = geometry.shift_dtype if name == "shifts" else geometry.dtype
         fields[name] = empty(shape if name == "distances" else (*shape, geometry.dimensions), dtype)
     return fields
 
@@ -122,7 +122,8 @@ def fields_of(geometry: Geometry, out: NeighborList, quantities: Collection[Quan
 
 def _bytes_per_pair(geometry: Geometry, quantities: Collection[Quantity]) -> int:
     reals = ("vectors" in quantities) * geometry.dimensions + ("distances" in quantities)
-    return int(16 + reals * geometry.dtype.itemsize + ("shifts" in quantities) * geometry.dimensions * 4)
+    shifts = ("shifts" in quantities) * geometry.dimensions
+    return int(16 + reals * geometry.dtype.itemsize + shifts * (4 if geometry.shift_dtype == "int32" else 8))
 
 
 def most_pairs(geometry: Geometry, out: NeighborList | None, quantities: Collection[Quantity]) -> int:
