@@ -6,12 +6,14 @@ vicinal.distributed spreads a system over the ranks of an mpi4py communicator.
 """
 
 from . import _core
+from ._build_info import BuildInfo, build_info
 from ._clustering import greedy_matching, grid_cluster, random_walks
 from ._errors import BackendError, CaptureError, DeviceFault, Error, InvalidArgument
 from ._geometry import Points
 from ._harmonics import Harmonics, solid_harmonics, spherical_harmonics
 from ._knn import KnnSearch, knn_neighbors, nearest_neighbors
 from ._lists import NeighborList, PairFilter
+from ._neighbor_list import neighbor_list
 from ._plans import check, set_num_threads
 from ._radius import RadiusSearch, radius_neighbors
 from ._sampling import FarthestPointSampling, Samples, farthest_points
@@ -39,6 +41,7 @@ def gpu_count() -> int:
 
 __all__ = [
     "BackendError",
+    "BuildInfo",
     "CaptureError",
     "DeviceFault",
     "Error",
@@ -54,6 +57,7 @@ __all__ = [
     "Scatter",
     "VerletList",
     "atomic_scatter",
+    "build_info",
     "check",
     "farthest_points",
     "gather",
@@ -62,6 +66,7 @@ __all__ = [
     "grid_cluster",
     "knn_neighbors",
     "nearest_neighbors",
+    "neighbor_list",
     "radius_neighbors",
     "random_walks",
     "scatter",
