@@ -164,7 +164,10 @@ class Vicinal(CMakePackage, CudaPackage):
         source = os.path.join(self.test_suite.current_test_cache_dir, "examples")
         tools = self.spec["cmake"].prefix.bin
         cmake, ctest = which(tools.cmake, required=True), which(tools.ctest, required=True)
-        arguments = [self.define("vicinal_ROOT", self.prefix), self.define("VICINAL_EXAMPLES", "^(01|02|08|09|13|14|19|20)_")]
+        arguments = [
+            self.define("vicinal_ROOT", self.prefix),
+            self.define("VICINAL_EXAMPLES", "^(01|02|08|09|13|14|19|20)_"),
+        ]
         with working_dir("examples", create=True):
             cmake(source, *arguments, *self.kokkos_compiler_args())
             cmake("--build", ".")
