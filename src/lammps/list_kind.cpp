@@ -40,9 +40,10 @@ std::optional<BuilderSettings> settings_of(const LAMMPS_NS::Neighbor& neighbor, 
   return settings;
 }
 
-/// Reads a protected member, through the pointer to it that a derived class may form.
+/// Reads protected members, through the pointers to them that a derived class may form.
 struct CommSettings : LAMMPS_NS::Comm {
   static bool reduces_ghosts(const Comm& comm) { return comm.*(&CommSettings::multi_reduce) != 0; }
+  static bool has_ghosts_of_one_group(const Comm& comm) { return comm.*(&CommSettings::bordergroup) != 0; }
 };
 
 /// Any flag that is not known to leave the pairs as they are is an obstacle, so a new kind of list stays with LAMMPS.
@@ -77,6 +78,7 @@ std::variant<ListKind, Reason> classify(const Lammps& lmp, const NeighList& list
   if (neighbor.includegroup != 0) return "neigh_modify include is in use";
   if (lmp.atom->molecular == LAMMPS_NS::Atom::TEMPLATE) return "its special bonds are in molecule templates";
   if (CommSettings::reduces_ghosts(*lmp.comm)) return "comm_modify reduce/multi leaves out ghosts that vicinal needs";
+  if (CommSettings::has_ghosts_of_one_group(*lmp.comm)) return "comm_modify group leaves out ghosts that vicinal needs";
 
   const std::optional<BuilderSettings> settings = settings_of(neighbor, list);
   if (!settings) return "vicinal cannot read its cutoffs in this version of LAMMPS";

@@ -122,7 +122,9 @@ void VicinalNeighbor::build_and_compare(int with_topology) {
     const std::string what = name_of(*lmp, builder.list()) + " at step " + std::to_string(update->ntimestep);
     if (found != expected[k]) {
       error->all(FLERR, "vicinal and LAMMPS disagree on " + what + ", with " + std::to_string(found.pairs) + " and " +
-                            std::to_string(expected[k].pairs) + " pairs. Use 'vicinal off' for this input");
+                            std::to_string(expected[k].pairs) +
+                            " pairs. Check again with the neighbor style nsq, since LAMMPS's bins can miss pairs. If "
+                            "they still disagree, use 'vicinal off' for this input");
     }
     log("vicinal: " + what + " has LAMMPS's " + std::to_string(found.pairs) + " pairs, " +
         std::to_string(found.special) + " of them special\n");

@@ -93,6 +93,8 @@ class Scaling(unittest.TestCase):
         launcher = python_launcher(f"for case in range({{ranks}}): print('{line}')")
         self.assert_fails(self.study(*ONE_CASE, "--ranks", "1,2", launcher=launcher), "disagree in their temperature")
         self.assertEqual(list(self.rows()), [("strong", "full", 1)])
+        self.assert_fails(self.study(launcher=python_launcher("exit(3)")), "failed with status 3")
+        self.assertEqual(list(self.rows()), [("strong", "full", 1)])
 
     def test_bad_arguments(self):
         self.assert_fails(self.study("--methods", "full,quick"), "'quick' is none of")

@@ -47,6 +47,7 @@ class Commands(unittest.TestCase):
             "it is built only on demand": liquid() + "comm_modify cutoff 4\ncompute rdf all rdf 5 cutoff 3.5",
             "vicinal's rows would come close to the limit": column + "neigh_modify one 45 binsize 1",
             "comm_modify reduce/multi": liquid() + "neighbor 0.3 multi\ncomm_modify mode multi reduce/multi",
+            "comm_modify group": liquid() + "atom_modify first second\ncomm_modify group second",
         }
         if has_packages("MOLECULE"):
             reasons["its special bonds are in molecule templates"] = TEMPLATE

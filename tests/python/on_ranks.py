@@ -172,6 +172,18 @@ def test_an_error_of_one_rank_reaches_all():
             vd.radius_neighbors(domains, X[MINE], MINE, only_last(1, 2))
 
 
+def test_a_plan_refuses_ghosts_that_another_has_replaced():
+    domains, atoms = vd.regular_decomposition(comm, CELL), vd.RankPoints(comm, X[MINE], MINE)
+    verlet = vd.VerletList(comm, 1.5, 0.3)
+    verlet.update(domains, atoms)
+    vd.RadiusSearch(comm, 3.0)(domains, atoms)
+    for read in verlet.trim, lambda: verlet.reverse(np.ones(atoms.count)):
+        with raises(vicinal.InvalidArgument, "another plan"):
+            read()
+    verlet.update(domains, atoms)
+    assert gathered(verlet.trim(), atoms.with_ghosts("ids")) == on_one_rank(X, 1.5, CELL)
+
+
 def test_tensors():
     if not (device := os.environ.get("VICINAL_TEST_DEVICE")):
         return

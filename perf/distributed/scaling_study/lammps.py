@@ -22,7 +22,9 @@ def input_for(arguments: argparse.Namespace, case: Case) -> str:
     rule = f"every {arguments.rebuild_every} check no" if arguments.rebuild_every else "every 1 check yes"
     # Without "pre no", each repeat would start with a rebuild that is not timed.
     repeats = arguments.repeats * f"run {case.steps} pre no post no\n"
-    return f"""units lj
+    return f"""# vicinal_lmp would otherwise build its lists with vicinal.
+if "$(is_available(command,vicinal))" then "vicinal off"
+units lj
 lattice fcc 0.8442
 region box block 0 {nx} 0 {ny} 0 {nz}
 create_box 1 box
@@ -50,6 +52,8 @@ def read_log(log: str, repeats: int) -> Result:
     grid = re.search(r"(\d+) by (\d+) by (\d+) MPI processor grid", log)
     if not version or not grid or len(ends) <= repeats:
         raise StudyError(f"cannot find the timings in this output of LAMMPS:\n{log[-2000:]}")
+    if "built by vicinal" in log:
+        raise StudyError("this LAMMPS builds its lists with vicinal, and so is no peer; name one without the plug-in")
     warm_up, *timed = ends
     return {
         "ranks": int(grid[1]) * int(grid[2]) * int(grid[3]),

@@ -1,5 +1,6 @@
 """The command vicinal_scaling."""
 
+import itertools
 import signal
 import sys
 from pathlib import Path
@@ -11,14 +12,16 @@ from .launch import StudyError
 
 def main(program: Path) -> None:
     arguments = parse_arguments(program)
-    results = arguments.redraw or Path(f"{arguments.output}.csv")
-    picture = Path(f"{arguments.output}.svg")
+    stem = arguments.output.with_suffix("") if arguments.output.suffix in (".csv", ".svg") else arguments.output
+    results, picture = arguments.redraw or Path(f"{stem}.csv"), Path(f"{stem}.svg")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         picture.parent.mkdir(parents=True, exist_ok=True)
         if not arguments.redraw:
+            rows = study.measure(arguments)
+            first = next(rows)  # A study that cannot even start leaves the results of the last one alone.
             picture.unlink(missing_ok=True)  # It would not show the new table.
-            table.record(study.measure(arguments), results)
+            table.record(itertools.chain([first], rows), results)
             print(f"Wrote {results}")
         plot.draw(table.read(results), picture)
         print(f"Wrote {picture}")

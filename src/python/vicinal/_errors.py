@@ -30,6 +30,7 @@ class OutOfRoom(Error):
 
 
 _PYTHON_TERMS = {
+    "pass that View among the update's views too": "make that a field of the RankPoints, and pass its name",
     "list.neighbors": "out.j",
     "list.total": "out.size",
     "counts and total are both missing; pass either": "out has neither j nor counts nor size; give it one",

@@ -35,6 +35,7 @@ class RankPlan:
         self._plan: _core.RankPlan | None = None
         self._device = 0
         self._points: RankPoints | None = None  # Of the last call, if it succeeded.
+        self._last_call = object()
         self._arguments: _core.RankArguments | None = None  # They keep alive the arrays that the plan refers to.
 
     def _read(self, place: Place, given: dict[str, Any]) -> _core.RankArguments:
@@ -56,6 +57,7 @@ class RankPlan:
             with share_errors(self.comm):
                 instance("domains", domains, Decomposition)
                 instance("points", points, RankPoints)._reserve(rows)
+                points._last_call = self._last_call = object()
                 place, given = points._place(), describe()
                 arguments = self._read(place, given)
             plan = self._plan or self._make(place, given, arguments)
@@ -85,4 +87,9 @@ class RankPlan:
     def _built(self) -> tuple[_core.RankPlan, RankPoints]:
         if self._plan is None or self._points is None:
             raise InvalidArgument("this plan has no ghosts, since it has not run or its last call failed; run it first")
+        if self._points._last_call is not self._last_call:
+            raise InvalidArgument(
+                "another plan has since run on these RankPoints, and replaced this plan's ghosts; run this plan again,"
+                " or give each plan RankPoints of its own"
+            )
         return self._plan, self._points

@@ -15,7 +15,7 @@ class RankPoints:
 
     It copies its arguments. ``points[name]`` is a view of the owned rows of an array, which you may write to, and
     ``len(points)`` is their number. A call that migrates or builds ghosts may move the arrays, so take views anew
-    after it.
+    after it. The arrays hold the ghosts of one plan, that of the last call.
 
     Parameters
     ----------
@@ -51,6 +51,7 @@ class RankPoints:
         with share_errors(comm):
             self._arrays = _checked(given)
             self._owned = self._count = len(self._arrays["positions"])
+            self._last_call = object()  # Tells the plan that made it that the rows are still as it left them.
             self._reallocate(self._owned)
         names = comm.bcast(list(given))
         with share_errors(comm):

@@ -111,7 +111,7 @@ class Vicinal(CMakePackage, CudaPackage):
         ]
         if self.spec.satisfies("+python"):
             arguments.append(self.define("VICINAL_BUILD_PYTHON", True))
-            # Spack runs extensions in this environment. Debian's own Python would name a folder that it does not search.
+            # Spack runs extensions in this environment. Debian's Python would name a folder that it does not search.
             arguments.append(self.define("VICINAL_PYTHON_INSTALL_DIR", self["python-venv"].platlib))
         if self.spec.satisfies("+lammps"):
             arguments.append(self.define("LAMMPS_ROOT", self.spec["lammps"].prefix))
