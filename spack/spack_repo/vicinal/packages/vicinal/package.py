@@ -147,6 +147,9 @@ class Vicinal(CMakePackage, CudaPackage):
         """run a tiny scaling study on one and two ranks"""
         if not self.spec.satisfies("+scaling"):
             raise SkipTest("needs +scaling")
+        # Open MPI runs as root only with both of these variables, and Spack removes any whose name ends in _ROOT.
+        if os.environ.get("OMPI_ALLOW_RUN_AS_ROOT_CONFIRM") == "1":
+            os.environ["OMPI_ALLOW_RUN_AS_ROOT"] = "1"
         launcher = which(self.spec["mpi"].prefix.bin.mpiexec, "srun", required=True)
         sizes = "--ranks 1,2 --weak-cells 4 --strong-cells 4 --droplet-cells 6 --warm-up 10 --steps 5 --repeats 1"
         self.spec["python"].command(self.prefix.bin.vicinal_scaling, "--launcher", launcher.path, *sizes.split())
@@ -159,6 +162,14 @@ class Vicinal(CMakePackage, CudaPackage):
         log = which(self.prefix.bin.vicinal_lmp, required=True)("-in", "in.crystal", output=str)
         assert "vicinal" in log and "Total # of neighbors = 9984" in log
 
+    def example_compiler_args(self) -> list:
+        """The compilers that built the library. Spack gives tests none, and a Fortran module serves no other."""
+        arguments = [self.define("CMAKE_C_COMPILER", self["c"].cc)]
+        arguments += self.kokkos_compiler_args() or [self.define("CMAKE_CXX_COMPILER", self["cxx"].cxx)]
+        if self.spec.satisfies("+fortran"):
+            arguments.append(self.define("CMAKE_Fortran_COMPILER", self["fortran"].fortran))
+        return arguments
+
     def test_examples(self) -> None:
         """build and run the examples that work on any node against the install"""
         source = os.path.join(self.test_suite.current_test_cache_dir, "examples")
@@ -169,6 +180,6 @@ class Vicinal(CMakePackage, CudaPackage):
             self.define("VICINAL_EXAMPLES", "^(01|02|08|09|13|14|19|20)_"),
         ]
         with working_dir("examples", create=True):
-            cmake(source, *arguments, *self.kokkos_compiler_args())
+            cmake(source, *arguments, *self.example_compiler_args())
             cmake("--build", ".")
             ctest("--output-on-failure", "--no-tests=error")
