@@ -15,6 +15,7 @@ add_library(vicinal
   geometry/wrap.cpp
   analysis/pair_histogram.cpp
   analysis/radial_distribution.cpp
+  clustering/edge_sampling.cpp
   clustering/matching.cpp
   clustering/random_walks.cpp
   harmonics/arguments.cpp

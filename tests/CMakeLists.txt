@@ -39,6 +39,7 @@ vicinal_add_test(helpers
   KERNELS core/primitives_test.cpp
   SIMD baseline)
 vicinal_add_test(clustering
+  clustering/edge_sampling_test.cpp
   clustering/grid_clustering_test.cpp
   clustering/matching_test.cpp
   clustering/random_walks_test.cpp

@@ -52,11 +52,14 @@ vicinal_result vicinal_grid_cluster(const vicinal_queue* queue, vicinal_plan* pl
       queue, plan, VICINAL_GRID_PLAN, [&](const auto& exec, auto& cluster, const c::Arrays& in) {
         const vicinal_grid given = c::read_struct(grid, "grid");
         if (given.voxel_size != 0) c::refuse_if_given(given.voxel_sizes, "voxel_sizes", "a grid with a voxel_size");
-        const GridOptions options{c::is_given(given.voxel_sizes) ? c::per_axis(in(given.voxel_sizes, "voxel_sizes"))
-                                                                 : PerAxis(given.voxel_size),
-                                  c::per_axis(in(given.start, "start")), c::per_axis(in(given.end, "end")),
-                                  given.half_open != 0 ? GridEnd::half_open : GridEnd::closed,
-                                  given.compact != 0 ? VoxelIds::compact : VoxelIds::raw};
+        const GridOptions options{
+            c::is_given(given.voxel_sizes) ? c::per_axis(in(given.voxel_sizes, "voxel_sizes"))
+                                           : PerAxis(given.voxel_size),
+            c::per_axis(in(given.start, "start")),
+            c::per_axis(in(given.end, "end")),
+            given.half_open != 0 ? GridEnd::half_open : GridEnd::closed,
+            given.compact != 0 ? VoxelIds::compact : VoxelIds::raw,
+            given.in_points_type != 0 ? VoxelArithmetic::in_points_type : VoxelArithmetic::in_double};
         cluster(exec, c::points_from(in, points), options,
                 GridOutput{in(given.ids, "ids"), in(given.groups, "groups"), in(given.offsets, "offsets")});
       });
@@ -79,7 +82,33 @@ vicinal_result vicinal_walk_randomly(const vicinal_queue* queue, vicinal_plan* p
                                    WalkOptions options{given.p != 0 ? given.p : 1, given.q != 0 ? given.q : 1,
                                                        c::count_from(in(given.seed, "seed"), 0, false)};
                                    if (given.points != 0 || !c::is_given(given.offsets)) options.points = given.points;
+                                   if (given.sort != 0) options.order = EdgeOrder::any;
                                    walk(exec, c::edges_from(in, given), in(given.starts, "starts"),
                                         WalkOutput{in(given.nodes, "nodes"), in(given.edges, "edges")}, options);
                                  });
+}
+
+vicinal_result vicinal_count_graph_points(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_walks* walks,
+                                          int64_t* points) {
+  return c::on_plan<RandomWalks>(
+      queue, plan, VICINAL_WALK_PLAN, [&](const auto& exec, auto& walk, const c::Arrays& in) {
+        c::required(points, "points") = 0;
+        const vicinal_walks given = c::read_struct(walks, "walks");
+        *points = walk.count_points(exec, c::edges_from(in, given), in(given.starts, "starts"));
+      });
+}
+
+vicinal_result vicinal_sample_edges(const vicinal_queue* queue, vicinal_plan* plan,
+                                    const vicinal_edge_sampling* sampling) {
+  return c::on_plan<EdgeSampling>(
+      queue, plan, VICINAL_EDGE_SAMPLING_PLAN, [&](const auto& exec, auto& sample, const c::Arrays& in) {
+        plan->total = {};
+        const vicinal_edge_sampling given = c::read_struct(sampling, "sampling");
+        EdgeSamplingOptions options{{}, {}, c::count_from(in(given.seed, "seed"), 0, false)};
+        if (given.count != 0 || given.ratio == 0) options.count = given.count;
+        if (given.ratio != 0) options.ratio = given.ratio;
+        const EdgeSamplingOutput output{in(given.edges, "edges"), in(given.offsets, "offsets"), in(given.size, "size")};
+        sample(exec, in(given.row_offsets, "row_offsets"), in(given.starts, "starts"), options, output);
+        plan->total = {output.size.array.data, output.size.array.element_size == 8};
+      });
 }

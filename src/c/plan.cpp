@@ -27,7 +27,8 @@ constexpr const char* kind_names[] = {"RADIUS",
                                       "MIGRATION",
                                       "GHOST",
                                       "DISTRIBUTED_RADIUS",
-                                      "DISTRIBUTED_VERLET"};
+                                      "DISTRIBUTED_VERLET",
+                                      "EDGE_SAMPLING"};
 
 std::string place_of(std::int32_t device) {
   return device == VICINAL_HOST ? "the host" : detail::concatenate("device ", device);
@@ -55,7 +56,7 @@ void with_kind(std::int32_t kind, const vicinal_capacity* capacity, const Use& u
       return use(type_identity<FarthestPointSampling<Exec>>{}, SamplingCapacity{n.points, systems});
     case VICINAL_GRID_PLAN: return use(type_identity<GridClustering<Exec>>{}, GridCapacity{n.points, systems});
     case VICINAL_MATCHING_PLAN: return use(type_identity<GreedyMatching<Exec>>{}, EdgeCapacity{n.points, n.entries});
-    case VICINAL_WALK_PLAN: return use(type_identity<RandomWalks<Exec>>{}, EdgeCapacity{n.points, 0});
+    case VICINAL_WALK_PLAN: return use(type_identity<RandomWalks<Exec>>{}, EdgeCapacity{n.points, n.entries});
     case VICINAL_SCATTER_PLAN: return use(type_identity<Scatter<Exec>>{}, ScatterCapacity{n.entries, n.groups, by});
     case VICINAL_ATOMIC_SCATTER_PLAN:
       return use(type_identity<AtomicScatter<Exec>>{}, typename AtomicScatter<Exec>::Capacity{});
@@ -69,6 +70,7 @@ void with_kind(std::int32_t kind, const vicinal_capacity* capacity, const Use& u
     case VICINAL_SORT_PLAN: return use(type_identity<SpatialSort<Exec>>{}, SortCapacity{n.points, systems});
     case VICINAL_REVERSE_PLAN: return use(type_identity<ReverseEdges<Exec>>{}, EdgeCapacity{n.points, n.entries});
     case VICINAL_FORCES_PLAN: return use(type_identity<EdgeForces<Exec>>{}, EdgeCapacity{n.points, n.entries});
+    case VICINAL_EDGE_SAMPLING_PLAN: return use(type_identity<EdgeSampling<Exec>>{}, EdgeSamplingCapacity{n.queries});
     default: detail::refuse("kind is ", kind, ", but must be a constant such as VICINAL_RADIUS_PLAN");
   }
 }
@@ -199,7 +201,8 @@ vicinal_result vicinal_plan_check(const vicinal_queue* queue, const vicinal_plan
 vicinal_result vicinal_check_counted(const vicinal_queue* queue, const vicinal_plan* plan, int64_t* pairs) {
   return c::on_queue(queue, [&](const auto& exec, const c::Arrays& /*in*/) {
     c::required(pairs, "pairs") = 0;
-    c::check_has_counted(*queue, plan);
+    c::check_plan(*queue, plan);
+    if (plan->kind != VICINAL_EDGE_SAMPLING_PLAN || plan->total.data == nullptr) c::check_has_counted(*queue, plan);
     *pairs = c::check_faults(exec, *queue, plan->status, plan->total, nullptr);
   });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "../neighbors/edge_input.hpp"
+#include "draws.hpp"
 
 namespace vicinal::detail {
 
@@ -8,22 +9,11 @@ namespace vicinal::detail {
 struct GraphInput : EdgeInput {
   static constexpr int chunk = edge_tuning::edge_chunk;
 
-  Strided seed_on_device;
-  std::int64_t seed_on_host = 0;
+  GivenSeed seed;
 
   using EdgeInput::EdgeInput;
 
-  void attach_seed(const Device& device, const Count& given) {
-    check_optional_scalar(device, "options.seed", given.array);
-    seed_on_device = given.array;
-    seed_on_host = given.on_host.value_or(0);
-  }
-
   std::int64_t chunks() const { return blocks_of(capacity, chunk); }
-
-  VICINAL_INLINE std::uint64_t seed() const {
-    return static_cast<std::uint64_t>(seed_on_device.given() ? seed_on_device.integer() : seed_on_host);
-  }
 
   /// Whether an edge joins two points. If not, it is padding or a fault.
   VICINAL_INLINE bool check_edge(std::int64_t edge, std::int64_t from, std::int64_t to) const {

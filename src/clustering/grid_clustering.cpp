@@ -56,7 +56,7 @@ void check_voxel_grid(const MakeVoxelGrid& grid) {
     if (end[a] < start[a]) {
       refuse("options.end is ", end[a], " along axis ", a, ", but must not lie before options.start, ", start[a]);
     }
-    if (size.listed && !VoxelAxis{start[a], end[a], size[a], grid.half_open}.divide(room)) {
+    if (size.listed && !VoxelAxis::of(start[a], end[a], size[a], grid.half_open, grid.in_float).divide(room)) {
       refuse("options.size is ", size[a], " along axis ", a, ", which makes more than 2^62 voxels; use larger ones");
     }
   }
@@ -100,6 +100,7 @@ void CompiledGridClustering<Exec>::run(const Exec& exec, const Plan<Exec, Compil
                            check_per_axis(device, "options.start", options.start, set.positions.dimensions),
                            check_per_axis(device, "options.end", options.end, set.positions.dimensions),
                            options.end_rule == GridEnd::half_open,
+                           options.arithmetic == VoxelArithmetic::in_points_type && !set.positions.array.wide(),
                            groups,
                            offsets};
   check_voxel_grid(grid);

@@ -95,6 +95,8 @@ struct BoundVoxelPoints : VoxelKernel {
       each_fetched<Lanes>(
           n, [&](int k) { return points.positions.array.real(first + k, a); },
           [&](int /*k*/, double x) {
+            // Few points are new extremes, so a CPU predicts this, and need not wait for the comparisons before.
+            if (x >= least && x <= greatest) return;
             if (!Kokkos::isfinite(x)) return;
             least = x < least ? x : least;
             greatest = x > greatest ? x : greatest;
@@ -110,7 +112,7 @@ struct BoundVoxelPoints : VoxelKernel {
 
 struct MakeVoxelGrid : VoxelKernel {
   AxisNumbers size, start, end;
-  bool half_open;
+  bool half_open, in_float;
   Strided groups, offsets;
 
   VICINAL_INLINE void operator()(std::int64_t /*item*/) const {
@@ -141,7 +143,8 @@ struct MakeVoxelGrid : VoxelKernel {
                        : end.given()       ? Kokkos::min(least, end[a])
                        : least <= greatest ? least
                                            : 0;
-    return {low, end.given() ? end[a] : Kokkos::max(greatest, low), size[a], half_open && end.given()};
+    const double high = end.given() ? end[a] : Kokkos::max(greatest, low);
+    return VoxelAxis::of(low, high, size[a], half_open && end.given(), in_float);
   }
 };
 
@@ -151,7 +154,7 @@ struct LocateVoxels : VoxelKernel {
   VICINAL_INLINE void operator()(std::int64_t point) const {
     const VoxelMemory::State& state = *memory.state;
     if (point >= state.live) return;
-    memory.raw[point] = 0;  // The kernels that follow must stay in bounds after a fault too.
+    if (compact) memory.raw[point] = 0;  // The kernels that follow must stay in bounds after a fault too.
     const CheckResult batch = points.check_batch(static_cast<int>(point), systems);
     if (!batch.ok) reject(batch.fault, point);
 
@@ -165,8 +168,12 @@ struct LocateVoxels : VoxelKernel {
     }
     if (state.has_grid == 0) return;
     if (!inside) return reject(Fault::outside_grid, point);
-    if (!compact) check_fit(ids, id);
-    memory.raw[point] = id;
+    if (compact) {
+      memory.raw[point] = id;
+    } else {
+      check_fit(ids, id);
+      ids.set_integer(point, id);
+    }
   }
 };
 

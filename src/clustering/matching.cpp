@@ -24,7 +24,7 @@ void CompiledMatching<Exec>::run(const Exec& exec, const Plan<Exec, CompiledMatc
   Suitors suitors(arena, plan.capacity(), has_warps<Exec>);
   GraphInput& graph = suitors.graph;
   graph.attach(device, list, labels.extent[0], plan.status());
-  graph.attach_seed(device, options.seed);
+  graph.seed = check_given_seed(device, options.seed);
   check_within_plan("the graph", graph.points, "points", plan.capacity().points);
   check_within_plan("the list", graph.capacity, "edges", plan.capacity().edges);
   check_optional(device, "options.weights", options.weights.array, {graph.capacity}, "(capacity)");

@@ -4,10 +4,20 @@
 #include <vicinal/clustering/random_walks.hpp>
 #include <vicinal/core/hardware/spaces.hpp>
 
+#include "sort_edges.hpp"
 #include "take_walks.hpp"
 
 namespace vicinal::detail {
 namespace {
+
+struct WalkMemory {
+  WalkableRows rows;
+  SortedEdges sorted;
+  std::int64_t* largest;  ///< For count_points.
+
+  WalkMemory(Arena& memory, const EdgeCapacity& most, bool warp)
+      : rows(memory, most), sorted(memory, most.edges, warp), largest(memory.take<std::int64_t>(1)) {}
+};
 
 /// Returns the length of the walks.
 std::int64_t check_walk_output(const Device& device, const Array& starts, const WalkOutput& output) {
@@ -39,12 +49,45 @@ std::int64_t points_to_walk(const PackedEdges& list, const WalkOptions& options)
 
 template <class Exec>
 void CompiledRandomWalks<Exec>::lay_out(Arena& memory, const Capacity& capacity) {
-  const WalkableRows scratch(memory, capacity);
+  const WalkMemory scratch(memory, capacity, has_warps<Exec>);
 }
 
 template <class Exec>
 void CompiledRandomWalks<Exec>::prepare(const Exec& exec, Arena /*memory*/, const Capacity& /*capacity*/) {
   warm_up_this_file(exec);
+  warm_up_reordering(exec);
+}
+
+template <class Exec>
+std::int64_t CompiledRandomWalks<Exec>::count_points(const Exec& exec, const Plan<Exec, CompiledRandomWalks>& plan,
+                                                     const PackedEdges& list, const Array& starts) {
+  Arena arena = memory_for(exec, workspace_of(plan));
+  const Device device = device_of(exec);
+  WalkMemory memory(arena, plan.capacity(), has_warps<Exec>);
+  GraphInput& graph = memory.rows.graph;
+  graph.attach(device, list, 0, plan.status());
+  if (starts.rank >= 0) check_required(device, "starts", starts, {any_extent}, "(walks)");
+
+  const Queue<Exec> queue{exec};
+  const auto search = [&](const Strided& indices, const Strided& listed, std::int64_t size) {
+    if (!indices.given()) return;
+    launch_lanes(queue, "vicinal::random_walks::count_points", blocks_of(size, FindLargestPoint::block),
+                 FindLargestPoint{memory.largest, indices, listed, size});
+  };
+  Strided listed = graph.count;
+  if (graph.offsets.given()) {
+    listed = graph.offsets;
+    listed.data = static_cast<char*>(listed.data) + listed.offset(graph.offset_rows) * listed.element_size;
+  }
+  launch(queue, "vicinal::random_walks::begin_count", 1, BeginPointCount{memory.largest});
+  search(graph.i, listed, graph.capacity);
+  search(graph.j, listed, graph.capacity);
+  search(starts, {}, starts.extent[0]);
+  const std::int64_t largest = read_value(exec, memory.largest);
+  if (largest >= most_edge_points) {
+    refuse("the edges or the starts name a point of 2^30 or more, but a graph has at most 2^30; renumber the points");
+  }
+  return std::max(largest + 1, graph.offset_rows);
 }
 
 template <class Exec>
@@ -53,11 +96,20 @@ void CompiledRandomWalks<Exec>::run(const Exec& exec, const Plan<Exec, CompiledR
                                     const WalkOptions& options) {
   Arena arena = memory_for(exec, workspace_of(plan));
   const Device device = device_of(exec);
-  WalkableRows rows(arena, plan.capacity());
+  WalkMemory memory(arena, plan.capacity(), has_warps<Exec>);
+  WalkableRows& rows = memory.rows;
   GraphInput& graph = rows.graph;
   graph.attach(device, list, points_to_walk(list, options), plan.status());
-  graph.attach_seed(device, options.seed);
+  graph.seed = check_given_seed(device, options.seed);
   check_within_plan("the graph", graph.points, "points", plan.capacity().points);
+  const bool sorts = options.order == EdgeOrder::any;
+  if (sorts) {
+    if (has_row_offsets(list))
+      refuse(
+          "list.offsets is given, but only a list of i and j can be sorted; leave out either the offsets or "
+          "options.order");
+    check_within_plan("the list to sort", graph.capacity, "edges", plan.capacity().edges);
+  }
   const std::int64_t length = check_walk_output(device, starts, output);
   const double p = check_walk_bias("options.p", options.p), q = check_walk_bias("options.q", options.q);
   const Array &nodes = output.nodes.array, &edges = output.edges.array;
@@ -67,10 +119,21 @@ void CompiledRandomWalks<Exec>::run(const Exec& exec, const Plan<Exec, CompiledR
   const double least = std::min({p, 1.0, q});
   const Queue<Exec> queue{exec};
   begin_edges(queue, graph);
-  launch(queue, "vicinal::random_walks::find_rows", graph.points + 1, FindWalkableRows{rows});
-  launch(queue, "vicinal::random_walks::check_edges", graph.chunks(), CheckWalkableEdges{rows});
-  launch(queue, "vicinal::random_walks::walk", starts.extent[0],
-         TakeRandomWalks{rows, starts, nodes, edges, length, {p, 1, q}, {least / p, least, least / q}});
+  if (sorts) sort_edges(exec, memory.sorted, graph);
+  constexpr int chunk = walk_tuning::checked_edges(has_cpu_threads<Exec>);
+  constexpr int together = walk_tuning::walks_together(has_cpu_threads<Exec>);
+  const std::int64_t walks = starts.extent[0];
+  rows.searches = q != 1;
+  launch(queue, "vicinal::random_walks::find_rows", graph.points, FindWalkableRows{rows});
+  if (graph.offsets.given()) {
+    launch(queue, "vicinal::random_walks::check_edges", graph.chunks(), CheckWalkableRuns{rows});
+  } else {
+    launch(queue, "vicinal::random_walks::check_edges", blocks_of(graph.capacity, chunk),
+           CheckWalkablePairs<chunk>{rows});
+  }
+  launch(
+      queue, "vicinal::random_walks::walk", blocks_of(walks, together),
+      TakeRandomWalks<together>{rows, starts, nodes, edges, walks, length, {p, 1, q}, {least / p, least, least / q}});
 }
 
 #define VICINAL_INSTANTIATE(Exec) template struct CompiledRandomWalks<Exec>;

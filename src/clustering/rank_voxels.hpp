@@ -94,7 +94,7 @@ struct WriteVoxelIds : VoxelBitmap {
     if (item >= state.live || state.failed != 0) {
       ids.set_integer(item, -1);
     } else if (!compact) {
-      ids.set_integer(item, memory.raw[item]);
+      return;  // LocateVoxels has written it.
     } else if (state.by_bitmap != 0) {
       ids.set_integer(item, occupied_before(memory.raw[item]));
     } else {

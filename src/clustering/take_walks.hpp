@@ -6,8 +6,9 @@
 
 #include "walk_rows.hpp"
 
-// Random walks, uniform or with the bias of node2vec. One thread takes one whole walk, over the rows that walk_rows.hpp
-// found. Its random numbers are a function of the seed, the walk and the step, so no result depends on the threads.
+// Random walks, uniform or with the bias of node2vec. One thread takes whole walks, over the rows that walk_rows.hpp
+// found: one on a GPU, and on a CPU several in turn. The random numbers are a function of the seed, the walk and the
+// step, so no result depends on the threads.
 namespace vicinal::detail {
 
 /// A value for each kind of step in node2vec: `back` to the previous point, to a point `near` it (one of its
@@ -28,7 +29,7 @@ struct RandomStep {
 
   /// An edge of the point, or -1 if it has none.
   VICINAL_INLINE std::int64_t from(std::int64_t point) const {
-    const std::int64_t first = rows.start[point], degree = rows.start[point + 1] - first;
+    const std::int64_t first = rows.bounds[point].first, degree = rows.bounds[point].end - first;
     if (degree == 0) return -1;
     const std::int64_t trials = degree + 2;
     for (std::int64_t trial = 0; trial < trials; ++trial) {
@@ -43,8 +44,7 @@ struct RandomStep {
 
   /// In [0, n), for n below 2^32.
   VICINAL_INLINE std::int64_t below(std::uint64_t n, std::int64_t trial) const {
-    const std::uint64_t bits = random_bits(key, 2 * trial);
-    return static_cast<std::int64_t>(((bits >> 32) * n + ((bits & UINT32_MAX) * n >> 32)) >> 32);
+    return scale_below(random_bits(key, 2 * trial), n);
   }
 
   /// In [0, 1).
@@ -94,29 +94,45 @@ struct RandomStep {
   }
 };
 
+template <int Together>
 struct TakeRandomWalks : WalkableRows {
   Strided starts, nodes, edges;
-  std::int64_t length;
+  std::int64_t walks, length;
   ByStepKind<double> cost, chance;
 
-  VICINAL_INLINE void operator()(std::int64_t walk) const {
-    std::int64_t point = starts.integer(walk), previous = -1;
+  VICINAL_INLINE void operator()(std::int64_t item) const {
+    const std::int64_t first = item * Together;
+    const int count = Together == 1 || walks - first >= Together ? Together : static_cast<int>(walks - first);
+    Walker walkers[Together];
+    for (int k = 0; k < count; ++k) walkers[k] = begin(first + k);
+    for (std::int64_t step = 0; step < length; ++step) {
+      for (int k = 0; k < count; ++k) advance(walkers[k], first + k, step);
+    }
+  }
+
+ private:
+  struct Walker {
+    std::int64_t point, previous;
+    std::uint64_t key;
+    bool moving;
+  };
+
+  VICINAL_INLINE Walker begin(std::int64_t walk) const {
+    std::int64_t point = starts.integer(walk);
     if (!graph.is_point(point)) graph.status.record_offender(Fault::bad_start, walk);
     if (!graph.is_point(point) || graph.state->failed != 0) point = -1;
     nodes.set<std::int32_t, std::int64_t>(point, walk, 0);
+    return {point, -1, random_bits(graph.seed(), walk), point >= 0};
+  }
 
-    const std::uint64_t key = random_bits(graph.seed(), walk);
-    const bool biased = cost.back != 1 || cost.far != 1;
-    bool moving = point >= 0;
-    for (std::int64_t step = 0; step < length; ++step) {
-      const std::int64_t edge =
-          moving ? RandomStep{*this, cost, chance, previous, random_bits(key, step)}.from(point) : -1;
-      moving = edge >= 0;
-      if (biased) previous = point;
-      if (moving) point = graph.j.integer(edge);
-      nodes.set<std::int32_t, std::int64_t>(point, walk, step + 1);
-      if (edges.given()) edges.set<std::int32_t, std::int64_t>(edge, walk, step);
-    }
+  VICINAL_INLINE void advance(Walker& walker, std::int64_t walk, std::int64_t step) const {
+    const RandomStep draw{*this, cost, chance, walker.previous, random_bits(walker.key, step)};
+    const std::int64_t edge = walker.moving ? draw.from(walker.point) : -1;
+    walker.moving = edge >= 0;
+    if (cost.back != 1 || cost.far != 1) walker.previous = walker.point;
+    if (walker.moving) walker.point = graph.j.integer(edge);
+    nodes.set<std::int32_t, std::int64_t>(walker.point, walk, step + 1);
+    if (edges.given()) edges.set<std::int32_t, std::int64_t>(edge, walk, step);
   }
 };
 

@@ -25,12 +25,25 @@ struct VoxelAxis {
 
   double start, end, size;
   bool half_open;
+  bool in_float;
   std::int64_t voxels = 0;
+
+  /// The axis of a grid that has these numbers, which in float are rounded first.
+  VICINAL_INLINE static VoxelAxis of(double start, double end, double size, bool half_open, bool in_float) {
+    const auto rounded = [&](double value) -> double { return in_float ? static_cast<float>(value) : value; };
+    return {rounded(start), rounded(end), rounded(size), half_open, in_float};
+  }
+
+  /// How many voxels a coordinate lies past the start.
+  VICINAL_INLINE double quotient(double x) const {
+    if (in_float) return (static_cast<float>(x) - static_cast<float>(start)) / static_cast<float>(size);
+    return (x - start) / size;
+  }
 
   /// Sets `voxels`, and divides `room`, which starts as the limit for one system, by them. False if the axis is wrong
   /// or does not fit.
   VICINAL_INLINE bool divide(std::int64_t& room) {
-    const double span = (end - start) / size;
+    const double span = quotient(end);
     if (!(size > 0 && Kokkos::isfinite(size) && start <= end && span <= static_cast<double>(limit))) return false;
     voxels = static_cast<std::int64_t>(half_open ? Kokkos::ceil(span) : span) + (half_open ? 0 : 1);
     if (voxels == 0 && start < end) voxels = 1;  // The span underflowed.
@@ -42,7 +55,7 @@ struct VoxelAxis {
 
   /// For a coordinate that the axis holds. One just below an open end may round up to it.
   VICINAL_INLINE std::int64_t voxel_of(double x) const {
-    return Kokkos::min(static_cast<std::int64_t>((x - start) / size), voxels - 1);
+    return Kokkos::min(static_cast<std::int64_t>(quotient(x)), voxels - 1);
   }
 };
 

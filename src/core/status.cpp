@@ -114,8 +114,9 @@ std::string describe(const StatusReport& report, Fault fault) {
       return concatenate("system ", index, " was asked for more samples than it has points, or for a negative count ",
                          "or a ratio outside [0, 1]; ask for fewer, or by ratio");
     case Fault::bad_start:
-      return concatenate("the start of system or walk ", index, " is none of its points; a sampling counts from its ",
-                         "system's first point, and a walk from the graph's");
+      return concatenate("the start of system or walk ", index,
+                         " is none of its points; a sampling of points counts from ",
+                         "its system's first point, and a walk or a sampling of edges from the graph's");
     case Fault::bad_voxel_grid:
       return concatenate("along axis ", index, " the voxel size is not positive and finite, the end lies before the ",
                          "start, or the voxels come to more than 2^62; use larger voxels");

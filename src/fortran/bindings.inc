@@ -34,6 +34,7 @@ integer(c_int32_t), parameter :: VICINAL_SCATTER_ONCE_PLAN = 14
 integer(c_int32_t), parameter :: VICINAL_SORT_PLAN = 15
 integer(c_int32_t), parameter :: VICINAL_REVERSE_PLAN = 16
 integer(c_int32_t), parameter :: VICINAL_FORCES_PLAN = 17
+integer(c_int32_t), parameter :: VICINAL_EDGE_SAMPLING_PLAN = 22
 integer(c_int32_t), parameter :: VICINAL_BY_INDEX = 0
 integer(c_int32_t), parameter :: VICINAL_BY_SORTED_INDEX = 1
 integer(c_int32_t), parameter :: VICINAL_BY_OFFSETS = 2
@@ -222,7 +223,7 @@ type, bind(c) :: vicinal_sampling
 end type
 
 type, bind(c) :: vicinal_grid
-  integer(c_size_t) :: struct_size = 560
+  integer(c_size_t) :: struct_size = 568
   real(c_double) :: voxel_size = 0
   type(vicinal_array) :: voxel_sizes = vicinal_array()
   type(vicinal_array) :: start = vicinal_array()
@@ -232,6 +233,7 @@ type, bind(c) :: vicinal_grid
   type(vicinal_array) :: ids = vicinal_array()
   type(vicinal_array) :: groups = vicinal_array()
   type(vicinal_array) :: offsets = vicinal_array()
+  integer(c_int64_t) :: in_points_type = 0
 end type
 
 type, bind(c) :: vicinal_matching
@@ -246,7 +248,7 @@ type, bind(c) :: vicinal_matching
 end type
 
 type, bind(c) :: vicinal_walks
-  integer(c_size_t) :: struct_size = 736
+  integer(c_size_t) :: struct_size = 744
   type(vicinal_array) :: i = vicinal_array()
   type(vicinal_array) :: j = vicinal_array()
   type(vicinal_array) :: size = vicinal_array()
@@ -258,6 +260,19 @@ type, bind(c) :: vicinal_walks
   real(c_double) :: q = 0
   type(vicinal_array) :: nodes = vicinal_array()
   type(vicinal_array) :: edges = vicinal_array()
+  integer(c_int64_t) :: sort = 0
+end type
+
+type, bind(c) :: vicinal_edge_sampling
+  integer(c_size_t) :: struct_size = 552
+  type(vicinal_array) :: row_offsets = vicinal_array()
+  type(vicinal_array) :: starts = vicinal_array()
+  type(vicinal_array) :: seed = vicinal_array()
+  integer(c_int64_t) :: count = 0
+  real(c_double) :: ratio = 0
+  type(vicinal_array) :: edges = vicinal_array()
+  type(vicinal_array) :: offsets = vicinal_array()
+  type(vicinal_array) :: size = vicinal_array()
 end type
 
 type, bind(c) :: vicinal_grouping
@@ -548,6 +563,19 @@ interface
     type(c_ptr), value :: queue
     type(c_ptr), value :: plan
     type(vicinal_walks), intent(in), optional :: walks
+  end function
+  integer(c_int32_t) function vicinal_count_graph_points(queue, plan, walks, points) bind(c)
+    import
+    type(c_ptr), value :: queue
+    type(c_ptr), value :: plan
+    type(vicinal_walks), intent(in), optional :: walks
+    integer(c_int64_t), intent(inout), optional :: points
+  end function
+  integer(c_int32_t) function vicinal_sample_edges(queue, plan, sampling) bind(c)
+    import
+    type(c_ptr), value :: queue
+    type(c_ptr), value :: plan
+    type(vicinal_edge_sampling), intent(in), optional :: sampling
   end function
   integer(c_int32_t) function vicinal_scatter_group(queue, plan, grouping) bind(c)
     import

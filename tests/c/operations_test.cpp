@@ -204,6 +204,31 @@ TEST_P(Operations, MatchingAndWalks) {
   on.replay([&] { return vicinal_walk_randomly(on.queue, walker, &walks); });
   EXPECT_THAT(on.read(walks.nodes), ElementsAre(0, 1, 2, 2));
   EXPECT_THAT(on.read(walks.edges), ElementsAre(0, 1, -1));
+
+  walks.i = on.array(Ints{1, 0}), walks.j = on.array(Ints{2, 1}), walks.points = 0, walks.sort = 1;
+  EXPECT_EQ(vicinal_count_graph_points(on.queue, walker, &walks, &walks.points), VICINAL_OK);
+  EXPECT_EQ(walks.points, 3);
+  on.replay([&] { return vicinal_walk_randomly(on.queue, walker, &walks); });
+  EXPECT_THAT(on.read(walks.edges), ElementsAre(0, 1, -1));
+}
+
+TEST_P(Operations, SamplingOfEdges) {
+  vicinal_plan* const plan = on.plan(VICINAL_EDGE_SAMPLING_PLAN);
+  auto sampling = VICINAL_NEW(vicinal_edge_sampling);
+  sampling.row_offsets = on.array(Ints{0, 1, 3}), sampling.starts = on.array(Ints{1, 0});
+  sampling.count = 2, sampling.size = on.ints(1);
+  std::int64_t size = 0;
+  EXPECT_EQ(vicinal_check_counted(on.queue, plan, &size), VICINAL_INVALID_ARGUMENT);
+  EXPECT_EQ(vicinal_sample_edges(on.queue, plan, &sampling), VICINAL_OK);
+  EXPECT_EQ(vicinal_check_counted(on.queue, plan, &size), VICINAL_OK);
+  EXPECT_EQ(size, 3);
+
+  sampling.edges = on.ints(4), sampling.offsets = on.ints(3);
+  on.replay([&] { return vicinal_sample_edges(on.queue, plan, &sampling); });
+  EXPECT_THAT(on.read(sampling.edges), ElementsAre(1, 2, 0, -1));
+  EXPECT_THAT(on.read(sampling.offsets), ElementsAre(0, 2, 3));
+  sampling.ratio = 0.5;
+  EXPECT_EQ(vicinal_sample_edges(on.queue, plan, &sampling), VICINAL_INVALID_ARGUMENT);
 }
 
 TEST_P(Operations, ScatterAndItsBackwards) {

@@ -54,6 +54,20 @@ std::pair<Ids, Ids> expected_voxels(const std::vector<double>& x, const std::vec
   return {ids, offsets};
 }
 
+TYPED_TEST(VoxelGrid, DividesInTheTypeOfThePointsOnRequest) {
+  const TypeParam exec;
+  const auto floats = device_rows<TypeParam, float>({0, 0.5F, 1}, 1);
+  GridOptions options{double{0.1F}};
+  EXPECT_EQ(values_of(grid_cluster(exec, floats, options).ids), (Ids{0, 4, 9}));
+  options.arithmetic = VoxelArithmetic::in_points_type;
+  EXPECT_EQ(values_of(grid_cluster(exec, floats, options).ids), (Ids{0, 5, 10}));
+  EXPECT_EQ(values_of(grid_cluster(exec, device_rows<TypeParam>({0, 0.5, 1}, 1), options).ids), (Ids{0, 4, 9}));
+  options.end = 0.1;  // Which 0.1F lies past, unless it is rounded too.
+  EXPECT_EQ(values_of(grid_cluster(exec, device_rows<TypeParam, float>({0, 0.1F}, 1), options).ids), (Ids{0, 1}));
+  options.size = 1e-60;
+  EXPECT_THROW(grid_cluster(exec, floats, options), DeviceFault);
+}
+
 TYPED_TEST(VoxelGrid, FollowsEachConvention) {
   const TypeParam exec;
   const auto x = device_rows<TypeParam>({0.5, 1.5, 3.5, 3.5}, 2);

@@ -158,6 +158,51 @@ TYPED_TEST(Walking, IsTheSameEverywhere) {
   EXPECT_EQ(digest, 9698927555905469603U) << "this backend draws other walks";
 }
 
+TYPED_TEST(Walking, SortsEdgesInAnyOrder) {
+  const auto exec = with_threads<TypeParam>(3);
+  std::mt19937 random(3);
+  // The sort takes one, two and three passes for each end. With 255 and 256 points, -1 needs the last bit.
+  for (const int n : {1, 255, 256, 70000}) {
+    std::vector<std::vector<int>> rows(n);
+    std::vector<std::pair<int, int>> pairs = {{n - 1, n - 1}};
+    for (int e = 0; e < 6000; ++e) pairs.emplace_back(random() % 256 * 273 % n, random() % 256 * 273 % n);
+    std::ranges::sort(pairs);
+    for (const auto& [from, to] : pairs) rows[from].push_back(to);
+    std::vector<int> starts(100);
+    for (int& start : starts) start = pairs[random() % pairs.size()].first;
+    const auto expected = DirectedGraph(rows).walk(exec, starts, 6, {0.5, 2, 9});
+
+    pairs.insert(pairs.end(), {{-1, -1}, {0, -1}, {-1, 0}});
+    for (const bool shuffled : {false, true}) {
+      if (shuffled) std::ranges::shuffle(pairs, random);
+      std::vector<std::int64_t> i, j;
+      for (const auto& [from, to] : pairs) i.push_back(from), j.push_back(to);
+      const auto size = device_values<TypeParam>({static_cast<int>(i.size())});
+      i.push_back(INT64_MAX), j.push_back(INT64_MAX);  // Past the size.
+      const auto walks = random_walks(exec, {device_values<TypeParam>(i), device_values<TypeParam>(j), size},
+                                      device_values<TypeParam>(starts), 6, {0.5, 2, 9, {}, EdgeOrder::any});
+      EXPECT_EQ(values_of(walks.nodes), values_of(expected.nodes)) << n << " points";
+      EXPECT_EQ(values_of(walks.edges), values_of(expected.edges)) << n << " points";
+    }
+  }
+}
+
+TYPED_TEST(Walking, CountsThePoints) {
+  const TypeParam exec;
+  const auto ints = [](const std::vector<int>& values) { return device_values<TypeParam>(values); };
+  const RandomWalks plan(exec, {});
+  std::vector<int> many(10000, 2);
+  many[9000] = 70;
+  EXPECT_EQ(plan.count_points(exec, {ints({}), ints({})}), 0);
+  EXPECT_EQ(plan.count_points(exec, {ints({4, -1}), ints({1, -1})}), 5);
+  EXPECT_EQ(plan.count_points(exec, {ints({0}), ints({6})}, ints({2})), 7);
+  EXPECT_EQ(plan.count_points(exec, {ints({0}), ints({6})}, ints(many)), 71);
+  EXPECT_EQ(plan.count_points(exec, {{}, ints({3, 9}), {}, ints({0, 1})}), 4);
+  EXPECT_EQ(plan.count_points(exec, {{}, ints({0}), {}, ints({0, 1, 1, 1})}), 3);
+  EXPECT_THROW(plan.count_points(exec, {ints({0}), device_values<TypeParam, std::int64_t>({INT64_MAX})}),
+               InvalidArgument);
+}
+
 TYPED_TEST(Walking, TakesThePairsOfASearchAndEmptyInputs) {
   const TypeParam exec;
   const auto pairs = radius_neighbors(exec, device_rows<TypeParam>({0, 1, 9}, 1), Cell{}, {1.5});
@@ -194,6 +239,14 @@ TYPED_TEST(Walking, ReportsBadInputAndStaysInRange) {
   EXPECT_EQ(offender(Fault::bad_count, {i, j, ints({-1})}), 0);
   EXPECT_EQ(offender(Fault::bad_edge, {i, ints({1, 2, 99}), ints({2})}), -1);
   EXPECT_EQ(offender(Fault::bad_edge, {{}, j, {}, ints({0, 1, 2})}), -1);  // Point 2 is a ghost.
+
+  const WalkOptions unordered{1, 1, 0, 3, EdgeOrder::any};
+  const RandomWalks sorting(exec, {3, 3});
+  sorting(exec, {ints({2, 3, 0}), j}, starts, {nodes}, unordered);
+  EXPECT_EQ(sorting.status().read(exec).offender(Fault::bad_edge), 1);
+  EXPECT_EQ(values_of(nodes), std::vector(4, -1));
+  EXPECT_THROW(sorting(exec, {{}, j, {}, offsets}, starts, {nodes}, unordered), InvalidArgument);
+  EXPECT_THROW(plan(exec, {i, j}, starts, {nodes}, unordered), InvalidArgument);
 
   const CsrList list{offsets, j};
   for (const int start : {-1, 3}) {
@@ -235,6 +288,24 @@ TYPED_TEST(Walking, KeepsTheContract) {
   };
   const RandomWalks plan(exec, {n});
   expect_contract(exec, {[&] { run(plan); }, change, [&] { run(RandomWalks(exec, {100000})); }}, Outputs(nodes, edges));
+  plan.status().check(exec);
+}
+
+TYPED_TEST(Walking, KeepsTheContractWhileSorting) {
+  const auto exec = new_instance<TypeParam>();
+  const int n = 300;
+  const DirectedGraph graph = random_directed_graph(n, 0);
+  const auto i = device_values<TypeParam>(graph.i), j = device_values<TypeParam>(graph.i);
+  const auto starts = device_values<TypeParam>(std::vector(100, 7));
+  const View<TypeParam, int**> nodes("nodes", 100, 9), edges("edges", 100, 8);
+  const auto run = [&](const RandomWalks<TypeParam>& plan) {
+    plan(exec, {i, j}, starts, {nodes, edges}, {0.5, 2, 1, n, EdgeOrder::any});
+  };
+  // The edges are in order when they are captured, and not when they are replayed.
+  const auto change = [&] { assign(i, graph.j); };
+  const RandomWalks plan(exec, {n, graph.j.size()});
+  expect_contract(exec, {[&] { run(plan); }, change, [&] { run(RandomWalks(exec, {100000, 100000})); }},
+                  Outputs(nodes, edges));
   plan.status().check(exec);
 }
 

@@ -190,6 +190,31 @@ def test_sampling_and_clustering():
     assert vicinal.grid_cluster(x, [100], start=-100, compact=True).tolist() == [0, 1, 2, 0]
     assert vicinal.greedy_matching([0, 1], [1, 2], 3, weights=[1.0, 2.0]).tolist() == [0, 1, 1]
     assert vicinal.random_walks([0, 1], [1, 2], 3, [0], 3)[0].tolist() == [[0, 1, 2, 2]]
+    assert vicinal.random_walks([1, 0], [2, 1], None, [0, 5], 2, sort=True)[1].tolist() == [[0, 1], [-1, -1]]
+    x, size = np.float32([0, 0.5, 1]), np.float32([0.1])
+    assert vicinal.grid_cluster(x, size).tolist() == [0, 4, 9]
+    assert vicinal.grid_cluster(x, size, in_points_type=True).tolist() == [0, 5, 10]
+
+
+def test_sampling_of_edges():
+    rows = [0, 7, 8, 10]
+    for size, ends in (
+        ({"count": 3}, [2, 5]),
+        ({"ratio": 0.5}, [1, 5]),
+        ({"count": 1 << 40}, [2, 9]),
+        ({"count": 0}, [0, 0]),
+    ):
+        edges, offsets = vicinal.sample_edges(rows, [2, 0], seed=4, **size)
+        assert offsets.tolist() == [0, *ends]
+        assert len(set(edges[: ends[0]]) & {8, 9}) + len(set(edges[ends[0] :]) & {*range(7)}) == len(edges) == ends[1]
+        padded, _ = vicinal.sample_edges(rows, [2, 0], seed=4, out=(np.empty(10, np.int32), None), **size)
+        assert padded.tolist() == [*edges, *[-1] * (10 - len(edges))]
+    with pytest.raises(vicinal.DeviceFault, match="at least 5"):
+        vicinal.sample_edges(rows, [2, 0], 3, out=(np.empty(4, int), None))
+    with pytest.raises(vicinal.DeviceFault, match="start"):
+        vicinal.sample_edges(rows, [3], 1)
+    with pytest.raises(vicinal.InvalidArgument, match="either count or ratio"):
+        vicinal.sample_edges(rows, [0])
 
 
 @pytest.mark.parametrize(

@@ -93,6 +93,8 @@ def shared_calls(module, array):
 
 
 def native_calls():
+    yield vicinal.sample_edges, {"row_offsets": np.array([0, 2, 5]), "starts": np.array([1, 0]), "count": 2, "seed": 1}
+    yield vicinal.sample_edges, {"row_offsets": np.array([0, 2, 5]), "starts": np.array([1, 0]), "ratio": 0.5}
     x, index, edges = np.random.default_rng(0).random((4, 3)), np.array([0, 0, 1, 1]), np.zeros((4, 2), int)
     rows, sums, degree = vicinal.NeighborList(j=edges), np.zeros((2, 3)), {"l_max": 0, "solid": False, "vectors": x}
     into = {"source": x, "index": index, "out": sums, "arg": sums.astype(int), "combine": True}

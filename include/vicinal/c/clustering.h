@@ -1,4 +1,4 @@
-/* The part of <vicinal/vicinal.h> with sampling, voxel grids, matching and random walks. */
+/* The part of <vicinal/vicinal.h> with sampling of points and edges, voxel grids, matching and random walks. */
 #ifndef VICINAL_C_CLUSTERING_H
 #define VICINAL_C_CLUSTERING_H
 
@@ -29,6 +29,7 @@ typedef struct {
   vicinal_array voxel_sizes, start, end; /* By axis. The first is in place of `voxel_size`. */
   int64_t half_open, compact;
   vicinal_array ids, groups, offsets; /* The outputs. */
+  int64_t in_points_type;             /* Subtracts and divides in the type of the positions, and not in double. */
 } vicinal_grid;
 
 vicinal_result vicinal_grid_cluster(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_points* points,
@@ -49,9 +50,28 @@ typedef struct {
   int64_t points;             /* Needed without `offsets`. */
   double p, q;                /* By default 1. */
   vicinal_array nodes, edges; /* The outputs. */
+  int64_t sort; /* The edges (i, j) come in any order. `edges` counts in a copy that is sorted by i and then j. */
 } vicinal_walks;
 
 vicinal_result vicinal_walk_randomly(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_walks* walks);
+
+/* Waits, and sets the host's `points` to the fewest that a graph with the edges and any starts of `walks` has. It reads
+ * no other fields, and takes a VICINAL_WALK_PLAN of any capacity. */
+vicinal_result vicinal_count_graph_points(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_walks* walks,
+                                          int64_t* points);
+
+/* Give `count` or `ratio`. Without either, the count is 0. Without `edges` a run only counts. After any run with a
+ * `size`, vicinal_check_counted reads that. */
+typedef struct {
+  size_t struct_size;
+  vicinal_array row_offsets, starts, seed;
+  int64_t count;
+  double ratio;
+  vicinal_array edges, offsets, size; /* The outputs. */
+} vicinal_edge_sampling;
+
+vicinal_result vicinal_sample_edges(const vicinal_queue* queue, vicinal_plan* plan,
+                                    const vicinal_edge_sampling* sampling);
 
 #ifdef __cplusplus
 }

@@ -125,7 +125,7 @@ enum {
   VICINAL_SAMPLING_PLAN = 6,        /* points, systems */
   VICINAL_GRID_PLAN = 7,            /* points, systems */
   VICINAL_MATCHING_PLAN = 8,        /* points, entries */
-  VICINAL_WALK_PLAN = 9,            /* points */
+  VICINAL_WALK_PLAN = 9,            /* points, and entries if it sorts the edges */
   VICINAL_SCATTER_PLAN = 10,        /* entries, groups, grouped_by */
   VICINAL_ATOMIC_SCATTER_PLAN = 11, /* None. */
   VICINAL_HARMONICS_PLAN = 12,      /* None. */
@@ -133,7 +133,8 @@ enum {
   VICINAL_SCATTER_ONCE_PLAN = 14,   /* None. It holds only a status. */
   VICINAL_SORT_PLAN = 15,           /* points, systems */
   VICINAL_REVERSE_PLAN = 16,        /* points, entries */
-  VICINAL_FORCES_PLAN = 17          /* points, and entries unless each run is given `reverse` */
+  VICINAL_FORCES_PLAN = 17,         /* points, and entries unless each run is given `reverse` */
+  VICINAL_EDGE_SAMPLING_PLAN = 22   /* queries, which are the starts */
 };
 
 enum { VICINAL_BY_INDEX = 0, VICINAL_BY_SORTED_INDEX = 1, VICINAL_BY_OFFSETS = 2 };

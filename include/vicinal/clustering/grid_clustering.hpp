@@ -29,13 +29,21 @@ enum class GridEnd {
   half_open,  ///< Points lie below it. An axis has ceil((end - start) / size) voxels.
 };
 
-/// One grid, which all systems share. Along each axis a point is in voxel floor((x - start) / size), in double.
+/// The type in which a voxel is worked out. It decides the side of a face on which a point falls: in float 0.5 / 0.1 is
+/// 5, but the same two floats give 4.99... in double.
+enum class VoxelArithmetic {
+  in_double,
+  in_points_type,  ///< Size, start, end and each result are rounded to the type of the points, as in torch_cluster.
+};
+
+/// One grid, which all systems share. Along each axis a point is in voxel floor((x - start) / size).
 struct GridOptions {
   PerAxis size = {};   ///< Of a voxel. Required.
   PerAxis start = {};  ///< By default the least coordinates of the live points.
   PerAxis end = {};    ///< By default the greatest.
   GridEnd end_rule = GridEnd::closed;
   VoxelIds ids = VoxelIds::raw;
+  VoxelArithmetic arithmetic = VoxelArithmetic::in_double;
 };
 
 /// The outputs of a grid clustering, all overwritten by each run.

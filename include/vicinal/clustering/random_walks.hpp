@@ -10,6 +10,12 @@
 
 namespace vicinal {
 
+/// How the edges of a walk's list are ordered.
+enum class EdgeOrder {
+  by_row,  ///< In rising order of i, as in any packed list.
+  any,     ///< The plan sorts a copy of (i, j) by i and then j, with padding last. Positions count in that copy.
+};
+
 /// The first step of a walk is uniform. After that, as in node2vec, an edge weighs 1 / p if it leads back to the
 /// previous point, 1 if the previous point has an edge to the same place, and 1 / q otherwise.
 struct WalkOptions {
@@ -19,8 +25,10 @@ struct WalkOptions {
   /// A walk depends only on the list, p, q, its start, its number and this. Pass a View for replays to differ.
   Count seed = 0;
 
-  /// How many points the graph has. By default the rows of the list's offsets, and required if there are none.
+  /// How many points the graph has. By default the rows of the list's offsets. A plan requires it if there are none.
   std::optional<Size> points = {};
+
+  EdgeOrder order = EdgeOrder::by_row;
 };
 
 /// The outputs of random walks, both overwritten by each run. A point without edges repeats itself, by edge -1.
@@ -41,6 +49,8 @@ struct CompiledRandomWalks {
 
   static void lay_out(Arena& memory, const Capacity& capacity);
   static void prepare(const Exec& exec, Arena memory, const Capacity& capacity);
+  static std::int64_t count_points(const Exec& exec, const Plan<Exec, CompiledRandomWalks>& plan,
+                                   const PackedEdges& list, const Array& starts);
   static void run(const Exec& exec, const Plan<Exec, CompiledRandomWalks>& plan, const PackedEdges& list,
                   const Array& starts, const WalkOutput& output, const WalkOptions& options);
 };
@@ -48,7 +58,8 @@ struct CompiledRandomWalks {
 }  // namespace detail
 
 /// A plan for uniform and node2vec walks along the edges i -> j of a list. They are the same on every backend. A walk
-/// with a bad start is -1 throughout, and so are all after a fault in the list. It needs no `capacity.edges`.
+/// with a bad start is -1 throughout, and so are all after a fault in the list. Only EdgeOrder::any needs
+/// `capacity.edges`.
 template <ExecutionSpace Exec>
 class RandomWalks : public detail::Plan<Exec, detail::CompiledRandomWalks<Exec>> {
   using Compiled = detail::CompiledRandomWalks<Exec>;
@@ -63,6 +74,13 @@ class RandomWalks : public detail::Plan<Exec, detail::CompiledRandomWalks<Exec>>
                   const WalkOptions& options = {}) const {
     Compiled::run(exec, *this, detail::packed_edges_of(list), starts.array, output, options);
   }
+
+  /// The fewest points that a graph with these edges and starts has. A plan of any capacity can count them.
+  /// Synchronises `exec`.
+  template <EdgeSet List = PackedEdges>
+  std::int64_t count_points(const Exec& exec, const List& list, const IntegersIn& starts = {}) const {
+    return Compiled::count_points(exec, *this, detail::packed_edges_of(list), starts.array);
+  }
 };
 
 template <ExecutionSpace Exec, class... Memory>
@@ -74,14 +92,18 @@ struct Walks {
   Kokkos::View<std::int32_t**, Kokkos::LayoutRight, MemorySpace> nodes, edges;
 };
 
-/// Walks of `length` steps, in new Views. Allocates, synchronises `exec`, and throws on any fault.
+/// Walks of `length` steps, in new Views. It counts the points if no argument gives them. Allocates, synchronises
+/// `exec`, and throws on any fault.
 template <ExecutionSpace Exec, EdgeSet List = PackedEdges>
-auto random_walks(const Exec& exec, const List& list, const IntegersIn& starts, Size length,
-                  const WalkOptions& options = {}) {
+auto random_walks(const Exec& exec, const List& list, const IntegersIn& starts, Size length, WalkOptions options = {}) {
   const std::int64_t count = starts.array.extent[0], steps = length;
   if (steps < 0 || steps >= INT32_MAX) detail::refuse("length is ", steps, ", but must lie between 0 and 2^31 - 2");
   const PackedEdges edges = detail::packed_edges_of(list);
-  const RandomWalks<Exec> plan(exec, {detail::points_to_walk(edges, options)});
+  if (!options.points && !edges.offsets.array.given()) {
+    options.points = RandomWalks<Exec>(exec, {}).count_points(exec, edges, starts);
+  }
+  const std::int64_t to_sort = options.order == EdgeOrder::any ? edges.j.array.extent[0] : 0;
+  const RandomWalks<Exec> plan(exec, {detail::points_to_walk(edges, options), to_sort});
   Walks<typename Exec::memory_space> walks;
   using Table = decltype(walks.nodes);
   walks.nodes = detail::uninitialized<Table>(exec, "vicinal::random_walks::nodes", count, steps + 1);

@@ -79,7 +79,7 @@ vicinal_result guarded_for_room(const Work& work) noexcept {
 template <class Handle, class Work>
 vicinal_result on_rank_plan(Handle* plan, const Work& work) noexcept {
   return guarded_for_room([&] {
-    if (required(plan, "plan").kind < VICINAL_MIGRATION_PLAN) {
+    if (required(plan, "plan").kind < VICINAL_MIGRATION_PLAN || plan->kind > VICINAL_DISTRIBUTED_VERLET_PLAN) {
       detail::refuse("plan is a local one, but this call needs one from vicinal_rank_plan_create");
     }
     if (Kokkos::is_finalized()) detail::refuse("Kokkos has been finalised; finish with vicinal before that");

@@ -96,6 +96,12 @@ void bind_plans(nb::module_& module) {
   bind(plans, "grid_cluster", vicinal_grid_cluster);
   bind(plans, "match_greedily", vicinal_match_greedily);
   bind(plans, "walk_randomly", vicinal_walk_randomly);
+  plans.def("count_graph_points", [](Plan& plan, Stream stream, nb::handle graph) {
+    std::int64_t points = 0;
+    plan.run(stream, vicinal_count_graph_points, Given<vicinal_walks>(graph, plan.device).get(), &points);
+    return points;
+  });
+  bind(plans, "sample_edges", vicinal_sample_edges);
   bind(plans, "scatter_group", vicinal_scatter_group);
   bind(plans, "scatter_apply", vicinal_scatter_apply);
   bind(plans, "scatter_backward", vicinal_scatter_backward);

@@ -63,11 +63,13 @@ VICINAL_FIELDS(vicinal_sampling, VICINAL_INT(count), VICINAL_INT(start), VICINAL
                VICINAL_INT(plain_product), VICINAL_IN(counts), VICINAL_IN(starts), VICINAL_IN(seed),
                VICINAL_OUT(indices), VICINAL_OUT(distances), VICINAL_OUT(offsets));
 VICINAL_FIELDS(vicinal_grid, VICINAL_IN(voxel_sizes), VICINAL_IN(start), VICINAL_IN(end), VICINAL_INT(compact),
-               VICINAL_OUT(ids));
+               VICINAL_INT(in_points_type), VICINAL_OUT(ids));
 VICINAL_FIELDS(vicinal_matching, VICINAL_IN(i), VICINAL_IN(j), VICINAL_IN(weights), VICINAL_IN(seed),
                VICINAL_OUT(labels));
 VICINAL_FIELDS(vicinal_walks, VICINAL_IN(i), VICINAL_IN(j), VICINAL_IN(starts), VICINAL_IN(seed), VICINAL_INT(points),
-               VICINAL_REAL(p), VICINAL_REAL(q), VICINAL_OUT(nodes), VICINAL_OUT(edges));
+               VICINAL_REAL(p), VICINAL_REAL(q), VICINAL_INT(sort), VICINAL_OUT(nodes), VICINAL_OUT(edges));
+VICINAL_FIELDS(vicinal_edge_sampling, VICINAL_IN(row_offsets), VICINAL_IN(starts), VICINAL_IN(seed), VICINAL_INT(count),
+               VICINAL_REAL(ratio), VICINAL_OUT(edges), VICINAL_OUT(offsets), VICINAL_OUT(size));
 VICINAL_FIELDS(vicinal_wrap, VICINAL_OUT(positions), VICINAL_OUT(image_counters),
                Field{"origin", offsetof(Self, origin), Field::vector});
 VICINAL_FIELDS(vicinal_grouping, VICINAL_IN(index), VICINAL_IN(offsets), VICINAL_INT(groups), VICINAL_INT(length),

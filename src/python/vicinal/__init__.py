@@ -6,7 +6,7 @@ vicinal.distributed spreads a system over the ranks of an mpi4py communicator.
 """
 
 from . import _core
-from ._clustering import greedy_matching, grid_cluster, random_walks
+from ._clustering import greedy_matching, grid_cluster, random_walks, sample_edges
 from ._errors import BackendError, CaptureError, DeviceFault, Error, InvalidArgument
 from ._geometry import Points
 from ._harmonics import Harmonics, solid_harmonics, spherical_harmonics
@@ -64,6 +64,7 @@ __all__ = [
     "nearest_neighbors",
     "radius_neighbors",
     "random_walks",
+    "sample_edges",
     "scatter",
     "scatter_max",
     "scatter_mean",
