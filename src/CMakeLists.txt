@@ -15,6 +15,7 @@ add_library(vicinal
   geometry/wrap.cpp
   analysis/pair_histogram.cpp
   analysis/radial_distribution.cpp
+  clustering/edge_sampling.cpp
   clustering/matching.cpp
   clustering/random_walks.cpp
   harmonics/arguments.cpp
@@ -103,5 +104,7 @@ if(VICINAL_BUILD_CLI)
   add_subdirectory(cli)
 endif()
 if(VICINAL_BUILD_PYTHON)
+  add_subdirectory(pools)
+  add_subdirectory(torch)
   add_subdirectory(python)
 endif()

@@ -142,6 +142,18 @@ int32_t vicinal_gpu_count() {
   return static_cast<int32_t>(count);
 }
 
+int64_t vicinal_gpu_memory(int32_t device) { return vicinal::detail::total_gpu_memory(device); }
+
+vicinal_result vicinal_gpu_wait(int32_t device) {
+  return vicinal::c::guarded([&] {
+    if (device < 0) vicinal::detail::refuse("device is ", device, ", but must be the ordinal of a GPU");
+    const vicinal::detail::UseDevice<> current(device);
+    vicinal::detail::wait_for_current_gpu();
+  });
+}
+
+int32_t vicinal_stream_is_capturing(void* stream) { return vicinal::detail::is_stream_capturing(stream) ? 1 : 0; }
+
 int64_t vicinal_available_memory() {
   std::int64_t bytes = INT64_MAX;
   vicinal::c::guarded([&] { bytes = vicinal::detail::available_host_memory(); });

@@ -11,14 +11,14 @@ find_package(nanobind CONFIG REQUIRED)
 set(VICINAL_PYTHON_INSTALL_DIR lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages
     CACHE STRING "Where the Python package goes, from the prefix")
 
-# The extension knows only the C library: neither Kokkos nor CUDA nor PyTorch.
+# The extension knows only the C library and what stands on it: neither Kokkos nor CUDA nor PyTorch.
 if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper")
   add_compile_options(--host-only)
 endif()
 set(package ${PROJECT_BINARY_DIR}/python/vicinal)
 nanobind_add_module(vicinal_python STABLE_ABI NB_DOMAIN vicinal NB_SUPPRESS_WARNINGS NOMINSIZE
-                    core/arrays.cpp core/module.cpp core/plan.cpp)
-target_link_libraries(vicinal_python PRIVATE vicinal::c)
+                    core/arrays.cpp core/module.cpp core/plan.cpp core/process.cpp)
+target_link_libraries(vicinal_python PRIVATE vicinal_pools vicinal_torch)
 if(TARGET vicinal_mpi)
   # The extension opens that library only when vicinal.distributed is imported.
   target_sources(vicinal_python PRIVATE core/distributed.cpp)
@@ -46,7 +46,7 @@ file(GENERATE OUTPUT ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/python3 CONTENT "#!/bin/s
      FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
 # A wheel carries these libraries beside the extension, where each finds the others.
-set(carried vicinal_c)
+set(carried vicinal_c vicinal_pools vicinal_torch)
 include(wheel/wheel.cmake)
 
 if(NOT SKBUILD)

@@ -142,6 +142,20 @@ bool is_gpu_memory(const void* data) {
   return cudaPointerGetAttributes(&attributes, data) == cudaSuccess && attributes.type == cudaMemoryTypeDevice;
 }
 
+std::int64_t total_gpu_memory(int ordinal) {
+  cudaDeviceProp properties{};
+  if (cudaGetDeviceProperties(&properties, ordinal) != cudaSuccess) return 0;
+  return static_cast<std::int64_t>(properties.totalGlobalMem);
+}
+
+bool is_stream_capturing(void* stream) {
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  return cudaStreamIsCapturing(static_cast<cudaStream_t>(stream), &capture) == cudaSuccess &&
+         capture != cudaStreamCaptureStatusNone;
+}
+
+void wait_for_current_gpu() { check_cuda(cudaDeviceSynchronize(), "waiting for the device"); }
+
 void stop_backends() {
   Kokkos::Impl::pre_finalize();
   if (gpu_backend_runs()) Kokkos::Cuda::impl_finalize();
@@ -164,6 +178,9 @@ Instance gpu_instance(int /*ordinal*/, void* /*stream*/) { throw BackendError("t
 void move_to_stream(const Instance& /*instance*/, void* /*stream*/) {}
 std::shared_ptr<PinnedStatus> new_pinned_status() { return nullptr; }
 bool is_gpu_memory(const void* /*data*/) { return false; }
+std::int64_t total_gpu_memory(int /*ordinal*/) { return 0; }
+bool is_stream_capturing(void* /*stream*/) { return false; }
+void wait_for_current_gpu() { throw BackendError("this build has no CUDA"); }
 void stop_backends() { Kokkos::finalize(); }
 #endif
 

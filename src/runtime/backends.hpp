@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Kokkos_Core.hpp>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <type_traits>
@@ -45,6 +46,11 @@ void move_to_stream(const Instance& instance, void* stream);
 std::shared_ptr<PinnedStatus> new_pinned_status();
 
 bool is_gpu_memory(const void* data);
+
+/// These three need no running backend. The first gives 0 for a GPU that is not there.
+std::int64_t total_gpu_memory(int ordinal);
+bool is_stream_capturing(void* stream);
+void wait_for_current_gpu();
 
 /// Only for what the functions above started.
 void stop_backends();

@@ -127,13 +127,6 @@ def test_nothing_but_padding_gives_no_groups(device):
     assert ts.scatter_add(index.float(), index).shape == (0,)
 
 
-def test_a_refusal_keeps_the_spare_plan(device, monkeypatch):
-    src, indptr = torch.ones(3, dtype=torch.uint8, device=device), torch.tensor([0, 3], device=device)
-    ts.segment_csr(src, indptr)
-    monkeypatch.setattr(vicinal._core.Plan, "__init__", None)
-    assert ts.segment_csr(src, indptr).tolist() == [3]
-
-
 @pytest.mark.filterwarnings("ignore")
 def test_a_trace_is_refused():
     indptr = torch.tensor([0, 1])

@@ -116,7 +116,7 @@ def refusals():
     yield "dim_size is 5", lambda: ts.scatter_sum(tensor, batch, 0, tensor[:3].clone(), 5)
     yield "batch", lambda: tc.radius_graph(tensor, 1, batch, batch_size=1)
     yield "different examples", lambda: tc.fps(tensor, batch, ptr=[0, 10, 30, 60])
-    yield "not among the rows", lambda: tc.neighbor_sampler(torch.tensor([-2]), torch.tensor([0, 1, 2]), 1)
+    yield "is none of its points", lambda: tc.neighbor_sampler(torch.tensor([-2]), torch.tensor([0, 1, 2]), 1)
 
 
 @pytest.mark.parametrize("words, call", list(refusals()))

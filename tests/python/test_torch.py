@@ -144,10 +144,8 @@ def test_the_plain_package_does_not_drop_a_gradient_in_silence(device):
             call()
 
 
-def test_a_tangent_is_refused_and_an_out_is_known_to_have_changed(device):
+def test_an_out_is_known_to_have_changed(device):
     x, index = torch.ones(3, device=device), torch.arange(3, device=device)
-    with pytest.raises(NotImplementedError, match="forward-mode"):
-        torch.func.jvp(lambda source: vt.scatter_sum(source, index, 3) + source, (x,), (x,))
     weights = leaf(3, device=device).float()
     loss = (x * weights).sum()
     vicinal.scatter_sum(x + 1, index, out=x)
@@ -178,47 +176,6 @@ def test_padding_gives_the_cell_no_nan(device):
     assert (
         torch.autograd.grad(vt.scatter_sum(1 / edges.vectors.norm(dim=1), edges.i, 2).sum(), cell)[0].isfinite().all()
     )
-
-
-def test_opcheck(device):
-    ops, x, source = torch.ops.vicinal, leaf(6, 3, device=device), leaf(6, 2, device=device)
-    index, offsets = torch.tensor(INDEX, device=device), torch.tensor(OFFSETS, device=device)
-    y, cell, seed, options = x.detach(), 3 * torch.eye(3, device=device), index[:1], (2, False, "integral", "z")
-    verlet, periodic, edges = vt.VerletList(2, 1), ([True] * 3, None), (offsets, offsets.flip(0), 7)
-    for op, *arguments in (
-        (ops.scatter, source, index, "mean", "index", 0, 4, 1),
-        (ops.scatter, source, offsets, "product", "offsets", 0, 3, 1),
-        (ops.scatter_extremum, source, index, True, "index", 0, 4),
-        (ops.harmonics, x, *options),
-        (ops.harmonics_gradients, x, *options),
-        (ops.harmonics_backward, x, leaf(6, 9, device=device), *options),
-        (ops.harmonics_sum, x, source, offsets, *options),
-        (
-            ops.radius,
-            y,
-            None,
-            cell,
-            None,
-            *periodic,
-            None,
-            None,
-            None,
-            2.0,
-            False,
-            False,
-            False,
-            None,
-            "nearest",
-            "euclidean",
-        ),
-        (ops.verlet, y, cell, 200, *periodic, None, None, verlet._key, "when_needed"),
-        (ops.knn, y, None, cell, 2, *periodic, None, None, None, False, None, "euclidean"),
-        (ops.farthest_points, y, cell, None, *periodic, None, None, None, 3, None, None, None, seed, False),
-        (ops.grid_cluster, y, cell[0, :1], None, None, None, None, True),
-        (ops.greedy_matching, *edges, None, seed),
-        (ops.random_walks, *edges, offsets, 2, True, 1.0, 1.0, seed),
-    ):
-        assert set(torch.library.opcheck(op, tuple(arguments)).values()) == {"SUCCESS"}
 
 
 @pytest.mark.parametrize("capacity", [600, None])

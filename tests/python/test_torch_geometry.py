@@ -85,13 +85,47 @@ def test_a_verlet_list_shows_its_options_and_takes_orders(device):
     assert (verlet.cutoff, verlet.skin, verlet.width, verlet.rebuilds) == (1.5, 0.25, 8, 2)
 
 
-def test_a_graph_that_outlives_its_verlet_list_says_so():
+def test_the_list_of_a_module_ends_with_it():
     verlet = vt.VerletList(1.5, 0.1)
-    key = verlet._key
+    verlet(torch.rand(2, 3))
+    key = verlet._key.clone()
+    assert torch.ops.vicinal.verlet_statistics(key, True)[1] == 1
     del verlet
     gc.collect()
-    with pytest.raises(vicinal.InvalidArgument, match="VerletList is gone"):
-        torch.ops.vicinal.verlet(torch.rand(2, 3), None, 9, [False] * 3, None, None, None, key, "when_needed")
+    assert torch.ops.vicinal.verlet_statistics(key, True).tolist() == [0, 0]
+
+
+def test_filters_and_the_fields_of_points_mean_what_they_mean_without_gradients(device):
+    x, numbers = 4 * torch.rand(30, 3, dtype=torch.float64, device=device), torch.arange(30, device=device)
+    cells = torch.tensor(
+        [[[4.0, 0, 0], [1, 4, 0], [0, 0, 4]], [[3, 0, 0], [0, 5, 0], [0, 1, 4]]], device=device
+    ).double()
+    for fields, filter in (
+        ({"types": numbers % 2}, vt.PairFilter(lower_cutoff=0.5, type_cutoffs=[[1.5, 1], [1, 2]])),
+        ({"radii": numbers / 30 + 0.5}, vt.PairFilter(radius_rule="larger")),
+        ({"ids": numbers + 100}, vt.PairFilter(exclusions=(numbers ^ 1)[:, None] + 100)),
+        ({"count": 25, "owned": 20, "images": (numbers[:, None] % 3 - 1).expand(30, 3)}, None),
+        ({"offsets": numbers.new_tensor([0, 12, 30])}, None),
+    ):
+        cell = cells if "offsets" in fields else cells[0]
+        expected = vicinal.radius_neighbors(vt.Points(x, **fields), 2.0, cell, filter=filter, sorted=True)
+
+        def search(x, cell, fields=fields, filter=filter):
+            return vt.radius_neighbors(vt.Points(x, **fields), 2.0, cell, filter=filter, sorted=True)
+
+        assert len(expected.j) > 20
+        assert_close(vars(search(x, cell)), vars(expected), atol=0, rtol=0)
+        inputs = x.clone().requires_grad_(), cell.clone().requires_grad_()
+        assert torch.autograd.gradcheck(lambda *both, search=search: search(*both).vectors, inputs, fast_mode=True)
+        followed = vt.VerletList(2.0, 0.3, filter=filter)(vt.Points(x, **fields), cell)
+        assert torch.equal(followed.distances.sort()[0], expected.distances.sort()[0])
+
+
+def test_edge_vectors_have_the_bits_of_a_search(device):
+    x, cell = 30 * torch.rand(200, 3, device=device), torch.tensor([[7.1, 0, 0], [2, 6.3, 0], [1, 1, 8]], device=device)
+    pairs = vicinal.radius_neighbors(x, 2.0, cell)
+    for shifts in pairs.shifts, pairs.shifts.float():
+        assert torch.equal(vt.edge_vectors(x, pairs.i, pairs.j, shifts, cell), pairs.vectors)
 
 
 def test_matching_and_walks_are_those_of_the_arrays(device):

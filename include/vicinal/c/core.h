@@ -59,6 +59,15 @@ vicinal_result vicinal_build_info(vicinal_build* build);
 /* How many GPUs this process sees, usable or not. It makes no CUDA context. */
 int32_t vicinal_gpu_count(void);
 
+/* The bytes of memory that a GPU has in all, or 0 if there is no such GPU. */
+int64_t vicinal_gpu_memory(int32_t device);
+
+/* Waits for the work of all streams of a GPU. */
+vicinal_result vicinal_gpu_wait(int32_t device);
+
+/* Whether a cudaStream_t is being captured into a graph. It needs no queue, whose making would spoil the capture. */
+int32_t vicinal_stream_is_capturing(void* stream);
+
 /* The bytes of host memory that this process can still take, within the limits of its cgroup. It reads several files.
  */
 int64_t vicinal_available_memory(void);
@@ -141,7 +150,7 @@ enum {
   VICINAL_SAMPLING_PLAN = 6,        /* points, systems */
   VICINAL_GRID_PLAN = 7,            /* points, systems */
   VICINAL_MATCHING_PLAN = 8,        /* points, entries */
-  VICINAL_WALK_PLAN = 9,            /* points */
+  VICINAL_WALK_PLAN = 9,            /* points, and entries if it sorts the edges */
   VICINAL_SCATTER_PLAN = 10,        /* entries, groups, grouped_by */
   VICINAL_ATOMIC_SCATTER_PLAN = 11, /* None. */
   VICINAL_HARMONICS_PLAN = 12,      /* None. */
@@ -151,7 +160,8 @@ enum {
   VICINAL_REVERSE_PLAN = 16,        /* points, entries */
   VICINAL_FORCES_PLAN = 17,         /* points, and entries unless each run is given `reverse` */
   /* 18 to 21 are those of vicinal_mpi.h. */
-  VICINAL_EDGE_VECTORS_PLAN = 22 /* None. It holds only a status. */
+  VICINAL_EDGE_VECTORS_PLAN = 22, /* None. It holds only a status. */
+  VICINAL_EDGE_SAMPLING_PLAN = 23 /* queries, which are the starts */
 };
 
 enum { VICINAL_BY_INDEX = 0, VICINAL_BY_SORTED_INDEX = 1, VICINAL_BY_OFFSETS = 2 };

@@ -182,18 +182,11 @@ Located locate(nb::handle object, const char* name, Access access) try {
   refuse(std::string(name) + " cannot be read as a dense array of numbers: " + nb::str(error.value()).c_str());
 }
 
-std::string device_name(std::int32_t device) {
-  return device == VICINAL_HOST ? "cpu" : "cuda:" + std::to_string(device);
-}
-
 }  // namespace
 
 vicinal_array borrow(nb::handle object, const char* name, Access access, std::int32_t device) {
   Located found = locate(object, name, access);
-  if (found.device != device) {
-    refuse(std::string(name) + " is on " + device_name(found.device) + ", but this call runs on " +
-           device_name(device) + "; move all its arrays to one device");
-  }
+  pools::check_device(name, found.device, device);
   found.array.flags = VICINAL_BROADCAST;
   return found.array;
 }

@@ -2,6 +2,7 @@
 
 #include <nanobind/stl/pair.h>
 
+#include "../../pools/ghosts.hpp"
 #include "mpi_calls.hpp"
 #include "rank_arguments.hpp"
 
@@ -48,6 +49,20 @@ class RankPlan : public Plan {
   vicinal_result call(const RankArguments& given, Function function, const Arguments&... arguments) {
     return on_queue(given, [&](const vicinal_queue* queue) { return function(queue, handle, arguments...); });
   }
+
+  /// Lends the ghosts to PyTorch's operators until withdraw(), and returns their key.
+  std::int64_t publish(std::int64_t owned, std::int64_t count, std::int64_t most_row_bytes) {
+    const auto exchange = [plan = handle](const vicinal_queue* queue, const vicinal_array& array, bool reverse) {
+      return (reverse ? vicinal_ghosts_reverse : vicinal_ghosts_forward)(queue, plan, &array, 1);
+    };
+    if (!published_)
+      published_ = std::make_shared<pools::Ghosts>(pools::Ghosts{owned, count, most_row_bytes, exchange});
+    return pools::publish(published_);
+  }
+  void withdraw() { published_.reset(); }
+
+ private:
+  std::shared_ptr<const pools::Ghosts> published_;
 };
 
 void bind_decomposition(nb::module_& module) {
@@ -111,6 +126,8 @@ void bind_ghosts(nb::class_<RankPlan, Plan>& plans) {
     check(vicinal_ghosts_count(plan.handle, &count));
     return count;
   });
+  plans.def("publish", &RankPlan::publish);
+  plans.def("withdraw", &RankPlan::withdraw);
   plans.def("images", [](RankPlan& plan, Stream stream, nb::handle out) {
     const vicinal_array images = borrow(out, "images", Access::write_new, plan.device);
     plan.run(stream, vicinal_ghosts_images, &images);

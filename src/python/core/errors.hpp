@@ -6,6 +6,8 @@
 
 #include <string>
 
+#include "../../pools/failure.hpp"
+
 namespace vicinal::python {
 
 namespace nb = nanobind;
@@ -18,17 +20,24 @@ template <class... More>
   throw nb::python_error();
 }
 
-[[noreturn]] inline void refuse(const std::string& message) { raise("InvalidArgument", message); }
+using pools::check;
+using pools::refuse;
 
 inline std::string last_message() {
   const std::string message = vicinal_message();
   return nb::cast<std::string>(nb::module_::import_("vicinal._errors").attr("in_python_terms")(message));
 }
 
-inline void check(vicinal_result result) {
-  if (result == VICINAL_OK) return;
-  if (result == VICINAL_INVALID_ARGUMENT) refuse(last_message());
-  raise("BackendError", vicinal_message());
+/// Has nanobind raise a Failure as the class that it names.
+inline void translate_failures() {
+  nb::register_exception_translator([](const std::exception_ptr& thrown, void* /*payload*/) {
+    try {
+      std::rethrow_exception(thrown);
+    } catch (const pools::Failure& failure) {
+      const nb::object error = nb::module_::import_("vicinal._errors").attr("error_in")(failure.what());
+      PyErr_SetObject(error.type().ptr(), error.ptr());
+    }
+  });
 }
 
 }  // namespace vicinal::python

@@ -14,17 +14,15 @@ namespace vicinal::python {
 inline int calls_in_flight = 0;
 inline int holds = 0;
 
-/// `work` must not throw.
 template <class Work>
 auto without_gil(const Work& work) {
   if (holds > 0) return work();
-  ++calls_in_flight;
-  const auto result = [&] {
-    const nanobind::gil_scoped_release released;
-    return work();
-  }();
-  --calls_in_flight;
-  return result;
+  struct InFlight {
+    InFlight() { ++calls_in_flight; }
+    ~InFlight() { --calls_in_flight; }
+  } const in_flight;
+  const nanobind::gil_scoped_release released;
+  return work();
 }
 
 inline void hold_calls() {

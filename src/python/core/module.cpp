@@ -1,5 +1,6 @@
 #include "distributed.hpp"
 #include "plan.hpp"
+#include "process.hpp"
 #include "structs.hpp"
 
 namespace vicinal::python {
@@ -82,14 +83,12 @@ nb::dict build_info() {
 
 void bind_plans(nb::module_& module) {
   nb::class_<Plan> plans(module, "Plan");
-  plans.def(nb::init<std::int32_t, nb::handle, std::int32_t, Stream, nb::handle>(), nb::arg(), nb::arg(), nb::arg(),
-            nb::arg(), nb::arg().none());
-  plans.def_static("bytes", &Plan::bytes);
-  plans.def("check", &Plan::check_faults);
-  plans.def("pass_faults_to", [](Plan& plan, Stream stream, const Plan& collector) {
-    plan.run(stream, vicinal_plan_collect, collector.handle);
-    plan.run(stream, vicinal_plan_clear);
-  });
+  plans.def(nb::init<std::int32_t, nb::handle, std::int32_t, Stream, nb::handle>());
+  plans.def_static("for_one_call",
+                   [](std::int32_t kind, nb::handle capacity, std::int32_t device, Stream stream, nb::handle allocate) {
+                     return new Plan(Plan::ForOneCall{}, kind, capacity, device, stream, allocate);
+                   });
+  plans.def("finish", &Plan::finish);
   for (const auto& [name, read] :
        {std::pair{"verlet_rebuilds", &vicinal_verlet_rebuilds}, {"verlet_revision", &vicinal_verlet_revision}}) {
     plans.def(name, [function = read](Plan& plan, Stream stream) {
@@ -99,7 +98,7 @@ void bind_plans(nb::module_& module) {
     });
   }
   bind(plans, "radius_search", radius_search);
-  plans.def("check_counted", &Plan::check_counted);
+  plans.def("finish_counting", &Plan::finish_counting);
   plans.def("store_counted", [](Plan& plan, Stream stream, nb::handle new_list) {
     plan.run(stream, vicinal_store_counted, Given<vicinal_list>(new_list, plan.device, Access::write_new).get());
   });
@@ -111,6 +110,12 @@ void bind_plans(nb::module_& module) {
   bind(plans, "grid_cluster", vicinal_grid_cluster);
   bind(plans, "match_greedily", vicinal_match_greedily);
   bind(plans, "walk_randomly", vicinal_walk_randomly);
+  plans.def("count_graph_points", [](Plan& plan, Stream stream, nb::handle graph) {
+    std::int64_t points = 0;
+    plan.run(stream, vicinal_count_graph_points, Given<vicinal_walks>(graph, plan.device).get(), &points);
+    return points;
+  });
+  bind(plans, "sample_edges", vicinal_sample_edges);
   bind(plans, "scatter_group", vicinal_scatter_group);
   bind(plans, "scatter_apply", vicinal_scatter_apply);
   bind(plans, "scatter_backward", vicinal_scatter_backward);
@@ -127,7 +132,9 @@ void bind_plans(nb::module_& module) {
 NB_MODULE(_core, module) {
   using namespace vicinal::python;
   nb::set_leak_warnings(false);  // Plans may outlive the interpreter.
+  translate_failures();
   bind_plans(module);
+  bind_process(module);
 #ifdef VICINAL_MPI_LIBRARY
   bind_distributed(module);
 #endif
@@ -135,10 +142,4 @@ NB_MODULE(_core, module) {
   module.def("version", vicinal_version);
   module.def("build_info", build_info);
   module.def("gpu_count", vicinal_gpu_count);
-  module.def("available_memory", vicinal_available_memory);
-  module.def("release_threads", vicinal_release_threads);
-  module.def("hold_calls", hold_calls);
-  module.def("resume_calls", resume_calls);
-  module.def("reserve_queues", &Lease::reserve);
-  module.def("set_threads", &Lease::set_threads);
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "../../pools/plans.hpp"
 #include "errors.hpp"
 #include "gil.hpp"
 
@@ -9,61 +10,38 @@ namespace vicinal::python {
 
 using Stream = std::uintptr_t;
 
-/// A queue from the pool of its device, moved to a stream. Only a thread that holds the GIL may make or end one.
-class Lease {
- public:
-  Lease(std::int32_t device, Stream stream);
-  Lease(const Lease&) = delete;
-  Lease& operator=(const Lease&) = delete;
-  ~Lease();
-
-  /// Fills the pool, since making a queue during a capture would spoil that.
-  static void reserve(std::int32_t device, int queues);
-
-  /// The host's queues get so many from now on.
-  static void set_threads(std::int64_t threads);
-
-  vicinal_queue* queue = nullptr;
-
- private:
-  std::int32_t device_;
-  int threads_;
+/// Only a thread that holds the GIL may make or end one, so that a fork never finds the pool locked.
+struct Lease : pools::Lease {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr)
+  Lease(std::int32_t on, Stream stream) : pools::Lease(on, reinterpret_cast<void*>(stream)) {}
 };
 
-class Plan {
- public:
-  static std::size_t bytes(std::int32_t kind, nb::handle capacity, std::int32_t on);
+/// The array of the caller's framework that a plan runs on. As a base, it is made before the plan and outlives it.
+struct PlanMemory {
+  /// allocate(bytes) gives the array.
+  pools::Allocate from(nb::handle allocate, std::int32_t device);
 
-  /// Runs on `memory`, an array of int64. With None, it allocates and synchronises.
-  Plan(std::int32_t kind, nb::handle capacity, std::int32_t on, Stream stream, nb::handle memory);
-  Plan(const Plan&) = delete;
-  Plan& operator=(const Plan&) = delete;
-  ~Plan() { vicinal_plan_destroy(handle); }
+  nb::object array;
+};
+
+class Plan : private PlanMemory, public pools::Plan {
+ public:
+  /// As those of pools::Plan, with a dict for the capacity.
+  Plan(std::int32_t kind, nb::handle capacity, std::int32_t on, Stream stream, nb::handle allocate);
+  Plan(ForOneCall tag, std::int32_t kind, nb::handle capacity, std::int32_t on, Stream stream, nb::handle allocate);
 
   /// Calls function(queue, plan, arguments...) without the GIL.
   template <class Function, class... Arguments>
   void run(Stream stream, Function function, const Arguments&... arguments) {
     const Lease lease(device, stream);
-    check(without_gil([&] { return function(lease.queue, handle, arguments...); }));
+    without_gil([&] { pools::Plan::run(lease, function, arguments...); });
   }
 
-  /// Synchronises, and raises and clears any fault.
-  void check_faults(Stream stream);
-
-  /// The same after a run that only counted. Returns its number of pairs.
-  std::int64_t check_counted(Stream stream);
-
-  const std::int32_t device;
-  vicinal_plan* handle = nullptr;
+  void finish(Stream stream);
+  std::int64_t finish_counting(Stream stream);
 
  protected:
-  /// For a derived class that makes the handle.
-  explicit Plan(std::int32_t on) : device(on) {}
-
- private:
-  void raise_unless_ok(const Lease& lease, vicinal_result result, std::int64_t needed);
-
-  nb::object memory_;
+  explicit Plan(std::int32_t on) : pools::Plan(on) {}
 };
 
 }  // namespace vicinal::python

@@ -39,7 +39,7 @@ struct RankArguments {
     radius.value.filter = verlet.value.filter = filter.get();
     if (given.contains("owned")) owned = nb::cast<std::int64_t>(given["owned"]);
     if (given.contains("arrays")) read_arrays(given["arrays"]);
-    Lease::reserve(device, 1);  // A GPU may turn out to be unusable.
+    const Lease trial(device, 0);  // A GPU may turn out to be unusable.
   }
 
   const std::int32_t device;

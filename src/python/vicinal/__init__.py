@@ -7,7 +7,7 @@ vicinal.distributed spreads a system over the ranks of an mpi4py communicator.
 
 from . import _core
 from ._build_info import BuildInfo, build_info
-from ._clustering import greedy_matching, grid_cluster, random_walks
+from ._clustering import greedy_matching, grid_cluster, random_walks, sample_edges
 from ._errors import BackendError, CaptureError, DeviceFault, Error, InvalidArgument
 from ._geometry import Points
 from ._harmonics import Harmonics, solid_harmonics, spherical_harmonics
@@ -69,6 +69,7 @@ __all__ = [
     "neighbor_list",
     "radius_neighbors",
     "random_walks",
+    "sample_edges",
     "scatter",
     "scatter_max",
     "scatter_mean",

@@ -30,7 +30,7 @@ def flags_in(pbc: Any) -> Any:
     return flag("pbc", int(pbc) if isinstance(pbc, float) and pbc in (0, 1) else pbc)
 
 
-def _three_flags(pbc: Any, dimensions: int) -> list[bool]:
+def three_flags(pbc: Any, dimensions: int) -> list[bool]:
     flags: list[bool] = [pbc] * min(dimensions, 3) if isinstance(pbc, bool) else pbc
     if len(flags) == 3:
         return flags
@@ -48,7 +48,7 @@ def _flag_fields(place: Place, pbc: Any, dimensions: int) -> dict[str, Any]:
     flags = flags_in(pbc)
     if isinstance(flags, list) and list in map(type, flags):
         return {"periodic_by_system": place.array("pbc", flags)}
-    return {"periodic": _three_flags(flags, dimensions)}
+    return {"periodic": three_flags(flags, dimensions)}
 
 
 def check_shape(cell: Array, dimensions: int) -> None:
@@ -78,9 +78,8 @@ def _matrices_of(place: Place, cell: Array, dimensions: int) -> Array:
     return matrices
 
 
-def _check_flat(cell: Array, flags: dict[str, Any], dimensions: int) -> None:
+def check_flat(cell: Array, periodic: list[Any], dimensions: int) -> None:
     """The library reads only the leading block of a larger matrix."""
-    periodic = flags["periodic"] if "periodic" in flags else flags["periodic_by_system"].tolist()
     leaves = np.asarray(cell.tolist())[..., :dimensions, dimensions:].any(-1)
     if (leaves & np.asarray(periodic, bool)[..., :dimensions]).any():
         raise InvalidArgument(f"a periodic vector of the cell leaves the {dimensions} dimensions of the points")
@@ -108,7 +107,7 @@ def cell_fields(place: Place, cell: Any, pbc: Any, dimensions: int) -> dict[str,
     if is_open:
         return None
     if dimensions < 3 and cell.ndim > 1 and cell.shape[-1] == 3 and not place.capturing:
-        _check_flat(cell, flags, dimensions)
+        check_flat(cell, flags["periodic"] if "periodic" in flags else flags["periodic_by_system"].tolist(), dimensions)
     if not is_read:
         return flags | {"vectors_by_system": _matrices_of(place, cell, dimensions)}
     if cell.ndim < 2:

@@ -60,3 +60,20 @@ def in_python_terms(message: str) -> str:
     for theirs, ours in _PYTHON_TERMS.items():
         message = re.sub(rf"\b{re.escape(theirs)}\b", ours, message)
     return message
+
+
+_FAILURE = re.compile(
+    r"vicinal\.(InvalidArgument|CaptureError|BackendError|DeviceFault)(?:\((\d+)\))?: (.*)", re.DOTALL
+)
+
+
+def error_in(text: str) -> Error | None:
+    """The error that the text of a failure in C++ stands for, as src/pools/failure.hpp writes it."""
+    if not (found := _FAILURE.match(text)):
+        return None
+    kind, needed, message = found.groups()
+    if kind == "DeviceFault":
+        return DeviceFault(in_python_terms(message), int(needed or 0))
+    if kind == "InvalidArgument":
+        return InvalidArgument(in_python_terms(message))
+    return (CaptureError if kind == "CaptureError" else BackendError)(message)

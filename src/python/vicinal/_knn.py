@@ -7,7 +7,7 @@ from ._arguments import at_least, flag, real
 from ._errors import InvalidArgument
 from ._geometry import Geometry
 from ._lists import DISTANCES, Metric, NeighborList, Quantity, fields_of, is_cosine, new_list
-from ._plans import Kind, Planned, finish
+from ._plans import Kind, Planned
 
 
 @dataclass(eq=False)
@@ -54,7 +54,7 @@ class KnnSearch(Planned):
         with self._lock:
             plan = self._plan_for(place, Kind.KNN, **geometry.capacity())
             plan.knn_search(place.stream, geometry.queries, geometry.points, geometry.cell, options, fields)
-            finish(place, plan)
+            plan.finish(place.stream)
         return out
 
 

@@ -10,7 +10,6 @@ from ._arguments import at_least, choice, instance, real, wrong_type
 from ._errors import InvalidArgument
 from ._geometry import Geometry
 from ._places import Array, Place
-from ._plans import finish
 
 Quantity: TypeAlias = Literal["shifts", "vectors", "distances"]
 Metric: TypeAlias = Literal["euclidean", "cosine"]
@@ -160,7 +159,7 @@ def store_pairs(
     if out is None and capacity is None:
         size = place.empty((1,), "int64")
         run({"new_size": size})
-        fields = _new_edges(geometry, plan.check_counted(place.stream), quantities)
+        fields = _new_edges(geometry, plan.finish_counting(place.stream), quantities)
         if place.has_gradients and ("vectors" in fields or "distances" in fields):
             geometry.refuse_gradients()
         plan.store_counted(place.stream, fields)
@@ -169,7 +168,7 @@ def store_pairs(
         if out is None:
             out = NeighborList(**_new_edges(geometry, at_least(0, "capacity", capacity), quantities))
         run(fields_of(geometry, out, quantities))
-    finish(place, plan)
+    plan.finish(place.stream)
     return out
 
 

@@ -2,9 +2,8 @@
 
 import math
 import sys
-import time
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,7 +11,6 @@ import numpy as np
 from . import _core
 from ._arguments import integer, signed_seed, wrong_type
 from ._errors import CaptureError, InvalidArgument
-from ._pages import recycled_array
 
 Array: TypeAlias = Any
 """An array of NumPy, PyTorch or CuPy."""
@@ -61,10 +59,10 @@ def _is_buffer(values: Any) -> bool:
     return not isinstance(values, np.generic)
 
 
-@lru_cache(1)
-def _host_memory(_second: int) -> int:
-    """To find it takes longer than a small call, so it is kept for a second."""
-    return _core.available_memory()
+def _recycled_array(shape: Sequence[int], dtype: Any) -> Array:
+    """As np.empty, on pages that later arrays use again once the last that refers to them is gone."""
+    block = _core.recycled_bytes(math.prod(shape) * np.dtype(dtype).itemsize)
+    return np.empty(shape, dtype) if block is None else np.ndarray(shape, dtype, block)
 
 
 class Place:
@@ -77,14 +75,10 @@ class Place:
 
     def memory(self) -> int:
         """The most bytes that a call can get."""
-        return _host_memory(int(time.monotonic()))
+        return _core.memory_of(self.device)
 
     def need_memory(self, size: int, what: str) -> None:
-        if size > (memory := self.memory()):
-            raise InvalidArgument(
-                f"{what} would take {size >> 20:,} MiB, but there are only {memory >> 20:,} MiB;"
-                " check the sizes, and that all lengths are in the same unit"
-            )
+        _core.need_memory(self.device, float(size), what)
 
     def empty(self, shape: Sequence[int], dtype: Any) -> Array:
         try:
@@ -100,7 +94,7 @@ class Place:
 
     def large_empty(self, shape: Sequence[int], dtype: Any) -> Array:
         """The same for arrays so large that the host's page faults count."""
-        return recycled_array(shape, dtype) if self.device == HOST else self.empty(shape, dtype)
+        return _recycled_array(shape, dtype) if self.device == HOST else self.empty(shape, dtype)
 
     def scratch(self, size: int) -> Array:
         """At least so many bytes, for the library."""
@@ -111,9 +105,6 @@ class Place:
 
     def copy_of(self, values: Any) -> Array:
         return np.asarray(values)
-
-    def wait_for_device(self) -> None:
-        """For all its streams."""
 
     def needs_gradients(self, *arrays: Array) -> bool:
         return False
@@ -176,13 +167,6 @@ class TorchPlace(Place):
     def _dtype(self, dtype: Any) -> Any:
         return getattr(self.torch, dtype) if isinstance(dtype, str) else dtype
 
-    def memory(self) -> int:
-        return super().memory() if self.device == HOST else self._gpu_memory
-
-    @cached_property
-    def _gpu_memory(self) -> int:
-        return int(self.torch.cuda.get_device_properties(self.device).total_memory)
-
     def _empty(self, shape: Sequence[int], dtype: Any) -> Array:
         return self.torch.empty(shape, dtype=self._dtype(dtype), device=self.torch_device)
 
@@ -190,16 +174,13 @@ class TorchPlace(Place):
         name = str(dtype).removeprefix("torch.")
         if self.device != HOST or name not in ("int32", "int64", "float32", "float64"):
             return self.empty(shape, dtype)
-        return self.torch.from_numpy(recycled_array(shape, name))
+        return self.torch.from_numpy(_recycled_array(shape, name))
 
     def full(self, value: float, dtype: Any) -> Array:
         return self.torch.full((1,), value, dtype=self._dtype(dtype), device=self.torch_device)
 
     def copy_of(self, values: Any) -> Array:
         return self.torch.tensor(np.asarray(values), device=self.torch_device)
-
-    def wait_for_device(self) -> None:
-        self.torch.cuda.synchronize(self.device)
 
     def needs_gradients(self, *arrays: Array) -> bool:
         for array in arrays:
@@ -216,9 +197,6 @@ class CupyPlace(Place):
         stream = self.cupy.cuda.get_current_stream(self.device)
         self.stream = stream.ptr
         self.capturing = self.stream != 0 and stream.is_capturing()
-
-    def memory(self) -> int:
-        return _cupy_memory(self.device)
 
     def _empty(self, shape: Sequence[int], dtype: Any) -> Array:
         with self.cupy_device:
@@ -238,17 +216,9 @@ class CupyPlace(Place):
         with self.cupy_device:
             return self.cupy.asarray(values)
 
-    def wait_for_device(self) -> None:
-        self.cupy_device.synchronize()
-
 
 _captured_by_cupy: list[Array] = []
 """A graph of CuPy does not own its memory, so the pool would hand this out again while replays still write to it."""
-
-
-@cache
-def _cupy_memory(device: int) -> int:
-    return int(sys.modules["cupy"].cuda.runtime.getDeviceProperties(device)["totalGlobalMem"])
 
 
 _NUMPY = Place()

@@ -4,15 +4,14 @@ import atexit
 import os
 import threading
 import weakref
-from collections import defaultdict
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
 from . import _core
 from ._arguments import at_least
-from ._errors import CaptureError, InvalidArgument
-from ._places import HOST, Place
+from ._errors import InvalidArgument
+from ._places import Place
 
 
 class Kind(IntEnum):
@@ -29,96 +28,24 @@ class Kind(IntEnum):
     SCATTER = 10
     HARMONICS = 12
     SCATTER_ONCE = 14
+    EDGE_SAMPLING = 23
 
 
-@dataclass
-class _Gpu:
-    """What captured calls need. The two plans that are only a status hold the faults of all replays."""
-
-    place: Place
-    collectors: dict[Kind, _core.Plan]
-
-
-_gpus: dict[int, _Gpu] = {}
-_idle: defaultdict[tuple[int, Kind, int], list[_core.Plan]] = defaultdict(list)
-"""By device, kind and room for points."""
-_MOST_SPARE_POINTS = 1 << 14
-
-
-def _gpu(place: Place) -> _Gpu:
-    """The first call on a GPU warms up every operation there."""
-    if gpu := _gpus.get(place.device):
-        return gpu
-    if place.capturing:
-        raise CaptureError("the first call of vicinal on a GPU cannot be captured; call it once before the capture")
-    _core.reserve_queues(place.device, 4)
-    plans = {kind: _core.Plan(kind, {}, place.device, place.stream, None) for kind in Kind}
-    gpu = _Gpu(place, {kind: plans[kind] for kind in (Kind.SCATTER_ONCE, Kind.HARMONICS)})
-    return _gpus.setdefault(place.device, gpu)
-
-
-def new_plan(place: Place, kind: Kind, capacity: dict[str, int]) -> _core.Plan:
-    if place.device != HOST:
-        _gpu(place)
-    memory = place.scratch(_core.Plan.bytes(kind, capacity, place.device))
-    return _core.Plan(kind, capacity, place.device, place.stream, memory)
-
-
-def finish(place: Place, plan: _core.Plan) -> None:
-    if place.capturing:
-        plan.pass_faults_to(place.stream, _gpu(place).collectors[Kind.HARMONICS])
-    else:
-        plan.check(place.stream)
-
-
-def plan_for_one_search(place: Place, kind: Kind, capacity: dict[str, int]) -> tuple[_core.Plan, list[_core.Plan]]:
-    """With the list to put it in once finish() has found no fault.
-
-    To make a plan takes as long as a small search, and on a GPU a launch too. So those for one small system are kept,
-    with room for a power of two of points.
-    """
-    points = capacity["points"]
-    is_one_set = kind == Kind.RADIUS and capacity["systems"] == 1 and capacity["queries"] == 0
-    if points > _MOST_SPARE_POINTS or not is_one_set or place.capturing:
-        return new_plan(place, kind, capacity), []
-    room = 1 << (points - 1).bit_length()
-    idle = _idle[place.device, kind, room]
-    return _take(idle, place, kind, room), idle
-
-
-def _take(idle: list[_core.Plan], place: Place, kind: Kind, points: int) -> _core.Plan:
-    try:
-        return idle.pop()
-    except IndexError:
-        if place.device != HOST:
-            _gpu(place)
-        # Not in the framework's memory, which may be a pool that is not meant to hold anything for long.
-        return _core.Plan(kind, {"points": points}, place.device, place.stream, None)
+def plan_for_one_call(place: Place, kind: Kind, capacity: dict[str, int]) -> _core.Plan:
+    """A small one comes from a pool, and goes back there once it is dropped."""
+    return _core.Plan.for_one_call(kind, capacity, place.device, place.stream, place.scratch)
 
 
 def run_on_spare_plan(place: Place, kind: Kind, method: Any, arguments: tuple[Any, ...]) -> None:
     """Calls a method of a plan that is only a status, and so serves any call."""
-    if place.capturing:
-        method(_gpu(place).collectors[kind], place.stream, *arguments)
-        return
-    idle = _idle[place.device, kind, 0]
-    plan = _take(idle, place, kind, 0)
-    try:
-        method(plan, place.stream, *arguments)
-    except InvalidArgument:  # Which leaves the plan as it was.
-        idle.append(plan)
-        raise
-    plan.check(place.stream)
-    idle.append(plan)
+    plan = plan_for_one_call(place, kind, {})
+    method(plan, place.stream, *arguments)
+    plan.finish(place.stream)
 
 
 def check() -> None:
     """Waits for the GPUs, and raises DeviceFault if a replay has met a fault since the last check."""
-    for gpu in list(_gpus.values()):
-        gpu.place.wait_for_device()
-        first, second = gpu.collectors.values()
-        first.pass_faults_to(0, second)
-        second.check(0)
+    _core.check_replays()
 
 
 def set_num_threads(threads: int) -> None:
@@ -126,18 +53,8 @@ def set_num_threads(threads: int) -> None:
     _core.set_threads(at_least(1, "threads", threads))
 
 
-def _before_fork() -> None:
-    _core.hold_calls()
-    _core.release_threads()  # PyTorch shares them, and would wait for them in the child.
-
-
 def _after_fork() -> None:
-    # OpenMP's threads stay with the parent, and CUDA cannot be used.
-    _core.set_threads(1)
-    _core.resume_calls(True)
-    _inherited.extend([*_gpus.values(), dict(_idle)])
-    _gpus.clear()
-    _idle.clear()
+    _core.after_fork(True)
     for planned in list(_planned):
         planned._forget_unfinished_call()
 
@@ -147,7 +64,7 @@ _planned: "weakref.WeakSet[Planned]" = weakref.WeakSet()
 atexit.register(_core.hold_calls)
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
-        before=_before_fork, after_in_parent=lambda: _core.resume_calls(False), after_in_child=_after_fork
+        before=_core.before_fork, after_in_parent=lambda: _core.after_fork(False), after_in_child=_after_fork
     )
 
 
@@ -199,7 +116,7 @@ class Planned:
         scratch, made_for = self._scratch, (place.device, kind, systems)
         if scratch.plan is None or made_for != scratch.made_for or not scratch.holds(capacity):
             scratch.plan = None  # Frees the old memory first.
-            scratch.plan = new_plan(place, kind, {"systems": systems, **capacity})
+            scratch.plan = _core.Plan(kind, {"systems": systems, **capacity}, place.device, place.stream, place.scratch)
             # A plan from a capture is set up only by a replay, so no later call may count on it.
             scratch.made_for, scratch.capacity = () if place.capturing else made_for, capacity
         return self._keep(place, scratch.plan)

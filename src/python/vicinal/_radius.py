@@ -18,7 +18,7 @@ from ._lists import (
     most_pairs,
     store_pairs,
 )
-from ._plans import Kind, Planned, plan_for_one_search
+from ._plans import Kind, Planned, plan_for_one_call
 
 
 @dataclass(eq=False)
@@ -105,14 +105,13 @@ def _search(
     conditions = filter_fields(geometry, filter)
 
     if keeper is None:
-        plan, idle = plan_for_one_search(place, kind, geometry.capacity())
+        plan = plan_for_one_call(place, kind, geometry.capacity())
     else:
-        plan, idle = keeper._plan_for(place, kind, **geometry.capacity()), []
+        plan = keeper._plan_for(place, kind, **geometry.capacity())
     run = partial(
         plan.radius_search, place.stream, geometry.queries, geometry.points, geometry.cell, options, conditions
     )
     found = store_pairs(geometry, plan, run, out, capacity, stored)
-    idle.append(plan)
 
     if stored is not quantities and quantities is not ALL_QUANTITIES and "shifts" in quantities:
         found.shifts = place.empty((len(found.j), geometry.dimensions), "int32")

@@ -6,7 +6,7 @@ from ._arguments import at_least, flag, instance, real
 from ._errors import InvalidArgument
 from ._geometry import Geometry
 from ._places import Array, is_number
-from ._plans import Kind, Planned, finish
+from ._plans import Kind, Planned
 
 
 @dataclass(eq=False)
@@ -60,7 +60,7 @@ class FarthestPointSampling(Planned):
         with self._lock:
             plan = self._plan_for(place, Kind.SAMPLING, geometry.systems, points=geometry.size)
             plan.sample_farthest(place.stream, geometry.points, geometry.cell, request | vars(samples))
-            finish(place, plan)
+            plan.finish(place.stream)
         if out or place.capturing:
             return samples
         size = int(samples.offsets[-1])

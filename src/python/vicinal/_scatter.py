@@ -11,7 +11,7 @@ from . import _core
 from ._arguments import choice, flag, integer, real, size_or_none, wrong_type
 from ._errors import InvalidArgument
 from ._places import Array, Place, place_of, refuse_masked
-from ._plans import Kind, Stateful, finish, run_on_spare_plan
+from ._plans import Kind, Stateful, run_on_spare_plan
 
 # In the order of vicinal.h, which counts from 1.
 Reduction: TypeAlias = Literal["sum", "product", "mean", "min", "max", "variance", "stddev", "logsumexp"]
@@ -31,12 +31,13 @@ def _axis(dim: int, rank: int) -> int:
 
 def extent_of(grouping: Array, dim: int) -> int:
     """Of an index or offsets, along the axis of the entries."""
-    return int(grouping.shape[0 if grouping.ndim == 1 else _axis(dim, grouping.ndim)])
+    extent: int = grouping.shape[0 if grouping.ndim == 1 else _axis(dim, grouping.ndim)]  # Or a symbol for one.
+    return extent
 
 
 def groups_of(offsets: Array, dim: int, dim_size: int | None) -> int:
     groups = max(extent_of(offsets, dim) - 1, 0)
-    if dim_size not in (None, groups):
+    if dim_size is not None and dim_size != groups:
         raise InvalidArgument(f"the offsets make {groups} groups, but dim_size or out has {dim_size}")
     return groups
 
@@ -176,7 +177,7 @@ class Scatter(Stateful):
                 scratch.plan = None
             plan = self._plan_for(place, Kind.SCATTER, **capacity)
             plan.scatter_group(place.stream, _grouping_fields(by, *grouping))
-            finish(place, plan)
+            plan.finish(place.stream)
             scratch.prepared = grouping
 
     def __call__(
@@ -204,7 +205,7 @@ class Scatter(Stateful):
             out = _output(place, out, combine, source, grouping.dim, size)
             arrays = _option_fields(combine, fill, correction) | {"source": source, "out": out, "arg": arg}
             plan.scatter_apply(place.stream, number, arrays)
-            finish(place, plan)
+            plan.finish(place.stream)
         return out
 
     def backward(
@@ -222,7 +223,7 @@ class Scatter(Stateful):
                 out = place.empty(resized(out_gradient.shape, grouping.dim, size), out_gradient.dtype)
             arrays = {"out_gradient": out_gradient, role: saved, "source_gradient": out}
             plan.scatter_backward(place.stream, number, arrays | _option_fields(False, None, correction))
-            finish(place, plan)
+            plan.finish(place.stream)
         return out
 
     def counts(self, *, out: Array = None) -> Array:
@@ -234,7 +235,7 @@ class Scatter(Stateful):
             if out is None:
                 out = place.empty(resized(array.shape, dim if array.ndim > 1 else 0, groups), "int64")
             plan.scatter_apply(place.stream, _COUNTS, {"out": out})
-            finish(place, plan)
+            plan.finish(place.stream)
         return out
 
 

@@ -8,7 +8,7 @@ from ._errors import DeviceFault
 from ._geometry import Geometry
 from ._lists import ALL_QUANTITIES, NeighborList, PairFilter, Quantity, check_request, filter_fields, store_pairs
 from ._places import place_of
-from ._plans import Kind, Stateful, finish
+from ._plans import Kind, Stateful
 
 Rebuild: TypeAlias = Literal["skip", "when_needed", "force"]
 _BYTES_PER_PAIR = 8  # The least that one takes in what a trim gives.
@@ -54,7 +54,7 @@ class VerletList(Stateful):
                 plan = self._plan_for(place, Kind.VERLET, geometry.systems, width=width, **sizes)
                 plan.verlet_update(place.stream, geometry.points, geometry.cell, options, conditions)
                 try:
-                    finish(place, plan)
+                    plan.finish(place.stream)
                     break
                 except DeviceFault as fault:
                     if fault.needed <= width:

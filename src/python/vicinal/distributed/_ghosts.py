@@ -5,7 +5,7 @@ from .. import _core
 from .._errors import OutOfRoom
 from .._places import Array
 from ._decomposition import Decomposition
-from ._plans import Kind, RankPlan
+from ._plans import ROW_BYTES, Kind, RankPlan
 from ._points import RankPoints
 from ._ranks import Communicator, share_errors
 
@@ -68,6 +68,11 @@ class PlanWithGhosts(RankPlan):
             arguments = self._read(place, {"arrays": [("partners", partners, 0, False), ("rows", rows, 0, True)]})
         plan.find_rows(arguments)
         return rows[: len(points)]
+
+    def _publish_ghosts(self) -> tuple[int, int, int]:
+        """For vicinal.torch.Ghosts: the key by which its operator finds them, the owned rows, and all rows."""
+        plan, points = self._built()
+        return plan.publish(len(points), points.count, ROW_BYTES), len(points), points.count
 
     def _exchange(self, method: Callable[[_core.RankPlan, _core.RankArguments], None], arrays: Sequence[Array]) -> None:
         with share_errors(self.comm):

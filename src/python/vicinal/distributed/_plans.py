@@ -14,6 +14,9 @@ from ._ranks import Communicator, handle_of, share_errors
 
 T = TypeVar("T")
 
+ROW_BYTES = 128
+"""The least that a plan has room for in one exchange, so that most take one message."""
+
 
 class Kind(IntEnum):
     """As in vicinal_mpi.h."""
@@ -53,6 +56,8 @@ class RankPlan:
     ) -> T:
         """Makes a collective call with the arguments that describe() gives, and grows until all ranks have room."""
         self._points, rows = None, 0
+        if self._plan is not None:
+            self._plan.withdraw()
         while True:
             with share_errors(self.comm):
                 instance("domains", domains, Decomposition)
@@ -78,7 +83,7 @@ class RankPlan:
         table = (given.get("filter") or {}).get("type_cutoffs")
         capacity = {
             "points": given["owned"],
-            "bytes_per_point": 128,  # So that most exchanges take one message.
+            "bytes_per_point": ROW_BYTES,
             "types": max((128, *getattr(table, "shape", ()))),
         }
         self._plan, self._device = _core.RankPlan(handle_of(self.comm), self._kind, capacity, arguments), place.device

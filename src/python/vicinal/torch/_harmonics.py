@@ -1,4 +1,4 @@
-"""The operators of the harmonics. Each takes the fields of a Harmonics after its tensors."""
+"""Spherical and solid harmonics, with first and second derivatives."""
 
 from typing import Any
 
@@ -9,112 +9,12 @@ from .. import _harmonics as native
 from .._errors import InvalidArgument
 from .._harmonics import Normalization, PolarAxis
 from ._arguments import integer, optional, tensor, with_axes
-from ._operators import operator
-from ._scatter import gather
-
-_NO_GRADIENTS = (None,) * 4
+from ._harmonics_ops import harmonics_gradients_op, harmonics_hessians_op, harmonics_op, harmonics_sum_op
 
 
-def _calculator(l_max: int, solid: bool, normalization: Any, polar_axis: Any) -> native.Harmonics:
-    return native.Harmonics(l_max, solid=solid, normalization=normalization, polar_axis=polar_axis)
-
-
-def _fake(vectors: Tensor, l_max: int, order: int) -> Tensor:
-    return vectors.new_empty(vectors.shape[0], *(3,) * order, (l_max + 1) ** 2)
-
-
-def _save(ctx: Any, inputs: tuple[Any, ...], output: Any) -> None:
-    ctx.save_for_backward(*inputs[:-4])
-    ctx.options = inputs[-4:]
-
-
-def _third_backward(*_: Any) -> None:
-    raise NotImplementedError("the harmonics have no third derivatives; detach the Hessians")
-
-
-@operator(lambda vectors, l_max, *_: tuple(_fake(vectors, l_max, order) for order in range(3)), _third_backward)
-def harmonics_hessians_op(
-    vectors: Tensor, l_max: int, solid: bool, normalization: str, polar_axis: str
-) -> tuple[Tensor, Tensor, Tensor]:
-    values, gradients, hessians = _calculator(l_max, solid, normalization, polar_axis).with_hessians(vectors)
-    return values, gradients, hessians
-
-
-def _second_backward(ctx: Any, direction: Tensor) -> tuple[Any, ...]:
-    vectors, values_gradient = ctx.saved_tensors
-    _, gradients, hessians = harmonics_hessians_op(vectors, *ctx.options)
-    # No matrix products, which may round to TF32.
-    by_vectors = ((hessians * values_gradient[:, None, None]).sum(3) * direction[:, None]).sum(2)
-    return by_vectors, (gradients * direction[:, :, None]).sum(1), *_NO_GRADIENTS
-
-
-@operator(lambda vectors, *_: vectors.new_empty(vectors.shape), _second_backward, _save)
-def harmonics_backward_op(
-    vectors: Tensor, values_gradient: Tensor, l_max: int, solid: bool, normalization: str, polar_axis: str
-) -> Tensor:
-    return _calculator(l_max, solid, normalization, polar_axis).backward(vectors, values_gradient)
-
-
-def _backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
-    return harmonics_backward_op(*ctx.saved_tensors, gradient, *ctx.options), *_NO_GRADIENTS
-
-
-@operator(lambda vectors, l_max, *_: _fake(vectors, l_max, 0), _backward, _save)
-def harmonics_op(vectors: Tensor, l_max: int, solid: bool, normalization: str, polar_axis: str) -> Tensor:
-    return _calculator(l_max, solid, normalization, polar_axis)(vectors)
-
-
-def _backward_of_both(ctx: Any, by_values: Tensor, by_gradients: Tensor) -> tuple[Any, ...]:
-    hessians = harmonics_hessians_op(*ctx.saved_tensors, *ctx.options)[2]
-    return _backward(ctx, by_values)[0] + (hessians * by_gradients[:, None]).sum((2, 3)), *_NO_GRADIENTS
-
-
-@operator(lambda vectors, l_max, *_: (_fake(vectors, l_max, 0), _fake(vectors, l_max, 1)), _backward_of_both, _save)
-def harmonics_gradients_op(
-    vectors: Tensor, l_max: int, solid: bool, normalization: str, polar_axis: str
-) -> tuple[Tensor, Tensor]:
-    values, gradients = _calculator(l_max, solid, normalization, polar_axis).with_gradients(vectors)
-    return values, gradients
-
-
-@operator(lambda vectors, weights, *_: (vectors.new_empty(vectors.shape), weights.new_empty(weights.shape)))
-def harmonics_sum_backward_op(
-    vectors: Tensor,
-    weights: Tensor,
-    offsets: Tensor,
-    gradient: Tensor,
-    l_max: int,
-    solid: bool,
-    normalization: str,
-    polar_axis: str,
-) -> tuple[Tensor, Tensor]:
-    return _calculator(l_max, solid, normalization, polar_axis).sum_backward(
-        vectors, weights, gradient, offsets=offsets
-    )
-
-
-def _sum_backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
-    vectors, weights, offsets = ctx.saved_tensors
-    if not torch.is_grad_enabled():
-        return *harmonics_sum_backward_op(vectors, weights, offsets, gradient, *ctx.options), None, *_NO_GRADIENTS
-    # This form stores each edge's harmonics, but has a gradient of its own.
-    by_edge = gather(gradient, offsets=offsets, length=vectors.shape[0])
-    places = torch.arange(vectors.shape[0], device=vectors.device)[:, None]
-    is_skipped = (places < offsets[:1]) | (places >= offsets[-1:])  # Such an entry may hold anything.
-    vectors, weights = vectors.masked_fill(is_skipped, 0), weights.masked_fill(is_skipped, 0)
-    by_vectors = harmonics_backward_op(vectors, (by_edge * weights[:, :, None]).sum(1), *ctx.options)
-    return by_vectors, (by_edge * harmonics_op(vectors, *ctx.options)[:, None]).sum(2), None, *_NO_GRADIENTS
-
-
-def _fake_sum(vectors: Tensor, weights: Tensor, offsets: Tensor, l_max: int, *_: Any) -> Tensor:
-    return vectors.new_empty(offsets.shape[0] - 1, weights.shape[1], (l_max + 1) ** 2)
-
-
-@operator(_fake_sum, _sum_backward, _save)
-def harmonics_sum_op(
-    vectors: Tensor, weights: Tensor, offsets: Tensor, l_max: int, solid: bool, normalization: str, polar_axis: str
-) -> Tensor:
-    return _calculator(l_max, solid, normalization, polar_axis).sum(vectors, weights, offsets=offsets)
+def _options(l_max: int, solid: bool, normalization: str, polar_axis: str) -> tuple[int, bool, int, bool]:
+    """As the operators take them."""
+    return l_max, solid, ["integral", "component", "norm"].index(normalization), polar_axis == "y"
 
 
 def _values(vectors: Tensor, *options: Any) -> Tensor:
@@ -133,7 +33,7 @@ def _one_axis(vectors: Tensor) -> Tensor:
 
 def _checked_values(vectors: Tensor, l_max: int, solid: bool, normalization: str, polar_axis: str) -> Tensor:
     native.check_options(l_max := integer("l_max", l_max), normalization, polar_axis)
-    return _values(vectors, l_max, solid, normalization, polar_axis)
+    return _values(vectors, *_options(l_max, solid, normalization, polar_axis))
 
 
 class Harmonics(torch.nn.Module):
@@ -143,7 +43,7 @@ class Harmonics(torch.nn.Module):
         self, l_max: int, *, solid: bool = False, normalization: Normalization = "integral", polar_axis: PolarAxis = "z"
     ) -> None:
         super().__init__()
-        checked = _calculator(l_max, solid, normalization, polar_axis)
+        checked = native.Harmonics(l_max, solid=solid, normalization=normalization, polar_axis=polar_axis)
         self.l_max, self.solid = checked.l_max, checked.solid
         self.normalization, self.polar_axis = normalization, polar_axis
 
@@ -153,8 +53,8 @@ class Harmonics(torch.nn.Module):
         return (self.l_max + 1) ** 2
 
     @property
-    def _options(self) -> tuple[int, bool, str, str]:
-        return self.l_max, self.solid, self.normalization, self.polar_axis
+    def _options(self) -> tuple[int, bool, int, bool]:
+        return _options(self.l_max, self.solid, self.normalization, self.polar_axis)
 
     def forward(self, vectors: Tensor) -> Tensor:
         """From (..., 3) to (..., M)."""
@@ -180,7 +80,7 @@ class Harmonics(torch.nn.Module):
         return harmonics_sum_op(vectors, column, offsets, *self._options)[:, 0]
 
     def extra_repr(self) -> str:
-        return "{}, solid={}, normalization={!r}, polar_axis={!r}".format(*self._options)
+        return f"{self.l_max}, solid={self.solid}, normalization={self.normalization!r}, polar_axis={self.polar_axis!r}"
 
 
 def spherical_harmonics(

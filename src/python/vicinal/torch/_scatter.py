@@ -1,22 +1,48 @@
 import math
 from typing import Any
 
+import torch
 from torch import Tensor
 
 from .._arguments import choice
 from .._errors import InvalidArgument
 from .._scatter import OPERATIONS, Operation, check_integers, correction_of, entries_of, groups_of
 from ._arguments import count_of, flag, integer, optional, tensor, with_axes
-from ._operators import need_eager
-from ._scatter_ops import scatter_extremum_op, scatter_op
+from ._captures import remember_size, remembered_size, renumbered
+from ._operators import is_capturing, is_eager, is_transformed, need_eager
+from ._scatter_ops import extremum, reduce
 
 
 def size_from(grouping: Tensor, past_largest: int, remedy: str) -> int:
+    """The largest entry, plus `past_largest`. To a compiler that is a symbol."""
     need_eager(grouping, remedy)
     check_integers(grouping)
     if grouping.numel() == 0:
         return 0
-    return max(int(grouping if grouping.numel() == 1 else grouping.max()) + past_largest, 0)
+    if is_eager(grouping):
+        return max(int(grouping if grouping.numel() == 1 else grouping.max()) + past_largest, 0)
+    size: int = (grouping.max() + past_largest).clamp(min=0).item()
+    torch._check(size >= 0)
+    return size
+
+
+def groups_in(index: Tensor, remedy: str) -> int:
+    """A capture takes those that an eager call has found for the same index. A replay with more is then a fault."""
+    if is_capturing(index) and (size := remembered_size(index)) is not None:
+        return size
+    size = size_from(index, 1, remedy)
+    if index.is_cuda and not is_transformed():
+        remember_size(index, size)
+    return size
+
+
+def groups_for_softmax(index: Tensor, dim: int) -> tuple[Tensor, int]:
+    """An index and its groups, without a given size. The result does not show their numbers, so a capture picks any."""
+    if not is_capturing(index):
+        return index, groups_in(index, "dim_size")
+    check_integers(index)
+    axis = dim if index.ndim > 1 else 0
+    return renumbered(index, axis), index.shape[axis]
 
 
 def _with_three_axes(source: Tensor, index: Tensor, dim: int) -> tuple[Tensor, Tensor]:
@@ -41,12 +67,12 @@ def apply(operation: str, source: Tensor, index: Tensor, by: str, dim: int, size
     check_rank(source, index)
     if source.ndim > 4:
         flat = apply(operation, *_with_three_axes(source, index, dim), by, 1, size, correction)
-        extremum = operation in ("min", "max")
-        shape = *source.shape[:dim], (flat[0] if extremum else flat).shape[1], *source.shape[dim + 1 :]
-        return (flat[0].view(shape), flat[1].view(shape)) if extremum else flat.view(shape)
+        has_arg = operation in ("min", "max")
+        shape = *source.shape[:dim], (flat[0] if has_arg else flat).shape[1], *source.shape[dim + 1 :]
+        return (flat[0].view(shape), flat[1].view(shape)) if has_arg else flat.view(shape)
     if operation in ("min", "max"):
-        return scatter_extremum_op(source, index, operation == "max", by, dim, size)
-    return scatter_op(source, index, operation, by, dim, size, correction)
+        return extremum(operation, source, index, by, dim, size)
+    return reduce(operation, source, index, by, dim, size, correction)
 
 
 def axis_of(source: Tensor, dim: int) -> int:
@@ -79,18 +105,20 @@ def scatter(
     dim_size, length = optional(count_of, "dim_size", dim_size), optional(count_of, "length", length)
     if index is not None and offsets is None:
         entries = entries_of(with_axes("index", index), dim, length)
-        if operation != "gather":
-            size = size_from(index, 1, "dim_size") if dim_size is None else dim_size
-        else:
+        if operation == "gather":
             _check_groups(source, dim, dim_size)
             size = entries
+        elif dim_size is None and "softmax" in operation:
+            index, size = groups_for_softmax(index, dim)
+        else:
+            size = groups_in(index, "dim_size") if dim_size is None else dim_size
         return apply(operation, source, index, by, dim, size, correction)
     if offsets is None or index is not None:
         raise InvalidArgument("pass either index or offsets")
     size = groups_of(with_axes("offsets", offsets), dim, dim_size)
     if operation == "gather":
         size = size_from(offsets, 0, "length") if length is None else length
-    elif length not in (None, source.shape[dim]):
+    elif length is not None and length != source.shape[dim]:
         raise InvalidArgument(f"the source has {source.shape[dim]} entries, but length is {length}")
     return apply(operation, source, offsets, "offsets", dim, size, correction)
 

@@ -1,28 +1,34 @@
-"""The operators of scatter, and their gradients.
+"""The operators of scatter, and their derivatives.
 
 `by` is "index", "sorted" or "offsets". `size` is the result's extent along `dim`, but for a softmax its groups.
-The operation "share" is a gather divided by the size of each group, which is the gradient of a mean.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
 
-from .._arguments import at_least
-from .._places import place_of_tensor
-from .._scatter import Scatter, resized, run_once
-from ._operators import operator
+from .._scatter import OPERATIONS, resized
+from ._operators import Derivatives, Function, Saved, one_by_one, operator
 
 
-def _compact(index: Tensor, dim: int) -> Tensor:
-    """An expanded index would be grouped once for each copy."""
-    if index.ndim == 1:
-        return index
-    for axis, stride in enumerate(index.stride()):
-        if stride == 0 and axis != dim and index.shape[axis] > 1:
-            index = index.narrow(axis, 0, 1)
-    return index
+def _codes(operation: str, by: str) -> tuple[int, int]:
+    """The constants of vicinal.h. TorchScript cannot read a global list."""
+    reductions = ["sum", "product", "mean", "min", "max", "variance", "stddev", "logsumexp"]
+    operations = reductions + ["softmax", "log_softmax", "gather"]  # noqa: RUF005
+    return operations.index(operation) + 1, ["index", "sorted", "offsets"].index(by)
+
+
+def reduce(operation: str, source: Tensor, index: Tensor, by: str, dim: int, size: int, correction: int = 1) -> Tensor:
+    """Any operation but the minimum and the maximum."""
+    return scatter_op(source, index, *_codes(operation, by), dim, size, correction)
+
+
+def extremum(operation: str, source: Tensor, index: Tensor, by: str, dim: int, size: int) -> tuple[Tensor, Tensor]:
+    """The minimum or the maximum, and its arg."""
+    values, arg = scatter_extremum_op(source, index, *_codes(operation, by), dim, size)
+    return values, arg
 
 
 def along(per_entry: Tensor, like: Tensor, dim: int) -> Tensor:
@@ -31,101 +37,118 @@ def along(per_entry: Tensor, like: Tensor, dim: int) -> Tensor:
     return per_entry.view(*leading, *per_entry.shape, *(1,) * (like.ndim - per_entry.ndim - len(leading)))
 
 
-def _divided_by_sizes(by_group: Tensor, index: Tensor, by: str, dim: int) -> Tensor:
-    """An empty group counts as 1. The quotient is taken in float at least, since 16 bits cannot hold the sizes."""
-    axis = dim if index.ndim > 1 else 0
-    if by == "offsets":
-        sizes = index.diff(dim=axis)
-    else:
-        ones = index.new_ones((), dtype=torch.int64).expand(index.shape)
-        sizes = scatter_op(ones, index, "sum", "index", axis, by_group.shape[dim], 1)
-    sizes = along(sizes.clamp_(min=1), by_group, dim)
-    return (by_group.to(torch.promote_types(by_group.dtype, torch.float32)) / sizes).to(by_group.dtype)
+class _Groups:
+    """Those of a call whose derivative is taken."""
+
+    def __init__(self, ctx: Any, index: Tensor) -> None:
+        self.index, self.by, self.dim = index, ctx.by, ctx.dim
+        self.entries, self.groups = (ctx.size, ctx.extent) if ctx.operation == "gather" else (ctx.extent, ctx.size)
+
+    def __call__(self, operation: str, values: Tensor) -> Tensor:
+        return reduce(
+            operation, values, self.index, self.by, self.dim, self.entries if operation == "gather" else self.groups
+        )
+
+    def over_sizes(self, by_group: Tensor) -> Tensor:
+        """An empty group counts as 1. The quotient is taken in float at least, since 16 bits cannot hold the sizes."""
+        index, axis = self.index, self.dim if self.index.ndim > 1 else 0
+        if self.by == "offsets":
+            sizes = index.diff(dim=axis)
+        else:
+            ones = index.new_ones((), dtype=torch.int64).expand(index.shape)
+            sizes = reduce("sum", ones, index, "index", axis, self.groups)
+        sizes = along(sizes.clamp(min=1), by_group, self.dim)
+        return (by_group.to(torch.promote_types(by_group.dtype, torch.float32)) / sizes).to(by_group.dtype)
+
+    def through_softmax(self, result: Tensor, values: Tensor) -> Tensor:
+        """Its Jacobian is symmetric. The gradient of a skipped entry may be infinite, as under a log."""
+        values = values.masked_fill(result == 0, 0)
+        return result * (values - self("gather", self("sum", result * values)))
+
+    def slopes_of_logsumexp(self, source: Tensor) -> Tensor:
+        """The softmax of a group of only -inf would be NaN."""
+        return self("softmax", source.clamp(min=torch.finfo(source.dtype).min)).masked_fill(source == -torch.inf, 0)
 
 
-def _fake(source: Tensor, index: Tensor, operation: str, by: str, dim: int, size: int, correction: int) -> Tensor:
-    return source.new_empty(source.shape if "softmax" in operation else resized(source.shape, dim, size))
+class _OfScatter(Derivatives):
+    def save(self, ctx: Any, arguments: tuple[Any, ...], results: Any) -> Saved:
+        source, index, operation, by, ctx.dim, ctx.size, ctx.correction = arguments
+        ctx.codes, ctx.extent = (operation, by), source.shape[ctx.dim]
+        ctx.operation, ctx.by = OPERATIONS[operation - 1], ("index", "sorted", "offsets")[by]
+        is_linear = ctx.operation in ("sum", "mean", "gather")
+        return index, None if is_linear else results if "softmax" in ctx.operation else source
+
+    def _fused_backward(self, ctx: Any, saved: Saved, gradient: Tensor) -> Tensor:
+        return scatter_backward_op(gradient, saved[1], saved[0], *ctx.codes, ctx.dim, ctx.size, ctx.correction)
+
+    def backward(self, ctx: Any, saved: Saved, *gradients: Any) -> tuple[Any, ...]:
+        groups, values, gradient = _Groups(ctx, saved[0]), saved[1], gradients[0]
+        match ctx.operation:
+            case "sum":
+                return (groups("gather", gradient),)
+            case "gather":
+                return (groups("sum", gradient),)
+            case "mean":
+                return (groups("gather", groups.over_sizes(gradient)),)
+            case "softmax":
+                return (groups.through_softmax(values, gradient),)
+            case "logsumexp":
+                return (groups("gather", gradient) * groups.slopes_of_logsumexp(values),)
+        return (self._fused_backward(ctx, saved, gradient),)
+
+    def jvp(self, ctx: Any, saved: Saved, *tangents: Any) -> Any:
+        groups, values, tangent = _Groups(ctx, saved[0]), saved[1], tangents[0]
+        match ctx.operation:
+            case "sum" | "mean" | "gather":
+                return groups(ctx.operation, tangent)
+            case "softmax":
+                return groups.through_softmax(values, tangent)
+            case "logsumexp":
+                return groups("sum", tangent * groups.slopes_of_logsumexp(values))
+            case "log_softmax":
+                means = groups("sum", values.exp() * tangent)
+                return (tangent - groups("gather", means)).masked_fill(groups("gather", torch.ones_like(means)) == 0, 0)
+        ones = values.new_ones(resized(values.shape, ctx.dim, ctx.size))
+        return groups("sum", tangent * self._fused_backward(ctx, saved, ones))
 
 
-def _save(ctx: Any, inputs: tuple[Any, ...], output: Tensor) -> None:
-    source, index, ctx.operation, ctx.by, ctx.dim, ctx.size, ctx.correction = inputs
-    ctx.extent = source.shape[ctx.dim]
-    ctx.save_for_backward(
-        index, None if ctx.operation in _ADJOINTS else output if "softmax" in ctx.operation else source
+class _OfExtremum(Derivatives):
+    """The arg of an empty group is one past the end."""
+
+    def save(self, ctx: Any, arguments: tuple[Any, ...], results: Any) -> Saved:
+        ctx.dim, ctx.extent = arguments[4], arguments[0].shape[arguments[4]]
+        return (results[1],)
+
+    def backward(self, ctx: Any, saved: Saved, *gradients: Any) -> tuple[Any, ...]:
+        with_spare = gradients[0].new_zeros(resized(gradients[0].shape, ctx.dim, ctx.extent + 1))
+        return (with_spare.scatter(ctx.dim, saved[0], gradients[0]).narrow(ctx.dim, 0, ctx.extent),)
+
+    def jvp(self, ctx: Any, saved: Saved, *tangents: Any) -> Any:
+        spare = tangents[0].new_zeros(resized(tangents[0].shape, ctx.dim, 1))
+        return torch.cat((tangents[0], spare), ctx.dim).gather(ctx.dim, saved[0]), None
+
+
+def _fake(source: Tensor, index: Tensor, operation: int, by: int, dim: int, size: int, *_: Any) -> Tensor:
+    return source.new_empty(
+        source.shape if "softmax" in OPERATIONS[operation - 1] else resized(source.shape, dim, size)
     )
 
 
-_ADJOINTS = {"sum": "gather", "gather": "sum", "mean": "share", "share": "mean"}
+def _fake_extremum(*arguments: Any) -> tuple[Tensor, Tensor]:
+    values = _fake(*arguments)
+    return values, values.new_empty(values.shape, dtype=torch.int64)
 
 
-def _backward(ctx: Any, gradient: Tensor) -> tuple[Any, ...]:
-    index, saved = ctx.saved_tensors
-
-    def apply(operation: str, values: Tensor, size: int) -> Tensor:
-        return scatter_op(values, index, operation, ctx.by, ctx.dim, size, 1)
-
-    if ctx.operation in _ADJOINTS:
-        result = apply(_ADJOINTS[ctx.operation], gradient, ctx.extent)
-    elif ctx.operation == "softmax":
-        gradient = gradient.masked_fill(saved == 0, 0)  # That of a skipped entry may be infinite, as under a log.
-        result = saved * (gradient - apply("gather", apply("sum", saved * gradient, ctx.size), ctx.extent))
-    elif ctx.operation == "logsumexp":
-        # The softmax of a group of only -inf would be NaN.
-        weights = apply("softmax", saved.clamp(min=torch.finfo(saved.dtype).min), ctx.size)
-        result = apply("gather", gradient, ctx.extent) * weights.masked_fill(saved == -torch.inf, 0)
-    else:
-        result = scatter_backward_op(gradient, saved, index, ctx.operation, ctx.by, ctx.dim, ctx.size, ctx.correction)
-    return result, *(None,) * 6
+def _as_leading_axis(overload: Function, size: int, axes: Sequence[int | None], *arguments: Any) -> Any:
+    """One index of one axis serves a whole batch of sources in one call."""
+    source, index, operation, by, dim, *rest = arguments
+    if axes[1] is not None or index.ndim != 1 or source.ndim > 4:
+        return one_by_one(overload, size, axes, *arguments)
+    return overload(source.movedim(axes[0], 0), index, operation, by, dim + 1, *rest)
 
 
-@operator(_fake, _backward, _save)
-def scatter_op(source: Tensor, index: Tensor, operation: str, by: str, dim: int, size: int, correction: int) -> Tensor:
-    place, index, extent = place_of_tensor(source), _compact(index, dim), source.shape[dim]
-    entries, groups = extent, at_least(0, "dim_size", size)
-    if operation == "share":
-        operation, source = "gather", _divided_by_sizes(source, index, by, dim)
-    if operation == "gather":
-        entries, groups = size, extent
-    out = place.empty(resized(source.shape, dim, extent if "softmax" in operation else size), source.dtype)
-    arrays = {"source": source, "new_out": out, "population": 1 - correction}
-    run_once(place, operation, by, index, dim, entries, groups, arrays)
-    return out
-
-
-@operator(lambda gradient, saved, *_: saved.new_empty(saved.shape))
-def scatter_backward_op(
-    gradient: Tensor, saved: Tensor, index: Tensor, operation: str, by: str, dim: int, size: int, correction: int
-) -> Tensor:
-    index = _compact(index, dim)
-    if by == "offsets":
-        plan = Scatter(offsets=index, dim=dim, length=saved.shape[dim])
-    else:
-        plan = Scatter(index, size, dim=dim, sorted=by == "sorted")
-    return plan.backward(operation, gradient, saved, correction=correction)  # type: ignore[arg-type]
-
-
-def _fake_extremum(source: Tensor, index: Tensor, largest: bool, by: str, dim: int, size: int) -> tuple[Tensor, Tensor]:
-    shape = resized(source.shape, dim, size)
-    return source.new_empty(shape), source.new_empty(shape, dtype=torch.int64)
-
-
-def _save_arg(ctx: Any, inputs: tuple[Any, ...], output: tuple[Tensor, Tensor]) -> None:
-    ctx.dim, ctx.extent = inputs[4], inputs[0].shape[inputs[4]]
-    ctx.save_for_backward(output[1])
-
-
-def _to_winners(ctx: Any, gradient: Tensor, _: Tensor) -> tuple[Any, ...]:
-    # The arg of an empty group is one past the end.
-    with_spare = gradient.new_zeros(resized(gradient.shape, ctx.dim, ctx.extent + 1))
-    return with_spare.scatter_(ctx.dim, ctx.saved_tensors[0], gradient).narrow(ctx.dim, 0, ctx.extent), *(None,) * 5
-
-
-@operator(_fake_extremum, _to_winners, _save_arg)
-def scatter_extremum_op(
-    source: Tensor, index: Tensor, largest: bool, by: str, dim: int, size: int
-) -> tuple[Tensor, Tensor]:
-    place, shape = place_of_tensor(source), resized(source.shape, dim, at_least(0, "dim_size", size))
-    out, arg = place.empty(shape, source.dtype), place.empty(shape, torch.int64)
-    arrays = {"source": source, "new_out": out, "new_arg": arg}
-    run_once(place, "max" if largest else "min", by, _compact(index, dim), dim, source.shape[dim], size, arrays)
-    return out, arg
+scatter_op = operator("scatter", _fake, _OfScatter(), _as_leading_axis)
+scatter_extremum_op = operator("scatter_extremum", _fake_extremum, _OfExtremum(), _as_leading_axis)
+scatter_backward_op = operator(
+    "scatter_backward", lambda gradient, saved, *_: saved.new_empty(saved.shape), Derivatives()
+)

@@ -1,50 +1,77 @@
-"""The operators that give indices. `periodic` is a tensor of flags, in place of the list `pbc`."""
+"""The operators that search. Their first arguments are the same: see Sets in src/torch/geometry.hpp."""
 
-import math
-import weakref
-from typing import Any, cast
+from collections.abc import Callable
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from .. import _clustering
-from .._arguments import at_least
-from .._errors import InvalidArgument
-from .._geometry import Points
-from .._knn import KnnSearch
-from .._lists import Metric, NeighborList, Quantity
-from .._places import place_of_tensor
-from .._radius import radius_neighbors
-from .._sampling import Samples, farthest_points
-from .._verlet import Rebuild, VerletList
-from ._operators import operator
-
-verlet_lists: weakref.WeakValueDictionary[int, VerletList] = weakref.WeakValueDictionary()
-"""An operator takes no object, so it finds a list here by a key."""
+from ._edge_ops import Edges, OfGeometry, changes_of_vectors, directions_of
+from ._operators import Saved, operator
 
 
-def _points(positions: Tensor | None, batch: Tensor | None, batch_size: int | None) -> Any:
-    if positions is None or (batch is None and batch_size is None):
-        return positions
-    return Points(positions, batch, batch_size)
+def row_numbers(j: Tensor) -> Tensor:
+    """The i of padded rows."""
+    return torch.where(j < 0, j, torch.arange(j.shape[0], device=j.device)[:, None])
 
 
-def _shifts_with(cell: Tensor | None) -> tuple[Quantity, ...]:
-    return () if cell is None else ("shifts",)
+def _place_of(name: str, argument: str) -> int:
+    return [each.name for each in getattr(torch.ops.vicinal, name).default._schema.arguments].index(argument)
 
 
-def _shifts_of(found: NeighborList) -> Tensor:
-    return found.j.new_empty(0, dtype=torch.int32) if found.shifts is None else found.shifts
+class _OfSearch(OfGeometry):
+    """For results that begin with the indices, and end with the shifts, the vectors and the distances."""
+
+    def __init__(self, name: str) -> None:
+        self.has_rows = name == "knn"
+        self.quantities = _place_of(name, "with_shifts")  # The other two follow, and then the points' offsets.
+
+    def save(self, ctx: Any, arguments: tuple[Any, ...], results: Any) -> Saved:
+        self.save_sizes(ctx, *arguments[:3])
+        with_shifts, with_vectors, with_distances, *fields = arguments[self.quantities : self.quantities + 4]
+        shifts, vectors, distances = results[-3:]
+        ctx.has = with_vectors, with_distances
+        ctx.swaps = not self.has_rows and arguments[self.quantities - 1]
+        if not (with_vectors and with_distances):
+            ctx.mark_non_differentiable(*(vectors,) * (not with_vectors), *(distances,) * (not with_distances))
+        systems = (arguments[5], fields[0] if fields else None) if ctx.sizes.systems != 1 else (None, None)
+        return (
+            results[0],
+            shifts if with_shifts else None,
+            vectors if with_vectors and with_distances else None,
+            *systems,
+        )
+
+    def _edges(self, ctx: Any, saved: Saved, for_cell: bool, for_distances: bool) -> Edges:
+        indices, shifts, vectors, batch, offsets = saved
+        if (for_cell and shifts is None) or (for_distances and vectors is None):
+            raise NotImplementedError("a derivative by the cell needs the shifts, and one of distances the vectors")
+        if offsets is not None:
+            points = torch.arange(ctx.sizes.points, device=offsets.device, dtype=offsets.dtype)
+            batch = torch.searchsorted(offsets[1:].contiguous(), points, right=True)
+        if self.has_rows:
+            return Edges(row_numbers(indices).flatten(), indices.flatten(), _flat(shifts), batch)
+        i, j = indices.unbind()
+        return Edges(j, i, shifts, batch) if ctx.swaps else Edges(i, j, shifts, batch)
+
+    def backward(self, ctx: Any, saved: Saved, *gradients: Any) -> tuple[Any, ...]:
+        values = (*gradients[-2:], saved[2])
+        edges = self._edges(ctx, saved, ctx.needs_input_grad[2], gradients[-1] is not None)
+        return self.gradients(ctx, edges, *(map(_flat, values) if self.has_rows else values))
+
+    def jvp(self, ctx: Any, saved: Saved, *tangents: Any) -> Any:
+        with_vectors, with_distances = ctx.has
+        of_indices = (None,) * (2 if self.has_rows else 3)
+        if not (with_vectors or with_distances):
+            return *of_indices, None, None
+        edges = self._edges(ctx, saved, tangents[2] is not None, with_distances)
+        changes = changes_of_vectors(edges, ctx.sizes, *ctx.form, *tangents[:3])
+        changes = changes.unflatten(0, saved[0].shape) if self.has_rows else changes
+        return *of_indices, changes, (directions_of(saved[2]) * changes).sum(-1) if with_distances else None
 
 
-def _edges_of(found: NeighborList) -> tuple[Tensor, Tensor, Tensor]:
-    """The array of which i and j are the rows, the offsets and the shifts."""
-    size = found.i.shape[0]
-    return found.i.as_strided((2, size), (max(size, 1), 1)), found.offsets, _shifts_of(found)
-
-
-def _fake_shifts(positions: Tensor, j: Tensor, cell: Tensor | None) -> Tensor:
-    return j.new_empty((0,) if cell is None else (*j.shape, positions.shape[1]), dtype=torch.int32)
+def _flat(by_row: Tensor | None) -> Tensor | None:
+    return None if by_row is None else by_row.flatten(0, 1)
 
 
 def _indices(like: Tensor, *shape: int | None) -> Tensor:
@@ -52,159 +79,53 @@ def _indices(like: Tensor, *shape: int | None) -> Tensor:
     return like.new_empty(known, dtype=torch.int64)
 
 
-def _fake_edges(
-    positions: Tensor, queries: Tensor | None, cell: Tensor | None, capacity: int | None, *_: Any
-) -> tuple[Tensor, ...]:
-    ij = _indices(positions, 2, capacity)
-    rows = (positions if queries is None else queries).shape[0]
-    return ij, _indices(ij, rows + 1), _fake_shifts(positions, ij[1], cell)
+def _rows(positions: Tensor, queries: Tensor | None, *_: Any) -> Any:
+    return (positions if queries is None else queries).shape[0]
 
 
-@operator(_fake_edges)
-def radius_op(
-    positions: Tensor,
-    queries: Tensor | None,
-    cell: Tensor | None,
-    capacity: int | None,
-    pbc: list[bool],
-    periodic: Tensor | None,
-    batch: Tensor | None,
-    query_batch: Tensor | None,
-    batch_size: int | None,
-    cutoff: float,
-    half: bool,
-    include_self: bool,
-    sorted: bool,
-    max_neighbors: int | None,
-    keep: str,
-    metric: str,
-) -> tuple[Tensor, Tensor, Tensor]:
-    rule: dict[str, Any] = {"max_neighbors": max_neighbors, "keep": keep, "metric": metric}
-    points, rows = _points(positions, batch, batch_size), _points(queries, query_batch, batch_size)
-    flags = pbc if periodic is None else periodic
-    return _edges_of(
-        radius_neighbors(
-            points,
-            cutoff,
-            cell,
-            flags,
-            queries=rows,
-            half=half,
-            include_self=include_self,
-            sorted=sorted,
-            quantities=_shifts_with(cell),
-            capacity=capacity,
-            **rule,
-        )
+def _fake_quantities(positions: Tensor, shape: Any, shifts: bool, vectors: bool, distances: bool) -> tuple[Tensor, ...]:
+    with_axes = *shape, positions.shape[1]
+    return (
+        positions.new_empty(with_axes if shifts else 0, dtype=torch.int32),
+        positions.new_empty(with_axes if vectors else 0),
+        positions.new_empty(shape if distances else 0),
     )
 
 
-@operator(lambda positions, *rest: _fake_edges(positions, None, *rest))
-def verlet_op(
-    positions: Tensor,
-    cell: Tensor | None,
-    capacity: int | None,
-    pbc: list[bool],
-    periodic: Tensor | None,
-    batch: Tensor | None,
-    batch_size: int | None,
-    key: Tensor,
-    rebuild: str,
-) -> tuple[Tensor, Tensor, Tensor]:
-    verlet = verlet_lists.get(key.item())
-    if verlet is None:
-        raise InvalidArgument("this graph's VerletList is gone, or in another process; keep it alive")
-    flags = pbc if periodic is None else periodic
-    verlet.update(_points(positions, batch, batch_size), cell, flags, rebuild=cast(Rebuild, rebuild))
-    return _edges_of(verlet.trim(quantities=_shifts_with(cell), capacity=capacity))
+def _fake_edges(name: str) -> Callable[..., tuple[Tensor, ...]]:
+    first = _place_of(name, "capacity")
+
+    def fake(*arguments: Any) -> tuple[Tensor, ...]:
+        positions, (capacity, _, *wanted) = arguments[0], arguments[first : first + 5]
+        indices = _indices(positions, 2, capacity)
+        offsets = _indices(positions, _rows(*arguments) + 1)
+        return indices, offsets, *_fake_quantities(positions, indices.shape[1:], *wanted)
+
+    return fake
 
 
-def _fake_rows(
-    positions: Tensor, queries: Tensor | None, cell: Tensor | None, k: int, *_: Any
-) -> tuple[Tensor, Tensor]:
-    j = _indices(positions, (positions if queries is None else queries).shape[0], k)
-    return j, _fake_shifts(positions, j, cell)
+def _fake_rows(*arguments: Any) -> tuple[Tensor, ...]:
+    j = _indices(arguments[0], _rows(*arguments), arguments[_place_of("knn", "k")])
+    first = _place_of("knn", "with_shifts")
+    return j, *_fake_quantities(arguments[0], j.shape, *arguments[first : first + 3])
 
 
-@operator(_fake_rows)
-def knn_op(
-    positions: Tensor,
-    queries: Tensor | None,
-    cell: Tensor | None,
-    k: int,
-    pbc: list[bool],
-    periodic: Tensor | None,
-    batch: Tensor | None,
-    query_batch: Tensor | None,
-    batch_size: int | None,
-    include_self: bool,
-    max_distance: float | None,
-    metric: str,
-) -> tuple[Tensor, Tensor]:
-    reach = math.inf if max_distance is None else max_distance
-    search = KnnSearch(k, include_self=include_self, max_distance=reach, metric=cast(Metric, metric))
-    points, rows = _points(positions, batch, batch_size), _points(queries, query_batch, batch_size)
-    found = search(points, cell, pbc if periodic is None else periodic, queries=rows, quantities=_shifts_with(cell))
-    return found.j, _shifts_of(found)
+def _fake_samples(*arguments: Any) -> Tensor:
+    return _indices(arguments[0], arguments[_place_of("farthest_points", "capacity")])
 
 
-@operator(lambda positions, cell, capacity, *_: _indices(positions, capacity))
-def farthest_points_op(
-    positions: Tensor,
-    cell: Tensor | None,
-    capacity: int | None,
-    pbc: list[bool],
-    periodic: Tensor | None,
-    batch: Tensor | None,
-    offsets: Tensor | None,
-    batch_size: int | None,
-    count: int | None,
-    counts: Tensor | None,
-    ratio: float | None,
-    start: int | None,
-    seed: Tensor | None,
-    plain_product: bool,
-) -> Tensor:
-    points = Points(positions, batch, batch_size, offsets)
-    out = None if capacity is None else Samples(place_of_tensor(positions).empty((capacity,), "int64"))
-    flags = pbc if periodic is None else periodic
-    options: dict[str, Any] = {"ratio": ratio, "start": start, "seed": seed, "plain_product": plain_product}
-    return farthest_points(points, count if counts is None else counts, cell, flags, **options, out=out).indices
+def _fake_walks(i: Tensor, j: Tensor, nodes: Any, starts: Tensor, length: int, with_edges: bool, *_: Any) -> Any:
+    return _indices(i, starts.shape[0], length + 1), _indices(i, starts.shape[0], length if with_edges else 0)
 
 
-@operator(lambda positions, *_: _indices(positions, positions.shape[0]))
-def grid_cluster_op(
-    positions: Tensor,
-    size: Tensor,
-    start: Tensor | None,
-    end: Tensor | None,
-    batch: Tensor | None,
-    batch_size: int | None,
-    compact: bool,
-) -> Tensor:
-    return _clustering.grid_cluster(_points(positions, batch, batch_size), size, start=start, end=end, compact=compact)
-
-
-@operator(lambda i, j, nodes, *_: _indices(i, nodes))
-def greedy_matching_op(i: Tensor, j: Tensor, nodes: int, weights: Tensor | None, seed: Tensor) -> Tensor:
-    return _clustering.greedy_matching(i, j, nodes, weights=weights, seed=seed)
-
-
-@operator(
-    lambda i, j, nodes, starts, length, with_edges, *_: (
-        _indices(i, starts.shape[0], length + 1),
-        _indices(i, starts.shape[0], length if with_edges else 0),
-    )
+radius_op = operator("radius", _fake_edges("radius"), _OfSearch("radius"))
+verlet_op = operator("verlet", _fake_edges("verlet"), _OfSearch("verlet"))
+verlet_statistics_op = operator("verlet_statistics", lambda key, _: _indices(key, 2))
+knn_op = operator("knn", _fake_rows, _OfSearch("knn"))
+farthest_points_op = operator("farthest_points", _fake_samples)
+grid_cluster_op = operator("grid_cluster", lambda positions, *_: _indices(positions, positions.shape[0]))
+greedy_matching_op = operator("greedy_matching", lambda i, j, nodes, *_: _indices(i, nodes))
+random_walks_op = operator("random_walks", _fake_walks)
+sample_edges_op = operator(
+    "sample_edges", lambda rows, starts, *_: (_indices(rows, None), _indices(rows, starts.shape[0] + 1))
 )
-def random_walks_op(
-    i: Tensor, j: Tensor, nodes: int, starts: Tensor, length: int, with_edges: bool, p: float, q: float, seed: Tensor
-) -> tuple[Tensor, Tensor]:
-    def table(width: int) -> Tensor:
-        """A GPU's threads take the same step of many walks at once, and so write columns far more quickly than rows."""
-        empty = place_of_tensor(i).empty
-        return empty((width, len(starts)), "int64").t() if i.is_cuda else empty((len(starts), width), "int64")
-
-    visited, edges = table(at_least(0, "length", length) + 1), table(length if with_edges else 0)
-    out = visited, edges if with_edges else None
-    _clustering.random_walks(i, j, nodes, starts, length, p=p, q=q, seed=seed, out=out)
-    return visited.contiguous(), edges.contiguous()

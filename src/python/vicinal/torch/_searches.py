@@ -1,19 +1,21 @@
 """Searches whose vectors and distances differentiate by the positions and the cell."""
 
 import secrets
+import weakref
 from collections.abc import Collection
 from typing import Any, Literal
 
 import torch
 from torch import Tensor
 
-from .. import _verlet
-from .._arguments import choice
-from .._lists import ALL_QUANTITIES, DISTANCES, Metric, NeighborList, Quantity, check_quantities, is_cosine
+from .. import _core
+from .._arguments import at_least, choice
+from .._lists import ALL_QUANTITIES, DISTANCES, Metric, NeighborList, PairFilter, Quantity, is_cosine
+from .._verlet import Rebuild
 from ._arguments import count_of, flag, optional, real, seed_on
-from ._geometry import Inputs, row_numbers
-from ._operators import detached
-from ._search_ops import farthest_points_op, knn_op, radius_op, verlet_lists, verlet_op
+from ._geometry import Inputs
+from ._quantities import Request
+from ._search_ops import farthest_points_op, knn_op, radius_op, verlet_op, verlet_statistics_op
 
 
 def radius_neighbors(
@@ -29,6 +31,7 @@ def radius_neighbors(
     max_neighbors: int | None = None,
     keep: Literal["nearest", "lowest_index"] = "nearest",
     metric: Metric = "euclidean",
+    filter: PairFilter | None = None,
     quantities: Collection[Quantity] = ALL_QUANTITIES,
     capacity: int | None = None,
 ) -> NeighborList:
@@ -36,55 +39,83 @@ def radius_neighbors(
 
     A capture, and static shapes under torch.compile, need the `capacity`.
     """
-    inputs = Inputs(points, queries, cell, pbc)
-    cutoff, capacity = real("cutoff", cutoff), optional(count_of, "capacity", capacity)
-    choice("keep", keep, ("nearest", "lowest_index"))
-    is_cosine(metric)
-    flags = flag("half", half), flag("include_self", include_self), flag("sorted", sorted)
-    options = cutoff, *flags, optional(count_of, "max_neighbors", max_neighbors), keep, metric
-    ij, offsets, shifts = radius_op(*inputs.sets(), capacity, *inputs.systems(), *options)
-    padding = None if capacity is None else cutoff
-    return inputs.add_geometry(NeighborList(ij[0], ij[1], offsets), ij[0], shifts, quantities, metric, padding)
+    inputs, cutoff = Inputs(points, queries, cell, pbc), real("cutoff", cutoff)
+    request = Request(inputs, quantities, bool(is_cosine(metric)))
+    indices, offsets, *values = radius_op(
+        *inputs.sets(),
+        cutoff,
+        flag("half", half),
+        flag("include_self", include_self),
+        flag("sorted", sorted),
+        optional(count_of, "max_neighbors", max_neighbors),
+        bool(choice("keep", keep, ("nearest", "lowest_index"))),
+        request.cosine,
+        optional(count_of, "capacity", capacity),
+        False,
+        *request.stored,
+        *inputs.fields_and(filter),
+    )
+    return request.fill(NeighborList(*indices.unbind(), offsets), cutoff, *values)
 
 
 class VerletList(torch.nn.Module):
-    """As radius_neighbors, through a vicinal.VerletList."""
+    """As radius_neighbors, through a list with a skin: see vicinal.VerletList. A copy has the options, but no pairs."""
 
     def __init__(
-        self, cutoff: float, skin: float, *, width: int = 0, half: bool = False, include_self: bool = False
+        self,
+        cutoff: float,
+        skin: float,
+        *,
+        width: int = 0,
+        half: bool = False,
+        include_self: bool = False,
+        filter: PairFilter | None = None,
     ) -> None:
         super().__init__()
-        self._list = _verlet.VerletList(cutoff, skin, width=width, half=half, include_self=include_self)
-        self._register()
+        self._set_options(cutoff, skin, width, half, include_self, filter)
+
+    def _set_options(
+        self, cutoff: float, skin: float, width: int, half: bool, include_self: bool, filter: PairFilter | None
+    ) -> None:
+        """Tensors let all lists share one compiled graph. Drawn at random, the key names no list of another process."""
+        self._lengths = torch.tensor([real("cutoff", cutoff), real("skin", skin)], dtype=torch.float64, device="cpu")
+        self._least_width, self._filter = at_least(0, "width", width), filter
+        self._half, self._include_self = flag("half", half), flag("include_self", include_self)
+        key = secrets.randbits(63)
+        self._key = torch.tensor(key, device="cpu")
+        weakref.finalize(self._key, _core.forget_verlet_list, key).atexit = False
+
+    def __getstate__(self) -> dict[str, Any]:
+        options = self.cutoff, self.skin, self.width, self._half, self._include_self, self._filter
+        return {**super().__getstate__(), "_options": options}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
+        if (plan := state.pop("_list", None)) is not None:  # As version 0.1 stored them.
+            state["_options"] = plan.cutoff, plan.skin, plan.width, plan.half, plan.include_self, None
+        options = state.pop("_options")
         super().__setstate__(state)
-        self._register()
+        self._set_options(*options)
 
     @property
     def cutoff(self) -> float:
-        return self._list.cutoff
+        return float(self._lengths[0])
 
     @property
     def skin(self) -> float:
-        return self._list.skin
+        return float(self._lengths[1])
 
     @property
     def width(self) -> int:
-        return self._list.width
+        """The one that was given, or that the list has grown to."""
+        return max(self._least_width, int(verlet_statistics_op(self._key, False)[0]))
 
     @property
     def rebuilds(self) -> int:
-        return self._list.rebuilds
-
-    def _register(self) -> None:
-        """Tensors let all lists share one compiled graph. Drawn at random, the key names no list of another process."""
-        key = secrets.randbits(63)
-        self._key, verlet_lists[key] = torch.tensor(key, device="cpu"), self._list
-        self._cutoff = torch.tensor(real("cutoff", self.cutoff), dtype=torch.float64, device="cpu")
+        """Since the list last grew, the first build included. Synchronises."""
+        return int(verlet_statistics_op(self._key, True)[1])
 
     def extra_repr(self) -> str:
-        return f"{self.cutoff}, {self.skin}, half={self._list.half}, include_self={self._list.include_self}"
+        return f"{self.cutoff}, {self.skin}, half={self._half}, include_self={self._include_self}"
 
     def forward(
         self,
@@ -94,16 +125,24 @@ class VerletList(torch.nn.Module):
         *,
         quantities: Collection[Quantity] = ALL_QUANTITIES,
         capacity: int | None = None,
-        rebuild: _verlet.Rebuild = "when_needed",
+        rebuild: Rebuild = "when_needed",
     ) -> NeighborList:
-        inputs, capacity = Inputs(points, None, cell, pbc), optional(count_of, "capacity", capacity)
-        choice("rebuild", rebuild, ("skip", "when_needed", "force"))
-        systems = inputs.pbc, inputs.periodic, inputs.batch, inputs.batch_size
-        ij, offsets, shifts = verlet_op(
-            detached(inputs.positions), detached(inputs.cell), capacity, *systems, self._key, rebuild
+        inputs = Inputs(points, None, cell, pbc)
+        request = Request(inputs, quantities)
+        indices, offsets, *values = verlet_op(
+            *inputs.sets(),
+            self._key,
+            self._lengths,
+            self._least_width,
+            self._half,
+            self._include_self,
+            choice("rebuild", rebuild, ("skip", "when_needed", "force")) - 1,
+            optional(count_of, "capacity", capacity),
+            False,
+            *request.stored,
+            *inputs.fields_and(self._filter),
         )
-        padding = None if capacity is None else self._cutoff
-        return inputs.add_geometry(NeighborList(ij[0], ij[1], offsets), ij[0], shifts, quantities, "euclidean", padding)
+        return request.fill(NeighborList(*indices.unbind(), offsets), 0, *values)
 
 
 def knn_neighbors(
@@ -120,16 +159,10 @@ def knn_neighbors(
 ) -> NeighborList:
     """As vicinal.knn_neighbors."""
     inputs = Inputs(points, queries, cell, pbc)
-    check_quantities(quantities)
-    is_cosine(metric)
-    options = flag("include_self", include_self), optional(real, "max_distance", max_distance), metric
-    j, shifts = knn_op(*inputs.sets(), count_of("k", k, 1), *inputs.systems(), *options)
-    if not quantities:
-        return NeighborList(j=j)
-    found = inputs.add_geometry(NeighborList(j=j), row_numbers(j).flatten(), shifts, quantities, metric, 0.0)
-    if found.distances is not None:
-        found.distances = found.distances.masked_fill(j < 0, torch.inf)
-    return found
+    request = Request(inputs, quantities, bool(is_cosine(metric)))
+    options = flag("include_self", include_self), optional(real, "max_distance", max_distance), request.cosine
+    j, *values = knn_op(*inputs.sets(), count_of("k", k, 1), *options, *request.stored, *inputs.fields)
+    return request.fill(NeighborList(j=j), torch.inf, *values)
 
 
 def nearest_neighbors(
@@ -165,8 +198,8 @@ def farthest_points(
 ) -> Tensor:
     """The indices of vicinal.farthest_points, padded to `capacity` if that is given."""
     inputs = Inputs(points, None, cell, pbc)
-    positions, _, cell = inputs.sets()
     counts = (None, count) if isinstance(count, Tensor) else (optional(count_of, "count", count), None)
-    systems = inputs.pbc, inputs.periodic, inputs.batch, None, inputs.batch_size
-    options = optional(real, "ratio", ratio), optional(count_of, "start", start), seed_on(positions, seed), False
-    return farthest_points_op(positions, cell, optional(count_of, "capacity", capacity), *systems, *counts, *options)
+    options = optional(real, "ratio", ratio), optional(count_of, "start", start), seed_on(inputs.positions, seed), False
+    return farthest_points_op(
+        *inputs.sets(), *counts, *options, optional(count_of, "capacity", capacity), *inputs.fields
+    )

@@ -8,26 +8,21 @@ import torch
 from torch import Tensor
 
 from ..._errors import DeviceFault, InvalidArgument
-from ..._scatter import check_integers
-from ...torch import grid_cluster as voxels
 from ...torch._arguments import count_of, flag, on_device_of, real, with_axes
-from ...torch._operators import is_capturing, is_eager, need_eager
-from ...torch._search_ops import farthest_points_op, greedy_matching_op, random_walks_op
+from ...torch._clustering import graph_of
+from ...torch._operators import is_capturing, is_eager
+from ...torch._search_ops import (
+    farthest_points_op,
+    greedy_matching_op,
+    grid_cluster_op,
+    random_walks_op,
+    sample_edges_op,
+)
 from ._common import count_systems, floats, integers, points_of
 
 
 def _seed(like: Tensor) -> Tensor:
     return torch.randint(1 << 62, (1,), device=like.device)
-
-
-def _count_nodes(num_nodes: int | None, *indices: Tensor) -> int:
-    for index in indices:
-        check_integers(with_axes("an index", index))
-    if num_nodes is not None:
-        return count_of("num_nodes", num_nodes)
-    need_eager(indices[0], "num_nodes")
-    largest = [index.max() for index in indices if index.numel()]
-    return int(torch.stack(largest).max()) + 1 if largest else 0
 
 
 def _sizes(src: Tensor, batch: Tensor | None, offsets: Tensor | None, systems: int) -> Tensor:
@@ -81,29 +76,23 @@ def fps(
     elif is_capturing(src):
         capacity = min(n, math.ceil(ratio * n * (1 + 1e-6)) + systems)
     request = None, counts, ratio, None, _seed(src) if flag("random_start", random_start) else None
-    return farthest_points_op(points, None, capacity, [False] * 3, None, batch, offsets, batch_size, *request, True)
+    return farthest_points_op(points, None, None, 0, None, batch, None, batch_size, *request, True, capacity, offsets)
 
 
-def _by_axis(points: Tensor, name: str, values: Any) -> Tensor:
-    values = floats(name, on_device_of(points, name, values, torch.float64)).to(points.dtype).reshape(-1)
-    if values.shape[0] not in (1, points.shape[1]):
-        raise InvalidArgument(f"{name} has {values.shape[0]} numbers, but the points have {points.shape[1]} dimensions")
-    return values
+def _by_axis(points: Tensor, name: str, values: Any) -> Tensor | None:
+    if values is None:
+        return None
+    values = floats(name, on_device_of(points, name, values, torch.float64))
+    return values if values.ndim == 1 else values.reshape(-1)
 
 
 def grid_cluster(pos: Tensor, size: Tensor, start: Tensor | None = None, end: Tensor | None = None) -> Tensor:
     """Each point's voxel, with axis 0 fastest."""
     points = points_of("pos", pos)
-    if points.shape[0] == 0:
-        return points.new_empty(0, dtype=torch.int64)
-    # The original divides in the type of the points, which decides where 0.5 / 0.1 falls.
-    side = _by_axis(points, "size", size)
-    low, high = (
-        None if each is None else _by_axis(points, name, each) for name, each in (("start", start), ("end", end))
-    )
-    low = points.amin(0) if low is None else low
+    grid = _by_axis(points, "size", size), _by_axis(points, "start", start), _by_axis(points, "end", end)
     try:
-        return voxels((points - low) / side, 1, start=0, end=None if high is None else (high - low) / side)
+        # The original divides in the type of the points, which decides where 0.5 / 0.1 falls.
+        return grid_cluster_op(points, None, None, 0, None, None, None, None, *grid, False, True)
     except DeviceFault:
         if bool((torch.as_tensor(size) > 0).all()):
             raise
@@ -113,7 +102,7 @@ def grid_cluster(pos: Tensor, size: Tensor, start: Tensor | None = None, end: Te
 def graclus_cluster(row: Tensor, col: Tensor, weight: Tensor | None = None, num_nodes: int | None = None) -> Tensor:
     """The lower index of each node's pair, or its own."""
     weights = None if weight is None else floats("weight", weight)
-    return greedy_matching_op(row, col, _count_nodes(num_nodes, row, col), weights, _seed(row))
+    return greedy_matching_op(*graph_of(row, col, num_nodes), weights, _seed(row))
 
 
 def random_walk(
@@ -128,14 +117,11 @@ def random_walk(
     return_edge_indices: bool = False,
 ) -> Any:
     """The nodes (walks, walk_length + 1), and on request the edges, counted in the sorted list."""
-    nodes = _count_nodes(num_nodes, row, col, start)
-    if row.shape != col.shape:
-        raise InvalidArgument(f"row has the shape {tuple(row.shape)}, but col has the shape {tuple(col.shape)}")
-    if flag("coalesced", coalesced):
-        order = torch.argsort(row.long() * nodes + col)
-        row, col = row[order], col[order]
     steps, with_edges = count_of("walk_length", walk_length), flag("return_edge_indices", return_edge_indices)
-    walks = random_walks_op(row, col, nodes, start, steps, with_edges, real("p", p), real("q", q), _seed(row))
+    options = real("p", p), real("q", q), flag("coalesced", coalesced)
+    walks = random_walks_op(
+        *graph_of(row, col, num_nodes), with_axes("start", start), steps, with_edges, *options, _seed(row)
+    )
     return walks if return_edge_indices else walks[0]
 
 
@@ -143,17 +129,5 @@ def neighbor_sampler(start: Tensor, rowptr: Tensor, size: float) -> Tensor:
     """Of the edges of each start, `size` distinct ones, or that share of them if it is at most 1."""
     if not 0 < (size := real("size", size)) < 1 << 63:
         raise InvalidArgument(f"size is {size}, but must be positive and finite")
-    for name, indices in ("start", start), ("rowptr", rowptr):
-        if with_axes(name, indices).ndim != 1 or indices.dtype not in (torch.int32, torch.int64):
-            raise InvalidArgument(
-                f"{name} is {indices.dtype} of shape {tuple(indices.shape)}, but must be integers (n,)"
-            )
-    if ((start < 0) | (start >= len(rowptr) - 1)).any() or (rowptr.diff() < 0).any():
-        raise InvalidArgument("a start is not among the rows of rowptr, or rowptr falls")
-    first, degrees = rowptr[start], rowptr[start + 1] - rowptr[start]
-    wanted = (degrees * size).ceil() if size <= 1 else torch.full_like(degrees, int(size))
-    owners = torch.repeat_interleave(degrees)
-    places = torch.arange(owners.shape[0], device=start.device) - (degrees.cumsum(0) - degrees)[owners]
-    shuffled = torch.randperm(owners.shape[0], device=start.device)
-    shuffled = shuffled[torch.argsort(owners[shuffled], stable=True)]
-    return (first[owners] + places[shuffled])[places < wanted[owners]]
+    count, ratio = (0, size) if size <= 1 else (int(size), 0.0)
+    return sample_edges_op(with_axes("rowptr", rowptr), with_axes("start", start), count, ratio, _seed(start))[0]

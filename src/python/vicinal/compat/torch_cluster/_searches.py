@@ -6,12 +6,10 @@ from torch import Tensor
 from ..._arguments import choice
 from ..._errors import DeviceFault, InvalidArgument
 from ...torch._arguments import count_of, flag, real, with_axes
-from ...torch._geometry import row_numbers
 from ...torch._operators import is_capturing, is_eager
-from ...torch._search_ops import knn_op, radius_op
+from ...torch._search_ops import knn_op, radius_op, row_numbers
 from ._common import count_systems, integers, points_of
 
-_OPEN = [False] * 3, None
 _Sets: TypeAlias = tuple[Tensor, Tensor | None, Tensor | None, Tensor | None, int | None]
 """The points x and the queries y, their batch vectors, and the number of examples, as the operators take them."""
 
@@ -49,15 +47,15 @@ def _without_padding(edges: Tensor) -> Tensor:
     return edges if is_capturing(edges) else edges[:, edges[0] >= 0]
 
 
-def _radius(sets: _Sets, r: float, most: int, loop: bool) -> tuple[Tensor, Tensor | None]:
-    """The centres over their neighbours, and the offsets of the rows unless there are no edges."""
+def _radius(sets: _Sets, r: float, most: int, loop: bool, swaps: bool) -> tuple[Tensor, Tensor | None]:
+    """The centres over their neighbours unless it swaps, and the offsets of the rows if there are any edges."""
     x, y, *systems = sets
     most = min(count_of("max_num_neighbors", most), x.shape[0])
     capacity = (x if y is None else y).shape[0] * most if is_capturing(x) else None
     if (r := real("r", r)) == 0 or most == 0:
         return x.new_full((2, capacity or 0), -1, dtype=torch.int64), None
-    options = min(abs(r), 1e100), False, flag("loop", loop), True, most, "lowest_index", "euclidean"
-    edges, offsets, _ = radius_op(x, y, None, capacity, *_OPEN, *systems, *options)
+    options = min(abs(r), 1e100), False, flag("loop", loop), True, most, True, False
+    edges, offsets, *_ = radius_op(x, y, None, 0, None, *systems, *options, capacity, swaps, False, False, False)
     return edges, offsets
 
 
@@ -74,7 +72,7 @@ def radius(
 ) -> Tensor:
     """(2, E): each point of y, and the points of x that are closer to it than r. The lowest indices are kept."""
     most = min(count_of("max_num_neighbors", max_num_neighbors), 1 << 62) + flag("ignore_same_index", ignore_same_index)
-    edges, offsets = _radius(_sets(x, with_axes("y", y), batch_x, batch_y, batch_size), r, most, False)
+    edges, offsets = _radius(_sets(x, with_axes("y", y), batch_x, batch_y, batch_size), r, most, False, False)
     if not ignore_same_index or offsets is None:
         return edges
     # Each row has one candidate too many: itself, or else its last.
@@ -95,8 +93,8 @@ def radius_graph(
     batch_size: int | None = None,
 ) -> Tensor:
     """(2, E): by default each neighbour, and its centre."""
-    edges = _radius(_sets(x, None, batch, None, batch_size), r, max_num_neighbors, loop)[0]
-    return _edges(edges[0], edges[1], flow)
+    swaps = choice("flow", flow, ("target_to_source", "source_to_target")) == 1
+    return _radius(_sets(x, None, batch, None, batch_size), r, max_num_neighbors, loop, swaps)[0]
 
 
 def _rows(sets: _Sets, k: int, cosine: bool, loop: bool) -> Tensor:
@@ -104,8 +102,8 @@ def _rows(sets: _Sets, k: int, cosine: bool, loop: bool) -> Tensor:
     if (k := count_of("k", k)) == 0:
         return x.new_full(((x if y is None else y).shape[0], 0), -1, dtype=torch.int64)
     width = min(k, max(x.shape[0], 1)) if not is_capturing(x) else k
-    metric = "cosine" if flag("cosine", cosine) else "euclidean"
-    return knn_op(x, y, None, width, *_OPEN, *systems, flag("loop", loop), None, metric)[0]
+    options = flag("loop", loop), None, flag("cosine", cosine)
+    return knn_op(x, y, None, 0, None, *systems, width, *options, False, False, False)[0]
 
 
 def _edges_of_rows(rows: Tensor, flow: str) -> Tensor:

@@ -12,7 +12,7 @@ from ..._errors import InvalidArgument
 from ..._scatter import resized
 from ...torch._arguments import count_of, tensor, with_axes
 from ...torch._operators import is_capturing, is_eager
-from ...torch._scatter import apply, axis_of, check_rank, size_from
+from ...torch._scatter import apply, axis_of, check_rank, groups_for_softmax, groups_in, size_from
 
 _SMALL_TYPES = {torch.bool, torch.uint8, torch.int8, torch.int16}
 _LINEAR = "sum", "mean", "gather"
@@ -73,7 +73,8 @@ def extent_of_out(out: Tensor, src: Tensor, dim: int) -> int:
     if tensor("out", out).ndim != tensor("src", src).ndim:
         raise InvalidArgument(f"out is of rank {out.ndim}, but the source is of rank {src.ndim}")
     _check_out(out, resized(src.shape, dim, out.shape[axis_of(src, dim)]), src.dtype)
-    return int(out.shape[dim])
+    extent: int = out.shape[dim]
+    return extent
 
 
 def written(result: Tensor, out: Tensor | None) -> Tensor:
@@ -91,7 +92,7 @@ def by_index(
     out: Tensor | None,
     dim_size: int | None,
     by: str = "index",
-    remedy: str = "dim_size or out",
+    for_softmax: bool = False,
 ) -> Groups:
     dim, index = axis_of(src, dim), tensor("index", index)
     if isinstance(dim_size, Tensor):
@@ -99,15 +100,18 @@ def by_index(
     if dim_size is not None:
         dim_size = count_of("dim_size", dim_size)
     if out is not None:
-        if dim_size not in (None, groups := extent_of_out(out, src, dim)):
+        groups = extent_of_out(out, src, dim)
+        if dim_size is not None and dim_size != groups:
             raise InvalidArgument(f"dim_size is {dim_size}, but out has {groups} groups")
         dim_size = groups
-    size = size_from(index, 1, remedy) if dim_size is None else dim_size
+    size = groups_in(index, "dim_size or out") if dim_size is None and not for_softmax else dim_size
     if index.ndim != 1:
         index = index[(..., *(None,) * (dim + 1 - index.ndim))]
     axis = dim if index.ndim > 1 else 0
     if index.shape[axis] == 1 and src.shape[dim] != 1:
         index = index.expand([src.shape[dim] if each == axis else -1 for each in range(index.ndim)])
+    if size is None:
+        index, size = groups_for_softmax(index, dim)
     return Groups(index, by, dim, size)
 
 

@@ -8,7 +8,7 @@ from . import _epsilon
 def scatter_softmax(
     src: Tensor, index: Tensor, dim: int = -1, dim_size: int | None = None, out: Tensor | None = None
 ) -> Tensor:
-    result = by_index(src, index, dim, None, dim_size, remedy="dim_size")("softmax", src)
+    result = by_index(src, index, dim, None, dim_size, for_softmax=True)("softmax", src)
     return written(result, out)
 
 
@@ -20,7 +20,7 @@ def scatter_log_softmax(
     dim_size: int | None = None,
     out: Tensor | None = None,
 ) -> Tensor:
-    groups = by_index(src, index, dim, None, dim_size, remedy="dim_size")
+    groups = by_index(src, index, dim, None, dim_size, for_softmax=True)
     # -inf stays so, also in a group of nothing else.
     finite = src.clamp(min=torch.finfo(src.dtype).min) if src.is_floating_point() else src
     result = groups("log_softmax", finite).masked_fill(src == -torch.inf, -torch.inf)
