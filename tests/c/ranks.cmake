@@ -45,6 +45,10 @@ if(TARGET vicinal_python)
     add_mpi_test(python_ranks_${ranks} ENVIRONMENT ${package}
                  COMMAND ${launcher} ${ranks} ${python} ${PROJECT_SOURCE_DIR}/tests/python/on_ranks.py)
   endforeach()
+  foreach(ranks IN ITEMS 1 2 4)
+    add_mpi_test(torch_ranks_${ranks} ENVIRONMENT ${package}
+                 COMMAND ${launcher} ${ranks} ${python} ${PROJECT_SOURCE_DIR}/tests/python/torch_on_ranks.py)
+  endforeach()
   add_mpi_test(21_python_ranks_3 ENVIRONMENT ${package}
                COMMAND ${launcher} 3 ${python} ${PROJECT_SOURCE_DIR}/examples/21_python_ranks.py)
   set_tests_properties(21_python_ranks_3 PROPERTIES PASS_REGULAR_EXPRESSION "potential energy -4.9020")

@@ -131,7 +131,7 @@ def test_nothing_but_padding_gives_no_groups(device):
 def test_a_trace_is_refused():
     indptr = torch.tensor([0, 1])
     for function in ts.segment_csr, ts.gather_coo, ts.scatter_sum:
-        with pytest.raises(NotImplementedError, match="TorchScript"):
+        with pytest.raises(NotImplementedError, match="would freeze"):
             torch.jit.trace(function, (torch.ones(2), indptr))
 
 

@@ -149,15 +149,42 @@ def test_a_missing_size_is_named_and_leaves_the_capture_intact():
             ("batch_size", lambda: vicinal.knn_neighbors(vicinal.Points(x, index), 1)),
             ("dim_size or out", lambda: ts.scatter_add(x, index, 0)),
             ("dim_size or out", lambda: vicinal.scatter_sum(x, index)),
-            ("dim_size", lambda: ts.scatter_softmax(x, index, 0)),
             ("out", lambda: ts.gather_csr(x[:7], index)),
-            ("out or capacity", lambda: vt.radius_neighbors(x, 1)),
+            ("capacity", lambda: vt.radius_neighbors(x, 1)),
         ):
             with pytest.raises(vicinal.CaptureError, match=f"pass {argument}"):
                 call()
         total = ts.scatter_add(index, index, dim_size=2)
     graph.replay()
     assert total.tolist() == [0, 4]
+
+
+def test_a_softmax_needs_no_size():
+    src, index = torch.randn(5, 2, device="cuda"), on_gpu([0, 0, 1, 1, 1])
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        results = ts.scatter_softmax(src, index, 0), vt.scatter("log_softmax", src, index)
+    index.copy_(on_gpu([900, -1, 3, 900, 3]))
+    graph.replay()
+    vicinal.check()
+    assert_close(results, (ts.scatter_softmax(src, index, 0), vt.scatter("log_softmax", src, index)))
+
+
+def test_a_reduction_keeps_the_size_of_its_eager_call():
+    src, edges = torch.randn(5, device="cuda"), on_gpu([[0] * 5, [0, 3, 1, 3, 1]])
+
+    def work():
+        return ts.scatter_mean(src, edges[1]), *ts.scatter_max(src, edges[1]), ts.scatter_add(src, edges[1])
+
+    graph, results = captured(work)
+    edges[1] = on_gpu([3, 2, 2, 0, 0])
+    graph.replay()
+    vicinal.check()
+    assert all(map(torch.equal, results, work()))
+    edges[1, 2] = 4
+    graph.replay()
+    with pytest.raises(vicinal.DeviceFault, match="entry 2"):
+        vicinal.check()
 
 
 def test_the_fault_of_a_replay_stays_until_it_is_checked():

@@ -93,6 +93,26 @@ for _ in range(10):
     run_python("-W", "ignore", "-c", code, OMP_NUM_THREADS="2")
 
 
+def test_a_fork_may_come_while_other_threads_run_operators(run_python):
+    code = """
+import os, signal, threading, torch, vicinal.torch as vt
+x, verlet, done = torch.rand(3000, 3), vt.VerletList(0.1, 0.02), threading.Event()
+def work():
+    while not done.is_set():
+        verlet(x), vt.knn_neighbors(x, 4)
+worker = threading.Thread(target=work)
+worker.start()
+edges = len(verlet(x).j)
+for _ in range(10):
+    if os.fork() == 0:
+        signal.alarm(20)
+        os._exit(len(verlet(x).j) != edges)
+    assert os.wait()[1] == 0
+done.set()
+"""
+    run_python("-W", "ignore", "-c", code, OMP_NUM_THREADS="2")
+
+
 def test_the_threads_of_a_call_do_not_hang_pytorch_in_a_child(run_python):
     code = """
 import os, signal, torch, vicinal
@@ -173,6 +193,20 @@ alive = vicinal.KnnSearch(2)
 alive(y)
 """
     assert "once before the capture" in run_python("-c", code)
+
+
+@pytest.mark.gpu
+def test_the_first_call_of_a_stand_in_may_be_captured(run_python):
+    code = """
+import torch
+from vicinal.compat.torch_cluster import radius
+x, y, graph = torch.zeros(1, 1, device="cuda"), torch.ones(1, 1, device="cuda"), torch.cuda.CUDAGraph()
+with torch.cuda.graph(graph):
+    edges = radius(x, y, r=2)
+graph.replay()
+assert edges.tolist() == [[0], [0]]
+"""
+    run_python("-c", code)
 
 
 @pytest.mark.gpu

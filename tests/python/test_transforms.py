@@ -55,7 +55,9 @@ def test_harmonics_and_edges_in_all_modes(device):
     check_all_modes(lambda x, w: harmonics.sum(x, w, offsets=offsets), x, leaf(6, 2, device=device))
     i, j = torch.tensor([INDEX, INDEX[::-1]], device=device)
     shifts = torch.randint(-1, 2, (6, 3), device=device)
-    check_all_modes(lambda x, y, cell: vt.edge_vectors(x, i, j, shifts, cell, queries=y), x, x * 2, cell)
+    check_all_modes(
+        lambda x, y, cell: vt.edge_vectors(x, i, j, shifts, cell, queries=y), x, leaf(3, 3, device=device), cell
+    )
     for search in (
         lambda x, cell: vt.radius_neighbors(x, 1.5, cell, sorted=True, capacity=99),
         lambda x, cell: vt.radius_neighbors(x, 1.5, cell, queries=x[:2] + 0.1, sorted=True, quantities=["distances"]),
@@ -157,7 +159,11 @@ def test_opcheck(device):
     ops, x, source = torch.ops.vicinal, leaf(6, 3, device=device), leaf(6, 2, device=device)
     index, offsets = torch.tensor(INDEX, device=device), torch.tensor(OFFSETS, device=device)
     cell, seed, degrees = 3 * torch.eye(3, device=device), index[:1], (2, False, 0, False)
-    sets, edges, all_three = (x, None, cell, 7, None, None, None, None), (offsets, offsets.flip(0), 7), (True,) * 3
+    sets, edges, all_three = (
+        (x.detach(), None, cell, 7, None, None, None, None),
+        (offsets, offsets.flip(0), 7),
+        (True,) * 3,
+    )
     verlet, pairs = vt.VerletList(2, 1), (index, index.flip(0), None, None)
     for op, *arguments in (
         (ops.scatter, source, index, 3, 0, 0, 4, 1),

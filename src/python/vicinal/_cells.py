@@ -53,10 +53,9 @@ def _flag_fields(place: Place, pbc: Any, dimensions: int) -> dict[str, Any]:
 
 def check_shape(cell: Array, dimensions: int) -> None:
     shape = tuple(cell.shape)
-    if shape == (3, 3):
-        return
-    is_matrix = len(shape) <= 3 and shape[-2:] in ((3, 3), (dimensions, dimensions))
-    if not is_matrix and shape not in ((), (dimensions,), (3,)):
+    # The number of systems is not compared with anything, since to a compiler it may be a symbol.
+    sides = shape[-2:]
+    if len(shape) > 3 or sides not in ((3, 3), (dimensions, dimensions), (), (dimensions,), (3,)):
         raise InvalidArgument(
             f"cell has the shape {shape}, but for points in {dimensions} dimensions it must be a side, a list of sides,"
             " a matrix with one vector a row, or such a matrix for each system"

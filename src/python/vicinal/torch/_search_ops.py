@@ -66,12 +66,13 @@ class _OfSearch(OfGeometry):
             return *of_indices, None, None
         edges = self._edges(ctx, saved, tangents[2] is not None, with_distances)
         changes = changes_of_vectors(edges, ctx.sizes, *ctx.form, *tangents[:3])
-        changes = changes.unflatten(0, saved[0].shape) if self.has_rows else changes
+        changes = changes.view(*saved[0].shape, changes.shape[1]) if self.has_rows else changes
         return *of_indices, changes, (directions_of(saved[2]) * changes).sum(-1) if with_distances else None
 
 
 def _flat(by_row: Tensor | None) -> Tensor | None:
-    return None if by_row is None else by_row.flatten(0, 1)
+    """Batched gradients have no rule for flatten."""
+    return None if by_row is None else by_row.reshape(by_row.shape[0] * by_row.shape[1], *by_row.shape[2:])
 
 
 def _indices(like: Tensor, *shape: int | None) -> Tensor:
