@@ -37,7 +37,7 @@ def chain(atoms: int) -> tuple[Tensor, Tensor]:
 def main() -> None:
     example = chain(10)
     traced = make_fx(energy_and_forces, tracing_mode="symbolic")(*example)
-    exported = torch.export.export(traced, example, dynamic_shapes=({0: torch.export.Dim("atoms")}, None))
+    exported = torch.export.export(traced, example, dynamic_shapes=({0: torch.export.Dim("atoms", max=1 << 30)}, None))
     torch._inductor.aoti_compile_and_package(exported, package_path=sys.argv[1])
 
     energy, forces = energy_and_forces(*chain(50))

@@ -127,6 +127,7 @@ def test_nothing_but_padding_gives_no_groups(device):
     assert ts.scatter_add(index.float(), index).shape == (0,)
 
 
+@pytest.mark.skipif(not hasattr(torch.jit, "trace"), reason="this PyTorch has no torch.jit.trace")
 @pytest.mark.filterwarnings("ignore")
 def test_a_trace_is_refused():
     indptr = torch.tensor([0, 1])

@@ -149,7 +149,7 @@ def test_traced_and_exported_graphs_serve_other_sizes(device, with_skin):
     model, first, other = Forces(with_skin), systems(2, 7), systems(5, 11)
     traced = make_fx(model, tracing_mode="symbolic", _allow_non_fake_inputs=True)(*first)
     assert_close(traced(*other), model(*other))
-    points, cells = torch.export.Dim("points"), torch.export.Dim("cells", min=2)
+    points, cells = torch.export.Dim("points", max=1 << 30), torch.export.Dim("cells", min=2)
     model.forward = model.energy
     exported = torch.export.export(model, first, dynamic_shapes=({0: points}, {0: cells}, {0: points}), strict=False)
     assert_close(exported.module()(*other), model(*other))
