@@ -54,12 +54,14 @@ std::string in_mebibytes(double bytes) {
 }  // namespace
 
 std::int64_t memory_of(std::int32_t device) {
-  // To find it takes longer than a small call, so each thread keeps its last answer, and the host's for a second.
-  thread_local struct {
+  // To find it takes longer than a small call, so each thread keeps its last answers, and the host's for a second.
+  struct Answer {
     std::int32_t device = VICINAL_AUTOMATIC;
     std::time_t second = 0;
     std::int64_t bytes = 0;
-  } known;
+  };
+  thread_local Answer of_host, of_gpu;
+  Answer& known = device == VICINAL_HOST ? of_host : of_gpu;
   const std::time_t second = device == VICINAL_HOST ? std::time(nullptr) : 0;
   if (known.device != device || known.second != second) {
     known = {device, second, device == VICINAL_HOST ? vicinal_available_memory() : vicinal_gpu_memory(device)};

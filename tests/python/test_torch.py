@@ -211,3 +211,10 @@ def test_feature_vectors_take_no_cell():
     for sample, cell in (vicinal.farthest_points, 2.0), (vt.farthest_points, torch.eye(3)):
         with pytest.raises(vicinal.InvalidArgument, match="above three they take no cell"):
             sample(torch.rand(8, 4), 3, cell=cell)
+
+
+def test_what_a_capture_takes_for_a_missing_size(device):
+    edges = torch.tensor([[7, 7, 7, 7, 7], [900, -1, 3, 900, 3]], device=device)
+    assert vt._captures.renumbered(edges, 1).tolist() == [[0, 0, 0, 0, 0], [3, -1, 1, 3, 1]]
+    vt._captures.remember_size(edges[1], 901)
+    assert [vt._captures.remembered_size(each) for each in (edges[1], edges[0], edges[1].clone())] == [901, None, None]

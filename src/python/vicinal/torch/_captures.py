@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from .. import _core
-from .._errors import BackendError
+from .._errors import Error
 
 
 def start_before_captures() -> None:
@@ -22,7 +22,7 @@ def start_before_captures() -> None:
     @wraps(begin)
     def capture_begin(*arguments: Any, **options: Any) -> Any:
         if _core.gpu_count() > 0 and not torch.cuda.is_current_stream_capturing():
-            with suppress(BackendError):  # A GPU that this build cannot use is an error only for a call on it.
+            with suppress(Error):  # A GPU that this build cannot use is an error only for a call on it.
                 _core.start_gpu(torch.cuda.current_device())
         return begin(*arguments, **options)
 
