@@ -22,7 +22,8 @@ target_link_libraries(vicinal_python PRIVATE vicinal_pools vicinal_torch)
 if(TARGET vicinal_mpi)
   # The extension opens that library only when vicinal.distributed is imported.
   target_sources(vicinal_python PRIVATE core/distributed.cpp)
-  target_compile_definitions(vicinal_python PRIVATE VICINAL_MPI_LIBRARY="$<TARGET_SONAME_FILE_NAME:vicinal_mpi>")
+  # Its name has no quotes, since nvcc_wrapper would garble them.
+  target_compile_definitions(vicinal_python PRIVATE VICINAL_MPI_LIBRARY=$<TARGET_SONAME_FILE_NAME:vicinal_mpi>)
   target_link_libraries(vicinal_python PRIVATE ${CMAKE_DL_LIBS})
   add_dependencies(vicinal_python vicinal_mpi)
 endif()

@@ -29,7 +29,8 @@ inline MpiCalls open_mpi_calls() {
   Dl_info c_library = {};
   dladdr(reinterpret_cast<void*>(&vicinal_version), &c_library);
   const std::string path = c_library.dli_fname;
-  void* const library = dlopen((path.substr(0, path.rfind('/') + 1) + VICINAL_MPI_LIBRARY).c_str(), RTLD_NOW);
+  void* const library =
+      dlopen((path.substr(0, path.rfind('/') + 1) + Py_STRINGIFY(VICINAL_MPI_LIBRARY)).c_str(), RTLD_NOW);
   if (library == nullptr) throw nb::import_error(dlerror());
   MpiCalls calls = {};
   const auto find = [&]<class Function>(Function& function, const char* name) {
