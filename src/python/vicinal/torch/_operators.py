@@ -79,7 +79,7 @@ def _autograd_function(name: str, overload: Function, derivatives: Derivatives) 
         saved = derivatives.save(ctx, arguments, results)
         ctx.set_materialize_grads(False)
         ctx.save_for_backward(*saved)
-        if forward_ad._current_level >= 0:
+        if modes is not None or forward_ad._current_level >= 0:
             ctx.save_for_forward(*saved)
         return results
 
@@ -93,7 +93,9 @@ def _autograd_function(name: str, overload: Function, derivatives: Derivatives) 
     def jvp(ctx: Any, *tangents: Any) -> Any:
         # PyTorch turns forward mode off here, which would make a nested jacfwd give 0. This level's must stay out.
         with forward_ad._set_fwd_grad_enabled(True):
-            saved = [None if each is None else forward_ad.unpack_dual(each).primal for each in ctx.saved_tensors]
+            saved = [
+                None if each is None else forward_ad.unpack_dual(each, level=0).primal for each in ctx.saved_tensors
+            ]
             return derivatives.jvp(ctx, saved, *tangents)
 
     methods = {"forward": staticmethod(forward), "backward": staticmethod(backward), "jvp": staticmethod(jvp)}
