@@ -226,7 +226,7 @@ def operators_can_be_scripted_traced_and_compiled():
     x, ptr = torch.rand(12, 3, requires_grad=True), torch.tensor([0, 5, 12])
     forms = [torch.compile(pooled, backend="aot_eager", fullgraph=True)]
     if hasattr(torch.jit, "script"):
-        forms += [torch.jit.script(pooled), torch.jit.trace(pooled, (torch.rand(4, 3), torch.tensor([0, 4])))]
+        forms += [torch.jit.script(pooled), torch.jit.trace(pooled, (torch.rand(12, 3), torch.tensor([0, 12])))]
     with torch._dynamo.config.patch(capture_dynamic_output_shape_ops=True, capture_scalar_outputs=True):
         for form in forms:
             results = form(x, ptr), pooled(x, ptr)
@@ -250,7 +250,23 @@ def pyg_learns_only_of_what_we_have():
         sys.path.pop(0)
 
 
+@check
+def pyg_keeps_the_segments_that_worked_without_torch_scatter():
+    from torch_geometric.utils._segment import torch_scatter
+
+    src, ptr = torch.tensor([-torch.inf, 2, 3]), torch.tensor([0, 1, 3])
+    assert torch_scatter.segment_csr(src, ptr, reduce="max").tolist() == [0, 3]
+    assert torch_scatter.segment_csr(src, ptr, reduce="prod")[1] == 6
+    assert torch_scatter.segment_csr(src[None], ptr[None], reduce="max").tolist() == [[0, 3]]
+    if hasattr(torch.jit, "trace"):
+        traced = torch.jit.trace(lambda src, ptr: torch_scatter.segment_csr(src, ptr, "max"), (src[None], ptr[None]))
+        assert traced(torch.arange(4.0)[None], torch.tensor([[0, 1, 2, 4]])).tolist() == [[0, 1, 3]]
+        traced = torch.jit.trace(lambda src, index: torch_scatter.scatter(src, index, 0, 4, "min"), (src, ptr))
+        assert traced(torch.tensor([3.0, 2]), torch.tensor([1, 1])).tolist() == [0, 2, 0, 0]
+
+
 MODEL_OF_PYG = {
+    "model/torch_geometric/utils/_segment.py": "import torch_scatter",
     "model/torch_geometric/__init__.py": "from . import typing",
     "model/torch_geometric/typing.py": """
 WITH_KNN = WITH_RADIUS = False

@@ -32,8 +32,8 @@ def _spec_from_others(name: str, path: Sequence[str] | None = None) -> ModuleSpe
 
 def is_installed(name: str) -> bool:
     """Whether the original of that name is there. A mere folder, such as a checkout of its sources, does not count."""
-    if (module := sys.modules.get(name)) is not None:
-        return not module.__name__.startswith(_PREFIX)
+    if (module := sys.modules.get(name)) is not None and not module.__name__.startswith(_PREFIX):
+        return True
     spec = _spec_from_others(name)
     return spec is not None and spec.origin is not None
 

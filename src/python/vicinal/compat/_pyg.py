@@ -73,6 +73,11 @@ def _allow_dropout_path(module: ModuleType) -> None:
         vars(module)["torch_geometric"] = _Overlay(sys.modules["torch_geometric"], typing=typing)
 
 
+def _adapt_scatter(module: ModuleType) -> None:
+    if getattr(vars(module).get("torch_scatter"), "__name__", None) == f"{__package__}.torch_scatter":
+        vars(module)["torch_scatter"] = import_module("._pyg_scatter", __package__)
+
+
 def _replace_placeholders(typing: ModuleType, name: str) -> None:
     """In a PyG that was imported without the package `name`, and in each module that has copied from its typing."""
     flag = f"WITH_{name.upper()}"
@@ -97,3 +102,5 @@ def serve(after_import: AfterImport, stand_ins: set[str]) -> None:
     after_import.call("torch_geometric.typing", _set_flags, _looking_for_extensions)
     after_import.call("torch_geometric.nn.models.node2vec", _allow_node2vec)
     after_import.call("torch_geometric.utils.dropout", _allow_dropout_path)
+    after_import.call("torch_geometric.utils._scatter", _adapt_scatter)
+    after_import.call("torch_geometric.utils._segment", _adapt_scatter)
