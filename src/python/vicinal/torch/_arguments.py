@@ -1,7 +1,7 @@
 """Reads arguments as vicinal._arguments does, in a way that torch.compile can follow.
 
 To a compiler a number may be a symbol, and a NumPy scalar is a tensor. So it is only told apart from text there, and
-its value is left to the operator to check.
+its value is left to the operator to check. TorchScript has checked the types already, so its twins check only values.
 """
 
 from collections.abc import Callable
@@ -9,13 +9,14 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.compiler import is_compiling
+from torch.compiler import is_compiling, is_dynamo_compiling
 
 from .. import _arguments as eager
-from .._arguments import signed_seed, wrong_type
+from .._arguments import choice, signed_seed, wrong_type
 from .._errors import InvalidArgument
 from .._places import on_host
 from ._operators import is_capturing
+from ._script import scripted_for
 
 
 def _is_traced(value: Any) -> bool:
@@ -27,11 +28,19 @@ def integer(name: str, value: Any) -> Any:
 
 
 def count_of(name: str, value: Any, lowest: int = 0) -> int:
+    if type(value) is int and (is_dynamo_compiling() or lowest <= value < 1 << 63):
+        return value
     return value if _is_traced(value) else eager.at_least(lowest, name, value)
 
 
+def size_or_none(name: str, value: int | None) -> int | None:
+    if value is None:
+        return None
+    return count_of(name, value)
+
+
 def real(name: str, value: Any) -> float:
-    return float(value) if _is_traced(value) else eager.real(name, value)
+    return float(value) if type(value) is float or _is_traced(value) else eager.real(name, value)
 
 
 def flag(name: str, value: Any) -> bool:
@@ -44,10 +53,15 @@ def tensor(name: str, value: Any) -> Tensor:
     return value
 
 
-def with_axes(name: str, value: Any) -> Tensor:
+def with_axes(name: str, value: Tensor) -> Tensor:
     if tensor(name, value).ndim == 0:
         raise InvalidArgument(f"{name} has no axes, but needs at least one")
     return value
+
+
+def shown(shape: list[int]) -> str:
+    """For a message."""
+    return str(shape) if torch.jit.is_scripting() else str(tuple(shape))
 
 
 def optional(read: Callable[[str, Any], Any], name: str, value: Any) -> Any:
@@ -77,3 +91,42 @@ def on_device_of(like: Tensor, name: str, values: Any, dtype: Any = None) -> Ten
     # A capture allows no copy from the host.
     host = torch.as_tensor(values, dtype=dtype, device="cpu")
     return torch.stack([like.new_full((), each, dtype=host.dtype) for each in host.flatten().tolist()]).view(host.shape)
+
+
+@scripted_for(integer)
+def _integer(name: str, value: int) -> int:
+    return value
+
+
+@scripted_for(count_of)
+def _count_of(name: str, value: int, lowest: int = 0) -> int:
+    if value < lowest:
+        raise InvalidArgument(f"{name} is {value}, but must be at least {lowest}")
+    return value
+
+
+@scripted_for(real)
+def _real(name: str, value: float) -> float:
+    return value
+
+
+@scripted_for(flag)
+def _flag(name: str, value: bool) -> bool:
+    return value
+
+
+@scripted_for(tensor)
+def _tensor(name: str, value: Tensor) -> Tensor:
+    return value
+
+
+@scripted_for(choice)
+def _choice(name: str, value: str, choices: list[str]) -> int:
+    if value not in choices:
+        raise InvalidArgument(f"{name} is '{value}', but must be one of {choices}")
+    return choices.index(value)
+
+
+@scripted_for(on_device_of)
+def _on_device_of(like: Tensor, name: str, values: Tensor, dtype: torch.dtype | None = None) -> Tensor:
+    return values.to(like.device)

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from .._errors import InvalidArgument
-from ._arguments import count_of, flag, on_device_of, optional, real, seed_on, with_axes
+from ._arguments import count_of, flag, on_device_of, optional, real, seed_on, size_or_none, with_axes
 from ._geometry import Inputs
 from ._search_ops import greedy_matching_op, grid_cluster_op, random_walks_op, sample_edges_op
 
@@ -26,7 +26,7 @@ def grid_cluster(
 
 
 def graph_of(i: Tensor, j: Tensor, num_nodes: int | None) -> tuple[Tensor, Tensor, int | None]:
-    return with_axes("i", i), with_axes("j", j), optional(count_of, "num_nodes", num_nodes)
+    return with_axes("i", i), with_axes("j", j), size_or_none("num_nodes", num_nodes)
 
 
 def greedy_matching(

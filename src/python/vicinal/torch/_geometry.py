@@ -1,6 +1,6 @@
-"""Points, cells and filters as the operators take them, and the vectors of given edges."""
+"""Points, cells and filters as the operators take them."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import torch
@@ -11,99 +11,89 @@ from .._cells import check_flat, check_one_reading, check_shape, flags_in, three
 from .._errors import InvalidArgument
 from .._geometry import Points
 from .._lists import PairFilter
-from ._arguments import count_of, on_device_of, optional, real, tensor, with_axes
-from ._edge_ops import edge_vectors_op
+from . import _script
+from ._arguments import count_of, on_device_of, real, shown, with_axes
 from ._operators import is_eager
-from ._search_ops import row_numbers
+from ._script import Cell, Filter, Flags, OptionalPointSet, OptionalValues, PointSet, Values
 
 _FIELDS = "offsets", "count", "owned", "images", "ids", "types", "radii"
 _NO_FIELDS = (None,) * len(_FIELDS)
 
 
-def edge_vectors(
-    positions: Tensor,
-    i: Any,
-    j: Any,
-    shifts: Any = None,
-    cell: Any = None,
-    *,
-    batch: Tensor | None = None,
-    queries: Tensor | None = None,
-    cutoff: float = 0,
-) -> Tensor:
-    """positions[j] - positions[i] + shifts @ cell, with the bits of a search. For padded rows, `i` may be None.
-
-    The cell takes the forms that a search does. Cells by system need the `batch` of j. Padding gets a vector of the
-    length `cutoff`, as from a search.
-    """
-    if (shifts is None) != (cell is None):
-        raise InvalidArgument("pass both shifts and cell, or for open boundaries neither")
-    inputs = Inputs(Points(tensor("positions", positions), batch), optional(tensor, "queries", queries), cell)
-    j = on_device_of(positions, "j", j)
-    if i is None and j.ndim != 2:
-        raise InvalidArgument("i is missing, which only padded rows can do without")
-    i = row_numbers(j) if i is None else on_device_of(positions, "i", i)
-    if i.shape != j.shape:
-        raise InvalidArgument(f"i has the shape {tuple(i.shape)}, but j has the shape {tuple(j.shape)}")
-    positions, queries, cell = inputs.positions, inputs.queries, inputs.cell
-    shape = *j.shape, positions.shape[1]
-    if shifts is not None:
-        if (shifts := on_device_of(positions, "shifts", shifts)).shape != shape:
-            raise InvalidArgument(f"shifts has the shape {tuple(shifts.shape)}, but must have the shape {shape}")
-        if shifts.is_complex():
-            raise InvalidArgument(f"shifts has the type {shifts.dtype}, but must hold real numbers")
-        shifts = shifts.reshape(-1, shape[-1]) if j.ndim != 1 else shifts
-        shifts = shifts if shifts.dtype.itemsize >= 4 else shifts.float()
-    if not positions.is_floating_point() or (queries is not None and not queries.is_floating_point()):
-        raise InvalidArgument("the positions and the queries must be floats")
-    if (dtype := positions.dtype).itemsize < 4:
-        positions, queries = positions.float(), None if queries is None else queries.float()
-    batch = batch if cell is not None and cell.ndim == 3 and cell.shape[0] != 1 else None
-    vectors = edge_vectors_op(positions, queries, cell, i.flatten(), j.flatten(), shifts, batch, real("cutoff", cutoff))
-    return (vectors if j.ndim == 1 else vectors.view(shape)).to(dtype)
-
-
-def _matrices_of(cell: Any, positions: Tensor) -> Tensor:
+def _matrices_of(cell: Values, positions: Tensor) -> Tensor:
     dimensions = positions.shape[1]
-    if not isinstance(cell, Tensor):
+    if not torch.jit.is_scripting() and not isinstance(cell, Tensor):
         is_of_ase = not isinstance(cell, (int, float)) and hasattr(cell, "cellpar")
         cell = on_device_of(positions, "cell", cell.array if is_of_ase else cell, torch.float64)
     if cell.dtype not in (torch.float32, torch.float64):
         if cell.is_complex() or cell.dtype == torch.bool:
             raise InvalidArgument(f"cell has the type {cell.dtype}, but must hold real numbers")
         cell = cell.double()
-    check_shape(cell, dimensions)
+    if not torch.jit.is_scripting():  # There the operator refuses a wrong shape.
+        check_shape(cell, dimensions)
     return torch.diag_embed(cell.expand(dimensions) if cell.ndim == 0 else cell) if cell.ndim < 2 else cell
 
 
-def _field_of(positions: Tensor, name: str, value: Any) -> Tensor | None:
+def _field_of(positions: Tensor, name: str, value: OptionalValues) -> Tensor | None:
     if value is None:
         return None
-    if name in ("count", "owned") and not isinstance(value, Tensor):
+    if not torch.jit.is_scripting() and name in ("count", "owned") and not isinstance(value, Tensor):
         return positions.new_full((1,), count_of(name, value), dtype=torch.int64)
     return _reals(positions, name, value) if name == "radii" else on_device_of(positions, name, value)
 
 
-def _reals(positions: Tensor, name: str, values: Any) -> Tensor:
+def _reals(positions: Tensor, name: str, values: Values) -> Tensor:
     """They decide which pairs there are, and so have no gradient."""
     values = on_device_of(positions, name, values, torch.float64).detach()
     return values if values.is_floating_point() else values.double()
 
 
+def _as_rows(name: str, positions: Tensor) -> Tensor:
+    if with_axes(name, positions).ndim > 2:
+        raise InvalidArgument(f"{name} has the shape {shown(positions.shape)}, but must have the shape (n, d)")
+    return positions[:, None] if positions.ndim == 1 else positions
+
+
+def _matched(
+    positions: Tensor, queries: Tensor, size: int | None, query_size: int | None
+) -> tuple[Tensor, Tensor, int | None]:
+    """The two sets in one type, and the batch_size that either gives."""
+    if size is not None and query_size is not None and size != query_size:
+        raise InvalidArgument(f"the points have the batch_size {size}, but the queries have {query_size}")
+    if queries.shape[1] != positions.shape[1]:
+        raise InvalidArgument("the queries and the points must have the same number of dimensions")
+    if queries.dtype != positions.dtype and queries.is_floating_point() and positions.is_floating_point():
+        common = torch.promote_types(queries.dtype, positions.dtype)
+        positions, queries = positions.to(common), queries.to(common)
+    return positions, queries, query_size if size is None else size
+
+
+def _conditions(
+    positions: Tensor, given: _script.PairFilter, has_radii: bool
+) -> tuple[float, Tensor | None, int, Tensor | None, Tensor | None]:
+    rule, table = choice("radius_rule", given.radius_rule, ("sum", "larger", "row")), given.type_cutoffs
+    if rule != 0 and not has_radii:
+        raise InvalidArgument(f"radius_rule is '{given.radius_rule}', but there are no radii; pass Points with radii")
+    return (
+        real("lower_cutoff", given.lower_cutoff),
+        None if table is None else _reals(positions, "type_cutoffs", table),
+        rule,
+        _field_of(positions, "exclusions", given.exclusions),
+        _field_of(positions, "exclusion_offsets", given.exclusion_offsets),
+    )
+
+
 def _unpack(name: str, points: Any) -> tuple[Tensor, Tensor | None, int | None, tuple[Any, ...]]:
     """The positions, the batch, its size, and the other fields, if there are any."""
-    given, batch, size, fields = points, None, None, ()
-    if isinstance(given, Points):
-        points, batch, size = given.positions, given.batch, given.batch_size
-    if with_axes(name, points).ndim > 2:
-        raise InvalidArgument(f"{name} has the shape {tuple(points.shape)}, but must have the shape (n, d)")
-    if given is not points:
-        if batch is not None and (with_axes("batch", batch).is_floating_point() or batch.is_complex()):
-            raise InvalidArgument(f"batch has the type {batch.dtype}, but must be int32 or int64")
-        size = None if size is None else count_of("batch_size", size, 1)
-        if any(getattr(given, field) is not None for field in _FIELDS):
-            fields = tuple(_field_of(points, field, getattr(given, field)) for field in _FIELDS)  # type: ignore[assignment]
-    return points[:, None] if points.ndim == 1 else points, batch, size, fields
+    if not isinstance(points, Points):
+        return _as_rows(name, points), None, None, ()
+    positions, batch = _as_rows(name, points.positions), points.batch
+    if batch is not None and (with_axes("batch", batch).is_floating_point() or batch.is_complex()):
+        raise InvalidArgument(f"batch has the type {batch.dtype}, but must be int32 or int64")
+    size = None if points.batch_size is None else count_of("batch_size", points.batch_size, 1)
+    if all(getattr(points, field) is None for field in _FIELDS):
+        return positions, batch, size, ()
+    return positions, batch, size, tuple(_field_of(positions, field, getattr(points, field)) for field in _FIELDS)
 
 
 class Inputs:
@@ -129,14 +119,7 @@ class Inputs:
 
     def _add_queries(self, given: Any) -> None:
         queries, self.query_batch, size, fields = _unpack("queries", given)
-        if size is not None and self.batch_size is not None and size != self.batch_size:
-            raise InvalidArgument(f"the points have the batch_size {self.batch_size}, but the queries have {size}")
-        if queries.shape[1] != self.positions.shape[1]:
-            raise InvalidArgument("the queries and the points must have the same number of dimensions")
-        if queries.dtype != self.positions.dtype and queries.is_floating_point() and self.positions.is_floating_point():
-            common = torch.promote_types(queries.dtype, self.positions.dtype)
-            self.positions, queries = self.positions.to(common), queries.to(common)
-        self.queries, self.batch_size = queries, size if self.batch_size is None else self.batch_size
+        self.positions, self.queries, self.batch_size = _matched(self.positions, queries, self.batch_size, size)
         self.fields = (*(self.fields or _NO_FIELDS), *fields) if fields else self.fields
 
     def _read_flags(self, pbc: Any) -> None:
@@ -173,7 +156,7 @@ class Inputs:
             elif systems is None and self.batch is not None and self.batch.ndim == 1 and len(self.batch) > 0:
                 systems = int(self.batch[-1]) + 1
             if systems == dimensions:
-                check_one_reading(given, axes if self.periodic is None else [True] * 3, systems)
+                check_one_reading(given, axes if self.periodic is None else [True] * 3, dimensions)
 
     def sets(self) -> tuple[Any, ...]:
         """The first arguments of a search."""
@@ -192,20 +175,106 @@ class Inputs:
         """The last ones."""
         if given is None:
             return self.fields
-        given, fields = (
-            instance("filter", given, PairFilter),
-            (*self.fields, *_NO_FIELDS, *_NO_FIELDS)[: 2 * len(_FIELDS)],
+        fields = (*self.fields, *_NO_FIELDS, *_NO_FIELDS)[: 2 * len(_FIELDS)]
+        has_radii = fields[len(_FIELDS) - 1] is not None or fields[-1] is not None
+        conditions: Any = instance("filter", given, PairFilter)
+        return *fields, *_conditions(self.positions, conditions, has_radii)
+
+
+_Field: TypeAlias = Tensor | None
+_Size: TypeAlias = int | None
+if TYPE_CHECKING:
+    _FieldsAndFilter: TypeAlias = tuple[Any, ...]
+else:
+    _FieldsAndFilter = tuple[(_Field,) * (2 * len(_FIELDS)) + (float, _Field, int, _Field, _Field)]
+
+
+def _fields_of(like: Tensor, points: _script.Points) -> tuple[_Field, _Field, _Field, _Field, _Field, _Field, _Field]:
+    return (
+        _field_of(like, "offsets", points.offsets),
+        _field_of(like, "count", points.count),
+        _field_of(like, "owned", points.owned),
+        _field_of(like, "images", points.images),
+        _field_of(like, "ids", points.ids),
+        _field_of(like, "types", points.types),
+        _field_of(like, "radii", points.radii),
+    )
+
+
+def scripted_filter(given: PairFilter) -> _script.PairFilter:
+    """The same conditions, with tensors for tables of any form."""
+
+    def table(name: str, dtype: Any = None) -> Tensor | None:
+        values = getattr(given, name)
+        return values if values is None or isinstance(values, Tensor) else on_device_of(host, name, values, dtype)
+
+    host, lower = torch.empty(0, device="cpu"), real("lower_cutoff", instance("filter", given, PairFilter).lower_cutoff)
+    tables = table("exclusions"), table("exclusion_offsets")
+    return _script.PairFilter(lower, table("type_cutoffs", torch.float64), given.radius_rule, *tables)
+
+
+def _as_points(points: PointSet) -> _script.Points:
+    if isinstance(points, Tensor):
+        return _script.Points(points)
+    return points  # type: ignore[no-any-return]
+
+
+def _bits_of(flags: list[bool], dimensions: int) -> int:
+    if len(flags) not in (3, dimensions):
+        raise InvalidArgument(f"pbc has {len(flags)} flags, but the points have {dimensions} dimensions")
+    return sum([int(flag) << axis for axis, flag in enumerate(flags[:3])])
+
+
+class ScriptedInputs:
+    """Inputs for the forms that TorchScript has. Its tuples have fixed lengths, so it always passes all fields."""
+
+    def __init__(
+        self, points: PointSet, queries: OptionalPointSet = None, cell: Cell = None, pbc: Flags = None
+    ) -> None:
+        first = _as_points(points)
+        second = _script.Points(first.positions) if queries is None else _as_points(queries)
+        positions, rows, size = _matched(
+            _as_rows("points", first.positions),
+            _as_rows("queries", second.positions),
+            first.batch_size,
+            second.batch_size,
         )
-        rule = choice("radius_rule", given.radius_rule, ("sum", "larger", "row"))
-        if rule != 0 and fields[len(_FIELDS) - 1] is None and fields[-1] is None:
-            raise InvalidArgument(
-                f"radius_rule is {given.radius_rule!r}, but there are no radii; pass Points with radii"
-            )
+        self.positions, self.batch, self.query_batch, self.batch_size = positions, first.batch, second.batch, size
+        self.queries = None if queries is None else rows
+        self.fields = _fields_of(positions, first) + _fields_of(positions, second)
+
+        matrices: Tensor | None = None
+        if isinstance(cell, Tensor):
+            matrices = _matrices_of(cell, positions)
+        elif isinstance(cell, float):
+            matrices = _matrices_of(positions.new_full([], cell, dtype=torch.float64), positions)
+        dimensions = positions.shape[1]
+        bits = _bits_of([matrices is not None] * dimensions, dimensions)
+        periodic: Tensor | None = None
+        if isinstance(pbc, Tensor):
+            flags = pbc.to(positions.device, torch.bool)
+            if matrices is None and bool(flags.any()):
+                raise InvalidArgument("pbc is given, but there is no cell")
+            bits, periodic = 0, flags.expand(3) if flags.ndim == 0 else flags
+        elif isinstance(pbc, bool):
+            bits = _bits_of([pbc] * dimensions, dimensions)
+        elif pbc is not None:
+            bits = _bits_of(pbc, dimensions)
+        self.cell, self.pbc, self.periodic = matrices, bits, periodic
+
+    def sets(self) -> tuple[Tensor, _Field, _Field, int, _Field, _Field, _Field, _Size]:
         return (
-            *fields,
-            real("lower_cutoff", given.lower_cutoff),
-            None if given.type_cutoffs is None else _reals(self.positions, "type_cutoffs", given.type_cutoffs),
-            rule,
-            _field_of(self.positions, "exclusions", given.exclusions),
-            _field_of(self.positions, "exclusion_offsets", given.exclusion_offsets),
+            self.positions,
+            self.queries,
+            self.cell,
+            self.pbc,
+            self.periodic,
+            self.batch,
+            self.query_batch,
+            self.batch_size,
         )
+
+    def fields_and(self, given: Filter) -> _FieldsAndFilter:
+        has_radii = self.fields[6] is not None or self.fields[13] is not None
+        conditions = _script.PairFilter() if given is None else given
+        return self.fields + _conditions(self.positions, conditions, has_radii)  # type: ignore[arg-type]

@@ -1,15 +1,15 @@
 """Spherical and solid harmonics, with first and second derivatives."""
 
-from typing import Any
-
 import torch
 from torch import Tensor
 
 from .. import _harmonics as native
+from .._arguments import choice
 from .._errors import InvalidArgument
 from .._harmonics import Normalization, PolarAxis
-from ._arguments import integer, optional, tensor, with_axes
+from ._arguments import integer, shown, tensor, with_axes
 from ._harmonics_ops import harmonics_gradients_op, harmonics_hessians_op, harmonics_op, harmonics_sum_op
+from ._script import exported, scripted_for
 
 
 def _options(l_max: int, solid: bool, normalization: str, polar_axis: str) -> tuple[int, bool, int, bool]:
@@ -17,23 +17,29 @@ def _options(l_max: int, solid: bool, normalization: str, polar_axis: str) -> tu
     return l_max, solid, ["integral", "component", "norm"].index(normalization), polar_axis == "y"
 
 
-def _values(vectors: Tensor, *options: Any) -> Tensor:
+def _values(vectors: Tensor, options: tuple[int, bool, int, bool]) -> Tensor:
     if tensor("vectors", vectors).ndim == 0 or vectors.shape[-1] != 3:
-        raise InvalidArgument(f"vectors has the shape {tuple(vectors.shape)}, but must have the shape (..., 3)")
+        raise InvalidArgument(f"vectors has the shape {shown(vectors.shape)}, but must have the shape (..., 3)")
     if vectors.ndim == 2:
         return harmonics_op(vectors, *options)
-    return harmonics_op(vectors.reshape(-1, 3), *options).view(*vectors.shape[:-1], (options[0] + 1) ** 2)
+    values = harmonics_op(vectors.reshape(-1, 3), *options)
+    return values.view(list(vectors.shape[:-1]) + [values.shape[1]])  # noqa: RUF005
 
 
 def _one_axis(vectors: Tensor) -> Tensor:
     if tensor("vectors", vectors).ndim != 2:
-        raise InvalidArgument(f"vectors has the shape {tuple(vectors.shape)}, but must have the shape (n, 3)")
+        raise InvalidArgument(f"vectors has the shape {shown(vectors.shape)}, but must have the shape (n, 3)")
     return vectors
 
 
-def _checked_values(vectors: Tensor, l_max: int, solid: bool, normalization: str, polar_axis: str) -> Tensor:
-    native.check_options(l_max := integer("l_max", l_max), normalization, polar_axis)
-    return _values(vectors, *_options(l_max, solid, normalization, polar_axis))
+def checked_values(vectors: Tensor, l_max: int, solid: bool, normalization: str, polar_axis: str) -> Tensor:
+    l_max = integer("l_max", l_max)
+    if torch.jit.is_scripting():
+        choice("normalization", normalization, ("integral", "component", "norm"))
+        choice("polar_axis", polar_axis, ("z", "y"))
+    else:
+        native.check_options(l_max, normalization, polar_axis)
+    return _values(vectors, _options(l_max, solid, normalization, polar_axis))
 
 
 class Harmonics(torch.nn.Module):
@@ -50,7 +56,7 @@ class Harmonics(torch.nn.Module):
     @property
     def size(self) -> int:
         """M, the number of harmonics."""
-        return (self.l_max + 1) ** 2
+        return (self.l_max + 1) * (self.l_max + 1)
 
     @property
     def _options(self) -> tuple[int, bool, int, bool]:
@@ -58,23 +64,30 @@ class Harmonics(torch.nn.Module):
 
     def forward(self, vectors: Tensor) -> Tensor:
         """From (..., 3) to (..., M)."""
-        return _values(vectors, *self._options)
+        return _values(vectors, self._options)
 
+    @exported
     def with_gradients(self, vectors: Tensor) -> tuple[Tensor, Tensor]:
         """From (n, 3) to the values and their gradients (n, 3, M)."""
         values, gradients = harmonics_gradients_op(_one_axis(vectors), *self._options)
         # On their own, the values need no Hessians for a backward, and have a second one.
         return self.forward(vectors) if values.requires_grad else values, gradients
 
+    @exported
     def with_hessians(self, vectors: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The same with the Hessians (n, 3, 3, M), through which a backward raises."""
-        results = harmonics_hessians_op(_one_axis(vectors), *self._options)
-        return (*self.with_gradients(vectors), results[2]) if vectors.requires_grad else results
+        values, gradients, hessians = harmonics_hessians_op(_one_axis(vectors), *self._options)
+        if vectors.requires_grad:
+            values, gradients = self.with_gradients(vectors)
+        return values, gradients, hessians
 
-    def sum(self, vectors: Tensor, weights: Tensor | None = None, *, offsets: Tensor) -> Tensor:
+    @exported
+    def sum(self, vectors: Tensor, weights: Tensor | None = None, offsets: Tensor | None = None) -> Tensor:
         """Each row's sum of weight times harmonics. Weights (n,) give (rows, M), and (n, c) give (rows, c, M)."""
+        if offsets is None:  # TorchScript cannot load a method whose required argument follows an optional one.
+            raise InvalidArgument("offsets is missing, but the sums need their rows")
         vectors, offsets = _one_axis(vectors), with_axes("offsets", offsets)
-        if (weights := optional(with_axes, "weights", weights)) is not None and weights.ndim > 1:
+        if weights is not None and with_axes("weights", weights).ndim > 1:
             return harmonics_sum_op(vectors, weights, offsets, *self._options)
         column = vectors.new_ones(vectors.shape[0], 1) if weights is None else weights[:, None]
         return harmonics_sum_op(vectors, column, offsets, *self._options)[:, 0]
@@ -86,10 +99,20 @@ class Harmonics(torch.nn.Module):
 def spherical_harmonics(
     vectors: Tensor, l_max: int, *, normalization: Normalization = "integral", polar_axis: PolarAxis = "z"
 ) -> Tensor:
-    return _checked_values(vectors, l_max, False, normalization, polar_axis)
+    return checked_values(vectors, l_max, False, normalization, polar_axis)
 
 
 def solid_harmonics(
     vectors: Tensor, l_max: int, *, normalization: Normalization = "integral", polar_axis: PolarAxis = "z"
 ) -> Tensor:
-    return _checked_values(vectors, l_max, True, normalization, polar_axis)
+    return checked_values(vectors, l_max, True, normalization, polar_axis)
+
+
+@scripted_for(spherical_harmonics)
+def _spherical_harmonics(vectors: Tensor, l_max: int, normalization: str = "integral", polar_axis: str = "z") -> Tensor:
+    return checked_values(vectors, l_max, False, normalization, polar_axis)
+
+
+@scripted_for(solid_harmonics)
+def _solid_harmonics(vectors: Tensor, l_max: int, normalization: str = "integral", polar_axis: str = "z") -> Tensor:
+    return checked_values(vectors, l_max, True, normalization, polar_axis)

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
-from torch._C import DispatchKey, DispatchKeySet, _any_requires_grad, _AutoDispatchBelowAutograd
+from torch._C import DispatchKey, DispatchKeySet, _AutoDispatchBelowAutograd
 from torch._C import _dispatch_tls_local_include_set as _included_keys
 from torch._functorch.utils import enable_single_level_autograd_function
 from torch.autograd import forward_ad
@@ -23,6 +23,8 @@ from .._errors import CaptureError, InvalidArgument, error_in
 Function: TypeAlias = Callable[..., Any]
 Saved: TypeAlias = Sequence[Any]
 """The tensors that Derivatives.save has returned, or None in their places."""
+
+_PLAIN = {int, bool, float, type(None)}  # To ask whether one is a tensor takes several times as long.
 
 _core.load_operators()
 _LIBRARY = torch.library.Library("vicinal", "IMPL")
@@ -54,6 +56,13 @@ def is_transformed() -> bool:
 def differentiates_again() -> bool:
     """In a backward: whether that is itself differentiated."""
     return bool(torch.is_grad_enabled() or forward_ad._current_level >= 0)
+
+
+def _any_requires_grad(arguments: tuple[Any, ...]) -> bool:
+    for argument in arguments:
+        if type(argument) not in _PLAIN and getattr(argument, "requires_grad", False):
+            return True
+    return False
 
 
 def _autograd_function(name: str, overload: Function, derivatives: Derivatives) -> Any:
@@ -96,7 +105,7 @@ def _add_derivatives(name: str, overload: Function, derivatives: Derivatives) ->
     apply = _autograd_function(name, overload, derivatives).apply
 
     def outside_functorch(*arguments: Any) -> Any:
-        if forward_ad._current_level >= 0 or (torch.is_grad_enabled() and _any_requires_grad(*arguments)):
+        if forward_ad._current_level >= 0 or (torch.is_grad_enabled() and _any_requires_grad(arguments)):
             return apply(*arguments, None)
         with _AutoDispatchBelowAutograd():
             return overload(*arguments)

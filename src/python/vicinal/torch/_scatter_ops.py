@@ -12,9 +12,14 @@ from torch import Tensor
 from .._scatter import OPERATIONS, resized
 from ._operators import Derivatives, Function, Saved, one_by_one, operator
 
+_BY = "index", "sorted", "offsets"
+_CODES = {(operation, by): (k + 1, m) for k, operation in enumerate(OPERATIONS) for m, by in enumerate(_BY)}
+
 
 def _codes(operation: str, by: str) -> tuple[int, int]:
-    """The constants of vicinal.h. TorchScript cannot read a global list."""
+    """The constants of vicinal.h. TorchScript cannot read a global table."""
+    if not torch.jit.is_scripting():
+        return _CODES[operation, by]
     reductions = ["sum", "product", "mean", "min", "max", "variance", "stddev", "logsumexp"]
     operations = reductions + ["softmax", "log_softmax", "gather"]  # noqa: RUF005
     return operations.index(operation) + 1, ["index", "sorted", "offsets"].index(by)
@@ -33,8 +38,8 @@ def extremum(operation: str, source: Tensor, index: Tensor, by: str, dim: int, s
 
 def along(per_entry: Tensor, like: Tensor, dim: int) -> Tensor:
     """Gives what has the axes of an index those of its source."""
-    leading = (1,) * dim if per_entry.ndim == 1 else ()
-    return per_entry.view(*leading, *per_entry.shape, *(1,) * (like.ndim - per_entry.ndim - len(leading)))
+    shape = [1] * (dim if per_entry.ndim == 1 else 0) + list(per_entry.shape)
+    return per_entry.view(shape + [1] * (like.ndim - len(shape)))
 
 
 class _Groups:

@@ -10,11 +10,11 @@ from torch import Tensor
 
 from .. import _core
 from .._arguments import at_least, choice
-from .._lists import ALL_QUANTITIES, DISTANCES, Metric, NeighborList, PairFilter, Quantity, is_cosine
-from .._verlet import Rebuild
-from ._arguments import count_of, flag, optional, real, seed_on
-from ._geometry import Inputs
+from .._lists import ALL_QUANTITIES, DISTANCES, Metric, NeighborList, PairFilter, Quantity
+from ._arguments import count_of, flag, optional, real, seed_on, size_or_none
+from ._geometry import Inputs, ScriptedInputs, scripted_filter
 from ._quantities import Request
+from ._script import Cell, Edges, Filter, Flags, Names, OptionalPointSet, PointSet, Rows, scripted_for
 from ._search_ops import farthest_points_op, knn_op, radius_op, verlet_op, verlet_statistics_op
 
 
@@ -39,23 +39,66 @@ def radius_neighbors(
 
     A capture, and static shapes under torch.compile, need the `capacity`.
     """
-    inputs, cutoff = Inputs(points, queries, cell, pbc), real("cutoff", cutoff)
-    request = Request(inputs, quantities, bool(is_cosine(metric)))
-    indices, offsets, *values = radius_op(
+    names = None if quantities is ALL_QUANTITIES else quantities
+    return _radius_neighbors(
+        points,
+        cutoff,
+        cell,
+        pbc,
+        queries,
+        half,
+        include_self,
+        sorted,
+        max_neighbors,
+        keep,
+        metric,
+        filter,
+        names,
+        capacity,
+    )
+
+
+def _is_cosine(metric: str) -> bool:
+    return choice("metric", metric, ("euclidean", "cosine")) == 1
+
+
+@scripted_for(radius_neighbors)
+def _radius_neighbors(
+    points: PointSet,
+    cutoff: float,
+    cell: Cell = None,
+    pbc: Flags = None,
+    queries: OptionalPointSet = None,
+    half: bool = False,
+    include_self: bool = False,
+    sorted: bool = False,
+    max_neighbors: int | None = None,
+    keep: str = "nearest",
+    metric: str = "euclidean",
+    filter: Filter = None,
+    quantities: Names = None,
+    capacity: int | None = None,
+) -> Edges:
+    inputs = (
+        ScriptedInputs(points, queries, cell, pbc) if torch.jit.is_scripting() else Inputs(points, queries, cell, pbc)
+    )
+    cutoff = real("cutoff", cutoff)
+    request = Request(inputs.positions, inputs.queries, inputs.cell, quantities, _is_cosine(metric))
+    results = radius_op(
         *inputs.sets(),
         cutoff,
         flag("half", half),
         flag("include_self", include_self),
         flag("sorted", sorted),
-        optional(count_of, "max_neighbors", max_neighbors),
-        bool(choice("keep", keep, ("nearest", "lowest_index"))),
+        size_or_none("max_neighbors", max_neighbors),
+        choice("keep", keep, ("nearest", "lowest_index")) == 1,
         request.cosine,
-        optional(count_of, "capacity", capacity),
+        size_or_none("capacity", capacity),
         False,
         *request.stored,
         *inputs.fields_and(filter),
     )
-    return request.fill(NeighborList(*indices.unbind(), offsets), cutoff, *values)
+    return request.edges(results, cutoff)
 
 
 class VerletList(torch.nn.Module):
@@ -85,6 +128,11 @@ class VerletList(torch.nn.Module):
         self._key = torch.tensor(key, device="cpu")
         weakref.finalize(self._key, _core.forget_verlet_list, key).atexit = False
 
+    def __prepare_scriptable__(self) -> "VerletList":
+        """TorchScript needs the tables of the filter as tensors. The module stays itself, since it is the user's."""
+        self._scripted_filter = None if self._filter is None else scripted_filter(self._filter)
+        return self
+
     def __getstate__(self) -> dict[str, Any]:
         options = self.cutoff, self.skin, self.width, self._half, self._include_self, self._filter
         return {**super().__getstate__(), "_options": options}
@@ -107,42 +155,47 @@ class VerletList(torch.nn.Module):
     @property
     def width(self) -> int:
         """The one that was given, or that the list has grown to."""
-        return max(self._least_width, int(verlet_statistics_op(self._key, False)[0]))
+        return max(self._least_width, int(verlet_statistics_op(self._key.cpu(), False)[0]))
 
     @property
     def rebuilds(self) -> int:
         """Since the list last grew, the first build included. Synchronises."""
-        return int(verlet_statistics_op(self._key, True)[1])
+        return int(verlet_statistics_op(self._key.cpu(), True)[1])
 
     def extra_repr(self) -> str:
         return f"{self.cutoff}, {self.skin}, half={self._half}, include_self={self._include_self}"
 
     def forward(
         self,
-        points: Any,
-        cell: Any = None,
-        pbc: Any = None,
-        *,
-        quantities: Collection[Quantity] = ALL_QUANTITIES,
+        points: PointSet,
+        cell: Cell = None,
+        pbc: Flags = None,
+        quantities: Names = None,
         capacity: int | None = None,
-        rebuild: Rebuild = "when_needed",
-    ) -> NeighborList:
-        inputs = Inputs(points, None, cell, pbc)
-        request = Request(inputs, quantities)
-        indices, offsets, *values = verlet_op(
+        rebuild: str = "when_needed",
+    ) -> Edges:
+        """The arguments are those of radius_neighbors and vicinal.VerletList.update."""
+        inputs = (
+            ScriptedInputs(points, None, cell, pbc) if torch.jit.is_scripting() else Inputs(points, None, cell, pbc)
+        )
+        key, lengths = self._key, self._lengths
+        if torch.jit.is_scripting():  # The map_location of a load moves all tensors.
+            key, lengths = key.cpu(), lengths.cpu()
+        request = Request(inputs.positions, None, inputs.cell, quantities)
+        results = verlet_op(
             *inputs.sets(),
-            self._key,
-            self._lengths,
+            key,
+            lengths,
             self._least_width,
             self._half,
             self._include_self,
             choice("rebuild", rebuild, ("skip", "when_needed", "force")) - 1,
-            optional(count_of, "capacity", capacity),
+            size_or_none("capacity", capacity),
             False,
             *request.stored,
-            *inputs.fields_and(self._filter),
+            *inputs.fields_and(self._scripted_filter if torch.jit.is_scripting() else self._filter),
         )
-        return request.fill(NeighborList(*indices.unbind(), offsets), 0, *values)
+        return request.edges(results, 0.0)
 
 
 def knn_neighbors(
@@ -158,11 +211,29 @@ def knn_neighbors(
     quantities: Collection[Quantity] = DISTANCES,
 ) -> NeighborList:
     """As vicinal.knn_neighbors."""
-    inputs = Inputs(points, queries, cell, pbc)
-    request = Request(inputs, quantities, bool(is_cosine(metric)))
-    options = flag("include_self", include_self), optional(real, "max_distance", max_distance), request.cosine
-    j, *values = knn_op(*inputs.sets(), count_of("k", k, 1), *options, *request.stored, *inputs.fields)
-    return request.fill(NeighborList(j=j), torch.inf, *values)
+    return _knn_neighbors(points, k, cell, pbc, queries, include_self, max_distance, metric, quantities)
+
+
+@scripted_for(knn_neighbors)
+def _knn_neighbors(
+    points: PointSet,
+    k: int,
+    cell: Cell = None,
+    pbc: Flags = None,
+    queries: OptionalPointSet = None,
+    include_self: bool = False,
+    max_distance: float | None = None,
+    metric: str = "euclidean",
+    quantities: Names = None,
+) -> Rows:
+    inputs = (
+        ScriptedInputs(points, queries, cell, pbc) if torch.jit.is_scripting() else Inputs(points, queries, cell, pbc)
+    )
+    names = ["distances"] if quantities is None else quantities
+    request = Request(inputs.positions, inputs.queries, inputs.cell, names, _is_cosine(metric))
+    limit = None if max_distance is None else real("max_distance", max_distance)
+    options = flag("include_self", include_self), limit, request.cosine
+    return request.rows(knn_op(*inputs.sets(), count_of("k", k, 1), *options, *request.stored, *inputs.fields))
 
 
 def nearest_neighbors(

@@ -2,11 +2,12 @@
 
 import sys
 
-from . import _clusters, _searches
+from . import _clusters, _searches, typing
 from ._clusters import fps, graclus_cluster, grid_cluster, neighbor_sampler, random_walk
 from ._searches import knn, knn_graph, nearest, radius, radius_graph
 
 __version__ = "1.6.3"
+cuda_version = -1  # The original's value for a build that need not match PyTorch's CUDA.
 __all__ = [
     "fps",
     "graclus_cluster",
@@ -18,8 +19,10 @@ __all__ = [
     "radius",
     "radius_graph",
     "random_walk",
+    "typing",
 ]
 
-# For `from torch_cluster.knn import knn` and the like.
+# For `from torch_cluster.knn import knn` and the like. Where a function has the module's name, it wins.
+graclus = grid = rw = sampler = _clusters
 sys.modules.update({f"{__name__}.{name}": _searches for name in ("knn", "nearest", "radius")})
 sys.modules.update({f"{__name__}.{name}": _clusters for name in ("fps", "graclus", "grid", "rw", "sampler")})

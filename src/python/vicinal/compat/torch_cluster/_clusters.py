@@ -1,16 +1,17 @@
 """Sampling, clustering and walks. All that is random follows PyTorch's generator."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from ..._errors import DeviceFault, InvalidArgument
-from ...torch._arguments import count_of, flag, on_device_of, real, with_axes
+from ...torch._arguments import count_of, flag, on_device_of, real, shown, with_axes
 from ...torch._clustering import graph_of
-from ...torch._operators import is_capturing, is_eager
+from ...torch._operators import is_eager
+from ...torch._script import Values, scripted_for
 from ...torch._search_ops import (
     farthest_points_op,
     greedy_matching_op,
@@ -18,7 +19,13 @@ from ...torch._search_ops import (
     random_walks_op,
     sample_edges_op,
 )
-from ._common import count_systems, floats, integers, points_of
+from ...torch._sizes import surely
+from ._common import count_systems, floats, given_systems, integers, points_of
+
+if TYPE_CHECKING:
+    _Walks: TypeAlias = Any
+else:
+    _Walks = Tensor | tuple[Tensor, Tensor]
 
 
 def _seed(like: Tensor) -> Tensor:
@@ -27,9 +34,8 @@ def _seed(like: Tensor) -> Tensor:
 
 def _sizes(src: Tensor, batch: Tensor | None, offsets: Tensor | None, systems: int) -> Tensor:
     if batch is not None:
-        offsets = torch.searchsorted(
-            batch.contiguous(), torch.arange(systems + 1, device=batch.device, dtype=batch.dtype)
-        )
+        batch, numbers = batch.contiguous(), torch.arange(systems, device=batch.device, dtype=batch.dtype)
+        return torch.searchsorted(batch, numbers, right=True) - torch.searchsorted(batch, numbers)
     return src.new_full((1,), src.shape[0], dtype=torch.int64) if offsets is None else offsets.diff()
 
 
@@ -37,8 +43,35 @@ def _check_agreement(src: Tensor, offsets: Tensor, batch: Tensor | None, batch_s
     systems = offsets.shape[0] - 1
     if batch_size is not None and count_of("batch_size", batch_size) != systems:
         raise InvalidArgument(f"ptr makes {systems} examples, but batch_size is {batch_size}")
-    if batch is not None and is_eager(src) and (_sizes(src, batch, None, systems) != offsets.diff()).any():
+    if batch is not None and is_eager(src) and bool((_sizes(src, batch, None, systems) != offsets.diff()).any()):
         raise InvalidArgument("batch and ptr make different examples; pass one of the two")
+
+
+def _offsets_in(src: Tensor, ptr: Tensor | list[int] | None) -> Tensor | None:
+    if ptr is None:
+        return None
+    if torch.jit.is_scripting():
+        offsets = ptr.to(src.device) if isinstance(ptr, Tensor) else torch.tensor(ptr, device=src.device)
+    else:
+        offsets = on_device_of(src, "ptr", ptr)
+    return with_axes("ptr", offsets)
+
+
+def _counts(src: Tensor, ratio: Tensor, batch: Tensor | None, offsets: Tensor | None, systems: int) -> Tensor:
+    shares = floats("ratio", on_device_of(src, "ratio", ratio))
+    if shares.ndim > 1 or (not surely(shares.numel() == 1) and surely(shares.numel() != systems)):
+        raise InvalidArgument(f"ratio has the shape {shown(shares.shape)}, but there are {systems} examples")
+    return (_sizes(src, batch, offsets, systems).to(shares.dtype) * shares).ceil().long()
+
+
+def _samples_of_one(points: Tensor, ratio: float) -> int | None:
+    """Knowing their number saves a wait for the device, and a capture's padding. A symbol cannot round as a float32."""
+    if torch.jit.is_scripting():
+        return None
+    n = points.shape[0]
+    if torch.compiler.is_compiling() or type(n) is not int:
+        return None
+    return min(math.ceil(np.float32(n) * np.float32(ratio) if points.dtype == torch.float32 else n * ratio), n)
 
 
 def fps(
@@ -50,53 +83,56 @@ def fps(
     ptr: Tensor | list[int] | None = None,
 ) -> Tensor:
     """ceil(ratio * n) points of each example, each the farthest from those before it."""
-    points, n = points_of("src", src), src.shape[0]
-    ratio = 0.5 if ratio is None else ratio if isinstance(ratio, Tensor) else real("ratio", ratio)
-    if not isinstance(ratio, Tensor) and not 0 <= ratio <= 1:
-        raise InvalidArgument(f"ratio is {ratio}, but must lie between 0 and 1")
-    offsets = None if ptr is None else with_axes("ptr", on_device_of(src, "ptr", ptr))
-    batch = integers("batch", batch)
+    points, offsets, batch = points_of("src", src), _offsets_in(src, ptr), integers("batch", batch)
     if offsets is not None:
         _check_agreement(src, offsets, batch, batch_size)
-        batch, batch_size, systems = None, None, offsets.shape[0] - 1
-    else:
-        systems = count_systems(batch_size, batch)
-        batch_size = None if batch is None and systems == 1 else systems
+        batch, batch_size = None, None
+    batch_size = given_systems(batch_size)
 
-    counts = capacity = None
+    counts: Tensor | None = None
+    share: float | None = None
+    capacity: int | None = None
     if isinstance(ratio, Tensor):
-        shares = floats("ratio", on_device_of(src, "ratio", ratio))
-        if shares.shape not in ((), (1,), (systems,)):
-            raise InvalidArgument(f"ratio has the shape {tuple(shares.shape)}, but there are {systems} examples")
-        counts = (_sizes(src, batch, offsets, systems).to(shares.dtype) * shares).ceil().long()
-        ratio, capacity = None, n if is_capturing(src) else None
-    elif batch is None and offsets is None and not torch.compiler.is_compiling():
-        product = np.float32(n) * np.float32(ratio) if points.dtype == torch.float32 else n * ratio
-        capacity = min(math.ceil(product), n)
-    elif is_capturing(src):
-        capacity = min(n, math.ceil(ratio * n * (1 + 1e-6)) + systems)
-    request = None, counts, ratio, None, _seed(src) if flag("random_start", random_start) else None
-    return farthest_points_op(points, None, None, 0, None, batch, None, batch_size, *request, True, capacity, offsets)
+        if offsets is not None:
+            systems = offsets.shape[0] - 1
+        else:
+            systems = count_systems(batch) if batch_size is None else batch_size
+            batch_size = systems
+        counts = _counts(src, ratio, batch, offsets, systems)
+    else:
+        given = 0.5 if ratio is None else real("ratio", ratio)
+        if not 0 <= given <= 1:
+            raise InvalidArgument(f"ratio is {given}, but must lie between 0 and 1")
+        share, capacity = given, _samples_of_one(points, given) if batch is None and offsets is None else None
+    seed = _seed(src) if flag("random_start", random_start) else None
+    return farthest_points_op(
+        points, None, None, 0, None, batch, None, batch_size, None, counts, share, None, seed, True, capacity, offsets
+    )
 
 
-def _by_axis(points: Tensor, name: str, values: Any) -> Tensor | None:
-    if values is None:
-        return None
+def _by_axis(points: Tensor, name: str, values: Values) -> Tensor:
     values = floats(name, on_device_of(points, name, values, torch.float64))
     return values if values.ndim == 1 else values.reshape(-1)
 
 
 def grid_cluster(pos: Tensor, size: Tensor, start: Tensor | None = None, end: Tensor | None = None) -> Tensor:
     """Each point's voxel, with axis 0 fastest."""
-    points = points_of("pos", pos)
-    grid = _by_axis(points, "size", size), _by_axis(points, "start", start), _by_axis(points, "end", end)
     try:
-        # The original divides in the type of the points, which decides where 0.5 / 0.1 falls.
-        return grid_cluster_op(points, None, None, 0, None, None, None, None, *grid, False, True)
+        return _grid_cluster(pos, size, start, end)
     except DeviceFault:
         if bool((torch.as_tensor(size) > 0).all()):
             raise
         raise InvalidArgument(f"size is {size}, but must be positive") from None
+
+
+@scripted_for(grid_cluster)
+def _grid_cluster(pos: Tensor, size: Tensor, start: Tensor | None = None, end: Tensor | None = None) -> Tensor:
+    points = points_of("pos", pos)
+    sizes = _by_axis(points, "size", size)
+    start = None if start is None else _by_axis(points, "start", start)
+    end = None if end is None else _by_axis(points, "end", end)
+    # The original divides in the type of the points, which decides where 0.5 / 0.1 falls.
+    return grid_cluster_op(points, None, None, 0, None, None, None, None, sizes, start, end, False, True)
 
 
 def graclus_cluster(row: Tensor, col: Tensor, weight: Tensor | None = None, num_nodes: int | None = None) -> Tensor:
@@ -115,19 +151,22 @@ def random_walk(
     coalesced: bool = True,
     num_nodes: int | None = None,
     return_edge_indices: bool = False,
-) -> Any:
+) -> _Walks:
     """The nodes (walks, walk_length + 1), and on request the edges, counted in the sorted list."""
     steps, with_edges = count_of("walk_length", walk_length), flag("return_edge_indices", return_edge_indices)
     options = real("p", p), real("q", q), flag("coalesced", coalesced)
-    walks = random_walks_op(
+    nodes, edges = random_walks_op(
         *graph_of(row, col, num_nodes), with_axes("start", start), steps, with_edges, *options, _seed(row)
     )
-    return walks if return_edge_indices else walks[0]
+    if with_edges:
+        return nodes, edges
+    return nodes
 
 
 def neighbor_sampler(start: Tensor, rowptr: Tensor, size: float) -> Tensor:
     """Of the edges of each start, `size` distinct ones, or that share of them if it is at most 1."""
-    if not 0 < (size := real("size", size)) < 1 << 63:
+    size = real("size", size)
+    if not 0 < size < 2.0**63:
         raise InvalidArgument(f"size is {size}, but must be positive and finite")
     count, ratio = (0, size) if size <= 1 else (int(size), 0.0)
     return sample_edges_op(with_axes("rowptr", rowptr), with_axes("start", start), count, ratio, _seed(start))[0]

@@ -8,7 +8,8 @@ from ..._errors import DeviceFault, InvalidArgument
 from ...torch._arguments import count_of, flag, real, with_axes
 from ...torch._operators import is_capturing, is_eager
 from ...torch._search_ops import knn_op, radius_op, row_numbers
-from ._common import count_systems, integers, points_of
+from ...torch._sizes import larger, surely
+from ._common import count_systems, given_systems, integers, points_of
 
 _Sets: TypeAlias = tuple[Tensor, Tensor | None, Tensor | None, Tensor | None, int | None]
 """The points x and the queries y, their batch vectors, and the number of examples, as the operators take them."""
@@ -18,29 +19,37 @@ def _or_zeros(batch: Tensor | None, points: Tensor) -> Tensor:
     return points.new_zeros(points.shape[0], dtype=torch.int64) if batch is None else batch
 
 
+def _check_device(x: Tensor, name: str, other: Tensor | None) -> None:
+    if other is not None and other.device != x.device:
+        raise InvalidArgument(f"x is on {x.device}, but {name} is on {other.device}; move them to one device")
+
+
 def _sets(x: Tensor, y: Tensor | None, batch_x: Tensor | None, batch_y: Tensor | None, batch_size: int | None) -> _Sets:
-    x = points_of("x", x)
-    if y is not None:  # An empty set takes the dimensions of the other.
-        y = points_of("y", y)
-        x = x.view(0, y.shape[1]) if x.shape[0] == 0 else x
-        y = y.view(0, x.shape[1]) if y.shape[0] == 0 < x.shape[0] else y
-    batch_x, batch_y = integers("batch_x", batch_x), integers("batch_y", batch_y)
-    for name, tensor in ("y", y), ("batch_x", batch_x), ("batch_y", batch_y):
-        if tensor is not None and tensor.device != x.device:
-            raise InvalidArgument(f"x is on {x.device}, but {name} is on {tensor.device}; move them to one device")
-    size = count_systems(batch_size, batch_x, batch_y)
-    if batch_x is None and batch_y is None and size == 1:
+    x, batch_x, size = points_of("x", x), integers("batch_x", batch_x), given_systems(batch_size)
+    _check_device(x, "batch_x", batch_x)
+    if y is not None:
+        y, batch_y = points_of("y", y), integers("batch_y", batch_y)
+        _check_device(x, "y", y)
+        _check_device(x, "batch_y", batch_y)
+        if x.shape[1] != y.shape[1]:  # An empty set takes the dimensions of the other.
+            if x.shape[0] == 0:
+                x = x.view(0, y.shape[1])
+            elif y.shape[0] == 0:
+                y = y.view(0, x.shape[1])
+    if batch_x is not None and (y is None or batch_y is not None):
+        return x, y, batch_x, batch_y, size
+    has_batch = batch_x is not None or batch_y is not None
+    if size is None and has_batch and is_eager(x):  # Otherwise a second example is a fault on the device.
+        size = count_systems(batch_y if batch_x is None else batch_x)
+    if size is not None and size > 1:
+        raise InvalidArgument(f"there are {size} examples, so each set needs its batch vector")
+    if y is None or not has_batch:
         return x, y, None, None, None
-    if batch_x is None or (y is not None and batch_y is None):
-        if size > 1:
-            raise InvalidArgument(f"there are {size} examples, so each set needs its batch vector")
-        batch_x, batch_y = _or_zeros(batch_x, x), None if y is None else _or_zeros(batch_y, y)
-    return x, y, batch_x, batch_y, size
+    return x, y, _or_zeros(batch_x, x), _or_zeros(batch_y, y), 1
 
 
-def _edges(centres: Tensor, neighbors: Tensor, flow: str) -> Tensor:
-    swaps = choice("flow", flow, ("target_to_source", "source_to_target"))
-    return torch.stack((neighbors, centres) if swaps else (centres, neighbors))
+def _swaps(flow: str) -> bool:
+    return choice("flow", flow, ("target_to_source", "source_to_target")) == 1
 
 
 def _without_padding(edges: Tensor) -> Tensor:
@@ -49,14 +58,15 @@ def _without_padding(edges: Tensor) -> Tensor:
 
 def _radius(sets: _Sets, r: float, most: int, loop: bool, swaps: bool) -> tuple[Tensor, Tensor | None]:
     """The centres over their neighbours unless it swaps, and the offsets of the rows if there are any edges."""
-    x, y, *systems = sets
-    most = min(count_of("max_num_neighbors", most), x.shape[0])
+    x, y, batch_x, batch_y, size = sets
+    most, r = count_of("max_num_neighbors", most), real("r", r)
+    most = x.shape[0] if surely(x.shape[0] < most) else most
     capacity = (x if y is None else y).shape[0] * most if is_capturing(x) else None
-    if (r := real("r", r)) == 0 or most == 0:
-        return x.new_full((2, capacity or 0), -1, dtype=torch.int64), None
+    if r == 0 or surely(most == 0):
+        return x.new_full((2, 0 if capacity is None else capacity), -1, dtype=torch.int64), None
     options = min(abs(r), 1e100), False, flag("loop", loop), True, most, True, False
-    edges, offsets, *_ = radius_op(x, y, None, 0, None, *systems, *options, capacity, swaps, False, False, False)
-    return edges, offsets
+    results = radius_op(x, y, None, 0, None, batch_x, batch_y, size, *options, capacity, swaps, False, False, False)
+    return results[0], results[1]
 
 
 def radius(
@@ -71,14 +81,17 @@ def radius(
     ignore_same_index: bool = False,
 ) -> Tensor:
     """(2, E): each point of y, and the points of x that are closer to it than r. The lowest indices are kept."""
-    most = min(count_of("max_num_neighbors", max_num_neighbors), 1 << 62) + flag("ignore_same_index", ignore_same_index)
+    most = count_of("max_num_neighbors", max_num_neighbors)
+    if flag("ignore_same_index", ignore_same_index) and not surely(most >= 1 << 62):
+        most = most + 1
     edges, offsets = _radius(_sets(x, with_axes("y", y), batch_x, batch_y, batch_size), r, most, False, False)
     if not ignore_same_index or offsets is None:
         return edges
     # Each row has one candidate too many: itself, or else its last.
     others = (edges[0] != edges[1]).long()
-    before = torch.nn.functional.pad(others.cumsum(0), (1, 0))
-    keeps = (others > 0) & (before[:-1] - before[offsets[edges[0]]] < max_num_neighbors)
+    through = others.cumsum(0)
+    before = torch.constant_pad_nd(through, (1, 0))
+    keeps = (others > 0) & (through - before[offsets[edges[0]]] <= max_num_neighbors)
     return _without_padding(torch.where(keeps, edges, -1))
 
 
@@ -93,21 +106,24 @@ def radius_graph(
     batch_size: int | None = None,
 ) -> Tensor:
     """(2, E): by default each neighbour, and its centre."""
-    swaps = choice("flow", flow, ("target_to_source", "source_to_target")) == 1
+    swaps = _swaps(flow)
     return _radius(_sets(x, None, batch, None, batch_size), r, max_num_neighbors, loop, swaps)[0]
 
 
 def _rows(sets: _Sets, k: int, cosine: bool, loop: bool) -> Tensor:
-    x, y, *systems = sets
-    if (k := count_of("k", k)) == 0:
+    x, y, batch_x, batch_y, size = sets
+    k = count_of("k", k)
+    if surely(k == 0):
         return x.new_full(((x if y is None else y).shape[0], 0), -1, dtype=torch.int64)
-    width = min(k, max(x.shape[0], 1)) if not is_capturing(x) else k
+    # Columns past the number of points would hold only padding.
+    width = larger(x.shape[0], 1) if surely(x.shape[0] < k) and not is_capturing(x) else k
     options = flag("loop", loop), None, flag("cosine", cosine)
-    return knn_op(x, y, None, 0, None, *systems, width, *options, False, False, False)[0]
+    return knn_op(x, y, None, 0, None, batch_x, batch_y, size, width, *options, False, False, False)[0]
 
 
 def _edges_of_rows(rows: Tensor, flow: str) -> Tensor:
-    edges = _edges(row_numbers(rows).flatten(), rows.flatten(), flow)
+    centres, neighbors = row_numbers(rows).flatten(), rows.flatten()
+    edges = torch.stack((neighbors, centres) if _swaps(flow) else (centres, neighbors))
     if is_eager(rows) and bool((rows[:, -1:] >= 0).all()):
         return edges
     return _without_padding(edges)
@@ -123,7 +139,11 @@ def knn(
     num_workers: int = 1,
     batch_size: int | None = None,
 ) -> Tensor:
-    """(2, E): each point of y, and its k nearest points of x, the nearest first."""
+    """(2, E): each point of y, and its k nearest points of x, the nearest first.
+
+    With batch vectors, `batch_size` saves reading their last entries from the device.
+    """
+    # PyTorch Geometric passes batch_size only if this docstring names it.
     sets = _sets(x, with_axes("y", y), batch_x, batch_y, batch_size)
     return _edges_of_rows(_rows(sets, k, cosine, False), "target_to_source")
 
@@ -142,6 +162,14 @@ def knn_graph(
     return _edges_of_rows(_rows(_sets(x, None, batch, None, batch_size), k, cosine, loop), flow)
 
 
+def _nearest_rows(sets: _Sets) -> Tensor:
+    """The original raises a ValueError for an unsorted batch."""
+    try:
+        return _rows(sets, 1, False, False)
+    except DeviceFault as fault:
+        raise InvalidArgument(str(fault)) from None
+
+
 def nearest(
     x: Tensor, y: Tensor, batch_x: Tensor | None = None, batch_y: Tensor | None = None, batch_size: int | None = None
 ) -> Tensor:
@@ -149,14 +177,12 @@ def nearest(
     x, y = with_axes("x", x), with_axes("y", y)
     if batch_x is not None or batch_y is not None:
         batch_x, batch_y = _or_zeros(batch_x, x), _or_zeros(batch_y, y)
-    try:
-        found = _rows(_sets(y, x, batch_y, batch_x, batch_size), 1, False, False)[:, 0]
-    except DeviceFault as fault:
-        raise InvalidArgument(str(fault)) from None
+    sets = _sets(y, x, batch_y, batch_x, batch_size)
+    found = (_rows(sets, 1, False, False) if torch.jit.is_scripting() else _nearest_rows(sets))[:, 0]
     if not is_eager(x):
         return found
     if batch_x is not None and batch_y is not None:
-        same = torch.equal(batch_x.unique_consecutive().long(), batch_y.unique_consecutive().long())
+        same = torch.equal(torch.unique_consecutive(batch_x).long(), torch.unique_consecutive(batch_y).long())
     else:
         same = y.shape[0] > 0 or x.shape[0] == 0
     if not same:

@@ -23,6 +23,7 @@ from .segment_csr import (
 )
 
 __version__ = "2.1.2"
+cuda_version = -1  # The original's value for a build that need not match PyTorch's CUDA.
 __all__ = [
     "gather_coo",
     "gather_csr",

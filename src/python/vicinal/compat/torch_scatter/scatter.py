@@ -2,25 +2,25 @@
 
 from torch import Tensor
 
-from ._common import by_index, extremum_into, operation_of, reduce_into, values_into
+from ._common import by_index, extremum_into, operation_of, reduce_by_index
 
 
 def scatter_sum(
     src: Tensor, index: Tensor, dim: int = -1, out: Tensor | None = None, dim_size: int | None = None
 ) -> Tensor:
-    return reduce_into("sum", by_index(src, index, dim, out, dim_size), src, out)
+    return reduce_by_index("sum", src, index, dim, out, dim_size)
 
 
 def scatter_mul(
     src: Tensor, index: Tensor, dim: int = -1, out: Tensor | None = None, dim_size: int | None = None
 ) -> Tensor:
-    return reduce_into("product", by_index(src, index, dim, out, dim_size), src, out)
+    return reduce_by_index("product", src, index, dim, out, dim_size)
 
 
 def scatter_mean(
     src: Tensor, index: Tensor, dim: int = -1, out: Tensor | None = None, dim_size: int | None = None
 ) -> Tensor:
-    return reduce_into("mean", by_index(src, index, dim, out, dim_size), src, out)
+    return reduce_by_index("mean", src, index, dim, out, dim_size)
 
 
 def scatter_min(
@@ -43,8 +43,10 @@ def scatter(
     dim_size: int | None = None,
     reduce: str = "sum",
 ) -> Tensor:
-    operation = operation_of(reduce, ("sum", "add", "mul", "mean", "min", "max"))
-    return values_into(operation, by_index(src, index, dim, out, dim_size), src, out)
+    operation = operation_of(reduce, has_product=True)
+    if operation in ("min", "max"):
+        return extremum_into(operation, by_index(src, index, dim, out, dim_size), src, out)[0]
+    return reduce_by_index(operation, src, index, dim, out, dim_size)
 
 
 scatter_add = scatter_sum

@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-from ._common import Groups, by_index, extremum_into, last_axis, operation_of, reduce_into, values_into, written
+from ._common import Groups, by_index, extremum_into, last_axis, operation_of, reduce_into, written
 
 
 def _groups(src: Tensor, index: Tensor, out: Tensor | None, dim_size: int | None) -> Groups:
@@ -32,11 +32,14 @@ def segment_max_coo(
 def segment_coo(
     src: Tensor, index: Tensor, out: Tensor | None = None, dim_size: int | None = None, reduce: str = "sum"
 ) -> Tensor:
-    return values_into(operation_of(reduce), _groups(src, index, out, dim_size), src, out)
+    operation, groups = operation_of(reduce), _groups(src, index, out, dim_size)
+    if operation in ("min", "max"):
+        return extremum_into(operation, groups, src, out)[0]
+    return reduce_into(operation, groups, src, out)
 
 
 def gather_coo(src: Tensor, index: Tensor, out: Tensor | None = None) -> Tensor:
-    return written(Groups(index, "index", last_axis("index", index), index.shape[-1])("gather", src), out)
+    return written(Groups(index, "index", last_axis("index", index), index.shape[-1]).apply("gather", src), out)
 
 
 segment_add_coo = segment_sum_coo

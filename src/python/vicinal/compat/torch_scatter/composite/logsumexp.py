@@ -15,9 +15,9 @@ def scatter_logsumexp(
 ) -> Tensor:
     """An empty group gives 0, or keeps the value of `out`."""
     groups = by_index(src, index, dim, out, dim_size)
-    result = groups("logsumexp", src)
+    result = groups.apply("logsumexp", src)
     if _epsilon.is_asked_for(eps):
-        result = result + _epsilon.added_by(eps, groups("max", src)[0] - result)
+        result = result + _epsilon.added_by(eps, groups.extremum("max", src)[0] - result)
     return (
         result.masked_fill(groups.counts(src) == 0, 0)
         if out is None

@@ -8,7 +8,7 @@ from . import _epsilon
 def scatter_softmax(
     src: Tensor, index: Tensor, dim: int = -1, dim_size: int | None = None, out: Tensor | None = None
 ) -> Tensor:
-    result = by_index(src, index, dim, None, dim_size, for_softmax=True)("softmax", src)
+    result = by_index(src, index, dim, None, dim_size, for_softmax=True).apply("softmax", src)
     return written(result, out)
 
 
@@ -22,8 +22,10 @@ def scatter_log_softmax(
 ) -> Tensor:
     groups = by_index(src, index, dim, None, dim_size, for_softmax=True)
     # -inf stays so, also in a group of nothing else.
-    finite = src.clamp(min=torch.finfo(src.dtype).min) if src.is_floating_point() else src
-    result = groups("log_softmax", finite).masked_fill(src == -torch.inf, -torch.inf)
+    finite = src.nan_to_num(torch.nan, torch.inf) if src.is_floating_point() else src
+    result = groups.apply("log_softmax", finite).masked_fill(src == -torch.inf, -torch.inf)
     if _epsilon.is_asked_for(eps):
-        result = result - groups("gather", _epsilon.added_by(eps, groups("max", result)[0]), src.shape[groups.dim])
+        result = result - groups.apply(
+            "gather", _epsilon.added_by(eps, groups.extremum("max", result)[0]), src.shape[groups.dim]
+        )
     return written(result, out)

@@ -15,7 +15,7 @@ def scatter_std(
     """The squared deviations are added to `out`, and the result is then a new tensor."""
     groups, correction = by_index(src, index, dim, out, dim_size), int(flag("unbiased", unbiased))
     if out is None:
-        return groups("stddev", src, correction=correction)
+        return groups.apply("stddev", src, correction=correction)
     counts = groups.counts(src)
-    variance = out.add_(groups("variance", src, correction=0) * counts) / (counts - correction).clamp(min=1)
+    variance = out.add_(groups.apply("variance", src, correction=0) * counts) / (counts - correction).clamp(min=1)
     return variance.masked_fill(variance == 0, 1).sqrt().masked_fill(variance == 0, 0)

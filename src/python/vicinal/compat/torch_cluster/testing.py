@@ -1,0 +1,21 @@
+"""The cases that tests written for torch_cluster sweep over."""
+
+from typing import Any
+
+import torch
+
+from ... import gpu_count
+
+grad_dtypes = [torch.float16, torch.float32, torch.float64]
+floating_dtypes = [*grad_dtypes, torch.bfloat16]
+dtypes = [torch.float16, torch.bfloat16, torch.float32, torch.float64, torch.int32, torch.int64]
+
+_HAS_GPU = gpu_count() > 0 and torch.cuda.is_available()
+devices = [torch.device(name) for name in (("cpu", "cuda:0") if _HAS_GPU else ("cpu",))]
+
+
+def tensor(x: Any, dtype: torch.dtype, device: torch.device) -> torch.Tensor | None:
+    """None stays None, so that a table of cases can leave an argument out."""
+    if x is None:
+        return None
+    return torch.tensor(x, dtype=dtype, device=device)
