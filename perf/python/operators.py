@@ -9,7 +9,7 @@ import statistics
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import sphericart.torch
 import torch
@@ -24,6 +24,7 @@ Case = tuple[str, Call, str, Call]
 """What is timed, our call, the peer's name, and its call."""
 
 CUTOFF, DENSITY = 5.0, 0.1
+VECTORS: tuple[Literal["vectors"]] = ("vectors",)
 
 
 def medians_us(ours: Call, theirs: Call, wait: Call, seconds: float) -> tuple[float, float]:
@@ -59,7 +60,7 @@ def searches(device: str, atoms: int) -> Iterator[Case]:
     )
     yield (
         "The same with vectors only, and a backward",
-        partial(forces, lambda x: vt.radius_neighbors(x, CUTOFF, cell, quantities=("vectors",)).vectors, moving),
+        partial(forces, lambda x: vt.radius_neighbors(x, CUTOFF, cell, quantities=VECTORS).vectors, moving),
         "vesin-torch",
         partial(forces, lambda x: vesin.compute(x, cell, True, "ijD")[2], moving),
     )

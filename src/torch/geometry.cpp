@@ -94,8 +94,12 @@ Geometry::Geometry(const Call& call, const Sets& sets, const PointFields& fields
   } else if (flags.rank == 2 && flags.shape[0] > 1) {
     capacity.systems = flags.shape[0];
   } else {
-    capacity.systems =
-        std::max(systems_in(call, sets.batch, fields.points[1]), systems_in(call, sets.query_batch, fields.queries[1]));
+    // Each read waits for a GPU, and the two sets often share their batch vector.
+    const bool shares_batch = points.batch.data == queries_.batch.data && points.count.data == queries_.count.data &&
+                              points.batch.shape[0] == queries_.batch.shape[0] &&
+                              points.batch.strides[0] == queries_.batch.strides[0];
+    capacity.systems = std::max(systems_in(call, sets.batch, fields.points[1]),
+                                shares_batch ? 1 : systems_in(call, sets.query_batch, fields.queries[1]));
   }
   capacity.systems = std::max<std::int64_t>(capacity.systems, 1);
   if (capacity.systems > 1 && !sets.batch && !sets.query_batch && !fields.points[0] && !fields.queries[0]) {

@@ -230,7 +230,7 @@ def test_the_example(run_python):
 
 
 def test_the_code_in_the_manual_runs(run_python, tmp_path):
-    for page in "python.md", "compat.md":
+    for page in "python.md", "compat.md", "torchscript.md":
         blocks = (PROJECT / "docs" / page).read_text().split("```python\n")[1:]
         assert blocks
         (tmp_path / "page.py").write_text("".join(block.split("```")[0] for block in blocks))

@@ -102,6 +102,11 @@ def test_a_batch_of_searches_needs_a_capacity(device):
         func.vmap(lambda x: forces(x, None))(batch)
 
 
+def test_a_forward_jacobian_compiles():
+    jacobian, x = func.jacfwd(vt.Harmonics(2)), torch.randn(3, 3)
+    assert_close(torch.compile(jacobian, backend="aot_eager", fullgraph=True)(x), jacobian(x))
+
+
 def test_no_grad_holds_for_outer_transforms_too():
     def function(x):
         with torch.no_grad():
