@@ -106,8 +106,12 @@ std::map<std::string, std::vector<Exact>> exact_results(const Problem& problem, 
       if (sums != nullptr) sums->at(place).add(term);
     };
   };
-  const auto vectors = adder("vectors"), distances = adder("distances"), by_cells = adder("by_cells");
-  const auto by_j = adder("by_positions"), by_i = adder(problem.two_sets() ? "by_queries" : "by_positions");
+  // nvcc garbles one declaration of several such lambdas.
+  const auto vectors = adder("vectors");
+  const auto distances = adder("distances");
+  const auto by_cells = adder("by_cells");
+  const auto by_j = adder("by_positions");
+  const auto by_i = adder(problem.two_sets() ? "by_queries" : "by_positions");
   const Shape cells = problem.contains("cells") ? problem.at("cells").shape : Shape{0, 0};
   const std::int64_t d = problem.dimensions(), k = cells.back();
   for (std::int64_t e = 0; e < problem.edges(); ++e) {

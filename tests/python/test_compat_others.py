@@ -201,3 +201,13 @@ def test_what_the_originals_allow_at_the_margins(device):
         calculator.compute(x)
     with pytest.raises(vicinal.InvalidArgument, match="must be positive"):
         tc.grid_cluster(x, torch.zeros(3, device=device))
+
+
+@pytest.mark.parametrize("name", ["SphericalHarmonics", "SolidHarmonics"])
+def test_a_module_loads_the_state_of_the_original(name):
+    from vicinal.compat.sphericart import torch as modules
+
+    kind, x = getattr(modules, name), torch.rand(4, 3)
+    loaded = kind.__new__(kind)
+    loaded.__setstate__(vars(torch.nn.Module()) | {"_l_max": 2})
+    assert torch.equal(loaded(x), kind(2)(x))

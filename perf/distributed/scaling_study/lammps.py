@@ -22,9 +22,7 @@ def input_for(arguments: argparse.Namespace, case: Case) -> str:
     rule = f"every {arguments.rebuild_every} check no" if arguments.rebuild_every else "every 1 check yes"
     # Without "pre no", each repeat would start with a rebuild that is not timed.
     repeats = arguments.repeats * f"run {case.steps} pre no post no\n"
-    return f"""# vicinal_lmp would otherwise build its lists with vicinal.
-if "$(is_available(command,vicinal))" then "vicinal off"
-units lj
+    return f"""units lj
 lattice fcc 0.8442
 region box block 0 {nx} 0 {ny} 0 {nz}
 create_box 1 box
@@ -52,8 +50,6 @@ def read_log(log: str, repeats: int) -> Result:
     grid = re.search(r"(\d+) by (\d+) by (\d+) MPI processor grid", log)
     if not version or not grid or len(ends) <= repeats:
         raise StudyError(f"cannot find the timings in this output of LAMMPS:\n{log[-2000:]}")
-    if "built by vicinal" in log:
-        raise StudyError("this LAMMPS builds its lists with vicinal, and so is no peer; name one without the plug-in")
     warm_up, *timed = ends
     return {
         "ranks": int(grid[1]) * int(grid[2]) * int(grid[3]),
@@ -65,15 +61,22 @@ def read_log(log: str, repeats: int) -> Result:
     }
 
 
-def run_lammps(arguments: argparse.Namespace, ranks: int, case: Case) -> Result:
-    """The faster of the plain pair style and that of the OPT package. A LAMMPS without OPT runs the plain one twice."""
-    results = []
+def log_of(arguments: argparse.Namespace, ranks: int, text: str, options: list[str]) -> str:
     # The input lies beside the output, since the first rank may be on a node with another /tmp.
     with tempfile.NamedTemporaryFile("w", dir=arguments.output.parent, prefix="in.melt.") as script:
-        script.write(input_for(arguments, case))
+        script.write(text)
         script.flush()
-        for style, suffix in (("lj/cut", []), ("lj/cut/opt", ["-sf", "opt"])):
-            log = output_of(arguments, ranks, [*arguments.lammps, "-log", "none", "-in", script.name, *suffix])
-            results.append(read_log(log, arguments.repeats) | {"style": style})
-            require_ranks("LAMMPS", results[-1]["ranks"], ranks)
+        return output_of(arguments, ranks, [*arguments.lammps, "-log", "none", "-in", script.name, *options])
+
+
+def run_lammps(arguments: argparse.Namespace, ranks: int, case: Case) -> Result:
+    """The faster of the plain pair style and that of the OPT package. A LAMMPS without OPT runs the plain one twice."""
+    results, text = [], input_for(arguments, case)
+    for style, suffix in (("lj/cut", []), ("lj/cut/opt", ["-sf", "opt"])):
+        log = log_of(arguments, ranks, text, suffix)
+        if "built by vicinal" in log:  # With the plug-in, as in vicinal_lmp, it would be no peer.
+            text = "vicinal off\n" + text
+            log = log_of(arguments, ranks, text, suffix)
+        results.append(read_log(log, arguments.repeats) | {"style": style})
+        require_ranks("LAMMPS", results[-1]["ranks"], ranks)
     return min(results, key=lambda result: statistics.median(result["times_ms"]))

@@ -36,6 +36,12 @@ class _Calculator(torch.nn.Module):
         super().__init__()
         self.harmonics = Harmonics(l_max, solid=solid)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Under install(), a pickle may hold a module of the original, which has only its degree."""
+        super().__setstate__(state)
+        if "_l_max" in state:
+            self.harmonics = Harmonics(state["_l_max"], solid=isinstance(self, SolidHarmonics))
+
     def forward(self, xyz: Tensor) -> Tensor:
         return self.harmonics.forward(xyz)
 
