@@ -23,6 +23,8 @@ enum UpdateTag { deciding, skipping, failed_to_skip };
 
 }  // namespace
 
+// An update keeps the list only if it was built and look() has watched the points, which fills the Step's optionals.
+// NOLINTBEGIN(bugprone-unchecked-optional-access)
 template <class Exec>
 class DistributedVerletState : public ListBuilder<Exec> {
  public:
@@ -252,6 +254,7 @@ class DistributedVerletState : public ListBuilder<Exec> {
   bool rebuilt_ = false;
   bool relies_on_drift_ = false;  ///< Whether the list last held only with the drift taken out.
 };
+// NOLINTEND(bugprone-unchecked-optional-access)
 
 }  // namespace detail
 

@@ -16,7 +16,7 @@ namespace vicinal::detail {
 namespace {
 
 /// A fixed-point sum has room for the two terms of each of so many edges.
-constexpr std::int64_t most_edges = INT32_MAX;
+constexpr std::int64_t most_summed_edges = INT32_MAX;
 constexpr std::int64_t most_sums = std::int64_t{1} << 40;
 
 /// An empty View may have no data, and still has its shape.
@@ -57,7 +57,7 @@ void check_edges(const Device& device, const ShiftedEdges& edges, const EdgeBoun
   check_required(device, "i", edges.i.array, {any_extent}, "(edges)");
   check_required(device, "j", edges.j.array, {size}, "(edges)");
   check_optional(device, "batch", edges.batch.array, {bounds.points}, "(n)");
-  if (size > most_edges) refuse("i has ", size, " edges, but the limit is 2^31 - 1; pass them in several calls");
+  if (size > most_summed_edges) refuse("i has ", size, " edges, but the limit is 2^31 - 1; pass them in several calls");
   if (size == 0) return;
   if (bounds.cells.given() || edges.shifts.array.given()) {
     check_required(device, "shifts", edges.shifts.array, {size, bounds.dimensions}, "(edges, d)");
@@ -124,7 +124,7 @@ auto take_sums(Arena& memory, std::int64_t size) {
   if constexpr (has_cpu_threads<Exec>) {
     return DoubleSums{memory.take<double>(size)};
   } else {
-    return ClearSums{{memory.take<std::int64_t>(size), memory.take<std::int64_t>(size)}, memory.take<int>(size)};
+    return ClearEdgeSums{{memory.take<std::int64_t>(size), memory.take<std::int64_t>(size)}, memory.take<int>(size)};
   }
 }
 
@@ -217,7 +217,7 @@ void CompiledEdgeGeometry<Exec>::lay_out(Arena& memory, const Capacity& capacity
   const auto check = [](const char* name, std::int64_t value, std::int64_t most) {
     if (value < 0 || value > most) refuse("capacity.", name, " is ", value, ", but must be from 0 to ", most);
   };
-  check("edges", capacity.edges, most_edges);
+  check("edges", capacity.edges, most_summed_edges);
   check("dimensions", capacity.dimensions, most_dimensions);
   const std::int64_t d = std::max<std::int64_t>(capacity.dimensions, 1);
   check("points", capacity.points, most_sums / d);

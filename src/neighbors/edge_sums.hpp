@@ -162,7 +162,7 @@ struct AddEdgesAtomically {
   }
 };
 
-struct ClearSums {
+struct ClearEdgeSums {
   scatter::LimbSums limbs;
   int* exponents;
 

@@ -27,6 +27,7 @@ class Tensor {
     std::swap(handle_, other.handle_);
     return *this;
   }
+  // NOLINTNEXTLINE(bugprone-exception-escape): where there is a tensor, the interface has been found.
   ~Tensor() {
     if (handle_ != nullptr) abi().release(handle_);
   }
