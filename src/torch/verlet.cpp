@@ -1,5 +1,6 @@
-// Verlet lists. An operator takes no object, so it finds its list by a key, and makes it at the first call. A list only
-// saves time: its pairs follow from the arguments alone. So a saved model needs none, and copies may share one.
+// Verlet lists. An operator takes no object, so it finds its list by a key, and makes it at the first call. Unless a
+// rebuild is skipped, its pairs follow from the arguments alone, though their order does not. So a saved model needs no
+// list, and copies may share one.
 
 #include "verlet.hpp"
 

@@ -187,6 +187,17 @@ def test_a_reduction_keeps_the_size_of_its_eager_call():
         vicinal.check()
 
 
+def test_sizes_are_kept_in_inference_mode_and_under_torch_func():
+    src, edges = torch.randn(3, device="cuda"), on_gpu([[0, 2, 2], [0, 3, 1]])
+    for work in (
+        torch.inference_mode()(lambda: ts.scatter_add(src, edges[0])),
+        lambda: torch.func.grad(lambda src: ts.scatter_add(src, edges[1]).square().sum())(src),
+    ):
+        graph, result = captured(work)
+        graph.replay()
+        assert torch.equal(result, work())
+
+
 def test_the_fault_of_a_replay_stays_until_it_is_checked():
     x, index = on_gpu([0.0, 5, 10]), on_gpu([0])
     graph, _ = captured(lambda: (vicinal.radius_neighbors(x, 2, capacity=2), vicinal.gather(x, index)))

@@ -5,6 +5,7 @@ import torch
 import vicinal
 import vicinal.torch as vt
 from torch.testing import assert_close
+from torch.utils.checkpoint import checkpoint
 
 REDUCTIONS = "sum", "mean", "min", "max", "product", "variance", "stddev", "logsumexp", "softmax", "log_softmax"
 
@@ -82,3 +83,49 @@ def test_long_reductions_repeat_and_stay_accurate(device):
     gradients = [torch.autograd.grad(vt.gather(weights, index), weights, source / 10)[0] for _ in range(2)]
     assert torch.equal(*gradients)
     assert_close(gradients[0], torch.bincount(index, source.double() / 10).float(), atol=0, rtol=1e-6)
+
+
+@pytest.mark.parametrize("is_reentrant", [False, True])
+def test_a_checkpoint_survives_a_rebuild_before_its_backward(device, is_reentrant):
+    first = 6 * torch.rand(300, 3, dtype=torch.float64, device=device)
+    x, verlet = (first + 0.2 * torch.rand_like(first)).requires_grad_(), vt.VerletList(1.5, 0.8)
+    verlet(first, 6.0)
+    distances = checkpoint(lambda x: verlet(x, 6.0).distances, x, use_reentrant=is_reentrant)
+    verlet(first.flip(0), 6.0)
+    distances.square().sum().backward()
+    assert_close(x.grad, torch.autograd.grad(vt.radius_neighbors(x, 1.5, 6.0).distances.square().sum(), x)[0])
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_compiled_verlet_list_is_refused_under_a_checkpoint():
+    x, verlet = torch.rand(9, 3, requires_grad=True), vt.VerletList(0.5, 0.1)
+
+    def distances(x):
+        return verlet(x, capacity=99).distances
+
+    for function in (
+        torch.compile(lambda x: checkpoint(distances, x, use_reentrant=False), backend="aot_eager"),
+        lambda x: checkpoint(torch.compile(distances, backend="aot_eager"), x, use_reentrant=False),
+    ):
+        total = function(x).sum()
+        with pytest.raises(RuntimeError, match="before the checkpoint"):
+            total.backward()
+
+
+def test_a_compiled_skip_does_not_count_on_a_call_that_was_dropped():
+    verlet, x = vt.VerletList(1.5, 0.1), torch.arange(10.0)
+    verlet(2 * x)
+
+    def count(x):
+        verlet(x, capacity=99)
+        return verlet(x, capacity=99, rebuild="skip").offsets[-1]
+
+    assert torch.compile(count, backend="aot_eager", fullgraph=True)(x) == 18
+
+
+def test_a_fused_sum_takes_the_weights_of_autocast(device):
+    vectors, offsets = torch.randn(5, 3, device=device), torch.tensor([0, 2, 5], device=device)
+    with torch.autocast(device, torch.bfloat16):
+        weights = torch.nn.Linear(3, 2, device=device)(vectors)
+        sums = vt.Harmonics(2).sum(vectors, weights, offsets=offsets)
+    assert torch.equal(sums, vt.Harmonics(2).sum(vectors, weights.float(), offsets=offsets))

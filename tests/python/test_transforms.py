@@ -102,6 +102,26 @@ def test_a_batch_of_searches_needs_a_capacity(device):
         func.vmap(lambda x: forces(x, None))(batch)
 
 
+def test_a_batch_of_indices_needs_a_size():
+    with pytest.raises(vicinal.InvalidArgument, match="pass dim_size"):
+        func.vmap(vt.scatter_sum)(torch.ones(2, 3), torch.tensor([[0, 1, 1], [0, 0, 2]]))
+
+
+@pytest.mark.parametrize("operation", ["sum", "max"])
+def test_the_forward_jacobian_by_an_empty_source(operation):
+    def function(source):
+        result = vt.scatter(operation, source, torch.zeros(0, dtype=torch.int64), 2)
+        return result[0] if operation == "max" else result
+
+    assert func.jacfwd(function)(torch.ones(0)).shape == (2, 0)
+
+
+@pytest.mark.parametrize("search", [lambda x: vt.radius_neighbors(x, 1.0), lambda x: vt.knn_neighbors(x, 2)])
+def test_a_search_in_open_space_traces_with_symbols(search):
+    traced, x = make_fx(lambda x: search(x).distances, tracing_mode="symbolic")(torch.rand(5, 3)), torch.rand(9, 3)
+    assert torch.equal(traced(x), search(x).distances)
+
+
 def test_a_forward_jacobian_compiles():
     jacobian, x = func.jacfwd(vt.Harmonics(2)), torch.randn(3, 3)
     assert_close(torch.compile(jacobian, backend="aot_eager", fullgraph=True)(x), jacobian(x))

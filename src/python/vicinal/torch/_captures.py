@@ -34,20 +34,24 @@ _sizes: "weakref.WeakKeyDictionary[Any, dict[tuple[Any, ...], int]]" = weakref.W
 """By the storage of an index and its place there, so that a view like edge_index[1] may be taken anew."""
 
 
-def _place_in_storage(index: Tensor) -> tuple[Any, ...]:
-    return index.storage_offset(), index.shape, index.stride(), index.dtype
+def _storage_and_place(index: Tensor) -> tuple[Any, tuple[Any, ...]]:
+    while torch._C._functorch.is_functorch_wrapped_tensor(index):  # Such a wrapper has no storage.
+        index = torch._C._functorch.get_unwrapped(index)
+    return index.untyped_storage(), (index.storage_offset(), index.shape, index.stride(), index.dtype)
 
 
 def remember_size(index: Tensor, size: int) -> None:
     """Of the result that an eager call has found for this index."""
-    by_view = _sizes.setdefault(index.untyped_storage(), {})
+    storage, place = _storage_and_place(index)
+    by_view = _sizes.setdefault(storage, {})
     if len(by_view) >= _MOST_VIEWS:
         del by_view[next(iter(by_view))]
-    by_view[_place_in_storage(index)] = size
+    by_view[place] = size
 
 
 def remembered_size(index: Tensor) -> int | None:
-    return _sizes.get(index.untyped_storage(), {}).get(_place_in_storage(index))
+    storage, place = _storage_and_place(index)
+    return _sizes.get(storage, {}).get(place)
 
 
 def renumbered(index: Tensor, axis: int) -> Tensor:

@@ -87,7 +87,9 @@ class Harmonics(torch.nn.Module):
         if offsets is None:  # TorchScript cannot load a method whose required argument follows an optional one.
             raise InvalidArgument("offsets is missing, but the sums need their rows")
         vectors, offsets = _one_axis(vectors), with_axes("offsets", offsets)
-        if weights is not None and with_axes("weights", weights).ndim > 1:
+        if weights is not None and with_axes("weights", weights).dtype in (torch.float16, torch.bfloat16):
+            weights = weights.to(vectors.dtype)  # Under autocast, they come from layers of 16 bits.
+        if weights is not None and weights.ndim > 1:
             return harmonics_sum_op(vectors, weights, offsets, *self._options)
         column = vectors.new_ones(vectors.shape[0], 1) if weights is None else weights[:, None]
         return harmonics_sum_op(vectors, column, offsets, *self._options)[:, 0]

@@ -19,6 +19,7 @@ from torch.jit._builtins import _register_builtin
 
 from .. import _core
 from .._errors import CaptureError, InvalidArgument, error_in
+from ._checkpoints import refused_in_backward
 
 Function: TypeAlias = Callable[..., Any]
 Saved: TypeAlias = Sequence[Any]
@@ -50,7 +51,7 @@ class Derivatives:
 
 def is_transformed() -> bool:
     """Whether a compiler, a tracer, a mode, torch.func or forward-mode autograd is at work."""
-    return bool(is_compiling() or forward_ad._current_level >= 0 or _included_keys().raw_repr() != _USUAL_KEYS)
+    return bool(is_compiling() or forward_ad._current_level >= 0 or _included_keys().raw_repr() & ~_USUAL_KEYS)
 
 
 def differentiates_again() -> bool:
@@ -102,7 +103,7 @@ def _autograd_function(name: str, overload: Function, derivatives: Derivatives) 
     return type("Vicinal" + name.title().replace("_", ""), (_SingleLevelFunction,), methods)
 
 
-def _add_derivatives(name: str, overload: Function, derivatives: Derivatives) -> Function:
+def _add_derivatives(name: str, overload: Function, derivatives: Derivatives, repeats: bool) -> Function:
     """Returns the kernel of the autograd key, for calls outside torch.func."""
     apply = _autograd_function(name, overload, derivatives).apply
 
@@ -119,7 +120,7 @@ def _add_derivatives(name: str, overload: Function, derivatives: Derivatives) ->
             return apply(*arguments, (torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled()))
 
     for key in "AutogradCPU", "AutogradCUDA", "AutogradMeta":
-        _LIBRARY.impl(name, kernel, key)
+        _LIBRARY.impl(name, kernel if repeats else refused_in_backward(kernel), key)
     return outside_functorch
 
 
@@ -155,14 +156,19 @@ def _own_error(error: RuntimeError) -> Exception:
 
 
 def operator(
-    name: str, fake: Function, derivatives: Derivatives | None = None, batch: Function = one_by_one
+    name: str,
+    fake: Function,
+    derivatives: Derivatives | None = None,
+    batch: Function = one_by_one,
+    repeats: bool = True,
 ) -> Function:
     """Completes torch.ops.vicinal.NAME, and returns a function that calls it, with vicinal's own errors.
 
     `fake` gives empty results of the right shapes. `batch` is as one_by_one, and gives results with the batch first.
+    `repeats` says whether the results follow from the arguments alone.
     """
     overload = getattr(torch.ops.vicinal, name).default
-    quick = overload if derivatives is None else _add_derivatives(name, overload, derivatives)
+    quick = overload if derivatives is None else _add_derivatives(name, overload, derivatives, repeats)
 
     def checked_fake(*arguments: Any) -> Any:
         first, *others = (each for each in arguments if isinstance(each, Tensor))

@@ -29,7 +29,7 @@ class Request:
         self, positions: Tensor, queries: Tensor | None, cell: Tensor | None, quantities: Names, cosine: bool = False
     ) -> None:
         """None stands for all that the points have, which above three dimensions leaves out the shifts."""
-        has_shifts = positions.shape[1] <= 3
+        has_shifts = bool(positions.shape[1] <= 3)
         if quantities is None:
             shifts, vectors, distances = has_shifts, True, True
         else:

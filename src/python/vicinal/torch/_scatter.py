@@ -4,13 +4,14 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.compiler import is_compiling
 
 from .._arguments import choice
 from .._errors import InvalidArgument
 from .._scatter import OPERATIONS, Operation, check_integers, correction_of
 from ._arguments import flag, integer, size_or_none, tensor, with_axes
 from ._captures import remember_size, remembered_size, renumbered
-from ._operators import is_capturing, is_eager, is_transformed, need_eager
+from ._operators import is_capturing, is_eager, need_eager
 from ._scatter_ops import extremum, reduce
 from ._sizes import larger, product, surely, with_rank
 
@@ -28,6 +29,8 @@ def size_from(grouping: Tensor, past_largest: int, remedy: str) -> int:
         check_integers(grouping)
         if not is_eager(grouping):
             need_eager(grouping, remedy)
+            if not is_compiling() and torch._C._functorch.is_batchedtensor(grouping):
+                raise InvalidArgument(f"under vmap, each index of the batch may give another size; pass {remedy}")
             return 0 if surely(grouping.numel() == 0) else _symbol_for_size(grouping, past_largest)
     entries = grouping.numel()
     return 0 if entries == 0 else max(int(grouping if entries == 1 else grouping.max()) + past_largest, 0)
@@ -40,7 +43,7 @@ def groups_in(index: Tensor, remedy: str) -> int:
     size = remembered_size(index) if is_capturing(index) else None
     if size is None:
         size = size_from(index, 1, remedy)
-        if not is_transformed():
+        if is_eager(index):
             remember_size(index, size)
     return size
 

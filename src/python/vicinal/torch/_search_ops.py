@@ -120,7 +120,7 @@ def _fake_walks(i: Tensor, j: Tensor, nodes: Any, starts: Tensor, length: int, w
 
 
 radius_op = operator("radius", _fake_edges("radius"), _OfSearch("radius"))
-verlet_op = operator("verlet", _fake_edges("verlet"), _OfSearch("verlet"))
+verlet_op = operator("verlet", _fake_edges("verlet"), _OfSearch("verlet"), repeats=False)
 verlet_statistics_op = operator("verlet_statistics", lambda key, _: _indices(key, 2))
 knn_op = operator("knn", _fake_rows, _OfSearch("knn"))
 farthest_points_op = operator("farthest_points", _fake_samples)

@@ -12,7 +12,9 @@ from .. import _core
 from .._arguments import at_least, choice
 from .._lists import ALL_QUANTITIES, DISTANCES, Metric, NeighborList, PairFilter, Quantity
 from ._arguments import count_of, flag, optional, real, seed_on, size_or_none
+from ._checkpoints import may_be_checkpointed
 from ._geometry import Inputs, ScriptedInputs, scripted_filter
+from ._operators import is_eager
 from ._quantities import Request
 from ._script import Cell, Edges, Filter, Flags, Names, OptionalPointSet, PointSet, Rows, scripted_for
 from ._search_ops import farthest_points_op, knn_op, radius_op, verlet_op, verlet_statistics_op
@@ -179,8 +181,25 @@ class VerletList(torch.nn.Module):
             ScriptedInputs(points, None, cell, pbc) if torch.jit.is_scripting() else Inputs(points, None, cell, pbc)
         )
         key, lengths = self._key, self._lengths
+        rule = choice("rebuild", rebuild, ("skip", "when_needed", "force")) - 1
         if torch.jit.is_scripting():  # The map_location of a load moves all tensors.
             key, lengths = key.cpu(), lengths.cpu()
+        elif is_eager(lengths) and may_be_checkpointed():
+            return _radius_neighbors(
+                points,
+                self.cutoff,
+                cell,
+                pbc,
+                half=self._half,
+                include_self=self._include_self,
+                filter=self._filter,
+                quantities=quantities,
+                capacity=capacity,
+            )
+        if torch.jit.is_scripting() or not is_eager(lengths):
+            rule = max(
+                rule, 0
+            )  # A graph drops a call whose results are unused, so a skip cannot count on an earlier one.
         request = Request(inputs.positions, None, inputs.cell, quantities)
         results = verlet_op(
             *inputs.sets(),
@@ -189,7 +208,7 @@ class VerletList(torch.nn.Module):
             self._least_width,
             self._half,
             self._include_self,
-            choice("rebuild", rebuild, ("skip", "when_needed", "force")) - 1,
+            rule,
             size_or_none("capacity", capacity),
             False,
             *request.stored,
