@@ -83,6 +83,7 @@ vicinal_result vicinal_walk_randomly(const vicinal_queue* queue, vicinal_plan* p
                                                        c::count_from(in(given.seed, "seed"), 0, false)};
                                    if (given.points != 0 || !c::is_given(given.offsets)) options.points = given.points;
                                    if (given.sort != 0) options.order = EdgeOrder::any;
+                                   if (given.check_visited != 0) options.check = EdgeCheck::visited;
                                    walk(exec, c::edges_from(in, given), in(given.starts, "starts"),
                                         WalkOutput{in(given.nodes, "nodes"), in(given.edges, "edges")}, options);
                                  });

@@ -35,6 +35,19 @@ double check_walk_bias(const char* name, double value) {
   return value;
 }
 
+template <class Exec>
+void find_and_check_rows(const Queue<Exec>& queue, const WalkableRows& rows) {
+  const GraphInput& graph = rows.graph;
+  launch(queue, "vicinal::random_walks::find_rows", graph.points, FindWalkableRows{rows});
+  if (graph.offsets.given()) {
+    launch(queue, "vicinal::random_walks::check_edges", graph.chunks(), CheckWalkableRuns{rows});
+  } else {
+    constexpr int chunk = walk_tuning::checked_edges(has_cpu_threads<Exec>);
+    launch(queue, "vicinal::random_walks::check_edges", blocks_of(graph.capacity, chunk),
+           CheckWalkablePairs<chunk>{rows});
+  }
+}
+
 }  // namespace
 
 std::int64_t points_to_walk(const PackedEdges& list, const WalkOptions& options) {
@@ -101,7 +114,13 @@ void CompiledRandomWalks<Exec>::run(const Exec& exec, const Plan<Exec, CompiledR
   GraphInput& graph = rows.graph;
   graph.attach(device, list, points_to_walk(list, options), plan.status());
   graph.seed = check_given_seed(device, options.seed);
-  check_within_plan("the graph", graph.points, "points", plan.capacity().points);
+  rows.is_checked = options.check == EdgeCheck::whole_list;
+  if (rows.is_checked) {
+    check_within_plan("the graph", graph.points, "points", plan.capacity().points);
+  } else {
+    if (!has_row_offsets(list)) refuse("list.offsets is missing, but EdgeCheck::visited finds the rows by them");
+    check_between("the number of points", graph.points, 0, most_edge_points);
+  }
   const bool sorts = options.order == EdgeOrder::any;
   if (sorts) {
     if (has_row_offsets(list))
@@ -118,19 +137,14 @@ void CompiledRandomWalks<Exec>::run(const Exec& exec, const Plan<Exec, CompiledR
 
   const double least = std::min({p, 1.0, q});
   const Queue<Exec> queue{exec};
-  begin_edges(queue, graph);
-  if (sorts) sort_edges(exec, memory.sorted, graph);
-  constexpr int chunk = walk_tuning::checked_edges(has_cpu_threads<Exec>);
+  rows.searches = q != 1;
+  if (rows.is_checked) {
+    begin_edges(queue, graph);
+    if (sorts) sort_edges(exec, memory.sorted, graph);
+    find_and_check_rows(queue, rows);
+  }
   constexpr int together = walk_tuning::walks_together(has_cpu_threads<Exec>);
   const std::int64_t walks = starts.extent[0];
-  rows.searches = q != 1;
-  launch(queue, "vicinal::random_walks::find_rows", graph.points, FindWalkableRows{rows});
-  if (graph.offsets.given()) {
-    launch(queue, "vicinal::random_walks::check_edges", graph.chunks(), CheckWalkableRuns{rows});
-  } else {
-    launch(queue, "vicinal::random_walks::check_edges", blocks_of(graph.capacity, chunk),
-           CheckWalkablePairs<chunk>{rows});
-  }
   launch(
       queue, "vicinal::random_walks::walk", blocks_of(walks, together),
       TakeRandomWalks<together>{rows, starts, nodes, edges, walks, length, {p, 1, q}, {least / p, least, least / q}});

@@ -29,11 +29,12 @@ struct RandomStep {
 
   /// An edge of the point, or -1 if it has none.
   VICINAL_INLINE std::int64_t from(std::int64_t point) const {
-    const std::int64_t first = rows.bounds[point].first, degree = rows.bounds[point].end - first;
+    const RowBounds row = rows.row_of(point);
+    const std::int64_t first = row.first, degree = row.end - first;
     if (degree == 0) return -1;
     const std::int64_t trials = degree + 2;
     for (std::int64_t trial = 0; trial < trials; ++trial) {
-      const std::int64_t edge = first + below(degree, trial), to = rows.graph.j.integer(edge);
+      const std::int64_t edge = first + below(degree, trial), to = rows.target_of(edge);
       if (to >= 0 && (previous < 0 || accepts(to, fraction(trial)))) return edge;
     }
     return weigh_row(first, first + degree, trials);
@@ -60,7 +61,7 @@ struct RandomStep {
   }
 
   VICINAL_INLINE Kind kind_of(std::int64_t edge) const {
-    const std::int64_t to = rows.graph.j.integer(edge);
+    const std::int64_t to = rows.target_of(edge);
     if (to < 0) return Kind::padding;
     if (to == previous) return Kind::back;
     return previous < 0 || cost.near == cost.far || rows.has_edge(previous, to) ? Kind::near : Kind::far;
@@ -120,7 +121,7 @@ struct TakeRandomWalks : WalkableRows {
   VICINAL_INLINE Walker begin(std::int64_t walk) const {
     std::int64_t point = starts.integer(walk);
     if (!graph.is_point(point)) graph.status.record_offender(Fault::bad_start, walk);
-    if (!graph.is_point(point) || graph.state->failed != 0) point = -1;
+    if (!graph.is_point(point) || (is_checked && graph.state->failed != 0)) point = -1;
     nodes.set<std::int32_t, std::int64_t>(point, walk, 0);
     return {point, -1, random_bits(graph.seed(), walk), point >= 0};
   }

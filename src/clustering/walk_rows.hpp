@@ -8,6 +8,7 @@
 // The kernels that prepare a list for random walks. A thread for each point takes the bounds of its row from the
 // offsets, or without those leaves it empty. A thread for each chunk of edges then checks them, and sets the bounds
 // where i changes. It also notes which rows are not sorted, since has_edge can only bisect the others.
+// With EdgeCheck::visited none of them runs, and the walks check each row and edge as they read it.
 namespace vicinal::detail {
 
 struct alignas(8) RowBounds {
@@ -16,9 +17,10 @@ struct alignas(8) RowBounds {
 
 struct WalkableRows {
   GraphInput graph;
-  RowBounds* bounds;      ///< By point. They mean nothing unless the list passes all checks.
-  int* unsorted;          ///< By point: 1 if its neighbours are not in rising order. Only set if `searches`.
-  bool searches = false;  ///< Whether the walks call has_edge.
+  RowBounds* bounds;       ///< By point. They mean nothing unless the list passes all checks.
+  int* unsorted;           ///< By point: 1 if its neighbours are not in rising order. Only set if `searches`.
+  bool searches = false;   ///< Whether the walks call has_edge.
+  bool is_checked = true;  ///< If not, the two arrays and the graph's state are not set.
 
   WalkableRows(Arena& memory, const EdgeCapacity& most)
       : graph(memory, most), bounds(memory.take<RowBounds>(most.points)), unsorted(memory.take<int>(most.points)) {}
@@ -30,9 +32,28 @@ struct WalkableRows {
     if (graph.is_point(point) && Kokkos::atomic_load(unsorted + point) == 0) Kokkos::atomic_store(unsorted + point, 1);
   }
 
+  /// A wrong row is empty.
+  VICINAL_INLINE RowBounds row_of(std::int64_t point) const {
+    if (is_checked) return bounds[point];
+    if (point >= graph.offset_rows) return {};
+    const std::int64_t first = graph.offsets.integer(point), end = graph.offsets.integer(point + 1);
+    if (0 <= first && first <= end && end <= graph.capacity) return {static_cast<int>(first), static_cast<int>(end)};
+    graph.status.record_offender(Fault::bad_row_length, point);
+    return {};
+  }
+
+  /// The point that an edge leads to, or -1 for padding and for a wrong edge.
+  VICINAL_INLINE std::int64_t target_of(std::int64_t edge) const {
+    const std::int64_t to = graph.j.integer(edge);
+    if (graph.is_point(to) || to == -1) return to;
+    graph.status.record_offender(Fault::bad_edge, edge);
+    return -1;
+  }
+
   VICINAL_INLINE bool has_edge(std::int64_t from, std::int64_t to) const {
-    const std::int64_t first = bounds[from].first, end = bounds[from].end;
-    if (unsorted[from] == 0) {
+    const RowBounds row = row_of(from);
+    const std::int64_t first = row.first, end = row.end;
+    if (is_checked && unsorted[from] == 0) {
       const std::int64_t at =
           first + bisect(end - first, [&](std::int64_t k) { return precedes(graph.j.integer(first + k), to); });
       return at < end && graph.j.integer(at) == to;

@@ -282,7 +282,7 @@ type, bind(c) :: vicinal_matching
 end type
 
 type, bind(c) :: vicinal_walks
-  integer(c_size_t) :: struct_size = 744
+  integer(c_size_t) :: struct_size = 752
   type(vicinal_array) :: i = vicinal_array()
   type(vicinal_array) :: j = vicinal_array()
   type(vicinal_array) :: size = vicinal_array()
@@ -295,6 +295,7 @@ type, bind(c) :: vicinal_walks
   type(vicinal_array) :: nodes = vicinal_array()
   type(vicinal_array) :: edges = vicinal_array()
   integer(c_int64_t) :: sort = 0
+  integer(c_int64_t) :: check_visited = 0
 end type
 
 type, bind(c) :: vicinal_edge_sampling

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "geometry.hpp"
 
@@ -116,13 +117,17 @@ class WalkTable {
   std::optional<Output> columns_;
 };
 
+/// With `by_offsets`, `i` holds the offsets of the rows, and the time does not depend on the size of the graph.
 Results<2> random_walks(const Tensor& i, const Tensor& j, const OptionalSize& nodes, const Tensor& starts,
-                        std::int64_t length, bool with_edges, double p, double q, bool sort, const Tensor& seed) {
+                        std::int64_t length, bool with_edges, double p, double q, bool sort, const Tensor& seed,
+                        bool by_offsets) {
   Call call(i);
   if (!(p > 0 && q > 0))
     refuse("p is " + std::to_string(p) + " and q is " + std::to_string(q) + ", but both must be positive");
   if (length < 0 || length == INT64_MAX) refuse("length is " + std::to_string(length) + ", which is out of range");
   vicinal_walks walks = graph_of(call, i, j);
+  if (by_offsets) std::swap(walks.i, walks.offsets);
+  walks.check_visited = by_offsets;
   walks.starts = call.in(starts, "starts", 1, "(walks,)");
   walks.seed = call.in(seed, "seed");
   walks.points = nodes_of(call, nodes, walks);
@@ -134,7 +139,7 @@ Results<2> random_walks(const Tensor& i, const Tensor& j, const OptionalSize& no
   walks.nodes = visited.array();
   if (with_edges) walks.edges = edges.array();
   vicinal_capacity capacity = no_capacity;
-  capacity.points = walks.points;
+  capacity.points = by_offsets ? 0 : walks.points;
   capacity.entries = sort ? walks.j.shape[0] : 0;
   call.run(VICINAL_WALK_PLAN, capacity, vicinal_walk_randomly, &walks);
   return {visited.finish(), edges.finish()};
@@ -180,7 +185,8 @@ void add_clustering(Registry& registry) {
                                 "(Tensor i, Tensor j, SymInt? nodes, Tensor? weights, Tensor seed) -> Tensor");
   registry.add<random_walks>("random_walks",
                              "(Tensor i, Tensor j, SymInt? nodes, Tensor starts, SymInt length, bool with_edges, "
-                             "float p, float q, bool sort, Tensor seed) -> (Tensor nodes, Tensor edges)");
+                             "float p, float q, bool sort, Tensor seed, bool by_offsets=False) -> "
+                             "(Tensor nodes, Tensor edges)");
   registry.add<sample_edges>("sample_edges",
                              "(Tensor row_offsets, Tensor starts, SymInt count, float ratio, Tensor seed) -> "
                              "(Tensor edges, Tensor offsets)");

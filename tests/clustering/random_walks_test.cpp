@@ -130,6 +130,8 @@ TYPED_TEST(Walking, IsTheSameEverywhere) {
     const auto walks = graph.walk(with_threads<TypeParam>(3), starts, length, {p, q, 5});
     const auto nodes = values_of(walks.nodes), edges = values_of(walks.edges);
     for (const int edge : edges) digest = digest * 1000003 + edge;
+    const WalkOptions unchecked{.p = p, .q = q, .seed = 5, .check = EdgeCheck::visited};
+    ASSERT_EQ(values_of(graph.walk(TypeParam(), starts, length, unchecked).edges), edges);
 
     // The same from (i, j) with padding, into other types and layouts.
     std::vector<std::int64_t> from(graph.i.begin(), graph.i.end()), to(graph.j.begin(), graph.j.end());
@@ -269,6 +271,32 @@ TYPED_TEST(Walking, ReportsBadInputAndStaysInRange) {
   EXPECT_THROW(RandomWalks(exec, {2})(exec, list, starts, {nodes}), InvalidArgument);
   EXPECT_THROW(random_walks(exec, list, starts, -1), InvalidArgument);
   EXPECT_THROW(random_walks(exec, list, ints({3}), 1), DeviceFault);
+}
+
+TYPED_TEST(Walking, MayCheckOnlyWhatItVisits) {
+  const TypeParam exec;
+  const auto ints = [](const std::vector<int>& values) { return device_values<TypeParam>(values); };
+  const View<TypeParam, int**> nodes("nodes", 1, 4);
+  const RandomWalks plan(exec, {});
+  const WalkOptions options{.p = 2, .q = 3, .points = 4, .check = EdgeCheck::visited};
+  const auto walk = [&](const std::vector<int>& offsets, const std::vector<int>& j) {
+    const auto rows = ints(offsets), neighbors = ints(j), start = ints({0});
+    plan.status().clear(exec);
+    plan(exec, {{}, neighbors, {}, rows}, start, {nodes}, options);
+    return plan.status().read(exec);
+  };
+  EXPECT_TRUE(walk({0, 1, 2, 99}, {1, 0, 99}).ok());
+  EXPECT_EQ(values_of(nodes), (std::vector{0, 1, 0, 1}));
+  EXPECT_TRUE(walk({0, 1}, {3}).ok());  // Point 3 has no row.
+  EXPECT_EQ(values_of(nodes), (std::vector{0, 3, 3, 3}));
+  for (const int wrong : {-2, 4}) {
+    EXPECT_EQ(walk({0, 1, 2}, {1, wrong}).offender(Fault::bad_edge), 1);
+    EXPECT_EQ(values_of(nodes), (std::vector{0, 1, 1, 1}));
+    EXPECT_EQ(walk({0, 1, wrong}, {1, 0}).offender(Fault::bad_row_length), 1);
+    EXPECT_EQ(values_of(nodes), (std::vector{0, 1, 1, 1}));
+  }
+  EXPECT_EQ(walk({-1, 1}, {0}).offender(Fault::bad_row_length), 0);
+  EXPECT_THROW(plan(exec, {ints({0}), ints({0})}, ints({0}), {nodes}, options), InvalidArgument);
 }
 
 TYPED_TEST(Walking, KeepsTheContract) {

@@ -178,6 +178,7 @@ def graphs_are_read_as_csr():
     nodes, edges = torch.ops.torch_cluster.random_walk(rowptr, col, start, 2, 1.0, 1.0)
     assert (nodes.tolist(), edges.tolist()) == ([[0, 1, 0], [2, 2, 2]], [[0, 1], [-1, -1]])
     assert torch.ops.pyg.random_walk(rowptr, col, start, 2, 0.5, 2.0).equal(nodes)
+    assert torch.ops.pyg.random_walk(rowptr, torch.tensor([0, 99]), start, 1, 1.0, 1.0).tolist() == [[0, 0], [2, 2]]
     assert torch.ops.pyg.graclus_cluster(rowptr, col).tolist() == [0, 0, 2]
     rows = torch.tensor([0, 4, 4, 10])
     assert torch.ops.pyg.edge_sample(start, rows).sort().values.tolist() == list(range(10))

@@ -107,9 +107,8 @@ def test_a_compiled_verlet_list_is_refused_under_a_checkpoint():
         torch.compile(lambda x: checkpoint(distances, x, use_reentrant=False), backend="aot_eager"),
         lambda x: checkpoint(torch.compile(distances, backend="aot_eager"), x, use_reentrant=False),
     ):
-        total = function(x).sum()
         with pytest.raises(RuntimeError, match="before the checkpoint"):
-            total.backward()
+            function(x).sum().backward()
 
 
 def test_a_compiled_skip_does_not_count_on_a_call_that_was_dropped():

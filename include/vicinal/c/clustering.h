@@ -51,6 +51,7 @@ typedef struct {
   double p, q;                /* By default 1. */
   vicinal_array nodes, edges; /* The outputs. */
   int64_t sort; /* The edges (i, j) come in any order. `edges` counts in a copy that is sorted by i and then j. */
+  int64_t check_visited; /* With `offsets`: check only the rows and edges that the walks read. */
 } vicinal_walks;
 
 vicinal_result vicinal_walk_randomly(const vicinal_queue* queue, vicinal_plan* plan, const vicinal_walks* walks);

@@ -16,6 +16,12 @@ enum class EdgeOrder {
   any,     ///< The plan sorts a copy of (i, j) by i and then j, with padding last. Positions count in that copy.
 };
 
+/// How much of the list a run of walks checks.
+enum class EdgeCheck {
+  whole_list,  ///< This takes time for every edge, and finds which rows can be bisected.
+  visited,     ///< Only the rows and edges that the walks read, for few walks in a large graph. It needs offsets.
+};
+
 /// The first step of a walk is uniform. After that, as in node2vec, an edge weighs 1 / p if it leads back to the
 /// previous point, 1 if the previous point has an edge to the same place, and 1 / q otherwise.
 struct WalkOptions {
@@ -29,6 +35,7 @@ struct WalkOptions {
   std::optional<Size> points = {};
 
   EdgeOrder order = EdgeOrder::by_row;
+  EdgeCheck check = EdgeCheck::whole_list;  ///< The walks in a valid list are the same with either.
 };
 
 /// The outputs of random walks, both overwritten by each run. A point without edges repeats itself, by edge -1.
@@ -59,7 +66,7 @@ struct CompiledRandomWalks {
 
 /// A plan for uniform and node2vec walks along the edges i -> j of a list. They are the same on every backend. A walk
 /// with a bad start is -1 throughout, and so are all after a fault in the list. Only EdgeOrder::any needs
-/// `capacity.edges`.
+/// `capacity.edges`. EdgeCheck::visited needs no capacity, and walks on as if a wrong row or edge were not there.
 template <ExecutionSpace Exec>
 class RandomWalks : public detail::Plan<Exec, detail::CompiledRandomWalks<Exec>> {
   using Compiled = detail::CompiledRandomWalks<Exec>;
@@ -103,7 +110,8 @@ auto random_walks(const Exec& exec, const List& list, const IntegersIn& starts, 
     options.points = RandomWalks<Exec>(exec, {}).count_points(exec, edges, starts);
   }
   const std::int64_t to_sort = options.order == EdgeOrder::any ? edges.j.array.extent[0] : 0;
-  const RandomWalks<Exec> plan(exec, {detail::points_to_walk(edges, options), to_sort});
+  const std::int64_t to_check = options.check == EdgeCheck::whole_list ? detail::points_to_walk(edges, options) : 0;
+  const RandomWalks<Exec> plan(exec, {to_check, to_sort});
   Walks<typename Exec::memory_space> walks;
   using Table = decltype(walks.nodes);
   walks.nodes = detail::uninitialized<Table>(exec, "vicinal::random_walks::nodes", count, steps + 1);

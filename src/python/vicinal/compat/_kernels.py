@@ -14,16 +14,21 @@ from torch import Tensor
 from .._errors import InvalidArgument
 from ..torch import sample_edges, scatter_softmax
 from ..torch._operators import is_eager
+from ..torch._search_ops import random_walks_op
 from . import torch_cluster, torch_scatter
 from .sphericart.torch import SolidHarmonics, SphericalHarmonics
 
 
-def _owners(name: str, offsets: Tensor, entries: Tensor) -> Tensor:
-    """For each of the entries, the number of the range that holds it."""
+def _check_offsets(name: str, offsets: Tensor) -> None:
     if offsets.ndim != 1 or offsets.shape[0] == 0 or offsets.dtype not in (torch.int32, torch.int64):
         raise InvalidArgument(
             f"{name} is {offsets.dtype} of shape {tuple(offsets.shape)}, but must be a list of offsets"
         )
+
+
+def _owners(name: str, offsets: Tensor, entries: Tensor) -> Tensor:
+    """For each of the entries, the number of the range that holds it."""
+    _check_offsets(name, offsets)
     sizes, total = offsets.diff(), entries.shape[0]
     if is_eager(offsets) and bool((offsets[0] != 0) | (offsets[-1] != total) | (sizes < 0).any()):
         raise InvalidArgument(f"{name} must run from 0 to {total}, and never fall")
@@ -86,8 +91,11 @@ def _graclus(rowptr: Tensor, col: Tensor, weight: Tensor | None = None) -> Tenso
 
 
 def _walks(rowptr: Tensor, col: Tensor, start: Tensor, length: int, p: float, q: float, with_edges: bool) -> Any:
-    row, nodes = _owners("rowptr", rowptr, col), rowptr.shape[0] - 1
-    return torch_cluster.random_walk(row, col, start, length, p, q, False, nodes, with_edges)
+    """Node2Vec takes few walks at a time through one large graph, so a call reads only the rows that they visit."""
+    _check_offsets("rowptr", rowptr)
+    graph, seed = (rowptr, col, rowptr.shape[0] - 1), torch.randint(1 << 62, (1,), device=col.device)
+    nodes, edges = random_walks_op(*graph, start, length, with_edges, p, q, False, seed, True)
+    return (nodes, edges) if with_edges else nodes
 
 
 def _sample_edges(start: Tensor, rowptr: Tensor, count: int = 0, factor: float = 1.0) -> Tensor:

@@ -129,8 +129,8 @@ class _OfExtremum(Derivatives):
         return (with_spare.scatter(ctx.dim, saved[0], gradients[0]).narrow(ctx.dim, 0, ctx.extent),)
 
     def jvp(self, ctx: Any, saved: Saved, *tangents: Any) -> Any:
-        spare = tangents[0].new_zeros(resized(tangents[0].shape, ctx.dim, 1))
-        return torch.cat((tangents[0], spare), ctx.dim).gather(ctx.dim, saved[0]), None
+        one_more = (0, 0) * (tangents[0].ndim - 1 - ctx.dim) + (0, 1)
+        return torch.constant_pad_nd(tangents[0], one_more).gather(ctx.dim, saved[0]), None
 
 
 def _fake(source: Tensor, index: Tensor, operation: int, by: int, dim: int, size: int, *_: Any) -> Tensor:
