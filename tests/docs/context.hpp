@@ -70,7 +70,7 @@ extern RealTable virial;
 
 namespace clustering_page {
 extern Reals w;
-extern Integers starts;
+extern Integers starts, row_offsets;
 extern IntegerTable nodes, edges;
 extern Kokkos::View<int> live_edges;
 extern vicinal::CsrList list;
