@@ -16,7 +16,8 @@ foreach(threads IN ITEMS 32 64)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
   target_compile_definitions(${target} PUBLIC VICINAL_EMULATED_WARP=${threads} PRIVATE VICINAL_COMPILING_LIBRARY)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_link_libraries(${target} PUBLIC Kokkos::kokkos PRIVATE Boost::context $<TARGET_NAME_IF_EXISTS:LibArchive::LibArchive>)
+  target_link_libraries(${target} PUBLIC Kokkos::kokkos PRIVATE Boost::context $<TARGET_NAME_IF_EXISTS:LibArchive::LibArchive>
+                        $<TARGET_NAME_IF_EXISTS:chemfiles>)
   vicinal_set_flags(${target})
 endforeach()
 

@@ -35,8 +35,9 @@ AtomError atom_error(std::int64_t atom, const DeviceFault& fault) {
 
 void locate_errors(const std::string& file, const io::Frame& frame, const std::function<void()>& work) {
   const auto in_frame = [&](const AtomError& error) {
-    return io::FileError(file, frame.line,
-                         detail::concatenate("in frame ", frame.number, ", which begins here, ", error.what()));
+    return io::FileError(
+        file, frame.line,
+        detail::concatenate("in frame ", frame.number, frame.line > 0 ? ", which begins here, " : ", ", error.what()));
   };
   try {
     work();

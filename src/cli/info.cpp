@@ -14,6 +14,8 @@ void run_info() {
   for (const std::string& backend : build.backends) std::cout << ' ' << backend;
   const std::string mpi = Processes::library();
   std::cout << "\nmpi        " << (mpi.empty() ? "not built in" : mpi);
+  std::cout << "\nformats    XYZ, LAMMPS data, LAMMPS dump"
+            << (build.has_chemfiles ? ", PDB, GRO, CIF, Tinker, DCD, XTC, TRR, NetCDF" : "");
   std::cout << "\ncompressed " << (build.decompresses ? "gzip, bzip2, xz, zstd" : "not built in");
   std::cout << "\ncpu        " << build.cpu_target << " target, " << build.cpu_lanes << " lanes"
             << "\ncompiler   " << build.compiler << "\nbuild type " << build.build_type << '\n';

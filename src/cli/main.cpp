@@ -34,7 +34,7 @@ void add_read_options(CLI::App& command, io::ReadOptions& options) {
 }
 
 void add_file_options(CLI::App& command, SearchArguments& arguments) {
-  command.add_option("FILE", arguments.file, "XYZ, extended XYZ, LAMMPS data or LAMMPS text dump, compressed or not")
+  command.add_option("FILE", arguments.file, "A structure or trajectory; `vicinal info` lists the formats")
       ->required()
       ->type_name("");
   add_read_options(command, arguments.reading);

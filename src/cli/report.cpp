@@ -16,10 +16,6 @@ std::string boundaries_of(const io::Frame& frame) {
   return (axes.empty() ? "open" : "periodic along " + axes) + (frame.dimensions == 2 ? ", in two dimensions" : "");
 }
 
-const char* name_of(io::Format format) {
-  return format == io::Format::xyz ? "XYZ" : format == io::Format::lammps_data ? "LAMMPS data" : "LAMMPS dump";
-}
-
 }  // namespace
 
 std::string json_line(const FrameResult& result, const std::string& fields, const io::Frame& frame,

@@ -30,6 +30,7 @@ BuildInfo build_info() {
       .compiler = VICINAL_COMPILER,
       .build_type = VICINAL_BUILD_TYPE,
       .decompresses = std::string_view(VICINAL_LIBARCHIVE) == "ON",
+      .has_chemfiles = std::string_view(VICINAL_CHEMFILES) == "ON",
   };
 }
 

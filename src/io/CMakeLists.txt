@@ -1,4 +1,5 @@
-# These are part of the library, but apart from its other objects, so that the C library needs no libarchive.
+# These are part of the library, but apart from its other objects, so that the C library needs neither libarchive
+# nor chemfiles.
 add_library(vicinal_io OBJECT
   atom_columns.cpp
   atom_style.cpp
@@ -16,6 +17,7 @@ add_library(vicinal_io OBJECT
   line_source.cpp
   number_runs.cpp
   reader.cpp
+  recognise.cpp
   settle_cell.cpp
   text.cpp
   xyz.cpp
@@ -35,4 +37,12 @@ if(vicinal_libarchive)
   target_link_libraries(vicinal PRIVATE LibArchive::LibArchive)
 else()
   target_sources(vicinal_io PRIVATE decompressor_none.cpp)
+endif()
+
+if(vicinal_chemfiles)
+  target_sources(vicinal_io PRIVATE chemfiles_frames.cpp cif_block.cpp frame_text.cpp symmetry.cpp)
+  target_link_libraries(vicinal_io PRIVATE chemfiles)
+  target_link_libraries(vicinal PRIVATE chemfiles)
+else()
+  target_sources(vicinal_io PRIVATE chemfiles_none.cpp)
 endif()

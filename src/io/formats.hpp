@@ -21,6 +21,9 @@ void read_lammps_dump(LineSource& source, const ReadOptions& options, Frame& fra
 /// Whether `line` starts with "ITEM:".
 bool is_dump_item(std::string_view line);
 
+/// Whether `line` has the three lengths and three angles that may follow the first line of a Tinker frame.
+bool is_tinker_cell(std::string_view line);
+
 /// Applies the options to the cell and the dimensions that the file gave, opens z in two dimensions, and checks the
 /// result. Throws FileError.
 void settle_cell(const LineSource& source, const ReadOptions& options, Frame& frame);

@@ -25,9 +25,6 @@ void LineSource::inspect_start() {
     if (!read_block()) break;
   }
   const std::string_view start = unread();
-  if (start.substr(0, 256).find('\0') != std::string_view::npos) {
-    fail_at(1, "the file is binary or UTF-16, but must be ASCII or UTF-8 text", Decompressor::formats);
-  }
   if (start.find('\n') == std::string_view::npos && start.find('\r') != std::string_view::npos) newline_ = '\r';
 }
 
@@ -82,11 +79,12 @@ bool LineSource::next_with_content() {
   return false;
 }
 
-void LineSource::rewind() {
+void LineSource::rewind(Keep from_now_on) {
   line_ = {};
   begin_ = 0;
   number_ = consumed_ = 0;
-  keep_all_ = unterminated_ = put_back_ = false;
+  keep_all_ = from_now_on == Keep::all;
+  unterminated_ = put_back_ = false;
 }
 
 std::optional<std::int64_t> LineSource::bytes_left() const {

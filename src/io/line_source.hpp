@@ -16,7 +16,7 @@ namespace vicinal::io::detail {
 /// The lines of a text file or a pipe, read in blocks. It knows the place, so errors are raised through it.
 class LineSource {
  public:
-  /// Opens the file, and refuses it unless it starts like plain text.
+  /// Opens the file, and reads its first block.
   explicit LineSource(std::filesystem::path path);
 
   /// Moves to the next line. False at the end of the file.
@@ -31,8 +31,16 @@ class LineSource {
   /// Makes the next move stay on the current line, for a reader that had to look one line too far.
   void put_back() { put_back_ = true; }
 
-  /// Goes back to before the first line. Until this one call all text is kept, so that it works on a pipe too.
-  void rewind();
+  /// What stays in memory. At first all text does, so that a pipe can be rewound too.
+  enum class Keep { all, line };
+
+  /// Goes back to before the first line. After Keep::line, that is no longer possible.
+  void rewind(Keep from_now_on);
+
+  /// At most so many bytes from the start of the content, before any line past the first block has been read.
+  std::string_view first_bytes(std::size_t most = 256) const { return std::string_view(buffer_).substr(0, most); }
+
+  const std::filesystem::path& path() const { return path_; }
 
   /// The current line without its newline, valid until the next move.
   std::string_view line() const { return line_; }

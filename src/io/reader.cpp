@@ -4,40 +4,16 @@
 #include <utility>
 
 #include "atom_style.hpp"
-#include "data_header.hpp"
+#include "chemfiles_frames.hpp"
 #include "formats.hpp"
 #include "line_source.hpp"
+#include "recognise.hpp"
 #include "text.hpp"
 #include "xyz_between_frames.hpp"
 
 namespace vicinal::io {
 namespace detail {
 namespace {
-
-// Whether the next line that is neither blank nor a comment belongs to the header of a LAMMPS data file.
-bool data_header_follows(LineSource& source) {
-  return source.next_with_content() && is_data_header_line(source.line());
-}
-
-Format recognise(LineSource& source) {
-  if (!source.next_with_content()) source.fail_at(1, "the file is empty");
-  const std::int64_t first_number = source.number();
-  const std::string first(source.line());
-  if (is_dump_item(first)) return Format::lammps_dump;
-  if (is_data_header_line(first)) return Format::lammps_data;
-
-  // The title of a data file may be a number, and the comment of an XYZ file may read "3 atoms", so the line after
-  // those two decides.
-  if (to_real(without_comment(first))) {
-    return source.next() && data_header_follows(source) ? Format::lammps_data : Format::xyz;
-  }
-  // A few lines, because the header may open with counts that only some LAMMPS package knows.
-  for (int tries = 0; tries < 8; ++tries) {
-    if (data_header_follows(source)) return Format::lammps_data;
-  }
-  source.fail_at(first_number, "unknown format: expected an atom count (XYZ), 'ITEM:' (LAMMPS dump) or a title and a ",
-                 "header (LAMMPS data), found ", quote(first));
-}
 
 /// Moves to the first line of the next frame. False at the end of the file.
 bool next_frame(LineSource& source, Format format, const ReadOptions& options) {
@@ -48,18 +24,27 @@ bool next_frame(LineSource& source, Format format, const ReadOptions& options) {
   }
 }
 
-void read_frame(LineSource& source, Format format, const ReadOptions& options, Frame& frame) {
+/// Keeps its memory.
+void clear(Frame& frame) {
   frame.positions.clear();
   frame.species.clear();
   frame.ids.clear();
   frame.cell = {};
-  frame.line = source.number();
-  frame.cell_line = 0;
+  frame.line = frame.cell_line = 0;
   frame.dimensions = 3;
+}
+
+bool is_own(Format format) {
+  return format == Format::xyz || format == Format::lammps_data || format == Format::lammps_dump;
+}
+
+void read_frame(LineSource& source, Format format, const ReadOptions& options, Frame& frame) {
+  clear(frame);
+  frame.line = source.number();
   switch (format) {
-    case Format::xyz: read_xyz(source, options, frame); break;
-    case Format::lammps_data: read_lammps_data(source, options, frame); break;
-    case Format::lammps_dump: read_lammps_dump(source, options, frame); break;
+    case Format::xyz: return read_xyz(source, options, frame);
+    case Format::lammps_data: return read_lammps_data(source, options, frame);
+    default: return read_lammps_dump(source, options, frame);
   }
 }
 
@@ -86,6 +71,23 @@ ReadOptions checked(const ReadOptions& options) {
 }  // namespace
 }  // namespace detail
 
+const char* name_of(Format format) {
+  switch (format) {
+    case Format::xyz: return "XYZ";
+    case Format::lammps_data: return "LAMMPS data";
+    case Format::lammps_dump: return "LAMMPS dump";
+    case Format::pdb: return "PDB";
+    case Format::gro: return "GRO";
+    case Format::cif: return "CIF";
+    case Format::tinker: return "Tinker";
+    case Format::dcd: return "DCD";
+    case Format::xtc: return "XTC";
+    case Format::trr: return "TRR";
+    case Format::netcdf: return "NetCDF";
+  }
+  return "unknown";
+}
+
 FileError::FileError(std::filesystem::path path, std::int64_t line, const std::string& cause)
     : Error(line > 0 ? vicinal::detail::concatenate(path.string(), ':', line, ": ", cause)
                      : path.string() + ": " + cause),
@@ -95,10 +97,23 @@ FileError::FileError(std::filesystem::path path, std::int64_t line, const std::s
 struct Reader::State {
   State(const std::filesystem::path& path, const ReadOptions& given)
       : options(detail::checked(given)), source(path), format(detail::recognise(source)) {
-    source.rewind();
     if (!options.atom_style.empty() && format != Format::lammps_data) {
       source.fail("an atom style is given, but this is not a LAMMPS data file");
     }
+    if (!detail::is_own(format)) others = detail::open_with_chemfiles(source, format, options);
+  }
+
+  /// Leaves `frame` as it was at the end of the file, or if the next frame is not wanted.
+  bool next(Frame& frame, bool wanted) {
+    if (others) {
+      detail::clear(spare);
+      if (!others->next(spare, wanted)) return false;
+      if (wanted) std::swap(frame, spare);
+    } else {
+      if (!detail::next_frame(source, format, options)) return false;
+      detail::read_frame(source, format, options, wanted ? frame : spare);
+    }
+    return true;
   }
 
   bool read(Frame& frame) {
@@ -107,12 +122,11 @@ struct Reader::State {
     if (has_delivered && stop - frames_read < step) return false;
     for (const std::int64_t wanted = has_delivered ? frames_read - 1 + step : start; frames_read <= wanted;
          ++frames_read) {
-      if (!detail::next_frame(source, format, options)) {
+      if (!next(frame, frames_read == wanted)) {
         if (has_delivered) return false;
         source.fail("there is no frame ", start, ": the file has ", frames_read,
                     frames_read == 1 ? " frame" : " frames", ", counted from 0");
       }
-      detail::read_frame(source, format, options, frames_read == wanted ? frame : skipped);
     }
     frame.number = frames_read - 1;
     detail::settle_cell(source, options, frame);
@@ -123,7 +137,8 @@ struct Reader::State {
   detail::LineSource source;
   Format format;
   std::int64_t frames_read = 0;
-  Frame skipped;
+  Frame spare;
+  std::unique_ptr<detail::ChemfilesFrames> others;  // Null for our own formats.
   std::exception_ptr failure;  // Kept, because reading on from the middle of a frame could pass for a clean end.
 };
 
@@ -145,6 +160,8 @@ bool Reader::read(Frame& frame) {
 
 Format Reader::format() const { return state_->format; }
 
-std::optional<double> Reader::progress() const { return state_->source.progress(); }
+std::optional<double> Reader::progress() const {
+  return state_->others ? state_->others->progress() : state_->source.progress();
+}
 
 }  // namespace vicinal::io

@@ -11,14 +11,14 @@ find_package(nanobind CONFIG REQUIRED)
 set(VICINAL_PYTHON_INSTALL_DIR lib/python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}/site-packages
     CACHE STRING "Where the Python package goes, from the prefix")
 
-# The extension knows only the C library and what stands on it: neither Kokkos nor CUDA nor PyTorch.
+# The extension knows only the file readers, the C library and what stands on that: neither Kokkos nor CUDA nor PyTorch.
 if(CMAKE_CXX_COMPILER MATCHES "nvcc_wrapper")
   add_compile_options(--host-only)
 endif()
 set(package ${PROJECT_BINARY_DIR}/python/vicinal)
 nanobind_add_module(vicinal_python STABLE_ABI NB_DOMAIN vicinal NB_SUPPRESS_WARNINGS NOMINSIZE
-                    core/arrays.cpp core/module.cpp core/plan.cpp core/process.cpp)
-target_link_libraries(vicinal_python PRIVATE vicinal_pools vicinal_torch)
+                    core/arrays.cpp core/module.cpp core/plan.cpp core/process.cpp core/reader.cpp)
+target_link_libraries(vicinal_python PRIVATE vicinal_io vicinal_pools vicinal_torch)
 if(TARGET vicinal_mpi)
   # The extension opens that library only when vicinal.distributed is imported.
   target_sources(vicinal_python PRIVATE core/distributed.cpp)
@@ -27,6 +27,7 @@ if(TARGET vicinal_mpi)
   target_link_libraries(vicinal_python PRIVATE ${CMAKE_DL_LIBS})
   add_dependencies(vicinal_python vicinal_mpi)
 endif()
+target_include_directories(vicinal_python PRIVATE ${PROJECT_BINARY_DIR}/src)
 target_compile_features(vicinal_python PRIVATE cxx_std_20)
 target_compile_options(vicinal_python PRIVATE -Wall -Wextra $<$<BOOL:${VICINAL_WARNINGS_AS_ERRORS}>:-Werror>)
 set_target_properties(vicinal_python PROPERTIES OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${package})
@@ -56,5 +57,5 @@ if(NOT SKBUILD)
   install(TARGETS vicinal_python LIBRARY DESTINATION ${destination} COMPONENT python)
   cmake_path(ABSOLUTE_PATH destination BASE_DIRECTORY ${CMAKE_INSTALL_PREFIX})
   file(RELATIVE_PATH libraries ${destination} ${CMAKE_INSTALL_FULL_LIBDIR})
-  set_target_properties(vicinal_python PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries}")
+  set_target_properties(vicinal_python PROPERTIES INSTALL_RPATH "$ORIGIN/${libraries}" INSTALL_RPATH_USE_LINK_PATH ON)
 endif()

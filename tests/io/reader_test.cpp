@@ -140,7 +140,7 @@ TEST(Reader, NamesWhatIsNotAStructureFile) {
   EXPECT_TRUE(fails("PK\x03\x04\0"sv, 1, "gzip"));
   EXPECT_TRUE(fails("\xff\xfe\x31\0\n\0"sv, 1, "UTF-16"));
   EXPECT_TRUE(fails("CORD\0\0\0"sv, 1, "binary"));
-  EXPECT_TRUE(fails("\nHEADER protein\n", 2, "unknown format"));
+  EXPECT_TRUE(fails("\nA protein\n", 2, "unknown format"));
 }
 
 TEST(Reader, ShortensAndEscapesQuotedText) {

@@ -14,7 +14,8 @@ struct BuildInfo {
   std::string cpu_lanes;              ///< Those chosen for this CPU: "AVX-512", "AVX2", "NEON" or "portable".
   std::string compiler;
   std::string build_type;
-  bool decompresses = false;  ///< Whether io::Reader reads compressed files.
+  bool decompresses = false;   ///< Whether io::Reader reads compressed files.
+  bool has_chemfiles = false;  ///< Whether io::Reader reads more than XYZ and LAMMPS files.
 };
 
 /// Needs no running Kokkos.

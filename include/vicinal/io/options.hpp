@@ -12,9 +12,9 @@ namespace vicinal::io {
 
 /// The frames `start`, `start + step` and so on, up to but not including `stop`. They count from 0.
 struct FrameRange {
-  std::int64_t start = 0;
-  std::int64_t stop = std::numeric_limits<std::int64_t>::max();
-  std::int64_t step = 1;
+  std::int64_t start = 0;                                        ///< The first frame.
+  std::int64_t stop = std::numeric_limits<std::int64_t>::max();  ///< The first frame that is not read.
+  std::int64_t step = 1;                                         ///< From one frame to the next.
 
   /// The range of a single frame.
   static constexpr FrameRange only(std::int64_t frame) { return {frame, frame + 1}; }

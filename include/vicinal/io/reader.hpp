@@ -12,15 +12,16 @@
 
 namespace vicinal::io {
 
-/// A file that cannot be read. The message is "PATH:LINE: cause", or "PATH: cause" if it could not be opened.
+/// A file that cannot be read. The message is "PATH:LINE: cause", or "PATH: cause" where no line is at fault.
 class FileError : public Error {
  public:
+  /// `line` is 0 if the cause lies in no one line.
   FileError(std::filesystem::path path, std::int64_t line, const std::string& cause);
 
   /// The path as it was given to the Reader.
   const std::filesystem::path& path() const noexcept { return path_; }
 
-  /// The line at fault, from 1, or 0 if the file could not be opened.
+  /// The line at fault, from 1, or 0 if there is none, as in a binary file.
   std::int64_t line() const noexcept { return line_; }
 
  private:
@@ -28,8 +29,23 @@ class FileError : public Error {
   std::int64_t line_;
 };
 
-/// The formats that a Reader recognises. `xyz` includes extended XYZ.
-enum class Format { xyz, lammps_data, lammps_dump };
+/// The formats that a Reader recognises. Those from `pdb` on need a build with chemfiles, and give lengths in ångström.
+enum class Format {
+  xyz,          ///< Plain or extended XYZ.
+  lammps_data,  ///< What LAMMPS's `write_data` writes.
+  lammps_dump,  ///< A text dump of LAMMPS.
+  pdb,          ///< The Protein Data Bank's text format.
+  gro,          ///< GROMACS's text format.
+  cif,          ///< CIF or mmCIF.
+  tinker,       ///< Tinker's XYZ and archive files.
+  dcd,          ///< The binary trajectory of CHARMM, NAMD and OpenMM.
+  xtc,          ///< GROMACS's compressed trajectory.
+  trr,          ///< GROMACS's trajectory in full precision.
+  netcdf,       ///< Amber's trajectory or restart file.
+};
+
+/// The usual name of a format, such as "LAMMPS dump".
+const char* name_of(Format format);
 
 /// Streams the frames of a file or a pipe, holding one at a time. docs/file-formats.md gives the conventions.
 class Reader {
@@ -38,8 +54,11 @@ class Reader {
   /// for options that make no sense. What is appended to the file from now on is not read.
   explicit Reader(const std::filesystem::path& path, const ReadOptions& options = {});
 
-  Reader(Reader&&) noexcept;
-  Reader& operator=(Reader&&) noexcept;
+  /// Takes over the open file. `other` can then only be assigned to or destroyed.
+  Reader(Reader&& other) noexcept;
+  /// Closes this reader's file, and takes over that of `other`.
+  Reader& operator=(Reader&& other) noexcept;
+  /// Closes the file.
   ~Reader();
 
   /// Reads the next frame into `frame`, reusing its memory. At the end, returns false and leaves `frame` as it was.

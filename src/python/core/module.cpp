@@ -1,6 +1,8 @@
+#include "build_options.hpp"
 #include "distributed.hpp"
 #include "plan.hpp"
 #include "process.hpp"
+#include "reader.hpp"
 #include "structs.hpp"
 
 namespace vicinal::python {
@@ -78,6 +80,8 @@ nb::dict build_info() {
   fields["build_type"] = build.build_type;
   fields["cuda_version"] = build.cuda_version;
   fields["cuda_architecture"] = build.cuda_architecture;
+  fields["chemfiles"] = std::string_view(VICINAL_CHEMFILES) == "ON";
+  fields["libarchive"] = std::string_view(VICINAL_LIBARCHIVE) == "ON";
   return fields;
 }
 
@@ -135,6 +139,7 @@ NB_MODULE(_core, module) {
   translate_failures();
   bind_plans(module);
   bind_process(module);
+  bind_reader(module);
 #ifdef VICINAL_MPI_LIBRARY
   bind_distributed(module);
 #endif

@@ -8,7 +8,7 @@ vicinal.distributed spreads a system over the ranks of an mpi4py communicator.
 from . import _core
 from ._build_info import BuildInfo, build_info
 from ._clustering import greedy_matching, grid_cluster, random_walks, sample_edges
-from ._errors import BackendError, CaptureError, DeviceFault, Error, InvalidArgument
+from ._errors import BackendError, CaptureError, DeviceFault, Error, FileError, InvalidArgument
 from ._geometry import Points
 from ._harmonics import Harmonics, solid_harmonics, spherical_harmonics
 from ._knn import KnnSearch, knn_neighbors, nearest_neighbors
@@ -16,6 +16,7 @@ from ._lists import NeighborList, PairFilter
 from ._neighbor_list import neighbor_list
 from ._plans import check, set_num_threads
 from ._radius import RadiusSearch, radius_neighbors
+from ._read import Frame, read
 from ._sampling import FarthestPointSampling, Samples, farthest_points
 from ._scatter import (
     Scatter,
@@ -35,7 +36,13 @@ __version__ = _core.version()
 
 
 def gpu_count() -> int:
-    """How many GPUs this process sees, which is 0 in a build without CUDA. It starts no CUDA context."""
+    """Count the GPUs that this process sees, without starting a CUDA context.
+
+    Returns
+    -------
+    int
+        0 in a build without CUDA, or on a machine without a driver.
+    """
     return _core.gpu_count()
 
 
@@ -46,6 +53,8 @@ __all__ = [
     "DeviceFault",
     "Error",
     "FarthestPointSampling",
+    "FileError",
+    "Frame",
     "Harmonics",
     "InvalidArgument",
     "KnnSearch",
@@ -69,6 +78,7 @@ __all__ = [
     "neighbor_list",
     "radius_neighbors",
     "random_walks",
+    "read",
     "sample_edges",
     "scatter",
     "scatter_max",

@@ -28,7 +28,7 @@ class JoinedAtoms:
         positions = [system.positions for system in systems]
         self.positions = np.concatenate(positions)
         self.offsets = np.array([0, *accumulate(map(len, positions))])
-        self.cell = np.array([system.cell.array for system in systems])
+        self.cell = np.array([system.cell[:] for system in systems])
         self.pbc = np.array([system.pbc for system in systems])
         if len(systems) == 1:
             self.cell, self.pbc = self.cell[0], self.pbc[0]

@@ -23,6 +23,10 @@ class BuildInfo:
     compiler, build_type : str
     mpi : bool
         Whether the build has vicinal.distributed.
+    chemfiles : bool
+        Whether `read` takes PDB, GRO, CIF, Tinker, DCD, XTC, TRR and NetCDF files.
+    libarchive : bool
+        Whether `read` takes compressed files.
     stable_abi : bool
         Whether the build serves every Python from 3.12 on.
     """
@@ -37,6 +41,8 @@ class BuildInfo:
     compiler: str
     build_type: str
     mpi: bool
+    chemfiles: bool
+    libarchive: bool
     stable_abi: bool
 
 

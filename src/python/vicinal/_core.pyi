@@ -76,6 +76,19 @@ class RankArguments:
     @property
     def owned(self) -> int: ...
 
+class Reader:
+    def read(self) -> tuple[Any, ...] | None: ...
+
+def open_file(
+    path: bytes,
+    frames: tuple[int, int, int],
+    pbc: Sequence[bool] | None,
+    vectors: Sequence[Sequence[float]] | None,
+    dimensions: int | None,
+    atom_style: str,
+    /,
+) -> Reader: ...
+
 class Decomposition:
     def __init__(self, comm: int, given: RankArguments, /) -> None: ...
     def set_cell(self, cell: _Optional, /) -> None: ...

@@ -13,6 +13,10 @@ class CaptureError(Error):
     """A call that cannot be captured as it stands. The capture is still intact."""
 
 
+class FileError(Error, OSError):
+    """A file that cannot be opened or read. The message is "PATH:LINE: cause", or "PATH: cause"."""
+
+
 class BackendError(Error):
     """An unusable GPU, or a failed launch."""
 

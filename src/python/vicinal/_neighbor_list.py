@@ -67,7 +67,7 @@ def neighbor_list(
         raise InvalidArgument(f"max_nbins is {max_nbins}, but must be at least 1")
 
     if is_atoms(a):
-        systems, points, cell, pbc = [a], a.positions, a.cell.array, a.pbc
+        systems, points, cell, pbc = [a], a.positions, a.cell[:], a.pbc
     elif is_list_of_atoms(a):
         joined = JoinedAtoms("a", a)
         systems, points, cell, pbc = a, Points(joined.positions, offsets=joined.offsets), joined.cell, joined.pbc
@@ -133,9 +133,20 @@ def _atomic_number(element: Any) -> int:
     return int(atomic_numbers[element])
 
 
+def _numbers_of(system: Any) -> Array:
+    """An Atoms has them, and a Frame may have the elements' symbols."""
+    if hasattr(system, "numbers"):
+        return system.numbers
+    from ase.data import atomic_numbers
+
+    if system.species is None or not set(system.species) <= atomic_numbers.keys():
+        raise InvalidArgument("cutoff is by element, but the frame's species are missing or are no chemical symbols")
+    return np.array([atomic_numbers[name] for name in system.species], int)
+
+
 def _types_and_table(cutoffs: Mapping[Any, Any], systems: Sequence[Any]) -> tuple[Array, Array]:
     """Only elements that occur get a type, since a table of the whole periodic system is slow and may reach further."""
-    numbers = np.concatenate([system.numbers for system in systems] or [np.zeros(0, int)])
+    numbers = np.concatenate([_numbers_of(system) for system in systems] or [np.zeros(0, int)])
     elements = np.unique(numbers)
     type_of = {number: index for index, number in enumerate(elements.tolist())}
     table = np.zeros((max(len(elements), 1),) * 2)

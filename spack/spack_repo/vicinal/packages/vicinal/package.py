@@ -48,6 +48,7 @@ class Vicinal(CMakePackage, CudaPackage):
     variant("python", default=False, description="Build the Python package")
     variant("shared", default=False, description="Build the C++ libraries as shared ones")
     variant("libarchive", default=True, when="@0.2:", description="Read files compressed with gzip, bzip2, xz or zstd")
+    variant("chemfiles", default=False, when="@0.2:", description="Read PDB, GRO, CIF, DCD, XTC and other formats")
     variant("lammps", default=False, when="@0.2:", description="Build the LAMMPS plug-in and vicinal_lmp")
     variant("scaling", default=True, when="@0.2: +mpi", description="Install the scaling study, vicinal_scaling")
 
@@ -58,6 +59,7 @@ class Vicinal(CMakePackage, CudaPackage):
     depends_on("cli11@2:", type="build")
     depends_on("highway@1.0.3:", type="build", when="@0.2:")
     depends_on("libarchive@3.3.3: compression=bz2lib,lzma,zlib,zstd", when="+libarchive")
+    depends_on("chemfiles@0.10.4:0.10 +shared", when="+chemfiles")
     depends_on("mpi@3:", when="+mpi")
     extends("python@3.10:", when="+python")
     depends_on("py-nanobind@2.5:", type="build", when="+python")
@@ -97,6 +99,7 @@ class Vicinal(CMakePackage, CudaPackage):
         return [
             self.define("HIGHWAY_INCLUDE_DIR", self.spec["highway"].prefix.include),
             self.define("VICINAL_BUILD_SCALING", self.spec.satisfies("+scaling")),
+            self.define_from_variant("VICINAL_WITH_CHEMFILES", "chemfiles"),
             self.define_from_variant("VICINAL_WITH_LAMMPS", "lammps"),
             self.define_from_variant("VICINAL_WITH_LIBARCHIVE", "libarchive"),
         ]
