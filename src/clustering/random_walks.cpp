@@ -82,10 +82,10 @@ std::int64_t CompiledRandomWalks<Exec>::count_points(const Exec& exec, const Pla
   if (starts.rank >= 0) check_required(device, "starts", starts, {any_extent}, "(walks)");
 
   const Queue<Exec> queue{exec};
-  const auto search = [&](const Strided& indices, const Strided& listed, std::int64_t size) {
+  const auto search = [&, found = memory.largest](const Strided& indices, const Strided& listed, std::int64_t size) {
     if (!indices.given()) return;
     launch_lanes(queue, "vicinal::random_walks::count_points", blocks_of(size, FindLargestPoint::block),
-                 FindLargestPoint{memory.largest, indices, listed, size});
+                 FindLargestPoint{found, indices, listed, size});
   };
   Strided listed = graph.count;
   if (graph.offsets.given()) {
