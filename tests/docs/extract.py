@@ -1,4 +1,8 @@
-"""extract.py OUTPUT PAGE...: makes a function of each C++ block. context.hpp declares the names that they assume."""
+"""Turns the C++ blocks of the manual into source files.
+
+extract.py OUTPUT PAGE... makes a function of each block. context.hpp declares the names that they assume.
+extract.py --program OUTPUT PAGE joins the blocks of a tutorial, which make up a whole program.
+"""
 
 import re
 import sys
@@ -23,6 +27,13 @@ def functions(page):
     yield "}\n#endif"
 
 
+def program(page):
+    return "".join(f'#line {line} "{page}"\n{code}' for line, code in blocks(page, "cpp"))
+
+
 if __name__ == "__main__":
-    parts = [part for page in sys.argv[2:] for part in functions(Path(page))]
-    Path(sys.argv[1]).write_text("\n".join(['#include "context.hpp"', *parts, ""]))
+    if sys.argv[1] == "--program":
+        Path(sys.argv[2]).write_text(program(Path(sys.argv[3])))
+    else:
+        parts = [part for page in sys.argv[2:] for part in functions(Path(page))]
+        Path(sys.argv[1]).write_text("\n".join(['#include "context.hpp"', *parts, ""]))

@@ -5,7 +5,7 @@ from pathlib import Path
 from extract import blocks
 
 PROJECT = Path(__file__).resolve().parents[2]
-PAGES = [PROJECT / "README.md", *PROJECT.glob("docs/*.md"), PROJECT / "spack" / "README.md"]
+PAGES = [PROJECT / "README.md", *PROJECT.glob("docs/**/*.md"), PROJECT / "spack" / "README.md"]
 
 
 def squeezed(code):
@@ -21,6 +21,12 @@ class Docs(unittest.TestCase):
             for page, line, code in found:
                 for paragraph in code.split("\n\n"):
                     self.assertTrue(squeezed(paragraph) in examples, f"{page}:{line} is in no example")
+
+    def test_the_first_cpp_of_the_readme_is_the_first_example(self):
+        example = squeezed((PROJECT / "examples" / "01_one_call.cpp").read_text())
+        _, code = next(blocks(PROJECT / "README.md", "cpp"))
+        for line in code.splitlines():
+            self.assertIn(squeezed(line.split("//")[0]), example)
 
     def test_links_lead_somewhere(self):
         for page in PAGES:
