@@ -1,7 +1,7 @@
 """Points and cells, as users give them and as the extension takes them."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -10,33 +10,70 @@ from ._atoms import JoinedAtoms, is_atoms, is_list_of_atoms
 from ._cells import cell_fields, check_one_reading
 from ._errors import InvalidArgument
 from ._places import Array, Place, place_of, reals
+from ._types import AnyArray, ArrayLike, IndexLike, PositionsLike
 
 
 @dataclass(eq=False)
 class Points:
-    """A set of points, or a batch of them. Bare positions (n, d), an ASE Atoms or a list of Atoms can stand for one."""
+    """A set of points, or a batch of systems, with optional data for each point.
 
-    positions: Array
-    """(n, d), or an ASE Atoms, which brings its cell, or a list of Atoms, which is a batch."""
-    batch: Array = None
-    """(n,): the system of each point, in rising order."""
+    Every call that takes points also takes bare positions, an ASE Atoms or a list of Atoms. Wrap those in a `Points` to
+    add any of the arrays below, which are not copied. Points of different systems are never neighbours, and indices
+    count through all systems in turn.
+
+    Parameters
+    ----------
+    positions : array (n, d) or (n,), ase.Atoms or list of Atoms
+        The coordinates, in float32 or float64. Their framework and device are those of the results. An Atoms brings its
+        cell and its periodic axes, and a list of Atoms is a batch.
+    batch : array (n,) of int, optional
+        The system of each point, in rising order.
+    batch_size : int, optional
+        The number of systems in `batch`. CUDA graph capture needs it, unless there is a cell for each system.
+    offsets : array (systems + 1,) of int, optional
+        In place of `batch`: system s has the points ``offsets[s]:offsets[s + 1]``.
+    count : int, or array of one int, optional
+        Only the first `count` points take part. Each replay of a CUDA graph reads an array anew.
+    owned : int, or array of one int, optional
+        Only the first `owned` points get a row of neighbours. The others are ghosts, which can only be neighbours.
+    images : array (n, d) of int, optional
+        Point k stands at ``positions[k] + images[k] @ cell``, and the search adds no periodic images of its own. It
+        needs one cell for all systems.
+    ids : array (n,) of int, optional
+        Global ids, which replace the indices in exclusions and in the rule for half lists.
+    types : array (n,) of int, optional
+        The type of each point, counted from 0, for the `type_cutoffs` of a `PairFilter`.
+    radii : array (n,) of float, optional
+        A radius search keeps only pairs that are closer than the sum of their radii, or as the `radius_rule` of a
+        `PairFilter` says. Its cutoff must cover the largest such distance.
+
+    Examples
+    --------
+    >>> import vicinal
+    >>> two_systems = vicinal.Points([[0.0], [1.0], [0.5], [4.0]], batch=[0, 0, 1, 1])
+    >>> vicinal.nearest_neighbors(two_systems).j
+    array([1, 0, 3, 2])
+    """
+
+    positions: PositionsLike
+    batch: IndexLike | None = None
     batch_size: int | None = None
-    """The number of systems in `batch`. A capture needs it, unless there is a cell for each."""
-    offsets: Array = None
-    """(systems + 1,): in place of `batch`."""
-    count: Array = None
-    """How many of the n are live: an integer, or an array of one that each replay reads."""
-    owned: Array = None
-    """Only so many get a row."""
-    images: Array = None
-    ids: Array = None
-    types: Array = None
-    radii: Array = None
+    offsets: IndexLike | None = None
+    count: int | AnyArray | None = None
+    owned: int | AnyArray | None = None
+    images: IndexLike | None = None
+    ids: IndexLike | None = None
+    types: IndexLike | None = None
+    radii: ArrayLike | None = None
+
+
+PointsLike: TypeAlias = Points | PositionsLike
+"""Coordinates (n, d), an ASE Atoms, a list of Atoms, or Points around any of those."""
 
 
 def _with_atoms_joined(name: str, points: Any) -> Any:
     """A list of Atoms becomes Points with offsets. Anything else stays as it is."""
-    bare = points.positions if isinstance(points, Points) else points
+    bare: Any = points.positions if isinstance(points, Points) else points
     if not is_list_of_atoms(bare):
         return points
     joined = JoinedAtoms(name, bare)
@@ -49,7 +86,7 @@ def _with_atoms_joined(name: str, points: Any) -> Any:
 
 def _positions_of(name: str, points: Any) -> tuple[Array, Any]:
     """With the ASE Atoms that they belong to, if any."""
-    bare = points.positions if isinstance(points, Points) else points
+    bare: Any = points.positions if isinstance(points, Points) else points
     atoms = bare if is_atoms(bare) else None
     if is_list_of_atoms(bare):
         raise InvalidArgument(f"{name} is a list of Atoms, but this call takes one system")

@@ -10,6 +10,7 @@ from ._arguments import at_least, choice, instance, real, wrong_type
 from ._errors import InvalidArgument
 from ._geometry import Geometry
 from ._places import Array, Place
+from ._types import ArrayLike, IndexLike
 
 Quantity: TypeAlias = Literal["shifts", "vectors", "distances"]
 Metric: TypeAlias = Literal["euclidean", "cosine"]
@@ -21,39 +22,92 @@ _MANY_PAIRS = 1 << 13
 
 @dataclass(eq=False)
 class NeighborList:
-    """Pairs (i, j, S), whose vector is x[j] - x[i] + S @ cell. Unused entries hold the index -1.
+    """The result of a search: pairs (i, j, S), whose vector is ``x[j] - x[i] + S @ cell``.
 
-    As an `out`, its arrays choose the form: padded rows if `j` is (rows, width), edges if there is `i`, CSR if there
-    are only `offsets`, and counts if there is no `j`.
+    A radius search returns edges, and a kNN search padded rows. Indices are int64, shifts are int32, and vectors and
+    distances have the type of the positions. Unused entries hold the index -1, and what was not asked for is None.
+
+    To have a search fill your own arrays, pass a `NeighborList` of them as `out`. They choose the layout: padded rows
+    if `j` has the shape (rows, width), edges if there is `i`, CSR if there are `offsets` but no `i`, and only counts if
+    there is no `j`.
+
+    Attributes
+    ----------
+    i : array (pairs,) of int, or None
+        The first point of each edge, or its query, in rising order.
+    j : array (pairs,) or (rows, width) of int, or None
+        The neighbour.
+    offsets : array (rows + 1,) of int, or None
+        Row i has the entries ``offsets[i]:offsets[i + 1]``.
+    shifts : array (pairs, d) or (rows, width, d) of int, or None
+        The shift S, in cell vectors. It refers to the coordinates as given, wrapped or not.
+    vectors : array (pairs, d) or (rows, width, d) of float, or None
+        The vector from i to the image of j.
+    distances : array (pairs,) or (rows, width) of float, or None
+        The distance of each pair.
+    lengths : array (rows,) of int, or None
+        For padded rows, how many entries of each are in use.
+    counts : array (rows,) of int, or None
+        The pairs of each row, before any truncation.
+    size : array of one int, or None
+        In an `out`, it gets the number of edges, or the total of the counts.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import vicinal
+    >>> rows = vicinal.NeighborList(j=np.empty((3, 2), np.int32))
+    >>> vicinal.radius_neighbors([0.0, 1.0, 2.0], 1.5, sorted=True, out=rows).j.tolist()
+    [[1, -1], [0, 2], [1, -1]]
     """
 
     i: Array = None
     j: Array = None
     offsets: Array = None
-    """(rows + 1,): row i is the entries offsets[i]:offsets[i + 1]."""
     shifts: Array = None
     vectors: Array = None
     distances: Array = None
     lengths: Array = None
-    """(rows,), for padded rows."""
     counts: Array = None
-    """(rows,): the pairs of each row, before any truncation."""
     size: Array = None
-    """One integer, for an `out`: the number of edges, or the total of the counts."""
 
 
 @dataclass(eq=False)
 class PairFilter:
-    """Further conditions on a pair within the cutoff."""
+    """Further conditions that a pair within the cutoff has to meet.
+
+    They act inside the search, before counting and truncation. The search's cutoff must cover the table and the radii:
+    an entry that reaches further is an error, and is never clipped.
+
+    Parameters
+    ----------
+    lower_cutoff : float, default 0
+        Pairs that are closer than this are left out.
+    type_cutoffs : array (types, types) of float, optional
+        The cutoff for each pair of the `types` of `Points`. A half list needs a symmetric table.
+    radius_rule : {"sum", "larger", "row"}, default "sum"
+        How the `radii` of `Points` make the cutoff of a pair (i, j): their sum, the larger one, or that of i.
+    exclusions : array (rows, width) or (entries,) of int, or str, optional
+        The neighbours to leave out of each row, with all their images: padded with -1, or packed by
+        `exclusion_offsets`. List a pair in both its rows. Only `vicinal.distributed` takes a str, which names a field
+        of the points.
+    exclusion_offsets : array (rows + 1,) of int, optional
+        Row i excludes ``exclusions[exclusion_offsets[i]:exclusion_offsets[i + 1]]``.
+
+    Examples
+    --------
+    >>> import vicinal
+    >>> bonded = vicinal.PairFilter(exclusions=[[1], [0], [-1]])
+    >>> pairs = vicinal.radius_neighbors([0.0, 1.0, 2.0], 1.5, half=True, filter=bonded)
+    >>> pairs.i, pairs.j
+    (array([1]), array([2]))
+    """
 
     lower_cutoff: float = 0
-    type_cutoffs: Array = None
-    """(types, types), for Points.types."""
+    type_cutoffs: ArrayLike | None = None
     radius_rule: Literal["sum", "larger", "row"] = "sum"
-    """How Points.radii make the cutoff of a pair."""
-    exclusions: Array = None
-    """(rows, width) padded with -1, or (entries,) with `exclusion_offsets`."""
-    exclusion_offsets: Array = None
+    exclusions: IndexLike | str | None = None
+    exclusion_offsets: IndexLike | None = None
 
 
 def filter_fields(geometry: Geometry, given: PairFilter | None) -> dict[str, Any] | None:

@@ -14,6 +14,7 @@ from ._geometry import Geometry, Points
 from ._lists import PairFilter, Quantity
 from ._places import Array, on_host
 from ._radius import _search
+from ._types import ArrayLike, AtomsLike
 
 _FIELDS = {"i": "i", "j": "j", "d": "distances", "D": "vectors", "S": "shifts"}
 _STORED: dict[str, Quantity] = {"d": "distances", "D": "vectors", "S": "shifts"}
@@ -21,8 +22,12 @@ _LARGEST_CUTOFF = 1e100  # The library's. It stands for infinity, which ASE take
 
 
 def neighbor_list(
-    quantities: str, a: Any, cutoff: Any, self_interaction: bool = False, max_nbins: float = 1e6
-) -> Array | tuple[Array, ...]:
+    quantities: str | Sequence[str],
+    a: AtomsLike | Sequence[AtomsLike],
+    cutoff: float | Mapping[Any, float] | ArrayLike,
+    self_interaction: bool = False,
+    max_nbins: float = 1e6,
+) -> Any:
     """Find the pairs of atoms within a cutoff, as ``ase.neighborlist.neighbor_list`` does.
 
     Parameters
@@ -56,8 +61,11 @@ def neighbor_list(
 
     Examples
     --------
-    >>> copper = ase.build.bulk("Cu", cubic=True)
-    >>> i, j, S = neighbor_list("ijS", copper, 3.0)
+    >>> import numpy as np
+    >>> import vicinal
+    >>> from ase.build import bulk
+    >>> copper = bulk("Cu", cubic=True)
+    >>> i, j, S = vicinal.neighbor_list("ijS", copper, 3.0)
     >>> np.bincount(i)
     array([12, 12, 12, 12])
     """
@@ -66,11 +74,12 @@ def neighbor_list(
     if not real("max_nbins", max_nbins) >= 1:
         raise InvalidArgument(f"max_nbins is {max_nbins}, but must be at least 1")
 
-    if is_atoms(a):
-        systems, points, cell, pbc = [a], a.positions, a.cell.array, a.pbc
-    elif is_list_of_atoms(a):
-        joined = JoinedAtoms("a", a)
-        systems, points, cell, pbc = a, Points(joined.positions, offsets=joined.offsets), joined.cell, joined.pbc
+    given: Any = a  # Atoms are told from lists by their attributes, which a type checker cannot follow.
+    if is_atoms(given):
+        systems, points, cell, pbc = [given], given.positions, given.cell.array, given.pbc
+    elif is_list_of_atoms(given):
+        joined = JoinedAtoms("a", given)
+        systems, points, cell, pbc = given, Points(joined.positions, offsets=joined.offsets), joined.cell, joined.pbc
     elif isinstance(a, (list, tuple)) and not a:
         systems, points, cell, pbc = [], np.zeros((0, 3)), np.eye(3), np.zeros(3, bool)
     else:

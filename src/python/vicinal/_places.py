@@ -13,7 +13,7 @@ from ._arguments import integer, signed_seed, wrong_type
 from ._errors import CaptureError, InvalidArgument
 
 Array: TypeAlias = Any
-"""An array of NumPy, PyTorch or CuPy."""
+"""An array of NumPy, PyTorch or CuPy. Results have this type, since the arguments choose their framework."""
 
 HOST = -1
 _ARRAY = "an array of NumPy, PyTorch or CuPy"

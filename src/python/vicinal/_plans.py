@@ -44,12 +44,26 @@ def run_on_spare_plan(place: Place, kind: Kind, method: Any, arguments: tuple[An
 
 
 def check() -> None:
-    """Waits for the GPUs, and raises DeviceFault if a replay has met a fault since the last check."""
+    """Wait for the GPUs, and raise any fault that the replay of a CUDA graph has met.
+
+    An ordinary call raises its faults at once. A graph replay cannot, so call this afterwards.
+
+    Raises
+    ------
+    DeviceFault
+        If a replay has met a fault since the last check, such as more pairs than its `capacity`.
+    """
     _core.check_replays()
 
 
 def set_num_threads(threads: int) -> None:
-    """For work on the host. The default follows OMP_NUM_THREADS, and a forked child can have only 1."""
+    """Set the number of threads for work on the CPU.
+
+    Parameters
+    ----------
+    threads : int
+        At least 1. Until it is set, the number follows OMP_NUM_THREADS. A forked child process can have only 1.
+    """
     _core.set_threads(at_least(1, "threads", threads))
 
 

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from ._arguments import at_least, choice, flag, real
 from ._errors import InvalidArgument
-from ._geometry import Geometry
+from ._geometry import Geometry, PointsLike
 from ._lists import (
     ALL_QUANTITIES,
     Metric,
@@ -19,14 +19,47 @@ from ._lists import (
     store_pairs,
 )
 from ._plans import Kind, Planned, plan_for_one_call
+from ._types import CellLike, PbcLike
 
 
 @dataclass(eq=False)
 class RadiusSearch(Planned):
-    """Finds all pairs that are strictly closer than the cutoff, and keeps its scratch for the next call.
+    """A radius search that keeps its scratch memory between calls.
 
-    Rows with more than `max_neighbors` keep the nearest or the lowest indices. `sorted` orders each row by (j, S).
-    Above three dimensions, or with cosine distances, it tests all pairs within each system.
+    Make it with the options, and call it with the points. Its memory grows as needed. Threads that share it take turns,
+    and a copy or a pickle has only the options. Keep it alive as long as any CUDA graph that captured it.
+
+    Parameters
+    ----------
+    cutoff : float
+        A pair is kept if its distance is strictly below this.
+    half : bool, default False
+        Whether to list each pair in one direction only: i < j, or for i = j the shift whose first non-zero entry is
+        positive. It cannot be combined with `queries`.
+    include_self : bool, default False
+        Whether each point is its own neighbour with the shift 0.
+    sorted : bool, default False
+        Whether to order each row by (j, shift). Otherwise the order repeats between runs, but depends on the device.
+    max_neighbors : int, optional
+        Rows with more neighbours are truncated to this many.
+    keep : {"nearest", "lowest_index"}, default "nearest"
+        Which neighbours a truncated row keeps.
+    metric : {"euclidean", "cosine"}, default "euclidean"
+        The cosine distance is 1 - cos(angle), and takes no cell.
+    filter : PairFilter, optional
+        Further conditions on a pair, such as exclusions or a cutoff for each pair of types.
+
+    See Also
+    --------
+    radius_neighbors : The same in one call, with the definition of a pair.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import vicinal
+    >>> search = vicinal.RadiusSearch(1.5, half=True)
+    >>> [len(search(spacing * np.arange(4)).j) for spacing in (1.0, 0.7)]
+    [3, 5]
     """
 
     cutoff: float
@@ -41,18 +74,39 @@ class RadiusSearch(Planned):
 
     def __call__(
         self,
-        points: Any,
-        cell: Any = None,
-        pbc: Any = None,
+        points: PointsLike,
+        cell: CellLike | None = None,
+        pbc: PbcLike | None = None,
         *,
-        queries: Any = None,
+        queries: PointsLike | None = None,
         quantities: Collection[Quantity] = ALL_QUANTITIES,
         capacity: int | None = None,
         out: NeighborList | None = None,
     ) -> NeighborList:
-        """Fills `out`, or returns edges in rising order of i: all of them, or `capacity` with padding.
+        """Find all pairs that are closer than the cutoff.
 
-        With `queries`, i is a query and j a point. A cell is periodic along all its axes, unless `pbc` says otherwise.
+        Parameters
+        ----------
+        points : array (n, d), ase.Atoms, list of Atoms or Points
+            The points, or a batch of systems. See `vicinal.Points`.
+        cell : float, array (d,), (d, d) or (systems, d, d), optional
+            The periodic cell, as in `vicinal.radius_neighbors`. The default is open space, or the cell of an Atoms.
+        pbc : bool, str, array (d,) or (systems, d) of bool, optional
+            Which axes are periodic. The default is all axes of `cell`, or the flags of an Atoms.
+        queries : array (m, d), ase.Atoms, list of Atoms or Points, optional
+            A second set, whose neighbours among `points` are sought. Then i is a query and j a point.
+        quantities : collection of {"shifts", "vectors", "distances"}, default all three
+            What to store for each pair beside its indices.
+        capacity : int, optional
+            The length of the edge arrays, whose unused entries get the index -1. The default is the number of pairs.
+            CUDA graph capture cannot read that number, and so needs `capacity` or `out`.
+        out : NeighborList, optional
+            Arrays to fill, in place of new ones. They choose the layout and the quantities.
+
+        Returns
+        -------
+        NeighborList
+            `out`, or else new edges in rising order of i.
         """
         options = _options(
             self.cutoff, self.half, self.include_self, self.sorted, self.max_neighbors, self.keep, self.metric
@@ -120,12 +174,12 @@ def _search(
 
 
 def radius_neighbors(
-    points: Any,
+    points: PointsLike,
     cutoff: float,
-    cell: Any = None,
-    pbc: Any = None,
+    cell: CellLike | None = None,
+    pbc: PbcLike | None = None,
     *,
-    queries: Any = None,
+    queries: PointsLike | None = None,
     half: bool = False,
     include_self: bool = False,
     sorted: bool = False,
@@ -137,6 +191,89 @@ def radius_neighbors(
     capacity: int | None = None,
     out: NeighborList | None = None,
 ) -> NeighborList:
-    """One call of a RadiusSearch."""
+    """Find all pairs of points that are closer than a cutoff.
+
+    A pair (i, j, S) has the vector ``x[j] - x[i] + S @ cell``, where S counts cell vectors. Each periodic image of j is
+    a neighbour of its own, so the cell may be smaller than the cutoff. The points need not be wrapped into it.
+    Distances are compared in float64, so every device finds the same pairs.
+
+    Parameters
+    ----------
+    points : array (n, d), ase.Atoms, list of Atoms or Points
+        The points, or a batch of systems: see `Points`. An array of NumPy, PyTorch or CuPy picks the device, and the
+        framework of the results.
+    cutoff : float
+        A pair is kept if its distance is strictly below this.
+    cell : float, array (d,), (d, d) or (systems, d, d), optional
+        The periodic cell: the side of a cube, the sides of a box, a matrix with one cell vector a row, or such a matrix
+        for each system. The default is open space, or the cell of an Atoms.
+    pbc : bool, str, array (d,) or (systems, d) of bool, optional
+        Which axes are periodic, such as ``[True, True, False]`` or ``"TTF"``. The default is all axes of `cell`, or the
+        flags of an Atoms.
+    queries : array (m, d), ase.Atoms, list of Atoms or Points, optional
+        A second set, whose neighbours among `points` are sought. Then i is a query and j a point.
+    half : bool, default False
+        Whether to list each pair in one direction only: i < j, or for i = j the shift whose first non-zero entry is
+        positive. It cannot be combined with `queries`.
+    include_self : bool, default False
+        Whether each point is its own neighbour with the shift 0.
+    sorted : bool, default False
+        Whether to order each row by (j, shift). Otherwise the order repeats between runs, but depends on the device.
+    max_neighbors : int, optional
+        Rows with more neighbours are truncated to this many.
+    keep : {"nearest", "lowest_index"}, default "nearest"
+        Which neighbours a truncated row keeps.
+    metric : {"euclidean", "cosine"}, default "euclidean"
+        The cosine distance is 1 - cos(angle), and takes no cell.
+    filter : PairFilter, optional
+        Further conditions on a pair, such as exclusions or a cutoff for each pair of types.
+    quantities : collection of {"shifts", "vectors", "distances"}, default all three
+        What to store for each pair beside its indices.
+    capacity : int, optional
+        The length of the edge arrays, whose unused entries get the index -1. The default is the number of pairs. CUDA
+        graph capture cannot read that number, and so needs `capacity` or `out`.
+    out : NeighborList, optional
+        Arrays to fill, in place of new ones. They choose the layout and the quantities.
+
+    Returns
+    -------
+    NeighborList
+        `out`, or else new edges in rising order of i, with `i`, `j`, `offsets` and the quantities.
+
+    Raises
+    ------
+    InvalidArgument
+        If an argument has a wrong type, shape or value, or if a tensor requires a gradient that the vectors or
+        distances would lack.
+    DeviceFault
+        If the data is wrong, such as a NaN coordinate, or if the pairs do not fit `capacity` or `out`.
+    CaptureError
+        In a CUDA graph capture, if a size that only the device knows was left out.
+
+    See Also
+    --------
+    RadiusSearch : Keeps the scratch memory between calls.
+    VerletList : Reuses the pairs while the points move only a little.
+    vicinal.torch.radius_neighbors : The same with gradients.
+
+    Notes
+    -----
+    Above three dimensions, or with cosine distances, the search tests all pairs within each system, and takes no cell
+    or filter.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import vicinal
+    >>> x = np.array([[0.5, 0, 0], [2.0, 0, 0], [9.5, 0, 0]])
+    >>> pairs = vicinal.radius_neighbors(x, 2.0, cell=10, half=True, sorted=True)
+    >>> pairs.i, pairs.j, pairs.distances
+    (array([0, 0]), array([1, 2]), array([1.5, 1. ]))
+
+    The second pair crosses the boundary of the cell:
+
+    >>> pairs.shifts.tolist()
+    [[0, 0, 0], [-1, 0, 0]]
+    """
     options = _options(cutoff, half, include_self, sorted, max_neighbors, keep, metric)
     return _search(None, Geometry(points, queries, cell, pbc), options, filter, quantities, capacity, out)

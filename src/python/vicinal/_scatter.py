@@ -12,6 +12,7 @@ from ._arguments import choice, flag, integer, real, size_or_none, wrong_type
 from ._errors import InvalidArgument
 from ._places import Array, Place, place_of, refuse_masked
 from ._plans import Kind, Stateful, run_on_spare_plan
+from ._types import AnyArray, ArrayLike, IndexLike
 
 # In the order of vicinal.h, which counts from 1.
 Reduction: TypeAlias = Literal["sum", "product", "mean", "min", "max", "variance", "stddev", "logsumexp"]
@@ -129,19 +130,49 @@ def _grouping_fields(by: str, array: Array, dim: int, entries: int, groups: int)
 
 
 class Scatter(Stateful):
-    """Groups entries once, and then reduces any number of sources through those groups, with the same bits each time.
+    """A grouping of entries, through which any number of sources can be reduced.
 
-    It takes the arguments of group(), or none until then.
+    It pays off when one index serves several calls, as the edges of a graph do in each layer of a network. Results have
+    the same bits in every run. The arguments are those of `group`, and without any it holds no groups until that is
+    called. A copy or a pickle holds none either.
+
+    Parameters
+    ----------
+    index : array (entries,) of int, optional
+        The group of each entry, or -1 to skip it. See `vicinal.scatter` for an index of several axes.
+    dim_size : int, optional
+        The number of groups. The default is one more than the largest index.
+    dim : int, default 0
+        The axis of the entries.
+    sorted : bool, default False
+        A promise that `index` never falls, which makes the call quicker.
+    offsets : array (groups + 1,) of int, optional
+        In place of `index`: group g has the entries ``offsets[g]:offsets[g + 1]``.
+    length : int, optional
+        The number of entries. The default is the length of the index, or the largest offset.
+
+    See Also
+    --------
+    scatter : The same in one call.
+
+    Examples
+    --------
+    >>> import vicinal
+    >>> groups = vicinal.Scatter([0, 1, 0])
+    >>> groups("sum", [1.0, 2.0, 3.0]), groups("max", [1.0, 2.0, 3.0])
+    (array([4., 2.]), array([3., 2.]))
+    >>> groups.counts()
+    array([2, 1])
     """
 
     def __init__(
         self,
-        index: Array = None,
+        index: IndexLike | None = None,
         dim_size: int | None = None,
         *,
         dim: int = 0,
         sorted: bool = False,
-        offsets: Array = None,
+        offsets: IndexLike | None = None,
         length: int | None = None,
     ) -> None:
         self.__post_init__()
@@ -150,18 +181,30 @@ class Scatter(Stateful):
 
     def group(
         self,
-        index: Array = None,
+        index: IndexLike | None = None,
         dim_size: int | None = None,
         *,
         dim: int = 0,
         sorted: bool = False,
-        offsets: Array = None,
+        offsets: IndexLike | None = None,
         length: int | None = None,
     ) -> None:
-        """Entry e along `dim` belongs to group index[e] of `dim_size`, or to none if that is -1.
+        """Group the entries by an index or by offsets, in place of the earlier grouping.
 
-        Or else group g is offsets[g]:offsets[g + 1] of `length` entries. With more than one axis, those of the index or
-        the offsets are the source's leading ones. It is quicker to say that an index is `sorted`.
+        Parameters
+        ----------
+        index : array (entries,) of int, optional
+            The group of each entry, or -1 to skip it. See `vicinal.scatter` for an index of several axes.
+        dim_size : int, optional
+            The number of groups. The default is one more than the largest index.
+        dim : int, default 0
+            The axis of the entries.
+        sorted : bool, default False
+            A promise that `index` never falls, which makes the call quicker.
+        offsets : array (groups + 1,) of int, optional
+            In place of `index`: group g has the entries ``offsets[g]:offsets[g + 1]``.
+        length : int, optional
+            The number of entries. The default is the length of the index, or the largest offset.
         """
         name, given = _named(index, offsets)
         place = place_of(name, given)
@@ -183,18 +226,39 @@ class Scatter(Stateful):
     def __call__(
         self,
         operation: Operation,
-        source: Array,
+        source: ArrayLike,
         *,
-        out: Array = None,
-        arg: Array = None,
+        out: AnyArray | None = None,
+        arg: AnyArray | None = None,
         combine: bool = False,
         fill: float | None = None,
         correction: int = 1,
     ) -> Array:
-        """A reduction gives a value for each group, and the last three operations one for each entry.
+        """Apply an operation to each group of a source.
 
-        `arg` gets the positions of minima or maxima. With `combine`, each value of `out` is one more member of its
-        group. `fill` is the result for an empty group or a skipped entry. A variance divides by n - correction.
+        Parameters
+        ----------
+        operation : str
+            "sum", "product", "mean", "min", "max", "variance", "stddev", "logsumexp", "softmax", "log_softmax" or
+            "gather". See `vicinal.scatter`.
+        source : array (..., entries, ...)
+            The values, with the entries along the grouping's `dim`. For "gather" that axis has the groups.
+        out : array, optional
+            The array to fill, in place of a new one.
+        arg : array of int, optional
+            For a minimum or maximum, it gets the first position along `dim` that holds each result, or the number of
+            entries if none does. It has the shape of the result.
+        combine : bool, default False
+            Whether each value of `out` counts as one more member of its group. Otherwise it is overwritten.
+        fill : float, optional
+            The result for an empty group or a skipped entry, in place of the operation's own.
+        correction : {0, 1}, default 1
+            The variance of n values is divided by max(n - correction, 1).
+
+        Returns
+        -------
+        array
+            As from `scatter`: a value for each group, or for the softmaxes and "gather" one for each entry.
         """
         place, number = place_of("source", source), choice("operation", operation, OPERATIONS) + 1
         source = place.required("source", source)
@@ -209,25 +273,63 @@ class Scatter(Stateful):
         return out
 
     def backward(
-        self, operation: Operation, out_gradient: Array, saved: Array = None, *, out: Array = None, correction: int = 1
+        self,
+        operation: Operation,
+        out_gradient: ArrayLike,
+        saved: ArrayLike | None = None,
+        *,
+        out: AnyArray | None = None,
+        correction: int = 1,
     ) -> Array:
-        """The gradient by the source. `saved` is the arg of min and max, a softmax's result, or else the source."""
+        """Turn the gradient with respect to an operation's result into that with respect to its source.
+
+        Parameters
+        ----------
+        operation : str
+            "sum", "product", "mean", "min", "max", "variance", "stddev", "logsumexp", "softmax", "log_softmax" or
+            "gather". See `vicinal.scatter`.
+        out_gradient : array
+            The gradient with respect to the result, in its shape.
+        saved : array, optional
+            What the derivative needs of the forward call: `arg` for "min" and "max", the result for the softmaxes, and
+            the source for "product", "variance", "stddev" and "logsumexp". The others need nothing.
+        out : array, optional
+            The array to fill, in place of a new one.
+        correction : {0, 1}, default 1
+            The variance of n values is divided by max(n - correction, 1).
+
+        Returns
+        -------
+        array
+            The gradient, in the shape of the source. It is 0 for skipped entries.
+        """
         place, number = place_of("out_gradient", out_gradient), choice("operation", operation, OPERATIONS) + 1
-        out_gradient, saved = place.required("out_gradient", out_gradient), place.array("saved", saved)
-        place.refuse_gradients(out_gradient, saved)
+        gradient, saved = place.required("out_gradient", out_gradient), place.array("saved", saved)
+        place.refuse_gradients(gradient, saved)
         role = "saved_arg" if operation in ("min", "max") else "saved_out" if "softmax" in operation else "source"
         with self._lock:
             grouping, plan = self._prepared("group"), self._prepared_plan(place, "group")
             if out is None:
                 size = grouping.groups if operation == "gather" else grouping.entries
-                out = place.empty(resized(out_gradient.shape, grouping.dim, size), out_gradient.dtype)
-            arrays = {"out_gradient": out_gradient, role: saved, "source_gradient": out}
+                out = place.empty(resized(gradient.shape, grouping.dim, size), gradient.dtype)
+            arrays = {"out_gradient": gradient, role: saved, "source_gradient": out}
             plan.scatter_backward(place.stream, number, arrays | _option_fields(False, None, correction))
             plan.finish(place.stream)
         return out
 
-    def counts(self, *, out: Array = None) -> Array:
-        """The size of each group."""
+    def counts(self, *, out: AnyArray | None = None) -> Array:
+        """Count the entries of each group.
+
+        Parameters
+        ----------
+        out : array, optional
+            The array to fill, in place of a new one.
+
+        Returns
+        -------
+        array (groups,) of int64
+            For a grouping of several axes it has the shape of that, with the groups along `dim`.
+        """
         with self._lock:
             array, dim, _, groups = self._prepared("group")
             place = place_of("index", array)
@@ -249,30 +351,96 @@ def run_once(
 
 def scatter(
     operation: Operation,
-    source: Array,
-    index: Array = None,
+    source: ArrayLike,
+    index: IndexLike | None = None,
     dim_size: int | None = None,
     *,
     dim: int = 0,
     sorted: bool = False,
-    offsets: Array = None,
+    offsets: IndexLike | None = None,
     length: int | None = None,
-    out: Array = None,
-    arg: Array = None,
+    out: AnyArray | None = None,
+    arg: AnyArray | None = None,
     combine: bool = False,
     fill: float | None = None,
     correction: int = 1,
 ) -> Array:
-    """As one call of a Scatter, by the quickest way. The sizes that `source` and `out` show may be left out."""
+    """Reduce the entries of an array by group, normalise them within their groups, or gather from groups.
+
+    Sums of floats are kept in double precision, and results have the same bits in every run. NaN propagates.
+
+    Parameters
+    ----------
+    operation : str
+        What to compute.
+
+        - "sum", "product", "mean", "min", "max", "variance", "stddev" and "logsumexp" give a value for each group. That
+          of an empty group is 0, except for a product (1) and a logsumexp (-inf).
+        - "softmax" and "log_softmax" give a value for each entry, which is 0 and -inf for a skipped one.
+        - "gather" gives each entry the value of its group, and a skipped one 0.
+    source : array (..., entries, ...)
+        The values, in up to four axes, with the entries along `dim`. For "gather" that axis has the groups.
+    index : array (entries,) of int, optional
+        The group of each entry, or -1 to skip it. An index or offsets of several axes run along the leading axes of
+        `source`, so that each position on the other axes has groups of its own.
+    dim_size : int, optional
+        The number of groups. The default is what `out` or the source of a gather shows, or else one more than the
+        largest index, which CUDA graph capture cannot read.
+    dim : int, default 0
+        The axis of the entries.
+    sorted : bool, default False
+        A promise that `index` never falls, which makes the call quicker.
+    offsets : array (groups + 1,) of int, optional
+        In place of `index`: group g has the entries ``offsets[g]:offsets[g + 1]``.
+    length : int, optional
+        The number of entries. The default is what the other arrays show, or else the largest offset.
+    out : array, optional
+        The array to fill, in place of a new one.
+    arg : array of int, optional
+        For a minimum or maximum, it gets the first position along `dim` that holds each result, or the number of
+        entries if none does. It has the shape of the result.
+    combine : bool, default False
+        Whether each value of `out` counts as one more member of its group. Otherwise it is overwritten.
+    fill : float, optional
+        The result for an empty group or a skipped entry, in place of the operation's own.
+    correction : {0, 1}, default 1
+        The variance of n values is divided by max(n - correction, 1).
+
+    Returns
+    -------
+    array
+        It has the type and the shape of `source`, but along `dim` it has the groups, or for the softmaxes and "gather"
+        the entries.
+
+    Raises
+    ------
+    InvalidArgument
+        If shapes or sizes contradict each other, or if a tensor requires a gradient.
+    DeviceFault
+        If an index is out of range, a `sorted` index or the offsets fall, or an integer result overflows.
+
+    See Also
+    --------
+    Scatter : Groups once for many sources.
+    vicinal.torch.scatter : The same with gradients.
+
+    Examples
+    --------
+    >>> import vicinal
+    >>> vicinal.scatter("mean", [1.0, 2.0, 3.0], [0, 2, 0])
+    array([2., 0., 2.])
+    >>> vicinal.scatter("product", [2, 3, 4], offsets=[0, 2, 3])
+    array([6, 4])
+    """
     place = place_of("source", source)
     choice("operation", operation, OPERATIONS)
-    source, out = place.required("source", source), _checked_out(out)
-    place.refuse_gradients(source)
+    values, out = place.required("source", source), _checked_out(out)
+    place.refuse_gradients(values)
     name, given = _named(index, offsets)
     array = place.required(name, given)
-    dim, sorted, correction = _axis(integer("dim", dim), source.ndim), flag("sorted", sorted), correction_of(correction)
+    dim, sorted, correction = _axis(integer("dim", dim), values.ndim), flag("sorted", sorted), correction_of(correction)
     dim_size, length = size_or_none("dim_size", dim_size), size_or_none("length", length)
-    by_entry, by_group = (out, source) if operation == "gather" else (source, None if operation in _BY_ENTRY else out)
+    by_entry, by_group = (out, values) if operation == "gather" else (values, None if operation in _BY_ENTRY else out)
     if by_group is not None:
         if dim_size not in (None, groups := by_group.shape[_axis(dim, by_group.ndim)]):
             raise InvalidArgument(f"dim_size is {dim_size}, but the arrays have {groups} groups")
@@ -282,59 +450,385 @@ def scatter(
     if dim_size is None and index is not None and operation in _BY_ENTRY:
         dim_size = size_from(place, array, 1, "dim_size")
     grouping = _sized(place, array, index is None, dim, dim_size, length)
-    out = _output(place, out, combine, source, dim, grouping.entries if operation in _BY_ENTRY else grouping.groups)
-    arrays = _option_fields(combine, fill, correction) | {"source": source, "out": out, "arg": arg}
+    out = _output(place, out, combine, values, dim, grouping.entries if operation in _BY_ENTRY else grouping.groups)
+    arrays = _option_fields(combine, fill, correction) | {"source": values, "out": out, "arg": arg}
     run_once(place, operation, "offsets" if index is None else "sorted" if sorted else "index", *grouping, arrays)
     return out
 
 
 def atomic_scatter(
     operation: Operation,
-    source: Array,
-    index: Array,
+    source: ArrayLike,
+    index: IndexLike,
     dim_size: int | None = None,
     *,
     dim: int = 0,
-    out: Array = None,
-    arg: Array = None,
+    out: AnyArray | None = None,
+    arg: AnyArray | None = None,
     combine: bool = False,
     fill: float | None = None,
 ) -> Array:
-    """The same as scatter with an index, which skips the grouping by itself wherever that is quicker."""
+    """Apply an operation by an index that is used only once.
+
+    This is the same as `scatter` with an index, which skips the grouping by itself wherever that is quicker.
+
+    Parameters
+    ----------
+    operation : str
+        "sum", "product", "mean", "min", "max", "variance", "stddev", "logsumexp", "softmax", "log_softmax" or "gather".
+        See `vicinal.scatter`.
+    source : array (..., entries, ...)
+        The values, with the entries along `dim`.
+    index : array (entries,) of int
+        The group of each entry, or -1 to skip it. See `vicinal.scatter` for an index of several axes.
+    dim_size : int, optional
+        The number of groups. The default is that of `out`, or else one more than the largest index.
+    dim : int, default 0
+        The axis of the entries.
+    out : array, optional
+        The array to fill, in place of a new one.
+    arg : array of int, optional
+        For a minimum or maximum, it gets the first position along `dim` that holds each result, or the number of
+        entries if none does. It has the shape of the result.
+    combine : bool, default False
+        Whether each value of `out` counts as one more member of its group. Otherwise it is overwritten.
+    fill : float, optional
+        The result for an empty group or a skipped entry, in place of the operation's own.
+
+    Returns
+    -------
+    array
+        As from `scatter`.
+    """
     return scatter(operation, source, index, dim_size, dim=dim, out=out, arg=arg, combine=combine, fill=fill)
 
 
+def scatter_sum(
+    source: ArrayLike,
+    index: IndexLike | None = None,
+    dim_size: int | None = None,
+    *,
+    dim: int = 0,
+    sorted: bool = False,
+    offsets: IndexLike | None = None,
+    length: int | None = None,
+    out: AnyArray | None = None,
+    arg: AnyArray | None = None,
+    combine: bool = False,
+    fill: float | None = None,
+) -> Array:
+    """Add up the entries of each group. This is `scatter` with the operation "sum".
+
+    Parameters
+    ----------
+    source : array (..., entries, ...)
+        The values, with the entries along `dim`.
+    index : array (entries,) of int, optional
+        The group of each entry, or -1 to skip it. See `vicinal.scatter` for an index of several axes.
+    dim_size : int, optional
+        The number of groups. The default is that of `out`, or else one more than the largest index.
+    dim : int, default 0
+        The axis of the entries.
+    sorted : bool, default False
+        A promise that `index` never falls, which makes the call quicker.
+    offsets : array (groups + 1,) of int, optional
+        In place of `index`: group g has the entries ``offsets[g]:offsets[g + 1]``.
+    length : int, optional
+        The number of entries. The default is what the other arrays show, or else the largest offset.
+    out : array, optional
+        The array to fill, in place of a new one.
+    arg : None, optional
+        Only a minimum or maximum has positions to report.
+    combine : bool, default False
+        Whether each value of `out` counts as one more member of its group. Otherwise it is overwritten.
+    fill : float, optional
+        The result for an empty group or a skipped entry, in place of the operation's own.
+
+    Returns
+    -------
+    array (..., groups, ...)
+        The sums, with 0 for an empty group.
+
+    Examples
+    --------
+    >>> import vicinal
+    >>> vicinal.scatter_sum([1.0, 2.0, 3.0], [0, 1, 0], 3)
+    array([4., 2., 0.])
+    """
+    grouping: dict[str, Any] = {"dim": dim, "sorted": sorted, "offsets": offsets, "length": length}
+    return scatter("sum", source, index, dim_size, **grouping, out=out, arg=arg, combine=combine, fill=fill)
+
+
+def scatter_mean(
+    source: ArrayLike,
+    index: IndexLike | None = None,
+    dim_size: int | None = None,
+    *,
+    dim: int = 0,
+    sorted: bool = False,
+    offsets: IndexLike | None = None,
+    length: int | None = None,
+    out: AnyArray | None = None,
+    arg: AnyArray | None = None,
+    combine: bool = False,
+    fill: float | None = None,
+) -> Array:
+    """Average the entries of each group. This is `scatter` with the operation "mean".
+
+    Parameters
+    ----------
+    source : array (..., entries, ...)
+        The values, with the entries along `dim`.
+    index : array (entries,) of int, optional
+        The group of each entry, or -1 to skip it. See `vicinal.scatter` for an index of several axes.
+    dim_size : int, optional
+        The number of groups. The default is that of `out`, or else one more than the largest index.
+    dim : int, default 0
+        The axis of the entries.
+    sorted : bool, default False
+        A promise that `index` never falls, which makes the call quicker.
+    offsets : array (groups + 1,) of int, optional
+        In place of `index`: group g has the entries ``offsets[g]:offsets[g + 1]``.
+    length : int, optional
+        The number of entries. The default is what the other arrays show, or else the largest offset.
+    out : array, optional
+        The array to fill, in place of a new one.
+    arg : None, optional
+        Only a minimum or maximum has positions to report.
+    combine : bool, default False
+        Whether each value of `out` counts as one more member of its group. Otherwise it is overwritten.
+    fill : float, optional
+        The result for an empty group or a skipped entry, in place of the operation's own.
+
+    Returns
+    -------
+    array (..., groups, ...)
+        The means, with 0 for an empty group. A mean of integers is rounded down.
+    """
+    grouping: dict[str, Any] = {"dim": dim, "sorted": sorted, "offsets": offsets, "length": length}
+    return scatter("mean", source, index, dim_size, **grouping, out=out, arg=arg, combine=combine, fill=fill)
+
+
+def scatter_min(
+    source: ArrayLike,
+    index: IndexLike | None = None,
+    dim_size: int | None = None,
+    *,
+    dim: int = 0,
+    sorted: bool = False,
+    offsets: IndexLike | None = None,
+    length: int | None = None,
+    out: AnyArray | None = None,
+    arg: AnyArray | None = None,
+    combine: bool = False,
+    fill: float | None = None,
+) -> Array:
+    """Find the least entry of each group. This is `scatter` with the operation "min".
+
+    Parameters
+    ----------
+    source : array (..., entries, ...)
+        The values, with the entries along `dim`.
+    index : array (entries,) of int, optional
+        The group of each entry, or -1 to skip it. See `vicinal.scatter` for an index of several axes.
+    dim_size : int, optional
+        The number of groups. The default is that of `out`, or else one more than the largest index.
+    dim : int, default 0
+        The axis of the entries.
+    sorted : bool, default False
+        A promise that `index` never falls, which makes the call quicker.
+    offsets : array (groups + 1,) of int, optional
+        In place of `index`: group g has the entries ``offsets[g]:offsets[g + 1]``.
+    length : int, optional
+        The number of entries. The default is what the other arrays show, or else the largest offset.
+    out : array, optional
+        The array to fill, in place of a new one.
+    arg : array of int, optional
+        For a minimum or maximum, it gets the first position along `dim` that holds each result, or the number of
+        entries if none does. It has the shape of the result.
+    combine : bool, default False
+        Whether each value of `out` counts as one more member of its group. Otherwise it is overwritten.
+    fill : float, optional
+        The result for an empty group or a skipped entry, in place of the operation's own.
+
+    Returns
+    -------
+    array (..., groups, ...)
+        The minima, with 0 for an empty group.
+    """
+    grouping: dict[str, Any] = {"dim": dim, "sorted": sorted, "offsets": offsets, "length": length}
+    return scatter("min", source, index, dim_size, **grouping, out=out, arg=arg, combine=combine, fill=fill)
+
+
+def scatter_max(
+    source: ArrayLike,
+    index: IndexLike | None = None,
+    dim_size: int | None = None,
+    *,
+    dim: int = 0,
+    sorted: bool = False,
+    offsets: IndexLike | None = None,
+    length: int | None = None,
+    out: AnyArray | None = None,
+    arg: AnyArray | None = None,
+    combine: bool = False,
+    fill: float | None = None,
+) -> Array:
+    """Find the greatest entry of each group. This is `scatter` with the operation "max".
+
+    Parameters
+    ----------
+    source : array (..., entries, ...)
+        The values, with the entries along `dim`.
+    index : array (entries,) of int, optional
+        The group of each entry, or -1 to skip it. See `vicinal.scatter` for an index of several axes.
+    dim_size : int, optional
+        The number of groups. The default is that of `out`, or else one more than the largest index.
+    dim : int, default 0
+        The axis of the entries.
+    sorted : bool, default False
+        A promise that `index` never falls, which makes the call quicker.
+    offsets : array (groups + 1,) of int, optional
+        In place of `index`: group g has the entries ``offsets[g]:offsets[g + 1]``.
+    length : int, optional
+        The number of entries. The default is what the other arrays show, or else the largest offset.
+    out : array, optional
+        The array to fill, in place of a new one.
+    arg : array of int, optional
+        For a minimum or maximum, it gets the first position along `dim` that holds each result, or the number of
+        entries if none does. It has the shape of the result.
+    combine : bool, default False
+        Whether each value of `out` counts as one more member of its group. Otherwise it is overwritten.
+    fill : float, optional
+        The result for an empty group or a skipped entry, in place of the operation's own.
+
+    Returns
+    -------
+    array (..., groups, ...)
+        The maxima, with 0 for an empty group.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> import vicinal
+    >>> arg = np.empty(2, int)
+    >>> vicinal.scatter_max([1.0, 2.0, 3.0], [0, 1, 0], arg=arg), arg
+    (array([3., 2.]), array([2, 1]))
+    """
+    grouping: dict[str, Any] = {"dim": dim, "sorted": sorted, "offsets": offsets, "length": length}
+    return scatter("max", source, index, dim_size, **grouping, out=out, arg=arg, combine=combine, fill=fill)
+
+
+def scatter_softmax(
+    source: ArrayLike,
+    index: IndexLike | None = None,
+    dim_size: int | None = None,
+    *,
+    dim: int = 0,
+    sorted: bool = False,
+    offsets: IndexLike | None = None,
+    length: int | None = None,
+    out: AnyArray | None = None,
+    arg: AnyArray | None = None,
+    combine: bool = False,
+    fill: float | None = None,
+) -> Array:
+    """Take the softmax within each group. This is `scatter` with the operation "softmax".
+
+    Parameters
+    ----------
+    source : array (..., entries, ...)
+        The values, with the entries along `dim`.
+    index : array (entries,) of int, optional
+        The group of each entry, or -1 to skip it. See `vicinal.scatter` for an index of several axes.
+    dim_size : int, optional
+        The number of groups. The default is one more than the largest index.
+    dim : int, default 0
+        The axis of the entries.
+    sorted : bool, default False
+        A promise that `index` never falls, which makes the call quicker.
+    offsets : array (groups + 1,) of int, optional
+        In place of `index`: group g has the entries ``offsets[g]:offsets[g + 1]``.
+    length : int, optional
+        The number of entries. The default is what the other arrays show, or else the largest offset.
+    out : array, optional
+        The array to fill, in place of a new one.
+    arg : None, optional
+        Only a minimum or maximum has positions to report.
+    combine : bool, default False
+        Only reductions can combine their results with `out`.
+    fill : float, optional
+        The result for an empty group or a skipped entry, in place of the operation's own.
+
+    Returns
+    -------
+    array
+        In the shape of `source`. The values of a group add up to 1, and a skipped entry gets 0.
+    """
+    grouping: dict[str, Any] = {"dim": dim, "sorted": sorted, "offsets": offsets, "length": length}
+    return scatter("softmax", source, index, dim_size, **grouping, out=out, arg=arg, combine=combine, fill=fill)
+
+
+def gather(
+    source: ArrayLike,
+    index: IndexLike | None = None,
+    dim_size: int | None = None,
+    *,
+    dim: int = 0,
+    sorted: bool = False,
+    offsets: IndexLike | None = None,
+    length: int | None = None,
+    out: AnyArray | None = None,
+    arg: AnyArray | None = None,
+    combine: bool = False,
+    fill: float | None = None,
+) -> Array:
+    """Give each entry the value of its group. This is `scatter` with the operation "gather".
+
+    Parameters
+    ----------
+    source : array (..., groups, ...)
+        The values, with the groups along `dim`.
+    index : array (entries,) of int, optional
+        The group of each entry, or -1 to skip it. See `vicinal.scatter` for an index of several axes.
+    dim_size : int, optional
+        The number of groups, which must be that of `source`.
+    dim : int, default 0
+        The axis of the entries.
+    sorted : bool, default False
+        A promise that `index` never falls, which makes the call quicker.
+    offsets : array (groups + 1,) of int, optional
+        In place of `index`: group g has the entries ``offsets[g]:offsets[g + 1]``.
+    length : int, optional
+        The number of entries. The default is what the other arrays show, or else the largest offset.
+    out : array, optional
+        The array to fill, in place of a new one.
+    arg : None, optional
+        Only a minimum or maximum has positions to report.
+    combine : bool, default False
+        Only reductions can combine their results with `out`.
+    fill : float, optional
+        The result for an empty group or a skipped entry, in place of the operation's own.
+
+    Returns
+    -------
+    array (..., entries, ...)
+        For an index of one axis and the default `dim` it is ``source[index]``, but 0 where the index is -1.
+
+    Examples
+    --------
+    >>> import vicinal
+    >>> vicinal.gather([10.0, 20.0], [1, -1, 0])
+    array([20.,  0., 10.])
+    """
+    grouping: dict[str, Any] = {"dim": dim, "sorted": sorted, "offsets": offsets, "length": length}
+    return scatter("gather", source, index, dim_size, **grouping, out=out, arg=arg, combine=combine, fill=fill)
+
+
 class _OneCall:
-    """scatter(), for the operation in its name. An index of several axes runs along the source's leading ones."""
+    """Pickles from version 0.1 name this class, since scatter_sum and its like were its objects there."""
 
-    def __init__(self, operation: Operation) -> None:
-        self._operation: Operation = operation
-        self.__name__ = operation if operation == "gather" else f"scatter_{operation}"
+    _operation: Operation
 
-    def __call__(
-        self,
-        source: Array,
-        index: Array = None,
-        dim_size: int | None = None,
-        *,
-        dim: int = 0,
-        sorted: bool = False,
-        offsets: Array = None,
-        length: int | None = None,
-        out: Array = None,
-        arg: Array = None,
-        combine: bool = False,
-        fill: float | None = None,
-    ) -> Array:
-        grouping: dict[str, Any] = {"dim": dim, "sorted": sorted, "offsets": offsets, "length": length}
-        return scatter(
-            self._operation, source, index, dim_size, **grouping, out=out, arg=arg, combine=combine, fill=fill
-        )
-
-
-scatter_sum = _OneCall("sum")
-scatter_mean = _OneCall("mean")
-scatter_min = _OneCall("min")
-scatter_max = _OneCall("max")
-scatter_softmax = _OneCall("softmax")
-gather = _OneCall("gather")
+    def __call__(self, *arguments: Any, **options: Any) -> Array:
+        return scatter(self._operation, *arguments, **options)

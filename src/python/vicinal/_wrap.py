@@ -3,31 +3,39 @@ from typing import Any
 from . import _core
 from ._cells import one_cell_fields, three_numbers
 from ._errors import InvalidArgument
-from ._places import Array, is_foreign, place_of
+from ._places import is_foreign, place_of
+from ._types import AnyArray, ArrayLike, CellLike, PbcLike
 
 
 def wrap_points(
-    positions: Array, cell: Any, pbc: Any = None, *, image_counters: Array = None, origin: Any = None
+    positions: AnyArray,
+    cell: CellLike,
+    pbc: PbcLike | None = None,
+    *,
+    image_counters: AnyArray | None = None,
+    origin: ArrayLike | None = None,
 ) -> None:
     """Move each point into the cell, in place.
 
     Parameters
     ----------
     positions : array (n, d) of float32 or float64
-        A point that is not finite is left as it is.
-    cell : number, sides (d,) or matrix (d, d)
-        One cell, which is read on the host.
-    pbc : flags, optional
-        The periodic axes. The default is all.
+        The points. One that is not finite is left as it is.
+    cell : float, array (d,) or (d, d)
+        One cell, as in `radius_neighbors`. It is read on the host.
+    pbc : bool, str or array (d,) of bool, optional
+        Which axes are periodic. The default is all.
     image_counters : array (n, d) of int32 or int64, optional
         Counts the cell vectors taken off, so that ``positions + image_counters @ cell`` stays where it was.
-    origin : sequence of d numbers, optional
+    origin : array (d,), optional
         The corner of the cell. The default is 0.
 
     Examples
     --------
+    >>> import numpy as np
+    >>> import vicinal
     >>> x, counters = np.array([[12.5]]), np.zeros((1, 1), int)
-    >>> wrap_points(x, 10, image_counters=counters)
+    >>> vicinal.wrap_points(x, 10, image_counters=counters)
     >>> x, counters
     (array([[2.5]]), array([[1]]))
     """
@@ -37,7 +45,7 @@ def wrap_points(
     if is_foreign(cell) or is_foreign(pbc):
         place.need_eager("the cell has to be read from the device; pass one that is on the host")
     dimensions = positions.shape[1] if positions.ndim == 2 else 1
-    fields = {"positions": positions, "image_counters": image_counters}
+    fields: dict[str, Any] = {"positions": positions, "image_counters": image_counters}
     if origin is not None:
         fields["origin"] = three_numbers("origin", origin, dimensions)
     _core.wrap_points(place.device, place.stream, one_cell_fields(cell, pbc, dimensions), fields)
