@@ -1,11 +1,10 @@
 """The vectors of given edges."""
 
-from typing import Any
-
 import torch
 from torch import Tensor
 
 from .._errors import InvalidArgument
+from .._types import ArrayLike, CellLike, IndexLike
 from ._arguments import on_device_of, real, shown, tensor
 from ._edge_ops import edge_vectors_op
 from ._geometry import Inputs, ScriptedInputs
@@ -15,19 +14,51 @@ from ._search_ops import row_numbers
 
 def edge_vectors(
     positions: Tensor,
-    i: Any,
-    j: Any,
-    shifts: Any = None,
-    cell: Any = None,
+    i: IndexLike | None,
+    j: IndexLike,
+    shifts: ArrayLike | None = None,
+    cell: CellLike | None = None,
     *,
     batch: Tensor | None = None,
     queries: Tensor | None = None,
     cutoff: float = 0,
 ) -> Tensor:
-    """positions[j] - positions[i] + shifts @ cell, with the bits of a search. For padded rows, `i` may be None.
+    """Compute ``positions[j] - positions[i] + shifts @ cell`` for given pairs, with gradients.
 
-    The cell takes the forms that a search does. Cells by system need the `batch` of j. Padding gets a vector of the
-    length `cutoff`, as from a search.
+    Use it for pairs that were found elsewhere. The vectors have the same bits as those of a search, and can be
+    differentiated to any order with respect to the positions and the cell.
+
+    Parameters
+    ----------
+    positions : Tensor (n, d) of float
+        The points.
+    i : Tensor of int, or None
+        The first point of each pair, in the shape of `j`. For padded rows, None stands for the number of the row.
+    j : Tensor (pairs,) or (rows, width) of int
+        The second point, or -1 for padding.
+    shifts : Tensor (pairs, d) or (rows, width, d), optional
+        The shift of each pair, in cell vectors. Pass both `shifts` and `cell`, or for open space neither.
+    cell : float, Tensor (d,), (d, d) or (systems, d, d), optional
+        The cell, as in `vicinal.radius_neighbors`.
+    batch : Tensor (n,) of int, optional
+        The system of each of `positions`, which a cell for each system needs.
+    queries : Tensor (m, d) of float, optional
+        A second set, which `i` then refers to.
+    cutoff : float, default 0
+        Padding gets the vector (cutoff, 0, 0), as from a search.
+
+    Returns
+    -------
+    Tensor (pairs, d) or (rows, width, d)
+        The vectors, in the type of the positions.
+
+    Examples
+    --------
+    >>> import torch
+    >>> import vicinal.torch as vt
+    >>> x = torch.tensor([[0.5, 0, 0], [9.5, 0, 0]])
+    >>> vt.edge_vectors(x, [0], [1], shifts=[[-1, 0, 0]], cell=10.0)
+    tensor([[-1.,  0.,  0.]])
     """
     return _edge_vectors(positions, i, j, shifts, cell, batch, queries, cutoff)
 

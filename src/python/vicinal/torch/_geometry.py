@@ -87,7 +87,8 @@ def _unpack(name: str, points: Any) -> tuple[Tensor, Tensor | None, int | None, 
     """The positions, the batch, its size, and the other fields, if there are any."""
     if not isinstance(points, Points):
         return _as_rows(name, points), None, None, ()
-    positions, batch = _as_rows(name, points.positions), points.batch
+    positions = _as_rows(name, points.positions)
+    batch: Tensor | None = points.batch
     if batch is not None and (with_axes("batch", batch).is_floating_point() or batch.is_complex()):
         raise InvalidArgument(f"batch has the type {batch.dtype}, but must be int32 or int64")
     size = None if points.batch_size is None else count_of("batch_size", points.batch_size, 1)
@@ -216,7 +217,7 @@ def scripted_filter(given: PairFilter) -> _script.PairFilter:
 def _as_points(points: PointSet) -> _script.Points:
     if isinstance(points, Tensor):
         return _script.Points(points)
-    return points  # type: ignore[no-any-return]
+    return points  # type: ignore[return-value]
 
 
 def _bits_of(flags: list[bool], dimensions: int) -> int:
@@ -259,7 +260,7 @@ class ScriptedInputs:
         elif isinstance(pbc, bool):
             bits = _bits_of([pbc] * dimensions, dimensions)
         elif pbc is not None:
-            bits = _bits_of(pbc, dimensions)
+            bits = _bits_of(pbc, dimensions)  # type: ignore[arg-type]  # TorchScript allows only a list here.
         self.cell, self.pbc, self.periodic = matrices, bits, periodic
 
     def sets(self) -> tuple[Tensor, _Field, _Field, int, _Field, _Field, _Field, _Size]:

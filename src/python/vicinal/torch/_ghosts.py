@@ -1,7 +1,7 @@
 """The exchange of ghosts between ranks, with derivatives."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor
@@ -9,6 +9,9 @@ from torch import Tensor
 from .._arguments import wrong_type
 from ._arguments import with_axes
 from ._operators import Derivatives, Saved, operator
+
+if TYPE_CHECKING:  # Importing it would start MPI.
+    from ..distributed._ghosts import PlanWithGhosts
 
 
 class _OfExchange(Derivatives):
@@ -32,40 +35,73 @@ exchange_ghosts_op = operator(
 
 
 class Ghosts:
-    """The ghosts of a plan of vicinal.distributed, for tensors with gradients.
+    """The exchange of ghosts between MPI ranks, for tensors with gradients.
 
-    They hold until the plan runs again. Both methods are collective, and so are their backwards. So every rank must
-    run the same model, also one without points.
+    With it, a message-passing potential needs ghosts for one cutoff only, however many layers it has. The object holds
+    until its plan runs again. Both methods are collective, and so are their backward passes. So every rank must run the
+    same model, also one without points.
 
     Parameters
     ----------
     plan : GhostPlan, RadiusSearch or VerletList of vicinal.distributed
-        It must have run.
+        The plan whose ghosts to use. It must have run.
 
     Attributes
     ----------
-    owned, count : int
-        This rank's points, and those together with its ghosts.
+    owned : int
+        The number of this rank's points.
+    count : int
+        Those together with its ghosts.
 
     Examples
     --------
-    >>> verlet.update(domains, atoms)
-    >>> ghosts = Ghosts(verlet)
-    >>> messages = ghosts.forward(features)[pairs.j]
+    >>> import torch
+    >>> import vicinal.distributed as vd
+    >>> import vicinal.torch as vt
+    >>> from mpi4py import MPI
+    >>> comm = MPI.COMM_SELF
+    >>> atoms = vd.RankPoints(comm, torch.tensor([[0.5, 5, 5], [9.5, 5, 5]]), torch.arange(2))
+    >>> verlet = vd.VerletList(comm, cutoff=2.0, skin=0.5)
+    >>> rebuilt = verlet.update(vd.regular_decomposition(comm, cell=10), atoms)
+    >>> features = torch.tensor([10.0, 20.0])
+    >>> vt.Ghosts(verlet).forward(features)[verlet.trim().j]
+    tensor([20., 10.])
     """
 
-    def __init__(self, plan: Any) -> None:
+    def __init__(self, plan: "PlanWithGhosts") -> None:
         if not hasattr(plan, "_publish_ghosts"):
             raise wrong_type("plan", plan, "a plan of vicinal.distributed that has ghosts")
         key, self.owned, self.count = plan._publish_ghosts()
         self._plan, self._key = plan, torch.tensor(key, device="cpu")  # As a tensor, a new key needs no new graph.
 
     def forward(self, values: Tensor) -> Tensor:
-        """From (owned, ...) to (count, ...), where each ghost has the row of its owner."""
+        """Give each ghost the row of its owner. Collective.
+
+        Parameters
+        ----------
+        values : Tensor (owned, ...)
+            A row for each of this rank's points.
+
+        Returns
+        -------
+        Tensor (count, ...)
+            Those rows, and behind them the rows of the ghosts.
+        """
         return self._exchange(values, False, self.count)
 
     def reverse(self, values: Tensor) -> Tensor:
-        """From (count, ...) to (owned, ...), where each owner has added the rows of its ghosts on all ranks."""
+        """Add the row of each ghost to that of its owner. Collective.
+
+        Parameters
+        ----------
+        values : Tensor (count, ...)
+            A row for each of this rank's points and ghosts.
+
+        Returns
+        -------
+        Tensor (owned, ...)
+            The row of each point, plus those of its ghosts on all ranks.
+        """
         return self._exchange(values, True, self.owned)
 
     def _exchange(self, values: Tensor, reverse: bool, rows: int) -> Tensor:

@@ -43,7 +43,30 @@ def checked_values(vectors: Tensor, l_max: int, solid: bool, normalization: str,
 
 
 class Harmonics(torch.nn.Module):
-    """As vicinal.Harmonics, with first and second derivatives through autograd. It has no parameters."""
+    """A module for the real spherical or solid harmonics of all degrees up to `l_max`.
+
+    The conventions are those of `vicinal.Harmonics`. The values and their sums can be differentiated twice, which is
+    what a loss on forces needs. The module has no parameters.
+
+    Parameters
+    ----------
+    l_max : int
+        The highest degree, from 0 to 200.
+    solid : bool, default False
+        Whether to multiply degree l by r^l. Otherwise only the direction of a vector counts.
+    normalization : {"integral", "component", "norm"}, default "integral"
+        The squares of degree l add up to (2l + 1) / (4 pi), to 2l + 1 or to 1 on the unit sphere. The names are e3nn's.
+    polar_axis : {"z", "y"}, default "z"
+        With "z", degree 1 is proportional to (y, z, x). With "y" it is proportional to (x, y, z), as in e3nn.
+
+    Examples
+    --------
+    >>> import torch
+    >>> import vicinal.torch as vt
+    >>> harmonics = vt.Harmonics(1, solid=True, normalization="norm", polar_axis="y")
+    >>> harmonics(torch.tensor([[1.0, 2.0, 3.0]]))
+    tensor([[1., 1., 2., 3.]])
+    """
 
     def __init__(
         self, l_max: int, *, solid: bool = False, normalization: Normalization = "integral", polar_axis: PolarAxis = "z"
@@ -55,7 +78,7 @@ class Harmonics(torch.nn.Module):
 
     @property
     def size(self) -> int:
-        """M, the number of harmonics."""
+        """The number of harmonics, M = (l_max + 1)^2."""
         return (self.l_max + 1) * (self.l_max + 1)
 
     @property
@@ -63,19 +86,58 @@ class Harmonics(torch.nn.Module):
         return _options(self.l_max, self.solid, self.normalization, self.polar_axis)
 
     def forward(self, vectors: Tensor) -> Tensor:
-        """From (..., 3) to (..., M)."""
+        """Evaluate the harmonics.
+
+        Parameters
+        ----------
+        vectors : Tensor (..., 3) of float
+            The vectors.
+
+        Returns
+        -------
+        Tensor (..., M)
+            The values, with degree l and order m at the position l (l + 1) + m.
+        """
         return _values(vectors, self._options)
 
     @exported
     def with_gradients(self, vectors: Tensor) -> tuple[Tensor, Tensor]:
-        """From (n, 3) to the values and their gradients (n, 3, M)."""
+        """Evaluate the harmonics and their first derivatives.
+
+        Parameters
+        ----------
+        vectors : Tensor (n, 3) of float
+            The vectors.
+
+        Returns
+        -------
+        values : Tensor (n, M)
+            The harmonics.
+        gradients : Tensor (n, 3, M)
+            Their derivatives with respect to x, y and z.
+        """
         values, gradients = harmonics_gradients_op(_one_axis(vectors), *self._options)
         # On their own, the values need no Hessians for a backward, and have a second one.
         return self.forward(vectors) if values.requires_grad else values, gradients
 
     @exported
     def with_hessians(self, vectors: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """The same with the Hessians (n, 3, 3, M), through which a backward raises."""
+        """Evaluate the harmonics and their first and second derivatives.
+
+        Parameters
+        ----------
+        vectors : Tensor (n, 3) of float
+            The vectors.
+
+        Returns
+        -------
+        values : Tensor (n, M)
+            The harmonics.
+        gradients : Tensor (n, 3, M)
+            Their derivatives with respect to x, y and z.
+        hessians : Tensor (n, 3, 3, M)
+            Their second derivatives. A backward pass through these raises.
+        """
         values, gradients, hessians = harmonics_hessians_op(_one_axis(vectors), *self._options)
         if vectors.requires_grad:
             values, gradients = self.with_gradients(vectors)
@@ -83,7 +145,23 @@ class Harmonics(torch.nn.Module):
 
     @exported
     def sum(self, vectors: Tensor, weights: Tensor | None = None, offsets: Tensor | None = None) -> Tensor:
-        """Each row's sum of weight times harmonics. Weights (n,) give (rows, M), and (n, c) give (rows, c, M)."""
+        """Add up weight times harmonics over each row of a neighbour list, without storing the harmonics.
+
+        Parameters
+        ----------
+        vectors : Tensor (n, 3) of float
+            The vectors.
+        weights : array (n,) or (n, channels) of float, optional
+            The weight of each vector, in each channel. The default is 1.
+        offsets : Tensor (rows + 1,) of int, optional
+            Row r has the vectors ``offsets[r]:offsets[r + 1]``. It is required, and has a default only because
+            TorchScript needs one.
+
+        Returns
+        -------
+        Tensor (rows, M) or (rows, channels, M)
+            The sums. They have an axis of channels if the weights have one.
+        """
         if offsets is None:  # TorchScript cannot load a method whose required argument follows an optional one.
             raise InvalidArgument("offsets is missing, but the sums need their rows")
         vectors, offsets = _one_axis(vectors), with_axes("offsets", offsets)
@@ -95,18 +173,62 @@ class Harmonics(torch.nn.Module):
         return harmonics_sum_op(vectors, column, offsets, *self._options)[:, 0]
 
     def extra_repr(self) -> str:
+        """Return the options, for the text that printing the module shows."""
         return f"{self.l_max}, solid={self.solid}, normalization={self.normalization!r}, polar_axis={self.polar_axis!r}"
 
 
 def spherical_harmonics(
     vectors: Tensor, l_max: int, *, normalization: Normalization = "integral", polar_axis: PolarAxis = "z"
 ) -> Tensor:
+    """Evaluate the real spherical harmonics of all degrees up to `l_max`. They can be differentiated twice.
+
+    Parameters
+    ----------
+    vectors : Tensor (..., 3) of float
+        The vectors.
+    l_max : int
+        The highest degree, from 0 to 200.
+    normalization : {"integral", "component", "norm"}, default "integral"
+        The squares of degree l add up to (2l + 1) / (4 pi), to 2l + 1 or to 1 on the unit sphere. The names are e3nn's.
+    polar_axis : {"z", "y"}, default "z"
+        With "z", degree 1 is proportional to (y, z, x). With "y" it is proportional to (x, y, z), as in e3nn.
+
+    Returns
+    -------
+    Tensor (..., (l_max + 1)^2)
+        The values, with degree l and order m at the position l (l + 1) + m. See `vicinal.Harmonics`.
+
+    Examples
+    --------
+    >>> import torch
+    >>> import vicinal.torch as vt
+    >>> vt.spherical_harmonics(torch.tensor([3.0, 0.0, 4.0]), 1, normalization="norm")
+    tensor([1.0000, 0.0000, 0.8000, 0.6000])
+    """
     return checked_values(vectors, l_max, False, normalization, polar_axis)
 
 
 def solid_harmonics(
     vectors: Tensor, l_max: int, *, normalization: Normalization = "integral", polar_axis: PolarAxis = "z"
 ) -> Tensor:
+    """Evaluate the spherical harmonics of each degree l times r^l. They can be differentiated twice.
+
+    Parameters
+    ----------
+    vectors : Tensor (..., 3) of float
+        The vectors.
+    l_max : int
+        The highest degree, from 0 to 200.
+    normalization : {"integral", "component", "norm"}, default "integral"
+        The squares of degree l add up to (2l + 1) / (4 pi), to 2l + 1 or to 1 on the unit sphere. The names are e3nn's.
+    polar_axis : {"z", "y"}, default "z"
+        With "z", degree 1 is proportional to (y, z, x). With "y" it is proportional to (x, y, z), as in e3nn.
+
+    Returns
+    -------
+    Tensor (..., (l_max + 1)^2)
+        The values, with degree l and order m at the position l (l + 1) + m. See `vicinal.Harmonics`.
+    """
     return checked_values(vectors, l_max, True, normalization, polar_axis)
 
 

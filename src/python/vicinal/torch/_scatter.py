@@ -1,6 +1,6 @@
 """Reductions, softmaxes and gathers of any rank."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, overload
 
 import torch
 from torch import Tensor
@@ -14,6 +14,27 @@ from ._captures import remember_size, remembered_size, renumbered
 from ._operators import is_capturing, is_eager, need_eager
 from ._scatter_ops import extremum, reduce
 from ._sizes import larger, product, surely, with_rank
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack  # The module typing has it from Python 3.11.
+
+_WithOneResult: TypeAlias = Literal[
+    "sum", "product", "mean", "variance", "stddev", "logsumexp", "softmax", "log_softmax", "gather"
+]
+
+
+class _Options(TypedDict, total=False):
+    """The keywords of scatter()."""
+
+    dim: int
+    sorted: bool
+    offsets: Tensor | None
+    length: int | None
+    correction: int
+
+
+class _GatherOptions(_Options, total=False):
+    dim_size: int | None
 
 
 def _symbol_for_size(grouping: Tensor, past_largest: int) -> int:
@@ -155,6 +176,26 @@ def grouping_of(
     return offsets, "offsets", dim, size
 
 
+@overload
+def scatter(
+    operation: Literal["min", "max"],
+    source: Tensor,
+    index: Tensor | None = None,
+    dim_size: int | None = None,
+    **grouping: "Unpack[_Options]",
+) -> tuple[Tensor, Tensor]: ...
+
+
+@overload
+def scatter(
+    operation: _WithOneResult,
+    source: Tensor,
+    index: Tensor | None = None,
+    dim_size: int | None = None,
+    **grouping: "Unpack[_Options]",
+) -> Tensor: ...
+
+
 def scatter(
     operation: Operation,
     source: Tensor,
@@ -166,8 +207,50 @@ def scatter(
     offsets: Tensor | None = None,
     length: int | None = None,
     correction: int = 1,
-) -> Any:
-    """As vicinal.scatter, with gradients. A minimum or maximum returns its arg too."""
+) -> Tensor | tuple[Tensor, Tensor]:
+    """Reduce the entries of a tensor by group, normalise them within their groups, or gather, with gradients.
+
+    The results are those of `vicinal.scatter`. "product", "variance", "stddev" and "log_softmax" can be differentiated
+    once, and the others to any order. A skipped entry has the gradient 0.
+
+    Parameters
+    ----------
+    operation : str
+        "sum", "product", "mean", "min", "max", "variance", "stddev", "logsumexp", "softmax", "log_softmax" or "gather".
+        See `vicinal.scatter`.
+    source : Tensor (..., entries, ...)
+        The values, in any number of axes, with the entries along `dim`. For "gather" that axis has the groups.
+    index : array (entries,) of int, optional
+        The group of each entry, or -1 to skip it. See `vicinal.scatter` for an index of several axes.
+    dim_size : int, optional
+        The number of groups. The default is one more than the largest index. In a CUDA graph capture, it is that of the
+        last ordinary call with the same index.
+    dim : int, default 0
+        The axis of the entries.
+    sorted : bool, default False
+        A promise that `index` never falls, which makes the call quicker.
+    offsets : array (groups + 1,) of int, optional
+        In place of `index`: group g has the entries ``offsets[g]:offsets[g + 1]``.
+    length : int, optional
+        The number of entries. The default is what the other arrays show, or else the largest offset.
+    correction : {0, 1}, default 1
+        The variance of n values is divided by max(n - correction, 1).
+
+    Returns
+    -------
+    Tensor, or tuple of two
+        Along `dim` it has the groups, or for the softmaxes and "gather" the entries. "min" and "max" return the
+        positions too, as `scatter_min` does.
+
+    Examples
+    --------
+    >>> import torch
+    >>> import vicinal.torch as vt
+    >>> source = torch.tensor([1.0, 2.0, 3.0], requires_grad=True)
+    >>> means = vt.scatter("mean", source, torch.tensor([0, 1, 0]))
+    >>> torch.autograd.grad(means.sum(), source)[0]
+    tensor([0.5000, 1.0000, 0.5000])
+    """
     choice("operation", operation, OPERATIONS)
     correction = correction_of(correction)
     grouping = grouping_of(operation, source, index, dim_size, dim, sorted, offsets, length)
@@ -176,28 +259,168 @@ def scatter(
     return apply(operation, source, *grouping, correction)
 
 
-def scatter_sum(source: Tensor, index: Tensor | None = None, dim_size: int | None = None, **grouping: Any) -> Tensor:
+def scatter_sum(
+    source: Tensor, index: Tensor | None = None, dim_size: int | None = None, **grouping: "Unpack[_Options]"
+) -> Tensor:
+    """Add up the entries of each group, with gradients.
+
+    Parameters
+    ----------
+    source : Tensor (..., entries, ...)
+        The values, in any number of axes, with the entries along `dim`.
+    index : array (entries,) of int, optional
+        The group of each entry, or -1 to skip it. See `vicinal.scatter` for an index of several axes.
+    dim_size : int, optional
+        The number of groups. The default is one more than the largest index. In a CUDA graph capture, it is that of the
+        last ordinary call with the same index.
+    **grouping
+        The keywords of `scatter`, such as `dim`, `sorted` and `offsets`.
+
+    Returns
+    -------
+    Tensor (..., groups, ...)
+        The sums, with 0 for an empty group.
+
+    Examples
+    --------
+    >>> import torch
+    >>> import vicinal.torch as vt
+    >>> vt.scatter_sum(torch.tensor([1.0, 2.0, 3.0]), offsets=torch.tensor([0, 2, 3]))
+    tensor([3., 3.])
+    """
     return scatter("sum", source, index, dim_size, **grouping)
 
 
-def scatter_mean(source: Tensor, index: Tensor | None = None, dim_size: int | None = None, **grouping: Any) -> Tensor:
+def scatter_mean(
+    source: Tensor, index: Tensor | None = None, dim_size: int | None = None, **grouping: "Unpack[_Options]"
+) -> Tensor:
+    """Average the entries of each group, with gradients.
+
+    Parameters
+    ----------
+    source : Tensor (..., entries, ...)
+        The values, in any number of axes, with the entries along `dim`.
+    index : array (entries,) of int, optional
+        The group of each entry, or -1 to skip it. See `vicinal.scatter` for an index of several axes.
+    dim_size : int, optional
+        The number of groups. The default is one more than the largest index. In a CUDA graph capture, it is that of the
+        last ordinary call with the same index.
+    **grouping
+        The keywords of `scatter`, such as `dim`, `sorted` and `offsets`.
+
+    Returns
+    -------
+    Tensor (..., groups, ...)
+        The means, with 0 for an empty group.
+    """
     return scatter("mean", source, index, dim_size, **grouping)
 
 
-def scatter_min(source: Tensor, index: Tensor | None = None, dim_size: int | None = None, **grouping: Any) -> Any:
+def scatter_min(
+    source: Tensor, index: Tensor | None = None, dim_size: int | None = None, **grouping: "Unpack[_Options]"
+) -> tuple[Tensor, Tensor]:
+    """Find the least entry of each group, with gradients.
+
+    Parameters
+    ----------
+    source : Tensor (..., entries, ...)
+        The values, in any number of axes, with the entries along `dim`.
+    index : array (entries,) of int, optional
+        The group of each entry, or -1 to skip it. See `vicinal.scatter` for an index of several axes.
+    dim_size : int, optional
+        The number of groups. The default is one more than the largest index. In a CUDA graph capture, it is that of the
+        last ordinary call with the same index.
+    **grouping
+        The keywords of `scatter`, such as `dim`, `sorted` and `offsets`.
+
+    Returns
+    -------
+    values : Tensor (..., groups, ...)
+        The minima, with 0 for an empty group.
+    arg : Tensor (..., groups, ...) of int64
+        The first position along `dim` that holds each, which takes the whole gradient. For an empty group it is the
+        number of entries.
+    """
     return scatter("min", source, index, dim_size, **grouping)
 
 
-def scatter_max(source: Tensor, index: Tensor | None = None, dim_size: int | None = None, **grouping: Any) -> Any:
+def scatter_max(
+    source: Tensor, index: Tensor | None = None, dim_size: int | None = None, **grouping: "Unpack[_Options]"
+) -> tuple[Tensor, Tensor]:
+    """Find the greatest entry of each group, with gradients.
+
+    Parameters
+    ----------
+    source : Tensor (..., entries, ...)
+        The values, in any number of axes, with the entries along `dim`.
+    index : array (entries,) of int, optional
+        The group of each entry, or -1 to skip it. See `vicinal.scatter` for an index of several axes.
+    dim_size : int, optional
+        The number of groups. The default is one more than the largest index. In a CUDA graph capture, it is that of the
+        last ordinary call with the same index.
+    **grouping
+        The keywords of `scatter`, such as `dim`, `sorted` and `offsets`.
+
+    Returns
+    -------
+    values : Tensor (..., groups, ...)
+        The maxima, with 0 for an empty group.
+    arg : Tensor (..., groups, ...) of int64
+        The first position along `dim` that holds each, which takes the whole gradient. For an empty group it is the
+        number of entries.
+    """
     return scatter("max", source, index, dim_size, **grouping)
 
 
 def scatter_softmax(
-    source: Tensor, index: Tensor | None = None, dim_size: int | None = None, **grouping: Any
+    source: Tensor, index: Tensor | None = None, dim_size: int | None = None, **grouping: "Unpack[_Options]"
 ) -> Tensor:
+    """Take the softmax within each group, with gradients.
+
+    Parameters
+    ----------
+    source : Tensor (..., entries, ...)
+        The values, in any number of axes, with the entries along `dim`.
+    index : array (entries,) of int, optional
+        The group of each entry, or -1 to skip it. See `vicinal.scatter` for an index of several axes.
+    dim_size : int, optional
+        The number of groups. The default is one more than the largest index. CUDA graph capture does not need it.
+    **grouping
+        The keywords of `scatter`, such as `dim`, `sorted` and `offsets`.
+
+    Returns
+    -------
+    Tensor
+        In the shape of `source`. The values of a group add up to 1, and a skipped entry gets 0.
+    """
     return scatter("softmax", source, index, dim_size, **grouping)
 
 
-def gather(source: Tensor, index: Tensor | None = None, **grouping: Any) -> Tensor:
-    """source[index] for an index of one axis, but 0 where that is -1. With more axes it is as torch.gather."""
+def gather(source: Tensor, index: Tensor | None = None, **grouping: "Unpack[_GatherOptions]") -> Tensor:
+    """Give each entry the value of its group, with gradients.
+
+    Use it on padded edges, where PyTorch's own indexing would read -1 as the last row.
+
+    Parameters
+    ----------
+    source : Tensor (..., groups, ...)
+        The values, with the groups along `dim`.
+    index : array (entries,) of int, optional
+        The group of each entry, or -1 to skip it. See `vicinal.scatter` for an index of several axes.
+    **grouping
+        The keywords of `scatter`, such as `dim`, `sorted` and `offsets`.
+
+    Returns
+    -------
+    Tensor (..., entries, ...)
+        For an index of one axis it is ``source[index]``, but 0 where the index is -1. With more axes it is as from
+        `torch.gather`.
+
+    Examples
+    --------
+    >>> import torch
+    >>> import vicinal.torch as vt
+    >>> vt.gather(torch.tensor([10.0, 20.0]), torch.tensor([1, -1, 0]))
+    tensor([20.,  0., 10.])
+    """
     return scatter("gather", source, index, **grouping)

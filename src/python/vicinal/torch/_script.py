@@ -1,16 +1,17 @@
 """What lets one body serve both Python and TorchScript.
 
 TorchScript compiles a function by its annotations, and has no use for Any. So an argument that takes many forms in
-Python has an alias here, which is Any to a type checker, and at run time names the forms that TorchScript takes.
+Python has an alias here, which shows all of them to a type checker, and at run time only those of TorchScript.
 """
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
+from collections.abc import Callable, Collection
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 import torch
 from torch import Tensor
 
 from .. import _geometry, _lists
+from .._types import AnyArray, ArrayLike, CellLike, IndexLike, PbcLike
 from ._operators import is_capturing, is_eager, is_transformed, need_eager
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -56,25 +57,64 @@ def _is_transformed() -> bool:
 if TYPE_CHECKING:
     Values: TypeAlias = Any
     OptionalValues: TypeAlias = Any
+    OptionalReals: TypeAlias = ArrayLike | None
+    OptionalIntegers: TypeAlias = IndexLike | None
+    OptionalCount: TypeAlias = int | AnyArray | None
+    RadiusRule: TypeAlias = Literal["sum", "larger", "row"]
 else:
-    Values, OptionalValues = Tensor, Tensor | None
+    Values, RadiusRule = Tensor, str
+    OptionalValues = OptionalReals = OptionalIntegers = OptionalCount = Tensor | None
 
 
 class Points(_geometry.Points):
-    """As vicinal.Points, with types that TorchScript can compile."""
+    """A set of points, or a batch of systems, with optional data for each point.
+
+    It means what `vicinal.Points` does, which has the details, but holds tensors and can be compiled by TorchScript.
+
+    Parameters
+    ----------
+    positions : Tensor (n, d)
+        The coordinates.
+    batch : Tensor (n,) of int, optional
+        The system of each point, in rising order.
+    batch_size : int, optional
+        The number of systems in `batch`. CUDA graph capture needs it, unless there is a cell for each system.
+    offsets : Tensor (systems + 1,) of int, optional
+        In place of `batch`: where each system begins.
+    count : Tensor of one int, optional
+        Only the first `count` points take part. Outside TorchScript, it may be an int.
+    owned : Tensor of one int, optional
+        Only the first `owned` points get a row of neighbours. Outside TorchScript, it may be an int.
+    images : Tensor (n, d) of int, optional
+        The periodic image that each point stands for.
+    ids : Tensor (n,) of int, optional
+        Global ids, for exclusions and half lists.
+    types : Tensor (n,) of int, optional
+        The type of each point, for a `PairFilter`.
+    radii : Tensor (n,) of float, optional
+        The radius of each point, which limits its pairs in a radius search.
+
+    Examples
+    --------
+    >>> import torch
+    >>> import vicinal.torch as vt
+    >>> points = vt.Points(torch.tensor([0.0, 1.0, 0.5, 4.0]), batch=torch.tensor([0, 0, 1, 1]))
+    >>> vt.nearest_neighbors(points).j
+    tensor([1, 0, 3, 2])
+    """
 
     def __init__(
         self,
         positions: Tensor,
         batch: Tensor | None = None,
         batch_size: int | None = None,
-        offsets: OptionalValues = None,
-        count: OptionalValues = None,
-        owned: OptionalValues = None,
-        images: OptionalValues = None,
-        ids: OptionalValues = None,
-        types: OptionalValues = None,
-        radii: OptionalValues = None,
+        offsets: OptionalIntegers = None,
+        count: OptionalCount = None,
+        owned: OptionalCount = None,
+        images: OptionalIntegers = None,
+        ids: OptionalIntegers = None,
+        types: OptionalIntegers = None,
+        radii: OptionalReals = None,
     ) -> None:
         self.positions, self.batch, self.batch_size, self.offsets = positions, batch, batch_size, offsets
         self.count, self.owned, self.images = count, owned, images
@@ -82,18 +122,34 @@ class Points(_geometry.Points):
 
 
 class PairFilter(_lists.PairFilter):
-    """As vicinal.PairFilter, with types that TorchScript can compile."""
+    """Further conditions that a pair within the cutoff has to meet.
+
+    It means what `vicinal.PairFilter` does, which has the details, but can be compiled by TorchScript.
+
+    Parameters
+    ----------
+    lower_cutoff : float, default 0.0
+        Pairs that are closer than this are left out.
+    type_cutoffs : Tensor (types, types) of float, optional
+        The cutoff for each pair of the `types` of `Points`.
+    radius_rule : {"sum", "larger", "row"}, default "sum"
+        How the `radii` of `Points` make the cutoff of a pair.
+    exclusions : Tensor (rows, width) or (entries,) of int, optional
+        The neighbours to leave out of each row: padded with -1, or packed by `exclusion_offsets`.
+    exclusion_offsets : Tensor (rows + 1,) of int, optional
+        Where the exclusions of each row begin.
+    """
 
     def __init__(
         self,
         lower_cutoff: float = 0.0,
-        type_cutoffs: OptionalValues = None,
-        radius_rule: str = "sum",
-        exclusions: OptionalValues = None,
-        exclusion_offsets: OptionalValues = None,
+        type_cutoffs: OptionalReals = None,
+        radius_rule: RadiusRule = "sum",
+        exclusions: OptionalIntegers = None,
+        exclusion_offsets: OptionalIntegers = None,
     ) -> None:
         self.lower_cutoff, self.type_cutoffs = lower_cutoff, type_cutoffs
-        self.radius_rule = radius_rule  # type: ignore[assignment]
+        self.radius_rule = radius_rule
         self.exclusions, self.exclusion_offsets = exclusions, exclusion_offsets
 
 
@@ -118,11 +174,11 @@ class ScriptedRows(NamedTuple):
 
 
 if TYPE_CHECKING:
-    PointSet: TypeAlias = Any
-    OptionalPointSet: TypeAlias = Any
-    Cell: TypeAlias = Any
-    Flags: TypeAlias = Any
-    Names: TypeAlias = Any
+    PointSet: TypeAlias = Tensor | _geometry.Points
+    OptionalPointSet: TypeAlias = PointSet | None
+    Cell: TypeAlias = CellLike | None
+    Flags: TypeAlias = PbcLike | None
+    Names: TypeAlias = Collection[_lists.Quantity] | None
     Filter: TypeAlias = _lists.PairFilter | None
     Edges: TypeAlias = _lists.NeighborList
     Rows: TypeAlias = _lists.NeighborList
