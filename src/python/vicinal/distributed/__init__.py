@@ -5,9 +5,14 @@ are those of NumPy, PyTorch or CuPy, as in the rest of vicinal, and grow by them
 
 Examples
 --------
->>> domains = regular_decomposition(MPI.COMM_WORLD, cell=20)
->>> pairs = radius_neighbors(domains, positions, ids, cutoff=3.0)
->>> pairs.ids[pairs.i], pairs.ids[pairs.j]
+>>> import numpy as np
+>>> import vicinal.distributed as vd
+>>> from mpi4py import MPI
+>>> comm = MPI.COMM_WORLD
+>>> ids = np.arange(comm.rank, 1000, comm.size)
+>>> positions = 20 * np.random.rand(len(ids), 3)
+>>> pairs = vd.radius_neighbors(vd.regular_decomposition(comm, cell=20), positions, ids, cutoff=3.0)
+>>> first, second = pairs.ids[pairs.i], pairs.ids[pairs.j]
 """
 
 from ._decomposition import Decomposition, balanced_decomposition, planar_decomposition, regular_decomposition

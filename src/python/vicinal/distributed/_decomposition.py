@@ -9,21 +9,24 @@ from .._cells import one_cell_fields, three_numbers
 from .._errors import InvalidArgument
 from .._geometry import _cell_of_atoms, _positions_of
 from .._places import Array, Place, on_host, place_of
+from .._types import ArrayLike, AtomsLike, CellLike, PbcLike
 from ._ranks import Communicator, handle_of, share_errors
 
 _REGULAR, _PLANAR, _BALANCED = range(3)
 
 
 class Decomposition:
-    """Gives each place in space to one rank. Make it with one of the three functions that end in `_decomposition`.
+    """A division of space into boxes, the subdomains, with one for each rank.
 
-    Its methods are not collective. The next collective call checks that all ranks have set the same.
+    Make it with `regular_decomposition`, `planar_decomposition` or `balanced_decomposition`, and not directly. Its
+    methods are not collective. The next collective call checks that all ranks have set the same.
 
     Attributes
     ----------
     comm : mpi4py.MPI.Comm
         The communicator that it was made on.
     dimensions : int
+        The number of axes, d.
     """
 
     def __init__(self, comm: Communicator, arguments: _core.RankArguments, given: dict[str, Any]) -> None:
@@ -32,13 +35,14 @@ class Decomposition:
         self._periodic = given["cell"]["periodic"] if given["cell"] else False
         self._domains = _core.Decomposition(handle_of(comm), arguments)
 
-    def set_cell(self, cell: Any, origin: Any = None) -> None:
-        """Follow a barostat. The subdomains keep their fractions, and the periodic axes stay the same.
+    def set_cell(self, cell: CellLike, origin: ArrayLike | None = None) -> None:
+        """Change the cell, as under a barostat. The subdomains keep their fractions of it, and the periodic axes stay.
 
         Parameters
         ----------
-        cell : number, sides (d,) or matrix (d, d)
-        origin : sequence of d numbers, optional
+        cell : float, array (d,) or (d, d)
+            The new cell.
+        origin : array (d,), optional
             The new corner of the cell. By default it stays.
         """
         fields = one_cell_fields(cell, self._periodic, self.dimensions)
@@ -47,17 +51,42 @@ class Decomposition:
         self._domains.set_cell(fields)
 
     def set_ghost_width(self, width: float) -> None:
-        """Set how far from its subdomain a rank has ghosts. Searches widen that to their cutoff."""
+        """Set how far from its subdomain a rank has ghosts.
+
+        Parameters
+        ----------
+        width : float
+            The distance. Searches widen it to their cutoff.
+        """
         self._domains.set_ghost_width(real("width", width))
 
-    def owner(self, position: Any) -> int:
-        """Return the rank that a migration sends a point to, for its d coordinates."""
+    def owner(self, position: ArrayLike) -> int:
+        """Find the rank that a migration sends a point to.
+
+        Parameters
+        ----------
+        position : array (d,)
+            The coordinates of the point.
+
+        Returns
+        -------
+        int
+            The rank, in `comm`.
+        """
         return self._domains.owner(three_numbers("position", position, self.dimensions))
 
     def subdomain(self, rank: int) -> tuple[Array, Array]:
-        """Return the lower and the upper corner (d,) of a rank's box.
+        """Return the box of a rank.
 
-        They are fractions of the cell vector on a periodic axis, and distances on an open one.
+        Parameters
+        ----------
+        rank : int
+            Any rank of `comm`.
+
+        Returns
+        -------
+        lower, upper : ndarray (d,)
+            Its corners. They are fractions of the cell vector on a periodic axis, and distances on an open one.
         """
         lower, upper = self._domains.subdomain(min(at_least(0, "rank", rank), (1 << 31) - 1))
         return np.array(lower[: self.dimensions]), np.array(upper[: self.dimensions])
@@ -105,43 +134,49 @@ def _decompose(comm: Communicator, cutting: int, points: Any, cell: Any, pbc: An
 
 def regular_decomposition(
     comm: Communicator,
-    cell: Any = None,
-    pbc: Any = None,
+    cell: CellLike | None = None,
+    pbc: PbcLike | None = None,
     *,
-    points: Any = None,
+    points: ArrayLike | AtomsLike | None = None,
     grid: Sequence[int] | None = None,
     ghost_width: float = 0,
-    origin: Any = None,
+    origin: ArrayLike | None = None,
     dimensions: int | None = None,
 ) -> Decomposition:
-    """Cut space into equal boxes, on the grid with the least surface. Collective.
+    """Cut space into equal boxes, one for each rank, on the grid with the least surface. Collective.
 
     Parameters
     ----------
     comm : mpi4py.MPI.Comm
-        Its ranks are numbered as by MPI_Cart_create.
-    cell : number, sides (d,) or matrix (d, d), optional
-        With one vector a row. The default is open space.
-    pbc : flags, optional
-        The periodic axes. The default is all.
+        The ranks that share the system. They are placed on the grid as by MPI_Cart_create.
+    cell : float, array (d,) or (d, d), optional
+        The side of a cube, the sides of a box, or a matrix with one cell vector a row. The default is open space.
+    pbc : bool, str or array (d,) of bool, optional
+        Which axes are periodic. The default is all axes of `cell`.
     points : array (n, d) or ase.Atoms, optional
-        This rank's share of the points. Open axes are cut only if they are given, within the span of all.
+        This rank's share of the points. Open axes are cut only if points are given, within the span of those of all
+        ranks.
     grid : sequence of d ints, optional
-        The ranks along each axis. 0 leaves one to be chosen.
+        The number of ranks along each axis. 0 leaves one to be chosen.
     ghost_width : float, default 0
-        How far ghosts reach. Searches widen it to their cutoff, so only a GhostPlan needs it.
-    origin : sequence of d numbers, optional
+        How far from its subdomain a rank has ghosts. Searches widen it to their cutoff, so only a `GhostPlan` needs it.
+    origin : array (d,), optional
         The corner of the cell. The default is 0.
     dimensions : int, optional
-        The default is that of the points, or else 3.
+        The number of axes, d. The default is that of the points, or else 3.
 
     Returns
     -------
     Decomposition
+        The same on every rank.
 
     Examples
     --------
-    >>> domains = regular_decomposition(MPI.COMM_WORLD, cell=[20, 20, 40])
+    >>> import vicinal.distributed as vd
+    >>> from mpi4py import MPI
+    >>> domains = vd.regular_decomposition(MPI.COMM_SELF, cell=[20, 20, 40])
+    >>> domains.owner([1.0, 2.0, 30.0])
+    0
     """
     return _decompose(
         comm, _REGULAR, points, cell, pbc, grid=grid, ghost_width=ghost_width, origin=origin, dimensions=dimensions
@@ -151,11 +186,11 @@ def regular_decomposition(
 def planar_decomposition(
     comm: Communicator,
     planes: Sequence[Sequence[float]],
-    cell: Any = None,
-    pbc: Any = None,
+    cell: CellLike | None = None,
+    pbc: PbcLike | None = None,
     *,
     ghost_width: float = 0,
-    origin: Any = None,
+    origin: ArrayLike | None = None,
     dimensions: int = 3,
 ) -> Decomposition:
     """Cut space along your own planes, which must make a box for each rank. Collective.
@@ -163,19 +198,33 @@ def planar_decomposition(
     Parameters
     ----------
     comm : mpi4py.MPI.Comm
-    planes : up to three sequences of numbers
+        The ranks that share the system.
+    planes : up to three sequences of float
         For each axis, the rising coordinates of its planes: fractions of the cell vector on a periodic axis, and
         distances on an open one.
-    cell, pbc, ghost_width, origin, dimensions
-        As in `regular_decomposition`.
+    cell : float, array (d,) or (d, d), optional
+        The side of a cube, the sides of a box, or a matrix with one cell vector a row. The default is open space.
+    pbc : bool, str or array (d,) of bool, optional
+        Which axes are periodic. The default is all axes of `cell`.
+    ghost_width : float, default 0
+        How far from its subdomain a rank has ghosts. Searches widen it to their cutoff, so only a `GhostPlan` needs it.
+    origin : array (d,), optional
+        The corner of the cell. The default is 0.
+    dimensions : int, default 3
+        The number of axes, d.
 
     Returns
     -------
     Decomposition
+        The same on every rank.
 
     Examples
     --------
-    >>> domains = planar_decomposition(comm, [[0.25], [], [0.5]], cell=20)  # For four ranks.
+    >>> import vicinal.distributed as vd
+    >>> from mpi4py import MPI
+    >>> comm = MPI.COMM_WORLD
+    >>> slabs = [k / comm.size for k in range(1, comm.size)]
+    >>> domains = vd.planar_decomposition(comm, [[], [], slabs], cell=20)
     """
     return _decompose(
         comm, _PLANAR, None, cell, pbc, planes=planes, ghost_width=ghost_width, origin=origin, dimensions=dimensions
@@ -184,32 +233,44 @@ def planar_decomposition(
 
 def balanced_decomposition(
     comm: Communicator,
-    points: Any,
-    cell: Any = None,
-    pbc: Any = None,
+    points: ArrayLike | AtomsLike,
+    cell: CellLike | None = None,
+    pbc: PbcLike | None = None,
     *,
-    weights: Array = None,
+    weights: ArrayLike | None = None,
     ghost_width: float = 0,
-    origin: Any = None,
+    origin: ArrayLike | None = None,
 ) -> Decomposition:
-    """Cut space into boxes of equal load, by recursive bisection. Collective.
+    """Cut space into boxes of equal load, one for each rank, by recursive bisection. Collective.
 
     Parameters
     ----------
     comm : mpi4py.MPI.Comm
+        The ranks that share the system.
     points : array (n, d) or ase.Atoms
-        This rank's share of the points. The result does not depend on how they are spread.
-    cell, pbc, ghost_width, origin
-        As in `regular_decomposition`.
-    weights : array (n,), optional
+        This rank's share of the points. The result does not depend on how they are spread over the ranks.
+    cell : float, array (d,) or (d, d), optional
+        The side of a cube, the sides of a box, or a matrix with one cell vector a row. The default is open space.
+    pbc : bool, str or array (d,) of bool, optional
+        Which axes are periodic. The default is all axes of `cell`.
+    weights : array (n,) of float, optional
         The load of each point. The default is 1.
+    ghost_width : float, default 0
+        How far from its subdomain a rank has ghosts. Searches widen it to their cutoff, so only a `GhostPlan` needs it.
+    origin : array (d,), optional
+        The corner of the cell. The default is 0.
 
     Returns
     -------
     Decomposition
+        The same on every rank.
 
     Examples
     --------
-    >>> domains = balanced_decomposition(MPI.COMM_WORLD, positions, cell=20)
+    >>> import numpy as np
+    >>> import vicinal.distributed as vd
+    >>> from mpi4py import MPI
+    >>> positions = 20 * np.random.rand(100, 3)
+    >>> domains = vd.balanced_decomposition(MPI.COMM_WORLD, positions, cell=20)
     """
     return _decompose(comm, _BALANCED, points, cell, pbc, weights=weights, ghost_width=ghost_width, origin=origin)

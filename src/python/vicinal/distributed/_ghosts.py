@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from .. import _core
 from .._errors import OutOfRoom
 from .._places import Array
+from .._types import AnyArray, IndexLike
 from ._decomposition import Decomposition
 from ._plans import ROW_BYTES, Kind, RankPlan
 from ._points import RankPoints
@@ -11,7 +12,7 @@ from ._ranks import Communicator, share_errors
 
 
 class PlanWithGhosts(RankPlan):
-    """Its methods work on the ghosts of the last build, search or update."""
+    """The base of the plans that have ghosts. Its methods work on those of the last build, search or update."""
 
     def images(self) -> Array:
         """Return the periodic image of each owned point and ghost.
@@ -27,7 +28,7 @@ class PlanWithGhosts(RankPlan):
         plan.images(place.stream, images)
         return images[:, : positions.shape[1] if positions.ndim == 2 else 1]
 
-    def forward(self, *arrays: Array) -> None:
+    def forward(self, *arrays: AnyArray) -> None:
         """Overwrite each ghost's row with its owner's, in place. Collective.
 
         Parameters
@@ -37,7 +38,7 @@ class PlanWithGhosts(RankPlan):
         """
         self._exchange(_core.RankPlan.forward, arrays)
 
-    def reverse(self, *arrays: Array) -> None:
+    def reverse(self, *arrays: AnyArray) -> None:
         """Add each ghost's row to its owner's, in place and in the same order in every run. Collective.
 
         Parameters
@@ -47,7 +48,7 @@ class PlanWithGhosts(RankPlan):
         """
         self._exchange(_core.RankPlan.reverse, arrays)
 
-    def find_rows(self, partners: Array) -> Array:
+    def find_rows(self, partners: IndexLike) -> Array:
         """Map ids, such as those of bond partners, to rows. Collective.
 
         Parameters
@@ -63,9 +64,9 @@ class PlanWithGhosts(RankPlan):
         with share_errors(self.comm):
             plan, points = self._built()
             place = points._place()
-            partners = place.required("partners", partners)
-            rows = place.empty(partners.shape, "int64")
-            arguments = self._read(place, {"arrays": [("partners", partners, 0, False), ("rows", rows, 0, True)]})
+            ids = place.required("partners", partners)
+            rows = place.empty(ids.shape, "int64")
+            arguments = self._read(place, {"arrays": [("partners", ids, 0, False), ("rows", rows, 0, True)]})
         plan.find_rows(arguments)
         return rows[: len(points)]
 
@@ -99,17 +100,30 @@ def _halves(arrays: Sequence[Array]) -> tuple[Sequence[Array], Sequence[Array]]:
 
 @dataclass(eq=False)
 class GhostPlan(PlanWithGhosts):
-    """Gives each rank copies of the points around its subdomain, and remembers where they came from.
+    """A plan that gives each rank copies of the points around its subdomain, and remembers where they came from.
+
+    After `build`, `forward` copies values from the owners to these ghosts, and `reverse` adds them up the other way.
 
     Parameters
     ----------
     comm : mpi4py.MPI.Comm
+        The ranks that share the system.
 
     Examples
     --------
-    >>> ghosts = GhostPlan(comm)
-    >>> ghosts.build(domains, atoms)
-    >>> ghosts.reverse(atoms.with_ghosts("forces"))
+    >>> import numpy as np
+    >>> import vicinal.distributed as vd
+    >>> from mpi4py import MPI
+    >>> comm = MPI.COMM_SELF
+    >>> atoms = vd.RankPoints(comm, [[0.5, 5, 5]], [7])
+    >>> ghosts = vd.GhostPlan(comm)
+    >>> ghosts.build(vd.regular_decomposition(comm, cell=10, ghost_width=2), atoms)
+    >>> ghosts.images().tolist()
+    [[0, 0, 0], [1, 0, 0]]
+    >>> forces = np.array([1.0, 2.0])
+    >>> ghosts.reverse(forces)
+    >>> forces[: len(atoms)]
+    array([3.])
     """
 
     comm: Communicator

@@ -26,6 +26,6 @@ def add_list_arguments(
     given["rank_points"]["half_by_lower_id"] = choice("half_rule", half_rule, ("balanced", "lower_id"))
     if conditions is None:
         return
-    if isinstance(instance("filter", conditions, PairFilter).exclusions, str):
-        conditions = replace(conditions, exclusions=points._whole(conditions.exclusions))
+    if isinstance(name := instance("filter", conditions, PairFilter).exclusions, str):
+        conditions = replace(conditions, exclusions=points._whole(name))
     given["filter"] = filter_fields(geometry_of(points), conditions)

@@ -4,6 +4,7 @@ from typing import Any
 from .._arguments import wrong_type
 from .._errors import InvalidArgument
 from .._places import Array, Place, place_of, reals, refuse_masked
+from .._types import ArrayLike, IndexLike
 from ._ranks import Communicator, share_errors
 
 NAMED = "positions", "ids", "types", "radii"
@@ -14,37 +15,44 @@ class RankPoints:
     """The points of one rank, in arrays that plans migrate, extend by ghosts, and enlarge. Making it is collective.
 
     It copies its arguments. ``points[name]`` is a view of the owned rows of an array, which you may write to, and
-    ``len(points)`` is their number. A call that migrates or builds ghosts may move the arrays, so take views anew
-    after it. The arrays hold the ghosts of one plan, that of the last call.
+    ``len(points)`` is their number. A call that migrates or builds ghosts may move the arrays, so take views anew after
+    it. The arrays hold the ghosts of one plan, that of the last call.
 
     Parameters
     ----------
     comm : mpi4py.MPI.Comm
+        The ranks that share the system.
     positions : array (n, d) of float32 or float64
         This rank's share of the points, which may be empty. It picks the framework and the device.
     ids : array (n,) of int32 or int64
-        No two may be the same, on any ranks.
-    types : array (n,) of integers, optional
-    radii : array (n,) of floats, optional
-        These two are for a PairFilter.
-    **fields : arrays (n, ...) of floats, int32, int64 or bool
-        Up to 32 more, of up to four axes, which travel with the points. All ranks pass the same names.
+        The global id of each point. No two may be the same, on any ranks.
+    types : array (n,) of int, optional
+        The type of each point, for a `vicinal.PairFilter`.
+    radii : array (n,) of float, optional
+        The radius of each point, which limits its pairs as in `vicinal.Points`.
+    **fields : arrays (n, ...) of float, int32, int64 or bool
+        Up to 32 more arrays, of up to four axes, which travel with the points. All ranks pass the same names.
 
     Examples
     --------
-    >>> atoms = RankPoints(comm, positions, ids, velocities=v)
-    >>> atoms["positions"] += dt * atoms["velocities"]
+    >>> import numpy as np
+    >>> import vicinal.distributed as vd
+    >>> from mpi4py import MPI
+    >>> atoms = vd.RankPoints(MPI.COMM_SELF, np.zeros((1, 3)), [7], velocities=np.ones((1, 3)))
+    >>> atoms["positions"] += 0.5 * atoms["velocities"]
+    >>> atoms["positions"]
+    array([[0.5, 0.5, 0.5]])
     """
 
     def __init__(
         self,
         comm: Communicator,
-        positions: Array,
-        ids: Array,
+        positions: ArrayLike,
+        ids: IndexLike,
         *,
-        types: Array = None,
-        radii: Array = None,
-        **fields: Array,
+        types: IndexLike | None = None,
+        radii: ArrayLike | None = None,
+        **fields: ArrayLike,
     ) -> None:
         optional = {name: array for name, array in (("types", types), ("radii", radii)) if array is not None}
         given = {"positions": positions, "ids": ids, **optional, **dict(sorted(fields.items()))}
@@ -67,22 +75,36 @@ class RankPoints:
     def __getitem__(self, name: str) -> Array:
         return self._whole(name)[: self._owned]
 
-    def __setitem__(self, name: str, values: Any) -> None:
+    def __setitem__(self, name: str, values: float | ArrayLike) -> None:
         self._whole(name)[: self._owned] = values
 
     def keys(self) -> Collection[str]:
-        """Return the names of the arrays."""
+        """Return the names of the arrays.
+
+        Returns
+        -------
+        collection of str
+            "positions", "ids", and those of the other arrays that were given.
+        """
         return self._arrays.keys()
 
     @property
     def count(self) -> int:
-        """The owned points and the ghosts of the last build together."""
+        """The number of owned points, plus that of the ghosts of the last build."""
         return self._count
 
     def with_ghosts(self, name: str) -> Array:
-        """Return a view (count, ...) of an array: the owned rows, and behind them those of the ghosts.
+        """Return a view of an array with the owned rows, and behind them those of the ghosts.
 
-        The entries `j` of a list are rows of this. Ghosts keep the coordinates of their owners, unshifted.
+        Parameters
+        ----------
+        name : str
+            "positions", "ids", "types", "radii" or the name of a field.
+
+        Returns
+        -------
+        array (count, ...)
+            The entries `j` of a list are rows of this. Ghosts keep the coordinates of their owners, unshifted.
         """
         return self._whole(name)[: self._count]
 

@@ -1,7 +1,7 @@
 """Communicators, and the way in which an error on one rank reaches all."""
 
 from types import TracebackType
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from .. import _core
 from .._arguments import wrong_type
@@ -12,7 +12,7 @@ if not hasattr(_core, "RankPlan"):
 
 from mpi4py import MPI  # noqa: E402
 
-Communicator: TypeAlias = Any
+Communicator: TypeAlias = MPI.Comm
 """An intracommunicator of mpi4py."""
 
 _RESULTS = {InvalidArgument: 1, DeviceFault: 2, BackendError: 3, Exception: 5}
@@ -28,19 +28,23 @@ def handle_of(comm: Communicator) -> int:
 
 
 class share_errors:
-    """Raise on all ranks what the body of a `with` raises on any. Collective.
+    """A context manager that raises on all ranks what its body raises on any. Collective.
 
-    The body must not communicate. All ranks get the error of the lowest rank that failed: as InvalidArgument,
-    DeviceFault or BackendError if it is one, and else as Error.
+    Without it, one rank that fails leaves the others waiting in their next collective call. The body must not
+    communicate. All ranks get the error of the lowest rank that failed: as InvalidArgument, DeviceFault or BackendError
+    if it is one, and else as Error.
 
     Parameters
     ----------
     comm : mpi4py.MPI.Comm
+        The ranks that run the body.
 
     Examples
     --------
-    >>> with share_errors(comm):
-    ...     positions = np.load(f"part{comm.rank}.npy")
+    >>> import vicinal.distributed as vd
+    >>> from mpi4py import MPI
+    >>> with vd.share_errors(MPI.COMM_WORLD):
+    ...     steps = int("100")
     """
 
     def __init__(self, comm: Communicator) -> None:
@@ -65,6 +69,7 @@ def pick_device(comm: Communicator) -> int | None:
     Parameters
     ----------
     comm : mpi4py.MPI.Comm
+        The ranks that share the system.
 
     Returns
     -------

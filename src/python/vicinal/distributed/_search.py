@@ -8,6 +8,7 @@ from .._errors import DeviceFault, InvalidArgument
 from .._lists import ALL_QUANTITIES, NeighborList, PairFilter, Quantity, _new_edges, check_quantities
 from .._places import Array
 from .._radius import _options
+from .._types import ArrayLike, IndexLike
 from ._decomposition import Decomposition
 from ._ghosts import PlanWithGhosts
 from ._lists import HalfRule, add_list_arguments, geometry_of
@@ -19,35 +20,75 @@ from ._ranks import Communicator, share_errors
 
 @dataclass(eq=False)
 class RankPairs(NeighborList):
-    """One rank's share of the pairs. Pair k joins the points with the global ids ``ids[i[k]]`` and ``ids[j[k]]``."""
+    """One rank's share of the pairs. Pair k joins the points with the global ids ``ids[i[k]]`` and ``ids[j[k]]``.
+
+    It is a `vicinal.NeighborList` of edges, with the ids added.
+
+    Attributes
+    ----------
+    i : array (pairs,) of int64
+        The row of an owned point, in rising order.
+    j : array (pairs,) of int64
+        The row of its neighbour, which is an owned point or a ghost.
+    offsets : array (owned + 1,) of int64
+        Row i has the pairs ``offsets[i]:offsets[i + 1]``.
+    shifts : array (pairs, d) of int32, or None
+        The shift of each pair, in cell vectors.
+    vectors : array (pairs, d) of float, or None
+        The vector from i to the image of j.
+    distances : array (pairs,) of float, or None
+        Its length.
+    lengths : None
+        Not used.
+    counts : None
+        Not used.
+    size : None
+        Not used.
+    ids : array (count,) of int
+        The global ids of the owned points, and then those of the ghosts.
+    """
 
     ids: Array = None
-    """Of the owned points, which have the rows, and then of the ghosts."""
 
 
 @dataclass(eq=False)
 class RadiusSearch(PlanWithGhosts):
-    """Builds ghosts and finds the pairs of the owned points, and keeps its scratch for the next call.
+    """A plan that builds ghosts and finds the pairs of the owned points, and keeps its scratch between calls.
 
     In global ids and shifts, the pairs of all ranks are exactly those of a search on one.
 
     Parameters
     ----------
     comm : mpi4py.MPI.Comm
+        The ranks that share the system.
     cutoff : float
+        A pair is kept if its distance is strictly below this.
     half : bool, default False
         Whether to keep each pair in only one row, on one rank.
-    half_rule : {"balanced", "lower_id"}
-        Which row that is. The first gives the ranks equal work.
-    include_self, sorted : bool, default False
-        As in `vicinal.RadiusSearch`. The order is that of this rank's rows.
+    half_rule : {"balanced", "lower_id"}, default "balanced"
+        Which of its two points has the pair in a half list. "balanced" decides by a hash of their ids, which gives the
+        ranks equal work.
+    include_self : bool, default False
+        Whether each point is its own neighbour with the shift 0.
+    sorted : bool, default False
+        Whether to order each row by (j, shift), where j counts this rank's rows.
     filter : vicinal.PairFilter, optional
-        Its exclusions hold ids, and may be given as the name of a field of the points.
+        Further conditions on a pair. Its exclusions hold ids, and may be given as the name of a field of the points.
+
+    See Also
+    --------
+    radius_neighbors : The same in one call, on plain arrays.
 
     Examples
     --------
-    >>> Migration(comm)(domains, atoms)
-    >>> pairs = RadiusSearch(comm, 3.0)(domains, atoms)
+    >>> import vicinal.distributed as vd
+    >>> from mpi4py import MPI
+    >>> comm = MPI.COMM_SELF
+    >>> domains = vd.regular_decomposition(comm, cell=10)
+    >>> atoms = vd.RankPoints(comm, [[0.5, 5, 5], [9.5, 5, 5]], [7, 8])
+    >>> vd.Migration(comm)(domains, atoms)
+    >>> vd.RadiusSearch(comm, 2.0)(domains, atoms).distances
+    array([1., 1.])
     """
 
     comm: Communicator
@@ -67,15 +108,17 @@ class RadiusSearch(PlanWithGhosts):
     def __call__(
         self, domains: Decomposition, points: RankPoints, *, quantities: Collection[Quantity] = ALL_QUANTITIES
     ) -> RankPairs:
-        """Search. Collective.
+        """Build the ghosts, and find the pairs of this rank's points. Collective.
 
         Parameters
         ----------
         domains : Decomposition
+            Says which rank owns each place.
         points : RankPoints
-            They must lie in this rank's subdomain, as after a Migration. Their ghosts get positions, ids, types and
+            They must lie in this rank's subdomain, as after a `Migration`. Their ghosts get positions, ids, types and
             radii. Use `forward` for other fields.
-        quantities : collection of {"shifts", "vectors", "distances"}, default all
+        quantities : collection of {"shifts", "vectors", "distances"}, default all three
+            What to store for each pair beside its indices.
 
         Returns
         -------
@@ -120,15 +163,15 @@ class RadiusSearch(PlanWithGhosts):
 
 def radius_neighbors(
     domains: Decomposition,
-    positions: Array,
-    ids: Array,
+    positions: ArrayLike,
+    ids: IndexLike,
     cutoff: float,
     *,
     half: bool = False,
     include_self: bool = False,
     sorted: bool = False,
-    types: Array = None,
-    radii: Array = None,
+    types: IndexLike | None = None,
+    radii: ArrayLike | None = None,
     filter: PairFilter | None = None,
     quantities: Collection[Quantity] = ALL_QUANTITIES,
 ) -> RankPairs:
@@ -138,28 +181,41 @@ def radius_neighbors(
     ----------
     domains : Decomposition
         Each rank gets the rows of the points in its subdomain.
-    positions : array (n, d)
+    positions : array (n, d) of float32 or float64
         This rank's share of the points, which may be spread over the ranks in any way.
-    ids : array (n,) of integers
-        No two may be the same, on any ranks.
+    ids : array (n,) of int32 or int64
+        The global id of each point. No two may be the same, on any ranks.
     cutoff : float
+        A pair is kept if its distance is strictly below this.
     half : bool, default False
         Whether to keep a pair only in the row with the lower id.
-    include_self, sorted : bool, default False
-        As in `vicinal.radius_neighbors`. The order is that of this rank's rows.
-    types, radii : array (n,), optional
+    include_self : bool, default False
+        Whether each point is its own neighbour with the shift 0.
+    sorted : bool, default False
+        Whether to order each row by (j, shift), where j counts this rank's rows.
+    types : array (n,) of int, optional
+        The type of each point, for a `vicinal.PairFilter`.
+    radii : array (n,) of float, optional
+        The radius of each point, which limits its pairs as in `vicinal.Points`.
     filter : vicinal.PairFilter, optional
-        Without exclusions, whose rows would not follow the points. A RadiusSearch takes those.
-    quantities : collection of {"shifts", "vectors", "distances"}, default all
+        Further conditions on a pair. It may have no exclusions, since their rows would not follow the points. A
+        `RadiusSearch` takes those.
+    quantities : collection of {"shifts", "vectors", "distances"}, default all three
+        What to store for each pair beside its indices.
 
     Returns
     -------
     RankPairs
+        This rank's share of the pairs.
 
     Examples
     --------
-    >>> pairs = radius_neighbors(regular_decomposition(comm, cell=20), positions, ids, 3.0)
-    >>> total = comm.allreduce(len(pairs.j))
+    >>> import vicinal.distributed as vd
+    >>> from mpi4py import MPI
+    >>> domains = vd.regular_decomposition(MPI.COMM_SELF, cell=10)
+    >>> pairs = vd.radius_neighbors(domains, [[0.5, 5, 5], [9.5, 5, 5]], [7, 8], 2.0, half=True)
+    >>> pairs.ids[pairs.i], pairs.ids[pairs.j], pairs.distances
+    (array([7]), array([8]), array([1.]))
     """
     comm = instance("domains", domains, Decomposition).comm
     with share_errors(comm):

@@ -21,35 +21,52 @@ _ROLES = {"only_migrates": 2, "every_step": 4}
 
 @dataclass(eq=False)
 class VerletList(PlanWithGhosts):
-    """A neighbour list with a skin, which all ranks rebuild at the same updates. It migrates the points and keeps
-    their ghosts.
+    """A neighbour list with a skin, which all ranks rebuild at the same updates.
+
+    It also migrates the points and keeps their ghosts, so it is the only plan that a step of molecular dynamics needs.
 
     Parameters
     ----------
     comm : mpi4py.MPI.Comm
-    cutoff, skin : float
+        The ranks that share the system.
+    cutoff : float
+        A pair is kept if its distance is strictly below this.
+    skin : float
+        How far past the cutoff the stored pairs reach. A larger skin makes rebuilds rarer and each step slower.
     half : bool, default False
         Whether to keep each pair in only one row, on one rank.
-    half_rule : {"balanced", "lower_id"}
-        Which row that is. The first gives the ranks equal work.
+    half_rule : {"balanced", "lower_id"}, default "balanced"
+        Which of its two points has the pair in a half list. "balanced" decides by a hash of their ids, which gives the
+        ranks equal work.
     include_self : bool, default False
+        Whether each point is its own neighbour with the shift 0.
     filter : vicinal.PairFilter, optional
-        Its exclusions are the name of a field (n, width) of the points, which holds ids and is padded with -1.
-    only_migrates, every_step : collection of str, optional
-        The fields that ghosts never get, such as velocities, and those that they get at each update. They get all
-        others at each rebuild.
+        Further conditions on a pair. Its exclusions are the name of a field (n, width) of the points, which holds ids
+        and is padded with -1.
+    only_migrates : collection of str, optional
+        The fields that ghosts never get, such as velocities.
+    every_step : collection of str, optional
+        The fields that ghosts get at each update. They get all others at each rebuild.
     sort_every : int, default 0
         Sorts the owned points in space at the first rebuild, and then after so many more. 0 never does.
     balance_above : float, optional
         At a rebuild, balances the decomposition in place if a rank's load is above so many times the mean.
     weights : str, optional
-        The name of the field with the load of each point. The default is 1.
+        The name of the field with the load of each point. The default load is 1.
 
     Examples
     --------
-    >>> verlet = VerletList(comm, cutoff=2.5, skin=0.3, only_migrates=["velocities"])
-    >>> verlet.update(domains, atoms)
-    >>> pairs = verlet.trim()
+    >>> import numpy as np
+    >>> import vicinal.distributed as vd
+    >>> from mpi4py import MPI
+    >>> comm = MPI.COMM_SELF
+    >>> domains = vd.regular_decomposition(comm, cell=10)
+    >>> atoms = vd.RankPoints(comm, [[0.5, 5, 5], [9.5, 5, 5]], [7, 8], velocities=np.zeros((2, 3)))
+    >>> verlet = vd.VerletList(comm, cutoff=2.5, skin=0.3, only_migrates=["velocities"])
+    >>> verlet.update(domains, atoms), verlet.update(domains, atoms)
+    (True, False)
+    >>> verlet.trim().distances
+    array([1., 1.])
     """
 
     comm: Communicator
@@ -73,10 +90,11 @@ class VerletList(PlanWithGhosts):
         Parameters
         ----------
         domains : Decomposition
+            Says which rank owns each place.
         points : RankPoints
             At the first update they may be spread over the ranks in any way.
-        rebuild : {"when_needed", "force", "skip"}
-            Pass "skip" on all ranks or on none.
+        rebuild : {"when_needed", "force", "skip"}, default "when_needed"
+            With "skip", motion does not rebuild the list, so pairs may be lost. Pass it on all ranks or on none.
 
         Returns
         -------
@@ -92,7 +110,8 @@ class VerletList(PlanWithGhosts):
 
         Parameters
         ----------
-        quantities : collection of {"shifts", "vectors", "distances"}, default all
+        quantities : collection of {"shifts", "vectors", "distances"}, default all three
+            What to store for each pair beside its indices.
         out : vicinal.NeighborList, optional
             Arrays to fill, with at least a row for each owned point.
 
@@ -104,9 +123,14 @@ class VerletList(PlanWithGhosts):
         return self._pairs(_core.Plan.verlet_trim, quantities, out)
 
     def rows(self) -> NeighborList:
-        """Return all stored entries, skin included, as edges with their shifts. It is not collective.
+        """Return all stored pairs, those in the skin included. It is not collective.
 
         They stay right for later updates until one rebuilds the list, or finds that a point was wrapped.
+
+        Returns
+        -------
+        vicinal.NeighborList
+            Edges with `i`, `j`, `offsets` and `shifts`.
         """
         return self._pairs(_core.Plan.verlet_rows, _SHIFTS, None)
 
