@@ -15,7 +15,7 @@ _after_import = AfterImport()
 
 
 def install(*, pyg_lib: bool = False) -> None:
-    """Makes torch_cluster, torch_scatter and sphericart resolve to vicinal, and serves PyTorch Geometric.
+    """Make torch_cluster, torch_scatter and sphericart resolve to vicinal, and serve PyTorch Geometric.
 
     That covers their submodules, their `torch.ops` names, and the operators of `torch.ops.pyg` that vicinal has. It
     holds in this process and in those that `multiprocessing` starts. It imports no PyTorch, and may be called again.

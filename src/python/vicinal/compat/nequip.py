@@ -47,8 +47,12 @@ class NeighborListTransform(transforms.NeighborListTransform):
 
     Parameters
     ----------
-    *args, **kwargs
-        Those of ``nequip.data.transforms.NeighborListTransform``, whose ``backend`` is now "vicinal" by default.
+    *args
+        Those of ``nequip.data.transforms.NeighborListTransform``.
+    backend : str, default "vicinal"
+        The name of a neighbour-list backend that NequIP knows.
+    **kwargs
+        The other keywords of NequIP's transform, such as ``r_max``.
     """
 
     def __init__(self, *args: Any, backend: str = "vicinal", **kwargs: Any) -> None:

@@ -17,15 +17,20 @@ def vicinal_nl(
     system_idx: Tensor,
     self_interaction: bool = False,
 ) -> tuple[Tensor, Tensor, Tensor]:
-    """As ``torch_sim.neighbors.torchsim_nl``, in one search for all systems, on the device of the positions.
+    """Find the pairs of all systems in one search, in place of ``torch_sim.neighbors.torchsim_nl``.
+
+    Pass it to a model as its ``neighbor_list_fn``. It runs on the device of the positions.
 
     Parameters
     ----------
     positions : Tensor (n, 3)
+        The atoms of all systems.
     cell : Tensor (systems, 3, 3), (systems * 3, 3) or (3, 3)
         One vector a row, as ``SimState.row_vector_cell`` has them.
     pbc : Tensor (systems, 3), (systems * 3,) or (3,) of bool
+        Which axes are periodic.
     cutoff : float, or a Tensor of one
+        A pair is kept if its distance is strictly below this.
     system_idx : Tensor (n,)
         The system of each atom, in rising order.
     self_interaction : bool, default False
@@ -38,11 +43,15 @@ def vicinal_nl(
     system_mapping : Tensor (pairs,)
         The system of each pair.
     shifts_idx : Tensor (pairs, 3)
-        In the type of the positions.
+        The shifts, in the type of the positions.
 
     Examples
     --------
-    >>> model = torch_sim.models.mace.MaceModel(mace, neighbor_list_fn=vicinal_nl)
+    >>> import torch
+    >>> from vicinal.compat.torch_sim import vicinal_nl
+    >>> x, cell, pbc = torch.tensor([[0.5, 0, 0], [9.5, 0, 0]]), 10 * torch.eye(3), torch.tensor([True] * 3)
+    >>> vicinal_nl(x, cell, pbc, 2.0, torch.tensor([0, 0]))[0].tolist()
+    [[0, 1], [1, 0]]
     """
     pairs = radius_neighbors(
         Points(positions, system_idx),

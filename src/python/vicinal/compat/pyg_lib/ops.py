@@ -6,11 +6,17 @@ from torch import Tensor
 from ..torch_scatter import *  # noqa: F403
 
 edge_sample = torch.ops.pyg.edge_sample
+"""The operator that draws edges of given nodes of a CSR graph."""
 fps = torch.ops.pyg.fps
+"""The operator that samples farthest points."""
 graclus_cluster = torch.ops.pyg.graclus_cluster
+"""The operator that pairs the nodes of a CSR graph."""
 grid_cluster = torch.ops.pyg.grid_cluster
+"""The operator that finds the voxel of each point."""
 nearest = torch.ops.pyg.nearest
+"""The operator that finds the nearest point of y to each point of x."""
 softmax_csr = torch.ops.pyg.softmax_csr
+"""The operator that takes the softmax between each two offsets."""
 
 
 def knn(
@@ -22,14 +28,20 @@ def knn(
     cosine: bool = False,
     num_workers: int = 1,
 ) -> Tensor:
-    """Finds the k nearest points of x for each point of y.
+    """Find the `k` nearest points of `x` to each point of `y`.
 
     Parameters
     ----------
-    x, y : (n, d) and (m, d) tensors
+    x : Tensor (n, d)
+        The points.
+    y : Tensor (m, d)
+        The queries.
     k : int, default 1
-    ptr_x, ptr_y : (examples + 1,) integers, optional
-        Where each example starts in x and in y.
+        The number of neighbours.
+    ptr_x : Tensor (examples + 1,) of int, optional
+        Where each example begins in `x`.
+    ptr_y : Tensor (examples + 1,) of int, optional
+        The same for `y`.
     cosine : bool, default False
         Whether to use the cosine distance.
     num_workers : int, default 1
@@ -37,8 +49,8 @@ def knn(
 
     Returns
     -------
-    (2, E) int64
-        The indices in y over those in x, the nearest first.
+    Tensor (2, E) of int64
+        The indices in `y` over those in `x`, the nearest first.
     """
     return torch.ops.pyg.knn(x, y, ptr_x, ptr_y, k, cosine, num_workers)
 
@@ -53,16 +65,22 @@ def radius(
     num_workers: int = 1,
     ignore_same_index: bool = False,
 ) -> Tensor:
-    """Finds the points of x that are closer than r to each point of y.
+    """Find the points of `x` that are closer than `r` to each point of `y`.
 
     Parameters
     ----------
-    x, y : (n, d) and (m, d) tensors
-    r : float, default 1
-    ptr_x, ptr_y : (examples + 1,) integers, optional
-        Where each example starts in x and in y.
+    x : Tensor (n, d)
+        The points.
+    y : Tensor (m, d)
+        The queries.
+    r : float, default 1.0
+        The cutoff.
+    ptr_x : Tensor (examples + 1,) of int, optional
+        Where each example begins in `x`.
+    ptr_y : Tensor (examples + 1,) of int, optional
+        The same for `y`.
     max_num_neighbors : int, default 32
-        Past so many, the lowest indices are kept.
+        Of more neighbours than this, those with the lowest indices are kept.
     num_workers : int, default 1
         Ignored.
     ignore_same_index : bool, default False
@@ -70,7 +88,7 @@ def radius(
 
     Returns
     -------
-    (2, E) int64
-        The indices in y over those in x.
+    Tensor (2, E) of int64
+        The indices in `y` over those in `x`.
     """
     return torch.ops.pyg.radius(x, y, ptr_x, ptr_y, r, max_num_neighbors, num_workers, ignore_same_index)

@@ -6,6 +6,7 @@ from ..._arguments import flag
 from ..._errors import InvalidArgument
 from ..._harmonics import Harmonics
 from ..._places import Array
+from ..._types import AnyArray
 
 __all__ = ["SolidHarmonics", "SphericalHarmonics"]
 
@@ -28,26 +29,82 @@ class _Calculator:
     def __init__(self, l_max: int, solid: bool) -> None:
         self._harmonics = Harmonics(l_max, solid=solid)
 
-    def compute(self, xyz: Array) -> Array:
-        """From (n, 3) to (n, M)."""
+    def compute(self, xyz: AnyArray) -> Array:
+        """Evaluate the harmonics.
+
+        Parameters
+        ----------
+        xyz : array (n, 3) of float32 or float64
+            The vectors, in NumPy or CuPy.
+
+        Returns
+        -------
+        array (n, M)
+            The values, with degree l and order m at the position l (l + 1) + m.
+        """
         return self._harmonics(_checked(xyz))
 
-    def compute_with_gradients(self, xyz: Array) -> tuple[Array, ...]:
-        """The values, and their gradients (n, 3, M)."""
+    def compute_with_gradients(self, xyz: AnyArray) -> tuple[Array, ...]:
+        """Evaluate the harmonics and their first derivatives.
+
+        Parameters
+        ----------
+        xyz : array (n, 3) of float32 or float64
+            The vectors, in NumPy or CuPy.
+
+        Returns
+        -------
+        values, gradients : array
+            Of the shapes (n, M) and (n, 3, M).
+        """
         return self._harmonics.with_gradients(_checked(xyz))
 
-    def compute_with_hessians(self, xyz: Array) -> tuple[Array, ...]:
-        """The values, the gradients, and the Hessians (n, 3, 3, M)."""
+    def compute_with_hessians(self, xyz: AnyArray) -> tuple[Array, ...]:
+        """Evaluate the harmonics and their first and second derivatives.
+
+        Parameters
+        ----------
+        xyz : array (n, 3) of float32 or float64
+            The vectors, in NumPy or CuPy.
+
+        Returns
+        -------
+        values, gradients, hessians : array
+            Of the shapes (n, M), (n, 3, M) and (n, 3, 3, M).
+        """
         return self._harmonics.with_hessians(_checked(xyz))
 
 
 class SphericalHarmonics(_Calculator):
-    """`normalized=False`, from before sphericart 1.0, gives the solid harmonics."""
+    """A calculator of real spherical harmonics, with the default conventions of `vicinal.Harmonics`.
+
+    Parameters
+    ----------
+    l_max : int
+        The highest degree, from 0 to 200. There are M = (l_max + 1)^2 harmonics.
+    normalized : bool, default True
+        False gives the solid harmonics, as it did before sphericart 1.0.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from vicinal.compat.sphericart import SphericalHarmonics
+    >>> SphericalHarmonics(2).compute(np.ones((5, 3))).shape
+    (5, 9)
+    """
 
     def __init__(self, l_max: int, normalized: bool = True) -> None:
         super().__init__(l_max, solid=not flag("normalized", normalized))
 
 
 class SolidHarmonics(_Calculator):
+    """A calculator of real solid harmonics, which are the spherical ones of each degree l times r^l.
+
+    Parameters
+    ----------
+    l_max : int
+        The highest degree, from 0 to 200. There are M = (l_max + 1)^2 harmonics.
+    """
+
     def __init__(self, l_max: int) -> None:
         super().__init__(l_max, solid=True)

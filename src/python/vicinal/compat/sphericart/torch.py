@@ -43,38 +43,107 @@ class _Calculator(torch.nn.Module):
             self.harmonics = Harmonics(state["_l_max"], solid=isinstance(self, SolidHarmonics))
 
     def forward(self, xyz: Tensor) -> Tensor:
+        """Evaluate the harmonics.
+
+        Parameters
+        ----------
+        xyz : Tensor (n, 3) of float
+            The vectors.
+
+        Returns
+        -------
+        Tensor (n, M)
+            The values, with degree l and order m at the position l (l + 1) + m.
+        """
         return self.harmonics.forward(xyz)
 
     @exported
     def compute(self, xyz: Tensor) -> Tensor:
+        """Evaluate the harmonics, as calling the module does.
+
+        Parameters
+        ----------
+        xyz : Tensor (n, 3) of float
+            The vectors.
+
+        Returns
+        -------
+        Tensor (n, M)
+            The values.
+        """
         return self.harmonics.forward(xyz)
 
     @exported
     def compute_with_gradients(self, xyz: Tensor) -> tuple[Tensor, Tensor]:
+        """Evaluate the harmonics and their first derivatives.
+
+        Parameters
+        ----------
+        xyz : Tensor (n, 3) of float
+            The vectors.
+
+        Returns
+        -------
+        values, gradients : Tensor
+            Of the shapes (n, M) and (n, 3, M).
+        """
         return self.harmonics.with_gradients(xyz)
 
     @exported
     def compute_with_hessians(self, xyz: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Evaluate the harmonics and their first and second derivatives.
+
+        Parameters
+        ----------
+        xyz : Tensor (n, 3) of float
+            The vectors.
+
+        Returns
+        -------
+        values, gradients, hessians : Tensor
+            Of the shapes (n, M), (n, 3, M) and (n, 3, 3, M).
+        """
         return self.harmonics.with_hessians(xyz)
 
     @exported
     def omp_num_threads(self) -> int:
-        """OpenMP's default. A scripted module keeps that of the process that made it."""
+        """Return OpenMP's default number of threads. A scripted module keeps that of the process that made it."""
         return self._threads if torch.jit.is_scripting() else _default_threads()
 
     @exported
     def l_max(self) -> int:
+        """Return the highest degree."""
         return self.harmonics.l_max
 
 
 class SphericalHarmonics(_Calculator):
-    """`normalized=False`, from before sphericart 1.0, gives the solid harmonics."""
+    """A module for real spherical harmonics, with the default conventions of `vicinal.Harmonics`.
+
+    Parameters
+    ----------
+    l_max : int
+        The highest degree, from 0 to 200. There are M = (l_max + 1)^2 harmonics.
+    backward_second_derivatives : bool, default False
+        Ignored, since the values can always be differentiated twice.
+    normalized : bool, default True
+        False gives the solid harmonics, as it did before sphericart 1.0.
+    """
 
     def __init__(self, l_max: int, backward_second_derivatives: bool = False, *, normalized: bool = True) -> None:
         super().__init__(l_max, solid=not flag("normalized", normalized))
 
 
 class SolidHarmonics(_Calculator):
+    """A module for real solid harmonics, which are the spherical ones of each degree l times r^l.
+
+    Parameters
+    ----------
+    l_max : int
+        The highest degree, from 0 to 200. There are M = (l_max + 1)^2 harmonics.
+    backward_second_derivatives : bool, default False
+        Ignored, since the values can always be differentiated twice.
+    """
+
     def __init__(self, l_max: int, backward_second_derivatives: bool = False) -> None:
         super().__init__(l_max, solid=True)
 
@@ -82,7 +151,24 @@ class SolidHarmonics(_Calculator):
 def e3nn_spherical_harmonics(
     l_list: Sequence[int] | int, x: Tensor, normalize: bool | None = False, normalization: Normalization = "integral"
 ) -> Tensor:
-    """As e3nn.o3.spherical_harmonics, for one degree or a list of them."""
+    """Evaluate harmonics with the arguments and conventions of ``e3nn.o3.spherical_harmonics``.
+
+    Parameters
+    ----------
+    l_list : int, or sequence of int
+        The degrees.
+    x : Tensor (..., 3) of float
+        The vectors.
+    normalize : bool, default False
+        Whether only their directions count. Otherwise the result is the solid harmonics.
+    normalization : {"integral", "component", "norm"}, default "integral"
+        The squares of degree l add up to (2l + 1) / (4 pi), to 2l + 1 or to 1 on the unit sphere. The names are e3nn's.
+
+    Returns
+    -------
+    Tensor (..., sum of 2l + 1)
+        The harmonics of each degree in turn.
+    """
     is_list = isinstance(l_list, Sequence) or getattr(l_list, "ndim", 0) > 0
     return _of_degrees(list(l_list) if is_list else [l_list], x, normalize, normalization)  # type: ignore[arg-type, list-item]
 
@@ -109,7 +195,18 @@ _replaced: list[Callable[..., Any]] = []
 
 
 def patch_e3nn(e3nn_module: ModuleType) -> None:
-    """Puts e3nn_spherical_harmonics in place of e3nn.o3.spherical_harmonics."""
+    """Put `e3nn_spherical_harmonics` in place of ``e3nn.o3.spherical_harmonics``.
+
+    Parameters
+    ----------
+    e3nn_module : module
+        The package e3nn.
+
+    Raises
+    ------
+    RuntimeError
+        If e3nn is patched already.
+    """
     if _replaced:
         raise RuntimeError("e3nn is patched already")
     _replaced.append(e3nn_module.o3.spherical_harmonics)
@@ -117,6 +214,18 @@ def patch_e3nn(e3nn_module: ModuleType) -> None:
 
 
 def unpatch_e3nn(e3nn_module: ModuleType) -> None:
+    """Undo `patch_e3nn`.
+
+    Parameters
+    ----------
+    e3nn_module : module
+        The package e3nn.
+
+    Raises
+    ------
+    RuntimeError
+        If e3nn is not patched.
+    """
     if not _replaced:
         raise RuntimeError("e3nn is not patched")
     e3nn_module.o3.spherical_harmonics = _replaced.pop()

@@ -82,7 +82,29 @@ def fps(
     batch_size: int | None = None,
     ptr: Tensor | list[int] | None = None,
 ) -> Tensor:
-    """ceil(ratio * n) points of each example, each the farthest from those before it."""
+    """Sample ceil(ratio * n) of the n points of each example, each the farthest from those before it.
+
+    Parameters
+    ----------
+    src : Tensor (n, d)
+        The points.
+    batch : Tensor (n,) of int, optional
+        The example of each point, in rising order.
+    ratio : float, or Tensor of one or (examples,), optional
+        The share to sample, from 0 to 1. The default is 0.5.
+    random_start : bool, default True
+        Whether each example begins with a random point, and not with its first.
+    batch_size : int, optional
+        The number of examples. It saves reading the batch vectors from the device, and CUDA graph capture needs it with
+        them.
+    ptr : Tensor (examples + 1,) or list of int, optional
+        In place of `batch`: where each example begins.
+
+    Returns
+    -------
+    Tensor of int64
+        The indices of the samples, example after example.
+    """
     points, offsets, batch = points_of("src", src), _offsets_in(src, ptr), integers("batch", batch)
     if offsets is not None:
         _check_agreement(src, offsets, batch, batch_size)
@@ -116,7 +138,24 @@ def _by_axis(points: Tensor, name: str, values: Values) -> Tensor:
 
 
 def grid_cluster(pos: Tensor, size: Tensor, start: Tensor | None = None, end: Tensor | None = None) -> Tensor:
-    """Each point's voxel, with axis 0 fastest."""
+    """Find the voxel of a regular grid that each point lies in.
+
+    Parameters
+    ----------
+    pos : Tensor (n, d)
+        The points.
+    size : Tensor (d,)
+        The sides of a voxel.
+    start : Tensor (d,), optional
+        The lower corner of the grid. The default is that of the points.
+    end : Tensor (d,), optional
+        Its upper corner. The default is that of the points.
+
+    Returns
+    -------
+    Tensor (n,) of int64
+        The number of each point's voxel, with axis 0 fastest.
+    """
     try:
         return _grid_cluster(pos, size, start, end)
     except DeviceFault:
@@ -136,7 +175,24 @@ def _grid_cluster(pos: Tensor, size: Tensor, start: Tensor | None = None, end: T
 
 
 def graclus_cluster(row: Tensor, col: Tensor, weight: Tensor | None = None, num_nodes: int | None = None) -> Tensor:
-    """The lower index of each node's pair, or its own."""
+    """Pair the nodes of a graph along its edges, heaviest edge first. Chance breaks ties.
+
+    Parameters
+    ----------
+    row : Tensor (E,) of int
+        The first node of each edge.
+    col : Tensor (E,) of int
+        The second node of each edge.
+    weight : Tensor (E,), optional
+        The weight of each edge. By default all are equal.
+    num_nodes : int, optional
+        The default is one more than the largest index.
+
+    Returns
+    -------
+    Tensor (num_nodes,) of int64
+        The lower index of each node's pair, or its own.
+    """
     weights = None if weight is None else floats("weight", weight)
     return greedy_matching_op(*graph_of(row, col, num_nodes), weights, _seed(row))
 
@@ -152,7 +208,36 @@ def random_walk(
     num_nodes: int | None = None,
     return_edge_indices: bool = False,
 ) -> _Walks:
-    """The nodes (walks, walk_length + 1), and on request the edges, counted in the sorted list."""
+    """Walk at random through a graph, as node2vec does.
+
+    Parameters
+    ----------
+    row : Tensor (E,) of int
+        The first node of each edge.
+    col : Tensor (E,) of int
+        The second node of each edge.
+    start : Tensor (walks,) of int
+        The first node of each walk.
+    walk_length : int
+        The number of steps.
+    p : float, default 1
+        A step back has the weight 1 / p.
+    q : float, default 1
+        A step away from the previous node's neighbours has the weight 1 / q.
+    coalesced : bool, default True
+        Whether to sort the edges first. Otherwise `row` must be in rising order.
+    num_nodes : int, optional
+        The default is one more than the largest index.
+    return_edge_indices : bool, default False
+        Whether to return the edges too.
+
+    Returns
+    -------
+    nodes : Tensor (walks, walk_length + 1) of int64
+        The nodes of each walk.
+    edges : Tensor (walks, walk_length) of int64
+        Only on request: the position of each step's edge in the sorted list.
+    """
     steps, with_edges = count_of("walk_length", walk_length), flag("return_edge_indices", return_edge_indices)
     options = real("p", p), real("q", q), flag("coalesced", coalesced)
     nodes, edges = random_walks_op(
@@ -164,7 +249,22 @@ def random_walk(
 
 
 def neighbor_sampler(start: Tensor, rowptr: Tensor, size: float) -> Tensor:
-    """Of the edges of each start, `size` distinct ones, or that share of them if it is at most 1."""
+    """Draw distinct edges of some nodes of a CSR graph.
+
+    Parameters
+    ----------
+    start : Tensor (n,) of int
+        The nodes.
+    rowptr : Tensor (nodes + 1,) of int
+        Where the edges of each node begin.
+    size : float
+        The number of edges for each node, or their share if it is at most 1.
+
+    Returns
+    -------
+    Tensor of int64
+        The positions of the edges, node after node.
+    """
     size = real("size", size)
     if not 0 < size < 2.0**63:
         raise InvalidArgument(f"size is {size}, but must be positive and finite")

@@ -80,7 +80,35 @@ def radius(
     batch_size: int | None = None,
     ignore_same_index: bool = False,
 ) -> Tensor:
-    """(2, E): each point of y, and the points of x that are closer to it than r. The lowest indices are kept."""
+    """Find the points of `x` that are closer than `r` to each point of `y`.
+
+    Parameters
+    ----------
+    x : Tensor (n, d)
+        The points.
+    y : Tensor (m, d)
+        The queries.
+    r : float
+        The cutoff.
+    batch_x : Tensor (n,) of int, optional
+        The example of each point of `x`, in rising order.
+    batch_y : Tensor (m,) of int, optional
+        The same for `y`.
+    max_num_neighbors : int, default 32
+        Of more neighbours than this, those with the lowest indices are kept.
+    num_workers : int, default 1
+        Ignored.
+    batch_size : int, optional
+        The number of examples. It saves reading the batch vectors from the device, and CUDA graph capture needs it with
+        them.
+    ignore_same_index : bool, default False
+        Whether to leave out the pairs (i, i).
+
+    Returns
+    -------
+    Tensor (2, E) of int64
+        The indices in `y` over those in `x`.
+    """
     most = count_of("max_num_neighbors", max_num_neighbors)
     if flag("ignore_same_index", ignore_same_index) and not surely(most >= 1 << 62):
         most = most + 1
@@ -105,7 +133,40 @@ def radius_graph(
     num_workers: int = 1,
     batch_size: int | None = None,
 ) -> Tensor:
-    """(2, E): by default each neighbour, and its centre."""
+    """Connect each point to those that are closer than `r`.
+
+    Parameters
+    ----------
+    x : Tensor (n, d)
+        The points.
+    r : float
+        The cutoff.
+    batch : Tensor (n,) of int, optional
+        The example of each point, in rising order.
+    loop : bool, default False
+        Whether each point is its own neighbour.
+    max_num_neighbors : int, default 32
+        Of more neighbours than this, those with the lowest indices are kept.
+    flow : {"source_to_target", "target_to_source"}, default "source_to_target"
+        Whether the edges run from the neighbours to their centres, or the other way.
+    num_workers : int, default 1
+        Ignored.
+    batch_size : int, optional
+        The number of examples. It saves reading the batch vectors from the device, and CUDA graph capture needs it with
+        them.
+
+    Returns
+    -------
+    Tensor (2, E) of int64
+        The sources over the targets.
+
+    Examples
+    --------
+    >>> import torch
+    >>> from vicinal.compat.torch_cluster import radius_graph
+    >>> radius_graph(torch.tensor([[0.0], [1.0], [3.0]]), 1.5).tolist()
+    [[1, 0], [0, 1]]
+    """
     swaps = _swaps(flow)
     return _radius(_sets(x, None, batch, None, batch_size), r, max_num_neighbors, loop, swaps)[0]
 
@@ -139,9 +200,32 @@ def knn(
     num_workers: int = 1,
     batch_size: int | None = None,
 ) -> Tensor:
-    """(2, E): each point of y, and its k nearest points of x, the nearest first.
+    """Find the `k` nearest points of `x` to each point of `y`.
 
-    With batch vectors, `batch_size` saves reading their last entries from the device.
+    Parameters
+    ----------
+    x : Tensor (n, d)
+        The points.
+    y : Tensor (m, d)
+        The queries.
+    k : int
+        The number of neighbours.
+    batch_x : Tensor (n,) of int, optional
+        The example of each point of `x`, in rising order.
+    batch_y : Tensor (m,) of int, optional
+        The same for `y`.
+    cosine : bool, default False
+        Whether to use the cosine distance.
+    num_workers : int, default 1
+        Ignored.
+    batch_size : int, optional
+        The number of examples. It saves reading the batch vectors from the device, and CUDA graph capture needs it with
+        them.
+
+    Returns
+    -------
+    Tensor (2, E) of int64
+        The indices in `y` over those in `x`, the nearest first.
     """
     # PyTorch Geometric passes batch_size only if this docstring names it.
     sets = _sets(x, with_axes("y", y), batch_x, batch_y, batch_size)
@@ -158,7 +242,33 @@ def knn_graph(
     num_workers: int = 1,
     batch_size: int | None = None,
 ) -> Tensor:
-    """(2, E): by default each neighbour, and its centre."""
+    """Connect each point to its `k` nearest.
+
+    Parameters
+    ----------
+    x : Tensor (n, d)
+        The points.
+    k : int
+        The number of neighbours.
+    batch : Tensor (n,) of int, optional
+        The example of each point, in rising order.
+    loop : bool, default False
+        Whether each point is its own neighbour.
+    flow : {"source_to_target", "target_to_source"}, default "source_to_target"
+        Whether the edges run from the neighbours to their centres, or the other way.
+    cosine : bool, default False
+        Whether to use the cosine distance.
+    num_workers : int, default 1
+        Ignored.
+    batch_size : int, optional
+        The number of examples. It saves reading the batch vectors from the device, and CUDA graph capture needs it with
+        them.
+
+    Returns
+    -------
+    Tensor (2, E) of int64
+        The sources over the targets.
+    """
     return _edges_of_rows(_rows(_sets(x, None, batch, None, batch_size), k, cosine, loop), flow)
 
 
@@ -173,7 +283,32 @@ def _nearest_rows(sets: _Sets) -> Tensor:
 def nearest(
     x: Tensor, y: Tensor, batch_x: Tensor | None = None, batch_y: Tensor | None = None, batch_size: int | None = None
 ) -> Tensor:
-    """For each point of x, the nearest point of y. A capture gives -1 where an example has no y."""
+    """Find the nearest point of `y` to each point of `x`.
+
+    Parameters
+    ----------
+    x : Tensor (n, d)
+        The queries.
+    y : Tensor (m, d)
+        The points to choose from.
+    batch_x : Tensor (n,) of int, optional
+        The example of each point of `x`, in rising order.
+    batch_y : Tensor (m,) of int, optional
+        The same for `y`.
+    batch_size : int, optional
+        The number of examples. It saves reading the batch vectors from the device, and CUDA graph capture needs it with
+        them.
+
+    Returns
+    -------
+    Tensor (n,) of int64
+        Indices in `y`.
+
+    Raises
+    ------
+    InvalidArgument
+        If an example has points in only one of the sets. A CUDA graph gives -1 where an example has no `y`.
+    """
     x, y = with_axes("x", x), with_axes("y", y)
     if batch_x is not None or batch_y is not None:
         batch_x, batch_y = _or_zeros(batch_x, x), _or_zeros(batch_y, y)

@@ -15,7 +15,22 @@ devices = [torch.device(name) for name in (("cpu", "cuda:0") if _HAS_GPU else ("
 
 
 def tensor(x: Any, dtype: torch.dtype, device: torch.device) -> torch.Tensor | None:
-    """None stays None, so that a table of cases can leave an argument out."""
+    """Make a tensor, but leave None as it is, so that a table of cases can omit an argument.
+
+    Parameters
+    ----------
+    x : nested lists of numbers, or None
+        The values.
+    dtype : torch.dtype
+        Their type.
+    device : torch.device
+        Where to put them.
+
+    Returns
+    -------
+    Tensor or None
+        None if `x` is None.
+    """
     if x is None:
         return None
     return torch.tensor(x, dtype=dtype, device=device)

@@ -4,6 +4,7 @@ from typing import Any, NoReturn
 
 
 def cuda_version_placeholder() -> int:
+    """Return -1, which stands for a build that need not match PyTorch's CUDA."""
     return -1
 
 

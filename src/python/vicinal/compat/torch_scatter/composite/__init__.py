@@ -1,4 +1,4 @@
-"""These need no epsilon, and add none unless the caller has chosen one."""
+"""Softmaxes, logsumexp and standard deviations. They need no epsilon, and add none unless the caller chooses one."""
 
 from .logsumexp import scatter_logsumexp
 from .softmax import scatter_log_softmax, scatter_softmax

@@ -1,3 +1,5 @@
+"""The standard deviation, by group."""
+
 from torch import Tensor
 
 from ....torch._arguments import flag
@@ -12,7 +14,28 @@ def scatter_std(
     dim_size: int | None = None,
     unbiased: bool = True,
 ) -> Tensor:
-    """The squared deviations are added to `out`, and the result is then a new tensor."""
+    """Take the standard deviation of each group.
+
+    Parameters
+    ----------
+    src : Tensor
+        The values.
+    index : Tensor of int
+        The group of each value, or -1 to skip it. It is broadcast against `src`.
+    dim : int, default -1
+        The axis of the groups.
+    out : Tensor, optional
+        The squared deviations are added to it, and the result is then a new tensor.
+    dim_size : int, optional
+        The number of groups. The default is that of `out`, or else one more than the largest index.
+    unbiased : bool, default True
+        Whether the variance of n values is divided by n - 1, and not by n.
+
+    Returns
+    -------
+    Tensor
+        With the groups along `dim`.
+    """
     groups, correction = by_index(src, index, dim, out, dim_size), int(flag("unbiased", unbiased))
     if out is None:
         return groups.apply("stddev", src, correction=correction)
