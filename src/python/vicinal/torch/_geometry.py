@@ -259,8 +259,8 @@ class ScriptedInputs:
             bits, periodic = 0, flags.expand(3) if flags.ndim == 0 else flags
         elif isinstance(pbc, bool):
             bits = _bits_of([pbc] * dimensions, dimensions)
-        elif pbc is not None:
-            bits = _bits_of(pbc, dimensions)  # type: ignore[arg-type]  # TorchScript allows only a list here.
+        elif pbc is not None:  # In TorchScript, that leaves only a list.
+            bits = _bits_of(pbc, dimensions)  # type: ignore[arg-type]
         self.cell, self.pbc, self.periodic = matrices, bits, periodic
 
     def sets(self) -> tuple[Tensor, _Field, _Field, int, _Field, _Field, _Field, _Size]:

@@ -9,9 +9,11 @@ from ... import gpu_count
 grad_dtypes = [torch.float16, torch.float32, torch.float64]
 floating_dtypes = [*grad_dtypes, torch.bfloat16]
 dtypes = [torch.float16, torch.bfloat16, torch.float32, torch.float64, torch.int32, torch.int64]
+"""The types of the values."""
 
 _HAS_GPU = gpu_count() > 0 and torch.cuda.is_available()
 devices = [torch.device(name) for name in (("cpu", "cuda:0") if _HAS_GPU else ("cpu",))]
+"""The CPU, and the first GPU if there is one."""
 
 
 def tensor(x: Any, dtype: torch.dtype, device: torch.device) -> torch.Tensor | None:
