@@ -2,17 +2,18 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from . import _core
 from ._arguments import at_least, instance, integer, wrong_type
 from ._cells import flags_in, one_cell_fields, three_flags
 from ._errors import Error, FileError, InvalidArgument
+from ._types import CellLike, PbcLike
 
 _NO_END = (1 << 63) - 1
 
@@ -59,8 +60,8 @@ def read(
     path: str | bytes | os.PathLike[str] | os.PathLike[bytes],
     *,
     frames: int | slice | None = None,
-    pbc: bool | str | Sequence[bool] | NDArray[np.bool_] | None = None,
-    cell: ArrayLike | None = None,
+    pbc: PbcLike | None = None,
+    cell: CellLike | None = None,
     dimensions: int | None = None,
     atom_style: str | None = None,
 ) -> Iterator[Frame]:
