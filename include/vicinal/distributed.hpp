@@ -1,6 +1,7 @@
 #pragma once
 
-// Needs MPI, and the CMake target vicinal::distributed.
+/// \file
+/// Includes vicinal.hpp and all operations across MPI ranks. Link to the CMake target `vicinal::distributed`.
 
 #include <vicinal/distributed/decomposition.hpp>
 #include <vicinal/distributed/ghost_exchange.hpp>

@@ -11,10 +11,11 @@ inline constexpr std::int64_t most_histogram_bins = std::int64_t{1} << 24;
 
 /// The largest problem that a PairHistogram takes.
 struct PairHistogramCapacity {
-  Size points = 0;
-  Size bins = 0;
+  Size points = 0;  ///< The number of points, ghosts included.
+  Size bins = 0;    ///< The number of bins, up to most_histogram_bins.
 };
 
+/// The options of a PairHistogram. The number of bins is the length of its output.
 struct PairHistogramOptions {
   /// The bins share the distances from 0 up to this equally. Each includes its lower edge and not its upper one.
   double cutoff = 0;

@@ -10,17 +10,20 @@
 #include <vicinal/core/array.hpp>
 #include <vicinal/geometry/cell.hpp>
 
-// The radial distribution function. A frame of N points at density rho, with n pairs (i, j, S) in a bin, has
-//
-//   g = n / (N rho V)
-//
-// there, where V is the volume of the bin's shell, or in two dimensions the area of its ring.
+/// \file
+/// The radial distribution function. A frame of N points at density rho, with n pairs (i, j, S) in a bin, has
+///
+///     g = n / (N rho V)
+///
+/// there, where V is the volume of the bin's shell, or in two dimensions the area of its ring.
+
 namespace vicinal {
 
+/// The bins and the normalisation of a RadialDistribution.
 struct RadialDistributionOptions {
   /// The bins share the distances from 0 up to this equally, as those of a PairHistogram do.
   double cutoff = 0;
-  Size bins = 200;
+  Size bins = 200;  ///< The number of bins, up to most_histogram_bins.
 
   /// The points per volume, or per area in two dimensions, at which g is 1. The default is each frame's own, for which
   /// its cell must be periodic along every axis.
@@ -29,7 +32,7 @@ struct RadialDistributionOptions {
 
 /// What a frame's counts are normalised with.
 struct CountedFrame {
-  Size points = 0;
+  Size points = 0;     ///< The number of points, N.
   Cell cell = {};      ///< In two dimensions, its leading 2 x 2 block and its first two flags count.
   int dimensions = 3;  ///< 2 or 3.
 };
@@ -46,6 +49,7 @@ std::vector<std::int64_t> read_histogram(const Exec& exec, const IntegersIn& cou
 /// same.
 class RadialDistribution {
  public:
+  /// Begins an average with no frames.
   explicit RadialDistribution(const RadialDistributionOptions& options);
 
   /// Adds a frame, whose `counts` a PairHistogram made with the same cutoff. If it throws, nothing was added.
@@ -58,7 +62,9 @@ class RadialDistribution {
     add(detail::read_histogram(exec, counts), frame);
   }
 
+  /// The options that it was made with.
   const RadialDistributionOptions& options() const { return options_; }
+  /// How many frames have been added.
   std::int64_t frames() const { return frames_; }
 
   /// The centre of each bin.

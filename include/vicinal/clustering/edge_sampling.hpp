@@ -12,10 +12,10 @@ namespace vicinal {
 
 /// The most that an EdgeSampling will be asked to take.
 struct EdgeSamplingCapacity {
-  Size starts = 0;
+  Size starts = 0;  ///< The number of rows that one run samples from.
 };
 
-/// Give either `count` or `ratio`.
+/// The size and the seed of each sample. Give either `count` or `ratio`.
 struct EdgeSamplingOptions {
   std::optional<Size> count = {};    ///< So many edges of each start, or all if it has fewer.
   std::optional<double> ratio = {};  ///< In [0, 1]. A start gets ceil(ratio * degree) edges, worked out in double.
@@ -69,6 +69,7 @@ EdgeSampling(const Exec&, const EdgeSamplingCapacity&, const Memory&...) -> Edge
 /// The result of sample_edges, with the meanings of EdgeSamplingOutput. It has no padding.
 template <class MemorySpace>
 struct SampledEdges {
+  /// `edges` (samples) holds positions in the list, and `offsets` (starts + 1) gives each start's range of them.
   Kokkos::View<std::int64_t*, MemorySpace> edges, offsets;
 };
 

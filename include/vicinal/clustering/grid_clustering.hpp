@@ -13,8 +13,8 @@ namespace vicinal {
 
 /// The most that a GridClustering will be asked to take.
 struct GridCapacity {
-  Size points = 0;
-  Size systems = 1;
+  Size points = 0;   ///< The number of points, over all systems.
+  Size systems = 1;  ///< The number of systems in a batch.
 };
 
 /// How voxels are numbered.
@@ -32,17 +32,18 @@ enum class GridEnd {
 /// The type in which a voxel is worked out. It decides the side of a face on which a point falls: in float 0.5 / 0.1 is
 /// 5, but the same two floats give 4.99... in double.
 enum class VoxelArithmetic {
-  in_double,
+  in_double,       ///< Works in double, whatever the type of the points.
   in_points_type,  ///< Size, start, end and each result are rounded to the type of the points, as in torch_cluster.
 };
 
 /// One grid, which all systems share. Along each axis a point is in voxel floor((x - start) / size).
 struct GridOptions {
-  PerAxis size = {};   ///< Of a voxel. Required.
-  PerAxis start = {};  ///< By default the least coordinates of the live points.
-  PerAxis end = {};    ///< By default the greatest.
-  GridEnd end_rule = GridEnd::closed;
-  VoxelIds ids = VoxelIds::raw;
+  PerAxis size = {};                   ///< The sides of a voxel. Required.
+  PerAxis start = {};                  ///< The lower corner, by default the least coordinates of the live points.
+  PerAxis end = {};                    ///< The upper corner, by default their greatest coordinates.
+  GridEnd end_rule = GridEnd::closed;  ///< Whether a point may lie on `end`.
+  VoxelIds ids = VoxelIds::raw;        ///< Whether empty voxels have ids too.
+  /// The precision in which a point's voxel is found.
   VoxelArithmetic arithmetic = VoxelArithmetic::in_double;
 };
 
@@ -90,8 +91,9 @@ GridClustering(const Exec&, const GridCapacity&, const Memory&...) -> GridCluste
 /// The result of grid_cluster, with the meanings of GridOutput. To scatter by it, pass ByIndex{ids, groups}.
 template <class MemorySpace>
 struct Voxels {
-  Kokkos::View<std::int64_t*, MemorySpace> ids;
-  std::int64_t groups = 0;
+  Kokkos::View<std::int64_t*, MemorySpace> ids;  ///< (n): each point's voxel, or -1 if it is not live.
+  std::int64_t groups = 0;                       ///< How many ids there are. Raw ids count empty voxels too.
+  /// (systems + 1): system s has the ids [offsets(s), offsets(s + 1)).
   Kokkos::View<std::int64_t*, MemorySpace> offsets;
 };
 

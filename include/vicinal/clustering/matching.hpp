@@ -9,6 +9,7 @@
 
 namespace vicinal {
 
+/// The order in which a GreedyMatching takes the edges.
 struct MatchingOptions {
   /// (capacity): heavier edges match first, and negative ones never. By default all weigh the same.
   RealsIn weights = {};

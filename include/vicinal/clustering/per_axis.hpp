@@ -12,14 +12,16 @@ namespace vicinal {
 /// A real number for each axis: one for all, a list, or a View of either, which every replay reads anew. A list is
 /// copied, and a View is not.
 struct PerAxis : detail::ArrayArgument {
-  static constexpr int most_axes = 16;
+  static constexpr int most_axes = 16;  ///< The longest list that can be given.
 
   PerAxis() = default;
+  /// One number for all axes.
   template <class Real>
     requires std::floating_point<Real> || std::integral<Real>
   PerAxis(Real number) {
     append(static_cast<double>(number));
   }
+  /// A number for each axis, as in `{0.5, 0.5, 2}`.
   PerAxis(std::initializer_list<double> list) {
     for (const double number : list) append(number);
   }
@@ -29,10 +31,11 @@ struct PerAxis : detail::ArrayArgument {
   PerAxis(const List& list) {
     for (const auto& number : list) append(static_cast<double>(number));
   }
+  /// Refers to a View on the device, of one number or of one for each axis.
   template <RealView View>
   PerAxis(const View& view) : ArrayArgument{detail::array_of(view)} {}
 
-  double on_host[most_axes] = {};
+  double on_host[most_axes] = {};  ///< The numbers that were given on the host.
   std::int64_t listed = 0;  ///< How many numbers were given on the host. Too many are refused where they are used.
 
  private:

@@ -25,8 +25,8 @@ enum class EdgeCheck {
 /// The first step of a walk is uniform. After that, as in node2vec, an edge weighs 1 / p if it leads back to the
 /// previous point, 1 if the previous point has an edge to the same place, and 1 / q otherwise.
 struct WalkOptions {
-  double p = 1;  ///< Positive and finite.
-  double q = 1;  ///< Positive and finite.
+  double p = 1;  ///< The return parameter, positive and finite.
+  double q = 1;  ///< The in-out parameter, positive and finite.
 
   /// A walk depends only on the list, p, q, its start, its number and this. Pass a View for replays to differ.
   Count seed = 0;
@@ -34,7 +34,7 @@ struct WalkOptions {
   /// How many points the graph has. By default the rows of the list's offsets. A plan requires it if there are none.
   std::optional<Size> points = {};
 
-  EdgeOrder order = EdgeOrder::by_row;
+  EdgeOrder order = EdgeOrder::by_row;      ///< Whether the edges must be sorted first.
   EdgeCheck check = EdgeCheck::whole_list;  ///< The walks in a valid list are the same with either.
 };
 
@@ -96,6 +96,8 @@ RandomWalks(const Exec&, const EdgeCapacity&, const Memory&...) -> RandomWalks<E
 /// The result of random_walks, with the meanings of WalkOutput.
 template <class MemorySpace>
 struct Walks {
+  /// `nodes` (walks, length + 1) holds the points visited, and `edges` (walks, length) the positions of the edges
+  /// taken.
   Kokkos::View<std::int32_t**, Kokkos::LayoutRight, MemorySpace> nodes, edges;
 };
 

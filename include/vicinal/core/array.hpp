@@ -8,6 +8,10 @@
 
 #include <vicinal/core/detail/array_descriptor.hpp>
 
+/// \file
+/// The argument types of vicinal. Each converts from a View in any layout and refers to its memory without owning it,
+/// as std::span does. An optional argument is left out by default, and also by passing an unallocated View.
+
 namespace vicinal {
 
 /// A Kokkos execution space, such as Kokkos::Serial or Kokkos::Cuda.
@@ -42,12 +46,10 @@ struct ArrayArgument {
 
 }  // namespace detail
 
-// The argument types of vicinal. Each converts from a View in any layout and refers to its memory without owning it, as
-// std::span does. An optional argument is left out by default, and also by passing an unallocated View.
-
 /// An input of float or double.
 struct RealsIn : detail::ArrayArgument {
   RealsIn() = default;
+  /// Refers to `view`, without copying it or keeping it alive.
   template <RealView View>
   RealsIn(const View& view) : ArrayArgument{detail::array_of(view)} {}
 };
@@ -55,6 +57,7 @@ struct RealsIn : detail::ArrayArgument {
 /// An output of float or double.
 struct RealsOut : detail::ArrayArgument {
   RealsOut() = default;
+  /// Refers to `view`, without copying it or keeping it alive.
   template <RealView View>
     requires WritableView<View>
   RealsOut(const View& view) : ArrayArgument{detail::array_of(view)} {}
@@ -63,6 +66,7 @@ struct RealsOut : detail::ArrayArgument {
 /// An input of 32- or 64-bit integers.
 struct IntegersIn : detail::ArrayArgument {
   IntegersIn() = default;
+  /// Refers to `view`, without copying it or keeping it alive.
   template <IntegerView View>
   IntegersIn(const View& view) : ArrayArgument{detail::array_of(view)} {}
 };
@@ -70,6 +74,7 @@ struct IntegersIn : detail::ArrayArgument {
 /// An output of 32- or 64-bit integers.
 struct IntegersOut : detail::ArrayArgument {
   IntegersOut() = default;
+  /// Refers to `view`, without copying it or keeping it alive.
   template <IntegerView View>
     requires WritableView<View>
   IntegersOut(const View& view) : ArrayArgument{detail::array_of(view)} {}
@@ -78,6 +83,7 @@ struct IntegersOut : detail::ArrayArgument {
 /// An input of flags.
 struct FlagsIn : detail::ArrayArgument {
   FlagsIn() = default;
+  /// Refers to `view`, without copying it or keeping it alive.
   template <FlagView View>
   FlagsIn(const View& view) : ArrayArgument{detail::array_of(view)} {}
 };
@@ -85,8 +91,10 @@ struct FlagsIn : detail::ArrayArgument {
 /// A size that takes any integer type without a cast, such as that of View::extent.
 class Size {
  public:
+  /// Converts from any integer.
   template <std::integral Integer>
   constexpr Size(Integer number) : value_(static_cast<std::int64_t>(number)) {}
+  /// The size as a signed 64-bit integer.
   constexpr operator std::int64_t() const { return value_; }
 
  private:
@@ -96,12 +104,14 @@ class Size {
 /// A number given on the host, or as a View of one integer, which every replay reads anew.
 struct Count : detail::ArrayArgument {
   Count() = default;
+  /// A number from the host, which a captured graph freezes.
   template <std::integral Integer>
   Count(Integer number) : on_host(static_cast<std::int64_t>(number)) {}
+  /// Refers to a View on the device, without keeping it alive.
   template <IntegerView View>
   Count(const View& view) : ArrayArgument{detail::array_of(view)} {}
 
-  std::optional<std::int64_t> on_host;
+  std::optional<std::int64_t> on_host;  ///< The number, if it was given on the host.
 };
 
 }  // namespace vicinal

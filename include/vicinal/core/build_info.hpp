@@ -11,13 +11,13 @@ struct BuildInfo {
   std::string kokkos_version;         ///< Such as "4.7.1".
   std::vector<std::string> backends;  ///< Execution spaces in lower case, fastest first: "cuda", "openmp", "serial".
   std::string cpu_target;             ///< The build option VICINAL_CPU.
-  std::string cpu_lanes;              ///< Those chosen for this CPU: "AVX-512", "AVX2", "NEON" or "portable".
-  std::string compiler;
-  std::string build_type;
-  bool decompresses = false;  ///< Whether io::Reader reads compressed files.
+  std::string cpu_lanes;              ///< The SIMD chosen for this CPU: "AVX-512", "AVX2", "NEON" or "portable".
+  std::string compiler;               ///< The C++ compiler and its version.
+  std::string build_type;             ///< CMake's build type, such as "Release".
+  bool decompresses = false;          ///< Whether io::Reader reads compressed files.
 };
 
-/// Needs no running Kokkos.
+/// Reports how the linked library was built. Kokkos need not be running.
 BuildInfo build_info();
 
 }  // namespace vicinal

@@ -42,7 +42,6 @@ class CapturedWork {
 
 /// Records `work` without running its kernels: as a CUDA graph on a GPU, and as a plain call elsewhere. `work` may only
 /// enqueue on `exec`. What changes between replays must be read from Views, since a graph freezes host values.
-
 template <ExecutionSpace Exec, std::invocable Work, class ThisFile>
 CapturedWork capture([[maybe_unused]] const Exec& exec, Work work) {
   const auto shared = std::make_shared<Work>(std::move(work));

@@ -52,6 +52,7 @@ class Permute : public detail::Plan<Exec, detail::CompiledPermute<Exec>> {
 
  public:
   using Base::Base;
+  /// Allocates the status on the device of `exec`, and synchronises.
   explicit Permute(const Exec& exec) : Base(exec, {}) {}
 
   /// permute(), with this plan's status.

@@ -5,19 +5,21 @@
 
 namespace vicinal {
 
+/// Where a Runtime runs.
 enum class Hardware {
   automatic,  ///< A GPU that this build can use, and otherwise the host.
   host,       ///< CUDA is not touched.
-  gpu,        ///< Without a usable one, that is an error.
+  gpu,        ///< A GPU. It is an error if this build can use none.
 };
 
+/// How a Runtime starts Kokkos.
 struct RuntimeOptions {
-  Hardware hardware = Hardware::automatic;
+  Hardware hardware = Hardware::automatic;  ///< Whether to use a GPU.
 
   /// A CUDA ordinal. By default Kokkos's choice, which follows KOKKOS_DEVICE_ID or the MPI rank on the node.
   std::optional<int> device = std::nullopt;
 
-  /// On the host. By default Kokkos's choice, which follows OMP_NUM_THREADS.
+  /// The number of threads on the host. By default Kokkos's choice, which follows OMP_NUM_THREADS.
   std::optional<int> threads = std::nullopt;
 
   /// Drops the line on standard error that says why an automatic choice passed over the GPUs that it saw.
@@ -31,12 +33,13 @@ struct RuntimeOptions {
 /// each View and policy, and let run() choose.
 class Runtime {
  public:
-  /// Throws BackendError if it was asked for a GPU that this build cannot use.
+  /// Starts Kokkos. Throws BackendError if it was asked for a GPU that this build cannot use.
   explicit Runtime(const RuntimeOptions& options = {});
   Runtime(const Runtime&) = delete;
   Runtime& operator=(const Runtime&) = delete;
   ~Runtime();
 
+  /// Whether run() uses a GPU.
   bool has_gpu() const { return has_gpu_; }
 
   /// Returns work(exec), with the default instance of the GPU if there is one, and otherwise that of the host.

@@ -10,8 +10,8 @@
 
 namespace vicinal {
 
-/// What only the device can see to be wrong. An overflow comes with the capacity needed, and any other fault with the
-/// first offender.
+/// An error that only a kernel can see, and records in a Status. An overflow comes with the capacity that was needed,
+/// and any other fault with its offender, which is the lowest index that caused it.
 enum class Fault : int {
   row_overflow,             ///< A padded row is too narrow. Needed: the width.
   list_overflow,            ///< A CSR or edge list is too short. Needed: the number of pairs.
@@ -21,10 +21,10 @@ enum class Fault : int {
   bad_offsets,              ///< Batch offsets start above 0, fall, or pass the end. Offender: a system.
   unsorted_batch,           ///< A batch vector falls. Offender: a point.
   batch_out_of_range,       ///< A batch vector names a system that is not there. Offender: a point.
-  non_finite_coordinate,    ///< Offender: a point.
+  non_finite_coordinate,    ///< A coordinate is NaN or infinite. Offender: a point.
   coordinate_out_of_range,  ///< A point lies too far from its periodic cell. Offender: a point.
   bad_image,                ///< An image offset is too large, or not 0 on an open axis. Offender: a point.
-  non_finite_cell,          ///< Offender: a system.
+  non_finite_cell,          ///< A cell vector is NaN or infinite. Offender: a system.
   singular_cell,            ///< The periodic cell vectors are linearly dependent. Offender: a system.
   too_many_images,          ///< The cutoff spans too many periodic images. Offender: a system.
   cell_out_of_range,        ///< The cell is too large or too skewed for the cutoff. Offender: a system.
@@ -57,7 +57,7 @@ enum class Fault : int {
   bad_voxel_grid,           ///< A voxel size or a bound is wrong, or the voxels are too many. Offender: an axis.
   outside_grid,             ///< A point lies outside the bounds of a voxel grid. Offender: a point.
   bad_edge_weight,          ///< The weight of an edge is NaN. Offender: an edge.
-  cell_without_flags,       ///< See Cell::began_empty. Offender: a system.
+  cell_without_flags,       ///< A default Cell was given vectors but no periodic axis. Offender: a system.
   one_sided_exclusion,      ///< A row excludes a point whose own row does not exclude it. Offender: the row.
   too_many_pairs,           ///< A search gave up at its `max_pairs`. Needed: a lower bound on the pairs.
   beyond_ghosts,            ///< A row's nearest neighbours reach past Points::ghost_width. Offender: a row.
@@ -73,7 +73,9 @@ enum class Fault : int {
 /// The faults recorded since a status was last cleared.
 class StatusReport {
  public:
+  /// Whether no fault was recorded.
   KOKKOS_FUNCTION bool ok() const { return faults_ == 0; }
+  /// Whether this fault was recorded.
   KOKKOS_FUNCTION bool has(Fault fault) const { return (faults_ & bit(fault)) != 0; }
 
   /// The largest capacity that an overflow asked for, or 0.
@@ -96,8 +98,11 @@ class StatusReport {
 /// Thrown by Status::check.
 class DeviceFault : public Error {
  public:
+  /// Takes its text from StatusReport::message.
   explicit DeviceFault(const StatusReport& report) : DeviceFault(report, report.message()) {}
+  /// Takes a text of your own.
   DeviceFault(const StatusReport& report, const std::string& message) : Error(message), report_(report) {}
+  /// The faults, with their offenders and the capacities needed.
   const StatusReport& report() const noexcept { return report_; }
 
  private:
@@ -109,6 +114,7 @@ class DeviceFault : public Error {
 class Status {
  public:
   Status() = default;
+  /// Refers to a report in device memory, such as the data() of a `Kokkos::View<StatusReport>`. It does not own it.
   explicit Status(StatusReport* report) : report_(report) {}
 
   /// False for a default-constructed handle, which has no report.

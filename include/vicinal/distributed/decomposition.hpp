@@ -12,6 +12,7 @@
 
 namespace vicinal {
 
+/// The options of regular_decomposition(), planar_decomposition() and balanced_decomposition().
 struct DecompositionOptions {
   /// How far from its subdomain a rank has ghosts. It may exceed the subdomain and the cell. A search widens it to its
   /// cutoff, so it can be left at 0 for one.
@@ -20,7 +21,7 @@ struct DecompositionOptions {
   /// The corner of the cell, from which fractions along the periodic axes are counted.
   std::array<double, 3> origin = {};
 
-  /// Of the points, from 1 to 3. The forms that take points read it from them.
+  /// The number of dimensions of the points, from 1 to 3. The forms that take points read it from them.
   int dimensions = 3;
 
   /// For regular_decomposition: the ranks along each axis, or 0 to have it chosen.
@@ -32,7 +33,7 @@ struct DecompositionOptions {
 
 /// A box in the coordinates of a Decomposition. On an open axis, the outer subdomains reach to infinity.
 struct Subdomain {
-  std::array<double, 3> lower, upper;
+  std::array<double, 3> lower, upper;  ///< The two opposite corners.
 };
 
 class Decomposition;
@@ -72,25 +73,29 @@ class Decomposition {
   /// A duplicate of the communicator that it was made on.
   MPI_Comm communicator() const;
 
+  /// The simulation cell.
   const Cell& cell() const { return parts_.cell; }
 
-  /// Keeps the subdomains' fractions, as a barostat needs. The periodic axes must stay the same. The next collective
-  /// call that takes the decomposition checks the cell, and that all ranks have set the same.
+  /// Changes the cell and keeps the subdomains' fractions, as a barostat needs. The periodic axes must stay the same.
+  /// The next collective call that takes the decomposition checks the cell, and that all ranks have set the same.
   void set_cell(const Cell& cell) { parts_.cell = cell; }
 
+  /// The corner of the cell, from which fractions along the periodic axes are counted.
   const std::array<double, 3>& origin() const { return parts_.origin; }
 
-  /// For a cell that is scaled about another point than its corner. It is checked as the cell is.
+  /// Moves the corner, for a cell that is scaled about another point. It is checked as in set_cell().
   void set_origin(const std::array<double, 3>& origin) { parts_.origin = origin; }
 
+  /// How far from its subdomain a rank has ghosts.
   double ghost_width() const { return parts_.ghost_width; }
 
-  /// It is checked as the cell is.
+  /// Changes how far ghosts reach. It is checked as in set_cell().
   void set_ghost_width(double width) { parts_.ghost_width = width; }
 
   /// The rank that a Migration sends a point to.
   int owner(const std::array<double, 3>& position) const;
 
+  /// The box that `rank` owns. It does not communicate.
   Subdomain subdomain(int rank) const;
 
   friend const detail::DecompositionParts& parts_of(const Decomposition& decomposition) { return decomposition.parts_; }

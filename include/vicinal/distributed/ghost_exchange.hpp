@@ -20,7 +20,7 @@ class ExchangeState;
 template <ExecutionSpace Exec>
 class GhostExchange {
  public:
-  /// Collective. The ghosts need not be built yet.
+  /// Binds `views` to the ghosts. Collective. The ghosts need not be built yet.
   template <detail::ViewOrFields... Views>
   GhostExchange(const Exec& exec, const Ghosts<Exec>& ghosts, const Views&... views)
       : state_(make(exec, ghosts, detail::summed_fields_of<Exec>(views...))) {}

@@ -23,6 +23,7 @@ class GhostPlan : public detail::RankPlan<Exec, detail::GhostState> {
     run(exec, decomposition, points, owned, detail::fields_of(views...));
   }
 
+  /// A handle to the ghosts, for forward copies, reverse sums and local searches.
   Ghosts<Exec> ghosts() const { return Ghosts<Exec>(this->state()); }
 
  private:

@@ -22,10 +22,10 @@ enum class Direction { forward, reverse };
 
 /// What one forward copy exchanges with other ranks. Periodic images of a rank's own points need no message.
 struct GhostTraffic {
-  int destinations = 0;  ///< Ranks, each of which gets one message.
-  int sources = 0;
-  std::int64_t sent = 0;  ///< Rows.
-  std::int64_t received = 0;
+  int destinations = 0;       ///< The number of ranks to which one message goes.
+  int sources = 0;            ///< The number of ranks from which one message arrives.
+  std::int64_t sent = 0;      ///< The number of rows sent.
+  std::int64_t received = 0;  ///< The number of rows received.
 };
 
 /// A handle to the ghosts of a GhostPlan, DistributedRadiusSearch or DistributedVerletList. It follows each new build,
@@ -33,13 +33,15 @@ struct GhostTraffic {
 template <ExecutionSpace Exec>
 class Ghosts {
  public:
+  /// The type of images(): an unmanaged View of shape (rows, 3) in the plan's memory.
   using Images = Kokkos::View<const std::int32_t* [3], Kokkos::LayoutRight, typename Exec::memory_space,
                               Kokkos::MemoryTraits<Kokkos::Unmanaged>>;
 
   explicit Ghosts(std::weak_ptr<detail::GhostState<Exec>> state) : state_(std::move(state)) {}
 
-  /// The rows from owned() up to count() are ghosts.
+  /// The number of owned points. The rows from owned() up to count() are ghosts.
   std::int64_t owned() const { return sizes().owned; }
+  /// The number of owned points and ghosts together.
   std::int64_t count() const { return sizes().count; }
 
   /// How far from an owned point the ghosts are complete. Where they follow radii or type cutoffs, that is only the
@@ -54,6 +56,7 @@ class Ghosts {
   /// Views.
   Points points() const;
 
+  /// A handle that gives your kernels the vector between any two rows, such as the two atoms of a bond.
   RowVectors vectors() const;
 
   /// Maps ids, such as those of bond partners, to rows: rows(i, k) becomes the image of the point partners(i, k) that
@@ -61,6 +64,7 @@ class Ghosts {
   /// next build. A partner that is not within width() is Fault::missing_partner. Collective, and synchronises `exec`.
   void find_rows(const Exec& exec, const IntegersIn& partners, const IntegersOut& rows) const;
 
+  /// How many messages and rows one forward copy sends and receives on this rank.
   GhostTraffic traffic() const { return sizes().traffic; }
 
   /// Overwrites each ghost's row with its owner's. Collective, and synchronises `exec`. All ranks compare their

@@ -24,7 +24,7 @@ class DistributedRadiusSearch : public detail::RankPlan<Exec, detail::Distribute
     run(exec, decomposition, points, owned, options, output);
   }
 
-  /// Those of the last search.
+  /// A handle to the ghosts of the last search.
   Ghosts<Exec> ghosts() const;
 
  private:

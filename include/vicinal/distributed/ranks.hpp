@@ -6,8 +6,10 @@
 
 #include <vicinal/core/status.hpp>
 
-// A collective call is one that all ranks of the communicator make, in the same order. If it fails on one of them, all
-// throw the same error.
+/// \file
+/// A collective call is one that all ranks of the communicator make, in the same order. If it fails on one of them, all
+/// throw the same error.
+
 namespace vicinal {
 
 /// How messages in device memory reach MPI.
@@ -20,10 +22,11 @@ enum class MpiTransport {
 /// Where a distributed plan runs. A bare communicator converts to it. The plan works on a duplicate, so its messages
 /// never meet yours.
 struct MpiOptions {
+  /// Converts from a communicator, and optionally a transport.
   MpiOptions(MPI_Comm on, MpiTransport by = MpiTransport::automatic) : communicator(on), transport(by) {}
 
-  MPI_Comm communicator;
-  MpiTransport transport;
+  MPI_Comm communicator;   ///< The ranks that take part.
+  MpiTransport transport;  ///< How messages in device memory reach MPI.
 };
 
 /// Whether the MPI library says that it takes CUDA memory. MPI must be initialised.

@@ -11,17 +11,20 @@ enum class Role {
   every_step,     ///< Ghosts get them at each update, in the message that has the positions.
 };
 
+/// A View and its Role, as an argument of DistributedVerletList::update.
 template <FieldView View>
 struct WithRole {
-  View view;
-  Role role;
+  View view;  ///< Has a row for each point.
+  Role role;  ///< When the ghosts get its rows.
 };
 
+/// Marks a View whose rows migrate with their points but never go to ghosts, such as velocities.
 template <FieldView View>
 WithRole<View> only_migrates(const View& view) {
   return {view, Role::only_migrates};
 }
 
+/// Marks a View whose rows go to the ghosts at each update, together with the positions.
 template <FieldView View>
 WithRole<View> every_step(const View& view) {
   return {view, Role::every_step};

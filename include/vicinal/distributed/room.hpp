@@ -31,12 +31,13 @@ struct RankCapacity {
   /// The most rows that leave, or that arrive, in one exchange. The default is `points`; less saves buffers.
   std::optional<std::int64_t> message_rows = std::nullopt;
 
-  Size types = 128;  ///< Of a Verlet list's filter.type_cutoffs.
+  Size types = 128;  ///< The number of types in a Verlet list's filter.type_cutoffs.
 };
 
 /// Thrown on all ranks if a plan's capacity, or a View, is too small on any. Every point is still owned once.
 class OutOfRoom : public Error {
  public:
+  /// Takes the text and the capacity that was needed.
   OutOfRoom(const std::string& message, const RankCapacity& needed) : Error(message), needed_(needed) {}
 
   /// The most that any rank needs in the part of the call that failed, and 0 where that part needs nothing.

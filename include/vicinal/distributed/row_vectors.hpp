@@ -16,7 +16,7 @@ class RowVectors {
   RowVectors(const detail::Positions& positions, const detail::Shift* images, const detail::Matrix* cell)
       : positions_(positions), images_(images), cell_(cell) {}
 
-  /// From row i to row j, with the bits of the pair test.
+  /// The vector from row i to row j. It equals the one that a search computes, bit for bit.
   KOKKOS_FUNCTION Kokkos::Array<double, 3> operator()(int i, int j) const {
     const detail::Vector v =
         detail::pair_vector(positions_[i], positions_[j], detail::combine(images_[j] - images_[i], *cell_));

@@ -13,7 +13,7 @@
 
 namespace vicinal {
 
-/// What an update does besides, if it rebuilds. None of it causes a rebuild.
+/// What an update of a DistributedVerletList also does if it rebuilds. None of it causes a rebuild.
 struct RebuildOptions {
   /// Sorts the owned rows in space at the first rebuild, and then after so many more. 0 never does.
   int sort_every = 0;
@@ -81,6 +81,7 @@ class DistributedVerletList : public detail::RankPlan<Exec, detail::DistributedV
     return run(exec, {decomposition, points, owned, options, detail::Travellers<Exec>(exec, views...)}, true);
   }
 
+  /// The same with a sort or a balance, which may replace `decomposition`.
   template <detail::Traveller<Exec>... Views>
   bool begin_update(const Exec& exec, Decomposition& decomposition, const RankPoints& points, std::int64_t& owned,
                     const VerletOptions& options, const RebuildOptions& at_rebuild, Views&&... views) {
@@ -109,6 +110,7 @@ class DistributedVerletList : public detail::RankPlan<Exec, detail::DistributedV
   void update_special_pairs(const Exec& exec, SpecialPairs<Exec>& special, const IntegersIn& partners,
                             const IntegersIn& classes) const;
 
+  /// A handle to the ghosts, for forward copies, reverse sums and local searches.
   Ghosts<Exec> ghosts() const;
 
   /// For reduce_triplets. Is found at the first call after a rebuild.

@@ -19,8 +19,8 @@ struct Cell {
                       vectors[1][0] != 0 || vectors[1][1] != 0 || vectors[1][2] != 0,
                       vectors[2][0] != 0 || vectors[2][1] != 0 || vectors[2][2] != 0};
 
-  /// Not for you to set. A cell that began so, and was given vectors but no periodic axis, may have had its flags
-  /// forgotten, and is refused.
+  /// Whether the cell was made without vectors. Do not set it. If such a cell is later given vectors but no periodic
+  /// axis, the flags were probably forgotten, so operations refuse it.
   bool began_empty = vectors[0][0] == 0 && vectors[0][1] == 0 && vectors[0][2] == 0 && vectors[1][0] == 0 &&
                      vectors[1][1] == 0 && vectors[1][2] == 0 && vectors[2][0] == 0 && vectors[2][1] == 0 &&
                      vectors[2][2] == 0;
@@ -38,6 +38,7 @@ struct Cell {
   constexpr auto& get() {
     return std::get<Part>(std::tie(vectors, periodic));
   }
+  /// The same for a const cell.
   template <std::size_t Part>
   constexpr auto& get() const {
     return std::get<Part>(std::tie(vectors, periodic));

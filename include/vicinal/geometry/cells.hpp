@@ -30,6 +30,7 @@ class Cells {
  public:
   Cells() = default;
 
+  /// One cell for all systems. It is copied.
   Cells(const Cell& cell) { arrays_.on_host = cell; }
 
   /// One Cell, or one for each system.

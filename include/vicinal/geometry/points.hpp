@@ -8,7 +8,7 @@ namespace vicinal {
 
 /// Which of a pair's two rows has it in a half list by global id.
 enum class HalfRule {
-  lower_id,
+  lower_id,  ///< The row of the point with the lower id.
   /// A hash of the two ids decides. Each row keeps about half of its pairs, however the points are numbered.
   balanced,
 };
@@ -48,7 +48,7 @@ struct Points {
   /// further would miss pairs, and is refused.
   double ghost_width = std::numeric_limits<double>::infinity();
 
-  /// For a half list with `ids`.
+  /// Which of its two rows keeps a pair, in a half list with `ids`.
   HalfRule half_rule = HalfRule::lower_id;
 };
 

@@ -13,12 +13,13 @@ namespace vicinal {
 
 /// The most that a SpatialSort will be asked to take.
 struct SortCapacity {
-  Size points = 0;
-  Size systems = 1;
+  Size points = 0;   ///< The number of points, over all systems.
+  Size systems = 1;  ///< The number of systems in a batch.
 };
 
+/// The options of a SpatialSort.
 struct SortOptions {
-  /// That of the searches to come. Points are ordered by bins of half this width. Required.
+  /// The cutoff of the searches to come. Points are ordered by bins of half this width. Required.
   double cutoff = 0;
 };
 

@@ -7,6 +7,7 @@
 
 namespace vicinal {
 
+/// The options of wrap_points().
 struct WrapOptions {
   std::array<double, 3> origin = {};  ///< The corner of the cell.
   Count count = {};                   ///< How many points to wrap, such as the owned ones. The default is all.

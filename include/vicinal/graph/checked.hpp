@@ -8,7 +8,9 @@
 #include <vicinal/graph/crs.hpp>
 #include <vicinal/graph/detail/request.hpp>
 
-// Kokkos Kernels trusts every index.
+/// \file
+/// Kokkos Kernels checks no index, so check a list with these functions before its algorithms read it.
+
 namespace vicinal {
 
 /// A StaticCrsGraph with 32- or 64-bit indices.

@@ -12,9 +12,11 @@
 #include <vicinal/graph/detail/request.hpp>
 #include <vicinal/neighbors/pairs.hpp>
 
-// A packed list in the types of Kokkos Kernels, which share the list's memory. Their entries end where its padding
-// begins. To find that place they synchronise a GPU's `exec`, except in a capture. They check no index; crs_checked()
-// does.
+/// \file
+/// A packed list in the types of Kokkos Kernels, which share the list's memory. Their entries end where its padding
+/// begins. To find that place they synchronise a GPU's `exec`, except in a capture. They check no index; crs_checked()
+/// does.
+
 namespace vicinal {
 
 /// A KokkosSparse::CrsMatrix of float or double, with 32- or 64-bit indices.

@@ -8,14 +8,16 @@
 #include <vicinal/core/detail/one_call.hpp>
 #include <vicinal/harmonics/harmonics.hpp>
 
-// One-line forms for vectors of shape (n, 3). Each returns new row-major Views, synchronises `exec`, and throws on any
-// fault.
+/// \file
+/// One-line forms for vectors of shape (n, 3). Each returns new row-major Views, synchronises `exec`, and throws on any
+/// fault.
+
 namespace vicinal {
 
 /// Which derivatives compute_harmonics stores beside the values.
 struct HarmonicsDerivatives {
-  bool gradients = false;
-  bool hessians = false;
+  bool gradients = false;  ///< The first derivatives by the vector's components.
+  bool hessians = false;   ///< The second derivatives.
 };
 
 /// The result of compute_harmonics. A derivative that was not asked for is unallocated.
@@ -29,8 +31,8 @@ struct HarmonicsResult {
 /// The result of harmonics_sum_backward.
 template <class Vectors, class Weights>
 struct HarmonicsSumBackwardResult {
-  Vectors vectors;
-  Weights weights;
+  Vectors vectors;  ///< (n, 3): the gradient by the vectors.
+  Weights weights;  ///< The gradient by the weights, in their shape.
 };
 
 namespace detail {
@@ -57,6 +59,8 @@ void run_checked(const Exec& exec, const Run& run) {
 
 }  // namespace detail
 
+/// The harmonics of `vectors` (n, 3) and the `wanted` derivatives, as a HarmonicsResult in the type of the vectors.
+/// Allocates, synchronises `exec`, and throws on any fault.
 template <ExecutionSpace Exec, RealView Vectors>
   requires(Vectors::rank() == 2)
 auto compute_harmonics(const Exec& exec, const Harmonics& harmonics, const Vectors& vectors,
@@ -74,13 +78,13 @@ auto compute_harmonics(const Exec& exec, const Harmonics& harmonics, const Vecto
   return result;
 }
 
-/// The values (n, M) alone.
+/// The orthonormal real spherical harmonics of all degrees up to `l_max`, with shape (n, M) for M = (l_max + 1)^2.
 template <ExecutionSpace Exec, RealView Vectors>
 auto spherical_harmonics(const Exec& exec, const Vectors& vectors, Size l_max) {
   return compute_harmonics(exec, Harmonics(l_max), vectors).values;
 }
 
-/// The values (n, M) alone.
+/// The solid harmonics (n, M), which are the spherical ones of degree l times r^l.
 template <ExecutionSpace Exec, RealView Vectors>
 auto solid_harmonics(const Exec& exec, const Vectors& vectors, Size l_max) {
   return compute_harmonics(exec, Harmonics(l_max, HarmonicsOptions{true}), vectors).values;

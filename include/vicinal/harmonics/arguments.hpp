@@ -2,8 +2,10 @@
 
 #include <vicinal/core/array.hpp>
 
-// The arrays of one call are all float or all double, in any layout. In their shapes, M is the number of harmonics, and
-// `entries` stands for n, or for the two extents (rows, width) of a padded list.
+/// \file
+/// The arrays of one call are all float or all double, in any layout. In their shapes, M is the number of harmonics,
+/// and `entries` stands for n, or for the two extents (rows, width) of a padded list.
+
 namespace vicinal {
 
 /// Vectors, and which of them are live. edge_vectors(list) makes one from a neighbour list. The outputs of an entry
@@ -24,12 +26,13 @@ struct EdgeVectors {
 /// An output of float or double whose rank may pass 3.
 struct DerivativesOut : detail::ArrayArgument {
   DerivativesOut() = default;
+  /// Refers to the View, without copying it or keeping it alive.
   template <RealView View>
     requires WritableView<View>
   DerivativesOut(const View& derivatives) : ArrayArgument{detail::array_of_any_rank(derivatives)} {}
 };
 
-/// Any of the three, but at least one. Derivatives are by the components of the vector as it is given.
+/// The outputs of Harmonics. Give at least one. Derivatives are by the components of the vector as it is given.
 struct HarmonicsOutput {
   RealsOut values = {};           ///< (entries, M)
   DerivativesOut gradients = {};  ///< (entries, 3, M)

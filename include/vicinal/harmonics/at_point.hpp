@@ -102,6 +102,7 @@ VICINAL_INLINE void harmonics_at(T x, T y, T z, T (&values)[harmonic_count(LMax)
   detail::harmonics::AtPoint<LMax, T>(x, y, z, options).find_values(values);
 }
 
+/// The same with the gradients: `gradients[a][k]` is the derivative of harmonic k by component a of (x, y, z).
 template <int LMax, std::floating_point T>
 VICINAL_INLINE void harmonics_at(T x, T y, T z, T (&values)[harmonic_count(LMax)],
                                  T (&gradients)[3][harmonic_count(LMax)], const HarmonicsOptions& options = {}) {
@@ -111,6 +112,7 @@ VICINAL_INLINE void harmonics_at(T x, T y, T z, T (&values)[harmonic_count(LMax)
   point.finish(values, gradients);
 }
 
+/// The same with the Hessians too: `hessians[a][b][k]` is the second derivative of harmonic k by components a and b.
 template <int LMax, std::floating_point T>
 VICINAL_INLINE void harmonics_at(T x, T y, T z, T (&values)[harmonic_count(LMax)],
                                  T (&gradients)[3][harmonic_count(LMax)], T (&hessians)[3][3][harmonic_count(LMax)],

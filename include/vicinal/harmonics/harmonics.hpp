@@ -42,10 +42,12 @@ class Harmonics {
  public:
   Harmonics() = default;
 
-  /// Throws InvalidArgument unless 0 <= l_max <= highest_harmonic_degree.
+  /// Sets the highest degree and the conventions. Throws InvalidArgument unless 0 <= l_max <= highest_harmonic_degree.
   explicit Harmonics(Size l_max, const HarmonicsOptions& options = {});
 
+  /// The highest degree.
   int l_max() const { return l_max_; }
+  /// The conventions that it was made with.
   const HarmonicsOptions& options() const { return options_; }
 
   /// M, the number of harmonics.

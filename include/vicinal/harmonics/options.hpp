@@ -14,15 +14,17 @@ enum class HarmonicsNormalization {
   norm,       ///< 1, which is Racah's.
 };
 
+/// The axis from which the polar angle is measured.
 enum class PolarAxis {
   z,  ///< Degree 1 is (y, z, x), as in sphericart.
   y,  ///< Degree 1 is (x, y, z), as in e3nn.
 };
 
+/// The conventions of the harmonics. The default is real spherical harmonics that are orthonormal on the unit sphere.
 struct HarmonicsOptions {
   bool solid = false;  ///< Multiplies degree l by r^l, which makes it a polynomial.
-  HarmonicsNormalization normalization = HarmonicsNormalization::integral;
-  PolarAxis polar_axis = PolarAxis::z;
+  HarmonicsNormalization normalization = HarmonicsNormalization::integral;  ///< The scale of each degree.
+  PolarAxis polar_axis = PolarAxis::z;  ///< The axis from which the polar angle is measured.
 
   bool operator==(const HarmonicsOptions&) const = default;
 };

@@ -6,12 +6,15 @@
 
 #include <vicinal/harmonics/arguments.hpp>
 
-// Steinhardt's bond-orientational order. With q_lm the mean of the complex orthonormal Y_lm over a row's bonds, and S
-// the sum of |q_lm|^2 over m:
-//
-//   q_l = sqrt(4 pi S / (2l + 1))        w_l = sum of 3j(l l l; m1 m2 m3) q_lm1 q_lm2 q_lm3 / S^1.5
+/// \file
+/// Steinhardt's bond-orientational order. With q_lm the mean of the complex orthonormal Y_lm over a row's bonds, and S
+/// the sum of |q_lm|^2 over m:
+///
+///     q_l = sqrt(4 pi S / (2l + 1))        w_l = sum of 3j(l l l; m1 m2 m3) q_lm1 q_lm2 q_lm3 / S^1.5
+
 namespace vicinal {
 
+/// The options of steinhardt_order().
 struct SteinhardtOptions {
   double shortest_bond = 0;  ///< A vector up to this length is no bond.
 };

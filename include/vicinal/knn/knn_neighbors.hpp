@@ -3,12 +3,17 @@
 #include <vicinal/knn/detail/compiled.hpp>
 #include <vicinal/neighbors/pairs.hpp>
 
-// The allocating forms of a KnnSearch. Each synchronises `exec`, and throws on any fault. Vectors and distances have
-// the type of a bare View of positions, and are double for Points. A quantity that was not asked for is unallocated.
+/// \file
+/// The allocating forms of a KnnSearch. Each synchronises `exec`, and throws on any fault. Vectors and distances have
+/// the type of a bare View of positions, and are double for Points. A quantity that was not asked for is unallocated.
+
 namespace vicinal {
 
+/// The result of knn_neighbors(). Each row begins with the nearest, and is padded with the index -1 and the distance
+/// +inf.
 template <class Scalar, class MemorySpace>
 struct KnnNeighbors {
+  /// The row-major type of the arrays.
   template <class T>
   using View = Kokkos::View<T, Kokkos::LayoutRight, MemorySpace>;
 
@@ -19,8 +24,10 @@ struct KnnNeighbors {
   View<Scalar**> distances;        ///< (rows, k)
 };
 
+/// The result of nearest_neighbors(). A row without a neighbour has the index -1 and the distance +inf.
 template <class Scalar, class MemorySpace>
 struct NearestNeighbors {
+  /// The row-major type of the arrays.
   template <class T>
   using View = Kokkos::View<T, Kokkos::LayoutRight, MemorySpace>;
 

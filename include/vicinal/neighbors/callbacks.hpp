@@ -7,9 +7,11 @@
 #include <vicinal/neighbors/detail/pair_sources.hpp>
 #include <vicinal/neighbors/radius_search.hpp>
 
-// Your own device function, run for each pair: function(i, j, vector, squared_distance), with two ints, a
-// Kokkos::Array<double, 3> and a double. The vector is x[j] - x[i] + S H, with zeros past the last dimension.
-// Over a VerletList it may take a fifth argument, the std::int64_t that is VerletRows::Entry::number.
+/// \file
+/// Your own device function, run for each pair: function(i, j, vector, squared_distance), with two ints, a
+/// Kokkos::Array<double, 3> and a double. The vector is x[j] - x[i] + S H, with zeros past the last dimension.
+/// Over a VerletList it may take a fifth argument, the std::int64_t that is VerletRows::Entry::number.
+
 namespace vicinal {
 
 /// A VerletList or a part of one, or the result of RadiusSearch::pairs or Trim::pairs.

@@ -11,14 +11,17 @@
 #include <vicinal/neighbors/detail/feed_central.hpp>
 #endif
 
-// Forces from a potential that depends only on a pair's points and their distance. You write it once, as a device
-// function potential(i, j, squared_distance) that returns a CentralTerm. It may take the entry's number as a fourth
-// argument, a std::int64_t.
-//
-// It must give the same for (j, i), and have no side effects: on a CPU it also runs for stored neighbours that are no
-// pair, with a distance just below their cutoff, and what it returns for those is dropped.
+/// \file
+/// Forces from a potential that depends only on a pair's points and their distance. You write it once, as a device
+/// function potential(i, j, squared_distance) that returns a CentralTerm. It may take the entry's number as a fourth
+/// argument, a std::int64_t.
+///
+/// It must give the same for (j, i), and have no side effects: on a CPU it also runs for stored neighbours that are no
+/// pair, with a distance just below their cutoff, and what it returns for those is dropped.
+
 namespace vicinal {
 
+/// What a potential returns for one pair at the distance r.
 template <class Real>
 struct CentralTerm {
   Real energy;  ///< U(r), of the whole pair.
@@ -35,7 +38,7 @@ KOKKOS_INLINE_FUNCTION Real inverse_distance(Real squared_distance) {
 /// the choice of pairs and the totals stay in double.
 template <class Potential>
 struct MixedPrecision {
-  Potential potential;
+  Potential potential;  ///< Is called with the squared distance as a float.
 };
 
 template <class Potential>
@@ -43,7 +46,7 @@ MixedPrecision(Potential) -> MixedPrecision<Potential>;
 
 /// What central_forces gives besides the forces. Each row counts half of each of its pairs.
 struct ForceTotals {
-  RealsOut energy = {};  ///< ()
+  RealsOut energy = {};  ///< One number: the potential energy.
   RealsOut virial = {};  ///< (3, 3): the sum over pairs of the outer product of the vector with the force on j.
 };
 

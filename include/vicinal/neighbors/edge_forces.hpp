@@ -8,7 +8,9 @@
 #include <vicinal/core/detail/plan.hpp>
 #include <vicinal/neighbors/packed_edges.hpp>
 
-// Forces and virials from g = dE/dv, the gradient of the energy by each edge's vector v = x[j] - x[i] + S H.
+/// \file
+/// Forces and virials from g = dE/dv, the gradient of the energy by each edge's vector v = x[j] - x[i] + S H.
+
 namespace vicinal {
 
 /// The outputs, of float or double, all overwritten by each run. The virials need the list's vectors.
@@ -18,6 +20,7 @@ struct ForceOutput {
   RealsOut point_virial = {};  ///< (n, d, d): each edge gives half of its term to i and half to j.
 };
 
+/// The optional inputs of EdgeForces.
 struct ForceOptions {
   /// (capacity): from ReverseEdges, for a full list. It saves a sort. A wrong one is Fault::missing_reverse.
   IntegersIn reverse = {};

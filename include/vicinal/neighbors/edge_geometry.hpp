@@ -7,13 +7,16 @@
 #include <vicinal/core/detail/one_call.hpp>
 #include <vicinal/core/detail/plan.hpp>
 
-// The vectors v = x[j] - x[i] + S H and the distances of given edges, and the gradients of a number by x and H. Points
-// may have any number d of dimensions, and each array of reals may hold float or double.
+/// \file
+/// The vectors v = x[j] - x[i] + S H and the distances of given edges, and the gradients of a number by x and H. Points
+/// may have any number d of dimensions, and each array of reals may hold float or double.
+
 namespace vicinal {
 
 /// An input of integers or of reals.
 struct ShiftsIn : detail::ArrayArgument {
   ShiftsIn() = default;
+  /// Refers to `view`, without copying it or keeping it alive.
   template <class View>
     requires IntegerView<View> || RealView<View>
   ShiftsIn(const View& view) : ArrayArgument{detail::array_of(view)} {}
@@ -26,6 +29,7 @@ struct ShiftedEdges {
   IntegersIn batch = {};      ///< (n): the system of each point j, in any order. Needed for more than one cell.
 };
 
+/// The coordinates and cells from which an EdgeGeometry computes vectors.
 struct EdgeCoordinates {
   RealsIn positions = {};  ///< (n, d). Required.
   RealsIn queries = {};    ///< (m, d). If it is given, i names a query.
@@ -35,7 +39,7 @@ struct EdgeCoordinates {
   RealsIn cells = {};
 };
 
-/// Either or both.
+/// The outputs of an EdgeGeometry. Give the vectors, the distances or both.
 struct EdgeGeometryOutput {
   RealsOut vectors = {};      ///< (edges, d)
   RealsOut distances = {};    ///< (edges)
@@ -51,16 +55,17 @@ struct EdgeGradients {
 
 /// The gradients by the EdgeCoordinates, in their shapes. Only those that are given are computed.
 struct CoordinateGradients {
+  /// The gradients by the members of EdgeCoordinates that have these names.
   RealsOut positions = {}, queries = {}, cells = {};
   bool two_sets = false;  ///< Says that i names a query, even if the gradient by the queries is left out.
 };
 
-/// Only the backward needs any capacity.
+/// The largest problem that an EdgeGeometry takes. Only the backward needs any capacity.
 struct EdgeGeometryCapacity {
-  std::int64_t points = 0;  ///< Points and queries together.
-  std::int64_t edges = 0;
-  std::int64_t systems = 1;
-  std::int64_t dimensions = 3;
+  std::int64_t points = 0;      ///< Points and queries together.
+  std::int64_t edges = 0;       ///< The number of edges, padding included.
+  std::int64_t systems = 1;     ///< The number of systems in a batch.
+  std::int64_t dimensions = 3;  ///< The number of coordinates of a point.
 };
 
 namespace detail {
@@ -99,7 +104,7 @@ class EdgeGeometry : public detail::Plan<Exec, detail::CompiledEdgeGeometry<Exec
  public:
   using detail::Plan<Exec, Compiled>::Plan;
 
-  /// Enqueues the vectors and distances. They have the bits that a radius search stores for the same (i, j, S).
+  /// Enqueues the vectors and distances. They equal those of a radius search for the same (i, j, S), bit for bit.
   void operator()(const Exec& exec, const ShiftedEdges& edges, const EdgeCoordinates& coordinates,
                   const EdgeGeometryOutput& output) const {
     Compiled::forward(exec, *this, edges, coordinates, output);

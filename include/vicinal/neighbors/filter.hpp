@@ -28,8 +28,8 @@ struct PairFilter {
   /// the cutoff, and for a half list the table must be symmetric.
   RealsIn type_cutoffs = {};
 
-  RadiusRule radius_rule = RadiusRule::sum;
-  Exclusions exclusions = {};
+  RadiusRule radius_rule = RadiusRule::sum;  ///< How Points::radii make the cutoff of a pair.
+  Exclusions exclusions = {};                ///< Pairs to leave out at any distance, such as bonded atoms.
 };
 
 }  // namespace vicinal

@@ -52,8 +52,8 @@ concept EdgeSet = requires(const T& list) { detail::packed_edges_of(list); };
 
 /// The most that a plan over edges will be asked to take.
 struct EdgeCapacity {
-  Size points = 0;  ///< Ghosts included.
-  Size edges = 0;   ///< Padding included. EdgeForces needs none if each run is given the reverse index.
+  Size points = 0;  ///< The number of points, ghosts included.
+  Size edges = 0;   ///< The number of edges, padding included. EdgeForces needs none if it is given the reverse index.
 };
 
 }  // namespace vicinal

@@ -96,6 +96,7 @@ class PairValues : public detail::Plan<Exec, detail::CompiledPairValues<T, Exec>
                    detail::CarryPairValues<T, Flip>{memory.records, memory.values, flip});
   }
 
+  /// The handle through which kernels read and write the values. Does not synchronise.
   PairValuesHandle<T> handle() const {
     detail::Arena arena(workspace_of(*this).block());
     arena.take<StatusReport>(1);

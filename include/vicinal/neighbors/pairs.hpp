@@ -12,29 +12,32 @@ namespace vicinal {
 
 /// Which quantities an allocating form stores beside the indices.
 struct PairQuantities {
-  bool shifts = false;
-  bool vectors = false;
-  bool distances = false;
+  bool shifts = false;     ///< The periodic shift S of each pair.
+  bool vectors = false;    ///< The vector x[j] - x[i] + S H of each pair.
+  bool distances = false;  ///< The length of that vector.
   /// Pairs::counts. With max_neighbors they take the time of all pairs within the cutoff, and not only of those stored.
   bool counts = true;
 };
 
+/// Asks for shifts, vectors, distances and counts. It is the default of radius_neighbors() and trim_neighbors().
 inline constexpr PairQuantities all_quantities = {.shifts = true, .vectors = true, .distances = true};
 
 /// The result of an allocating form. Pair k is (i(k), j(k), shifts(k)), and row r is the pairs from offsets(r) up to
 /// offsets(r + 1). A quantity that was not asked for is unallocated.
 template <class Scalar, class MemorySpace>
 struct Pairs {
+  /// The row-major type of the arrays.
   template <class T>
   using View = Kokkos::View<T, Kokkos::LayoutRight, MemorySpace>;
 
-  View<std::int32_t*> i, j;
-  View<std::int64_t*> offsets;
-  View<std::int64_t*> counts;  ///< By row, before any truncation.
-  View<std::int32_t**> shifts;
-  View<Scalar**> vectors;
-  View<Scalar*> distances;
+  View<std::int32_t*> i, j;     ///< (pairs): the row and the neighbour of each pair, in rising order of i.
+  View<std::int64_t*> offsets;  ///< (rows + 1): where each row's pairs begin.
+  View<std::int64_t*> counts;   ///< By row, before any truncation.
+  View<std::int32_t**> shifts;  ///< (pairs, d): the shift S, in cell vectors.
+  View<Scalar**> vectors;       ///< (pairs, d): x[j] - x[i] + S H.
+  View<Scalar*> distances;      ///< (pairs): the lengths of the vectors.
 
+  /// The number of pairs. Does not synchronise.
   std::int64_t size() const { return static_cast<std::int64_t>(j.extent(0)); }
 };
 

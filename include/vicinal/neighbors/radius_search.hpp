@@ -35,6 +35,7 @@ class RadiusSearch : public detail::Plan<Exec, detail::CompiledSearch<Exec>> {
     return {*this, std::nullopt, detail::points_of(points), cells, options};
   }
 
+  /// The same for the neighbours of `queries` among `points`.
   template <PointSet Queries, PointSet Set>
   detail::SearchRequest<Exec> pairs(const Queries& queries, const Set& points, const Cells& cells,
                                     const RadiusOptions& options) const {

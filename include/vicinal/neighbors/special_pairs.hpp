@@ -21,6 +21,7 @@ struct SpecialTable {
 class SpecialPairsHandle {
  public:
   SpecialPairsHandle() = default;
+  /// Refers to a class for each entry, in device memory. SpecialPairs::handle makes one for you.
   explicit SpecialPairsHandle(const std::uint8_t* classes) : classes_(classes) {}
 
   /// The class of the list's entry with this number, which is 0 for an ordinary pair.
@@ -61,6 +62,7 @@ class SpecialPairs : public detail::Plan<Exec, detail::CompiledSpecialPairs<Exec
     Compiled::update(exec, *this, list, table);
   }
 
+  /// The handle through which kernels read the classes. Does not synchronise.
   SpecialPairsHandle handle() const { return Compiled::handle(*this); }
 };
 

@@ -11,15 +11,16 @@ namespace vicinal {
 
 /// The largest problem that a Trim takes. The size of the list does not matter.
 struct TrimCapacity {
-  Size points = 0;  ///< Ghosts included.
-  Size systems = 1;
+  Size points = 0;   ///< The number of points, ghosts included.
+  Size systems = 1;  ///< The number of systems in a batch.
 };
 
+/// The options of a Trim.
 struct TrimOptions {
   /// An entry is kept when it passes the pair test of the radius search with this cutoff.
   double cutoff = 0;
 
-  PairFilter filter = {};
+  PairFilter filter = {};  ///< Further conditions that a pair must meet.
 
   /// An optional output, shaped like the output's neighbours: for each pair, its place in its row of the stored list.
   /// It leads back to the entry's tag bits, or to whatever else the other code keeps by entry.

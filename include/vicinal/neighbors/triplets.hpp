@@ -10,14 +10,16 @@
 #include <vicinal/neighbors/detail/triplet_walk.hpp>
 #include <vicinal/neighbors/verlet_list.hpp>
 
-// Your own device function, run for each triplet of a full Verlet list: function(i, j, k), where i is the centre, and j
-// and k are two VerletRows::Entry of its row within the cutoff. Each unordered {j, k} comes once.
+/// \file
+/// Your own device function, run for each triplet of a full Verlet list: function(i, j, k), where i is the centre, and
+/// j and k are two VerletRows::Entry of its row within the cutoff. Each unordered {j, k} comes once.
+
 namespace vicinal {
 
 /// What a term of reduce_triplets returns to give something to each of the three points, such as its force.
 template <class T>
 struct TripletShares {
-  T i, j, k;
+  T i, j, k;  ///< The shares of the centre i and of its two neighbours j and k.
 };
 
 namespace detail {

@@ -45,8 +45,9 @@ class VerletList : public detail::Plan<Exec, detail::CompiledVerlet<Exec>> {
  public:
   using detail::Plan<Exec, Compiled>::Plan;
 
-  /// Enqueues a look at the points, and a rebuild that runs only if a pair could be missing otherwise. Points may have
-  /// been wrapped and the cell strained since the last update. Does not allocate or synchronise, so it can be captured.
+  /// Enqueues a check of how far the points have moved, and a rebuild that runs only if a pair could be missing
+  /// otherwise. Points may have been wrapped and the cell strained since the last update. Does not allocate or
+  /// synchronise, so it can be captured.
   ///
   /// After a fault, each update rebuilds until one succeeds.
   template <PointSet Set>
@@ -70,7 +71,7 @@ class VerletList : public detail::Plan<Exec, detail::CompiledVerlet<Exec>> {
   /// The stored rows, skin included, for use inside your own kernels.
   VerletRows rows() const { return {stored(), Compiled::statistics(*this)}; }
 
-  /// Synchronises `exec`.
+  /// Copies the numbers of updates and rebuilds to the host. Synchronises `exec`.
   VerletStatistics statistics(const Exec& exec) const { return detail::read_value(exec, Compiled::statistics(*this)); }
 
   friend const detail::VerletStorage& stored_rows(const Exec& exec, const VerletList& list) {
@@ -114,7 +115,7 @@ class VerletPart {
 template <class T, class Exec>
 concept VerletSource = std::derived_from<T, VerletList<Exec>> || std::same_as<T, VerletPart<Exec>>;
 
-/// An updated Verlet list, with room for about a quarter more pairs than today's. Allocates, synchronises `exec`,
+/// An updated Verlet list, with room for about a quarter more pairs than it has now. Allocates, synchronises `exec`,
 /// and throws on any fault.
 template <ExecutionSpace Exec, PointSet Set>
 VerletList<Exec> make_verlet_list(const Exec& exec, const Set& points, const Cells& cells,

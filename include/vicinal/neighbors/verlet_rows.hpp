@@ -12,9 +12,10 @@ namespace vicinal {
 /// lives and its updates keep their options and shapes. It does not check i or k.
 class VerletRows {
  public:
+  /// One stored neighbour of a row i. It may lie in the skin, which is_pair() tells.
   struct Entry {
-    int j;
-    Kokkos::Array<int, 3> shift;      ///< For the coordinates of the last update.
+    int j;                            ///< The index of the neighbour.
+    Kokkos::Array<int, 3> shift;      ///< The periodic shift, for the coordinates of the last update.
     Kokkos::Array<double, 3> vector;  ///< x[j] - x[i] + shift H
     double square;                    ///< The squared distance.
     /// Unique in the list, and below capacity.points times capacity.width. It lasts until the next rebuild, but differs
@@ -29,6 +30,7 @@ class VerletRows {
   /// The number of rows.
   KOKKOS_FUNCTION int size() const { return list_.state->rows; }
 
+  /// The number of stored entries of row i, skin included.
   KOKKOS_FUNCTION int length(int i) const {
     int length = 0;
     each_tile(i, [&](const detail::StoredTile& /*tile*/, int /*row*/, const detail::RowSpan& span) {

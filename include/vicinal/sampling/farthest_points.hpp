@@ -14,13 +14,13 @@ namespace vicinal {
 
 /// The most that a FarthestPointSampling will be asked to take.
 struct SamplingCapacity {
-  Size points = 0;
-  Size systems = 1;
+  Size points = 0;   ///< The number of points, over all systems.
+  Size systems = 1;  ///< The number of systems in a batch.
 };
 
 /// `count` and `start` each take one number for all systems, or a View of one number or of one for each system.
 struct SamplingOptions {
-  /// Samples a system. One number for all passes over the empty systems of a batch.
+  /// The number of samples of each system. If one number serves all systems, the empty ones are skipped.
   Count count = {};
 
   /// In place of `count`: a system of n points gets ceil(ratio * n), where a product within rounding of a whole number
@@ -33,7 +33,7 @@ struct SamplingOptions {
   /// In place of `start`: one integer, from which each system draws its own start.
   Count seed = {};
 
-  /// Takes the product with `ratio` as the type of the positions gives it, as torch_cluster does.
+  /// Rounds ratio * n in the type of the positions, and allows for no rounding error, as torch_cluster does.
   bool plain_product = false;
 };
 
@@ -84,12 +84,13 @@ class FarthestPointSampling : public detail::Plan<Exec, detail::CompiledSampling
 template <ExecutionSpace Exec, class... Memory>
 FarthestPointSampling(const Exec&, const SamplingCapacity&, const Memory&...) -> FarthestPointSampling<Exec>;
 
-/// As a SampleList of exactly the right size.
+/// The result of farthest_points(): a SampleList of exactly the right size.
 template <class Scalar, class MemorySpace>
 struct Samples {
-  Kokkos::View<std::int32_t*, MemorySpace> indices;
+  Kokkos::View<std::int32_t*, MemorySpace> indices;  ///< (samples), counted from the first point of the batch.
+  /// (samples): to the nearest earlier sample, so +inf for a system's first.
   Kokkos::View<Scalar*, MemorySpace> distances;
-  Kokkos::View<std::int64_t*, MemorySpace> offsets;
+  Kokkos::View<std::int64_t*, MemorySpace> offsets;  ///< (systems + 1): where each system's samples begin.
 };
 
 /// The samples of a FarthestPointSampling. Allocates, synchronises `exec`, and throws on any fault. Distances have the

@@ -17,15 +17,16 @@ class AtomicScatter : public detail::Plan<Exec, detail::CompiledOneCall<Exec>> {
 
  public:
   using Base::Base;
+  /// Allocates the default AtomicScatterCapacity on the device of `exec`, and synchronises.
   explicit AtomicScatter(const Exec& exec) : Base(exec, {}) {}
 
-  /// For a source of floats, `out` may hold doubles.
+  /// The sum of each group. For a source of floats, `out` may hold doubles.
   void sum(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
            const Options& options = {}) const {
     run(exec, Op::sum, source, index, out, options);
   }
 
-  /// For a source of floats or doubles, and an `out` of doubles.
+  /// The sum of the squares of each group, for a source of floats or doubles and an `out` of doubles.
   void sum_of_squares(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
                       const Options& options = {}) const {
     run(exec, Op::sum_of_squares, source, index, out, options);
@@ -37,26 +38,31 @@ class AtomicScatter : public detail::Plan<Exec, detail::CompiledOneCall<Exec>> {
     run(exec, Op::sum_of_logs, source, index, out, options);
   }
 
+  /// The mean of each group. That of integers is rounded down.
   void mean(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
             const Options& options = {}) const {
     run(exec, Op::mean, source, index, out, options);
   }
 
+  /// The least value of each group.
   void min(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
            const Options& options = {}) const {
     run(exec, Op::min, source, index, out, options);
   }
 
+  /// The greatest value of each group.
   void max(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
            const Options& options = {}) const {
     run(exec, Op::max, source, index, out, options);
   }
 
+  /// The same, and in `arg` the lowest position that holds it, as in Scatter::min.
   void min(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
            const IndicesOut& arg, const Options& options = {}) const {
     run(exec, Op::min, source, index, out, options, arg);
   }
 
+  /// The same, and in `arg` the lowest position that holds it, as in Scatter::max.
   void max(const Exec& exec, const ValuesIn& source, const IndicesIn& index, const ValuesOut& out,
            const IndicesOut& arg, const Options& options = {}) const {
     run(exec, Op::max, source, index, out, options, arg);

@@ -4,38 +4,40 @@
 
 #include <vicinal/scatter/values.hpp>
 
-// The ways to say which entries of a source belong together. The entries are the source's positions along one axis,
-// and an output has the source's shape with the groups in their place.
-//
-// An index or offsets of rank 1 lie along `axis` of each source. With a higher rank, their axes are the source's
-// leading ones. They are shared along its further axes, and along those of their own that have extent 1. Each position
-// on their other axes is a line, with groups of its own. A negative `axis` counts from the source's last, and needs a
-// grouping of rank 1 or of the source's rank.
+/// \file
+/// The ways to say which entries of a source belong together. The entries are the source's positions along one axis,
+/// and an output has the source's shape with the groups in their place.
+///
+/// An index or offsets of rank 1 lie along `axis` of each source. With a higher rank, their axes are the source's
+/// leading ones. They are shared along its further axes, and along those of their own that have extent 1. Each position
+/// on their other axes is a line, with groups of its own. A negative `axis` counts from the source's last, and needs a
+/// grouping of rank 1 or of the source's rank.
+
 namespace vicinal {
 
 /// Entry e belongs to group index(e), or to none if that is -1. Any other value outside [0, groups) is
 /// Fault::index_out_of_range, and is skipped too.
 struct ByIndex {
-  IndicesIn index = {};
-  std::optional<Size> groups = {};  ///< Only an allocating form can find it by itself.
-  int axis = 0;
+  IndicesIn index = {};             ///< The group of each entry. Required.
+  std::optional<Size> groups = {};  ///< The number of groups. Only an allocating form can find it by itself.
+  int axis = 0;                     ///< The source's axis along which the entries lie.
 };
 
 /// The same for an index that never falls, apart from any -1. It needs no sort. If it falls, that is
 /// Fault::unsorted_index and all groups are empty.
 struct BySortedIndex {
-  IndicesIn index = {};
-  std::optional<Size> groups = {};
-  int axis = 0;
+  IndicesIn index = {};             ///< The group of each entry. Required.
+  std::optional<Size> groups = {};  ///< The number of groups. Only an allocating form can find it by itself.
+  int axis = 0;                     ///< The source's axis along which the entries lie.
 };
 
 /// Group g is the entries [offsets(g), offsets(g + 1)), and the others are skipped. If an offset is negative, falls or
 /// passes the end, that is Fault::bad_segment and all groups are empty.
 struct ByOffsets {
-  IndicesIn offsets = {};
+  IndicesIn offsets = {};  ///< (groups + 1) along the axis. Required.
   /// The source's extent along the axis. An allocating form takes it from the source, or else from the offsets.
   std::optional<Size> length = {};
-  int axis = 0;
+  int axis = 0;  ///< The source's axis along which the entries lie.
 };
 
 /// The rows of a padded list. Sources have shape (rows, width, ...), and outputs (rows, ...).

@@ -10,26 +10,29 @@ namespace vicinal {
 
 /// What a reduction does with the values that its output already holds.
 enum class OutputMode {
-  overwrite,
-  combine,  ///< Each is one more member of its group, and the last. An empty group keeps it.
+  overwrite,  ///< They are ignored and replaced.
+  combine,    ///< Each is one more member of its group, and the last. An empty group keeps it.
 };
 
 /// An integer or a real number, which keeps a 64-bit integer exact.
 struct Number {
+  /// Converts from a signed integer.
   template <std::signed_integral Integer>
   constexpr Number(Integer value) : real(static_cast<double>(value)), integer(value) {}
+  /// Converts from a real number.
   constexpr Number(double value) : real(value) {}
 
-  double real;
-  std::optional<std::int64_t> integer;
+  double real;                          ///< The value as a double.
+  std::optional<std::int64_t> integer;  ///< The exact value, if it was given as an integer.
 };
 
-/// The same options may be passed to an operation and to its backward.
+/// The options of all scatter operations. The same ones may be passed to an operation and to its backward.
 struct ScatterOptions {
   /// The axis of this source, if it is not the one that a grouping of rank 1 was given.
   std::optional<int> axis = {};
 
-  /// Only reductions can combine. Of their backwards, only those of sum, min and max accept that.
+  /// Whether the values in the output count too. Only reductions can combine. Of their backwards, only those of sum,
+  /// min and max accept that.
   OutputMode mode = OutputMode::overwrite;
 
   /// The result for an empty group, or from a softmax or a gather for a skipped entry. By default 0, but 1 for a
@@ -43,21 +46,21 @@ struct ScatterOptions {
 /// The result of scatter_min and scatter_max.
 template <class Values, class Positions>
 struct Extrema {
-  Values values;
-  Positions arg;  ///< Of std::int64_t.
+  Values values;  ///< The minimum or maximum of each group.
+  Positions arg;  ///< The position of each along the axis, as std::int64_t.
 };
 
 /// The most that a Scatter will be asked to group. The number of features is free.
 struct ScatterCapacity {
-  Size entries = 0;  ///< In all lines together, skipped ones included.
-  Size groups = 0;   ///< In all lines together.
-  GroupedBy by = GroupedBy::index;
+  Size entries = 0;  ///< The number of entries, skipped ones included, over all lines of an index of rank 2 or more.
+  Size groups = 0;   ///< The number of groups, over all lines.
+  GroupedBy by = GroupedBy::index;  ///< The most general kind of grouping that the plan will be given.
 };
 
 /// The scratch of an AtomicScatter. Any call works with any size, but is slower if it has less than about 20 bytes for
 /// each value of its output.
 struct AtomicScatterCapacity {
-  Size bytes = 128 << 20;
+  Size bytes = 128 << 20;  ///< The size of the scratch, by default 128 MiB.
 };
 
 }  // namespace vicinal

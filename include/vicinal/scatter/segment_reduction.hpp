@@ -18,33 +18,40 @@ class SegmentReduction : public detail::Plan<Exec, detail::CompiledSegmentReduct
 
  public:
   using Base::Base;
+  /// Allocates the scratch on the device of `exec`, and synchronises.
   explicit SegmentReduction(const Exec& exec) : Base(exec, {}) {}
 
+  /// The sum of each group. `out` has the shape of `source`, with the groups in place of the entries.
   void sum(const Exec& exec, const ValuesIn& source, const IndicesIn& offsets, const ValuesOut& out,
            const ScatterOptions& options = {}) const {
     run(exec, Op::sum, source, offsets, out, options);
   }
 
+  /// The mean of each group. That of integers is rounded down.
   void mean(const Exec& exec, const ValuesIn& source, const IndicesIn& offsets, const ValuesOut& out,
             const ScatterOptions& options = {}) const {
     run(exec, Op::mean, source, offsets, out, options);
   }
 
+  /// The least value of each group.
   void min(const Exec& exec, const ValuesIn& source, const IndicesIn& offsets, const ValuesOut& out,
            const ScatterOptions& options = {}) const {
     run(exec, Op::min, source, offsets, out, options);
   }
 
+  /// The greatest value of each group.
   void max(const Exec& exec, const ValuesIn& source, const IndicesIn& offsets, const ValuesOut& out,
            const ScatterOptions& options = {}) const {
     run(exec, Op::max, source, offsets, out, options);
   }
 
+  /// The same, and in `arg` the lowest position that holds it, as in Scatter::min.
   void min(const Exec& exec, const ValuesIn& source, const IndicesIn& offsets, const ValuesOut& out,
            const IndicesOut& arg, const ScatterOptions& options = {}) const {
     run(exec, Op::min, source, offsets, out, options, arg);
   }
 
+  /// The same, and in `arg` the lowest position that holds it, as in Scatter::max.
   void max(const Exec& exec, const ValuesIn& source, const IndicesIn& offsets, const ValuesOut& out,
            const IndicesOut& arg, const ScatterOptions& options = {}) const {
     run(exec, Op::max, source, offsets, out, options, arg);

@@ -2,8 +2,10 @@
 
 #include <vicinal/core/array.hpp>
 
-// The argument types of scatter. Like those of core/array.hpp, each converts from a View in any layout and refers to
-// its memory without owning it. These go up to rank 4.
+/// \file
+/// The argument types of scatter. Like those of core/array.hpp, each converts from a View in any layout and refers to
+/// its memory without owning it. These go up to rank 4.
+
 namespace vicinal {
 namespace detail {
 
@@ -22,15 +24,17 @@ concept IndexView = ValueView<V> && IntegerView<V>;
 
 /// An input of values.
 struct ValuesIn : detail::ArrayArgument {
+  /// Refers to `view`, without copying it or keeping it alive.
   template <ValueView View>
   ValuesIn(const View& view) : ArrayArgument{detail::array_of_any_rank(view)} {}
 
-  /// Such as the vectors of a list.
+  /// Reads the output of another operation, such as the vectors of a list.
   ValuesIn(const RealsOut& values) : ArrayArgument{values.array} {}
 };
 
 /// An output of values.
 struct ValuesOut : detail::ArrayArgument {
+  /// Refers to `view`, without copying it or keeping it alive.
   template <ValueView View>
     requires WritableView<View>
   ValuesOut(const View& view) : ArrayArgument{detail::array_of_any_rank(view)} {}
@@ -39,10 +43,11 @@ struct ValuesOut : detail::ArrayArgument {
 /// An input of indices or offsets.
 struct IndicesIn : detail::ArrayArgument {
   IndicesIn() = default;
+  /// Refers to `view`, without copying it or keeping it alive.
   template <IndexView View>
   IndicesIn(const View& view) : ArrayArgument{detail::array_of_any_rank(view)} {}
 
-  /// Such as a member of a list.
+  /// Reads an argument of another operation, such as the offsets of a list.
   template <class Integers>
     requires std::same_as<Integers, IntegersIn> || std::same_as<Integers, IntegersOut>
   IndicesIn(const Integers& integers) : ArrayArgument{integers.array} {}
@@ -51,6 +56,7 @@ struct IndicesIn : detail::ArrayArgument {
 /// An output of positions or counts.
 struct IndicesOut : detail::ArrayArgument {
   IndicesOut() = default;
+  /// Refers to `view`, without copying it or keeping it alive.
   template <IndexView View>
     requires WritableView<View>
   IndicesOut(const View& view) : ArrayArgument{detail::array_of_any_rank(view)} {}

@@ -27,16 +27,18 @@ struct LentMemory {
 
 /// What all plans share. A plan holds all scratch memory and the status, and belongs to a device: it runs on any
 /// instance of that device, on one at a time. It can be moved, but not copied.
-///
-/// `Compiled` is the operation's half in the library. It has a type Capacity, a `label` for the memory, and
-///   lay_out(arena, capacity)             checks the capacity, and takes all scratch from the arena
-///   prepare(exec, arena, capacity)       warms up each source file that launches, and enqueues any initialisation
+//
+// `Compiled` is the part of the operation that is compiled into the library. It has a type Capacity, a `label` for the
+// memory, and
+//   lay_out(arena, capacity)             checks the capacity, and takes all scratch from the arena
+//   prepare(exec, arena, capacity)       warms up each source file that launches, and enqueues any initialisation
 template <class Exec, class Compiled>
 class Plan {
  public:
+  /// The struct that states the largest problem that the plan takes.
   using Capacity = typename Compiled::Capacity;
 
-  /// Allocates on the device of `exec`, and synchronises.
+  /// Allocates the scratch for `capacity` on the device of `exec`, and synchronises.
   Plan(const Exec& exec, const Capacity& capacity)
       : capacity_(capacity), workspace_(exec, Compiled::label, bytes_needed(capacity)) {
     prepare(exec);
@@ -56,7 +58,7 @@ class Plan {
     enqueue_preparation(exec);
   }
 
-  /// The memory of a plan, which depends on nothing but its capacity.
+  /// The size in bytes of the memory of a plan, which depends on nothing but its capacity.
   static std::size_t bytes_needed(const Capacity& capacity) {
     Arena counter;
     counter.take<StatusReport>(1);
@@ -67,6 +69,7 @@ class Plan {
   /// The faults of all runs since it was last cleared.
   Status status() const { return status_in(workspace_); }
 
+  /// The capacity that the plan was made with.
   const Capacity& capacity() const { return capacity_; }
 
   friend const Workspace& workspace_of(const Plan& plan) { return plan.workspace_; }

@@ -29,10 +29,12 @@ struct RankSettings {
 };
 
 /// What all distributed plans share. Such a plan belongs to a device and a communicator, and can be moved but not
-/// copied. `State` is its half in the library.
+/// copied.
+// `State` is the part of the plan that is compiled into the library.
 template <class Exec, template <class> class State>
 class RankPlan {
  public:
+  /// The struct that states the largest problem that the plan takes.
   using Capacity = RankCapacity;
 
   /// Allocates on the device of `exec`, and synchronises. Collective.
@@ -50,10 +52,11 @@ class RankPlan {
   RankPlan(RankPlan&&) noexcept = default;
   RankPlan& operator=(RankPlan&&) noexcept = default;
 
-  /// The scratch and the message buffers. Beside them a plan keeps small tables of the subdomains, and pinned copies of
-  /// staged messages, which it enlarges when it first meets larger ones.
+  /// The bytes of the scratch and the message buffers. Beside them a plan keeps small tables of the subdomains, and
+  /// pinned copies of staged messages, which it enlarges when it first meets larger ones.
   static std::size_t bytes_needed(const RankCapacity& capacity);
 
+  /// The capacity that the plan was made with.
   const RankCapacity& capacity() const { return required(context_)->capacity; }
 
   /// The most that this rank has needed in any call, also in one that threw OutOfRoom.
