@@ -11,7 +11,8 @@ small=(g++ cmake ninja-build libkokkos-dev libhwy-dev libcli11-dev libarchive-de
 full=("${small[@]}" libgtest-dev libgmock-dev libbenchmark-dev libblas-dev libboost-context-dev liblapack-dev
   libopenmpi-dev clang-format-22 clang-tidy-22 libomp-22-dev shellcheck ruff mypy python3 gfortran pkgconf python3-dev nanobind-dev
   python3-nanobind python3-numpy python3-torch python3-pytest python3-ase python3-pip python3-venv
-  python3-scikit-build-core python3-mpi4py python3-auditwheel patchelf libtorch-dev)
+  python3-scikit-build-core python3-mpi4py python3-auditwheel patchelf libtorch-dev
+  doxygen mkdocs mkdocs-material mkdocstrings-python-handlers python3-ruff)
 cache=${VICINAL_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/vicinal}
 
 give_up() {

@@ -6,13 +6,13 @@ cd "$(dirname "$0")/.."
 mapfile -t sources < <(find include src tests perf examples -name '*.cpp' -o -name '*.hpp' -o -name '*.[ch]' | sort)
 if [ "$1" = format ]; then
   clang-format -i "${sources[@]}"
-  exec ruff format --no-cache examples perf spack src tests
+  exec ruff format --no-cache docs/site examples perf spack src tests
 fi
 
 clang-format --dry-run --Werror "${sources[@]}"
 shellcheck dev .ci/run cmake/*.sh perf/*.sh perf/distributed/*.sbatch
-ruff format --no-cache --check examples perf spack src tests
-ruff check --no-cache examples perf spack src tests
+ruff format --no-cache --check docs/site examples perf spack src tests
+ruff check --no-cache docs/site examples perf spack src tests
 mypy --cache-dir "$2/mypy" perf src/fortran src/python/vicinal src/python/wheel
 
 # Prints the translation unit through which the build in $1 compiles the source $2: itself, or a unity source.
