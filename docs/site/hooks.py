@@ -55,8 +55,11 @@ def by_folder(names: list[str], top: str) -> list[object]:
     ]
     pages = [name for name in names if Path(name).parent == Path(top)]
     if top.startswith("python/"):  # Their titles are qualified names, which are too long here.
-        return [{"Overview" if name.endswith("/index.md") else Path(name).stem: name} for name in pages]
-    return [*pages, *sections]
+        return [
+            {"Overview" if name.endswith("/index.md") else Path(name).stem.removesuffix(".class"): name}
+            for name in pages
+        ]
+    return [*sections, *pages] if top == "docs" else [*pages, *sections]
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:

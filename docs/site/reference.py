@@ -61,7 +61,7 @@ def is_public(node: Element) -> bool:
         or (kind == "define" and "/detail/" in place(node)[0])
         or node.get("prot", "public") != "public"
         or kind == "friend"  # These are the library's own access to private members.
-        or re.search(r"= ?(default|delete)$|^\(\w+ &&\)", arguments)  # The usual copies and moves.
+        or re.search(r"= ?(default|delete)$|^\(\w+&&\)", arguments)  # The usual copies and moves.
         or (
             is_constructor and re.search(r"detail::|LentMemory|\) ?->", arguments)
         )  # Made by the library, or a deduction guide.
@@ -232,7 +232,10 @@ def python_pages(undocumented: list[str]) -> dict[str, str]:
         )
         for name in sorted(map(str, module.exports or []), key=str.lower):
             exported = module[name]
-            pages[f"python/{module.path}/{name}.md"] = f"---\ntitle: {exported.path}\n---\n::: {exported.path}"
+            # Some file systems cannot tell Scatter from scatter.
+            pages[f"python/{module.path}/{name}{'.class' if exported.is_class else ''}.md"] = (
+                f"---\ntitle: {exported.path}\n---\n::: {exported.path}"
+            )
             inside = exported.all_members.values() if exported.is_class else []
             methods = [
                 each
