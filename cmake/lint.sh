@@ -6,13 +6,13 @@ cd "$(dirname "$0")/.."
 mapfile -t sources < <(find include src tests perf examples -name '*.cpp' -o -name '*.hpp' -o -name '*.[ch]' | sort)
 if [ "$1" = format ]; then
   clang-format -i "${sources[@]}"
-  exec ruff format --no-cache examples perf spack src tests
+  exec ruff format --no-cache docs/site examples perf spack src tests
 fi
 
 clang-format --dry-run --Werror "${sources[@]}"
 shellcheck dev .ci/run cmake/*.sh perf/*.sh perf/distributed/*.sbatch
-ruff format --no-cache --check examples perf spack src tests
-ruff check --no-cache examples perf spack src tests
+ruff format --no-cache --check docs/site examples perf spack src tests
+ruff check --no-cache docs/site examples perf spack src tests
 mypy --cache-dir "$2/mypy" perf src/fortran src/python/vicinal src/python/wheel
 
 # Prints the translation unit through which the build in $1 compiles the source $2: itself, or a unity source.
@@ -24,7 +24,8 @@ unit_of() {
   return 1
 }
 
-# clang-tidy takes each source from the first build that compiles it. In the Debian root, one of them must.
+# clang-tidy takes each source from the first build that compiles it. In the Debian root, one of them must,
+# unless chemfiles is missing.
 jobs=()
 declare -A seen
 for source in "${sources[@]}"; do
@@ -42,7 +43,7 @@ for source in "${sources[@]}"; do
     continue 2
   done
   echo "lint: no build compiles $source, so clang-tidy cannot check it" >&2
-  [ -z "${VICINAL_IN_ROOT:-}" ] || exit 1
+  [ -z "${VICINAL_IN_ROOT:-}" ] || [[ -z ${chemfiles_ROOT:-} && $source = src/io/* ]] || exit 1
 done
 printf '%s\0' "${jobs[@]}" |
   xargs -0 -P "$(getconf _NPROCESSORS_ONLN)" -n 3 clang-tidy --quiet --extra-arg=-fno-caret-diagnostics \

@@ -40,7 +40,7 @@ else()
 endif()
 
 if(vicinal_chemfiles)
-  target_sources(vicinal_io PRIVATE chemfiles_frames.cpp cif_block.cpp frame_text.cpp symmetry.cpp)
+  target_sources(vicinal_io PRIVATE binary_checks.cpp chemfiles_frames.cpp cif_block.cpp frame_text.cpp symmetry.cpp)
   target_link_libraries(vicinal_io PRIVATE chemfiles)
   target_link_libraries(vicinal PRIVATE chemfiles)
 else()

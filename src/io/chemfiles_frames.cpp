@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "binary_checks.hpp"
 #include "cell_text.hpp"
 #include "checks.hpp"
 #include "frame_text.hpp"
@@ -24,7 +25,7 @@ auto decoding(const LineSource& source, std::int64_t line, std::string_view what
 }
 
 /// chemfiles has converted all lengths to ångström.
-void copy_frame(const LineSource& source, const chemfiles::Frame& decoded, bool has_species, Frame& frame) {
+void copy_positions(const LineSource& source, const chemfiles::Frame& decoded, Frame& frame) {
   frame.positions.reserve(decoded.size());
   for (const chemfiles::Vector3D& x : decoded.positions()) {
     if (!std::isfinite(x[0] + x[1] + x[2])) {
@@ -32,12 +33,11 @@ void copy_frame(const LineSource& source, const chemfiles::Frame& decoded, bool 
     }
     frame.positions.push_back({x[0], x[1], x[2]});
   }
-  for (std::size_t atom = 0; has_species && atom < decoded.size(); ++atom)
-    frame.species.push_back(decoded[atom].type());
+}
 
+void copy_cell(const chemfiles::Frame& decoded, Frame& frame) {
   const chemfiles::Matrix3D columns = decoded.cell().matrix();
   const chemfiles::Vector3D lengths = decoded.cell().lengths();
-  if (lengths == chemfiles::Vector3D(1, 1, 1)) return;  // The PDB's mark of a structure that is no crystal.
   for (std::size_t axis = 0; axis < 3; ++axis) {
     frame.cell.periodic[axis] = lengths[axis] != 0;
     for (std::size_t k = 0; k < 3; ++k) {
@@ -50,7 +50,7 @@ void copy_frame(const LineSource& source, const chemfiles::Frame& decoded, bool 
 class TextFrames : public ChemfilesFrames {
  public:
   TextFrames(LineSource& source, Format format, const ReadOptions& options)
-      : source_(source), cutter_(source, format), options_(options) {}
+      : source_(source), cutter_(source, format, !options.cell && options.pbc != Flags{}), options_(options) {}
 
   bool next(Frame& frame, bool wanted) override {
     while (!models_ || models_->done()) {
@@ -65,8 +65,11 @@ class TextFrames : public ChemfilesFrames {
     }
     frame.line = piece_.line;
     frame.cell_line = piece_.cell_line;
-    copy_frame(source_, decoding(source_, frame.line, "the frame that begins here", [&] { return models_->read(); }),
-               true, frame);
+    const chemfiles::Frame decoded =
+        decoding(source_, frame.line, "the frame that begins here", [&] { return models_->read(); });
+    copy_positions(source_, decoded, frame);
+    for (const chemfiles::Atom& atom : decoded) frame.species.push_back(atom.name());
+    frame.cell = piece_.cell;
     apply_symmetry(frame);
     return true;
   }
@@ -77,14 +80,7 @@ class TextFrames : public ChemfilesFrames {
   bool is(std::string_view format) const { return piece_.chemfiles_format == format; }
 
   void apply_symmetry(Frame& frame) const {
-    if (is("CIF")) {
-      if (std::to_array(frame.cell.periodic) != Flags{true, true, true}) {
-        source_.fail_at(frame.line, "the block has fractional coordinates, but no whole cell");
-      }
-      check_cell(source_, frame.cell_line, frame.cell);
-      if (piece_.operations.size() > 1) return fill_unit_cell(piece_.operations, frame);
-      if (!piece_.operations.empty()) return;
-    }
+    if (piece_.operations.size() > 1 && has_vectors(frame.cell)) return fill_unit_cell(piece_.operations, frame);
     if (piece_.space_group.empty() || !has_vectors(frame.cell) || options_.pbc || options_.cell) return;
     source_.fail_at(frame.cell_line, "the space group is ", quote(piece_.space_group), ", so the atoms may be only a ",
                     "part of the cell; open all axes with --pbc FFF to take them alone, or pass --pbc TTT if they are ",
@@ -101,17 +97,21 @@ class TextFrames : public ChemfilesFrames {
 class BinaryFrames : public ChemfilesFrames {
  public:
   BinaryFrames(const LineSource& source, Format format)
-      : source_(source), format_(format), file_(decoding(source, 0, "the file", [&] { return open(); })) {}
+      : source_(source), format_(format), file_(decoding(source, 0, "the file", [&] { return open(); })) {
+    if (format == Format::xtc) xtc_.emplace(source);
+  }
 
   bool next(Frame& frame, bool wanted) override {
     while (step_ < file_.nsteps()) {
       const std::size_t step = step_++;
+      if (xtc_) xtc_->next(wanted);
       if (!wanted && format_ != Format::trr) return true;
       const chemfiles::Frame decoded = decoding(source_, 0, vicinal::detail::concatenate("step ", step, " of the file"),
                                                 [&] { return file_.read_step(step); });
       // A TRR file may hold velocities or forces at more steps than positions.
       if (!decoded.get<chemfiles::Property::BOOL>("has_positions").value_or(true)) continue;
-      copy_frame(source_, decoded, false, frame);
+      copy_positions(source_, decoded, frame);
+      copy_cell(decoded, frame);
       if (decoded.size() > 1 && std::ranges::all_of(frame.positions, [](const Vector& x) { return x == Vector{}; })) {
         source_.fail_at(0, "step ", step, " of the file has no positions, or only zeros");
       }
@@ -134,6 +134,7 @@ class BinaryFrames : public ChemfilesFrames {
   const LineSource& source_;
   Format format_;
   chemfiles::Trajectory file_;
+  std::optional<XtcChecker> xtc_;
   std::size_t step_ = 0;
 };
 
@@ -146,6 +147,9 @@ std::unique_ptr<ChemfilesFrames> open_with_chemfiles(LineSource& source, Format 
   if (!source.bytes_left()) {
     source.fail_at(0, name_of(format), " is read from a plain file only, and not from a pipe or a compressed file");
   }
+  if (format == Format::dcd) check_dcd_title(source);
+  if (format == Format::netcdf) check_netcdf_units(source);
+  if (format == Format::xtc) XtcChecker(source).next(false);
   return std::make_unique<BinaryFrames>(source, format);
 }
 

@@ -1,18 +1,15 @@
 #include "frame_text.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "cell_text.hpp"
 #include "checks.hpp"
 #include "formats.hpp"
 #include "text.hpp"
 
 namespace vicinal::io::detail {
 namespace {
-
-void append_line(FrameText& frame, std::string_view line) {
-  while (!line.empty() && is_blank(line.back())) line.remove_suffix(1);
-  frame.text.append(line).push_back('\n');
-}
 
 /// What stands in the columns from `first`, counted from 0, as far as the line has them.
 std::string_view columns(std::string_view line, std::size_t first, std::size_t count = std::string_view::npos) {
@@ -27,14 +24,31 @@ void check_coordinates(const LineSource& source, std::size_t first_column) {
   }
 }
 
-/// Keeps the name, the coordinates and the element. Without a residue, chemfiles looks for no bonds and warns of none.
+bool is_pdb_atom(std::string_view record) { return record.starts_with("ATOM") || record == "HETATM"; }
+
+/// The species goes where the name is. Without a residue, chemfiles looks for no bonds and warns of none.
 void append_pdb_atom(FrameText& frame, std::string_view line) {
-  frame.text.append("ATOM      1 ").append(line.substr(12, 4)).append(14, ' ').append(line.substr(30, 24));
   const std::string_view element = trim(columns(line, 76, 2));
-  if (!element.empty() && std::ranges::all_of(element, is_letter)) {
-    frame.text.append(24 - element.size(), ' ').append(element);
-  }
-  frame.text.push_back('\n');
+  std::string name(line.substr(12, 4));
+  if (!element.empty() && std::ranges::all_of(element, is_letter)) name = element_symbol(element);
+  name.resize(18, ' ');
+  frame.text.append("ATOM      1 ").append(name).append(line.substr(30, 24)).push_back('\n');
+}
+
+std::vector<double> cell_numbers(const LineSource& source, const Words& words) {
+  std::vector<double> numbers;
+  for (const std::string_view word : words) numbers.push_back(read_real(source, source.number(), word, "the cell"));
+  return numbers;
+}
+
+/// The box has the diagonal first, and then perhaps the other entries by rows.
+Cell gro_cell(const LineSource& source) {
+  std::vector<double> box = cell_numbers(source, split(source.line()));
+  if (box.size() != 3 && box.size() != 9)
+    source.fail("expected 3 or 9 numbers for the box, found ", quote(source.line()));
+  box.resize(9);
+  for (double& length : box) length *= 10;
+  return {.vectors = {{box[0], box[3], box[4]}, {box[5], box[1], box[6]}, {box[7], box[8], box[2]}}};
 }
 
 }  // namespace
@@ -42,7 +56,20 @@ void append_pdb_atom(FrameText& frame, std::string_view line) {
 std::string unless_p1(std::string_view group) {
   std::string name;
   for (const std::string_view word : split(group, "'\"")) name.append(name.empty() ? "" : " ").append(word);
-  return is_among(keyword(name), {"p 1", "p1", "1", "?", "."}) ? "" : name;
+  return is_among(keyword(name), {"p 1", "p 1 1", "p1", "1", "?", "."}) ? "" : name;
+}
+
+std::string element_symbol(std::string_view letters) {
+  std::string symbol = keyword(letters);
+  symbol[0] = static_cast<char>(symbol[0] - 'a' + 'A');
+  return symbol;
+}
+
+Cell crystal_cell(const LineSource& source, std::int64_t line, std::span<const double> numbers) {
+  if ((numbers[0] == 0 || numbers[0] == 1) && numbers[1] == numbers[0] && numbers[2] == numbers[0]) return {};
+  const std::optional<Cell> cell = cell_from_numbers(numbers);
+  if (!cell) source.fail_at(line, "no cell has these lengths and angles");
+  return *cell;
 }
 
 std::optional<FrameText> FrameCutter::next() {
@@ -60,15 +87,15 @@ std::optional<FrameText> FrameCutter::next_pdb() {
   while (!has_ended && source_.next()) {
     const std::string_view line = source_.line(), record = trim(line.substr(0, 6));
     const bool has_atoms = !atoms.text.empty();
-    if (record.starts_with("ATOM") || record == "HETATM") {
+    if (is_pdb_atom(record)) {
+      if (has_atoms && pdb_cell_.cell_line > atoms.line && !is_model) {
+        source_.fail("atoms follow a second cell, but the last frame has no END");
+      }
       check_coordinates(source_, 30);
       if (!has_atoms) atoms.line = source_.number();
       append_pdb_atom(atoms, line);
     } else if (record == "CRYST1") {
-      pdb_cell_ = {};
-      append_line(pdb_cell_, line.substr(0, 54));
-      pdb_cell_.cell_line = source_.number();
-      pdb_cell_.space_group = unless_p1(columns(line, 55, 11));
+      read_cryst1();
     } else if (record == "MODEL") {
       if (has_atoms) source_.fail("a MODEL begins before the last one has ended with ENDMDL");
       is_model = true;
@@ -82,12 +109,45 @@ std::optional<FrameText> FrameCutter::next_pdb() {
     source_.fail("the file is truncated: its last frame has no ENDMDL or END");
   }
   if (atoms.text.empty()) return std::nullopt;
-  pdb_has_ends_ = true;
+  if (!std::exchange(pdb_has_ends_, true) && pdb_cell_.cell_line == 0 && needs_cell_) look_for_late_cell();
   FrameText frame = pdb_cell_;
   frame.text.append(atoms.text).append("END\n");
   frame.chemfiles_format = "PDB";
   frame.line = atoms.line;
   return frame;
+}
+
+void FrameCutter::read_cryst1() {
+  pdb_cell_ = {};
+  pdb_cell_.cell_line = source_.number();
+  if (!needs_cell_) return;
+  // Large numbers touch each other, so the columns count, unless the numbers stand apart elsewhere.
+  const std::string_view line = source_.line();
+  Words words = split(columns(line, 6));
+  words.resize(6);
+  std::string_view group = columns(line, 55, 11);
+  if (std::ranges::all_of(words, [](std::string_view word) { return to_real(word).has_value(); })) {
+    const auto end = static_cast<std::size_t>(words[5].data() + words[5].size() - line.data());
+    group = columns(line, end + 1, 11);
+  } else {
+    for (std::size_t k = 0; k < 6; ++k)
+      words[k] = trim(k < 3 ? columns(line, 6 + 9 * k, 9) : columns(line, 12 + 7 * k, 7));
+  }
+  pdb_cell_.cell = crystal_cell(source_, source_.number(), cell_numbers(source_, words));
+  pdb_cell_.space_group = unless_p1(group);
+}
+
+/// Some programs write each cell after its atoms.
+void FrameCutter::look_for_late_cell() {
+  while (source_.next()) {
+    const std::string_view record = trim(source_.line().substr(0, 6));
+    if (record == "CRYST1") read_cryst1();
+    if (!is_pdb_atom(record) && record != "MODEL") continue;
+    if (pdb_cell_.cell_line == 0) return source_.put_back();
+    source_.fail_at(pdb_cell_.cell_line,
+                    "the first CRYST1 stands between two frames, and could belong to either; move ",
+                    "each before its atoms", cell_remedy);
+  }
 }
 
 std::optional<FrameText> FrameCutter::next_gro() {
@@ -114,16 +174,8 @@ std::optional<FrameText> FrameCutter::next_gro() {
   }
   if (!source_.next_nonblank()) source_.fail("the file is truncated: it ends before the box");
   frame.cell_line = source_.number();
-  const Words box = split(source_.line());
-  if (box.size() != 3 && box.size() != 9)
-    source_.fail("expected 3 or 9 numbers for the box, found ", quote(source_.line()));
-  for (std::size_t k = 0; k < box.size(); ++k) {
-    const bool must_be_zero = k == 3 || k == 4 || k == 6;
-    if (read_real(source_, frame.cell_line, box[k], "the box") != 0 && must_be_zero) {
-      source_.fail("the box must have a along x and b in the xy plane, as GROMACS writes it");
-    }
-    frame.text.append(box[k]).push_back(k + 1 < box.size() ? ' ' : '\n');
-  }
+  if (needs_cell_) frame.cell = gro_cell(source_);
+  frame.text += "1 1 1\n";
   return frame;
 }
 
@@ -138,7 +190,7 @@ std::optional<FrameText> FrameCutter::next_tinker() {
   next_atom_line(source_, 0, count);
   if (is_tinker_cell(source_.line())) {
     frame.cell_line = source_.number();
-    append_line(frame, source_.line());
+    if (needs_cell_) frame.cell = crystal_cell(source_, frame.cell_line, cell_numbers(source_, split(source_.line())));
   } else {
     source_.put_back();
   }

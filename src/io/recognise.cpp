@@ -89,9 +89,13 @@ std::optional<Format> format_by_three_lines(LineSource& source) {
   for (std::string& line : lines) line = source.next() ? source.line() : "";
   source.rewind(LineSource::Keep::all);
 
-  if (to_integer(trim(lines[1])) && is_gro_atom(lines[2])) return Format::gro;
-  const Words first = split(lines[0]);
-  if (!first.empty() && to_integer(first[0]) && is_tinker_atom(lines[is_tinker_cell(lines[1]) ? 2 : 1])) {
+  const Words first = split(lines[0]), third = split(lines[2]);
+  const bool reads_as_xyz = has_reals(lines[0], 1) && third.size() >= 4 && are_reals(std::span(third).subspan(1, 3));
+  if (to_integer(trim(lines[1])) && is_gro_atom(lines[2]) && !reads_as_xyz) return Format::gro;
+  // The comment of an XYZ file may look like an atom, so that line alone tells only where there is no second atom.
+  const bool has_one_atom = !first.empty() && first[0] == "1" && is_tinker_atom(lines[1]) && split(lines[1])[0] == "1";
+  const bool has_atoms = is_tinker_atom(lines[2]) && (is_tinker_atom(lines[1]) || is_tinker_cell(lines[1]));
+  if (!first.empty() && to_integer(first[0]) && (has_one_atom || has_atoms)) {
     return Format::tinker;
   }
   if ((has_reals(lines[1], 1) || has_reals(lines[1], 3)) && has_reals(lines[2], 3)) {
@@ -127,8 +131,9 @@ Format text_format(LineSource& source) {
     if (data_header_follows(source)) return Format::lammps_data;
   }
   if (keyword(first).starts_with("data_")) return Format::cif;
-  if (is_among(trim(std::string_view(first).substr(0, 6)), {"HEADER", "TITLE", "COMPND", "AUTHOR", "EXPDTA", "REMARK",
-                                                            "CRYST1", "MODEL", "ATOM", "HETATM", "SEQRES"})) {
+  if (is_among(trim(std::string_view(first).substr(0, 6)),
+               {"HEADER", "TITLE", "COMPND", "AUTHOR", "EXPDTA", "REMARK", "CRYST1", "MODEL", "ATOM", "HETATM",
+                "SEQRES", "SOURCE", "KEYWDS", "HELIX", "SHEET", "SSBOND", "ORIGX1", "SCALE1"})) {
     return Format::pdb;
   }
   source.fail_at(first_number, "unknown format: expected an atom count (XYZ), 'ITEM:' (LAMMPS dump), a title and a ",

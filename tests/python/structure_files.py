@@ -100,6 +100,13 @@ def xtc():
     )
 
 
+def compressed_xtc():
+    """Ten atoms at x = 0 to 9 Å, each as a whole position of 4 bits and a flag of 0."""
+    bits = int("".join(f"{x:04b}0" for x in range(10)).ljust(64, "0"), 2).to_bytes(8, "big")
+    header = struct.pack(">3if", 1995, 10, 0, 0) + nanometres(CELL) + struct.pack(">if", 10, 10)
+    return header + struct.pack(">8i", 0, 0, 0, 9, 0, 0, 9, 7) + bits
+
+
 def trr():
     """A step with only velocities follows each with positions."""
     data = b""
@@ -111,7 +118,7 @@ def trr():
     return data
 
 
-def write_netcdf(path, positions="coordinates"):
+def write_netcdf(path, positions="coordinates", length="angstrom"):
     from scipy.io import netcdf_file
 
     with netcdf_file(path, "w", version=2) as file:
@@ -119,7 +126,7 @@ def write_netcdf(path, positions="coordinates"):
         for name, size in {"frame": None, "spatial": 3, "atom": 3, "cell_spatial": 3, "cell_angular": 3}.items():
             file.createDimension(name, size)
         for name, kind, axes, unit, values in (
-            (positions, "f", ("atom", "spatial"), "angstrom", FRAMES),
+            (positions, "f", ("atom", "spatial"), length, FRAMES),
             ("cell_lengths", "d", ("cell_spatial",), "angstrom", [LENGTHS] * len(FRAMES)),
             ("cell_angles", "d", ("cell_angular",), "degree", [ANGLES] * len(FRAMES)),
         ):

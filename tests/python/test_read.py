@@ -125,6 +125,9 @@ def test_each_format_gives_angstroms(saved, content, capfd):
 def test_netcdf(tmp_path):
     files.write_netcdf(path := tmp_path / "run")
     check_water(path)
+    files.write_netcdf(path, length="nanometer")
+    with pytest.raises(vicinal.FileError, match="nanometres"):
+        vicinal.read(path)
     files.write_netcdf(path, "forces")
     with pytest.raises(vicinal.FileError, match="no positions"):
         list(vicinal.read(path))
@@ -213,3 +216,52 @@ def test_a_refusal_gives_the_command_that_converts(saved, kind, name, monkeypatc
 def test_gsd_is_named(saved):
     with pytest.raises(vicinal.FileError, match="GSD file of HOOMD-blue.*ovito"):
         vicinal.read(saved(b"\xdf\x65" * 4 + bytes(248)))
+
+
+def test_a_comment_that_looks_like_an_atom_of_tinker(saved):
+    assert len(next(vicinal.read(saved("2\n1 step 0.0 -12.5 300.0 1\nH 1 1 1\nH 2 2 2\n")))) == 2
+
+
+@needs_chemfiles
+def test_damage_is_an_error(saved):
+    frame = files.compressed_xtc()
+    frames = vicinal.read(saved(frame + frame[:-8] + b"\xff" * 8))
+    assert_allclose(next(frames).positions[:, 0], range(10), atol=1e-5)
+    with pytest.raises(vicinal.FileError, match="step 1 .* damaged"):
+        next(frames)
+    for content in (
+        frame[:84] + bytes(4) + frame[88:],
+        frame[:88] + bytes(12),
+        files.dcd()[:99] + b"\x7f" + files.dcd()[100:],
+    ):
+        with pytest.raises(vicinal.FileError, match="damaged"):
+            list(vicinal.read(saved(content)))
+
+
+@needs_chemfiles
+def test_a_pdb_cell_wherever_it_stands(saved):
+    cell, atoms = files.cryst1(), files.pdb_atoms(files.FRAMES[0])
+    check_water(saved(f"MODEL\n{atoms}ENDMDL\n{cell}END\n"), [0])
+    check_water(saved(cell.replace("CRYST1  ", "CRYST1") + atoms), [0])
+    assert not next(vicinal.read(saved(files.cryst1((0, 0, 0), (0, 0, 0)) + atoms))).pbc.any()
+    assert next(vicinal.read(saved(atoms.replace(" O\n", "NA\n")))).species[0] == "Na"
+    for text, words in (2 * f"MODEL\n{atoms}ENDMDL\n{cell}", "belong to either"), (2 * f"{cell}{atoms}TER\n", "no END"):
+        with pytest.raises(vicinal.FileError, match=words):
+            next(vicinal.read(saved(text)))
+
+
+@needs_chemfiles
+def test_cif_symmetry_is_applied_or_refused(saved):
+    start = "data_a\n" + files.CIF_CELL
+    atoms = "loop_ _atom_site_label _atom_site_fract_x _atom_site_fract_y _atom_site_fract_z\nHO1 0.1 0.25 0\n"
+    for table in atoms, atoms.replace("fract", "Cartn").replace("0.1 0.25", "1 3"):
+        (frame,) = vicinal.read(saved(start + "loop_ _symmetry_equiv_pos_as_xyz x,y,z '-x, -y, -z'\n" + table))
+        assert_allclose(frame.positions, [[1, 3, 0], [9, 9, 0]], atol=1e-9)
+        assert frame.species.tolist() == ["HO", "HO"]
+    for symmetry in (
+        "_symmetry_space_group_name_H-M 'P -1'\n_symmetry_equiv_pos_as_xyz x,y,z\n",
+        "_symmetry_space_group_name_H-M\n;\nP -1\n;\n",
+        "loop_ _space_group_symop_magn_operation.xyz x,y,z,+1 -x,-y,-z,+1\n",
+    ):
+        with pytest.raises(vicinal.FileError, match="space group"):
+            next(vicinal.read(saved(start + symmetry + atoms)))
