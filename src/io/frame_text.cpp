@@ -200,7 +200,8 @@ std::optional<FrameText> FrameCutter::next_tinker() {
     split(source_.line(), words);
     if (words.size() < 6) fail_columns(source_, words.size(), "Tinker has at least", 6);
     for (std::size_t axis = 0; axis < 3; ++axis) read_coordinate(source_, source_.number(), words[2 + axis], axis);
-    frame.text.append(words[0].data(), words[4].data() + words[4].size()).append(" 0\n");  // Without the bonds.
+    for (std::size_t k = 0; k < 5; ++k) frame.text.append(words[k]).push_back(' ');
+    frame.text += "0\n";  // A type, and no bonds.
   }
   return frame;
 }
