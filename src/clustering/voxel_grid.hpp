@@ -30,7 +30,12 @@ struct VoxelAxis {
 
   /// The axis of a grid that has these numbers, which in float are rounded first.
   VICINAL_INLINE static VoxelAxis of(double start, double end, double size, bool half_open, bool in_float) {
-    const auto rounded = [&](double value) -> double { return in_float ? static_cast<float>(value) : value; };
+    const auto rounded = [&](double value) -> double {
+      if (!in_float) return value;
+      // Without `volatile`, g++ 12 packs two of these round trips into a vector, and then drops the rounding.
+      const volatile auto narrow = static_cast<float>(value);
+      return narrow;
+    };
     return {rounded(start), rounded(end), rounded(size), half_open, in_float};
   }
 
